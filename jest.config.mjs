@@ -1,8 +1,12 @@
+/** Packages that jest cannot `require` as they are. */
+const ESM_ONLY = '(openid-client|oauth4webapi|jose)';
+
 const tier = (name, folder, settings = {}) => ({
   displayName: name,
   roots: [`<rootDir>/test/${folder}`],
   testMatch: ['**/*.test.ts'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
+  transform: { [`\\.ts$|/node_modules/${ESM_ONLY}/.*\\.js$`]: ['@swc/jest', { jsc: { target: 'es2022' } }] },
+  transformIgnorePatterns: [`/node_modules/(?!${ESM_ONLY}/)`],
   moduleNameMapper: {
     '^shardkit$': '<rootDir>/lib',
     '^shardkit/allocation$': '<rootDir>/lib/allocator/client',
