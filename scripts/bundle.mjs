@@ -3,24 +3,16 @@
 import { build } from 'esbuild';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { buildDashboard } from './dashboard.mjs';
+import { notices } from './notices.mjs';
 import { orExit, replaceFile, root } from './project.mjs';
 
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const entries = join(root, 'lib', 'bin');
 const outdir = join(root, 'build', 'bundles');
 
-/** The licences of the libraries in the bundles, which have to travel with their code. */
-function notices(metafile) {
-  const inputs = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-  const texts = [...folders].sort().map((folder) => {
-    const read = (file) => readFileSync(join(root, folder, file), 'utf8');
-    const { name, version, license } = JSON.parse(read('package.json'));
-    const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    return [`${name} ${version} (${license ?? 'see below'})`, ...files.sort().map(read)].join('\n\n');
-  });
-  return [`shardkit\n\n${readFileSync(join(root, 'LICENSE'), 'utf8')}`, ...texts].join(`\n${'-'.repeat(80)}\n`);
-}
+const dashboard = await buildDashboard();
+replaceFile(join(root, 'build', 'dashboard.json'), dashboard.json);
 
 const { outputFiles, metafile } = await build({
   absWorkingDir: root,
@@ -38,7 +30,10 @@ const { outputFiles, metafile } = await build({
   lineLimit: 200,
   // Module paths end up in the bundle; a linked node_modules must not bring this machine's layout with it.
   preserveSymlinks: true,
-  define: { 'process.env.SHARDKIT_VERSION': JSON.stringify(version) },
+  define: {
+    'process.env.SHARDKIT_VERSION': JSON.stringify(version),
+    BUNDLED_DASHBOARD: JSON.stringify(dashboard.json),
+  },
   legalComments: 'none',
   metafile: true,
   write: false,
@@ -46,6 +41,6 @@ const { outputFiles, metafile } = await build({
 }).catch(orExit);
 
 const files = new Map(outputFiles.map(({ path, contents }) => [basename(path), contents]));
-files.set('LICENSES.txt', notices(metafile));
+files.set('LICENSES.txt', notices(metafile, dashboard.metafile));
 for (const [name, contents] of files) replaceFile(join(outdir, name), contents);
 for (const name of readdirSync(outdir)) if (!files.has(name)) rmSync(join(outdir, name));

@@ -1,14 +1,20 @@
 // Compiles lib/ and imports/ to JavaScript in build/, file for file. It takes esbuild a fraction of tsc's time.
 import { build } from 'esbuild';
 import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { orExit, replaceFile, root } from './project.mjs';
 
 const FOLDERS = ['lib', 'imports'];
+/** It runs in a browser, and scripts/dashboard.mjs builds it. */
+const DASHBOARD = join('lib', 'hub', 'dashboard', sep);
+
+const sources = FOLDERS.flatMap((folder) =>
+  readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
+).filter((file) => file.endsWith('.ts') && !file.startsWith(DASHBOARD));
 
 const { outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: FOLDERS.map((folder) => `${folder}/**/*.ts`),
+  entryPoints: sources,
   outbase: '.',
   outdir: 'build',
   platform: 'node',

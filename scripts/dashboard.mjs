@@ -1,0 +1,34 @@
+import { build } from 'esbuild';
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
+import { notices } from './notices.mjs';
+import { orExit, root } from './project.mjs';
+
+const source = (name) => readFileSync(join(root, 'lib', 'hub', 'dashboard', name), 'utf8');
+
+/** The dashboard as JSON that maps each URL path to its text, which lib/hub/assets.ts reads. */
+export async function buildDashboard() {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: ['lib/hub/dashboard/main.tsx', 'lib/hub/dashboard/styles/main.css'],
+    outdir: 'build',
+    bundle: true,
+    format: 'esm',
+    target: ['chrome123', 'firefox125', 'safari17.5'],
+    minify: true,
+    preserveSymlinks: true,
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+    logLevel: 'warning',
+  }).catch(orExit);
+
+  const files = { '/': source('index.html'), '/licenses.txt': notices(metafile) };
+  for (const { path, text } of [...outputFiles, { path: 'icon.svg', text: source('icon.svg') }]) {
+    const hashed = `/assets/${createHash('sha256').update(text).digest('hex').slice(0, 16)}${extname(path)}`;
+    files[hashed] = text;
+    files['/'] = files['/'].replace(`/assets/main${extname(path)}`, hashed);
+  }
+  return { json: JSON.stringify(files), metafile };
+}
