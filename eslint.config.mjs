@@ -15,8 +15,11 @@ const MAY_IMPORT = {
   allocator: ['api', 'policy', 'runtime'],
   controllers: ['api', 'policy', 'network', 'runtime', 'allocator'],
   daemon: ['api', 'runtime'],
-  cli: ['api', 'policy', 'network', 'constructs', 'image', 'runtime', 'allocator'],
+  hub: ['api', 'policy', 'runtime', 'allocator'],
+  cli: ['api', 'policy', 'network', 'constructs', 'image', 'runtime', 'allocator', 'hub'],
 };
+/** The parts of lib/hub/ share its protocol and nothing else. The browser may name the server's types. */
+const HUB_PARTS = ['server', 'agent', 'dashboard'];
 const SYNTHESISES = ['constructs', 'pulumi', 'testing', 'cli'];
 
 /** For the files that lie this many folders below the top of one. */
@@ -38,7 +41,30 @@ function importRules(folder, depth) {
   if (folder !== 'pulumi') patterns.push({ regex: '^@pulumi/', message: 'Pulumi is an optional peer.' });
   if (folder === 'controllers') patterns.push({ regex: '^\\.\\./[^.]', message: 'No controller imports another.' });
   return {
-    files: [`lib/${folder}/${'*/'.repeat(depth)}*.ts`],
+    files: [`lib/${folder}/${'*/'.repeat(depth)}*.{ts,tsx}`],
+    rules: { 'no-restricted-imports': ['error', { patterns }] },
+  };
+}
+
+function hubRules(part, depth) {
+  const { patterns } = importRules('hub', depth).rules['no-restricted-imports'][1];
+  const up = `^(\\.\\./){${depth}}`;
+  patterns.push({
+    regex: `${up}(${HUB_PARTS.filter((other) => other !== part).join('|')})(/|$)`,
+    allowTypeImports: part === 'dashboard',
+    message: 'The parts of lib/hub share only its protocol.',
+  });
+  if (part === 'server') {
+    patterns.push({
+      regex: `${up}\\.\\./(allocator|runtime/(kube|cache|manager))`,
+      message: 'The hub has no cluster.',
+    });
+  }
+  if (part === 'dashboard' || part === 'protocol') {
+    patterns.push({ regex: `^node:|${up}\\.\\./(allocator|runtime)`, message: 'This code runs in browsers.' });
+  }
+  return {
+    files: [`lib/hub/${part}/${'*/'.repeat(depth - 1)}*.{ts,tsx}`],
     rules: { 'no-restricted-imports': ['error', { patterns }] },
   };
 }
@@ -74,5 +100,6 @@ export default defineConfig(
     },
   },
   Object.keys(MAY_IMPORT).flatMap((folder) => [0, 1, 2, 3].map((depth) => importRules(folder, depth))),
+  [...HUB_PARTS, 'protocol'].flatMap((part) => [1, 2, 3].map((depth) => hubRules(part, depth))),
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { allocation, allocationRequest } from '../../api/allocation';
+import { settingName, settingValue } from '../../api/schema/template-settings';
+import { failure } from './failures';
+import { count, name, objectName, type Role, uid } from './fields';
+
+export const MOST_TARGETS = 500;
+export const MOST_REPLICAS = 100_000;
+
+/** An object as the caller saw it. One that has since been made again under its name is left alone. */
+export const target = z.strictObject({ name, uid });
+export type Target = z.infer<typeof target>;
+
+const servers = z.array(target).min(1).max(MOST_TARGETS);
+const confirm = z.boolean().optional().describe('Goes ahead although Git or an autoscaler owns the field.');
+const priority = z.int32().optional();
+
+export const serverChange = z.strictObject({
+  opsState: z
+    .string()
+    .regex(/^[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$/, 'must be a word such as None or Maintaining')
+    .optional(),
+  updatePriority: priority,
+  deletionPriority: priority,
+  networkDisabled: z.boolean().optional(),
+});
+export type ServerChange = z.infer<typeof serverChange>;
+
+/** It never waits for a server: whoever can, tries the next cluster. A set that has none is woken all the same. */
+export const allocationWish = allocationRequest.omit({ waitSeconds: true });
+
+const inNamespace = { namespace: name };
+const onSet = { ...inNamespace, set: target, confirm };
+
+/** All that a hub can make an agent change. */
+export const command = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('updateServers'), ...inNamespace, servers, change: serverChange, confirm }),
+  z.strictObject({ type: z.literal('restartServers'), ...inNamespace, servers }),
+  z.strictObject({ type: z.literal('scale'), ...onSet, replicas: count.max(MOST_REPLICAS) }),
+  z.strictObject({ type: z.literal('pause'), ...onSet }),
+  z.strictObject({ type: z.literal('resume'), ...onSet }),
+  z.strictObject({
+    type: z.literal('rollBack'),
+    ...onSet,
+    revision: objectName.optional().describe("One of the set's revisions. Default: the one before the newest."),
+  }),
+  z.strictObject({ type: z.literal('backUp'), ...inNamespace, server: name }),
+  z.strictObject({
+    type: z.literal('restore'),
+    ...inNamespace,
+    server: name,
+    backup: objectName.optional().describe("One of this server's own backups. Default: the newest."),
+  }),
+  z.strictObject({ type: z.literal('allocate'), ...inNamespace, request: allocationWish }),
+  z.strictObject({
+    type: z.literal('createDedicated'),
+    ...inNamespace,
+    template: name,
+    name,
+    settings: z.record(settingName, settingValue).optional(),
+  }),
+  z.strictObject({ type: z.literal('stop'), ...onSet }),
+  z.strictObject({ type: z.literal('start'), ...onSet }),
+  z.strictObject({ type: z.literal('deleteDedicated'), ...onSet }),
+]);
+export type Command = z.infer<typeof command>;
+export type CommandType = Command['type'];
+export type CommandOf<T extends CommandType> = Extract<Command, { type: T }>;
+
+export const COMMAND_ROLES: Readonly<Record<CommandType, Role>> = {
+  updateServers: 'operator',
+  restartServers: 'operator',
+  scale: 'operator',
+  pause: 'operator',
+  resume: 'operator',
+  rollBack: 'operator',
+  backUp: 'operator',
+  restore: 'admin',
+  allocate: 'operator',
+  createDedicated: 'admin',
+  stop: 'operator',
+  start: 'operator',
+  deleteDedicated: 'admin',
+};
+
+const changed = z.object({ changed: z.boolean().describe('False when it was so already.') });
+const made = z.object({ name: objectName });
+/** One for each target, in their order. */
+const outcomes = z.object({
+  outcomes: z.array(z.object({ name, changed: z.boolean(), error: failure.optional() })).max(MOST_TARGETS),
+});
+
+export const COMMAND_RESULTS = {
+  updateServers: outcomes,
+  restartServers: outcomes,
+  scale: changed,
+  pause: changed,
+  resume: changed,
+  rollBack: changed.extend({ revision: objectName }),
+  backUp: made,
+  restore: made,
+  allocate: allocation,
+  createDedicated: z.object({ name, server: name }),
+  stop: changed,
+  start: changed,
+  deleteDedicated: changed,
+} as const satisfies Record<CommandType, z.ZodType>;
+export type CommandResult<T extends CommandType> = z.infer<(typeof COMMAND_RESULTS)[T]>;

@@ -1,0 +1,40 @@
+import type { AgentMessage, HubMessage } from './messages';
+
+export interface LinkListener {
+  /** Not yet checked against any schema. */
+  message(message: unknown): void;
+  /** Called once, whichever end closed the link. */
+  closed(reason: string): void;
+}
+
+/** One end of an ordered channel between an agent and a hub. */
+export interface Link<Out> {
+  /** Resolves once the message has left or the link has closed, so a sender that waits cannot pile messages up. */
+  send(message: Out): Promise<void>;
+  /** Call it once, in the tick in which the link was handed over. */
+  listen(listener: LinkListener): void;
+  close(reason: string): void;
+}
+
+export type LinkToHub = Link<AgentMessage>;
+export type LinkToAgent = Link<HubMessage>;
+
+/** Joins an agent and a hub in one process. */
+export function linkPair(): { toHub: LinkToHub; toAgent: LinkToAgent } {
+  const listeners: (LinkListener | undefined)[] = [];
+  let open = true;
+  const nextTurn = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+  const end = <Out>(own: number): Link<Out> => ({
+    async send(message) {
+      const text = JSON.stringify(message);
+      await nextTurn();
+      if (open) listeners[1 - own]?.message(JSON.parse(text));
+    },
+    listen: (listener) => void (listeners[own] = listener),
+    close(reason) {
+      if (open) void nextTurn().then(() => listeners.forEach((listener) => listener?.closed(reason)));
+      open = false;
+    },
+  });
+  return { toHub: end(0), toAgent: end(1) };
+}

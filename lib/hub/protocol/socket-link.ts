@@ -1,0 +1,31 @@
+import type { WebSocket } from 'ws';
+import type { Link } from './link';
+
+/** A link over an open WebSocket, whose `maxPayload` limits what arrives. */
+export function socketLink<Out>(socket: WebSocket): Link<Out> {
+  let cause: string | undefined;
+  const close = (reason: string): void => {
+    cause ??= reason;
+    // The reason is a courtesy, and a dead peer would never answer it.
+    socket.close(1000, reason.replace(/[^ -~]/g, '?').slice(0, 120));
+    setTimeout(() => socket.terminate(), 500).unref();
+  };
+  socket.on('error', ({ message }) => (cause ??= message));
+  return {
+    send: (message) => new Promise((resolve) => socket.send(JSON.stringify(message), () => resolve())),
+    close,
+    listen(listener) {
+      socket.on('close', (_code, reason) => listener.closed(cause ?? (reason.toString() || 'the connection was lost')));
+      socket.on('message', (data) => {
+        if (cause !== undefined) return;
+        let message: unknown;
+        try {
+          message = JSON.parse((data as Buffer).toString());
+        } catch {
+          return close('a message was not JSON');
+        }
+        listener.message(message);
+      });
+    },
+  };
+}
