@@ -64,7 +64,7 @@ export const allocation: Scenario = {
         name: 'allocations / bare patches, protection off',
         value: (100 * open) / bare,
         unit: '%',
-        atLeast: 70,
+        atLeast: 75,
       });
 
       await addNodesFor(scope, size);

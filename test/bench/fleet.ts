@@ -1,7 +1,10 @@
 import { isTrue } from '../../lib/api/conditions';
 import { Pods, resource } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
-import { api } from '../support/api';
+import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import type { Resource } from '../../lib/api/resource';
+import { api, pathOf } from '../support/api';
+import { eventually } from '../support/eventually';
 import {
   gameServerSetManifest,
   hostPortNetwork,
@@ -10,7 +13,7 @@ import {
   podTemplate,
 } from '../support/manifests';
 import type { TestNamespace } from '../support/namespace';
-import { inParallel, secondsUntil, untilQuiet } from './measure';
+import { inParallel, PATIENCE_MS, secondsUntil, untilQuiet } from './measure';
 
 const SERVERS_PER_NODE = 20;
 const CLIENT_WIDTH = 32;
@@ -33,16 +36,40 @@ function hasAddress({ status }: any) {
   return status?.networkStatus?.currentNetworkState === 'Ready' && Boolean(address?.ip && address.ports?.[0]?.port);
 }
 
+export const isServing = (server: any) => server.status?.currentState === 'Ready' && hasAddress(server);
+
+export const hostPortSet = (scope: TestNamespace, name: string, replicas: number, spec?: object) =>
+  gameServerSetManifest(name, { ...gamePod(scope.pool), replicas, spec: { network: hostPortNetwork(), ...spec } });
+
 /** Starts a set of HostPort servers, and returns the seconds until all are Ready with an address. */
 export function startServers(scope: TestNamespace, name: string, replicas: number, spec?: object) {
-  const manifest = gameServerSetManifest(name, {
-    ...gamePod(scope.pool),
-    replicas,
-    spec: { network: hostPortNetwork(), ...spec },
-  });
   const query = { namespace: scope.namespace, labelSelector: `game.kruise.io/owner-gss=${name}` };
-  const done = (server: any) => server.status?.currentState === 'Ready' && hasAddress(server);
-  return secondsUntil({ kind: GameServers, query, count: replicas, done }, () => scope.apply(manifest));
+  return secondsUntil({ kind: GameServers, query, count: replicas, done: isServing }, () =>
+    scope.apply(hostPortSet(scope, name, replicas, spec)),
+  );
+}
+
+/** The same for many sets, in a namespace that has no servers yet. */
+export function startSets(scope: TestNamespace, sets: number, replicas: number, prefix = 'set') {
+  const { namespace } = scope;
+  const create = (index: number) => {
+    const name = `${prefix}${index}`;
+    return api.create(GameServerSets, { ...hostPortSet(scope, name, replicas), metadata: { namespace, name } });
+  };
+  const goal = { kind: GameServers, query: { namespace }, count: sets * replicas, done: isServing };
+  return secondsUntil(goal, () => inParallel(sets, CLIENT_WIDTH, create));
+}
+
+export async function untilNoServers({ namespace }: TestNamespace) {
+  const isEmpty = async (kind: Resource) =>
+    (await api.request('GET', pathOf(kind, { namespace }), { query: { limit: '1' } })).items.length === 0;
+  await eventually(async () => (await isEmpty(Pods)) && isEmpty(GameServers), { timeoutMs: PATIENCE_MS });
+}
+
+export async function removeSets(scope: TestNamespace) {
+  await api.request('DELETE', pathOf(GameServerSets, { namespace: scope.namespace }));
+  await untilNoServers(scope);
+  await untilQuiet();
 }
 
 const readyPods = (count: number) => ({
@@ -52,17 +79,17 @@ const readyPods = (count: number) => ({
   done: (pod: any) => isTrue(pod.status?.conditions, 'Ready'),
 });
 
-async function clearPods() {
+export async function clearPods() {
   await api.request('DELETE', `/api/v1/namespaces/${namespace}/pods`, { query: { gracePeriodSeconds: '0' } });
   await untilQuiet();
 }
 
-/** The seconds that a plain client takes to get this many pods Ready. They are removed again. */
-export async function timeBarePods(pool: string, count: number) {
+/** The seconds that a plain client takes to get this many pods Ready. They are removed again, unless kept. */
+export async function timeBarePods(pool: string, count: number, { keep = false } = {}) {
   const create = (index: number) =>
     api.create(Pods, { ...podManifest('bare', gamePod(pool)), metadata: { namespace, name: `bare-${index}` } });
   const seconds = await secondsUntil(readyPods(count), () => inParallel(count, CLIENT_WIDTH, create));
-  await clearPods();
+  if (!keep) await clearPods();
   return seconds;
 }
 

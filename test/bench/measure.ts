@@ -7,7 +7,7 @@ import { eventually } from '../support/eventually';
 import { mirror } from '../support/mirror';
 import type { Bench } from './scenario';
 
-const PATIENCE_MS = 900_000;
+export const PATIENCE_MS = 900_000;
 
 export interface Goal {
   readonly kind: Resource;
@@ -70,8 +70,35 @@ export function cpuSeconds(pid: number | undefined) {
   return nanoseconds.reduce((sum, value) => sum + value) / 1e9;
 }
 
-export function peakMemoryMiB(pid: number | undefined) {
-  return Math.round(Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) / 1024);
+function memoryMiB(pid: number | undefined, field: string) {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  return Math.round(Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)![1]) / 1024);
+}
+
+export const peakMemoryMiB = (pid: number | undefined) => memoryMiB(pid, 'VmHWM');
+export const residentMiB = (pid: number | undefined) => memoryMiB(pid, 'VmRSS');
+
+const PROCESSES = {
+  'API server': 'kube-apiserver',
+  etcd: 'etcd --data-dir',
+  scheduler: 'kube-scheduler',
+  'controller manager': 'kube-controller-manager',
+  'stand-in kubelet': 'stand-ins/main',
+  'workload manager': 'workload-manager.js',
+  'game manager': 'game-manager.js',
+};
+
+/** Returns the function that tells each process's CPU seconds since now. The cluster's PID namespace holds no others. */
+export function cpuMeter() {
+  const running = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  const commandOf = (pid: string) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').replaceAll('\0', ' ');
+  const pids = Object.entries(PROCESSES).map(
+    ([name, text]) => [name, Number(running.find((pid) => commandOf(pid).includes(text)))] as const,
+  );
+  const read = () =>
+    [...pids, ['benchmark', process.pid] as const].map(([name, pid]) => [name, cpuSeconds(pid)] as const);
+  const before = new Map(read());
+  return () => new Map(read().map(([name, seconds]) => [name, seconds - before.get(name)!]));
 }
 
 /** Reports writes divided by `per`, in all and then by kind of request. Refused writes count too. */
@@ -89,7 +116,7 @@ export function reportWrites(
     counts.set(kind, (counts.get(kind) ?? 0) + 1);
   }
   for (const [kind, count] of [...counts].sort((a, b) => b[1] - a[1])) {
-    bench.report({ name: `  ${kind} (${count})`, value: count / per });
+    bench.report({ name: `  ${kind}`, value: count / per });
   }
 }
 

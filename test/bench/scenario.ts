@@ -11,6 +11,8 @@ export interface Figure {
 
 export interface Bench {
   readonly size: number;
+  /** Which of the scenario's `parts` this cluster is for. */
+  readonly part?: string;
   /** Prints a figure at once, and keeps it for the results file. */
   report(figure: Figure): void;
 }
@@ -22,7 +24,11 @@ export interface Scenario {
   readonly size: number;
   /** Whether it runs real containers. @default false - simulated nodes alone */
   readonly realNode?: boolean;
+  /** Each gets a cluster of its own, where clearing up between them would take longer. @default - one */
+  readonly parts?: readonly string[];
   run(bench: Bench): Promise<void>;
+  /** Figures that follow from those of several parts. */
+  conclude?(valueOf: (name: string) => number, size: number): Figure[];
 }
 
 /** Runs `measure` with managers of its own, and the default host ports. A crash or a missing right voids the run. */

@@ -1,8 +1,11 @@
 import { allocation } from './allocation';
+import { churn } from './churn';
 import { daemon } from './daemon';
+import { lifeCycle } from './life-cycle';
 import { nodePorts } from './node-ports';
 import { plan } from './plan';
 import { podEvent } from './pod-event';
+import { scale } from './scale';
 import type { Scenario } from './scenario';
 import { startUp } from './start-up';
 import { synthesis } from './synthesis';
@@ -10,6 +13,9 @@ import { validate } from './validate';
 
 export const SCENARIOS: readonly Scenario[] = [
   startUp,
+  scale,
+  lifeCycle,
+  churn,
   podEvent,
   nodePorts,
   synthesis,

@@ -1,10 +1,13 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { auditMark } from '../support/audit';
-import { addNodesFor, startServers, timeBarePods, timeBuiltInStatefulSet } from './fleet';
-import { cpuSeconds, peakMemoryMiB, reportWrites, untilQuiet } from './measure';
-import { type Scenario, withManagers } from './scenario';
+import { addNodesFor, clearPods, startServers, timeBarePods, timeBuiltInStatefulSet } from './fleet';
+import { cpuMeter, peakMemoryMiB, reportWrites, untilQuiet } from './measure';
+import { type Bench, type Scenario, withManagers } from './scenario';
 
-const REST_SECONDS = 30;
+function reportCpu({ size, report }: Bench, each: string, spent: Map<string, number>) {
+  const perOne = (seconds: number) => (1000 * seconds) / size;
+  report({ name: `CPU time per ${each}`, value: perOne([...spent.values()].reduce((a, b) => a + b)), unit: 'ms' });
+  for (const [name, seconds] of spent) report({ name: `  ${name}, per ${each}`, value: perOne(seconds), unit: 'ms' });
+}
 
 export const startUp: Scenario = {
   name: 'start-up',
@@ -13,34 +16,30 @@ export const startUp: Scenario = {
   run: (bench) =>
     withManagers({}, async (scope) => {
       const { size, report } = bench;
-      const managers = [scope.workload, scope.game];
       await addNodesFor(scope, size);
       // A cold control plane would slow whichever baseline came first, and flatter the ratio.
       await timeBarePods(scope.pool, Math.ceil(size / 5));
-      const bare = await timeBarePods(scope.pool, size);
+      let spent = cpuMeter();
+      const bare = await timeBarePods(scope.pool, size, { keep: true });
       report({ name: 'bare pods', value: bare, unit: 's' });
+      reportCpu(bench, 'bare pod', spent());
+      await clearPods();
       const builtIn = await timeBuiltInStatefulSet(scope.pool, size);
       report({ name: 'built-in StatefulSet', value: builtIn, unit: 's' });
 
       const started = auditMark();
-      const cpuBefore = managers.map(({ pid }) => cpuSeconds(pid));
+      spent = cpuMeter();
       const servers = await startServers(scope, 'arena', size);
       report({ name: 'game servers', value: servers, unit: 's' });
-      report({ name: 'game servers / bare pods', value: servers / bare, unit: '×', atMost: 4 });
+      reportCpu(bench, 'server', spent());
+      report({ name: 'game servers / bare pods', value: servers / bare, unit: '×', atMost: 3 });
       report({ name: 'game servers / built-in StatefulSet', value: servers / builtIn, unit: '×' });
 
       await untilQuiet(5_000);
-      reportWrites(bench, 'writes per server, events included', scope.writes(started), { atMost: 7 });
-      managers.forEach(({ pid, launch: { entry } }, index) => {
-        report({ name: `${entry}: CPU time`, value: cpuSeconds(pid) - cpuBefore[index]!, unit: 's' });
-        report({ name: `${entry}: peak memory`, value: peakMemoryMiB(pid), unit: 'MiB' });
-      });
-
-      const rested = auditMark();
-      await sleep(REST_SECONDS * 1000);
-      reportWrites(bench, `writes in ${REST_SECONDS} s at rest, leases aside`, scope.writes(rested), {
-        per: 1,
-        atMost: 0,
-      });
+      reportWrites(bench, 'writes per server, events included', scope.writes(started), { atMost: 5.5 });
+      const [workload, game] = [peakMemoryMiB(scope.workload.pid), peakMemoryMiB(scope.game.pid)];
+      report({ name: 'peak memory of both managers', value: workload + game, unit: 'MiB', atMost: 190 });
+      report({ name: '  workload manager', value: workload, unit: 'MiB' });
+      report({ name: '  game manager', value: game, unit: 'MiB' });
     }),
 };
