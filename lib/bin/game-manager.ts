@@ -26,16 +26,17 @@ runManager(
     const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
     const { retryMs, patienceMs = 60_000 } = networkTiming();
     const networks = registerNetworks(manager, { pods, config, retryMs });
+    const worlds = registerBackups(manager, { pods, maxJobs: Math.max(1, flags['max-backup-jobs']) });
     const handOverOf = registerGameServerSets(manager, {
       workers: flags['gameserverset-workers'],
       providers: config.providers,
-      worlds: registerBackups(manager, { pods, maxJobs: Math.max(1, flags['max-backup-jobs']) }),
+      worlds,
     });
-    registerKedaScaler(manager, { address: flags['scale-server-bind-address'], handOverOf });
+    registerKedaScaler(manager, { address: flags['scale-server-bind-address'], handOverOf, worlds });
     const { isAllocating } = registerAllocation(manager, {
       address: flags['allocator-bind-address'],
       ownHost: process.env.POD_IP || hostname(),
-      demand: registerAutoscaler(manager),
+      demand: registerAutoscaler(manager, worlds),
     });
     registerGameServers(manager, {
       isAllocating,

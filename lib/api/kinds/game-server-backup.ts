@@ -25,6 +25,10 @@ const status = z
     sizeBytes: optional(int64, 'Size of the files, before deduplication.'),
     size: optional(text, 'The same, for people.'),
     repositorySecret: optional(text, 'The Secret that named the repository.'),
+    claimUids: optional(
+      z.array(text),
+      'The claims that were read. Backups of later claims do not push out the last of these.',
+    ),
     mayInitialise: optional(z.boolean(), 'Of the Jobs that run at once, this one may initialise the repository.'),
     job: optional(text, 'The Job, once it has been made.'),
     failure: optional(

@@ -1,13 +1,17 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
+import { BackupLabel } from '../../api/backup';
 import { Claims, Pods, Revisions } from '../../api/core';
+import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
+import { GameServerRestores } from '../../api/kinds/game-server-restore';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
 import { idOf } from '../../api/names';
 import { controllerOf, isControlledBy } from '../../api/ownership';
 import type { KubeObject, Resource, Stored } from '../../api/resource';
+import { holdsServer } from '../../policy/backup/holds';
 import type { Standing } from '../../policy/plan/standing';
 import type { Subject } from '../../policy/plan/subject';
 import type { Claim } from '../../policy/workload/claims';
@@ -24,9 +28,11 @@ export interface Contents {
   readonly pods: readonly Stored<Pod>[];
   readonly claims: readonly Claim[];
   readonly revisions: readonly Stored<ControllerRevision>[];
+  /** The servers that a restore is at work on, or has left half-written. */
+  readonly restoring: readonly string[];
 }
 
-/** Six lists, however many sets there are. A cluster without our CRDs has no sets. */
+/** Six lists, however many sets there are, and one more if any has backups. A cluster without our CRDs has no sets. */
 export async function readNamespace(kube: Kube, namespace: string): Promise<Contents> {
   const list = <T extends KubeObject>(resource: Resource<T>, labelSelector?: string): Promise<Stored<T>[]> =>
     kube.list(resource, { namespace, labelSelector }).catch((error: unknown) => {
@@ -41,7 +47,18 @@ export async function readNamespace(kube: Kube, namespace: string): Promise<Cont
     list(Claims, Label.workload),
     list(Revisions, Label.workload),
   ]);
-  return { sets, workloads, servers, pods, claims, revisions };
+  // One who may not see restores still gets a plan.
+  const restores = sets.some(({ spec }) => spec.shardkit?.backup)
+    ? await list(GameServerRestores).catch((error: unknown) => {
+        if (hasCode(error, 403, 404)) return [];
+        throw error;
+      })
+    : [];
+  const restoring = [
+    ...restores.filter(holdsServer).map(({ spec }) => spec.server),
+    ...claims.flatMap(({ metadata }) => metadata.labels?.[BackupLabel.halfRestored] ?? []),
+  ];
+  return { sets, workloads, servers, pods, claims, revisions, restoring };
 }
 
 /** Each set of a namespace with what runs under it, by `setKey`. */
@@ -63,6 +80,7 @@ export function standingsIn({ sets, workloads, ...members }: Contents): [string,
       templates: new Map(own.map((revision) => [revision.metadata.name, templateIn(revision)])),
       pods: byId(name, pods.get(name)),
       servers: byId(name, servers.get(name)),
+      restoring: IdSet.of(members.restoring.flatMap((server) => idOf(name, server) ?? [])),
       claims: (template: string) => byId(`${template}-${name}`, claims.get(name)),
     };
     return [setKey(set), standing];

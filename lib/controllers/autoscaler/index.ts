@@ -1,6 +1,7 @@
 import type { DemandSink } from '../../allocator/allocator';
 import { leavingNode } from '../../allocator/fleet';
 import { DEMAND_ANNOTATION } from '../../api/allocation';
+import type { Worlds } from '../../api/backup';
 import { Nodes } from '../../api/core';
 import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
@@ -24,7 +25,7 @@ import { Demand } from './demand';
 const GATHER_MS = 100;
 
 /** Keeps each autoscaled set's buffer of idle servers, by writing its `replicas`. */
-export function registerAutoscaler(manager: Manager): DemandSink {
+export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink {
   const { kube, clock } = manager;
   const sets = manager.watch(GameServerSets);
   const workloads = manager.watch(StatefulSets);
@@ -70,7 +71,8 @@ export function registerAutoscaler(manager: Manager): DemandSink {
     const sleepsAtMs = memory.activeAtMs + (autoscaling.sleepAfterSeconds ?? Infinity) * 1000;
 
     const workload = workloads.get(key)?.spec;
-    const held = workload ? idsOf(workload).running.intersection(IdSet.of(set.spec.shardkit?.heldIds)).size : 0;
+    const stopped = IdSet.of(set.spec.shardkit?.heldIds).union(worlds.held(key));
+    const held = workload ? idsOf(workload).running.intersection(stopped).size : 0;
     const unusable = held + (set.spec.shardkit?.protection ? strandedIn(key) : 0);
     const load = { busy: busy.count(key), held: unusable, demand: callers.count, asleep: nowMs >= sleepsAtMs };
     const { replicas: wanted, max } = wantedSize(autoscaling, load, nowMs);
@@ -99,6 +101,7 @@ export function registerAutoscaler(manager: Manager): DemandSink {
     if (isAsked) demand.add(key)(false);
     if (isAsked || now?.metadata.generation !== before?.metadata.generation) queue.add(key);
   });
+  worlds.onChange(soon);
   workloads.onChange(
     (now, before) => now?.metadata.generation === before?.metadata.generation || soon(keyOf((now ?? before)!.metadata)),
   );

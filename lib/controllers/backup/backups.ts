@@ -2,6 +2,7 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { AFTER_FINALIZER, isOpen } from '../../api/backup';
 import { type Cause, timestamp } from '../../api/conditions';
 import { Claims, Pods } from '../../api/core';
+import { Label } from '../../api/keys';
 import { type BackupStatus, GameServerBackups as Backups } from '../../api/kinds/game-server-backup';
 import { controllerReference } from '../../api/ownership';
 import type { Stored } from '../../api/resource';
@@ -57,10 +58,13 @@ async function start(found: Backup, plan: Plan, context: Context): Promise<Next>
   const volumes = volumesOf(plan.set.spec);
   const pod = await kube.get(Pods, { namespace: found.metadata.namespace, name: server });
   const container = gameContainerOf(pod?.spec, plan.settings)?.name ?? '';
-  const pauses = pod && (before ?? after) && isRunning(pod, container);
-  const obstacle =
-    (await obstacleTo(found, volumes, pod, context)) ?? (pauses ? await refusalOfCommands(kube, pod) : undefined);
-  if (obstacle) return conclude(found, obstacle, context);
+  // Whoever may write a set must not get to run commands in a stranger's pod by giving the set its name.
+  const isOurs = pod?.metadata.labels?.[Label.ownerSet] === plan.set.metadata.name;
+  const pauses = isOurs && (before ?? after) && isRunning(pod, container);
+  const claimUids = await readableClaims(found, volumes, pod, context);
+  if ('reason' in claimUids) return conclude(found, claimUids, context);
+  const refusal = pauses && (await refusalOfCommands(kube, pod));
+  if (refusal) return conclude(found, refusal, context);
 
   let backup = found;
   if (pauses && after) {
@@ -80,20 +84,22 @@ async function start(found: Backup, plan: Plan, context: Context): Promise<Next>
   const job = await launch({ task: backupTask(backup, volumes), owner, server, pod: pod?.spec }, plan, context);
   if (typeof job !== 'string') return conclude(backup, job, context);
   const { repositorySecret } = plan.settings;
-  await write(backup, { phase: 'Running', job, repositorySecret }, `Job ${job} has yet to start`, context);
+  await write(backup, { phase: 'Running', job, repositorySecret, claimUids }, `Job ${job} has yet to start`, context);
   return DONE;
 }
 
-async function obstacleTo(
+/** The UIDs of the volumes' claims, or why a Job cannot read them. */
+async function readableClaims(
   backup: Backup,
   volumes: readonly string[],
   pod: Stored<Pod> | undefined,
   { caches, kube }: Context,
-): Promise<Cause | undefined> {
+): Promise<string[] | Cause> {
   const { server } = backup.spec;
   if (caches.marksOn(worldKeyOf(backup)).length > 0) {
     return { reason: 'HalfRestored', message: `the world of ${server} may be half-written; restore it first` };
   }
+  const uids: string[] = [];
   for (const name of volumes.map((volume) => claimNameOf(volume, server))) {
     const claim = await kube.get(Claims, { namespace: backup.metadata.namespace, name });
     if (!claim || claim.metadata.deletionTimestamp) {
@@ -103,8 +109,9 @@ async function obstacleTo(
       const message = `claim ${name} is ReadWriteOncePod, so no Job can read it; stop ${server} first`;
       return { reason: 'VolumeInUse', message };
     }
+    uids.push(claim.metadata.uid);
   }
-  return undefined;
+  return uids;
 }
 
 /** Records the result, which shows once the game has been resumed. */

@@ -46,6 +46,12 @@ export async function reconcileRestore(key: string, context: Context): Promise<N
   }
   if ('reason' in plan) return fail(restore, plan, context);
   if (status.phase === 'Locating') return locate(restore, plan, context);
+  // The safety copy follows the settings as they are now, and must hold all that is replaced.
+  const dropped = status.volumes?.find((volume) => !volumesOf(plan.set.spec).includes(volume));
+  if (dropped) {
+    const message = `volume ${dropped} was taken out of the set's backups meanwhile; restore again`;
+    return fail(restore, { reason: 'SettingsChanged', message }, context);
+  }
   if (status.phase === 'Saving') return save(restore, context);
   return status.phase === 'Stopping' ? stop(restore, plan, context) : startWriting(restore, plan, context);
 }
@@ -143,6 +149,8 @@ async function startWriting(restore: Restore, plan: Plan, context: Context): Pro
     if (claim!.metadata.labels?.[BackupLabel.halfRestored] === restore.spec.server) continue;
     await kube.patchIfUnchanged(Claims, claim!, { metadata: { labels, annotations } });
   }
+  // Had it been deleted before the marks were on, its hold would have lapsed, and the server might be starting.
+  if (context.caches.restores.get(keyOf(restore.metadata))?.metadata.uid !== restore.metadata.uid) return DONE;
   const job = await launch(writing(restore), plan, context);
   if (typeof job === 'string') return write(restore, { phase: 'Restoring', job }, 'replacing the world', context);
   // An earlier pass may have made the Job, and a quota then refuses this one before its name is looked at.

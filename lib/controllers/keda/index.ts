@@ -1,6 +1,8 @@
+import type { Worlds } from '../../api/backup';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import { keyOf, type Stored } from '../../api/resource';
 import { countsOf, kedaReplicas, minAvailableOf } from '../../policy/autoscaling/keda';
+import { withHeld } from '../../policy/backup/holds';
 import type { HandOver } from '../../policy/game/hand-over';
 import * as pb from '../../runtime/grpc/protobuf';
 import { GrpcCode, GrpcError } from '../../runtime/grpc/protocol';
@@ -13,6 +15,7 @@ export interface KedaOptions {
   readonly address: Address | undefined;
   /** What the set's own controller would decide now. */
   readonly handOverOf: (set: Stored<GameServerSet>) => HandOver;
+  readonly worlds: Worlds;
 }
 
 const SERVICE = '/externalscaler.ExternalScaler';
@@ -33,13 +36,13 @@ const MetricValues = pb.message({
 });
 
 /** KEDA's external scaler, on every replica. */
-export function registerKedaScaler(manager: Manager, { address, handOverOf }: KedaOptions): void {
+export function registerKedaScaler(manager: Manager, { address, handOverOf, worlds }: KedaOptions): void {
   if (!address) return;
   const sets = manager.watch(GameServerSets);
   const setOf = (ref: pb.Decoded<typeof ScaledObjectRef> | undefined): Stored<GameServerSet> => {
     const key = keyOf({ namespace: ref?.namespace, name: ref?.scalerMetadata.gameServerSet || ref?.name || '' });
     const set = sets.get(key);
-    if (set) return set;
+    if (set) return { ...set, spec: withHeld(set.spec, worlds.held(key)) };
     const remedy = 'give the ScaledObject the name of its set, or name the set in the metadata key gameServerSet';
     throw new GrpcError(GrpcCode.NotFound, `there is no GameServerSet ${key}; ${remedy}`);
   };

@@ -1,7 +1,7 @@
 import { isOpen, type Retention } from '../../api/backup';
 import type { Backup } from './tasks';
 
-/** Of safety copies, and of failed backups. */
+/** Of safety copies, of failed backups, and of earlier volumes. */
 const OTHERS_KEPT = 3;
 const DAY_MS = 86_400_000;
 
@@ -27,7 +27,7 @@ export function expired(backups: readonly Backup[], retention: Retention): Backu
   const ended = newestFirst(backups.filter((backup) => !isOpen(backup)));
   const good = ended.filter(({ spec, status }) => status?.snapshot && !spec.safetyCopy);
   const kept = new Set([
-    ...good.slice(0, 1),
+    ...newestOfEachVolume(good).slice(0, 1 + OTHERS_KEPT),
     ...ended.filter(({ spec, status }) => status?.snapshot && spec.safetyCopy).slice(0, OTHERS_KEPT),
     ...ended.filter(({ status }) => !status?.snapshot).slice(0, OTHERS_KEPT),
   ]);
@@ -41,6 +41,16 @@ export function expired(backups: readonly Backup[], retention: Retention): Backu
     }
   }
   return ended.filter((backup) => !kept.has(backup));
+}
+
+/** A server that loses its claim starts on an empty one, whose backups must not push out the last of the real world. */
+function newestOfEachVolume(newestToOldest: readonly Backup[]): Backup[] {
+  const newest = new Map<string | undefined, Backup>();
+  for (const backup of newestToOldest) {
+    const volumes = backup.status?.claimUids?.join();
+    if (!newest.has(volumes)) newest.set(volumes, backup);
+  }
+  return [...newest.values()];
 }
 
 export function snapshotsOf({ status }: Backup): string[] {

@@ -7,6 +7,7 @@ import { idOf, memberName } from '../../api/names';
 import { controllerOf } from '../../api/ownership';
 import { isProtected } from '../../api/protection';
 import type { Stored, StoredMeta } from '../../api/resource';
+import { withHeld } from '../backup/holds';
 import { decideHandOver, type Members } from '../game/hand-over';
 import type { Scaling } from '../game/scaling';
 import { presenceOf } from '../game/state';
@@ -24,6 +25,8 @@ export interface Standing {
   readonly templates: ReadonlyMap<string, PodTemplateSpec>;
   readonly pods: ReadonlyMap<number, Stored<Pod>>;
   readonly servers: ReadonlyMap<number, Stored<GameServer>>;
+  /** Ids that a restore keeps stopped, whatever the manifest says. */
+  readonly restoring?: IdSet;
   /** The claims that were made from one template, by id. */
   claims(template: string): ReadonlyMap<number, Claim>;
 }
@@ -37,10 +40,11 @@ export function workloadOf(set: Subject, standing: Standing): { workload: Stored
   const { name, namespace } = set.metadata;
   const metadata = standing.workload?.metadata ?? storedMeta(name, namespace);
   if (set.kind === 'StatefulSet') return { workload: { metadata, spec: set.spec } };
-  const { scaling } = decideHandOver(set, standing.workload, membersOf(name, standing));
+  const spec = withHeld(set.spec, standing.restoring ?? IdSet.EMPTY);
+  const { scaling } = decideHandOver({ ...set, spec }, standing.workload, membersOf(name, standing));
   // The network's own hook lets go by itself, so it changes nothing in the end.
   const circumstances = { current: standing.workload?.spec, networkHoldsUpdates: false };
-  return { workload: { metadata, spec: workloadSpecOf(name, set.spec, scaling, circumstances) }, scaling };
+  return { workload: { metadata, spec: workloadSpecOf(name, spec, scaling, circumstances) }, scaling };
 }
 
 function membersOf(set: string, { pods, servers }: Standing): Members {

@@ -68,6 +68,7 @@ export function stepsOf(scene: Scene, { settings, history, create, fates }: Rehe
   const stopOf = (member: Member, held: boolean): Effect => {
     if (standing.servers.get(member.ordinal)?.spec.opsState === 'Kill')
       return deleting('stop', member, [], REASONS.Killed);
+    if (held && standing.restoring?.has(member.ordinal)) return deleting('stop', member, [], 'a restore holds it');
     const byCount = [...edits.shrunk, ...edits.start, ...(set.kind === 'StatefulSet' ? edits.reserved : [])];
     const causes = held ? edits.held : reserved.has(member.ordinal) && edits.reserved[0] ? edits.reserved : byCount;
     return deleting('stop', member, causes, causes.length > 0 ? undefined : 'it is already due to stop');

@@ -23,6 +23,7 @@ const days = (count: number, phase?: string, safetyCopy?: boolean, hour = '04') 
   );
 
 describe('retention', () => {
+  const ofClaim = (one, uid: string) => ({ ...one, status: { ...one.status, claimUids: [uid] } });
   test.each([
     { rule: 'last keeps the newest', backups: days(4), retention: { last: 2 }, kept: ['03T04', '04T04'] },
     {
@@ -49,6 +50,18 @@ describe('retention', () => {
       backups: [...days(1), backup('01-02T04:00', 'Running')],
       retention: { last: 1 },
       kept: ['01T04', '02T04'],
+    },
+    {
+      rule: 'backups of a new claim leave the last of the lost one',
+      backups: days(5).map((one, day) => ofClaim(one, day < 2 ? 'lost' : 'empty')),
+      retention: { last: 1 },
+      kept: ['02T04', '05T04'],
+    },
+    {
+      rule: 'but of no more than three',
+      backups: days(6).map((one, day) => ofClaim(one, `claim-${day}`)),
+      retention: { last: 1 },
+      kept: ['03T04', '04T04', '05T04', '06T04'],
     },
   ])('$rule', ({ backups, retention, kept }) => {
     const gone = expired(backups, retention);
