@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { type Fault, faultIf, under } from './fault';
+import { parsedAs } from './json';
 import { SYNC_PREFIX } from './keys';
 import { address } from './kinds/game-server';
 import { isDnsLabel, isLabelKey } from './names';
 import type { KubeObject } from './resource';
-import { selectorFaults } from './rules/stateful-set';
+import { strictSelectorFaults } from './rules/selector';
 import { labelFaults } from './rules/template';
 import { labelSelector, optional, stringMap, text } from './schema/fields';
 import { isEmptySelector } from './selector';
@@ -126,12 +127,7 @@ const record = z.object({
 export type AllocationRecord = z.infer<typeof record>;
 
 export function allocationOn({ metadata }: KubeObject): AllocationRecord | undefined {
-  const written = metadata?.annotations?.[ALLOCATION_ANNOTATION];
-  try {
-    return written === undefined ? undefined : record.safeParse(JSON.parse(written)).data;
-  } catch {
-    return undefined;
-  }
+  return parsedAs(record, metadata?.annotations?.[ALLOCATION_ANNOTATION]);
 }
 
 /** Only `gs-sync/` keys reach the game, and keeping to them lets no caller write a key that controllers read. */
@@ -149,7 +145,7 @@ export function requestFaults(request: unknown): Fault[] {
     ...faultIf(set === undefined && !selectors, ['set'], 'is required, unless selectors are given'),
     ...faultIf(set !== undefined && !isDnsLabel(set), ['set'], `must be the name of a set, got ${JSON.stringify(set)}`),
     ...(selectors ?? []).flatMap((selector, index) =>
-      isEmptySelector(selector) ? [] : under(['selectors', index], selectorFaults(selector)),
+      isEmptySelector(selector) ? [] : under(['selectors', index], strictSelectorFaults(selector)),
     ),
     ...under(['labels'], labelFaults(attached(labels))),
     ...badKeys.map((key) => ({

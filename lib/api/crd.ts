@@ -2,6 +2,7 @@ import { type Kind, specSchemaOf } from './kind';
 import { DNS_LABEL } from './names';
 import type { KubeObject } from './resource';
 import { type JsonSchema, structuralSchemaOf } from './schema/structural';
+import { matchesSelector } from './selector';
 
 export interface CustomResourceDefinition extends KubeObject {
   apiVersion: string;
@@ -12,6 +13,10 @@ export interface CustomResourceDefinition extends KubeObject {
 
 /** Tells our CRDs from those of the same name that a real OpenKruise install owns. */
 export const PART_OF = { 'app.kubernetes.io/part-of': 'shardkit' } as const;
+
+export function isOfPlatform({ metadata }: KubeObject): boolean {
+  return matchesSelector({ matchLabels: PART_OF }, metadata?.labels ?? {});
+}
 
 const SCALE = {
   specReplicasPath: '.spec.replicas',

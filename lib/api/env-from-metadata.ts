@@ -1,5 +1,6 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { digestOf } from './equality';
+import { parsedJson, valueAt } from './json';
 
 /** On a pod, from the daemon: what each running container was started with. */
 export const CONTAINERS_META = 'apps.kruise.io/runtime-containers-meta';
@@ -29,13 +30,9 @@ export function envDigest(variables: Readonly<Record<string, string>>): number {
   return Number(digestOf(variables));
 }
 
-export function containersMetaOf({ metadata }: Pod): ContainerMeta[] {
-  try {
-    const { containers } = JSON.parse(metadata?.annotations?.[CONTAINERS_META] ?? '{}') as { containers: unknown };
-    return Array.isArray(containers) ? (containers as (ContainerMeta | null)[]).filter(isMeta) : [];
-  } catch {
-    return [];
-  }
+function containersMetaOf({ metadata }: Pod): ContainerMeta[] {
+  const containers = valueAt(parsedJson(metadata?.annotations?.[CONTAINERS_META]), ['containers']);
+  return Array.isArray(containers) ? (containers as (ContainerMeta | null)[]).filter(isMeta) : [];
 }
 
 function isMeta(entry: ContainerMeta | null): entry is ContainerMeta {

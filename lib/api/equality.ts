@@ -1,3 +1,5 @@
+import { isFields } from './json';
+
 /** Whether two values are the same JSON. Key order and keys set to `undefined` do not count. */
 export function sameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true;
@@ -14,9 +16,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
 /** JSON with sorted keys, for hashing. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, item: unknown) =>
-    typeof item === 'object' && item !== null && !Array.isArray(item)
-      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : item,
+    isFields(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
   );
 }
 

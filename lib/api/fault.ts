@@ -31,3 +31,7 @@ export function under(path: Path, faults: readonly Fault[]): Fault[] {
 export function faultIf(wrong: unknown, path: Path, message: string): Fault[] {
   return wrong ? [{ path, message }] : [];
 }
+
+export function startsWith(path: Path, start: Path): boolean {
+  return start.every((step, index) => path[index] === step);
+}

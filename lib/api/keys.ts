@@ -70,3 +70,6 @@ export type LifecycleState =
 
 /** The volume through which every game pod learns about itself, mounted in each of its containers. */
 export const SERVER_INFO = { volume: 'shardkit-server', path: '/etc/shardkit' } as const;
+
+/** What a client-side `kubectl apply` last sent. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

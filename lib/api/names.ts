@@ -23,6 +23,20 @@ export function isLabelKey(key: string): boolean {
   return name !== '' && isLabelValue(name) && (slash < 0 || isDnsSubdomain(key.slice(0, slash)));
 }
 
+export function isAnnotationKey(key: string): boolean {
+  return isLabelKey(key.toLowerCase());
+}
+
+export function isPortName(name: string): boolean {
+  return name.length <= 15 && isDnsLabel(name) && /[a-z]/.test(name) && !name.includes('--');
+}
+
+/** As a URL has it, with an IPv6 address in brackets. */
+export function joinHostPort(host: string, port: number | string | undefined): string {
+  if (port === undefined) return host;
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
 /** The name that a server and its pod share. */
 export function memberName(set: string, id: number): string {
   return `${set}-${id}`;

@@ -1,5 +1,6 @@
 import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
 import { type Cause, findCondition } from './conditions';
+import { containerOf } from './pods';
 
 /** Why a pod does not come up. The message follows the pod's name. */
 export interface Trouble extends Cause {
@@ -28,13 +29,11 @@ export function troublesOf(pod: Pod): Trouble[] {
   return [...initContainerStatuses, ...containerStatuses].flatMap((status) => containerTrouble(pod, status) ?? []);
 }
 
-function containerTrouble({ spec }: Pod, status: ContainerStatus): Trouble | undefined {
+function containerTrouble(pod: Pod, status: ContainerStatus): Trouble | undefined {
   const { name: container, state, lastState, restartCount } = status;
   const { reason = '', message = reason } = state?.waiting ?? {};
   if (PULL_FAILURES.includes(reason)) {
-    const { image } = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].find(
-      ({ name }) => name === container,
-    ) ?? { image: status.image };
+    const { image } = containerOf(pod, container) ?? status;
     const text = `cannot get image ${image} for container ${container}: ${message}`;
     return { reason: 'BadImage', container, message: text };
   }

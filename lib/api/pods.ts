@@ -1,13 +1,17 @@
-import type { Container, ContainerStatus, Pod } from 'kubernetes-types/core/v1';
+import type { Container, ContainerStatus, Pod, PodSpec } from 'kubernetes-types/core/v1';
 
 /** Neither finished nor being deleted. */
 export function isActive({ metadata, status }: Pod): boolean {
   return !metadata?.deletionTimestamp && status?.phase !== 'Succeeded' && status?.phase !== 'Failed';
 }
 
-/** Sidecars that are declared among the init containers count too. */
+/** Init containers too, since sidecars may be declared among them. */
+export function allContainersOf(spec: PodSpec | undefined): Container[] {
+  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
+}
+
 export function containerOf({ spec }: Pod, name: string): Container | undefined {
-  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].find((container) => container.name === name);
+  return allContainersOf(spec).find((container) => container.name === name);
 }
 
 export function containerStatusOf({ status }: Pod, name: string): ContainerStatus | undefined {
@@ -17,4 +21,10 @@ export function containerStatusOf({ status }: Pod, name: string): ContainerStatu
 
 export function portNumberOf(container: Container | undefined, port: number | string): number | undefined {
   return typeof port === 'number' ? port : container?.ports?.find(({ name }) => name === port)?.containerPort;
+}
+
+/** The names of the volumes that some container mounts, as a directory or as a device. */
+export function usedVolumesOf(spec: PodSpec | undefined): string[] {
+  const uses = allContainersOf(spec).flatMap((one) => [...(one.volumeMounts ?? []), ...(one.volumeDevices ?? [])]);
+  return uses.map(({ name }) => name);
 }

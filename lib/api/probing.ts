@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { parsedAs } from './json';
 import { Label } from './keys';
 import { players, type Players } from './schema/players';
 
@@ -8,12 +9,7 @@ import { players, type Players } from './schema/players';
 export const PLAYERS_ANNOTATION = 'shardkit.dev/players';
 
 export function playersOn({ metadata }: Pod): Players | undefined {
-  const written = metadata?.annotations?.[PLAYERS_ANNOTATION];
-  try {
-    return written === undefined ? undefined : players.safeParse(JSON.parse(written)).data;
-  } catch {
-    return undefined;
-  }
+  return parsedAs(players, metadata?.annotations?.[PLAYERS_ANNOTATION]);
 }
 
 /** What is left of a count that can no longer be trusted. */

@@ -1,5 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
+import { parsedAs } from './json';
 import type { Stored } from './resource';
 import { count, optional, text, time } from './schema/fields';
 
@@ -57,13 +58,8 @@ export function isProtected({ metadata }: Pod): boolean {
 }
 
 export function drainNoticeOn({ metadata }: Pod): DrainNotice | undefined {
-  const written = metadata?.annotations?.[DRAIN_ANNOTATION];
-  try {
-    const notice = written ? drainNotice.safeParse(JSON.parse(written)).data : undefined;
-    return notice && Date.parse(notice.since) && Date.parse(notice.until) ? notice : undefined;
-  } catch {
-    return undefined;
-  }
+  const notice = parsedAs(drainNotice, metadata?.annotations?.[DRAIN_ANNOTATION]);
+  return notice && Date.parse(notice.since) && Date.parse(notice.until) ? notice : undefined;
 }
 
 /** Something waits for this pod to empty, so it takes no new match. */

@@ -21,3 +21,17 @@ export function sameQuantity(a: unknown, b: unknown): boolean {
 export function isLess(a: unknown, b: unknown): boolean {
   return (nanosOf(a) ?? 0n) < (nanosOf(b) ?? 0n);
 }
+
+/** Wider than what our CRDs take: Kubernetes also reads "Mi" and "." as zero. */
+const LENIENT_PARTS = /^([+-]?[0-9]*(?:\.[0-9]*)?)(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?[0-9]+))?$/;
+const POWERS_OF_1000 = 'num kMGTPE';
+
+/** A quantity's approximate value, as the API server reads one in a pod. Undefined if it is none. */
+export function amountOf(quantity: unknown): number | undefined {
+  if (typeof quantity === 'number') return Number.isFinite(quantity) ? quantity : undefined;
+  if (typeof quantity !== 'string' || quantity.trim() === '') return undefined;
+  const [, digits, binary, decimal = ' ', exponent = 0] = LENIENT_PARTS.exec(quantity.trim()) ?? [];
+  if (digits === undefined) return undefined;
+  const scale = binary ? 1024 ** ('KMGTPE'.indexOf(binary) + 1) : 1000 ** (POWERS_OF_1000.indexOf(decimal) - 3);
+  return (Number(digits) || 0) * scale * 10 ** Number(exponent);
+}

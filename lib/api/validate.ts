@@ -3,6 +3,7 @@ import { type Fault, faultIf, formatFault, type Path, under } from './fault';
 import type { Kind } from './kind';
 import { DNS_LABEL } from './names';
 import type { KubeObject } from './resource';
+import { shown } from './wording';
 
 /** Every fault of an object, which may hold anything. */
 export function faultsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject): Fault[] {
@@ -97,12 +98,4 @@ function wordingOf(issue: z.core.$ZodRawIssue): string | undefined {
     default:
       return undefined;
   }
-}
-
-/** A value as a message quotes it. */
-export function shown(value: unknown): string {
-  if (Array.isArray(value)) return 'a list';
-  if (typeof value === 'object' && value !== null) return 'an object';
-  const written = typeof value === 'string' ? JSON.stringify(value) : String(value);
-  return written.length > 80 ? `${written.slice(0, 80)}…` : written;
 }

@@ -15,16 +15,11 @@ import { StatefulSets } from '../api/kinds/stateful-set';
 import { refOf } from '../api/resource';
 import { silentLogger } from '../runtime/log';
 import { Manager } from '../runtime/manager';
-import {
-  addClusterFlags,
-  type Cluster,
-  type ClusterFlags,
-  FIELD_MANAGER,
-  outputFlag,
-  withCluster,
-} from './frame/cluster';
+import { addClusterFlags, type Cluster, type ClusterFlags, FIELD_MANAGER, withCluster } from './frame/cluster';
+import { parseDuration } from './frame/duration';
 import { oneLine, UsageError } from './frame/failure';
 import { examples } from './frame/help';
+import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 
 type Pairs = Record<string, string>;
@@ -85,7 +80,8 @@ export function define(command: Command, terminal: Terminal): void {
       if (fault) throw new UsageError(formatFault(fault));
       const allocation = await withCluster(flags, terminal, (cluster) => allocate(cluster, request, terminal));
       const { name, address = '' } = allocation;
-      terminal.out.line(flags.output ? JSON.stringify(allocation, null, 2) : oneLine(`${name} ${address}`));
+      if (flags.output) printJson(terminal.out, allocation);
+      else terminal.out.line(plain(`${name} ${address}`));
     });
 }
 
@@ -109,7 +105,7 @@ async function allocate(
       const annotations = { [DEMAND_ANNOTATION]: new Date().toISOString() };
       asking = kube.patch(GameServerSets, refOf(key), { metadata: { annotations } }).then(
         () => {},
-        (error: unknown) => err.line(`${err.paint('yellow', 'warning:')} cannot wake the set: ${oneLine(error)}`),
+        (error: unknown) => printWarning(err, `cannot wake the set: ${oneLine(error)}`),
       );
     };
     if (request.waitSeconds) err.line('No server is idle; waiting for the autoscaler to start one');
@@ -138,7 +134,5 @@ function withPair(text: string, earlier: Pairs = {}): Pairs {
 }
 
 function secondsOf(text: string): number {
-  const [, amount, unit] = /^([0-9]+)([smh]?)$/.exec(text) ?? [];
-  if (!amount) throw new InvalidArgumentError('It must be a time such as 30s or 2m.');
-  return Number(amount) * (unit === 'h' ? 3600 : unit === 'm' ? 60 : 1);
+  return parseDuration(text) / 1000;
 }

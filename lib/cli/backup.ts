@@ -2,11 +2,12 @@ import type { Command } from 'commander';
 import { GameServerBackups } from '../api/kinds/game-server-backup';
 import { newestFirst } from '../policy/backup/retention';
 import { scheduledName } from '../policy/backup/schedule';
-import { addClusterFlags, type Cluster, type ClusterFlags, outputFlag, withCluster } from './frame/cluster';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { timeoutFlag } from './frame/duration';
 import { examples } from './frame/help';
-import { type Cell, plain, printJson, printTable } from './frame/print';
+import { type Cell, outputFlag, plain, printJson, printTable } from './frame/print';
 import type { Terminal } from './frame/terminal';
+import { nameIn } from './operations/access';
 import { followed, messageOn, serverNamed } from './worlds/requests';
 
 interface Flags extends ClusterFlags {
@@ -29,7 +30,7 @@ export function define(command: Command, terminal: Terminal): void {
       }),
     )
     .action((name: string, flags: Flags) =>
-      withCluster(flags, terminal, (cluster) => (flags.list ? list : backUp)(name, flags, cluster, terminal)),
+      withCluster(flags, terminal, (cluster) => (flags.list ? list : backUp)(nameIn(name), flags, cluster, terminal)),
     );
 }
 

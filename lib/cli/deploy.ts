@@ -1,25 +1,26 @@
 import type { Command } from 'commander';
+import { isOfPlatform } from '../api/crd';
 import { GameServerSets } from '../api/kinds/game-server-set';
 import { StatefulSets } from '../api/kinds/stateful-set';
+import { counted } from '../api/wording';
 import type { AnySet } from '../policy/explain/readiness';
 import type { Resource } from '../api/resource';
 import { systemClock } from '../runtime/clock';
 import type { Kube } from '../runtime/kube/client';
-import { addClusterFlags, type ClusterFlags, outputFlag } from './frame/cluster';
+import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { timeoutFlag } from './frame/duration';
 import { oneLine, UsageError } from './frame/failure';
 import { examples } from './frame/help';
-import { counted, plain, printJson, printWarning } from './frame/print';
+import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { formatProblem, isError, type Manifest, problemsOf, readManifests } from './manifests';
-import { withAnsweringCluster } from './operations/access';
 import { type Applied, Applier } from './operations/applier';
 import { awaitCrds, awaitManagers } from './operations/await-platform';
 import { awaitSets, type Outcome, type Target } from './operations/await-sets';
-import { isOfPlatform, refuseForeignInstall } from './operations/installation';
+import { refuseForeignInstall } from './operations/installation';
 import { printServers } from './operations/servers';
 import { locate, type Stages, stagesOf } from './operations/stages';
-import { Vigil } from './operations/vigil';
+import { Waiter } from './operations/waiter';
 
 interface Flags extends ClusterFlags {
   readonly dryRun?: boolean;
@@ -57,7 +58,7 @@ async function deploy(paths: readonly string[], flags: Flags, terminal: Terminal
   if (manifests.length === 0) throw new UsageError(`${paths.join(', ')}: holds no manifests`);
   if (flags.validate) validate(manifests, terminal);
 
-  await withAnsweringCluster(flags, terminal, async ({ kube, namespace, connection }) => {
+  await withCluster(flags, terminal, async ({ kube, namespace, connection }) => {
     if (manifests.some(({ object }) => isOfPlatform(object))) {
       const advice =
         "shardkit's platform would overwrite it. Deploy only games here, made with target: 'OpenKruiseGame'";
@@ -102,11 +103,11 @@ async function rollOut(
   { err }: Terminal,
 ): Promise<Outcome> {
   const { foundation, platform, games } = stages;
-  const vigil = new Vigil(err, systemClock, flags.timeout);
+  const waiter = new Waiter(err, systemClock, flags.timeout);
   await applier.apply(foundation);
-  if (!flags.dryRun) await awaitCrds(kube, foundation, vigil);
+  if (!flags.dryRun) await awaitCrds(kube, foundation, waiter);
   await applier.apply(platform);
-  if (!flags.dryRun) await awaitManagers(kube, platform, vigil);
+  if (!flags.dryRun) await awaitManagers(kube, platform, waiter);
   await applier.apply(games);
   if (flags.dryRun || !flags.wait) return NOT_AWAITED;
 
@@ -116,7 +117,7 @@ async function rollOut(
     );
     return isSet ? [{ resource: resource as Resource<AnySet>, namespace, name }] : [];
   });
-  return awaitSets(kube, targets, 'ready', vigil);
+  return awaitSets(kube, targets, 'ready', waiter);
 }
 
 function summaryOf(applied: readonly Applied[], dryRun: boolean): string {

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Risk, RISKS, risksOf } from '../policy/plan/outcome';
-import { addClusterFlags, type ClusterFlags, outputFlag, withCluster } from './frame/cluster';
+import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { Finding, UsageError } from './frame/failure';
 import { examples } from './frame/help';
+import { outputFlag } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { readManifests } from './manifests';
 import { readNamespace, standingsIn } from './plan/cluster';

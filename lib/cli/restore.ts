@@ -9,13 +9,14 @@ import { StatefulSets } from '../api/kinds/stateful-set';
 import { faultsOf } from '../api/validate';
 import { idsOf } from '../policy/game/scaling';
 import { systemClock } from '../runtime/clock';
-import { addClusterFlags, type Cluster, type ClusterFlags, outputFlag, withCluster } from './frame/cluster';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { confirm } from './frame/confirm';
 import { timeoutFlag } from './frame/duration';
 import { UsageError } from './frame/failure';
 import { examples } from './frame/help';
-import { plain, printJson } from './frame/print';
+import { outputFlag, plain, printJson } from './frame/print';
 import type { Terminal } from './frame/terminal';
+import { nameIn } from './operations/access';
 import { followed, messageOn, POLL_MS, serverNamed } from './worlds/requests';
 
 interface Flags extends ClusterFlags {
@@ -53,7 +54,7 @@ export function define(command: Command, terminal: Terminal): void {
       const request = { metadata: {}, spec: { server: 'any-0', from, fromServer } };
       const [fault] = faultsOf(GameServerRestores, request);
       if (fault) throw new UsageError(`${fault.path[1] === 'from' ? '--from' : '--from-server'} ${fault.message}`);
-      return withCluster(flags, terminal, (cluster) => restore(name, flags, cluster, terminal));
+      return withCluster(flags, terminal, (cluster) => restore(nameIn(name), flags, cluster, terminal));
     });
 }
 

@@ -4,14 +4,14 @@ import { Label } from '../api/keys';
 import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set';
 import type { Stored } from '../api/resource';
 import type { PlayerTotals } from '../api/schema/players';
-import type { PartHealth } from '../policy/explain/platform';
+import { isDown, type PartHealth } from '../policy/explain/platform';
 import { readinessOf } from '../policy/explain/readiness';
 import { systemClock } from '../runtime/clock';
-import { addClusterFlags, type ClusterFlags, outputFlag } from './frame/cluster';
+import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { examples } from './frame/help';
-import { type Cell, printJson, printTable, printWarning } from './frame/print';
+import { type Cell, outputFlag, printJson, printTable, printWarning } from './frame/print';
 import type { Output, Terminal } from './frame/terminal';
-import { listAny, nameIn, withAnsweringCluster } from './operations/access';
+import { listAny, nameIn } from './operations/access';
 import { readHealth } from './operations/installation';
 import { byName, printServers, readServers, type ServerRow } from './operations/servers';
 
@@ -57,7 +57,7 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .action(async (argument: string | undefined, flags: Flags) => {
       const name = argument === undefined ? undefined : nameIn(argument);
-      await withAnsweringCluster(flags, terminal, async ({ kube, namespace: own }) => {
+      await withCluster(flags, terminal, async ({ kube, namespace: own }) => {
         const namespace = flags.allNamespaces ? undefined : own;
         const [platform, sets, servers] = await Promise.all([
           readHealth(kube, systemClock.now()),
@@ -110,9 +110,9 @@ export function printStatus(out: Output, { platform, sets, servers }: Status, wi
   if (servers.length > 0) out.line();
   printServers(out, servers, withNamespace);
 
-  const idle = platform.some(({ name, state }) => name !== 'daemon' && (state === 'down' || state === 'absent'));
+  const unmanaged = platform.some((part) => part.name !== 'daemon' && isDown(part));
   const warnings = [
-    ...(idle && sets.length > 0
+    ...(unmanaged && sets.length > 0
       ? ['a manager is not running, so sets and servers may show their last known state']
       : []),
     ...sets.flatMap(({ name, warnings }) => warnings.map(({ message }) => `${name}: ${message}`)),

@@ -2,17 +2,16 @@ import type { Command } from 'commander';
 import { DisruptionBudgets } from '../api/core';
 import { BUDGET_LABEL } from '../api/protection';
 import { keyOf } from '../api/resource';
-import { few } from '../policy/explain/facts';
+import { counted, few } from '../api/wording';
 import { systemClock } from '../runtime/clock';
-import { addClusterFlags, type Cluster, type ClusterFlags, outputFlag } from './frame/cluster';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { confirm } from './frame/confirm';
 import { examples } from './frame/help';
-import { counted, plain, printJson, printWarning } from './frame/print';
+import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
-import { withAnsweringCluster } from './operations/access';
 import { refuseForeignInstall } from './operations/installation';
 import { release, type Released } from './operations/release';
-import { awaitStopped, type Doomed, find, findLabelled, findMadeByManagers } from './operations/removal';
+import { awaitStopped, type Removable, find, findLabelled, findMadeByManagers } from './operations/removal';
 import { RUNNING, SUPPORTING } from './operations/removal';
 import { readServers } from './operations/servers';
 
@@ -35,7 +34,7 @@ export function define(command: Command, terminal: Terminal): void {
       }) +
         '\n\nIt acts on the whole cluster. CRDs, servers, volumes and port claims stay. If it is cut off, run it again.',
     )
-    .action((flags: Flags) => withAnsweringCluster(flags, terminal, (cluster) => uninstall(cluster, flags, terminal)));
+    .action((flags: Flags) => withCluster(flags, terminal, (cluster) => uninstall(cluster, flags, terminal)));
 }
 
 /** Every step works from what it finds, and none is skipped because an earlier one found nothing. */
@@ -54,7 +53,7 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   }
 
   const deleted: Released[] = [];
-  const remove = async (objects: readonly Doomed[]): Promise<void> => {
+  const remove = async (objects: readonly Removable[]): Promise<void> => {
     for (const { resource, metadata } of objects) {
       const { namespace, name, uid } = metadata;
       if (!(await kube.delete(resource, metadata, { uid }))) continue;

@@ -1,8 +1,9 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { formatPath } from '../api/fault';
+import { counted } from '../api/wording';
 import { Finding } from './frame/failure';
 import { examples } from './frame/help';
-import { counted, printJson } from './frame/print';
+import { outputFlag, printJson } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { isError, type Problem, problemsOf, readFiles } from './manifests';
 import { meantKindOf } from './manifests/checks/kinds';
@@ -17,7 +18,7 @@ interface Flags {
 export function define(command: Command, terminal: Terminal): void {
   command
     .argument('<file...>', 'YAML or JSON files, folders of them, or - for standard input')
-    .addOption(new Option('-o, --output <format>', 'print for a program to read').choices(['json']))
+    .addOption(outputFlag('json'))
     .option('--strict', 'fail on warnings too')
     .option('--allow-unknown-fields', 'only warn of a pod field that may be one of a newer Kubernetes')
     .addHelpText(

@@ -5,15 +5,15 @@ import type { Resource } from '../api/resource';
 import type { AnySet, Goal } from '../policy/explain/readiness';
 import { systemClock } from '../runtime/clock';
 import type { Kube } from '../runtime/kube/client';
-import { addClusterFlags, type ClusterFlags, outputFlag } from './frame/cluster';
+import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { timeoutFlag } from './frame/duration';
 import { examples } from './frame/help';
-import { printJson } from './frame/print';
+import { outputFlag, printJson } from './frame/print';
 import type { Terminal } from './frame/terminal';
-import { nameIn, withAnsweringCluster } from './operations/access';
+import { nameIn } from './operations/access';
 import { awaitSets, type Target } from './operations/await-sets';
 import { printServers } from './operations/servers';
-import { Vigil } from './operations/vigil';
+import { Waiter } from './operations/waiter';
 
 interface Flags extends ClusterFlags {
   readonly for: Goal;
@@ -40,9 +40,9 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .action(async (sets: string[], flags: Flags) => {
       const names = [...new Set(sets.map(nameIn))];
-      await withAnsweringCluster(flags, terminal, async ({ kube, namespace }) => {
+      await withCluster(flags, terminal, async ({ kube, namespace }) => {
         const targets = await Promise.all(names.map((name) => targetOf(kube, namespace, name)));
-        const outcome = await awaitSets(kube, targets, flags.for, new Vigil(terminal.err, systemClock, flags.timeout));
+        const outcome = await awaitSets(kube, targets, flags.for, new Waiter(terminal.err, systemClock, flags.timeout));
         if (flags.output) printJson(terminal.out, outcome);
         else printServers(terminal.out, outcome.servers, false);
         if (outcome.error) throw new Error(outcome.error);

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { explain, type Explanation } from '../policy/explain/why';
 import { systemClock } from '../runtime/clock';
-import { addClusterFlags, type ClusterFlags, outputFlag } from './frame/cluster';
+import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { formatDuration } from './frame/duration';
 import { examples } from './frame/help';
-import { plain, printJson } from './frame/print';
+import { outputFlag, plain, printJson } from './frame/print';
 import type { Output, Terminal } from './frame/terminal';
-import { nameIn, withAnsweringCluster } from './operations/access';
+import { nameIn } from './operations/access';
 import { readFacts } from './operations/read-facts';
 
 const STYLES = { stuck: 'red', waiting: 'yellow', intended: 'cyan' } as const;
@@ -24,7 +24,7 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .action(async (argument: string, flags: ClusterFlags & { output?: 'json' }) => {
       const name = nameIn(argument);
-      await withAnsweringCluster(flags, terminal, async ({ kube, namespace }) => {
+      await withCluster(flags, terminal, async ({ kube, namespace }) => {
         const facts = await readFacts(kube, namespace, name, systemClock.now());
         if (flags.output) printJson(terminal.out, explain(facts));
         else printExplanation(terminal.out, explain(facts), facts.nowMs);

@@ -2,6 +2,7 @@ import { request as plainRequest } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { connect, isIPv4 } from 'node:net';
 import type { HTTPGetAction, Pod } from 'kubernetes-types/core/v1';
+import { joinHostPort } from '../api/names';
 
 /** Where a request goes. The address is always the pod's own. */
 export interface Endpoint {
@@ -39,7 +40,7 @@ export function tcpConnect({ address, port, timeoutMs }: Endpoint): Promise<void
 export async function httpGet(endpoint: Endpoint, request: HttpRequest, maxBytes: number): Promise<Reply> {
   const { address, port, timeoutMs } = endpoint;
   const { path = '/', scheme = 'HTTP', httpHeaders = [] } = request;
-  const origin = `${scheme.toLowerCase()}://${isIPv4(address) ? address : `[${address}]`}:${port}`;
+  const origin = `${scheme.toLowerCase()}://${joinHostPort(address, port)}`;
   // The slash ends the authority, so that no path can name another host.
   let url = new URL(`${origin}/${path.replace(/^\//, '')}`);
   const headers = {

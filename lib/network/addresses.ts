@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import type { Address } from '../api/kinds/game-server';
+import { joinHostPort } from '../api/names';
 import { NetworkKey } from './keys';
 import { type Addresses, type Pending, stuck, waiting } from './provider';
 import { itemsOf } from './settings/setting';
@@ -91,11 +92,6 @@ export function nodeHosts(node: Node | undefined, { nodeAddressTypes, ipFamilies
     'NoNodeAddress',
     `node ${name} has no address that fits ${kinds}; annotate it with ${NetworkKey.publicAddress}`,
   );
-}
-
-export function joinHostPort(host: string, port: number | string | undefined): string {
-  if (port === undefined) return host;
-  return familyOf(host) === 'IPv6' ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
 export function splitHostPort(text: string): { host: string; port: number } | undefined {

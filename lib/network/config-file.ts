@@ -1,4 +1,5 @@
 import { parse } from 'smol-toml';
+import { isFields } from '../api/json';
 import { decodeText } from '../api/saved-text';
 import {
   type PortRange,
@@ -56,8 +57,6 @@ function rangeIn(values: ReadonlyMap<string, unknown>, name: PortRangeName): Por
 
 function leavesOf(table: object, prefix = ''): [string, unknown][] {
   return Object.entries(table).flatMap(([key, value]: [string, unknown]): [string, unknown][] =>
-    typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date)
-      ? leavesOf(value, `${prefix}${key}.`)
-      : [[prefix + key, value]],
+    isFields(value) && !(value instanceof Date) ? leavesOf(value, `${prefix}${key}.`) : [[prefix + key, value]],
   );
 }

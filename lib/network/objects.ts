@@ -2,17 +2,15 @@ import type { ServiceSpec } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { Services } from '../api/core';
 import { digestOf, sameJson } from '../api/equality';
+import { type Fields, parsedJson } from '../api/json';
 import { controllerOf } from '../api/ownership';
 import { apiVersionOf, type KubeObject, type Resource, type Stored } from '../api/resource';
 import type { Holding } from './allocator';
 import { NetworkKey } from './keys';
 import { type Pending, stuck, waiting, type Wanted } from './provider';
-import { parsedJson } from './settings/codecs';
 import type { StringMap } from './settings/setting';
 
 // Compares the objects that a network wants with those that exist.
-
-type Fields = Record<string, unknown>;
 
 export type Existing = Stored<KubeObject & { spec?: object }>;
 

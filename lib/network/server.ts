@@ -1,11 +1,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { parsedJson } from '../api/json';
 import { Annotation, Label } from '../api/keys';
 import type { NetworkSpec } from '../api/kinds/game-server-set';
 import { idOf } from '../api/names';
 import type { NetworkProviderName } from './config';
 import { readNetwork, type ReadNetwork } from './network-spec';
 import type { Server } from './provider';
-import { parsedJson } from './settings/codecs';
 import type { Findings } from './settings/reading';
 
 export function serverOf(pod: Pod): Server {

@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { parsedJson } from '../api/json';
 import { Annotation, Label } from '../api/keys';
 import type { NetworkStatus } from '../api/kinds/game-server';
 import type { NetworkView } from '../api/network-view';
@@ -6,7 +7,6 @@ import { firstAddress } from './addresses';
 import { NetworkKey } from './keys';
 import { providerOf } from './providers';
 import type { ServerPlan } from './server-plan';
-import { parsedJson } from './settings/codecs';
 
 /** What a pod should carry, given where its network stands. */
 export function viewFrom(pod: Pod, { outcome, marks }: Pick<ServerPlan, 'outcome' | 'marks'>): NetworkView {

@@ -1,9 +1,9 @@
 // How Pulumi treats each object: in which order it goes, what is waited for, and what is never deleted.
 import { INLINE_CODE_LABEL } from '../api/controller-code';
+import { valueAt } from '../api/json';
 import { KINDS } from '../api/kinds';
-import { KEPT, type Manifest } from '../constructs/platform/objects';
+import { isFoundation, KEPT, type Manifest } from '../constructs/platform/objects';
 import { PropError, shown } from '../constructs/workload/prop-error';
-import { valueAt } from '../constructs/workload/prop-names';
 import { secondsOf } from '../constructs/workload/units';
 import type { CrdArgs, WaitArgs } from './args';
 
@@ -54,7 +54,7 @@ function waitingFor(manifest: Manifest, { wait, timeoutSeconds }: Deployment): R
   }
   if (!isWorkload(manifest)) return {};
   if (!wait) return skip;
-  return isOurs(manifest) ? { ...limit, 'pulumi.com/waitFor': 'condition=Ready' } : limit;
+  return isOfOurKinds(manifest) ? { ...limit, 'pulumi.com/waitFor': 'condition=Ready' } : limit;
 }
 
 /** An object is made after all of the earlier stages, and deleted before them. */
@@ -71,14 +71,10 @@ export function isRetained(manifest: Manifest, { retainCrds }: Deployment): bool
   return retainCrds && kept && isFoundation(manifest);
 }
 
-function isFoundation({ kind }: Manifest): boolean {
-  return kind === 'Namespace' || kind === 'CustomResourceDefinition';
-}
-
 function isWorkload(manifest: Manifest): boolean {
-  return manifest.apiVersion === 'apps/v1' || isOurs(manifest);
+  return manifest.apiVersion === 'apps/v1' || isOfOurKinds(manifest);
 }
 
-export function isOurs({ apiVersion }: Manifest): boolean {
+export function isOfOurKinds({ apiVersion }: Manifest): boolean {
   return KINDS.some(({ group }) => apiVersion.startsWith(`${group}/`));
 }

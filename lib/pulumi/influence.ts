@@ -2,10 +2,10 @@
 // synthesising again with another value in its place.
 import { sameJson } from '../api/equality';
 import { formatPath, type Path } from '../api/fault';
+import { valueAt } from '../api/json';
 import type { Manifest } from '../constructs/platform/objects';
 import { isPlain } from '../constructs/workload/merge';
-import { valueAt } from '../constructs/workload/prop-names';
-import { isOurs } from './deployment';
+import { isOfOurKinds } from './deployment';
 import { type Props, type Settled, type Source, withValue } from './inputs';
 import type { Objects, Wrapped } from './synthesis';
 
@@ -127,6 +127,6 @@ function anywhere(source: Source, objects: Objects): Reach[] {
 function updatableFieldsOf(manifest: Manifest): Path[] {
   const spec = valueAt(manifest, ['spec']);
   if (!isPlain(spec) || spec.clusterIP === 'None') return [];
-  if (isOurs(manifest)) return [['spec']];
+  if (isOfOurKinds(manifest)) return [['spec']];
   return Object.keys(spec).flatMap((key) => (key === 'selector' ? [] : [['spec', key]]));
 }

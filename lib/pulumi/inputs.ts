@@ -1,6 +1,7 @@
 import { isPromise } from 'node:util/types';
 import { isSecret, Output } from '@pulumi/pulumi';
 import type { Path } from '../api/fault';
+import { unicodeEscaped } from '../api/json';
 import { isPlain } from '../constructs/workload/merge';
 
 export type Props = Readonly<Record<string, unknown>>;
@@ -68,10 +69,6 @@ export function redacted(error: unknown, secrets: readonly unknown[]): unknown {
   };
   const texts = secrets.flatMap(textsOf).filter(Boolean);
   if (texts.length === 0) return error;
-  const longestFirst = texts.sort((a, b) => b.length - a.length).map((text) => text.replace(/[^\w]/g, escaped));
+  const longestFirst = texts.sort((a, b) => b.length - a.length).map((text) => text.replace(/[^\w]/g, unicodeEscaped));
   return new Error(error.message.replace(new RegExp(longestFirst.join('|'), 'g'), '[secret]'));
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }

@@ -1,9 +1,9 @@
 import { getVersion } from '@pulumi/kubernetes/utilities';
 import { all, CustomResource, type CustomResourceOptions, type Output } from '@pulumi/pulumi';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import type { Path } from '../api/fault';
+import { startsWith } from '../api/fault';
+import { valueAt } from '../api/json';
 import type { Manifest } from '../constructs/platform/objects';
-import { valueAt } from '../constructs/workload/prop-names';
 import type { Reach } from './influence';
 import { withValue } from './inputs';
 
@@ -23,12 +23,11 @@ export class ObjectResource extends CustomResource {
 
 /** The manifest, with an output for each field that an output reaches. */
 function marked(manifest: Manifest, reaches: readonly Reach[]): Manifest {
-  const holds = (outer: Path, inner: Path): boolean => outer.every((step, index) => step === inner[index]);
   const outermost = reaches.filter(
-    ({ field }) => !reaches.some((other) => other.field.length < field.length && holds(other.field, field)),
+    ({ field }) => !reaches.some((other) => other.field.length < field.length && startsWith(field, other.field)),
   );
   return outermost.reduce((result, { field }) => {
-    const markers = reaches.filter((reach) => holds(field, reach.field)).map(({ source }) => source.marker);
+    const markers = reaches.filter((reach) => startsWith(reach.field, field)).map(({ source }) => source.marker);
     const value = valueAt(manifest, field);
     return withValue(
       result,

@@ -1,6 +1,6 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { BUILT_IMAGE_ANNOTATION, INLINE_CODE_LABEL } from '../api/controller-code';
-import { PART_OF } from '../api/crd';
+import { isOfPlatform } from '../api/crd';
 import { CONFIG_HASH_ANNOTATION } from '../constructs/platform/manager';
 import type { Manifest } from './resource-types';
 
@@ -9,15 +9,13 @@ const FOLDED_SHARDS = '-code-<hash>';
 
 /** The objects without the bulk that changes with each release of this package. A user's own objects stay whole. */
 export function fold(objects: readonly Manifest[]): Manifest[] {
-  const folded = objects.map((object) => (isOurs(object) ? foldOurs(JSON.parse(JSON.stringify(object))) : object));
+  const folded = objects.map((object) =>
+    isOfPlatform(object) ? foldOurs(JSON.parse(JSON.stringify(object))) : object,
+  );
   // The number of shards follows the size of the code, so one stands for them all.
   return folded.filter(
     (object, index) => !isShard(object) || folded[index - 1]?.metadata?.name !== object.metadata.name,
   );
-}
-
-function isOurs({ metadata }: Manifest): boolean {
-  return Object.entries(PART_OF).every(([key, value]) => metadata?.labels?.[key] === value);
 }
 
 function isShard({ kind, metadata }: Manifest): boolean {

@@ -1,4 +1,5 @@
 import type { Path } from '../api/fault';
+import { isFields } from '../api/json';
 import type { AsymmetricMatcher } from './resource-types';
 
 export interface Mismatch {
@@ -8,7 +9,7 @@ export interface Mismatch {
 }
 
 export function isAsymmetric(value: unknown): value is AsymmetricMatcher {
-  return isObject(value) && typeof value.asymmetricMatch === 'function';
+  return isFields(value) && typeof value.asymmetricMatch === 'function';
 }
 
 /** Where `actual` is not like `expected`. Objects may have further fields; lists must have the same length. */
@@ -19,8 +20,8 @@ export function mismatches(expected: unknown, actual: unknown, path: Path = []):
     if (!Array.isArray(actual) || actual.length !== expected.length) return here;
     return expected.flatMap((item, index) => mismatches(item, actual[index], [...path, index]));
   }
-  if (isObject(expected)) {
-    if (!isObject(actual)) return here;
+  if (isFields(expected)) {
+    if (!isFields(actual)) return here;
     return Object.entries(expected).flatMap(([key, value]) =>
       mismatches(value, Object.hasOwn(actual, key) ? actual[key] : undefined, [...path, key]),
     );
@@ -39,8 +40,4 @@ function leaves(value: unknown): number {
     1,
     Object.values(value).reduce((sum: number, child) => sum + leaves(child), 0),
   );
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

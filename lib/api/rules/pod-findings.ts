@@ -3,9 +3,11 @@ import { type Fault, faultIf, type Path, under } from '../fault';
 import { SERVER_INFO } from '../keys';
 import type { GameServerSet } from '../kinds/game-server-set';
 import type { StatefulSet } from '../kinds/stateful-set';
+import { amountOf } from '../quantity';
 import type { KubeObject } from '../resource';
 import { schemaFaults } from '../validate';
-import { amountOf, claimValues, podValues } from './pod-values';
+import { claimValues, podValues } from './pod-values';
+import { repeatFaults } from './repeats';
 
 // For tools that run before a manifest is applied. The controllers and webhooks leave these rules to the API server,
 // because an admission webhook may yet complete the pod.
@@ -112,12 +114,9 @@ function mountFaults({ volumeMounts }: Container, volumes: readonly string[]): F
 
 function containerFaults(container: Container): Fault[] {
   const { ports, env, resources } = container;
-  const names = (ports ?? []).map(({ name }) => name);
+  const names = (ports ?? []).map(({ name }) => name || undefined);
   return [
-    ...repeats(names).map((i) => ({
-      path: ['ports', i, 'name'],
-      message: `"${names[i]}" is used twice; rename one port`,
-    })),
+    ...repeatFaults(names, (index) => ['ports', index, 'name'], 'rename one port'),
     ...(env ?? []).flatMap(({ value, valueFrom }, index) =>
       faultIf(value && valueFrom, ['env', index], 'has both value and valueFrom; keep one'),
     ),

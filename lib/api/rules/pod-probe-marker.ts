@@ -10,7 +10,7 @@ import { selectorFaults } from './selector';
 import { annotationFaults, labelFaults } from './template';
 
 /** Pod conditions that Kubernetes or the workload manager writes. */
-export const RESERVED_CONDITIONS: readonly string[] = [
+const RESERVED_CONDITIONS: readonly string[] = [
   'PodScheduled',
   'PodReadyToStartContainers',
   'Initialized',

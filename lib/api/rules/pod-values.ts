@@ -1,25 +1,8 @@
 import * as z from 'zod';
-import { isDnsLabel } from '../names';
+import { isDnsLabel, isPortName } from '../names';
+import { amountOf } from '../quantity';
 
 // Single values of a pod that the API server would refuse. Everything is loose and nullable, as it is there.
-
-/** Wider than what our CRDs take: Kubernetes also reads "Mi" and "." as zero. */
-const QUANTITY = /^([+-]?[0-9]*(?:\.[0-9]*)?)(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?[0-9]+))?$/;
-const POWERS_OF_1000 = 'num kMGTPE';
-
-/** A quantity's value, or undefined if it is none. */
-export function amountOf(quantity: unknown): number | undefined {
-  if (typeof quantity === 'number') return Number.isFinite(quantity) ? quantity : undefined;
-  if (typeof quantity !== 'string' || quantity.trim() === '') return undefined;
-  const [, digits, binary, decimal = ' ', exponent = 0] = QUANTITY.exec(quantity.trim()) ?? [];
-  if (digits === undefined) return undefined;
-  const scale = binary ? 1024 ** ('KMGTPE'.indexOf(binary) + 1) : 1000 ** (POWERS_OF_1000.indexOf(decimal) - 3);
-  return (Number(digits) || 0) * scale * 10 ** Number(exponent);
-}
-
-export function isPortName(name: string): boolean {
-  return name.length <= 15 && isDnsLabel(name) && /[a-z]/.test(name) && !name.includes('--');
-}
 
 const QUANTITY_RULE = 'must be a quantity such as "500m" for CPU or "2Gi" for bytes';
 const PORT_RULE = 'must be a port from 1 to 65535';

@@ -1,8 +1,8 @@
 import { type Fault, faultIf, under } from '../fault';
+import { isPortName } from '../names';
 import type { PlayerQuery } from '../schema/players';
 import type { HttpGet, Probe } from '../schema/probe';
 
-const PORT_NAME = /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/;
 const HEADER_NAME = /^[-A-Za-z0-9!#$%&'*+.^_`|~]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e\x80-\xff]*$/;
 
@@ -60,7 +60,7 @@ function addressFaults({ host, port }: Pick<HttpGet, 'host' | 'port'>): Fault[] 
 }
 
 function portFaults(port: number | string): Fault[] {
-  const valid = typeof port === 'number' ? port >= 1 && port <= 65535 : PORT_NAME.test(port);
+  const valid = typeof port === 'number' ? port >= 1 && port <= 65535 : isPortName(port);
   const message = `must be a number from 1 to 65535 without quotes, or a port's name, got ${JSON.stringify(port)}`;
   return faultIf(!valid, ['port'], message);
 }

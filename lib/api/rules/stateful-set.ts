@@ -1,12 +1,11 @@
-import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { sameJson } from '../equality';
 import { type Fault, faultIf, under } from '../fault';
 import { Gate, Label } from '../keys';
 import type { StatefulSet, StatefulSetSpec } from '../kinds/stateful-set';
-import { isLabelKey } from '../names';
-import { isEmptySelector, matchesSelector } from '../selector';
+import { matchesSelector } from '../selector';
 import { idListFaults, replicasFaults } from './ids';
-import { claimTemplateFaults, labelFaults, podTemplateFaults } from './template';
+import { strictSelectorFaults } from './selector';
+import { claimTemplateFaults, podTemplateFaults } from './template';
 import { claimChangeFaults, inPlaceOnlyFaults } from './template-change';
 
 export const IS_FIXED = 'cannot be changed; make a new StatefulSet instead';
@@ -16,7 +15,7 @@ export function statefulSetFaults({ spec }: StatefulSet): Fault[] {
   return [
     ...replicasFaults(spec.replicas),
     ...template,
-    ...under(['spec', 'selector'], selectorFaults(spec.selector)),
+    ...under(['spec', 'selector'], strictSelectorFaults(spec.selector)),
     ...under(['spec', 'volumeClaimTemplates'], claimTemplateFaults(spec.volumeClaimTemplates)),
     ...under(['spec', 'reserveOrdinals'], idListFaults(spec.reserveOrdinals)),
     ...under(['spec', 'shardkit', 'heldOrdinals'], idListFaults(spec.shardkit?.heldOrdinals)),
@@ -61,25 +60,6 @@ export function statefulSetDeleteFaults({ metadata, spec }: StatefulSet): Fault[
   ];
 }
 
-export function selectorFaults(selector: LabelSelector): Fault[] {
-  const expressions = (selector.matchExpressions ?? []).flatMap(({ key, operator, values = [] }, index) => {
-    const needsValues = operator === 'In' || operator === 'NotIn';
-    return under(
-      ['matchExpressions', index],
-      [
-        ...faultIf(!isLabelKey(key), ['key'], `must be a label key, got ${JSON.stringify(key)}`),
-        ...faultIf(needsValues && values.length === 0, ['values'], `must list a value for ${operator}`),
-        ...faultIf(!needsValues && values.length > 0, ['values'], `must be left out for ${operator}`),
-      ],
-    );
-  });
-  return [
-    ...faultIf(isEmptySelector(selector), [], 'is empty, and would select every pod; add matchLabels'),
-    ...under(['matchLabels'], labelFaults(selector.matchLabels)),
-    ...expressions,
-  ];
-}
-
 export function rollingUpdateOf({
   updateStrategy,
 }: StatefulSetSpec): NonNullable<NonNullable<StatefulSetSpec['updateStrategy']>['rollingUpdate']> {
@@ -107,7 +87,7 @@ function strategyFaults(spec: StatefulSetSpec): Fault[] {
       'has both weightPriority and orderPriority; keep one',
     ),
     ...weightPriority.flatMap(({ matchSelector }, index) =>
-      under([...priority, 'weightPriority', index, 'matchSelector'], selectorFaults(matchSelector)),
+      under([...priority, 'weightPriority', index, 'matchSelector'], strictSelectorFaults(matchSelector)),
     ),
   ];
 }

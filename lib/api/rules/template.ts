@@ -1,8 +1,9 @@
 import type { PersistentVolumeClaim, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
 import { type Fault, faultIf, under } from '../fault';
-import { isDnsLabel, isLabelKey, isLabelValue } from '../names';
+import { isAnnotationKey, isDnsLabel, isLabelKey, isLabelValue } from '../names';
 import { schemaFaults } from '../validate';
+import { repeatFaults } from './repeats';
 
 // The CRDs store templates verbatim, so these are the first checks that a template meets. They cover what the
 // controllers themselves read; the API server checks the rest of a pod when it is created.
@@ -60,9 +61,7 @@ export function claimTemplateFaults(claims: readonly PersistentVolumeClaim[] = [
   const shape = schemaFaults(claimTemplates, claims);
   if (shape.length > 0) return shape;
   const names = claims.map((claim) => claim.metadata?.name);
-  return names.flatMap((name, index) =>
-    faultIf(names.indexOf(name) < index, [index, 'metadata', 'name'], `"${name}" is used twice; rename one claim`),
-  );
+  return repeatFaults(names, (index) => [index, 'metadata', 'name'], 'rename one claim');
 }
 
 const keyMessage = `is not a valid key; use an optional DNS name and "/", then ${LABEL_RULE}`;
@@ -75,5 +74,5 @@ export function labelFaults(labels: Readonly<Record<string, string>> | undefined
 }
 
 export function annotationFaults(annotations: Readonly<Record<string, string>> | undefined): Fault[] {
-  return Object.keys(annotations ?? {}).flatMap((key) => faultIf(!isLabelKey(key.toLowerCase()), [key], keyMessage));
+  return Object.keys(annotations ?? {}).flatMap((key) => faultIf(!isAnnotationKey(key), [key], keyMessage));
 }

@@ -3,7 +3,7 @@ import { count, intOrString, optional, text, time } from './fields';
 import { probeFields } from './probe';
 
 /** The protocols of the gamedig library that need no password and talk to the server alone, never to a master list. */
-export const QUERY_PROTOCOLS = [
+const QUERY_PROTOCOLS = [
   'armagetron',
   'ase',
   'battlefield',

@@ -1,6 +1,8 @@
 import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { sameJson } from '../equality';
 import type { Path } from '../fault';
+import { isFields } from '../json';
+import { allContainersOf } from '../pods';
 import { meaningOf, withRequests } from './meaning';
 
 /** A field in which two templates differ. Its path starts at the template. */
@@ -63,17 +65,13 @@ function differingPaths(a: unknown, b: unknown, path: Path): Path[] {
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length ? a.flatMap((item, i) => differingPaths(item, b[i], [...path, i])) : [path];
   }
-  if (!isMap(a) || !isMap(b)) return [path];
+  if (!isFields(a) || !isFields(b)) return [path];
   return Object.keys({ ...a, ...b }).flatMap((key) => differingPaths(a[key], b[key], [...path, key]));
-}
-
-function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** The quality-of-service class that a change of values alone can enter or leave. */
 function isGuaranteed({ spec }: PodTemplateSpec): boolean {
   const pinned = ({ resources }: Container): boolean =>
     RESIZABLE.every((name) => resources?.limits?.[name] && resources.limits[name] === resources.requests?.[name]);
-  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].every(pinned);
+  return allContainersOf(spec).every(pinned);
 }

@@ -1,7 +1,6 @@
 import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { Fields } from '../json';
 import { nanosOf } from '../quantity';
-
-type Fields = Record<string, unknown>;
 
 /** A template's `containers` pull always unless told otherwise, whatever their tag. This is not so in a bare pod. */
 export const DEFAULT_PULL_POLICY = 'Always';

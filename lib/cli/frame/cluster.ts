@@ -1,8 +1,11 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
+import { systemClock } from '../../runtime/clock';
 import { Kube } from '../../runtime/kube/client';
 import type { Connection } from '../../runtime/kube/connection';
+import { hasCode } from '../../runtime/kube/error';
 import { connect } from '../../runtime/kube/kubeconfig';
-import { oneLine } from './failure';
+import { ifAllowed } from '../operations/access';
+import { printWarning } from './print';
 import type { Terminal } from './terminal';
 
 export interface ClusterFlags {
@@ -28,10 +31,6 @@ export function addClusterFlags(command: Command): Command {
     .option('--kubeconfig <file>', 'the kubeconfig, if not the one in KUBECONFIG');
 }
 
-export function outputFlag(...formats: string[]): Option {
-  return new Option('-o, --output <format>', 'print for a program to read').choices(formats);
-}
-
 /** Connects, does the work, and closes the connections so that the process can end. */
 export async function withCluster<T>(
   flags: ClusterFlags,
@@ -40,11 +39,30 @@ export async function withCluster<T>(
 ): Promise<T> {
   const { env, stdin, err } = terminal;
   const connection = await connect({ ...flags, env, interactive: stdin.isTTY === true });
-  const warn = (warning: string): void => err.line(`${err.paint('yellow', 'warning:')} ${oneLine(warning)}`);
+  const warn = (warning: string): void => printWarning(err, warning);
   const kube = new Kube(connection, { fieldManager: FIELD_MANAGER, timeoutMs: 15_000, warn });
   try {
+    await awaitAnswer(kube, connection);
     return await work({ kube, connection, namespace: flags.namespace ?? connection.namespace ?? 'default' });
+  } catch (cause) {
+    if (!hasCode(cause, 401)) throw cause;
+    throw new Error(`the cluster at ${connection.server} refused your credentials; sign in again`, { cause });
   } finally {
     kube.close();
   }
+}
+
+const FIRST_ANSWER_MS = 5000;
+
+/** Gives up in seconds on a cluster that swallows requests. */
+async function awaitAnswer(kube: Kube, connection: Connection): Promise<void> {
+  // A person may take their time over a login plugin, so the clock starts afterwards.
+  await connection.credentials();
+  await new Promise((resolve, reject) => {
+    const silent = `cannot reach the cluster at ${connection.server}: no answer within ${FIRST_ANSWER_MS / 1000} s`;
+    const cancel = systemClock.after(FIRST_ANSWER_MS, () => reject(new Error(silent)));
+    void ifAllowed(kube.request({ method: 'GET', path: '/version' }))
+      .then(resolve, reject)
+      .finally(cancel);
+  });
 }

@@ -1,3 +1,5 @@
+import { Option } from 'commander';
+import { unicodeEscaped } from '../../api/json';
 import { oneLine } from './failure';
 import type { Output, Style } from './terminal';
 
@@ -11,11 +13,10 @@ export function plain(text: string): string {
 
 /** JSON.stringify leaves DEL and the C1 controls as they are, and some terminals act on those. */
 export function printJson(output: Output, value: unknown): void {
-  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   output.line(
     JSON.stringify(value, null, 2)
-      .replace(/[\x7f-\x9f]/g, escape)
-      .replace(BIDI, escape),
+      .replace(/[\x7f-\x9f]/g, unicodeEscaped)
+      .replace(BIDI, unicodeEscaped),
   );
 }
 
@@ -43,7 +44,6 @@ export function printWarning(output: Output, text: string): void {
   output.line(`${output.paint('yellow', 'warning:')} ${plain(text)}`);
 }
 
-/** `1 server`, `2 servers` */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+export function outputFlag(...formats: string[]): Option {
+  return new Option('-o, --output <format>', 'print for a program to read').choices(formats);
 }

@@ -1,7 +1,7 @@
 import type { Container } from 'kubernetes-types/core/v1';
 import type { Fault, Path } from '../../api/fault';
 import type { NetworkSpec } from '../../api/kinds/game-server-set';
-import { isPortName } from '../../api/rules/pod-values';
+import { isPortName } from '../../api/names';
 import { compact } from '../../constructs/workload/merge';
 import { writeNetwork } from '../../network/from-props';
 import { BY_FACTORY } from '../../network/providers';

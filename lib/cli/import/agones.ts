@@ -1,12 +1,12 @@
 import type { Container } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
 import { type Fault, formatFault, type Path } from '../../api/fault';
+import { isFields, valueAt } from '../../api/json';
 import { GameServerSets } from '../../api/kinds/game-server-set';
 import { apiVersionOf } from '../../api/resource';
 import { schemaFaults } from '../../api/validate';
 import { compact } from '../../constructs/workload/merge';
-import { valueAt } from '../../constructs/workload/prop-names';
-import { isFields, type Manifest, type Problem, titleOf } from '../manifests/manifest';
+import { type Manifest, type Problem, titleOf } from '../manifests/manifest';
 import { asStored, problemAt } from '../manifests/problems';
 import { convertPorts } from './agones-ports';
 import { type BufferAutoscaler, bufferAutoscaler, type Fleet, fleet, INSTEAD } from './agones-schema';

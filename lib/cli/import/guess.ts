@@ -1,6 +1,5 @@
 import type { Path } from '../../api/fault';
-import { valueAt } from '../../constructs/workload/prop-names';
-import { type Fields, isFields } from '../manifests/manifest';
+import { type Fields, isFields, valueAt } from '../../api/json';
 
 /**
  * A prop that may stand for some fields of a spec. A guess need not be right: it is kept only if the construct then

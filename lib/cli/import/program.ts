@@ -1,10 +1,11 @@
 import { Yaml } from 'cdk8s';
 import { sameJson } from '../../api/equality';
 import type { Path } from '../../api/fault';
+import { type Fields, isFields } from '../../api/json';
+import { LAST_APPLIED } from '../../api/keys';
 import { isDnsLabel } from '../../api/names';
 import { compact } from '../../constructs/workload/merge';
 import { asStored, isError, type Manifest, ownKindOf, parseManifests, type Problem, problemsOf } from '../manifests';
-import { type Fields, isFields } from '../manifests/manifest';
 import { problemAt } from '../manifests/problems';
 import { convertAgones, type Source } from './agones';
 import { plainObjectOf } from './plain-object';
@@ -19,7 +20,6 @@ export interface Import {
 }
 
 const SET_BY_THE_CLUSTER = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const AS_PLAIN_OBJECT = 'is a plain ApiObject, since no construct writes exactly these fields';
 
 /** A program that synthesises these objects, and what its reader must be told. It is checked before it is returned. */

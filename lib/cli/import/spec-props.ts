@@ -1,14 +1,12 @@
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
 import type { NetworkSpec, ServiceQuality } from '../../api/kinds/game-server-set';
 import type { PlayerQuery } from '../../api/schema/players';
+import { IN_PLACE, ROLLING } from '../../constructs/parts/updates';
 import { factoryCallOf } from '../../network/network-spec';
 import { Call } from './code';
 import { seconds } from './statement';
 
 // Each prop, in the order in which it is printed, and the field under `spec` that it stands for.
-
-const ROLLING = 'updateStrategy.rollingUpdate';
-const IN_PLACE = `${ROLLING}.inPlaceUpdateStrategy`;
 
 const SHARED = {
   serviceName: 'serviceName',

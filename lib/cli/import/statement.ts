@@ -1,9 +1,9 @@
 import { ApiObject, App, Chart, Duration, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { type Fields, isFields } from '../../api/json';
 import { AdvancedStatefulSet } from '../../constructs/advanced-stateful-set';
 import { GameServerSet } from '../../constructs/game-server-set';
 import { Network } from '../../constructs/network';
-import { type Fields, isFields } from '../manifests/manifest';
 import { Call } from './code';
 
 /** What a program may use, by the package that it comes from. */

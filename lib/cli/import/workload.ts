@@ -1,8 +1,7 @@
 import { sameJson } from '../../api/equality';
+import { type Fields, valueAt } from '../../api/json';
 import type { KubeObject } from '../../api/resource';
 import { compact } from '../../constructs/workload/merge';
-import { valueAt } from '../../constructs/workload/prop-names';
-import type { Fields } from '../manifests/manifest';
 import { Call } from './code';
 import { type Guess, guess, guessesFrom, propsOf, without } from './guess';
 import { podGuesses } from './pod-props';

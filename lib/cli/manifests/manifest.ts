@@ -39,9 +39,3 @@ export function describeProblem({ manifest, path, message }: Problem): string {
 export function formatProblem(problem: Problem): string {
   return `${problem.file}:${problem.line}: ${describeProblem(problem)}`;
 }
-
-export type Fields = Record<string, unknown>;
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

@@ -1,10 +1,11 @@
 import type { ParsedNode } from 'yaml';
 import type { Path } from '../../api/fault';
+import { type Fields, isFields } from '../../api/json';
 import { nearMiss } from '../../api/near-miss';
 import { documentsOf, type DocumentText, lineAt } from './documents';
 import { Unreadable } from './limits';
 import { withStrictIndentation } from './loose-indentation';
-import { type Fields, isFields, type Manifest, type Problem } from './manifest';
+import type { Manifest, Problem } from './manifest';
 import { offsetOf, treeOf } from './syntax';
 import { valueOf } from './values';
 

@@ -1,7 +1,8 @@
+import { isFields } from '../../api/json';
 import type { Misfit } from './checks/fit';
 import { meantKindOf } from './checks/kinds';
 import { findingsOf } from './checks/object';
-import { isFields, type Manifest, type Problem } from './manifest';
+import type { Manifest, Problem } from './manifest';
 
 /**
  * Everything that is wrong with the objects of our kinds. Other kinds are passed by.

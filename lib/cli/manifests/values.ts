@@ -1,6 +1,6 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
+import { type Fields, isFields } from '../../api/json';
 import { inMib, LIMITS, TOO_DEEP, Unreadable } from './limits';
-import { type Fields, isFields } from './manifest';
 import { plainValueOf } from './scalars';
 
 type Warn = (offset: number, message: string) => void;

@@ -1,20 +1,21 @@
 import { findCondition, isTrue } from '../../api/conditions';
 import { Deployments } from '../../api/core';
+import { MANAGERS } from '../../api/processes/managers';
 import { keyOf } from '../../api/resource';
 import { rolloutOf } from '../../policy/explain/platform';
 import type { Kube } from '../../runtime/kube/client';
-import { Crds, MANAGERS, podsOf } from './installation';
+import { Crds, podsOf } from './installation';
 import type { Item } from './stages';
-import type { Vigil, Watched } from './vigil';
+import type { Waiter, Awaited } from './waiter';
 
 /** Waits until the API server serves the kinds that these items define. */
-export async function awaitCrds(kube: Kube, items: readonly Item[], vigil: Vigil): Promise<void> {
+export async function awaitCrds(kube: Kube, items: readonly Item[], waiter: Waiter): Promise<void> {
   let open = items.filter(({ resource }) => resource.kind === Crds.kind).map(({ ref }) => ref);
-  await vigil.until(async () => {
+  await waiter.until(async () => {
     const found = await Promise.all(open.map((ref) => kube.get(Crds, ref)));
     const conditions = new Map(open.map((ref, index) => [ref, found[index]?.status?.conditions]));
     open = open.filter((ref) => !isTrue(conditions.get(ref), 'Established'));
-    return open.map((ref): Watched => {
+    return open.map((ref): Awaited => {
       const title = `${Crds.kind} ${ref.name}`;
       const { status, message = '' } = findCondition(conditions.get(ref), 'NamesAccepted') ?? {};
       if (status === 'False') return { title, state: 'stalled', reason: 'InvalidSpec', message };
@@ -24,14 +25,14 @@ export async function awaitCrds(kube: Kube, items: readonly Item[], vigil: Vigil
 }
 
 /** Waits for the managers among these items. The daemon is not waited for, since one dead node would hold it up. */
-export async function awaitManagers(kube: Kube, items: readonly Item[], vigil: Vigil): Promise<void> {
+export async function awaitManagers(kube: Kube, items: readonly Item[], waiter: Waiter): Promise<void> {
   const deployed = new Set(
     items.filter(({ resource }) => resource.kind === Deployments.kind).map(({ ref }) => keyOf(ref)),
   );
   const managers = MANAGERS.filter(({ namespace, deployment }) => deployed.has(keyOf({ namespace, name: deployment })));
-  await vigil.until(() =>
+  await waiter.until(() =>
     Promise.all(
-      managers.map(async (manager): Promise<Watched> => {
+      managers.map(async (manager): Promise<Awaited> => {
         const { namespace, deployment: name, entry: title } = manager;
         const [deployment, pods] = await Promise.all([
           kube.get(Deployments, { namespace, name }),
@@ -41,7 +42,7 @@ export async function awaitManagers(kube: Kube, items: readonly Item[], vigil: V
         return {
           title,
           hint: `see kubectl -n ${namespace} describe pods`,
-          ...rolloutOf(deployment, pods, vigil.clock.now()),
+          ...rolloutOf(deployment, pods, waiter.clock.now()),
         };
       }),
     ),

@@ -2,6 +2,7 @@ import { GameServers } from '../../api/kinds/game-server';
 import { GameServerSets } from '../../api/kinds/game-server-set';
 import { Label } from '../../api/keys';
 import { keyOf, type KubeObject, type Resource } from '../../api/resource';
+import { isDown } from '../../policy/explain/platform';
 import { type AnySet, type Goal, readinessOf, UNOBSERVED } from '../../policy/explain/readiness';
 import { Watcher, type WatchOptions } from '../../runtime/cache/watcher';
 import type { Kube, Selection } from '../../runtime/kube/client';
@@ -10,7 +11,7 @@ import { type Logger, messageOf, silentLogger } from '../../runtime/log';
 import { plain, printWarning } from '../frame/print';
 import { readHealth } from './installation';
 import { byName, formatEndpoint, readServers, rowOf, type ServerRow } from './servers';
-import { NotReady, type Vigil, type Watched } from './vigil';
+import { NotReady, type Waiter, type Awaited } from './waiter';
 
 /** A GameServerSet or an Advanced StatefulSet to wait for. */
 export interface Target {
@@ -22,7 +23,7 @@ export interface Target {
 export interface Outcome {
   readonly ready: boolean;
   readonly error?: string;
-  readonly sets: readonly ({ kind: string; namespace: string; name: string } & Omit<Watched, 'title' | 'hint'>)[];
+  readonly sets: readonly ({ kind: string; namespace: string; name: string } & Omit<Awaited, 'title' | 'hint'>)[];
   readonly servers: readonly ServerRow[];
 }
 
@@ -30,8 +31,8 @@ export interface Outcome {
 const MANAGER_SILENCE_MS = 5000;
 
 /** Waits for the sets, naming each server as it turns Ready. A stall or a timeout is an outcome, and not thrown. */
-export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Goal, vigil: Vigil): Promise<Outcome> {
-  const { output, clock } = vigil;
+export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Goal, waiter: Waiter): Promise<Outcome> {
+  const { output, clock } = waiter;
   const stop = new AbortController();
   const games = targets.filter(({ resource }) => resource.kind === GameServerSets.kind);
   const gameKeys = new Set(games.map(keyOf));
@@ -50,10 +51,10 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
       if (caches.has(groupOf(target))) continue;
       const fieldSelector = targets.length === 1 ? `metadata.name=${target.name}` : undefined;
       const options = { namespace: target.namespace, fieldSelector };
-      caches.set(groupOf(target), await follow(kube, target.resource, options, vigil, stop.signal));
+      caches.set(groupOf(target), await follow(kube, target.resource, options, waiter, stop.signal));
     }
     for (const selection of selections) {
-      const servers = await follow(kube, GameServers, { ...selection, transform: rowOf }, vigil, stop.signal);
+      const servers = await follow(kube, GameServers, { ...selection, transform: rowOf }, waiter, stop.signal);
       servers.onChange((now, before) => {
         if (!now || !isWanted(now) || now.state !== 'Ready' || before?.state === 'Ready') return;
         const at = now.addresses[0] ? ` at ${formatEndpoint(now.addresses[0])}` : '';
@@ -62,7 +63,7 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
     }
 
     let askAtMs = clock.monotonic() + MANAGER_SILENCE_MS;
-    await vigil.until(async () => {
+    await waiter.until(async () => {
       sets = targets.map((target) => {
         const { resource, namespace, name } = target;
         const set = caches.get(groupOf(target))?.get(keyOf(target));
@@ -74,9 +75,8 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
         sets.some(({ reason }) => [UNOBSERVED, 'WaitingForWorkload'].includes(reason))
       ) {
         askAtMs = Infinity;
-        for (const { name, state, message } of await readHealth(kube, clock.now())) {
-          if (name !== 'daemon' && (state === 'down' || state === 'absent'))
-            printWarning(output, `${name}: ${message}`);
+        for (const part of await readHealth(kube, clock.now())) {
+          if (part.name !== 'daemon' && isDown(part)) printWarning(output, `${part.name}: ${part.message}`);
         }
       }
       return sets.map((set) => {
@@ -101,7 +101,7 @@ async function follow<T extends KubeObject, U>(
   kube: Kube,
   resource: Resource<T>,
   options: WatchOptions<T, U>,
-  { output, clock }: Vigil,
+  { output, clock }: Waiter,
   signal: AbortSignal,
 ): Promise<Watcher<T, U>> {
   return new Promise((resolve, reject) => {

@@ -1,20 +1,19 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Condition } from '../../api/conditions';
 import { DaemonSets, Deployments, Leases, Pods, resource } from '../../api/core';
-import { PART_OF } from '../../api/crd';
+import { isOfPlatform, PART_OF } from '../../api/crd';
 import { KINDS } from '../../api/kinds';
 import { DAEMON } from '../../api/processes/daemon';
 import { GAME_MANAGER } from '../../api/processes/game-manager';
+import { MANAGERS } from '../../api/processes/managers';
 import type { ManagerDefinition } from '../../api/processes/process';
 import { WORKLOAD_MANAGER } from '../../api/processes/workload-manager';
 import type { KubeObject, Stored } from '../../api/resource';
-import { formatSelector, matchesSelector } from '../../api/selector';
-import { few } from '../../policy/explain/facts';
+import { formatSelector } from '../../api/selector';
+import { few } from '../../api/wording';
 import { daemonHealth, managerHealth, type PartHealth } from '../../policy/explain/platform';
 import type { Kube } from '../../runtime/kube/client';
 import { ifAllowed } from './access';
-
-export const MANAGERS = [WORKLOAD_MANAGER, GAME_MANAGER];
 
 export interface Crd extends KubeObject {
   spec?: { group?: string; scope?: string; names?: { kind?: string; plural?: string }; versions?: { name?: string }[] };
@@ -29,10 +28,6 @@ export const Crds = resource<Crd>(
 );
 
 export const PLATFORM_SELECTOR = formatSelector({ matchLabels: PART_OF });
-
-export function isOfPlatform({ metadata }: KubeObject): boolean {
-  return matchesSelector({ matchLabels: PART_OF }, metadata?.labels ?? {});
-}
 
 /**
  * Throws if OpenKruise or OpenKruiseGame is installed: their CRDs, Deployments, leases and Secrets have our names.

@@ -1,15 +1,16 @@
 import { ConfigMaps, DaemonSets, Deployments, DisruptionBudgets, Leases, Pods } from '../../api/core';
 import { resource, Secrets, Services, ValidatingWebhooks } from '../../api/core';
+import { MANAGERS } from '../../api/processes/managers';
 import { clusterRightsOf, namespaceRightsOf, type Right } from '../../api/processes/process';
 import { CopyAnnotation, PULL_SECRET_NAMESPACE } from '../../api/pulls';
 import type { Resource, StoredMeta } from '../../api/resource';
 import type { Clock } from '../../runtime/clock';
 import type { Kube, Selection } from '../../runtime/kube/client';
 import { listAny } from './access';
-import { MANAGERS, PLATFORM_SELECTOR } from './installation';
+import { PLATFORM_SELECTOR } from './installation';
 
 /** An object to delete. */
-export interface Doomed {
+export interface Removable {
   readonly resource: Resource;
   readonly metadata: StoredMeta;
 }
@@ -36,12 +37,12 @@ export const SUPPORTING: readonly Resource[] = [
   resource('scheduling.k8s.io/v1', 'PriorityClass', 'priorityclasses', 'Cluster'),
 ];
 
-export async function find(kube: Kube, resource: Resource, selection: Selection): Promise<Doomed[]> {
+export async function find(kube: Kube, resource: Resource, selection: Selection): Promise<Removable[]> {
   return (await listAny(kube, resource, selection)).map(({ metadata }) => ({ resource, metadata }));
 }
 
 /** The platform's objects of these kinds: those with its label, in its own namespaces or in none. */
-export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Promise<Doomed[]> {
+export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Promise<Removable[]> {
   const lists = kinds.flatMap((kind) =>
     (kind.namespaced ? HOMES : [undefined]).map((namespace) =>
       find(kube, kind, { namespace, labelSelector: PLATFORM_SELECTOR }),
@@ -54,8 +55,8 @@ export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Prom
  * What the managers make while they run, which is in no manifest: leases, certificates, published ConfigMaps and copies
  * of pull Secrets. All but the last are what their roles let them write by name.
  */
-export async function findMadeByManagers(kube: Kube): Promise<Doomed[]> {
-  const named = (rights: readonly Right[], namespace?: string): Promise<Doomed[]>[] =>
+export async function findMadeByManagers(kube: Kube): Promise<Removable[]> {
+  const named = (rights: readonly Right[], namespace?: string): Promise<Removable[]>[] =>
     [Leases, Secrets, ConfigMaps].flatMap((kind: Resource) =>
       rights
         .filter(
@@ -79,7 +80,7 @@ export async function findMadeByManagers(kube: Kube): Promise<Doomed[]> {
 const STOPPING_MS = 45_000;
 
 /** Waits for the platform's pods to go, and gives those that have not. */
-export async function awaitStopped(kube: Kube, clock: Clock): Promise<Doomed[]> {
+export async function awaitStopped(kube: Kube, clock: Clock): Promise<Removable[]> {
   for (const endMs = clock.monotonic() + STOPPING_MS; ; await clock.sleep(250)) {
     const pods = await findLabelled(kube, [Pods]);
     if (pods.length === 0 || clock.monotonic() >= endMs) return pods;

@@ -17,7 +17,7 @@ import type { Subject } from '../../policy/plan/subject';
 import type { Claim } from '../../policy/workload/claims';
 import { templateIn } from '../../policy/workload/revisions';
 import type { Kube } from '../../runtime/kube/client';
-import { hasCode } from '../../runtime/kube/error';
+import { listAny } from '../operations/access';
 import { setKey } from './sets';
 
 /** All that a plan reads in one namespace. */
@@ -35,10 +35,7 @@ export interface Contents {
 /** Six lists, however many sets there are, and one more if any has backups. A cluster without our CRDs has no sets. */
 export async function readNamespace(kube: Kube, namespace: string): Promise<Contents> {
   const list = <T extends KubeObject>(resource: Resource<T>, labelSelector?: string): Promise<Stored<T>[]> =>
-    kube.list(resource, { namespace, labelSelector }).catch((error: unknown) => {
-      if (resource.group.endsWith('kruise.io') && hasCode(error, 404)) return [];
-      throw error;
-    });
+    listAny(kube, resource, { namespace, labelSelector });
   const [sets, workloads, servers, pods, claims, revisions] = await Promise.all([
     list(GameServerSets),
     list(StatefulSets),

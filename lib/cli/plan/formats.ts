@@ -1,20 +1,18 @@
+import { unicodeEscaped } from '../../api/json';
 import { RISKS, risksOf, type SetPlan } from '../../policy/plan/outcome';
 import type { Output, Style } from '../frame/terminal';
-import { headingOf, linesOf, type Mark, summaryOf, totalsOf } from './lines';
+import { headingOf, linesOf, type Mark } from './lines';
 import type { Report } from './predict';
+import { summaryOf, totalsOf } from './totals';
 
 /** Controls, line breaks, and the invisible characters that reorder text. */
 const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
-
-function escaped(character: string): string {
-  return character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
 
 const LONGEST_LINE = 1000;
 
 /** One line. Odd characters are spelt out, not dropped, since a reviewer must see that they are there. */
 function visible(text: string): string {
-  return (text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text).replace(UNSAFE, escaped);
+  return (text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text).replace(UNSAFE, unicodeEscaped);
 }
 
 const STYLES: Partial<Record<Mark, Style>> = { '+': 'green', '-': 'red', '!': 'yellow', '~': 'cyan' };
@@ -37,7 +35,7 @@ export function asJson({ sets, unchanged }: Report): string {
   });
   const risks = RISKS.filter((risk) => plans.some((plan) => plan.risks.includes(risk)));
   const json = JSON.stringify({ risks, totals: { ...totalsOf(sets), unchangedSets: unchanged }, sets: plans }, null, 2);
-  return `${json.replace(UNSAFE, (character) => (character === '\n' ? character : escaped(character)))}\n`;
+  return `${json.replace(UNSAFE, (character) => (character === '\n' ? character : unicodeEscaped(character)))}\n`;
 }
 
 /** GitHub refuses a comment of more than 65,536 characters. */

@@ -1,4 +1,5 @@
 import { IdSet } from '../../api/id-set';
+import { counted } from '../../api/wording';
 import {
   type Action,
   type AddressFate,
@@ -9,8 +10,6 @@ import {
   type Step,
   type Volumes,
 } from '../../policy/plan/outcome';
-import { counted } from '../frame/print';
-import type { Report } from './predict';
 
 /** `+` adds, `-` removes or is refused, `!` disturbs or warns. */
 export type Mark = '+' | '-' | '!' | '~' | ' ';
@@ -127,69 +126,4 @@ function details(texts: readonly string[]): Line[] {
 
 function idsText(ids: readonly number[]): string {
   return ids.length === 1 ? `id ${ids[0]}` : `${ids.length} servers, ids ${IdSet.of(ids).toString()}`;
-}
-
-export type Totals = Record<
-  'start' | 'stop' | 'recreate' | 'restart' | 'update' | 'deletedVolumes' | 'abandonedVolumes' | 'refusedSets',
-  number
->;
-
-/** `restart` and `update` are both in place; only the first restarts a container. */
-export function totalsOf(sets: readonly SetPlan[]): Totals {
-  const totals = {
-    start: 0,
-    stop: 0,
-    recreate: 0,
-    restart: 0,
-    update: 0,
-    deletedVolumes: 0,
-    abandonedVolumes: 0,
-    refusedSets: 0,
-  };
-  for (const { steps, volumes, change, idsKnown } of sets) {
-    if (change === 'refused') totals.refusedSets++;
-    // Of a set whose count is unknown, no more than one is certain.
-    const countOf = (ids: readonly number[]): number => (idsKnown ? ids.length : 1);
-    for (const step of steps) {
-      if (step.action === 'keep' || step.action === 'blocked') continue;
-      totals[step.action === 'update' && disturbs(step) ? 'restart' : step.action] += countOf(step.ids);
-    }
-    for (const { fate, ids } of volumes) {
-      if (fate === 'deleted' || fate === 'abandoned') totals[`${fate}Volumes`] += countOf(ids);
-    }
-  }
-  return totals;
-}
-
-/** One sentence, made only of our own words and numbers. */
-export function summaryOf({ sets, unchanged }: Report): string {
-  if (sets.length === 0) return `No set changes (${unchanged} compared).`;
-  const totals = totalsOf(sets);
-  const atLeast = sets.some(({ idsKnown, steps }) => !idsKnown && steps.length > 0) ? 'at least ' : '';
-  const some = (parts: [number, string][]): string[] =>
-    parts.flatMap(([count, what]) => (count ? `${count} ${what}` : []));
-  const servers = some([
-    [totals.start, 'to start'],
-    [totals.stop, 'to stop'],
-    [totals.recreate, 'to recreate'],
-    [totals.restart, 'to restart in place'],
-    [totals.update, 'to update with no restart'],
-  ]);
-  const volumes = some([
-    [totals.deletedVolumes, 'deleted'],
-    [totals.abandonedVolumes, 'abandoned'],
-  ]);
-  const warnings = sets.reduce((sum, set) => sum + set.warnings.length, 0);
-  return [
-    `Sets: ${some([
-      [sets.length - totals.refusedSets, 'changed'],
-      [totals.refusedSets, 'refused'],
-      [unchanged, 'unchanged'],
-    ]).join(', ')}.`,
-    servers.length > 0 && `Servers: ${atLeast}${servers.join(', ')}.`,
-    volumes.length > 0 && `Volumes: ${atLeast}${volumes.join(', ')}.`,
-    warnings > 0 && `${counted(warnings, 'warning')}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
 }

@@ -1,5 +1,6 @@
 import type { Size } from 'cdk8s';
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
+import { usedVolumesOf } from '../../api/pods';
 import { compact, nonEmpty } from '../workload/merge';
 import type { Part } from '../workload/part';
 import { PropError, refuseUnknown } from '../workload/prop-error';
@@ -57,9 +58,8 @@ export function storage(parent?: string): Part<StorageOptions, object> {
     },
     checkPod(props, { spec }) {
       // The game would save into its container, and lose the world with the pod.
-      const containers = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
-      const used = containers.flatMap((one) => [...(one.volumeMounts ?? []), ...(one.volumeDevices ?? [])]);
-      const idle = volumesOf(props).find(({ name }) => !used.some((mount) => mount.name === name));
+      const used = usedVolumesOf(spec);
+      const idle = volumesOf(props).find(({ name }) => !used.includes(name));
       if (idle) throw new PropError('storage', `"${idle.name}" is mounted nowhere; give it a path`);
     },
     spec(props, _context, pod) {

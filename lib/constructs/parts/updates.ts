@@ -47,8 +47,8 @@ export interface UpdateOptions {
   readonly updateStrategy?: UpdateStrategy;
 }
 
-const ROLLING = 'updateStrategy.rollingUpdate';
-const IN_PLACE = `${ROLLING}.inPlaceUpdateStrategy`;
+export const ROLLING = 'updateStrategy.rollingUpdate';
+export const IN_PLACE = `${ROLLING}.inPlaceUpdateStrategy`;
 
 export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrategy'>> = {
   fields: {

@@ -3,9 +3,8 @@ import type { Construct } from 'constructs';
 import * as z from 'zod';
 import { type Fault, faultIf, formatFault, under } from '../../api/fault';
 import { isDnsLabel, isDnsSubdomain } from '../../api/names';
-import { GAME_MANAGER } from '../../api/processes/game-manager';
-import { WORKLOAD_MANAGER } from '../../api/processes/workload-manager';
-import { amountOf } from '../../api/rules/pod-values';
+import { MANAGERS } from '../../api/processes/managers';
+import { amountOf } from '../../api/quantity';
 import { labelFaults } from '../../api/rules/template';
 import { schemaFaults } from '../../api/validate';
 import { optionFaults } from '../../network/config';
@@ -125,7 +124,7 @@ const daemon = z
     socket: z
       .string()
       .refine(
-        (socket) => SOCKET_PRESETS.has(socket) || /^(\/(?!\.\.?(\/|$))[\w.@-]+){2,}$/.test(socket),
+        (socket) => SOCKET_PRESETS.has(socket) || nodePath.safeParse(socket).success,
         `must be ${[...SOCKET_PRESETS.keys()].join(', ')}, or a socket's absolute path such as /run/containerd/containerd.sock`,
       ),
     nodeSelector: labels,
@@ -148,9 +147,9 @@ export function checkProps(platform: Construct, props: GamePlatformProps): void 
 
 function ruleFaults(props: GamePlatformProps): Fault[] {
   const { monitoring, networkPolicies, webhookPort } = props;
-  const clash = [GAME_MANAGER, WORKLOAD_MANAGER]
-    .flatMap((definition) => portsOf(definition))
-    .find(({ name, port }) => name !== WEBHOOK_PORT && port === webhookPort);
+  const clash = MANAGERS.flatMap((definition) => portsOf(definition)).find(
+    ({ name, port }) => name !== WEBHOOK_PORT && port === webhookPort,
+  );
   const intervalMs = monitoring?.scrapeInterval?.toMilliseconds({ integral: false }) ?? 1000;
   return [
     ...under(['network'], optionFaults(props.network ?? {})),

@@ -11,14 +11,15 @@ import { ControllerImage } from '../controller-image';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkProps } from './checks';
 import { addCrds } from './crds';
-import { addDaemon, refuseWhatNeedsDaemon } from './daemon';
+import { addDaemon } from './daemon';
 import { addManager, addWebhooks, type Manager } from './manager';
 import { addMonitoring } from './monitoring';
 import { addNetworkPolicy } from './network-policy';
-import { addObject, KEPT, objectsIn, SYNC_WAVE, Wave } from './objects';
+import { addObject, isFoundation, KEPT, objectsIn, SYNC_WAVE, Wave } from './objects';
 import type { PlatformSettings } from './process-pod';
 import type { GamePlatformProps } from './props';
 import { addRole, addUserRoles } from './rbac';
+import { refuseWhatNeedsDaemon } from './without-daemon';
 
 const PRIORITY_CLASS = 'shardkit-critical';
 
@@ -82,9 +83,8 @@ export class GamePlatform extends Construct {
     for (const { definition } of managers) addWebhooks(this, definition);
     if (props.monitoring) addMonitoring(this, props.monitoring);
 
-    for (const { kind, metadata } of objectsIn(this)) {
-      const isFoundation = kind === 'Namespace' || kind === 'CustomResourceDefinition';
-      metadata.addAnnotation(SYNC_WAVE, isFoundation ? Wave.foundation : Wave.platform);
+    for (const object of objectsIn(this)) {
+      object.metadata.addAnnotation(SYNC_WAVE, isFoundation(object) ? Wave.foundation : Wave.platform);
     }
     applyFirst(this, isOfOurKinds);
   }

@@ -35,3 +35,8 @@ export function addObject<T extends KubeObject>(scope: Construct, manifest: T & 
 export function objectsIn(scope: Construct): ApiObject[] {
   return scope.node.findAll().filter((child): child is ApiObject => ApiObject.isApiObject(child));
 }
+
+/** Whether other objects cannot exist without it. */
+export function isFoundation({ kind }: { readonly kind: string }): boolean {
+  return kind === 'Namespace' || kind === 'CustomResourceDefinition';
+}

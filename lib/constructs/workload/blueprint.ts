@@ -2,6 +2,7 @@ import type { ApiObjectMetadata, GroupVersionKind } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
+import { valueAt } from '../../api/json';
 import type { Kind } from '../../api/kind';
 import type { KubeObject } from '../../api/resource';
 import { CONTAINER_OPTIONS } from '../pod/container-options';
@@ -10,7 +11,7 @@ import { earlyFaults, finalFaults } from './faults';
 import { combine, override } from './merge';
 import { NEEDS_SHARDKIT, type Part, type PartContext, type Target } from './part';
 import { PropError, refuseUnknown, shown } from './prop-error';
-import { propNameOf, valueAt } from './prop-names';
+import { propNameOf } from './prop-names';
 
 /** What every workload takes. */
 export interface WorkloadOptions extends PodOptions {

@@ -1,4 +1,5 @@
 import { type Fault, faultIf, type Path, under } from '../../api/fault';
+import { isFields, valueAt } from '../../api/json';
 import type { Kind } from '../../api/kind';
 import { isDnsLabel } from '../../api/names';
 import type { KubeObject } from '../../api/resource';
@@ -7,7 +8,6 @@ import { labelFaults } from '../../api/rules/template';
 import { faultsOf } from '../../api/validate';
 import { isPlain } from './merge';
 import type { PartContext } from './part';
-import { valueAt } from './prop-names';
 
 /** Every fault of a finished manifest. A verbatim template is refused only for what Kubernetes would refuse. */
 export function finalFaults(kind: Kind, manifest: KubeObject, { verbatim }: PartContext): Fault[] {
@@ -47,6 +47,6 @@ export function metadataFaults({ metadata }: KubeObject): Fault[] {
 function isUnresolved(root: unknown, path: Path): boolean {
   return path.some((_, index) => {
     const value = valueAt(root, path.slice(0, index + 1));
-    return typeof value === 'object' && value !== null && !Array.isArray(value) && !isPlain(value);
+    return isFields(value) && !isPlain(value);
   });
 }

@@ -1,3 +1,5 @@
+import type { Fields } from '../../api/json';
+
 /** A Kubernetes type with every field optional and room for fields newer than this package. `null` removes a field. */
 export type Open<T> = T extends readonly (infer Item)[]
   ? readonly (Item | Open<Item>)[]
@@ -6,8 +8,6 @@ export type Open<T> = T extends readonly (infer Item)[]
     : string extends T
       ? string | number
       : T;
-
-type Fields = Record<string, unknown>;
 
 /** The lists whose items have an identity, and the field that holds it. */
 const CONTAINERS = new Map([

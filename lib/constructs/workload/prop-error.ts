@@ -1,3 +1,6 @@
+import { isFields } from '../../api/json';
+import { nearMiss } from '../../api/near-miss';
+
 /** A wrong prop, found by code that does not know its construct. The construct adds its path. */
 export class PropError extends Error {
   constructor(prop: string, problem: string) {
@@ -6,26 +9,27 @@ export class PropError extends Error {
 }
 
 export function shown(value: unknown): string {
-  return typeof value === 'function' ? 'a function' : (JSON.stringify(value) ?? String(value));
+  if (typeof value === 'function') return 'a function';
+  try {
+    return JSON.stringify(value) ?? String(value);
+  } catch {
+    // A construct refers to itself.
+    return String(value);
+  }
 }
 
 /** Plain JavaScript and spread objects get past the compiler, and a mistyped prop would be dropped in silence. */
 export function refuseUnknown(value: unknown, known: readonly string[], where = ''): void {
   if (value === undefined) return;
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+  if (!isFields(value)) {
     throw new PropError(where || 'props', `must be an object, got ${shown(value)}`);
   }
   for (const [key, given] of Object.entries(value)) {
     if (given === undefined || known.includes(key)) continue;
-    const close = known.find((name) => resembles(name, key));
+    const close = nearMiss(key, known);
     const remedy = close ? `did you mean ${close}?` : `use one of ${known.toSorted().join(', ')}`;
     throw new PropError(/(^|: )$/.test(where) ? where + key : `${where}.${key}`, `is not a known prop; ${remedy}`);
   }
-}
-
-function resembles(name: string, typed: string): boolean {
-  const stem = (word: string): string => [...word.toLowerCase().replace(/s$/, '')].sort().join('');
-  return stem(name) === stem(typed);
 }
 
 export function listOf<T>(value: readonly T[] | undefined, prop: string): readonly T[] {

@@ -1,4 +1,5 @@
 import { formatPath, type Path } from '../../api/fault';
+import { valueAt } from '../../api/json';
 
 /** What is needed to name a field of a manifest as the user wrote it. */
 export interface Naming {
@@ -27,10 +28,6 @@ const CONTAINER_FIELDS: Renames = [
   [/^(readiness|liveness|startup)Probe\.(tcp|http)(Socket|Get)\.port/, '$1.$2'],
   [/^(readiness|liveness|startup)Probe(\.exec)?/, '$1'],
 ];
-
-export function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce((value, step) => (value as Record<string | number, unknown> | null | undefined)?.[step], root);
-}
 
 export function propNameOf(manifest: unknown, path: Path, naming: Naming): string {
   if (path[0] !== 'spec') return formatPath(path).replace(/^metadata\.name$/, 'name');

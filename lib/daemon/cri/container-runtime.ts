@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { parsedJson, valueAt } from '../../api/json';
 import { type CallOptions, GrpcClient } from '../../runtime/grpc/client';
 import { GrpcError } from '../../runtime/grpc/protocol';
 import type { Credential } from '../pulls/credentials';
@@ -107,11 +108,5 @@ function within(seconds: number): CallOptions {
 }
 
 function envIn(info: string | undefined): string[] | undefined {
-  try {
-    return info
-      ? (JSON.parse(info) as { runtimeSpec?: { process?: { env?: string[] } } }).runtimeSpec?.process?.env
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  return valueAt(parsedJson(info), ['runtimeSpec', 'process', 'env']) as string[] | undefined;
 }

@@ -1,4 +1,5 @@
 import { timestamp } from '../../api/conditions';
+import { parsedJson } from '../../api/json';
 import { unknownPlayers } from '../../api/probing';
 import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerQuery, Players } from '../../api/schema/players';
@@ -19,7 +20,7 @@ export interface PlayerTally {
 }
 
 /** A busy server's count is written at most this often. A change to or from empty or unknown never waits. */
-export const MIN_WRITE_INTERVAL_MS = 5000;
+const MIN_WRITE_INTERVAL_MS = 5000;
 
 export function answered(tally: PlayerTally, { count, capacity }: HeadCount, nowMs: number): PlayerTally {
   const { shown, shownAtMs } = tally;
@@ -41,7 +42,7 @@ export function parseHeadCount(output: string, query: Pick<PlayerQuery, 'countFi
   const { countField = 'count', capacityField = 'capacity' } = query;
   const text = output.trim();
   const plain = /^(\d+)(?:\s*\/\s*(\d+))?$/.exec(text);
-  const json = plain ? undefined : jsonIn(text);
+  const json = plain ? undefined : parsedJson(text);
   const counted = plain ? plain[1] : Array.isArray(json) && !query.countField ? json : fieldOf(json, countField);
   const count = wholeNumber(Array.isArray(counted) ? counted.length : counted);
   if (count === undefined) {
@@ -55,14 +56,6 @@ export function wholeNumber(value: unknown): number | undefined {
   return typeof number === 'number' && Number.isInteger(number) && number >= 0 && number <= INT32_MAX
     ? number
     : undefined;
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function fieldOf(json: unknown, path: string): unknown {

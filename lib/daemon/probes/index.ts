@@ -12,7 +12,7 @@ import { Prober } from './prober';
 import type { Verdict } from './verdict';
 
 /** All that runs against one pod. */
-interface Post {
+interface PodChecks {
   readonly pod: Pick<ListedPod, 'name' | 'namespace' | 'uid'>;
   readonly probers: Map<string, Prober>;
   counter?: PlayerCounter | undefined;
@@ -24,7 +24,7 @@ const MIRROR_INTERVAL_MS = 1000;
 export function registerProbes(context: NodeContext): void {
   const { manager, nodeName, pods } = context;
   const lists = manager.watch(NodePodProbes, { fieldSelector: `metadata.name=${nodeName}` });
-  const posts = new Map<string, Post>();
+  const checksByPod = new Map<string, PodChecks>();
   let listed = new Map<string, ListedPod>();
   /** The probes that were listed when this daemon started, by `uid/name`, with their mirrored verdicts. */
   let inherited = new Map<string, Verdict | undefined>();
@@ -47,28 +47,28 @@ export function registerProbes(context: NodeContext): void {
   });
   manager.metrics.collect(
     { name: 'shardkit_daemon_probes', help: 'Probes and player queries that this node runs.' },
-    () => [...posts.values()].map(({ probers, counter }) => ({ value: probers.size + (counter ? 1 : 0) })),
+    () => [...checksByPod.values()].map(({ probers, counter }) => ({ value: probers.size + (counter ? 1 : 0) })),
   );
 
   async function reconcile(key: string): Promise<Next> {
     const pod = pods.get(key);
     const live = pod && isActive(pod) ? pod : undefined;
     const entry = live && listed.get(key)?.uid === live.metadata.uid ? listed.get(key) : undefined;
-    let post = posts.get(key);
-    if (post && post.pod.uid !== entry?.uid) {
-      for (const watchman of [...post.probers.values(), post.counter]) watchman?.stop();
-      posts.delete(key);
-      post = undefined;
+    let checks = checksByPod.get(key);
+    if (checks && checks.pod.uid !== entry?.uid) {
+      for (const check of [...checks.probers.values(), checks.counter]) check?.stop();
+      checksByPod.delete(key);
+      checks = undefined;
       remirror();
     }
     if (!live) return { on: 'change' };
     if (entry) {
       const { name, namespace, uid } = entry;
-      posts.set(key, (post ??= { pod: { name, namespace, uid }, probers: new Map() }));
-      staff(post, live, entry);
+      checksByPod.set(key, (checks ??= { pod: { name, namespace, uid }, probers: new Map() }));
+      assign(checks, live, entry);
       remirror();
     }
-    const patch = podPatchOf(live, [...(post?.probers.values() ?? [])], post?.counter?.players);
+    const patch = podPatchOf(live, [...(checks?.probers.values() ?? [])], checks?.counter?.players);
     if (patch) {
       // With the UID, a pod that has taken the name meanwhile refuses the write.
       const pinned = { ...patch, metadata: { ...patch.metadata, uid: live.metadata.uid } };
@@ -77,38 +77,38 @@ export function registerProbes(context: NodeContext): void {
     return { on: 'change' };
   }
 
-  function staff(post: Post, pod: Stored<Pod>, { probes = [], shardkit }: ListedPod): void {
+  function assign(checks: PodChecks, pod: Stored<Pod>, { probes = [], shardkit }: ListedPod): void {
     const key = keyOf(pod.metadata);
     const changed = (): void => queue.add(key);
-    for (const [name, prober] of post.probers) {
+    for (const [name, prober] of checks.probers) {
       if (probes.some((probe) => probe.name === name)) continue;
       prober.stop();
-      post.probers.delete(name);
+      checks.probers.delete(name);
     }
     for (const probe of probes) {
-      const prober = post.probers.get(probe.name) ?? new Prober(context, pod, changed, probe);
-      post.probers.set(probe.name, prober);
+      const prober = checks.probers.get(probe.name) ?? new Prober(context, pod, changed, probe);
+      checks.probers.set(probe.name, prober);
       const id = `${pod.metadata.uid}/${probe.name}`;
       if (inherited.has(id)) prober.resume(inherited.get(id));
       inherited.delete(id);
       prober.follow(pod, probe);
     }
     if (shardkit?.players)
-      return (post.counter ??= new PlayerCounter(context, pod, changed)).follow(pod, shardkit.players);
-    post.counter?.stop();
-    post.counter = undefined;
+      return (checks.counter ??= new PlayerCounter(context, pod, changed)).follow(pod, shardkit.players);
+    checks.counter?.stop();
+    checks.counter = undefined;
   }
 
   async function writeMirror(): Promise<Next> {
     const list = lists.get(nodeName);
     const statuses = [...listed.keys()].flatMap((key) => {
-      const post = posts.get(key);
-      const probeStates = [...(post?.probers ?? [])].map(([name, { verdict }]) => ({
+      const checks = checksByPod.get(key);
+      const probeStates = [...(checks?.probers ?? [])].map(([name, { verdict }]) => ({
         name,
         ...verdict,
         reason: undefined,
       }));
-      return post && probeStates.length > 0 ? [{ ...post.pod, probeStates }] : [];
+      return checks && probeStates.length > 0 ? [{ ...checks.pod, probeStates }] : [];
     });
     if (list && !sameJson(list.status?.podProbeStatuses ?? [], statuses)) {
       const status = { podProbeStatuses: statuses };

@@ -7,13 +7,13 @@ import { messageOf } from '../../runtime/log';
 import type { NodeContext } from '../context';
 import { countPlayers, type Subject } from './attempt';
 import { answered, missed, type PlayerTally } from './head-count';
-import { type Instance, Watchman } from './watchman';
+import { type Instance, PeriodicCheck } from './periodic-check';
 
 /** A game that is starting answers nothing, so silence is worth an event only when it lasts. */
 const MISSES_BEFORE_WARNING = 12;
 
 /** Counts the players of one pod, going on from what the pod shows. */
-export class PlayerCounter extends Watchman {
+export class PlayerCounter extends PeriodicCheck {
   private tally: PlayerTally;
   private query: PlayerQuery = {};
 
@@ -28,7 +28,7 @@ export class PlayerCounter extends Watchman {
 
   follow(pod: Stored<Pod>, query: PlayerQuery): void {
     const { containerName = '', periodSeconds = PLAYER_QUERY_DEFAULTS.periodSeconds } = (this.query = query);
-    const voided = this.patrol(pod, { containerName, initialDelayMs: 0, periodMs: periodSeconds * 1000 }, false);
+    const voided = this.track(pod, { containerName, initialDelayMs: 0, periodMs: periodSeconds * 1000 }, false);
     if (voided || !this.instance?.running) this.tally = { ...missed(this.tally, 1), misses: 0 };
   }
 

@@ -10,13 +10,13 @@ import type { NodeContext } from '../context';
 import { attemptProbe, type Subject } from './attempt';
 import { type Finding, verdictIn } from './pod-patch';
 import { noVerdict, tallied, type Tally, type Verdict } from './verdict';
-import { type Instance, instanceOf, Watchman } from './watchman';
+import { type Instance, instanceOf, PeriodicCheck } from './periodic-check';
 
 /** A container that is just ending, or a runtime that is restarting, fails a few attempts in the ordinary course. */
 const ERRORS_BEFORE_WARNING = 5;
 
 /** Runs one probe of one pod. */
-export class Prober extends Watchman implements Finding {
+export class Prober extends PeriodicCheck implements Finding {
   private tally: Tally;
   private errors = 0;
 
@@ -52,7 +52,7 @@ export class Prober extends Watchman implements Finding {
       initialDelayMs: (probe.initialDelaySeconds || 1) * 1000,
       periodMs: (probe.periodSeconds || 1) * 1000,
     };
-    const voided = this.patrol(pod, rounds, !sameJson(handlerOf(listed), handlerOf(this.listed)));
+    const voided = this.track(pod, rounds, !sameJson(handlerOf(listed), handlerOf(this.listed)));
     this.listed = listed;
     if (voided) this.tally = noVerdict(this.context.manager.clock.now());
   }

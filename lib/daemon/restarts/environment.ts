@@ -9,6 +9,7 @@ import {
   envDigest,
   envFromMetadata,
 } from '../../api/env-from-metadata';
+import { parsedAs } from '../../api/json';
 import { Annotation, Gate } from '../../api/keys';
 import { containerStatusOf, isActive } from '../../api/pods';
 import { keyOf, type Stored } from '../../api/resource';
@@ -33,11 +34,7 @@ function envUpdateOf(pod: Pod): EnvUpdate | undefined {
   const { [Annotation.inPlaceState]: state, [Annotation.inPlaceGrace]: grace } = pod.metadata?.annotations ?? {};
   const unready = findCondition(pod.status?.conditions, Gate.inPlaceUpdate)?.status === 'False';
   if (!state || grace || !unready || !isActive(pod) || containersWithStaleEnv(pod).length === 0) return undefined;
-  try {
-    return envUpdate.parse(JSON.parse(state));
-  } catch {
-    return undefined;
-  }
+  return parsedAs(envUpdate, state);
 }
 
 /** The values that these variables have in `NAME=value` entries. Of two entries with one name, the later counts. */

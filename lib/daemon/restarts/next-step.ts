@@ -19,7 +19,7 @@ export interface Step {
 }
 
 /** A request without a deadline would otherwise block its pod's other requests for ever. */
-export const READY_LIMIT_MS = 600_000;
+const READY_LIMIT_MS = 600_000;
 
 /** Whether this is the very pod that the manager checked the request against. */
 export function isTargetOf({ metadata, spec }: ContainerRecreateRequest, pod: Stored<Pod>): boolean {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { parsedAs } from '../../api/json';
 import { decodeText } from '../../api/saved-text';
 import { canonicalRegistry, DOCKER_HUB } from '../../api/image-reference';
 
@@ -27,15 +28,6 @@ const dockerConfig = z.object({
 });
 const helperReply = z.object({ Username: z.string(), Secret: z.string() });
 
-/** A parser's own message would quote the text, which holds passwords. */
-function parseQuietly<T>(schema: z.ZodType<T>, json: string): T | undefined {
-  try {
-    return schema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
-}
-
 /** Keys may be bare hosts or, from older logins, URLs. */
 function lookUp<T>(table: Record<string, T> | null | undefined, registry: string): T | undefined {
   const hostOf = (key: string): string => canonicalRegistry(key.replace(/^https?:\/\//, '').replace(/\/.*/, ''));
@@ -48,7 +40,7 @@ function askHelper(helper: string, registry: string, env: Environment): Promise<
   return new Promise((resolve, reject) => {
     // On Windows a helper may be a batch file, which only a shell can start.
     const child = execFile(program, ['get'], { env, shell: process.platform === 'win32' }, (error, stdout, stderr) => {
-      const reply = parseQuietly(helperReply, stdout);
+      const reply = parsedAs(helperReply, stdout);
       if (reply?.Username === '<token>') resolve({ kind: 'refresh', token: reply.Secret });
       else if (reply?.Secret) resolve({ kind: 'password', username: reply.Username, password: reply.Secret });
       else if (reply || /credentials not found/i.test(stdout + stderr)) resolve(undefined);
@@ -79,7 +71,8 @@ function fromEntry(found: z.infer<typeof entry>): Credentials | undefined {
 export async function credentialsFor(registry: string, env: Environment): Promise<Credentials | undefined> {
   const file = join(env.DOCKER_CONFIG || join(env.HOME || homedir(), '.docker'), 'config.json');
   if (!existsSync(file)) return undefined;
-  const config = parseQuietly(dockerConfig, decodeText(readFileSync(file)).trim() || '{}');
+  // A parser's own message would quote the text, which holds passwords.
+  const config = parsedAs(dockerConfig, decodeText(readFileSync(file)).trim() || '{}');
   if (!config) throw new Error(`${file} is not a valid Docker config; repair it, or remove it and log in again`);
 
   const helper = lookUp(config.credHelpers, registry) ?? config.credsStore;

@@ -2,6 +2,7 @@ import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders
 import { request as secureRequest } from 'node:https';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { parsedJson } from '../../api/json';
 import type { Content } from '../oci';
 
 const SILENCE_MS = 120_000;
@@ -30,7 +31,7 @@ export interface Response {
 }
 
 /** A failure that may pass. */
-export class TransientError extends Error {
+class TransientError extends Error {
   constructor(
     message: string,
     readonly retryAfterMs = 0,
@@ -43,7 +44,7 @@ export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || /^127(\.\d+){3}$/.test(hostname);
 }
 
-export function networkFailure(url: URL, cause: NodeJS.ErrnoException): Error {
+function networkFailure(url: URL, cause: NodeJS.ErrnoException): Error {
   const text = `cannot reach ${url.host}: ${cause.message || cause.code}`;
   if (['ECONNRESET', 'EPIPE', 'EAI_AGAIN'].includes(cause.code ?? '')) return new TransientError(text);
   const remedy = /CERT|SIGNATURE/.test(cause.code ?? '') ? '; name its CA certificate in NODE_EXTRA_CA_CERTS' : '';
@@ -132,11 +133,7 @@ export async function collect(pieces: AsyncIterable<Buffer>): Promise<Buffer> {
 
 export async function jsonOf(response: Response): Promise<Record<string, unknown>> {
   const text = (await collect(bodyOf(response, MAX_DOCUMENT_BYTES))).toString();
-  try {
-    return { ...(JSON.parse(text) as object) };
-  } catch {
-    return {};
-  }
+  return { ...(parsedJson(text) as object) };
 }
 
 /** The error for a response that we did not want, with the registry's own reason if it gives one. */

@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { allContainersOf } from '../../api/pods';
 import { type PortRange, portsOf } from '../config';
 
 /** The host ports of one pod, whatever their protocol. */
@@ -10,8 +11,9 @@ export interface Usage {
 
 export function usageOf({ spec, status }: Pod): Usage {
   if (status?.phase === 'Succeeded' || status?.phase === 'Failed') return { ports: [] };
-  const containers = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
-  const ports = containers.flatMap((container) => container.ports ?? []).flatMap(({ hostPort }) => hostPort || []);
+  const ports = allContainersOf(spec)
+    .flatMap((container) => container.ports ?? [])
+    .flatMap(({ hostPort }) => hostPort || []);
   return { node: spec?.nodeName, ports: [...new Set(ports)] };
 }
 

@@ -1,9 +1,10 @@
+import { isAnnotationKey } from '../../api/names';
 import { grouped, podIps } from '../addresses';
 import { annotationOf, elasticIp, podAddress } from '../families/pod-address';
 import { balancerIds, sharedBalancer } from '../families/shared-balancer';
 import { messages } from '../provider';
 import { anyText, boolean, type Codec, identifier, integer, jsonText, oneOf } from '../settings/codecs';
-import { isAnnotationKey, trafficPolicy } from '../settings/common';
+import { trafficPolicy } from '../settings/common';
 import { annotated, annotationsFrom, passedOn, type Setting, single, strict, withDefault } from '../settings/setting';
 
 const ELB = 'kubernetes.io/elb.';

@@ -10,7 +10,7 @@ import { annotationLines, fillId, fixed, hostName, urlPath, withId } from '../se
 import { gamePorts } from '../settings/ports';
 import { inferred, list, repeated, single, strict } from '../settings/setting';
 
-export const Ingresses = resource<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
+const Ingresses = resource<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
 
 /** The n-th item goes with the n-th path, and the first with any beyond. */
 function nth<T>(items: readonly T[], index: number): T {

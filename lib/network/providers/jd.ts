@@ -2,7 +2,7 @@ import { annotationOf, elasticIp, podAddress } from '../families/pod-address';
 import { balancerIds, sharedBalancer } from '../families/shared-balancer';
 import { messages } from '../provider';
 import { boolean, identifier, integer, oneOf } from '../settings/codecs';
-import { annotationList } from '../settings/common';
+import { allocateNodePorts, annotationList } from '../settings/common';
 import { annotated, single, withDefault } from '../settings/setting';
 
 const JD = 'service.beta.kubernetes.io/jdcloud-';
@@ -14,10 +14,7 @@ export const jdNlb = sharedBalancer({
   summary: 'Ports of shared Network Load Balancers.',
   settings: {
     ids: balancerIds('NlbIds'),
-    allocateNodePorts: withDefault(
-      true,
-      single('AllocateLoadBalancerNodePorts', boolean, 'False where traffic goes straight to pods.'),
-    ),
+    allocateNodePorts,
     annotations: annotationList,
     algorithm: withDefault(
       'RoundRobin',

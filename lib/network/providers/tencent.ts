@@ -1,9 +1,10 @@
+import { parsedJson } from '../../api/json';
 import { isDnsSubdomain } from '../../api/names';
 import { joined, podIps, split, splitHostPort } from '../addresses';
 import { annotationOf, NO_RESULT, podAddress, recordsIn } from '../families/pod-address';
 import type { Server } from '../provider';
 import { listenersOf } from '../service';
-import { identifier, parsedJson, textWhere } from '../settings/codecs';
+import { identifier, textWhere } from '../settings/codecs';
 import { portProtocols } from '../settings/ports';
 import { list, single, type StringMap, type ValuesOf } from '../settings/setting';
 

@@ -1,9 +1,10 @@
+import { parsedJson } from '../../api/json';
 import { grouped, podIps } from '../addresses';
 import { annotationOf, NO_RESULT, podAddress, recordsIn } from '../families/pod-address';
 import { balancerIds, sharedBalancer } from '../families/shared-balancer';
 import { messages } from '../provider';
-import { boolean, identifier, integer, parsedJson } from '../settings/codecs';
-import { annotationList } from '../settings/common';
+import { boolean, identifier, integer } from '../settings/codecs';
+import { allocateNodePorts, annotationList } from '../settings/common';
 import { annotated, passedOn, single, type StringMap, withDefault } from '../settings/setting';
 
 const CLB = 'service.beta.kubernetes.io/volcengine-loadbalancer-';
@@ -15,10 +16,7 @@ export const volcengineClb = sharedBalancer({
   summary: 'Ports of shared load balancers.',
   settings: {
     ids: balancerIds('ClbIds'),
-    allocateNodePorts: withDefault(
-      true,
-      single('AllocateLoadBalancerNodePorts', boolean, 'False where traffic goes straight to pods.'),
-    ),
+    allocateNodePorts,
     annotations: annotationList,
     scatter: withDefault(false, single('EnableClbScatter', boolean, 'Spreads servers evenly over the load balancers.')),
     multiIngress: withDefault(

@@ -1,3 +1,5 @@
+import { parsedJson } from '../../api/json';
+
 /** A value that a setting cannot take. The message follows the setting's name. */
 export class BadValue extends Error {
   constructor(
@@ -31,14 +33,6 @@ export const anyText = textWhere('text', () => true);
 export const identifier = textWhere('an id without spaces', (text) => /^\S+$/.test(text));
 
 export const jsonText = textWhere('JSON', (text) => text === '' || parsedJson(text) !== undefined);
-
-export function parsedJson(text: string | undefined): unknown {
-  try {
-    return text ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 export const boolean: Codec<boolean> = {
   syntax: 'true or false',

@@ -1,4 +1,4 @@
-import { isDnsSubdomain, isLabelKey } from '../../api/names';
+import { isAnnotationKey, isDnsSubdomain } from '../../api/names';
 import { anyText, boolean, type Codec, oneOf, pair, textWhere } from './codecs';
 import { asMap, list, repeated, type Setting, single, strict, withDefault } from './setting';
 
@@ -28,13 +28,14 @@ export const nodeAddressTypes = withDefault(
   ),
 );
 
+export const allocateNodePorts = withDefault(
+  true,
+  single('AllocateLoadBalancerNodePorts', boolean, 'False where traffic goes straight to pods.'),
+);
+
 export function trafficPolicy(fallback: 'Local' | 'Cluster'): Setting<'Local' | 'Cluster', 'defaulted'> {
   const doc = "`Local` keeps the player's source address.";
   return withDefault(fallback, single('ExternalTrafficPolicyType', oneOf('Local', 'Cluster'), doc));
-}
-
-export function isAnnotationKey(key: string): boolean {
-  return isLabelKey(key.toLowerCase());
 }
 
 /** `Annotation`, repeated. */

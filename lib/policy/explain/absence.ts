@@ -1,8 +1,9 @@
 import { BackupLabel } from '../../api/backup';
 import { findCondition } from '../../api/conditions';
 import { IdSet } from '../../api/id-set';
+import { few } from '../../api/wording';
 import { isCondemned } from '../workload/claims';
-import { type Facts, few, intended, type Reason, stuck, waiting } from './facts';
+import { type Facts, intended, type Reason, stuck, waiting } from './facts';
 import type { Standing } from './standing';
 
 /** Why an id should have no pod. */

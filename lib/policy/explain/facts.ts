@@ -42,9 +42,3 @@ const at =
 export const stuck = at('stuck');
 export const waiting = at('waiting');
 export const intended = at('intended');
-
-/** The first few names, and how many more there are. */
-export function few(names: readonly string[], most = 3): string {
-  const more = names.length > most ? ` and ${names.length - most} more` : '';
-  return names.slice(0, most).join(', ') + more;
-}

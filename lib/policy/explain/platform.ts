@@ -14,6 +14,10 @@ export interface PartHealth {
 
 type Health = Omit<PartHealth, 'name'>;
 
+export function isDown({ state }: Health): boolean {
+  return state === 'down' || state === 'absent';
+}
+
 /** Several times the lease's duration, since the reader's clock is not the manager's. */
 const STALE_LEASE_MS = 120_000;
 
@@ -33,7 +37,7 @@ export function managerHealth({ deployment, lease, pods, nowMs }: ManagerFacts):
       : { state: 'absent', message: 'not installed' };
   }
   const [ready, wanted] = [deployment.status?.readyReplicas ?? 0, deployment.spec?.replicas ?? 1];
-  const count = counted(ready, wanted, obstacleOf(deployment, pods, nowMs));
+  const count = readyCount(ready, wanted, obstacleOf(deployment, pods, nowMs));
   if (ready === 0) return { state: 'down', message: wanted === 0 ? 'scaled to 0' : count };
   if (!led) return { state: 'down', message: `${count}, but none holds the lease` };
   return { state: ready < wanted ? 'degraded' : 'up', message: count };
@@ -42,7 +46,7 @@ export function managerHealth({ deployment, lease, pods, nowMs }: ManagerFacts):
 export function daemonHealth(daemonSet: DaemonSet | undefined, pods: readonly Pod[], nowMs: number): Health {
   if (!daemonSet) return { state: 'absent', message: 'not installed' };
   const { numberReady: ready = 0, desiredNumberScheduled: wanted = 0 } = daemonSet.status ?? {};
-  const message = counted(ready, wanted, podObstacleOf(pods, nowMs));
+  const message = readyCount(ready, wanted, podObstacleOf(pods, nowMs));
   return { state: ready === 0 ? 'down' : ready < wanted ? 'degraded' : 'up', message };
 }
 
@@ -53,7 +57,7 @@ export function rolloutOf(deployment: Deployment, pods: readonly Pod[], nowMs: n
   if (observedGeneration < (deployment.metadata?.generation ?? 0)) {
     return { state: 'reconciling', reason: 'Unobserved', message: 'waiting for Kubernetes to see the change' };
   }
-  const message = counted(Math.max(0, availableReplicas - (replicas - updatedReplicas)), wanted);
+  const message = readyCount(Math.max(0, availableReplicas - (replicas - updatedReplicas)), wanted);
   if ([replicas, updatedReplicas, availableReplicas].every((count) => count === wanted)) {
     return { state: 'ready', reason: 'Available', message };
   }
@@ -61,7 +65,7 @@ export function rolloutOf(deployment: Deployment, pods: readonly Pod[], nowMs: n
   return obstacle ? { state: 'stalled', ...obstacle } : { state: 'reconciling', reason: 'Starting', message };
 }
 
-function counted(ready: number, wanted: number, obstacle?: Cause): string {
+function readyCount(ready: number, wanted: number, obstacle?: Cause): string {
   return `${ready} of ${wanted} ready${obstacle ? `: ${obstacle.message}` : ''}`;
 }
 

@@ -1,11 +1,12 @@
 import { findCondition, timestamp } from '../../api/conditions';
 import { Label } from '../../api/keys';
+import { few } from '../../api/wording';
 import { unwantedReason } from './absence';
 import { isUpdating, resizeFailureOf } from '../workload/in-place-progress';
 import { graceEndMs } from '../workload/in-place-writes';
 import type { Member } from '../workload/member';
 import { hookCause } from '../workload/progress';
-import { type Facts, few, intended, type Reason, stuck, waiting } from './facts';
+import { type Facts, intended, type Reason, stuck, waiting } from './facts';
 import type { Standing } from './standing';
 
 /** What the workload wants of a server that has a pod, and why that has not happened. */

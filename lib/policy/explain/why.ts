@@ -3,10 +3,12 @@ import { findCondition, timestamp } from '../../api/conditions';
 import { sameJson } from '../../api/equality';
 import { drainNoticeOn, isProtected, WANTED_FOR_ANNOTATION } from '../../api/protection';
 import type { Stored } from '../../api/resource';
+import { counted } from '../../api/wording';
 import { SLOW_NETWORK } from '../game/server-status';
 import { stateOf } from '../game/state';
 import { absenceReason } from './absence';
 import { type Facts, intended, type Reason, stuck, waiting } from './facts';
+import { isDown } from './platform';
 import { readinessOf, UNOBSERVED } from './readiness';
 import { standingOf } from './standing';
 import { startReasons } from './start';
@@ -60,7 +62,7 @@ function platformReasons({ platform = [], set }: Facts): Reason[] {
     daemon: !!set?.spec.shardkit?.players || !!set?.spec.serviceQualities?.length,
   };
   return platform
-    .filter(({ name, state }) => needed[name] && (state === 'down' || state === 'absent'))
+    .filter((part) => needed[part.name] && isDown(part))
     .map(({ name, state, message }) => {
       const how = state === 'absent' ? 'is not installed' : `is down (${message})`;
       const remedy = state === 'absent' ? 'install the platform with shardkit deploy' : 'see shardkit status';
@@ -121,11 +123,11 @@ function protectionReasons(pod: Stored<Pod>, { server, nowMs }: Facts): Reason[]
   }
   const { count, lastCount } = server?.status?.shardkit?.players ?? {};
   const opsState = server?.spec.opsState ?? '';
-  const players = (n: number): string => `${n} ${n === 1 ? 'player' : 'players'}`;
+
   const grounds = [
     ...(['Allocated', 'Maintaining'].includes(opsState) ? [`is ${opsState}`] : []),
-    ...(count ? [`has ${players(count)}`] : []),
-    ...(count === undefined && lastCount ? [`had ${players(lastCount)} when it last answered`] : []),
+    ...(count ? [`has ${counted(count, 'player')}`] : []),
+    ...(count === undefined && lastCount ? [`had ${counted(lastCount, 'player')} when it last answered`] : []),
   ];
   const message = `${wanter} waits for it to empty, because it ${grounds.join(' and ') || 'is occupied'}`;
   const reason = waiting('Protected', message, 'to end the match now, set its spec.opsState to Kill or delete its pod');

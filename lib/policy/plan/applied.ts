@@ -1,4 +1,6 @@
 import type { ManagedFieldsEntry } from 'kubernetes-types/meta/v1';
+import { isFields, parsedJson } from '../../api/json';
+import { LAST_APPLIED } from '../../api/keys';
 import { withDefaults } from '../../api/kind';
 import { fieldsOf, kindOf, type Subject } from './subject';
 
@@ -6,8 +8,6 @@ import { fieldsOf, kindOf, type Subject } from './subject';
 // run needs the right to write and the name of the tool that will apply.
 
 type Tree = Readonly<Record<string, unknown>>;
-
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** The live set after `manifest` is applied by whoever applied it last, with conflicts forced. */
 export function applied(live: Subject, manifest: Subject): Subject {
@@ -61,28 +61,20 @@ function childOf(tree: Tree | undefined, key: string): Tree | undefined {
 /** The spec of a client-side apply, in the form of managed fields. */
 function lastApplied({ metadata }: Subject): Tree | undefined {
   const asFields = (value: unknown): Tree =>
-    isMap(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [`f:${key}`, asFields(item)])) : {};
-  try {
-    return childOf(asFields(JSON.parse(metadata.annotations?.[LAST_APPLIED] ?? '')), 'spec');
-  } catch {
-    return undefined;
-  }
+    isFields(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [`f:${key}`, asFields(item)])) : {};
+  return childOf(asFields(parsedJson(metadata.annotations?.[LAST_APPLIED])), 'spec');
 }
 
 /** Maps merge key by key. A list is replaced whole, as every list in our kinds is. */
 function merge(live: unknown, manifest: unknown, declared: readonly Tree[], others: readonly Tree[]): unknown {
-  if (!isMap(live) || !isMap(manifest)) return manifest;
+  if (!isFields(live) || !isFields(manifest)) return manifest;
   const result = new Map(Object.entries(manifest));
   for (const [key, value] of Object.entries(live)) {
-    const [mine, theirs] = [declared, others].map((trees) => trees.map((tree) => childOf(tree, key)).filter(isMap));
+    const [mine, theirs] = [declared, others].map((trees) => trees.map((tree) => childOf(tree, key)).filter(isFields));
     const given = result.get(key);
     if (given !== undefined) result.set(key, merge(value, given, mine!, theirs!));
     else if (mine!.length === 0) result.set(key, value);
-    else if (theirs!.length > 0) result.set(key, isMap(value) ? merge(value, {}, mine!, theirs!) : value);
+    else if (theirs!.length > 0) result.set(key, isFields(value) ? merge(value, {}, mine!, theirs!) : value);
   }
   return Object.fromEntries(result);
-}
-
-function isMap(value: unknown): value is Tree {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,7 +1,7 @@
 import type { Cause } from '../../api/conditions';
 import type { GameServerSpec } from '../../api/kinds/game-server';
 import type { QualityAction } from '../../api/kinds/game-server-set';
-import { isLabelKey, isLabelValue } from '../../api/names';
+import { isAnnotationKey, isLabelKey, isLabelValue } from '../../api/names';
 import { isTemplate } from '../../api/result-template/parse';
 import { renderTemplate } from '../../api/result-template/render';
 import { int32 } from '../../api/schema/fields';
@@ -49,7 +49,7 @@ export function effectOf(quality: string, action: QualityAction, result: string)
     if (value !== undefined) effect.labels[key] = value;
   }
   for (const [key, source] of Object.entries(action.annotations ?? {})) {
-    const [value] = rendered(`annotation ${key}`, 'InvalidAnnotation', source, () => isLabelKey(key.toLowerCase()));
+    const [value] = rendered(`annotation ${key}`, 'InvalidAnnotation', source, () => isAnnotationKey(key));
     if (value !== undefined) effect.annotations[key] = value;
   }
   return effect;

@@ -1,6 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
 import { findCondition } from '../../api/conditions';
+import { parsedAs } from '../../api/json';
 import type { GameServer, GameServerStatus } from '../../api/kinds/game-server';
 import type { ServiceQuality } from '../../api/kinds/game-server-set';
 import type { Stored } from '../../api/resource';
@@ -32,12 +33,8 @@ export type VerdictRecord = z.infer<typeof verdictRecord>;
 
 /** A record that is about an earlier pod counts for nothing. */
 export function recordOn({ metadata }: GameServer, pod: Stored<Pod>): VerdictRecord | undefined {
-  try {
-    const record = verdictRecord.parse(JSON.parse(metadata?.annotations?.[RECORD_ANNOTATION] ?? ''));
-    return record.podUid === pod.metadata.uid ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = parsedAs(verdictRecord, metadata?.annotations?.[RECORD_ANNOTATION]);
+  return record?.podUid === pod.metadata.uid ? record : undefined;
 }
 
 export function qualityConditionsOf(

@@ -2,7 +2,7 @@ import { formatDuration, parseDuration } from '../../../lib/cli/frame/duration';
 import { printJson } from '../../../lib/cli/frame/print';
 import { RUNNING, SUPPORTING } from '../../../lib/cli/operations/removal';
 import { formatEndpoint, rowOf } from '../../../lib/cli/operations/servers';
-import { Vigil, type Watched } from '../../../lib/cli/operations/vigil';
+import { Waiter, type Watched } from '../../../lib/cli/operations/waiter';
 import { printStatus } from '../../../lib/cli/status';
 import { printExplanation } from '../../../lib/cli/why';
 import { operate, screen } from '../../support/operations';
@@ -14,8 +14,8 @@ async function waitFor(at: (seconds: number) => Partial<Watched>) {
   const clock: any = { monotonic: () => nowMs, sleep: async (ms: number) => void (nowMs += ms) };
   const { output, text } = screen();
   const base = { title: 'arena', state: 'stalled', reason: '', message: 'the cause' } as const;
-  const vigil = new Vigil(output, clock, 600_000).until(async () => [{ ...base, ...at(nowMs / 1000) }]);
-  const error = await vigil.catch(({ message }) => message);
+  const waiter = new Waiter(output, clock, 600_000).until(async () => [{ ...base, ...at(nowMs / 1000) }]);
+  const error = await waiter.catch(({ message }) => message);
   return { seconds: nowMs / 1000, error, lines: text().split('\n').length - 1 };
 }
 
@@ -126,7 +126,7 @@ test('control characters in text from the cluster reach no terminal, and colour 
   printJson(json.output, text);
   expect(JSON.parse(json.text())).toBe(text);
   const clock: any = { monotonic: () => 0 };
-  await new Vigil(progress.output, clock, 0).until(async () => [
+  await new Waiter(progress.output, clock, 0).until(async () => [
     { title: text, state: 'ready', reason: '', message: text },
   ]);
   expect(json.text() + progress.text()).not.toMatch(acted);

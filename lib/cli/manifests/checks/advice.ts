@@ -2,6 +2,7 @@ import type { PersistentVolumeClaim, PodSpec } from 'kubernetes-types/core/v1';
 import { type Fault, faultIf, type Path, under } from '../../../api/fault';
 import type { GameServerSet } from '../../../api/kinds/game-server-set';
 import type { StatefulSet } from '../../../api/kinds/stateful-set';
+import { usedVolumesOf } from '../../../api/pods';
 import type { KubeObject } from '../../../api/resource';
 
 /** What the constructs refuse in their props, and a cluster takes. */
@@ -28,19 +29,18 @@ export function adviceOn(object: KubeObject): Fault[] {
 }
 
 function claimAdvice(parent: Path, pod: PodSpec, claims: readonly PersistentVolumeClaim[] = []): Fault[] {
-  const containers = [...pod.containers, ...(pod.initContainers ?? [])];
-  const used = containers.flatMap((one) => [...(one.volumeMounts ?? []), ...(one.volumeDevices ?? [])]);
+  const used = usedVolumesOf(pod);
   return claims.flatMap(({ metadata: { name } = {} }, index) => {
-    const among = (list: readonly { name: string }[] = []): boolean => list.some((one) => one.name === name);
+    const shadowed = pod.volumes?.some((volume) => volume.name === name);
     return under(
       [...parent, 'volumeClaimTemplates', index, 'metadata', 'name'],
       [
         ...faultIf(
-          name && !among(used),
+          name && !used.includes(name),
           [],
           `"${name}" is mounted nowhere, so nothing is saved in it; add a volumeMount`,
         ),
-        ...faultIf(name && among(pod.volumes), [], `"${name}" is also a volume, which the claim replaces; rename one`),
+        ...faultIf(name && shadowed, [], `"${name}" is also a volume, which the claim replaces; rename one`),
       ],
     );
   });

@@ -1,8 +1,9 @@
 import type { Fault, Path } from '../../../api/fault';
+import { type Fields, isFields } from '../../../api/json';
 import { nearMiss } from '../../../api/near-miss';
-import { amountOf } from '../../../api/rules/pod-values';
-import { shown } from '../../../api/validate';
-import { type Fields, isFields, type Problem } from '../manifest';
+import { amountOf } from '../../../api/quantity';
+import { shown } from '../../../api/wording';
+import type { Problem } from '../manifest';
 import { homeOf, type Level, suits } from './homes';
 import { KUBERNETES_VERSION } from './pod-schema';
 import type { ObjectShape, Scalar, Shape } from './shape';

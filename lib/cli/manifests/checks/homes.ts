@@ -1,5 +1,5 @@
 import { formatPath, type Path } from '../../../api/fault';
-import { isFields } from '../manifest';
+import { isFields } from '../../../api/json';
 import type { ObjectShape, Shape } from './shape';
 
 /** An object that lies around the one being checked. */

@@ -1,16 +1,15 @@
-import { type Fault, faultIf, type Path, under } from '../../../api/fault';
+import { type Fault, faultIf, startsWith, under } from '../../../api/fault';
+import { type Fields, valueAt } from '../../../api/json';
 import type { Kind } from '../../../api/kind';
 import type { GameServerSet } from '../../../api/kinds/game-server-set';
-import { isDnsSubdomain, isLabelKey } from '../../../api/names';
+import { isAnnotationKey, isDnsSubdomain } from '../../../api/names';
 import { nearMiss } from '../../../api/near-miss';
 import type { KubeObject } from '../../../api/resource';
 import { podFindingsOf } from '../../../api/rules/pod-findings';
 import { labelFaults } from '../../../api/rules/template';
 import { faultsOf } from '../../../api/validate';
 import { metadataFaults } from '../../../constructs/workload/faults';
-import { valueAt } from '../../../constructs/workload/prop-names';
 import { networkFindings } from '../../../network/network-spec';
-import type { Fields } from '../manifest';
 import { adviceOn } from './advice';
 import { fit, type Misfit } from './fit';
 import { shapeOf } from './shape';
@@ -54,10 +53,6 @@ export function findingsOf(kind: Kind, given: KubeObject): Findings {
   return { errors, warnings };
 }
 
-function startsWith(path: Path, start: Path): boolean {
-  return start.every((step, index) => path[index] === step);
-}
-
 function withNearMiss(fault: Fault): Fault {
   const [, choices, got] = /^must be one of (.*), got "(.*)"$/.exec(fault.message) ?? [];
   const meant = got && nearMiss(got, choices!.split(', '));
@@ -80,7 +75,7 @@ function identityFaults({ metadata = {} }: KubeObject): Fault[] {
     ...faultIf(!name && !generateName, ['name'], 'is required'),
     ...faultIf(name && !isDnsSubdomain(name), ['name'], 'must be at most 253 lower-case letters, digits, "-" and "."'),
     ...Object.keys(annotations).flatMap((key) =>
-      faultIf(!isLabelKey(key.toLowerCase()), ['annotations', key], 'is not a valid key, such as "example.com/name"'),
+      faultIf(!isAnnotationKey(key), ['annotations', key], 'is not a valid key, such as "example.com/name"'),
     ),
     ...faultIf(
       Buffer.byteLength(Object.entries(annotations).flat().join('')) > ANNOTATION_BYTES,

@@ -1,4 +1,5 @@
-import { MANAGER_JOBS, MONITORED, serversPerSet } from './series';
+import { MANAGERS } from '../../../api/processes/managers';
+import { MANAGER_JOBS, serversPerSet } from './series';
 
 export interface AlertRule {
   readonly alert: string;
@@ -9,15 +10,13 @@ export interface AlertRule {
 }
 
 // RE2 takes a bracketed dot literally, and it needs no escaping inside a PromQL string.
-const WEBHOOKS = MONITORED.flatMap(({ admission }) =>
-  admission.webhooks.map(({ name }) => name.replaceAll('.', '[.]')),
-);
+const WEBHOOKS = MANAGERS.flatMap(({ admission }) => admission.webhooks.map(({ name }) => name.replaceAll('.', '[.]')));
 const SKIPPED = `apiserver_admission_webhook_fail_open_count{name=~"${WEBHOOKS.join('|')}"}`;
 
 export const ALERTS: readonly AlertRule[] = [
   {
     alert: 'ShardkitManagerDown',
-    expr: MONITORED.map(
+    expr: MANAGERS.map(
       ({ metricsService: job }) => `label_replace(absent(up{job="${job}"} == 1), "job", "${job}", "", "")`,
     ).join(' or '),
     for: '5m',

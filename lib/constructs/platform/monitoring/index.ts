@@ -1,19 +1,19 @@
 import type { Construct } from 'constructs';
 import { GAME_MANAGER } from '../../../api/processes/game-manager';
+import { MANAGERS } from '../../../api/processes/managers';
 import { METRICS_PORT } from '../manager-ports';
 import { addObject } from '../objects';
 import { labelsOf } from '../process-pod';
 import type { MonitoringProps } from '../props';
 import { ALERTS } from './alerts';
 import { dashboard } from './dashboard';
-import { MONITORED } from './series';
 
 const OPERATOR = 'monitoring.coreos.com/v1';
 
 export function addMonitoring(scope: Construct, props: MonitoringProps): void {
   const { labels, scrapeInterval } = props;
   const { namespace } = GAME_MANAGER;
-  for (const manager of (props.serviceMonitor ?? true) ? MONITORED : []) {
+  for (const manager of (props.serviceMonitor ?? true) ? MANAGERS : []) {
     const interval = scrapeInterval && `${scrapeInterval.toSeconds()}s`;
     addObject(scope, {
       apiVersion: OPERATOR,

@@ -30,7 +30,7 @@ export function rangeOf({ minPort: min, maxPort: max, blockPorts = [] }: Values)
 }
 
 /** Servers on each load balancer. */
-export function capacityOf(values: Values): number {
+function capacityOf(values: Values): number {
   return Math.floor(sizeOf(rangeOf(values)) / values.ports.length);
 }
 

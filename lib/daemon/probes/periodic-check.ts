@@ -26,7 +26,7 @@ export function instanceOf(pod: Pod, containerName: string): Instance | undefine
 }
 
 /** Visits one container on a timer of its own, so that no slow visit delays another's. Visits never overlap. */
-export abstract class Watchman {
+export abstract class PeriodicCheck {
   protected instance: Instance | undefined;
   private rounds: Rounds | undefined;
   private runtimeId: string | undefined;
@@ -53,7 +53,7 @@ export abstract class Watchman {
   }
 
   /** Takes in the pod as it is now. True when earlier findings are void, as the container is new or `afresh` is set. */
-  protected patrol(pod: Stored<Pod>, rounds: Rounds, afresh: boolean): boolean {
+  protected track(pod: Stored<Pod>, rounds: Rounds, afresh: boolean): boolean {
     const instance = instanceOf(pod, rounds.containerName);
     const voided = this.rounds !== undefined && (afresh || instance?.containerID !== this.instance?.containerID);
     if (voided) [this.runtimeId, this.lastVisitMs, this.epoch] = [undefined, -Infinity, this.epoch + 1];

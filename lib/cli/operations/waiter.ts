@@ -6,7 +6,7 @@ import { plain } from '../frame/print';
 import type { Output } from '../frame/terminal';
 
 /** One thing that is waited for. */
-export interface Watched extends Progress {
+export interface Awaited extends Progress {
   readonly title: string;
   /** Where to look if it fails. */
   readonly hint?: string;
@@ -20,7 +20,7 @@ const PAUSE_MS = 250;
 const QUIET_MS = 5000;
 
 /** Waits for one thing after another, within one time limit, and says how they are doing. */
-export class Vigil {
+export class Waiter {
   private readonly endMs: number;
 
   constructor(
@@ -32,7 +32,7 @@ export class Vigil {
   }
 
   /** Looks until all is ready. Throws `NotReady` when time is up, or something has been stalled for good. */
-  async until(look: () => Promise<readonly Watched[]>): Promise<void> {
+  async until(look: () => Promise<readonly Awaited[]>): Promise<void> {
     const { output, clock } = this;
     const seen = new Map<string, { phase: string; sinceMs: number; said: string; saidAtMs: number }>();
     for (;;) {
@@ -70,6 +70,6 @@ export class Vigil {
   }
 }
 
-function told({ message, hint }: Watched): string {
+function told({ message, hint }: Awaited): string {
   return hint ? `${message} (${hint})` : message;
 }
