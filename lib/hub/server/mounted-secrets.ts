@@ -1,0 +1,66 @@
+import { readFile } from 'node:fs/promises';
+import { type HubConfig, SHORTEST_TOKEN } from '../../api/hub-config';
+import { decodeText } from '../../api/saved-text';
+import { type Logger, messageOf } from '../../runtime/log';
+import { factsOf, type KeyPair } from '../../runtime/webhook/certificate';
+import { type Holder, Keyring } from './access/keyring';
+
+/** What the hub reads from its mounted Secrets. The kubelet replaces the files when a Secret changes. */
+export class MountedSecrets {
+  readonly keyring = new Keyring();
+  /** The last pair that belonged together. */
+  certificate: (KeyPair & { readonly notAfter: number }) | undefined;
+  clientSecret: string | undefined;
+  providerCa: string | undefined;
+  /** What is wrong at present. */
+  problems: ReadonlySet<string> = new Set();
+
+  constructor(
+    private readonly config: HubConfig,
+    private readonly log: Logger,
+  ) {}
+
+  /** Never rejects: one bad Secret locks out its holder, and nobody else. */
+  async read(): Promise<void> {
+    const { clusters, tokens = [], tls, oidc } = this.config;
+    const problems = new Set<string>();
+    const text = async (what: string, file: string | undefined): Promise<string | undefined> => {
+      try {
+        return file && decodeText(await readFile(file)).trim();
+      } catch (error) {
+        return void problems.add(`${what}: ${messageOf(error)}; create the Secret, with that key`);
+      }
+    };
+
+    const holders = [
+      ...clusters.map((cluster) => ({ ...cluster, kind: 'cluster' as const })),
+      ...tokens.map((token) => ({ ...token, kind: 'token' as const })),
+    ];
+    const held: (Holder & { token: string })[] = [];
+    for (const { kind, name, tokenFile } of holders) {
+      const lines = (await text(`${kind} ${name}`, tokenFile))?.split(/\s*\n\s*/) ?? [];
+      for (const token of lines) {
+        if (token.length >= SHORTEST_TOKEN && /^[!-~]+$/.test(token)) held.push({ kind, name, token });
+        else
+          problems.add(
+            `${kind} ${name}: a token needs ${SHORTEST_TOKEN} or more ASCII characters and no space; make one with "openssl rand -hex 32"`,
+          );
+      }
+    }
+    for (const { kind, name } of this.keyring.replace(held)) {
+      problems.add(`${kind} ${name}: shares its token with another; give each its own`);
+    }
+
+    this.clientSecret = await text('oidc.clientSecret', oidc?.clientSecretFile);
+    this.providerCa = await text('oidc.ca', oidc?.caFile);
+    if (tls !== 'proxy') {
+      const pair = { cert: (await text('tls', tls.certFile)) ?? '', key: (await text('tls', tls.keyFile)) ?? '' };
+      const facts = factsOf(pair);
+      if (!facts) problems.add(`tls: ${tls.certFile} and ${tls.keyFile} must be a PEM certificate and its key`);
+      else if (pair.cert !== this.certificate?.cert) this.certificate = { ...pair, notAfter: facts.notAfter };
+    }
+
+    for (const problem of problems) if (!this.problems.has(problem)) this.log.warn('Cannot use a secret', { problem });
+    this.problems = problems;
+  }
+}
