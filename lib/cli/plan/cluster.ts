@@ -17,6 +17,7 @@ import type { Subject } from '../../policy/plan/subject';
 import type { Claim } from '../../policy/workload/claims';
 import { templateIn } from '../../policy/workload/revisions';
 import type { Kube } from '../../runtime/kube/client';
+import { hasCode } from '../../runtime/kube/error';
 import { listAny } from '../operations/access';
 import { setKey } from './sets';
 
