@@ -65,7 +65,7 @@ export const allocation = z.strictObject({
   namespace: text.describe('Its namespace.'),
   set: text.describe('Its GameServerSet.'),
   node: optional(text, 'Its node.'),
-  address: optional(text, 'host:port of its first port.'),
+  address: optional(text, 'host:port of its first port, or host/path behind an HTTP route.'),
   addresses: z.array(address).describe("Where players connect. In a set with no network, the pod's own address."),
 });
 /** A server that was handed out: `id`, `name`, `namespace`, `set`, `node`, `address` and `addresses`. */

@@ -1,7 +1,6 @@
 import { isIP } from 'node:net';
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import type { Address } from '../api/kinds/game-server';
-import { joinHostPort } from '../api/names';
 import { NetworkKey } from './keys';
 import { type Addresses, type Pending, stuck, waiting } from './provider';
 import { itemsOf } from './settings/setting';
@@ -98,13 +97,4 @@ export function splitHostPort(text: string): { host: string; port: number } | un
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(text) ?? [];
   const host = bracketed ?? plain;
   return host === undefined ? undefined : { host, port: Number(port) };
-}
-
-/** `host:port` of the first public port. Of an `endPoint` that lists `host/line` pairs, the first host counts. */
-export function firstAddress([first]: readonly Address[]): string | undefined {
-  const host = first?.ip || first?.endPoint?.split(/[,/]/)[0];
-  if (!host) return undefined;
-  const port = first?.ports?.[0];
-  // A port named by a path is the backend's: players reach the host on the ingress's own port.
-  return port?.name.startsWith('/') ? `${host}${port.name}` : joinHostPort(host, port?.port);
 }

@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { firstAddress } from '../api/first-address';
 import { parsedJson } from '../api/json';
 import { Annotation, Label } from '../api/keys';
 import type { NetworkStatus } from '../api/kinds/game-server';
 import type { NetworkView } from '../api/network-view';
-import { firstAddress } from './addresses';
 import { NetworkKey } from './keys';
 import { providerOf } from './providers';
 import type { ServerPlan } from './server-plan';

@@ -1,6 +1,6 @@
+import { firstAddress } from '../../api/first-address';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
-import { joinHostPort } from '../../api/names';
 import type { DrainNotice } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import type { Players } from '../../api/schema/players';
@@ -49,10 +49,9 @@ export function rowOf({ metadata, spec, status }: Stored<GameServer>): ServerRow
   };
 }
 
-export function formatEndpoint({ host, port, protocol, name }: Endpoint): string {
-  // A port named by a path is the backend's: players reach the host on the ingress's own port.
-  if (name?.startsWith('/')) return host + name;
-  return joinHostPort(host, port) + (port !== undefined && protocol ? `/${protocol}` : '');
+export function formatEndpoint({ host, port, protocol, name = '' }: Endpoint): string {
+  const address = firstAddress([{ ip: '', endPoint: host, ports: [{ name, port }] }]) ?? host;
+  return port !== undefined && protocol && !name.startsWith('/') ? `${address}/${protocol}` : address;
 }
 
 const { compare } = new Intl.Collator('en', { numeric: true });

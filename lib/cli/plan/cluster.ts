@@ -17,8 +17,7 @@ import type { Subject } from '../../policy/plan/subject';
 import type { Claim } from '../../policy/workload/claims';
 import { templateIn } from '../../policy/workload/revisions';
 import type { Kube } from '../../runtime/kube/client';
-import { hasCode } from '../../runtime/kube/error';
-import { listAny } from '../operations/access';
+import { ifAllowed, listAny } from '../operations/access';
 import { setKey } from './sets';
 
 /** All that a plan reads in one namespace. */
@@ -47,10 +46,7 @@ export async function readNamespace(kube: Kube, namespace: string): Promise<Cont
   ]);
   // One who may not see restores still gets a plan.
   const restores = sets.some(({ spec }) => spec.shardkit?.backup)
-    ? await list(GameServerRestores).catch((error: unknown) => {
-        if (hasCode(error, 403, 404)) return [];
-        throw error;
-      })
+    ? ((await ifAllowed(list(GameServerRestores))) ?? [])
     : [];
   const restoring = [
     ...restores.filter(holdsServer).map(({ spec }) => spec.server),

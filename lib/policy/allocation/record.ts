@@ -11,6 +11,7 @@ import {
   REQUEST_LABEL,
 } from '../../api/allocation';
 import { timestamp } from '../../api/conditions';
+import { firstAddress } from '../../api/first-address';
 import { Label } from '../../api/keys';
 import type { GameServer, GameServerSpec } from '../../api/kinds/game-server';
 import type { Marks } from '../../api/network-view';
@@ -106,10 +107,7 @@ export function upkeepOf(
 export function allocationOf(server: Stored<GameServer>, pod: Pod | undefined): Allocation {
   const { name, namespace = '', labels = {} } = server.metadata;
   const addresses = addressesOf(server, pod);
-  const [first] = addresses;
-  const host = first?.ip || first?.endPoint;
-  const port = first?.ports?.[0]?.port;
-  const address = host && port !== undefined ? `${host.includes(':') ? `[${host}]` : host}:${port}` : host;
+  const address = firstAddress(addresses);
   const id = allocationOn(server)?.id ?? '';
   return { id, name, namespace, set: labels[Label.ownerSet] ?? '', node: pod?.spec?.nodeName, address, addresses };
 }

@@ -23,18 +23,23 @@ async function muteServer() {
   return { server, url, close, env: { KUBECONFIG: join(scratch({ config }), 'config') } };
 }
 
-test.each(['deploy -', 'wait arena', 'status', 'why arena-0', 'uninstall --yes'])(
-  '%s gives one line for a cluster that is down',
-  async (line) => {
-    const { url, env, close } = await muteServer();
-    await close();
-    expect(await operate(line.split(' '), { env, input })).toEqual({
-      code: 1,
-      stdout: '',
-      stderr: expect.stringMatching(new RegExp(`^error: cannot reach the cluster at ${url}: .*ECONNREFUSED.*\n$`)),
-    });
-  },
-);
+test.each([
+  'deploy -',
+  'wait arena',
+  'status',
+  'why arena-0',
+  'uninstall --yes',
+  'allocate arena --wait 1m30s',
+  'backup gs/arena-0',
+])('%s gives one line for a cluster that is down', async (line) => {
+  const { url, env, close } = await muteServer();
+  await close();
+  expect(await operate(line.split(' '), { env, input })).toEqual({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringMatching(new RegExp(`^error: cannot reach the cluster at ${url}: .*ECONNREFUSED.*\n$`)),
+  });
+});
 
 test('a cluster that never answers is given up on after five seconds, and its connection closed', async () => {
   const { server, url, env, close } = await muteServer();

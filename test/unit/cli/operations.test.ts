@@ -73,6 +73,8 @@ test.each([
   [{ ip: '192.0.2.1', ports: [{ port: 80, protocol: 'TCP' }, { port: '81' }] }, ['192.0.2.1:80/TCP', '192.0.2.1:81']],
   [{ ip: '2001:db8::1', ports: [{ port: 80 }] }, ['[2001:db8::1]:80']],
   [{ ip: '', endPoint: 'play.example.com' }, ['play.example.com']],
+  [{ ip: '', endPoint: 'play.example.com', ports: [{ name: '/ws', port: 3000 }] }, ['play.example.com/ws']],
+  [{ ip: '', endPoint: 'a.example/BGP,b.example/PRO', ports: [{ port: 80, protocol: 'UDP' }] }, ['a.example:80/UDP']],
   [{ ip: '' }, []],
 ])('the address %j', (address, shown) => {
   expect(serverWith({ networkStatus: { externalAddresses: [address] } }).addresses.map(formatEndpoint)).toEqual(shown);

@@ -19,6 +19,7 @@ test.each<[props: any, message: string]>([
   [{ metadata: { namespace: 'Games' } }, 'metadata.namespace must be at most 63 lower-case'],
   [{ metadata: { labels: { tier: 'a b' } } }, 'metadata.labels.tier must be at most 63'],
   [{ metadata: { annotations: { wave: 2 } } }, 'metadata.annotations.wave must be a string (put it in quotes), got 2'],
+  [{ imagePulPolicy: 'Always' }, 'imagePulPolicy is not a known prop; did you mean imagePullPolicy?'],
   [{ replica: 3 }, 'replica is not a known prop; did you mean replicas?'],
   [
     { updateStrategy: { rollingUpdate: {} } },
