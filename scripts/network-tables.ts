@@ -3,14 +3,9 @@ import { providerConfig, RANGE_NAMES, RANGES } from '../lib/network/config';
 import type { AnyProvider } from '../lib/network/provider';
 import { PROVIDERS } from '../lib/network/providers';
 import type { Setting } from '../lib/network/settings/setting';
+import { code, table } from './markdown';
 
-export const GENERATED_FROM_HERE = '<!-- `npm run docs` writes the rest of this page. -->';
-
-const code = (text: string): string => `\`${text}\``;
-
-function table(head: readonly string[], rows: readonly (readonly string[])[]): string {
-  return [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-}
+const GENERATED_FROM_HERE = '<!-- `npm run docs` writes the rest of this page. -->';
 
 function overview(): string {
   const rows = PROVIDERS.map(({ type, factory, vendor, disabling = 'no', settings }) => [

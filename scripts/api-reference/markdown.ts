@@ -1,3 +1,4 @@
+import { code, prose, table } from '../markdown';
 import type { Item, Member } from './model';
 
 const INTRO = `# API reference
@@ -25,23 +26,11 @@ function sectionOf({ name, kind, doc, signature, members }: Item): string[] {
     ...(isProps ? [defaultOf(member)] : []),
     prose(member.doc),
   ]);
-  const table = [header, header.map(() => '---'), ...rows].map(
-    (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`,
-  );
-  return [...paragraphs, table.join('\n')];
+  return [...paragraphs, table(header, rows)];
 }
 
 /** A default that starts with a dash is a sentence, and any other is code. */
 function defaultOf({ isOptional, default: fallback }: Member): string {
   if (fallback === undefined) return isOptional ? 'optional' : 'required';
   return fallback.startsWith('- ') ? prose(fallback.slice(2)) : code(fallback);
-}
-
-function code(text: string): string {
-  return text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``;
-}
-
-/** Outside backticks, `<name>` would be taken for HTML and vanish. */
-function prose(text: string): string {
-  return text.replace(/`[^`]*`|</g, (found) => (found === '<' ? '&lt;' : found));
 }

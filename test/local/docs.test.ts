@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
+import { KINDS } from '../../lib/api/kinds';
 import { markdownOf } from '../../scripts/api-reference/markdown';
 import { apiOf } from '../../scripts/api-reference/model';
 import { programWith, root } from '../../scripts/api-reference/program';
+import { kindsPage } from '../../scripts/kinds-reference';
 import { withNetworkTables } from '../../scripts/network-tables';
 import { anchorsOf, codeBlocksOf, linksOf } from '../support/markdown';
 
@@ -77,6 +79,15 @@ test('every link between pages leads to a file and a heading', () => {
 test('the tables of network types are current (`npm run docs` writes them)', () => {
   const page = read('docs/networking.md');
   expect(page).toBe(withNetworkTables(page));
+});
+
+test('the reference of kinds has every kind, nested fields, and a repeated group of fields once', () => {
+  const page = kindsPage();
+  for (const { kind } of KINDS) expect(page).toContain(`\n## ${kind}\n`);
+  expect(page).toContain('| `spec.shardkit.autoscaling.schedules[].start` | string | required | Five cron');
+  expect(page).toContain('| `spec.podManagementPolicy` | `OrderedReady`, `Parallel` | `"OrderedReady"` |');
+  expect(page).toContain('named &lt;entry>-&lt;set>-&lt;id>');
+  expect(page.match(/conditions\[]\.reason/g)).toHaveLength(1);
 });
 
 describe('the API reference', () => {

@@ -2,7 +2,7 @@ import { requestFaults } from '../../../lib/api/allocation';
 import { formatFault } from '../../../lib/api/fault';
 import { isOnOffer } from '../../../lib/policy/allocation/idle';
 import { inOrderOfPreference } from '../../../lib/policy/allocation/preference';
-import { answersRepeat, claimOf, releaseOf, upkeepOf } from '../../../lib/policy/allocation/record';
+import { allocationOf, answersRepeat, claimOf, releaseOf, upkeepOf } from '../../../lib/policy/allocation/record';
 import { marked } from '../../../lib/policy/game/marks';
 
 const networkStatus = { currentNetworkState: 'Ready', externalAddresses: [{ ip: '192.0.2.1' }] };
@@ -32,6 +32,15 @@ test.each<any>([
   ['one that had players when it last answered', server({}, { shardkit: { players: { lastCount: 1 } } }), false],
   ['one that is waited for', server({}, { shardkit: { drain: { reason: 'Update' } } }), false],
 ])('%s is on offer: %#', (_, candidate, offered) => expect(isOnOffer(candidate)).toBe(offered));
+
+test.each([
+  [{ ip: '2001:db8::1', ports: [{ name: 'game', port: 80 }] }, '[2001:db8::1]:80'],
+  [{ ip: '', endPoint: 'play.example', ports: [{ name: '/ws', port: 3000 }] }, 'play.example/ws'],
+  [{ ip: '', endPoint: 'a.example/BGP,b.example/PRO', ports: [{ name: 'game', port: 80 }] }, 'a.example:80'],
+])('an allocation of a server at %j has the address %s', (address, text) => {
+  const allocated = server({}, { networkStatus: { ...networkStatus, externalAddresses: [address] } });
+  expect(allocationOf(allocated, undefined).address).toBe(text);
+});
 
 describe('preference', () => {
   const on = (name, node, more = {}) => ({ name, node, leaving: false, outdated: false, ...more });
