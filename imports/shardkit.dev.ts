@@ -417,3 +417,258 @@ export function toJson_PortClaimSpec(obj: PortClaimSpec | undefined): Record<str
 }
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
+
+/**
+ * A dedicated server that the hub's users may create in this namespace, and what they may choose of it.
+ *
+ * @schema ServerTemplate
+ */
+export class ServerTemplate extends ApiObject {
+  /**
+   * Returns the apiVersion and kind for "ServerTemplate"
+   */
+  public static readonly GVK: GroupVersionKind = {
+    apiVersion: 'shardkit.dev/v1alpha1',
+    kind: 'ServerTemplate',
+  }
+
+  /**
+   * Renders a Kubernetes manifest for "ServerTemplate".
+   *
+   * This can be used to inline resource manifests inside other objects (e.g. as templates).
+   *
+   * @param props initialization props
+   */
+  public static manifest(props: ServerTemplateProps): any {
+    return {
+      ...ServerTemplate.GVK,
+      ...toJson_ServerTemplateProps(props),
+    };
+  }
+
+  /**
+   * Defines a "ServerTemplate" API object
+   * @param scope the scope in which to define this object
+   * @param id a scope-local name for the object
+   * @param props initialization props
+   */
+  public constructor(scope: Construct, id: string, props: ServerTemplateProps) {
+    super(scope, id, {
+      ...ServerTemplate.GVK,
+      ...props,
+    });
+  }
+
+  /**
+   * Renders the object to Kubernetes JSON.
+   */
+  public override toJson(): any {
+    const resolved = super.toJson();
+
+    return {
+      ...ServerTemplate.GVK,
+      ...toJson_ServerTemplateProps(resolved),
+    };
+  }
+}
+
+/**
+ * A dedicated server that the hub's users may create in this namespace, and what they may choose of it.
+ *
+ * @schema ServerTemplate
+ */
+export interface ServerTemplateProps {
+  /**
+   * @schema ServerTemplate#metadata
+   */
+  readonly metadata?: ApiObjectMetadata;
+
+  /**
+   * What is made.
+   *
+   * @schema ServerTemplate#spec
+   */
+  readonly spec: ServerTemplateSpec;
+}
+
+/**
+ * Converts an object of type 'ServerTemplateProps' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ServerTemplateProps(obj: ServerTemplateProps | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'metadata': obj.metadata,
+    'spec': toJson_ServerTemplateSpec(obj.spec),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * What is made.
+ *
+ * @schema ServerTemplateSpec
+ */
+export interface ServerTemplateSpec {
+  /**
+   * For the person who picks a template.
+   *
+   * @schema ServerTemplateSpec#description
+   */
+  readonly description?: string;
+
+  /**
+   * The most servers that may be made from it. Default 10.
+   *
+   * @schema ServerTemplateSpec#maxServers
+   */
+  readonly maxServers?: number;
+
+  /**
+   * All that a caller may choose.
+   *
+   * @schema ServerTemplateSpec#settings
+   */
+  readonly settings?: ServerTemplateSpecSettings[];
+
+  /**
+   * The metadata and spec of each server's GameServerSet.
+   *
+   * @schema ServerTemplateSpec#set
+   */
+  readonly set: any;
+
+  /**
+   * The metadata and spec of each server's Service.
+   *
+   * @schema ServerTemplateSpec#service
+   */
+  readonly service: any;
+}
+
+/**
+ * Converts an object of type 'ServerTemplateSpec' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ServerTemplateSpec(obj: ServerTemplateSpec | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'description': obj.description,
+    'maxServers': obj.maxServers,
+    'settings': obj.settings?.map(y => toJson_ServerTemplateSpecSettings(y)),
+    'set': obj.set,
+    'service': obj.service,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema ServerTemplateSpecSettings
+ */
+export interface ServerTemplateSpecSettings {
+  /**
+   * What callers call it.
+   *
+   * @schema ServerTemplateSpecSettings#name
+   */
+  readonly name: string;
+
+  /**
+   * text, integer, boolean or choice.
+   *
+   * @schema ServerTemplateSpecSettings#type
+   */
+  readonly type: ServerTemplateSpecSettingsType;
+
+  /**
+   * For the person who fills it in.
+   *
+   * @schema ServerTemplateSpecSettings#description
+   */
+  readonly description?: string;
+
+  /**
+   * For a choice: the values to pick from.
+   *
+   * @schema ServerTemplateSpecSettings#choices
+   */
+  readonly choices?: string[];
+
+  /**
+   * For an integer: the least.
+   *
+   * @schema ServerTemplateSpecSettings#min
+   */
+  readonly min?: number;
+
+  /**
+   * For an integer: the most.
+   *
+   * @schema ServerTemplateSpecSettings#max
+   */
+  readonly max?: number;
+
+  /**
+   * For a text. Default 200.
+   *
+   * @schema ServerTemplateSpecSettings#maxLength
+   */
+  readonly maxLength?: number;
+
+  /**
+   * The variable of the first container that gets the value.
+   *
+   * @schema ServerTemplateSpecSettings#env
+   */
+  readonly env: string;
+
+  /**
+   * Used when no value is given, written as text. A setting without one is required.
+   *
+   * @schema ServerTemplateSpecSettings#default
+   */
+  readonly default?: string;
+}
+
+/**
+ * Converts an object of type 'ServerTemplateSpecSettings' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_ServerTemplateSpecSettings(obj: ServerTemplateSpecSettings | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'name': obj.name,
+    'type': obj.type,
+    'description': obj.description,
+    'choices': obj.choices?.map(y => y),
+    'min': obj.min,
+    'max': obj.max,
+    'maxLength': obj.maxLength,
+    'env': obj.env,
+    'default': obj.default,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * text, integer, boolean or choice.
+ *
+ * @schema ServerTemplateSpecSettingsType
+ */
+export enum ServerTemplateSpecSettingsType {
+  /** text */
+  TEXT = "text",
+  /** integer */
+  INTEGER = "integer",
+  /** boolean */
+  BOOLEAN = "boolean",
+  /** choice */
+  CHOICE = "choice",
+}
+

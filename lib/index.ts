@@ -4,6 +4,8 @@ export { AdvancedStatefulSet, type AdvancedStatefulSetProps } from './constructs
 export { DedicatedServer, type DedicatedServerProps, type StableService } from './constructs/dedicated-server';
 export { GameServerSet, type GameServerSetProps } from './constructs/game-server-set';
 export { ImagePullJob, type ImagePullJobProps } from './constructs/image-pull-job';
+export { HubAgent, type HubAgentProps } from './constructs/hub-agent';
+export { ServerTemplate, type ServerTemplateProps, type TemplateSetting } from './constructs/server-template';
 export type { QueryProtocol } from './api/schema/players';
 export type {
   HttpCheck,

@@ -47,8 +47,9 @@ export class Allocator {
   constructor(
     private readonly manager: Manager,
     private readonly demand: DemandSink,
+    { seesNodes = true } = {},
   ) {
-    this.context = { fleet: new Fleet(manager), kube: manager.kube, clock: manager.clock };
+    this.context = { fleet: new Fleet(manager, seesNodes), kube: manager.kube, clock: manager.clock };
     this.shortlists = new Shortlists(this.context.fleet, manager.clock);
   }
 

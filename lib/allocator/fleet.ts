@@ -39,20 +39,20 @@ export class Fleet {
   readonly servers: Cache<Server>;
   readonly pods: Cache<Stored<Pod>>;
   private readonly workloads: Cache<Stored<StatefulSet>>;
-  private readonly leavingNodes: Cache<true>;
+  private readonly leavingNodes: Pick<Cache<true>, 'get'>;
   /** By set, and by namespace. */
   private readonly onOffer: Index<Server>;
   private readonly occupiedByNode: Index<Server>;
   private readonly byRequest: Index<Server>;
   private readonly running = new WeakMap<object, IdSet>();
 
-  constructor(manager: Manager) {
+  constructor(manager: Manager, seesNodes: boolean) {
     this.sets = manager.watch(GameServerSets);
     this.workloads = manager.watch(StatefulSets);
     this.servers = manager.watch(GameServers);
     this.pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
     // Optional, since a user of the command line may have no right to see nodes.
-    this.leavingNodes = manager.watch(Nodes, { transform: leavingNode, optional: true });
+    this.leavingNodes = seesNodes ? manager.watch(Nodes, { transform: leavingNode, optional: true }) : new Map();
     this.onOffer = this.servers.index((server) =>
       isOnOffer(server) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
     );

@@ -2,6 +2,7 @@ import type { ValidatingWebhookConfiguration } from 'kubernetes-types/admissionr
 import type { ControllerRevision, DaemonSet, Deployment, ReplicaSet } from 'kubernetes-types/apps/v1';
 import type { TokenReview } from 'kubernetes-types/authentication/v1';
 import type { SubjectAccessReview } from 'kubernetes-types/authorization/v1';
+import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2';
 import type { Job } from 'kubernetes-types/batch/v1';
 import type { Lease } from 'kubernetes-types/coordination/v1';
 import type * as core from 'kubernetes-types/core/v1';
@@ -39,6 +40,11 @@ export const DisruptionBudgets = resource<PodDisruptionBudget>(
   'policy/v1',
   'PodDisruptionBudget',
   'poddisruptionbudgets',
+);
+export const Autoscalers = resource<HorizontalPodAutoscaler>(
+  'autoscaling/v2',
+  'HorizontalPodAutoscaler',
+  'horizontalpodautoscalers',
 );
 export const Jobs = resource<Job>('batch/v1', 'Job', 'jobs');
 export const Leases = resource<Lease>('coordination.k8s.io/v1', 'Lease', 'leases');

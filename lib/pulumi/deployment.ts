@@ -2,6 +2,7 @@
 import { INLINE_CODE_LABEL } from '../api/controller-code';
 import { valueAt } from '../api/json';
 import { KINDS } from '../api/kinds';
+import { ServerTemplates } from '../api/kinds/server-template';
 import { isFoundation, KEPT, type Manifest } from '../constructs/platform/objects';
 import { PropError, shown } from '../constructs/workload/prop-error';
 import { secondsOf } from '../constructs/workload/units';
@@ -72,7 +73,7 @@ export function isRetained(manifest: Manifest, { retainCrds }: Deployment): bool
 }
 
 function isWorkload(manifest: Manifest): boolean {
-  return manifest.apiVersion === 'apps/v1' || isOfOurKinds(manifest);
+  return manifest.apiVersion === 'apps/v1' || (isOfOurKinds(manifest) && manifest.kind !== ServerTemplates.kind);
 }
 
 export function isOfOurKinds({ apiVersion }: Manifest): boolean {

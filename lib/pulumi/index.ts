@@ -1,6 +1,7 @@
 export { ControllerImage } from '../constructs/controller-image';
 export { Network } from '../constructs/network';
 export type { CrdArgs } from './args';
+export { HubAgent, type HubAgentArgs } from './hub-agent';
 export { ImagePullJob, type ImagePullJobArgs } from './image-pull-job';
 export { GamePlatform, type GamePlatformArgs, GamePlatformCrds } from './platform';
 export {
@@ -10,4 +11,6 @@ export {
   type DedicatedServerArgs,
   GameServerSet,
   type GameServerSetArgs,
+  ServerTemplate,
+  type ServerTemplateArgs,
 } from './workloads';

@@ -7,8 +7,10 @@ import * as statefulSet from '../constructs/advanced-stateful-set';
 import type { AllocationSubject } from '../constructs/allocation-grant';
 import * as server from '../constructs/dedicated-server';
 import * as set from '../constructs/game-server-set';
+import * as template from '../constructs/server-template';
 import { listOf } from '../constructs/workload/prop-error';
 import type { Inputs, WaitArgs } from './args';
+import { Component } from './component';
 import { ObjectComponent } from './object-component';
 import type { Wrapped } from './synthesis';
 
@@ -28,6 +30,7 @@ export interface GameServerSetArgs extends WorkloadInputs<set.GameServerSetProps
   readonly grantAllocate?: readonly Inputs<AllocationSubject, 'kind'>[];
 }
 export interface DedicatedServerArgs extends WorkloadInputs<server.DedicatedServerProps>, WaitArgs {}
+export type ServerTemplateArgs = WorkloadInputs<template.ServerTemplateProps>;
 export interface AdvancedStatefulSetArgs extends WorkloadInputs<statefulSet.AdvancedStatefulSetProps>, WaitArgs {}
 
 /** A component makes its objects in one step, so what the construct has a method for is a prop. */
@@ -68,6 +71,20 @@ export class AdvancedStatefulSet extends ObjectComponent<StatefulSetStatus> {
   constructor(name: string, args: AdvancedStatefulSetArgs, options?: ComponentResourceOptions) {
     const construct = statefulSet.AdvancedStatefulSet;
     super({ ...WORKLOAD, type: 'AdvancedStatefulSet', construct }, name, args, options);
+    this.finish();
+  }
+}
+
+/** A dedicated server that the hub's users may create. */
+export class ServerTemplate extends Component {
+  constructor(name: string, args: ServerTemplateArgs, options?: ComponentResourceOptions) {
+    const own: Wrapped = {
+      type: 'ServerTemplate',
+      construct: template.ServerTemplate,
+      standIns: SERVER_STAND_INS,
+      own: [],
+    };
+    super({ ...WORKLOAD, ...own }, name, args, options);
     this.finish();
   }
 }

@@ -9,6 +9,7 @@ import { NodeImages } from './node-image';
 import { NodePodProbes } from './node-pod-probe';
 import { PodProbeMarkers } from './pod-probe-marker';
 import { PortClaims } from './port-claim';
+import { ServerTemplates } from './server-template';
 import { StatefulSets } from './stateful-set';
 
 /** Every kind that the platform installs. */
@@ -24,4 +25,5 @@ export const KINDS: readonly Kind[] = [
   NodePodProbes,
   GameServerBackups,
   GameServerRestores,
+  ServerTemplates,
 ];

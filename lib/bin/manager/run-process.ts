@@ -1,5 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { sameJson } from '../../api/equality';
+import type { Connection } from '../../runtime/kube/connection';
 import { connect } from '../../runtime/kube/kubeconfig';
 import { listen, textServer } from '../../runtime/listener';
 import { createLogger, type Logger } from '../../runtime/log';
@@ -18,7 +19,11 @@ export interface Process<F extends Flags> {
   /** @default - no election */
   readonly election?: (flags: FlagValues<F>, ownNamespace: string) => ManagerOptions['election'];
   /** Registers its controllers. It may return a test of readiness beyond synced caches. */
-  readonly setup: (manager: Manager, flags: FlagValues<F>) => SetupResult | Promise<SetupResult>;
+  readonly setup: (
+    manager: Manager,
+    flags: FlagValues<F>,
+    connection: Connection,
+  ) => SetupResult | Promise<SetupResult>;
 }
 
 type SetupResult = void | { readonly ready: () => boolean };
@@ -85,7 +90,7 @@ async function serve<F extends Flags>(
     const spec = { name: 'shardkit_telemetry_dropped_total', help, type: 'counter', everyReplica: true } as const;
     manager.metrics.collect(spec, () => [{ value: exporter.dropped }]);
   }
-  const own = await definition.setup(manager, flags);
+  const own = await definition.setup(manager, flags, connection);
 
   const { 'health-probe-bind-address': health, 'metrics-bind-address': metrics } = flags;
   const probes = {

@@ -10,6 +10,10 @@ export interface PlatformSettings extends GamePlatformProps {
   readonly priorityClassName: string;
 }
 
+/** Those of them that shape any process's pod. */
+type PodSettings = Pick<GamePlatformProps, 'priorityClassName' | 'imagePullSecrets' | 'logLevel'> &
+  Pick<PlatformSettings, 'image'>;
+
 /** What one process's pod has of its own. */
 export interface ProcessPod {
   readonly entry: string;
@@ -37,7 +41,7 @@ export function labelsOf(entry: string): Record<string, string> {
  * The pod of one of our processes, which passes the restricted Pod Security level unless `own` says otherwise.
  * Adds to `scope` whatever carries its code, so call it before adding the workload.
  */
-export function processPod(scope: Construct, settings: PlatformSettings, own: ProcessPod): PodTemplateSpec {
+export function processPod(scope: Construct, settings: PodSettings, own: ProcessPod): PodTemplateSpec {
   const { entry, namespace, container, pod } = own;
   const code = settings.image._bind(scope, { process: entry, namespace, labels: labelsOf(entry) });
   const fieldEnv = Object.entries(POD_FIELDS).map(([name, fieldPath]) => ({

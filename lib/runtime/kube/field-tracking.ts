@@ -10,6 +10,11 @@ export function dropManagedFields(metadata: ObjectMeta): void {
   metadata.managedFields = undefined;
 }
 
+/** Whether a cached object has ever been the subject of a server-side apply. */
+export function wasApplied(metadata: ObjectMeta): boolean {
+  return applied.has(metadata);
+}
+
 /**
  * Metadata for a patch that has the API server stop tracking who wrote which field, which is much of what every write
  * costs it. Only server-side apply reads that record, so it is kept where one was made; a later one starts it again.

@@ -1,0 +1,63 @@
+import type { Container } from 'kubernetes-types/core/v1';
+import { type Fault, faultIf, under } from '../fault';
+import { GameServerSets } from '../kinds/game-server-set';
+import type { ServerTemplate, TemplateSetting } from '../kinds/server-template';
+import { settingFault, type SettingValue } from '../schema/template-settings';
+import { storedFaultsOf } from '../validate';
+
+/** A setting's default as a value of its type. One that is not of that type stays text. */
+export function defaultOf({ type, default: written }: TemplateSetting): SettingValue | undefined {
+  if (type === 'integer' && /^-?[0-9]+$/.test(written ?? '')) return Number(written);
+  return type === 'boolean' && (written === 'true' || written === 'false') ? written === 'true' : written;
+}
+
+export function serverTemplateFaults({ spec: { set, service, settings = [] } }: ServerTemplate): Fault[] {
+  const made = { metadata: { name: 'server' }, spec: set.spec };
+  const setFaults = under(['spec', 'set'], storedFaultsOf(GameServerSets, made));
+  if (setFaults.length > 0) return setFaults;
+  const container = set.spec.gameServerTemplate?.spec?.containers[0];
+  return [
+    ...faultIf(!service.spec?.ports?.length, ['spec', 'service', 'spec', 'ports'], "is empty; list the game's port"),
+    ...settings.flatMap((setting, index) =>
+      under(['spec', 'settings', index], settingFaults(setting, settings.slice(0, index), container)),
+    ),
+  ];
+}
+
+const FIELD_TYPES = { choices: 'choice', min: 'integer', max: 'integer', maxLength: 'text' } as const;
+
+function settingFaults(setting: TemplateSetting, earlier: TemplateSetting[], container?: Container): Fault[] {
+  const { name, type, env, choices, min = -Infinity, max = Infinity } = setting;
+  const defaultFault = setting.default !== undefined && settingFault(setting, defaultOf(setting));
+  const taken = [...earlier.map((other) => other.env), ...(container?.env ?? []).map((variable) => variable.name)];
+  return [
+    ...faultIf(
+      earlier.some((other) => other.name === name),
+      ['name'],
+      'is given twice; rename one',
+    ),
+    ...faultIf(taken.includes(env), ['env'], `names ${env}, which is set elsewhere too; remove one`),
+    ...Object.entries(FIELD_TYPES).flatMap(([field, owner]) =>
+      faultIf(
+        setting[field as keyof typeof FIELD_TYPES] !== undefined && type !== owner,
+        [field],
+        `needs type ${owner}`,
+      ),
+    ),
+    ...faultIf(type === 'choice' && !choices, ['choices'], 'is required for a choice'),
+    ...faultIf(min > max, ['max'], `must be at least min, ${min}`),
+    ...faultIf(defaultFault, ['default'], defaultFault || ''),
+    ...faultIf(
+      type === 'text' && isPastedIntoScript(env, container),
+      ['env'],
+      `is pasted into a shell script as $(${env}), where a caller's text would run as code; write "$${env}" there`,
+    ),
+  ];
+}
+
+function isPastedIntoScript(env: string, container: Container | undefined): boolean {
+  const words = [...(container?.command ?? []), ...(container?.args ?? [])];
+  const shell = words.findIndex((word) => /(^|\/)(ba|a|da|z)?sh$/.test(word));
+  const flag = words.findIndex((word, index) => index > shell && /^-[a-z]*c$/.test(word));
+  return shell >= 0 && flag >= 0 && !!words[flag + 1]?.includes(`$(${env})`);
+}

@@ -1,0 +1,34 @@
+import { hubUrlFault } from '../api/hub-url';
+import { isDnsLabel } from '../api/names';
+import { AGENT } from '../api/processes/agent';
+import { Agent } from '../hub/agent/agent';
+import { stayLinked } from '../hub/agent/dialler';
+import { flag, UsageError } from './manager/flags';
+import { processFlags } from './manager/manager-flags';
+import { runProcess } from './manager/run-process';
+
+runProcess({
+  entry: AGENT.entry,
+  namespace: AGENT.namespace,
+  flags: {
+    ...processFlags({ metrics: AGENT.port, health: AGENT.port }),
+    namespace: flag.string('', 'The namespaces that the hub may see and change, separated by commas.'),
+    'hub-url': flag.string('', 'The hub, such as https://hub.example.com.'),
+    'token-file': flag.string('', "Holds this cluster's token."),
+    'ca-file': flag.string('', "The certificates to trust for the hub, in place of Node's own."),
+    'read-only': flag.boolean(false, 'Refuse every command.'),
+  },
+  setup: (manager, flags, connection) => {
+    const { log } = manager;
+    const { 'hub-url': url, 'token-file': tokenFile, 'ca-file': caFile, 'read-only': readOnly } = flags;
+    const namespaces = flags.namespace.split(',');
+    const fault = hubUrlFault(url);
+    if (fault) throw new UsageError(`--hub-url ${fault}`);
+    if (!tokenFile) throw new UsageError('--token-file is required');
+    if (!namespaces.every(isDnsLabel)) throw new UsageError('--namespace must name one or more, such as games,events');
+    const agent = new Agent({ connection, log, namespaces, readOnly });
+    manager.whileRunning((signal) => agent.run(signal));
+    manager.whileRunning((signal) => stayLinked(agent, { hubUrl: new URL(url), tokenFile, caFile, log }, signal));
+    return { ready: () => agent.ready };
+  },
+});

@@ -1,0 +1,187 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import type { Deployment } from 'kubernetes-types/apps/v1';
+import type { Container, Namespace, ServiceAccount, Volume } from 'kubernetes-types/core/v1';
+import { hubUrlFault } from '../api/hub-url';
+import { isDnsLabel, isDnsSubdomain } from '../api/names';
+import { AGENT } from '../api/processes/agent';
+import { shown } from '../api/wording';
+import { ControllerImage } from './controller-image';
+import { addObject } from './platform/objects';
+import { processPod } from './platform/process-pod';
+import type { GamePlatformProps, PlatformScheduling } from './platform/props';
+import { addRole } from './platform/rbac';
+import type { Resources } from './pod/container-options';
+import { resourcesOf } from './pod/resources';
+import { listOf, located, PropError, refuseUnknown } from './workload/prop-error';
+
+export interface HubAgentProps {
+  /** The hub, such as `https://hub.example.com`. */
+  readonly hubUrl: string;
+  /** The name of a Secret in the agent's namespace, whose key `token` holds this cluster's token. */
+  readonly tokenSecret: string;
+  /** The namespaces that the hub may see and change. The agent gets a Role in each, and no right anywhere else. */
+  readonly namespaces: readonly string[];
+  /** The name of a ConfigMap in the agent's namespace, whose key `ca.crt` vouches for the hub. @default - public authorities */
+  readonly caConfigMap?: string;
+  /** Lets the hub look and change nothing. The Roles then hold no right to write. @default false */
+  readonly readOnly?: boolean;
+  /** An existing namespace for the agent itself. @default - the chart's, or else a new one named `shardkit-agent` */
+  readonly namespace?: string;
+  /** Names its Deployment, service account and Roles. A second agent in a cluster needs another. @default 'shardkit-agent' */
+  readonly name?: string;
+  /** How its code reaches the cluster. @default ControllerImage.inline() */
+  readonly image?: ControllerImage;
+  /** Names of Secrets in its namespace, for pulling the image. @default - none */
+  readonly imagePullSecrets?: readonly string[];
+  /** Requests and limits. They replace the defaults as a whole. @default - requests 50m CPU and 128Mi, limited to 1Gi */
+  readonly resources?: Resources;
+  /** Where its pod runs. @default - any Linux node */
+  readonly scheduling?: PlatformScheduling;
+  /** The lowest level that is logged. @default 'info' */
+  readonly logLevel?: GamePlatformProps['logLevel'];
+}
+
+const PROPS: readonly (keyof HubAgentProps)[] = [
+  'hubUrl',
+  'tokenSecret',
+  'namespaces',
+  'caConfigMap',
+  'readOnly',
+  'namespace',
+  'name',
+  'image',
+  'imagePullSecrets',
+  'resources',
+  'scheduling',
+  'logLevel',
+];
+const DEFAULT_RESOURCES = { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '1Gi' } };
+const LINK_PATH = '/etc/shardkit-agent';
+
+/**
+ * Joins a cluster to a hub. It dials out, so the cluster opens no port and the hub holds no credentials.
+ *
+ * @example
+ * new HubAgent(chart, 'agent', { hubUrl: 'https://hub.example.com', tokenSecret: 'hub-token', namespaces: ['games'] });
+ */
+export class HubAgent extends Construct {
+  constructor(scope: Construct, id: string, props: HubAgentProps) {
+    super(scope, id);
+    try {
+      check(props);
+      addAgent(this, props);
+    } catch (error) {
+      scope.node.tryRemoveChild(id);
+      throw located(this.node.path, error);
+    }
+  }
+}
+
+function addAgent(scope: Construct, props: HubAgentProps): void {
+  const { name = AGENT.namespace, image = ControllerImage.inline(), imagePullSecrets, logLevel, scheduling } = props;
+  const given = props.namespace ?? Chart.of(scope).namespace;
+  const namespace = given ?? AGENT.namespace;
+  if (given === undefined) {
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+    addObject<Namespace>(scope, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } });
+  }
+  const metadata = { name, namespace };
+  addObject<ServiceAccount>(scope, { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
+  const rights = [...AGENT.readRights, ...(props.readOnly ? [] : AGENT.writeRights)];
+  for (const served of props.namespaces) {
+    const holder = { namespace, serviceAccount: name };
+    addRole(new Construct(scope, `in-${served}`), holder, { name, namespace: served }, rights);
+  }
+
+  const selector = { 'app.kubernetes.io/name': `shardkit-${AGENT.entry}`, 'app.kubernetes.io/instance': name };
+  const template = processPod(
+    scope,
+    { image, imagePullSecrets, logLevel },
+    {
+      entry: AGENT.entry,
+      namespace,
+      serviceAccount: name,
+      selector,
+      container: containerOf(props),
+      pod: { ...(scheduling as object), volumes: [linkVolume(props)] },
+    },
+  );
+  addObject<Deployment>(scope, {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata,
+    // A hub keeps one link for each cluster, so two pods would take it from each other.
+    spec: {
+      replicas: 1,
+      revisionHistoryLimit: 3,
+      strategy: { type: 'Recreate' },
+      selector: { matchLabels: selector },
+      template,
+    },
+  });
+}
+
+function containerOf({ hubUrl, namespaces, caConfigMap, readOnly, resources }: HubAgentProps): Container {
+  const probe = (path: string): Container['livenessProbe'] => ({
+    httpGet: { path, port: 'health' },
+    timeoutSeconds: 5,
+  });
+  return {
+    name: AGENT.entry,
+    args: [
+      `--hub-url=${hubUrl}`,
+      `--namespace=${namespaces.join(',')}`,
+      `--token-file=${LINK_PATH}/token`,
+      ...(caConfigMap ? [`--ca-file=${LINK_PATH}/ca.crt`] : []),
+      ...(readOnly ? ['--read-only'] : []),
+    ],
+    ports: [{ name: 'health', containerPort: AGENT.port, protocol: 'TCP' }],
+    resources: resources ? resourcesOf(resources, 'resources') : DEFAULT_RESOURCES,
+    livenessProbe: { ...probe('/healthz'), periodSeconds: 10, failureThreshold: 6 },
+    readinessProbe: { ...probe('/readyz'), periodSeconds: 2, failureThreshold: 5 },
+    volumeMounts: [{ name: 'link', mountPath: LINK_PATH, readOnly: true }],
+  };
+}
+
+function linkVolume({ tokenSecret, caConfigMap }: HubAgentProps): Volume {
+  const one = (name: string, key: string): object => ({ name, items: [{ key, path: key }] });
+  const sources = [
+    { secret: one(tokenSecret, 'token') },
+    ...(caConfigMap ? [{ configMap: one(caConfigMap, 'ca.crt') }] : []),
+  ];
+  return { name: 'link', projected: { sources } };
+}
+
+function check(props: HubAgentProps): void {
+  refuseUnknown(props ?? null, PROPS);
+  refuseUnknown(
+    props.scheduling,
+    ['nodeSelector', 'tolerations', 'affinity', 'topologySpreadConstraints'],
+    'scheduling',
+  );
+  const fault = hubUrlFault(props.hubUrl);
+  if (fault) throw new PropError('hubUrl', fault);
+  // The value is not quoted, in case it is the token itself.
+  if (typeof props.tokenSecret !== 'string' || !isDnsSubdomain(props.tokenSecret)) {
+    throw new PropError('tokenSecret', 'must be the name of the Secret that holds the token, such as "hub-token"');
+  }
+  const namespaces = listOf(props.namespaces, 'namespaces');
+  if (namespaces.length === 0) throw new PropError('namespaces', "must list where the games run, such as ['games']");
+  namespaces.forEach((namespace, index) => {
+    requireName(namespace, `namespaces[${index}]`, isDnsLabel);
+    if (namespaces.indexOf(namespace) < index)
+      throw new PropError('namespaces', `lists ${namespace} twice; remove one`);
+  });
+  if (props.caConfigMap !== undefined) requireName(props.caConfigMap, 'caConfigMap', isDnsSubdomain);
+  for (const prop of ['name', 'namespace'] as const)
+    if (props[prop] !== undefined) requireName(props[prop], prop, isDnsLabel);
+  if (props.readOnly !== undefined && typeof props.readOnly !== 'boolean') {
+    throw new PropError('readOnly', `must be true or false, got ${shown(props.readOnly)}`);
+  }
+}
+
+function requireName(name: unknown, prop: string, isValid: (name: string) => boolean): void {
+  if (typeof name === 'string' && isValid(name)) return;
+  throw new PropError(prop, `must be a name of lower-case letters, digits and "-", got ${shown(name)}`);
+}

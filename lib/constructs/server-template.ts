@@ -1,0 +1,129 @@
+import { ApiObject, App, Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { ServerTemplate as Imported } from '../../imports/shardkit.dev';
+import { type Fault, formatPath } from '../api/fault';
+import { type Fields, isFields } from '../api/json';
+import { ServerTemplates } from '../api/kinds/server-template';
+import type { KubeObject } from '../api/resource';
+import { faultsOf } from '../api/validate';
+import { shown } from '../api/wording';
+import { DedicatedServer, type DedicatedServerProps } from './dedicated-server';
+import { objectsIn } from './platform/objects';
+import { located, PropError } from './workload/prop-error';
+
+/** One thing that whoever creates a server may choose. It reaches the game as an environment variable, and in no other way. */
+export type TemplateSetting = { readonly env: string; readonly description?: string } & (
+  | { readonly type: 'text'; readonly maxLength?: number; readonly default?: string }
+  | { readonly type: 'integer'; readonly min?: number; readonly max?: number; readonly default?: number }
+  | { readonly type: 'boolean'; readonly default?: boolean }
+  | { readonly type: 'choice'; readonly choices: readonly string[]; readonly default?: string }
+);
+
+const WITHHELD = {
+  stopped: 'is for one server; stop each through the hub',
+  target: "cannot be set, since the hub needs shardkit's controllers",
+  isolate: 'selects the pods of one name; write a NetworkPolicy for a label in podMetadata instead',
+} as const;
+
+export interface ServerTemplateProps extends Omit<DedicatedServerProps, keyof typeof WITHHELD | 'name'> {
+  /** Names the template. Each server is named by whoever creates it. @default - the construct's id, in lower case */
+  readonly name?: string;
+  /** For the person who picks a template. @default - none */
+  readonly description?: string;
+  /** What that person may choose, by name. A setting with no `default` is required. @default - nothing but the name */
+  readonly settings?: Readonly<Record<string, TemplateSetting>>;
+  /** The most servers that may be made from it. @default 10 */
+  readonly maxServers?: number;
+}
+
+/**
+ * A dedicated server that the hub's users may create, in the template's namespace. Editing a template changes only the
+ * servers that are made afterwards.
+ *
+ * @example
+ * new ServerTemplate(chart, 'survival', {
+ *   image: 'registry.example.com/survival:2.1',
+ *   ports: [{ name: 'game', port: 25565 }],
+ *   storage: { size: Size.gibibytes(20), path: '/data' },
+ *   settings: { motd: { type: 'text', env: 'MOTD', default: 'Welcome' } },
+ * });
+ */
+export class ServerTemplate extends Construct {
+  /** The template's name in the cluster. */
+  readonly name: string;
+
+  constructor(scope: Construct, id: string, props: ServerTemplateProps) {
+    super(scope, id);
+    try {
+      const {
+        name = props?.metadata?.name ?? id.toLowerCase(),
+        description,
+        settings = {},
+        maxServers,
+        ...server
+      } = props ?? {};
+      refuseWhatCannotBeShared(server);
+      const metadata = { name: (this.name = name), namespace: server.metadata?.namespace };
+      const spec = { description, maxServers, settings: settingsOf(settings), ...this.stencilsOf(name, server) };
+      const faults = faultsOf(ServerTemplates, { metadata, spec } as KubeObject);
+      if (faults.length > 0) throw new Error(faults.map((fault) => inProps(fault, Object.keys(settings))).join('\n'));
+      new ApiObject(this, 'Resource', { ...Imported.GVK, metadata, spec });
+    } catch (error) {
+      scope.node.tryRemoveChild(id);
+      throw located(this.node.path, error);
+    }
+  }
+
+  /** Synthesises one server aside. What its set and Service refer to, such as its files, is shared by all. */
+  private stencilsOf(name: string, props: Omit<DedicatedServerProps, 'name'>): Record<'set' | 'service', object> {
+    const { namespace, labels } = Chart.of(this);
+    const chart = new Chart(new App(), 'aside', { namespace, labels });
+    const stencils = { set: {}, service: {} };
+    try {
+      const metadata = { ...props.metadata, name: undefined };
+      const model = new DedicatedServer(chart, 'server', { ...props, metadata, name: `template-${name}`.slice(0, 52) });
+      for (const object of objectsIn(model)) {
+        const json = object.toJson() as { apiVersion: string; kind: string; metadata: Fields; spec: Fields };
+        const { labels, annotations } = json.metadata;
+        const { selector: _selector, ...spec } = json.spec ?? {};
+        const part = object === model.service ? 'service' : object.kind === 'GameServerSet' ? 'set' : undefined;
+        if (part) stencils[part] = { metadata: labels || annotations ? { labels, annotations } : undefined, spec };
+        else new ApiObject(this, object.node.id, json);
+      }
+    } catch (cause) {
+      throw new Error((cause as Error).message.replace(/^aside\/server: /, ''), { cause });
+    }
+    return stencils;
+  }
+}
+
+function refuseWhatCannotBeShared(props: Partial<DedicatedServerProps>): void {
+  for (const [prop, problem] of Object.entries(WITHHELD)) {
+    if (props[prop as keyof typeof WITHHELD] !== undefined) throw new PropError(prop, problem);
+  }
+  if (props.service?.nodePorts)
+    throw new PropError('service.nodePorts', 'would fit only one server; let the cluster pick');
+  const [perId] = Object.entries(props.files ?? {}).find(([, text]) => typeof text !== 'string') ?? [];
+  if (perId) throw new PropError(`files[${JSON.stringify(perId)}]`, 'must be one text, which all servers share');
+}
+
+const DEFAULT_TYPES: Readonly<Record<string, string>> = { integer: 'number', boolean: 'boolean' };
+
+function settingsOf(settings: unknown): Fields[] | undefined {
+  if (!isFields(settings))
+    throw new PropError('settings', `must be an object of settings by name, got ${shown(settings)}`);
+  const list = Object.entries(settings).map(([name, setting]) => {
+    if (!isFields(setting)) throw new PropError(`settings.${name}`, `must be { type, env }, got ${shown(setting)}`);
+    const [given, wanted] = [setting.default, DEFAULT_TYPES[setting.type as string] ?? 'string'];
+    if (given !== undefined && typeof given !== wanted) {
+      throw new PropError(`settings.${name}.default`, `must be a ${wanted}, got ${shown(given)}`);
+    }
+    return { ...setting, name, default: given === undefined ? undefined : String(given) };
+  });
+  return list.length > 0 ? list : undefined;
+}
+
+function inProps({ path: [, field = '', index, ...rest], message }: Fault, settings: readonly string[]): string {
+  const step = field === 'settings' && typeof index === 'number' ? settings[index] : index;
+  return `${formatPath([field, ...(step === undefined ? [] : [step]), ...rest])} ${message}`;
+}

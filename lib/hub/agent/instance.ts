@@ -1,0 +1,70 @@
+import type { EnvVar, Service } from 'kubernetes-types/core/v1';
+import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { formatFault } from '../../api/fault';
+import { Label } from '../../api/keys';
+import type { GameServerSet } from '../../api/kinds/game-server-set';
+import { type ServerTemplate, ServerTemplates, TEMPLATE_LABEL } from '../../api/kinds/server-template';
+import { MAX_SET_NAME_LENGTH, memberName } from '../../api/names';
+import type { Stored } from '../../api/resource';
+import { defaultOf } from '../../api/rules/server-template';
+import { settingFault, type SettingValue } from '../../api/schema/template-settings';
+import { storedFaultsOf } from '../../api/validate';
+import { Refusal } from '../protocol';
+
+type Values = Readonly<Record<string, SettingValue>>;
+
+export interface Instance {
+  readonly set: GameServerSet;
+  readonly service: Service;
+}
+
+/** One server's objects. The name and the values of the declared variables are all that the caller decides. */
+export function instanceOf(template: Stored<ServerTemplate>, name: string, values: Values): Instance {
+  const { namespace, name: templateName } = template.metadata;
+  const [fault] = storedFaultsOf(ServerTemplates, template);
+  if (fault) throw new Refusal('Conflict', `the template ${templateName} is faulty: ${formatFault(fault)}`);
+  if (!/^[a-z]/.test(name) || name.length > MAX_SET_NAME_LENGTH) {
+    throw new Refusal('Invalid', `name must start with a letter and have at most ${MAX_SET_NAME_LENGTH} characters`);
+  }
+  const { set, service } = structuredClone(template.spec);
+  const marked = (labels: ObjectMeta['labels']): ObjectMeta['labels'] => ({
+    ...labels,
+    [TEMPLATE_LABEL]: templateName,
+  });
+  const metadataOf = ({ labels, annotations }: ObjectMeta = {}): ObjectMeta => ({
+    namespace,
+    name,
+    labels: marked(labels),
+    annotations,
+  });
+
+  const { spec: pod, volumeClaimTemplates = [] } = set.spec.gameServerTemplate!;
+  const main = pod!.containers[0]!;
+  // First, so that the template's own variables can refer to them.
+  const env = [...variablesOf(template, values), ...(main.env ?? [])];
+  if (env.length > 0) main.env = env;
+  for (const claim of volumeClaimTemplates)
+    claim.metadata = { ...claim.metadata, labels: marked(claim.metadata?.labels) };
+  const selector = { [Label.ownerSet]: name, [Label.podName]: memberName(name, 0) };
+  return {
+    set: { metadata: metadataOf(set.metadata), spec: { ...set.spec, replicas: 1 } },
+    service: { metadata: metadataOf(service.metadata), spec: { ...service.spec, selector } },
+  };
+}
+
+function variablesOf({ spec: { settings = [] } }: ServerTemplate, values: Values): EnvVar[] {
+  const names = settings.map(({ name }) => name);
+  const known = names.length > 0 ? `it has ${names.join(', ')}` : 'it has none';
+  const faults = Object.keys(values)
+    .filter((name) => !names.includes(name))
+    .map((name) => `settings.${name} is not a setting of this template; ${known}`);
+  const variables = settings.map((setting) => {
+    const value = Object.hasOwn(values, setting.name) ? values[setting.name] : defaultOf(setting);
+    const fault = value === undefined ? 'is required' : settingFault(setting, value);
+    if (fault) faults.push(`settings.${setting.name} ${fault}`);
+    // The kubelet would replace `$(NAME)` with another variable, which may come from a Secret. It reads `$$` as `$`.
+    return { name: setting.env, value: String(value).split('$').join('$$') };
+  });
+  if (faults.length > 0) throw new Refusal('Invalid', faults.slice(0, 10).join('; '));
+  return variables;
+}

@@ -1,0 +1,65 @@
+import type { ManagedFieldsEntry, ObjectMeta } from 'kubernetes-types/meta/v1';
+import { isFields, parsedJson, valueAt } from '../../api/json';
+import { AGENT } from '../../api/processes/agent';
+import { type Owner, Refusal, type Warning } from '../protocol';
+import { asWord } from './clip';
+
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** A write takes a field from its manager, though Git still declares it. This says from whom, by field, as JSON. */
+export const TAKEN_FROM = 'shardkit.dev/taken-from';
+
+/** By field manager. These declare what they write, even without a server-side apply. */
+const TOOLS: readonly [RegExp, string][] = [
+  [/^argocd/, 'Argo CD'],
+  [/^(kustomize|helm)-controller$/, 'Flux'],
+  [/^(shardkit-)?pulumi/, 'Pulumi'],
+  [/^helm$/, 'Helm'],
+  [/^terraform/i, 'Terraform'],
+  [/^kubectl(-client-side-apply|-last-applied)$/, 'kubectl apply'],
+];
+const APPLIERS = new Map([
+  ['kubectl', 'kubectl apply'],
+  ['shardkit', 'shardkit deploy'],
+]);
+
+function toolOf({ manager = '', operation }: ManagedFieldsEntry): string | undefined {
+  const known = TOOLS.find(([pattern]) => pattern.test(manager))?.[1];
+  return known ?? (operation === 'Apply' ? (APPLIERS.get(manager) ?? manager) : undefined);
+}
+
+function jsonIn({ annotations }: ObjectMeta, key: string): object {
+  const value = parsedJson(annotations?.[key]);
+  return isFields(value) ? value : {};
+}
+
+/** The tool that declares a field such as `spec.replicas`, or anything below it. It needs `managedFields`. */
+export function declarerOf(metadata: ObjectMeta, field: string): Owner | undefined {
+  const path = field.split('.');
+  const managed = path.map((step) => `f:${step}`);
+  const managers = (metadata.managedFields ?? []).filter(({ fieldsV1 }) => valueAt(fieldsV1, managed) !== undefined);
+  const taken = valueAt(jsonIn(metadata, TAKEN_FROM), [field]);
+  const isStillOurs = managers.every(({ manager }) => manager === `shardkit-${AGENT.entry}`);
+  const name =
+    managers.map(toolOf).find(Boolean) ??
+    (isStillOurs && typeof taken === 'string' ? taken : undefined) ??
+    (valueAt(jsonIn(metadata, LAST_APPLIED), path) === undefined ? undefined : 'kubectl apply');
+  return name === undefined ? undefined : { kind: 'git', name: asWord(name) };
+}
+
+export function takenFrom(metadata: ObjectMeta, field: string, { name }: Owner): Record<string, string> {
+  return { [TAKEN_FROM]: JSON.stringify({ ...jsonIn(metadata, TAKEN_FROM), [field]: name }) };
+}
+
+export function warningOf(object: string, field: string, owner: Owner): Warning {
+  const message =
+    owner.kind === 'git'
+      ? `${field} of ${object} is declared through ${owner.name}, whose next run may undo this; change it at its source too`
+      : `${field} of ${object} is set by ${owner.name}, which will soon undo this; change its limits instead`;
+  return { field, owner, message };
+}
+
+export function requireConfirmation(warnings: readonly Warning[], confirm: boolean | undefined): void {
+  if (warnings.length > 0 && !confirm)
+    throw new Refusal('NeedsConfirmation', warnings[0]!.message, warnings.slice(0, 20));
+}

@@ -1,0 +1,41 @@
+import type { ControllerRevision } from 'kubernetes-types/apps/v1';
+import { Revisions } from '../../api/core';
+import { Annotation, Gate, Label } from '../../api/keys';
+import type { GameServerSet, GameServerSetSpec } from '../../api/kinds/game-server-set';
+import { isControlledBy } from '../../api/ownership';
+import { keyOf, type Stored } from '../../api/resource';
+import { templateIn } from '../../policy/workload/revisions';
+import type { Territory } from './territory';
+
+/** The set's own revisions, newest first. */
+export async function revisionsOf(
+  set: Stored<GameServerSet>,
+  { workloads, manager }: Territory,
+): Promise<Stored<ControllerRevision>[]> {
+  const { namespace, name } = set.metadata;
+  const workload = workloads.get(keyOf(set.metadata));
+  if (!workload || !isControlledBy(workload, set)) return [];
+  const labelled = await manager.kube.list(Revisions, { namespace, labelSelector: `${Label.workload}=${name}` });
+  return labelled.filter((revision) => isControlledBy(revision, workload)).sort((a, b) => b.revision - a.revision);
+}
+
+/** The spec with a revision's pod, less what the game manager adds to every pod. */
+export function rolledBack(spec: GameServerSetSpec, revision: ControllerRevision): GameServerSetSpec {
+  const { metadata, spec: pod } = templateIn(revision);
+  const labels = without(metadata?.labels, [Label.ownerSet]);
+  const annotations = without(metadata?.annotations, [Annotation.networkType, Annotation.networkConf]);
+  const gates = pod?.readinessGates?.filter(({ conditionType }) => conditionType !== Gate.inPlaceUpdate);
+  return {
+    ...spec,
+    gameServerTemplate: {
+      ...spec.gameServerTemplate,
+      metadata: { ...metadata, labels, annotations },
+      spec: pod && { ...pod, readinessGates: gates?.length ? gates : undefined },
+    },
+  };
+}
+
+function without(map: Record<string, string> = {}, keys: readonly string[]): Record<string, string> | undefined {
+  const kept = Object.entries(map).filter(([key]) => !keys.includes(key));
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}

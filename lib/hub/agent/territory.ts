@@ -1,0 +1,147 @@
+import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2';
+import type { Pod, Service } from 'kubernetes-types/core/v1';
+import { Allocator } from '../../allocator/allocator';
+import { DEMAND_ANNOTATION } from '../../api/allocation';
+import { Autoscalers, Pods, Services } from '../../api/core';
+import { IdSet } from '../../api/id-set';
+import { Label } from '../../api/keys';
+import { type GameServer, GameServers } from '../../api/kinds/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
+import { type ServerTemplate, ServerTemplates } from '../../api/kinds/server-template';
+import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
+import { memberName } from '../../api/names';
+import { setKeyOf } from '../../api/ownership';
+import { keyOf, refOf, type Stored } from '../../api/resource';
+import type { Index } from '../../runtime/cache/key-index';
+import type { Cache } from '../../runtime/cache/watcher';
+import type { Manager } from '../../runtime/manager';
+import { type Owner, Refusal, type ServerView, type SetView, type TemplateView } from '../protocol';
+import { serverViewOf, setViewOf, templateViewOf } from './views';
+
+export interface Views {
+  sets: SetView;
+  servers: ServerView;
+  templates: TemplateView;
+}
+export type ViewKind = keyof Views;
+
+interface Scaler {
+  readonly setKey: string;
+  readonly owner: Owner;
+}
+
+/** The autoscaler remembers a caller for longer than this. */
+const WAKE_GAP_MS = 2000;
+
+/** What an agent knows of one namespace, or of all. */
+export class Territory {
+  readonly sets: Cache<Stored<GameServerSet>>;
+  readonly workloads: Cache<Stored<StatefulSet>>;
+  readonly servers: Cache<Stored<GameServer>>;
+  readonly pods: Cache<Stored<Pod>>;
+  readonly podsOfSet: Index<Stored<Pod>>;
+  readonly templates: Cache<Stored<ServerTemplate>>;
+  readonly services: Cache<Stored<Service>>;
+  readonly allocator: Allocator;
+  private readonly scalers: Cache<Scaler>;
+  private readonly scalersOfSet: Index<Scaler>;
+  private readonly serversOfSet: Index<Stored<GameServer>>;
+  private readonly justWoken = new Set<string>();
+
+  constructor(
+    readonly manager: Manager,
+    seesNodes: boolean,
+  ) {
+    this.sets = manager.watch(GameServerSets);
+    this.workloads = manager.watch(StatefulSets);
+    this.servers = manager.watch(GameServers);
+    this.pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
+    this.templates = manager.watch(ServerTemplates, { optional: true });
+    this.services = manager.watch(Services, { optional: true, transform: stableService });
+    this.scalers = manager.watch(Autoscalers, { optional: true, transform: scalerOf });
+    this.podsOfSet = this.pods.index(setKeyOf);
+    this.serversOfSet = this.servers.index(setKeyOf);
+    this.scalersOfSet = this.scalers.index(({ setKey }) => setKey);
+    this.allocator = new Allocator(manager, (key) => this.wake(key), { seesNodes });
+  }
+
+  /** Tells which views may have changed. */
+  onChange(touch: (kind: ViewKind, key: string) => void): void {
+    this.sets.onChange((now, before) => touch('sets', keyOf((now ?? before)!.metadata)));
+    this.scalers.onChange((...both) => both.forEach((scaler) => scaler && touch('sets', scaler.setKey)));
+    this.templates.onChange((now, before) => touch('templates', keyOf((now ?? before)!.metadata)));
+    this.servers.onChange((now, before) => touch('servers', keyOf((now ?? before)!.metadata)));
+    this.pods.onChange((now, before) => touch('servers', keyOf((now ?? before)!.metadata)));
+    this.services.onChange((now, before) => touch('servers', memberName(keyOf((now ?? before)!.metadata), 0)));
+    this.workloads.onChange((now, before) => {
+      const key = keyOf((now ?? before)!.metadata);
+      touch('sets', key);
+      if (heldIn(now).equals(heldIn(before))) return;
+      for (const { metadata } of this.serversOfSet.get(key)) touch('servers', keyOf(metadata));
+    });
+  }
+
+  keys(kind: ViewKind): string[] {
+    return this[kind].values().map(({ metadata }) => keyOf(metadata));
+  }
+
+  view(kind: ViewKind, key: string): Views[ViewKind] | undefined {
+    if (kind === 'templates') {
+      const template = this.templates.get(key);
+      return template && templateViewOf(template);
+    }
+    if (kind === 'sets') {
+      const set = this.sets.get(key);
+      return set && setViewOf(set, this.workloads.get(key), this.scalerOf(set));
+    }
+    const server = this.servers.get(key);
+    const setKey = server && setKeyOf(server);
+    if (!setKey) return undefined;
+    const around = { pod: this.pods.get(key), service: this.services.get(setKey) };
+    return serverViewOf(server, { ...around, held: heldIn(this.workloads.get(setKey)) });
+  }
+
+  scalerOf({ metadata, spec }: Stored<GameServerSet>): Owner | undefined {
+    if (spec.shardkit?.autoscaling) return { kind: 'autoscaler', name: "the set's autoscaling" };
+    return this.scalersOfSet.get(keyOf(metadata))[0]?.owner;
+  }
+
+  /** The set that a server belongs to, or would if it ran. */
+  setOfServer(namespace: string, server: string): Stored<GameServerSet> {
+    const [, name] = /^(.+)-(?:0|[1-9][0-9]{0,8})$/.exec(server) ?? [];
+    const set = name === undefined ? undefined : this.sets.get(keyOf({ namespace, name }));
+    if (!set) throw new Refusal('NotFound', `no set in namespace ${namespace} has a server ${server}`);
+    return set;
+  }
+
+  private wake(key: string): () => void {
+    const { kube, clock, log } = this.manager;
+    if (!this.justWoken.has(key)) {
+      this.justWoken.add(key);
+      clock.after(WAKE_GAP_MS, () => this.justWoken.delete(key));
+      const annotations = { [DEMAND_ANNOTATION]: new Date(clock.now()).toISOString() };
+      kube
+        .patch(GameServerSets, refOf(key), { metadata: { annotations } })
+        .catch((error: unknown) => log.warn('Cannot wake a set', { key, error }));
+    }
+    return () => {};
+  }
+}
+
+function heldIn(workload: StatefulSet | undefined): IdSet {
+  return IdSet.of(workload?.spec.shardkit?.heldOrdinals);
+}
+
+/** Keeps only the Services of dedicated servers. */
+function stableService(service: Stored<Service>): Stored<Service> | undefined {
+  return service.spec?.selector?.[Label.podName] === memberName(service.metadata.name, 0) ? service : undefined;
+}
+
+/** KEDA scales through a HorizontalPodAutoscaler of its own. */
+function scalerOf({ metadata, spec }: Stored<HorizontalPodAutoscaler>): Scaler | undefined {
+  if (spec?.scaleTargetRef.kind !== GameServerSets.kind) return undefined;
+  const scaledObject = metadata.ownerReferences?.find(({ kind }) => kind === 'ScaledObject');
+  const name = scaledObject ? `KEDA's ScaledObject ${scaledObject.name}` : `HorizontalPodAutoscaler ${metadata.name}`;
+  const setKey = keyOf({ namespace: metadata.namespace, name: spec.scaleTargetRef.name });
+  return { setKey, owner: { kind: 'autoscaler', name } };
+}

@@ -1,0 +1,164 @@
+import type { Pod, Service } from 'kubernetes-types/core/v1';
+import { isTrue } from '../../api/conditions';
+import { IdSet } from '../../api/id-set';
+import { Label } from '../../api/keys';
+import type { GameServer } from '../../api/kinds/game-server';
+import type { GameServerSet } from '../../api/kinds/game-server-set';
+import { DEFAULT_MAX_SERVERS, type ServerTemplate, TEMPLATE_LABEL } from '../../api/kinds/server-template';
+import type { StatefulSet } from '../../api/kinds/stateful-set';
+import { idOf, joinHostPort } from '../../api/names';
+import type { Stored } from '../../api/resource';
+import { defaultOf } from '../../api/rules/server-template';
+import { addressesOf } from '../../policy/allocation/idle';
+import { readinessOf } from '../../policy/explain/readiness';
+import { isRetired } from '../../policy/game/reclaim';
+import {
+  type Endpoint,
+  type Owner,
+  SERVER_STATES,
+  type ServerView,
+  type SetView,
+  type TemplateView,
+} from '../protocol';
+import { asMessage, asWord } from './clip';
+
+export interface Surroundings {
+  readonly pod: Pod | undefined;
+  /** A dedicated server's. */
+  readonly service: Service | undefined;
+  readonly held: IdSet;
+}
+
+export function serverViewOf(server: Stored<GameServer>, around: Surroundings): ServerView {
+  const { metadata, spec, status } = server;
+  const { pod } = around;
+  const set = metadata.labels?.[Label.ownerSet] ?? '';
+  const id = idOf(set, metadata.name) ?? 0;
+  const endpoints = endpointsOf(server, around).slice(0, 32);
+  const fault = pod && status?.conditions?.find((condition) => condition.status === 'False');
+  return {
+    namespace: metadata.namespace ?? '',
+    name: metadata.name,
+    uid: metadata.uid,
+    set,
+    id,
+    state: shownState(server, pod, around.held.has(id)),
+    opsState: asWord(spec.opsState || 'None'),
+    updatePriority: wholeNumber(spec.updatePriority),
+    deletionPriority: wholeNumber(spec.deletionPriority),
+    networkDisabled: spec.networkDisabled ?? false,
+    players: pod ? status?.shardkit?.players?.count : 0,
+    capacity: status?.shardkit?.players?.capacity,
+    address: endpoints[0] && asWord(addressOf(endpoints[0])),
+    endpoints,
+    node: pod?.spec?.nodeName,
+    image: asWord(pod?.spec?.containers[0]?.image),
+    revision: pod?.metadata?.labels?.[Label.revision],
+    restarts: (pod?.status?.containerStatuses ?? []).reduce((sum, { restartCount }) => sum + restartCount, 0),
+    problem: asMessage(fault?.message),
+    drain: pod && status?.shardkit?.drain,
+    createdAt: metadata.creationTimestamp,
+  };
+}
+
+/** A server that outlives its pods keeps the state of the last one, which is `Deleting`. */
+function shownState(server: GameServer, pod: Pod | undefined, isHeld: boolean): ServerView['state'] {
+  if (server.metadata?.deletionTimestamp || pod?.metadata?.deletionTimestamp) return 'Deleting';
+  if (!pod && isHeld) return 'Stopped';
+  const written = server.status?.currentState ?? 'Creating';
+  if (!pod || written === 'Deleting') return isRetired(server) ? 'Deleting' : 'Creating';
+  return SERVER_STATES.find((state) => state === written) ?? 'Unknown';
+}
+
+function wholeNumber(priority: number | string | undefined): number {
+  return Number.isSafeInteger(Number(priority)) ? Number(priority) : 0;
+}
+
+function endpointsOf(server: GameServer, { pod, service }: Surroundings): Endpoint[] {
+  const network = server.status?.networkStatus;
+  if (!network && service) return serviceEndpoints(service, pod);
+  const addresses = network ? (network.externalAddresses ?? []) : pod ? addressesOf(server, pod) : [];
+  return addresses.flatMap(({ ip, endPoint, ports }): Endpoint[] => {
+    const host = asWord(ip || endPoint);
+    if (!host) return [];
+    if (!ports?.length) return [{ host }];
+    return ports.map(({ port, protocol, name }) => ({ host, port: Number(port) || undefined, protocol, name }));
+  });
+}
+
+function serviceEndpoints({ spec, status }: Service, pod: Pod | undefined): Endpoint[] {
+  const { type, clusterIP, ports = [] } = spec ?? {};
+  const [balancer] = status?.loadBalancer?.ingress ?? [];
+  const onNode = type === 'NodePort';
+  const host =
+    type === 'LoadBalancer' ? (balancer?.ip ?? balancer?.hostname) : onNode ? pod?.status?.hostIP : clusterIP;
+  if (!host) return [];
+  return ports.map(({ name, protocol, port, nodePort }) => ({ host, port: onNode ? nodePort : port, protocol, name }));
+}
+
+function addressOf({ host, port }: Endpoint): string {
+  return port === undefined ? host : joinHostPort(host, port);
+}
+
+/** What `DedicatedServer` writes: the one server `<name>-0`, with a volume. */
+export function isDedicated({ spec }: GameServerSet): boolean {
+  const { replicas, shardkit, reserveGameServerIds, gameServerTemplate } = spec;
+  const isOne = replicas === 1 && !shardkit?.autoscaling && !IdSet.of(reserveGameServerIds).has(0);
+  return isOne && !!gameServerTemplate?.volumeClaimTemplates?.length;
+}
+
+export function setViewOf(
+  set: Stored<GameServerSet>,
+  workload: StatefulSet | undefined,
+  scaledBy: Owner | undefined,
+): SetView {
+  const { metadata, spec, status } = set;
+  const { state, reason, message } = readinessOf(set);
+  const { autoscaling, protection, backup, heldIds } = spec.shardkit ?? {};
+  const { paused = false, partition = 0 } = spec.updateStrategy?.rollingUpdate ?? {};
+  const dedicated = isDedicated(set);
+  return {
+    namespace: metadata.namespace ?? '',
+    name: metadata.name,
+    uid: metadata.uid,
+    state,
+    reason: asWord(reason),
+    message: asMessage(message),
+    replicas: spec.replicas ?? status?.replicas ?? 0,
+    currentReplicas: status?.currentReplicas ?? 0,
+    readyReplicas: status?.readyReplicas ?? 0,
+    updatedReplicas: status?.updatedReplicas ?? 0,
+    updatedReadyReplicas: status?.updatedReadyReplicas ?? 0,
+    waitingReplicas: status?.shardkit?.waitingReplicas ?? 0,
+    players: status?.shardkit?.players,
+    image: asWord(spec.gameServerTemplate?.spec?.containers?.[0]?.image),
+    revision: workload?.status?.updateRevision,
+    rolledOut: isTrue(status?.conditions, 'RolledOut'),
+    paused,
+    partition,
+    network: spec.network?.networkType,
+    autoscaling: autoscaling && { min: autoscaling.min ?? 0, max: autoscaling.max },
+    scaledBy,
+    protection: !!protection,
+    backups: !!backup,
+    dedicated,
+    stopped: dedicated && IdSet.of(heldIds).has(0),
+    template: metadata.labels?.[TEMPLATE_LABEL],
+    createdAt: metadata.creationTimestamp,
+  };
+}
+
+export function templateViewOf({ metadata, spec }: Stored<ServerTemplate>): TemplateView {
+  return {
+    namespace: metadata.namespace ?? '',
+    name: metadata.name,
+    uid: metadata.uid,
+    description: spec.description,
+    image: asWord(spec.set.spec?.gameServerTemplate?.spec?.containers?.[0]?.image),
+    settings: (spec.settings ?? []).map((setting) => {
+      const { env: _env, ...shown } = setting;
+      return { ...shown, default: defaultOf(setting) };
+    }),
+    maxServers: spec.maxServers ?? DEFAULT_MAX_SERVERS,
+  };
+}

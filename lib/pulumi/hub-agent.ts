@@ -1,0 +1,28 @@
+import type { ComponentResourceOptions } from '@pulumi/pulumi';
+import { ControllerImage } from '../constructs/controller-image';
+import * as agent from '../constructs/hub-agent';
+import type { Inputs, WaitArgs } from './args';
+import { pinBuiltImage } from './built-image';
+import { Component } from './component';
+import type { Wrapped } from './synthesis';
+
+const PLAIN = ['name', 'namespace', 'namespaces', 'readOnly'] as const;
+
+const AGENT: Wrapped = {
+  type: 'HubAgent',
+  construct: agent.HubAgent,
+  plain: PLAIN,
+  standIns: { hubUrl: 'https://unknown', tokenSecret: 'unknown', image: ControllerImage.fromRegistry('unknown') },
+  prepare: pinBuiltImage,
+};
+
+/** The construct's props as inputs, but for `name`, `namespace`, `namespaces` and `readOnly`. */
+export interface HubAgentArgs extends Inputs<agent.HubAgentProps, (typeof PLAIN)[number]>, WaitArgs {}
+
+/** Joins a cluster to a hub. It is ready once it has read its namespaces, whether or not the hub answers. */
+export class HubAgent extends Component {
+  constructor(name: string, args: HubAgentArgs, options?: ComponentResourceOptions) {
+    super(AGENT, name, args, options);
+    this.finish();
+  }
+}
