@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { allocation, allocationRequest } from '../../api/allocation';
 import { settingName, settingValue } from '../../api/schema/template-settings';
 import { failure } from './failures';
-import { count, name, objectName, type Role, uid } from './fields';
+import { count, name, objectName, uid } from './fields';
 
 export const MOST_TARGETS = 500;
 export const MOST_REPLICAS = 100_000;
@@ -66,22 +66,6 @@ export const command = z.discriminatedUnion('type', [
 export type Command = z.infer<typeof command>;
 export type CommandType = Command['type'];
 export type CommandOf<T extends CommandType> = Extract<Command, { type: T }>;
-
-export const COMMAND_ROLES: Readonly<Record<CommandType, Role>> = {
-  updateServers: 'operator',
-  restartServers: 'operator',
-  scale: 'operator',
-  pause: 'operator',
-  resume: 'operator',
-  rollBack: 'operator',
-  backUp: 'operator',
-  restore: 'admin',
-  allocate: 'operator',
-  createDedicated: 'admin',
-  stop: 'operator',
-  start: 'operator',
-  deleteDedicated: 'admin',
-};
 
 const changed = z.object({ changed: z.boolean().describe('False when it was so already.') });
 const made = z.object({ name: objectName });

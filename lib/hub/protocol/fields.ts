@@ -17,7 +17,3 @@ export const word = z.string().max(LONGEST_WORD);
 export const message = z.string().max(LONGEST_MESSAGE);
 /** RFC 3339, by the cluster's clock. */
 export const time = z.string().max(40);
-
-export const ROLES = ['viewer', 'operator', 'admin'] as const;
-/** Each may do all that those before it may. */
-export type Role = (typeof ROLES)[number];

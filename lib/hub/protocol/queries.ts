@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { count, message, name, objectName, type Role, time, word } from './fields';
+import { count, message, name, objectName, time, word } from './fields';
+import type { Role } from './roles';
 
 export const MOST_ROWS = 200;
 export const MOST_LOG_LINES = 5000;

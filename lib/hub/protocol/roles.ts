@@ -1,0 +1,23 @@
+import type { CommandType } from './commands';
+
+// The dashboard loads this file, so it imports no schema.
+
+export const ROLES = ['viewer', 'operator', 'admin'] as const;
+/** Each may do all that those before it may. */
+export type Role = (typeof ROLES)[number];
+
+export const COMMAND_ROLES: Readonly<Record<CommandType, Role>> = {
+  updateServers: 'operator',
+  restartServers: 'operator',
+  scale: 'operator',
+  pause: 'operator',
+  resume: 'operator',
+  rollBack: 'operator',
+  backUp: 'operator',
+  restore: 'admin',
+  allocate: 'operator',
+  createDedicated: 'admin',
+  stop: 'operator',
+  start: 'operator',
+  deleteDedicated: 'admin',
+};
