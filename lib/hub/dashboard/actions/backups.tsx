@@ -1,0 +1,45 @@
+import type { VNode } from 'preact';
+import type { BackupView } from '../../protocol';
+import { call } from '../data/api';
+import type { Row } from '../model/fleet';
+import { moment } from '../model/format';
+import { ActionDialog } from './dialog';
+import { ImpactNotice } from './impact-notice';
+
+interface Props {
+  readonly server: Row;
+  readonly onSent: () => void;
+}
+
+export function BackUpDialog({ server, onSent }: Props): VNode {
+  async function run(): Promise<string> {
+    await call('POST /servers/{cluster}/{namespace}/{name}/backup', { at: server, body: { uid: server.uid } });
+    onSent();
+    return `Backing up ${server.name}`;
+  }
+  return (
+    <ActionDialog title={`Back up ${server.name}`} verb="Back up" run={run}>
+      <p>Saves its world now. The game keeps running.</p>
+    </ActionDialog>
+  );
+}
+
+export function RestoreDialog({ server, backup, onSent }: Props & { backup: BackupView }): VNode {
+  async function run(): Promise<string> {
+    await call('POST /servers/{cluster}/{namespace}/{name}/restore', {
+      at: server,
+      body: { uid: server.uid, backup: backup.name },
+    });
+    onSent();
+    return `Restoring ${server.name}`;
+  }
+  return (
+    <ActionDialog title={`Restore ${server.name}`} verb="Restore" danger run={run}>
+      <p>
+        The server stops, and its world goes back to <b>{moment(backup.time)}</b> ({backup.name}). The present world is
+        saved first, as a safety copy.
+      </p>
+      <ImpactNotice servers={[server]} />
+    </ActionDialog>
+  );
+}

@@ -1,0 +1,43 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { few } from '../../../api/wording';
+import type { GameSet } from '../../server/contract';
+import { call } from '../data/api';
+import { useFleet } from '../data/watch';
+import { counted } from '../model/format';
+import { removedBy } from '../model/impact';
+import { Field } from '../parts/field';
+import { ActionDialog } from './dialog';
+import { ImpactNotice } from './impact-notice';
+
+export function ScaleDialog({ set }: { set: GameSet }): VNode {
+  const [replicas, setReplicas] = useState(set.replicas);
+  const servers = useFleet().serversOf(set);
+  const removed = replicas >= 0 ? removedBy(replicas, servers, set) : [];
+  async function run(confirm?: boolean): Promise<string> {
+    await call('POST /sets/{cluster}/{namespace}/{name}/scale', { at: set, body: { uid: set.uid, replicas, confirm } });
+    return `Scaling ${set.name} to ${counted(replicas, 'server')}`;
+  }
+  return (
+    <ActionDialog title={`Scale ${set.name}`} verb="Scale" danger={removed.length > 0} run={run}>
+      <Field label="Servers" hint={`It wants ${counted(set.replicas, 'server')} now.`}>
+        {(named) => (
+          <input
+            {...named}
+            type="number"
+            required
+            min={0}
+            defaultValue={String(set.replicas)}
+            onInput={({ currentTarget }) => setReplicas(currentTarget.valueAsNumber)}
+          />
+        )}
+      </Field>
+      {removed.length > 0 && (
+        <>
+          <p>As things stand, this removes {few(removed.map(({ name }) => name))}.</p>
+          <ImpactNotice servers={removed} waits={set.protection} />
+        </>
+      )}
+    </ActionDialog>
+  );
+}

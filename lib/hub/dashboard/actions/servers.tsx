@@ -1,0 +1,126 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import type { ServerChange } from '../../protocol';
+import { call } from '../data/api';
+import type { Row } from '../model/fleet';
+import { Field } from '../parts/field';
+import { runOnServers, subjectOf } from './bulk';
+import { ActionDialog } from './dialog';
+import { ImpactNotice } from './impact-notice';
+import { Offer } from './offer';
+
+interface Props {
+  readonly servers: readonly Row[];
+}
+
+export const OPS_STATES = new Map([
+  ['None', 'Free for a match, an update or a scale-down.'],
+  ['Allocated', 'In use. It is removed late, and gets no other match.'],
+  ['Maintaining', 'Gets no match, and is removed last.'],
+  ['WaitToBeDeleted', 'The first to go when its set shrinks.'],
+  ['Kill', 'Ends it at once, whoever is playing.'],
+]);
+
+function EditDialog({ servers }: Props): VNode {
+  const [change, setChange] = useState<ServerChange>({});
+  const done = useMemo(() => new Set<string>(), [change]);
+  const only = servers.length === 1 ? servers[0] : undefined;
+  const leave = (now: string | number | undefined): string => (only ? `Leave as ${now}` : 'Leave as it is');
+  const danger = change.networkDisabled || change.opsState === 'Kill' || change.opsState === 'WaitToBeDeleted';
+
+  const priority = (field: 'updatePriority' | 'deletionPriority', label: string, hint: string): VNode => (
+    <Field label={label} hint={hint}>
+      {(named) => (
+        <input
+          {...named}
+          type="number"
+          min={-(2 ** 31)}
+          max={2 ** 31 - 1}
+          placeholder={leave(only?.[field])}
+          onInput={({ currentTarget: { value } }) =>
+            setChange({ ...change, [field]: value ? Number(value) : undefined })
+          }
+        />
+      )}
+    </Field>
+  );
+
+  return (
+    <ActionDialog
+      title={`Edit ${subjectOf(servers)}`}
+      verb={change.opsState === 'Kill' ? 'Kill' : 'Apply'}
+      danger={danger}
+      obstacle={Object.values(change).every((value) => value === undefined) ? 'Nothing is changed yet' : undefined}
+      run={(confirm) =>
+        runOnServers('Changed', servers, done, (servers) =>
+          call('PATCH /servers', { body: { servers, change, confirm } }),
+        )
+      }
+    >
+      <Field label="Ops state" hint={OPS_STATES.get(change.opsState ?? '')}>
+        {(named) => (
+          <select
+            {...named}
+            onInput={({ currentTarget: { value } }) => setChange({ ...change, opsState: value || undefined })}
+          >
+            <option value="">{leave(only?.opsState)}</option>
+            {[...OPS_STATES.keys()].map((state) => (
+              <option>{state}</option>
+            ))}
+          </select>
+        )}
+      </Field>
+      <Field
+        label="Network"
+        hint={change.networkDisabled ? 'Players are cut off, and the game keeps running.' : undefined}
+      >
+        {(named) => (
+          <select
+            {...named}
+            onInput={({ currentTarget: { value } }) =>
+              setChange({ ...change, networkDisabled: value ? value === 'Disabled' : undefined })
+            }
+          >
+            <option value="">{leave(only?.networkDisabled ? 'Disabled' : 'Enabled')}</option>
+            <option>Enabled</option>
+            <option>Disabled</option>
+          </select>
+        )}
+      </Field>
+      {priority('updatePriority', 'Update priority', 'The highest is updated first.')}
+      {priority('deletionPriority', 'Deletion priority', 'The highest is removed first.')}
+      {danger && <ImpactNotice servers={servers} />}
+    </ActionDialog>
+  );
+}
+
+function RestartDialog({ servers }: Props): VNode {
+  return (
+    <ActionDialog
+      title={`Restart ${subjectOf(servers)}`}
+      verb="Restart"
+      danger
+      run={() =>
+        runOnServers('Restarting', servers, new Set(), (servers) =>
+          call('POST /servers/restart', { body: { servers } }),
+        )
+      }
+    >
+      <p>The game is stopped at once and started again. Protection does not hold a restart back.</p>
+      <ImpactNotice servers={servers} />
+    </ActionDialog>
+  );
+}
+
+export function ServerActions({ servers }: Props): VNode {
+  return (
+    <>
+      <Offer command="updateServers" on={servers} icon="sliders" dialog={<EditDialog servers={servers} />}>
+        Edit
+      </Offer>
+      <Offer command="restartServers" on={servers} icon="restart" dialog={<RestartDialog servers={servers} />}>
+        Restart
+      </Offer>
+    </>
+  );
+}

@@ -1,0 +1,18 @@
+// A browser that is told to keep no site data throws on any use of localStorage.
+const fallback = new Map<string, string>();
+
+export function recall(key: string): string | undefined {
+  try {
+    return localStorage.getItem(key) ?? undefined;
+  } catch {
+    return fallback.get(key);
+  }
+}
+
+export function remember(key: string, value: string): void {
+  try {
+    localStorage.setItem(key, value);
+  } catch {
+    fallback.set(key, value);
+  }
+}

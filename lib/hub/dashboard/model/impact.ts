@@ -1,0 +1,55 @@
+import { byRemovalOrder, type Member } from '../../../policy/game/removal-order';
+import type { ServerView, SetView } from '../../protocol';
+import { counted, figure, sum } from './format';
+
+type Seen = Pick<ServerView, 'state' | 'opsState' | 'players'>;
+
+export interface Impact {
+  /** Nobody is known or suspected to be playing. */
+  readonly harmless: boolean;
+  readonly text: string;
+}
+
+const playersOn = ({ state, players }: Seen): number | undefined => (state === 'Stopped' ? 0 : players);
+
+function headcount(players: number, unknown: number, servers: number): string {
+  if (unknown === 0) return `This affects ${players ? counted(players, 'player') : 'no players'}.`;
+  if (unknown === servers) return 'The number of players that this affects is unknown.';
+  const gap = `count is unknown on ${counted(unknown, 'server')}.`;
+  return players
+    ? `This affects at least ${counted(players, 'player')}. The ${gap}`
+    : `No players are counted, but the ${gap}`;
+}
+
+/** How many players an action hits. A count that is not `current`, as from a stale cluster, proves nothing. */
+export function impactOn<T extends Seen>(servers: readonly T[], current: (server: T) => boolean): Impact {
+  const known = servers.filter((server) => current(server) && playersOn(server) !== undefined);
+  const players = sum(known, playersOn);
+  const text = headcount(players, servers.length - known.length, servers.length);
+  const awaited = known.filter(({ opsState, players }) => opsState === 'Allocated' && !players).length;
+  if (awaited === 0) return { harmless: players === 0 && known.length === servers.length, text };
+  const subject =
+    servers.length === 1 ? 'The server is' : `${figure(awaited)} of the servers ${awaited === 1 ? 'is' : 'are'}`;
+  return { harmless: false, text: `${text} ${subject} allocated and empty, so players may be on their way.` };
+}
+
+type Removable = Seen & Pick<ServerView, 'id' | 'deletionPriority'>;
+const PODS: Partial<Record<ServerView['state'], Member['pod']>> = { Deleting: 'terminating', PreDelete: 'draining' };
+
+/** The servers that a scale-down would take as things stand, by the controller's own order. */
+export function removedBy<T extends Removable>(
+  replicas: number,
+  servers: readonly T[],
+  set: Pick<SetView, 'protection'>,
+): T[] {
+  const member = ({ id, state, opsState, deletionPriority, players }: T): Member => ({
+    id,
+    pod: PODS[state] ?? 'running',
+    spec: { opsState, deletionPriority },
+    inUse: set.protection && Boolean(players),
+    held: state === 'Stopped',
+  });
+  return servers
+    .toSorted((a, b) => byRemovalOrder(member(a), member(b)))
+    .slice(0, Math.max(0, servers.length - replicas));
+}

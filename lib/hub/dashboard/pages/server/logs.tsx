@@ -1,0 +1,133 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ApiError, LogEvents } from '../../../server/contract';
+import { errorOf } from '../../data/api';
+import { useValue } from '../../data/observable';
+import { isCurrent } from '../../data/rights';
+import { follow } from '../../data/stream';
+import { visible } from '../../data/visibility';
+import type { Row } from '../../model/fleet';
+import { LoadFailure } from '../../parts/answered';
+import { Button } from '../../parts/button';
+import { Badge } from '../../parts/messages';
+
+const MOST_LINES = 2000;
+const TAIL_LINES = 500;
+const REDRAW_GAP_MS = 50;
+const ROUTE = 'GET /servers/{cluster}/{namespace}/{name}/logs';
+// eslint-disable-next-line no-control-regex -- games colour their logs for a terminal
+const TERMINAL_CODES = /\u001b\[[0-9;?]*[A-Za-z]/g;
+
+interface Log {
+  readonly lines: readonly { number: number; text: string }[];
+  readonly ended?: boolean;
+  readonly error?: ApiError;
+}
+
+function useLog(server: Row, query: { container?: string; previous: boolean }, round: number): Log {
+  const [log, setLog] = useState<Log>({ lines: [] });
+  const shown = useValue(visible);
+  useEffect(() => {
+    if (!shown) return undefined;
+    const stop = new AbortController();
+    let [lines, count]: [Log['lines'], number] = [[], 0];
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    function show(end?: Omit<Log, 'lines'>): void {
+      clearTimeout(timer);
+      timer = undefined;
+      if (!stop.signal.aborted) setLog({ lines, ...end });
+    }
+    show();
+    const options = { at: server, query: { ...query, follow: true, tailLines: TAIL_LINES }, signal: stop.signal };
+    follow<LogEvents, typeof ROUTE>(ROUTE, options, (event) => {
+      if (event.name !== 'lines') return;
+      const added = event.data.lines.map((line) => ({ number: count++, text: line.replace(TERMINAL_CODES, '') }));
+      lines = [...lines, ...added].slice(-MOST_LINES);
+      timer ??= setTimeout(() => show(), REDRAW_GAP_MS);
+    }).then(
+      () => show({ ended: true }),
+      (thrown) => show({ ended: true, error: errorOf(thrown) }),
+    );
+    return () => stop.abort();
+  }, [shown, round, query.container, query.previous]);
+  return log;
+}
+
+export function Logs({ server, containers }: { server: Row; containers: readonly string[] }): VNode {
+  const [container, setContainer] = useState<string>();
+  const [previous, setPrevious] = useState(false);
+  const [round, setRound] = useState(0);
+  const [filter, setFilter] = useState('');
+  const { lines, ended, error } = useLog(server, { container, previous }, round);
+  const again = (): void => setRound(round + 1);
+
+  // A log ends with its container. Once the server has moved on there may be a new one to follow.
+  const life = [server.uid, server.state, server.restarts, isCurrent(server)].join();
+  const followed = useRef(life);
+  useEffect(() => {
+    if (!ended || followed.current === life || !isCurrent(server)) return;
+    followed.current = life;
+    again();
+  }, [ended, life]);
+
+  const view = useRef<HTMLDivElement>(null);
+  const atEnd = useRef(true);
+  useLayoutEffect(() => {
+    if (atEnd.current) view.current!.scrollTop = view.current!.scrollHeight;
+  }, [lines, filter]);
+
+  const matching = lines.filter(({ text }) => text.toLowerCase().includes(filter.toLowerCase()));
+  return (
+    <>
+      <div class="filters row">
+        <input
+          type="search"
+          aria-label="Filter the log"
+          placeholder="Filter"
+          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+        />
+        {containers.length > 1 && (
+          <select aria-label="Container" onInput={({ currentTarget }) => setContainer(currentTarget.value)}>
+            {containers.map((name) => (
+              <option>{name}</option>
+            ))}
+          </select>
+        )}
+        <label class="check">
+          <input type="checkbox" onInput={({ currentTarget }) => setPrevious(currentTarget.checked)} />
+          Before the last restart
+        </label>
+        {ended ? (
+          <Badge label="Ended" tone="neutral" icon="stop" />
+        ) : (
+          <Badge label="Following" tone="good" icon="live" />
+        )}
+        {ended && !error && (
+          <Button icon="restart" onClick={again}>
+            Reload
+          </Button>
+        )}
+      </div>
+      {error && <LoadFailure what="the log" error={error} retry={again} />}
+      <div
+        class="log"
+        role="log"
+        aria-label="Log"
+        aria-live="off"
+        tabIndex={0}
+        hidden={error && lines.length === 0}
+        ref={view}
+        onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
+          (atEnd.current = scrollHeight - scrollTop - clientHeight < 24)
+        }
+      >
+        {matching.map(({ number, text }) => (
+          <div key={number}>{text}</div>
+        ))}
+        {matching.length === 0 && (
+          <i>{lines.length > 0 ? 'No line matches.' : ended ? 'The log is empty.' : 'Waiting for the first line…'}</i>
+        )}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,170 @@
+import type { VNode } from 'preact';
+import type { ServerDetails } from '../../../protocol';
+import { DedicatedActions } from '../../actions/dedicated';
+import { ServerActions } from '../../actions/servers';
+import { useAnswer } from '../../data/answer';
+import { call } from '../../data/api';
+import { clusterLink, linkTo, setLink } from '../../data/location';
+import { isCurrent } from '../../data/rights';
+import { useFleet } from '../../data/watch';
+import { isOutdated, type Row } from '../../model/fleet';
+import { counted, moment } from '../../model/format';
+import { STANDINGS } from '../../model/standing';
+import { occupancy } from '../../model/summary';
+import { Address } from '../../parts/address';
+import { Answered } from '../../parts/answered';
+import { Events } from '../../parts/events';
+import { Card, Facts, PageHead } from '../../parts/layout';
+import { Badge, Notice, Placeholder } from '../../parts/messages';
+import { Staleness } from '../../parts/staleness';
+import { Missing } from '../missing';
+import { Backups } from './backups';
+import { Logs } from './logs';
+import { Why } from './why';
+
+const TABS = ['Logs', 'Events', 'Backups', 'Details'] as const;
+
+function Connection({ server: { address, endpoints, networkDisabled } }: { server: Row }): VNode {
+  return (
+    <Card title="Address">
+      {address ? <Address address={address} /> : <p class="muted">It has no address just now.</p>}
+      {networkDisabled && <Notice tone="warning">Its network is disabled, so players cannot reach it.</Notice>}
+      {endpoints.length > 1 && (
+        <Facts
+          rows={endpoints.map(({ name, protocol, host, port }) => [
+            [name, protocol].join(' '),
+            <code>
+              {host} {port}
+            </code>,
+          ])}
+        />
+      )}
+    </Card>
+  );
+}
+
+function Details({ containers, labels, annotations }: ServerDetails): VNode {
+  const groups = {
+    Containers: containers.map(
+      ({ name, image, ready, restarts }) =>
+        [name, `${image}, ${ready ? 'ready' : 'not ready'}, ${counted(restarts, 'restart')}`] as const,
+    ),
+    Labels: Object.entries(labels),
+    Annotations: Object.entries(annotations),
+  };
+  return (
+    <>
+      {Object.entries(groups).map(([title, rows]) => (
+        <div class="stack pairs">
+          <h3>{title}</h3>
+          {rows.length > 0 ? <Facts rows={rows} /> : <p class="muted">None</p>}
+        </div>
+      ))}
+    </>
+  );
+}
+
+function Tabs({
+  server,
+  tab,
+  backups,
+  trigger,
+}: {
+  server: Row;
+  tab: string | null;
+  backups: boolean;
+  trigger: string;
+}): VNode {
+  const shown = TABS.find((name) => name.toLowerCase() === tab) ?? 'Logs';
+  const details = useAnswer(() => call('GET /servers/{cluster}/{namespace}/{name}/details', { at: server }), 30_000, [
+    trigger,
+  ]);
+  const noBackups = (
+    <Placeholder icon="archive" title="This set is not backed up">
+      <p>Backups need a volume, and a repository under “backup” in the set's definition.</p>
+    </Placeholder>
+  );
+  return (
+    <section class="card stack" aria-label={shown}>
+      <nav class="tabs" aria-label="About this server">
+        {TABS.map((name) => (
+          <a
+            href={linkTo(['servers', server.key], { tab: name.toLowerCase() })}
+            aria-current={name === shown ? 'page' : undefined}
+          >
+            {name}
+          </a>
+        ))}
+      </nav>
+      {shown === 'Logs' &&
+        (server.state === 'Stopped' ? (
+          <Placeholder icon="stop" title="A stopped server has no log" />
+        ) : (
+          <Logs server={server} containers={details.value?.containers.map(({ name }) => name) ?? []} />
+        ))}
+      {shown === 'Events' && <Events of="servers" at={server} trigger={trigger} />}
+      {shown === 'Backups' && (backups ? <Backups server={server} /> : noBackups)}
+      {shown === 'Details' && (
+        <Answered what="the details" answer={details}>
+          {(value) => <Details {...value} />}
+        </Answered>
+      )}
+    </section>
+  );
+}
+
+export function ServerPage({ id, tab }: { id: string; tab: string | null }): VNode {
+  const fleet = useFleet();
+  const server = fleet.server(id);
+  if (!server) return <Missing what="server" name={id} />;
+  const { cluster, namespace, state, opsState, problem, restarts, networkDisabled, drain } = server;
+  const set = fleet.sets.get(server.setKey);
+  const trigger = [
+    server.uid,
+    state,
+    opsState,
+    problem,
+    restarts,
+    networkDisabled,
+    drain?.reason,
+    isCurrent(server),
+  ].join();
+  const reachable = fleet.clusters.get(cluster)?.state === 'live';
+  return (
+    <>
+      <PageHead
+        title={server.name}
+        trail={[[cluster, clusterLink(cluster)], [namespace], [server.set, set && setLink(set)]]}
+        badges={[
+          <Badge {...STANDINGS[server.standing]} />,
+          set && isOutdated(server, set) && <Badge label="Old revision" tone="neutral" icon="clock" />,
+        ]}
+      >
+        {state !== 'Stopped' && <ServerActions servers={[server]} />}
+        {set?.dedicated && <DedicatedActions set={set} />}
+      </PageHead>
+      <Staleness cluster={fleet.clusters.get(cluster)} />
+      <div class="columns">
+        <div class="stack fill">
+          <Connection server={server} />
+          {reachable && <Why server={server} trigger={trigger} />}
+        </div>
+        <Card title="Facts">
+          <Facts
+            rows={[
+              ['Players', occupancy(server) ?? 'Unknown'],
+              ['State', `${state}, ${counted(restarts, 'restart')}`],
+              ['Ops state', opsState],
+              ['Priorities', `update ${server.updatePriority}, deletion ${server.deletionPriority}`],
+              ['Node', server.node],
+              ['Image', server.image && <code>{server.image}</code>],
+              ['Template', set?.template],
+              ['Created', moment(server.createdAt)],
+            ]}
+          />
+        </Card>
+      </div>
+      {reachable && <Tabs server={server} tab={tab} backups={set?.backups ?? false} trigger={trigger} />}
+    </>
+  );
+}

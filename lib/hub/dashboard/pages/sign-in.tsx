@@ -1,0 +1,61 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ApiError, Session } from '../../server/contract';
+import { errorOf } from '../data/api';
+import { signIn } from '../data/session';
+import { sentence } from '../model/format';
+import { Button } from '../parts/button';
+import { Field } from '../parts/field';
+import { PageHead } from '../parts/layout';
+import { Notice } from '../parts/messages';
+import { place } from '../data/location';
+import { useValue } from '../data/observable';
+
+function TokenForm({ only }: { only: boolean }): VNode {
+  const [error, setError] = useState<ApiError>();
+  return (
+    <form
+      class="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const token = new FormData(event.currentTarget).get('token') as string;
+        signIn(token.trim()).catch((thrown) => setError(errorOf(thrown)));
+      }}
+    >
+      <Field label={only ? 'Token' : 'Or use a token'}>
+        {(named) => <input {...named} name="token" type="password" required autocomplete="off" />}
+      </Field>
+      {error && (
+        <Notice tone="bad" role="alert">
+          {sentence(error.message)}
+        </Notice>
+      )}
+      <Button look={only ? 'primary' : undefined}>Sign in with the token</Button>
+    </form>
+  );
+}
+
+export function SignIn({ ways: { oidc, token }, expired }: { ways: Session['signIn']; expired?: boolean }): VNode {
+  useValue(place);
+  return (
+    <>
+      <PageHead title="Sign in" />
+      {expired && (
+        <Notice tone="warning" role="alert">
+          Your session has ended.
+        </Notice>
+      )}
+      {oidc && (
+        <a class="button primary" href={`/auth/login?returnTo=${encodeURIComponent(location.hash || '#/')}`}>
+          Continue with single sign-on
+        </a>
+      )}
+      {token && <TokenForm only={!oidc} />}
+      {!oidc && !token && (
+        <p>
+          Open the link that <code>shardkit dashboard</code> printed.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,147 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { DialogHost } from './actions/dialog';
+import { errorOf } from './data/api';
+import { clusterLink, goTo, linkTo, type Place, place } from './data/location';
+import { useValue } from './data/observable';
+import { signOut } from './data/session';
+import { visible } from './data/visibility';
+import { fleet, forgetFleet, outage, watchFleet } from './data/watch';
+import { figure, moment, sentence } from './model/format';
+import { Missing } from './pages/missing';
+import { Overview } from './pages/overview';
+import { ServerPage } from './pages/server/page';
+import { ServersPage } from './pages/servers/page';
+import { SetPage } from './pages/set/page';
+import { TemplatesPage } from './pages/templates';
+import { IconButton } from './parts/button';
+import { Icon } from './parts/icon';
+import { Brand } from './parts/layout';
+import { Badge, Loading, Notice } from './parts/messages';
+import { ThemeSwitch } from './parts/theme';
+import { toast, Toasts } from './parts/toasts';
+
+function Page({ path: [section, ...rest], query }: Place): VNode {
+  const id = rest.join('/');
+  if (!section) return <Overview />;
+  if (section === 'clusters') return <Overview cluster={id} />;
+  if (section === 'sets') return <SetPage id={id} />;
+  if (section === 'servers') return id ? <ServerPage id={id} tab={query.get('tab')} /> : <ServersPage query={query} />;
+  return section === 'templates' ? <TemplatesPage /> : <Missing what="page" name={section} />;
+}
+
+function NavLink({ href, children }: { href: string; children: ComponentChildren }): VNode {
+  return (
+    <a href={href} aria-current={href === linkTo(place.value.path) ? 'page' : undefined}>
+      {children}
+    </a>
+  );
+}
+
+function Sidebar({ name }: { name: string }): VNode {
+  const clusters = [...(fleet.value?.clusters.values() ?? [])];
+  const leave = (): void =>
+    void signOut().catch((thrown) => toast(`Still signed in: ${errorOf(thrown).message}`, 'bad'));
+  return (
+    <header class="sidebar">
+      <Brand />
+      <nav aria-label="Main">
+        <NavLink href={linkTo([])}>
+          <Icon name="overview" />
+          Overview
+        </NavLink>
+        <NavLink href={linkTo(['servers'])}>
+          <Icon name="servers" />
+          Servers
+        </NavLink>
+        <NavLink href={linkTo(['templates'])}>
+          <Icon name="template" />
+          Templates
+        </NavLink>
+      </nav>
+      {clusters.length > 0 && (
+        <nav aria-label="Clusters" class="cluster-links">
+          <small>Clusters</small>
+          {clusters.map(({ name, state, totals }) => (
+            <NavLink key={name} href={clusterLink(name)}>
+              <span data-tone={state === 'live' ? 'good' : 'warning'}>
+                <Icon name={state === 'live' ? 'live' : 'alert'} />
+              </span>
+              {name}
+              <small class="push">{state === 'live' ? figure(totals.servers) : 'stale'}</small>
+            </NavLink>
+          ))}
+        </nav>
+      )}
+      <div class="account">
+        <span class="who">{name}</span>
+        {outage.value ? (
+          <Badge label="Offline" tone="warning" />
+        ) : fleet.value ? (
+          <Badge label="Live" tone="good" icon="live" />
+        ) : (
+          <Badge label="Loading" tone="moving" />
+        )}
+        <ThemeSwitch />
+        <IconButton icon="leave" label="Sign out" onClick={leave} />
+      </div>
+    </header>
+  );
+}
+
+function searchOnSlash(event: KeyboardEvent): void {
+  if (event.key !== '/' || event.ctrlKey || event.metaKey) return;
+  if ((event.target as Element).closest('input:not([type=checkbox]), select, dialog')) return;
+  event.preventDefault();
+  if (!document.getElementById('search')) goTo(linkTo(['servers']));
+  // The page is drawn in a microtask that is already queued.
+  queueMicrotask(() => document.getElementById('search')?.focus());
+}
+
+export function Shell({ name }: { name: string }): VNode {
+  const [here, shown, lost, known] = [useValue(place), useValue(visible), useValue(outage), useValue(fleet)];
+  const main = useRef<HTMLElement>(null);
+  const page = here.path.join('/');
+
+  useEffect(() => {
+    const stop = new AbortController();
+    if (shown) void watchFleet(stop.signal);
+    return () => stop.abort();
+  }, [shown]);
+  useEffect(() => {
+    addEventListener('keydown', searchOnSlash);
+    return () => {
+      removeEventListener('keydown', searchOnSlash);
+      forgetFleet();
+    };
+  }, []);
+
+  // As after loading a page, the keyboard and a screen reader start from its top.
+  const left = useRef(page);
+  useLayoutEffect(() => {
+    if (left.current === page) return;
+    left.current = page;
+    scrollTo(0, 0);
+    main.current!.focus({ preventScroll: true });
+  }, [page]);
+
+  return (
+    <div class="shell">
+      <button class="button skip" onClick={() => main.current!.focus()}>
+        Skip to the content
+      </button>
+      <Sidebar name={name} />
+      <main ref={main} tabIndex={-1}>
+        {lost && (
+          <Notice tone="warning" title="Reconnecting to the hub…" role="alert">
+            {sentence(lost.error.message)}{' '}
+            {known && `This page is as of ${moment(lost.since)}. Games are not affected.`}
+          </Notice>
+        )}
+        {known ? <Page key={page} {...here} /> : [<h1 class="spoken">Loading</h1>, <Loading what="the clusters" />]}
+      </main>
+      <DialogHost />
+      <Toasts />
+    </div>
+  );
+}
