@@ -3,9 +3,10 @@ import { sameJson } from '../../api/equality';
 import type { Connection } from '../../runtime/kube/connection';
 import { connect } from '../../runtime/kube/kubeconfig';
 import { listen, textServer } from '../../runtime/listener';
-import { createLogger, type Logger } from '../../runtime/log';
+import { createLogger } from '../../runtime/log';
 import { Manager, type ManagerOptions } from '../../runtime/manager';
-import { type Flags, type FlagValues, parseFlags, UsageError, usageOf } from './flags';
+import { type Flags, type FlagValues, parseFlags, usageOf } from './flags';
+import { exit, exitWith, stopSignal } from './exits';
 import type { ProcessFlagValues } from './manager-flags';
 import { type Telemetry, telemetryOf } from './telemetry';
 
@@ -43,11 +44,7 @@ export function runProcess<F extends Flags>(definition: Process<F>): void {
   // The young generation is then so small that waking threads to help collect it costs more than they save.
   setFlagsFromString('--no-parallel-scavenge');
   let log = createLogger();
-  const fail = (error: unknown): void => {
-    if (error instanceof UsageError) process.stderr.write(`${entry}: ${error.message}\n`);
-    else log.error('Cannot go on', { error });
-    exit(error instanceof UsageError ? 2 : 1);
-  };
+  const fail = (error: unknown): void => exitWith(error, entry, log);
   process.on('uncaughtException', fail);
   const main = async (): Promise<void> => {
     const flags = parseFlags(definition.flags, args) as FlagValues<F> & ProcessFlagValues;
@@ -102,23 +99,4 @@ async function serve<F extends Flags>(
   if (health) await listen(textServer(together ? { ...probes, ...scrape } : probes, log), 'health', health, log);
   if (metrics && !together) await listen(textServer(scrape, log), 'metrics', metrics, log);
   await manager.run(stop);
-}
-
-/** Aborts on the first signal. A second ends the process at once. */
-function stopSignal(log: Logger): AbortSignal {
-  const stop = new AbortController();
-  for (const signal of ['SIGTERM', 'SIGINT']) {
-    process.on(signal, () => {
-      if (stop.signal.aborted) process.exit(1);
-      log.info('Shutting down', { signal });
-      stop.abort();
-    });
-  }
-  return stop.signal;
-}
-
-/** Lets the last log line out first. */
-function exit(status: number): void {
-  process.exitCode = status;
-  process.stdout.write('', () => process.exit(status));
 }

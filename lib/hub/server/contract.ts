@@ -1,4 +1,4 @@
-// The HTTP API as types, for the browser. A test holds `Api` to the routes that are served.
+// The HTTP API as types, for the browser. The compiler holds the route table to `Api`.
 
 import type * as z from 'zod';
 import type { CommandResult, QueryResult } from '../protocol';

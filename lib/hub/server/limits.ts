@@ -5,7 +5,7 @@ export const LIMITS = {
   bulkServers: 1000,
   requestsPerSecond: 50,
   /** For each address: sign-ins, and requests whose credentials are wrong. */
-  attempts: { perSecond: 2, burst: 30 },
+  attempts: { perSecond: 5, burst: 100 },
   streamsPerCaller: 32,
   streams: 1000,
   /** A stream's reader that takes nothing for this long is cut off. */
@@ -13,10 +13,16 @@ export const LIMITS = {
   heartbeatMs: 15_000,
   sessionsPerCaller: 20,
   /** Changes kept for watches that resume or lag. */
-  journalChanges: 50_000,
+  journalBytes: 32 * 2 ** 20,
   /** Sets, servers and templates together. */
   objectsPerCluster: 100_000,
-  bytesPerCluster: 128 * 2 ** 20,
+  bytesPerCluster: 64 * 2 ** 20,
+  /** Past this, the hub reads the agent's connection more slowly. */
+  agentBytesPerSecond: 16 * 2 ** 20,
+  /** Commands and queries that one agent has yet to answer. */
+  openPerCluster: 2000,
+  /** A followed log cannot be slowed down, so its reader is cut off once this much waits for it. */
+  logBytes: 8 * 2 ** 20,
   idempotencyKeysPerCaller: 1000,
   idempotencyMs: 3_600_000,
 } as const;

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { createSecureContext } from 'node:tls';
 import { type HubConfig, SHORTEST_TOKEN } from '../../api/hub-config';
 import { decodeText } from '../../api/saved-text';
 import { type Logger, messageOf } from '../../runtime/log';
@@ -55,12 +56,22 @@ export class MountedSecrets {
     this.providerCa = await text('oidc.ca', oidc?.caFile);
     if (tls !== 'proxy') {
       const pair = { cert: (await text('tls', tls.certFile)) ?? '', key: (await text('tls', tls.keyFile)) ?? '' };
-      const facts = factsOf(pair);
+      const facts = servable(pair) ? factsOf(pair) : undefined;
       if (!facts) problems.add(`tls: ${tls.certFile} and ${tls.keyFile} must be a PEM certificate and its key`);
       else if (pair.cert !== this.certificate?.cert) this.certificate = { ...pair, notAfter: facts.notAfter };
     }
 
     for (const problem of problems) if (!this.problems.has(problem)) this.log.warn('Cannot use a secret', { problem });
     this.problems = problems;
+  }
+}
+
+/** TLS refuses more than a parser does, such as a short key or a broken chain. */
+function servable(pair: KeyPair): boolean {
+  try {
+    createSecureContext(pair);
+    return true;
+  } catch {
+    return false;
   }
 }

@@ -12,6 +12,14 @@ export class Recent<V> {
     return value;
   }
 
+  get(key: string): V | undefined {
+    return this.entries.get(key);
+  }
+
+  values(): Iterable<V> {
+    return this.entries.values();
+  }
+
   delete(key: string): void {
     this.entries.delete(key);
   }

@@ -32,6 +32,10 @@ export class SortedList<T> implements Iterable<T> {
     if (this.holds(index, item)) this.items.splice(index, 1);
   }
 
+  slice(start: number, end: number): T[] {
+    return this.items.slice(start, end);
+  }
+
   [Symbol.iterator](): Iterator<T> {
     return this.items[Symbol.iterator]();
   }

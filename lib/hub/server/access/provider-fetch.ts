@@ -1,6 +1,5 @@
 import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
-import { rootCertificates } from 'node:tls';
 import type { CustomFetch } from 'openid-client';
 
 const LARGEST_ANSWER_BYTES = 2 ** 20;
@@ -8,8 +7,7 @@ const LARGEST_ANSWER_BYTES = 2 ** 20;
 /** Node's own `fetch` cannot be told of a private authority once the process runs. */
 export function providerFetch(authority: () => string | undefined): CustomFetch {
   return async (url, { method, headers, body, signal }) => {
-    const own = authority();
-    const ca = own === undefined ? undefined : [own, ...rootCertificates];
+    const ca = authority();
     const answer = await new Promise<IncomingMessage>((resolve, reject) => {
       request(url, { method, headers, signal, ca, agent: false }, resolve).on('error', reject).end(body?.toString());
     });

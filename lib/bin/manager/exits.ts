@@ -1,0 +1,27 @@
+import type { Logger } from '../../runtime/log';
+import { UsageError } from './flags';
+
+/** Aborts on the first signal. A second ends the process at once. */
+export function stopSignal(log: Logger): AbortSignal {
+  const stop = new AbortController();
+  for (const signal of ['SIGTERM', 'SIGINT']) {
+    process.on(signal, () => {
+      if (stop.signal.aborted) process.exit(1);
+      log.info('Shutting down', { signal });
+      stop.abort();
+    });
+  }
+  return stop.signal;
+}
+
+/** Lets the last log line out first. */
+export function exit(status: number): void {
+  process.exitCode = status;
+  process.stdout.write('', () => process.exit(status));
+}
+
+export function exitWith(error: unknown, entry: string, log: Logger): void {
+  if (error instanceof UsageError) process.stderr.write(`${entry}: ${error.message}\n`);
+  else log.error('Cannot go on', { error });
+  exit(error instanceof UsageError ? 2 : 1);
+}

@@ -1,0 +1,61 @@
+import { type Fault, faultIf } from '../../../api/fault';
+import { nearMiss } from '../../../api/near-miss';
+import { type Setting, settingFault, type SettingValue } from '../../../api/schema/template-settings';
+import { COMMAND_RESULTS, COMMAND_ROLES } from '../../protocol';
+import { Rejection } from '../http/rejection';
+import * as items from '../schemas/items';
+import * as requests from '../schemas/requests';
+import type { Routes } from './route';
+
+/** The agent checks them too. Here they are named field by field, for a form. */
+function settingFaults(declared: readonly Setting[], given: Readonly<Record<string, SettingValue>>): Fault[] {
+  const names = declared.map(({ name }) => name);
+  const unknown = Object.keys(given).flatMap((name) => {
+    const close = nearMiss(name, names);
+    const remedy = close ? `did you mean ${close}?` : `it has ${names.join(', ') || 'none'}`;
+    return faultIf(!names.includes(name), ['settings', name], `is not a setting of this template; ${remedy}`);
+  });
+  const wrong = declared.flatMap((setting) => {
+    const path = ['settings', setting.name];
+    if (!Object.hasOwn(given, setting.name)) return faultIf(setting.default === undefined, path, 'is required');
+    const message = settingFault(setting, given[setting.name]);
+    return message ? [{ path, message }] : [];
+  });
+  return [...unknown, ...wrong];
+}
+
+export const templateRoutes: Routes<'templates'> = {
+  'GET /templates': {
+    id: 'listTemplates',
+    summary: 'A page of the templates that dedicated servers are made from.',
+    role: 'viewer',
+    query: requests.templateQuery,
+    result: items.pageOf(items.template),
+    handle: ({ lists, query, caller }) => lists.page('templates', query, caller.permissions),
+  },
+  'GET /templates/{cluster}/{namespace}/{name}': {
+    id: 'getTemplate',
+    summary: 'One template, with its settings.',
+    role: 'viewer',
+    result: items.template,
+    handle: ({ desk, caller, at }) => desk.find(caller, 'templates', at),
+  },
+  'POST /templates/{cluster}/{namespace}/{name}/servers': {
+    id: 'createDedicated',
+    summary: 'Makes a dedicated server: a set of the given name, with one server.',
+    role: COMMAND_ROLES.createDedicated,
+    body: requests.createDedicated,
+    result: COMMAND_RESULTS.createDedicated,
+    status: 201,
+    handle({ desk, caller, at, body }) {
+      const faults = settingFaults(desk.find(caller, 'templates', at).settings, body.settings ?? {});
+      if (faults.length > 0) throw Rejection.invalid('body', faults);
+      return desk.command(caller, at.cluster, {
+        type: 'createDedicated',
+        namespace: at.namespace,
+        template: at.name,
+        ...body,
+      });
+    },
+  },
+};

@@ -1,0 +1,128 @@
+import { serverView, setView, type StandInAgent, startHub, type TestHub } from '../../support/hub';
+
+let hub: TestHub;
+let eu: StandInAgent;
+const RESTART = 'servers/eu/games/arena-0/restart';
+
+beforeAll(async () => {
+  hub = await startHub({
+    oidc: true,
+    assets: new Map(),
+    roles: [{ role: 'admin', users: ['vera@example.com'], clusters: ['us'], namespaces: ['lab'] }],
+  });
+  eu = await hub.agent('eu', { sets: [setView('arena')], servers: [serverView('arena-0')] });
+}, 30_000);
+afterAll(() => hub.close());
+
+test('the way to the provider carries PKCE, state and nonce, new each time', async () => {
+  const begin = async () => new URL((await hub.client().get('/auth/login')).headers.location!);
+  const [first, second] = [await begin(), await begin()];
+  expect(first.origin).toBe(hub.issuer);
+  expect(Object.fromEntries(first.searchParams)).toMatchObject({
+    response_type: 'code',
+    code_challenge_method: 'S256',
+    redirect_uri: `${hub.url}/auth/callback`,
+  });
+  for (const name of ['code_challenge', 'state', 'nonce']) {
+    expect(first.searchParams.get(name)).toHaveLength(43);
+    expect(first.searchParams.get(name)).not.toBe(second.searchParams.get(name));
+  }
+});
+
+test('a person signs in, and holds the roles of her name and her groups', async () => {
+  const browser = hub.client();
+  expect((await browser.get('session')).body).toEqual({ signIn: { oidc: true, token: true } });
+  const back = await browser.get(await browser.visitProvider('vera', '#/sets/eu/games/arena'));
+  expect([back.status, back.headers.location]).toEqual([303, '/#/sets/eu/games/arena']);
+  expect(back.headers['set-cookie']).toEqual([
+    expect.stringMatching(/^__Host-shardkit-login-.{8}=; .*Max-Age=0$/),
+    expect.stringMatching(/^__Host-shardkit-session=.{43}; HttpOnly; Secure; SameSite=Strict; Path=\/; Max-Age=28800$/),
+  ]);
+  expect((await browser.get('session')).body.caller).toEqual({
+    kind: 'user',
+    name: 'vera@example.com',
+    groups: ['viewer'],
+    roles: [
+      { role: 'viewer', clusters: ['*'], namespaces: ['*'] },
+      { role: 'admin', clusters: ['us'], namespaces: ['lab'] },
+    ],
+  });
+  expect((await browser.get('servers')).body.total).toBe(1);
+});
+
+test('someone whom no role names signs in, and may do nothing', async () => {
+  const guest = await hub.client().signIn('guest');
+  expect(await guest.get('servers')).toMatchObject({
+    status: 403,
+    body: { message: expect.stringContaining('user:guest@example.com has no role') },
+  });
+});
+
+test('a change with a cookie needs the CSRF token and our origin, and is made in the name of the person', async () => {
+  const [otto, ada] = [await hub.client().signIn('otto'), await hub.client().signIn('ada')];
+  for (const headers of [
+    { 'x-csrf-token': '' },
+    ada.headers,
+    { origin: 'https://other.example' },
+    { origin: 'null' },
+  ]) {
+    expect((await otto.post(RESTART, {}, headers)).status).toBe(403);
+  }
+  expect((await otto.post(RESTART, {}, { 'content-type': 'text/plain' })).status).toBe(415);
+  expect(eu.commands).toEqual([]);
+  expect((await otto.post(RESTART, {}, { origin: hub.url })).status).toBe(200);
+  expect(eu.commands).toMatchObject([{ type: 'restartServers', actor: 'user:otto@example.com' }]);
+});
+
+test('signing out ends the session at the hub, and its watch and log with it', async () => {
+  const [ada, copy] = [await hub.client().signIn('ada'), hub.client()];
+  for (const [name, value] of ada.cookies) copy.cookies.set(name, value);
+  const streams = [await ada.stream('watch'), await ada.stream('servers/eu/games/arena-0/logs?follow=true')];
+  expect((await ada.send('DELETE', 'session')).body.caller).toBeUndefined();
+  for (const stream of streams) {
+    await stream.ended;
+    expect(stream.events.at(-1)).toMatchObject({ event: 'end', data: { error: { code: 'Unauthenticated' } } });
+  }
+  expect(ada.cookies.has('__Host-shardkit-session')).toBe(false);
+  expect((await copy.get('servers')).status).toBe(401);
+});
+
+test('an answer from the provider is good once, and only in the browser that asked', async () => {
+  const [ada, other, copy] = [hub.client(), hub.client(), hub.client()];
+  const callback = await ada.visitProvider('ada');
+  for (const [name, value] of ada.cookies) copy.cookies.set(name, value);
+  await other.get('/auth/login');
+  expect((await other.get(callback)).body.message).toMatch(/began in another browser/);
+  expect((await ada.get(callback)).status).toBe(303);
+  expect(await copy.get(callback)).toMatchObject({
+    status: 401,
+    body: { message: expect.stringMatching(/invalid_grant/) },
+  });
+});
+
+test('an answer with another state is refused', async () => {
+  const browser = hub.client();
+  const callback = new URL(await browser.visitProvider('ada'));
+  callback.searchParams.set('state', `${callback.searchParams.get('state')}x`);
+  expect((await browser.get(callback.href)).status).toBe(401);
+  expect((await browser.get('session')).body.caller).toBeUndefined();
+});
+
+test('an address that the provider has not verified is no name', async () => {
+  await expect(hub.client().signIn('unverified')).rejects.toThrow(/has not verified/);
+});
+
+test("the provider's refusal is shown to a browser as text", async () => {
+  const browser = hub.client();
+  const page = await browser.get(await browser.visitProvider('stranger'), { accept: 'text/html' });
+  expect([page.status, page.headers['content-type']]).toEqual([401, 'text/html; charset=utf-8']);
+  expect(page.text).toContain('access_denied: who &#60;is&#62; that');
+});
+
+test.each(['https://other.example/', '//other.example/#x', '/\\other.example'])(
+  'returnTo=%s leads home',
+  async (to) => {
+    const browser = hub.client();
+    expect((await browser.get(await browser.visitProvider('ada', to))).headers.location).toBe('/');
+  },
+);
