@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { BackupLabel } from '../../lib/api/backup';
 import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { attempt, eventually, kubectl, useScope } from '../support';
@@ -116,6 +117,16 @@ test.concurrent("KEDA's scaler answers grpcurl, and counts a wanted server once"
   await edit('keda', { replicas: 2 });
   await eventually(async () => expect((await scope.get(GameServers, 'keda-1')).status.currentState).toBe('PreDelete'));
   expect(await wanted({})).toBe('2');
+
+  // A server that a restore keeps stopped is no spare.
+  expect(await wanted({ minAvailable: '1' })).toBe('2');
+  await scope.apply({
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: { name: 'data-keda-2', labels: { [BackupLabel.halfRestored]: 'keda-2' } },
+    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+  });
+  await eventually(async () => expect(await wanted({ minAvailable: '1' })).toBe('3'));
 
   expect(await call('GetMetricSpec', ref({}))).toEqual({
     metricSpecs: [{ metricName: 'gssReplicas', targetSize: '1' }],

@@ -1,20 +1,23 @@
 // In this tier for restic and busybox. It runs the Jobs' scripts on folders, as a user who cannot read everything.
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseReport } from '../../lib/policy/backup/outcome';
 import { SCRIPTS } from '../../lib/policy/backup/scripts';
-import { backupTask, locateTask, restoreTask, type Task } from '../../lib/policy/backup/tasks';
-import { attempt, run } from '../support';
+import { backupTask, locateTask, pruneTask, restoreTask, type Task } from '../../lib/policy/backup/tasks';
+import { attempt, eventually, run } from '../support';
 
 const dir = mkdtempSync(join(tmpdir(), 'backup-scripts-'));
 const at = (path: string) => join(dir, path);
+const repository = { RESTIC_REPOSITORY: at('repository'), RESTIC_PASSWORD: 'right' };
 afterAll(() => rmSync(dir, { recursive: true }));
 
 async function perform({ name, args, env }: Task) {
-  rmSync(at('report'), { force: true });
+  writeFileSync(at('report'), '');
   const own = { PATH: at('bin'), HOME: dir, TMPDIR: dir, SHARDKIT_REPORT: at('report') };
-  const all = { ...env, ...own, RESTIC_REPOSITORY: at('repository'), RESTIC_PASSWORD: 'right' };
+  const all = { ...env, ...own, ...repository };
   const powerless = ['--bounding-set=-all', '--inh-caps=-all'];
   const variables = Object.entries(all).map((pair) => pair.join('='));
   await attempt('setpriv', [...powerless, 'env', '-i', ...variables, 'sh', '-c', SCRIPTS[name], name, ...args], {
@@ -46,4 +49,19 @@ test('an incomplete snapshot is never chosen, and a missing one leaves the world
   expect((await perform(locateTask(request({ from: '0badf00d' }), ['data'], []))).reason).toEqual(['NoSuchBackup']);
   expect((await perform(restoreTask('0badf00d', ['data']))).untouched).toEqual(['true']);
   expect(readFileSync(at('world/data/level'), 'utf8')).toBe('whole');
+});
+
+test("another's lock is reported, and an abandoned one is removed for the next try", async () => {
+  const snapshots = () => readdirSync(at('repository/snapshots'));
+  const [doomed, ...others] = snapshots();
+  const holder = spawn(at('bin/restic'), ['backup', '--stdin', '--no-cache'], { env: repository });
+  try {
+    await eventually(() => readdirSync(at('repository/locks')).some((name) => /^[0-9a-f]{64}$/.test(name)));
+    expect((await perform({ ...pruneTask([doomed]), env: { SHARDKIT_LOCK_TRIES: '1' } })).reason).toEqual(['Locked']);
+  } finally {
+    holder.kill('SIGKILL');
+  }
+  await once(holder, 'exit');
+  expect(await perform(pruneTask([doomed]))).toEqual({});
+  expect(snapshots()).toEqual(others);
 });

@@ -1,77 +1,33 @@
 // Real restic, a real S3 API and real volumes, whose folders the test reads from the node's side.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { BackupLabel, COMMAND_RIGHT } from '../../lib/api/backup';
-import { Claims, Jobs, Namespaces, Pods, Volumes } from '../../lib/api/core';
+import { BackupLabel } from '../../lib/api/backup';
+import { Claims, Jobs, Namespaces, Pods } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerBackups as Backups } from '../../lib/api/kinds/game-server-backup';
 import { GameServerRestores as Restores } from '../../lib/api/kinds/game-server-restore';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import { GAME_MANAGER } from '../../lib/api/processes/game-manager';
-import { api, consistently, eventually, expectKstatus, gameServerSetManifest, run, useScope } from '../support';
-import { gameSets } from '../support/game-sets';
+import { api, consistently, eventually, expectKstatus, run, useScope } from '../support';
+import { backedUpSets, PATIENT } from '../support/backups';
 import { startObjectStore } from '../support/object-store';
 import type { Scope } from '../support/scope';
-import { shardkit } from '../support/shardkit';
 import { describeWorld, vandalise, writeWorld } from '../support/worlds';
 
 // The second has its manager killed, and enforces the restricted level.
 const [scope, strict] = [useScope(), useScope()];
 const LONG = 240_000;
-const PATIENT = { timeoutMs: 120_000 };
 let repository: Awaited<ReturnType<typeof startObjectStore>>;
 
 beforeAll(async () => {
-  [repository] = await Promise.all([startObjectStore(scope), run('host-image', ['restic/restic:0.18.1', 'restic'])]);
+  [repository] = await Promise.all([
+    startObjectStore(scope, () => scope.takePort()),
+    run('host-image', ['restic/restic:0.18.1', 'restic']),
+  ]);
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   await api.patch(Namespaces, { name: strict.namespace }, { metadata: { labels } });
 }, LONG);
 
-function worlds(scope: Scope) {
-  const secret = (name: string, stringData: object) =>
-    scope.apply({ apiVersion: 'v1', kind: 'Secret', metadata: { name }, stringData });
-  const ask = (kind: typeof Backups | typeof Restores, name: string, spec: object) =>
-    scope.apply({ apiVersion: 'shardkit.dev/v1alpha1', kind: kind.kind, metadata: { name }, spec });
-  const ended = (kind: typeof Backups | typeof Restores, name: string) =>
-    eventually(async () => {
-      const object = await scope.get(kind, name);
-      expect(object.status).toMatchObject({ phase: expect.stringMatching(/Succeeded|Failed/) });
-      const { reason, message } = object.status.conditions[0];
-      return { object, result: `${reason}: ${message}` };
-    }, PATIENT);
-  return {
-    ...gameSets(scope),
-    secret,
-    ask,
-    ended,
-    done: async (kind: typeof Backups | typeof Restores, name: string, spec: object) => {
-      await ask(kind, name, spec);
-      return (await ended(kind, name)).result;
-    },
-    open: async (name: string, backup: object, { spec, container, ...options }: any = {}) => {
-      await secret(name, repository(name));
-      const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
-      await scope.apply(
-        gameServerSetManifest(name, {
-          real: true,
-          replicas: 1,
-          container: { volumeMounts: [{ name: 'data', mountPath: '/data' }], ...container },
-          template: { reclaimPolicy: 'Delete', volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }] },
-          spec: { ...spec, shardkit: { ...spec?.shardkit, backup: { repositorySecret: name, ...backup } } },
-          ...options,
-        }),
-      );
-    },
-    folder: async (server: string): Promise<string> => {
-      const claim = await scope.get(Claims, `data-${server}`);
-      return (await api.get(Volumes, { name: claim.spec.volumeName })).spec.hostPath.path;
-    },
-    podUid: async (name: string) => (await scope.find(Pods, name))?.metadata.uid,
-    condition: async (set: string, type: string) =>
-      (await scope.get(GameServerSets, set)).status.conditions.find((one: any) => one.type === type),
-    cli: (...args: string[]) => shardkit([...args, '-n', scope.namespace]),
-  };
-}
+const worlds = (scope: Scope) => backedUpSets(scope, repository);
 
 test.concurrent(
   'a world is backed up while it runs, and comes back byte for byte under its name and address',
@@ -117,6 +73,7 @@ test.concurrent(
     expect(await podUid('realm-1')).toBe(neighbour);
     expect((await scope.get(GameServerSets, 'realm')).metadata.generation).toBe(generation);
     expect((await cli('backup', 'realm-0', '--list')).stdout).toMatch(/safety copy\n.*2\.0 MiB +Succeeded/);
+    expect(await scope.kubectl(['get', 'gsbackup'])).toMatch(/realm-0 +Succeeded +20\S+Z +2\.0 MiB/);
 
     // As in a new cluster: no set, no record of any backup, and another id, which has never run.
     const recovered = join(scope.dir, 'recovered');
@@ -124,7 +81,7 @@ test.concurrent(
     const mine = (await scope.list(Backups)).filter(({ spec }) => spec.server === 'realm-0');
     expect(mine).toHaveLength(2);
     for (const { metadata } of mine) await scope.delete(Backups, metadata.name);
-    await ask(Restores, 'move', { server: 'moved-0', fromServer: 'realm-0', skipSafetyCopy: true });
+    await ask(Restores, 'move', { server: 'moved-0', fromServer: 'realm-0' });
     await open('moved', { repositorySecret: 'realm' }, { spec: { shardkit: { heldIds: [0] } } });
     const plain = ['restore', 'latest', '--no-cache', '--host', `${scope.namespace}/realm-0`, '--tag', 'safety-copy'];
     await run('restic', [...plain, '--target', recovered], { env: repository('realm') });
@@ -151,6 +108,8 @@ test.concurrent(
     expect(await done(Restores, 'locked-out', { server })).toMatch(/^WrongPassword: .*RESTIC_PASSWORD.*untouched/);
     expect([await podUid(server), describeWorld(world)]).toEqual([firstPod, original]);
     await secret('fragile', repository('fragile'));
+    expect(await done(Restores, 'typo', { server, from: 'god' })).toMatch(/^NoSuchBackup: .*--list.*untouched/);
+    expect(await podUid(server)).toBe(firstPod);
 
     await run('mount', ['-t', 'tmpfs', '-o', 'size=1m', 'small', world]);
     try {
@@ -193,6 +152,8 @@ test.concurrent(
 
     await edit('timed', { shardkit: { backup: { repositorySecret: 'timed' } } });
     expect(await done(Backups, 'first', { server: 'timed-0' })).toMatch(/^Succeeded/);
+    const { uid } = (await scope.get(Claims, 'data-timed-0')).metadata;
+    expect((await scope.get(Backups, 'first')).status.claimUids).toEqual([uid]);
     await edit('timed', { shardkit: { backup: { schedule: '* * * * *', timeZone: 'Asia/Kathmandu' } } });
     await eventually(
       async () => (await own()).some(({ metadata }) => /^timed-0-\d{8}-\d{4}$/.test(metadata.name)),
@@ -212,7 +173,7 @@ test.concurrent(
 test.concurrent(
   "as the game's user, with commands, and through the death of the manager and of a Job",
   async () => {
-    const { open, settled, folder, done, ask, ended, podUid, condition } = worlds(strict);
+    const { open, settled, folder, done, ask, ended, podUid, condition, allowCommands } = worlds(strict);
     const server = 'tight-0';
     const securityContext = {
       runAsUser: 1000,
@@ -230,14 +191,7 @@ test.concurrent(
     writeWorld(world, 1000);
 
     expect(await done(Backups, 'no-right', { server })).toMatch(/^CommandsForbidden: .*create rolebinding/);
-    const rbac = { apiVersion: 'rbac.authorization.k8s.io/v1', metadata: { name: 'commands' } };
-    await strict.apply({ ...rbac, kind: 'Role', rules: [COMMAND_RIGHT] });
-    await strict.apply({
-      ...rbac,
-      kind: 'RoleBinding',
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'commands' },
-      subjects: [{ kind: 'ServiceAccount', namespace: strict.home, name: GAME_MANAGER.serviceAccount }],
-    });
+    await allowCommands(strict.home);
 
     await ask(Backups, 'orphaned', { server });
     await eventually(async () => expect((await strict.get(Backups, 'orphaned')).status.job).toBeDefined());
@@ -253,11 +207,14 @@ test.concurrent(
     expect((await ended(Backups, 'orphaned')).result).toMatch(/^Succeeded/);
     expect(existsSync(paused)).toBe(false);
 
-    await ask(Restores, 'cut-off', { server, skipSafetyCopy: true });
-    const { job } = await eventually(async () => {
-      const { status } = await strict.get(Restores, 'cut-off');
-      return status?.phase === 'Restoring' && status.job ? status : false;
-    }, PATIENT);
+    const writingJob = async (name: string): Promise<string> => {
+      await ask(Restores, name, { server, skipSafetyCopy: true });
+      return eventually(async () => {
+        const { status } = await strict.get(Restores, name);
+        return (status?.phase === 'Restoring' && status.job) || false;
+      }, PATIENT);
+    };
+    const job = await writingJob('cut-off');
     await strict.crashAndRestart('game', () => strict.delete(Jobs, job, { propagationPolicy: 'Background' }));
     expect((await ended(Restores, 'cut-off')).result).toMatch(/^Killed: .*stays stopped/);
     await eventually(async () => expect(await condition('tight', 'HalfRestored')).toBeDefined());
@@ -276,7 +233,9 @@ test.concurrent(
 
     rmSync(join(world, '.hidden'), { force: true });
     writeFileSync(join(world, 'tnt'), 'added');
-    expect(await done(Restores, 'whole', { server, skipSafetyCopy: true })).toMatch(/^Succeeded/);
+    await writingJob('whole');
+    await strict.crashAndRestart('game');
+    expect((await ended(Restores, 'whole')).result).toMatch(/^Succeeded/);
     expect(describeWorld(world)).toEqual(original);
   },
   LONG,

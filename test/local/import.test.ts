@@ -60,6 +60,33 @@ test('every cloud network comes back equal', () => {
   expect(synthesisOf(program)).toEqual(networks);
 });
 
+test('backup settings become the prop, and come back equal', () => {
+  const backup = {
+    repositorySecret: 'worlds',
+    schedule: '0 4 * * *',
+    timeZone: 'Europe/Berlin',
+    retention: { daily: 7 },
+    before: ['save-off'],
+    after: ['save-on'],
+    timeoutSeconds: 600,
+    resources: { limits: { memory: '1Gi' } },
+  };
+  const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  const gameServerTemplate = {
+    spec: { containers: [{ name: 'game', image: 'a', volumeMounts: [{ name: 'data', mountPath: '/data' }] }] },
+    volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }],
+  };
+  const wanted = {
+    apiVersion: 'game.kruise.io/v1alpha1',
+    kind: 'GameServerSet',
+    metadata: { name: 'realm' },
+    spec: { gameServerTemplate, shardkit: { backup } },
+  };
+  const { program } = imported([wanted]);
+  expect(program).toMatch(/^ {2}backup: {[^]*timeout: Duration\./m);
+  expect(synthesisOf(program)).toEqual([wanted]);
+});
+
 test('a fault prints no program', async () => {
   const outcome = await shardkit(['import', '-'], { input: sample('survival').replace('replicas: 3', 'replicas: x') });
   expect(outcome).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(/^<stdin>:21: error: /) });

@@ -3,22 +3,22 @@ import { mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cluster } from './cluster-facts';
 import { eventually } from './eventually';
-import type { Scope } from './scope';
+import type { TestNamespace } from './namespace';
 
 const KEYS = { AWS_ACCESS_KEY_ID: 'tester', AWS_SECRET_ACCESS_KEY: 'test-secret' };
 
 /** Starts SeaweedFS, with its S3 API on the node's address. Answers with restic's environment for a folder in it. */
-export async function startObjectStore(scope: Scope) {
+export async function startObjectStore(scope: TestNamespace, takePort: () => number) {
   const dir = join(scope.dir, 'store');
   mkdirSync(dir);
   const credentials = [{ accessKey: KEYS.AWS_ACCESS_KEY_ID, secretKey: KEYS.AWS_SECRET_ACCESS_KEY }];
   const identities = [{ name: 'tester', credentials, actions: ['Admin', 'Read', 'Write', 'List'] }];
   writeFileSync(join(dir, 's3.json'), JSON.stringify({ identities }));
 
-  const port = scope.takePort();
+  const port = takePort();
   const ports = ['master.port', 'volume.port', 'filer.port'].flatMap((flag) => [flag, `${flag}.grpc`]);
   const flags = {
-    ...Object.fromEntries([...ports, 's3.port.grpc'].map((flag) => [flag, scope.takePort()])),
+    ...Object.fromEntries([...ports, 's3.port.grpc'].map((flag) => [flag, takePort()])),
     dir,
     ip: cluster.nodeIP,
     s3: true,

@@ -3,6 +3,7 @@ import type { Path } from '../../api/fault';
 import { Label } from '../../api/keys';
 import { compact } from '../../constructs/workload/merge';
 import { type Guess, guess, guessesFrom } from './guess';
+import { RESOURCE_PROPS } from './spec-props';
 import { seconds } from './statement';
 
 interface Member {
@@ -35,12 +36,7 @@ const CONTAINER = {
   env: ['env', (env: core.EnvVar[]) => Object.fromEntries(env.map((one) => [one.name, envValueOf(one)]))],
   envFrom: ['envFrom', (sources: core.EnvFromSource[]) => sources.map(envSourceOf)],
   mounts: ['volumeMounts', (mounts: core.VolumeMount[]) => mounts.map(mountOf)],
-  'resources.cpu.request': 'resources.requests.cpu',
-  'resources.cpu.limit': 'resources.limits.cpu',
-  'resources.memory.request': 'resources.requests.memory',
-  'resources.memory.limit': 'resources.limits.memory',
-  'resources.ephemeralStorage.request': 'resources.requests.ephemeral-storage',
-  'resources.ephemeralStorage.limit': 'resources.limits.ephemeral-storage',
+  ...RESOURCE_PROPS,
   readiness: ['readinessProbe', checkOf],
   liveness: ['livenessProbe', checkOf],
   startup: ['startupProbe', checkOf],

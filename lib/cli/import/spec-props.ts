@@ -4,9 +4,19 @@ import type { PlayerQuery } from '../../api/schema/players';
 import { IN_PLACE, ROLLING } from '../../constructs/parts/updates';
 import { factoryCallOf } from '../../network/network-spec';
 import { Call } from './code';
+import { guessesFrom, propsOf } from './guess';
 import { seconds } from './statement';
 
 // Each prop, in the order in which it is printed, and the field under `spec` that it stands for.
+
+export const RESOURCE_PROPS = {
+  'resources.cpu.request': 'resources.requests.cpu',
+  'resources.cpu.limit': 'resources.limits.cpu',
+  'resources.memory.request': 'resources.requests.memory',
+  'resources.memory.limit': 'resources.limits.memory',
+  'resources.ephemeralStorage.request': 'resources.requests.ephemeral-storage',
+  'resources.ephemeralStorage.limit': 'resources.limits.ephemeral-storage',
+} as const;
 
 const SHARED = {
   serviceName: 'serviceName',
@@ -42,7 +52,7 @@ export const SET_PROPS = {
       maxWaitSeconds === undefined || { maxWait: seconds(maxWaitSeconds) },
   ],
   players: ['shardkit.players', probeOf],
-  backup: ['shardkit.backup', ({ resources, ...rest }: { resources?: unknown }) => withDurations(rest)],
+  backup: ['shardkit.backup', backupOf],
   onKill: 'shardkit.onKill',
   reservedIds: 'reserveGameServerIds',
   heldIds: 'shardkit.heldIds',
@@ -87,6 +97,10 @@ function withDurations(value: unknown): unknown {
       key.endsWith('Seconds') ? [key.replace(/Seconds$/, ''), seconds(item as number)] : [key, withDurations(item)],
     ),
   );
+}
+
+function backupOf({ resources, ...rest }: { resources?: unknown }): object {
+  return { ...(withDurations(rest) as object), ...propsOf(guessesFrom({ resources }, RESOURCE_PROPS)) };
 }
 
 function probeOf({
