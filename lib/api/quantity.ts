@@ -1,4 +1,4 @@
-const PARTS = /^([+-]?)([0-9]*)\.?([0-9]*)(?:([KMGTPE]i)|[eE]([+-]?[0-9]{1,2})|([numkMGTPE]?))$/;
+const PARTS = /^([+-]?)([0-9]*)(?:\.([0-9]*))?(?:([KMGTPE]i)|[eE]([+-]?0*[0-9]{1,2})|([numkMGTPE]?))$/;
 const POWERS_OF_TEN: Record<string, number> = { n: -9, u: -6, m: -3, '': 0, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
 
 /** A Kubernetes quantity in billionths, which is exact. Undefined if it is no quantity. */

@@ -9,7 +9,7 @@ interface TemplateFunction {
   call(values: readonly (() => Value)[]): Value;
 }
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$/;
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
 const MAX_WIDTH = 256;
 
 function strict(minArguments: number, maxArguments: number, call: (...values: Value[]) => Value): TemplateFunction {
@@ -45,11 +45,14 @@ function printf(format: Value | undefined, ...values: Value[]): string {
   const pattern = /%([-0]?)(\d*)(?:\.(\d{1,3}))?(.?)/gs;
   const result = textOf('printf', format).replace(pattern, (whole, flag: string, width: string, precision, verb) => {
     if (verb === '%') return '%';
-    const text = formatted(verb as string, rest.shift(), precision === undefined ? undefined : Number(precision));
+    const value = rest.shift();
+    const text = formatted(verb as string, value, precision === undefined ? undefined : Number(precision));
     if (text === undefined || Number(width) > MAX_WIDTH) {
       throw new TemplateError(`printf cannot format ${whole}; use %s, %q or %v for text, and %d for a number`);
     }
-    return flag === '-' ? text.padEnd(Number(width)) : text.padStart(Number(width), flag || ' ');
+    const padding = (flag === '0' ? '0' : ' ').repeat(Math.max(0, Number(width) - [...text].length));
+    if (flag === '-') return text + padding;
+    return flag === '0' && typeof value === 'number' && value < 0 ? `-${padding}${-value}` : padding + text;
   });
   if (rest.length > 0) throw new TemplateError('printf has more arguments than its format uses');
   return result;

@@ -27,7 +27,7 @@ type Metadata = Readonly<Record<string, string | undefined>>;
 /** Throws what is wrong with the trigger's metadata. */
 export function minAvailableOf({ minAvailable = '0' }: Metadata): number {
   // As a 32-bit float, since that is how existing triggers have always been read.
-  const value = /^\+?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?$/i.test(minAvailable)
+  const value = /^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?$/i.test(minAvailable)
     ? Math.fround(Number(minAvailable))
     : NaN;
   if (Number.isFinite(value)) return value;
