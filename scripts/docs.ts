@@ -1,4 +1,4 @@
-// Writes docs/api.md from the package's exports, docs/kinds.md from the schemas, and the tables of docs/networking.md.
+// Writes docs/api.md from the package's exports, docs/kinds.md from the schemas, and the tables of two more pages.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { markdownOf } from './api-reference/markdown';
@@ -6,9 +6,12 @@ import { apiOf } from './api-reference/model';
 import { programWith, root } from './api-reference/program';
 import { kindsPage } from './kinds-reference';
 import { withNetworkTables } from './network-tables';
+import { withRightsTables } from './rights-tables';
 
 writeFileSync(join(root, 'docs', 'api.md'), markdownOf(apiOf(programWith())));
 writeFileSync(join(root, 'docs', 'kinds.md'), kindsPage());
 
-const networking = join(root, 'docs', 'networking.md');
-writeFileSync(networking, withNetworkTables(readFileSync(networking, 'utf8')));
+for (const [name, update] of Object.entries({ networking: withNetworkTables, security: withRightsTables })) {
+  const page = join(root, 'docs', `${name}.md`);
+  writeFileSync(page, update(readFileSync(page, 'utf8')));
+}

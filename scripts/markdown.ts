@@ -14,3 +14,11 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
     .map((cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`)
     .join('\n');
 }
+
+const GENERATED_FROM_HERE = '<!-- `npm run docs` writes the rest of this page. -->';
+
+/** A page whose generated part is these blocks. */
+export function withGenerated(page: string, blocks: readonly string[]): string {
+  const written = `${page.split(GENERATED_FROM_HERE)[0]}${GENERATED_FROM_HERE}\n<!-- prettier-ignore-start -->`;
+  return [written, ...blocks, '<!-- prettier-ignore-end -->\n'].join('\n\n');
+}

@@ -3,9 +3,7 @@ import { providerConfig, RANGE_NAMES, RANGES } from '../lib/network/config';
 import type { AnyProvider } from '../lib/network/provider';
 import { PROVIDERS } from '../lib/network/providers';
 import type { Setting } from '../lib/network/settings/setting';
-import { code, table } from './markdown';
-
-const GENERATED_FROM_HERE = '<!-- `npm run docs` writes the rest of this page. -->';
+import { code, table, withGenerated } from './markdown';
 
 function overview(): string {
   const rows = PROVIDERS.map(({ type, factory, vendor, disabling = 'no', settings }) => [
@@ -50,12 +48,5 @@ function section({ type, factory, summary, settings }: AnyProvider): string {
 
 /** The page, with its generated part brought up to date. */
 export function withNetworkTables(page: string): string {
-  const parts = [
-    `${page.split(GENERATED_FROM_HERE)[0]}${GENERATED_FROM_HERE}\n<!-- prettier-ignore-start -->`,
-    `## Port ranges\n\n${ranges()}`,
-    `## Types\n\n${overview()}`,
-    ...PROVIDERS.map(section),
-    '<!-- prettier-ignore-end -->\n',
-  ];
-  return parts.join('\n\n');
+  return withGenerated(page, [`## Port ranges\n\n${ranges()}`, `## Types\n\n${overview()}`, ...PROVIDERS.map(section)]);
 }

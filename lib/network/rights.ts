@@ -15,8 +15,8 @@ export function kindsOf({ providers }: Pick<ProviderConfig, 'providers'>): { own
 export function networkRights(config: Pick<ProviderConfig, 'providers'>): Right[] {
   const { owned, read } = kindsOf(config);
   const rights = [
-    may(['get', ...WATCH, 'create', 'delete'], PortClaims),
-    ...owned.map((resource) => may(['get', ...WATCH, 'create', 'patch', 'delete'], resource)),
+    may([...WATCH, 'create', 'delete'], PortClaims),
+    ...owned.map((resource) => may([...WATCH, 'create', 'patch', 'delete'], resource)),
     ...read.map((resource) => may(WATCH, resource)),
   ];
   // Versions of one kind share a rule.

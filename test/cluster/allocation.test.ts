@@ -1,9 +1,10 @@
 import { request } from 'node:https';
 import { App, Chart } from 'cdk8s';
 import { GameServerSet } from 'shardkit';
-import { Pods } from '../../lib/api/core';
+import { ALLOCATOR } from '../../lib/api/allocation';
+import { Pods, Secrets } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
-import { eventually, gameServerSetManifest, hostPortNetwork, images, kubectl, useScope } from '../support';
+import { api, eventually, gameServerSetManifest, hostPortNetwork, images, kubectl, useScope } from '../support';
 import { clientOf, endpointOf, matchmakerOf, tokenOf } from '../support/allocation';
 import { gameSets } from '../support/game-sets';
 import { shardkit } from '../support/shardkit';
@@ -108,10 +109,18 @@ describe('with one manager', () => {
 
   test.concurrent('a grant covers its own set and no other', async () => {
     const chart = new Chart(new App(), 'games', { namespace: scope.namespace });
-    new GameServerSet(chart, 'granted', { image: 'unused' }).grantAllocate({ kind: 'ServiceAccount', name: 'default' });
+    new GameServerSet(chart, 'granted', { image: 'unused' }).grantAllocate({
+      kind: 'ServiceAccount',
+      name: 'matchmaker',
+    });
+    await scope.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'matchmaker' } });
     for (const object of chart.toJson().filter(({ kind }) => kind.startsWith('Role'))) await scope.apply(object);
     await make('granted', { replicas: 1 });
-    const granted = await clientOf(scope, await tokenOf(scope.namespace, 'default'));
+    const own = await tokenOf(scope.namespace, 'matchmaker');
+    expect(await scope.kubectl(['get', 'configmap', ALLOCATOR.configMap, '-oyaml', `--token=${own}`])).toContain(
+      'ca.crt',
+    );
+    const granted = await clientOf(scope, own);
     await granted.release(await granted.allocate({ set: 'granted' }));
     const refused = [
       granted.allocate({ set: 'main' }),
@@ -204,4 +213,13 @@ test('no server is given twice or lost, through a scale-down, a rollout, a drain
       pod.spec.containers[0].image,
     ]);
   }
+});
+
+test('a certificate that is spoilt is replaced, and the new one is published', async () => {
+  const { ca } = await endpointOf(scope);
+  await api.patch(Secrets, { namespace: scope.home, name: ALLOCATOR.secret }, { data: { 'tls.key': 'AAAA' } });
+  await eventually(async () => {
+    expect((await endpointOf(scope)).ca).not.toBe(ca);
+    expect((await send('GET', '/openapi.json')).status).toBe(200);
+  });
 });

@@ -38,16 +38,20 @@ test('code goes once no workload or revision names it, and nothing else does', a
   await workload('Deployment', 'paused', { replicas: 0, paused: true });
   await workload('DaemonSet', 'daemon');
 
-  const connection = await connect({ kubeconfig: scope.kubeconfigOf('game'), env: {} });
-  const kube = new Kube(connection, { fieldManager: 'test', clock: systemClock });
-  scope.atEnd(() => kube.close());
+  const clientOf = async (manager: 'game' | 'workload') => {
+    const connection = await connect({ kubeconfig: scope.kubeconfigOf(manager), env: {} });
+    const kube = new Kube(connection, { fieldManager: 'test', clock: systemClock });
+    scope.atEnd(() => kube.close());
+    return kube;
+  };
+  const kube = await clientOf('game');
   const later = Date.now() + GRACE_MS;
   expect(await sweep(kube, namespace, Date.now())).toEqual([]);
   expect(await sweep(kube, namespace, later)).toEqual(['forgotten']);
 
   const [revision] = await api.list(ReplicaSets, { namespace });
   await api.delete(ReplicaSets, revision.metadata);
-  expect(await sweep(kube, namespace, later)).toEqual(['previous']);
+  expect(await sweep(await clientOf('workload'), namespace, later)).toEqual(['previous']);
   const left = await api.list(ConfigMaps, { namespace, fieldSelector: 'metadata.name!=kube-root-ca.crt' });
   expect(left.map(({ metadata }) => metadata.name)).toEqual(['daemon', 'paused', 'previous-daemon', 'settings']);
 });

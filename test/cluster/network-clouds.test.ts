@@ -1,8 +1,10 @@
 // Every type that needs a cloud or a gateway, against a real API server and a stand-in for the vendor's controller.
 import { Pods, Services } from '../../lib/api/core';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import type { Resource } from '../../lib/api/resource';
+import { apiVersionOf, type Resource } from '../../lib/api/resource';
 import { PROVIDER_NAMES } from '../../lib/network/config';
+import { NetworkKey } from '../../lib/network/keys';
+import { kindsOf } from '../../lib/network/rights';
 import { auditMark, consistently, eventually, images, installCrds, useScope } from '../support';
 import { cloudCases } from '../support/cloud-cases';
 import { gameSets } from '../support/game-sets';
@@ -150,6 +152,40 @@ describe('side by side', () => {
       );
     },
   );
+});
+
+test('an object of any kind is repaired after an edit, and removed if its server does not want it', async () => {
+  await Promise.all([
+    net.start('door', 'Kubernetes-Ingress', { Host: 's<id>.example', Path: '/', PathType: 'Prefix', Port: '80' }),
+    sets.edit('routed', { replicas: 1 }),
+  ]);
+  const owned = kindsOf({ providers: PROVIDER_NAMES }).owned;
+  const versionsOf = (plural: string) => owned.filter((kind) => kind.plural === plural);
+  const check = async (plural: string) => {
+    const { kind, object } = await eventually(
+      async () => {
+        for (const kind of versionsOf(plural)) {
+          const all = await scope.list(kind, 'game.kruise.io/owner-gss').catch(() => []);
+          const object = all.find(({ metadata }) => !metadata.deletionTimestamp);
+          if (object) return { kind, object };
+        }
+        throw new Error(`no network has made ${plural}`);
+      },
+      { timeoutMs: 15_000 },
+    );
+    const { name, labels, annotations, ownerReferences } = object.metadata;
+    await scope.patch(kind, name, { metadata: { annotations: { [NetworkKey.fields]: 'edited' } } });
+    await eventually(async () => expect((await scope.get(kind, name)).metadata).toMatchObject({ name, annotations }), {
+      timeoutMs: 15_000,
+    });
+
+    // Those that a whole set shares go with it, as above.
+    if (!labels[NetworkKey.server] || kind === Services) return;
+    const metadata = { name: `${name}-left-over`, labels, ownerReferences };
+    await scope.apply({ apiVersion: apiVersionOf(kind), kind: kind.kind, metadata, spec: object.spec });
+    await eventually(async () => expect(await scope.find(kind, metadata.name)).toBeUndefined(), { timeoutMs: 15_000 });
+  };
+  await Promise.all([...new Set(owned.map(({ plural }) => plural))].map(check));
 });
 
 test('at rest, and after a restart, no network object is written', async () => {

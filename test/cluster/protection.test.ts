@@ -137,6 +137,10 @@ test.concurrent(
       await scope.get(DisruptionBudgets, 'budget-protected');
     });
 
+    const { spec: strict } = await scope.get(DisruptionBudgets, 'budget-protected');
+    await scope.patch(DisruptionBudgets, 'budget-protected', { spec: { selector: { matchLabels: { no: 'pod' } } } });
+    await eventually(async () => expect((await scope.get(DisruptionBudgets, 'budget-protected')).spec).toEqual(strict));
+
     await edit('budget', { shardkit: null });
     await eventually(async () => {
       expect(await scope.find(DisruptionBudgets, 'budget-protected')).toBeUndefined();

@@ -26,7 +26,10 @@ test.concurrent(
       { name: 'idle', containerName: 'game' },
     ]);
 
-    await edit('faulty', { replicas: 2 });
+    await edit('faulty', { replicas: 2, serviceQualities: [grpc, quality({ name: 'quiet' })] });
+    await eventually(async () =>
+      expect((await scope.get(PodProbeMarkers, 'faulty')).spec.probes).toMatchObject([{ name: 'quiet' }]),
+    );
     await settled('faulty', [0, 1]);
     await edit('faulty', { serviceQualities: [] });
     await probingIs('faulty', undefined);

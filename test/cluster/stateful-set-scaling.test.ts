@@ -1,12 +1,41 @@
-import { Events, Pods, Revisions } from '../../lib/api/core';
+import { Claims, Events, Pods, Revisions } from '../../lib/api/core';
 import { Label } from '../../lib/api/keys';
 import { StatefulSets } from '../../lib/api/kinds/stateful-set';
 import { auditMark, consistently, eventually, podManifest, requestKind, simulate, useScope } from '../support';
-import { conditionOf, statefulSet } from '../support/stateful-sets';
+import { claimTemplate, conditionOf, statefulSet } from '../support/stateful-sets';
 
 const scope = useScope({ managers: ['workload'] });
 
 describe('side by side', () => {
+  test.concurrent(
+    'takes a claim that was made beforehand, and steps round a revision whose name is taken',
+    async () => {
+      const template = claimTemplate();
+      const made = await scope.apply({
+        apiVersion: 'v1',
+        kind: 'PersistentVolumeClaim',
+        metadata: { name: 'world-latecomer-0' },
+        spec: template.spec,
+      });
+      const set = statefulSet(scope, 'latecomer', { replicas: 0, spec: { volumeClaimTemplates: [template] } });
+      const { updateRevision: name } = await set.settle();
+      await scope.delete(StatefulSets, 'latecomer');
+      await eventually(async () => expect(await scope.find(Revisions, name)).toBeUndefined());
+      await scope.apply({
+        apiVersion: 'apps/v1',
+        kind: 'ControllerRevision',
+        metadata: { name },
+        revision: 1,
+        data: {},
+      });
+
+      const status = await set.settle({ replicas: 1 });
+      expect([status.collisionCount, status.updateRevision === name]).toEqual([1, false]);
+      const { metadata } = await scope.get(Claims, 'world-latecomer-0');
+      expect(metadata).toMatchObject({ uid: made.metadata.uid, labels: { [Label.workload]: 'latecomer' } });
+    },
+  );
+
   test.concurrent('runs the wanted ordinals, and replaces pods that are lost, finished or asked to go', async () => {
     const set = statefulSet(scope, 'ids', { replicas: 4, spec: { reserveOrdinals: [1, '3-5'], serviceName: 'net' } });
     const status = await set.settle();

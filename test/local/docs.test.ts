@@ -7,6 +7,7 @@ import { apiOf } from '../../scripts/api-reference/model';
 import { programWith, root } from '../../scripts/api-reference/program';
 import { kindsPage } from '../../scripts/kinds-reference';
 import { withNetworkTables } from '../../scripts/network-tables';
+import { withRightsTables } from '../../scripts/rights-tables';
 import { anchorsOf, codeBlocksOf, linksOf } from '../support/markdown';
 
 const read = (path: string) => readFileSync(join(root, path), 'utf8').replaceAll('\r\n', '\n');
@@ -88,6 +89,11 @@ test('the reference of kinds has every kind, nested fields, and a repeated group
   expect(page).toContain('| `spec.podManagementPolicy` | `OrderedReady`, `Parallel` | `"OrderedReady"` |');
   expect(page).toContain('named &lt;entry>-&lt;set>-&lt;id>');
   expect(page.match(/conditions\[]\.reason/g)).toHaveLength(1);
+});
+
+test('the tables of rights are current (`npm run docs` writes them)', () => {
+  const page = read('docs/security.md');
+  expect(page).toBe(withRightsTables(page));
 });
 
 describe('the API reference', () => {

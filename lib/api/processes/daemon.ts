@@ -18,7 +18,7 @@ export const DAEMON = {
     may(['patch'], Pods, { subresource: 'status' }),
     ...[NodeImages, NodePodProbes, ContainerRecreateRequests].flatMap((kind) => [
       may(WATCH, kind),
-      may(['update', 'patch'], kind, { subresource: 'status' }),
+      may([kind === NodePodProbes ? 'patch' : 'update'], kind, { subresource: 'status' }),
     ]),
     may(['create', 'patch'], Events),
   ],

@@ -51,12 +51,12 @@ export const GAME_MANAGER: ManagerDefinition = {
   },
   rights: [
     may(['get', ...WATCH, 'patch'], GameServerSets),
-    may(['update', 'patch'], GameServerSets, { subresource: 'status' }),
+    may(['update'], GameServerSets, { subresource: 'status' }),
     mayOwnThrough(GameServerSets),
     may(['get', ...WATCH, 'create', 'update', 'patch', 'delete'], GameServers),
     may(['update', 'patch'], GameServers, { subresource: 'status' }),
     // Adopting an ownerless workload takes the right to delete it.
-    may(['get', ...WATCH, 'create', 'update', 'delete'], StatefulSets),
+    may([...WATCH, 'create', 'update', 'delete'], StatefulSets),
     may(['get', ...WATCH, 'update', 'patch'], Pods),
     mayOwnThrough(Pods),
     may([...WATCH, 'create', 'update', 'delete'], DisruptionBudgets),

@@ -47,7 +47,7 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
   },
   rights: [
     may(['get', ...WATCH], StatefulSets),
-    may(['update', 'patch'], StatefulSets, { subresource: 'status' }),
+    may(['update'], StatefulSets, { subresource: 'status' }),
     mayOwnThrough(StatefulSets),
     may(['get', ...WATCH, 'create', 'patch', 'delete'], Pods),
     may(['patch'], Pods, { subresource: 'status' }),

@@ -91,7 +91,15 @@ test.concurrent("pulls with a job's own password, lends it to no other job, and 
   );
   expect((await onNode()).filter((name) => name.startsWith(`${repository}:`))).toEqual([image]);
 
-  await scope.delete(ImagePullJobs, 'owner');
+  const rotated = { '.dockerconfigjson': Buffer.from('{"auths":{}}').toString('base64') };
+  await scope.patch(Secrets, 'wrong', { data: rotated });
+  await job('sharer', { image, pullSecrets: ['wrong', 'right'], completionPolicy: { type: 'Never' } });
+  await eventually(async () => {
+    const name = (await copies())[1];
+    expect((await api.get(Secrets, { namespace: PULL_SECRET_NAMESPACE, name })).data).toEqual(rotated);
+  });
+
+  for (const name of ['owner', 'sharer']) await scope.delete(ImagePullJobs, name);
   await eventually(async () => expect(await copies()).toEqual([]));
 });
 
@@ -108,6 +116,17 @@ test.concurrent('gives up on a registry that never answers', async () => {
     for (const socket of sockets) socket.destroy();
     silent.close();
   }
+});
+
+test.concurrent('fails a pull that a node has long left unanswered', async () => {
+  const [name] = await scope.addNodes(1);
+  const images = { forgotten: { tags: [{ tag: '1', createdAt: '2020-01-01T00:00:00Z' }] } };
+  await eventually(() => api.patch(NodeImages, { name }, { spec: { images } }));
+  await eventually(async () =>
+    expect((await api.get(NodeImages, { name })).status.imageStatuses.forgotten.tags).toMatchObject([
+      { phase: 'Failed', message: expect.stringContaining('has not responded') },
+    ]),
+  );
 });
 
 test.concurrent('asks no more nodes at once than its parallelism, and fails the rest at its deadline', async () => {

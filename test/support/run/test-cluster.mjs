@@ -1,6 +1,6 @@
 // `npm run test:cluster`: the scoped files side by side, then the installed ones in turn, all in one cluster.
 import { filesOf, jest } from './jest.mjs';
-import { clusterFlags, inCluster, node, orExit, tsx } from './launch.mjs';
+import { clusterFlags, inCluster, launch, node, orExit, tsx } from './launch.mjs';
 
 const { flags, rest: args } = clusterFlags(process.argv.slice(2));
 if (!process.env.CLUSTER_DIR || flags.version) {
@@ -21,3 +21,6 @@ await orExit(node('scripts/bundle.mjs'), tsx('test/support/run/install-crds.ts')
 for (const { project, workers, files } of stages) {
   if ((await jest([project], [...args, `--maxWorkers=${Math.min(workers, files)}`])) !== 0) process.exitCode = 1;
 }
+
+// Only a whole run that went well has used every right.
+if (args.length === 0 && !process.exitCode) process.exitCode = await launch(tsx('test/support/run/audit-rights.ts'));

@@ -1,0 +1,72 @@
+/** Why each role has its rights, by resource. `npm run docs` fails on a right without a reason, and the reverse. */
+export type Reasons = Readonly<Record<string, string>>;
+
+const MANAGER_EVERYWHERE = {
+  events: 'Reporting',
+  validatingwebhookconfigurations: "Keeping its webhook's `caBundle`",
+};
+
+const MANAGER_AT_HOME = {
+  leases: 'Electing the leader. RBAC cannot limit `create` to a name',
+  secrets: 'Its certificates',
+  configmaps: 'Deleting inline code that no revision names',
+  'deployments daemonsets replicasets controllerrevisions': 'Seeing which inline code is named',
+};
+
+export const REASONS: Readonly<Record<string, Reasons>> = {
+  'ClusterRole shardkit-workload-manager': {
+    ...MANAGER_EVERYWHERE,
+    statefulsets: 'Running them',
+    pods: 'Making, updating in place and removing the pods of sets; opening their readiness gates',
+    persistentvolumeclaims:
+      'Making and growing claims. It deletes none itself, but setting their owners takes `delete`',
+    controllerrevisions: "A set's history",
+    storageclasses: 'Whether a claim can grow',
+    gameservers: 'Applying overrides to a new pod, and sparing occupied servers',
+    nodes: 'Host ports, and which nodes get work',
+    'imagepulljobs nodeimages': 'Handing image pulls to the daemons',
+    containerrecreaterequests: 'Handing restarts to the daemons',
+    'podprobemarkers nodepodprobes': 'Handing probes to the daemons',
+  },
+  'Role shardkit-workload-manager': MANAGER_AT_HOME,
+  'ClusterRole shardkit-pull-secret-sources': {
+    secrets: "Reading a pull job's Secret by name. Left out under `daemon: false`",
+  },
+  'Role shardkit-pull-secret-copies': {
+    secrets: 'Keeping copies of pull Secrets for the daemons, while a job is open',
+  },
+  'ClusterRole shardkit-game-manager': {
+    ...MANAGER_EVERYWHERE,
+    gameserversets: 'Running them; Kill and autoscaling write `replicas`',
+    gameservers: 'One for each pod; allocation',
+    statefulsets: "A set's workload. It deletes none itself, but adopting one takes `delete`",
+    pods: "Passing a server's state, address and overrides to its pod",
+    poddisruptionbudgets: 'Protection from evictions',
+    podprobemarkers: "A set's probes",
+    nodes: 'Addresses, health and drains',
+    persistentvolumes: "The health of a server's volumes",
+    persistentvolumeclaims: 'Marking half-restored claims, and making those that a restore needs',
+    'gameserverbackups gameserverrestores': 'Running them; schedules and retention',
+    jobs: 'Running restic',
+    namespaces: "The Pod Security level that a backup's Job must meet",
+    'tokenreviews subjectaccessreviews': "Checking the allocator's callers",
+    configmaps: "Publishing the allocator's certificate",
+    portclaims: 'Giving each port of a load balancer once',
+    'services ingresses': "Servers' networks",
+    'gateways httproutes tcproutes udproutes': "Servers' networks",
+    'nlbs eips podeips poddnats': 'The provider `alibabacloud`',
+    'listeners targetgroups targetgroupbindings': 'The provider `aws`',
+  },
+  'Role shardkit-game-manager': MANAGER_AT_HOME,
+  'ClusterRole shardkit-daemon': {
+    events: 'Reporting',
+    pods: 'Finding containers; writing verdicts and player counts',
+    'nodeimages nodepodprobes containerrecreaterequests': 'Taking its work, and reporting on it',
+  },
+  'Role shardkit-daemon-pull-secrets': { secrets: 'Reading the copies of pull Secrets' },
+  'Role arena-backup-commands': { pods: "A backup's `before` and `after`. Only a set that has one brings this" },
+  'Role arena-allocate': {
+    gameserversets: 'Allocating from that set. `grantAllocate` brings this',
+    configmaps: "Reading the allocator's certificate",
+  },
+};

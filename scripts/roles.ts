@@ -1,0 +1,45 @@
+// Every role that the constructs bind, read from what they synthesise. The manual prints these, and the tests audit them.
+import { App, Chart } from 'cdk8s';
+import type { Role, RoleBinding } from 'kubernetes-types/rbac/v1';
+import { ControllerImage, GamePlatform, GameServerSet } from '../lib';
+import type { Right } from '../lib/api/processes/process';
+import { PROVIDER_NAMES } from '../lib/network/config';
+
+export interface BoundRole {
+  readonly name: string;
+  /** Absent for a role that holds everywhere. */
+  readonly namespace: string | undefined;
+  readonly account: { readonly name: string; readonly namespace?: string | undefined };
+  readonly rights: readonly Right[];
+}
+
+/** These stand for whatever the user calls them. */
+export const PLACEHOLDERS = { namespace: 'games', set: 'arena', matchmaker: 'matchmaker' };
+
+/** With every network provider and every option that brings a right. */
+export function boundRoles(): BoundRole[] {
+  const app = new App();
+  const image = ControllerImage.fromRegistry('registry.example.com/shardkit:1');
+  new GamePlatform(new Chart(app, 'platform'), 'platform', {
+    image,
+    crds: false,
+    network: { providers: PROVIDER_NAMES },
+  });
+  new GameServerSet(new Chart(app, 'games', { namespace: PLACEHOLDERS.namespace }), PLACEHOLDERS.set, {
+    image: 'game',
+    storage: { size: '1Gi', path: '/data' },
+    backup: { repositorySecret: 'worlds', after: ['resume'] },
+  }).grantAllocate({ kind: 'ServiceAccount', name: PLACEHOLDERS.matchmaker });
+
+  const objects = app.charts.flatMap((chart) => chart.toJson() as object[]);
+  return (objects as Partial<RoleBinding>[]).flatMap(({ metadata, roleRef, subjects = [] }) =>
+    subjects.map((account) => {
+      const { kind, name } = roleRef!;
+      const namespace = metadata?.namespace;
+      const role = (objects as Role[]).find(
+        (one) => one.kind === kind && one.metadata?.name === name && one.metadata.namespace === namespace,
+      );
+      return { name, namespace, account, rights: role!.rules as Right[] };
+    }),
+  );
+}
