@@ -14,8 +14,9 @@ export type Template = readonly Part[];
 /** Plain text, or the words between a pair of braces. */
 type Piece = string | string[];
 
-/** Also bounds the depth of nesting, and so of recursion. */
+/** Together these bound the depth of nesting, and so of recursion. */
 const MAX_LENGTH = 4096;
+const MAX_CALLS = 500;
 const COMMENT = /\/\*.*?\*\//sy;
 const CLOSE = /(\s+-|\s*)\}\}/y;
 const WORD = /\s*("(?:[^"\\\n]|\\.)*"|`[^`]*`|[()|]|[^\s()|"`}]+)/y;
@@ -90,6 +91,9 @@ function conditional(words: string[], pieces: Piece[]): Part {
 }
 
 function whole(words: string[]): Expression {
+  if (words.filter((word) => word === '(' || word === '|').length > MAX_CALLS) {
+    throw new TemplateError(`one {{ }} has more than ${MAX_CALLS} parentheses and pipes`);
+  }
   const expression = pipeline(words);
   if (words.length > 0) throw new TemplateError('a ")" has no "("');
   return expression;
