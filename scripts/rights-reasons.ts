@@ -64,6 +64,17 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     'nodeimages nodepodprobes containerrecreaterequests': 'Taking its work, and reporting on it',
   },
   'Role shardkit-daemon-pull-secrets': { secrets: 'Reading the copies of pull Secrets' },
+  'Role shardkit-agent': {
+    gameserversets: 'Showing and changing them; making and deleting those that come from a template',
+    gameservers: 'Showing and changing them; allocation',
+    pods: 'Showing them and their logs; protecting an allocated one; restarting one',
+    services: 'The address of a server that comes from a template',
+    servertemplates: 'Offering them',
+    'statefulsets horizontalpodautoscalers persistentvolumeclaims controllerrevisions':
+      'Explaining a server, rolling back, and warning of what would undo a change',
+    'gameserverbackups gameserverrestores': 'Showing and starting them',
+    events: 'Showing them, and recording who did what',
+  },
   'Role arena-backup-commands': { pods: "A backup's `before` and `after`. Only a set that has one brings this" },
   'Role arena-allocate': {
     gameserversets: 'Allocating from that set. `grantAllocate` brings this',

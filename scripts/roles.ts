@@ -1,7 +1,7 @@
 // Every role that the constructs bind, read from what they synthesise. The manual prints these, and the tests audit them.
 import { App, Chart } from 'cdk8s';
 import type { Role, RoleBinding } from 'kubernetes-types/rbac/v1';
-import { ControllerImage, GamePlatform, GameServerSet } from '../lib';
+import { ControllerImage, GamePlatform, GameServerSet, HubAgent } from '../lib';
 import type { Right } from '../lib/api/processes/process';
 import { PROVIDER_NAMES } from '../lib/network/config';
 
@@ -30,6 +30,8 @@ export function boundRoles(): BoundRole[] {
     storage: { size: '1Gi', path: '/data' },
     backup: { repositorySecret: 'worlds', after: ['resume'] },
   }).grantAllocate({ kind: 'ServiceAccount', name: PLACEHOLDERS.matchmaker });
+  const link = { hubUrl: 'https://hub.example.com', tokenSecret: 'token' };
+  new HubAgent(new Chart(app, 'agent'), 'agent', { ...link, image, namespaces: [PLACEHOLDERS.namespace] });
 
   const objects = app.charts.flatMap((chart) => chart.toJson() as object[]);
   return (objects as Partial<RoleBinding>[]).flatMap(({ metadata, roleRef, subjects = [] }) =>
