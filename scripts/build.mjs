@@ -10,7 +10,10 @@ await import('./bundle.mjs');
 const { codeLayer, compress } = createRequire(import.meta.url)('../build/lib/image/layer.js');
 replaceFile(join(root, 'build', 'image', 'layer.tar.gz'), compress(codeLayer()));
 
-if (!process.argv.includes('--no-types')) {
+// In a clone, each `npx shardkit` runs `prepare` first, and the command needs no types.
+const forNpx = process.env.npm_command === 'exec' && process.env.npm_lifecycle_event === 'prepare';
+
+if (!forNpx && !process.argv.includes('--no-types')) {
   // Checking the types is the job of `npm run types`.
   const flags = ['--noCheck', '--emitDeclarationOnly', '--tsBuildInfoFile', join('build', 'declarations.tsbuildinfo')];
   node('node_modules/typescript/bin/tsc', flags);

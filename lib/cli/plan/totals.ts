@@ -1,5 +1,5 @@
 import { counted } from '../../api/wording';
-import { disturbs, type SetPlan, type Volumes } from '../../policy/plan/outcome';
+import { disturbs, type SetPlan } from '../../policy/plan/outcome';
 import type { Report } from './predict';
 
 export type Totals = Record<
