@@ -26,6 +26,7 @@ export default {
   projects: [
     tier('unit', 'unit'),
     tier('local', 'local'),
+    tier('browser', 'browser'),
     tier('cluster', 'cluster', { ...inCluster, testPathIgnorePatterns: ['/test/cluster/installed/'] }),
     tier('installed', 'cluster/installed', inCluster),
     tier('pulumi', 'pulumi', inCluster),

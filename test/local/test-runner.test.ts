@@ -25,6 +25,20 @@ test.concurrent.each([
   60_000,
 );
 
+test.concurrent.each([
+  { CI: '', failed: 0, line: /^SKIPPED the browser tests: chromium is not on the PATH; install .+\n$/ },
+  { CI: 'true', failed: 1, line: /^FAILED: under CI=true the browser tests must run, but chromium .+\n$/ },
+])(
+  'with no browser and no way to fetch one, CI=$CI counts $failed failures and says why',
+  async ({ CI, failed, line }) => {
+    expect(await evaluate('tiers.browserTiers([])', { CI, CHROMIUM: '' })).toEqual({
+      value: [{ passed: 0, failed }],
+      stderr: expect.stringMatching(line),
+    });
+  },
+  60_000,
+);
+
 const file = (status: string, ...tests: string[]) => ({
   status,
   assertionResults: tests.map((status) => ({ status })),

@@ -52,6 +52,21 @@ export function obstacle() {
   }
 }
 
+/** Installs Debian's Chromium if there is none. Says why there still is none, and what to do about it. */
+export function browserObstacle() {
+  const chosen = process.env.CHROMIUM;
+  if (works(chosen || 'chromium', '--version')) return undefined;
+  if (chosen) return `CHROMIUM names ${chosen}, which does not run; install it, or unset the variable`;
+  if (process.getuid?.() === 0 && works('apt-get', '--version')) {
+    console.error('Fetching chromium from Debian');
+    const options = { stdio: ['ignore', 2, 2], env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } };
+    spawnSync('apt-get', ['update', '-qq'], options);
+    spawnSync('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'chromium'], options);
+    if (works('chromium', '--version')) return undefined;
+  }
+  return 'chromium is not on the PATH; install it, or name a Chromium or Chrome in CHROMIUM';
+}
+
 /** Takes the cluster's own flags off the front of a command line. */
 export function clusterFlags(argv) {
   const rest = [...argv];

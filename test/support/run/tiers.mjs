@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { filesOf, jest } from './jest.mjs';
-import { inCluster, KUBERNETES, node, obstacle } from './launch.mjs';
+import { browserObstacle, inCluster, KUBERNETES, node, obstacle } from './launch.mjs';
 
 const testCluster = (...args) => node('test/support/run/test-cluster.mjs', ...args);
 
@@ -26,29 +26,34 @@ export async function tally(run) {
   }
 }
 
+const onThisMachine = (projects, args) =>
+  tally((scratch) =>
+    jest(projects, [`--maxWorkers=${availableParallelism()}`, ...args], { RESULTS_DIR: scratch, TMPDIR: scratch }),
+  );
+
+function skipped(tests, why) {
+  const required = process.env.CI === 'true';
+  console.error(
+    required ? `FAILED: under CI=true the ${tests} must run, but ${why}.` : `SKIPPED the ${tests}: ${why}.`,
+  );
+  return { passed: 0, failed: Number(required) };
+}
+
 export async function localTiers(args) {
-  if (filesOf(['unit', 'local'], args).length === 0) return [];
-  return [
-    await tally((scratch) =>
-      jest(['unit', 'local'], [`--maxWorkers=${availableParallelism()}`, ...args], {
-        RESULTS_DIR: scratch,
-        TMPDIR: scratch,
-      }),
-    ),
-  ];
+  return filesOf(['unit', 'local'], args).length === 0 ? [] : [await onThisMachine(['unit', 'local'], args)];
+}
+
+export async function browserTiers(args) {
+  if (filesOf(['browser'], args).length === 0) return [];
+  const why = browserObstacle();
+  return [why ? skipped('browser tests', why) : await onThisMachine(['browser'], args)];
 }
 
 export async function clusterTiers(args) {
   const files = filesOf(['cluster', 'installed'], args);
   if (files.length === 0) return [];
   const why = obstacle();
-  if (why) {
-    const required = process.env.CI === 'true';
-    console.error(
-      required ? `FAILED: under CI=true the cluster tests must run, but ${why}.` : `SKIPPED the cluster tests: ${why}.`,
-    );
-    return [{ passed: 0, failed: Number(required) }];
-  }
+  if (why) return [skipped('cluster tests', why)];
   const run = (command, flags) => tally((scratch) => inCluster(command, { ...flags, env: { RESULTS_DIR: scratch } }));
   const tallies = [await run(testCluster(...args))];
   const crds = files.find((file) => file.endsWith('/cluster/crds.test.ts'));

@@ -10,7 +10,7 @@ export interface Row extends Server {
   readonly standing: Standing;
 }
 
-/** All that the caller may see, at one moment. Everything is in the order of its name. */
+/** All that the caller may see, at one moment. Clusters are by priority, and the rest by name. */
 export interface Fleet {
   readonly clusters: ReadonlyMap<string, Cluster>;
   readonly sets: ReadonlyMap<string, GameSet>;
@@ -63,7 +63,7 @@ export class FleetDraft {
       bySet.get(row.setKey)!.push(row);
     }
     return {
-      clusters: sorted(this.clusters),
+      clusters: new Map([...sorted(this.clusters)].sort(([, a], [, b]) => b.priority - a.priority)),
       sets: sorted(this.sets),
       templates: [...sorted(this.templates).values()],
       servers,

@@ -5,20 +5,20 @@ import { AllocateAction } from '../actions/allocate';
 import { linkTo, serverLink, setLink } from '../data/location';
 import { useFleet } from '../data/watch';
 import { type Fleet, keyOf, type Row } from '../model/fleet';
-import { counted, figure, sentence } from '../model/format';
+import { counted, figure } from '../model/format';
 import { sharesOf, STANDINGS } from '../model/standing';
 import { audience, markOf } from '../model/summary';
 import { Button } from '../parts/button';
-import { Bar, Card, PageHead, Stat } from '../parts/layout';
+import { Bar, PageHead, Stat } from '../parts/layout';
 import { Badge, Placeholder } from '../parts/messages';
 import { PlayersChart } from '../parts/players-chart';
 import { Staleness } from '../parts/staleness';
+import { Attention } from './attention';
 import { Missing } from './missing';
 
 const SETS_AT_FIRST = 12;
-const MOST_TROUBLES = 3;
 
-function SetCard({ set, servers }: { set: GameSet; servers: readonly Row[] }): VNode {
+function SetCard({ set, servers, stale }: { set: GameSet; servers: readonly Row[]; stale: boolean }): VNode {
   const shares = sharesOf(servers).map(({ standing, count }) => ({ ...STANDINGS[standing], count }));
   const players = audience(servers);
   return (
@@ -33,7 +33,7 @@ function SetCard({ set, servers }: { set: GameSet; servers: readonly Row[] }): V
             {set.dedicated && ' · dedicated'}
           </small>
         </div>
-        <Badge {...markOf(set)} />
+        {stale ? <Badge label="Stale" tone="neutral" icon="clock" /> : <Badge {...markOf(set)} />}
       </header>
       <Bar label={shares.map(({ label, count }) => `${label}: ${count}`).join(', ') || 'No servers'} parts={shares} />
       <footer class="row">
@@ -60,17 +60,20 @@ function ClusterSection({ cluster, fleet }: { cluster: Cluster; fleet: Fleet }):
         <h2>{cluster.name}</h2>
         {stale ? <Badge label="Stale" tone="warning" /> : <Badge label="Live" tone="good" icon="live" />}
         {cluster.readOnly && <Badge label="Read-only" tone="neutral" />}
-        {cluster.seen && (
-          <a class="push" href={linkTo(['servers'], { cluster: cluster.name })}>
-            {counted(cluster.totals.servers, 'server')}
-          </a>
-        )}
+        <div class="legend row push">
+          {!stale &&
+            sharesOf(fleet.servers.filter((server) => server.cluster === cluster.name)).map(({ standing, count }) => (
+              <a key={standing} href={linkTo(['servers'], { cluster: cluster.name, status: standing })}>
+                <Badge {...STANDINGS[standing]} label={`${STANDINGS[standing].label} ${figure(count)}`} />
+              </a>
+            ))}
+        </div>
       </div>
       <Staleness cluster={cluster} />
       {sets.length > 0 && (
         <ul class="cards">
           {sets.slice(0, most).map((set) => (
-            <SetCard key={keyOf(set)} set={set} servers={fleet.serversOf(set)} />
+            <SetCard key={keyOf(set)} set={set} servers={fleet.serversOf(set)} stale={stale} />
           ))}
         </ul>
       )}
@@ -89,50 +92,6 @@ function ClusterSection({ cluster, fleet }: { cluster: Cluster; fleet: Fleet }):
         </div>
       )}
     </section>
-  );
-}
-
-function Troubles({
-  sets,
-  servers,
-  cluster,
-}: {
-  sets: readonly GameSet[];
-  servers: readonly Row[];
-  cluster: string;
-}): VNode {
-  const troubles = [
-    ...sets.slice(0, MOST_TROUBLES).map((set) => ({ ...set, href: setLink(set), text: set.message })),
-    ...servers
-      .slice(0, MOST_TROUBLES)
-      .map((server) => ({
-        ...server,
-        href: serverLink(server),
-        text: server.problem ?? `its state is ${server.state}`,
-      })),
-  ].slice(0, MOST_TROUBLES);
-  const all = (
-    <a href={linkTo(['servers'], { cluster, status: 'trouble' })}>{counted(servers.length, 'server')} in trouble</a>
-  );
-  return (
-    <Card title="Needs attention" aside={servers.length > 0 && all}>
-      {troubles.length === 0 ? (
-        <Placeholder icon="check" title="Nothing">
-          <p>No set is stalled, and no server is in trouble.</p>
-        </Placeholder>
-      ) : (
-        <ul class="entries brief">
-          {troubles.map(({ name, cluster, href, text }) => (
-            <li key={href}>
-              <div>
-                <a href={href}>{name}</a> <small>{cluster}</small>
-                <p title={text}>{sentence(text)}</p>
-              </div>
-            </li>
-          ))}
-        </ul>
-      )}
-    </Card>
   );
 }
 
@@ -178,7 +137,8 @@ export function Overview({ cluster = '' }: { cluster?: string }): VNode {
       </dl>
       <div class="columns">
         <PlayersChart of={cluster ? { cluster: [cluster] } : {}} />
-        <Troubles
+        <Attention
+          stale={clusters.filter(({ name }) => !live.has(name))}
           sets={sets.filter((set) => set.state === 'stalled' && live.has(set.cluster))}
           servers={standing('trouble')}
           cluster={cluster}

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { Icon, type IconName } from './icon';
+import { toast } from './toasts';
 
 interface ButtonProps {
   readonly icon?: IconName;
@@ -18,7 +19,12 @@ export function Button({ icon, look, obstacle, onClick, children }: ButtonProps)
       class={`button ${look ?? ''}`}
       aria-disabled={obstacle ? true : undefined}
       title={obstacle}
-      onClick={(event) => (obstacle ? event.preventDefault() : onClick?.())}
+      onClick={(event) => {
+        if (!obstacle) return onClick?.();
+        event.preventDefault();
+        // A touch screen shows no title.
+        toast(obstacle, 'neutral');
+      }}
     >
       {icon && <Icon name={icon} />}
       {children}

@@ -10,7 +10,7 @@ let lastId = 0;
 
 export function toast(text: string, tone: Tone = 'good'): void {
   const id = ++lastId;
-  toasts.set([...toasts.value, { id, text, tone }].slice(-MOST_SHOWN));
+  toasts.set([...toasts.value.filter((shown) => shown.text !== text), { id, text, tone }].slice(-MOST_SHOWN));
   setTimeout(() => toasts.set(toasts.value.filter((shown) => shown.id !== id)), SHOWN_MS);
 }
 

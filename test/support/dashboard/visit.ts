@@ -1,0 +1,85 @@
+import { readFileSync } from 'node:fs';
+import type { Browser, BrowserContextOptions, Locator } from 'playwright-core';
+import type { TestHub } from '../hub';
+
+const PATIENCE_MS = 40_000;
+
+export const DESKTOP = { width: 1360, height: 860 };
+export const PHONE = { width: 360, height: 740 };
+
+export type Visit = Awaited<ReturnType<typeof openPage>>;
+
+/** A page that records all that must never happen: a script error, a breach of the policy, a request to elsewhere. */
+export async function openPage(browser: Browser, origins: readonly string[], options: BrowserContextOptions = {}) {
+  const context = await browser.newContext({
+    viewport: DESKTOP,
+    locale: 'en-GB',
+    timezoneId: 'UTC',
+    reducedMotion: 'reduce',
+    // The test hub's certificate is self-signed.
+    ignoreHTTPSErrors: true,
+    permissions: ['clipboard-read', 'clipboard-write'],
+    ...options,
+  });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
+  const problems: string[] = [];
+  page.on('pageerror', (error) => problems.push(`script error: ${error.stack}`));
+  page.on('request', (request) => {
+    if (!origins.includes(new URL(request.url()).origin)) problems.push(`request to ${request.url()}`);
+  });
+  page.on('console', (message) => {
+    if (message.text().includes('Content Security Policy')) problems.push(message.text());
+  });
+
+  const dialog = page.getByRole('dialog');
+  const button = (name: string | RegExp, within: Locator = page.locator('body')) =>
+    within.getByRole('button', { name, exact: true });
+  return {
+    page,
+    problems,
+    dialog,
+    button,
+    go: (path: string) => page.goto(`${origins[0]}/#/${path}`),
+    /** Waits until the text is on show. */
+    see: (text: string | RegExp, within: Locator = page.locator('body')) =>
+      within.getByText(text).filter({ visible: true }).first().waitFor(),
+    /** Presses a button of the open dialog, and waits for that to close. */
+    async finish(name: string) {
+      await button(name, dialog).click();
+      await dialog.waitFor({ state: 'detached' });
+    },
+  };
+}
+
+/** Signs in with the token of a program of the test hub, if one is named. */
+export async function visit(
+  browser: Browser,
+  hub: TestHub,
+  { as, ...options }: BrowserContextOptions & { as?: string },
+) {
+  const opened = await openPage(browser, [hub.url, ...(hub.issuer ? [hub.issuer] : [])], options);
+  if (as) {
+    const response = await opened.page.request.post(`${hub.url}/api/v1/session`, {
+      data: { token: hub.tokens[as] },
+      headers: { origin: hub.url },
+    });
+    if (!response.ok()) throw new Error(`Cannot sign in as ${as}: ${await response.text()}`);
+  }
+  return opened;
+}
+
+const AXE = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
+
+/** What axe finds wrong with the page as it is, by all of its usual rules or by those named. */
+export async function violations({ page }: Visit, rules?: string[]): Promise<string[]> {
+  // What the debugger evaluates is outside the page's policy, which can therefore stay on.
+  if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
+  const options = {
+    resultTypes: ['violations'],
+    preload: false,
+    ...(rules ? { runOnly: rules } : { rules: { 'target-size': { enabled: true } } }),
+  };
+  return page.evaluate(`axe.run(${JSON.stringify(options)}).then(({ violations }) =>
+    violations.flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => id + ': ' + node.html + ' ' + node.failureSummary)))`);
+}
