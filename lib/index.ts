@@ -38,3 +38,6 @@ export type {
 } from './constructs/pod/container-options';
 export type { Target } from './constructs/workload/part';
 export * from './constructs/network';
+export type { HubRole } from './api/hub-config';
+export { Hub } from './constructs/hub/hub';
+export type { HubCluster, HubExposure, HubGrant, HubOidc, HubProps, HubToken } from './constructs/hub/props';

@@ -9,7 +9,13 @@ export const HUB_ROLES = ['viewer', 'operator', 'admin'] as const;
 /** `viewer` reads, `operator` also runs what exists, and `admin` also creates, deletes and restores. */
 export type HubRole = (typeof HUB_ROLES)[number];
 
-export const HUB = { entry: 'hub', port: 8443, healthPort: 8080, configFile: '/etc/shardkit/hub.json' } as const;
+export const HUB = {
+  entry: 'hub',
+  port: 8443,
+  healthPort: 8080,
+  folder: '/etc/shardkit-hub',
+  configFile: 'config.json',
+} as const;
 
 /** In a grant, every cluster or every namespace. */
 export const EVERY = '*';

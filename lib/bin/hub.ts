@@ -13,7 +13,10 @@ import { flag, parseFlags, UsageError, usageOf } from './manager/flags';
 
 // There is no flag for the log's level, since the log is the record of who changed what.
 const FLAGS = {
-  config: flag.string(HUB.configFile, 'The clusters, the roles, and where the secrets are, as JSON.'),
+  config: flag.string(
+    `${HUB.folder}/${HUB.configFile}`,
+    'The clusters, the roles, and where the secrets are, as JSON.',
+  ),
   'bind-address': flag.address(`:${HUB.port}`, 'Where to serve people, programs and agents.'),
   'health-probe-bind-address': flag.address(
     `:${HUB.healthPort}`,

@@ -14,14 +14,16 @@ import { portsOf, WEBHOOK_PORT } from './manager-ports';
 import type { DaemonProps, GamePlatformProps, ManagerProps, PlatformScheduling } from './props';
 
 /** Goes by a method, since a program may hold two copies of cdk8s. */
-function made<T>(method: string, message: string): z.ZodType<T> {
+export function made<T>(method: string, message: string): z.ZodType<T> {
   return z.custom<T>((value) => typeof (value as Record<string, unknown> | null)?.[method] === 'function', message);
 }
 
 type Amount = Parameters<typeof quantityOf>[0];
 const valueOf = (amount: Amount): number => amountOf(quantityOf(amount)) ?? NaN;
 
-const objectName = z.string().refine(isDnsSubdomain, 'must be a name of lower-case letters, digits, "-" and "."');
+export const objectName = z
+  .string()
+  .refine(isDnsSubdomain, 'must be a name of lower-case letters, digits, "-" and "."');
 const namespaces = z.array(z.string().refine(isDnsLabel, 'must be the name of a namespace'));
 const labels = z.record(z.string(), z.string());
 const amount = z.custom<Amount>(
@@ -63,7 +65,7 @@ const scheduling = z
   })
   .partial();
 
-const manager = z
+export const manager = z
   .strictObject({
     replicas: z.int32().min(0),
     resources: z.strictObject({ cpu: allowance, memory: allowance, ephemeralStorage: allowance }).partial(),
@@ -174,7 +176,7 @@ function ruleFaults(props: GamePlatformProps): Fault[] {
   ];
 }
 
-function managerFaults({ resources = {}, scheduling }: ManagerProps = {}): Fault[] {
+export function managerFaults({ resources = {}, scheduling }: ManagerProps = {}): Fault[] {
   const above = (['cpu', 'memory', 'ephemeralStorage'] as const).filter(
     (name) => valueOf(resources[name]?.request) > valueOf(resources[name]?.limit),
   );

@@ -1,0 +1,163 @@
+import type { Duration } from 'cdk8s';
+import * as z from 'zod';
+import { type Fault, faultIf, type Path } from '../../api/fault';
+import { hubConfig, hubGrant, hubName, hubRuleFaults, hubUrl, oidcFields } from '../../api/hub-config';
+import { isAnnotationKey, isDnsLabel, isDnsSubdomain } from '../../api/names';
+import { nearMiss } from '../../api/near-miss';
+import { schemaFaults } from '../../api/validate';
+import { made, manager, managerFaults, objectName } from '../platform/checks';
+import type { HubExposure, HubOidc, HubProps } from './props';
+
+/** Checked by `secretNameFaults`, which never quotes what it was given. */
+const secretName = z.unknown().optional();
+
+const PROPS = z.strictObject({
+  clusters: z.array(z.strictObject({ name: hubName, tokenSecret: secretName, priority: z.int32().optional() })),
+  tlsSecret: secretName,
+  behindTlsProxy: z.boolean().optional(),
+  url: hubUrl.optional(),
+  expose: z
+    .strictObject({
+      type: z.enum(['Ingress', 'LoadBalancer']),
+      className: z.string().min(1).optional(),
+      annotations: z.record(z.string(), z.string()).optional(),
+      tlsSecret: secretName,
+      sourceRanges: z
+        .array(z.union([z.cidrv4(), z.cidrv6()], 'must be a CIDR block such as 203.0.113.0/24'))
+        .min(1, 'must name a block, or be left out to allow any')
+        .optional(),
+    } satisfies Record<keyof HubExposure, z.ZodType>)
+    .optional(),
+  oidc: z
+    .strictObject({
+      ...oidcFields,
+      clientSecretName: secretName,
+      caConfigMap: objectName.optional(),
+    } satisfies Record<keyof HubOidc, z.ZodType>)
+    .optional(),
+  tokens: z.array(z.strictObject({ name: hubName, tokenSecret: secretName })).optional(),
+  roles: z.array(hubGrant).optional(),
+  sessionDuration: made<Duration>('toMilliseconds', 'must be made like Duration.hours(8)').optional(),
+  requestsPerSecond: hubConfig.shape.requestsPerSecond,
+  trustedProxies: hubConfig.shape.trustedProxies,
+  namespace: hubName.optional(),
+  name: z
+    .string()
+    .refine(
+      (name) => isDnsLabel(name) && /^[a-z]/.test(name),
+      'must be lower-case letters, digits and "-", and start with a letter',
+    )
+    .optional(),
+  image: made('_bind', 'must be made by ControllerImage.inline(), .build() or .fromRegistry()').optional(),
+  imagePullSecrets: z.array(objectName).optional(),
+  resources: manager.shape.resources,
+  scheduling: manager.shape.scheduling,
+} satisfies Record<keyof HubProps, z.ZodType>);
+
+const NOT_IN_YAML = 'would put a secret in the YAML; keep it in a Secret, and name that in';
+const WITHHELD = new Map([
+  [
+    'replicas',
+    'cannot be set: each agent is linked to one pod, so a second would show its cluster as stale; leave it out',
+  ],
+  ['token', `${NOT_IN_YAML} tokenSecret`],
+  ['clientSecret', `${NOT_IN_YAML} clientSecretName`],
+]);
+
+export function hubFaults(props: HubProps): Fault[] {
+  const shape = schemaFaults(PROPS, props ?? {}).map(withRemedy);
+  if (shape.length > 0) return shape;
+  const sessionMs = props.sessionDuration?.toMilliseconds({ integral: false }) ?? 60_000;
+  return [
+    ...secretFaults(props),
+    ...hubRuleFaults(props),
+    ...reachFaults(props),
+    ...managerFaults(props),
+    ...faultIf(
+      sessionMs < 60_000 || sessionMs > 30 * 86_400_000,
+      ['sessionDuration'],
+      `must be from a minute to 30 days, got ${sessionMs / 1000} s`,
+    ),
+  ];
+}
+
+function withRemedy(fault: Fault): Fault {
+  if (!fault.unknownField) return fault;
+  const typed = String(fault.path.at(-1));
+  const close = fault.path.length === 1 ? nearMiss(typed, Object.keys(PROPS.shape)) : undefined;
+  return { ...fault, message: WITHHELD.get(typed) ?? `is not a known prop${close ? `; did you mean ${close}?` : ''}` };
+}
+
+function secretFaults({ clusters, tokens = [], tlsSecret, expose, oidc }: HubProps): Fault[] {
+  const holders = [
+    ...clusters.map(({ tokenSecret }, index) => ({ tokenSecret, path: ['clusters', index, 'tokenSecret'] })),
+    ...tokens.map(({ tokenSecret }, index) => ({ tokenSecret, path: ['tokens', index, 'tokenSecret'] })),
+  ];
+  const ifGiven = (name: unknown, path: Path): Fault[] => (name === undefined ? [] : secretNameFaults(name, path));
+  return [
+    ...holders.flatMap(({ tokenSecret, path }, index) => {
+      const shared = holders.findIndex((other) => other.tokenSecret === tokenSecret) < index;
+      const own = faultIf(
+        shared,
+        path,
+        'is used twice, but a token says who is calling; give each a Secret of its own',
+      );
+      return [...secretNameFaults(tokenSecret, path), ...own].slice(0, 1);
+    }),
+    ...ifGiven(tlsSecret, ['tlsSecret']),
+    ...ifGiven(expose?.tlsSecret, ['expose', 'tlsSecret']),
+    ...ifGiven(oidc?.clientSecretName, ['oidc', 'clientSecretName']),
+  ];
+}
+
+function secretNameFaults(name: unknown, path: Path): Fault[] {
+  if (typeof name !== 'string' || !isDnsSubdomain(name)) {
+    return [{ path, message: 'must be the name of a Secret, in lower-case letters, digits, "-" and "."' }];
+  }
+  return faultIf(
+    /^[0-9a-f]{32,}$/.test(name),
+    path,
+    'looks like the secret itself; keep that in a Secret, and give its name',
+  );
+}
+
+function reachFaults({ tlsSecret, behindTlsProxy, url, expose }: HubProps): Fault[] {
+  const [isIngress, isBalancer] = [expose?.type === 'Ingress', expose?.type === 'LoadBalancer'];
+  const annotations = Object.keys(expose?.annotations ?? {});
+  const host = url && new URL(url).hostname;
+  return [
+    ...faultIf(
+      !tlsSecret && !behindTlsProxy,
+      ['tlsSecret'],
+      'is required, since tokens and cookies must not travel in the clear; name a TLS Secret, or set behindTlsProxy',
+    ),
+    ...faultIf(
+      tlsSecret && behindTlsProxy,
+      ['behindTlsProxy'],
+      'means plain HTTP, but tlsSecret is set too; remove one',
+    ),
+    ...faultIf(
+      isIngress && (!host || !isDnsSubdomain(host) || /^[\d.]+$/.test(host)),
+      ['url'],
+      'must hold a DNS name for the Ingress to answer to, such as "https://hub.example.com"',
+    ),
+    ...faultIf(
+      isIngress && expose?.sourceRanges,
+      ['expose', 'sourceRanges'],
+      "is for a LoadBalancer; use your Ingress controller's annotation",
+    ),
+    ...faultIf(
+      isBalancer && expose?.tlsSecret,
+      ['expose', 'tlsSecret'],
+      "is for an Ingress; use the hub's own tlsSecret",
+    ),
+    ...faultIf(
+      isBalancer && behindTlsProxy && annotations.length === 0,
+      ['expose'],
+      "would open plain HTTP to the outside; use tlsSecret, or add the annotations that make your cloud's balancer end TLS",
+    ),
+    ...annotations.flatMap((key) =>
+      faultIf(!isAnnotationKey(key), ['expose', 'annotations', key], 'must be a key such as example.com/name'),
+    ),
+  ];
+}

@@ -1,0 +1,157 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import type { Deployment } from 'kubernetes-types/apps/v1';
+import type { Container, Namespace, PodSpec, Service, ServiceAccount } from 'kubernetes-types/core/v1';
+import type { Ingress } from 'kubernetes-types/networking/v1';
+import { formatFault } from '../../api/fault';
+import { HUB } from '../../api/hub-config';
+import { ControllerImage } from '../controller-image';
+import { addObject } from '../platform/objects';
+import { labelsOf, processPod } from '../platform/process-pod';
+import { resourcesOf } from '../pod/resources';
+import { located } from '../workload/prop-error';
+import { hubFaults } from './checks';
+import type { HubProps } from './props';
+import { settingsOf } from './settings';
+
+const DEFAULT_NAME = 'shardkit-hub';
+const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } };
+const PORT_NAME = 'web';
+
+interface Identity {
+  readonly metadata: { name: string; namespace: string; labels: Record<string, string> };
+  readonly selector: Record<string, string>;
+}
+
+/**
+ * The HTTP API and dashboard for game servers in many clusters. It holds no credentials of any cluster, its own
+ * included, and so runs anywhere. Each cluster joins it with a `HubAgent`.
+ *
+ * @example
+ * new Hub(chart, 'hub', {
+ *   tlsSecret: 'hub-tls',
+ *   clusters: [{ name: 'eu', tokenSecret: 'eu-token' }],
+ *   tokens: [{ name: 'matchmaker', tokenSecret: 'matchmaker-token' }],
+ *   roles: [{ role: 'operator', tokens: ['matchmaker'], clusters: ['*'], namespaces: ['games'] }],
+ * });
+ */
+export class Hub extends Construct {
+  constructor(scope: Construct, id: string, props: HubProps) {
+    super(scope, id);
+    try {
+      const faults = hubFaults(props);
+      if (faults.length > 0)
+        throw new Error(faults.map((fault) => `${this.node.path}: ${formatFault(fault)}`).join('\n'));
+      addHub(this, props);
+    } catch (error) {
+      scope.node.tryRemoveChild(id);
+      throw located(this.node.path, error);
+    }
+  }
+}
+
+function addHub(scope: Construct, props: HubProps): void {
+  const { name = DEFAULT_NAME, namespace: given = Chart.of(scope).namespace } = props;
+  const namespace = given ?? DEFAULT_NAME;
+  if (given === undefined) {
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+    addObject<Namespace>(scope, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } });
+  }
+  const metadata = { name, namespace, labels: labelsOf(HUB.entry) };
+  const identity = {
+    metadata,
+    selector: { 'app.kubernetes.io/name': DEFAULT_NAME, 'app.kubernetes.io/instance': name },
+  };
+  addObject<ServiceAccount>(scope, {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata,
+    automountServiceAccountToken: false,
+  });
+  addService(scope, props, identity);
+  addDeployment(scope, props, identity);
+  if (props.expose?.type === 'Ingress') addIngress(scope, props, identity);
+}
+
+/** The port of probes and metrics is left out, so that no balancer ever opens it. */
+function addService(scope: Construct, { expose, behindTlsProxy }: HubProps, { metadata, selector }: Identity): void {
+  const balancer = expose?.type === 'LoadBalancer' ? expose : undefined;
+  const [port, appProtocol] = [behindTlsProxy && !balancer ? 80 : 443, behindTlsProxy ? 'http' : 'https'];
+  addObject<Service>(scope, {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { ...metadata, annotations: balancer?.annotations },
+    spec: {
+      selector,
+      ports: [{ name: PORT_NAME, port, targetPort: PORT_NAME, protocol: 'TCP', appProtocol }],
+      ...(balancer && {
+        type: 'LoadBalancer',
+        loadBalancerClass: balancer.className,
+        loadBalancerSourceRanges: balancer.sourceRanges?.slice(),
+        // Keeps the caller's address, for the limits.
+        externalTrafficPolicy: 'Local',
+      }),
+    },
+  });
+}
+
+function addDeployment(scope: Construct, props: HubProps, { metadata, selector }: Identity): void {
+  const { image = ControllerImage.inline(), imagePullSecrets, resources, scheduling } = props;
+  const { annotations, volume, mount } = settingsOf(props);
+  const probe = (path: string): Container['livenessProbe'] => ({
+    httpGet: { path, port: 'health' },
+    timeoutSeconds: 5,
+  });
+  const template = processPod(
+    scope,
+    { image, imagePullSecrets },
+    {
+      entry: HUB.entry,
+      namespace: metadata.namespace,
+      serviceAccount: metadata.name,
+      selector,
+      annotations,
+      container: {
+        name: HUB.entry,
+        ports: [
+          { name: PORT_NAME, containerPort: HUB.port, protocol: 'TCP' },
+          { name: 'health', containerPort: HUB.healthPort, protocol: 'TCP' },
+        ],
+        resources: resources ? resourcesOf(resources, 'resources') : DEFAULT_RESOURCES,
+        livenessProbe: { ...probe('/healthz'), periodSeconds: 10, failureThreshold: 6 },
+        readinessProbe: { ...probe('/readyz'), periodSeconds: 2, failureThreshold: 5 },
+        volumeMounts: [mount],
+      },
+      pod: { ...(scheduling as Partial<PodSpec>), automountServiceAccountToken: false, volumes: [volume] },
+    },
+  );
+  addObject<Deployment>(scope, {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata,
+    spec: {
+      // Agents' links, sessions and idempotency keys live in one process.
+      replicas: 1,
+      revisionHistoryLimit: 3,
+      // The old pod serves until the new one has started, so a release that cannot start takes nothing down.
+      strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } },
+      selector: { matchLabels: selector },
+      template,
+    },
+  });
+}
+
+function addIngress(scope: Construct, { expose, url, tlsSecret }: HubProps, { metadata }: Identity): void {
+  const host = new URL(url!).hostname;
+  const backend = { service: { name: metadata.name, port: { name: PORT_NAME } } };
+  addObject<Ingress>(scope, {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'Ingress',
+    metadata: { ...metadata, annotations: expose?.annotations },
+    spec: {
+      ingressClassName: expose?.className,
+      tls: [{ hosts: [host], secretName: expose?.tlsSecret ?? tlsSecret }],
+      rules: [{ host, http: { paths: [{ path: '/', pathType: 'Prefix', backend }] } }],
+    },
+  });
+}

@@ -1,0 +1,62 @@
+import type { Volume, VolumeMount, VolumeProjection } from 'kubernetes-types/core/v1';
+import { HUB, type HubConfig } from '../../api/hub-config';
+import type { HubProps, HubToken } from './props';
+
+/** On the pod and not in a ConfigMap, so that new roles bring a new pod, and a rollback brings the old ones back. */
+const CONFIG_ANNOTATION = 'shardkit.dev/hub-config';
+/** `kubectl apply` copies the whole Deployment into an annotation, and those hold 256 KiB. */
+const LARGEST_CONFIG_BYTES = 128 * 1024;
+
+export interface Settings {
+  readonly annotations: Record<string, string>;
+  readonly volume: Volume;
+  readonly mount: VolumeMount;
+}
+
+/** The process's configuration, and the one volume that holds it beside the Secrets that it names. */
+export function settingsOf(props: HubProps): Settings {
+  const { url, tlsSecret, expose, oidc, sessionDuration, requestsPerSecond } = props;
+  const fieldRef = { apiVersion: 'v1', fieldPath: `metadata.annotations['${CONFIG_ANNOTATION}']` };
+  const sources: VolumeProjection[] = [{ downwardAPI: { items: [{ path: HUB.configFile, fieldRef }] } }];
+  // One Secret that is missing must not keep the hub from every other cluster. The hub says which it is.
+  const file = (kind: 'secret' | 'configMap', name: string, key: string, path: string, optional = true): string => {
+    sources.push({ [kind]: { name, items: [{ key, path }], optional } });
+    return `${HUB.folder}/${path}`;
+  };
+  const holder = <T extends HubToken>(
+    folder: string,
+    { tokenSecret, ...rest }: T,
+  ): Omit<T, 'tokenSecret'> & { tokenFile: string } => ({
+    ...rest,
+    tokenFile: file('secret', tokenSecret, 'token', `${folder}/${rest.name}`),
+  });
+  const provider = ({ clientSecretName, caConfigMap, ...rest }: NonNullable<typeof oidc>): object => ({
+    ...rest,
+    clientSecretFile: clientSecretName && file('secret', clientSecretName, 'client-secret', 'oidc/client-secret'),
+    caFile: caConfigMap && file('configMap', caConfigMap, 'ca.crt', 'oidc/ca.crt'),
+  });
+  const pem = (key: string): string => file('secret', tlsSecret!, key, key, false);
+
+  const config: Record<keyof HubConfig, unknown> = {
+    url,
+    tls: tlsSecret ? { certFile: pem('tls.crt'), keyFile: pem('tls.key') } : 'proxy',
+    trustedProxies: props.trustedProxies ?? (expose?.type === 'Ingress' ? 1 : undefined),
+    clusters: props.clusters.map((cluster) => holder('clusters', cluster)),
+    tokens: props.tokens?.map((token) => holder('tokens', token)),
+    oidc: oidc && provider(oidc),
+    roles: props.roles,
+    sessionSeconds: sessionDuration && Math.round(sessionDuration.toMilliseconds({ integral: false }) / 1000),
+    requestsPerSecond,
+  };
+  const json = JSON.stringify(config);
+  if (Buffer.byteLength(json) > LARGEST_CONFIG_BYTES) {
+    throw new Error(
+      `roles and clusters come to over ${LARGEST_CONFIG_BYTES / 1024} KiB; give roles to groups, not to each user`,
+    );
+  }
+  return {
+    annotations: { [CONFIG_ANNOTATION]: json },
+    volume: { name: 'settings', projected: { sources } },
+    mount: { name: 'settings', mountPath: HUB.folder, readOnly: true },
+  };
+}
