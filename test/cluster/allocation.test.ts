@@ -158,6 +158,15 @@ describe('with one manager', () => {
   });
 });
 
+test('a certificate that is spoilt is replaced, and the new one is published', async () => {
+  const { ca } = await endpointOf(scope);
+  await api.patch(Secrets, { namespace: scope.home, name: ALLOCATOR.secret }, { data: { 'tls.key': 'AAAA' } });
+  await eventually(async () => {
+    expect((await endpointOf(scope)).ca).not.toBe(ca);
+    expect((await send('GET', '/openapi.json')).status).toBe(200);
+  });
+});
+
 test('no server is given twice or lost, through a scale-down, a rollout, a drain and the death of the leader', async () => {
   const [drained] = await scope.addNodes(3);
   const updateStrategy = { rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible', maxUnavailable: '50%' } };
@@ -213,13 +222,4 @@ test('no server is given twice or lost, through a scale-down, a rollout, a drain
       pod.spec.containers[0].image,
     ]);
   }
-});
-
-test('a certificate that is spoilt is replaced, and the new one is published', async () => {
-  const { ca } = await endpointOf(scope);
-  await api.patch(Secrets, { namespace: scope.home, name: ALLOCATOR.secret }, { data: { 'tls.key': 'AAAA' } });
-  await eventually(async () => {
-    expect((await endpointOf(scope)).ca).not.toBe(ca);
-    expect((await send('GET', '/openapi.json')).status).toBe(200);
-  });
 });
