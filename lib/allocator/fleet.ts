@@ -14,7 +14,7 @@ import { matchesSelector } from '../api/selector';
 import { canHost, isOnOffer } from '../policy/allocation/idle';
 import { inOrderOfPreference } from '../policy/allocation/preference';
 import { hasPlayers, isBeingEmptied, isOccupied } from '../policy/game/protection';
-import { idsOf } from '../policy/game/scaling';
+import { runningIdsOf } from '../policy/game/scaling';
 import type { Index } from '../runtime/cache/key-index';
 import type { Cache } from '../runtime/cache/watcher';
 import type { Manager } from '../runtime/manager';
@@ -44,7 +44,6 @@ export class Fleet {
   private readonly onOffer: Index<Server>;
   private readonly occupiedByNode: Index<Server>;
   private readonly byRequest: Index<Server>;
-  private readonly running = new WeakMap<object, IdSet>();
 
   constructor(manager: Manager, seesNodes: boolean) {
     this.sets = manager.watch(GameServerSets);
@@ -103,7 +102,7 @@ export class Fleet {
     const key = setKeyOf(server) ?? '';
     const [set, workload] = [this.sets.get(key), this.workloads.get(key)];
     if (!set || !workload || set.metadata.deletionTimestamp) return false;
-    return this.runningIn(workload).has(idOf(set.metadata.name, server.metadata.name) ?? -1);
+    return runningIn(workload).has(idOf(set.metadata.name, server.metadata.name) ?? -1);
   }
 
   /** The set is choosing which servers to remove, from a list that may be older than the last allocation. */
@@ -113,7 +112,7 @@ export class Fleet {
     if (!set || !workload || set.status?.observedGeneration === set.metadata.generation) return false;
     const { replicas = Infinity, reserveGameServerIds, shardkit } = set.spec;
     const barred = [...(reserveGameServerIds ?? []), ...(shardkit?.heldIds ?? [])];
-    return replicas < (workload.spec.replicas ?? 0) || this.runningIn(workload).intersection(IdSet.of(barred)).size > 0;
+    return replicas < (workload.spec.replicas ?? 0) || runningIn(workload).intersection(IdSet.of(barred)).size > 0;
   }
 
   /** The sets that would start a server for this request, most wanted first. */
@@ -127,10 +126,9 @@ export class Fleet {
       ),
     );
   }
+}
 
-  private runningIn({ spec }: StatefulSet): IdSet {
-    if (!this.running.has(spec))
-      this.running.set(spec, idsOf(spec).running.minus(IdSet.of(spec.shardkit?.heldOrdinals)));
-    return this.running.get(spec)!;
-  }
+function runningIn({ spec }: StatefulSet): IdSet {
+  const held = spec.shardkit?.heldOrdinals;
+  return held ? runningIdsOf(spec).minus(IdSet.of(held)) : runningIdsOf(spec);
 }

@@ -1,3 +1,4 @@
+import './manager/small-heap';
 import { hubUrlFault } from '../api/hub-url';
 import { isDnsLabel } from '../api/names';
 import { AGENT } from '../api/processes/agent';

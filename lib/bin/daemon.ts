@@ -1,3 +1,4 @@
+import './manager/small-heap';
 import { DAEMON } from '../api/processes/daemon';
 import { registerDaemon } from '../daemon';
 import { flag, UsageError } from './manager/flags';

@@ -1,3 +1,4 @@
+import './manager/small-heap';
 import { hostname } from 'node:os';
 import { ALLOCATOR } from '../api/allocation';
 import { DEFAULT_MAX_JOBS } from '../api/backup';

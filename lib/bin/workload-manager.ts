@@ -1,5 +1,6 @@
+import './manager/small-heap';
 import { WORKLOAD_MANAGER } from '../api/processes/workload-manager';
-import { gamePodShaping, occupiedServers } from '../controllers/game-pod';
+import { gamePodShaping, giveWayToOpsStates, occupiedServers } from '../controllers/game-pod';
 import { registerNetworkShaping } from '../controllers/network/shaping';
 import { registerStatefulSets } from '../controllers/stateful-set';
 import { flag, runManager } from './manager';
@@ -15,6 +16,7 @@ runManager(
       objects: occupiedServers(manager),
       workers: flags['statefulset-workers'],
     });
+    giveWayToOpsStates(manager);
     registerNodeWork(manager);
   },
   { ...networkFlags, 'statefulset-workers': flag.integer(10, 'StatefulSets that are worked on at once.') },

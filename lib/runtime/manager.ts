@@ -10,6 +10,7 @@ import type { Connection } from './kube/connection';
 import { Election, type ElectionOptions } from './lease';
 import type { Logger } from './log';
 import { Metrics } from './metrics';
+import { Pace } from './pace';
 import { type Controller, type Queue, WorkQueue } from './queue';
 import type { Tracer } from './telemetry/tracer';
 import type { Rate } from './token-bucket';
@@ -56,6 +57,7 @@ export class Manager {
   readonly log: Logger;
   readonly clock: Clock;
   readonly metrics = new Metrics();
+  readonly pace: Pace;
   /** The namespace that watches are confined to, if any. */
   readonly namespace: string | undefined;
   readonly ownNamespace: string;
@@ -80,7 +82,13 @@ export class Manager {
     this.namespace = options.namespace;
     this.ownNamespace = options.ownNamespace ?? connection.namespace ?? 'default';
     this.instruments = instrument(this.metrics, { queues: this.queues, caches: this.caches }, options.tracer);
-    const client = { fieldManager, clock, observe: this.instruments.request };
+    this.pace = new Pace(clock);
+    const observe: Instruments['request'] = (call, code, durationMs) => {
+      this.instruments.request(call, code, durationMs);
+      const isWritten = call.method !== 'GET' && code >= 200 && code < 300;
+      if (isWritten) this.pace.observe(`${call.method} ${call.resource}`, durationMs);
+    };
+    const client = { fieldManager, clock, observe };
     this.kube = new Kube(connection, { ...client, rate, mayWrite: () => this.election?.leading ?? true });
     const timeoutMs = election && election.timing.renewDeadlineMs / 2;
     this.unfenced = new Kube(connection, { ...client, timeoutMs });

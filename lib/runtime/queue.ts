@@ -1,6 +1,7 @@
 import { backoffMs, type Clock } from './clock';
 import { hasCode } from './kube/error';
 import type { Logger } from './log';
+import type { Pace } from './pace';
 
 /** When to look at a key again. A change brings it back in either case. */
 export type Next = { readonly on: 'change' } | { readonly on: 'timer'; readonly afterMs: number };
@@ -9,6 +10,8 @@ export interface Controller {
   readonly name: string;
   /** Keys worked on at once. One key is never worked on twice at once. @default 1 */
   readonly workers?: number;
+  /** Narrows the work on keys that are not urgent. Urgent ones then find a worker free. */
+  readonly pace?: Pick<Pace, 'width'>;
   /** Throwing has the key retried, later each time. */
   readonly reconcile: (key: string) => Promise<Next>;
 }
@@ -61,6 +64,7 @@ export class WorkQueue implements Queue {
   private state: 'held' | 'started' | 'stopped' = 'held';
   private scheduled = false;
   private urgentStreak = 0;
+  private runningUrgent = 0;
   private runsThisTurn = 0;
 
   constructor(
@@ -140,13 +144,17 @@ export class WorkQueue implements Queue {
 
   private dispatch(): void {
     this.scheduled = false;
-    while (this.state === 'started' && this.depth > 0 && this.running.size < (this.controller.workers ?? 1)) {
-      const urgent = this.urgent.size > 0 && (this.urgentStreak < URGENT_STREAK || this.normal.size === 0);
+    const { workers = 1, pace } = this.controller;
+    while (this.state === 'started' && this.depth > 0 && this.running.size < workers) {
+      const ordinary = this.normal.size > 0 && this.running.size - this.runningUrgent < (pace?.width ?? Infinity);
+      const urgent = this.urgent.size > 0 && (this.urgentStreak < URGENT_STREAK || !ordinary);
+      if (!urgent && !ordinary) return;
       const lane = urgent ? this.urgent : this.normal;
       const [key, since] = lane.entries().next().value as [string, number];
       lane.delete(key);
       this.urgentStreak = urgent ? this.urgentStreak + 1 : 0;
       this.runsThisTurn++;
+      if (urgent) this.runningUrgent++;
       // The key must count as running before its reconcile can add it again.
       this.running.set(key, { done: Promise.resolve().then(() => this.run(key, since, urgent)) });
     }
@@ -160,6 +168,7 @@ export class WorkQueue implements Queue {
     observe?.({ outcome, waitedMs: startedAt - since, ranMs: clock.monotonic() - startedAt });
     const again = this.running.get(key)?.again;
     this.running.delete(key);
+    if (urgent) this.runningUrgent--;
     if (again) this.add(key, again);
     if (this.depth > 0) this.schedule();
   }

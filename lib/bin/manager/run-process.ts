@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { sameJson } from '../../api/equality';
 import type { Connection } from '../../runtime/kube/connection';
 import { connect } from '../../runtime/kube/kubeconfig';
@@ -39,10 +38,6 @@ export function runProcess<F extends Flags>(definition: Process<F>): void {
   if (args.some((arg) => /^--?(h|help)$/.test(arg))) {
     return void process.stdout.write(usageOf(entry, definition.flags));
   }
-  // Left alone, V8 lets a burst of events grow the heap to several times what the caches hold.
-  setFlagsFromString('--optimize-for-size');
-  // The young generation is then so small that waking threads to help collect it costs more than they save.
-  setFlagsFromString('--no-parallel-scavenge');
   let log = createLogger();
   const fail = (error: unknown): void => exitWith(error, entry, log);
   process.on('uncaughtException', fail);

@@ -1,6 +1,7 @@
 import { createServer } from 'node:https';
 import { Allocator, type DemandSink } from '../../allocator/allocator';
 import { ALLOCATOR } from '../../api/allocation';
+import { joinHostPort } from '../../api/names';
 import { type Address, listen } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
 import { keepCertificate } from '../../runtime/webhook/certificate-keeper';
@@ -65,7 +66,7 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
     let cancel = (): void => {};
     const serve = ({ cert, key, bundle }: Material): void => {
       if (bundle === ca) return;
-      publication.publish((ca = bundle), `${host.includes(':') ? `[${host}]` : host}:${port}`);
+      publication.publish((ca = bundle), joinHostPort(host, port));
       const use = (): void => server.setSecureContext({ cert: (served = cert), key });
       cancel();
       if (served && bundle.includes(served)) cancel = clock.after(TRUST_DELAY_MS, use);

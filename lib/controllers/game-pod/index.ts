@@ -1,3 +1,4 @@
+import { Pods } from '../../api/core';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
 import type { ShapingStep } from '../../api/pod-shaping';
@@ -26,4 +27,12 @@ export function occupiedServers({ kube, clock }: Manager): Objection {
     const server = setKeyOf(pod) && (await kube.get(GameServers, pod.metadata));
     return !!server && speaksFor(server, pod) && mustBeSpared(server, pod, drainNoticeOn(pod), clock.now());
   };
+}
+
+/** Has bulk work give way while servers' opsStates are being changed, which shows on their pods. */
+export function giveWayToOpsStates(manager: Manager): void {
+  manager.watch(Pods, { labelSelector: Label.workload }).onChange((now, before) => {
+    if (!now || now.metadata.uid !== before?.metadata.uid) return;
+    if (now.metadata.labels?.[Label.opsState] !== before.metadata.labels?.[Label.opsState]) manager.pace.giveWay();
+  });
 }

@@ -12,7 +12,7 @@ import { ServerCaches } from './server-caches';
 /** Keeps one GameServer for each game pod, and each in step with the other. */
 export function registerGameServers(manager: Manager, options: GameServerOptions): void {
   const caches = new ServerCaches(manager);
-  const { kube, clock } = manager;
+  const { kube, clock, pace } = manager;
   const context = {
     ...options,
     caches,
@@ -24,6 +24,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
   const queue = manager.control({
     name: 'gameserver',
     workers: options.workers,
+    pace,
     reconcile: (key) => reconcile(key, context),
   });
   const wake = (objects: readonly { metadata: Ref }[]): void =>
@@ -33,6 +34,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
   caches.servers.onChange((now, before) => {
     // What a person or a matchmaker has just said goes ahead of copying statuses.
     const urgent = !!now && !!before && now.metadata.generation !== before.metadata.generation;
+    if (urgent) pace.giveWay();
     queue.add(keyOf((now ?? before)!.metadata), { urgent });
     if (!now) context.warned.delete(before!.metadata.uid);
   });

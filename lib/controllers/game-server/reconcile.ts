@@ -1,10 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { allocationOn } from '../../api/allocation';
 import { Pods } from '../../api/core';
-import type { IdSet } from '../../api/id-set';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
-import type { StatefulSetSpec } from '../../api/kinds/stateful-set';
 import { idOf } from '../../api/names';
 import type { Marks } from '../../api/network-view';
 import { controllerOf, isControlledBy, setKeyOf } from '../../api/ownership';
@@ -14,7 +12,7 @@ import { keepsAddress } from '../../network/network-spec';
 import { changesTo, merged } from '../../policy/game/marks';
 import { newServer, ownerOf, placeMarks } from '../../policy/game/new-server';
 import { fateOf } from '../../policy/game/reclaim';
-import { idsOf } from '../../policy/game/scaling';
+import { runningIdsOf } from '../../policy/game/scaling';
 import { conditionNews } from '../../policy/game/server-events';
 import { networkDeadlineMs, serverStatusOf } from '../../policy/game/server-status';
 import { silentUntilMs } from '../../policy/game/start-up';
@@ -102,13 +100,6 @@ function yieldsToAllocator(server: Server, { isAllocating, clock }: Context): bo
 function isWanted(set: StoredSet, id: number, { caches }: Context): boolean {
   const workload = caches.workloads.get(keyOf(set.metadata));
   return !workload || !isControlledBy(workload, set) || runningIdsOf(workload.spec).has(id);
-}
-
-const runningIds = new WeakMap<object, IdSet>();
-
-function runningIdsOf(spec: StatefulSetSpec): IdSet {
-  if (!runningIds.has(spec)) runningIds.set(spec, idsOf(spec).running);
-  return runningIds.get(spec)!;
 }
 
 /** The server's labels, annotations and owner. */

@@ -3,6 +3,7 @@ import { Nodes, Pods } from '../../api/core';
 import { formatFault } from '../../api/fault';
 import { Label } from '../../api/keys';
 import { type ShapingStep, Unshapeable } from '../../api/pod-shaping';
+import { isActive } from '../../api/pods';
 import { keyOf, type Stored } from '../../api/resource';
 import { describeRange, type ProviderConfig } from '../../network/config';
 import { isBlockedByPorts, planRedraw } from '../../network/host-ports/blockage';
@@ -68,6 +69,9 @@ class HostPorts {
     // The manager has its own pods already, and a second copy of each of their events is worth sparing.
     this.ownPods = manager.watch(Pods, { labelSelector: Label.workload });
     this.ownPods.onChange((pod, earlier) => {
+      // Most changes leave the spec alone, and the cache then keeps the very same one.
+      const isSame = pod && pod.metadata.uid === earlier?.metadata.uid && pod.spec === earlier.spec;
+      if (isSame && pod.spec?.nodeName && isActive(pod)) return;
       const now = pod && portUserOf(pod);
       if (earlier) this.ledger.record(earlier.metadata.uid, undefined);
       if (!now) return;

@@ -39,12 +39,14 @@ export async function act(plan: Plan, roster: Roster, ledger: Ledger, context: C
     const live = context.sets.get(keyOf(metadata))?.metadata;
     return live?.uid !== metadata.uid || live.generation !== metadata.generation;
   };
+  const inTurn = (work: () => Promise<Progress | undefined>): ReturnType<typeof work> =>
+    context.pace.run(async () => (superseded() ? undefined : work()));
   await Promise.all([
-    ledger.creations.attempt(plan.create, pass, async (creation) =>
-      superseded() ? undefined : createPod(creation, roster, ledger.tally, context),
+    ledger.creations.attempt(plan.create, pass, (creation) =>
+      inTurn(() => createPod(creation, roster, ledger.tally, context)),
     ),
-    ledger.updates.attempt(choresOf(plan, roster, pass.nowMs), pass, async (chore) =>
-      superseded() ? undefined : perform(chore, roster, ledger, context),
+    ledger.updates.attempt(choresOf(plan, roster, pass.nowMs), pass, (chore) =>
+      inTurn(() => perform(chore, roster, ledger, context)),
     ),
   ]);
 }

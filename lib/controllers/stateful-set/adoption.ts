@@ -4,7 +4,7 @@ import { StatefulSets } from '../../api/kinds/stateful-set';
 import { idOf } from '../../api/names';
 import { controllerOf, controllerReference, isControlledBy } from '../../api/ownership';
 import type { KubeObject, Resource, Stored } from '../../api/resource';
-import { formatSelector, matchesSelector } from '../../api/selector';
+import { matchesSelector } from '../../api/selector';
 import { KubeError } from '../../runtime/kube/error';
 import type { Context, LiveSet } from './context';
 
@@ -43,16 +43,15 @@ export async function labelClaim(set: LiveSet, claim: Found, { kube }: Context):
   await kube.patchIfUnchanged(Claims, claim, { metadata: { labels: { [Label.workload]: set.metadata.name } } });
 }
 
-/** Asks the API server for what belongs to the set and lacks its label, which the caches never see. */
+/** Takes in what belongs to the set and lacks its label. */
 export async function search(set: LiveSet, context: Context): Promise<void> {
-  const { name, namespace } = set.metadata;
+  const { name } = set.metadata;
   const { selector, volumeClaimTemplates = [] } = set.spec;
-  const unlabelled = (resource: Resource, terms: string): Promise<Found[]> =>
-    context.kube.list(resource, { namespace, labelSelector: [terms, `!${Label.workload}`].filter(Boolean).join(',') });
+  const { strays } = context;
   const [pods, revisions, claims] = await Promise.all([
-    unlabelled(Pods, formatSelector(selector)),
-    unlabelled(Revisions, formatSelector(selector)),
-    volumeClaimTemplates.length > 0 ? unlabelled(Claims, formatSelector({ matchLabels: selector.matchLabels })) : [],
+    strays.of(set.metadata, Pods, selector),
+    strays.of(set.metadata, Revisions, selector),
+    volumeClaimTemplates.length > 0 ? strays.of(set.metadata, Claims, { matchLabels: selector.matchLabels }) : [],
   ]);
   const named = (stem: string, { metadata }: Found): boolean => idOf(stem, metadata.name) !== undefined;
   await Promise.all([

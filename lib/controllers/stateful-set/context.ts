@@ -11,6 +11,8 @@ import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
+import type { Pace } from '../../runtime/pace';
+import type { Strays } from './strays';
 
 export type LiveSet = Stored<StatefulSet>;
 export type LivePod = Stored<Pod>;
@@ -19,9 +21,11 @@ export type Revision = Stored<ControllerRevision>;
 export interface Context {
   readonly kube: Kube;
   readonly clock: Clock;
+  readonly pace: Pace;
   readonly events: Recorder;
   readonly steps: readonly ShapingStep[];
   readonly objects: Objection;
+  readonly strays: Strays;
   readonly sets: Cache<LiveSet>;
   readonly pods: Cache<LivePod>;
   readonly claims: Cache<Claim>;

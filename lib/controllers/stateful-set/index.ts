@@ -10,6 +10,7 @@ import { review } from './admission';
 import { type Context, splitName } from './context';
 import type { Ledger } from './ledger';
 import { reconcile } from './reconcile';
+import { Strays } from './strays';
 
 export interface StatefulSetOptions {
   /** Applied in order to each pod, just before it is created. */
@@ -31,12 +32,15 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
   const pods = manager.watch(Pods, ours);
   const claims = manager.watch(Claims, ours);
   const revisions = manager.watch(Revisions, ours);
+  const strays = new Strays(manager.kube, manager.clock);
   const context: Context = {
     kube: manager.kube,
     clock: manager.clock,
+    pace: manager.pace,
     events: manager.events('statefulset-controller'),
     steps,
     objects,
+    strays,
     sets,
     pods,
     claims,
@@ -56,7 +60,10 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
     const ledger = ledgers.get(key);
     if (ledger) note(ledger);
     // An object that leaves the cache without having been deleted has lost our label.
-    if (ledger && leftCache && !leftCache.metadata.deletionTimestamp) ledger.mustSearch = true;
+    if (leftCache && !leftCache.metadata.deletionTimestamp) {
+      strays.suspect(key);
+      if (ledger) ledger.mustSearch = true;
+    }
     const delayMs = GATHER_MS + (ledger?.roster?.unsettled.size ?? 0) * GATHER_MS_PER_UNSETTLED;
     queue.add(key, { delayMs: Math.min(delayMs, LONGEST_GATHER_MS) });
   };
@@ -73,7 +80,12 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
       changed(setOf(object), note, now ? undefined : before);
     };
 
-  sets.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
+  sets.onChange((now, before) => {
+    const key = keyOf((now ?? before)!.metadata);
+    if (now) strays.suspect(key);
+    else strays.forget(key);
+    queue.add(key);
+  });
   pods.onChange(slotChanged(setByName));
   claims.onChange(slotChanged(setByLabel));
   revisions.onChange((now, before) =>

@@ -15,6 +15,14 @@ export function idsOf({ replicas = 1, reserveOrdinals }: Pick<StatefulSetSpec, '
   return { running: skipped.lowestFree(replicas), skipped };
 }
 
+const runningIds = new WeakMap<object, IdSet>();
+
+/** For a cached spec that is asked about for each of its servers, and so is worked out once. */
+export function runningIdsOf(spec: StatefulSetSpec): IdSet {
+  if (!runningIds.has(spec)) runningIds.set(spec, idsOf(spec).running);
+  return runningIds.get(spec)!;
+}
+
 export interface ScalingInput {
   readonly spec: GameServerSetSpec;
   /** Absent while the set has no workload and no pods. */

@@ -1,6 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { type Cause, type Condition, findCondition, timestamp } from '../../api/conditions';
 import { sameJson } from '../../api/equality';
+import { parsedJson } from '../../api/json';
 import { Annotation, Label } from '../../api/keys';
 import type { GameServer, GameServerStatus, NetworkStatus } from '../../api/kinds/game-server';
 import { drainNoticeOn } from '../../api/protection';
@@ -66,7 +67,7 @@ function timed(condition: Condition, earlier: readonly Condition[] | undefined, 
 function networkStatusOf({ metadata }: Pod, before: NetworkStatus | undefined, now: string): NetworkStatus | undefined {
   const networkType = metadata?.annotations?.[Annotation.networkType];
   if (!networkType) return undefined;
-  const published = parsed(metadata?.annotations?.[Annotation.networkStatus]);
+  const published = parsedJson(metadata?.annotations?.[Annotation.networkStatus]) as NetworkStatus | null | undefined;
   const status = {
     networkType,
     desiredNetworkState: metadata?.labels?.[Label.networkDisabled] === 'true' ? 'NotReady' : 'Ready',
@@ -94,14 +95,6 @@ function dated(status: NetworkStatus, before: NetworkStatus | undefined, now: st
     createTime: before?.createTime ?? now,
     lastTransitionTime: (steady && before?.lastTransitionTime) || now,
   };
-}
-
-function parsed(annotation: string | undefined): NetworkStatus | null {
-  try {
-    return JSON.parse(annotation ?? 'null') as NetworkStatus | null;
-  } catch {
-    return null;
-  }
 }
 
 /** When a network that is not as desired will have taken too long. */

@@ -16,6 +16,7 @@ import { type DrainNotice, MOST_LISTED } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerTotals } from '../../api/schema/players';
+import { counted } from '../../api/wording';
 import { probingCondition } from '../qualities/probing-condition';
 import { idsOf } from './scaling';
 
@@ -148,15 +149,24 @@ function progressOf(observed: SetObservation): Progress {
   if (census.networkProblem) return { state: 'stalled', ...census.networkProblem };
   if (ready.status !== 'True') return { state: 'reconciling', ...causeOf(ready) };
   if (replacing > 0) {
-    return { state: 'reconciling', reason: 'ReplacingKilled', message: `replacing ${servers(replacing)} set to Kill` };
+    return {
+      state: 'reconciling',
+      reason: 'ReplacingKilled',
+      message: `replacing ${counted(replacing, 'server')} set to Kill`,
+    };
   }
   // Whoever waits for the set reads its GameServers next.
   const behind = Math.min(workload.status?.availableReplicas ?? 0, runningCount(workload)) - census.readyServers;
   if (behind > 0) {
-    return { state: 'reconciling', reason: 'PublishingServers', message: `writing the status of ${servers(behind)}` };
+    return {
+      state: 'reconciling',
+      reason: 'PublishingServers',
+      message: `writing the status of ${counted(behind, 'server')}`,
+    };
   }
   const { reason, message } = causeOf(ready);
-  const waiting = census.waitedFor.length > 0 ? `; waiting for ${servers(census.waitedFor.length)} to empty` : '';
+  const waiting =
+    census.waitedFor.length > 0 ? `; waiting for ${counted(census.waitedFor.length, 'server')} to empty` : '';
   return { state: 'ready', reason, message: message + waiting };
 }
 
@@ -190,8 +200,4 @@ function runningCount({ spec }: StatefulSet): number {
 
 function causeOf({ reason = '', message = '' }: Partial<Cause>): Cause {
   return { reason, message };
-}
-
-function servers(count: number): string {
-  return count === 1 ? '1 server' : `${count} servers`;
 }

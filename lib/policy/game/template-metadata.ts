@@ -1,5 +1,6 @@
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { canonicalJson, digestOf } from '../../api/equality';
+import { parsedJson } from '../../api/json';
 import { Annotation } from '../../api/keys';
 import type { Marks } from '../../api/network-view';
 
@@ -36,9 +37,5 @@ function newSince(entries: Strings, taken: Strings | undefined): Strings {
 }
 
 function recordOf({ annotations }: ObjectMeta): { labels?: Strings; annotations?: Strings } | null {
-  try {
-    return JSON.parse(annotations?.[Annotation.templateMetadata] ?? 'null') as ReturnType<typeof recordOf>;
-  } catch {
-    return null;
-  }
+  return (parsedJson(annotations?.[Annotation.templateMetadata]) ?? null) as ReturnType<typeof recordOf>;
 }

@@ -1,5 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
+import { parsedAs } from '../../api/json';
 import { Annotation } from '../../api/keys';
 import type { Edit } from './in-place-edit';
 
@@ -54,13 +55,13 @@ export interface Waiting {
 export const NO_GRACE = { [Annotation.inPlaceGrace]: null, [unprefixed(Annotation.inPlaceGrace)]: null };
 
 export function updateStateOf(pod: Pod): UpdateState | undefined {
-  return parsed(updateState, annotation(pod, Annotation.inPlaceState));
+  return parsedAs(updateState, annotation(pod, Annotation.inPlaceState));
 }
 
 export function waitingOf(pod: Pod): Waiting | undefined {
-  const found = parsed(grace, annotation(pod, Annotation.inPlaceGrace));
+  const found = parsedAs(grace, annotation(pod, Annotation.inPlaceGrace));
   if (!found) return undefined;
-  const { metadata } = parsed(metadataPatch, Buffer.from(found.metaDataPatch ?? '', 'base64').toString()) ?? {};
+  const { metadata } = parsedAs(metadataPatch, Buffer.from(found.metaDataPatch ?? '', 'base64').toString()) ?? {};
   return {
     graceSeconds: found.graceSeconds ?? 0,
     edit: {
@@ -90,14 +91,4 @@ function annotation({ metadata }: Pod, key: string): string | undefined {
 
 function unprefixed(key: string): string {
   return key.slice(key.indexOf('/') + 1);
-}
-
-/** A record that someone has mangled counts as none. */
-function parsed<S extends z.ZodType>(schema: S, json: string | undefined): z.infer<S> | undefined {
-  if (!json) return undefined;
-  try {
-    return schema.safeParse(JSON.parse(json)).data;
-  } catch {
-    return undefined;
-  }
 }

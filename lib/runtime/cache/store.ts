@@ -1,6 +1,7 @@
 import { keyOf, type KubeObject, type Ref, type Stored } from '../../api/resource';
 import { dropManagedFields } from '../kube/field-tracking';
 import { type Index, KeyIndex, type KeysOf } from './key-index';
+import { shareParts } from './sharing';
 
 /** `now` is undefined for a removal, and `before` for an addition. Changes in quick succession may come as one. */
 export type ChangeHandler<T> = (now: T | undefined, before: T | undefined) => void;
@@ -35,6 +36,8 @@ export class Store<T> {
   private readonly deletedUids = new Set<string>();
   private readonly indexes: KeyIndex<T>[] = [];
   private readonly handlers: ChangeHandler<T>[] = [];
+  /** The last object that was kept whole. The next is likely to be much like it. */
+  private latest: unknown;
 
   constructor(
     private readonly transform: (object: Stored<KubeObject>) => T | undefined,
@@ -75,6 +78,11 @@ export class Store<T> {
     dropManagedFields(metadata);
     let value: T | undefined;
     if (selected && !this.deletedUids.has(metadata.uid)) this.guarded(key, () => (value = this.transform(object)));
+    if (value === object) {
+      shareParts(object, this.get(key));
+      shareParts(object, this.latest);
+      this.latest = object;
+    }
     return { key, uid: metadata.uid, version: metadata.resourceVersion, value };
   }
 

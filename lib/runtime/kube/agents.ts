@@ -2,6 +2,7 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import type { Duplex } from 'node:stream';
 import * as tls from 'node:tls';
+import { joinHostPort } from '../../api/names';
 import type { Connection, Credentials } from './connection';
 
 /** Under the API server's 90 s, so that it never closes a connection just as we reuse it. */
@@ -63,7 +64,7 @@ class TunnelAgent extends https.Agent {
     done?: (error: Error | null, socket: Duplex) => void,
   ): undefined {
     const { protocol, origin, username, password } = this.proxy;
-    const path = `${options.host?.includes(':') ? `[${options.host}]` : options.host}:${options.port}`;
+    const path = joinHostPort(options.host ?? '', options.port ?? 443);
     const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
     const headers = { host: path, ...(username && { 'proxy-authorization': `Basic ${login}` }) };
     const fail = (error: Error): void => done?.(error, undefined as never);

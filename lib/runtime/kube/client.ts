@@ -61,11 +61,14 @@ const PAGE_SIZE = 250;
 export class Kube {
   readonly transport: Transport;
   private readonly fieldManager: string;
+  private readonly fieldValidation: WriteOptions['fieldValidation'];
   private readonly listeners = new Map<string, Set<WriteListener>>();
 
   constructor(connection: Connection, options: TransportOptions) {
     this.transport = new Transport(connection, options);
     this.fieldManager = options.fieldManager;
+    // Looking for unknown fields costs the API server time, which is wasted if nobody hears its warnings.
+    this.fieldValidation = options.warn ? undefined : 'Ignore';
   }
 
   /** Any call that the methods below do not cover: discovery, evictions, `/version`. Caches do not learn of it. */
@@ -213,7 +216,7 @@ export class Kube {
     resource: Resource<T>,
     place: Place,
     call: Pick<Call, 'method' | 'body' | 'contentType'>,
-    { subresource, dryRun, fieldManager, fieldValidation, encode }: WriteOptions = {},
+    { subresource, dryRun, fieldManager, fieldValidation = this.fieldValidation, encode }: WriteOptions = {},
     more?: Query,
   ): Promise<Stored<T>> {
     const query = { dryRun: dryRun ? 'All' : undefined, fieldManager, fieldValidation, ...more };

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { joinHostPort } from '../../api/names';
 import { decodeText } from '../../api/saved-text';
 import { type Clock, systemClock } from '../clock';
 import { messageOf } from '../log';
@@ -69,7 +70,7 @@ export async function inClusterConnection(
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = env;
   if (!host) return undefined;
   return {
-    server: `https://${host.includes(':') ? `[${host}]` : host}:${port}`,
+    server: `https://${joinHostPort(host, port)}`,
     ca: await readFile(`${directory}/ca.crt`, 'utf8'),
     namespace: (await readFile(`${directory}/namespace`, 'utf8')).trim(),
     credentials: tokenFile(`${directory}/token`),

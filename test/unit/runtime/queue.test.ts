@@ -5,14 +5,17 @@ import { recordedLog } from '../../support/recorded-log';
 
 const pass = (ms = 0) => jest.advanceTimersByTimeAsync(ms);
 
-function queueOf(work: (key: string, run: number) => unknown = () => {}, { workers = 1, start = true } = {}) {
+function queueOf(
+  work: (key: string, run: number) => unknown = () => {},
+  { workers = 1, start = true, pace }: any = {},
+) {
   const runs: string[] = [];
   const { log, lines } = recordedLog();
   const reconcile = async (key: string) => {
     runs.push(`${key}@${clock.monotonic()}`);
     return ((await work(key, runs.length)) ?? { on: 'change' }) as Next;
   };
-  const queue = new WorkQueue({ name: 'test', workers, reconcile }, { log, clock });
+  const queue = new WorkQueue({ name: 'test', workers, pace, reconcile }, { log, clock });
   if (start) queue.start();
   return { queue, runs, lines, times: () => runs.map((run) => Number(run.split('@')[1])) };
 }
@@ -130,4 +133,16 @@ test('stopping waits for the run under way, and leaves nothing behind', async ()
   const stoppedAt = queue.stop().then(() => clock.monotonic());
   await pass(1000);
   expect([await stoppedAt, runs, jest.getTimerCount()]).toEqual([100, ['a@0'], 0]);
+});
+
+test('a narrow pace holds ordinary keys back, and leaves workers for urgent ones', async () => {
+  const pace = { width: 1 };
+  const { queue, runs } = queueOf(() => clock.sleep(100), { workers: 3, pace });
+  for (const key of 'abcd') queue.add(key);
+  await pass(10);
+  queue.add('urgent', { urgent: true });
+  await pass(140);
+  pace.width = Infinity;
+  await pass(100);
+  expect(runs).toEqual(['a@0', 'urgent@10', 'b@100', 'c@200', 'd@200']);
 });
