@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import type { Cause, Progress } from '../api/conditions';
+import { IdSet } from '../api/id-set';
 import { Label } from '../api/keys';
 import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set';
-import type { Stored } from '../api/resource';
+import { idOf } from '../api/names';
+import { keyOf, type Stored } from '../api/resource';
 import type { PlayerTotals } from '../api/schema/players';
 import { isDown, type PartHealth } from '../policy/explain/platform';
 import { readinessOf } from '../policy/explain/readiness';
@@ -66,12 +68,21 @@ export function define(command: Command, terminal: Terminal): void {
         ]);
         const where = namespace ? `namespace ${namespace}` : 'any namespace';
         if (name && sets.length === 0) throw new Error(`there is no set ${name} in ${where}`);
-        const status = { platform, sets: sets.map(setRowOf).sort(byName), servers };
+        const status = { platform, sets: sets.map(setRowOf).sort(byName), servers: withStopped(servers, sets) };
         if (flags.output) return printJson(terminal.out, status);
         printStatus(terminal.out, status, !namespace);
         if (sets.length === 0) terminal.out.line(`\nNo sets in ${where}.`);
       });
     });
+}
+
+/** A server with no pod reports `Creating`, even one that is to get none. */
+function withStopped(servers: readonly ServerRow[], sets: readonly Stored<GameServerSet>[]): ServerRow[] {
+  const held = new Map(sets.map(({ metadata, spec }) => [keyOf(metadata), IdSet.of(spec.shardkit?.heldIds)]));
+  return servers.map((row) => {
+    const isHeld = held.get(keyOf({ namespace: row.namespace, name: row.set }))?.has(idOf(row.set, row.name) ?? -1);
+    return isHeld && row.state === 'Creating' ? { ...row, state: 'Stopped' } : row;
+  });
 }
 
 function setRowOf(set: Stored<GameServerSet>): SetRow {

@@ -2,11 +2,15 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { Container, Namespace, ServiceAccount, Volume } from 'kubernetes-types/core/v1';
+import * as z from 'zod';
+import { formatPath } from '../api/fault';
 import { hubUrlFault } from '../api/hub-url';
 import { isDnsLabel, isDnsSubdomain } from '../api/names';
 import { AGENT } from '../api/processes/agent';
+import { schemaFaults } from '../api/validate';
 import { shown } from '../api/wording';
 import { ControllerImage } from './controller-image';
+import { manager, managerFaults, objectName } from './platform/checks';
 import { addObject } from './platform/objects';
 import { processPod } from './platform/process-pod';
 import type { GamePlatformProps, PlatformScheduling } from './platform/props';
@@ -56,6 +60,12 @@ const PROPS: readonly (keyof HubAgentProps)[] = [
   'scheduling',
   'logLevel',
 ];
+const POD_PROPS = z.object({
+  resources: manager.shape.resources,
+  scheduling: manager.shape.scheduling,
+  imagePullSecrets: z.array(objectName).optional(),
+  logLevel: z.enum(['debug', 'info', 'warn', 'error']).optional(),
+});
 const DEFAULT_RESOURCES = { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '1Gi' } };
 const LINK_PATH = '/etc/shardkit-agent';
 
@@ -155,15 +165,16 @@ function linkVolume({ tokenSecret, caConfigMap }: HubAgentProps): Volume {
 
 function check(props: HubAgentProps): void {
   refuseUnknown(props ?? null, PROPS);
-  refuseUnknown(
-    props.scheduling,
-    ['nodeSelector', 'tolerations', 'affinity', 'topologySpreadConstraints'],
-    'scheduling',
-  );
+  const wrong = schemaFaults(POD_PROPS, props)[0] ?? managerFaults(props)[0];
+  if (wrong) throw new PropError(formatPath(wrong.path), wrong.message);
   const fault = hubUrlFault(props.hubUrl);
   if (fault) throw new PropError('hubUrl', fault);
   // The value is not quoted, in case it is the token itself.
-  if (typeof props.tokenSecret !== 'string' || !isDnsSubdomain(props.tokenSecret)) {
+  if (
+    typeof props.tokenSecret !== 'string' ||
+    !isDnsSubdomain(props.tokenSecret) ||
+    /^[0-9a-f]{32,}$/.test(props.tokenSecret)
+  ) {
     throw new PropError('tokenSecret', 'must be the name of the Secret that holds the token, such as "hub-token"');
   }
   const namespaces = listOf(props.namespaces, 'namespaces');

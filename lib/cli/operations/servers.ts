@@ -1,3 +1,4 @@
+import { type Endpoint, endpointsOf } from '../../api/endpoints';
 import { firstAddress } from '../../api/first-address';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
@@ -8,13 +9,6 @@ import type { Kube, Selection } from '../../runtime/kube/client';
 import { type Cell, printTable } from '../frame/print';
 import type { Output, Style } from '../frame/terminal';
 import { listAny } from './access';
-
-export interface Endpoint {
-  readonly host: string;
-  readonly port?: number | undefined;
-  readonly protocol?: string | undefined;
-  readonly name?: string | undefined;
-}
 
 /** A server as the commands show it, in tables and in JSON. */
 export interface ServerRow {
@@ -30,12 +24,7 @@ export interface ServerRow {
 }
 
 export function rowOf({ metadata, spec, status }: Stored<GameServer>): ServerRow {
-  const addresses = (status?.networkStatus?.externalAddresses ?? []).flatMap(({ ip, endPoint, ports }): Endpoint[] => {
-    const host = ip || endPoint;
-    if (!host) return [];
-    if (!ports?.length) return [{ host }];
-    return ports.map(({ port, protocol, name }) => ({ host, port: Number(port) || undefined, protocol, name }));
-  });
+  const addresses = endpointsOf(status?.networkStatus?.externalAddresses ?? []);
   return {
     namespace: metadata.namespace ?? '',
     name: metadata.name,

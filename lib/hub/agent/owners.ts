@@ -1,6 +1,5 @@
 import type { ManagedFieldsEntry, ObjectMeta } from 'kubernetes-types/meta/v1';
 import { isFields, parsedJson, valueAt } from '../../api/json';
-import { AGENT } from '../../api/processes/agent';
 import { type Owner, Refusal, type Warning } from '../protocol';
 import { asWord } from './clip';
 
@@ -39,10 +38,9 @@ export function declarerOf(metadata: ObjectMeta, field: string): Owner | undefin
   const managed = path.map((step) => `f:${step}`);
   const managers = (metadata.managedFields ?? []).filter(({ fieldsV1 }) => valueAt(fieldsV1, managed) !== undefined);
   const taken = valueAt(jsonIn(metadata, TAKEN_FROM), [field]);
-  const isStillOurs = managers.every(({ manager }) => manager === `shardkit-${AGENT.entry}`);
   const name =
     managers.map(toolOf).find(Boolean) ??
-    (isStillOurs && typeof taken === 'string' ? taken : undefined) ??
+    (typeof taken === 'string' ? taken : undefined) ??
     (valueAt(jsonIn(metadata, LAST_APPLIED), path) === undefined ? undefined : 'kubectl apply');
   return name === undefined ? undefined : { kind: 'git', name: asWord(name) };
 }

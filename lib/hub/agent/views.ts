@@ -1,25 +1,19 @@
 import type { Pod, Service } from 'kubernetes-types/core/v1';
 import { isTrue } from '../../api/conditions';
+import { endpointsOf } from '../../api/endpoints';
+import { firstAddress } from '../../api/first-address';
 import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
-import type { GameServer } from '../../api/kinds/game-server';
+import type { Address, GameServer } from '../../api/kinds/game-server';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { DEFAULT_MAX_SERVERS, type ServerTemplate, TEMPLATE_LABEL } from '../../api/kinds/server-template';
 import type { StatefulSet } from '../../api/kinds/stateful-set';
-import { idOf, joinHostPort } from '../../api/names';
+import { idOf } from '../../api/names';
 import type { Stored } from '../../api/resource';
 import { defaultOf } from '../../api/rules/server-template';
 import { addressesOf } from '../../policy/allocation/idle';
 import { readinessOf } from '../../policy/explain/readiness';
-import { isRetired } from '../../policy/game/reclaim';
-import {
-  type Endpoint,
-  type Owner,
-  SERVER_STATES,
-  type ServerView,
-  type SetView,
-  type TemplateView,
-} from '../protocol';
+import { type Owner, SERVER_STATES, type ServerView, type SetView, type TemplateView } from '../protocol';
 import { asMessage, asWord } from './clip';
 
 export interface Surroundings {
@@ -34,7 +28,7 @@ export function serverViewOf(server: Stored<GameServer>, around: Surroundings): 
   const { pod } = around;
   const set = metadata.labels?.[Label.ownerSet] ?? '';
   const id = idOf(set, metadata.name) ?? 0;
-  const endpoints = endpointsOf(server, around).slice(0, 32);
+  const addresses = reachedAt(server, around);
   const fault = pod && status?.conditions?.find((condition) => condition.status === 'False');
   return {
     namespace: metadata.namespace ?? '',
@@ -49,8 +43,10 @@ export function serverViewOf(server: Stored<GameServer>, around: Surroundings): 
     networkDisabled: spec.networkDisabled ?? false,
     players: pod ? status?.shardkit?.players?.count : 0,
     capacity: status?.shardkit?.players?.capacity,
-    address: endpoints[0] && asWord(addressOf(endpoints[0])),
-    endpoints,
+    address: asWord(firstAddress(addresses)),
+    endpoints: endpointsOf(addresses)
+      .slice(0, 32)
+      .map((endpoint) => ({ ...endpoint, host: asWord(endpoint.host) })),
     node: pod?.spec?.nodeName,
     image: asWord(pod?.spec?.containers[0]?.image),
     revision: pod?.metadata?.labels?.[Label.revision],
@@ -61,12 +57,11 @@ export function serverViewOf(server: Stored<GameServer>, around: Surroundings): 
   };
 }
 
-/** A server that outlives its pods keeps the state of the last one, which is `Deleting`. */
+/** A server with no pod reports `Creating`, even one that is to get none. */
 function shownState(server: GameServer, pod: Pod | undefined, isHeld: boolean): ServerView['state'] {
   if (server.metadata?.deletionTimestamp || pod?.metadata?.deletionTimestamp) return 'Deleting';
-  if (!pod && isHeld) return 'Stopped';
+  if (!pod) return isHeld ? 'Stopped' : 'Creating';
   const written = server.status?.currentState ?? 'Creating';
-  if (!pod || written === 'Deleting') return isRetired(server) ? 'Deleting' : 'Creating';
   return SERVER_STATES.find((state) => state === written) ?? 'Unknown';
 }
 
@@ -74,30 +69,24 @@ function wholeNumber(priority: number | string | undefined): number {
   return Number.isSafeInteger(Number(priority)) ? Number(priority) : 0;
 }
 
-function endpointsOf(server: GameServer, { pod, service }: Surroundings): Endpoint[] {
+function reachedAt(server: GameServer, { pod, service }: Surroundings): Address[] {
   const network = server.status?.networkStatus;
-  if (!network && service) return serviceEndpoints(service, pod);
-  const addresses = network ? (network.externalAddresses ?? []) : pod ? addressesOf(server, pod) : [];
-  return addresses.flatMap(({ ip, endPoint, ports }): Endpoint[] => {
-    const host = asWord(ip || endPoint);
-    if (!host) return [];
-    if (!ports?.length) return [{ host }];
-    return ports.map(({ port, protocol, name }) => ({ host, port: Number(port) || undefined, protocol, name }));
-  });
+  if (network) return network.externalAddresses ?? [];
+  if (service) return serviceAddresses(service, pod);
+  return pod ? addressesOf(server, pod) : [];
 }
 
-function serviceEndpoints({ spec, status }: Service, pod: Pod | undefined): Endpoint[] {
+function serviceAddresses({ spec, status }: Service, pod: Pod | undefined): Address[] {
   const { type, clusterIP, ports = [] } = spec ?? {};
   const [balancer] = status?.loadBalancer?.ingress ?? [];
   const onNode = type === 'NodePort';
-  const host =
-    type === 'LoadBalancer' ? (balancer?.ip ?? balancer?.hostname) : onNode ? pod?.status?.hostIP : clusterIP;
-  if (!host) return [];
-  return ports.map(({ name, protocol, port, nodePort }) => ({ host, port: onNode ? nodePort : port, protocol, name }));
-}
-
-function addressOf({ host, port }: Endpoint): string {
-  return port === undefined ? host : joinHostPort(host, port);
+  const ip = type === 'LoadBalancer' ? (balancer?.ip ?? balancer?.hostname) : onNode ? pod?.status?.hostIP : clusterIP;
+  const opened = ports.map(({ name = '', protocol, port, nodePort }) => ({
+    name,
+    protocol,
+    port: onNode ? nodePort : port,
+  }));
+  return ip ? [{ ip, ports: opened }] : [];
 }
 
 /** What `DedicatedServer` writes: the one server `<name>-0`, with a volume. */

@@ -50,7 +50,7 @@ export async function updateServers(command: CommandOf<'updateServers'>, errand:
 /** Deletes each pod, whoever is on it. Its set starts another with the same id and volumes. */
 export function restartServers(command: CommandOf<'restartServers'>, errand: Errand): Promise<Outcomes> {
   return forEach(command, errand, async (server) => {
-    const pod = errand.territory.pods.get(keyOf(server.metadata));
+    const pod = await errand.kube.get(Pods, server.metadata);
     if (!pod || !speaksFor(server, pod)) throw new Refusal('Conflict', `${server.metadata.name} is not running`);
     if (pod.metadata.deletionTimestamp) return false;
     const deleted = await errand.kube.delete(Pods, pod.metadata, { uid: pod.metadata.uid });

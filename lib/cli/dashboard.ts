@@ -1,0 +1,87 @@
+import { userInfo } from 'node:os';
+import { type Command, InvalidArgumentError } from 'commander';
+import { Agent } from '../hub/agent/agent';
+import { linkPair } from '../hub/protocol';
+import { type LocalHub, startLocalHub } from '../hub/server/local';
+import { systemClock } from '../runtime/clock';
+import type { Kube } from '../runtime/kube/client';
+import { createLogger } from '../runtime/log';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
+import { examples } from './frame/help';
+import { plain } from './frame/print';
+import type { Terminal } from './frame/terminal';
+import { reachOf } from './operations/reach';
+import { readFacts } from './operations/read-facts';
+
+interface Flags extends ClusterFlags {
+  readonly port?: number;
+}
+
+const RELINK_MS = 500;
+
+export function define(command: Command, terminal: Terminal): void {
+  addClusterFlags(command)
+    .option('--port <number>', 'the port on 127.0.0.1, if not any free one', portOf)
+    .addHelpText(
+      'after',
+      examples({
+        'Every namespace that you may see': 'shardkit dashboard',
+        'One namespace of another cluster, on a fixed port': 'shardkit dashboard --context eu -n games --port 8800',
+      }),
+    )
+    .action((flags: Flags) => withCluster(flags, terminal, (cluster) => serve(flags, cluster, terminal)));
+}
+
+async function serve(flags: Flags, { kube, connection, namespace }: Cluster, { out, err }: Terminal): Promise<void> {
+  const [namespaces, user] = await Promise.all([reachOf(kube, namespace, !!flags.namespace), userOf(kube)]);
+  const log = createLogger({ level: 'warn', format: 'console', write: (line) => err.write(line) });
+  const cluster = clusterNameOf(connection.context);
+  const agent = new Agent({ connection, log, namespaces, readFacts });
+  const hub = await startLocalHub({ cluster, user, port: flags.port ?? 0, log });
+  const stop = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
+
+  err.line(plain(`Showing ${namespaces?.join(', ') ?? 'every namespace'} of ${cluster}, as ${user}. Ctrl-C stops it.`));
+  err.line('Whoever has this link acts with your rights:');
+  out.line(hub.url);
+  await Promise.all([agent.run(stop.signal), stayAttached(agent, hub, stop.signal)]).finally(() => hub.close());
+}
+
+/** Even within one process a link is lost when both ends seem silent, as they do after Ctrl-Z. */
+async function stayAttached(agent: Agent, hub: LocalHub, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    const { toHub, toAgent } = linkPair();
+    hub.attach(toAgent);
+    await agent.serve(toHub, signal);
+    await systemClock.sleep(RELINK_MS, signal);
+  }
+}
+
+/** For events. Kubernetes says who we are from 1.28 on. */
+async function userOf(kube: Kube): Promise<string> {
+  const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+  const review = await kube
+    .request<{ status?: { userInfo?: { username?: string } } }>({
+      method: 'POST',
+      path: `/apis/${body.apiVersion}/selfsubjectreviews`,
+      body,
+    })
+    .catch(() => undefined);
+  return (review?.status?.userInfo?.username ?? userInfo().username).slice(0, 200);
+}
+
+/** A context's name can be anything, such as an ARN, whose end is the telling part. */
+export function clusterNameOf(context = ''): string {
+  const label = context
+    .toLowerCase()
+    .replace(/^.*\//, '')
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(-63);
+  return label.replace(/^-|-$/g, '') || 'cluster';
+}
+
+function portOf(text: string): number {
+  if (!/^[0-9]{1,5}$/.test(text) || Number(text) > 65535)
+    throw new InvalidArgumentError('It must be a port up to 65535.');
+  return Number(text);
+}
