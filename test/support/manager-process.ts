@@ -9,7 +9,9 @@ export interface Launch {
   /** The bundle's name. */
   readonly entry: string;
   readonly logFile: string;
-  readonly ports: Readonly<Record<'metrics' | 'health' | 'webhook', number> & { allocator?: number; scaler?: number }>;
+  readonly ports: Readonly<
+    Record<'metrics' | 'health', number> & { webhook?: number; allocator?: number; scaler?: number }
+  >;
   readonly args: readonly string[];
   readonly env: NodeJS.ProcessEnv;
 }
@@ -37,7 +39,7 @@ export class ManagerProcess {
     const flags = [
       `--metrics-bind-address=127.0.0.1:${ports.metrics}`,
       `--health-probe-bind-address=127.0.0.1:${ports.health}`,
-      `--webhook-port=${ports.webhook}`,
+      ...(ports.webhook ? [`--webhook-port=${ports.webhook}`] : []),
     ];
     const log = openSync(logFile, 'a');
     // Under setpriv it ends with this process, even when that is killed.

@@ -95,6 +95,12 @@ export class Scope extends TestNamespace {
     return replica;
   }
 
+  /** Has another of our processes stopped at the end, its crashes reported and its log shown. */
+  adopt(process: ManagerProcess) {
+    this.processes.push(process);
+    return process;
+  }
+
   override async open() {
     if ((await platformPods()).length > 0) {
       throw new Error(

@@ -2,8 +2,13 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { attempt, projectRoot, type RunOptions } from './commands';
 
-const FROM_SOURCE = ['--import', pathToFileURL(require.resolve('tsx')).href];
+/** Node's arguments for the command. */
+export const SHARDKIT = [
+  '--import',
+  pathToFileURL(require.resolve('tsx')).href,
+  join(projectRoot, 'lib/bin/shardkit.ts'),
+];
 
 /** Runs the `shardkit` command from its sources, in any folder. */
 export const shardkit = (args: readonly string[], options?: RunOptions) =>
-  attempt(process.execPath, [...FROM_SOURCE, join(projectRoot, 'lib/bin/shardkit.ts'), ...args], options);
+  attempt(process.execPath, [...SHARDKIT, ...args], options);
