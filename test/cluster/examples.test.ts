@@ -1,7 +1,7 @@
 // Dry runs, so nothing here disturbs the files that share the cluster.
-import { Size } from 'cdk8s';
+import { App, Chart, Size } from 'cdk8s';
 import { Cpu } from 'cdk8s-plus-27';
-import { ControllerImage } from 'shardkit';
+import { ControllerImage, Hub } from 'shardkit';
 import { synth } from 'shardkit/testing';
 import { Namespaces } from '../../lib/api/core';
 import { api, eventually, useScope } from '../support';
@@ -75,6 +75,19 @@ test("the API server accepts a platform with the operator's settings", async () 
     monitoring: { serviceMonitor: false, alerts: false },
   });
   expect(await refusalsOf(objects)).toEqual([]);
+});
+
+test('the API server accepts a hub behind an Ingress', async () => {
+  const app = new App();
+  new Hub(new Chart(app, 'hub'), 'hub', {
+    image: ControllerImage.fromRegistry('registry.example.com/shardkit:1'),
+    url: 'https://hub.example.com',
+    behindTlsProxy: true,
+    expose: { type: 'Ingress', className: 'edge', tlsSecret: 'hub-tls' },
+    clusters: [{ name: 'eu', tokenSecret: 'eu-token' }],
+    oidc: { issuer: 'https://login.example.com', clientId: 'hub', caConfigMap: 'ca' },
+  });
+  expect(await refusalsOf(synth(app))).toEqual([]);
 });
 
 test("the managers' pods pass the restricted Pod Security level", async () => {

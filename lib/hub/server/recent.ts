@@ -16,8 +16,8 @@ export class Recent<V> {
     return this.entries.get(key);
   }
 
-  values(): Iterable<V> {
-    return this.entries.values();
+  [Symbol.iterator](): Iterator<[string, V]> {
+    return this.entries.entries();
   }
 
   delete(key: string): void {

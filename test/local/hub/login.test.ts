@@ -1,5 +1,7 @@
 import { serverView, setView, type StandInAgent, startHub, type TestHub } from '../../support/hub';
 
+jest.setTimeout(30_000);
+
 let hub: TestHub;
 let eu: StandInAgent;
 const RESTART = 'servers/eu/games/arena-0/restart';
@@ -11,7 +13,7 @@ beforeAll(async () => {
     roles: [{ role: 'admin', users: ['vera@example.com'], clusters: ['us'], namespaces: ['lab'] }],
   });
   eu = await hub.agent('eu', { sets: [setView('arena')], servers: [serverView('arena-0')] });
-}, 30_000);
+});
 afterAll(() => hub.close());
 
 test('the way to the provider carries PKCE, state and nonce, new each time', async () => {

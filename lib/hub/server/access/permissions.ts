@@ -37,6 +37,11 @@ export class Permissions {
     );
   }
 
+  /** Whether it holds the role anywhere. */
+  holds(role: HubRole): boolean {
+    return this.scopes.some((scope) => HUB_ROLES.indexOf(scope.role) >= HUB_ROLES.indexOf(role));
+  }
+
   /** Whether any of its namespaces is in sight. */
   seesCluster(cluster: string): boolean {
     return this.scopes.some((scope) => covers(scope.clusters, cluster));

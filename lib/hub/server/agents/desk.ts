@@ -20,12 +20,11 @@ import { Rejection } from '../http/rejection';
 import type { ClusterLink } from './cluster-link';
 import type { QueryOptions } from './conversation';
 
-export function demand(caller: Caller, role: Role, { cluster, namespace }: Omit<Address, 'name'>): void {
-  if (caller.permissions.allows(role, cluster, namespace)) return;
-  throw new Rejection(
-    'Forbidden',
-    `${caller.id} needs the role ${role} in namespace ${namespace} of cluster ${cluster}; ask for it in the hub's roles`,
-  );
+/** With no place, the role is needed somewhere. */
+export function demand({ id, permissions }: Caller, role: Role, place?: Omit<Address, 'name'>): void {
+  if (place ? permissions.allows(role, place.cluster, place.namespace) : permissions.holds(role)) return;
+  const where = place ? ` in namespace ${place.namespace} of cluster ${place.cluster}` : '';
+  throw new Rejection('Forbidden', `${id} needs the role ${role}${where}; ask for it in the hub's roles`);
 }
 
 /** The only way from a request to an agent: it checks the role, and logs each change with who asked for it. */

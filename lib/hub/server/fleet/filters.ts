@@ -64,6 +64,15 @@ const templates: Rules<Template> = { matches: () => true, searched: ({ name, ima
 
 const RULES: { readonly [K in Kind]: Rules<Items[K]> } = { servers, sets, templates };
 
+/** Each key that someone types is a new search of every item. */
+const searchTexts = new WeakMap<object, string>();
+
+function searchTextOf<T extends object>(item: T, rules: Rules<T>): string {
+  let text = searchTexts.get(item);
+  if (text === undefined) searchTexts.set(item, (text = rules.searched(item).join(' ').toLowerCase()));
+  return text;
+}
+
 export function sortValueOf<K extends Kind>(kind: K, sort = ''): (item: Items[K]) => SortValue {
   return RULES[kind].sorts[sort] ?? (() => 0);
 }
@@ -87,5 +96,5 @@ export function matcherOf<K extends Kind>(
   return (item) =>
     rules.matches(item, filter) &&
     inPlace(item.cluster, item.namespace) &&
-    (!words || found(rules.searched(item).join(' ').toLowerCase()));
+    (!words || found(searchTextOf(item, rules)));
 }

@@ -28,6 +28,7 @@ interface Entry<T> extends Position {
 }
 
 const KEPT_SELECTIONS = 128;
+const IDLE_REFRESHES = 4;
 const cursorFields = z.tuple([z.string(), z.union([z.string(), z.number()]), z.string()]);
 
 function byPosition(a: Position, b: Position): number {
@@ -39,6 +40,7 @@ function byPosition(a: Position, b: Position): number {
 class Selection<K extends Kind> {
   private list = new SortedList<Entry<Items[K]>>(byPosition);
   private position = -1;
+  idleRefreshes = 0;
 
   constructor(
     private readonly kind: K,
@@ -58,6 +60,7 @@ class Selection<K extends Kind> {
       if (isOf(kind, after) && matches(after.item)) this.list.add(entryOf(after));
     }
     this.position = journal.end;
+    this.idleRefreshes = 0;
     return this.list;
   }
 }
@@ -98,9 +101,12 @@ export class Lists {
     return { ...pageOf(list, 'clusters', query), ...this.standing({}, permissions) };
   }
 
-  /** Lets go of the old rows that lists nobody asks for would hold on to. */
+  /** Lets go of old rows: the indexes catch up, and selections that nobody has read of late are dropped. */
   refresh(): void {
-    for (const selection of [...this.indexes.values(), ...this.selections.values()]) selection.current();
+    for (const index of this.indexes.values()) index.current();
+    for (const [key, selection] of this.selections) {
+      if (++selection.idleRefreshes > IDLE_REFRESHES) this.selections.delete(key);
+    }
   }
 
   private index<K extends Kind>(kind: K, sort: string | undefined): Selection<K> {

@@ -137,7 +137,7 @@ export class Front {
     const { request, response, url } = visit;
     if (route.role !== 'anyone') checkKnown(caller);
     const at = checked('path', PATH, { ...pattern.exec(url.pathname)?.groups }) as Address;
-    if (route.role !== 'anyone' && 'namespace' in at) demand(caller!, route.role, at);
+    if (route.role !== 'anyone') demand(caller!, route.role, 'namespace' in at ? at : undefined);
     const query = checked('query', route.query ?? NOTHING, queryValues(url.searchParams, route.query?.shape ?? {}));
     const body = method === 'GET' ? {} : checked('body', route.body ?? NOTHING, await readJson(request));
     // The body may have taken its time.
