@@ -274,31 +274,3 @@ test('allocation goes by priority, falls over, and stays where its key was serve
     message: expect.stringMatching(/\neu: .*\nasia: .*\nus: it is Exhausted$/),
   });
 });
-
-test('a log is followed as text, and the agent is told when its reader leaves', async () => {
-  let write!: (lines: string[]) => Promise<void>;
-  eu.script.logs = (_query, lines) => ((write = lines), never());
-  const log = await admin.stream(`${SERVER}/logs?follow=true&tailLines=5&container=game`);
-  await eventually(() =>
-    expect(eu.queries).toMatchObject([{ server: 'arena-0', follow: true, tailLines: 5, container: 'game' }]),
-  );
-  const lines = ['<b>bold</b>', '\n\nevent: end\ndata: {}\n\n'];
-  await write(lines);
-  await log.first('lines');
-  expect(log.events).toMatchObject([{ event: 'lines', data: { lines } }]);
-  log.close();
-  await eventually(() => eu.cancelled.length === 1);
-});
-
-test('a reader that takes nothing of a busy log is cut off', async () => {
-  eu.script.logs = async (_query, lines) => {
-    while (eu.cancelled.length === 0)
-      await lines(Array(100).fill('x'.repeat(8000))).then(() => new Promise(setImmediate));
-  };
-  const log = await admin.stream(`${SERVER}/logs?follow=true`);
-  log.response.pause();
-  await eventually(() => eu.cancelled.length === 1);
-  log.response.resume();
-  await log.ended;
-  expect((await admin.get('clusters/eu')).body.state).toBe('live');
-});

@@ -1,4 +1,12 @@
-import { serverView, setView, type StandInAgent, startHub, type TestHub } from '../../support/hub';
+import { eventually } from '../../support/eventually';
+import {
+  localhostCertificate,
+  serverView,
+  setView,
+  type StandInAgent,
+  startHub,
+  type TestHub,
+} from '../../support/hub';
 
 jest.setTimeout(30_000);
 
@@ -128,3 +136,29 @@ test.each(['https://other.example/', '//other.example/#x', '/\\other.example'])(
     expect((await browser.get(await browser.visitProvider('ada', to))).headers.location).toBe('/');
   },
 );
+
+test.each(['nonce', 'code_challenge'])('a code that was issued for another %s is refused', async (name) => {
+  const browser = hub.client();
+  const callback = await browser.visitProvider('ada', '', ({ searchParams }) => {
+    if (searchParams.has(name)) searchParams.set(name, 'A'.repeat(43));
+  });
+  expect(callback).toContain('code=');
+  expect((await browser.get(callback)).status).toBe(401);
+});
+
+test('a provider that cannot be trusted stops only sign-ins, and a client needs no secret', async () => {
+  const own = await startHub({ oidc: 'public', assets: new Map() });
+  try {
+    await own.stop();
+    own.write('ca', localhostCertificate().cert);
+    await own.start();
+    expect([
+      (await own.client().get('/auth/login')).status,
+      (await own.client('viewer').get('servers')).status,
+    ]).toEqual([503, 200]);
+    own.write('ca', own.ca);
+    await eventually(() => own.client().signIn('ada'), { timeoutMs: 10_000 });
+  } finally {
+    await own.close();
+  }
+});

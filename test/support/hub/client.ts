@@ -56,13 +56,14 @@ export class HubClient {
   }
 
   /** Goes through the provider's login page. Gives the address at the hub that the provider sends the browser to. */
-  async visitProvider(login: string, returnTo = ''): Promise<string> {
+  async visitProvider(login: string, returnTo = '', onTheWay = (_url: URL) => {}): Promise<string> {
     let at = new URL(`/auth/login?${new URLSearchParams({ returnTo })}`, this.url);
     while (at.pathname !== '/auth/callback') {
       const form = at.pathname.startsWith('/interaction/') ? Buffer.from(`login=${login}`) : undefined;
       const answer = await this.send(form ? 'POST' : 'GET', at.href, form);
       if (!answer.headers.location) throw new Error(`${at} gave ${answer.status}: ${answer.text}`);
       at = new URL(answer.headers.location, at);
+      onTheWay(at);
     }
     return at.href;
   }

@@ -22,8 +22,8 @@ export interface TestHubOptions {
   clusters?: Record<string, number>;
   /** Beside the tokens and groups `viewer`, `operator` and `admin`, which hold that role everywhere. */
   roles?: Grant[];
-  /** Starts a real provider that knows `PEOPLE`. */
-  oidc?: boolean;
+  /** Starts a real provider that knows `PEOPLE`. A public client has no secret. */
+  oidc?: boolean | 'public';
   config?: Partial<HubConfig>;
   /** Runs build/bundles/hub.js as a process of its own. */
   bundle?: boolean;
@@ -68,14 +68,15 @@ export async function startHub(options: TestHubOptions = {}) {
   const [port, tls, { log, lines }] = [await freePort(), localhostCertificate(), recordedLog()];
   const url = `${options.config?.tls === 'proxy' ? 'http' : 'https'}://localhost:${port}`;
 
-  const secret = newToken();
+  const secret = options.oidc === 'public' ? undefined : newToken();
+  const credentials = secret ? { client_secret: secret } : { token_endpoint_auth_method: 'none' };
   const provider = options.oidc
     ? fork(join(__dirname, 'oidc-provider.mjs'), { stdio: 'ignore', execArgv: [] })
     : undefined;
   provider?.send({
     tls,
     people: PEOPLE,
-    clients: [{ client_id: 'hub', client_secret: secret, redirect_uris: [`${url}/auth/callback`] }],
+    clients: [{ client_id: 'hub', ...credentials, redirect_uris: [`${url}/auth/callback`] }],
   });
   const issuer: string | undefined = provider && (await once(provider, 'message'))[0];
 
@@ -94,7 +95,7 @@ export async function startHub(options: TestHubOptions = {}) {
     clusters: Object.entries(clusters).map(([name, priority]) => ({ ...held(name), priority })),
     tokens: programs.map(held),
     oidc: issuer
-      ? { issuer, clientId: 'hub', clientSecretFile: write('client', secret), caFile: write('ca', tls.cert) }
+      ? { issuer, clientId: 'hub', clientSecretFile: secret && write('client', secret), caFile: write('ca', tls.cert) }
       : undefined,
     roles,
     requestsPerSecond: 10_000,

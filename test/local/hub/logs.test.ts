@@ -1,0 +1,54 @@
+import { eventually } from '../../support/eventually';
+import { type HubClient, never, serverView, type StandInAgent, startHub, type TestHub } from '../../support/hub';
+
+jest.setTimeout(30_000);
+
+let hub: TestHub;
+let viewer: HubClient;
+let eu: StandInAgent;
+const SERVER = 'servers/eu/games/arena-0';
+
+beforeAll(async () => {
+  hub = await startHub({ assets: new Map() });
+  viewer = hub.client('viewer');
+});
+beforeEach(async () => void (eu = await hub.agent('eu', { servers: [serverView('arena-0')] })));
+afterAll(() => hub.close());
+
+test('a log is followed as text, and the agent is told when its reader leaves', async () => {
+  let write!: (lines: string[]) => Promise<void>;
+  eu.script.logs = (_query, lines) => ((write = lines), never());
+  const log = await viewer.stream(`${SERVER}/logs?follow=true&tailLines=5&container=game`);
+  await eventually(() =>
+    expect(eu.queries).toMatchObject([{ server: 'arena-0', follow: true, tailLines: 5, container: 'game' }]),
+  );
+  const lines = ['<b>bold</b>', '\n\nevent: end\ndata: {}\n\n'];
+  await write(lines);
+  await log.first('lines');
+  expect(log.events).toMatchObject([{ event: 'lines', data: { lines } }]);
+  log.close();
+  await eventually(() => eu.cancelled.length === 1);
+});
+
+test('a reader that takes nothing of a busy log is cut off', async () => {
+  eu.script.logs = async (_query, lines) => {
+    while (eu.cancelled.length === 0)
+      await lines(Array(100).fill('x'.repeat(8000))).then(() => new Promise(setImmediate));
+  };
+  const log = await viewer.stream(`${SERVER}/logs?follow=true`);
+  log.response.pause();
+  await eventually(() => eu.cancelled.length === 1);
+  log.response.resume();
+  await log.ended;
+  expect((await viewer.get('clusters/eu')).body.state).toBe('live');
+});
+
+test('a followed log ends with the reason when its agent goes', async () => {
+  const log = await viewer.stream(`${SERVER}/logs?follow=true`);
+  await log.first('lines');
+  await eu.disconnect();
+  expect((await log.first('end')).error).toMatchObject({
+    code: 'Unavailable',
+    message: expect.stringMatching(/was lost/),
+  });
+});
