@@ -110,19 +110,18 @@ class HostPorts {
     this.ledger.record(keyOf(serverOf(pod)), undefined);
   }
 
-  private candidatesFor(pod: Pod): string[] {
+  private *candidatesFor(pod: Pod): Iterable<string> {
     const ruledOut = this.ruledOut.get(keyOf(serverOf(pod)));
-    return this.nodes
-      .values()
-      .filter((node) => pod.spec && isEligible(node, pod.spec))
-      .map(({ metadata }) => metadata?.name ?? '')
-      .filter((name) => !ruledOut?.includes(name));
+    for (const node of this.nodes.values()) {
+      const name = node.metadata?.name ?? '';
+      if (pod.spec && isEligible(node, pod.spec) && !ruledOut?.includes(name)) yield name;
+    }
   }
 
   private async redraw(key: string): Promise<Next> {
     const pod = this.ownPods.get(key);
     if (!pod || !isBlockedByPorts(pod)) return { on: 'change' };
-    const plan = planRedraw(pod, this.ledger, this.candidatesFor(pod));
+    const plan = planRedraw(pod, this.ledger, [...this.candidatesFor(pod)]);
     if (!plan) return { on: 'timer', afterMs: RECHECK_MS };
 
     const ruledOut = [...(this.ruledOut.get(key) ?? []), ...plan.ruledOut];

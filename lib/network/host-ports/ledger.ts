@@ -48,16 +48,11 @@ export class HostPortLedger {
    * `count` distinct ports other than `own`: the least used, lowest first, that are free together on one of `nodes`.
    * When every node is full they are just the least used, and the pod waits for a node. Short if the range is.
    */
-  choose(count: number, own: readonly number[], nodes: () => readonly string[]): number[] {
-    const unused: number[] = [];
-    for (const port of this.range) {
-      if (unused.length < count && !this.everywhere.has(port) && !own.includes(port)) unused.push(port);
-      if (unused.length === count) return unused;
-    }
-    const ranked = this.range
-      .filter((port) => !own.includes(port))
-      .sort((a, b) => (this.everywhere.get(a) ?? 0) - (this.everywhere.get(b) ?? 0));
-    return this.fit(count, own, nodes(), ranked) ?? ranked.slice(0, count);
+  choose(count: number, own: readonly number[], nodes: () => Iterable<string>): number[] {
+    const least = this.leastUsed(count, own);
+    if (least.every((port) => this.usersOf(port) === 0) || this.fitsSoon(least, own, nodes())) return least;
+    const ranked = this.range.filter((port) => !own.includes(port)).sort((a, b) => this.usersOf(a) - this.usersOf(b));
+    return this.fit(count, own, [...nodes()], ranked) ?? least;
   }
 
   /** Whether one of the nodes has `count` ports that no waiting pod is counting on. */
@@ -69,6 +64,30 @@ export class HostPortLedger {
   isFreeOn(node: string, ports: readonly number[]): boolean {
     const used = this.byNode.get(node);
     return !ports.some((port) => used?.has(port));
+  }
+
+  private usersOf(port: number): number {
+    return this.everywhere.get(port) ?? 0;
+  }
+
+  private leastUsed(count: number, own: readonly number[]): number[] {
+    const least: number[] = [];
+    let most = Infinity;
+    for (const port of this.range) {
+      if (this.usersOf(port) >= most || own.includes(port)) continue;
+      least.splice(least.findLastIndex((other) => this.usersOf(other) <= this.usersOf(port)) + 1, 0, port);
+      if (least.length > count) least.pop();
+      if (least.length === count && (most = this.usersOf(least.at(-1)!)) === 0) break;
+    }
+    return least;
+  }
+
+  /** Nearly always the first few nodes show that `fit` would pick these ports, and the rest need no look. */
+  private fitsSoon(ports: readonly number[], own: readonly number[], nodes: Iterable<string>): boolean {
+    let waiting = Math.max(...ports.map((port) => this.unscheduled.get(port) ?? 0));
+    for (const node of nodes)
+      if (this.isFreeOn(node, ports) && this.isFreeOn(node, own) && waiting-- === 0) return true;
+    return false;
   }
 
   private fit(count: number, own: readonly number[], all: readonly string[], ranked: number[]): number[] | undefined {
