@@ -30,6 +30,7 @@ export interface GameServerSetArgs extends WorkloadInputs<set.GameServerSetProps
   readonly grantAllocate?: readonly Inputs<AllocationSubject, 'kind'>[];
 }
 export interface DedicatedServerArgs extends WorkloadInputs<server.DedicatedServerProps>, WaitArgs {}
+/** The construct's props as inputs. A template runs nothing, so there is nothing to wait for. */
 export type ServerTemplateArgs = WorkloadInputs<template.ServerTemplateProps>;
 export interface AdvancedStatefulSetArgs extends WorkloadInputs<statefulSet.AdvancedStatefulSetProps>, WaitArgs {}
 
