@@ -120,7 +120,11 @@ test.concurrent('gives up on a registry that never answers', async () => {
 
 test.concurrent('fails a pull that a node has long left unanswered', async () => {
   const [name] = await scope.addNodes(1);
-  const images = { forgotten: { tags: [{ tag: '1', createdAt: '2020-01-01T00:00:00Z' }] } };
+  const images = {
+    forgotten: {
+      tags: [{ tag: '1', createdAt: '2020-01-01T00:00:00Z', pullPolicy: { ttlSecondsAfterFinished: 600 } }],
+    },
+  };
   await eventually(() => api.patch(NodeImages, { name }, { spec: { images } }));
   await eventually(async () =>
     expect((await api.get(NodeImages, { name })).status.imageStatuses.forgotten.tags).toMatchObject([
