@@ -18,6 +18,9 @@ export interface Reading extends Findings {
   readonly values: Readonly<Record<string, unknown>>;
 }
 
+/** Of bad values. A list of thousands would otherwise bring as many. */
+const MOST_REPORTED = 100;
+
 export function entriesOf(conf: NetworkSpec['networkConf'] | null): Entry[] {
   return (conf ?? []).map(({ name = '', value = '' }) => ({ name, value }));
 }
@@ -31,6 +34,7 @@ export function readSettings(settings: Settings, entries: readonly Entry[]): Rea
 
   for (const [prop, setting] of Object.entries(settings)) {
     const attempt: Attempt = (entry, parse) => {
+      if (errors.length >= MOST_REPORTED) return [];
       try {
         return [parse()];
       } catch (error) {
@@ -38,7 +42,7 @@ export function readSettings(settings: Settings, entries: readonly Entry[]): Rea
         const path = ['networkConf', entries.indexOf(entry), 'value'];
         const message = `${entry.name} ${error.message}`;
         if (setting.strict || error.fatal) errors.push({ path, message });
-        else warnings.push({ path, message: `${message}; it is ignored` });
+        else if (warnings.length < MOST_REPORTED) warnings.push({ path, message: `${message}; it is ignored` });
         return [];
       }
     };
@@ -47,7 +51,12 @@ export function readSettings(settings: Settings, entries: readonly Entry[]): Rea
     const value = setting.read(own, attempt);
     if (value !== undefined) given[prop] = value;
     values[prop] = value ?? setting.fallback;
-    if (values[prop] === undefined && setting.presence !== 'optional' && errors.length === errorsBefore) {
+    if (
+      values[prop] === undefined &&
+      setting.presence !== 'optional' &&
+      errors.length === errorsBefore &&
+      errorsBefore < MOST_REPORTED
+    ) {
       errors.push({ path: ['networkConf'], message: `needs ${setting.name} (${setting.syntax})` });
     }
   }

@@ -14,6 +14,9 @@ export type Outcome =
 /** Time for a node to be added, a volume to be attached and an image to be pulled. */
 export const START_PATIENCE_MS = 10 * 60_000;
 
+/** A Job's pod comes well within this, unless something refuses it. */
+const POD_PATIENCE_MS = 10_000;
+
 const REMEDIES: Record<string, string> = {
   WrongPassword: 'correct RESTIC_PASSWORD in the Secret',
   NoRepository: 'check RESTIC_REPOSITORY in the Secret',
@@ -69,6 +72,10 @@ export function outcomeOf(job: Job, pods: readonly Pod[], nowMs: number): Outcom
   if (state?.running || isTrue(job.status?.conditions, 'Complete')) {
     return { state: 'running', message: `Job ${name} is running`, lookAgainMs: Infinity };
   }
+
+  const podDueMs = Date.parse(creationTimestamp) + POD_PATIENCE_MS;
+  if (!pod && nowMs < podDueMs)
+    return { state: 'running', message: `Job ${name} has yet to start`, lookAgainMs: podDueMs };
 
   // The game may be paused meanwhile, so what will not mend itself is not waited for.
   const [trouble] = pod ? troublesOf(pod) : [];

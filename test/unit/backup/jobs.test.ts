@@ -82,3 +82,13 @@ test.each([
   const outcome = outcomeOf(job, pods, minutes * 60_000);
   expect(outcome.state === 'failed' ? outcome.cause.reason : outcome.state).toBe(result);
 });
+
+test('a missing pod is blamed on a quota only once it is late', () => {
+  const job = { metadata: { name: 'j', creationTimestamp: new Date(0).toISOString() } };
+  expect(outcomeOf(job, [], 1000)).toEqual({
+    state: 'running',
+    message: 'Job j has yet to start',
+    lookAgainMs: 10_000,
+  });
+  expect(outcomeOf(job, [], 10_000)).toMatchObject({ message: expect.stringContaining('a quota') });
+});

@@ -68,6 +68,14 @@ describe('networkConf', () => {
     expect(read.errors.length + read.warnings.length > 0).toBe(real.length < ports.length);
   });
 
+  test.each([
+    { found: 'errors', item: '80/udp,' },
+    { found: 'warnings', item: 'x,' },
+  ])('a long list of bad items brings a hundred $found', ({ found, item }) => {
+    const read = readNetwork(networkBlock('Kubernetes-NodePort', { PortProtocols: `${item.repeat(500)}80` }));
+    expect(read[found]).toHaveLength(100);
+  });
+
   // Every setting of every type takes long, so a short run draws a few.
   const anySetting = fc.constantFrom(...GOOD).chain((good) => {
     const name = fc.constantFrom(...settingsOf(good.type).map(([, { name }]) => name));
