@@ -57,6 +57,8 @@ export const Annotation = {
   lastPod: 'shardkit.dev/last-pod',
   /** On a set: the killed servers that `replicas` has already been lowered for, as `id:start-of-uid`. */
   countedKills: 'shardkit.dev/counted-kills',
+  /** On a set: those of its ids that are held, and so have no pod to be known by if the workload is deleted. */
+  heldIds: 'shardkit.dev/held-ids',
 } as const;
 
 /** Labels and annotations of a server that start with this are copied to its pod. */

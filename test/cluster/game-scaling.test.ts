@@ -126,6 +126,16 @@ test.concurrent('a workload deleted without its pods is made again around them',
   await eventually(async () => expect((await workload('orphan')).metadata.uid).not.toBe(metadata.uid));
   await settled('orphan', [1, 2]);
   expect(await uids()).toEqual(pods);
+
+  // A held id has no pod to be known by. One that the set does not have stays out.
+  await edit('orphan', { shardkit: { heldIds: [2, 7] } });
+  await eventually(async () => expect(await ids('orphan')).toEqual([1]));
+  const holding = await workload('orphan');
+  await scope.delete(StatefulSets, 'orphan', { propagationPolicy: 'Orphan' });
+  await eventually(async () => expect((await workload('orphan')).metadata.uid).not.toBe(holding.metadata.uid));
+  expect((await workload('orphan')).spec).toEqual(holding.spec);
+  await edit('orphan', { shardkit: null });
+  await settled('orphan', [1, 2]);
 });
 
 describe('with the game manager killed now and then', () => {

@@ -51,7 +51,9 @@ export function decideHandOver(
   };
   const ledger = new KillLedger(metadata.annotations?.[Annotation.countedKills], slotOf);
   const killed = IdSet.of(idsNamed(members.killed()).filter((id) => slotOf(id).server));
-  const before = workload ? idsOf(workload.spec) : idsOfOrphans(idsNamed(members.orphans()));
+  const before = workload
+    ? idsOf(workload.spec)
+    : idsOfOrphans(IdSet.of(idsNamed(members.orphans())).union(heldIdsOn(set)));
 
   const scaling = decideScaling({
     spec,
@@ -71,6 +73,7 @@ export function decideHandOver(
   const marks = changesTo(metadata, {
     annotations: {
       [Annotation.reserveIds]: scaling.reserved.toString() || null,
+      [Annotation.heldIds]: scaling.running.intersection(IdSet.of(spec.shardkit?.heldIds)).toString() || null,
       [Annotation.countedKills]: ledger.annotationWith(killed.minus(scaling.replacing)),
     },
   });
@@ -92,6 +95,17 @@ export function decideHandOver(
 }
 
 /** A workload that was deleted without its pods is made again around them, whatever holes they have. */
-function idsOfOrphans(ids: readonly number[]): Ids | undefined {
-  return ids.length > 0 ? { running: IdSet.of(ids), skipped: IdSet.EMPTY } : undefined;
+function idsOfOrphans(running: IdSet): Ids | undefined {
+  return running.size > 0 ? { running, skipped: IdSet.EMPTY } : undefined;
+}
+
+/** Anyone may edit the annotation, so what cannot be true is ignored. */
+function heldIdsOn({ metadata, spec }: GameServerSet): IdSet {
+  const entries = metadata?.annotations?.[Annotation.heldIds]?.split(',') ?? [];
+  try {
+    const ids = IdSet.of(entries.map((entry) => (/^\d{1,9}$/.test(entry) ? Number(entry) : entry)));
+    return ids.size <= (spec.replicas ?? 0) ? ids : IdSet.EMPTY;
+  } catch {
+    return IdSet.EMPTY;
+  }
 }
