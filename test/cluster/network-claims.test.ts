@@ -148,6 +148,16 @@ describe('side by side', () => {
     });
   });
 
+  test.concurrent("an earlier pod's Service that the garbage collector has missed is replaced", async () => {
+    await net.start('missed', TYPE, shared(9));
+    const endpoints = await net.endpoints('missed-0');
+    // The collector leaves alone what names an API that it cannot find.
+    const owner = { apiVersion: 'absent.example/v1', kind: 'Pod', name: 'missed-0', uid: 'earlier', controller: true };
+    const { metadata } = await scope.patch(Services, 'missed-0', { metadata: { ownerReferences: [owner] } });
+    await eventually(async () => expect((await scope.get(Services, 'missed-0')).metadata.uid).not.toBe(metadata.uid));
+    expect(await net.endpoints('missed-0')).toEqual(endpoints);
+  });
+
   test.concurrent("someone else's Service is never taken over", async () => {
     const theirs = await scope.apply({
       apiVersion: 'v1',

@@ -11,6 +11,7 @@ import type { Next, Queue } from '../../runtime/queue';
 import { type ClusterView, serverKeyOf } from './cluster-view';
 import { Dependencies } from './dependencies';
 import { holderOf, PortBook } from './port-book';
+import { Strays } from './strays';
 import { perform } from './writes';
 
 /** Claims are released on events. This catches any that an event was missed for. */
@@ -24,6 +25,7 @@ export class ServerNetworks {
   private readonly book: PortBook;
   private readonly dependencies: Dependencies;
   private readonly queue: Queue;
+  private readonly strays: Strays;
 
   constructor(
     private readonly manager: Manager,
@@ -31,6 +33,7 @@ export class ServerNetworks {
     private readonly options: { readonly retryMs: number; readonly changed: (key: string) => void },
   ) {
     this.book = new PortBook(manager, cluster);
+    this.strays = new Strays(manager);
     this.queue = manager.control({ name: 'network', workers: 8, reconcile: (key) => this.reconcile(key) });
     this.dependencies = new Dependencies(cluster, (key) => this.queue.add(key));
 
@@ -106,6 +109,8 @@ export class ServerNetworks {
     else this.refusals.delete(key);
     if (pod && (refusal || claim.length + writes.length === 0)) this.options.changed(key);
 
+    const graceMs = await this.strays.collect(key, pod, this.cluster.ownedBy(key));
+    if (graceMs !== undefined) return { on: 'timer', afterMs: graceMs };
     // No event tells of a quota that has room again, or of a kind that has been installed.
     if (refusal || reason === 'KindNotInstalled') return { on: 'timer', afterMs: this.options.retryMs };
     return !pod && this.book.claimedBy(key).length > 0 ? { on: 'timer', afterMs: SWEEP_MS } : { on: 'change' };

@@ -1,0 +1,41 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { Pods } from '../../api/core';
+import { controllerOf } from '../../api/ownership';
+import { refOf, type Stored } from '../../api/resource';
+import type { Owned } from '../../network/server-plan';
+import type { Manager } from '../../runtime/manager';
+
+/** The garbage collector ordinarily takes milliseconds, and doing its work would cost two requests a server. */
+const GRACE_MS = 5000;
+
+/**
+ * Deletes the objects of a server's earlier pod. The garbage collector can miss a pod that went while the API server was
+ * away, and the next pod would then wait for its address for ever.
+ */
+export class Strays {
+  private readonly noticedAtMs = new Map<string, number>();
+
+  constructor(private readonly manager: Manager) {}
+
+  /** Answers with how long to wait first, if it is too early. */
+  async collect(key: string, cached: Stored<Pod> | undefined, owned: readonly Owned[]): Promise<number | undefined> {
+    const { kube, clock } = this.manager;
+    const ref = refOf(key);
+    const straysOf = (pod: Stored<Pod> | undefined): Owned[] =>
+      owned.filter(({ object }) => {
+        const owner = object.metadata.deletionTimestamp ? undefined : controllerOf(object);
+        return owner?.kind === Pods.kind && owner.name === ref.name && owner.uid !== pod?.metadata.uid;
+      });
+    if (straysOf(cached).length === 0) return void this.noticedAtMs.delete(key);
+
+    const noticedAtMs = this.noticedAtMs.get(key) ?? clock.monotonic();
+    this.noticedAtMs.set(key, noticedAtMs);
+    const leftMs = noticedAtMs + GRACE_MS - clock.monotonic();
+    if (leftMs > 0) return leftMs;
+    // It may be our cache of pods that is behind.
+    for (const { resource, object } of straysOf(await kube.get(Pods, ref))) {
+      await kube.delete(resource, object.metadata, object.metadata);
+    }
+    return void this.noticedAtMs.delete(key);
+  }
+}
