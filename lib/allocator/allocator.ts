@@ -38,8 +38,8 @@ export class Allocator {
   private readonly shortlists: Shortlists;
   /** Requests under way, by their key, so that a repeat waits for the first. */
   private readonly keyed = new Map<string, Promise<unknown>>();
-  /** Keys that an earlier process gave servers to, which the cache may not show yet. */
-  private inherited = new Set<string>();
+  /** Keys that an earlier process or a failed attempt may have given a server to, unsecured and not yet in the cache. */
+  private readonly unsettled = new Set<string>();
   private waiting = 0;
   private claiming = 0;
   private burstAtMs = -Infinity;
@@ -62,9 +62,7 @@ export class Allocator {
   async takeOver(): Promise<void> {
     const { kube, namespace } = this.manager;
     const servers = await kube.list(GameServers, { namespace, labelSelector: REQUEST_LABEL });
-    this.inherited = new Set(
-      servers.map(({ metadata }) => `${metadata.namespace}/${metadata.labels?.[REQUEST_LABEL]}`),
-    );
+    for (const { metadata } of servers) this.unsettled.add(`${metadata.namespace}/${metadata.labels?.[REQUEST_LABEL]}`);
   }
 
   /** Throws an `AllocationError`. The signal says that the caller has gone. */
@@ -172,6 +170,7 @@ export class Allocator {
       if (server) await release(server, this.context);
       return 'lost';
     } catch (error) {
+      if (request.key !== undefined) this.unsettled.add(`${namespace}/${requestLabelOf(request.key)}`);
       if (server) await release(server, this.context).catch(() => {});
       throw error;
     } finally {
@@ -185,14 +184,15 @@ export class Allocator {
     if (request.key === undefined) return undefined;
     const { fleet, kube } = this.context;
     const label = requestLabelOf(request.key);
-    const inherited = this.inherited.has(`${namespace}/${label}`);
+    const unsettled = this.unsettled.has(`${namespace}/${label}`);
     const answers = (candidate: Server): boolean => answersRepeat(candidate, request);
     let server = fleet.withRequestLabel(namespace, label).find(answers);
-    if (!server && (hasLost || inherited)) {
+    if (!server && (hasLost || unsettled)) {
       server = (await kube.list(GameServers, { namespace, labelSelector: `${REQUEST_LABEL}=${label}` })).find(answers);
     }
-    if (!server || !inherited) return server;
-    // The process that claimed it may have died before it marked the pod. If it has been chosen to go meanwhile, it is
+    if (!server) this.unsettled.delete(`${namespace}/${label}`);
+    if (!server || !unsettled) return server;
+    // Whoever claimed it may have failed before they marked the pod. If it has been chosen to go meanwhile, it is
     // waited for as any occupied server is.
     await secure(server, this.context);
     return server;

@@ -4,7 +4,16 @@ import { GameServerSet } from 'shardkit';
 import { ALLOCATOR } from '../../lib/api/allocation';
 import { Pods, Secrets } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
-import { api, eventually, gameServerSetManifest, hostPortNetwork, images, kubectl, useScope } from '../support';
+import {
+  api,
+  eventually,
+  gameServerSetManifest,
+  hostPortNetwork,
+  images,
+  kubectl,
+  simulate,
+  useScope,
+} from '../support';
 import { clientOf, endpointOf, matchmakerOf, tokenOf } from '../support/allocation';
 import { gameSets } from '../support/game-sets';
 import { shardkit } from '../support/shardkit';
@@ -38,6 +47,18 @@ async function send(method, path, body = '', authorization = `Bearer ${token}`) 
 }
 
 describe('with one manager', () => {
+  test.concurrent('a server that outlives its pod can be released while that pod stops', async () => {
+    await make('lasting', { replicas: 1, template: { reclaimPolicy: 'Delete' } });
+    const match = await client.allocate({ set: 'lasting', waitSeconds: 30 });
+    await scope.steer(Pods, 'lasting-0', simulate.terminating);
+    await scope.delete(Pods, 'lasting-0');
+    await eventually(async () => (await server('lasting-0')).status.currentState === 'Deleting');
+    await client.release(match);
+    expect((await server('lasting-0')).spec.opsState).toBe('None');
+    await scope.steer(Pods, 'lasting-0', simulate.terminating, false);
+    await settled('lasting');
+  });
+
   test.concurrent(
     'a server is taken with its address and labels, comes again for its key, and is released or ended',
     async () => {

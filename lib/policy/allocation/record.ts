@@ -14,10 +14,13 @@ import { timestamp } from '../../api/conditions';
 import { firstAddress } from '../../api/first-address';
 import { Label } from '../../api/keys';
 import type { GameServer, GameServerSpec } from '../../api/kinds/game-server';
+import { GameServerSets } from '../../api/kinds/game-server-set';
 import type { Marks } from '../../api/network-view';
+import { controllerOf } from '../../api/ownership';
 import type { Stored } from '../../api/resource';
 import { merged } from '../game/marks';
 import { hasPlayers } from '../game/protection';
+import { isRetired } from '../game/reclaim';
 import { addressesOf } from './idle';
 
 // An allocation lives on its server alone, and is made and undone in one conditional write.
@@ -77,7 +80,9 @@ function erasure(server: GameServer, template: ObjectMeta | undefined): Marks {
 /** The allocation that a server is under. A game may move on to an opsState of its own during the match. */
 export function liveAllocationOn(server: GameServer): AllocationRecord | undefined {
   const over = ['None', 'Kill', 'WaitToBeDeleted'].includes(server.spec.opsState ?? 'None');
-  return over || server.status?.currentState === 'Deleting' ? undefined : allocationOn(server);
+  // A server that outlives its pod is still Allocated when the next one starts, so it must stay possible to release it.
+  const outlivesPod = controllerOf(server)?.kind === GameServerSets.kind && !isRetired(server);
+  return over || (server.status?.currentState === 'Deleting' && !outlivesPod) ? undefined : allocationOn(server);
 }
 
 /** Whether a server that carries a request's key is the answer to it. A caller's rights may end at the set that it names. */
