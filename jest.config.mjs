@@ -29,6 +29,7 @@ export default {
     tier('browser', 'browser'),
     tier('cluster', 'cluster', { ...inCluster, testPathIgnorePatterns: ['/test/cluster/installed/'] }),
     tier('installed', 'cluster/installed', inCluster),
+    tier('faults', 'faults', inCluster),
     tier('pulumi', 'pulumi', inCluster),
   ],
 };

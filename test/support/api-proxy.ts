@@ -11,16 +11,24 @@ export type Interception = (request: IncomingMessage, response: ServerResponse) 
 export async function startApiProxy(upstream: Connection) {
   const pair = selfSigned({ dnsNames: ['proxy.test'], notBefore: 0, notAfter: Date.now() + 3_600_000 });
   const agent = new Agent({ keepAlive: true, ca: upstream.ca });
-  const watches = new Set<IncomingMessage>();
+  const watches = new Map<IncomingMessage, string>();
   const server = createServer(pair, (request, response) => {
     proxy.requests.push(`${request.method} ${request.url}`);
     if (proxy.intercept?.(request, response)) return;
     const { method, url, headers } = request;
     const { host, ...passed } = headers;
     const outgoing = forward(upstream.server + url, { method, headers: passed, agent }, (reply) => {
+      if (proxy.losesReply?.(request, reply)) {
+        reply.on('error', () => {}).resume();
+        return void response.destroy();
+      }
       response.writeHead(reply.statusCode!, reply.headers).flushHeaders();
       reply.on('error', () => response.destroy()).pipe(response);
-      if (url!.includes('watch=true')) watches.add(reply.on('close', () => watches.delete(reply)));
+      if (url!.includes('watch=true'))
+        watches.set(
+          reply.on('close', () => watches.delete(reply)),
+          url!,
+        );
     });
     response.on('close', () => response.writableFinished || outgoing.destroy());
     request.pipe(outgoing.on('error', () => response.destroy()));
@@ -34,13 +42,15 @@ export async function startApiProxy(upstream: Connection) {
     requests: [] as string[],
     connections: 0,
     intercept: undefined as Interception | undefined,
+    /** Returns true to cut the connection once the API server has acted on a request. */
+    losesReply: undefined as ((request: IncomingMessage, reply: IncomingMessage) => boolean) | undefined,
     watchCount: () => watches.size,
     /** The open watches stay open, and deliver nothing until the returned function is called. */
-    muteWatches() {
-      const muted = [...watches].map((reply) => reply.pause());
+    muteWatches(chosen: (url: string) => boolean = () => true) {
+      const muted = [...watches].filter(([, url]) => chosen(url)).map(([reply]) => reply.pause());
       return () => muted.forEach((reply) => reply.resume());
     },
-    cutWatches: () => watches.forEach((reply) => reply.destroy(new Error('cut'))),
+    cutWatches: () => watches.forEach((_, reply) => reply.destroy(new Error('cut'))),
     close() {
       server.close().closeAllConnections();
       agent.destroy();

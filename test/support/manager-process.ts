@@ -8,6 +8,8 @@ import { eventually } from './eventually';
 export interface Launch {
   /** The bundle's name. */
   readonly entry: string;
+  /** The bundle's folder. @default - build/bundles */
+  readonly bundles?: string;
   readonly logFile: string;
   readonly ports: Readonly<
     Record<'metrics' | 'health', number> & { webhook?: number; allocator?: number; scaler?: number }
@@ -32,9 +34,9 @@ export class ManagerProcess {
 
   /** Returns once it reports ready. */
   async start() {
-    const { entry, logFile, ports, args, env } = this.launch;
+    const { entry, bundles = join(projectRoot, 'build', 'bundles'), logFile, ports, args, env } = this.launch;
     if (this.child) throw new Error(`${entry} is already running`);
-    const bundle = join(projectRoot, 'build', 'bundles', `${entry}.js`);
+    const bundle = join(bundles, `${entry}.js`);
     if (!existsSync(bundle)) throw new Error(`${bundle} is missing; run \`npm run bundle\``);
     const flags = [
       `--metrics-bind-address=127.0.0.1:${ports.metrics}`,

@@ -23,6 +23,8 @@ export interface ScopeOptions {
   readonly hostPortCount?: number;
   /** A range of your own, when nothing else runs in the cluster. @default - one that no other scope has */
   readonly hostPorts?: Scope['hostPorts'];
+  /** A folder of bundles to run in place of the built ones. */
+  readonly bundles?: string;
   /** More flags. */
   readonly args?: Partial<Record<ManagerName, readonly string[]>>;
   readonly env?: NodeJS.ProcessEnv;
@@ -74,6 +76,7 @@ export class Scope extends TestNamespace {
     const served = manager === 'game' ? { allocator: this.takePort(), scaler: this.takePort() } : undefined;
     const replica = new ManagerProcess({
       entry,
+      bundles: this.options.bundles,
       logFile: join(this.dir, `${name}.log`),
       ports: { metrics: this.takePort(), health: this.takePort(), webhook: this.takePort(), ...served },
       args: [

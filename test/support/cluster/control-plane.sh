@@ -3,6 +3,19 @@
 
 start() { "${@:2}" >"$CLUSTER_DIR/$1.log" 2>&1 </dev/null & }
 
+# A test stops the program by the process id in NAME.pid, and keeps it down for as long as NAME.held exists.
+keep_running() {
+  while true; do
+    "${@:2}" &
+    echo $! >"$1.pid"
+    wait $! || true
+    while sleep 0.2 && [[ -e $1.held ]]; do :; done
+  done
+}
+
+# Only the fault suite kills parts of the control plane.
+start_part() { start "$1" ${FOR_FAULTS:+keep_running "$1"} "${@:2}"; }
+
 await() {
   local deadline=$((SECONDS + 120))
   while ((SECONDS < deadline)); do
@@ -46,7 +59,8 @@ YAML
   start etcd etcd --data-dir etcd --unsafe-no-fsync --quota-backend-bytes 8589934592 \
     --listen-client-urls "$etcd" --advertise-client-urls "$etcd" --listen-peer-urls "http://127.0.0.1:$ETCD_PEER_PORT" \
     --experimental-watch-progress-notify-interval 5s
-  start apiserver kube-apiserver --etcd-servers="$etcd" --secure-port="$API_PORT" --advertise-address=$NODE_IP \
+  start_part apiserver kube-apiserver --etcd-servers="$etcd" --secure-port="$API_PORT" --advertise-address=$NODE_IP \
+    ${FOR_FAULTS:+--storage-media-type=application/json} \
     --tls-cert-file=tls.crt --tls-private-key-file=tls.key --token-auth-file=tokens.csv --client-ca-file=client-ca.crt \
     --authorization-mode=Node,RBAC --service-cluster-ip-range=10.96.0.0/16 --allow-privileged \
     --service-account-issuer=https://kubernetes.default.svc \
@@ -57,9 +71,9 @@ YAML
 
 start_controllers() {
   local client=(--kubeconfig="$KUBECONFIG" --leader-elect=false --secure-port=0 --kube-api-qps=1000 --kube-api-burst=2000)
-  start controller-manager kube-controller-manager "${client[@]}" --use-service-account-credentials \
+  start_part controller-manager kube-controller-manager "${client[@]}" --use-service-account-credentials \
     --service-account-private-key-file=sa.key --root-ca-file=tls.crt \
     --flex-volume-plugin-dir="$CLUSTER_DIR/flex"
-  start scheduler kube-scheduler "${client[@]}"
+  start_part scheduler kube-scheduler "${client[@]}"
   start stand-ins env -C "$project" node --import tsx test/support/stand-ins/main.ts
 }

@@ -53,16 +53,6 @@ start_private_registry() {
   serve_registry private-registry "$PRIVATE_REGISTRY" "auth: {htpasswd: {realm: test, path: $CLUSTER_DIR/htpasswd}}"
 }
 
-# A test stops containerd by its process id, and keeps it down for as long as containerd.held exists.
-keep_containerd_running() {
-  while true; do
-    containerd --config containerd.toml &
-    echo $! >containerd.pid
-    wait $! || true
-    while sleep 0.2 && [[ -e containerd.held ]]; do :; done
-  done
-}
-
 # Compressing Node's layer takes longer than starting the cluster, so the registry's files are cached whole.
 start_registry() {
   local cached draft
@@ -99,7 +89,7 @@ registry.mirrors."*".endpoint = ["http://$REGISTRY"]
 registry.mirrors."docker.io".endpoint = ["http://$REGISTRY"]
 registry.mirrors."$PRIVATE_REGISTRY".endpoint = ["http://$PRIVATE_REGISTRY"]
 TOML
-  start containerd keep_containerd_running
+  start containerd keep_running containerd containerd --config containerd.toml
   start_registry
   start_private_registry
 }

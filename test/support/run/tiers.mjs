@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { filesOf, jest } from './jest.mjs';
-import { browserObstacle, inCluster, KUBERNETES, node, obstacle } from './launch.mjs';
+import { browserObstacle, inCluster, KUBERNETES, launch, node, obstacle } from './launch.mjs';
 
 const testCluster = (...args) => node('test/support/run/test-cluster.mjs', ...args);
 
@@ -51,15 +51,20 @@ export async function browserTiers(args) {
 
 export async function clusterTiers(args) {
   const files = filesOf(['cluster', 'installed'], args);
-  if (files.length === 0) return [];
+  const faults = filesOf(['faults'], args);
+  if (files.length + faults.length === 0) return [];
   const why = obstacle();
   if (why) return [skipped('cluster tests', why)];
   const run = (command, flags) => tally((scratch) => inCluster(command, { ...flags, env: { RESULTS_DIR: scratch } }));
-  const tallies = [await run(testCluster(...args))];
+  const tallies = files.length > 0 ? [await run(testCluster(...args))] : [];
   const crds = files.find((file) => file.endsWith('/cluster/crds.test.ts'));
   if (crds) {
     console.error(`The CRDs again, on Kubernetes ${KUBERNETES.oldest}:`);
     tallies.push(await run(testCluster(crds), { version: KUBERNETES.oldest, noNode: true }));
+  }
+  if (faults.length > 0) {
+    const command = node('test/support/run/test-faults.mjs');
+    tallies.push(await tally((scratch) => launch(command, { env: { ...process.env, RESULTS_DIR: scratch } })));
   }
   return tallies;
 }

@@ -3,6 +3,7 @@ import { Pods, resource, Services } from '../../../lib/api/core';
 import { sameJson } from '../../../lib/api/equality';
 import type { Resource } from '../../../lib/api/resource';
 import { tolerate } from '../api';
+import { eventually } from '../eventually';
 import type { TestNamespace } from '../namespace';
 
 const GATEWAY_API = 'gateway.networking.k8s.io';
@@ -162,6 +163,8 @@ export async function runCloudStandIn(scope: TestNamespace) {
 /** A write that loses a race needs no retry, because the version that won is answered too. */
 function answer(scope: TestNamespace, kind: Resource, respond: (object: any) => Promise<void>) {
   return scope.watch(kind, (object, gone) => {
-    if (!gone && !object.metadata.deletionTimestamp) void respond(object).catch(tolerate(403, 404, 409));
+    // An API server that is restarting is asked again.
+    if (!gone && !object.metadata.deletionTimestamp)
+      void eventually(() => respond(object).catch(tolerate(403, 404, 409)));
   });
 }

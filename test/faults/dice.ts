@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+
+/** Random choices that follow from a seed. Each purpose has a sequence of its own, so that timing shifts no other. */
+export class Dice {
+  private throws = 0;
+
+  constructor(private readonly seed: string) {}
+
+  for(purpose: string | number) {
+    return new Dice(`${this.seed}/${purpose}`);
+  }
+
+  /** Both ends are included. */
+  between(min: number, max: number) {
+    const digest = createHash('sha256').update(`${this.seed}#${this.throws++}`).digest();
+    return min + (digest.readUInt32BE() % (max - min + 1));
+  }
+
+  chance(percent: number) {
+    return this.between(1, 100) <= percent;
+  }
+
+  pick<T>(items: readonly T[]): T | undefined {
+    return items[this.between(0, Math.max(items.length - 1, 0))];
+  }
+
+  shuffled<T>(items: readonly T[]): T[] {
+    const rest = [...items];
+    return items.flatMap(() => rest.splice(this.between(0, rest.length - 1), 1));
+  }
+}

@@ -1,0 +1,231 @@
+import { readFileSync } from 'node:fs';
+import type { ServerResponse } from 'node:http';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Nodes, Pods } from '../../lib/api/core';
+import { api, cluster, eventually, restartContainerd, simulate } from '../support';
+import { pathOf, tolerate } from '../support/api';
+import type { Interception } from '../support/api-proxy';
+import { simulatedNode } from '../support/stand-ins/simulation';
+import type { Dice } from './dice';
+import type { ManagerPair } from './managers';
+import type { Stage } from './stage';
+
+interface Fault {
+  /** How many of it a round has. */
+  readonly perRound: number;
+  /** Faults that answer alike wait for each other. All others overlap. */
+  readonly excludes?: (target: ManagerPair) => string;
+  /** Ends when the fault has struck and is over. */
+  inject(stage: Stage, target: ManagerPair, dice: Dice): Promise<unknown>;
+}
+
+const pidOf = (name: string) => Number(readFileSync(join(cluster.dir, `${name}.pid`), 'utf8'));
+const isLease = (url = '') => url.includes('/leases');
+const isWatch = (url = '') => url.includes('watch=true');
+
+function refuse(response: ServerResponse, code: number, reason: string) {
+  const status = { kind: 'Status', apiVersion: 'v1', status: 'Failure', code, reason, message: 'an injected fault' };
+  const headers = { 'content-type': 'application/json', ...(code === 429 && { 'retry-after': '1' }) };
+  return !!response.writeHead(code, headers).end(JSON.stringify(status));
+}
+
+/** Keeps a rule in force for a while, and in any case until it has struck. */
+async function during<A extends unknown[]>(
+  forMs: number,
+  rules: Set<(...args: A) => any>,
+  rule: (...args: A) => boolean,
+) {
+  let struck = false;
+  const noting = (...args: A) => rule(...args) && (struck = true);
+  rules.add(noting);
+  try {
+    await sleep(forMs);
+    await eventually(() => struck);
+  } finally {
+    rules.delete(noting);
+  }
+}
+
+const answer = (code: number, reason: string): Fault => ({
+  perRound: 2,
+  inject: (_, { interceptions }, dice) =>
+    during(dice.between(1000, 3000), interceptions, (_, response) => dice.chance(40) && refuse(response, code, reason)),
+});
+
+const ofLeader = (inject: (target: ManagerPair, replaced: () => Promise<unknown>, pid: number) => Promise<void>) => ({
+  perRound: 2,
+  excludes: ({ name }: ManagerPair) => name,
+  async inject(_: Stage, target: ManagerPair) {
+    const { pid } = await target.leader();
+    const holder = target.holder();
+    await inject(target, () => eventually(() => target.holder() !== holder), pid!);
+  },
+});
+
+export const FAULTS = {
+  'kill a leader': ofLeader(async ({ replicas }, replaced, leader) => {
+    await replicas.find(({ pid }) => pid === leader)!.stop('SIGKILL');
+    await replaced();
+  }),
+
+  'freeze a leader past its lease': ofLeader(async ({ replicas }, replaced, leader) => {
+    const frozen = () => replicas.some(({ pid }) => pid === leader);
+    process.kill(leader, 'SIGSTOP');
+    await replaced().finally(() => frozen() && process.kill(leader, 'SIGCONT'));
+    await eventually(() => !frozen());
+  }),
+
+  'restart the API server': {
+    perRound: 1,
+    async inject({ managers }) {
+      // As behind a load balancer. Until it is ready it has not read its roles, and would deny everything.
+      const unreachable: Interception = (_, response) => !!response.destroy();
+      const before = pidOf('apiserver');
+      process.kill(before, 'SIGKILL');
+      for (const { interceptions } of managers) interceptions.add(unreachable);
+      await eventually(async () => pidOf('apiserver') !== before && (await api.request('GET', '/readyz')));
+      for (const { interceptions } of managers) interceptions.delete(unreachable);
+      // Where these hold leases, an outage ends them too. Left running, they would back off for a minute or more.
+      for (const name of ['controller-manager', 'scheduler']) process.kill(pidOf(name), 'SIGKILL');
+    },
+  },
+
+  'compact etcd': {
+    perRound: 1,
+    async inject({ observer }, { proxy, interceptions }) {
+      await observer.compact();
+      // The API server's cache would hide it from watches, so they are told what they would hear without one.
+      const expired = during(
+        1500,
+        interceptions,
+        ({ url }, response) => isWatch(url) && refuse(response, 410, 'Expired'),
+      );
+      proxy.cutWatches();
+      await expired;
+    },
+  },
+
+  'cut watches': {
+    perRound: 2,
+    async inject(_, { proxy }) {
+      await eventually(() => proxy.watchCount() > 0);
+      proxy.cutWatches();
+    },
+  },
+
+  // Only some kinds, so that a manager's caches disagree with each other.
+  'stall watches': {
+    perRound: 4,
+    async inject(_, { proxy }, dice) {
+      const kinds = ['pods', 'gameservers', 'statefulsets', 'gameserversets', 'services', 'portclaims'];
+      const more = ['persistentvolumeclaims', 'gameserverrestores', 'jobs'].filter(() => dice.chance(40));
+      const stalled = [...dice.shuffled(kinds).slice(0, 3), ...more];
+      await eventually(() => proxy.watchCount() > 0);
+      const resume = proxy.muteWatches((url) => stalled.some((kind) => url.includes(`/${kind}?`)));
+      await sleep(dice.between(2000, 5000));
+      resume();
+    },
+  },
+
+  'answer 429': answer(429, 'TooManyRequests'),
+  'answer 500': answer(500, 'InternalError'),
+
+  'lose replies to writes': {
+    perRound: 2,
+    inject: (_, { replyLosses }, dice) =>
+      during(
+        dice.between(1500, 4000),
+        replyLosses,
+        ({ method, url }, { statusCode }) =>
+          method !== 'GET' && statusCode! < 300 && dice.chance(isLease(url) ? 15 : 50),
+      ),
+  },
+
+  // The manager can then neither hear of its write nor look it up.
+  'lose a reply and then the network': {
+    perRound: 2,
+    async inject(_, { proxy, replyLosses, interceptions }) {
+      const resume = proxy.muteWatches((url) => url.includes('/gameservers?'));
+      await during(3000, replyLosses, ({ method, url = '' }, { statusCode }) => {
+        if (method === 'GET' || statusCode! >= 300 || isLease(url) || /\/(status|events)/.test(url)) return false;
+        const unreachable: Interception = (request, response) => !isLease(request.url) && !!response.destroy();
+        interceptions.add(unreachable);
+        setTimeout(() => interceptions.delete(unreachable), 100);
+        return true;
+      }).finally(resume);
+    },
+  },
+
+  'restart containerd': {
+    perRound: 1,
+    excludes: () => 'containerd',
+    inject: (_stage, _target, dice) => restartContainerd(() => sleep(dice.between(0, 1500))),
+  },
+
+  'remove a node': {
+    perRound: 1,
+    excludes: () => 'nodes',
+    async inject({ scope, nodes, occupancy }, _, dice) {
+      const [name] = nodes.splice(dice.between(0, nodes.length - 1), 1) as [string];
+      occupancy.lostNodes.add(name);
+      await eventually(() => api.delete(Nodes, { name }));
+      const fresh = `${scope.pool}-new-${occupancy.lostNodes.size}`;
+      await eventually(() => api.create(Nodes, simulatedNode(fresh, { pool: scope.pool })).catch(tolerate(409)));
+      nodes.push(fresh);
+    },
+  },
+} satisfies Record<string, Fault>;
+
+export type FaultName = keyof typeof FAULTS;
+
+const ROUND = Object.entries(FAULTS).flatMap(([name, { perRound }]) =>
+  Array.from({ length: perRound }, (_, index) => ({ name: name as FaultName, index })),
+);
+export const FAULTS_PER_ROUND = ROUND.length;
+
+/** Each round is in an order of its own, and hits both managers alike. */
+function* schedule(dice: Dice) {
+  for (let round = 0; ; round++) {
+    for (const { name, index } of dice.shuffled(ROUND)) {
+      // More often, and Kubernetes' own controllers would spend the run backing off.
+      if (name !== 'restart the API server' || round % 2 === 0) yield { name, manager: (index + round) % 2 };
+    }
+  }
+}
+
+export async function injectFaults(stage: Stage, count: number, dice: Dice, enough: () => boolean) {
+  const { journal, managers } = stage;
+  const busy = new Map<string, Promise<unknown>>();
+  let number = 0;
+  for (const { name, manager } of schedule(dice)) {
+    if (++number > count || enough()) break;
+    const [fault, target, own] = [FAULTS[name] as Fault, managers[manager]!, dice.for(number)];
+    const [label, lane] = [`fault ${number}: ${name} (${target.name})`, fault.excludes?.(target) ?? String(number)];
+    const strike = async () => {
+      journal.note(label);
+      await fault.inject(stage, target, own);
+      journal.count(name);
+      journal.note(`${label} is over`);
+    };
+    const over = (busy.get(lane) ?? Promise.resolve())
+      .then(strike)
+      .catch((error) => journal.violation('suite failed', 'fault', `${label}: ${error}`));
+    busy.set(lane, over);
+    // Other faults would be wasted on managers that can reach nothing.
+    if (name === 'restart the API server') await over.then(() => Promise.all(managers.map((pair) => pair.leader())));
+    await sleep(dice.between(500, 2200));
+  }
+  await Promise.all(busy.values());
+}
+
+/** Ends simulated pods that are slow to stop, and those of a lost node, which Kubernetes leaves for a minute. */
+export async function collectPods({ observer, occupancy }: Stage) {
+  const isDue = (pod: any) =>
+    occupancy.lostNodes.has(pod.spec.nodeName) ||
+    (pod.metadata.annotations?.[simulate.terminating] && Date.parse(pod.metadata.deletionTimestamp) < Date.now());
+  for (const { metadata } of observer.all('Pod').filter(isDue)) {
+    const body = { gracePeriodSeconds: 0, preconditions: { uid: metadata.uid } };
+    await api.request('DELETE', pathOf(Pods, metadata), { body }).catch(() => {});
+  }
+}

@@ -1,0 +1,30 @@
+import { appendFileSync, cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cluster, projectRoot } from '../support';
+
+/** Functions of the product that `--without` replaces, to show that the suite notices. */
+const GUARDS: Record<string, { bundle: string; name: string; answer: string }> = {
+  // The workload manager's look at the server itself, just before it disturbs a pod that lacks the label.
+  'last-look': { bundle: 'workload-manager', name: 'isObjectedTo', answer: 'false' },
+  // The allocator's search for the server that a repeated request was given before.
+  'request-key': { bundle: 'game-manager', name: 'answersRepeat', answer: 'false' },
+  // A restore's wait for the server to stop.
+  'stop-first': { bundle: 'game-manager', name: 'obstacleToWriting', answer: 'undefined' },
+};
+
+/** Answers with a folder of the built bundles, less one guard. */
+export function bundlesWithout(guard: string) {
+  if (!Object.hasOwn(GUARDS, guard)) {
+    throw new Error(`--without takes one of ${Object.keys(GUARDS).join(', ')}, got "${guard}"`);
+  }
+  const { bundle, name, answer } = GUARDS[guard]!;
+  const folder = join(cluster.dir, 'bundles');
+  cpSync(join(projectRoot, 'build', 'bundles'), folder, { recursive: true });
+  const file = join(folder, `${bundle}.js`);
+  if (!new RegExp(`function\\s${name}\\(`).test(readFileSync(file, 'utf8'))) {
+    throw new Error(`${bundle} no longer has a function ${name}; name its successor in ${__filename}`);
+  }
+  // A bundle is one scope, and of two declarations the later one counts.
+  appendFileSync(file, `\nfunction ${name}() { return ${answer}; }\n`);
+  return folder;
+}

@@ -1,0 +1,119 @@
+import * as facts from './facts';
+import { allocationOn, isLive, labelOf, nameOf, REQUEST, setOf } from './facts';
+import type { Invariant, Journal } from './journal';
+import type { Observer } from './observer';
+
+function disturbanceOf(now: any, before: any) {
+  if (!isLive(before)) return undefined;
+  if (!isLive(now)) return 'was deleted';
+  if (facts.imageOf(now) !== facts.imageOf(before)) return 'was given another image';
+  if (!facts.isServing(before)) return undefined;
+  if (facts.containerOf(now) !== facts.containerOf(before)) return 'was restarted';
+  return facts.conditionOf(now, 'InPlaceUpdateReady') === 'False' ? 'was made unready for an update' : undefined;
+}
+
+/** Holds the platform to its word: a server with players, or one that a matchmaker was given, is theirs. */
+export class Occupancy {
+  /** Nodes that were removed. Protection does not cover their pods. */
+  readonly lostNodes = new Set<string>();
+  /** Pods, by UID, whose eviction was asked for before they were protected. */
+  readonly evictable = new Set<string>();
+  /** Allocations that a matchmaker was told of. */
+  private readonly promised = new Set<string>();
+  /** Allocations that their matchmaker, a Kill, a deadline or the loss of a node has ended. */
+  private readonly over = new Set<string>();
+  /** The allocator may claim a server, find that it is going, and take another. Only its answer makes a promise. */
+  private readonly ifPromised = new Map<string, () => void>();
+  /** Pods, by UID, that are being updated with good reason. */
+  private readonly forfeited = new Set<string>();
+
+  constructor(
+    private readonly observer: Observer,
+    private readonly journal: Journal,
+  ) {
+    observer.on('Pod', (now, before) => {
+      if (!before || !setOf(before)) return;
+      if (now && facts.noticeOn(now) && !facts.noticeOn(before)) journal.count('occupied servers waited for');
+      const what = disturbanceOf(now, before);
+      if (what) this.judge(before, what);
+      else if (facts.isServing(now) && !facts.isServing(before)) this.forfeited.delete(now.metadata.uid);
+    });
+    observer.on('Service', (now, before) => {
+      const pod = isLive(before) && observer.get('Pod', nameOf(before));
+      const kept = pod && isLive(now) && facts.portsOf(now).join() === facts.portsOf(before).join();
+      // A Service that an earlier pod owns goes with that pod.
+      const earlier = before?.metadata.ownerReferences?.some(
+        ({ kind, uid }: any) => kind === 'Pod' && uid !== pod?.metadata?.uid,
+      );
+      if (isLive(pod) && !kept && !earlier) this.judge(pod, 'lost its public port');
+    });
+    observer.on('GameServer', (now, before) => {
+      const [id, earlier] = [allocationOn(now), allocationOn(before)];
+      if (id === earlier) return;
+      if (earlier && now?.spec.opsState === 'Kill') this.over.add(earlier);
+      if (earlier) this.breach(earlier, 'server given twice', nameOf(before), 'lost its allocation during the match');
+      if (id) this.claimed(id, now);
+    });
+  }
+
+  promise(id: string) {
+    this.promised.add(id);
+    this.ifPromised.get(id)?.();
+  }
+
+  end(id: string) {
+    this.over.add(id);
+  }
+
+  isPromised(server: string) {
+    const id = allocationOn(this.observer.get('GameServer', server));
+    return !!id && this.promised.has(id) && !this.over.has(id);
+  }
+
+  private claimed(id: string, server: any) {
+    const name = nameOf(server);
+    const pod = this.observer.get('Pod', name);
+    if (pod && this.isExcused(pod)) this.over.add(id);
+    if (!isLive(pod)) this.breach(id, 'occupied server disturbed', name, 'was handed out after its pod was deleted');
+    const twin = this.observer
+      .all('GameServer')
+      .find((other) => other !== server && allocationOn(other) && labelOf(other, REQUEST) === labelOf(server, REQUEST));
+    // A claim on a pod that has gone is no server, and goes by itself.
+    if (twin && isLive(this.observer.get('Pod', nameOf(twin))) && !this.ifPromised.has(allocationOn(twin)!)) {
+      this.breach(id, 'server given twice', nameOf(twin), `and ${name} are both allocated to one request`);
+    }
+  }
+
+  private judge(pod: any, what: string) {
+    const name = nameOf(pod);
+    const server = this.observer.get('GameServer', name);
+    const id = allocationOn(server);
+    const expired = this.isPastDeadline(pod);
+    if (expired && (id || facts.playersOn(pod))) this.journal.count('deadlines passed');
+    if (expired || this.isExcused(pod) || server?.spec.opsState === 'Kill' || this.forfeited.has(pod.metadata.uid)) {
+      this.forfeited.add(pod.metadata.uid);
+      if (id) this.over.add(id);
+    } else if (facts.playersOn(pod) > 0) {
+      this.journal.violation('occupied server disturbed', name, `${what} with players on it`);
+    } else if (id) {
+      this.breach(id, 'occupied server disturbed', name, `${what} during a match`);
+    }
+  }
+
+  private isExcused({ metadata, spec }: any) {
+    return this.lostNodes.has(spec.nodeName) || this.evictable.has(metadata.uid);
+  }
+
+  private isPastDeadline(pod: any) {
+    const notice = facts.noticeOn(pod);
+    const waitSeconds = this.observer.get('GameServerSet', setOf(pod)!)?.spec.shardkit.protection.maxWaitSeconds;
+    return !!notice && Date.now() >= Math.max(Date.parse(notice.until), Date.parse(notice.since) + waitSeconds * 1000);
+  }
+
+  private breach(id: string, invariant: Invariant, subject: string, detail: string) {
+    if (this.over.has(id) || this.ifPromised.has(id)) return;
+    const report = () => this.journal.violation(invariant, subject, `${detail} (allocation ${id.slice(0, 8)})`);
+    this.ifPromised.set(id, report);
+    if (this.promised.has(id)) report();
+  }
+}

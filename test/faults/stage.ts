@@ -1,0 +1,25 @@
+import type { Scope } from '../support/scope';
+import { Journal } from './journal';
+import { ManagerPair } from './managers';
+import { Observer } from './observer';
+import { Occupancy } from './occupancy';
+import { guardPorts, guardVolumes } from './property';
+
+/** What faults and users act on, with every invariant watched. */
+export function stageOf(scope: Scope) {
+  const journal = new Journal();
+  const observer = new Observer(scope.namespace, journal);
+  guardPorts(observer, journal);
+  guardVolumes(observer, journal);
+  return {
+    scope,
+    journal,
+    observer,
+    occupancy: new Occupancy(observer, journal),
+    managers: (['game', 'workload'] as const).map((name) => new ManagerPair(name, scope, observer, journal)),
+    /** The simulated nodes that exist now. */
+    nodes: [] as string[],
+  };
+}
+
+export type Stage = ReturnType<typeof stageOf>;

@@ -1,0 +1,155 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { AllocatorClient } from '../../lib/allocator/client';
+import { Nodes, Pods } from '../../lib/api/core';
+import { GameServers } from '../../lib/api/kinds/game-server';
+import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import { api, eventually } from '../support';
+import { pathOf, tolerate } from '../support/api';
+import type { Dice } from './dice';
+import { isLive, isServing, isShielded, nameOf, PLAYERS, setOf } from './facts';
+import { BUSY_SETS } from './sets';
+import type { Stage } from './stage';
+
+interface Turn extends Stage {
+  readonly set: string;
+  readonly dice: Dice;
+  readonly clients: readonly AllocatorClient[];
+  /** Lets a match run, but not beyond the end of the faults. */
+  readonly linger: (ms: number) => Promise<unknown>;
+}
+
+/** Answers false when there was nothing to act on. */
+type Action = (turn: Turn) => Promise<unknown>;
+
+const PATIENT = { timeoutMs: 120_000 };
+
+const editContainer = ({ scope, set }: Turn, field: string, value: unknown) => {
+  const path = `/spec/gameServerTemplate/spec/containers/0/${field}`;
+  return scope.patch(GameServerSets, set, [{ op: 'add', path, value }], { type: 'json' });
+};
+
+/** Players come, as the node daemon would report it. Answers with the way to make them leave. */
+export async function join({ scope, journal }: Stage, pod: any) {
+  const { name, uid, resourceVersion } = pod.metadata;
+  const report = (count: number, condition: object) =>
+    scope.patch(Pods, name, { metadata: { ...condition, annotations: { [PLAYERS]: JSON.stringify({ count }) } } });
+  // With the version, since nobody can join a server that has begun to stop. A write that got no answer may have landed.
+  const joined = await report(3, { resourceVersion }).then(
+    () => true,
+    () => false,
+  );
+  if (joined) journal.note(`user: players join ${name}`);
+  const leave = () => eventually(() => report(0, { uid }).catch(tolerate(404, 409, 422)), PATIENT);
+  return { joined, leave };
+}
+
+const ACTIONS: Record<string, [weight: number, Action]> = {
+  scale: [3, ({ scope, set, dice }) => scope.patch(GameServerSets, set, { spec: { replicas: dice.between(2, 9) } })],
+  'update the image': [2, (turn) => editContainer(turn, 'image', `busybox:${turn.dice.between(1, 1000)}`)],
+  'update by recreation': [
+    1,
+    (turn) => editContainer(turn, 'env', [{ name: 'MAP', value: String(turn.dice.between(1, 1000)) }]),
+  ],
+
+  Kill: [
+    1,
+    async ({ scope, observer, set, dice }) => {
+      const server = dice.pick(observer.all('GameServer').filter((one) => setOf(one) === set));
+      return !!server && scope.patch(GameServers, nameOf(server), { spec: { opsState: 'Kill' } });
+    },
+  ],
+
+  allocate: [
+    10,
+    async ({ occupancy, journal, clients, set, dice, linger }) => {
+      /** As a matchmaker must: the same request, until there is a definite answer. */
+      const insist = <T>(call: (client: AllocatorClient) => Promise<T>) =>
+        eventually(
+          () =>
+            call(dice.pick(clients)!).catch((error) => {
+              if (!['Exhausted', 'Contended'].includes(error.reason)) throw error;
+            }),
+          PATIENT,
+        );
+      const key = randomUUID();
+      const match = await insist((client) => client.allocate({ set, key }));
+      if (!match) return false;
+      journal.note(`user: is given ${match.name} as ${match.id.slice(0, 8)}`);
+      occupancy.promise(match.id);
+      await linger(dice.between(500, 9000));
+      occupancy.end(match.id);
+      const ending = dice.chance(20) ? 'end' : 'release';
+      await insist((client) => client[ending](match));
+      return journal.note(`user: ${ending}s ${match.name}`);
+    },
+  ],
+
+  'join and leave': [
+    4,
+    async (turn) => {
+      const pod = turn.dice.pick(turn.observer.all('Pod').filter((one) => setOf(one) === turn.set && isServing(one)));
+      if (!pod) return false;
+      const { joined, leave } = await join(turn, pod);
+      if (joined) await turn.linger(turn.dice.between(1000, 12_000));
+      await leave();
+      return joined;
+    },
+  ],
+
+  drain: [
+    1,
+    async (turn) => {
+      const name = turn.dice.pick(turn.nodes)!;
+      const cordon = (unschedulable: boolean) =>
+        eventually(() => api.patch(Nodes, { name }, { spec: { unschedulable } }).catch(tolerate(404)), PATIENT);
+      await cordon(true);
+      for (let attempt = 0; attempt < 4; attempt++) {
+        const pods = turn.observer.all('Pod').filter((pod) => pod.spec.nodeName === name && isLive(pod));
+        await Promise.all(pods.map((pod) => evict(turn, pod)));
+        await turn.linger(1000);
+      }
+      await cordon(false);
+    },
+  ],
+};
+
+async function evict({ occupancy, journal }: Stage, pod: any) {
+  const { name, namespace, uid } = pod.metadata;
+  if (!isShielded(pod) && !occupancy.isPromised(name)) occupancy.evictable.add(uid);
+  const deleteOptions = { preconditions: { uid } };
+  const body = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace }, deleteOptions };
+  try {
+    await api.request('POST', pathOf(Pods, pod.metadata, 'eviction'), { body });
+    journal.note(`user: evicted ${name}`);
+  } catch (error: any) {
+    if (error.code !== 429) return;
+    occupancy.evictable.delete(uid);
+    journal.count('evictions refused');
+  }
+}
+
+export const ACTION_NAMES = Object.keys(ACTIONS);
+const DECK = Object.entries(ACTIONS).flatMap(([name, [weight]]) => Array<string>(weight).fill(name));
+
+/** Acts until the signal, and then sees every match and drain to its end. */
+export async function actAsUsers(stage: Stage, clients: readonly AllocatorClient[], dice: Dice, signal: AbortSignal) {
+  const { journal } = stage;
+  setMaxListeners(0, signal);
+  const linger = (ms: number) => sleep(ms, undefined, { signal }).catch(() => {});
+  const underWay: Promise<unknown>[] = [];
+  for (let deck: string[] = []; !signal.aborted; await linger(dice.between(50, 400))) {
+    if (deck.length === 0) deck = dice.shuffled(DECK);
+    const [name, set] = [deck.pop()!, dice.pick(BUSY_SETS)!];
+    journal.note(`user: ${name} (${set})`);
+    const acting = ACTIONS[name]![1]({ ...stage, set, dice: dice.for(underWay.length), clients, linger });
+    underWay.push(
+      acting.then(
+        (result) => result !== false && journal.count(name),
+        (error) => journal.note(`user: cannot ${name} (${set}): ${error}`),
+      ),
+    );
+  }
+  await Promise.all(underWay);
+}
