@@ -29,6 +29,12 @@ test('a set is scaled past an ownership warning, paused, resumed, rolled back an
   await see('This affects no players.');
   await dialog.getByLabel('Servers').fill('1');
   await see('This affects 5 players.');
+  expect(await dialog.getByText('volumes are deleted').count()).toBe(0);
+  await button('Cancel', dialog).click();
+  await us.put(duel({ scalingDeletesVolumes: true }));
+  await button('Scale').click();
+  await dialog.getByLabel('Servers').fill('1');
+  await see('Their volumes are deleted too');
   await button('Scale', dialog).click();
   await see('Flux will put replicas back.');
   await button('Scale', dialog).click();

@@ -75,6 +75,14 @@ test.each([
   );
 });
 
+test('under autoscaling, scaling spares all that is not idle alike, as the controller does', () => {
+  const autoscaling = { min: 0, max: 9 };
+  const last = (protection: boolean, ...own: object[]) =>
+    names(removedBy(1, some(...own), { protection, autoscaling }));
+  expect(last(false, { players: 0 }, { players: 3 })).toEqual(['arena-0']);
+  expect(last(true, { players: 0, networkDisabled: true }, { players: 3 })).toEqual(['arena-1']);
+});
+
 test('players that nobody counts are not shown as none', () => {
   expect(audience(some({}))).toMatchObject({ known: false });
   expect(audience(some({ players: 2, capacity: 8 }, {}))).toMatchObject({

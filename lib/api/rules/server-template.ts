@@ -56,8 +56,20 @@ function settingFaults(setting: TemplateSetting, earlier: TemplateSetting[], con
 }
 
 function isPastedIntoScript(env: string, container: Container | undefined): boolean {
-  const words = [...(container?.command ?? []), ...(container?.args ?? [])];
-  const shell = words.findIndex((word) => /(^|\/)(ba|a|da|z)?sh$/.test(word));
-  const flag = words.findIndex((word, index) => index > shell && /^-[a-z]*c$/.test(word));
-  return shell >= 0 && flag >= 0 && !!words[flag + 1]?.includes(`$(${env})`);
+  const { command = [], args = [], env: variables = [], livenessProbe, readinessProbe, startupProbe } = container ?? {};
+  // A variable that is built from the text carries it on.
+  const carriers = [env];
+  const carries = (text = ''): boolean => carriers.some((name) => text.includes(`$(${name})`));
+  for (const { name, value } of variables) if (carries(value)) carriers.push(name);
+  // The kubelet fills variables into probes too.
+  const probes = [livenessProbe, readinessProbe, startupProbe].map((probe) => probe?.exec?.command ?? []);
+  return [[...command, ...args], ...probes].some((words) => carries(scriptIn(words)));
+}
+
+/** What `sh -c` runs: the first word after that flag which is neither an option nor the value of `-o`. */
+function scriptIn(words: readonly string[]): string | undefined {
+  const shell = words.findIndex((word) => /(^|\/)(ba|a|da|k|z)?sh$/.test(word));
+  const flag = words.findIndex((word, index) => index > shell && /^-[a-z]+$/i.test(word) && word.includes('c'));
+  if (shell < 0 || flag < 0) return undefined;
+  return words.find((word, index) => index > flag && !/^[-+]/.test(word) && !/^[-+][a-z]*o$/i.test(words[index - 1]!));
 }

@@ -129,6 +129,9 @@ export function setViewOf(
     autoscaling: autoscaling && { min: autoscaling.min ?? 0, max: autoscaling.max },
     scaledBy,
     protection: !!protection,
+    scalingDeletesVolumes:
+      spec.persistentVolumeClaimRetentionPolicy?.whenScaled === 'Delete' &&
+      !!spec.gameServerTemplate?.volumeClaimTemplates?.length,
     backups: !!backup,
     dedicated,
     stopped: dedicated && IdSet.of(heldIds).has(0),

@@ -1,6 +1,7 @@
 import { Size, Testing } from 'cdk8s';
 import { ControllerImage, HubAgent, ServerTemplate } from 'shardkit';
 import { instanceOf } from '../../../lib/hub/agent/instance';
+import { setViewOf } from '../../../lib/hub/agent/views';
 
 const image = ControllerImage.fromRegistry('registry.example.com/shardkit:1');
 const AGENT = { hubUrl: 'https://hub.example.com', tokenSecret: 'hub-token', namespaces: ['games', 'events'], image };
@@ -82,6 +83,23 @@ describe('ServerTemplate', () => {
     expect(Object.values(service.spec!.selector!)).toEqual(['mine', 'mine-0']);
   });
 
+  test.each(['Retain', 'Delete'])('the hub is told whether scaling down deletes volumes: %s', (whenScaled) => {
+    const { set } = instanceOf(template, 'mine', { motd: 'Hi' });
+    const spec = { ...set.spec, persistentVolumeClaimRetentionPolicy: { whenScaled } };
+    expect(setViewOf({ ...set, spec } as any, undefined, undefined).scalingDeletesVolumes).toBe(
+      whenScaled === 'Delete',
+    );
+  });
+
+  test('a text may be an argument of a script, but no part of a probe that is one', () => {
+    const command = ['sh', '-c', 'exec run "$1"', '--', '$(MOTD)'];
+    const [safe] = ofKind(synthesise(ServerTemplate, { ...SERVER, settings: { a: text }, command }), 'ServerTemplate');
+    safe.spec.set.spec.gameServerTemplate.spec.containers[0].livenessProbe = {
+      exec: { command: ['sh', '-c', 'check $(MOTD)'] },
+    };
+    expect(() => instanceOf(safe, 'mine', { a: 'x' })).toThrow('is pasted into a shell script');
+  });
+
   test.each([
     [{ motd: 'a\nop=me' }, 'settings.motd must be one line'],
     [{ motd: 'x'.repeat(21) }, 'settings.motd must be at most 20 characters'],
@@ -100,6 +118,11 @@ describe('ServerTemplate', () => {
       { settings: { a: text }, command: ['/bin/sh', '-ec'], args: ['run $(MOTD)'] },
       'settings.a.env is pasted into a shell script',
     ],
+    ...[
+      { command: ['sh', '-ce', 'run $(MOTD)'] },
+      { command: ['bash', '-c', '-o', 'pipefail', '--', 'run $(MOTD)'] },
+      { command: ['sh', '-c', 'run $(TITLE)'], env: { TITLE: '$(MOTD)!' } },
+    ].map((props): [object, string] => [{ settings: { a: text }, ...props }, 'settings.a.env is pasted']),
     [{ settings: { a: { ...text, min: 1 } } }, 'settings.a.min needs type integer'],
     [{ settings: { a: { ...text, type: 'choice' } } }, 'settings.a.choices is required'],
     [{ settings: { a: { ...settings.slots, default: 1 } } }, 'settings.a.default must be at least 2'],

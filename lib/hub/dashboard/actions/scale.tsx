@@ -4,15 +4,19 @@ import { few } from '../../../api/wording';
 import type { GameSet } from '../../server/contract';
 import { call } from '../data/api';
 import { useFleet } from '../data/watch';
+import { keyOf } from '../model/fleet';
 import { counted } from '../model/format';
 import { removedBy } from '../model/impact';
 import { Field } from '../parts/field';
+import { Notice } from '../parts/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
 
 export function ScaleDialog({ set }: { set: GameSet }): VNode {
   const [replicas, setReplicas] = useState(set.replicas);
-  const servers = useFleet().serversOf(set);
+  const fleet = useFleet();
+  const servers = fleet.serversOf(set);
+  const { scalingDeletesVolumes } = fleet.sets.get(keyOf(set)) ?? set;
   const removed = replicas >= 0 ? removedBy(replicas, servers, set) : [];
   async function run(confirm?: boolean): Promise<string> {
     await call('POST /sets/{cluster}/{namespace}/{name}/scale', { at: set, body: { uid: set.uid, replicas, confirm } });
@@ -36,6 +40,9 @@ export function ScaleDialog({ set }: { set: GameSet }): VNode {
         <>
           <p>As things stand, this removes {few(removed.map(({ name }) => name))}.</p>
           <ImpactNotice servers={removed} waits={set.protection} />
+          {scalingDeletesVolumes && (
+            <Notice tone="bad" title="Their volumes are deleted too, with the worlds on them." />
+          )}
         </>
       )}
     </ActionDialog>

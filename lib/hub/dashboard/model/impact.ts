@@ -33,20 +33,24 @@ export function impactOn<T extends Seen>(servers: readonly T[], current: (server
   return { harmless: false, text: `${text} ${subject} allocated and empty, so players may be on their way.` };
 }
 
-type Removable = Seen & Pick<ServerView, 'id' | 'deletionPriority'>;
+type Removable = Seen &
+  Pick<ServerView, 'id' | 'deletionPriority'> &
+  Partial<Pick<ServerView, 'networkDisabled' | 'drain'>>;
 const PODS: Partial<Record<ServerView['state'], Member['pod']>> = { Deleting: 'terminating', PreDelete: 'draining' };
 
 /** The servers that a scale-down would take as things stand, by the controller's own order. */
 export function removedBy<T extends Removable>(
   replicas: number,
   servers: readonly T[],
-  set: Pick<SetView, 'protection'>,
+  set: Pick<SetView, 'protection' | 'autoscaling'>,
 ): T[] {
-  const member = ({ id, state, opsState, deletionPriority, players }: T): Member => ({
+  const member = ({ id, state, opsState, deletionPriority, players, networkDisabled, drain }: T): Member => ({
     id,
     pod: PODS[state] ?? 'running',
     spec: { opsState, deletionPriority },
-    inUse: set.protection && Boolean(players),
+    inUse: set.autoscaling
+      ? Boolean(players || networkDisabled || drain) || opsState !== 'None'
+      : set.protection && Boolean(players),
     held: state === 'Stopped',
   });
   return servers
