@@ -1,6 +1,8 @@
 /** What one caller or agent may ask of the hub. The API's manual lists them. */
 export const LIMITS = {
   bodyBytes: 256 * 1024,
+  /** Where no credentials are needed. Finding every fault of a large body takes long. */
+  signInBodyBytes: 8 * 1024,
   pageItems: 1000,
   bulkServers: 1000,
   requestsPerSecond: 50,
@@ -24,5 +26,7 @@ export const LIMITS = {
   /** A followed log cannot be slowed down, so its reader is cut off once this much waits for it. */
   logBytes: 8 * 2 ** 20,
   idempotencyKeysPerCaller: 1000,
+  /** Of one caller's answers. Past it the oldest are let go, and their keys stay used. */
+  idempotencyBytesPerCaller: 8 * 2 ** 20,
   idempotencyMs: 3_600_000,
 } as const;

@@ -225,3 +225,10 @@ test('on loopback the link is the only way in, and its cookie alone changes noth
   ]).toEqual([200, 200]);
   expect(agent.commands.map(({ actor }) => actor)).toEqual(['local:ada', 'local:ada']);
 });
+
+test('someone with no credentials cannot make the hub read a large body', async () => {
+  const stranger = (await started()).client();
+  const padded = { token: 'x', ...Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`f${index}`, 0])) };
+  expect((await stranger.post('session', padded)).status).toBe(413);
+  expect((await stranger.post('session', { token: 'x'.repeat(4096) })).status).toBe(401);
+});

@@ -1,21 +1,20 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { decodeText } from '../../../api/saved-text';
 import { messageOf } from '../../../runtime/log';
-import { LIMITS } from '../limits';
 import { Rejection } from './rejection';
 
-function tooLarge(): Rejection {
-  return new Rejection('TooLarge', `body: is over ${LIMITS.bodyBytes / 1024} KiB; split it into several requests`);
+function tooLarge(mostBytes: number): Rejection {
+  return new Rejection('TooLarge', `body: is over ${mostBytes / 1024} KiB; split it into several requests`);
 }
 
 /** No body counts as `{}`. */
-export async function readJson(request: IncomingMessage): Promise<unknown> {
-  if (Number(request.headers['content-length']) > LIMITS.bodyBytes) throw tooLarge();
+export async function readJson(request: IncomingMessage, mostBytes: number): Promise<unknown> {
+  if (Number(request.headers['content-length']) > mostBytes) throw tooLarge(mostBytes);
   const chunks: Buffer[] = [];
   let length = 0;
   await new Promise((resolve, reject) => {
     request.on('data', (chunk: Buffer) => {
-      if ((length += chunk.length) > LIMITS.bodyBytes) reject(tooLarge());
+      if ((length += chunk.length) > mostBytes) reject(tooLarge(mostBytes));
       else chunks.push(chunk);
     });
     request.on('end', resolve).on('error', () => reject(new Rejection('Invalid', 'body: was cut off; send it again')));

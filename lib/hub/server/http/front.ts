@@ -139,7 +139,8 @@ export class Front {
     const at = checked('path', PATH, { ...pattern.exec(url.pathname)?.groups }) as Address;
     if (route.role !== 'anyone') demand(caller!, route.role, 'namespace' in at ? at : undefined);
     const query = checked('query', route.query ?? NOTHING, queryValues(url.searchParams, route.query?.shape ?? {}));
-    const body = method === 'GET' ? {} : checked('body', route.body ?? NOTHING, await readJson(request));
+    const mostBytes = route.role === 'anyone' ? LIMITS.signInBodyBytes : LIMITS.bodyBytes;
+    const body = method === 'GET' ? {} : checked('body', route.body ?? NOTHING, await readJson(request, mostBytes));
     // The body may have taken its time.
     if (caller?.ended.aborted) checkKnown(undefined);
 
