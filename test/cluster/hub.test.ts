@@ -191,7 +191,7 @@ describe('through the HTTP API', () => {
       const path = `templates/eu/${namespace}/survival`;
       await shows(path, { settings: [{ name: 'motd' }, { name: 'slots', default: 10 }] });
       expect(await post(`${path}/servers`, { name: 'mine', settings: { slots: 99 } })).toMatchObject({
-        message: 'settings.motd is required; settings.slots must be at most 40',
+        message: 'body.settings.motd: is required\nbody.settings.slots: must be at most 40',
       });
       const motd = '$(RCON) $$(RCON) $$$(RCON) costs 5$';
       expect(await post(`${path}/servers`, { name: 'mine', settings: { motd } })).toEqual({
