@@ -1,6 +1,7 @@
 import { allocation } from './allocation';
 import { churn } from './churn';
 import { daemon } from './daemon';
+import { dashboard } from './dashboard';
 import { lifeCycle } from './life-cycle';
 import { nodePorts } from './node-ports';
 import { plan } from './plan';
@@ -23,4 +24,5 @@ export const SCENARIOS: readonly Scenario[] = [
   plan,
   daemon,
   allocation,
+  dashboard,
 ];

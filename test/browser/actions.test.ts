@@ -127,10 +127,10 @@ test('a dedicated server is created from a typed form, backed up, restored, stop
   await dialog.getByLabel('Server name').fill('valhalla');
   await dialog.getByLabel('difficulty').selectOption('hard');
   await dialog.getByLabel('pvp').check();
-  await dialog.getByLabel('maxPlayers').fill('33');
+  await dialog.getByLabel('Max players').fill('33');
   await button('Create', dialog).click();
   expect(await dialog.locator('input:invalid').getAttribute('name')).toBe('setting-maxPlayers');
-  await dialog.getByLabel('maxPlayers').fill('8');
+  await dialog.getByLabel('Max players').fill('8');
   await button('Create', dialog).click();
   await see('There is a set called valhalla already.');
   await dialog.getByLabel('Server name').fill('mine');

@@ -84,7 +84,7 @@ test('under autoscaling, scaling spares all that is not idle alike, as the contr
 });
 
 test('players that nobody counts are not shown as none', () => {
-  expect(audience(some({}))).toMatchObject({ known: false });
+  expect(audience(some({}, { state: 'Creating', players: 0 }))).toMatchObject({ known: false });
   expect(audience(some({ players: 2, capacity: 8 }, {}))).toMatchObject({
     value: '2',
     note: 'of 8 places · unknown on 1 server',

@@ -9,6 +9,10 @@ import { ActionDialog } from './dialog';
 /** Keeps a setting called `name` or `action` from shadowing the server's name, or a property of the form. */
 const controlOf = ({ name }: Setting): string => `setting-${name}`;
 
+/** `maxPlayers` becomes `Max players`. */
+const labelOf = (name: string): string =>
+  name.replace(/(?<=[a-z])[A-Z](?![A-Z])/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (first) => first.toUpperCase());
+
 function SettingField({ setting }: { setting: Setting }): VNode {
   const { name, type, description, choices, min, max, maxLength, default: given } = setting;
   const common = { name: controlOf(setting), required: given === undefined };
@@ -17,7 +21,7 @@ function SettingField({ setting }: { setting: Setting }): VNode {
       <div>
         <label class="check">
           <input type="checkbox" name={common.name} defaultChecked={given === true} />
-          <b>{name}</b>
+          <b>{labelOf(name)}</b>
         </label>
         <small>{description}</small>
       </div>
@@ -25,7 +29,7 @@ function SettingField({ setting }: { setting: Setting }): VNode {
   }
   const range = [min !== undefined && `At least ${min}.`, max !== undefined && `At most ${max}.`];
   return (
-    <Field label={name} hint={[description, ...range].filter(Boolean).join(' ') || undefined}>
+    <Field label={labelOf(name)} hint={[description, ...range].filter(Boolean).join(' ') || undefined}>
       {(named) => {
         const shared = { ...named, ...common, defaultValue: String(given ?? '') };
         if (type === 'integer') return <input {...shared} type="number" required min={min} max={max} />;

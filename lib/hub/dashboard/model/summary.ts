@@ -20,9 +20,10 @@ export function occupancy({ players, capacity }: Server): string | undefined {
 
 /** The players of many servers. Where none is counted, that is not the same as none playing. */
 export function audience(servers: readonly Server[]): { value: string; note: string; known: boolean } {
-  const counting = servers.filter(({ players }) => players !== undefined);
-  if (counting.length === 0) return { value: '–', note: 'not counted', known: false };
+  // A server with no pod has no players, which does not show that its set counts them.
+  const counting = servers.filter(({ players, state }) => players || (players === 0 && state === 'Ready'));
   const unknown = servers.filter(({ players, state }) => players === undefined && state === 'Ready').length;
+  if (counting.length === 0) return { value: '–', note: unknown ? 'not counted' : 'no server is ready', known: false };
   const places = sum(counting, ({ capacity }) => capacity);
   const notes = [places && `of ${figure(places)} places`, unknown && `unknown on ${counted(unknown, 'server')}`];
   return {

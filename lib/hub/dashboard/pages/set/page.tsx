@@ -82,7 +82,7 @@ export function SetPage({ id }: { id: string }): VNode {
         <Stat label="Players" {...audience(servers)} />
         <Stat label="Ready" value={`${figure(set.readyReplicas)} of ${figure(set.replicas)}`} note={scaling(set)} />
         <Stat label="In use" value={count('busy')} note="allocated, or with players" />
-        <Stat label="Idle" value={count('idle')} note="ready and empty" />
+        <Stat label="Idle" value={count('idle')} note="ready, with no known players" />
       </dl>
       <div class="stack" data-stale={!isCurrent(set)}>
         <ServerGrid set={set} servers={servers} />
