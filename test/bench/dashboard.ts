@@ -34,27 +34,40 @@ async function fleetOf(scope: Scope, count: number) {
   await startAgent(scope, { hubUrl: hub.url, token: hub.tokens.eu!, caFile: hub.write('trusted', hub.ca) });
   const client = hub.client('viewer');
   await eventually(async () => (await client.get('servers?limit=1')).body.total === count, { timeoutMs: 120_000 });
-  const mark = (id: number, opsState: string) => api.patch(GameServers, { namespace, name: `arena-${id % count}` }, { spec: { opsState } });
+  const mark = (id: number, opsState: string) =>
+    api.patch(GameServers, { namespace, name: `arena-${id % count}` }, { spec: { opsState } });
   return { namespace, count, hub, client, mark };
 }
 
 async function measurePages({ report }: Bench, fleets: Fleet[]) {
   const pages = [
     { name: 'the first page', query: () => '', atMost: 3 },
-    { name: 'a sorted page from the middle', query: ({ count }: Fleet) => `sort=opsState&offset=${count >> 1}`, atMost: 3 },
-    { name: 'a search never made before', query: (_: Fleet, round: number) => `search=${[...round.toString(2)].map((bit) => (Number(bit) ? 'arena' : 'are')).join('+')}` },
+    {
+      name: 'a sorted page from the middle',
+      query: ({ count }: Fleet) => `sort=opsState&offset=${count >> 1}`,
+      atMost: 3,
+    },
+    {
+      name: 'a search never made before',
+      query: (_: Fleet, round: number) =>
+        `search=${[...round.toString(2)].map((bit) => (Number(bit) ? 'arena' : 'are')).join('+')}`,
+    },
   ].map((page) => ({ ...page, times: fleets.map(() => [] as number[]) }));
   // The hubs take turns, and a server changes before each turn, so that no answer can simply be kept.
   for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
     for (const [index, fleet] of fleets.entries()) {
       const { namespace, client, count } = fleet;
       await fleet.mark(round, `round${round}`);
-      await eventually(async () => (await client.get(`servers/eu/${namespace}/arena-${round % count}`)).body.opsState === `round${round}`);
+      await eventually(
+        async () =>
+          (await client.get(`servers/eu/${namespace}/arena-${round % count}`)).body.opsState === `round${round}`,
+      );
       for (const { query, times } of pages) {
         const started = performance.now();
         const { body, text } = await client.get(`servers?limit=100&${query(fleet, round)}`);
         if (round >= WARM_UP_ROUNDS) times[index]!.push(performance.now() - started);
-        if (body.total !== count || body.items.length === 0) throw new Error(`Not a page of ${count}: ${text.slice(0, 200)}`);
+        if (body.total !== count || body.items.length === 0)
+          throw new Error(`Not a page of ${count}: ${text.slice(0, 200)}`);
       }
     }
   }
@@ -67,7 +80,9 @@ async function measurePages({ report }: Bench, fleets: Fleet[]) {
 
 async function measureChanges({ report }: Bench, { namespace, mark }: Fleet, page: Page) {
   let seen = (_opsState: string) => {};
-  const watch = await mirror(GameServers, { namespace, fieldSelector: 'metadata.name=arena-0' }, ({ spec }) => seen(spec.opsState));
+  const watch = await mirror(GameServers, { namespace, fieldSelector: 'metadata.name=arena-0' }, ({ spec }) =>
+    seen(spec.opsState),
+  );
   const [direct, drawn]: [number[], number[]] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
     const word = `change${round}x`;
@@ -82,7 +97,9 @@ async function measureChanges({ report }: Bench, { namespace, mark }: Fleet, pag
     }))`);
     const started = performance.now();
     await Promise.all([
-      new Promise<void>((resolve) => (seen = (opsState) => void (opsState === word && resolve()))).then(() => direct.push(performance.now() - started)),
+      new Promise<void>((resolve) => (seen = (opsState) => void (opsState === word && resolve()))).then(() =>
+        direct.push(performance.now() - started),
+      ),
       page.evaluate('shown').then(() => drawn.push(performance.now() - started)),
       mark(0, word),
     ]);
@@ -122,7 +139,8 @@ async function measureScrolling({ report }: Bench, fleet: Fleet, page: Page) {
   async function amidChanges() {
     let running = true;
     const changing = (async () => {
-      for (let id = 0; running; id++) await Promise.all([fleet.mark(id, `at${Date.now()}`), sleep(1000 / CHANGES_PER_SECOND)]);
+      for (let id = 0; running; id++)
+        await Promise.all([fleet.mark(id, `at${Date.now()}`), sleep(1000 / CHANGES_PER_SECOND)]);
     })();
     const result = await scroll(page);
     running = false;
@@ -163,7 +181,10 @@ export const dashboard: Scenario = {
   run: (bench) =>
     withManagers(NO_MANAGERS, (first) =>
       withManagers(NO_MANAGERS, async (second) => {
-        const [small, large] = await Promise.all([fleetOf(first, Math.ceil(bench.size / 10)), fleetOf(second, bench.size)]);
+        const [small, large] = await Promise.all([
+          fleetOf(first, Math.ceil(bench.size / 10)),
+          fleetOf(second, bench.size),
+        ]);
         await measurePages(bench, [small, large]);
         const browser = await launchChromium();
         try {
@@ -171,7 +192,11 @@ export const dashboard: Scenario = {
           const started = performance.now();
           await go('servers');
           await see(`${bench.size.toLocaleString('en')} servers`);
-          bench.report({ name: 'from opening the page to the whole table', value: performance.now() - started, unit: 'ms' });
+          bench.report({
+            name: 'from opening the page to the whole table',
+            value: performance.now() - started,
+            unit: 'ms',
+          });
           await measureChanges(bench, large, page);
           await measureScrolling(bench, large, page);
           if (problems.length > 0) throw new Error(problems.join('\n'));

@@ -1,7 +1,8 @@
+import { Refusal } from '../../lib/hub/protocol';
 import { useDashboard } from '../support/dashboard/fixture';
 import { sampleHistory } from '../support/dashboard/sample-fleet';
 import { DESKTOP, PHONE, violations, type Visit } from '../support/dashboard/visit';
-import { Refusal } from '../../lib/hub/protocol';
+import { eventually } from '../support/eventually';
 
 const open = useDashboard();
 
@@ -86,7 +87,7 @@ test('every dialog does too', async () => {
   }
 });
 
-test('the audit can fail', async () => {
+test('axe and the watch on the content security policy can both fail', async () => {
   const visit = await open({}, { samples: false });
   await visit.go('');
   await visit.see('Sign in with the token');
@@ -94,4 +95,7 @@ test('the audit can fail', async () => {
     `document.querySelector('h1').style.color = '#eee'; document.querySelector('label').remove()`,
   );
   expect(await violations(visit)).toEqual([expect.stringMatching(/^color-contrast/), expect.stringMatching(/^label/)]);
+  await visit.page.evaluate(`document.body.setAttribute('style', 'color: red')`);
+  await eventually(() => visit.problems.length > 0);
+  expect(visit.problems.splice(0)).toEqual([expect.stringContaining('style-src')]);
 });

@@ -195,8 +195,13 @@ test('with 10,000 servers and the keyboard alone: search, walk, select, act, and
   await page.keyboard.type('swarm');
   await see('10,000 of');
   await tabTo('Select swarm-0');
-  await press('End', 'ArrowUp', 'Space');
+  await press('End');
+  await isOn('Select swarm-9999');
+  await us.remove('servers', 'games/swarm-9999');
   await isOn('Select swarm-9998');
+  await press('ArrowUp');
+  await isOn('Select swarm-9997');
+  await press('ArrowDown', 'Space');
   expect((await page.getByLabel('Select swarm-9998').boundingBox())!.y).toBeLessThan(page.viewportSize()!.height);
   expect(await page.getByRole('row').count()).toBeLessThan(40);
 
@@ -219,8 +224,23 @@ test('with 10,000 servers and the keyboard alone: search, walk, select, act, and
   await see('Open as a table');
   await tabTo('swarm-0');
   await press('End', 'ArrowLeft');
-  await isOn('swarm-9998, In use, 1 player');
+  await isOn('swarm-9997, In use, 1 player');
   expect(await page.locator('.tile').count()).toBeLessThan(400);
   await press('Enter');
-  await page.getByRole('heading', { name: 'swarm-9998' }).waitFor();
+  await page.getByRole('heading', { name: 'swarm-9997' }).waitFor();
+
+  // More than one request can hold.
+  await press('/');
+  await isOn('Search');
+  await page.keyboard.type('swarm-1');
+  await tabTo('Select all');
+  await press('Space');
+  await see('1,111 selected');
+  await tabTo('Restart', 'Shift+Tab');
+  await press('Enter');
+  await see('This affects 1,111 players.');
+  await press('Tab', 'Enter');
+  await see('Restarting 1,111 servers');
+  const restarted = us.commands.slice(1).flatMap(({ servers }: any) => servers.map(({ name }: any) => name));
+  expect([restarted.length, new Set(restarted).size]).toEqual([1111, 1111]);
 });

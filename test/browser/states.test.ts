@@ -7,7 +7,7 @@ import { never, serverView, setView, templateView } from '../support/hub';
 const open = useDashboard();
 
 test('a person signs in at a real provider, returns to the same page, and signs out', async () => {
-  const { page, go, see, button, finish, eu } = await open({}, { oidc: true });
+  const { page, go, see, button, finish, eu, hub } = await open({}, { oidc: true });
   await go('sets/eu-west/games/lobby');
   await page.getByRole('link', { name: 'Continue with single sign-on' }).click();
   await page.getByLabel('Name').fill('otto');
@@ -22,7 +22,7 @@ test('a person signs in at a real provider, returns to the same page, and signs 
   await see('Continue with single sign-on');
   await page.reload();
   await see('Continue with single sign-on');
-  expect(await page.content()).not.toContain('eu-west<');
+  expect((await page.request.get(`${hub.url}/api/v1/servers`)).status()).toBe(401);
 });
 
 test('each role is offered its own actions, and a stale cluster none', async () => {

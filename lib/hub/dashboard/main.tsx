@@ -12,7 +12,7 @@ import { Shell } from './shell';
 
 function App(): VNode {
   const { session, error, expired } = useValue(visit);
-  const [crash] = useErrorBoundary(reportError) as [unknown, unknown];
+  const [crash] = useErrorBoundary((thrown) => reportError(thrown)) as [unknown, unknown];
   if (session?.caller && !crash) return <Shell name={session.caller.name} />;
   const failure = crash ? errorOf(crash) : error;
   return (

@@ -13,7 +13,7 @@ async function main() {
     const { page, go } = await visit(browser, hub, {
       as: 'operator',
       colorScheme: 'dark',
-      viewport: { width: 1360, height: 840 },
+      viewport: { width: 1360, height: 770 },
     });
     await sampleHistory(page);
     await go('sets/eu-west/games/arena');

@@ -11,7 +11,9 @@ const controlOf = ({ name }: Setting): string => `setting-${name}`;
 
 /** `maxPlayers` becomes `Max players`. */
 const labelOf = (name: string): string =>
-  name.replace(/(?<=[a-z])[A-Z](?![A-Z])/g, (letter) => ` ${letter.toLowerCase()}`).replace(/^./, (first) => first.toUpperCase());
+  name
+    .replace(/(?<=[a-z])[A-Z](?![A-Z])/g, (letter) => ` ${letter.toLowerCase()}`)
+    .replace(/^./, (first) => first.toUpperCase());
 
 function SettingField({ setting }: { setting: Setting }): VNode {
   const { name, type, description, choices, min, max, maxLength, default: given } = setting;

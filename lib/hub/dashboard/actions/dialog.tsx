@@ -50,6 +50,7 @@ export function ActionDialog({ title, verb, danger, obstacle, run, children }: A
   const [{ sending, error, outcome }, setState] = useState<{ sending?: boolean; error?: ApiError; outcome?: VNode }>(
     {},
   );
+  const [mine] = useState(opened.value);
   const warned = error?.code === 'NeedsConfirmation';
   const focus = (selector: string): void => dialog.current?.querySelector<HTMLElement>(selector)?.focus();
 
@@ -65,7 +66,6 @@ export function ActionDialog({ title, verb, danger, obstacle, run, children }: A
   useLayoutEffect(() => outcome && focus('button'), [outcome]);
 
   async function submit(form: HTMLFormElement): Promise<void> {
-    const mine = opened.value;
     setState({ sending: true, error: warned ? error : undefined });
     const next = await run(warned || undefined, new FormData(form)).then(
       (result) => ({ result, error: undefined }),
@@ -76,14 +76,14 @@ export function ActionDialog({ title, verb, danger, obstacle, run, children }: A
       toast(next.result);
       if (open) closeDialog();
     } else if (open) setState({ outcome: next.result, error: next.error });
-    else if (next.error) toast(`${title}: ${next.error.message}`, 'bad');
+    else toast(`${title}: ${next.error?.message ?? 'see the table for how it went'}`, 'warning');
   }
 
   return (
     <dialog
       ref={dialog}
       aria-labelledby="dialog-title"
-      onClose={closeDialog}
+      onClose={() => opened.value === mine && closeDialog()}
       onCancel={(event) => sending && event.preventDefault()}
     >
       <form

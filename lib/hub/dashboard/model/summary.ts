@@ -8,8 +8,9 @@ export function markOf(set: GameSet): { label: string; tone: Tone; icon?: 'stop'
   if (set.state === 'stalled') return { label: 'Stalled', tone: 'bad' };
   if (set.stopped) return { label: 'Stopped', tone: 'neutral', icon: 'stop' };
   if (set.paused) return { label: 'Paused', tone: 'warning', icon: 'pause' };
-  if (!set.rolledOut && set.updatedReplicas < set.currentReplicas)
-    return { label: 'Rolling out', tone: 'moving', icon: 'up' };
+  const outdated = set.rolledOut ? 0 : set.currentReplicas - set.updatedReplicas;
+  if (outdated > 0 && outdated <= set.partition) return { label: 'Canary', tone: 'moving', icon: 'pause' };
+  if (outdated > 0) return { label: 'Rolling out', tone: 'moving', icon: 'up' };
   return set.state === 'ready' ? { label: 'Ready', tone: 'good' } : { label: 'In progress', tone: 'moving' };
 }
 

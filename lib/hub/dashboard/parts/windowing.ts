@@ -30,6 +30,7 @@ export interface Window<T> {
 
 const CONTROLS = 'a, input';
 const itemAround = (target: EventTarget | null): HTMLElement | null => (target as Element).closest('[data-index]');
+const placeOf = (control: Element): number => [...itemAround(control)!.querySelectorAll(CONTROLS)].indexOf(control);
 
 /** Draws only the part of a long list that is in sight, and lets the arrow keys walk all of it. */
 export function useWindow<T extends { key: string }>(items: readonly T[], layout: Layout): Window<T> {
@@ -61,7 +62,11 @@ export function useWindow<T extends { key: string }>(items: readonly T[], layout
     !held.key || items[held.index]?.key === held.key ? held.index : items.findIndex(({ key }) => key === held.key);
   const current = found >= 0 ? found : Math.min(held.index, items.length - 1);
 
+  // The focus is also put back when its item has moved or gone, since the browser drops it then.
+  const focused = ref.current?.contains(document.activeElement) ? document.activeElement : null;
+  const controlInFocus = focused && itemAround(focused) ? placeOf(focused) : undefined;
   useLayoutEffect(() => {
+    if (document.activeElement === document.body) controlToFocus.current ??= controlInFocus;
     if (controlToFocus.current === undefined) return;
     const controls = ref.current!.querySelector(`[data-index="${current}"]`)?.querySelectorAll<HTMLElement>(CONTROLS);
     controls?.[controlToFocus.current]?.focus({ preventScroll: true });
@@ -82,7 +87,7 @@ export function useWindow<T extends { key: string }>(items: readonly T[], layout
     const element = ref.current!;
     const top = Math.floor(index / columns) * rowPx;
     element.scrollTop = Math.min(top, Math.max(element.scrollTop, top + rowPx + headerPx - size.height));
-    controlToFocus.current = [...from.querySelectorAll(CONTROLS)].indexOf(event.target as Element);
+    controlToFocus.current = placeOf(event.target as Element);
     setHeld({ key: items[index]?.key, index });
   }
 

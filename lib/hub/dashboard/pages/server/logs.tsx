@@ -65,9 +65,9 @@ export function Logs({ server, containers }: { server: Row; containers: readonly
   const life = [server.uid, server.state, server.restarts, isCurrent(server)].join();
   const followed = useRef(life);
   useEffect(() => {
-    if (!ended || followed.current === life || !isCurrent(server)) return;
+    if (!ended || followed.current === life) return;
     followed.current = life;
-    again();
+    if (isCurrent(server)) again();
   }, [ended, life]);
 
   const view = useRef<HTMLDivElement>(null);
