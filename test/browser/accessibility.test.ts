@@ -45,6 +45,10 @@ test('every page passes axe and fits, in both themes and on a phone', async () =
   await button('Sign out').click();
   await see('Sign in with the token');
   await audit(visit, 'signing in');
+  await page.getByLabel('Token').fill(visit.hub.tokens.roleless);
+  await page.keyboard.press('Enter');
+  await see('No access yet');
+  await audit(visit, 'with no role');
 });
 
 test('every dialog does too', async () => {

@@ -49,6 +49,7 @@ test('each role is offered its own actions, and a stale cluster none', async () 
 
   await button('Sign out').click();
   await signIn(hub.tokens.mixed);
+  await see('Needs attention');
   expect(await offered(...world)).toEqual(['Copy address']);
   expect(await offered('sets/eu-west/games/lobby', 'Back-off')).toEqual(['Scale', 'Allocate', 'Pause', 'Roll back']);
   expect(await offered('sets/ap-south/games/arena', 'Could not load the events')).toEqual(['Try again']);

@@ -3,7 +3,7 @@ import { useErrorBoundary } from 'preact/hooks';
 import { errorOf } from './data/api';
 import { useValue } from './data/observable';
 import { loadSession, visit } from './data/session';
-import { SignIn } from './pages/sign-in';
+import { NoRole, SignIn } from './pages/sign-in';
 import { LoadFailure } from './parts/answered';
 import { Brand } from './parts/layout';
 import { Loading } from './parts/messages';
@@ -13,14 +13,18 @@ import { Shell } from './shell';
 function App(): VNode {
   const { session, error, expired } = useValue(visit);
   const [crash] = useErrorBoundary((thrown) => reportError(thrown)) as [unknown, unknown];
-  if (session?.caller && !crash) return <Shell name={session.caller.name} />;
+  if (session?.caller?.roles.length && !crash) return <Shell name={session.caller.name} />;
   const failure = crash ? errorOf(crash) : error;
   return (
     <main class="door">
       <div class="card stack">
         <Brand />
         {session && !failure ? (
-          <SignIn ways={session.signIn} expired={expired} />
+          session.caller ? (
+            <NoRole name={session.caller.name} />
+          ) : (
+            <SignIn ways={session.signIn} expired={expired} />
+          )
         ) : (
           <>
             <h1 class="spoken">Dashboard</h1>

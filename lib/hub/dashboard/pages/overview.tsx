@@ -100,16 +100,6 @@ export function Overview({ cluster = '' }: { cluster?: string }): VNode {
   const fleet = useFleet();
   const clusters = [...fleet.clusters.values()].filter(({ name }) => !cluster || name === cluster);
   if (cluster && clusters.length === 0) return <Missing what="cluster" name={cluster} />;
-  if (clusters.length === 0) {
-    return (
-      <>
-        <PageHead title="Overview" />
-        <Placeholder icon="overview" title="You have no role in any cluster">
-          <p>Ask whoever runs this hub to grant you one.</p>
-        </Placeholder>
-      </>
-    );
-  }
   const sets = [...fleet.sets.values()].filter((set) => !cluster || set.cluster === cluster);
   const servers = fleet.servers.filter((server) => !cluster || server.cluster === cluster);
   const live = new Set(clusters.filter(({ state }) => state === 'live').map(({ name }) => name));

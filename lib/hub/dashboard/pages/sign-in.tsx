@@ -2,14 +2,14 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ApiError, Session } from '../../server/contract';
 import { errorOf } from '../data/api';
-import { signIn } from '../data/session';
+import { place } from '../data/location';
+import { useValue } from '../data/observable';
+import { signIn, signOut } from '../data/session';
 import { sentence } from '../model/format';
 import { Button } from '../parts/button';
 import { Field } from '../parts/field';
 import { PageHead } from '../parts/layout';
 import { Notice } from '../parts/messages';
-import { place } from '../data/location';
-import { useValue } from '../data/observable';
 
 function TokenForm({ only }: { only: boolean }): VNode {
   const [error, setError] = useState<ApiError>();
@@ -56,6 +56,26 @@ export function SignIn({ ways: { oidc, token }, expired }: { ways: Session['sign
           Open the link that <code>shardkit dashboard</code> printed.
         </p>
       )}
+    </>
+  );
+}
+
+export function NoRole({ name }: { name: string }): VNode {
+  const [error, setError] = useState<ApiError>();
+  return (
+    <>
+      <PageHead title="No access yet" />
+      <p>
+        You have no role in any cluster. Ask whoever runs this hub to grant one to <b>{name}</b>.
+      </p>
+      {error && (
+        <Notice tone="bad" role="alert">
+          {sentence(error.message)}
+        </Notice>
+      )}
+      <Button icon="leave" onClick={() => void signOut().catch((thrown) => setError(errorOf(thrown)))}>
+        Sign out
+      </Button>
     </>
   );
 }
