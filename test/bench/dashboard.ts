@@ -73,7 +73,7 @@ async function measurePages({ report }: Bench, fleets: Fleet[]) {
   }
   for (const { name, times, atMost } of pages) {
     const [small, large] = times.map(median);
-    report({ name: `${name} of ${fleets[0]!.count}, median`, value: small!, unit: 'ms' });
+    report({ name: `${name}, small, median`, value: small!, unit: 'ms' });
     report({ name: `${name}, large / small`, value: large! / small!, unit: '×', atMost });
   }
 }
