@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { isOfPlatform } from '../api/crd';
 import { GameServerSets } from '../api/kinds/game-server-set';
 import { StatefulSets } from '../api/kinds/stateful-set';
 import { counted } from '../api/wording';
@@ -17,7 +16,7 @@ import { formatProblem, isError, type Manifest, problemsOf, readManifests } from
 import { type Applied, Applier } from './operations/applier';
 import { awaitCrds, awaitManagers } from './operations/await-platform';
 import { awaitSets, type Outcome, type Target } from './operations/await-sets';
-import { refuseForeignInstall } from './operations/installation';
+import { refuseForeignInstall, sharesKruiseNames } from './operations/installation';
 import { printServers } from './operations/servers';
 import { locate, type Stages, stagesOf } from './operations/stages';
 import { Waiter } from './operations/waiter';
@@ -59,7 +58,7 @@ async function deploy(paths: readonly string[], flags: Flags, terminal: Terminal
   if (flags.validate) validate(manifests, terminal);
 
   await withCluster(flags, terminal, async ({ kube, namespace, connection }) => {
-    if (manifests.some(({ object }) => isOfPlatform(object))) {
+    if (manifests.some(({ object }) => sharesKruiseNames(object))) {
       const advice =
         "shardkit's platform would overwrite it. Deploy only games here, made with target: 'OpenKruiseGame'";
       await refuseForeignInstall(kube, advice);

@@ -29,6 +29,12 @@ export const Crds = resource<Crd>(
 
 export const PLATFORM_SELECTOR = formatSelector({ matchLabels: PART_OF });
 
+/** Whether applying it could overwrite a part of OpenKruise. A hub's or an agent's objects could not. */
+export function sharesKruiseNames(object: KubeObject): boolean {
+  const isManagers = MANAGERS.some(({ namespace }) => namespace === object.metadata?.namespace);
+  return isOfPlatform(object) && (object.kind === Crds.kind || isManagers);
+}
+
 /**
  * Throws if OpenKruise or OpenKruiseGame is installed: their CRDs, Deployments, leases and Secrets have our names.
  */

@@ -1,5 +1,7 @@
+import { PART_OF } from '../../../lib/api/crd';
 import { formatDuration, parseDuration } from '../../../lib/cli/frame/duration';
 import { printJson } from '../../../lib/cli/frame/print';
+import { sharesKruiseNames } from '../../../lib/cli/operations/installation';
 import { RUNNING, SUPPORTING } from '../../../lib/cli/operations/removal';
 import { formatEndpoint, rowOf } from '../../../lib/cli/operations/servers';
 import { Waiter, type Watched } from '../../../lib/cli/operations/waiter';
@@ -64,6 +66,14 @@ test('uninstall knows every kind that a platform can hold', () => {
   );
   const handled = [...RUNNING, ...SUPPORTING].map(({ kind }) => kind);
   expect(new Set(made)).toEqual(new Set([...handled, 'Namespace', 'CustomResourceDefinition']));
+});
+
+test.each([
+  ['CustomResourceDefinition', undefined, true],
+  ['Deployment', 'kruise-game-system', true],
+  ['Deployment', 'shardkit-hub', false],
+])('deploying our %s in %s looks for OpenKruise first: %s', (kind, namespace, expected) => {
+  expect(sharesKruiseNames({ kind, metadata: { namespace, labels: PART_OF } })).toBe(expected);
 });
 
 const serverWith = (status: object, opsState = 'None') =>
