@@ -4,14 +4,14 @@ import { printJson } from '../../../lib/cli/frame/print';
 import { sharesKruiseNames } from '../../../lib/cli/operations/installation';
 import { RUNNING, SUPPORTING } from '../../../lib/cli/operations/removal';
 import { formatEndpoint, rowOf } from '../../../lib/cli/operations/servers';
-import { Waiter, type Watched } from '../../../lib/cli/operations/waiter';
+import { type Awaited, Waiter } from '../../../lib/cli/operations/waiter';
 import { printStatus } from '../../../lib/cli/status';
 import { printExplanation } from '../../../lib/cli/why';
 import { operate, screen } from '../../support/operations';
 import { platformObjects } from '../../support/platform-objects';
 
 /** Waits, on a clock that only sleeping moves, for one thing whose state is a function of the time. */
-async function waitFor(at: (seconds: number) => Partial<Watched>) {
+async function waitFor(at: (seconds: number) => Partial<Awaited>) {
   let nowMs = 0;
   const clock: any = { monotonic: () => nowMs, sleep: async (ms: number) => void (nowMs += ms) };
   const { output, text } = screen();
@@ -21,7 +21,7 @@ async function waitFor(at: (seconds: number) => Partial<Watched>) {
   return { seconds: nowMs / 1000, error, lines: text().split('\n').length - 1 };
 }
 
-test.each<[string, (seconds: number) => Partial<Watched>, number, string?]>([
+test.each<[string, (seconds: number) => Partial<Awaited>, number, string?]>([
   ['a wrong spec ends it at once', () => ({ reason: 'InvalidSpec' }), 1, 'arena is stalled (InvalidSpec): the cause'],
   ['a missing image gets a second pull', () => ({ reason: 'BadImage' }), 20, 'arena is stalled (BadImage): the cause'],
   ['a node may yet come', () => ({ reason: 'Unschedulable' }), 600, 'timed out after 10m waiting for arena: the cause'],
