@@ -65,7 +65,9 @@ function platformReasons({ platform = [], set }: Facts): Reason[] {
     .filter((part) => needed[part.name] && isDown(part))
     .map(({ name, state, message }) => {
       const how = state === 'absent' ? 'is not installed' : `is down (${message})`;
-      const remedy = state === 'absent' ? 'install the platform with shardkit deploy' : 'see shardkit status';
+      const install =
+        name === 'daemon' ? 'deploy the platform without daemon: false' : 'install the platform with shardkit deploy';
+      const remedy = state === 'absent' ? install : 'see shardkit status';
       const reason = name === 'daemon' ? 'DaemonDown' : 'ManagerDown';
       return stuck(reason, `the ${name.replace('-', ' ')} ${how}, so ${WITHOUT[name]}`, remedy);
     });

@@ -137,7 +137,7 @@ test.each<[string, () => WorkloadModel, object, ...RegExp[]]>([
   ['a manager', running, part('workload-manager', 'down'), /^stuck ManagerDown the workload manager is down \(scaled to 0\)/],
   ['a manager that may not be looked at', running, part('game-manager', 'unknown')],
   ['a daemon that is not needed', running, part('daemon', 'absent')],
-  ['a daemon that is', running, { ...part('daemon', 'absent'), setSpec: { shardkit: { players: {} } } }, /^stuck DaemonDown/],
+  ['a daemon that is', running, { ...part('daemon', 'absent'), setSpec: { shardkit: { players: {} } } }, /^stuck DaemonDown .* without daemon: false/],
 ])('%s', (_, model, facts, ...expected) => {
   const { reasons, verdict } = why(model(), facts);
   const lines = reasons.map((one) => [one.level, one.reason, one.message, one.remedy, one.until].join(' '));
