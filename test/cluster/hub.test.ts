@@ -1,17 +1,13 @@
 // One hub and two real control planes. `eu` is the usual cluster, with the real node; `us` is started for this file.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { Duration, Size } from 'cdk8s';
-import { Network, ServerTemplate } from '../../lib';
 import { DEMAND_ANNOTATION } from '../../lib/api/allocation';
-import { Claims, Pods, Services } from '../../lib/api/core';
+import { Pods } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import { consistently, eventually, gameServerSetManifest, hostPortNetwork, images, run, useScope } from '../support';
-import { startAgent, synthesisedIn } from '../support/agents';
-import { backedUpSets, PATIENT } from '../support/backups';
+import { consistently, eventually, gameServerSetManifest, hostPortNetwork, images, useScope } from '../support';
+import { startAgent } from '../support/agents';
+import { backedUpSets } from '../support/backups';
 import { type HubClient, startHub, type TestHub } from '../support/hub';
-import { startObjectStore } from '../support/object-store';
+import { hubCalls } from '../support/hub-calls';
 import { startSecondCluster } from '../support/second-cluster';
 
 const LONG = 240_000;
@@ -23,22 +19,7 @@ let admin: HubClient;
 let us: Awaited<ReturnType<typeof startSecondCluster>>;
 let usAgent: Awaited<ReturnType<typeof startAgent>>;
 
-const set = (name: string, cluster = 'eu') => `sets/${cluster}/${namespace}/${name}`;
-const server = (name: string, cluster = 'eu') => `servers/${cluster}/${namespace}/${name}`;
-const read = async (path: string) => (await admin.get(path)).body;
-const post = async (path: string, body: object = {}) => (await admin.post(path, body)).body;
-const shows = (path: string, expected: object, patience?: typeof PATIENT) =>
-  eventually(async () => {
-    const found = await read(path);
-    expect(found).toMatchObject(expected);
-    return found;
-  }, patience);
-const deeds = async (path: string) =>
-  (await read(`${path}/events`)).events
-    .map(({ message }: any) => message)
-    .filter((message: string) => message.startsWith('token:admin '))
-    .map((message: string) => message.slice('token:admin '.length))
-    .sort();
+const { set, server, read, post, shows, deeds } = hubCalls(namespace, () => admin);
 
 beforeAll(async () => {
   const inUs = startSecondCluster(scope);
@@ -159,94 +140,6 @@ describe('through the HTTP API', () => {
       'scaled it from 2 to 3, overruling Argo CD',
     ]);
   });
-
-  test.concurrent(
-    'a dedicated server is created, followed, stopped, started, backed up, restored and deleted',
-    async () => {
-      const store = Promise.all([
-        startObjectStore(scope, () => scope.takePort()).then((repository) => sets.secret('worlds', repository('hub'))),
-        run('host-image', ['restic/restic:0.18.1', 'restic']),
-      ]);
-      const script = 'echo "motd=$MOTD slots=$SLOTS"; echo; touch /data/say; tail -f /data/say';
-      const [template] = synthesisedIn(
-        namespace,
-        (chart) =>
-          new ServerTemplate(chart, 'survival', {
-            image: images.busybox1,
-            command: ['sh', '-c', script],
-            // The kubelet reads these before any variable of the container's own.
-            envFrom: [{ secret: 'rcon' }],
-            ports: [{ name: 'game', port: 25565 }],
-            storage: { size: Size.gibibytes(1), path: '/data' },
-            network: Network.nodePort({ fixed: true }),
-            terminationGracePeriod: Duration.seconds(1),
-            backup: { repositorySecret: 'worlds' },
-            settings: {
-              motd: { type: 'text', env: 'MOTD' },
-              slots: { type: 'integer', env: 'SLOTS', min: 2, max: 40, default: 10 },
-            },
-          }),
-      );
-      await Promise.all([scope.apply(template), sets.secret('rcon', { RCON: 'kept-secret' })]);
-      const path = `templates/eu/${namespace}/survival`;
-      await shows(path, { settings: [{ name: 'motd' }, { name: 'slots', default: 10 }] });
-      expect(await post(`${path}/servers`, { name: 'mine', settings: { slots: 99 } })).toMatchObject({
-        message: 'body.settings.motd: is required\nbody.settings.slots: must be at most 40',
-      });
-      const motd = '$(RCON) $$(RCON) $$$(RCON) costs 5$';
-      expect(await post(`${path}/servers`, { name: 'mine', settings: { motd } })).toEqual({
-        name: 'mine',
-        server: 'mine-0',
-      });
-      const running = { state: 'Ready', address: expect.stringMatching(/:3\d{4}$/) };
-      const { address } = await shows(server('mine-0'), running);
-      await shows(set('mine'), { dedicated: true, stopped: false, template: 'survival', backups: true });
-      await shows(`${server('mine-0')}/logs`, { lines: [`motd=${motd} slots=10`, ''] });
-
-      const say = join(await sets.folder('mine-0'), 'say');
-      const log = await admin.stream(`${server('mine-0')}/logs?follow=true&tailLines=1`);
-      await log.first('lines');
-      writeFileSync(say, 'a player joined\n');
-      await eventually(() => expect(log.of('lines').flatMap(({ lines }) => lines)).toEqual(['', 'a player joined']));
-
-      const claim = (await scope.get(Claims, 'data-mine-0')).metadata.uid;
-      expect(await post(`${set('mine')}/stop`)).toEqual({ changed: true });
-      await shows(server('mine-0'), { state: 'Stopped', players: 0 });
-      await log.ended;
-      await shows(set('mine'), { stopped: true, state: 'ready' });
-      expect(await scope.find(Pods, 'mine-0')).toBeUndefined();
-      expect(await read(`${server('mine-0')}/why`)).toMatchObject({ state: 'Stopped', verdict: 'intended' });
-      expect((await sets.cli('status', 'mine')).stdout).toMatch(/^mine-0 +Stopped /m);
-
-      await store;
-      const { name: backup } = await post(`${server('mine-0')}/backup`);
-      expect(await post(`${server('mine-0')}/backup`)).toMatchObject({ code: 'Conflict' });
-      await shows(`${server('mine-0')}/backups`, { backups: [{ name: backup, phase: 'Succeeded' }] }, PATIENT);
-      writeFileSync(say, 'griefed\n');
-      const { name: restore } = await post(`${server('mine-0')}/restore`, { backup });
-      const restored = {
-        backups: [{ safetyCopy: true }, { name: backup }],
-        restores: [{ name: restore, phase: 'Succeeded' }],
-      };
-      await shows(`${server('mine-0')}/backups`, restored, PATIENT);
-      expect(readFileSync(say, 'utf8')).toBe('a player joined\n');
-      expect(await read(server('mine-0'))).toMatchObject({ state: 'Stopped' });
-
-      expect(await post(`${set('mine')}/start`)).toEqual({ changed: true });
-      await shows(server('mine-0'), { state: 'Ready', address });
-      expect(await deeds(set('mine'))).toEqual(['created it from the template survival', 'started it', 'stopped it']);
-      expect(await deeds(server('mine-0'))).toEqual([
-        `asked for the backup ${backup}`,
-        `asked to restore ${backup}, as ${restore}`,
-      ]);
-
-      expect((await admin.send('DELETE', set('mine'))).body).toEqual({ changed: true });
-      await shows(server('mine-0'), { code: 'NotFound' });
-      await eventually(async () => expect(await scope.find(Services, 'mine')).toBeUndefined());
-      expect((await scope.get(Claims, 'data-mine-0')).metadata.uid).toBe(claim);
-    },
-    LONG,
-  );
 
   test.concurrent(
     'allocation falls over by priority, and a cluster that cannot be reached runs no command, then or later',
