@@ -145,11 +145,12 @@ test('a dedicated server is created from a typed form, backed up, restored, stop
   await button('Stop').click();
   await see('This affects 3 players.');
   await finish('Stop');
-  await eu.put(world({ stopped: true }));
+  await eu.put(world({ stopped: true, deletingDeletesVolumes: true }));
   await button('Start').click();
   await finish('Start');
   await button('Delete').click();
   await see('This affects 3 players.');
+  await see('Its volume is deleted too');
   await button('Delete', dialog).click();
   await dialog.getByLabel('Type mine to go on').fill('mine');
   await finish('Delete');

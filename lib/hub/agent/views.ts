@@ -129,6 +129,7 @@ export function setViewOf(
     autoscaling: autoscaling && { min: autoscaling.min ?? 0, max: autoscaling.max },
     scaledBy,
     protection: !!protection,
+    deletingDeletesVolumes: spec.persistentVolumeClaimRetentionPolicy?.whenDeleted === 'Delete',
     scalingDeletesVolumes:
       spec.persistentVolumeClaimRetentionPolicy?.whenScaled === 'Delete' &&
       !!spec.gameServerTemplate?.volumeClaimTemplates?.length,

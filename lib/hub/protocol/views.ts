@@ -80,6 +80,7 @@ export const setView = z.object({
   autoscaling: z.object({ min: count, max: count }).optional(),
   scaledBy: owner.optional().describe('The autoscaler that owns replicas.'),
   protection: z.boolean().describe('Rollouts, scale-downs and stops wait for occupied servers to empty.'),
+  deletingDeletesVolumes: z.boolean().optional().describe('Deleting the set deletes its volumes for good.'),
   scalingDeletesVolumes: z.boolean().optional().describe('A server that is scaled away loses its volumes for good.'),
   backups: z.boolean().describe('Its servers can be backed up and restored.'),
   dedicated: z.boolean().describe('One persistent server, <name>-0, which can be stopped and started.'),

@@ -4,6 +4,7 @@ import { call } from '../data/api';
 import { goTo, linkTo } from '../data/location';
 import { useFleet } from '../data/watch';
 import { Field } from '../parts/field';
+import { Notice } from '../parts/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
 import { Offer } from './offer';
@@ -45,7 +46,9 @@ function DeleteDialog({ set }: Props): VNode {
   }
   return (
     <ActionDialog title={`Delete ${set.name}`} verb="Delete" danger run={run}>
-      <p>The server ends at once, and this cannot be undone. Its template says whether its volume is kept.</p>
+      <p>The server ends at once, and this cannot be undone.</p>
+      {set.deletingDeletesVolumes && <Notice tone="bad" title="Its volume is deleted too, with the world on it." />}
+      {set.deletingDeletesVolumes === false && <p>Its volume is kept, for a new server of this name and template.</p>}
       <ImpactNotice servers={useFleet().serversOf(set)} />
       <Field label={`Type ${set.name} to go on`}>
         {(named) => (

@@ -147,7 +147,7 @@ export function ServerPage({ id, tab }: { id: string; tab: string | null }): VNo
       <div class="columns">
         <div class="stack fill">
           <Connection server={server} />
-          {reachable && <Why server={server} trigger={trigger} />}
+          {reachable && <Why server={server} dedicated={set?.dedicated} trigger={trigger} />}
         </div>
         <Card title="Facts">
           <Facts

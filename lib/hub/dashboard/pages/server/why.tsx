@@ -10,11 +10,13 @@ import { Notice } from '../../parts/messages';
 const REFRESH_MS = 10_000;
 const TONES = { stuck: 'bad', waiting: 'moving', intended: 'neutral' } as const;
 
-export function Why({ server, trigger }: { server: Row; trigger: unknown }): VNode {
+export function Why({ server, dedicated, trigger }: { server: Row; dedicated?: boolean; trigger: unknown }): VNode {
   const answer = useAnswer(() => call('GET /servers/{cluster}/{namespace}/{name}/why', { at: server }), REFRESH_MS, [
     trigger,
   ]);
   const verdict = answer.value?.verdict;
+  // The remedy for being stopped is to edit the set, and here there is a button for that.
+  const startable = dedicated && server.state === 'Stopped';
   return (
     <Card title={verdict === 'stuck' ? 'Why it is stuck' : verdict === 'waiting' ? 'What it waits for' : 'Health'}>
       <Answered what="the diagnosis" answer={answer}>
@@ -24,7 +26,7 @@ export function Why({ server, trigger }: { server: Row; trigger: unknown }): VNo
           ) : (
             reasons.map(({ level, message, remedy, until }) => (
               <Notice tone={TONES[level]} title={sentence(message)}>
-                {remedy && <p>What to do: {sentence(remedy)}</p>}
+                {remedy && !(startable && level === 'intended') && <p>What to do: {sentence(remedy)}</p>}
                 {until && <p>Until {moment(until)} at the latest.</p>}
               </Notice>
             ))
