@@ -47,11 +47,11 @@ export async function labelClaim(set: LiveSet, claim: Found, { kube }: Context):
 export async function search(set: LiveSet, context: Context): Promise<void> {
   const { name } = set.metadata;
   const { selector, volumeClaimTemplates = [] } = set.spec;
-  const { strays } = context;
+  const { unlabelled } = context;
   const [pods, revisions, claims] = await Promise.all([
-    strays.of(set.metadata, Pods, selector),
-    strays.of(set.metadata, Revisions, selector),
-    volumeClaimTemplates.length > 0 ? strays.of(set.metadata, Claims, { matchLabels: selector.matchLabels }) : [],
+    unlabelled.of(set.metadata, Pods, selector),
+    unlabelled.of(set.metadata, Revisions, selector),
+    volumeClaimTemplates.length > 0 ? unlabelled.of(set.metadata, Claims, { matchLabels: selector.matchLabels }) : [],
   ]);
   const named = (stem: string, { metadata }: Found): boolean => idOf(stem, metadata.name) !== undefined;
   await Promise.all([

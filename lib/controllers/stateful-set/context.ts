@@ -12,7 +12,7 @@ import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
 import type { Pace } from '../../runtime/pace';
-import type { Strays } from './strays';
+import type { Unlabelled } from './unlabelled';
 
 export type LiveSet = Stored<StatefulSet>;
 export type LivePod = Stored<Pod>;
@@ -25,7 +25,7 @@ export interface Context {
   readonly events: Recorder;
   readonly steps: readonly ShapingStep[];
   readonly objects: Objection;
-  readonly strays: Strays;
+  readonly unlabelled: Unlabelled;
   readonly sets: Cache<LiveSet>;
   readonly pods: Cache<LivePod>;
   readonly claims: Cache<Claim>;

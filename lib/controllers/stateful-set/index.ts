@@ -10,7 +10,7 @@ import { review } from './admission';
 import { type Context, splitName } from './context';
 import type { Ledger } from './ledger';
 import { reconcile } from './reconcile';
-import { Strays } from './strays';
+import { Unlabelled } from './unlabelled';
 
 export interface StatefulSetOptions {
   /** Applied in order to each pod, just before it is created. */
@@ -32,7 +32,7 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
   const pods = manager.watch(Pods, ours);
   const claims = manager.watch(Claims, ours);
   const revisions = manager.watch(Revisions, ours);
-  const strays = new Strays(manager.kube, manager.clock);
+  const unlabelled = new Unlabelled(manager.kube, manager.clock);
   const context: Context = {
     kube: manager.kube,
     clock: manager.clock,
@@ -40,7 +40,7 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
     events: manager.events('statefulset-controller'),
     steps,
     objects,
-    strays,
+    unlabelled,
     sets,
     pods,
     claims,
@@ -61,7 +61,7 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
     if (ledger) note(ledger);
     // An object that leaves the cache without having been deleted has lost our label.
     if (leftCache && !leftCache.metadata.deletionTimestamp) {
-      strays.suspect(key);
+      unlabelled.suspect(key);
       if (ledger) ledger.mustSearch = true;
     }
     const delayMs = GATHER_MS + (ledger?.roster?.unsettled.size ?? 0) * GATHER_MS_PER_UNSETTLED;
@@ -82,8 +82,8 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
 
   sets.onChange((now, before) => {
     const key = keyOf((now ?? before)!.metadata);
-    if (now) strays.suspect(key);
-    else strays.forget(key);
+    if (now) unlabelled.suspect(key);
+    else unlabelled.forget(key);
     queue.add(key);
   });
   pods.onChange(slotChanged(setByName));

@@ -11,7 +11,7 @@ const MOST_REMEMBERED = 1000;
  * Finds objects that fit a set and lack our label, which the caches never see. The API server answers by reading the
  * whole namespace, so sets that arrive together share one wider question, whose answer is nearly always "none".
  */
-export class Strays {
+export class Unlabelled {
   private readonly suspectedAtMs = new Map<string, number>();
   private readonly asked = new Map<string, { readonly atMs: number; readonly any: Promise<boolean> }>();
 
@@ -31,12 +31,12 @@ export class Strays {
 
   async of(set: Ref, resource: Resource, selector: LabelSelector): Promise<Stored<KubeObject>[]> {
     if (!(await this.anyWithKeys(set, resource, Object.keys(selector.matchLabels ?? {})))) return [];
-    const labelSelector = unlabelled([formatSelector(selector)]);
+    const labelSelector = withoutOurLabel([formatSelector(selector)]);
     return this.kube.list(resource, { namespace: set.namespace, labelSelector });
   }
 
   private anyWithKeys(set: Ref, resource: Resource, keys: readonly string[]): Promise<boolean> {
-    const selection = { namespace: set.namespace, labelSelector: unlabelled(keys) };
+    const selection = { namespace: set.namespace, labelSelector: withoutOurLabel(keys) };
     const question = [resource.plural, selection.namespace, selection.labelSelector].join(' ');
     const earlier = this.asked.get(question);
     if (earlier && earlier.atMs > (this.suspectedAtMs.get(keyOf(set)) ?? Infinity)) return earlier.any;
@@ -53,6 +53,6 @@ export class Strays {
   }
 }
 
-function unlabelled(terms: readonly string[]): string {
+function withoutOurLabel(terms: readonly string[]): string {
   return [...terms, `!${Label.workload}`].filter(Boolean).join(',');
 }
