@@ -57,6 +57,8 @@ export const allocation: Scenario = {
       report({ name: 'bare conditional patches', value: bare, unit: '/s' });
       report({ name: 'a lone bare patch, median', value: bareMs, unit: 'ms' });
 
+      // The baseline's connections were opened by making the copies.
+      await inParallel(Math.floor(size / 20), CALLERS, () => client.allocate({ set: 'open' }));
       const loneMs = await medianMs(lone, () => client.allocate({ set: 'open' }));
       report({ name: 'a lone allocation / a bare patch', value: loneMs / bareMs, unit: '×', atMost: 3 });
       const open = await perSecond(burst, () => client.allocate({ set: 'open' }));
