@@ -49,9 +49,12 @@ test.concurrent(
     });
     expect(await hurried.game.metrics()).toMatch(/shardkit_backup_servers{gssName="crowd".*state="overdue"} 5/);
 
+    const waiting = await inPhase('Pending');
     await hurried.delete(Backups, running[0].metadata.name);
-    const waiting = (await inPhase('Pending')).map(({ metadata }) => metadata.name);
-    await eventually(async () => (await inPhase('Running')).some(({ metadata }) => waiting.includes(metadata.name)));
+    await eventually(async () => {
+      const now = await Promise.all(waiting.map(({ metadata }) => hurried.find(Backups, metadata.name)));
+      return now.some((backup) => backup?.status.startTime !== undefined);
+    });
   },
 );
 
