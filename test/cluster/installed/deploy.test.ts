@@ -1,8 +1,19 @@
-import { App, Chart, Size } from 'cdk8s';
-import { GamePlatform, GameServerSet, Network } from 'shardkit';
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import * as cdk8s from 'cdk8s';
+import * as thisBuild from 'shardkit';
 import { ALLOCATOR } from '../../../lib/api/allocation';
 import { AFTER_FINALIZER } from '../../../lib/api/backup';
-import { Claims, ConfigMaps, Deployments, DisruptionBudgets, Leases, Pods, Secrets } from '../../../lib/api/core';
+import {
+  Claims,
+  ConfigMaps,
+  Deployments,
+  DisruptionBudgets,
+  Leases,
+  Pods,
+  Revisions,
+  Secrets,
+} from '../../../lib/api/core';
 import { crdOf } from '../../../lib/api/crd';
 import { Gate } from '../../../lib/api/keys';
 import { ContainerRecreateRequests } from '../../../lib/api/kinds/container-recreate-request';
@@ -16,16 +27,37 @@ import { TEARDOWN_FINALIZER } from '../../../lib/network/keys';
 import { api, auditLog, auditMark, eventually, images, installCrds, kubectl, platformPods } from '../../support';
 import { removePlatform, requestKind, teeworldsInfo, usePlatform } from '../../support';
 import { Crds } from '../../support/crds';
+import { gameSets } from '../../support/game-sets';
 import { useScratch } from '../../support/image/scratch';
+import { networks } from '../../support/networks';
 import { operate, operateForJson } from '../../support/operations';
 import { shardkit } from '../../support/shardkit';
+import { runBalancerStandIn } from '../../support/stand-ins/cloud';
 import { MANAGERS } from '../../support/synthesised';
 
 const scope = usePlatform({ install: false });
 const scratch = useScratch();
 
+let mockBundleEnding = '';
+jest.mock('../../../lib/image/bundles', () => {
+  const actual = jest.requireActual('../../../lib/image/bundles');
+  return { ...actual, readBundle: (name: string) => Buffer.from(actual.readBundle(name) + mockBundleEnding) };
+});
+
+/** From the built checkout that UPGRADE_FROM names, or else from this one with other bytes in every bundle. */
+function synthesiseEarlierBuild() {
+  if (process.env.UPGRADE_FROM) {
+    const load = createRequire(resolve(process.env.UPGRADE_FROM, 'package.json'));
+    return synthesise(load('cdk8s'), load('./build/lib'));
+  }
+  mockBundleEnding = '\n// An earlier build.\n';
+  const dir = synthesise();
+  mockBundleEnding = '';
+  return dir;
+}
+
 /** The games' file sorts first, so that only deploy's own order can make it work. */
-function synthesise() {
+function synthesise({ App, Chart, Size } = cdk8s, { GamePlatform, GameServerSet, Network } = thisBuild) {
   const app = new App();
   const platform = new Chart(app, 'platform');
   new GamePlatform(platform, 'platform');
@@ -58,9 +90,47 @@ async function identities() {
 const inHomes = async (kind: any) =>
   (await Promise.all(Object.values(MANAGERS).map(({ namespace }) => api.list(kind, { namespace })))).flat();
 
-test('from a bare cluster to servers, and through an uninstall back to the same servers', async () => {
-  const dir = synthesise();
-  const deploy = ['deploy', dir, '--timeout', '100s'];
+/** Replaces every process of the platform, and no game container, server, volume, port claim or backup record. */
+async function expectQuietUpgrade(deploy: readonly string[]) {
+  const [net, sets] = [networks(scope), gameSets(scope)];
+  await runBalancerStandIn(scope);
+  const shared = { Preset: 'GKE', PortProtocols: '7777/UDP', Addresses: '198.19.255.1' };
+  await net.start('lobby', 'Kubernetes-LoadBalancer', shared, { replicas: 2 });
+  const record = { metadata: scope.ref('kept'), spec: { server: 'arena-0' } };
+  await api.create(GameServerBackups, record);
+  const status = { phase: 'Succeeded', snapshot: 'f'.repeat(64), completionTime: '2030-01-01T00:00:00Z' };
+  await scope.patch(GameServerBackups, 'kept', { status }, { subresource: 'status' });
+  await sets.settled('lobby');
+  const stored = async () => ({
+    claims: await net.claims('lobby'),
+    backup: await scope.get(GameServerBackups, 'kept'),
+    revisions: await scope.names(Revisions),
+    endpoints: await Promise.all(['arena-0', 'arena-1', 'lobby-0', 'lobby-1'].map(net.endpoints)),
+  });
+  const before = await stored();
+  const [running, processes] = [await identities(), (await platformPods()).map(({ metadata }) => metadata.uid)];
+  expect([before.claims.length, processes.length]).toEqual([2, 5]);
+
+  await operateForJson(deploy);
+  await eventually(async () => (await platformPods()).every(({ metadata }) => !processes.includes(metadata.uid)));
+  // Once a scale-up and a scale-down are done, both new leaders have been at work.
+  for (const replicas of [3, 2]) {
+    await sets.edit('lobby', { replicas });
+    await sets.settled('lobby');
+  }
+  await eventually(async () => expect(await stored()).toEqual(before));
+  expect(await identities()).toEqual(running);
+
+  await scope.delete(GameServerSets, 'lobby');
+  await scope.delete(GameServerBackups, 'kept');
+  await eventually(async () => {
+    expect([await scope.names(GameServers), await net.claims('lobby')]).toEqual([['arena-0', 'arena-1'], []]);
+  });
+}
+
+test('from a bare cluster to servers, and through an upgrade and an uninstall back to the same servers', async () => {
+  let dir = synthesiseEarlierBuild();
+  let deploy = ['deploy', dir, '--timeout', '100s'];
   const why = async () => (await operateForJson(['why', 'arena-0', '-n', scope.namespace])).reasons;
   await removePlatform({ bare: true });
 
@@ -108,6 +178,11 @@ test('from a bare cluster to servers, and through an uninstall back to the same 
   expect(second.objects.filter(({ action }: any) => action !== 'unchanged')).toEqual([]);
   expect(await versions()).toEqual(before);
   expect(before).toHaveLength(dry.objects.length);
+
+  dir = synthesise();
+  deploy = ['deploy', dir, '--timeout', '100s'];
+  await expectQuietUpgrade(deploy);
+  await answer();
 
   await eventually(() => scope.get(ConfigMaps, ALLOCATOR.configMap));
   expect(await scope.names(DisruptionBudgets)).toEqual(['arena-protected']);
