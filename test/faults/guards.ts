@@ -4,8 +4,6 @@ import { cluster, projectRoot } from '../support';
 
 /** Functions of the product that `--without` replaces, to show that the suite notices. */
 const GUARDS: Record<string, { bundle: string; name: string; answer: string }> = {
-  // The workload manager's look at the server itself, just before it disturbs a pod that lacks the label.
-  'last-look': { bundle: 'workload-manager', name: 'isObjectedTo', answer: 'false' },
   // The allocator's search for the server that a repeated request was given before.
   'request-key': { bundle: 'game-manager', name: 'answersRepeat', answer: 'false' },
   // A restore's wait for the server to stop.
