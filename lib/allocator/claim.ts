@@ -36,9 +36,9 @@ export async function claim(
   // Service qualities tell from managedFields whether an opsState is newer than their verdict.
   const tracking = set.spec.serviceQualities?.length ? undefined : untracked(server.metadata);
   try {
-    // The API server takes a whole object for less than it takes to apply a patch.
+    // The API server takes a whole object for less than it takes to apply a patch. It keeps the status by itself.
     const metadata = { ...marked(server.metadata, patch.metadata ?? {}), ...tracking };
-    return await kube.replace(GameServers, { ...server, metadata, spec: { ...server.spec, ...patch.spec } });
+    return await kube.replace(GameServers, { metadata, spec: { ...server.spec, ...patch.spec } });
   } catch (error) {
     if (!(error instanceof KubeError) || hasCode(error, 400, 401, 403, 413, 422)) throw error;
     // The write may have gone through and its reply been lost. The conflict is then with ourselves.
