@@ -186,7 +186,10 @@ export class Allocator {
     const label = requestLabelOf(request.key);
     const unsettled = this.unsettled.has(`${namespace}/${label}`);
     const answers = (candidate: Server): boolean => answersRepeat(candidate, request);
-    let server = fleet.withRequestLabel(namespace, label).find(answers);
+    const cached = fleet.withRequestLabel(namespace, label).find(answers);
+    // The cache may show a claim that has since been given up, and that server is anyone's.
+    const live = cached && (await kube.get(GameServers, cached.metadata));
+    let server = live?.metadata.labels?.[REQUEST_LABEL] === label && answers(live) ? live : undefined;
     if (!server && (hasLost || unsettled)) {
       server = (await kube.list(GameServers, { namespace, labelSelector: `${REQUEST_LABEL}=${label}` })).find(answers);
     }
