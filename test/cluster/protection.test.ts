@@ -150,6 +150,18 @@ test.concurrent(
 );
 
 describe('with the game manager down', () => {
+  test('a pod that starts meanwhile, and has players before it has a server, is spared', async () => {
+    await make('early', { replicas: 1, spec: protects() });
+    await scope.crashAndRestart('game', async () => {
+      await scope.patch(StatefulSets, 'early', { spec: { replicas: 3 } });
+      await eventually(async () => expect(await ids('early')).toEqual([0, 1, 2]));
+      await scope.patch(Pods, 'early-2', { metadata: { annotations: { 'shardkit.dev/players': '{"count":3}' } } });
+      await scope.patch(StatefulSets, 'early', { spec: { replicas: 0 } });
+      await eventually(async () => expect(await ids('early')).toEqual([2]));
+      await consistently(async () => expect((await pod('early-2')).metadata.deletionTimestamp).toBeUndefined());
+    });
+  });
+
   test('a server that is allocated meanwhile is still spared', async () => {
     await make('down', { replicas: 2, spec: protects() });
     await scope.crashAndRestart('game', async () => {

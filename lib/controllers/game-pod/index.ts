@@ -24,8 +24,10 @@ export function gamePodShaping(manager: Manager): ShapingStep {
 /** Asks the API server itself whether a game pod's server is occupied. */
 export function occupiedServers({ kube, clock }: Manager): Objection {
   return async (pod) => {
-    const server = setKeyOf(pod) && (await kube.get(GameServers, pod.metadata));
-    return !!server && speaksFor(server, pod) && mustBeSpared(server, pod, drainNoticeOn(pod), clock.now());
+    if (!setKeyOf(pod)) return false;
+    const server = await kube.get(GameServers, pod.metadata);
+    // A pod that starts while the game manager is down can have players before it has a server.
+    return mustBeSpared(server && speaksFor(server, pod) ? server : undefined, pod, drainNoticeOn(pod), clock.now());
   };
 }
 

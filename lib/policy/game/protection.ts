@@ -30,7 +30,12 @@ export function isOccupied(server: GameServer | undefined, pod: Pod | undefined)
 }
 
 /** Whether a server in a set with protection must be left alone now. */
-export function mustBeSpared(server: GameServer, pod: Pod, notice: DrainNotice | undefined, nowMs: number): boolean {
+export function mustBeSpared(
+  server: GameServer | undefined,
+  pod: Pod,
+  notice: DrainNotice | undefined,
+  nowMs: number,
+): boolean {
   return isOccupied(server, pod) && !(notice && nowMs >= Date.parse(notice.until));
 }
 
