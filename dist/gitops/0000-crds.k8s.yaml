@@ -5295,6 +5295,11 @@ spec:
                     - container
                     - command
                   type: object
+                claimUids:
+                  description: The claims that were read. Backups of later claims do not push out the last of these.
+                  items:
+                    type: string
+                  type: array
                 completionTime:
                   description: When its Job ended.
                   format: date-time
@@ -5555,6 +5560,139 @@ spec:
                   type: array
               required:
                 - phase
+              type: object
+          required:
+            - spec
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-wave: "-2"
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/part-of: shardkit
+  name: servertemplates.shardkit.dev
+spec:
+  group: shardkit.dev
+  names:
+    kind: ServerTemplate
+    listKind: ServerTemplateList
+    plural: servertemplates
+    singular: servertemplate
+  scope: Namespaced
+  versions:
+    - additionalPrinterColumns:
+        - jsonPath: .spec.description
+          name: DESCRIPTION
+          type: string
+        - jsonPath: .metadata.creationTimestamp
+          name: AGE
+          type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: A dedicated server that the hub's users may create in this namespace, and what they may choose of it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              properties:
+                name:
+                  maxLength: 43
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  type: string
+              type: object
+            spec:
+              description: What is made.
+              properties:
+                description:
+                  description: For the person who picks a template.
+                  maxLength: 500
+                  type: string
+                maxServers:
+                  description: The most servers that may be made from it. Default 10.
+                  format: int32
+                  maximum: 2147483647
+                  minimum: 0
+                  type: integer
+                service:
+                  description: The metadata and spec of each server's Service.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                set:
+                  description: The metadata and spec of each server's GameServerSet.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                settings:
+                  description: All that a caller may choose.
+                  items:
+                    properties:
+                      choices:
+                        description: "For a choice: the values to pick from."
+                        items:
+                          maxLength: 200
+                          minLength: 1
+                          type: string
+                        maxItems: 200
+                        minItems: 1
+                        type: array
+                      default:
+                        description: Used when no value is given, written as text. A setting without one is required.
+                        type: string
+                      description:
+                        description: For the person who fills it in.
+                        maxLength: 500
+                        type: string
+                      env:
+                        description: The variable of the first container that gets the value.
+                        pattern: ^[A-Za-z_][A-Za-z0-9_]{0,127}$
+                        type: string
+                      max:
+                        description: "For an integer: the most."
+                        type: integer
+                      maxLength:
+                        description: For a text. Default 200.
+                        maximum: 4096
+                        minimum: 1
+                        type: integer
+                      min:
+                        description: "For an integer: the least."
+                        type: integer
+                      name:
+                        description: What callers call it.
+                        pattern: ^[a-zA-Z][a-zA-Z0-9]{0,62}$
+                        type: string
+                      type:
+                        description: text, integer, boolean or choice.
+                        enum:
+                          - text
+                          - integer
+                          - boolean
+                          - choice
+                        type: string
+                    required:
+                      - name
+                      - type
+                      - env
+                    type: object
+                  maxItems: 100
+                  type: array
+              required:
+                - set
+                - service
+              type: object
+            status:
+              description: "Empty: nothing acts on a template until a server is asked for."
               type: object
           required:
             - spec

@@ -160,6 +160,20 @@ rules:
       - gameserverrestores/status
     verbs:
       - get
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - servertemplates
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - servertemplates/status
+    verbs:
+      - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -308,6 +322,25 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - shardkit.dev
+    resources:
+      - servertemplates
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+      - deletecollection
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - servertemplates/status
+    verbs:
+      - get
+  - apiGroups:
       - game.kruise.io
     resources:
       - gameserversets/allocate
@@ -419,7 +452,6 @@ rules:
       - statefulsets/status
     verbs:
       - update
-      - patch
   - apiGroups:
       - apps.kruise.io
     resources:
@@ -824,7 +856,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f638abb2c0ab8f33f64e
+        shardkit.dev/built-image: registry.example.com/shardkit:371da35f416dbd1d3433
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -872,7 +904,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:f638abb2c0ab8f33f64e
+          image: registry.example.com/shardkit:371da35f416dbd1d3433
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -982,7 +1014,6 @@ rules:
       - gameserversets/status
     verbs:
       - update
-      - patch
   - apiGroups:
       - game.kruise.io
     resources:
@@ -1013,7 +1044,6 @@ rules:
     resources:
       - statefulsets
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1183,7 +1213,6 @@ rules:
     resources:
       - portclaims
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1193,7 +1222,6 @@ rules:
     resources:
       - services
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1204,7 +1232,6 @@ rules:
     resources:
       - ingresses
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1215,7 +1242,6 @@ rules:
     resources:
       - tcproutes
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1226,7 +1252,6 @@ rules:
     resources:
       - udproutes
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1237,7 +1262,6 @@ rules:
     resources:
       - httproutes
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1248,7 +1272,6 @@ rules:
     resources:
       - nlbs
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1259,7 +1282,6 @@ rules:
     resources:
       - eips
     verbs:
-      - get
       - list
       - watch
       - create
@@ -1580,7 +1602,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f638abb2c0ab8f33f64e
+        shardkit.dev/built-image: registry.example.com/shardkit:371da35f416dbd1d3433
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1628,7 +1650,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:f638abb2c0ab8f33f64e
+          image: registry.example.com/shardkit:371da35f416dbd1d3433
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1755,7 +1777,6 @@ rules:
       - nodeimages/status
     verbs:
       - update
-      - patch
   - apiGroups:
       - apps.kruise.io
     resources:
@@ -1768,7 +1789,6 @@ rules:
     resources:
       - nodepodprobes/status
     verbs:
-      - update
       - patch
   - apiGroups:
       - apps.kruise.io
@@ -1783,7 +1803,6 @@ rules:
       - containerrecreaterequests/status
     verbs:
       - update
-      - patch
   - apiGroups:
       - ""
     resources:
@@ -1862,7 +1881,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f638abb2c0ab8f33f64e
+        shardkit.dev/built-image: registry.example.com/shardkit:371da35f416dbd1d3433
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -1916,7 +1935,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:f638abb2c0ab8f33f64e
+          image: registry.example.com/shardkit:371da35f416dbd1d3433
           livenessProbe:
             failureThreshold: 6
             httpGet:
