@@ -25,6 +25,8 @@ export const LIMITS = {
   openPerCluster: 2000,
   /** A followed log cannot be slowed down, so its reader is cut off once this much waits for it. */
   logBytes: 8 * 2 ** 20,
+  /** Logs that are not followed. Each is held whole until its reader has taken it. */
+  logReadsPerCaller: 4,
   idempotencyKeysPerCaller: 1000,
   /** Of one caller's answers. Past it the oldest are let go, and their keys stay used. */
   idempotencyBytesPerCaller: 8 * 2 ** 20,

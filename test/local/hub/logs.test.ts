@@ -1,3 +1,4 @@
+import { LIMITS } from '../../../lib/hub/server/limits';
 import { eventually } from '../../support/eventually';
 import { type HubClient, never, serverView, type StandInAgent, startHub, type TestHub } from '../../support/hub';
 
@@ -51,4 +52,16 @@ test('a followed log ends with the reason when its agent goes', async () => {
     code: 'Unavailable',
     message: expect.stringMatching(/was lost/),
   });
+});
+
+test('a caller reads only a few whole logs at once', async () => {
+  let finish!: (result: object) => void;
+  const finished = new Promise<object>((resolve) => (finish = resolve));
+  eu.script.logs = () => finished;
+  const reads = Array.from({ length: LIMITS.logReadsPerCaller }, () => viewer.get(`${SERVER}/logs`));
+  await eventually(() => eu.queries.length === reads.length);
+  expect((await viewer.get(`${SERVER}/logs`)).body.message).toMatch(/is reading 4 logs, which is the limit/);
+  finish({});
+  expect((await Promise.all(reads)).map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+  expect((await viewer.get(`${SERVER}/logs`)).status).toBe(200);
 });

@@ -69,6 +69,7 @@ export class EventStream {
 /** The open streams, within their limits. */
 export class Streams {
   private readonly open = new Map<EventStream, string>();
+  private readonly reads = new Map<ServerResponse, string>();
 
   constructor(private readonly clock: Clock) {}
 
@@ -94,6 +95,17 @@ export class Streams {
     if (response.destroyed) stream.end();
     if (caller.ended.aborted) signedOut();
     return stream;
+  }
+
+  /** Counts a large answer that is no stream, until it has been taken. */
+  startRead(response: ServerResponse, { id }: Caller): void {
+    const own = [...this.reads.values()].filter((other) => other === id).length;
+    if (own >= LIMITS.logReadsPerCaller) {
+      throw new Rejection('RateLimited', `${id} is reading ${own} logs, which is the limit; wait for one to end`);
+    }
+    if (response.destroyed) return;
+    this.reads.set(response, id);
+    response.once('close', () => this.reads.delete(response));
   }
 
   endAll(): void {

@@ -20,7 +20,9 @@ export const logRoute: Routes<'servers'>['GET /servers/{cluster}/{namespace}/{na
 };
 
 /** Keeps the end of a log that is too large. */
-async function tail({ desk, caller, at, signal }: Call, query: QueryOf<'logs'>): Promise<{ lines: string[] }> {
+async function tail(call: Call, query: QueryOf<'logs'>): Promise<{ lines: string[] }> {
+  const { desk, caller, at, signal } = call;
+  call.streams.startRead(call.response, caller);
   let lines: string[] = [];
   let bytes = 0;
   const onLines = (more: string[]): void => {
