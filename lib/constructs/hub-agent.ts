@@ -1,7 +1,6 @@
-import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { Deployment } from 'kubernetes-types/apps/v1';
-import type { Container, Namespace, ServiceAccount, Volume } from 'kubernetes-types/core/v1';
+import type { Container, ServiceAccount, Volume } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
 import { formatPath } from '../api/fault';
 import { hubUrlFault } from '../api/hub-url';
@@ -12,7 +11,8 @@ import { shown } from '../api/wording';
 import { ControllerImage } from './controller-image';
 import { manager, managerFaults, objectName } from './platform/checks';
 import { addObject } from './platform/objects';
-import { processPod } from './platform/process-pod';
+import { ownNamespace } from './platform/own-namespace';
+import { healthProbes, processPod } from './platform/process-pod';
 import type { GamePlatformProps, PlatformScheduling } from './platform/props';
 import { addRole } from './platform/rbac';
 import type { Resources } from './pod/container-options';
@@ -90,12 +90,7 @@ export class HubAgent extends Construct {
 
 function addAgent(scope: Construct, props: HubAgentProps): void {
   const { name = AGENT.namespace, image = ControllerImage.inline(), imagePullSecrets, logLevel, scheduling } = props;
-  const given = props.namespace ?? Chart.of(scope).namespace;
-  const namespace = given ?? AGENT.namespace;
-  if (given === undefined) {
-    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
-    addObject<Namespace>(scope, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } });
-  }
+  const namespace = ownNamespace(scope, props.namespace, AGENT.namespace);
   const metadata = { name, namespace };
   addObject<ServiceAccount>(scope, { apiVersion: 'v1', kind: 'ServiceAccount', metadata });
   const rights = [...AGENT.readRights, ...(props.readOnly ? [] : AGENT.writeRights)];
@@ -133,10 +128,6 @@ function addAgent(scope: Construct, props: HubAgentProps): void {
 }
 
 function containerOf({ hubUrl, namespaces, caConfigMap, readOnly, resources }: HubAgentProps): Container {
-  const probe = (path: string): Container['livenessProbe'] => ({
-    httpGet: { path, port: 'health' },
-    timeoutSeconds: 5,
-  });
   return {
     name: AGENT.entry,
     args: [
@@ -148,8 +139,7 @@ function containerOf({ hubUrl, namespaces, caConfigMap, readOnly, resources }: H
     ],
     ports: [{ name: 'health', containerPort: AGENT.port, protocol: 'TCP' }],
     resources: resources ? resourcesOf(resources, 'resources') : DEFAULT_RESOURCES,
-    livenessProbe: { ...probe('/healthz'), periodSeconds: 10, failureThreshold: 6 },
-    readinessProbe: { ...probe('/readyz'), periodSeconds: 2, failureThreshold: 5 },
+    ...healthProbes('health'),
     volumeMounts: [{ name: 'link', mountPath: LINK_PATH, readOnly: true }],
   };
 }

@@ -1,13 +1,13 @@
-import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { Deployment } from 'kubernetes-types/apps/v1';
-import type { Container, Namespace, PodSpec, Service, ServiceAccount } from 'kubernetes-types/core/v1';
+import type { PodSpec, Service, ServiceAccount } from 'kubernetes-types/core/v1';
 import type { Ingress } from 'kubernetes-types/networking/v1';
 import { formatFault } from '../../api/fault';
 import { HUB } from '../../api/hub-config';
 import { ControllerImage } from '../controller-image';
 import { addObject } from '../platform/objects';
-import { labelsOf, processPod } from '../platform/process-pod';
+import { ownNamespace } from '../platform/own-namespace';
+import { healthProbes, labelsOf, processPod } from '../platform/process-pod';
 import { resourcesOf } from '../pod/resources';
 import { located } from '../workload/prop-error';
 import { hubFaults } from './checks';
@@ -51,12 +51,8 @@ export class Hub extends Construct {
 }
 
 function addHub(scope: Construct, props: HubProps): void {
-  const { name = DEFAULT_NAME, namespace: given = Chart.of(scope).namespace } = props;
-  const namespace = given ?? DEFAULT_NAME;
-  if (given === undefined) {
-    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
-    addObject<Namespace>(scope, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } });
-  }
+  const { name = DEFAULT_NAME } = props;
+  const namespace = ownNamespace(scope, props.namespace, DEFAULT_NAME);
   const metadata = { name, namespace, labels: labelsOf(HUB.entry) };
   const identity = {
     metadata,
@@ -98,10 +94,6 @@ function addService(scope: Construct, { expose, behindTlsProxy }: HubProps, { me
 function addDeployment(scope: Construct, props: HubProps, { metadata, selector }: Identity): void {
   const { image = ControllerImage.inline(), imagePullSecrets, resources, scheduling } = props;
   const { annotations, volume, mount } = settingsOf(props);
-  const probe = (path: string): Container['livenessProbe'] => ({
-    httpGet: { path, port: 'health' },
-    timeoutSeconds: 5,
-  });
   const template = processPod(
     scope,
     { image, imagePullSecrets },
@@ -118,8 +110,7 @@ function addDeployment(scope: Construct, props: HubProps, { metadata, selector }
           { name: 'health', containerPort: HUB.healthPort, protocol: 'TCP' },
         ],
         resources: resources ? resourcesOf(resources, 'resources') : DEFAULT_RESOURCES,
-        livenessProbe: { ...probe('/healthz'), periodSeconds: 10, failureThreshold: 6 },
-        readinessProbe: { ...probe('/readyz'), periodSeconds: 2, failureThreshold: 5 },
+        ...healthProbes('health'),
         volumeMounts: [mount],
       },
       pod: { ...(scheduling as Partial<PodSpec>), automountServiceAccountToken: false, volumes: [volume] },

@@ -6,7 +6,7 @@ import { DAEMON } from '../../api/processes/daemon';
 import { PULL_SECRET_NAMESPACE } from '../../api/pulls';
 import { resourcesOf } from '../pod/resources';
 import { addObject } from './objects';
-import { labelsOf, type PlatformSettings, processPod } from './process-pod';
+import { healthProbes, labelsOf, type PlatformSettings, processPod } from './process-pod';
 import type { DaemonProps } from './props';
 import { addIdentity, addRole } from './rbac';
 
@@ -89,7 +89,6 @@ function containerOf(
   { port = DAEMON.port, resources, maxParallelPulls, credentialProviders }: DaemonProps,
   socket: string,
 ): Container {
-  const probe = (path: string): Container['livenessProbe'] => ({ httpGet: { path, port }, timeoutSeconds: 5 });
   return {
     name: 'daemon',
     args: [
@@ -102,8 +101,7 @@ function containerOf(
     env: [{ name: 'NODE_NAME', valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: 'spec.nodeName' } } }],
     ports: [{ name: 'http-metrics', containerPort: port, hostPort: port, protocol: 'TCP' }],
     resources: resources ? resourcesOf(resources, 'daemon.resources') : DEFAULT_RESOURCES,
-    livenessProbe: { ...probe('/healthz'), periodSeconds: 10, failureThreshold: 6 },
-    readinessProbe: { ...probe('/readyz'), periodSeconds: 2, failureThreshold: 5 },
+    ...healthProbes(port),
     volumeMounts: [
       // containerd keeps containers' file systems under this directory, and a private copy of them would pin them.
       { name: 'runtime', mountPath: posix.dirname(socket), readOnly: true, mountPropagation: 'HostToContainer' },

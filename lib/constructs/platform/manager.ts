@@ -15,7 +15,7 @@ import {
 import { resourcesOf } from '../pod/resources';
 import { HEALTH_PORT, portsOf } from './manager-ports';
 import { addObject } from './objects';
-import { labelsOf, type PlatformSettings, processPod } from './process-pod';
+import { healthProbes, labelsOf, type PlatformSettings, processPod } from './process-pod';
 import type { ManagerProps, PlatformScheduling } from './props';
 import { addIdentity } from './rbac';
 
@@ -106,10 +106,6 @@ function containerOf(
   { tracing, webhookPort }: PlatformSettings,
 ): Container {
   const { ports } = definition;
-  const probe = (path: string): Container['livenessProbe'] => ({
-    httpGet: { path, port: HEALTH_PORT },
-    timeoutSeconds: 5,
-  });
   return {
     name: 'manager',
     args: [
@@ -124,8 +120,7 @@ function containerOf(
     ],
     ports: portsOf(definition, webhookPort).map(({ name, port }) => ({ name, containerPort: port, protocol: 'TCP' })),
     resources: props.resources ? resourcesOf(props.resources, 'resources') : DEFAULT_RESOURCES,
-    livenessProbe: { ...probe('/healthz'), periodSeconds: 10, failureThreshold: 6 },
-    readinessProbe: { ...probe('/readyz'), periodSeconds: 2, failureThreshold: 5 },
+    ...healthProbes(HEALTH_PORT),
     volumeMounts: [{ name: 'config', mountPath: posix.dirname(PROVIDER_CONFIG_PATH), readOnly: true }],
   };
 }
