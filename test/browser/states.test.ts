@@ -183,3 +183,16 @@ test('the theme follows the system until one is chosen, which is then kept', asy
   await button(/^Theme: dark/).waitFor();
   expect(await background()).toBe(dark);
 });
+
+test("a set's chart draws its own players, with a gap where they were unknown", async () => {
+  const { page, go } = await open({ as: 'viewer' });
+  const points = [null, 10, 40, null, 20, 30].map((players, minute) => ({
+    time: new Date(Date.now() - (5 - minute) * 60_000).toISOString(),
+    players,
+  }));
+  await page.route(/\/api\/v1\/history\?.*lobby/, (route) => route.fulfill({ json: { stepSeconds: 60, points } }));
+  await go('sets/eu-west/games/lobby');
+  const chart = page.getByRole('img', { name: /at most 40, and 30 now/ });
+  const line = await chart.locator('path.line').getAttribute('d');
+  expect(line).toBe('M0,750L0,750L250,0M750,500L750,500L1000,250');
+});
