@@ -196,3 +196,20 @@ test("a set's chart draws its own players, with a gap where they were unknown", 
   const line = await chart.locator('path.line').getAttribute('d');
   expect(line).toBe('M0,750L0,750L250,0M750,500L750,500L1000,250');
 });
+
+test("a set's grid colours each server by its state, and follows a change", async () => {
+  const { page, go, hub } = await open({ as: 'viewer' }, { samples: false });
+  const eu = await hub.agent('eu-west', {
+    sets: [setView('duel')],
+    servers: [serverView('duel-0'), serverView('duel-1', { opsState: 'Allocated' }), serverView('duel-2')],
+  });
+  await go('sets/eu-west/games/duel');
+  const colourOf = async (words: string) => {
+    await page.getByRole('link', { name: words }).waitFor();
+    return page.evaluate(`getComputedStyle(document.querySelector('.tile[title^="${words}"]')).backgroundColor`);
+  };
+  const [idle, inUse] = [await colourOf('duel-0, Idle'), await colourOf('duel-1, In use')];
+  expect(await colourOf('duel-2, Idle')).toBe(idle);
+  await eu.put({ servers: [serverView('duel-2', { opsState: 'Maintaining' })] });
+  await eventually(async () => expect(new Set([idle, inUse, await colourOf('duel-2, Maintenance')]).size).toBe(3));
+});
