@@ -7,10 +7,14 @@ import { attempt, run } from './commands';
 import { eventually } from './eventually';
 import { SIMULATED, simulatedNode, type SimulatedNodeOptions } from './stand-ins/simulation';
 
+/** Counted here and not by a list, which concurrent tests would both read before either adds its nodes. */
+const added = new Map<string, number>();
+
 /** Adds simulated nodes to a pool, and returns their names once pods can be scheduled there. */
 export async function addSimulatedNodes(pool: string, count: number, options?: Omit<SimulatedNodeOptions, 'pool'>) {
   const members = () => api.list(Nodes, { labelSelector: `${SIMULATED}=${pool}` });
-  const first = (await members()).length;
+  const first = added.get(pool) ?? 0;
+  added.set(pool, first + count);
   const names = Array.from({ length: count }, (_, index) => `${pool}-${first + index}`);
   for (const name of names) await api.create(Nodes, simulatedNode(name, { ...options, pool }));
   const schedulable = ({ spec }: any) => spec.taints.every(({ key }: any) => key === SIMULATED);
