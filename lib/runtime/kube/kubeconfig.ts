@@ -73,9 +73,9 @@ export async function connect(options: ConnectOptions): Promise<Connection & { r
     proxy: proxyFor(server, cluster.value['proxy-url'], env),
     namespace: context.value.namespace ? String(context.value.namespace) : undefined,
     headers: {
-      ...(as && { 'impersonate-user': as }),
-      ...(uid && { 'impersonate-uid': uid }),
-      ...(groups?.length && { 'impersonate-group': groups }),
+      ...(as && { 'impersonate-user': String(as) }),
+      ...(uid && { 'impersonate-uid': String(uid) }),
+      ...(groups?.length && { 'impersonate-group': [groups].flat().map(String) }),
     },
     // As in kubectl, no secret is sent in the clear.
     credentials: server.startsWith('http:')

@@ -1,14 +1,14 @@
 import { setMaxListeners } from 'node:events';
-import * as http from 'node:http';
-import * as https from 'node:https';
-import { urlToHttpOptions } from 'node:url';
+import type { Agent, OutgoingHttpHeaders } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
 import { gunzipSync } from 'node:zlib';
 import { backoffMs, type Clock, systemClock } from '../clock';
 import { messageOf } from '../log';
 import { type Rate, TokenBucket } from '../token-bucket';
-import { Agents } from './agents';
 import type { Connection, Credentials } from './connection';
 import { errorOfReply, hasCode, KubeError } from './error';
+import { formatRequest, type Headers } from './http/messages';
+import { Pool } from './http/pool';
 
 export interface Call {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -45,7 +45,7 @@ export interface TransportOptions {
 
 interface Reply {
   readonly code: number;
-  readonly headers: http.IncomingHttpHeaders;
+  readonly headers: Headers;
   readonly text: string;
 }
 
@@ -58,9 +58,9 @@ const LONGEST_RETRY_AFTER_MS = 60_000;
 /** HTTP to one API server: credentials, connections, limits and retries. */
 export class Transport {
   private readonly clock: Clock;
-  private readonly agents: Agents;
+  private readonly pool: Pool;
   private readonly bucket: TokenBucket | undefined;
-  private readonly target: http.RequestOptions;
+  private readonly host: string;
   private readonly prefix: string;
   private readonly closing = new AbortController();
   private readonly waiting: (() => void)[] = [];
@@ -71,11 +71,10 @@ export class Transport {
     private readonly options: TransportOptions,
   ) {
     const url = new URL(connection.server);
-    const { protocol, hostname, port } = urlToHttpOptions(url);
-    this.target = { protocol, hostname, port };
+    this.host = url.host;
     this.prefix = url.pathname.replace(/\/+$/, '');
     this.clock = options.clock ?? systemClock;
-    this.agents = new Agents(connection);
+    this.pool = new Pool(connection);
     this.bucket = options.rate && new TokenBucket(options.rate, this.clock);
     setMaxListeners(0, this.closing.signal);
   }
@@ -114,34 +113,36 @@ export class Transport {
   ): Promise<'ended' | 'silent'> {
     const credentials = await this.connection.credentials();
     if (signal.aborted || this.closing.signal.aborted) return 'ended';
-    const request = this.open({ method: 'GET', path }, credentials, {});
-    const abort = (): void => void request.destroy();
-    signal.addEventListener('abort', abort);
+    let [code, rest] = [0, ''];
+    let cancel: (() => void) | undefined;
+    let abort = (): void => {};
+    let silence: NodeJS.Timeout | undefined;
     try {
       return await new Promise((resolve, reject) => {
-        const fail = (error: unknown): void => (signal.aborted ? resolve('ended') : reject(this.unreachable(error)));
-        request.setTimeout(silenceMs, () => {
-          this.agents.dropIdle();
-          resolve('silent');
-        });
-        request.on('error', fail).on('response', (response) => {
-          const code = response.statusCode ?? 0;
-          let rest = '';
-          response.setEncoding('utf8').on('error', fail);
-          response.on('data', (chunk: string) => {
-            if (code !== 200 || !chunk.includes('\n')) return void (rest += chunk);
-            const lines = (rest + chunk).split('\n');
+        const decoder = new StringDecoder();
+        const leave = (end: 'ended' | 'silent'): void => (cancel?.(), resolve(end));
+        signal.addEventListener('abort', (abort = () => leave('ended')));
+        silence = setTimeout(() => (this.pool.dropIdle(), leave('silent')), silenceMs);
+        cancel = this.pool.send(credentials, {
+          request: () => this.format({ method: 'GET', path }, credentials),
+          head: (status) => (code = status),
+          body: (bytes) => {
+            silence?.refresh();
+            const text = decoder.write(bytes);
+            if (code !== 200 || !text.includes('\n')) return void (rest += text);
+            const lines = (rest + text).split('\n');
             rest = lines.pop() ?? '';
             try {
               for (const line of lines) if (line) onLine(line);
             } catch (error) {
               reject(error);
-              abort();
+              // No later line may be handed over, even of this read.
+              throw error;
             }
-          });
-          response.on('end', () => (code === 200 ? resolve('ended') : reject(errorOfReply(code, rest, `GET ${path}`))));
+          },
+          end: () => (code === 200 ? resolve('ended') : reject(errorOfReply(code, rest, `GET ${path}`))),
+          fail: (error) => reject(this.unreachable(error)),
         });
-        request.end();
       });
     } catch (error) {
       // So that the caller's next attempt has fresh credentials.
@@ -149,20 +150,18 @@ export class Transport {
       throw error;
     } finally {
       signal.removeEventListener('abort', abort);
-      abort();
+      clearTimeout(silence);
     }
   }
 
   /** What a WebSocket client needs to reach a path. That counts as a write. */
-  async upgrade(path: string): Promise<{ url: string; agent: http.Agent; headers: http.OutgoingHttpHeaders }> {
+  async upgrade(path: string): Promise<{ url: string; agent: Agent; headers: OutgoingHttpHeaders }> {
     const credentials = await this.connection.credentials();
-    if (this.options.mayWrite?.() === false) {
-      throw new KubeError({ reason: 'NotLeader', message: 'this replica does not hold the lease' });
-    }
+    this.fence();
     const { authorization } = credentials;
     return {
       url: new URL(this.connection.server).origin.replace(/^http/, 'ws') + this.prefix + path,
-      agent: this.agents.for(credentials),
+      agent: this.pool.agentFor(credentials),
       headers: {
         'user-agent': this.options.fieldManager,
         ...(authorization && { authorization }),
@@ -174,7 +173,7 @@ export class Transport {
   /** Fails every request under way, and all later ones. */
   close(): void {
     this.closing.abort();
-    this.agents.destroy();
+    this.pool.close();
   }
 
   private async inTurn(call: Call, body: string | undefined, credentials: Credentials): Promise<Reply> {
@@ -195,66 +194,68 @@ export class Transport {
   }
 
   private exchange(call: Call, body: string | undefined, credentials: Credentials): Promise<Reply> {
-    const { timeoutMs = 30_000, mayWrite, warn } = this.options;
+    const { timeoutMs = 30_000, warn } = this.options;
     return new Promise((resolve, reject) => {
       if (this.closing.signal.aborted) throw this.unreachable(new Error('the client is closed'));
-      const headers: http.OutgoingHttpHeaders = {};
-      if (call.method === 'GET') headers['accept-encoding'] = 'gzip';
-      if (body !== undefined) {
-        headers['content-type'] = call.contentType ?? 'application/json';
-        headers['content-length'] = Buffer.byteLength(body);
-      }
-      const request = this.open(call, credentials, headers);
-      const cancel = this.clock.after(timeoutMs, () => {
-        this.agents.dropIdle();
-        fail(new Error(`no answer within ${timeoutMs / 1000} s`));
-      });
+      let reply: Omit<Reply, 'text'>;
+      const chunks: Buffer[] = [];
+      let stopTimer: (() => void) | undefined;
+      let hasFailed = false;
       const fail = (error: unknown): void => {
-        cancel();
+        hasFailed = true;
+        stopTimer?.();
         reject(error instanceof KubeError ? error : this.unreachable(error));
-        request.destroy();
       };
-      request.on('error', fail).on('response', (response) => {
-        const chunks: Buffer[] = [];
-        response.on('error', fail).on('data', (chunk: Buffer) => chunks.push(chunk));
-        response.on('end', () => {
-          cancel();
-          const { statusCode: code = 0, headers } = response;
-          if (warn && headers.warning) for (const warning of warningsOf(headers.warning)) warn(warning);
+      const cancel = this.pool.send(credentials, {
+        request: () => {
+          // Connecting can take long, and the process can be frozen meanwhile; so ask only once the way is clear.
+          if (call.method !== 'GET') this.fence();
+          return this.format(call, credentials, body, call.method === 'GET' ? 'gzip' : undefined);
+        },
+        head: (code, headers) => (reply = { code, headers }),
+        body: (bytes) => chunks.push(Buffer.from(bytes)),
+        end: () => {
+          stopTimer?.();
+          const { code, headers } = reply;
           try {
+            if (warn) for (const warning of warningsOf(headers.get('warning') ?? '')) warn(warning);
             const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-            const text = (headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString();
+            const text = (headers.get('content-encoding') === 'gzip' ? gunzipSync(bytes) : bytes).toString();
             resolve({ code, headers, text });
           } catch (error) {
             fail(error);
           }
-        });
+        },
+        fail,
       });
-      if (call.method === 'GET' || !mayWrite) return void request.end(body);
-
-      // Connecting can take long, and the process can be frozen meanwhile; so ask only once the way is clear.
-      const write = (): void => {
-        if (mayWrite()) request.end(body);
-        else fail(new KubeError({ reason: 'NotLeader', message: 'this replica does not hold the lease' }));
+      const giveUp = (): void => {
+        this.pool.dropIdle();
+        cancel();
+        fail(new Error(`no answer within ${timeoutMs / 1000} s`));
       };
-      request.once('socket', (socket) => {
-        if (!socket.connecting) write();
-        else socket.once(this.target.protocol === 'https:' ? 'secureConnect' : 'connect', write);
-      });
+      // Not before, since sending may fail or throw at once, and a timer left behind keeps a command from exiting.
+      if (!hasFailed) stopTimer = this.clock.after(timeoutMs, giveUp);
     });
   }
 
-  private open(call: Call, credentials: Credentials, headers: http.OutgoingHttpHeaders): http.ClientRequest {
-    headers.accept = call.accept ?? 'application/json';
-    headers['user-agent'] = this.options.fieldManager;
-    if (credentials.authorization) headers.authorization = credentials.authorization;
-    return (this.target.protocol === 'https:' ? https : http).request({
-      ...this.target,
-      method: call.method,
-      path: this.prefix + call.path,
-      headers: Object.assign(headers, this.connection.headers),
-      agent: this.agents.for(credentials),
-    });
+  private fence(): void {
+    if (this.options.mayWrite?.() === false) {
+      throw new KubeError({ reason: 'NotLeader', message: 'this replica does not hold the lease' });
+    }
+  }
+
+  private format(call: Call, { authorization }: Credentials, body?: string, acceptEncoding?: string): string {
+    const { method, accept = 'application/json', contentType = 'application/json' } = call;
+    const headers = {
+      host: this.host,
+      accept,
+      'accept-encoding': acceptEncoding,
+      'content-type': body === undefined ? undefined : contentType,
+      'user-agent': this.options.fieldManager,
+      authorization: authorization || undefined,
+      ...this.connection.headers,
+    };
+    return formatRequest({ method, path: this.prefix + call.path, headers, body });
   }
 
   private unreachable(cause: unknown): KubeError {
@@ -269,7 +270,7 @@ function wasCutOff(error: unknown): boolean {
 }
 
 function retryAfterMs({ method }: Call, { code, headers }: Reply, attempt: number): number | undefined {
-  const askedMs = Number(headers['retry-after']) * 1000;
+  const askedMs = Number(headers.get('retry-after')) * 1000;
   if ((code === 429 || (code === 503 && askedMs >= 0)) && attempt < MAX_THROTTLED_ATTEMPTS) {
     return Math.min(askedMs || 0, LONGEST_RETRY_AFTER_MS) + backoffMs(attempt, 50, 5000);
   }
