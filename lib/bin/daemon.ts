@@ -1,4 +1,4 @@
-import './manager/small-heap';
+import './manager/smallest-heap';
 import { DAEMON } from '../api/processes/daemon';
 import { registerDaemon } from '../daemon';
 import { flag, UsageError } from './manager/flags';

@@ -1,0 +1,8 @@
+// In place of `small-heap`, for a process that runs on every node and has little to do.
+import './small-heap';
+import { setFlagsFromString } from 'node:v8';
+
+// 0 leaves the growth to V8, which under the next flag allows still less.
+setFlagsFromString('--heap-growing-percent=0');
+setFlagsFromString('--optimize-for-size');
+setFlagsFromString('--no-opt');
