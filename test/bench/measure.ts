@@ -64,9 +64,14 @@ export async function untilQuiet(forMs = 2_000) {
 
 /** CPU time of all a process's threads, from the scheduler's count in nanoseconds. */
 export function cpuSeconds(pid: number | undefined) {
-  const nanoseconds = readdirSync(`/proc/${pid}/task`).map((task) =>
-    parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8')),
-  );
+  const nanoseconds = readdirSync(`/proc/${pid}/task`).map((task) => {
+    try {
+      return parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8'));
+    } catch {
+      // The thread has just ended.
+      return 0;
+    }
+  });
   return nanoseconds.reduce((sum, value) => sum + value) / 1e9;
 }
 
@@ -99,6 +104,13 @@ export function cpuMeter() {
     [...pids, ['benchmark', process.pid] as const].map(([name, pid]) => [name, cpuSeconds(pid)] as const);
   const before = new Map(read());
   return () => new Map(read().map(([name, seconds]) => [name, seconds - before.get(name)!]));
+}
+
+/** Reports a `cpuMeter`'s reading for each of the scenario's objects, in all and then by process. */
+export function reportCpu({ size, report }: Bench, each: string, spent: Map<string, number>) {
+  const perOne = (seconds: number) => (1000 * seconds) / size;
+  report({ name: `CPU time per ${each}`, value: perOne([...spent.values()].reduce((a, b) => a + b)), unit: 'ms' });
+  for (const [name, seconds] of spent) report({ name: `  ${name}, per ${each}`, value: perOne(seconds), unit: 'ms' });
 }
 
 /** Reports writes divided by `per`, in all and then by kind of request. Refused writes count too. */

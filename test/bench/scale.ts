@@ -1,6 +1,7 @@
+import { auditMark } from '../support/audit';
 import type { Scope } from '../support/scope';
 import { addNodesFor, removeSets, startServers, startSets, timeBarePods } from './fleet';
-import { cpuMeter, peakMemoryMiB } from './measure';
+import { cpuMeter, peakMemoryMiB, reportCpu } from './measure';
 import { type Scenario, withManagers } from './scenario';
 
 const BARE = 'bare pods';
@@ -15,8 +16,9 @@ export const scale: Scenario = {
   summary: 'time per server at this size over that at a tenth of it, corrected by the same ratio for bare pods',
   size: 10_000,
   parts: Object.keys(SHAPES),
-  run: ({ size, part, report }) =>
+  run: (bench) =>
     withManagers({}, async (scope) => {
+      const { size, part, report } = bench;
       const start = SHAPES[part as keyof typeof SHAPES];
       const small = Math.ceil(size / 10);
       await addNodesFor(scope, small);
@@ -27,14 +29,14 @@ export const scale: Scenario = {
       await removeSets(scope);
 
       await addNodesFor(scope, size - small);
-      const spent = cpuMeter();
+      const [spent, mark] = [cpuMeter(), auditMark()];
       report({ name: `${part}, all`, value: await start(scope, size, true), unit: 's' });
+      reportCpu(bench, part === BARE ? 'bare pod' : `server in ${part}`, spent());
       if (part === BARE) return;
-      const cpu = spent();
+      report({ name: `${part}: writes per server`, value: scope.writes(mark).length / size });
       for (const manager of ['workload', 'game'] as const) {
-        const name = `${manager} manager`;
-        report({ name: `${part}: ${name}, peak memory`, value: peakMemoryMiB(scope[manager].pid), unit: 'MiB' });
-        report({ name: `${part}: ${name}, CPU time per server`, value: (1000 * cpu.get(name)!) / size, unit: 'ms' });
+        const value = peakMemoryMiB(scope[manager].pid);
+        report({ name: `${part}: ${manager} manager, peak memory`, value, unit: 'MiB' });
       }
     }),
   conclude(valueOf) {

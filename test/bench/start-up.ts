@@ -1,13 +1,7 @@
 import { auditMark } from '../support/audit';
 import { addNodesFor, clearPods, startServers, timeBarePods, timeBuiltInStatefulSet } from './fleet';
-import { cpuMeter, peakMemoryMiB, reportWrites, untilQuiet } from './measure';
-import { type Bench, type Scenario, withManagers } from './scenario';
-
-function reportCpu({ size, report }: Bench, each: string, spent: Map<string, number>) {
-  const perOne = (seconds: number) => (1000 * seconds) / size;
-  report({ name: `CPU time per ${each}`, value: perOne([...spent.values()].reduce((a, b) => a + b)), unit: 'ms' });
-  for (const [name, seconds] of spent) report({ name: `  ${name}, per ${each}`, value: perOne(seconds), unit: 'ms' });
-}
+import { cpuMeter, peakMemoryMiB, reportCpu, reportWrites, untilQuiet } from './measure';
+import { type Scenario, withManagers } from './scenario';
 
 export const startUp: Scenario = {
   name: 'start-up',
