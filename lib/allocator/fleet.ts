@@ -14,7 +14,7 @@ import { matchesSelector } from '../api/selector';
 import { canHost, isOnOffer } from '../policy/allocation/idle';
 import { inOrderOfPreference } from '../policy/allocation/preference';
 import { hasPlayers, isBeingEmptied, isOccupied } from '../policy/game/protection';
-import { runningIdsOf } from '../policy/game/scaling';
+import { startedIdsOf } from '../policy/game/scaling';
 import type { Index } from '../runtime/cache/key-index';
 import type { Cache } from '../runtime/cache/watcher';
 import type { Manager } from '../runtime/manager';
@@ -102,7 +102,7 @@ export class Fleet {
     const key = setKeyOf(server) ?? '';
     const [set, workload] = [this.sets.get(key), this.workloads.get(key)];
     if (!set || !workload || set.metadata.deletionTimestamp) return false;
-    return runningIn(workload).has(idOf(set.metadata.name, server.metadata.name) ?? -1);
+    return startedIdsOf(workload.spec).has(idOf(set.metadata.name, server.metadata.name) ?? -1);
   }
 
   /** The set is choosing which servers to remove, from a list that may be older than the last allocation. */
@@ -112,7 +112,9 @@ export class Fleet {
     if (!set || !workload || set.status?.observedGeneration === set.metadata.generation) return false;
     const { replicas = Infinity, reserveGameServerIds, shardkit } = set.spec;
     const barred = [...(reserveGameServerIds ?? []), ...(shardkit?.heldIds ?? [])];
-    return replicas < (workload.spec.replicas ?? 0) || runningIn(workload).intersection(IdSet.of(barred)).size > 0;
+    return (
+      replicas < (workload.spec.replicas ?? 0) || startedIdsOf(workload.spec).intersection(IdSet.of(barred)).size > 0
+    );
   }
 
   /** The sets that would start a server for this request, most wanted first. */
@@ -126,9 +128,4 @@ export class Fleet {
       ),
     );
   }
-}
-
-function runningIn({ spec }: StatefulSet): IdSet {
-  const held = spec.shardkit?.heldOrdinals;
-  return held ? runningIdsOf(spec).minus(IdSet.of(held)) : runningIdsOf(spec);
 }

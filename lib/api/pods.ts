@@ -5,6 +5,10 @@ export function isActive({ metadata, status }: Pod): boolean {
   return !metadata?.deletionTimestamp && status?.phase !== 'Succeeded' && status?.phase !== 'Failed';
 }
 
+export function nodeNameOf({ spec }: Pod): string | undefined {
+  return spec?.nodeName;
+}
+
 /** Init containers too, since sidecars may be declared among them. */
 export function allContainersOf(spec: PodSpec | undefined): Container[] {
   return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];

@@ -8,14 +8,19 @@ import type { Reviewer } from '../../runtime/webhook/review';
 
 type Providers = readonly NetworkProviderName[];
 
-function networkFaultsOf({ spec }: GameServerSet, providers: Providers): { faults: Fault[]; warnings: string[] } {
+export interface Findings {
+  readonly faults: Fault[];
+  readonly warnings: string[];
+}
+
+function networkFaultsOf({ spec }: GameServerSet, providers: Providers): Findings {
   const { errors, warnings } = networkFindings(spec.network, spec.gameServerTemplate, providers);
   const path = ['spec', 'network'];
   return { faults: under(path, errors), warnings: under(path, warnings).map(formatFault) };
 }
 
 /** The webhook fails open, so the controller checks each set again. */
-export function check(set: GameServerSet, providers: Providers): { faults: Fault[]; warnings: string[] } {
+export function check(set: GameServerSet, providers: Providers): Findings {
   // A bad probe stops only itself, and shows in the Probing condition.
   const faults = storedFaultsOf(GameServerSets, set).filter((fault) => !isProbingFault(fault));
   return faults.length > 0 ? { faults, warnings: [] } : networkFaultsOf(set, providers);

@@ -33,7 +33,7 @@ export function registerGameServerSets(
     clock,
     providers,
     worlds,
-    reportedAtMs: new Map(),
+    notes: new Map(),
     events: manager.events('gameserverset-controller'),
   };
   const queue = manager.control({ name: 'gameserverset', workers, reconcile: (key) => reconcile(key, context) });

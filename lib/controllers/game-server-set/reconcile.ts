@@ -1,4 +1,5 @@
 import { findCondition, isTrue, type Progress } from '../../api/conditions';
+import { sameJson } from '../../api/equality';
 import { type Fault, formatFault } from '../../api/fault';
 import type { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
@@ -12,12 +13,12 @@ import { withHeld } from '../../policy/backup/holds';
 import { decideHandOver, type HandOver } from '../../policy/game/hand-over';
 import { changesTo } from '../../policy/game/marks';
 import { retirement } from '../../policy/game/reclaim';
-import { isMereProgress, setStatusOf } from '../../policy/game/set-status';
+import { isMereProgress, progressDelayMs, setStatusOf } from '../../policy/game/set-status';
 import { scaled, workloadSpecOf } from '../../policy/game/workload-spec';
 import type { Next } from '../../runtime/queue';
 import { syncBudget } from './budget';
 import { check } from './checks';
-import type { Context } from './context';
+import type { Context, Notes } from './context';
 import { obstacleTo, writeWorkload } from './workload';
 
 type StoredSet = Stored<GameServerSet>;
@@ -30,16 +31,16 @@ interface Outcome {
 
 /** A refusal may be a quota's or a policy's, and no event tells us when those change. */
 const RETRY_REFUSAL_MS = 15_000;
-const PROGRESS_INTERVAL_MS = 1000;
 const SCALING_FIELDS: readonly unknown[] = ['replicas', 'reserveGameServerIds', 'heldIds', 'autoscaling'];
 
 export async function reconcile(key: string, context: Context): Promise<Next> {
-  const { caches, kube, clock, events, reportedAtMs } = context;
+  const { caches, kube, clock, events } = context;
   const found = caches.sets.get(key);
-  if (!found) reportedAtMs.delete(key);
+  if (!found) context.notes.delete(key);
   if (!found || found.metadata.deletionTimestamp) return { on: 'change' };
 
-  const { faults, warnings } = check(found, context.providers);
+  const notes = notesOn(found, context);
+  const { faults, warnings } = notes.findings;
   const budgetProblem = await syncBudget(found, context);
   const { set, obstacle, replacing = 0 } = await handOver(found, caches.workloads.get(key), faults, context);
 
@@ -58,9 +59,13 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
     backupConditions: context.worlds.conditions(key),
     nowMs: clock.now(),
   });
-  const restMs = (reportedAtMs.get(key) ?? -Infinity) + PROGRESS_INTERVAL_MS - clock.monotonic();
-  if (restMs > 0 && isMereProgress(status, set.status)) return { on: 'timer', afterMs: restMs };
-  if ((await kube.writeStatus(GameServerSets, set, status)) !== set) reportedAtMs.set(key, clock.monotonic());
+  if (isMereProgress(status, set.status) && !sameJson(status, set.status)) {
+    notes.behindSinceMs ??= clock.monotonic();
+    const restMs = notes.behindSinceMs + progressDelayMs(caches.startingSets) - clock.monotonic();
+    if (restMs > 0) return { on: 'timer', afterMs: restMs };
+  }
+  await kube.writeStatus(GameServerSets, set, status);
+  notes.behindSinceMs = undefined;
 
   for (const type of ['Stalled', 'SettingsIgnored', 'BudgetConflict', 'HalfRestored', 'BackedUp']) {
     const [now, before] = [status, set.status].map((status) => findCondition(status?.conditions, type));
@@ -72,6 +77,16 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   }
   const refused = obstacle?.reason === 'WorkloadRefused' || budgetProblem?.reason === 'BudgetRefused';
   return refused ? { on: 'timer', afterMs: RETRY_REFUSAL_MS } : { on: 'change' };
+}
+
+function notesOn(set: StoredSet, { notes, providers }: Context): Notes {
+  const { uid, generation } = set.metadata;
+  const key = keyOf(set.metadata);
+  const known = notes.get(key);
+  if (known?.uid === uid && known.generation === generation) return known;
+  const fresh = { uid, generation, findings: check(set, providers) };
+  notes.set(key, fresh);
+  return fresh;
 }
 
 async function handOver(

@@ -48,6 +48,7 @@ export class SetCaches {
   readonly budgets: Cache<Stored<PodDisruptionBudget>>;
   private readonly budgetsByNamespace: Index<Stored<PodDisruptionBudget>>;
   readonly markers: Cache<Stored<PodProbeMarker>>;
+  private readonly underWay: Index<Stored<GameServerSet>>;
   private readonly playersOf: (key: string) => PlayerSum;
   private readonly podsBy: Record<keyof typeof POD_GROUPS, Index<Stored<Pod>>>;
   private readonly serversBy: Record<keyof typeof SERVER_GROUPS, Index<Stored<GameServer>>>;
@@ -60,9 +61,15 @@ export class SetCaches {
     this.budgets = manager.watch(DisruptionBudgets);
     this.budgetsByNamespace = this.budgets.index(({ metadata }) => metadata.namespace);
     this.markers = manager.watch(PodProbeMarkers);
+    this.underWay = this.sets.index(({ status }) => findCondition(status?.conditions, 'Reconciling') && 'all');
     this.playersOf = sumPlayers(this.servers);
     this.podsBy = indexed(this.pods, POD_GROUPS);
     this.serversBy = indexed(this.servers, SERVER_GROUPS);
+  }
+
+  /** At most this many sets have a pod that awaits its GameServer. A set that is merely stuck has none. */
+  get startingSets(): number {
+    return Math.min(this.underWay.count('all'), this.pods.size - this.servers.size);
   }
 
   membersOf(set: Ref): Members {

@@ -7,6 +7,7 @@ import { type GameServer, GameServers } from '../../api/kinds/game-server';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
 import { setKeyOf } from '../../api/ownership';
+import { nodeNameOf } from '../../api/pods';
 import { keyOf, type Ref, type Stored } from '../../api/resource';
 import { nodeNormal, podNormal, volumesNormal } from '../../policy/game/health';
 import { isBeingEmptied } from '../../policy/game/protection';
@@ -98,7 +99,7 @@ export class ServerCaches {
 
   /** Calls back with the pods whose node, claim or volume has changed. */
   onSurroundingsChange(wake: (pods: Stored<Pod>[]) => void): void {
-    const onNode = this.pods.index(({ spec }) => spec?.nodeName);
+    const onNode = this.pods.index(nodeNameOf);
     const mounting = this.pods.index((pod) => claimsOf(pod).map(keyOf));
     const boundTo = this.claims.index(({ spec }) => spec?.volumeName);
     const follow = <T extends { metadata: Ref }>(cache: Cache<T>, podsOf: (key: string) => Stored<Pod>[]): void =>

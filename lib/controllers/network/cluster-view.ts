@@ -3,6 +3,7 @@ import { Nodes } from '../../api/core';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import { StatefulSets } from '../../api/kinds/stateful-set';
 import { controllerOf, isControlledBy, setKeyOf } from '../../api/ownership';
+import { nodeNameOf } from '../../api/pods';
 import { keyOf, type KubeObject, type Resource, type Stored } from '../../api/resource';
 import type { ProviderConfig } from '../../network/config';
 import { NetworkKey } from '../../network/keys';
@@ -63,7 +64,7 @@ export class ClusterView {
     this.workloads = manager.watch<KubeObject>(StatefulSets);
     this.nodes = manager.watch(Nodes, { transform: addressesOnly });
     this.podsOfSet = pods.index(setKeyOf);
-    this.podsOnNode = pods.index(({ spec }) => spec?.nodeName);
+    this.podsOnNode = pods.index(nodeNameOf);
 
     const { owned, read } = kindsOf(config);
     this.watched = [...owned, ...read].map((resource) => {

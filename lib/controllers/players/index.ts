@@ -17,6 +17,7 @@ import { registerPlayerMetrics } from './metrics';
 export function registerPlayers(manager: Manager): void {
   const sets = manager.watch(GameServerSets);
   const servers = manager.watch(GameServers);
+  const serversOfSet = servers.index(setKeyOf);
   const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
   // A manager that is confined to a namespace cannot see the daemons, and takes the pods' word.
   const daemons = manager.namespace ? undefined : watchDaemons(manager);
@@ -35,7 +36,7 @@ export function registerPlayers(manager: Manager): void {
   daemons?.onChange((node) => counted.get(node).forEach(wake));
   sets.onChange((now, before) => {
     if (!now || !now.spec.shardkit?.players === !before?.spec.shardkit?.players) return;
-    for (const server of servers.values()) if (setKeyOf(server) === keyOf(now.metadata)) wake(server);
+    serversOfSet.get(keyOf(now.metadata)).forEach(wake);
   });
   registerPlayerMetrics(manager);
 

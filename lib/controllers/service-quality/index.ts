@@ -18,6 +18,7 @@ export function registerServiceQualities(manager: Manager): void {
   const events = manager.events('gameserver-controller');
   const sets = manager.watch(GameServerSets);
   const servers = manager.watch(GameServers);
+  const serversOfSet = servers.index(setKeyOf);
   const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
   const queue = manager.control({ name: 'service-quality', workers: 10, reconcile });
 
@@ -30,7 +31,7 @@ export function registerServiceQualities(manager: Manager): void {
   servers.onChange((now) => now && wake(now));
   sets.onChange((now, before) => {
     if (!now || sameJson(now.spec.serviceQualities, before?.spec.serviceQualities)) return;
-    for (const server of servers.values()) if (setKeyOf(server) === keyOf(now.metadata)) wake(server);
+    serversOfSet.get(keyOf(now.metadata)).forEach(wake);
   });
 
   async function reconcile(key: string): Promise<Next> {

@@ -65,7 +65,8 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
       if (ledger) ledger.mustSearch = true;
     }
     const delayMs = GATHER_MS + (ledger?.roster?.unsettled.size ?? 0) * GATHER_MS_PER_UNSETTLED;
-    queue.add(key, { delayMs: Math.min(delayMs, LONGEST_GATHER_MS) });
+    // A set that has begun goes ahead of new ones, or among a thousand its status would wait for the last of them.
+    queue.add(key, { delayMs: Math.min(delayMs, LONGEST_GATHER_MS), urgent: ledger !== undefined });
   };
   const slotChanged =
     (setOf: typeof setByName) =>
@@ -84,7 +85,7 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
     const key = keyOf((now ?? before)!.metadata);
     if (now) unlabelled.suspect(key);
     else unlabelled.forget(key);
-    queue.add(key);
+    queue.add(key, { urgent: ledgers.has(key) });
   });
   pods.onChange(slotChanged(setByName));
   claims.onChange(slotChanged(setByLabel));

@@ -23,6 +23,14 @@ export function runningIdsOf(spec: StatefulSetSpec): IdSet {
   return runningIds.get(spec)!;
 }
 
+const startedIds = new WeakMap<object, IdSet>();
+
+/** Of those, the ids that are not held, and so have a pod or will get one. */
+export function startedIdsOf(spec: StatefulSetSpec): IdSet {
+  if (!startedIds.has(spec)) startedIds.set(spec, runningIdsOf(spec).minus(IdSet.of(spec.shardkit?.heldOrdinals)));
+  return startedIds.get(spec)!;
+}
+
 export interface ScalingInput {
   readonly spec: GameServerSetSpec;
   /** Absent while the set has no workload and no pods. */

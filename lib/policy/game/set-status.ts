@@ -7,7 +7,6 @@ import {
   stamped,
 } from '../../api/conditions';
 import { sameJson } from '../../api/equality';
-import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
 import type { GameServerSet, GameServerSetStatus } from '../../api/kinds/game-server-set';
 import type { PodProbeMarker } from '../../api/kinds/pod-probe-marker';
@@ -18,7 +17,11 @@ import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerTotals } from '../../api/schema/players';
 import { counted } from '../../api/wording';
 import { probingCondition } from '../qualities/probing-condition';
-import { idsOf } from './scaling';
+import { startedIdsOf } from './scaling';
+
+const LEAST_PROGRESS_DELAY_MS = 1000;
+const PROGRESS_DELAY_MS_PER_SET = 100;
+const MOST_PROGRESS_DELAY_MS = 30_000;
 
 /** Over the servers whose count is known. */
 export interface PlayerSum {
@@ -107,9 +110,19 @@ function playerTotals({
 
 /** Whether a set is still on its way and only its counts and messages have moved, so that nobody waits for this status. */
 export function isMereProgress(status: GameServerSetStatus, before: GameServerSetStatus | undefined): boolean {
-  const gistOf = (one: typeof before): unknown =>
-    one?.conditions?.map(({ type, status, observedGeneration }) => [type, status, observedGeneration]);
+  const gistOf = (one: typeof before): unknown => [
+    one?.observedGeneration,
+    one?.conditions?.map(({ type, status, observedGeneration }) => [type, status, observedGeneration]),
+  ];
   return findCondition(status.conditions, 'Reconciling') !== undefined && sameJson(gistOf(status), gistOf(before));
+}
+
+/**
+ * How long mere progress waits for a condition to change, which a small set's soon does, so as to share its write.
+ * Each step takes longer while many sets are starting servers, and their writes would slow it further.
+ */
+export function progressDelayMs(startingSets: number): number {
+  return Math.min(Math.max(startingSets * PROGRESS_DELAY_MS_PER_SET, LEAST_PROGRESS_DELAY_MS), MOST_PROGRESS_DELAY_MS);
 }
 
 function additionsOf({ set, census }: SetObservation): GameServerSetStatus['shardkit'] {
@@ -156,7 +169,8 @@ function progressOf(observed: SetObservation): Progress {
     };
   }
   // Whoever waits for the set reads its GameServers next.
-  const behind = Math.min(workload.status?.availableReplicas ?? 0, runningCount(workload)) - census.readyServers;
+  const behind =
+    Math.min(workload.status?.availableReplicas ?? 0, startedIdsOf(workload.spec).size) - census.readyServers;
   if (behind > 0) {
     return {
       state: 'reconciling',
@@ -183,7 +197,7 @@ function networkReady({ set, workload, census }: SetObservation): Condition[] {
   if (!set.spec.network) return [];
   const type = 'NetworkReady';
   if (census.networkProblem) return [{ type, status: 'False', ...census.networkProblem }];
-  if (workload && census.connectedServers >= runningCount(workload)) {
+  if (workload && census.connectedServers >= startedIdsOf(workload.spec).size) {
     return [{ type, status: 'True', reason: 'Connected', message: 'the network of every server is as desired' }];
   }
   return [{ type, status: 'False', reason: 'Connecting', message: 'some servers have no address yet' }];
@@ -192,10 +206,6 @@ function networkReady({ set, workload, census }: SetObservation): Condition[] {
 function ignored({ warnings }: SetObservation): Condition[] {
   if (warnings.length === 0) return [];
   return [{ type: 'SettingsIgnored', status: 'True', reason: 'SettingsIgnored', message: warnings.join('; ') }];
-}
-
-function runningCount({ spec }: StatefulSet): number {
-  return idsOf(spec).running.minus(IdSet.of(spec.shardkit?.heldOrdinals)).size;
 }
 
 function causeOf({ reason = '', message = '' }: Partial<Cause>): Cause {

@@ -34,7 +34,7 @@ export class Store<T> {
   /** Objects that a write of ours took out of the selection, and the version that did, until the watch gets there. */
   private readonly departed = new Map<string, string>();
   private readonly deletedUids = new Set<string>();
-  private readonly indexes: KeyIndex<T>[] = [];
+  private readonly indexes = new Map<KeysOf<T>, KeyIndex<T>>();
   private readonly handlers: ChangeHandler<T>[] = [];
   /** The last object that was kept whole. The next is likely to be much like it. */
   private latest: unknown;
@@ -64,10 +64,12 @@ export class Store<T> {
     for (const { key, value } of [...this.entries.values()]) this.guarded(key, () => handler(value, undefined));
   }
 
-  /** `keysOf` must depend on the object alone. */
+  /** `keysOf` must depend on the object alone. Callers that pass the same function share one index. */
   index(keysOf: KeysOf<T>): Index<T> {
+    const known = this.indexes.get(keysOf);
+    if (known) return known;
     const index = new KeyIndex(keysOf);
-    this.indexes.push(index);
+    this.indexes.set(keysOf, index);
     for (const { key, value } of this.entries.values()) this.guarded(key, () => index.update(key, value, undefined));
     return index;
   }
@@ -166,7 +168,7 @@ export class Store<T> {
     const before = this.get(key);
     if (value === undefined) this.entries.delete(key);
     else this.entries.set(key, entry);
-    for (const index of this.indexes) this.guarded(key, () => index.update(key, value, before));
+    for (const index of this.indexes.values()) this.guarded(key, () => index.update(key, value, before));
     return before;
   }
 

@@ -62,6 +62,13 @@ test('a list from a restored etcd wins, though its versions are lower', () => {
   expect(store.values()).toEqual([object('a', 5)]);
 });
 
+test('one function makes one index', () => {
+  const { store } = storeOf();
+  const byName = ({ metadata }) => metadata.name;
+  expect(store.index(byName)).toBe(store.index(byName));
+  expect(store.index(({ metadata }) => metadata.uid)).not.toBe(store.index(byName));
+});
+
 test('an index follows changes, and covers what was there before it', () => {
   const { store } = storeOf();
   store.observed(object('a', 1, { labels: { x: '', y: '' } }), false);
