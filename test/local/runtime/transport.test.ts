@@ -28,7 +28,7 @@ async function serve(scripts: Record<string, (socket: Socket) => unknown>, optio
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const transport = new Transport({ server: url, credentials: async () => ({}) }, { fieldManager: 'test', ...options });
   undo.push(() => [transport.close(), server.close(), sockets.forEach((socket) => socket.destroy())]);
-  return { transport, server, sockets, paths };
+  return { transport, sockets, paths };
 }
 
 const closed = (socket: Socket) => socket.destroyed || new Promise((resolve) => socket.on('close', resolve));
@@ -67,11 +67,9 @@ test('half an answer is a failure, and its write is not sent again', async () =>
 
 test('a lease that is lost while connecting keeps the write back', async () => {
   let leads = true;
-  const credentials = async () => (process.nextTick(() => (leads = false)), {});
-  const { server, paths } = await serve({});
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const transport = new Transport({ server: url, credentials }, { fieldManager: 'test', mayWrite: () => leads });
-  undo.push(() => transport.close());
+  const { transport, paths } = await serve({}, { mayWrite: () => leads });
+  // After the call's own promises have run and it has begun to connect, and before the connection is made.
+  process.nextTick(() => (leads = false));
   await expect(transport.send(put('/write'))).rejects.toMatchObject({ reason: 'NotLeader' });
   await transport.send(get('/read'));
   expect(paths).toEqual(['/read']);
