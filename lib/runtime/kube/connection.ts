@@ -56,7 +56,11 @@ export function tokenFile(path: string, clock: Clock = systemClock, others: Cred
       throw new Error(`cannot read the token file: ${messageOf(cause)}`, { cause });
     });
     const token = decodeText(bytes).trim();
-    return { credentials: { ...others, authorization: `Bearer ${token}` }, expiresAt: clock.now() + REREAD_MS };
+    if (!token && !others.cert) throw new Error(`the token file ${path} is empty; write the token to it`);
+    return {
+      credentials: { ...others, authorization: token && `Bearer ${token}` },
+      expiresAt: clock.now() + REREAD_MS,
+    };
   }, clock);
 }
 

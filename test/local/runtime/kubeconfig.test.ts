@@ -23,10 +23,10 @@ const open = (server: Server) => listen(server, 'test', { host: '127.0.0.1', por
 
 /** Answers with who it was told is calling. */
 const server = createServer({ ...serving, requestCert: true, rejectUnauthorized: false }, (request, response) => {
-  const { authorization, 'impersonate-user': as } = request.headers;
+  const { authorization, 'impersonate-user': as, 'impersonate-uid': uid } = request.headers;
   const cert = (request.socket as TLSSocket).getPeerCertificate().subjectaltname;
   response.statusCode = authorization === 'Bearer run-1' ? 401 : 200;
-  response.end(JSON.stringify({ path: request.url, authorization, cert, as }));
+  response.end(JSON.stringify({ path: request.url, authorization, cert, as, uid }));
 });
 let address: string;
 beforeAll(async () => (address = `127.0.0.1:${await open(server)}`));
@@ -78,6 +78,16 @@ test.each([
 test('a server with a path, impersonation, and the file in the home folder', async () => {
   save('.kube/config', stringify(configOf({ token: 't', as: 'ann' }, { server: `https://${address}/k8s/c-1/` })));
   expect(await ask(undefined)).toEqual({ path: '/k8s/c-1/version', authorization: 'Bearer t', as: 'ann' });
+});
+
+test('a uid that YAML reads as a number is sent as text', async () => {
+  expect(await ask(fileOf({ token: 't', as: 'ann', 'as-uid': 1000 }))).toMatchObject({ as: 'ann', uid: '1000' });
+});
+
+test('an empty token beside a certificate sends no authorization', async () => {
+  save('conf/empty-token', '\n');
+  const pair = { 'client-certificate-data': base64(mine.cert), 'client-key-data': base64(mine.key) };
+  expect(await ask(fileOf({ ...pair, tokenFile: 'empty-token' }))).toEqual({ path: '/version', cert: 'DNS:me' });
 });
 
 test('KUBECONFIG merges files, the first to name a thing wins, and --context chooses', async () => {
@@ -191,6 +201,7 @@ test.each<[string, () => string, Partial<ConnectOptions>?]>([
   ["the cluster's server must be a URL", () => fileOf({}, { server: '' })],
   ['cannot read client-key: ENOENT', () => fileOf({ 'client-key': 'absent' })],
   ['cannot read the token file', () => fileOf({ tokenFile: 'absent' })],
+  ['blank is empty; write the token to it', () => fileOf({ tokenFile: save('blank', '\r\n') })],
   [
     'certificate-authority-data must be PEM in base64',
     () => fileOf({}, { 'certificate-authority-data': 'DATA+OMITTED' }),
