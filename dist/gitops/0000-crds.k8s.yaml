@@ -868,6 +868,13 @@ spec:
                   type: object
               type: object
             status:
+              default:
+                availableReplicas: 0
+                currentReplicas: 0
+                observedGeneration: 0
+                readyReplicas: 0
+                replicas: 0
+                updatedReplicas: 0
               description: The servers that exist. Written by the game manager.
               properties:
                 availableReplicas:
@@ -1913,6 +1920,13 @@ spec:
                 - message: serviceName cannot be changed; make a new StatefulSet instead
                   rule: "(has(self.serviceName) ? self.serviceName : '') == (has(oldSelf.serviceName) ? oldSelf.serviceName : '')"
             status:
+              default:
+                availableReplicas: 0
+                currentReplicas: 0
+                observedGeneration: 0
+                readyReplicas: 0
+                replicas: 0
+                updatedReplicas: 0
               description: The pods that exist. Written by the workload manager.
               properties:
                 availableReplicas:
@@ -2473,6 +2487,13 @@ spec:
                 - message: serviceName cannot be changed; make a new StatefulSet instead
                   rule: "(has(self.serviceName) ? self.serviceName : '') == (has(oldSelf.serviceName) ? oldSelf.serviceName : '')"
             status:
+              default:
+                availableReplicas: 0
+                currentReplicas: 0
+                observedGeneration: 0
+                readyReplicas: 0
+                replicas: 0
+                updatedReplicas: 0
               description: The pods that exist. Written by the workload manager.
               properties:
                 availableReplicas:

@@ -65,7 +65,7 @@ function objectSchemaOf(kind: Kind): JsonSchema {
       kind: { type: 'string' },
       metadata: { type: 'object', ...(maxLength !== undefined && { properties: { name } }) },
       spec: specSchemaOf(kind),
-      status: structuralSchemaOf(kind.status),
+      status: { ...structuralSchemaOf(kind.status), ...(kind.firstStatus && { default: kind.firstStatus }) },
     },
   };
 }

@@ -31,6 +31,8 @@ export interface Kind<T extends KubeObject = KubeObject> extends Resource<T> {
   readonly status: z.ZodType;
   readonly columns: readonly Column[];
   readonly scalable?: boolean;
+  /** What the API server shows until a controller has written. Flux and Helm take an object with no status for ready. */
+  readonly firstStatus?: object;
   /** Set when the name goes into host names and labels, and so must be a DNS label of at most this length. */
   readonly maxNameLength?: number;
   /** Rules that a schema cannot state. They see only objects that fit the schema. */

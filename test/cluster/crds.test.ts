@@ -87,6 +87,14 @@ test('kubectl gets and scales by short name', async () => {
   expect(table).toContain('gameserver.game.kruise.io/arena-0 Ready Allocated 3 7 ');
 });
 
+test.each([set({}, 'unseen'), workload({}, 'unseen')])('a $kind that no manager has seen says so', async (manifest) => {
+  await scope.apply(manifest);
+  expect(await scope.get(kindOf(manifest), 'unseen')).toMatchObject({
+    metadata: { generation: 1 },
+    status: { observedGeneration: 0, readyReplicas: 0 },
+  });
+});
+
 test('our StatefulSet leaves the short name sts to the built-in one', async () => {
   await scope.apply(workload({}, 'ours'));
   expect(await scope.kubectl(['get', 'sts', '-o', 'name'])).toBe('');

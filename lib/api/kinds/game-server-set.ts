@@ -5,7 +5,7 @@ import { MAX_SET_NAME_LENGTH } from '../names';
 import { protection, protectionStatus } from '../protection';
 import { gameServerSetChangeFaults, gameServerSetFaults, NETWORK_TYPE_IS_FIXED } from '../rules/game-server-set';
 import { autoscaling } from '../schema/autoscaling';
-import { budget, condition, count, idList, int64, optional, stringMap, text } from '../schema/fields';
+import { budget, condition, count, idList, int64, optional, stringMap, text, UNOBSERVED_SET } from '../schema/fields';
 import { playerQuery, playerTotals } from '../schema/players';
 import { probeFields } from '../schema/probe';
 import * as workload from '../schema/workload-fields';
@@ -162,6 +162,7 @@ export const GameServerSets: Kind<GameServerSet> = {
   shortNames: ['gss'],
   description: 'Game servers that keep their ids across restarts and updates.',
   scalable: true,
+  firstStatus: UNOBSERVED_SET,
   maxNameLength: MAX_SET_NAME_LENGTH,
   spec,
   status,

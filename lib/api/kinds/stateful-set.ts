@@ -2,7 +2,18 @@ import * as z from 'zod';
 import { AGE, type Custom, type Kind } from '../kind';
 import { MAX_SET_NAME_LENGTH } from '../names';
 import { IS_FIXED, statefulSetChangeFaults, statefulSetFaults } from '../rules/stateful-set';
-import { budget, condition, count, defaulted, idList, int64, labelSelector, optional, text } from '../schema/fields';
+import {
+  budget,
+  condition,
+  count,
+  defaulted,
+  idList,
+  int64,
+  labelSelector,
+  optional,
+  text,
+  UNOBSERVED_SET,
+} from '../schema/fields';
 import * as workload from '../schema/workload-fields';
 
 const { DOC } = workload;
@@ -158,6 +169,7 @@ export const StatefulSets: Kind<StatefulSet> = {
   shortNames: ['sts', 'asts'],
   description: 'A StatefulSet that can skip ordinals, update pods in place, and wait for hooks.',
   scalable: true,
+  firstStatus: UNOBSERVED_SET,
   maxNameLength: MAX_SET_NAME_LENGTH,
   spec,
   status,

@@ -69,3 +69,13 @@ export const condition = z.strictObject({
   lastProbeTime: optional(time, 'Never set.'),
 });
 export type Condition = z.infer<typeof condition>;
+
+/** The status of a set that no controller has seen. Generations start at 1. */
+export const UNOBSERVED_SET = {
+  observedGeneration: 0,
+  replicas: 0,
+  currentReplicas: 0,
+  readyReplicas: 0,
+  availableReplicas: 0,
+  updatedReplicas: 0,
+} as const;

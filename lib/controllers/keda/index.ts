@@ -50,7 +50,8 @@ export function registerKedaScaler(manager: Manager, { address, handOverOf, worl
   const server = grpcServer([
     route({ path: `${SERVICE}/IsActive`, request: ScaledObjectRef, response: IsActiveResponse }, (ref) => {
       const { status, metadata } = setOf(ref);
-      if (!status) throw new GrpcError(GrpcCode.Unavailable, `GameServerSet ${metadata.name} has no status yet`);
+      if (!status?.conditions)
+        throw new GrpcError(GrpcCode.Unavailable, `GameServerSet ${metadata.name} has no status yet`);
       const inUse = status.currentReplicas - (status.waitToBeDeletedReplicas ?? 0);
       return { result: minAvailableOf(ref.scalerMetadata) > 0 || inUse > 0 };
     }),

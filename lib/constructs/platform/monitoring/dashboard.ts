@@ -13,7 +13,11 @@ const rate = (metric: string): string => `rate(${metric}{${MANAGER_JOBS}}[$__rat
 // `max`, because for a moment both the old and the new leader have series.
 const ROWS: Record<string, readonly Graph[]> = {
   Servers: [
-    { title: 'By state', expr: 'max by (state) (okg_gameservers_state_count)', legend: '{{state}}' },
+    {
+      title: 'By state',
+      expr: 'label_replace(max by (state) (okg_gameservers_state_count), "state", "No status yet", "state", "")',
+      legend: '{{state}}',
+    },
     {
       title: 'By opsState',
       expr: 'sum by (opsState) (max by (namespace, gssName, opsState) (okg_gameservers_opsState_count))',
