@@ -295,6 +295,8 @@ describe('once all has settled', () => {
 
   test('restarted managers write nothing to servers, pods or sets', async () => {
     await make('rest', { replicas: 3, podLabels: { 'gs-sync/a': 'b' }, spec: { network: hostPortNetwork() } });
+    // Addresses may follow Ready.
+    await scope.kubectl(['wait', '--for=condition=NetworkReady', 'gss/rest', '--timeout=60s']);
     let mark;
     await scope.crashAndRestart('game', () => scope.crashAndRestart('workload', () => (mark = auditMark())));
     await make('later', { replicas: 1 });

@@ -85,7 +85,8 @@ export class ManagerPair {
   /** The one good reason to end is a lost lease. */
   private excuse(replica: ManagerProcess) {
     for (const crash of replica.crashes.splice(0)) {
-      if (replica.tail(3).includes('lost the lease')) this.journal.count('leases lost');
+      // Requests that were under way are logged after the reason.
+      if (/"Cannot go on","error":"lost the lease/.test(replica.latestLog())) this.journal.count('leases lost');
       else this.journal.violation('manager crashed', this.name, `${crash}\n${replica.tail(10)}`);
     }
   }

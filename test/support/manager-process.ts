@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, closeSync, existsSync, openSync, readFileSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, openSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectRoot } from './commands';
 import { eventually } from './eventually';
@@ -23,6 +23,7 @@ export class ManagerProcess {
   /** Each time it ended without being told to. A test that means it to end takes the entry out. */
   readonly crashes: string[] = [];
   private child?: ChildProcess;
+  private startedAtByte = 0;
 
   constructor(readonly launch: Launch) {
     appendFileSync(launch.logFile, '');
@@ -43,6 +44,7 @@ export class ManagerProcess {
       `--health-probe-bind-address=127.0.0.1:${ports.health}`,
       ...(ports.webhook ? [`--webhook-port=${ports.webhook}`] : []),
     ];
+    this.startedAtByte = statSync(logFile).size;
     const log = openSync(logFile, 'a');
     // Under setpriv it ends with this process, even when that is killed.
     const child = spawn('setpriv', ['--pdeathsig', 'KILL', process.execPath, bundle, ...flags, ...args], {
@@ -78,6 +80,11 @@ export class ManagerProcess {
   /** All that it has printed, across restarts. */
   log() {
     return readFileSync(this.launch.logFile, 'utf8');
+  }
+
+  /** What it has printed since it was last started. */
+  latestLog() {
+    return readFileSync(this.launch.logFile).subarray(this.startedAtByte).toString();
   }
 
   tail(lines = 25) {

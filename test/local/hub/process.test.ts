@@ -11,8 +11,10 @@ beforeAll(async () => void (hub = await startHub({ bundle: true })));
 afterAll(() => hub.close());
 
 test("the hub's bundle holds no Kubernetes client", () => {
+  // The bundler wraps long lines, within strings too.
+  const [ofHub, ofAgent] = ['hub', 'agent'].map((name) => readBundle(name).toString().replaceAll('\\\n', ''));
   for (const mark of ['serviceaccount', 'current-context']) {
-    expect([readBundle('hub').includes(mark), readBundle('agent').includes(mark)]).toEqual([false, true]);
+    expect([ofHub.includes(mark), ofAgent.includes(mark)]).toEqual([false, true]);
   }
 });
 
