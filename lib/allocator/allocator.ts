@@ -2,6 +2,7 @@ import {
   type Allocation,
   type AllocationAction,
   AllocationError,
+  allocationOn,
   type AllocationRequest,
   REQUEST_LABEL,
   requestFaults,
@@ -11,18 +12,23 @@ import { GameServers } from '../api/kinds/game-server';
 import { keyOf, type Ref } from '../api/resource';
 import {
   allocationOf,
+  answeredClaimFirst,
   answersRepeat,
   confirmationOf,
   liveAllocationOn,
   requestLabelOf,
 } from '../policy/allocation/record';
 import type { Manager } from '../runtime/manager';
-import { amend, claim, type ClaimContext, release, secure } from './claim';
+import { amend, claim, type ClaimContext, finish, giveUp, release, resume } from './claim';
 import { Fleet, type Server } from './fleet';
-import { Shortlists } from './shortlists';
+import { type Losses, Shortlists } from './shortlists';
+import { Turns } from './turns';
+import { UnsettledKeys } from './unsettled-keys';
 
 /** Told that a caller wants a server of a set that has none idle. The returned function says how that ended. */
 export type DemandSink = (setKey: string) => (served: boolean) => void;
+
+type Outcome = Server | 'none' | 'lost';
 
 /** Claims lost to others before a caller that will not wait is told so. */
 const MOST_LOSSES = 8;
@@ -36,10 +42,11 @@ const MOST_WAITING = 10_000;
 export class Allocator {
   private readonly context: ClaimContext;
   private readonly shortlists: Shortlists;
-  /** Requests under way, by their key, so that a repeat waits for the first. */
-  private readonly keyed = new Map<string, Promise<unknown>>();
-  /** Keys that an earlier process or a failed attempt may have given a server to, unsecured and not yet in the cache. */
-  private readonly unsettled = new Set<string>();
+  /** By key and set, so that a repeat waits for the first, and asks for no second server to be started. */
+  private readonly searches = new Turns();
+  /** By key alone, since a request that names no set takes from any. None of these waits for a server. */
+  private readonly attempts = new Turns();
+  private readonly unsettled: UnsettledKeys;
   private waiting = 0;
   private claiming = 0;
   private burstAtMs = -Infinity;
@@ -51,6 +58,7 @@ export class Allocator {
   ) {
     this.context = { fleet: new Fleet(manager, seesNodes), kube: manager.kube, clock: manager.clock };
     this.shortlists = new Shortlists(this.context.fleet, manager.clock);
+    this.unsettled = new UnsettledKeys(manager.clock);
   }
 
   /** Whether writes that follow from this server's allocation should wait: it is being secured, or many others are. */
@@ -73,18 +81,11 @@ export class Allocator {
   ): Promise<Allocation> {
     const faults = requestFaults(request);
     if (faults.length > 0) throw new AllocationError('Invalid', faults.slice(0, 10).map(formatFault).join('; '));
-    if (request.key === undefined) return this.search(namespace, request, signal);
-
-    const key = `${namespace}/${requestLabelOf(request.key)}`;
-    const deadlineMs = this.deadlineOf(request);
-    const turn = (this.keyed.get(key) ?? Promise.resolve()).then(() =>
+    const key = scopedKeyOf(namespace, request);
+    const deadlineMs = this.context.clock.monotonic() + (request.waitSeconds ?? 0) * 1000;
+    return this.searches.take(key && `${key}/${request.set ?? ''}`, () =>
       this.search(namespace, request, signal, deadlineMs),
     );
-    const over: Promise<unknown> = turn
-      .catch(() => {})
-      .then(() => this.keyed.get(key) === over && this.keyed.delete(key));
-    this.keyed.set(key, over);
-    return turn;
   }
 
   /** `id` keeps a repeated call from hitting the server's next allocation. */
@@ -92,7 +93,7 @@ export class Allocator {
     const server = await this.context.kube.get(GameServers, ref);
     const record = server && liveAllocationOn(server);
     const actions = {
-      confirm: () => amend(server!, record!.id, () => confirmationOf(record!), this.context),
+      confirm: () => amend(server!, record!.id, (current) => confirmationOf(allocationOn(current)!), this.context),
       end: () => amend(server!, record!.id, () => ({ spec: { opsState: 'Kill' } }), this.context),
       release: () => release(server!, this.context),
     };
@@ -100,15 +101,11 @@ export class Allocator {
     throw new AllocationError('NotFound', `${ref.name} is not under ${id === undefined ? 'an' : 'that'} allocation`);
   }
 
-  private deadlineOf({ waitSeconds = 0 }: AllocationRequest): number {
-    return this.context.clock.monotonic() + waitSeconds * 1000;
-  }
-
   private async search(
     namespace: string,
     request: AllocationRequest,
     signal: Pick<AbortSignal, 'aborted'> | undefined,
-    deadlineMs = this.deadlineOf(request),
+    deadlineMs: number,
   ): Promise<Allocation> {
     const { fleet, clock } = this.context;
     if (request.set !== undefined && !fleet.sets.get(keyOf({ namespace, name: request.set }))) {
@@ -116,9 +113,11 @@ export class Allocator {
     }
     let withdraw: ReturnType<DemandSink> | undefined;
     let served = false;
+    const key = scopedKeyOf(namespace, request);
+    const lost: Losses = new Map();
     try {
       for (let losses = 0; !signal?.aborted;) {
-        const outcome = await this.attempt(namespace, request, losses > 0, signal);
+        const outcome = await this.attempts.take(key, () => this.attempt(namespace, request, lost, signal));
         served = typeof outcome === 'object';
         if (typeof outcome === 'object') return allocationOf(outcome, fleet.pods.get(keyOf(outcome.metadata)));
         const leftMs = deadlineMs - clock.monotonic();
@@ -153,25 +152,43 @@ export class Allocator {
   private async attempt(
     namespace: string,
     request: AllocationRequest,
-    hasLost: boolean,
+    lost: Losses,
     signal: Pick<AbortSignal, 'aborted'> | undefined,
-  ): Promise<Server | 'none' | 'lost'> {
-    const earlier = await this.earlier(namespace, request, hasLost);
-    if (earlier) return earlier;
-    const offer = this.shortlists.take(namespace, request);
+  ): Promise<Outcome> {
+    const key = scopedKeyOf(namespace, request);
+    try {
+      const outcome =
+        (await this.earlier(namespace, request, lost)) ?? (await this.claimNext(namespace, request, lost, signal));
+      // A claim that was learnt of by a read, as after a lost reply, has not passed through the cache.
+      if (key && typeof outcome === 'object' && !this.context.fleet.showsClaimOn(outcome)) this.unsettled.add(key);
+      return outcome;
+    } catch (error) {
+      if (key) this.unsettled.add(key);
+      throw error;
+    }
+  }
+
+  private async claimNext(
+    namespace: string,
+    request: AllocationRequest,
+    lost: Losses,
+    signal: Pick<AbortSignal, 'aborted'> | undefined,
+  ): Promise<Outcome> {
+    const offer = this.shortlists.take(namespace, request, lost);
     if (!offer) return 'none';
     if (++this.claiming >= BURST_CLAIMS) this.burstAtMs = this.context.clock.monotonic();
     let server: Server | undefined;
     try {
       server = await claim(offer, request, this.context);
+      if (server) this.unsettled.claimSucceeded();
       // Without a key, a caller that has gone can never learn which server it got.
       const isHeard = (): boolean => request.key !== undefined || !signal?.aborted;
-      if (server && (await secure(server, this.context)) && isHeard()) return server;
-      if (server) await release(server, this.context);
+      if (server && (await finish(server, this.context)) && isHeard()) return server;
+      if (server) await giveUp(server, this.context);
+      lost.set(keyOf(offer.server.metadata), offer.server.metadata.resourceVersion);
       return 'lost';
     } catch (error) {
-      if (request.key !== undefined) this.unsettled.add(`${namespace}/${requestLabelOf(request.key)}`);
-      if (server) await release(server, this.context).catch(() => {});
+      if (server) await giveUp(server, this.context).catch(() => {});
       throw error;
     } finally {
       this.claiming--;
@@ -180,24 +197,39 @@ export class Allocator {
   }
 
   /** The server that this key was given before. Whoever beat us to a claim may have had the same key. */
-  private async earlier(namespace: string, request: AllocationRequest, hasLost: boolean): Promise<Server | undefined> {
+  private async earlier(
+    namespace: string,
+    request: AllocationRequest,
+    lost: Losses,
+  ): Promise<Server | 'lost' | undefined> {
     if (request.key === undefined) return undefined;
-    const { fleet, kube } = this.context;
     const label = requestLabelOf(request.key);
     const unsettled = this.unsettled.has(`${namespace}/${label}`);
-    const answers = (candidate: Server): boolean => answersRepeat(candidate, request);
-    const cached = fleet.withRequestLabel(namespace, label).find(answers);
-    // The cache may show a claim that has since been given up, and that server is anyone's.
-    const live = cached && (await kube.get(GameServers, cached.metadata));
-    let server = live?.metadata.labels?.[REQUEST_LABEL] === label && answers(live) ? live : undefined;
-    if (!server && (hasLost || unsettled)) {
-      server = (await kube.list(GameServers, { namespace, labelSelector: `${REQUEST_LABEL}=${label}` })).find(answers);
+    const labelled = await this.labelled(namespace, label, lost.size > 0 || unsettled);
+    // A claim whose write timed out can land after the next one has been answered.
+    for (const server of labelled.filter((one) => answersRepeat(one, request)).sort(answeredClaimFirst)) {
+      const outcome = await resume(server, this.context, { mayBeUnsecured: unsettled });
+      if (outcome === 'stands') return server;
+      if (outcome === 'over') continue;
+      lost.set(keyOf(server.metadata), server.metadata.resourceVersion);
+      return 'lost';
     }
-    if (!server) this.unsettled.delete(`${namespace}/${label}`);
-    if (!server || !unsettled) return server;
-    // Whoever claimed it may have failed before they marked the pod. If it has been chosen to go meanwhile, it is
-    // waited for as any occupied server is.
-    await secure(server, this.context);
-    return server;
+    const isUsedInOtherSet = labelled.some((one) => liveAllocationOn(one) && !answersRepeat(one, request));
+    if (!isUsedInOtherSet) this.unsettled.delete(`${namespace}/${label}`);
+    return undefined;
   }
+
+  /** The servers that carry a request's label, as the API server has them now. */
+  private async labelled(namespace: string, label: string, cacheMayLack: boolean): Promise<Server[]> {
+    const { fleet, kube } = this.context;
+    if (cacheMayLack) return kube.list(GameServers, { namespace, labelSelector: `${REQUEST_LABEL}=${label}` });
+    // The cache may show a claim that has since been given up, and that server is anyone's.
+    const cached = fleet.withRequestLabel(namespace, label);
+    const live = await Promise.all(cached.map(({ metadata }) => kube.get(GameServers, metadata)));
+    return live.flatMap((server) => (server?.metadata.labels?.[REQUEST_LABEL] === label ? [server] : []));
+  }
+}
+
+function scopedKeyOf(namespace: string, { key }: AllocationRequest): string | undefined {
+  return key === undefined ? undefined : `${namespace}/${requestLabelOf(key)}`;
 }

@@ -1,12 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { allocationOn, ALLOCATION_ID_ANNOTATION, type AllocationRequest } from '../api/allocation';
 import { Pods } from '../api/core';
 import { GameServers } from '../api/kinds/game-server';
 import { setKeyOf } from '../api/ownership';
 import { keyOf, type Stored } from '../api/resource';
 import { canHost } from '../policy/allocation/idle';
-import { claimOf, liveAllocationOn, releaseOf, type ServerPatch } from '../policy/allocation/record';
+import {
+  claimOf,
+  commitmentOf,
+  liveAllocationOn,
+  progressOf,
+  releaseOf,
+  repetitionOf,
+  type ServerPatch,
+} from '../policy/allocation/record';
 import { marked, merged } from '../policy/game/marks';
 import { serverMarks } from '../policy/game/pod-marks';
 import { protectionMarks } from '../policy/game/protection';
@@ -27,12 +36,17 @@ const MOST_TRIES = 10;
 
 /** Sets a server to Allocated, unless someone has written it since it was offered. */
 export async function claim(
-  { server, set }: Offer,
+  { server, pod, set }: Offer,
   request: AllocationRequest,
   { kube, clock }: ClaimContext,
 ): Promise<Server | undefined> {
   const id = randomUUID();
-  const patch = claimOf(server, request, { id, template: set.spec.gameServerTemplate?.metadata, nowMs: clock.now() });
+  const patch = claimOf(server, request, {
+    id,
+    pod: set.spec.shardkit?.protection && pod.metadata.uid,
+    template: set.spec.gameServerTemplate?.metadata,
+    nowMs: clock.now(),
+  });
   // Service qualities tell from managedFields whether an opsState is newer than their verdict.
   const tracking = set.spec.serviceQualities?.length ? undefined : untracked(server.metadata);
   try {
@@ -49,52 +63,110 @@ export async function claim(
   }
 }
 
-/** Makes sure that nothing chose the server for removal while it still looked idle. False if something did. */
-export async function secure(server: Server, context: ClaimContext): Promise<boolean> {
+/**
+ * Makes sure that nothing chose the server for removal while it still looked idle. False if something did. A claim that
+ * is `resumed`, or has had to wait, may have been overtaken since it was read, which the caches cannot tell.
+ */
+async function secure(server: Server, context: ClaimContext, { resumed = false } = {}): Promise<boolean> {
   const { fleet, kube, clock } = context;
   const giveUpAtMs = clock.monotonic() + LONGEST_SHRINK_MS;
+  const hasToWait = fleet.isShrinking(server);
   while (fleet.isShrinking(server)) {
     if (clock.monotonic() > giveUpAtMs) return false;
     await clock.sleep(10);
   }
   const { shardkit, gameServerTemplate } = fleet.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
-  let pod: Stored<Pod> | undefined = fleet.pods.get(keyOf(server.metadata));
-  if (!shardkit?.protection) return fleet.isKept(server) && canHost(pod, server);
+  let pod = resumed || hasToWait ? await podWhileClaimed(server, kube) : fleet.pods.get(keyOf(server.metadata));
+  const record = allocationOn(server);
+  const protection = shardkit?.protection;
+  if (!protection && record?.pod === undefined) return fleet.isKept(server) && canHost(pod, server);
 
   // The workload changes or deletes only the version of a pod that it has seen, and so does this write. Either this one
   // comes first and the pod is spared, or that one does and the pod is looked at again.
-  const { protection } = shardkit;
   const template = gameServerTemplate?.metadata;
-  for (let tries = 0; tries < MOST_TRIES && pod && canHost(pod, server); tries++) {
+  for (let tries = 0; tries < MOST_TRIES && pod && canHost(pod, server) && fleet.isKept(server); tries++) {
+    // The server's address is still that of the pod which was claimed.
+    if ((record?.pod ?? pod.metadata.uid) !== pod.metadata.uid) return false;
     const nowMs = clock.now();
     const marks = merged(
       serverMarks(server, pod.metadata, template, nowMs),
       protectionMarks({ protection, server, pod, nodeIsBeingEmptied: false, template, nowMs }),
       // Always a change, so that a write which was about to take the label off after the last match fails.
-      { annotations: { [ALLOCATION_ID_ANNOTATION]: allocationOn(server)?.id ?? '' } },
+      { annotations: { [ALLOCATION_ID_ANNOTATION]: record?.id ?? '' } },
     );
     try {
       await kube.replace(Pods, { ...pod, metadata: marked(pod.metadata, marks) });
       return fleet.isKept(server);
     } catch (error) {
       if (!hasCode(error, 404, 409)) throw error;
-      pod = await kube.get(Pods, server.metadata);
+      pod = await podWhileClaimed(server, kube);
     }
   }
   return false;
 }
 
-/** Writes to a server for as long as it is under one allocation. False if it no longer is. */
+/** In this order, so that a write on condition of the pod's version cannot erase the mark of the server's next claim. */
+async function podWhileClaimed(server: Server, kube: Kube): Promise<Stored<Pod> | undefined> {
+  const pod = await kube.get(Pods, server.metadata);
+  const live = await kube.get(GameServers, server.metadata);
+  return live && liveAllocationOn(live)?.id === allocationOn(server)?.id ? pod : undefined;
+}
+
+/** All that must happen between a claim and its answer. False if the claim has to be given up. */
+export async function finish(server: Server, context: ClaimContext): Promise<boolean> {
+  if (!(await secure(server, context))) return false;
+  const { id, tentative } = allocationOn(server)!;
+  return !tentative || amend(server, id, (current) => commitmentOf(allocationOn(current)!), context);
+}
+
+/**
+ * Takes up a claim of an earlier request with the same key. `changed` says that it has to be read again. One that
+ * `mayBeUnsecured` was made by another process or by an attempt that failed.
+ */
+export async function resume(
+  server: Server,
+  context: ClaimContext,
+  { mayBeUnsecured }: { mayBeUnsecured: boolean },
+): Promise<'stands' | 'over' | 'changed'> {
+  const { kube } = context;
+  const { id, pod } = allocationOn(server)!;
+  const look = async (): Promise<ReturnType<typeof progressOf>> =>
+    progressOf(server, await kube.get(Pods, server.metadata));
+  // This write keeps the claim's maker from giving it up, even by a write under way, and fails if it has been released.
+  const keep = async (): Promise<'stands' | 'changed'> =>
+    (await amend(server, id, (current) => repetitionOf(allocationOn(current)!), context)) ? 'stands' : 'changed';
+  const progress = await look();
+  if (progress === 'ended') return 'over';
+  if (progress === 'stands') {
+    // A claim that names no pod cannot be told from one that was answered, so it stands even if this fails.
+    if (mayBeUnsecured && pod === undefined) await secure(server, context, { resumed: true });
+    return keep();
+  }
+  if (await secure(server, context, { resumed: true })) return keep();
+  // Whoever made the claim may still be at work, and have finished it meanwhile.
+  if ((await look()) !== 'unfinished') return 'changed';
+  try {
+    await kube.patchIfUnchanged(GameServers, server, releaseOf(server, templateOf(server, context)));
+    return 'over';
+  } catch (error) {
+    if (hasCode(error, 404, 409)) return 'changed';
+    throw error;
+  }
+}
+
+/** Writes to a server for as long as it is under one allocation. False if it no longer is, or if there is no patch. */
 export async function amend(
   server: Server,
   id: string,
-  patchOf: (server: Server) => ServerPatch,
+  patchOf: (server: Server) => ServerPatch | undefined,
   { kube }: ClaimContext,
 ): Promise<boolean> {
   let current: Server | undefined = server;
   for (let tries = 1; current && liveAllocationOn(current)?.id === id; tries++) {
+    const patch = patchOf(current);
+    if (!patch) break;
     try {
-      await kube.patchIfUnchanged(GameServers, current, patchOf(current));
+      await kube.patchIfUnchanged(GameServers, current, patch);
       return true;
     } catch (error) {
       if (!hasCode(error, 404, 409) || tries === MOST_TRIES) throw error;
@@ -105,6 +177,17 @@ export async function amend(
 }
 
 export function release(server: Server, context: ClaimContext): Promise<boolean> {
-  const template = context.fleet.sets.get(setKeyOf(server) ?? '')?.spec.gameServerTemplate?.metadata;
+  const template = templateOf(server, context);
   return amend(server, allocationOn(server)?.id ?? '', (current) => releaseOf(current, template), context);
+}
+
+/** Releases a claim that its maker will not answer, unless a repeat has. */
+export async function giveUp(server: Server, context: ClaimContext): Promise<void> {
+  const patchOf = (current: Server): ServerPatch | undefined =>
+    allocationOn(current)?.repeated ? undefined : releaseOf(current, templateOf(server, context));
+  await amend(server, allocationOn(server)?.id ?? '', patchOf, context);
+}
+
+function templateOf(server: Server, { fleet }: ClaimContext): ObjectMeta | undefined {
+  return fleet.sets.get(setKeyOf(server) ?? '')?.spec.gameServerTemplate?.metadata;
 }

@@ -1,6 +1,6 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import { type AllocationRequest, REQUEST_LABEL } from '../api/allocation';
+import { allocationOn, type AllocationRequest, REQUEST_LABEL } from '../api/allocation';
 import { Nodes, Pods } from '../api/core';
 import { IdSet } from '../api/id-set';
 import { Label } from '../api/keys';
@@ -66,6 +66,11 @@ export class Fleet {
 
   withRequestLabel(namespace: string, value: string): Server[] {
     return this.byRequest.get(keyOf({ namespace, name: value }));
+  }
+
+  showsClaimOn(server: Server): boolean {
+    const cached = this.servers.get(keyOf(server.metadata));
+    return !!cached && allocationOn(cached)?.id === allocationOn(server)?.id;
   }
 
   /** Keys of the servers that fit, best first. */

@@ -4,6 +4,9 @@ import { isOnOffer } from '../policy/allocation/idle';
 import type { Clock } from '../runtime/clock';
 import type { Fleet, Offer } from './fleet';
 
+/** The servers that a request has tried for in vain, by key, each with the version that it saw. */
+export type Losses = Map<string, string | undefined>;
+
 interface Shortlist {
   /** Best last. */
   readonly keys: string[];
@@ -32,8 +35,12 @@ export class Shortlists {
     });
   }
 
-  /** The best server for a request. No other request gets it until `putBack`. */
-  take(namespace: string, request: AllocationRequest): Offer | undefined {
+  /**
+   * The best server for a request. No other request gets it until `putBack`. Those that it has `lost` are ranked last,
+   * since a stale cache would offer the same one again and again.
+   */
+  take(namespace: string, request: AllocationRequest, lost: Losses): Offer | undefined {
+    let chosen: Offer | undefined;
     for (const selector of request.selectors ?? [{}]) {
       const id = JSON.stringify([namespace, request.set, request.placement, selector]);
       const next = ({ keys }: Shortlist): Offer | undefined => {
@@ -49,14 +56,20 @@ export class Shortlists {
       let offer = fresh && next(fresh);
       if (!offer && fresh?.arrivals !== this.arrivals) {
         const keys = this.fleet.shortlist(namespace, request, selector).reverse();
+        if (lost.size > 0) keys.sort((a, b) => Number(lost.has(b)) - Number(lost.has(a)));
         const list = { keys, staleAtMs: nowMs + FRESH_MS + keys.length * FRESH_MS_PER_SERVER, arrivals: this.arrivals };
         if (this.lists.size >= MOST_KEPT) this.lists.clear();
         this.lists.set(id, list);
         offer = next(list);
       }
-      if (offer) return this.taken.add(keyOf(offer.server.metadata)) && offer;
+      if (!offer) continue;
+      // A claim of the very version that was lost would lose again, so the next selector gets its turn.
+      const isStale = lost.get(keyOf(offer.server.metadata)) === offer.server.metadata.resourceVersion;
+      if (!chosen || !isStale) chosen = offer;
+      if (!isStale) break;
     }
-    return undefined;
+    if (chosen) this.taken.add(keyOf(chosen.server.metadata));
+    return chosen;
   }
 
   isTaken(key: string): boolean {

@@ -120,9 +120,15 @@ const record = z.object({
   time: text,
   /** Until someone joins. */
   expires: text.optional(),
+  /** Under protection, the UID of the pod that was claimed. Nobody is answered before that pod bears this id. */
+  pod: text.optional(),
+  /** Nobody has been answered yet. Only where the server outlives that pod, and so the proof on it. */
+  tentative: z.literal(true).optional(),
   /** The keys that it attached. */
   labels: z.array(text).optional(),
   annotations: z.array(text).optional(),
+  /** A repeat of the request has been answered, so whoever made the claim may no longer give it up. */
+  repeated: z.literal(true).optional(),
 });
 export type AllocationRecord = z.infer<typeof record>;
 

@@ -4,6 +4,7 @@ import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import {
   type Allocation,
   ALLOCATION_ANNOTATION,
+  ALLOCATION_ID_ANNOTATION,
   allocationOn,
   type AllocationRecord,
   type AllocationRequest,
@@ -38,14 +39,17 @@ export function requestLabelOf(key: string): string {
 export function claimOf(
   server: GameServer,
   request: AllocationRequest,
-  { id, template, nowMs }: { id: string; template: ObjectMeta | undefined; nowMs: number },
+  { id, pod, template, nowMs }: { id: string; pod?: string; template: ObjectMeta | undefined; nowMs: number },
 ): ServerPatch {
   const [labels, annotations] = [attached(request.labels), attached(request.annotations)];
   const { key, joinTimeoutSeconds } = request;
   const record: AllocationRecord = {
     id,
-    time: timestamp(nowMs),
+    // To the millisecond, since it orders a claim and its retry.
+    time: new Date(nowMs).toISOString(),
     expires: joinTimeoutSeconds === undefined ? undefined : timestamp(nowMs + joinTimeoutSeconds * 1000 + 999),
+    pod,
+    tentative: (pod !== undefined && controllerOf(server)?.kind === GameServerSets.kind) || undefined,
     labels: request.labels && Object.keys(labels),
     annotations: request.annotations && Object.keys(annotations),
   };
@@ -63,7 +67,25 @@ export function releaseOf(server: GameServer, template: ObjectMeta | undefined):
 }
 
 export function confirmationOf(record: AllocationRecord): ServerPatch {
-  return { metadata: { annotations: { [ALLOCATION_ANNOTATION]: JSON.stringify({ ...record, expires: undefined }) } } };
+  return rewritten({ ...record, expires: undefined });
+}
+
+export function commitmentOf(record: AllocationRecord): ServerPatch {
+  return rewritten({ ...record, pod: undefined, tentative: undefined });
+}
+
+/** A repeat that finishes a tentative claim commits it in the same write. */
+export function repetitionOf(record: AllocationRecord): ServerPatch {
+  const repeated = { ...record, repeated: true } as const;
+  return record.tentative ? commitmentOf(repeated) : rewritten(repeated);
+}
+
+function rewritten(record: AllocationRecord): ServerPatch {
+  return { metadata: { annotations: { [ALLOCATION_ANNOTATION]: JSON.stringify(record) } } };
+}
+
+function outlivesPod(server: GameServer): boolean {
+  return controllerOf(server)?.kind === GameServerSets.kind && !isRetired(server);
 }
 
 /** Takes off all that an allocation put on. A key that the template has goes back to its value there. */
@@ -81,13 +103,34 @@ function erasure(server: GameServer, template: ObjectMeta | undefined): Marks {
 export function liveAllocationOn(server: GameServer): AllocationRecord | undefined {
   const over = ['None', 'Kill', 'WaitToBeDeleted'].includes(server.spec.opsState ?? 'None');
   // A server that outlives its pod is still Allocated when the next one starts, so it must stay possible to release it.
-  const outlivesPod = controllerOf(server)?.kind === GameServerSets.kind && !isRetired(server);
-  return over || (server.status?.currentState === 'Deleting' && !outlivesPod) ? undefined : allocationOn(server);
+  return over || (server.status?.currentState === 'Deleting' && !outlivesPod(server))
+    ? undefined
+    : allocationOn(server);
 }
 
 /** Whether a server that carries a request's key is the answer to it. A caller's rights may end at the set that it names. */
 export function answersRepeat(server: GameServer, { set }: AllocationRequest): boolean {
   return !!liveAllocationOn(server) && (set === undefined || server.metadata?.labels?.[Label.ownerSet] === set);
+}
+
+/** Of the claims with one key, the one that a repeat was answered, or else the newest: it ended the caller's retries. */
+export function answeredClaimFirst(a: GameServer, b: GameServer): number {
+  const [first, second] = [allocationOn(a), allocationOn(b)];
+  const byRepeat = Number(!!second?.repeated) - Number(!!first?.repeated);
+  return byRepeat || Date.parse(second?.time ?? '') - Date.parse(first?.time ?? '') || 0;
+}
+
+/**
+ * How far an earlier claim has got, given the pod that has its server's name now. One that `stands` may have been
+ * answered, an `unfinished` one has not, and one that has `ended` goes with its pod whether it was or not.
+ */
+export function progressOf(server: GameServer, pod: Pod | undefined): 'stands' | 'unfinished' | 'ended' {
+  const record = allocationOn(server);
+  if (record?.pod === undefined) return 'stands';
+  if (record.tentative) return 'unfinished';
+  const { uid, deletionTimestamp, annotations } = pod?.metadata ?? {};
+  if (uid !== record.pod || deletionTimestamp) return outlivesPod(server) ? 'stands' : 'ended';
+  return record.repeated || annotations?.[ALLOCATION_ID_ANNOTATION] === record.id ? 'stands' : 'unfinished';
 }
 
 export type Upkeep = { readonly patch: ServerPatch; readonly expired?: true } | { readonly atMs: number } | undefined;

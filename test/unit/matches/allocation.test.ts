@@ -1,8 +1,18 @@
-import { requestFaults } from '../../../lib/api/allocation';
+import { requestFaults, allocationOn } from '../../../lib/api/allocation';
 import { formatFault } from '../../../lib/api/fault';
 import { isOnOffer } from '../../../lib/policy/allocation/idle';
 import { inOrderOfPreference } from '../../../lib/policy/allocation/preference';
-import { allocationOf, answersRepeat, claimOf, releaseOf, upkeepOf } from '../../../lib/policy/allocation/record';
+import {
+  allocationOf,
+  answersRepeat,
+  claimOf,
+  releaseOf,
+  upkeepOf,
+  commitmentOf,
+  progressOf,
+  answeredClaimFirst,
+  repetitionOf,
+} from '../../../lib/policy/allocation/record';
 import { marked } from '../../../lib/policy/game/marks';
 
 const networkStatus = { currentNetworkState: 'Ready', externalAddresses: [{ ip: '192.0.2.1' }] };
@@ -123,4 +133,46 @@ test('a repeated key is answered only by a live allocation in the set that is as
   const taken = patched(idle, claimOf(idle, { key: 'k' }, { id: 'a', template: undefined, nowMs: 0 }));
   expect(['lobby', undefined, 'arena'].map((set) => answersRepeat(taken, { set }))).toEqual([true, true, false]);
   expect(answersRepeat(patched(taken, { spec: { opsState: 'Kill' } }), { set: 'lobby' })).toBe(false);
+});
+
+describe('an earlier claim', () => {
+  const ownedBy = (kind, one) => ({
+    ...one,
+    metadata: { ...one.metadata, ownerReferences: [{ kind, controller: true }] },
+  });
+  const claimed = (owner: string, pod?: string) => {
+    const idle = ownedBy(owner, server());
+    return patched(idle, claimOf(idle, {}, { id: 'one', pod, template: undefined, nowMs: 0 }));
+  };
+  const pod = (id?: string, more = {}) => ({
+    metadata: { uid: 'first', annotations: id && { 'shardkit.dev/last-allocation': id }, ...more },
+  });
+  const [match, room] = [claimed('Pod', 'first'), claimed('GameServerSet', 'first')];
+  const committed = patched(room, commitmentOf(allocationOn(room)!));
+
+  test.each<any>([
+    ['stands once its pod bears its id', match, pod('one'), 'stands'],
+    ['is unfinished while its pod bears the last id', match, pod('zero'), 'unfinished'],
+    ['ends with a pod that has gone', match, undefined, 'ended'],
+    ['ends with a pod that is going', match, pod('one', { deletionTimestamp: 'now' }), 'ended'],
+    ['is not taken over by the next pod', match, pod(undefined, { uid: 'second' }), 'ended'],
+    ['stands if its server has since come to outlive its pod', ownedBy('GameServerSet', match), undefined, 'stands'],
+    ['on a server that outlives its pod is unfinished until committed', room, pod('one'), 'unfinished'],
+    ['on such a server stands without a pod once committed', committed, undefined, 'stands'],
+    [
+      'stands if it names no pod, as without protection and in earlier releases',
+      claimed('GameServerSet'),
+      undefined,
+      'stands',
+    ],
+  ])('%s', (_, one, itsPod, progress) => expect(progressOf(one, itsPod)).toBe(progress));
+});
+
+test('of two claims with one key, the later is looked at first, unless a repeat was answered the earlier', () => {
+  const at = (id, nowMs) => patched(server(), claimOf(server(), { key: 'k' }, { id, template: undefined, nowMs }));
+  const sorted = [at('timed out', 0), at('answered', 50)].sort(answeredClaimFirst);
+  expect(sorted.map((one) => allocationOn(one)?.id)).toEqual(['answered', 'timed out']);
+  const early = at('repeated', 0);
+  const repeated = patched(early, repetitionOf(allocationOn(early)!));
+  expect([at('late', 50), repeated].sort(answeredClaimFirst)[0]).toBe(repeated);
 });
