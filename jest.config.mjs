@@ -31,5 +31,6 @@ export default {
     tier('installed', 'cluster/installed', inCluster),
     tier('faults', 'faults', inCluster),
     tier('pulumi', 'pulumi', inCluster),
+    tier('neighbours', 'neighbours', inCluster),
   ],
 };

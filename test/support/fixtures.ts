@@ -31,7 +31,7 @@ export const useScope = (options?: ScopeOptions) => use(new Scope(nameOfFile(), 
 
 /** Gives the file a namespace, with the platform running as pods. A crash or a missing right fails the file. */
 export function usePlatform(options?: InstalledOptions) {
-  if (!/\/test\/(cluster\/installed|pulumi)\//.test(expect.getState().testPath!)) {
+  if (!/\/test\/(cluster\/installed|pulumi|neighbours)\//.test(expect.getState().testPath!)) {
     throw new Error('An installed platform acts in every namespace, so this file belongs in test/cluster/installed/');
   }
   return use(new InstalledScope(nameOfFile(), options));

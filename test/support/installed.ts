@@ -69,6 +69,7 @@ export interface InstalledOptions {
 export class InstalledScope extends TestNamespace {
   /** Set it in a test that makes a container of the platform fail. */
   crashesExpected = false;
+  private lacked: string[] | undefined;
   private readonly opened = { mark: auditMark(), at: Date.now() };
 
   constructor(
@@ -93,6 +94,11 @@ export class InstalledScope extends TestNamespace {
     return writesAmong(this.requests(since));
   }
 
+  /** Call it before a tool deletes the platform's roles while its pods still run. Later refusals then do not count. */
+  expectRightsToGo() {
+    this.lacked = missingRights(this.requests());
+  }
+
   async finish() {
     const crashes = (await platformPods()).flatMap(({ metadata, status }) =>
       (status.containerStatuses ?? [])
@@ -100,7 +106,7 @@ export class InstalledScope extends TestNamespace {
         .filter((end: any) => end?.exitCode && Date.parse(end.finishedAt) >= this.opened.at)
         .map((end: any) => `${metadata.name} ended with exit code ${end.exitCode}`),
     );
-    return [...(this.crashesExpected ? [] : crashes), ...missingRights(this.requests())];
+    return [...(this.crashesExpected ? [] : crashes), ...(this.lacked ?? missingRights(this.requests()))];
   }
 
   override async report() {

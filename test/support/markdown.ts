@@ -2,10 +2,10 @@ const FENCE = /^( *)(`{3,})(\S*)[^\n]*\n([^]*?)^\1\2 *$/gm;
 
 const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
 
-/** The TypeScript blocks of a page. `line` is that of the opening fence. */
-export function codeBlocksOf(page: string) {
+/** The blocks of a page in these languages. `line` is that of the opening fence. */
+export function codeBlocksOf(page: string, languages = ['ts', 'typescript']) {
   return [...page.matchAll(FENCE)]
-    .filter(([, , , language]) => language === 'ts' || language === 'typescript')
+    .filter(([, , , language]) => languages.includes(language))
     .map((match) => ({ line: lineAt(page, match.index), code: match[4] }));
 }
 

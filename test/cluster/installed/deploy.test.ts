@@ -1,3 +1,4 @@
+import { endBundlesWith } from '../../support/other-build';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import * as cdk8s from 'cdk8s';
@@ -38,21 +39,15 @@ import { MANAGERS } from '../../support/synthesised';
 const scope = usePlatform({ install: false });
 const scratch = useScratch();
 
-let mockBundleEnding = '';
-jest.mock('../../../lib/image/bundles', () => {
-  const actual = jest.requireActual('../../../lib/image/bundles');
-  return { ...actual, readBundle: (name: string) => Buffer.from(actual.readBundle(name) + mockBundleEnding) };
-});
-
 /** From the built checkout that UPGRADE_FROM names, or else from this one with other bytes in every bundle. */
 function synthesiseEarlierBuild() {
   if (process.env.UPGRADE_FROM) {
     const load = createRequire(resolve(process.env.UPGRADE_FROM, 'package.json'));
     return synthesise(load('cdk8s'), load('./build/lib'));
   }
-  mockBundleEnding = '\n// An earlier build.\n';
+  endBundlesWith('\n// An earlier build.\n');
   const dir = synthesise();
-  mockBundleEnding = '';
+  endBundlesWith('');
   return dir;
 }
 

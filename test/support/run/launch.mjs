@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
+import { constants, homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -33,6 +33,16 @@ export async function orExit(...commands) {
     const code = await launch(command);
     if (code !== 0) process.exit(code);
   }
+}
+
+/** Runs a script that fills the cache and prints a folder. The cluster has no way out, so call this before it starts. */
+export function fetched(script) {
+  const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'shardkit');
+  const options = { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] };
+  const { error, status, stdout } = spawnSync(join(root, script), [cache], options);
+  if (error) console.error(`Cannot run ${script}: ${error.message}`);
+  if (status !== 0) process.exit(1);
+  return stdout.trim();
 }
 
 const works = (program, ...args) => spawnSync(program, args, { stdio: 'ignore' }).status === 0;
