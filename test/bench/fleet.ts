@@ -16,11 +16,12 @@ import type { TestNamespace } from '../support/namespace';
 import { inParallel, PATIENCE_MS, secondsUntil, untilQuiet } from './measure';
 
 const SERVERS_PER_NODE = 20;
-const CLIENT_WIDTH = 32;
+export const CLIENT_WIDTH = 32;
 const BuiltInStatefulSets = resource('apps/v1', 'StatefulSet', 'statefulsets');
 
-/** No manager watches it, so the baselines pay for none. */
-const namespace = 'default';
+/** No manager acts in it. The workload manager sees its pods, to count their host ports. */
+export const BASELINE_NAMESPACE = 'default';
+const namespace = BASELINE_NAMESPACE;
 
 export const addNodesFor = (scope: TestNamespace, servers: number) =>
   scope.addNodes(Math.ceil(servers / SERVERS_PER_NODE));

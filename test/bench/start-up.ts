@@ -1,11 +1,14 @@
-import { auditMark } from '../support/audit';
-import { addNodesFor, clearPods, startServers, timeBarePods, timeBuiltInStatefulSet } from './fleet';
+import { Pods } from '../../lib/api/core';
+import { GameServers } from '../../lib/api/kinds/game-server';
+import { auditLog, auditMark, writesAmong } from '../support/audit';
+import { addNodesFor, clearPods, removeSets, startServers, timeBarePods, timeBuiltInStatefulSet } from './fleet';
 import { cpuMeter, peakMemoryMiB, reportCpu, reportWrites, untilQuiet } from './measure';
+import { timeReplay } from './replay';
 import { type Scenario, withManagers } from './scenario';
 
 export const startUp: Scenario = {
   name: 'start-up',
-  summary: 'HostPort servers from none to Ready with an address, against bare pods and the built-in StatefulSet',
+  summary: 'HostPort servers from none to Ready with an address, against bare pods, a StatefulSet and a script',
   size: 1_000,
   run: (bench) =>
     withManagers({}, async (scope) => {
@@ -35,5 +38,15 @@ export const startUp: Scenario = {
       report({ name: 'peak memory of both managers', value: workload + game, unit: 'MiB', atMost: 190 });
       report({ name: '  workload manager', value: workload, unit: 'MiB' });
       report({ name: '  game manager', value: game, unit: 'MiB' });
+
+      const recording = { pod: await scope.get(Pods, 'arena-0'), server: await scope.get(GameServers, 'arena-0') };
+      await removeSets(scope);
+      const replayed = auditMark();
+      const replay = await timeReplay(recording, size);
+      report({ name: 'the same writes from a script', value: replay, unit: 's' });
+      const scripted = auditLog({ since: replayed, mentioning: 'fieldValidation=Ignore' });
+      report({ name: "the script's writes per server", value: writesAmong(scripted).length / size });
+      report({ name: 'script / bare pods', value: replay / bare, unit: '×' });
+      report({ name: 'game servers / script', value: servers / replay, unit: '×' });
     }),
 };
