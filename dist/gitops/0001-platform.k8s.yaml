@@ -856,7 +856,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:572e302769f2bd611dd2
+        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -904,7 +904,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:572e302769f2bd611dd2
+          image: registry.example.com/shardkit:3fc34b67937c083cd363
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1602,7 +1602,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:572e302769f2bd611dd2
+        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1650,7 +1650,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:572e302769f2bd611dd2
+          image: registry.example.com/shardkit:3fc34b67937c083cd363
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1881,7 +1881,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:572e302769f2bd611dd2
+        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -1935,7 +1935,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:572e302769f2bd611dd2
+          image: registry.example.com/shardkit:3fc34b67937c083cd363
           livenessProbe:
             failureThreshold: 6
             httpGet:

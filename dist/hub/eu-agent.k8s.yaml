@@ -192,7 +192,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:572e302769f2bd611dd2
+        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -228,7 +228,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:572e302769f2bd611dd2
+          image: registry.example.com/shardkit:3fc34b67937c083cd363
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -19,16 +19,28 @@ import {
   requestLabelOf,
 } from '../policy/allocation/record';
 import type { Manager } from '../runtime/manager';
+import { Turns } from '../runtime/turns';
 import { amend, claim, type ClaimContext, finish, giveUp, release, resume } from './claim';
 import { Fleet, type Server } from './fleet';
 import { type Losses, Shortlists } from './shortlists';
-import { Turns } from './turns';
 import { UnsettledKeys } from './unsettled-keys';
 
 /** Told that a caller wants a server of a set that has none idle. The returned function says how that ended. */
 export type DemandSink = (setKey: string) => (served: boolean) => void;
 
 type Outcome = Server | 'none' | 'lost';
+
+/** One call of `allocate`. */
+interface Search {
+  readonly namespace: string;
+  readonly request: AllocationRequest;
+  readonly signal: Pick<AbortSignal, 'aborted'> | undefined;
+  readonly deadlineMs: number;
+  /** The request's key as servers are labelled with it, and that within its namespace. */
+  readonly label: string | undefined;
+  readonly key: string | undefined;
+  readonly lost: Losses;
+}
 
 /** Claims lost to others before a caller that will not wait is told so. */
 const MOST_LOSSES = 8;
@@ -81,10 +93,11 @@ export class Allocator {
   ): Promise<Allocation> {
     const faults = requestFaults(request);
     if (faults.length > 0) throw new AllocationError('Invalid', faults.slice(0, 10).map(formatFault).join('; '));
-    const key = scopedKeyOf(namespace, request);
+    const label = request.key === undefined ? undefined : requestLabelOf(request.key);
+    const key = label && `${namespace}/${label}`;
     const deadlineMs = this.context.clock.monotonic() + (request.waitSeconds ?? 0) * 1000;
     return this.searches.take(key && `${key}/${request.set ?? ''}`, () =>
-      this.search(namespace, request, signal, deadlineMs),
+      this.search({ namespace, request, signal, deadlineMs, label, key, lost: new Map() }),
     );
   }
 
@@ -101,23 +114,17 @@ export class Allocator {
     throw new AllocationError('NotFound', `${ref.name} is not under ${id === undefined ? 'an' : 'that'} allocation`);
   }
 
-  private async search(
-    namespace: string,
-    request: AllocationRequest,
-    signal: Pick<AbortSignal, 'aborted'> | undefined,
-    deadlineMs: number,
-  ): Promise<Allocation> {
+  private async search(search: Search): Promise<Allocation> {
+    const { namespace, request, signal, deadlineMs, key } = search;
     const { fleet, clock } = this.context;
     if (request.set !== undefined && !fleet.sets.get(keyOf({ namespace, name: request.set }))) {
       throw new AllocationError('NotFound', `namespace ${namespace} has no GameServerSet ${request.set}`);
     }
     let withdraw: ReturnType<DemandSink> | undefined;
     let served = false;
-    const key = scopedKeyOf(namespace, request);
-    const lost: Losses = new Map();
     try {
       for (let losses = 0; !signal?.aborted;) {
-        const outcome = await this.attempts.take(key, () => this.attempt(namespace, request, lost, signal));
+        const outcome = await this.attempts.take(key, () => this.attempt(search));
         served = typeof outcome === 'object';
         if (typeof outcome === 'object') return allocationOf(outcome, fleet.pods.get(keyOf(outcome.metadata)));
         const leftMs = deadlineMs - clock.monotonic();
@@ -149,16 +156,10 @@ export class Allocator {
     );
   }
 
-  private async attempt(
-    namespace: string,
-    request: AllocationRequest,
-    lost: Losses,
-    signal: Pick<AbortSignal, 'aborted'> | undefined,
-  ): Promise<Outcome> {
-    const key = scopedKeyOf(namespace, request);
+  private async attempt(search: Search): Promise<Outcome> {
+    const { key } = search;
     try {
-      const outcome =
-        (await this.earlier(namespace, request, lost)) ?? (await this.claimNext(namespace, request, lost, signal));
+      const outcome = (await this.earlier(search)) ?? (await this.claimNext(search));
       // A claim that was learnt of by a read, as after a lost reply, has not passed through the cache.
       if (key && typeof outcome === 'object' && !this.context.fleet.showsClaimOn(outcome)) this.unsettled.add(key);
       return outcome;
@@ -168,12 +169,7 @@ export class Allocator {
     }
   }
 
-  private async claimNext(
-    namespace: string,
-    request: AllocationRequest,
-    lost: Losses,
-    signal: Pick<AbortSignal, 'aborted'> | undefined,
-  ): Promise<Outcome> {
+  private async claimNext({ namespace, request, lost, signal }: Search): Promise<Outcome> {
     const offer = this.shortlists.take(namespace, request, lost);
     if (!offer) return 'none';
     if (++this.claiming >= BURST_CLAIMS) this.burstAtMs = this.context.clock.monotonic();
@@ -197,14 +193,9 @@ export class Allocator {
   }
 
   /** The server that this key was given before. Whoever beat us to a claim may have had the same key. */
-  private async earlier(
-    namespace: string,
-    request: AllocationRequest,
-    lost: Losses,
-  ): Promise<Server | 'lost' | undefined> {
-    if (request.key === undefined) return undefined;
-    const label = requestLabelOf(request.key);
-    const unsettled = this.unsettled.has(`${namespace}/${label}`);
+  private async earlier({ namespace, request, label, key, lost }: Search): Promise<Server | 'lost' | undefined> {
+    if (!label || !key) return undefined;
+    const unsettled = this.unsettled.has(key);
     const labelled = await this.labelled(namespace, label, lost.size > 0 || unsettled);
     // A claim whose write timed out can land after the next one has been answered.
     for (const server of labelled.filter((one) => answersRepeat(one, request)).sort(answeredClaimFirst)) {
@@ -215,7 +206,7 @@ export class Allocator {
       return 'lost';
     }
     const isUsedInOtherSet = labelled.some((one) => liveAllocationOn(one) && !answersRepeat(one, request));
-    if (!isUsedInOtherSet) this.unsettled.delete(`${namespace}/${label}`);
+    if (!isUsedInOtherSet) this.unsettled.delete(key);
     return undefined;
   }
 
@@ -228,8 +219,4 @@ export class Allocator {
     const live = await Promise.all(cached.map(({ metadata }) => kube.get(GameServers, metadata)));
     return live.flatMap((server) => (server?.metadata.labels?.[REQUEST_LABEL] === label ? [server] : []));
   }
-}
-
-function scopedKeyOf(namespace: string, { key }: AllocationRequest): string | undefined {
-  return key === undefined ? undefined : `${namespace}/${requestLabelOf(key)}`;
 }

@@ -58,13 +58,34 @@ function delayWrite(proxy, fits: (request) => boolean) {
   return delayed;
 }
 
+const isPodWrite = ({ method, url }) => method === 'PUT' && url.includes('/pods/');
+const isAboutPod =
+  (name: string) =>
+  ({ url }) =>
+    url.endsWith(`/pods/${name}`);
+
+/** Holds the first request that fits while something else happens, and then refuses it with this code. */
+function interrupt(proxy, fits: (request) => boolean, code: number, meanwhile: () => Promise<unknown>) {
+  proxy.intercept = (request, response) => {
+    if (!fits(request)) return false;
+    proxy.intercept = undefined;
+    void meanwhile().finally(() => response.writeHead(code).end('{}'));
+    return true;
+  };
+}
+
+/** The first write reaches the API server, and no request after it does. */
+function cutAfterWrite(proxy, { losesReply }: { losesReply: boolean }) {
+  proxy.losesReply = ({ method }) => {
+    if (method !== 'GET') proxy.intercept = (_, response) => !!response.destroy();
+    return losesReply && method !== 'GET';
+  };
+}
+
 test.concurrent('a request that is repeated after its claim went unanswered takes no second server', async () => {
   await make('unanswered', { replicas: 3 });
   const { proxy, allocate, allocations } = await blindAllocator('unanswered');
-  proxy.losesReply = ({ method }) => {
-    if (method !== 'GET') proxy.intercept = (_, response) => !!response.destroy();
-    return method !== 'GET';
-  };
+  cutAfterWrite(proxy, { losesReply: true });
   await expect(allocate()).rejects.toMatchObject({ reason: 'Unreachable' });
   const claimed = await allocations();
   proxy.losesReply = proxy.intercept = undefined;
@@ -75,10 +96,7 @@ test.concurrent('a request that is repeated after its claim went unanswered take
 test.concurrent('nor does it when its key has been used in another set in between', async () => {
   await Promise.all([makeLabelled('between'), make('elsewhere', { replicas: 1 })]);
   const { proxy, allocate, allocations } = await blindAllocator('between');
-  proxy.losesReply = ({ method }) => {
-    if (method !== 'GET') proxy.intercept = (_, response) => !!response.destroy();
-    return method !== 'GET';
-  };
+  cutAfterWrite(proxy, { losesReply: true });
   await expect(allocate(only(0))).rejects.toMatchObject({ reason: 'Unreachable' });
   proxy.losesReply = proxy.intercept = undefined;
   expect(await allocate({ set: 'elsewhere' })).toMatchObject({ name: 'elsewhere-0' });
@@ -140,12 +158,7 @@ test.concurrent('a repeat is not given a server that is released while it looks'
   await make('slipped', { replicas: 2 });
   const first = await (await blindAllocator('slipped')).allocate();
   const { proxy, allocate, allocations } = await blindAllocator('slipped');
-  proxy.intercept = ({ url }, response) => {
-    if (!url!.endsWith(`/pods/${first.name}`)) return false;
-    proxy.intercept = undefined;
-    void tell(first.name, { opsState: 'None' }).finally(() => response.writeHead(429).end('{}'));
-    return true;
-  };
+  interrupt(proxy, isAboutPod(first.name), 429, () => tell(first.name, { opsState: 'None' }));
   const { id } = await allocate();
   expect(await allocations()).toEqual([id]);
 });
@@ -193,10 +206,7 @@ describe('under protection', () => {
   async function abandonedClaim(set: string, reclaimPolicy?: string) {
     await makeRooms(set, reclaimPolicy);
     const { proxy, allocate } = await blindAllocator(set);
-    proxy.losesReply = ({ method }) => {
-      if (method !== 'GET') proxy.intercept = (_, response) => !!response.destroy();
-      return false;
-    };
+    cutAfterWrite(proxy, { losesReply: false });
     await expect(allocate()).rejects.toMatchObject({ reason: 'Unreachable' });
     return claimIn(set);
   }
@@ -214,15 +224,11 @@ describe('under protection', () => {
     await replacePod('raced', claim.name);
     const { proxy, allocate, allocations } = await blindAllocator('raced');
     // Between the look at the server and the look at its pod, which is then answered with "try again".
-    proxy.intercept = ({ url }, response) => {
-      if (!url!.endsWith(`/pods/${claim.name}`)) return false;
-      proxy.intercept = undefined;
-      void scope
+    interrupt(proxy, isAboutPod(claim.name), 429, () =>
+      scope
         .get(GameServers, claim.name)
-        .then((server) => scope.patch(GameServers, claim.name, commitmentOf(allocationOn(server)!)))
-        .finally(() => response.writeHead(429).end('{}'));
-      return true;
-    };
+        .then((server) => scope.patch(GameServers, claim.name, commitmentOf(allocationOn(server)!))),
+    );
     expect(await allocate()).toMatchObject(claim);
     expect(await allocations()).toEqual([claim.id]);
   });
@@ -232,12 +238,7 @@ describe('under protection', () => {
     const { proxy, allocate } = await blindAllocator('slow');
     let overtaken;
     const overtake = async () => giveToAnother((overtaken = (await claimIn('slow')).name));
-    proxy.intercept = ({ method, url }, response) => {
-      if (method !== 'PUT' || !url!.includes('/pods/')) return false;
-      proxy.intercept = undefined;
-      void overtake().finally(() => response.writeHead(409).end('{}'));
-      return true;
-    };
+    interrupt(proxy, isPodWrite, 409, overtake);
     const { name } = await allocate();
     expect(name).not.toBe(overtaken);
     expect(await markOn(overtaken)).toBe('next');
@@ -246,12 +247,7 @@ describe('under protection', () => {
   test.concurrent('it leaves the server alone if that goes to another match while it looks', async () => {
     const claim = await abandonedClaim('overtaken', 'Cascade');
     const { proxy, allocate } = await blindAllocator('overtaken');
-    proxy.intercept = ({ url }, response) => {
-      if (!url!.endsWith(`/pods/${claim.name}`)) return false;
-      proxy.intercept = undefined;
-      void giveToAnother(claim.name).finally(() => response.writeHead(429).end('{}'));
-      return true;
-    };
+    interrupt(proxy, isAboutPod(claim.name), 429, () => giveToAnother(claim.name));
     expect((await allocate()).name).not.toBe(claim.name);
     expect(await markOn(claim.name)).toBe('next');
     expect(allocationOn(await scope.get(GameServers, claim.name))?.id).toBe('next');
@@ -278,20 +274,13 @@ describe('under protection', () => {
     await makeRooms('replaced');
     const { proxy, allocate, allocations } = await blindAllocator('replaced');
     let first;
-    proxy.intercept = ({ method, url }, response) => {
-      if (method !== 'PUT' || !url!.includes('/pods/')) return false;
-      proxy.intercept = undefined;
-      void claimIn('replaced')
-        .then((claim) => replacePod('replaced', (first = claim).name))
-        .finally(() => response.writeHead(409).end('{}'));
-      return true;
-    };
+    interrupt(proxy, isPodWrite, 409, () =>
+      claimIn('replaced').then((claim) => replacePod('replaced', (first = claim).name)),
+    );
     const { id } = await allocate();
     expect(id).not.toBe(first.id);
     expect(await allocations()).toEqual([id]);
   });
-
-  const isPodWrite = ({ method, url }) => method === 'PUT' && url.includes('/pods/');
 
   test.concurrent('a claimant that fails does not give up what a repeat has been answered meanwhile', async () => {
     await makeRooms('stalled', 'Cascade');

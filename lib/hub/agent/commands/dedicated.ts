@@ -7,6 +7,7 @@ import { memberName } from '../../../api/names';
 import { controllerReference } from '../../../api/ownership';
 import { keyOf, type Stored } from '../../../api/resource';
 import { messageOf } from '../../../runtime/log';
+import { Turns } from '../../../runtime/turns';
 import { type CommandOf, type CommandResult, Refusal } from '../../protocol';
 import { instanceOf } from '../instance';
 import { declarerOf, requireConfirmation, warningOf } from '../owners';
@@ -16,16 +17,11 @@ import { type Errand, meant, record } from './errand';
 type Creation = CommandOf<'createDedicated'>;
 type Created = CommandResult<'createDedicated'>;
 
-const lastCreation = new WeakMap<Territory, Promise<unknown>>();
+const creations = new Turns<Territory>();
 
 /** One at a time, or several could each find room under a template's limit. */
 export function createDedicated(command: Creation, errand: Errand): Promise<Created> {
-  const turn = (lastCreation.get(errand.territory) ?? Promise.resolve()).then(() => create(command, errand));
-  lastCreation.set(
-    errand.territory,
-    turn.catch(() => {}),
-  );
-  return turn;
+  return creations.take(errand.territory, () => create(command, errand));
 }
 
 async function create(command: Creation, errand: Errand): Promise<Created> {

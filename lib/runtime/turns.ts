@@ -1,9 +1,9 @@
 /** Runs the work that has one name one piece after another. */
-export class Turns {
-  private readonly last = new Map<string, Promise<unknown>>();
+export class Turns<Name = string> {
+  private readonly last = new Map<Name, Promise<unknown>>();
 
   /** Work without a name waits for nothing. */
-  take<T>(name: string | undefined, work: () => Promise<T>): Promise<T> {
+  take<T>(name: Name | undefined, work: () => Promise<T>): Promise<T> {
     if (name === undefined) return work();
     const turn = (this.last.get(name) ?? Promise.resolve()).then(work);
     const over: Promise<unknown> = turn
