@@ -9,6 +9,9 @@ import { count, optional, text, verbatim } from './schema/fields';
 export const DEFAULT_RESTIC_IMAGE = 'docker.io/restic/restic:0.18.1';
 export const DEFAULT_TIMEOUT_SECONDS = 3600;
 export const DEFAULT_MAX_JOBS = 10;
+export const DEFAULT_CHECK_SCHEDULE = '0 6 * * *';
+/** Where a Job mounts the volumes. */
+export const VOLUMES_PATH = '/world';
 export const DEFAULT_RETENTION: Retention = { last: 3, daily: 7, weekly: 4 };
 
 const command = z.array(text).min(1).max(100);
@@ -30,9 +33,17 @@ export const backupSettings = z.strictObject({
     .max(253)
     .describe("The Secret with restic's environment: RESTIC_REPOSITORY, RESTIC_PASSWORD and the store's keys."),
   schedule: optional(text.max(200), 'Five cron fields, such as "0 4 * * *". Default: only on demand.'),
-  timeZone: optional(text.max(100), "The schedule's time zone, such as Europe/Berlin. Default UTC."),
+  checkSchedule: optional(
+    text.max(200),
+    `When to check the repository for damage. Default "${DEFAULT_CHECK_SCHEDULE}".`,
+  ),
+  timeZone: optional(text.max(100), "The schedules' time zone, such as Europe/Berlin. Default UTC."),
   retention: optional(retention, "Which of a server's backups to keep. Default: last 3, daily 7, weekly 4."),
   volumes: optional(z.array(text).min(1), 'The claim templates to back up, by name. Default: all.'),
+  exclude: optional(
+    z.array(text.min(1).max(300)).max(100),
+    'Paths that backups leave out and restores leave in place: from the top of each volume, or absolute in the game container. * and ** are wildcards.',
+  ),
   before: optional(command, 'Run in the game container before a backup, to flush and pause saving. No shell is added.'),
   after: optional(command, 'Run in the game container after a backup, whatever its result.'),
   container: optional(text, 'The game container. Default: the first.'),
@@ -71,8 +82,16 @@ export const BackupLabel = {
   halfRestored: 'shardkit.dev/half-restored',
 } as const;
 
-/** On a half-restored claim: the UID of the restore that found it whole. */
-export const MARKED_BY_ANNOTATION = 'shardkit.dev/half-restored-by';
+export const BackupAnnotation = {
+  /** On a half-restored claim: the UID of the restore that found it whole. */
+  markedBy: 'shardkit.dev/half-restored-by',
+  /** On a claim that a restore filled from another world: that world's id. */
+  origin: 'shardkit.dev/world-origin',
+  /** On a claim: the id of the last restore from a manifest that filled it. */
+  restoredBy: 'shardkit.dev/restored-by',
+  /** On a backup that is empty or has shrunk: `true` says that this is meant. */
+  sizeAccepted: 'shardkit.dev/size-accepted',
+} as const;
 
 /** On a backup, while its `after` command is owed. */
 export const AFTER_FINALIZER = 'shardkit.dev/after-backup';
@@ -88,7 +107,7 @@ export interface Worlds {
   onChange(handler: (key: string) => void): void;
 }
 
-/** Whether a backup or a restore has yet to end. */
+/** Whether a backup, a restore or a check has yet to end. */
 export function isOpen({ status }: { readonly status?: { readonly phase: string } | undefined }): boolean {
   return status?.phase !== 'Succeeded' && status?.phase !== 'Failed';
 }

@@ -57,7 +57,7 @@ runManager(
     'scale-server-bind-address': flag.address(`:${SCALER_PORT}`, "Where to serve KEDA's scaler; 0 for nowhere."),
     'gameserver-workers': flag.integer(10, 'Servers that are worked on at once.'),
     'gameserverset-workers': flag.integer(10, 'Sets that are worked on at once.'),
-    'max-backup-jobs': flag.integer(DEFAULT_MAX_JOBS, 'Backups and restores that run at once.'),
+    'max-backup-jobs': flag.integer(DEFAULT_MAX_JOBS, 'Backups, restores and checks that run at once.'),
     'healthy-node-conditions': flag.string('', 'More node conditions that are healthy when True, with commas between.'),
   },
 );

@@ -1,17 +1,23 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { BackupAnnotation } from '../api/backup';
 import { GameServerBackups } from '../api/kinds/game-server-backup';
-import { newestFirst } from '../policy/backup/retention';
+import { RepositoryChecks } from '../api/kinds/repository-check';
+import { newCheck } from '../policy/backup/checks';
 import { scheduledName } from '../policy/backup/schedule';
+import { isSuspect, shrinkageCause } from '../policy/backup/shrinkage';
 import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { timeoutFlag } from './frame/duration';
 import { examples } from './frame/help';
-import { type Cell, outputFlag, plain, printJson, printTable } from './frame/print';
+import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { nameIn } from './operations/access';
+import { backupsOf, list } from './worlds/list';
 import { followed, messageOn, serverNamed } from './worlds/requests';
 
 interface Flags extends ClusterFlags {
   readonly list?: boolean;
+  readonly check?: boolean;
+  readonly acceptSize?: boolean;
   readonly timeout: number;
   readonly output?: 'json';
 }
@@ -19,7 +25,14 @@ interface Flags extends ClusterFlags {
 export function define(command: Command, terminal: Terminal): void {
   addClusterFlags(command)
     .argument('<server>', 'the server, such as survival-0')
-    .option('--list', 'show its backups, newest first, and make none')
+    .option('--list', 'show its backups in the repository, newest first, and make none')
+    .addOption(new Option('--check', 'read all of its repository for damage, and make none').conflicts('list'))
+    .addOption(
+      new Option('--accept-size', 'say that its empty or shrunken backups are meant, and make none').conflicts([
+        'list',
+        'check',
+      ]),
+    )
     .addOption(timeoutFlag('2h'))
     .addOption(outputFlag('json'))
     .addHelpText(
@@ -27,39 +40,46 @@ export function define(command: Command, terminal: Terminal): void {
       examples({
         'Back a world up now, and wait for the end': 'shardkit backup survival-0',
         'See what can be restored': 'shardkit backup survival-0 --list',
+        'After trimming a world on purpose': 'shardkit backup survival-0 --accept-size',
       }),
     )
-    .action((name: string, flags: Flags) =>
-      withCluster(flags, terminal, (cluster) => (flags.list ? list : backUp)(nameIn(name), flags, cluster, terminal)),
-    );
+    .action((name: string, flags: Flags) => {
+      const act = flags.list ? list : flags.check ? check : flags.acceptSize ? acceptSize : backUp;
+      return withCluster(flags, terminal, (cluster) => act(nameIn(name), flags, cluster, terminal));
+    });
 }
 
 async function backUp(name: string, flags: Flags, cluster: Cluster, terminal: Terminal): Promise<void> {
-  const server = await serverNamed(name, cluster);
+  const { server } = await serverNamed(name, cluster);
   const metadata = { namespace: cluster.namespace, generateName: `${scheduledName(server, Date.now())}-` };
   const made = await cluster.kube.create(GameServerBackups, { metadata, spec: { server } });
   const backup = await followed(GameServerBackups, made, flags.timeout, cluster, terminal);
   if (flags.output) printJson(terminal.out, backup);
   if (backup.status?.phase === 'Failed') throw new Error(`the backup of ${server} failed: ${messageOn(backup)}`);
   if (!flags.output) terminal.out.line(plain(`${backup.metadata.name}: ${messageOn(backup)}`));
+  if (isSuspect(backup)) printWarning(terminal.err, shrinkageCause(backup).message);
 }
 
-/** Backups outlive their set, so this needs none. */
-async function list(name: string, flags: Flags, { kube, namespace }: Cluster, { out, err }: Terminal): Promise<void> {
-  const all = await kube.list(GameServerBackups, { namespace });
-  const of = (server: string): typeof all => all.filter(({ spec }) => spec.server === server);
-  const backups = newestFirst(of(name).length > 0 ? of(name) : of(`${name}-0`));
-  if (flags.output) return printJson(out, backups);
-  if (backups.length === 0) {
-    return err.line(
-      plain(`Namespace ${namespace} records no backup of ${name}. A restore looks in the repository too.`),
-    );
+async function check(name: string, flags: Flags, cluster: Cluster, terminal: Terminal): Promise<void> {
+  const { set } = await serverNamed(name, cluster);
+  const made = await cluster.kube.create(RepositoryChecks, newCheck(set, {}));
+  const result = await followed(RepositoryChecks, made, flags.timeout, cluster, terminal);
+  if (flags.output) printJson(terminal.out, result);
+  if (result.status?.phase === 'Failed') throw new Error(`the check of the repository failed: ${messageOn(result)}`);
+  if (!flags.output) terminal.out.line(plain(`${result.metadata.name}: ${messageOn(result)}`));
+}
+
+async function acceptSize(name: string, flags: Flags, cluster: Cluster, { out }: Terminal): Promise<void> {
+  const { server } = await serverNamed(name, cluster);
+  const patch = { metadata: { annotations: { [BackupAnnotation.sizeAccepted]: 'true' } } };
+  const accepted = [];
+  for (const { metadata } of (await backupsOf(server, cluster)).filter(isSuspect)) {
+    accepted.push(await cluster.kube.patch(GameServerBackups, metadata, patch));
   }
-  const rows = backups.map((backup): Cell[] => {
-    const { phase = 'Pending', startTime = '', size = '', snapshot = '' } = backup.status ?? {};
-    const notes = [backup.spec.safetyCopy && 'safety copy', phase !== 'Succeeded' && messageOn(backup)];
-    const result: Cell = [phase, phase === 'Failed' ? 'red' : undefined];
-    return [backup.metadata.name, startTime, size, result, snapshot.slice(0, 8), notes.filter(Boolean).join('; ')];
-  });
-  printTable(out, ['NAME', 'TIME', 'SIZE', 'RESULT', 'SNAPSHOT', 'NOTE'], rows);
+  if (flags.output) return printJson(out, accepted);
+  if (accepted.length === 0) out.line(`No backup of ${server} is empty or has shrunk.`);
+  for (const { metadata, status } of accepted) out.line(plain(`${metadata.name}: accepted at ${status?.size}`));
+  for (const before of new Set(accepted.flatMap(({ status }) => status?.shrunk?.before ?? []))) {
+    out.line(plain(`${before}, from before, now expires like any other backup`));
+  }
 }

@@ -61,7 +61,7 @@ export function define(command: Command, terminal: Terminal): void {
 async function restore(name: string, flags: Flags, cluster: Cluster, terminal: Terminal): Promise<void> {
   const { kube, namespace } = cluster;
   const { from, fromServer, skipSafetyCopy } = flags;
-  const server = await serverNamed(name, cluster);
+  const { server } = await serverNamed(name, cluster);
   // A script has said what it wants by running this, and the safety copy lets it be undone.
   if (!flags.yes && (terminal.stdin.isTTY || skipSafetyCopy)) {
     const source = from ?? `the newest backup${fromServer ? ` of ${fromServer}` : ''}`;

@@ -16,6 +16,7 @@ export const IMPLIED_RIGHTS: readonly Implied[] = [
   { right: 'update gameserversets/finalizers', ...game('create statefulsets'), why: OWNS },
   { right: 'update pods/finalizers', ...game('create gameservers'), why: OWNS },
   { right: 'update gameserverbackups/finalizers', ...game('create jobs'), why: OWNS },
+  { right: 'update repositorychecks/finalizers', ...game('create jobs'), why: OWNS },
   { right: 'update gameserverrestores/finalizers', ...game('create jobs'), why: OWNS },
   { right: 'update statefulsets/finalizers', ...workload('create pods'), why: OWNS },
   { right: 'delete statefulsets', ...game('update statefulsets'), why: ADOPTS },

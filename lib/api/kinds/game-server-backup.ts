@@ -8,6 +8,16 @@ const spec = z
   .strictObject({
     server: serverName.describe('The server, such as survival-0. Its set must have spec.shardkit.backup.'),
     safetyCopy: optional(z.boolean(), 'Set by a restore on its copy of what it replaces. Never restored by default.'),
+    found: optional(
+      z.strictObject({
+        snapshot: text.regex(/^[0-9a-f]{64}$/, 'must be the whole id of a snapshot').describe("restic's id."),
+        time: time.describe('When it was taken.'),
+        world: text.describe('The id of its world.'),
+        sizeBytes: optional(int64, 'Size of the files, which restic records from 0.17 on.'),
+        repositorySecret: text.describe('The Secret that named the repository.'),
+      }),
+      'Set by a RepositoryCheck, for a snapshot that had no record. Retention never removes that snapshot.',
+    ),
   })
   .meta({ description: 'What to back up. It cannot be changed.', ...FIXED_SPEC });
 
@@ -25,10 +35,18 @@ const status = z
     sizeBytes: optional(int64, 'Size of the files, before deduplication.'),
     size: optional(text, 'The same, for people.'),
     repositorySecret: optional(text, 'The Secret that named the repository.'),
-    claimUids: optional(
-      z.array(text),
-      'The claims that were read. Backups of later claims do not push out the last of these.',
+    claimUids: optional(z.array(text), 'The claims that were read.'),
+    excludes: optional(z.array(text), 'What was left out, from the folder that holds the volumes.'),
+    prepared: optional(z.boolean(), 'The repository has answered, so the game may be paused.'),
+    world: optional(text, 'The id of the world. Backups of one world never push out those of another.'),
+    shrunk: optional(
+      z.strictObject({
+        before: optional(text, 'The last backup from before, which is kept until the new size is accepted.'),
+        beforeBytes: optional(int64, 'Its size.'),
+      }),
+      'Set if the backup is empty, or under half the size of the last sound one.',
     ),
+    missing: optional(z.boolean(), 'The last RepositoryCheck did not find the snapshot.'),
     mayInitialise: optional(z.boolean(), 'Of the Jobs that run at once, this one may initialise the repository.'),
     job: optional(text, 'The Job, once it has been made.'),
     failure: optional(
@@ -64,6 +82,7 @@ export const GameServerBackups: Kind<GameServerBackup> = {
     { name: 'PHASE', type: 'string', jsonPath: '.status.phase' },
     { name: 'TIME', type: 'string', jsonPath: '.status.startTime' },
     { name: 'SIZE', type: 'string', jsonPath: '.status.size' },
+    { name: 'WORLD', type: 'string', jsonPath: '.status.world', priority: 1 },
     { name: 'SNAPSHOT', type: 'string', jsonPath: '.status.snapshot', priority: 1 },
     AGE,
     { name: 'STATUS', type: 'string', jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1 },

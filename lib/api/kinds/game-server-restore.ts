@@ -10,7 +10,7 @@ const spec = z
     server: serverName.describe('The server whose world is replaced. Its set must have spec.shardkit.backup.'),
     from: optional(
       text.max(253).regex(/^[a-z0-9][-a-z0-9.]*$/, 'must be the name of a backup or the id of a snapshot'),
-      "The name of a backup, or restic's id of a snapshot. Default: the newest that is not a safety copy.",
+      "The name of a backup, or restic's id of a snapshot. Default: the newest that is not a safety copy, if there is no doubt about the world.",
     ),
     fromServer: optional(
       text.max(127).regex(/^([-a-z0-9]+\/)?[-a-z0-9]+-[0-9]+$/, 'must be a server such as realm-2 or games/realm-2'),
@@ -23,8 +23,8 @@ const spec = z
 const status = z
   .strictObject({
     phase: z
-      .enum(['Pending', 'Locating', 'Stopping', 'Saving', 'Restoring', 'Succeeded', 'Failed'])
-      .describe('Pending, Locating, Stopping, Saving, Restoring, then Succeeded or Failed.'),
+      .enum(['Pending', 'Locating', 'Stopping', 'Queued', 'Saving', 'Restoring', 'Succeeded', 'Failed'])
+      .describe('Pending, Locating, Stopping, Queued, Saving, Restoring, then Succeeded or Failed.'),
     observedGeneration: optional(int64, 'The generation that this status is about.'),
     conditions: optional(z.array(condition), 'Ready, with Reconciling until the end, and Stalled after a failure.'),
     startTime: optional(time, 'When its turn came.'),
@@ -32,6 +32,12 @@ const status = z
     repositorySecret: optional(text, 'The Secret that names the repository.'),
     snapshot: optional(text, "restic's id of the snapshot that is restored."),
     snapshotTime: optional(text, 'When that was taken.'),
+    excludes: optional(z.array(text), 'What that left out, which stays in place.'),
+    origin: optional(text, "The id of its world, if that is not the one on the server's claims."),
+    onlyIfEmpty: optional(
+      z.boolean(),
+      'That other world was not asked for by name, so it may only fill empty volumes.',
+    ),
     volumes: optional(z.array(text), 'The claim templates that are replaced.'),
     safetyCopy: optional(text, 'The GameServerBackup of what was there before.'),
     job: optional(text, 'The Job of the present phase, once it has been made.'),

@@ -9,6 +9,7 @@ import { NodeImages } from './node-image';
 import { NodePodProbes } from './node-pod-probe';
 import { PodProbeMarkers } from './pod-probe-marker';
 import { PortClaims } from './port-claim';
+import { RepositoryChecks } from './repository-check';
 import { ServerTemplates } from './server-template';
 import { StatefulSets } from './stateful-set';
 
@@ -25,5 +26,6 @@ export const KINDS: readonly Kind[] = [
   NodePodProbes,
   GameServerBackups,
   GameServerRestores,
+  RepositoryChecks,
   ServerTemplates,
 ];

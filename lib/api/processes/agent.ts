@@ -3,6 +3,7 @@ import { GameServers } from '../kinds/game-server';
 import { GameServerBackups } from '../kinds/game-server-backup';
 import { GameServerRestores } from '../kinds/game-server-restore';
 import { GameServerSets } from '../kinds/game-server-set';
+import { RepositoryChecks } from '../kinds/repository-check';
 import { ServerTemplates } from '../kinds/server-template';
 import { StatefulSets } from '../kinds/stateful-set';
 import { may, WATCH } from './process';
@@ -17,7 +18,9 @@ export const AGENT = {
     ...[GameServerSets, GameServers, StatefulSets, Pods, Services, Autoscalers, ServerTemplates].map((kind) =>
       may(WATCH, kind),
     ),
-    ...[Events, Claims, Revisions, GameServerBackups, GameServerRestores].map((kind) => may(['list'], kind)),
+    ...[Events, Claims, Revisions, GameServerBackups, GameServerRestores, RepositoryChecks].map((kind) =>
+      may(['list'], kind),
+    ),
     may(['get'], Pods, { subresource: 'log' }),
   ],
   /** Withheld from a read-only agent. */
@@ -26,6 +29,6 @@ export const AGENT = {
     may(['get', 'update', 'patch'], GameServers),
     // An allocation marks its pod as protected, and a restart deletes it.
     may(['get', 'update', 'delete'], Pods),
-    ...[Services, Events, GameServerBackups, GameServerRestores].map((kind) => may(['create'], kind)),
+    ...[Services, Events, GameServerBackups, GameServerRestores, RepositoryChecks].map((kind) => may(['create'], kind)),
   ],
 } as const;

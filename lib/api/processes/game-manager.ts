@@ -17,6 +17,7 @@ import { GameServerBackups } from '../kinds/game-server-backup';
 import { GameServerRestores } from '../kinds/game-server-restore';
 import { GameServerSets } from '../kinds/game-server-set';
 import { PodProbeMarkers } from '../kinds/pod-probe-marker';
+import { RepositoryChecks } from '../kinds/repository-check';
 import { StatefulSets } from '../kinds/stateful-set';
 import { type ManagerDefinition, may, mayOwnThrough, WATCH, type Webhook } from './process';
 
@@ -67,11 +68,14 @@ export const GAME_MANAGER: ManagerDefinition = {
     may(['get', ...WATCH, 'create', 'patch'], Claims),
     may([...WATCH, 'create', 'patch', 'delete'], GameServerBackups),
     may(WATCH, GameServerRestores),
-    ...[GameServerBackups, GameServerRestores].flatMap((kind) => [
+    may([...WATCH, 'create', 'delete'], RepositoryChecks),
+    ...[GameServerBackups, GameServerRestores, RepositoryChecks].flatMap((kind) => [
       may(['update'], kind, { subresource: 'status' }),
       mayOwnThrough(kind),
     ]),
     may(['get', ...WATCH, 'create', 'delete'], Jobs),
+    // A Job lists a repository's snapshots in its log.
+    may(['get'], Pods, { subresource: 'log' }),
     // Its Pod Security level decides whom a backup's Job runs as.
     may(['get'], Namespaces),
     // For the allocator: asking about its callers, and publishing its certificate beside their sets.

@@ -1,4 +1,4 @@
-import { Claims, Nodes, Pods, Revisions, Secrets, StorageClasses } from '../core';
+import { Claims, Namespaces, Nodes, Pods, Revisions, Secrets, StorageClasses } from '../core';
 import { ContainerRecreateRequests } from '../kinds/container-recreate-request';
 import { GameServers } from '../kinds/game-server';
 import { ImagePullJobs } from '../kinds/image-pull-job';
@@ -59,6 +59,7 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
     // For shaping game pods, and for sparing occupied ones.
     may(['get', ...WATCH], GameServers),
     may(WATCH, Nodes),
+    may(WATCH, Namespaces),
     // For handing work to the daemons.
     may([...WATCH, 'create', 'delete'], ImagePullJobs),
     may([...WATCH, 'create', 'update', 'delete'], NodeImages),

@@ -1,11 +1,13 @@
 import { IS_FIXED } from '../backup';
+import { exclusionsOf } from '../backup-scope';
 import { cronFaults, timeZoneFaults } from '../cron';
 import { sameJson } from '../equality';
 import { type Fault, faultIf, under } from '../fault';
 import type { GameServerSetSpec } from '../kinds/game-server-set';
 import { isDnsSubdomain } from '../names';
 
-export function backupFaults({ shardkit, gameServerTemplate: template }: GameServerSetSpec): Fault[] {
+export function backupFaults(spec: GameServerSetSpec): Fault[] {
+  const { shardkit, gameServerTemplate: template } = spec;
   if (!shardkit?.backup) return [];
   const { schedule, timeZone, retention, volumes, container, before, after, ...settings } = shardkit.backup;
   const claims = (template?.volumeClaimTemplates ?? []).filter((claim) => claim?.spec?.volumeMode !== 'Block');
@@ -24,6 +26,7 @@ export function backupFaults({ shardkit, gameServerTemplate: template }: GameSer
       ...nameFaults('repositorySecret'),
       ...nameFaults('serviceAccountName'),
       ...under(['schedule'], schedule === undefined ? [] : cronFaults(schedule)),
+      ...under(['checkSchedule'], settings.checkSchedule === undefined ? [] : cronFaults(settings.checkSchedule)),
       ...under(['timeZone'], timeZoneFaults(timeZone)),
       ...faultIf(
         retention && !Object.values(retention).some((count) => count),
@@ -41,6 +44,9 @@ export function backupFaults({ shardkit, gameServerTemplate: template }: GameSer
         container !== undefined && !containers.includes(container),
         ['container'],
         `must be one of ${containers.join(', ')}, got ${JSON.stringify(container)}`,
+      ),
+      ...exclusionsOf(spec).flatMap((one, index) =>
+        'problem' in one ? { path: ['exclude', index], message: one.problem } : [],
       ),
       ...faultIf(before?.[0] === '', ['before'], 'must start with a program'),
       ...faultIf(after?.[0] === '', ['after'], 'must start with a program'),

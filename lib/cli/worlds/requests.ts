@@ -1,6 +1,6 @@
 import { isOpen, serverName, splitServerName } from '../../api/backup';
 import { type Condition, findCondition } from '../../api/conditions';
-import { GameServerSets } from '../../api/kinds/game-server-set';
+import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import type { KubeObject, Resource, Stored } from '../../api/resource';
 import { systemClock } from '../../runtime/clock';
 import { hasCode } from '../../runtime/kube/error';
@@ -15,34 +15,56 @@ interface Request extends KubeObject {
 
 export const POLL_MS = 500;
 
-/** The server that a name stands for, in a set with backups. A set of one may be named in its server's place. */
-export async function serverNamed(name: string, { kube, namespace }: Cluster): Promise<string> {
+export interface BackedUpServer {
+  readonly set: Stored<GameServerSet>;
+  readonly server: string;
+}
+
+/** The server that a name stands for, in a set with backups, or why there is none. A set of one stands for its server. */
+export async function findServer(name: string, { kube, namespace }: Cluster): Promise<BackedUpServer | string> {
   const isServer = serverName.safeParse(name).success;
   const parent = isServer ? await kube.get(GameServerSets, { namespace, name: splitServerName(name).set }) : undefined;
   const set = parent ?? (await kube.get(GameServerSets, { namespace, name }));
-  if (!set) throw new Error(`no set in namespace ${namespace} has a server ${name}; see shardkit status, or pass -n`);
+  if (!set) return `no set in namespace ${namespace} has a server ${name}; see shardkit status, or pass -n`;
   if (!set.spec.shardkit?.backup) {
-    throw new Error(`set ${set.metadata.name} has no backups; give it the backup prop, or spec.shardkit.backup`);
+    return `set ${set.metadata.name} has no backups; give it the backup prop, or spec.shardkit.backup`;
   }
-  if (parent) return name;
-  if (set.spec.replicas !== 1) throw new Error(`${name} is a set; name one of its servers, such as ${name}-0`);
-  return `${name}-0`;
+  if (parent) return { set, server: name };
+  return set.spec.replicas === 1
+    ? { set, server: `${name}-0` }
+    : `${name} is a set; name one of its servers, such as ${name}-0`;
+}
+
+export async function serverNamed(name: string, cluster: Cluster): Promise<BackedUpServer> {
+  const found = await findServer(name, cluster);
+  if (typeof found === 'string') throw new Error(found);
+  return found;
 }
 
 export function messageOn({ status }: Request): string {
   return findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager';
 }
 
-/** Tells of each step of a backup or a restore, and answers with it once it has ended. */
-export async function followed<T extends Request>(
+/** Tells of each step of a backup, a restore or a check, and answers with it once it has ended. */
+export function followed<T extends Request>(
+  resource: Resource<T>,
+  made: Stored<T>,
+  timeoutMs: number,
+  cluster: Cluster,
+  { err }: Terminal,
+): Promise<Stored<T>> {
+  err.line(`Made ${resource.kind} ${made.metadata.name}; it goes on if you stop waiting`);
+  return ended(resource, made, timeoutMs, cluster, (step) => err.line(`  ${plain(step)}`));
+}
+
+export async function ended<T extends Request>(
   resource: Resource<T>,
   made: Stored<T>,
   timeoutMs: number,
   { kube }: Cluster,
-  { err }: Terminal,
+  tell?: (step: string) => void,
 ): Promise<Stored<T>> {
   const title = `${resource.kind} ${made.metadata.name}`;
-  err.line(`Made ${title}; it goes on if you stop waiting`);
   const deadlineMs = systemClock.now() + timeoutMs;
   let [latest, told] = [made, ''];
   while (isOpen(latest as Request)) {
@@ -50,7 +72,7 @@ export async function followed<T extends Request>(
     if (systemClock.now() >= deadlineMs) {
       throw new Error(`${title} has not ended after ${formatDuration(timeoutMs)}, and goes on: ${message}`);
     }
-    if (message !== told && latest !== made) err.line(`  ${plain((told = message))}`);
+    if (message !== told && latest !== made) tell?.((told = message));
     await systemClock.sleep(POLL_MS);
     const found = await kube.get(resource, made.metadata).catch((error: unknown) => {
       if (hasCode(error, 401, 403)) throw error;

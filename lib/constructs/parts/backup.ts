@@ -28,12 +28,21 @@ export interface Backup {
   readonly repositorySecret: string;
   /** Five cron fields, such as `'0 4 * * *'`, or a `Cron`. @default - only on demand */
   readonly schedule?: string | Cron;
-  /** The schedule's time zone, such as `'Europe/Berlin'`. @default 'UTC' */
+  /** When to check the repository for damage. Each check reads a seventh of a large one. @default '0 6 * * *' */
+  readonly checkSchedule?: string | Cron;
+  /** The schedules' time zone, such as `'Europe/Berlin'`. @default 'UTC' */
   readonly timeZone?: string;
   /** Which backups to keep. @default { last: 3, daily: 7, weekly: 4 } */
   readonly retention?: BackupRetention;
   /** The names of the `storage` volumes to back up. @default - all */
   readonly volumes?: readonly string[];
+  /**
+   * Paths that backups leave out and restores leave in place, such as the game's own files. A relative path starts at
+   * the top of each volume, and an absolute one is a path in the game container. `*` and `**` are wildcards.
+   *
+   * @default - none
+   */
+  readonly exclude?: readonly string[];
   /**
    * Run in the game container first, to flush and pause saving. With this or `after` comes a Role that lets the game
    * manager run commands in the namespace's pods.
@@ -66,9 +75,11 @@ const FIELD = 'shardkit.backup';
 const MEMBERS: Record<keyof Backup, string> = {
   repositorySecret: 'repositorySecret',
   schedule: 'schedule',
+  checkSchedule: 'checkSchedule',
   timeZone: 'timeZone',
   retention: 'retention',
   volumes: 'volumes',
+  exclude: 'exclude',
   before: 'before',
   after: 'after',
   container: 'container',
@@ -80,6 +91,10 @@ const MEMBERS: Record<keyof Backup, string> = {
 };
 const RBAC = 'rbac.authorization.k8s.io';
 
+function cronOf(schedule: string | Cron | undefined): string | undefined {
+  return (schedule as Cron | undefined)?.expressionString ?? (schedule as string | undefined);
+}
+
 export const backup: Part<BackupOptions, GameServerSetSpec> = {
   fields: {
     backup: FIELD,
@@ -88,11 +103,12 @@ export const backup: Part<BackupOptions, GameServerSetSpec> = {
   spec({ backup }) {
     if (backup === undefined) return undefined;
     refuseUnknown(backup, Object.keys(MEMBERS), 'backup');
-    const { schedule, timeout, resources, volumes, before, after, ...same } = backup;
+    const { schedule, checkSchedule, timeout, resources, volumes, exclude, before, after, ...same } = backup;
     const settings = {
       ...same,
-      ...({ volumes, before, after } as Record<string, string[] | undefined>),
-      schedule: (schedule as Cron | undefined)?.expressionString ?? (schedule as string | undefined),
+      ...({ volumes, exclude, before, after } as Record<string, string[] | undefined>),
+      schedule: cronOf(schedule),
+      checkSchedule: cronOf(checkSchedule),
       timeoutSeconds: secondsOf(timeout, 'backup.timeout'),
       resources: resourcesOf(resources, 'backup.resources'),
     };

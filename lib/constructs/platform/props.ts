@@ -91,7 +91,7 @@ export interface GamePlatformProps {
   readonly network?: NetworkOptions;
   /** Node conditions, besides `Ready` and `SufficientIP`, that are healthy when True. Any other that is True counts as a fault of the node. @default - none */
   readonly healthyNodeConditions?: readonly string[];
-  /** Most backups and restores that run at once, in the whole cluster. @default 10 */
+  /** Most backups, restores and checks that run at once, in the whole cluster. @default 10 */
   readonly maxBackupJobs?: number;
   /** The manager of sets, servers and networks. @default - see `ManagerProps` */
   readonly gameManager?: ManagerProps;

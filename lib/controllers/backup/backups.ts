@@ -1,20 +1,25 @@
-import type { Pod } from 'kubernetes-types/core/v1';
 import { AFTER_FINALIZER, isOpen } from '../../api/backup';
+import { excludesOf, gameContainerOf, volumesOf } from '../../api/backup-scope';
 import { type Cause, timestamp } from '../../api/conditions';
-import { Claims, Pods } from '../../api/core';
+import { Pods } from '../../api/core';
 import { Label } from '../../api/keys';
 import { type BackupStatus, GameServerBackups as Backups } from '../../api/kinds/game-server-backup';
 import { controllerReference } from '../../api/ownership';
-import type { Stored } from '../../api/resource';
-import { claimNameOf, gameContainerOf, volumesOf } from '../../policy/backup/job';
+import { damageAmong } from '../../policy/backup/checks';
+import { jobNameOf } from '../../policy/backup/job';
 import { type Report, snapshotsIn } from '../../policy/backup/outcome';
+import { backupsOfWorld } from '../../policy/backup/retention';
+import { shrinkageCause, shrinkageOf } from '../../policy/backup/shrinkage';
 import { advanced, formatSize } from '../../policy/backup/status';
-import { type Backup, backupTask, worldKeyOf } from '../../policy/backup/tasks';
+import { type Backup, backupTask, prepareTask, type Task, worldKeyOf } from '../../policy/backup/tasks';
+import { restoreIdOf, worldIdOfBackup, worldIdOfClaims } from '../../policy/backup/world-id';
 import { execInPod } from '../../runtime/kube/exec';
 import { messageOf } from '../../runtime/log';
 import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
-import type { Context, Plan } from './caches';
+import { type Context, type Plan, setKeyOfWorld } from './caches';
+import { checkAfter } from './checks';
+import { mountableClaims } from './claims';
 import { COMMAND_TIMEOUT_MS, isRunning, refusalOfCommands } from './commands';
 import { follow, launch, removeJobs } from './jobs';
 
@@ -33,10 +38,15 @@ export async function reconcileBackup(key: string, context: Context): Promise<Ne
     return DONE;
   }
   const { metadata, status } = backup;
+  if (backup.spec.found) return describeFound(backup, context);
   if (status?.phase === 'Resuming') return resume(backup, status, context);
   if (metadata.deletionTimestamp) return conclude(backup, { reason: 'Deleted', message: 'it was deleted' }, context);
   if (status?.job) {
     const outcome = await follow({ namespace: metadata.namespace, name: status.job }, context);
+    if (outcome.state === 'succeeded' && status.job === jobNameOf('prepare', metadata)) {
+      await write(backup, { phase: 'Running', prepared: true, job: undefined }, 'the repository is in order', context);
+      return DONE;
+    }
     if (outcome.state !== 'running') {
       return conclude(backup, outcome.state === 'failed' ? outcome.cause : undefined, context, outcome.report);
     }
@@ -52,7 +62,7 @@ export async function reconcileBackup(key: string, context: Context): Promise<Ne
 }
 
 async function start(found: Backup, plan: Plan, context: Context): Promise<Next> {
-  const { kube } = context;
+  const { caches, kube } = context;
   const { server } = found.spec;
   const { before, after } = plan.settings;
   const volumes = volumesOf(plan.set.spec);
@@ -61,10 +71,24 @@ async function start(found: Backup, plan: Plan, context: Context): Promise<Next>
   // Whoever may write a set must not get to run commands in a stranger's pod by giving the set its name.
   const isOurs = pod?.metadata.labels?.[Label.ownerSet] === plan.set.metadata.name;
   const pauses = isOurs && (before ?? after) && isRunning(pod, container);
-  const claimUids = await readableClaims(found, volumes, pod, context);
-  if ('reason' in claimUids) return conclude(found, claimUids, context);
+  if (caches.marksOn(worldKeyOf(found)).length > 0) {
+    const message = `the world of ${server} may be half-written; restore it first`;
+    return conclude(found, { reason: 'HalfRestored', message }, context);
+  }
+  const claims = await mountableClaims(plan, { server, pod }, context);
+  if ('reason' in claims) return conclude(found, claims, context);
   const refusal = pauses && (await refusalOfCommands(kube, pod));
   if (refusal) return conclude(found, refusal, context);
+
+  const { repositorySecret } = plan.settings;
+  const run = async (backup: Backup, task: Task, record?: Partial<BackupStatus>): Promise<Next> => {
+    const owner = controllerReference(Backups, backup);
+    const job = await launch({ task, owner, server, pod: pod?.spec }, plan, context);
+    if (typeof job !== 'string') return conclude(backup, job, context);
+    await write(backup, { ...record, phase: 'Running', job, repositorySecret }, `Job ${job} has yet to start`, context);
+    return DONE;
+  };
+  if (pauses && before && !found.status?.prepared) return run(found, prepareTask(found, volumes));
 
   let backup = found;
   if (pauses && after) {
@@ -80,38 +104,23 @@ async function start(found: Backup, plan: Plan, context: Context): Promise<Next>
       return conclude(backup, { reason: 'BeforeFailed', message: `the before command: ${problem}` }, context);
   }
 
-  const owner = controllerReference(Backups, backup);
-  const job = await launch({ task: backupTask(backup, volumes), owner, server, pod: pod?.spec }, plan, context);
-  if (typeof job !== 'string') return conclude(backup, job, context);
-  const { repositorySecret } = plan.settings;
-  await write(backup, { phase: 'Running', job, repositorySecret, claimUids }, `Job ${job} has yet to start`, context);
-  return DONE;
+  const [world, excludes] = [worldIdOfClaims(claims)!, excludesOf(plan.set.spec)];
+  const restores = caches.restoresOfServer
+    .get(worldKeyOf(backup))
+    .flatMap((restore) => (restore.status?.startTime && restoreIdOf(restore)) || []);
+  const readBack = !!backup.spec.safetyCopy || !!damageAmong(caches.checksFor(plan));
+  const task = backupTask(backup, { volumes, excludes, world, restores, readBack });
+  const claimUids = claims.map(({ metadata }) => metadata.uid);
+  return run(backup, task, { claimUids, world, excludes: excludes.length > 0 ? excludes : undefined });
 }
 
-/** The UIDs of the volumes' claims, or why a Job cannot read them. */
-async function readableClaims(
-  backup: Backup,
-  volumes: readonly string[],
-  pod: Stored<Pod> | undefined,
-  { caches, kube }: Context,
-): Promise<string[] | Cause> {
-  const { server } = backup.spec;
-  if (caches.marksOn(worldKeyOf(backup)).length > 0) {
-    return { reason: 'HalfRestored', message: `the world of ${server} may be half-written; restore it first` };
-  }
-  const uids: string[] = [];
-  for (const name of volumes.map((volume) => claimNameOf(volume, server))) {
-    const claim = await kube.get(Claims, { namespace: backup.metadata.namespace, name });
-    if (!claim || claim.metadata.deletionTimestamp) {
-      return { reason: 'NoVolume', message: `there is no claim ${name}; start ${server} once, or check its id` };
-    }
-    if (pod && claim.spec?.accessModes?.includes('ReadWriteOncePod')) {
-      const message = `claim ${name} is ReadWriteOncePod, so no Job can read it; stop ${server} first`;
-      return { reason: 'VolumeInUse', message };
-    }
-    uids.push(claim.metadata.uid);
-  }
-  return uids;
+/** The status of a record that a check has made for a snapshot. */
+async function describeFound(backup: Backup, context: Context): Promise<Next> {
+  const { time, ...found } = backup.spec.found!;
+  const size = found.sizeBytes === undefined ? undefined : formatSize(found.sizeBytes);
+  const status = { ...found, size, startTime: time, completionTime: backup.metadata.creationTimestamp };
+  await write(backup, { ...status, phase: 'Succeeded' }, 'found in the repository', context);
+  return DONE;
 }
 
 /** Records the result, which shows once the game has been resumed. */
@@ -125,12 +134,18 @@ async function conclude(
   const incomplete = snapshotsIn(report.incomplete);
   const sizeBytes = Number(report.bytes?.[0]) || 0;
   const lost = { reason: 'ResultLost', message: "the Job's pod was deleted before its result was read" };
+  const ofSet = context.caches.backupsOfSet.get(setKeyOfWorld(worldKeyOf(backup)));
+  const shrunk = backup.spec.safetyCopy
+    ? undefined
+    : shrinkageOf(sizeBytes, backupsOfWorld(ofSet, worldIdOfBackup(backup)));
+  await checkAfter(cause, backup, context.caches.planFor(backup), context);
   const result = {
     completionTime: timestamp(context.clock.now()),
     failure: cause ?? (snapshot ? undefined : lost),
-    ...(snapshot && { snapshot, sizeBytes, size: formatSize(sizeBytes) }),
+    ...(snapshot && { snapshot, sizeBytes, size: formatSize(sizeBytes), shrunk }),
     ...(incomplete.length > 0 && { incompleteSnapshots: incomplete }),
     mayInitialise: undefined,
+    prepared: undefined,
   };
   if (!backup.status?.after) return finish(backup, result, context);
   await write(backup, { ...result, phase: 'Resuming' }, 'running the after command', context);
@@ -178,8 +193,9 @@ async function resume(
 async function finish(backup: Backup, result: Partial<BackupStatus>, context: Context): Promise<Next> {
   const { failure, size = backup.status?.size } = result;
   const change = { ...result, after: undefined, job: undefined, phase: failure ? 'Failed' : 'Succeeded' } as const;
-  await write(backup, change, failure ?? `saved ${size}`, context);
-  if (failure) context.events.warning(Backups, backup, failure.reason, failure.message);
+  const ended = await write(backup, change, failure ?? `saved ${size}`, context);
+  const problem = failure ?? (ended.status?.shrunk && shrinkageCause(ended));
+  if (problem) context.events.warning(Backups, backup, problem.reason, problem.message);
   return DONE;
 }
 

@@ -7,11 +7,12 @@ import { formatFault } from '../../api/fault';
 import { GameServerBackups } from '../../api/kinds/game-server-backup';
 import { GameServerRestores } from '../../api/kinds/game-server-restore';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
+import { RepositoryChecks } from '../../api/kinds/repository-check';
 import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
 import { controllerOf } from '../../api/ownership';
 import { keyOf, refOf, type Stored } from '../../api/resource';
 import { backupFaults } from '../../api/rules/backup';
-import { type Backup, type Restore, worldKeyOf } from '../../policy/backup/tasks';
+import { type Backup, type Check, type Restore, worldKeyOf } from '../../policy/backup/tasks';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
@@ -19,7 +20,7 @@ import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
 import type { Manager } from '../../runtime/manager';
 
-type Claim = Stored<PersistentVolumeClaim>;
+export type Claim = Stored<PersistentVolumeClaim>;
 
 export interface Context {
   readonly caches: BackupCaches;
@@ -39,6 +40,10 @@ export function setKeyOfWorld(world: string): string {
   return splitServerName(world).set;
 }
 
+function setKeyOfWork({ metadata: { namespace }, spec }: Backup | Restore | Check): string {
+  return keyOf({ namespace, name: 'set' in spec ? spec.set : splitServerName(spec.server).set });
+}
+
 export function markedWorldOf({ metadata: { namespace, labels } }: Claim): string {
   return keyOf({ namespace, name: labels?.[BackupLabel.halfRestored] ?? '' });
 }
@@ -49,6 +54,7 @@ export class BackupCaches {
   readonly workloads: Cache<Stored<StatefulSet>>;
   readonly backups: Cache<Backup>;
   readonly restores: Cache<Restore>;
+  readonly checks: Cache<Check>;
   readonly jobs: Cache<Stored<Job>>;
   readonly jobPods: Cache<Stored<Pod>>;
   /** The half-restored claims. */
@@ -56,7 +62,10 @@ export class BackupCaches {
 
   readonly backupsOfSet: Index<Backup>;
   readonly backupsIn: Index<Backup>;
+  /** The open ones. */
   readonly restoresOfSet: Index<Restore>;
+  readonly restoresOfServer: Index<Restore>;
+  private readonly checksIn: Index<Check>;
   readonly markedOfSet: Index<Claim>;
   /** By the UID of their owner. */
   readonly jobsOf: Index<Stored<Job>>;
@@ -69,6 +78,7 @@ export class BackupCaches {
     this.workloads = manager.watch(StatefulSets);
     this.backups = manager.watch(GameServerBackups);
     this.restores = manager.watch(GameServerRestores);
+    this.checks = manager.watch(RepositoryChecks);
     this.jobs = manager.watch(Jobs, { labelSelector: BackupLabel.task });
     this.jobPods = manager.watch(Pods, { labelSelector: BackupLabel.task });
     this.marked = manager.watch(Claims, { labelSelector: BackupLabel.halfRestored });
@@ -77,13 +87,21 @@ export class BackupCaches {
     this.backupsIn = this.backups.index(({ metadata }) => metadata.namespace);
     this.openBackups = this.backups.index((backup) => (isOpen(backup) ? 'open' : undefined));
     this.restoresOfSet = this.restores.index((one) => (isOpen(one) ? setKeyOfWorld(worldKeyOf(one)) : undefined));
+    this.restoresOfServer = this.restores.index(worldKeyOf);
+    this.checksIn = this.checks.index(({ metadata }) => metadata.namespace);
     this.markedOfSet = this.marked.index((claim) => setKeyOfWorld(markedWorldOf(claim)));
     this.jobsOf = this.jobs.index((job) => controllerOf(job)?.uid);
     this.podsOf = this.jobPods.index((pod) => controllerOf(pod)?.uid);
   }
 
-  open(): { backups: Backup[]; restores: Restore[] } {
-    return { backups: this.openBackups.get('open'), restores: this.restores.values().filter(isOpen) };
+  open(): { backups: Backup[]; restores: Restore[]; checks: Check[] } {
+    const [restores, checks] = [this.restores.values().filter(isOpen), this.checks.values().filter(isOpen)];
+    return { backups: this.openBackups.get('open'), restores, checks };
+  }
+
+  /** Those of a set's repository, whichever set made them. */
+  checksFor({ set, settings }: Plan): Check[] {
+    return this.checksIn.get(set.metadata.namespace!).filter((one) => this.secretOf(one) === settings.repositorySecret);
   }
 
   marksOn(world: string): Claim[] {
@@ -103,7 +121,16 @@ export class BackupCaches {
     return message ? { reason: 'InvalidSpec', message } : { set, settings };
   }
 
-  planFor(work: Backup | Restore): Plan | Cause {
-    return this.planOf(setKeyOfWorld(worldKeyOf(work)));
+  planFor(work: Backup | Restore | Check): Plan | Cause {
+    return this.planOf(setKeyOfWork(work));
+  }
+
+  secretOfSet(setKey: string): string | undefined {
+    const plan = this.planOf(setKey);
+    return 'reason' in plan ? undefined : plan.settings.repositorySecret;
+  }
+
+  secretOf(work: Backup | Restore | Check): string | undefined {
+    return work.status?.repositorySecret ?? this.secretOfSet(setKeyOfWork(work));
   }
 }

@@ -2,32 +2,38 @@ import { BackupLabel } from '../../api/backup';
 import { timestamp } from '../../api/conditions';
 import { type BackupStatus, GameServerBackups } from '../../api/kinds/game-server-backup';
 import { GameServerRestores, type RestoreStatus } from '../../api/kinds/game-server-restore';
+import { type CheckStatus, RepositoryChecks } from '../../api/kinds/repository-check';
 import { keyOf } from '../../api/resource';
 import { nextTurn, type Work } from '../../policy/backup/admission';
 import { outcomeOf } from '../../policy/backup/outcome';
 import { advanced } from '../../policy/backup/status';
-import { type Backup, type Restore, worldKeyOf } from '../../policy/backup/tasks';
+import { type Backup, type Check, type Restore, worldKeyOf } from '../../policy/backup/tasks';
 import type { Context } from './caches';
 
-type OpenWork = Work & { readonly object: Backup | Restore; readonly secret: string | undefined };
+type OpenWork = Work & { readonly object: Backup | Restore | Check; readonly secret: string | undefined };
 
 /** What has no status yet has not been checked, and is left out. */
 export function openWork({ caches }: Context): OpenWork[] {
-  const { backups, restores } = caches.open();
-  const describe = (object: Backup | Restore, kind: Work['kind'], mayInitialise?: boolean): OpenWork[] => {
+  const { backups, restores, checks } = caches.open();
+  const describe = (
+    object: OpenWork['object'],
+    kind: Work['kind'],
+    server?: string,
+    mayInitialise?: boolean,
+  ): OpenWork[] => {
     if (!object.status) return [];
     const { namespace, creationTimestamp } = object.metadata;
-    const plan = caches.planFor(object);
-    const secret = object.status.repositorySecret ?? ('reason' in plan ? undefined : plan.settings.repositorySecret);
+    const secret = caches.secretOf(object);
     const repository = secret && keyOf({ namespace, name: secret });
-    const [world, createdMs] = [worldKeyOf(object), Date.parse(creationTimestamp)];
-    return [{ object, kind, phase: object.status.phase, world, secret, repository, createdMs, mayInitialise }];
+    const [subject, createdMs] = [server ?? `${kind} ${repository}`, Date.parse(creationTimestamp)];
+    return [{ object, kind, phase: object.status.phase, subject, secret, repository, createdMs, mayInitialise }];
   };
   return [
     ...backups.flatMap((one) =>
-      describe(one, one.spec.safetyCopy ? 'safety-copy' : 'backup', one.status?.mayInitialise),
+      describe(one, one.spec.safetyCopy ? 'safety-copy' : 'backup', worldKeyOf(one), one.status?.mayInitialise),
     ),
-    ...restores.flatMap((one) => describe(one, 'restore')),
+    ...restores.flatMap((one) => describe(one, 'restore', worldKeyOf(one))),
+    ...checks.flatMap((one) => describe(one, one.spec.listOnly ? 'list' : 'check')),
   ];
 }
 
@@ -44,7 +50,7 @@ export function pruning({ caches, clock }: Context): Set<string> {
   );
 }
 
-/** Starts the next backup or restore, and says whether there was one. */
+/** Starts the next backup, restore or check, and says whether there was one. */
 export async function admitNext(maxJobs: number, context: Context): Promise<boolean> {
   const { kube, clock } = context;
   const turn = nextTurn(openWork(context), { maxJobs, pruning: pruning(context) });
@@ -54,8 +60,18 @@ export async function admitNext(maxJobs: number, context: Context): Promise<bool
   const start = { startTime: timestamp(nowMs), repositorySecret: work.secret };
   if (work.kind === 'restore') {
     const restore = work.object as Restore;
-    const status = advanced<RestoreStatus>(restore, { ...start, phase: 'Locating' }, 'looking for the backup', nowMs);
-    await kube.writeStatus(GameServerRestores, restore, status);
+    const copy = restore.status?.safetyCopy;
+    const [change, message] =
+      work.phase === 'Pending'
+        ? [{ ...start, phase: 'Locating' } as const, 'looking for the backup']
+        : copy
+          ? [{ phase: 'Saving' } as const, `saving the present world as ${copy}`]
+          : [{ phase: 'Restoring' } as const, 'replacing the world'];
+    await kube.writeStatus(GameServerRestores, restore, advanced<RestoreStatus>(restore, change, message, nowMs));
+  } else if (work.kind === 'list' || work.kind === 'check') {
+    const check = work.object as Check;
+    const status = advanced<CheckStatus>(check, { ...start, phase: 'Running' }, 'starting', nowMs);
+    await kube.writeStatus(RepositoryChecks, check, status);
   } else {
     const backup = work.object as Backup;
     const status = advanced<BackupStatus>(backup, { ...start, mayInitialise, phase: 'Running' }, 'starting', nowMs);

@@ -1,9 +1,10 @@
-import { serverName, splitServerName, type Worlds } from '../../api/backup';
+import { isOpen, serverName, splitServerName, type Worlds } from '../../api/backup';
 import { findCondition } from '../../api/conditions';
 import { sameJson } from '../../api/equality';
 import { IdSet } from '../../api/id-set';
 import { GameServerBackups } from '../../api/kinds/game-server-backup';
 import { GameServerRestores } from '../../api/kinds/game-server-restore';
+import { RepositoryChecks } from '../../api/kinds/repository-check';
 import { controllerOf, setKeyOf } from '../../api/ownership';
 import { keyOf, type KubeObject, refOf } from '../../api/resource';
 import { halfRestored, holdsServer } from '../../policy/backup/holds';
@@ -14,9 +15,10 @@ import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import { reconcileBackup } from './backups';
 import { BackupCaches, markedWorldOf, setKeyOfWorld } from './caches';
+import { reconcileCheck } from './checks';
 import { admitNext } from './dispatch';
 import { registerBackupMetrics } from './metrics';
-import { reconcileRestore } from './restores';
+import { reconcileRestore } from './restore/reconcile';
 import { Schedules } from './schedules';
 
 export interface BackupOptions {
@@ -58,6 +60,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   const workers = maxJobs + 4;
   const backups = manager.control({ name: 'backup', workers, reconcile: (key) => reconcileBackup(key, context) });
   const restores = manager.control({ name: 'restore', workers: 4, reconcile: (key) => reconcileRestore(key, context) });
+  const checks = manager.control({ name: 'repository-check', reconcile: (key) => reconcileCheck(key, context) });
 
   const wakeRestores = (key: string | undefined): void => {
     if (key) for (const { metadata } of caches.restoresOfSet.get(key)) restores.add(keyOf(metadata));
@@ -67,18 +70,23 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
       plans.add(key, { delayMs: COALESCE_MS });
     wakeRestores(key);
   };
+  const wakeNamespace = (namespace: string | undefined): void => {
+    for (const key of schedules.health.keys())
+      if (key.startsWith(`${namespace}/`)) plans.add(key, { delayMs: COALESCE_MS });
+  };
   const wakeOwner = (job: KubeObject | undefined): void => {
     const owner = job && controllerOf(job);
     if (!owner) return;
     const key = keyOf({ namespace: job.metadata?.namespace, name: owner.name });
     if (owner.kind === GameServerBackups.kind) backups.add(key);
     else if (owner.kind === GameServerRestores.kind) restores.add(key);
+    else if (owner.kind === RepositoryChecks.kind) checks.add(key);
     else wakeSet(key);
   };
 
   caches.backups.onChange((now, before) => {
     backups.add(keyOf((now ?? before)!.metadata));
-    if (now?.status?.phase === before?.status?.phase && now && before) return;
+    if (now && before && isOpen(now) && now.status?.phase === before.status?.phase) return;
     plans.add(NEXT_TURN);
     wakeSet(setKeyOfWorld(worldKeyOf((now ?? before)!)));
   });
@@ -89,6 +97,12 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
     plans.add(NEXT_TURN);
     wakeSet(key);
     tellSet(key);
+  });
+  caches.checks.onChange((now, before) => {
+    const { metadata } = (now ?? before)!;
+    checks.add(keyOf(metadata));
+    plans.add(NEXT_TURN);
+    wakeNamespace(metadata.namespace);
   });
   caches.marked.onChange((now, before) => {
     for (const key of [now, before].flatMap((claim) => (claim ? setKeyOfWorld(markedWorldOf(claim)) : []))) {
@@ -108,6 +122,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
     for (const backup of caches.backupsOfSet.get(key)) {
       if (backup.status?.phase === 'Pending') backups.add(keyOf(backup.metadata));
     }
+    for (const { metadata } of caches.open().checks) checks.add(keyOf(metadata));
   });
   caches.workloads.onChange((now, before) => {
     const key = keyOf((now ?? before)!.metadata);
@@ -115,10 +130,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   });
   pods.onChange((now, before) => void (now || wakeRestores(setKeyOf(before!))));
   schedules.claims.onChange((now, before) => {
-    if (now && before) return;
-    const { namespace } = refOf((now ?? before)!.key);
-    for (const key of schedules.health.keys())
-      if (key.startsWith(`${namespace}/`)) plans.add(key, { delayMs: COALESCE_MS });
+    if (now?.fingerprint !== before?.fingerprint) wakeNamespace(refOf((now ?? before)!.key).namespace);
   });
 
   const marked = (key: string): string[] =>

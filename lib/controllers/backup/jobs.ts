@@ -1,33 +1,48 @@
-import type { PodSpec } from 'kubernetes-types/core/v1';
+import type { Namespace, PodSpec } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import type { Cause } from '../../api/conditions';
-import { Jobs, Namespaces } from '../../api/core';
+import { Jobs, Namespaces, Pods } from '../../api/core';
 import { keyOf, type Ref } from '../../api/resource';
+import { claimNameOf } from '../../api/server-volumes';
 import { jobNameOf, jobOf } from '../../policy/backup/job';
-import { failed, type Outcome, outcomeOf } from '../../policy/backup/outcome';
+import { failed, type Outcome, outcomeOf, type Report } from '../../policy/backup/outcome';
+import { type ListedSnapshot, parseListing } from '../../policy/backup/snapshots';
 import type { Task } from '../../policy/backup/tasks';
+import { namespaceLevelOf, serverLevelOf } from '../../policy/game/selinux';
 import { hasCode } from '../../runtime/kube/error';
+import { pathOf } from '../../runtime/kube/paths';
+import { messageOf } from '../../runtime/log';
 import type { Context, Plan } from './caches';
 
 export interface Launch {
   readonly task: Task;
   readonly owner: OwnerReference;
   /** The server whose volumes are mounted, and its pod if it has one. */
-  readonly server?: string;
+  readonly server?: string | undefined;
   readonly pod?: PodSpec | undefined;
   /** Has the API server check the Job, and make nothing. */
   readonly dryRun?: boolean;
 }
 
+/** How long after a Job's end its log is asked for again, while its node does not answer. */
+const LOG_PATIENCE_MS = 2 * 60_000;
+
 /** Makes the Job unless it exists. Answers with its name, or with why there can be none. */
 export async function launch(
-  { task, owner, server, pod, dryRun }: Launch,
+  { task, owner, server: name, pod, dryRun }: Launch,
   { set, settings }: Plan,
   { kube }: Context,
 ): Promise<string | Cause> {
   const { namespace = '' } = set.metadata;
-  const labels = server ? (await kube.get(Namespaces, { name: namespace }))?.metadata.labels : undefined;
-  const restricted = labels?.['pod-security.kubernetes.io/enforce'] === 'restricted';
+  const home: Namespace = (name && (await kube.get(Namespaces, { name: namespace }))) || {};
+  const restricted = home.metadata?.labels?.['pod-security.kubernetes.io/enforce'] === 'restricted';
+  const server = name
+    ? {
+        name,
+        claims: task.args.map((volume) => claimNameOf(set.spec, volume, name)),
+        level: namespaceLevelOf(home) ?? serverLevelOf({ namespace, name }),
+      }
+    : undefined;
   const game = pod ?? set.spec.gameServerTemplate?.spec;
   const job = jobOf({ task, namespace, owner, settings, game, restricted, server });
   if ('reason' in job) return job;
@@ -45,6 +60,26 @@ export async function follow(ref: Ref, { caches, kube, clock }: Context): Promis
   const job = caches.jobs.get(keyOf(ref)) ?? (await kube.get(Jobs, ref));
   if (!job) return failed('Killed', `Job ${ref.name} was deleted`);
   return outcomeOf(job, caches.podsOf.get(job.metadata.uid), clock.now());
+}
+
+/** The snapshots in the log of a Job that has ended: all of them, or why they cannot be had. */
+export async function listingOf(ref: Ref, report: Report, context: Context): Promise<ListedSnapshot[] | Cause> {
+  const { caches, kube, clock } = context;
+  const [pod] = caches.podsOf.get(caches.jobs.get(keyOf(ref))?.metadata.uid ?? '');
+  const lost = (why: string): Cause => ({ reason: 'ResultLost', message: `the log of Job ${ref.name} ${why}` });
+  if (!pod || !report.listed) return lost('was deleted before it was read');
+  try {
+    const path = pathOf(Pods, { ...pod.metadata, subresource: 'log' }, { container: 'restic' });
+    const listed = parseListing(
+      await kube.transport.send({ method: 'GET', path, accept: '*/*', resource: 'pods/log' }),
+    );
+    if (listed.length === Number(report.listed[0])) return listed;
+    throw new Error(`it shows ${listed.length} of ${report.listed[0]} snapshots`);
+  } catch (error) {
+    const state = pod.status?.containerStatuses?.find(({ name }) => name === 'restic')?.state;
+    if (clock.now() < Date.parse(state?.terminated?.finishedAt ?? '') + LOG_PATIENCE_MS) throw error;
+    return lost(`cannot be read: ${messageOf(error)}`);
+  }
 }
 
 /** Even a pod that has ended keeps its claims from being deleted, so no Job stays. */

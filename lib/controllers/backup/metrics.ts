@@ -1,5 +1,7 @@
 import { refOf } from '../../api/resource';
-import { newestFirst, takenAtMs } from '../../policy/backup/retention';
+import { REPOSITORY_STATES } from '../../policy/backup/checks';
+import { isRegular, isRestorable, newestFirst, takenAtMs } from '../../policy/backup/retention';
+import { BACKUP_STATES } from '../../policy/backup/schedule';
 import type { Backup } from '../../policy/backup/tasks';
 import type { Metrics } from '../../runtime/metrics';
 import type { BackupCaches } from './caches';
@@ -34,9 +36,23 @@ export function registerBackupMetrics(
     { name: 'shardkit_backup_servers', help: 'Servers by how their backups stand.', labels: [...labels, 'state'] },
     () =>
       [...health].flatMap(([key, { standings }]) =>
-        ['ok', 'failed', 'overdue'].map((state) => ({
+        BACKUP_STATES.map((state) => ({
           labels: { ...labelsOf(key), state },
           value: standings.filter((standing) => standing.state === state).length,
+        })),
+      ),
+  );
+  metrics.collect(
+    {
+      name: 'shardkit_backup_repository',
+      help: "1 for the state of a set's repository.",
+      labels: [...labels, 'state'],
+    },
+    () =>
+      [...health].flatMap(([key, { repository }]) =>
+        REPOSITORY_STATES.map((state) => ({
+          labels: { ...labelsOf(key), state },
+          value: Number(repository === state),
         })),
       ),
   );
@@ -51,7 +67,7 @@ export function registerBackupMetrics(
   for (const [name, help, valueOf] of OF_NEWEST) {
     metrics.collect({ name, help, labels: [...labels, 'gsName'] }, () =>
       [...health.keys()].flatMap((key) => {
-        const good = caches.backupsOfSet.get(key).filter(({ spec, status }) => status?.snapshot && !spec.safetyCopy);
+        const good = caches.backupsOfSet.get(key).filter((one) => isRegular(one) && isRestorable(one));
         const newest = new Map(
           newestFirst(good)
             .reverse()

@@ -1,14 +1,15 @@
 import type { Job } from 'kubernetes-types/batch/v1';
-import { DEFAULT_RETENTION } from '../../api/backup';
 import type { Cause } from '../../api/conditions';
 import { GameServerBackups } from '../../api/kinds/game-server-backup';
 import { GameServerSets } from '../../api/kinds/game-server-set';
 import { controllerReference } from '../../api/ownership';
 import { keyOf, type Stored } from '../../api/resource';
 import { jobsAmong } from '../../policy/backup/admission';
-import { expired, snapshotsOf } from '../../policy/backup/retention';
+import { damageAmong } from '../../policy/backup/checks';
+import { isRestorable, snapshotsOf } from '../../policy/backup/retention';
 import { type Backup, pruneTask } from '../../policy/backup/tasks';
 import type { Context, Plan } from './caches';
+import { checkAfter } from './checks';
 import { openWork, pruning } from './dispatch';
 import { follow, launch, removeJobs } from './jobs';
 
@@ -24,27 +25,28 @@ const IDLE: Pruned = { nextMs: Infinity };
 
 /**
  * Removes the snapshots of a set's expired backups, and then those backups. It names each snapshot, so one that this
- * cluster has no object for is never removed.
+ * cluster did not make is never removed.
  */
 export async function prune(
   plan: Plan,
-  byServer: readonly (readonly Backup[])[],
+  { backups, gone }: { backups: readonly Backup[]; gone: readonly Backup[] },
   maxJobs: number,
   context: Context,
 ): Promise<Pruned> {
   const { caches, kube, clock } = context;
   const { set, settings } = plan;
   const [job] = caches.jobsOf.get(set.metadata.uid);
-  if (job) return settle(job, plan, byServer.flat(), context);
+  if (job) return settle(job, plan, backups, context);
 
-  const gone = byServer.flatMap((backups) => expired(backups, settings.retention ?? DEFAULT_RETENTION));
+  // Any of them may be the last that is whole.
+  if (damageAmong(caches.checksFor(plan))) return IDLE;
   for (const { metadata } of gone.filter((backup) => snapshotsOf(backup).length === 0)) {
     await kube.delete(GameServerBackups, metadata, { uid: metadata.uid });
   }
   const isHere = ({ status }: Backup): boolean => status?.repositorySecret === settings.repositorySecret;
   const snapshots = [
-    ...byServer.flat().flatMap((backup) => (isHere(backup) && backup.status?.incompleteSnapshots) || []),
-    ...gone.flatMap((backup) => (isHere(backup) && backup.status?.snapshot) || []),
+    ...backups.flatMap((backup) => (isHere(backup) && backup.status?.incompleteSnapshots) || []),
+    ...gone.flatMap((backup) => (isHere(backup) && isRestorable(backup) && backup.status?.snapshot) || []),
   ];
   if (snapshots.length === 0) return IDLE;
 
@@ -59,11 +61,13 @@ export async function prune(
   return typeof made === 'string' ? IDLE : { problem: problemOf(made), nextMs: clock.now() + RETRY_MS };
 }
 
-async function settle(job: Stored<Job>, { set }: Plan, backups: readonly Backup[], context: Context): Promise<Pruned> {
+async function settle(job: Stored<Job>, plan: Plan, backups: readonly Backup[], context: Context): Promise<Pruned> {
   const { kube, clock } = context;
+  const { set } = plan;
   const outcome = await follow(job.metadata, context);
   if (outcome.state === 'running') return { nextMs: outcome.lookAgainMs };
   if (outcome.state === 'failed') {
+    await checkAfter(outcome.cause, job, plan, context);
     const nextMs = Date.parse(job.metadata.creationTimestamp) + RETRY_MS;
     if (clock.now() >= nextMs) await removeJobs(set.metadata.uid, context);
     return { problem: problemOf(outcome.cause), nextMs };

@@ -1,12 +1,24 @@
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
+import { DEFAULT_RETENTION } from '../../api/backup';
+import { claimNamesOf } from '../../api/backup-scope';
 import type { Condition } from '../../api/conditions';
 import { Claims } from '../../api/core';
 import { GameServerBackups } from '../../api/kinds/game-server-backup';
+import { RepositoryChecks } from '../../api/kinds/repository-check';
 import { memberName } from '../../api/names';
 import { keyOf, type Stored } from '../../api/resource';
-import { claimNameOf, volumesOf } from '../../policy/backup/job';
-import { backedUp, scheduledName, type Standing, standingsOf, type World } from '../../policy/backup/schedule';
+import { expiredChecks, newCheck, type RepositoryStanding, repositoryStandingOf } from '../../policy/backup/checks';
+import { expired, isRestorable } from '../../policy/backup/retention';
+import {
+  backedUp,
+  minuteOf,
+  scheduledName,
+  type Standing,
+  standingsOf,
+  type World,
+} from '../../policy/backup/schedule';
 import type { Backup } from '../../policy/backup/tasks';
+import { fingerprintOf, worldIdOf } from '../../policy/backup/world-id';
 import { idsOf } from '../../policy/game/scaling';
 import { OnDemand } from '../../runtime/cache/on-demand';
 import { hasCode } from '../../runtime/kube/error';
@@ -18,34 +30,39 @@ import { prune } from './pruning';
 
 export interface Health {
   readonly standings: readonly Standing[];
+  readonly repository?: RepositoryStanding['state'];
   readonly condition: Condition;
 }
 
-interface ClaimAge {
+interface ClaimSummary {
   readonly key: string;
   readonly createdMs: number;
+  readonly fingerprint: string;
 }
 
-function ageOf({ metadata }: Stored<PersistentVolumeClaim>): ClaimAge {
-  return { key: keyOf(metadata), createdMs: Date.parse(metadata.creationTimestamp) };
+function summaryOf(claim: Stored<PersistentVolumeClaim>): ClaimSummary {
+  const { metadata } = claim;
+  return { key: keyOf(metadata), createdMs: Date.parse(metadata.creationTimestamp), fingerprint: fingerprintOf(claim) };
 }
 
-/** Makes each set's backups when they are due, removes the expired ones, and knows how every server stands. */
+const RETRY_MS = 30_000;
+
+/** Makes each set's backups and checks when they are due, removes the expired ones, and knows how every server stands. */
 export class Schedules {
   /** By the set's key. */
   readonly health = new Map<string, Health>();
-  readonly claims: OnDemand<PersistentVolumeClaim, ClaimAge>;
+  readonly claims: OnDemand<PersistentVolumeClaim, ClaimSummary>;
 
   constructor(
     manager: Manager,
     private readonly maxJobs: number,
     private readonly context: Context,
   ) {
-    this.claims = new OnDemand(manager, Claims, { transform: ageOf, keysOf: ({ key }) => key });
+    this.claims = new OnDemand(manager, Claims, { transform: summaryOf, keysOf: ({ key }) => key });
   }
 
   async reconcile(key: string): Promise<Next> {
-    const { caches, kube, clock } = this.context;
+    const { caches, clock } = this.context;
     const plan = caches.planOf(key);
     await this.claims.need(key, 'reason' in plan ? [] : [plan.set.metadata.namespace!]);
     if ('reason' in plan) {
@@ -60,44 +77,78 @@ export class Schedules {
       byServer.set(backup.spec.server, [...(byServer.get(backup.spec.server) ?? []), backup]);
     }
     const nowMs = clock.now();
-    const standings = standingsOf(this.worldsOf(plan, byServer), plan.settings, nowMs);
-    const pruned = await prune(plan, [...byServer.values()], this.maxJobs, this.context);
-    const health = { standings, condition: backedUp(standings, pruned.problem) };
+    const backups = caches.backupsOfSet.get(key);
+    const repository = await this.scheduleChecks(plan, backups, nowMs);
+    const standings = await this.scheduleBackups(plan, this.worldsOf(plan, byServer), nowMs);
+    const gone = [...byServer].flatMap(([server, own]) => {
+      const world = worldIdOf(this.claimsOf(plan, server).map((claim) => claim?.fingerprint));
+      return expired(own, plan.settings.retention ?? DEFAULT_RETENTION, { world, nowMs });
+    });
+    const pruned = await prune(plan, { backups, gone }, this.maxJobs, this.context);
 
-    const due = standings.filter((standing) => standing.due);
-    try {
-      for (const { server } of due) {
-        const metadata = { namespace: plan.set.metadata.namespace, name: scheduledName(server, nowMs) };
-        await kube.createIfAbsent(GameServerBackups, { metadata, spec: { server } });
-      }
-    } catch (error) {
-      if (!hasCode(error, 400, 403, 422)) throw error;
-      const cause = { reason: 'BackupRefused', message: error.message };
-      const refused = standings.map((one): Standing => (one.due ? { ...one, state: 'failed', cause } : one));
-      Object.assign(health, { standings: refused, condition: backedUp(refused, undefined) });
-    }
-    this.health.set(key, health);
-    const retryMs = due.length > 0 ? nowMs + 30_000 : Infinity;
+    const causes = standings.map(({ cause }) => cause);
+    const gravestFirst = repository.state === 'damaged' ? [repository.cause, ...causes] : [...causes, repository.cause];
+    const condition = backedUp([...gravestFirst, pruned.problem]);
+    this.health.set(key, { standings, repository: repository.state, condition });
+    const retryMs = repository.due || standings.some(({ due }) => due) ? nowMs + RETRY_MS : Infinity;
     return at(
-      standings.reduce((soonest, { nextMs }) => Math.min(soonest, nextMs), Math.min(pruned.nextMs, retryMs)),
+      [...standings, pruned, repository].reduce((soonest, { nextMs }) => Math.min(soonest, nextMs), retryMs),
       clock,
     );
   }
 
-  private worldsOf({ set }: Plan, byServer: ReadonlyMap<string, Backup[]>): World[] {
+  private async scheduleBackups({ set, settings }: Plan, worlds: World[], nowMs: number): Promise<Standing[]> {
+    const standings = standingsOf(worlds, settings, nowMs);
+    try {
+      for (const { server } of standings.filter(({ due }) => due)) {
+        const metadata = { namespace: set.metadata.namespace, name: scheduledName(server, nowMs) };
+        await this.context.kube.createIfAbsent(GameServerBackups, { metadata, spec: { server } });
+      }
+      return standings;
+    } catch (error) {
+      if (!hasCode(error, 400, 403, 422)) throw error;
+      const cause = { reason: 'BackupRefused', message: error.message };
+      return standings.map((one): Standing => (one.due ? { ...one, state: 'failed', cause } : one));
+    }
+  }
+
+  private async scheduleChecks(plan: Plan, backups: readonly Backup[], nowMs: number): Promise<RepositoryStanding> {
+    const { caches, kube } = this.context;
+    const { set, settings } = plan;
+    const checks = caches.checksFor(plan);
+    for (const { metadata } of expiredChecks(checks, nowMs)) {
+      await kube.delete(RepositoryChecks, metadata, { uid: metadata.uid });
+    }
+    const hasBackups = backups.some((one) => isRestorable(one) && caches.secretOf(one) === settings.repositorySecret);
+    const standing = repositoryStandingOf(checks, settings, { hasBackups, nowMs });
+    try {
+      if (standing.due) await kube.createIfAbsent(RepositoryChecks, newCheck(set, standing.due, minuteOf(nowMs)));
+      return standing;
+    } catch (error) {
+      if (!hasCode(error, 400, 403, 422)) throw error;
+      return standing.cause
+        ? standing
+        : { ...standing, state: 'unchecked', cause: { reason: 'CheckFailed', message: error.message } };
+    }
+  }
+
+  private claimsOf({ set }: Plan, server: string): (ClaimSummary | undefined)[] {
+    const { namespace } = set.metadata;
+    return claimNamesOf(set.spec, server).map((name) => this.claims.under(keyOf({ namespace, name }))[0]);
+  }
+
+  private worldsOf(plan: Plan, byServer: ReadonlyMap<string, Backup[]>): World[] {
+    const { set } = plan;
     const { caches } = this.context;
     const { namespace, name } = set.metadata;
     const workload = caches.workloads.get(keyOf(set.metadata));
     const restoring = new Set(caches.restoresOfSet.get(keyOf(set.metadata)).map(({ spec }) => spec.server));
-    const volumes = volumesOf(set.spec);
     return Array.from(workload ? idsOf(workload.spec).running : [], (id) => memberName(name, id)).flatMap((server) => {
-      const claims = volumes.flatMap((volume) =>
-        this.claims.under(keyOf({ namespace, name: claimNameOf(volume, server) })),
-      );
-      if (claims.length < volumes.length) return [];
+      const claims = this.claimsOf(plan, server);
+      if (claims.includes(undefined)) return [];
       return {
         server,
-        sinceMs: Math.max(...claims.map(({ createdMs }) => createdMs)),
+        sinceMs: Math.max(...claims.map((claim) => claim!.createdMs)),
         backups: byServer.get(server) ?? [],
         restoring: restoring.has(server) || caches.marksOn(keyOf({ namespace, name: server })).length > 0,
       };

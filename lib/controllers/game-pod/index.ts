@@ -1,4 +1,4 @@
-import { Pods } from '../../api/core';
+import { Namespaces, Pods } from '../../api/core';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
 import type { ShapingStep } from '../../api/pod-shaping';
@@ -8,6 +8,7 @@ import { keyOf, type Ref, type Stored } from '../../api/resource';
 import { gamePodOf } from '../../policy/game/game-pod';
 import { mustBeSpared } from '../../policy/game/protection';
 import { speaksFor } from '../../policy/game/reclaim';
+import { namespaceLevelOf, withSharedLevel } from '../../policy/game/selinux';
 import type { Manager } from '../../runtime/manager';
 
 /** A server that goes with its pod has nothing to say about the next one, so most servers cost no memory here. */
@@ -15,10 +16,16 @@ function keptServer({ metadata, spec }: Stored<GameServer>): GameServer | undefi
   return controllerOf({ metadata })?.kind === 'Pod' ? undefined : { metadata, spec };
 }
 
-/** Gives each new game pod its server's labels and overrides, and the volume that describes it. */
+/** Gives each new game pod its server's labels and overrides, the volume that describes it, and an SELinux level. */
 export function gamePodShaping(manager: Manager): ShapingStep {
   const servers = manager.watch(GameServers, { labelSelector: `!${Label.goesWithPod}`, transform: keptServer });
-  return { shape: (pod) => gamePodOf(pod, servers.get(keyOf(pod.metadata as Ref)), manager.clock.now()) };
+  const levels = manager.watch(Namespaces, { transform: namespaceLevelOf });
+  return {
+    shape(pod) {
+      const shaped = gamePodOf(pod, servers.get(keyOf(pod.metadata as Ref)), manager.clock.now());
+      return withSharedLevel(shaped, levels.get(keyOf({ name: pod.metadata?.namespace ?? '' })));
+    },
+  };
 }
 
 /** Asks the API server itself whether a game pod's server is occupied. */

@@ -121,7 +121,7 @@ export class Agent {
 
   private async answer(query: Query, listening: Listening): Promise<unknown> {
     try {
-      return await answer(query, this.reachable(query.namespace), listening, this.options.readFacts);
+      return await answer(query, this.reachable(query.namespace), listening, this.options);
     } catch (error) {
       throw refusalOf(error, false);
     }

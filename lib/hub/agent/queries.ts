@@ -1,17 +1,15 @@
 import type { Event } from 'kubernetes-types/core/v1';
-import { findCondition } from '../../api/conditions';
 import { Claims, Events } from '../../api/core';
 import { Label } from '../../api/keys';
-import { type GameServerBackup, GameServerBackups } from '../../api/kinds/game-server-backup';
-import { type GameServerRestore, GameServerRestores } from '../../api/kinds/game-server-restore';
 import { containerStatusOf } from '../../api/pods';
-import { keyOf, type Stored } from '../../api/resource';
+import { keyOf } from '../../api/resource';
 import type { Facts } from '../../policy/explain/facts';
 import { explain } from '../../policy/explain/why';
 import { templateIn } from '../../policy/workload/revisions';
 import type { Kube } from '../../runtime/kube/client';
 import { MOST_ROWS, type Query, type QueryOf, type QueryResult, type QueryType, Refusal } from '../protocol';
-import { asMessage, asWord } from './clip';
+import { backups } from './backups';
+import { asMessage, asWord, newest } from './clip';
 import { streamLogs } from './logs';
 import { LAST_APPLIED } from './owners';
 import { revisionsOf } from './revisions';
@@ -24,7 +22,7 @@ export async function answer(
   query: Query,
   territory: Territory,
   listening: Listening,
-  readFacts: FactReader | undefined,
+  { readFacts, readOnly = false }: { readFacts?: FactReader; readOnly?: boolean },
 ): Promise<QueryResult<QueryType>> {
   switch (query.type) {
     case 'why':
@@ -34,7 +32,7 @@ export async function answer(
     case 'events':
       return events(query, territory);
     case 'backups':
-      return backups(query, territory);
+      return backups(query, territory, readOnly);
     case 'revisions':
       return revisions(query, territory);
     case 'logs':
@@ -117,40 +115,6 @@ async function events(
   return { events: newest(views) };
 }
 
-async function backups(
-  { namespace, server }: QueryOf<'backups'>,
-  territory: Territory,
-): Promise<QueryResult<'backups'>> {
-  const { kube } = territory.manager;
-  const [saved, restored] = await Promise.all([
-    kube.list(GameServerBackups, { namespace }),
-    kube.list(GameServerRestores, { namespace }),
-  ]);
-  const isOurs = ({ spec }: GameServerBackup | GameServerRestore): boolean => spec.server === server;
-  return {
-    backups: newest(
-      saved.filter(isOurs).map((backup) => ({
-        ...taskOf(backup),
-        sizeBytes: backup.status?.sizeBytes,
-        safetyCopy: backup.spec.safetyCopy ?? false,
-      })),
-    ),
-    restores: newest(restored.filter(isOurs).map((restore) => ({ ...taskOf(restore), from: restore.spec.from }))),
-  };
-}
-
-function taskOf({
-  metadata,
-  status,
-}: Stored<GameServerBackup> | Stored<GameServerRestore>): Record<'name' | 'phase' | 'message' | 'time', string> {
-  return {
-    name: metadata.name,
-    phase: status?.phase ?? 'Pending',
-    message: asMessage(findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager'),
-    time: status?.startTime ?? metadata.creationTimestamp,
-  };
-}
-
 async function revisions(query: QueryOf<'revisions'>, territory: Territory): Promise<QueryResult<'revisions'>> {
   const set = setNamed(query.namespace, query.set, territory);
   const running = territory.podsOfSet.get(keyOf(set.metadata)).map(({ metadata }) => metadata.labels?.[Label.revision]);
@@ -169,11 +133,4 @@ function setNamed(namespace: string, name: string, territory: Territory): Return
   const set = territory.sets.get(keyOf({ namespace, name }));
   if (!set) throw new Refusal('NotFound', `namespace ${namespace} has no set ${name}`);
   return set;
-}
-
-function newest<T extends { time: string }>(rows: T[]): T[] {
-  return rows
-    .reverse()
-    .sort((a, b) => Date.parse(b.time) - Date.parse(a.time))
-    .slice(0, MOST_ROWS);
 }

@@ -107,9 +107,13 @@ export class Territory {
   }
 
   /** The set that a server belongs to, or would if it ran. */
-  setOfServer(namespace: string, server: string): Stored<GameServerSet> {
+  findSetOfServer(namespace: string, server: string): Stored<GameServerSet> | undefined {
     const [, name] = /^(.+)-(?:0|[1-9][0-9]{0,8})$/.exec(server) ?? [];
-    const set = name === undefined ? undefined : this.sets.get(keyOf({ namespace, name }));
+    return name === undefined ? undefined : this.sets.get(keyOf({ namespace, name }));
+  }
+
+  setOfServer(namespace: string, server: string): Stored<GameServerSet> {
+    const set = this.findSetOfServer(namespace, server);
     if (!set) throw new Refusal('NotFound', `no set in namespace ${namespace} has a server ${server}`);
     return set;
   }

@@ -67,7 +67,12 @@ export const eventView = z.object({
 export type EventView = z.infer<typeof eventView>;
 
 const task = { name: objectName, phase: word, message, time };
-export const backupView = z.object({ ...task, sizeBytes: count.optional(), safetyCopy: z.boolean() });
+export const backupView = z.object({
+  ...task,
+  sizeBytes: count.optional(),
+  safetyCopy: z.boolean(),
+  notes: z.array(word).max(10).optional().describe('What to know before restoring it, such as "another world".'),
+});
 export type BackupView = z.infer<typeof backupView>;
 export const restoreView = z.object({ ...task, from: word.optional() });
 export type RestoreView = z.infer<typeof restoreView>;
@@ -86,7 +91,14 @@ export const QUERY_RESULTS = {
   why: explanation,
   details: serverDetails,
   events: z.object({ events: z.array(eventView).max(MOST_ROWS) }),
-  backups: z.object({ backups: z.array(backupView).max(MOST_ROWS), restores: z.array(restoreView).max(MOST_ROWS) }),
+  backups: z.object({
+    backups: z.array(backupView).max(MOST_ROWS),
+    restores: z.array(restoreView).max(MOST_ROWS),
+    repository: z
+      .object(task)
+      .optional()
+      .describe('The latest reading of the repository. The list is whole once that has succeeded.'),
+  }),
   revisions: z.object({ revisions: z.array(revisionView).max(MOST_ROWS) }),
   logs: z.object({}),
 } as const satisfies Record<QueryType, z.ZodType>;

@@ -9,7 +9,7 @@ import type { Restore } from './tasks';
 
 /** From once the backup has been found until the end. What a failure leaves half-written, its claims' label holds. */
 export function holdsServer({ status }: Restore): boolean {
-  return status?.phase === 'Stopping' || status?.phase === 'Saving' || status?.phase === 'Restoring';
+  return ['Stopping', 'Queued', 'Saving', 'Restoring'].includes(status?.phase ?? '');
 }
 
 /** The spec as if the user held these ids too. It is never written back. */

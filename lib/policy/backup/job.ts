@@ -1,34 +1,25 @@
 import type { Job } from 'kubernetes-types/batch/v1';
 import type { Container, PodSecurityContext, PodSpec, SecurityContext } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { BackupLabel, type BackupSettings, DEFAULT_RESTIC_IMAGE, DEFAULT_TIMEOUT_SECONDS } from '../../api/backup';
+import {
+  BackupLabel,
+  type BackupSettings,
+  DEFAULT_RESTIC_IMAGE,
+  DEFAULT_TIMEOUT_SECONDS,
+  VOLUMES_PATH,
+} from '../../api/backup';
+import { gameContainerOf } from '../../api/backup-scope';
 import type { Cause } from '../../api/conditions';
-import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
 import { DO_NOT_DISRUPT, SAFE_TO_EVICT } from '../../api/protection';
+import { withLevel } from '../game/selinux';
 import { SCRIPTS, type TaskName } from './scripts';
 import type { Task } from './tasks';
 
-export const VOLUMES_PATH = '/world';
 const NOBODY = 65534;
-
-/** The claim templates that are backed up. */
-export function volumesOf({ gameServerTemplate, shardkit }: GameServerSetSpec): string[] {
-  const claims = gameServerTemplate?.volumeClaimTemplates?.filter(({ spec }) => spec?.volumeMode !== 'Block') ?? [];
-  const names = claims.map(({ metadata }) => metadata?.name ?? '');
-  return names.filter((name) => shardkit?.backup?.volumes?.includes(name) ?? true);
-}
-
-export function claimNameOf(volume: string, server: string): string {
-  return `${volume}-${server}`;
-}
 
 /** A label holds a Job's name, so it has at most 63 characters. */
 export function jobNameOf(task: TaskName, owner: { name: string; uid: string }): string {
   return `${owner.name.slice(0, 44).replace(/\./g, '-')}-${task}-${owner.uid.slice(0, 8)}`;
-}
-
-export function gameContainerOf(game: PodSpec | undefined, settings: BackupSettings): Container | undefined {
-  return game?.containers.find(({ name }) => name === (settings.container ?? name));
 }
 
 export interface JobInput {
@@ -41,7 +32,7 @@ export interface JobInput {
   /** The namespace enforces the restricted Pod Security level. */
   readonly restricted: boolean;
   /** The server whose volumes, the task's arguments, are mounted. */
-  readonly server?: string;
+  readonly server?: { readonly name: string; readonly claims: readonly string[]; readonly level: string } | undefined;
 }
 
 /** The Job, or why there can be none. */
@@ -59,7 +50,8 @@ export function jobOf(input: JobInput): Job | Cause {
     args: [...task.args],
     workingDir: server ? VOLUMES_PATH : undefined,
     envFrom: [{ secretRef: { name: settings.repositorySecret } }],
-    env: Object.entries(env).map(([name, value]) => ({ name, value })),
+    // The kubelet expands `$(NAME)`, and reads `$$` as `$`.
+    env: Object.entries(env).map(([name, value]) => ({ name, value: value.split('$').join('$$') })),
     resources: settings.resources,
     securityContext: { readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, ...security.container },
     volumeMounts: [
@@ -71,7 +63,7 @@ export function jobOf(input: JobInput): Job | Cause {
       })),
     ],
   };
-  const labels = { [BackupLabel.task]: task.name, ...(server && { [BackupLabel.world]: server }) };
+  const labels = { [BackupLabel.task]: task.name, ...(server && { [BackupLabel.world]: server.name }) };
   const nodeAffinity = game?.affinity?.nodeAffinity;
   return {
     metadata: { name: jobNameOf(task.name, owner), namespace, labels, ownerReferences: [owner] },
@@ -96,9 +88,9 @@ export function jobOf(input: JobInput): Job | Cause {
           containers: [container],
           volumes: [
             { name: 'scratch', emptyDir: {} },
-            ...volumes.map((name, index) => ({
+            ...(server?.claims ?? []).map((claimName, index) => ({
               name: `world-${index}`,
-              persistentVolumeClaim: { claimName: claimNameOf(name, server!) },
+              persistentVolumeClaim: { claimName },
             })),
           ],
         },
@@ -129,7 +121,10 @@ function securityOf(input: JobInput): { pod: PodSecurityContext; container: Secu
 
   const own = gameContainerOf(game, settings)?.securityContext;
   const { fsGroup, supplementalGroups, runAsGroup, seLinuxOptions } = game?.securityContext ?? {};
-  const label = { seLinuxOptions: own?.seLinuxOptions ?? seLinuxOptions };
+  const label = {
+    // A running game that has no level got a random one. Files that are labelled s0 stay open to it, whichever that is.
+    seLinuxOptions: withLevel(own?.seLinuxOptions ?? seLinuxOptions, game?.nodeName ? 's0' : server.level),
+  };
   if ((settings.runAs ?? (restricted ? 'Game' : 'Root')) === 'Root') {
     // All of these pass the baseline level. With an fsGroup the kubelet would change the modes that are to be saved.
     const add = task.name === 'restore' ? ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'SETFCAP'] : ['DAC_OVERRIDE'];

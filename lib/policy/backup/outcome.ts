@@ -20,6 +20,10 @@ const POD_PATIENCE_MS = 10_000;
 const REMEDIES: Record<string, string> = {
   WrongPassword: 'correct RESTIC_PASSWORD in the Secret',
   NoRepository: 'check RESTIC_REPOSITORY in the Secret',
+  LocalRepository: 'name a store outside it, such as s3:https://HOST/BUCKET/PATH or rest:https://HOST/PATH',
+  StoreUnreachable: "check RESTIC_REPOSITORY and the store's keys in the Secret",
+  Damaged:
+    'mend the repository as "A damaged repository" in docs/backups.md says, then run "shardkit backup SERVER --check"',
   NoSuchBackup: 'list what there is with "shardkit backup SERVER --list" or "restic snapshots"',
   NoSuchVolume: "give the set's volume the name that it has in the backup",
   DiskFull: 'make room, or grow the volume',
@@ -30,7 +34,7 @@ const REMEDIES: Record<string, string> = {
 export function parseReport(text: string): Report {
   const report: Record<string, string[]> = {};
   for (const [, key, value] of text.matchAll(
-    /^(snapshot|incomplete|bytes|time|volume|untouched|reason|message)=(.*)$/gm,
+    /^(snapshot|incomplete|bytes|listed|volume|untouched|reason|message)=(.*)$/gm,
   )) {
     (report[key!] ??= []).push(value!.trim());
   }

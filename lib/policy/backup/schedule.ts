@@ -1,7 +1,8 @@
 import { type BackupSettings, DEFAULT_TIMEOUT_SECONDS, isOpen } from '../../api/backup';
 import { type Cause, type Condition, timestamp } from '../../api/conditions';
 import { nextTimeMs } from '../../api/cron';
-import { newestFirst, takenAtMs } from './retention';
+import { isRegular, isRestorable, newestFirst, takenAtMs } from './retention';
+import { isSuspect, shrinkageCause } from './shrinkage';
 import type { Backup } from './tasks';
 
 /** A server that has its volumes. */
@@ -14,9 +15,11 @@ export interface World {
   readonly restoring: boolean;
 }
 
+export const BACKUP_STATES = ['ok', 'failed', 'overdue', 'shrunk'] as const;
+
 export interface Standing {
   readonly server: string;
-  readonly state: 'ok' | 'failed' | 'overdue';
+  readonly state: (typeof BACKUP_STATES)[number];
   readonly cause?: Cause;
   readonly due: boolean;
   /** When time alone next changes any of this. */
@@ -34,11 +37,11 @@ export function standingsOf(worlds: readonly World[], settings: BackupSettings, 
   };
 
   return worlds.map(({ server, sinceMs, backups, restoring }) => {
-    const own = newestFirst(backups.filter(({ spec }) => !spec.safetyCopy));
+    const own = newestFirst(backups.filter(isRegular));
     const madeMs = own.map(({ metadata }) => Date.parse(metadata.creationTimestamp));
     const dueMs = restoring || own.some(isOpen) ? Infinity : turnAfter(Math.max(sinceMs, ...madeMs));
 
-    const good = own.find(({ status }) => status?.snapshot);
+    const good = own.find(isRestorable);
     const owedMs = good ? turnAfter(Math.max(sinceMs, takenAtMs(good))) : Math.min(...madeMs);
     const overdueMs = schedule ? owedMs + Math.max(timeoutSeconds, DEFAULT_TIMEOUT_SECONDS) * 1000 : Infinity;
     const timing = { server, due: dueMs <= nowMs, nextMs: Math.min(...[dueMs, overdueMs].filter((ms) => ms > nowMs)) };
@@ -49,22 +52,31 @@ export function standingsOf(worlds: readonly World[], settings: BackupSettings, 
       const message = `backup ${last.metadata.name} failed: ${failure.message}`;
       return { ...timing, state: 'failed', cause: { reason: 'BackupFailed', message } };
     }
+    if (last?.status?.missing) {
+      const message = `backup ${last.metadata.name} is no longer in the repository; make one with "shardkit backup ${server}"`;
+      return { ...timing, state: 'failed', cause: { reason: 'BackupMissing', message } };
+    }
+    if (good && isSuspect(good)) return { ...timing, state: 'shrunk', cause: shrinkageCause(good) };
     if (nowMs < overdueMs) return { ...timing, state: 'ok' };
     const message = `${server} is owed a backup since ${timestamp(owedMs)}; see "shardkit backup ${server} --list"`;
     return { ...timing, state: 'overdue', cause: { reason: 'BackupOverdue', message } };
   });
 }
 
-export function backedUp(standings: readonly Standing[], retentionProblem: Cause | undefined): Condition {
+/** `causes` come gravest first. */
+export function backedUp(causes: readonly (Cause | undefined)[]): Condition {
   const type = 'BackedUp';
-  const [first, ...more] = standings.flatMap(({ cause }) => cause ?? []);
-  const cause = first ?? retentionProblem;
+  const [cause, ...more] = causes.flatMap((one) => one ?? []);
   if (!cause) return { type, status: 'True', reason: 'OnTime', message: 'no backup has failed or is overdue' };
   const others = more.length > 0 ? ` (and ${more.length} more)` : '';
   return { type, status: 'False', reason: cause.reason, message: cause.message + others };
 }
 
-/** `survival-0-20300131-0400`, in UTC. */
+/** `20300131-0400`, in UTC. */
+export function minuteOf(nowMs: number): string {
+  return timestamp(nowMs).slice(0, 16).replace(/[-:]/g, '').replace('T', '-');
+}
+
 export function scheduledName(server: string, nowMs: number): string {
-  return `${server}-${timestamp(nowMs).slice(0, 16).replace(/[-:]/g, '').replace('T', '-')}`;
+  return `${server}-${minuteOf(nowMs)}`;
 }

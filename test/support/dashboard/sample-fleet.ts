@@ -130,7 +130,9 @@ const SCRIPT: Script = {
       time: ago(300 + day * 1440),
       sizeBytes: 48_300_000,
       safetyCopy: false,
+      notes: day > 0 ? ['another world'] : [],
     })),
+    repository: { name: 'listed', phase: 'Succeeded', message: '', time: ago(1) },
     restores: [
       { name: `${server}-back`, phase: 'Failed', message: 'the repository cannot be reached', time: ago(900) },
     ],

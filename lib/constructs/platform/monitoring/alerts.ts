@@ -91,12 +91,32 @@ export const ALERTS: readonly AlertRule[] = [
   },
   {
     alert: 'ShardkitBackupFailing',
-    expr: 'max by (gssNs, gssName, state) (shardkit_backup_servers{state=~"failed|overdue"}) > 0',
+    expr: 'max by (gssNs, gssName, state) (shardkit_backup_servers{state=~"failed|overdue|shrunk"}) > 0',
     for: '5m',
     labels: { severity: 'warning' },
     annotations: {
       summary: '{{ $labels.gssNs }}/{{ $labels.gssName }} has {{ $labels.state }} backups.',
       description: "The set's BackedUp condition names the server and the cause.",
+    },
+  },
+  {
+    alert: 'ShardkitBackupRepositoryDamaged',
+    expr: 'max by (gssNs, gssName) (shardkit_backup_repository{state="damaged"}) > 0',
+    for: '5m',
+    labels: { severity: 'critical' },
+    annotations: {
+      summary: 'The backup repository of {{ $labels.gssNs }}/{{ $labels.gssName }} is damaged.',
+      description: "The set's BackedUp condition says what was found, and how to mend it.",
+    },
+  },
+  {
+    alert: 'ShardkitBackupRepositoryUnchecked',
+    expr: 'max by (gssNs, gssName) (shardkit_backup_repository{state="unchecked"}) > 0',
+    for: '1h',
+    labels: { severity: 'warning' },
+    annotations: {
+      summary: 'The backup repository of {{ $labels.gssNs }}/{{ $labels.gssName }} cannot be checked.',
+      description: 'List the checks, with their causes: kubectl get repositorychecks -o wide.',
     },
   },
   {

@@ -3,6 +3,7 @@ import type { BackupView } from '../../protocol';
 import { call } from '../data/api';
 import type { Row } from '../model/fleet';
 import { moment } from '../model/format';
+import { Notice } from '../parts/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
 
@@ -39,6 +40,7 @@ export function RestoreDialog({ server, backup, onSent }: Props & { backup: Back
         The server stops, and its world goes back to <b>{moment(backup.time)}</b> ({backup.name}). The present world is
         saved first, as a safety copy.
       </p>
+      {!!backup.notes?.length && <Notice tone="warning" title={`About this backup: ${backup.notes.join(', ')}`} />}
       <ImpactNotice servers={[server]} />
     </ActionDialog>
   );

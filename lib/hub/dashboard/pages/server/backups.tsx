@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { QueryResult } from '../../../protocol';
 import { BackUpDialog, RestoreDialog } from '../../actions/backups';
 import { Offer } from '../../actions/offer';
 import { useAnswer } from '../../data/answer';
@@ -6,7 +7,7 @@ import { call } from '../../data/api';
 import type { Row } from '../../model/fleet';
 import { bytes, moment, sentence } from '../../model/format';
 import { Answered } from '../../parts/answered';
-import { Badge, Placeholder } from '../../parts/messages';
+import { Badge, Notice, Placeholder } from '../../parts/messages';
 
 const REFRESH_MS = 3000;
 
@@ -16,6 +17,22 @@ function Phase({ phase }: { phase: string }): VNode {
 
 const detail = ({ phase, message }: { phase: string; message: string }): VNode | null =>
   phase === 'Succeeded' || !message ? null : <p>{sentence(message)}</p>;
+
+function Reading({ reading }: { reading: QueryResult<'backups'>['repository'] }): VNode {
+  if (reading?.phase === 'Succeeded') return <p class="muted">The repository was read at {moment(reading.time)}.</p>;
+  if (reading?.phase === 'Failed') {
+    return (
+      <Notice tone="warning" title="The repository may hold other backups">
+        <p>{sentence(reading.message)}</p>
+      </Notice>
+    );
+  }
+  return (
+    <p class="muted">
+      {reading ? 'Reading the repository…' : 'The repository has not been read, and may hold other backups.'}
+    </p>
+  );
+}
 
 export function Backups({ server }: { server: Row }): VNode {
   const answer = useAnswer(() => call('GET /servers/{cluster}/{namespace}/{name}/backups', { at: server }), REFRESH_MS);
@@ -28,10 +45,14 @@ export function Backups({ server }: { server: Row }): VNode {
         </Offer>
       </div>
       <Answered what="the backups" answer={answer}>
-        {({ backups, restores }) => (
+        {({ backups, restores, repository }) => (
           <>
+            <Reading reading={repository} />
             {backups.length === 0 ? (
-              <Placeholder icon="archive" title="No backups yet" />
+              <Placeholder
+                icon="archive"
+                title={repository?.phase === 'Succeeded' ? 'No backups yet' : 'No backups are known'}
+              />
             ) : (
               <ol class="entries" aria-label="Backups">
                 {backups.map((backup) => (
@@ -49,6 +70,9 @@ export function Backups({ server }: { server: Row }): VNode {
                           .join(' · ')}
                       </p>
                     </div>
+                    {backup.notes?.map((note) => (
+                      <Badge key={note} label={note} tone="warning" />
+                    ))}
                     <Phase phase={backup.phase} />
                     {backup.phase === 'Succeeded' && (
                       <Offer

@@ -1,0 +1,108 @@
+import { isOpen } from '../../api/backup';
+import { type Cause, timestamp } from '../../api/conditions';
+import { GameServerBackups } from '../../api/kinds/game-server-backup';
+import { type CheckStatus, RepositoryChecks } from '../../api/kinds/repository-check';
+import { controllerReference } from '../../api/ownership';
+import { keyOf, type Stored } from '../../api/resource';
+import { counted } from '../../api/wording';
+import { newCheck } from '../../policy/backup/checks';
+import { recordChanges } from '../../policy/backup/records';
+import { completeSnapshots, type ListedSnapshot } from '../../policy/backup/snapshots';
+import { advanced } from '../../policy/backup/status';
+import { type Check, checkTask } from '../../policy/backup/tasks';
+import { hasCode } from '../../runtime/kube/error';
+import { at } from '../../runtime/next';
+import type { Next } from '../../runtime/queue';
+import { type Context, type Plan, setKeyOfWorld } from './caches';
+import { follow, launch, listingOf, removeJobs } from './jobs';
+
+const DONE: Next = { on: 'change' };
+
+/** Each pass takes one step, and the write that ends it brings on the next. */
+export async function reconcileCheck(key: string, context: Context): Promise<Next> {
+  const check = context.caches.checks.get(key);
+  if (!check) return DONE;
+  const { metadata, status } = check;
+  if (!isOpen(check)) return removeJobs(metadata.uid, context).then(() => DONE);
+  if (status?.job) return awaitResult(check, status.job, context);
+
+  const plan = context.caches.planFor(check);
+  if ('reason' in plan) return finish(check, plan, context);
+  if (status?.phase !== 'Running') return write(check, { phase: 'Pending' }, 'waiting for its turn', context);
+  const owner = controllerReference(RepositoryChecks, check);
+  const job = await launch({ task: checkTask(check), owner }, plan, context);
+  if (typeof job !== 'string') return finish(check, job, context);
+  const { repositorySecret } = plan.settings;
+  return write(check, { phase: 'Running', job, repositorySecret }, 'reading the repository', context);
+}
+
+/** Damage that a Job has met is confirmed by a check, which is what raises the condition and stops pruning. */
+export async function checkAfter(
+  cause: Cause | undefined,
+  { metadata }: Stored<object>,
+  plan: Plan | Cause,
+  { kube }: Context,
+): Promise<void> {
+  if (cause?.reason !== 'Damaged' || 'reason' in plan) return;
+  await kube.createIfAbsent(RepositoryChecks, newCheck(plan.set, {}, metadata.uid.slice(0, 8))).catch(unlessRefused);
+}
+
+/** A quota, or a namespace that is being deleted, must not hold up the work that asked. */
+export function unlessRefused(error: unknown): void {
+  if (!hasCode(error, 403)) throw error;
+}
+
+async function awaitResult(check: Check, name: string, context: Context): Promise<Next> {
+  const job = { namespace: check.metadata.namespace, name };
+  const outcome = await follow(job, context);
+  if (outcome.state === 'running') return at(outcome.lookAgainMs, context.clock);
+  const failure = outcome.state === 'failed' ? outcome.cause : undefined;
+  if (failure?.reason === 'NoRepository') {
+    // Before the first backup there is none. After it, every backup is gone.
+    await updateRecords(check, [], context);
+    return finish(check, check.spec.listOnly ? 'the repository does not exist' : failure, context);
+  }
+  if (failure && !outcome.report.listed) return finish(check, failure, context);
+
+  const listed = await listingOf(job, outcome.report, context);
+  if ('reason' in listed) return finish(check, failure ?? listed, context);
+  const found = `found ${counted(await updateRecords(check, listed, context), 'snapshot')} of this namespace`;
+  // Whoever waits for this check reads the records next.
+  if (context.caches.open().backups.some(({ spec }) => spec.found)) return { on: 'timer', afterMs: 300 };
+  return finish(check, failure ?? (check.spec.listOnly ? found : `${found}, and no damage`), context);
+}
+
+/** Answers with the number of complete snapshots. */
+async function updateRecords(check: Check, listed: readonly ListedSnapshot[], context: Context): Promise<number> {
+  const { caches, kube } = context;
+  const { namespace = '' } = check.metadata;
+  const records = caches.backupsIn.get(namespace);
+  const isCovered = (name: string): boolean =>
+    caches.secretOfSet(setKeyOfWorld(keyOf({ namespace, name }))) === check.status?.repositorySecret;
+  const snapshots = completeSnapshots(listed, records);
+  const { create, flip } = recordChanges(check, snapshots, { records, isCovered });
+  for (const record of create) await kube.createIfAbsent(GameServerBackups, record).catch(unlessRefused);
+  for (const record of flip) {
+    const { metadata, spec, status } = record;
+    if (spec.found) await kube.delete(GameServerBackups, metadata, { uid: metadata.uid });
+    else await kube.writeStatus(GameServerBackups, record, { ...status!, missing: !status!.missing || undefined });
+  }
+  return snapshots.length;
+}
+
+async function finish(check: Check, result: Cause | string, context: Context): Promise<Next> {
+  const phase = typeof result === 'string' ? 'Succeeded' : 'Failed';
+  await write(check, { phase, job: undefined, completionTime: timestamp(context.clock.now()) }, result, context);
+  if (typeof result !== 'string') context.events.warning(RepositoryChecks, check, result.reason, result.message);
+  return DONE;
+}
+
+async function write(
+  check: Check,
+  change: Partial<CheckStatus> & Pick<CheckStatus, 'phase'>,
+  cause: Cause | string,
+  { kube, clock }: Context,
+): Promise<Next> {
+  await kube.writeStatus(RepositoryChecks, check, advanced<CheckStatus>(check, change, cause, clock.now()));
+  return DONE;
+}

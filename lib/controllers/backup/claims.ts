@@ -1,0 +1,32 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { claimNamesOf } from '../../api/backup-scope';
+import type { Cause } from '../../api/conditions';
+import { Claims } from '../../api/core';
+import type { Claim, Context, Plan } from './caches';
+
+/** The claims of a server's backed-up volumes, from the API server itself. One that is being deleted is missing. */
+export function readClaims({ set }: Plan, server: string, { kube }: Context): Promise<(Claim | undefined)[]> {
+  return Promise.all(
+    claimNamesOf(set.spec, server).map(async (name) => {
+      const claim = await kube.get(Claims, { namespace: set.metadata.namespace, name });
+      return claim?.metadata.deletionTimestamp ? undefined : claim;
+    }),
+  );
+}
+
+/** The same, or why a Job cannot mount them. */
+export async function mountableClaims(
+  plan: Plan,
+  { server, pod }: { server: string; pod: Pod | undefined },
+  context: Context,
+): Promise<Claim[] | Cause> {
+  const claims = await readClaims(plan, server, context);
+  const missing = claimNamesOf(plan.set.spec, server)[claims.indexOf(undefined)];
+  if (missing) {
+    return { reason: 'NoVolume', message: `there is no claim ${missing}; start ${server} once, or check its id` };
+  }
+  const exclusive = pod && claims.find((claim) => claim!.spec?.accessModes?.includes('ReadWriteOncePod'));
+  if (!exclusive) return claims as Claim[];
+  const message = `claim ${exclusive.metadata.name} is ReadWriteOncePod, so no Job can read it; stop ${server} first`;
+  return { reason: 'VolumeInUse', message };
+}

@@ -1,0 +1,43 @@
+import { isOpen } from '../../../api/backup';
+import { volumesOf } from '../../../api/backup-scope';
+import { formatFault } from '../../../api/fault';
+import { GameServerRestores } from '../../../api/kinds/game-server-restore';
+import { storedFaultsOf } from '../../../api/validate';
+import type { Next } from '../../../runtime/queue';
+import type { Context } from '../caches';
+import { removeJobs } from '../jobs';
+import { locate } from './locating';
+import { DONE, fail, waitBriefly, write } from './status';
+import { save, stop } from './stopping';
+import { awaitWriting, startWriting } from './writing';
+
+/** Each pass takes one step, and the write that ends it brings on the next. */
+export async function reconcileRestore(key: string, context: Context): Promise<Next> {
+  const restore = context.caches.restores.get(key);
+  if (!restore) return DONE;
+  const { metadata, status } = restore;
+  if (!isOpen(restore)) return removeJobs(metadata.uid, context).then(() => DONE);
+  if (metadata.deletionTimestamp) return fail(restore, { reason: 'Deleted', message: 'it was deleted' }, context);
+  if (status?.phase === 'Restoring' && status.job) {
+    return awaitWriting(restore, { namespace: metadata.namespace, name: status.job }, context);
+  }
+
+  const [fault] = storedFaultsOf(GameServerRestores, restore);
+  if (fault) return fail(restore, { reason: 'InvalidSpec', message: formatFault(fault) }, context);
+  const plan = context.caches.planFor(restore);
+  if (!status || status.phase === 'Pending') {
+    if (!('reason' in plan)) return write(restore, { phase: 'Pending' }, 'waiting for its turn', context);
+    return waitBriefly(restore, plan, metadata.creationTimestamp, context);
+  }
+  if ('reason' in plan) return fail(restore, plan, context);
+  if (status.phase === 'Locating') return locate(restore, plan, context);
+  // The safety copy follows the settings as they are now, and must hold all that is replaced.
+  const dropped = status.volumes?.find((volume) => !volumesOf(plan.set.spec).includes(volume));
+  if (dropped) {
+    const message = `volume ${dropped} was taken out of the set's backups meanwhile; restore again`;
+    return fail(restore, { reason: 'SettingsChanged', message }, context);
+  }
+  if (status.phase === 'Stopping') return stop(restore, plan, context);
+  if (status.phase === 'Saving') return save(restore, context);
+  return status.phase === 'Queued' ? DONE : startWriting(restore, plan, context);
+}

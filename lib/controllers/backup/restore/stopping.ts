@@ -1,0 +1,71 @@
+import { isOpen, splitServerName } from '../../../api/backup';
+import { claimNamesOf, volumesOf } from '../../../api/backup-scope';
+import { Claims, Pods } from '../../../api/core';
+import { GameServerBackups } from '../../../api/kinds/game-server-backup';
+import { keyOf, type Ref } from '../../../api/resource';
+import { isHeld, obstacleToWriting } from '../../../policy/backup/holds';
+import { scheduledName } from '../../../policy/backup/schedule';
+import { type Restore, worldKeyOf } from '../../../policy/backup/tasks';
+import { newClaim } from '../../../policy/workload/claims';
+import { settingsOf } from '../../../policy/workload/settings';
+import type { Next } from '../../../runtime/queue';
+import type { Context, Plan } from '../caches';
+import { DONE, fail, write } from './status';
+
+/** Any pod may mount a claim, and no cache holds them all. */
+export const POLL: Next = { on: 'timer', afterMs: 5000 };
+
+export async function stop(restore: Restore, plan: Plan, context: Context): Promise<Next> {
+  const { caches, kube, clock } = context;
+  const obstacle = await obstacleTo(restore, plan, context);
+  if (obstacle) return write(restore, { phase: 'Stopping' }, obstacle, context).then(() => POLL);
+
+  // A held id that has never run has no claims.
+  const { server, skipSafetyCopy } = restore.spec;
+  const workload = caches.workloads.get(keyOf(plan.set.metadata));
+  const volumes = volumesOf(plan.set.spec);
+  for (const template of workload?.spec.volumeClaimTemplates ?? []) {
+    if (!volumes.includes(template.metadata?.name ?? '')) continue;
+    const claim = newClaim(template, splitServerName(server).id, settingsOf(workload!));
+    if (!(await kube.get(Claims, claim.metadata as Ref))) await kube.createIfAbsent(Claims, claim);
+  }
+
+  // A half-written world is nobody's world.
+  const isWorthSaving = !skipSafetyCopy && caches.marksOn(worldKeyOf(restore)).length === 0;
+  const name = `${scheduledName(server, clock.now())}-safety-${restore.metadata.uid.slice(0, 5)}`;
+  const safetyCopy = isWorthSaving ? name : undefined;
+  return write(restore, { phase: 'Queued', safetyCopy }, 'waiting for a place among the Jobs', context);
+}
+
+export async function save(restore: Restore, context: Context): Promise<Next> {
+  const metadata = { namespace: restore.metadata.namespace, name: restore.status!.safetyCopy! };
+  const copy = context.caches.backups.get(keyOf(metadata));
+  if (!copy) {
+    const spec = { server: restore.spec.server, safetyCopy: true };
+    return context.kube.createIfAbsent(GameServerBackups, { metadata, spec }).then(() => DONE);
+  }
+  if (isOpen(copy)) return DONE;
+  if (copy.status?.snapshot) return write(restore, { phase: 'Restoring' }, 'replacing the world', context);
+  const message = `the safety copy failed: ${copy.status?.failure?.message}; mend that, or skip the safety copy`;
+  return fail(restore, { reason: 'SafetyCopyFailed', message }, context);
+}
+
+/** The hold is read first: once the workload manager has seen it, no pod can come after the look at the pods. */
+export async function obstacleTo(restore: Restore, { set }: Plan, context: Context): Promise<string | undefined> {
+  const { caches, kube } = context;
+  const { namespace } = restore.metadata;
+  const { server } = restore.spec;
+  const held = isHeld(caches.workloads.get(keyOf(set.metadata)), splitServerName(server).id);
+  const own = await kube.get(Pods, { namespace, name: server });
+  if (own || !held) return obstacleToWriting(server, held, own ? [own] : []);
+
+  const claims = claimNamesOf(set.spec, server, restore.status?.volumes);
+  for await (const { items } of kube.pages(Pods, { namespace })) {
+    const users = items.filter(({ spec }) =>
+      spec?.volumes?.some(({ persistentVolumeClaim }) => claims.includes(persistentVolumeClaim?.claimName ?? '')),
+    );
+    const obstacle = obstacleToWriting(server, held, users);
+    if (obstacle) return obstacle;
+  }
+  return undefined;
+}

@@ -1,0 +1,94 @@
+import { isOpen } from '../../api/backup';
+import { claimNamesOf } from '../../api/backup-scope';
+import { type Condition, findCondition } from '../../api/conditions';
+import { Claims } from '../../api/core';
+import { GameServerBackups } from '../../api/kinds/game-server-backup';
+import { GameServerRestores } from '../../api/kinds/game-server-restore';
+import type { GameServerSet } from '../../api/kinds/game-server-set';
+import { RepositoryChecks } from '../../api/kinds/repository-check';
+import type { Stored, StoredMeta } from '../../api/resource';
+import { newCheck } from '../../policy/backup/checks';
+import { notesOn } from '../../policy/backup/records';
+import { newestFirst, takenAtMs } from '../../policy/backup/retention';
+import { minuteOf } from '../../policy/backup/schedule';
+import { worldIdOfClaims } from '../../policy/backup/world-id';
+import { hasCode } from '../../runtime/kube/error';
+import type { QueryOf, QueryResult } from '../protocol';
+import { asMessage, newest } from './clip';
+import type { Territory } from './territory';
+
+/** A page that stays open has the repository read this often. */
+const FRESH_MS = 5 * 60_000;
+
+/** A server's backups and restores. Unless `readOnly`, it also asks for the records to be brought up to date. */
+export async function backups(
+  { namespace, server }: QueryOf<'backups'>,
+  territory: Territory,
+  readOnly: boolean,
+): Promise<QueryResult<'backups'>> {
+  const { kube } = territory.manager;
+  const set = territory.findSetOfServer(namespace, server);
+  // Before the records, so that a reading that has ended is in them.
+  const repository = set?.spec.shardkit?.backup && (await readingOf(set, territory, readOnly));
+  const [saved, restored, claims] = await Promise.all([
+    kube.list(GameServerBackups, { namespace }),
+    kube.list(GameServerRestores, { namespace }),
+    Promise.all(
+      (set ? claimNamesOf(set.spec, server) : []).map((name) =>
+        kube.list(Claims, { namespace, fieldSelector: `metadata.name=${name}` }),
+      ),
+    ),
+  ]);
+  const world = claims.length > 0 ? worldIdOfClaims(claims.map(([claim]) => claim)) : undefined;
+  const isOurs = ({ spec }: { spec: { server: string } }): boolean => spec.server === server;
+  return {
+    backups: newest(
+      saved.filter(isOurs).map((backup) => ({
+        ...taskOf(backup),
+        sizeBytes: backup.status?.sizeBytes,
+        safetyCopy: backup.spec.safetyCopy ?? false,
+        notes: notesOn(backup, world),
+      })),
+    ),
+    restores: newest(restored.filter(isOurs).map((restore) => ({ ...taskOf(restore), from: restore.spec.from }))),
+    repository,
+  };
+}
+
+/** The latest reading of the set's repository. */
+async function readingOf(
+  set: Stored<GameServerSet>,
+  { manager: { kube, clock } }: Territory,
+  readOnly: boolean,
+): Promise<QueryResult<'backups'>['repository']> {
+  const unlessWithheld = (error: unknown): undefined => {
+    if (!hasCode(error, 403, 404)) throw error;
+    return undefined;
+  };
+  const all = await kube.list(RepositoryChecks, { namespace: set.metadata.namespace }).catch(unlessWithheld);
+  const secret = set.spec.shardkit?.backup?.repositorySecret;
+  const checks = newestFirst(all ?? []).filter(({ spec, status }) =>
+    status?.repositorySecret ? status.repositorySecret === secret : spec.set === set.metadata.name,
+  );
+  // A check of the data may take an hour, and shows its list only at the end.
+  let latest = checks.find((check) => (readOnly ? !isOpen(check) : check.spec.listOnly));
+  if (!readOnly && (!latest || (!isOpen(latest) && clock.now() - takenAtMs(latest) > FRESH_MS))) {
+    const check = newCheck(set, { listOnly: true }, minuteOf(clock.now()));
+    latest = (await kube.createIfAbsent(RepositoryChecks, check).catch(unlessWithheld)) ?? latest;
+  }
+  return latest && taskOf(latest);
+}
+
+interface Request {
+  readonly metadata: StoredMeta;
+  readonly status?: { phase: string; startTime?: string | undefined; conditions?: Condition[] | undefined } | undefined;
+}
+
+function taskOf({ metadata, status }: Request): Record<'name' | 'phase' | 'message' | 'time', string> {
+  return {
+    name: metadata.name,
+    phase: status?.phase ?? 'Pending',
+    message: asMessage(findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager'),
+    time: status?.startTime ?? metadata.creationTimestamp,
+  };
+}

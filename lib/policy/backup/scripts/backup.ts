@@ -1,0 +1,60 @@
+/** Shows that the repository can be opened and written, and initialises it if there is none. */
+export const PREPARE = String.raw`
+waits=24
+until reach; do
+  is_missing || blame StoreUnreachable
+  if [ "$SHARDKIT_MAY_INITIALISE" = true ]; then
+    attempt init || blame StoreUnreachable
+    # An rclone remote can be a local folder under any name. These are the only places that the pod can write to.
+    [ -z "$(find "$TMPDIR" /dev -type f -regex '.*/keys/[0-9a-f]\{64\}' 2>/dev/null)" ] || refuse_local
+    break
+  fi
+  # Two that initialise at once would each write a key, and one of them could never be read again.
+  waits=$((waits - 1))
+  [ $waits -gt 0 ] || blame NoRepository
+  sleep 5
+done
+# Taking a lock is a write, and waits for another's prune. A backup takes its own.
+[ "$0" = backup ] || attempt cat config || blame StoreUnreachable
+`;
+
+/** Arguments: the volumes. */
+export const BACKUP = String.raw`
+# A snapshot cannot be changed without locking every other Job out, so a second one records that it is not to be used.
+disown() {
+  report incomplete "$1"
+  echo "$1" >"$TMPDIR/incomplete"
+  (
+    out=$TMPDIR/note.out err=$TMPDIR/note.err
+    attempt backup --json --quiet --host "$SHARDKIT_HOST" --tag "incomplete=$1,server=$SHARDKIT_HOST" "$TMPDIR/incomplete" &&
+      report incomplete "$(field snapshot_id <"$out")"
+  )
+}
+
+set -- -- "$@"
+while IFS= read -r pattern; do set -- --exclude "$PWD/$pattern" "$@"; done <<END
+$SHARDKIT_EXCLUDE
+END
+
+for round in 1 2 3; do
+  attempt backup --json --quiet --host "$SHARDKIT_HOST" --tag "$SHARDKIT_TAGS" "$@"
+  code=$?
+  [ $code = 0 ] || [ $code = 3 ] || blame ResticFailed
+  snapshot=$(field snapshot_id <"$out")
+  [ -n "$snapshot" ] || fail ResticFailed 'restic named no snapshot'
+  if [ $code = 0 ]; then
+    # Restic uploads nothing that its index lists, even if the store has lost it since.
+    if [ "$SHARDKIT_READ_BACK" = true ] && ! read_back "$snapshot"; then
+      disown "$snapshot"
+      blame ResticFailed
+    fi
+    report snapshot "$snapshot"
+    report bytes "$(field total_bytes_processed <"$out")"
+    exit 0
+  fi
+  # A running game may have removed a file under restic's hands.
+  disown "$snapshot"
+done
+is_damaged && blame Damaged
+fail UnreadableFiles "some files could not be read, such as $(cat "$out" "$err" | field item | cut -c 1-300)"
+`;

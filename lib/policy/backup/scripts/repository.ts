@@ -1,0 +1,27 @@
+/** Arguments: texts, of which a snapshot's JSON must hold one. It logs a line for each, since a report holds 4 KiB. */
+export const LIST = String.raw`
+reach || blame StoreUnreachable
+attempt snapshots --json --no-lock || blame ResticFailed
+printf '%s\n' "$@" >"$TMPDIR/wanted"
+sed 's/{"time"/\n&/g' "$out" | grep -Ff "$TMPDIR/wanted" | sed 's/[],]*$//' >"$TMPDIR/listed"
+cat "$TMPDIR/listed"
+report listed "$(wc -l <"$TMPDIR/listed")"
+`;
+
+export const CHECK = String.raw`
+data=--read-data
+# Up to about 1 GiB, reading all of it costs little.
+if [ -n "$SHARDKIT_PART" ] && attempt list packs --no-lock && [ "$(wc -l <"$out")" -gt 64 ]; then
+  data=--read-data-subset=$SHARDKIT_PART
+fi
+# Its lock would keep backups and restores out. Without it another cluster's prune can look like damage, once.
+attempt check --no-lock $data || attempt check --no-lock $data || blame ResticFailed
+`;
+
+/** Arguments: the snapshots to remove. */
+export const PRUNE = String.raw`
+reach || blame StoreUnreachable
+# If the store has lost an object, an expired snapshot may be the last one that is whole.
+attempt check || blame ResticFailed
+attempt forget --prune -- "$@" || blame ResticFailed
+`;
