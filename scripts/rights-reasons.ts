@@ -16,6 +16,7 @@ const MANAGER_AT_HOME = {
 export const REASONS: Readonly<Record<string, Reasons>> = {
   'ClusterRole shardkit-workload-manager': {
     ...MANAGER_EVERYWHERE,
+    validatingwebhookconfigurations: "Keeping its webhooks' `caBundle`, and the guard of the CRDs",
     statefulsets: 'Running them',
     pods: 'Making, updating in place and removing the pods of sets; opening their readiness gates',
     persistentvolumeclaims:
@@ -27,6 +28,7 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     'imagepulljobs nodeimages': 'Handing image pulls to the daemons',
     containerrecreaterequests: 'Handing restarts to the daemons',
     'podprobemarkers nodepodprobes': 'Handing probes to the daemons',
+    'gameserversets gameserverbackups gameserverrestores portclaims servertemplates': 'Seeing which CRDs have objects',
   },
   'Role shardkit-workload-manager': MANAGER_AT_HOME,
   'ClusterRole shardkit-pull-secret-sources': {

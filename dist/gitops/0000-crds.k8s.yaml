@@ -8,6 +8,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: GameServerSet
   name: gameserversets.game.kruise.io
 spec:
   group: game.kruise.io
@@ -1067,6 +1068,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: GameServer
   name: gameservers.game.kruise.io
 spec:
   group: game.kruise.io
@@ -1486,6 +1488,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: StatefulSet
   name: statefulsets.apps.kruise.io
 spec:
   group: apps.kruise.io
@@ -2644,6 +2647,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: PortClaim
   name: portclaims.shardkit.dev
 spec:
   group: shardkit.dev
@@ -2732,6 +2736,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: ImagePullJob
   name: imagepulljobs.apps.kruise.io
 spec:
   group: apps.kruise.io
@@ -3325,6 +3330,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: NodeImage
   name: nodeimages.apps.kruise.io
 spec:
   group: apps.kruise.io
@@ -3854,6 +3860,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: ContainerRecreateRequest
   name: containerrecreaterequests.apps.kruise.io
 spec:
   group: apps.kruise.io
@@ -4403,6 +4410,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: PodProbeMarker
   name: podprobemarkers.apps.kruise.io
 spec:
   group: apps.kruise.io
@@ -4820,6 +4828,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: NodePodProbe
   name: nodepodprobes.apps.kruise.io
 spec:
   group: apps.kruise.io
@@ -5230,6 +5239,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: GameServerBackup
   name: gameserverbackups.shardkit.dev
 spec:
   group: shardkit.dev
@@ -5433,6 +5443,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: GameServerRestore
   name: gameserverrestores.shardkit.dev
 spec:
   group: shardkit.dev
@@ -5600,6 +5611,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: ServerTemplate
   name: servertemplates.shardkit.dev
 spec:
   group: shardkit.dev

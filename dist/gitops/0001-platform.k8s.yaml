@@ -594,6 +594,54 @@ rules:
     verbs:
       - update
   - apiGroups:
+      - game.kruise.io
+    resources:
+      - gameserversets
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - gameserverbackups
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - gameserverrestores
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - portclaims
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - servertemplates
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resourceNames:
+      - shardkit-crd-guard
+    resources:
+      - validatingwebhookconfigurations
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
       - ""
     resources:
       - events
@@ -856,7 +904,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
+        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -904,7 +952,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:3fc34b67937c083cd363
+          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1602,7 +1650,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
+        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1650,7 +1698,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:3fc34b67937c083cd363
+          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1881,7 +1929,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
+        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -1935,7 +1983,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:3fc34b67937c083cd363
+          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2125,6 +2173,32 @@ webhooks:
           - UPDATE
         resources:
           - podprobemarkers
+        scope: "*"
+    sideEffects: None
+    timeoutSeconds: 3
+  - admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        name: kruise-webhook-service
+        namespace: kruise-system
+        path: /validate-crd-deletion
+        port: 443
+    failurePolicy: Ignore
+    matchPolicy: Equivalent
+    name: vcustomresourcedefinition.shardkit.dev
+    objectSelector:
+      matchLabels:
+        app.kubernetes.io/part-of: shardkit
+    rules:
+      - apiGroups:
+          - apiextensions.k8s.io
+        apiVersions:
+          - v1
+        operations:
+          - DELETE
+        resources:
+          - customresourcedefinitions
         scope: "*"
     sideEffects: None
     timeoutSeconds: 3

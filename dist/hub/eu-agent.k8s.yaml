@@ -192,7 +192,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:3fc34b67937c083cd363
+        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -228,7 +228,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:3fc34b67937c083cd363
+          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
           livenessProbe:
             failureThreshold: 6
             httpGet:

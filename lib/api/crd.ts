@@ -1,6 +1,8 @@
+import type { Condition } from './conditions';
+import { resource } from './core';
 import { type Kind, specSchemaOf } from './kind';
 import { DNS_LABEL } from './names';
-import type { KubeObject } from './resource';
+import type { KubeObject, Resource } from './resource';
 import { type JsonSchema, structuralSchemaOf } from './schema/structural';
 import { matchesSelector } from './selector';
 
@@ -11,8 +13,27 @@ export interface CustomResourceDefinition extends KubeObject {
   spec: Record<string, unknown>;
 }
 
+export interface Crd extends KubeObject {
+  spec?: { group?: string; scope?: string; names?: { kind?: string; plural?: string }; versions?: { name?: string }[] };
+  status?: { conditions?: Condition[] };
+}
+
+export const Crds = resource<Crd>(
+  'apiextensions.k8s.io/v1',
+  'CustomResourceDefinition',
+  'customresourcedefinitions',
+  'Cluster',
+);
+
 /** Tells our CRDs from those of the same name that a real OpenKruise install owns. */
 export const PART_OF = { 'app.kubernetes.io/part-of': 'shardkit' } as const;
+
+/** On a CRD: its kind. Before Kubernetes 1.28 a webhook can pick objects only by label. */
+export const KIND_LABEL = 'shardkit.dev/kind';
+
+export function crdNameOf({ plural, group }: Resource): string {
+  return `${plural}.${group}`;
+}
 
 export function isOfPlatform({ metadata }: KubeObject): boolean {
   return matchesSelector({ matchLabels: PART_OF }, metadata?.labels ?? {});
@@ -29,7 +50,7 @@ export function crdOf(kind: Kind): CustomResourceDefinition {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}`, labels: { ...PART_OF } },
+    metadata: { name: crdNameOf(kind), labels: { ...PART_OF, [KIND_LABEL]: kind.kind } },
     spec: {
       group,
       scope: kind.namespaced ? 'Namespaced' : 'Cluster',

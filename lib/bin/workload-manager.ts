@@ -1,5 +1,6 @@
 import './manager/small-heap';
 import { WORKLOAD_MANAGER } from '../api/processes/workload-manager';
+import { registerCrdGuard } from '../controllers/crd-guard';
 import { gamePodShaping, giveWayToOpsStates, occupiedServers } from '../controllers/game-pod';
 import { registerNetworkShaping } from '../controllers/network/shaping';
 import { registerStatefulSets } from '../controllers/stateful-set';
@@ -18,6 +19,7 @@ runManager(
     });
     giveWayToOpsStates(manager);
     registerNodeWork(manager);
+    registerCrdGuard(manager);
   },
   { ...networkFlags, 'statefulset-workers': flag.integer(10, 'StatefulSets that are worked on at once.') },
 );

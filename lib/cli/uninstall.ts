@@ -1,9 +1,13 @@
 import type { Command } from 'commander';
-import { DisruptionBudgets } from '../api/core';
+import { DisruptionBudgets, ValidatingWebhooks } from '../api/core';
+import { crdNameOf } from '../api/crd';
+import { guardedKinds } from '../api/crd-guard';
+import { CRD_GUARD } from '../api/processes/workload-manager';
 import { BUDGET_LABEL } from '../api/protection';
 import { keyOf } from '../api/resource';
 import { counted, few } from '../api/wording';
 import { systemClock } from '../runtime/clock';
+import { syncCrdGuard } from '../runtime/webhook/crd-guard';
 import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { confirm } from './frame/confirm';
 import { examples } from './frame/help';
@@ -71,10 +75,20 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   await remove(await findMadeByManagers(kube));
   await remove(await find(kube, DisruptionBudgets, { labelSelector: BUDGET_LABEL }));
   const released = await release(kube, systemClock.now());
+  // Last, since an object that was being deleted goes with its finalizer.
+  const guard = await syncCrdGuard(kube);
+  if (guard.deleted) {
+    deleted.push({ kind: ValidatingWebhooks.kind, name: CRD_GUARD });
+    err.line(`${ValidatingWebhooks.kind} ${CRD_GUARD} deleted`);
+  }
 
   if (flags.output) return printJson(out, { deleted, released, keptServers: servers.length });
   out.line(`Deleted ${counted(deleted.length, 'object')} and released ${released.length}.`);
   out.line(
     `Kept the CRDs, volumes, port claims and ${counted(servers.length, 'server')}; shardkit deploy picks them up again.`,
   );
+  const guarded = guardedKinds(guard.samples).map(crdNameOf);
+  if (guarded.length === 0) return;
+  out.line(`These CRDs have objects and cannot be deleted: ${guarded.join(', ')}.`);
+  out.line('To free them, delete the objects and run shardkit uninstall again.');
 }

@@ -29,8 +29,8 @@ export interface WaitArgs {
 /** What becomes of the CRDs. */
 export interface CrdArgs {
   /**
-   * Leaves the CRDs and the platform's namespaces in the cluster when Pulumi deletes the component. Deleting the CRDs
-   * deletes every game server in the cluster. A change counts from the next `pulumi up`.
+   * Leaves the CRDs and the platform's namespaces in the cluster when Pulumi deletes the component. The cluster refuses
+   * to delete a CRD that still has objects. A change counts from the next `pulumi up`.
    *
    * @default true
    */

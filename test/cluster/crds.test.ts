@@ -1,15 +1,22 @@
 // `npm test` runs this file on the oldest Kubernetes as well.
-import { crdOf } from '../../lib/api/crd';
+import { ValidatingWebhooks } from '../../lib/api/core';
+import { crdNameOf, crdOf } from '../../lib/api/crd';
+import { crdGuardOf } from '../../lib/api/crd-guard';
 import { formatFault } from '../../lib/api/fault';
 import { type Kind, withDefaults } from '../../lib/api/kind';
 import { KINDS } from '../../lib/api/kinds';
 import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { StatefulSets } from '../../lib/api/kinds/stateful-set';
+import { CRD_GUARD } from '../../lib/api/processes/workload-manager';
 import { faultsOf, refusalsOf } from '../../lib/api/validate';
+import { Kube } from '../../lib/runtime/kube/client';
+import { connect } from '../../lib/runtime/kube/kubeconfig';
+import { syncCrdGuard } from '../../lib/runtime/webhook/crd-guard';
 import {
   api,
   ApiError,
+  cluster,
   eventually,
   gameServerSetManifest,
   hostPortNetwork,
@@ -220,4 +227,20 @@ describe('the API server and our validation agree', () => {
       expect({ theirs, ours }).toEqual({ theirs: expected, ours: expected });
     },
   );
+});
+
+test('with no manager to ask, the guard holds a CRD that has objects and no other', async () => {
+  const kube = new Kube(await connect({ kubeconfig: cluster.kubeconfig, env: {} }), { fieldManager: 'test' });
+  scope.atEnd(() => kube.close());
+  scope.atEnd(() => api.delete(ValidatingWebhooks, { name: CRD_GUARD }));
+  const tryToDelete = (kind: Kind<any>) => api.delete(Crds, { name: crdNameOf(kind) }, { dryRun: 'All' });
+  const { metadata } = await scope.apply(set({}, 'guarded'));
+  await syncCrdGuard(kube);
+  await eventually(() => expect(tryToDelete(GameServerSets)).rejects.toThrow('delete-its-objects-first'));
+
+  // Other files have objects of every kind, so this guard is made as if there were none.
+  const { webhooks } = crdGuardOf(new Map([[GameServerSets, metadata]]), undefined)!;
+  await api.patch(ValidatingWebhooks, { name: CRD_GUARD }, { webhooks });
+  await eventually(() => tryToDelete(StatefulSets));
+  await expect(tryToDelete(GameServerSets)).rejects.toThrow('delete-its-objects-first');
 });

@@ -1,16 +1,10 @@
 import { isTrue } from '../../lib/api/conditions';
-import { resource } from '../../lib/api/core';
-import { crdOf } from '../../lib/api/crd';
+import { crdOf, Crds } from '../../lib/api/crd';
 import { KINDS } from '../../lib/api/kinds';
 import { api } from './api';
 import { eventually } from './eventually';
 
-export const Crds = resource(
-  'apiextensions.k8s.io/v1',
-  'CustomResourceDefinition',
-  'customresourcedefinitions',
-  'Cluster',
-);
+export { Crds };
 
 /** Applies CRDs, by default ours, and waits until they are served. */
 export async function installCrds(crds: readonly any[] = KINDS.map(crdOf)) {

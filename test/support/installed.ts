@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Pods } from '../../lib/api/core';
+import { Pods, ValidatingWebhooks } from '../../lib/api/core';
+import { CRD_GUARD } from '../../lib/api/processes/workload-manager';
 import type { GamePlatformProps } from '../../lib/constructs/platform';
 import { api } from './api';
 import { auditMark, missingRights, requestsFrom, writesAmong } from './audit';
@@ -55,6 +56,8 @@ export async function removePlatform({ bare = false } = {}) {
   await remove(objects.filter(({ kind }) => !FOUNDATION.includes(kind)));
   writeFileSync(record(), '[]');
   if (!bare) return;
+  // Earlier files may have left objects.
+  await api.delete(ValidatingWebhooks, { name: CRD_GUARD });
   await kubectl(['delete', 'namespace', '--ignore-not-found', ...HOMES]);
   await kubectl(['delete', Crds.plural, '-l', 'app.kubernetes.io/part-of=shardkit', '--timeout=60s']);
 }

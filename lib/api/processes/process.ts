@@ -42,6 +42,8 @@ export interface Webhook {
   readonly path: string;
   readonly resource: Resource;
   readonly operations: readonly ('CREATE' | 'UPDATE' | 'DELETE')[];
+  /** Limits it to the objects with these labels. */
+  readonly matchLabels?: Readonly<Record<string, string>>;
 }
 
 /** A manager: all that both its Deployment and its code need to agree on. */

@@ -1,10 +1,16 @@
-import { Claims, Nodes, Pods, Revisions, Secrets, StorageClasses } from '../core';
+import { Claims, Nodes, Pods, Revisions, Secrets, StorageClasses, ValidatingWebhooks } from '../core';
+import { Crds, PART_OF } from '../crd';
 import { ContainerRecreateRequests } from '../kinds/container-recreate-request';
 import { GameServers } from '../kinds/game-server';
+import { GameServerBackups } from '../kinds/game-server-backup';
+import { GameServerRestores } from '../kinds/game-server-restore';
+import { GameServerSets } from '../kinds/game-server-set';
 import { ImagePullJobs } from '../kinds/image-pull-job';
 import { NodeImages } from '../kinds/node-image';
 import { NodePodProbes } from '../kinds/node-pod-probe';
 import { PodProbeMarkers } from '../kinds/pod-probe-marker';
+import { PortClaims } from '../kinds/port-claim';
+import { ServerTemplates } from '../kinds/server-template';
 import { StatefulSets } from '../kinds/stateful-set';
 import { type ManagerDefinition, may, mayOwnThrough, WATCH, type Webhook } from './process';
 
@@ -23,6 +29,17 @@ export const NODE_WORK_WEBHOOKS = [ImagePullJobs, NodeImages, ContainerRecreateR
     operations: ['CREATE', 'UPDATE'],
   }),
 );
+
+export const CRD_WEBHOOK: Webhook = {
+  name: 'vcustomresourcedefinition.shardkit.dev',
+  path: '/validate-crd-deletion',
+  resource: Crds,
+  operations: ['DELETE'],
+  matchLabels: PART_OF,
+};
+
+/** The configuration in which that webhook fails closed. This manager keeps it, since no server starts without it. */
+export const CRD_GUARD = 'shardkit-crd-guard';
 
 /** Reading a job's pull Secret by name. It may not list Secrets. */
 export const SECRET_READ_RIGHTS = [may(['get'], Secrets)];
@@ -43,7 +60,7 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
     configuration: 'kruise-validating-webhook-configuration',
     service: 'kruise-webhook-service',
     secret: 'kruise-webhook-certs',
-    webhooks: [STATEFUL_SET_WEBHOOK, ...NODE_WORK_WEBHOOKS],
+    webhooks: [STATEFUL_SET_WEBHOOK, ...NODE_WORK_WEBHOOKS, CRD_WEBHOOK],
   },
   rights: [
     may(['get', ...WATCH], StatefulSets),
@@ -68,5 +85,10 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
     ...[ImagePullJobs, NodeImages, ContainerRecreateRequests, PodProbeMarkers].map((kind) =>
       may(['update'], kind, { subresource: 'status' }),
     ),
+    // For guarding the CRDs that have objects.
+    ...[GameServerSets, GameServerBackups, GameServerRestores, PortClaims, ServerTemplates].map((kind) =>
+      may(WATCH, kind),
+    ),
+    may(['get', ...WATCH, 'create', 'patch', 'delete'], ValidatingWebhooks, { name: CRD_GUARD }),
   ],
 };

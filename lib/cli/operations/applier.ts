@@ -1,10 +1,10 @@
+import { crdNameOf, Crds } from '../../api/crd';
 import { sameJson } from '../../api/equality';
 import { keyOf, type KubeObject, type Stored } from '../../api/resource';
 import type { Kube } from '../../runtime/kube/client';
 import { KubeError } from '../../runtime/kube/error';
 import { plain, printWarning } from '../frame/print';
 import type { Output } from '../frame/terminal';
-import { Crds } from './installation';
 import { type Item, placeOf } from './stages';
 
 export interface Applied {
@@ -68,7 +68,7 @@ export class Applier {
     } catch (cause) {
       if (!(cause instanceof KubeError) || cause.code === 0 || cause.code === 401) throw cause;
       const lacksHome = cause.code === 404 && this.pretended.has(`Namespace ${ref.namespace}`);
-      const lacksKind = cause.code !== 403 && this.pretended.has(`${Crds.kind} ${resource.plural}.${resource.group}`);
+      const lacksKind = cause.code !== 403 && this.pretended.has(`${Crds.kind} ${crdNameOf(resource)}`);
       if (lacksKind && cause.code !== 404) {
         printWarning(
           this.output,

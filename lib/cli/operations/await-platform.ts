@@ -1,10 +1,11 @@
 import { findCondition, isTrue } from '../../api/conditions';
 import { Deployments } from '../../api/core';
+import { Crds } from '../../api/crd';
 import { MANAGERS } from '../../api/processes/managers';
 import { keyOf } from '../../api/resource';
 import { rolloutOf } from '../../policy/explain/platform';
 import type { Kube } from '../../runtime/kube/client';
-import { Crds, podsOf } from './installation';
+import { podsOf } from './installation';
 import type { Item } from './stages';
 import type { Waiter, Awaited } from './waiter';
 

@@ -1,7 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { Condition } from '../../api/conditions';
-import { DaemonSets, Deployments, Leases, Pods, resource } from '../../api/core';
-import { isOfPlatform, PART_OF } from '../../api/crd';
+import { DaemonSets, Deployments, Leases, Pods } from '../../api/core';
+import { crdNameOf, Crds, isOfPlatform, PART_OF } from '../../api/crd';
 import { KINDS } from '../../api/kinds';
 import { DAEMON } from '../../api/processes/daemon';
 import { GAME_MANAGER } from '../../api/processes/game-manager';
@@ -14,18 +13,6 @@ import { few } from '../../api/wording';
 import { daemonHealth, managerHealth, type PartHealth } from '../../policy/explain/platform';
 import type { Kube } from '../../runtime/kube/client';
 import { ifAllowed } from './access';
-
-export interface Crd extends KubeObject {
-  spec?: { group?: string; scope?: string; names?: { kind?: string; plural?: string }; versions?: { name?: string }[] };
-  status?: { conditions?: Condition[] };
-}
-
-export const Crds = resource<Crd>(
-  'apiextensions.k8s.io/v1',
-  'CustomResourceDefinition',
-  'customresourcedefinitions',
-  'Cluster',
-);
 
 export const PLATFORM_SELECTOR = formatSelector({ matchLabels: PART_OF });
 
@@ -40,7 +27,7 @@ export function sharesKruiseNames(object: KubeObject): boolean {
  */
 export async function refuseForeignInstall(kube: Kube, consequence: string): Promise<void> {
   const places = [
-    ...KINDS.map(({ plural, group }) => ({ kind: Crds, ref: { name: `${plural}.${group}` } })),
+    ...KINDS.map((kind) => ({ kind: Crds, ref: { name: crdNameOf(kind) } })),
     ...MANAGERS.map(({ namespace, deployment }) => ({ kind: Deployments, ref: { namespace, name: deployment } })),
   ];
   const found = await Promise.all(places.map(({ kind, ref }) => kube.get<KubeObject>(kind, ref)));

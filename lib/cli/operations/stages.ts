@@ -1,11 +1,10 @@
 import type { APIResourceList } from 'kubernetes-types/meta/v1';
 import { resource } from '../../api/core';
-import { isOfPlatform } from '../../api/crd';
+import { type Crd, Crds, isOfPlatform } from '../../api/crd';
 import { keyOf, type Ref, type Resource } from '../../api/resource';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { type Manifest, ownKindOf, titleOf } from '../manifests';
-import { type Crd, Crds } from './installation';
 
 /** A manifest, and where on the cluster it goes. */
 export interface Item {

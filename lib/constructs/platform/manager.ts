@@ -12,6 +12,7 @@ import {
   PROVIDER_CONFIG_PATH,
   type Right,
 } from '../../api/processes/process';
+import { webhookEntryOf } from '../../api/processes/webhook-entry';
 import { resourcesOf } from '../pod/resources';
 import { HEALTH_PORT, portsOf } from './manager-ports';
 import { addObject } from './objects';
@@ -137,29 +138,12 @@ function placementOf(scheduling: PlatformScheduling): Omit<PodSpec, 'containers'
 }
 
 /** `caBundle` is the manager's to write. Left out here, no sync or apply takes it back. */
-export function addWebhooks(scope: Construct, { entry, namespace, admission }: ManagerDefinition): void {
+export function addWebhooks(scope: Construct, definition: ManagerDefinition): void {
+  const { entry, admission } = definition;
   addObject<ValidatingWebhookConfiguration>(scope, {
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind: 'ValidatingWebhookConfiguration',
     metadata: { name: admission.configuration, labels: labelsOf(entry) },
-    webhooks: admission.webhooks.map(({ name, path, resource, operations }) => ({
-      name,
-      admissionReviewVersions: ['v1'],
-      clientConfig: { service: { name: admission.service, namespace, path, port: 443 } },
-      failurePolicy: 'Ignore',
-      matchPolicy: 'Equivalent',
-      sideEffects: 'None',
-      timeoutSeconds: 3,
-      rules: [
-        {
-          apiGroups: [resource.group],
-          apiVersions: [resource.version],
-          resources: [resource.plural],
-          operations: [...operations],
-          // The list is replaced as a whole, so a default left to the API server would be patched on every apply.
-          scope: '*',
-        },
-      ],
-    })),
+    webhooks: admission.webhooks.map((webhook) => webhookEntryOf(definition, webhook)),
   });
 }

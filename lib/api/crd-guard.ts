@@ -1,0 +1,66 @@
+// Which of our CRDs may not be deleted, and the webhook configuration that holds them while no manager runs.
+import type { ValidatingWebhookConfiguration, WebhookClientConfig } from 'kubernetes-types/admissionregistration/v1';
+import { crdNameOf, KIND_LABEL, PART_OF } from './crd';
+import type { Kind } from './kind';
+import { KINDS } from './kinds';
+import { NodeImages } from './kinds/node-image';
+import { NodePodProbes } from './kinds/node-pod-probe';
+import { PortClaims } from './kinds/port-claim';
+import { webhookEntryOf } from './processes/webhook-entry';
+import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from './processes/workload-manager';
+import { keyOf, type StoredMeta } from './resource';
+
+/** One object of each kind that has any. */
+export type Samples = ReadonlyMap<Kind, StoredMeta>;
+
+/** The managers make these for themselves, some on a cluster with no games, so they matter only beside other objects. */
+const BOOKKEEPING: readonly Kind[] = [PortClaims, NodeImages, NodePodProbes];
+
+/** With no manager to answer, the API server's error quotes this name, which is then all that we can tell the user. */
+const WEBHOOK_NAME = 'delete-its-objects-first.then-run-shardkit-uninstall.crd-guard.shardkit.dev';
+
+export function guardedKinds(samples: Samples): Kind[] {
+  const inUse = KINDS.filter((kind) => samples.has(kind));
+  return inUse.every((kind) => BOOKKEEPING.includes(kind)) ? [] : inUse;
+}
+
+/** Why the CRD of this name may not be deleted, if it may not. */
+export function crdRefusal(crd: string | undefined, samples: Samples): string | undefined {
+  const guarded = guardedKinds(samples);
+  const kind = guarded.find((one) => crdNameOf(one) === crd);
+  if (!kind) return undefined;
+  const toDelete = guarded.filter((one) => !BOOKKEEPING.includes(one)).map(crdNameOf);
+  return (
+    `deleting the CRD ${crd} would delete every ${kind.kind}, such as ${keyOf(samples.get(kind)!)}. ` +
+    'If you have deleted the rest of the platform, apply it again. ' +
+    'To remove the controllers and keep the games, run `shardkit uninstall`. ' +
+    `To remove the games too, first run \`kubectl delete ${toDelete.join(',')} --all --all-namespaces --cascade=foreground\``
+  );
+}
+
+/**
+ * The guard, or undefined when no CRD needs one. It is in no manifest and lacks the platform's label, so that nothing
+ * that deletes the platform deletes it.
+ */
+export function crdGuardOf(
+  samples: Samples,
+  clientConfig: WebhookClientConfig | undefined,
+): ValidatingWebhookConfiguration | undefined {
+  const guarded = guardedKinds(samples);
+  if (guarded.length === 0) return undefined;
+  // Naming the free kinds keeps a CRD guarded that lacks the label, as one from an earlier release does.
+  const values = KINDS.filter((kind) => !guarded.includes(kind)).map(({ kind }) => kind);
+  const matchExpressions = values.length > 0 ? [{ key: KIND_LABEL, operator: 'NotIn', values }] : undefined;
+  return {
+    metadata: { name: CRD_GUARD, labels: { 'app.kubernetes.io/managed-by': 'shardkit' } },
+    webhooks: [
+      {
+        ...webhookEntryOf(WORKLOAD_MANAGER, CRD_WEBHOOK),
+        ...(clientConfig && { clientConfig }),
+        name: WEBHOOK_NAME,
+        failurePolicy: 'Fail',
+        objectSelector: { matchLabels: PART_OF, matchExpressions },
+      },
+    ],
+  };
+}

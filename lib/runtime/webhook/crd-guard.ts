@@ -1,0 +1,52 @@
+// The workload manager and `shardkit uninstall` both keep the guard of the CRDs with this.
+import { ValidatingWebhooks } from '../../api/core';
+import { crdGuardOf, type Samples } from '../../api/crd-guard';
+import { sameJson } from '../../api/equality';
+import { KINDS } from '../../api/kinds';
+import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from '../../api/processes/workload-manager';
+import type { KubeObject, Stored } from '../../api/resource';
+import type { Kube } from '../kube/client';
+import { hasCode } from '../kube/error';
+import { pathOf } from '../kube/paths';
+
+/** Both writers share a field manager, so that each can drop a field that the other wrote. */
+const APPLY = { type: 'apply', force: true, fieldManager: CRD_GUARD } as const;
+
+/** Asks the API server, since a cache that is behind would free a CRD that has objects. */
+export async function readSamples(kube: Kube): Promise<Samples> {
+  const lists = KINDS.map(async (kind) => {
+    const call = { method: 'GET', path: pathOf(kind, {}, { limit: 1 }), resource: kind.plural } as const;
+    try {
+      const { items } = await kube.request<{ items: Stored<KubeObject>[] }>(call);
+      return items.map(({ metadata }) => [kind, metadata] as const);
+    } catch (error) {
+      if (hasCode(error, 404)) return [];
+      throw error;
+    }
+  });
+  return new Map((await Promise.all(lists)).flat());
+}
+
+/** Writes or deletes the guard to fit the objects that exist. */
+export async function syncCrdGuard(kube: Kube): Promise<{ samples: Samples; deleted: boolean }> {
+  // Read before the objects, so that a write from an older look at them fails.
+  const found = await kube.get(ValidatingWebhooks, { name: CRD_GUARD });
+  const [samples, installed] = await Promise.all([
+    readSamples(kube),
+    kube.get(ValidatingWebhooks, { name: WORKLOAD_MANAGER.admission.configuration }),
+  ]);
+  const held = found?.webhooks?.[0];
+  // The platform's own webhook has the current caBundle, whoever makes the certificate.
+  const source = installed?.webhooks?.find(({ name }) => name === CRD_WEBHOOK.name) ?? held;
+  const wanted = crdGuardOf(samples, source?.clientConfig);
+  if (!wanted) {
+    return { samples, deleted: !!found && (await kube.delete(ValidatingWebhooks, found.metadata, found.metadata)) };
+  }
+  // Fields that we leave out may be the API server's or a cloud's.
+  if (!sameJson({ ...held, ...wanted.webhooks?.[0] }, held)) {
+    const metadata = { ...wanted.metadata, resourceVersion: found?.metadata.resourceVersion };
+    // Unlike a plain create, an apply can be granted for one name.
+    await kube.patch(ValidatingWebhooks, { name: CRD_GUARD }, { ...wanted, metadata }, APPLY);
+  }
+  return { samples, deleted: false };
+}
