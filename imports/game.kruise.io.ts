@@ -1757,7 +1757,14 @@ export interface GameServerSetSpecShardkitBackup {
   readonly schedule?: string;
 
   /**
-   * The schedule's time zone, such as Europe/Berlin. Default UTC.
+   * When to check the repository for damage. Default "0 6 * * *".
+   *
+   * @schema GameServerSetSpecShardkitBackup#checkSchedule
+   */
+  readonly checkSchedule?: string;
+
+  /**
+   * The schedules' time zone, such as Europe/Berlin. Default UTC.
    *
    * @schema GameServerSetSpecShardkitBackup#timeZone
    */
@@ -1776,6 +1783,13 @@ export interface GameServerSetSpecShardkitBackup {
    * @schema GameServerSetSpecShardkitBackup#volumes
    */
   readonly volumes?: string[];
+
+  /**
+   * Paths that backups leave out and restores leave in place: from the top of each volume, or absolute in the game container. * and ** are wildcards.
+   *
+   * @schema GameServerSetSpecShardkitBackup#exclude
+   */
+  readonly exclude?: string[];
 
   /**
    * Run in the game container before a backup, to flush and pause saving. No shell is added.
@@ -1843,9 +1857,11 @@ export function toJson_GameServerSetSpecShardkitBackup(obj: GameServerSetSpecSha
   const result = {
     'repositorySecret': obj.repositorySecret,
     'schedule': obj.schedule,
+    'checkSchedule': obj.checkSchedule,
     'timeZone': obj.timeZone,
     'retention': toJson_GameServerSetSpecShardkitBackupRetention(obj.retention),
     'volumes': obj.volumes?.map(y => y),
+    'exclude': obj.exclude?.map(y => y),
     'before': obj.before?.map(y => y),
     'after': obj.after?.map(y => y),
     'container': obj.container,

@@ -110,6 +110,13 @@ export interface GameServerBackupSpec {
    * @schema GameServerBackupSpec#safetyCopy
    */
   readonly safetyCopy?: boolean;
+
+  /**
+   * Set by a RepositoryCheck, for a snapshot that had no record. Retention never removes that snapshot.
+   *
+   * @schema GameServerBackupSpec#found
+   */
+  readonly found?: GameServerBackupSpecFound;
 }
 
 /**
@@ -121,6 +128,67 @@ export function toJson_GameServerBackupSpec(obj: GameServerBackupSpec | undefine
   const result = {
     'server': obj.server,
     'safetyCopy': obj.safetyCopy,
+    'found': toJson_GameServerBackupSpecFound(obj.found),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * Set by a RepositoryCheck, for a snapshot that had no record. Retention never removes that snapshot.
+ *
+ * @schema GameServerBackupSpecFound
+ */
+export interface GameServerBackupSpecFound {
+  /**
+   * restic's id.
+   *
+   * @schema GameServerBackupSpecFound#snapshot
+   */
+  readonly snapshot: string;
+
+  /**
+   * When it was taken.
+   *
+   * @schema GameServerBackupSpecFound#time
+   */
+  readonly time: Date;
+
+  /**
+   * The id of its world.
+   *
+   * @schema GameServerBackupSpecFound#world
+   */
+  readonly world: string;
+
+  /**
+   * Size of the files, which restic records from 0.17 on.
+   *
+   * @schema GameServerBackupSpecFound#sizeBytes
+   */
+  readonly sizeBytes?: number;
+
+  /**
+   * The Secret that named the repository.
+   *
+   * @schema GameServerBackupSpecFound#repositorySecret
+   */
+  readonly repositorySecret: string;
+}
+
+/**
+ * Converts an object of type 'GameServerBackupSpecFound' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerBackupSpecFound(obj: GameServerBackupSpecFound | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'snapshot': obj.snapshot,
+    'time': obj.time?.toISOString(),
+    'world': obj.world,
+    'sizeBytes': obj.sizeBytes,
+    'repositorySecret': obj.repositorySecret,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -230,7 +298,7 @@ export interface GameServerRestoreSpec {
   readonly server: string;
 
   /**
-   * The name of a backup, or restic's id of a snapshot. Default: the newest that is not a safety copy.
+   * The name of a backup, or restic's id of a snapshot. Default: the newest that is not a safety copy, if there is no doubt about the world.
    *
    * @schema GameServerRestoreSpec#from
    */
@@ -411,6 +479,139 @@ export function toJson_PortClaimSpec(obj: PortClaimSpec | undefined): Record<str
     'namespace': obj.namespace,
     'server': obj.server,
     'slot': obj.slot,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+
+/**
+ * One reading of a set's backup repository: which backups it holds, and whether their data is whole.
+ *
+ * @schema RepositoryCheck
+ */
+export class RepositoryCheck extends ApiObject {
+  /**
+   * Returns the apiVersion and kind for "RepositoryCheck"
+   */
+  public static readonly GVK: GroupVersionKind = {
+    apiVersion: 'shardkit.dev/v1alpha1',
+    kind: 'RepositoryCheck',
+  }
+
+  /**
+   * Renders a Kubernetes manifest for "RepositoryCheck".
+   *
+   * This can be used to inline resource manifests inside other objects (e.g. as templates).
+   *
+   * @param props initialization props
+   */
+  public static manifest(props: RepositoryCheckProps): any {
+    return {
+      ...RepositoryCheck.GVK,
+      ...toJson_RepositoryCheckProps(props),
+    };
+  }
+
+  /**
+   * Defines a "RepositoryCheck" API object
+   * @param scope the scope in which to define this object
+   * @param id a scope-local name for the object
+   * @param props initialization props
+   */
+  public constructor(scope: Construct, id: string, props: RepositoryCheckProps) {
+    super(scope, id, {
+      ...RepositoryCheck.GVK,
+      ...props,
+    });
+  }
+
+  /**
+   * Renders the object to Kubernetes JSON.
+   */
+  public override toJson(): any {
+    const resolved = super.toJson();
+
+    return {
+      ...RepositoryCheck.GVK,
+      ...toJson_RepositoryCheckProps(resolved),
+    };
+  }
+}
+
+/**
+ * One reading of a set's backup repository: which backups it holds, and whether their data is whole.
+ *
+ * @schema RepositoryCheck
+ */
+export interface RepositoryCheckProps {
+  /**
+   * @schema RepositoryCheck#metadata
+   */
+  readonly metadata?: ApiObjectMetadata;
+
+  /**
+   * What to check. It cannot be changed.
+   *
+   * @schema RepositoryCheck#spec
+   */
+  readonly spec: RepositoryCheckSpec;
+}
+
+/**
+ * Converts an object of type 'RepositoryCheckProps' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_RepositoryCheckProps(obj: RepositoryCheckProps | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'metadata': obj.metadata,
+    'spec': toJson_RepositoryCheckSpec(obj.spec),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * What to check. It cannot be changed.
+ *
+ * @schema RepositoryCheckSpec
+ */
+export interface RepositoryCheckSpec {
+  /**
+   * The set whose repository is read. It must have spec.shardkit.backup.
+   *
+   * @schema RepositoryCheckSpec#set
+   */
+  readonly set: string;
+
+  /**
+   * Brings the GameServerBackups in line with the repository, and checks no data.
+   *
+   * @schema RepositoryCheckSpec#listOnly
+   */
+  readonly listOnly?: boolean;
+
+  /**
+   * Reads only this seventh of a large repository. Default: all of it.
+   *
+   * @schema RepositoryCheckSpec#part
+   */
+  readonly part?: number;
+}
+
+/**
+ * Converts an object of type 'RepositoryCheckSpec' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_RepositoryCheckSpec(obj: RepositoryCheckSpec | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'set': obj.set,
+    'listOnly': obj.listOnly,
+    'part': obj.part,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});

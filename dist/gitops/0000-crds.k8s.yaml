@@ -558,9 +558,21 @@ spec:
                           maxItems: 100
                           minItems: 1
                           type: array
+                        checkSchedule:
+                          description: When to check the repository for damage. Default "0 6 * * *".
+                          maxLength: 200
+                          type: string
                         container:
                           description: "The game container. Default: the first."
                           type: string
+                        exclude:
+                          description: "Paths that backups leave out and restores leave in place: from the top of each volume, or absolute in the game container. * and ** are wildcards."
+                          items:
+                            maxLength: 300
+                            minLength: 1
+                            type: string
+                          maxItems: 100
+                          type: array
                         image:
                           description: An image with restic 0.14 or later and busybox. Default docker.io/restic/restic:0.18.1.
                           minLength: 1
@@ -623,7 +635,7 @@ spec:
                           minLength: 1
                           type: string
                         timeZone:
-                          description: The schedule's time zone, such as Europe/Berlin. Default UTC.
+                          description: The schedules' time zone, such as Europe/Berlin. Default UTC.
                           maxLength: 100
                           type: string
                         timeoutSeconds:
@@ -5265,6 +5277,10 @@ spec:
         - jsonPath: .status.size
           name: SIZE
           type: string
+        - jsonPath: .status.world
+          name: WORLD
+          priority: 1
+          type: string
         - jsonPath: .status.snapshot
           name: SNAPSHOT
           priority: 1
@@ -5290,6 +5306,33 @@ spec:
             spec:
               description: What to back up. It cannot be changed.
               properties:
+                found:
+                  description: Set by a RepositoryCheck, for a snapshot that had no record. Retention never removes that snapshot.
+                  properties:
+                    repositorySecret:
+                      description: The Secret that named the repository.
+                      type: string
+                    sizeBytes:
+                      description: Size of the files, which restic records from 0.17 on.
+                      format: int64
+                      type: integer
+                    snapshot:
+                      description: restic's id.
+                      pattern: ^[0-9a-f]{64}$
+                      type: string
+                    time:
+                      description: When it was taken.
+                      format: date-time
+                      type: string
+                    world:
+                      description: The id of its world.
+                      type: string
+                  required:
+                    - snapshot
+                    - time
+                    - world
+                    - repositorySecret
+                  type: object
                 safetyCopy:
                   description: Set by a restore on its copy of what it replaces. Never restored by default.
                   type: boolean
@@ -5327,7 +5370,7 @@ spec:
                     - command
                   type: object
                 claimUids:
-                  description: The claims that were read. Backups of later claims do not push out the last of these.
+                  description: The claims that were read.
                   items:
                     type: string
                   type: array
@@ -5368,6 +5411,11 @@ spec:
                       - status
                     type: object
                   type: array
+                excludes:
+                  description: What was left out, from the folder that holds the volumes.
+                  items:
+                    type: string
+                  type: array
                 failure:
                   description: Why it failed.
                   properties:
@@ -5392,6 +5440,9 @@ spec:
                 mayInitialise:
                   description: Of the Jobs that run at once, this one may initialise the repository.
                   type: boolean
+                missing:
+                  description: The last RepositoryCheck did not find the snapshot.
+                  type: boolean
                 observedGeneration:
                   description: The generation that this status is about.
                   format: int64
@@ -5405,9 +5456,23 @@ spec:
                     - Succeeded
                     - Failed
                   type: string
+                prepared:
+                  description: The repository has answered, so the game may be paused.
+                  type: boolean
                 repositorySecret:
                   description: The Secret that named the repository.
                   type: string
+                shrunk:
+                  description: Set if the backup is empty, or under half the size of the last sound one.
+                  properties:
+                    before:
+                      description: The last backup from before, which is kept until the new size is accepted.
+                      type: string
+                    beforeBytes:
+                      description: Its size.
+                      format: int64
+                      type: integer
+                  type: object
                 size:
                   description: The same, for people.
                   type: string
@@ -5421,6 +5486,9 @@ spec:
                 startTime:
                   description: When its turn came.
                   format: date-time
+                  type: string
+                world:
+                  description: The id of the world. Backups of one world never push out those of another.
                   type: string
               required:
                 - phase
@@ -5488,7 +5556,7 @@ spec:
               description: What to restore. It cannot be changed.
               properties:
                 from:
-                  description: "The name of a backup, or restic's id of a snapshot. Default: the newest that is not a safety copy."
+                  description: "The name of a backup, or restic's id of a snapshot. Default: the newest that is not a safety copy, if there is no doubt about the world."
                   maxLength: 253
                   pattern: ^[a-z0-9][-a-z0-9.]*$
                   type: string
@@ -5551,6 +5619,11 @@ spec:
                       - status
                     type: object
                   type: array
+                excludes:
+                  description: What that left out, which stays in place.
+                  items:
+                    type: string
+                  type: array
                 job:
                   description: The Job of the present phase, once it has been made.
                   type: string
@@ -5558,12 +5631,19 @@ spec:
                   description: The generation that this status is about.
                   format: int64
                   type: integer
+                onlyIfEmpty:
+                  description: That other world was not asked for by name, so it may only fill empty volumes.
+                  type: boolean
+                origin:
+                  description: The id of its world, if that is not the one on the server's claims.
+                  type: string
                 phase:
-                  description: Pending, Locating, Stopping, Saving, Restoring, then Succeeded or Failed.
+                  description: Pending, Locating, Stopping, Queued, Saving, Restoring, then Succeeded or Failed.
                   enum:
                     - Pending
                     - Locating
                     - Stopping
+                    - Queued
                     - Saving
                     - Restoring
                     - Succeeded
@@ -5590,6 +5670,151 @@ spec:
                   items:
                     type: string
                   type: array
+              required:
+                - phase
+              type: object
+          required:
+            - spec
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-wave: "-2"
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/part-of: shardkit
+    shardkit.dev/kind: RepositoryCheck
+  name: repositorychecks.shardkit.dev
+spec:
+  group: shardkit.dev
+  names:
+    kind: RepositoryCheck
+    listKind: RepositoryCheckList
+    plural: repositorychecks
+    singular: repositorycheck
+  scope: Namespaced
+  versions:
+    - additionalPrinterColumns:
+        - jsonPath: .spec.set
+          name: SET
+          type: string
+        - jsonPath: .status.phase
+          name: PHASE
+          type: string
+        - jsonPath: .status.startTime
+          name: TIME
+          type: string
+        - jsonPath: .metadata.creationTimestamp
+          name: AGE
+          type: date
+        - jsonPath: .status.conditions[?(@.type=="Ready")].message
+          name: STATUS
+          priority: 1
+          type: string
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: "One reading of a set's backup repository: which backups it holds, and whether their data is whole."
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: What to check. It cannot be changed.
+              properties:
+                listOnly:
+                  description: Brings the GameServerBackups in line with the repository, and checks no data.
+                  type: boolean
+                part:
+                  description: "Reads only this seventh of a large repository. Default: all of it."
+                  format: int32
+                  maximum: 7
+                  minimum: 1
+                  type: integer
+                set:
+                  description: The set whose repository is read. It must have spec.shardkit.backup.
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  type: string
+              required:
+                - set
+              type: object
+              x-kubernetes-validations:
+                - message: spec cannot be changed; make a new object instead
+                  rule: self == oldSelf
+            status:
+              description: How the check went. Written by the game manager.
+              properties:
+                completionTime:
+                  description: When it ended.
+                  format: date-time
+                  type: string
+                conditions:
+                  description: Ready, with Reconciling until the end, and Stalled after a failure.
+                  items:
+                    properties:
+                      lastProbeTime:
+                        description: Never set.
+                        format: date-time
+                        type: string
+                      lastTransitionTime:
+                        description: When the condition last changed.
+                        format: date-time
+                        type: string
+                      message:
+                        description: The cause, for people.
+                        type: string
+                      observedGeneration:
+                        description: The generation that the condition was worked out from.
+                        format: int64
+                        type: integer
+                      reason:
+                        description: The cause, in one word.
+                        type: string
+                      status:
+                        description: True, False or Unknown.
+                        type: string
+                      type:
+                        description: What the condition is about.
+                        type: string
+                    required:
+                      - type
+                      - status
+                    type: object
+                  type: array
+                job:
+                  description: The Job, once it has been made.
+                  type: string
+                observedGeneration:
+                  description: The generation that this status is about.
+                  format: int64
+                  type: integer
+                phase:
+                  description: Pending, Running, Succeeded or Failed.
+                  enum:
+                    - Pending
+                    - Running
+                    - Succeeded
+                    - Failed
+                  type: string
+                repositorySecret:
+                  description: The Secret that names the repository.
+                  type: string
+                startTime:
+                  description: When its turn came.
+                  format: date-time
+                  type: string
               required:
                 - phase
               type: object

@@ -163,6 +163,20 @@ rules:
   - apiGroups:
       - shardkit.dev
     resources:
+      - repositorychecks
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks/status
+    verbs:
+      - get
+  - apiGroups:
+      - shardkit.dev
+    resources:
       - servertemplates
     verbs:
       - get
@@ -319,6 +333,25 @@ rules:
       - shardkit.dev
     resources:
       - gameserverrestores/status
+    verbs:
+      - get
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+      - deletecollection
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks/status
     verbs:
       - get
   - apiGroups:
@@ -525,6 +558,13 @@ rules:
       - list
       - watch
   - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - apps.kruise.io
     resources:
       - imagepulljobs
@@ -611,6 +651,13 @@ rules:
       - shardkit.dev
     resources:
       - gameserverrestores
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks
     verbs:
       - list
       - watch
@@ -904,7 +951,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+        shardkit.dev/built-image: registry.example.com/shardkit:7ea81f201e100733cab9
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -952,7 +999,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+          image: registry.example.com/shardkit:7ea81f201e100733cab9
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1177,6 +1224,15 @@ rules:
   - apiGroups:
       - shardkit.dev
     resources:
+      - repositorychecks
+    verbs:
+      - list
+      - watch
+      - create
+      - delete
+  - apiGroups:
+      - shardkit.dev
+    resources:
       - gameserverbackups/status
     verbs:
       - update
@@ -1199,6 +1255,18 @@ rules:
     verbs:
       - update
   - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks/status
+    verbs:
+      - update
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks/finalizers
+    verbs:
+      - update
+  - apiGroups:
       - batch
     resources:
       - jobs
@@ -1208,6 +1276,12 @@ rules:
       - watch
       - create
       - delete
+  - apiGroups:
+      - ""
+    resources:
+      - pods/log
+    verbs:
+      - get
   - apiGroups:
       - ""
     resources:
@@ -1650,7 +1724,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+        shardkit.dev/built-image: registry.example.com/shardkit:7ea81f201e100733cab9
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1698,7 +1772,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+          image: registry.example.com/shardkit:7ea81f201e100733cab9
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1929,7 +2003,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+        shardkit.dev/built-image: registry.example.com/shardkit:7ea81f201e100733cab9
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -1983,7 +2057,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+          image: registry.example.com/shardkit:7ea81f201e100733cab9
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -102,6 +102,12 @@ rules:
     verbs:
       - list
   - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks
+    verbs:
+      - list
+  - apiGroups:
       - ""
     resources:
       - pods/log
@@ -156,6 +162,12 @@ rules:
       - gameserverrestores
     verbs:
       - create
+  - apiGroups:
+      - shardkit.dev
+    resources:
+      - repositorychecks
+    verbs:
+      - create
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -192,7 +204,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+        shardkit.dev/built-image: registry.example.com/shardkit:7ea81f201e100733cab9
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -228,7 +240,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:878de7e4c5e6ed5c88dd
+          image: registry.example.com/shardkit:7ea81f201e100733cab9
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -6,6 +6,7 @@ import { KINDS } from './kinds';
 import { NodeImages } from './kinds/node-image';
 import { NodePodProbes } from './kinds/node-pod-probe';
 import { PortClaims } from './kinds/port-claim';
+import { RepositoryChecks } from './kinds/repository-check';
 import { webhookEntryOf } from './processes/webhook-entry';
 import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from './processes/workload-manager';
 import { keyOf, type StoredMeta } from './resource';
@@ -14,7 +15,7 @@ import { keyOf, type StoredMeta } from './resource';
 export type Samples = ReadonlyMap<Kind, StoredMeta>;
 
 /** The managers make these for themselves, some on a cluster with no games, so they matter only beside other objects. */
-const BOOKKEEPING: readonly Kind[] = [PortClaims, NodeImages, NodePodProbes];
+const BOOKKEEPING: readonly Kind[] = [PortClaims, RepositoryChecks, NodeImages, NodePodProbes];
 
 /** With no manager to answer, the API server's error quotes this name, which is then all that we can tell the user. */
 const WEBHOOK_NAME = 'delete-its-objects-first.then-run-shardkit-uninstall.crd-guard.shardkit.dev';

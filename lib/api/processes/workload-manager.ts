@@ -10,6 +10,7 @@ import { NodeImages } from '../kinds/node-image';
 import { NodePodProbes } from '../kinds/node-pod-probe';
 import { PodProbeMarkers } from '../kinds/pod-probe-marker';
 import { PortClaims } from '../kinds/port-claim';
+import { RepositoryChecks } from '../kinds/repository-check';
 import { ServerTemplates } from '../kinds/server-template';
 import { StatefulSets } from '../kinds/stateful-set';
 import { type ManagerDefinition, may, mayOwnThrough, WATCH, type Webhook } from './process';
@@ -87,7 +88,7 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
       may(['update'], kind, { subresource: 'status' }),
     ),
     // For guarding the CRDs that have objects.
-    ...[GameServerSets, GameServerBackups, GameServerRestores, PortClaims, ServerTemplates].map((kind) =>
+    ...[GameServerSets, GameServerBackups, GameServerRestores, RepositoryChecks, PortClaims, ServerTemplates].map((kind) =>
       may(WATCH, kind),
     ),
     may(['get', ...WATCH, 'create', 'patch', 'delete'], ValidatingWebhooks, { name: CRD_GUARD }),

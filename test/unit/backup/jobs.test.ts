@@ -1,12 +1,13 @@
+import { Label } from '../../../lib/api/keys';
 import { jobNameOf, jobOf } from '../../../lib/policy/backup/job';
 import { outcomeOf } from '../../../lib/policy/backup/outcome';
 import { SCRIPTS } from '../../../lib/policy/backup/scripts';
-import { backupTask, locateTask, restoreTask } from '../../../lib/policy/backup/tasks';
+import { backupTask, restoreTask } from '../../../lib/policy/backup/tasks';
+import { serverLevelOf, withSharedLevel } from '../../../lib/policy/game/selinux';
 
-const request = (spec: object, name = 'b'): any => ({
-  metadata: { namespace: 'n', name },
-  spec: { server: 'a-0', ...spec },
-});
+const request: any = { metadata: { namespace: 'n', name: 'b' }, spec: { server: 'a-0' } };
+const saving = (excludes: string[] = []) =>
+  backupTask(request, { volumes: ['data'], excludes, world: 'w', restores: [], readBack: false });
 const game = {
   nodeName: 'node-1',
   securityContext: { fsGroup: 5 },
@@ -14,15 +15,14 @@ const game = {
 };
 function podOf(more: object = {}) {
   const owner = { apiVersion: 'v1', kind: 'X', name: 'b', uid: 'u' };
-  const task = backupTask(request({}), ['data']);
   const job: any = jobOf({
-    task,
+    task: saving(),
     namespace: 'n',
     owner,
     settings: { repositorySecret: 's' },
     game,
     restricted: false,
-    server: 'a-0',
+    server: { name: 'a-0', claims: ['data-a-0'], level: 's0:c1,c2' },
     ...more,
   });
   return job.spec?.template.spec ?? job;
@@ -31,7 +31,7 @@ function podOf(more: object = {}) {
 test("a backup reads the volume on the server's node, and only a restore may write it", () => {
   expect(podOf().nodeName).toBe('node-1');
   expect(podOf().containers[0].volumeMounts[1]).toMatchObject({ mountPath: '/world/data', readOnly: true });
-  expect(podOf({ task: restoreTask('abcdef01', ['data']) }).containers[0].volumeMounts[1].readOnly).toBe(false);
+  expect(podOf({ task: restoreTask(request, ['data'], []) }).containers[0].volumeMounts[1].readOnly).toBe(false);
 });
 
 test("root leaves the fsGroup out; where root is forbidden the game's user stands in, if it is known", () => {
@@ -49,19 +49,23 @@ test("the longest owner's name still gives a label", () => {
   expect(jobNameOf('restore', { name: 'a.'.repeat(126), uid: '0123456789' })).toMatch(/^[a-z][-a-z0-9]{1,62}$/);
 });
 
-test.each([
-  { spec: {}, tags: 'backup,server=n/a-0', snapshot: '' },
-  { spec: { fromServer: 'old/z-3' }, tags: 'backup,server=old/z-3', snapshot: '' },
-  { spec: { from: 'known' }, tags: '', snapshot: 'abcdef01' },
-  { spec: { from: 'forgotten' }, tags: 'name=n/forgotten', snapshot: '' },
-  { spec: { from: '0badf00d' }, tags: 'name=n/0badf00d', snapshot: '0badf00d' },
-])('a restore with $spec looks for the right snapshot', ({ spec, tags, snapshot }) => {
-  const known = { ...request({}, 'known'), status: { snapshot: 'abcdef01', incompleteSnapshots: ['11111111'] } };
-  expect(locateTask(request(spec), ['data'], [known]).env).toMatchObject({
-    SHARDKIT_TAGS: tags,
-    SHARDKIT_SNAPSHOT: snapshot,
-    SHARDKIT_SKIP: '11111111',
-  });
+test('a Job takes the SELinux level of the pod whose volume it mounts', () => {
+  const pod: any = {
+    metadata: { namespace: 'n', name: 'a-0', labels: { [Label.ownerSet]: 'a' } },
+    spec: { ...game, volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data-a-0' } }] },
+  };
+  const levelOf = (game) => podOf({ game }).securityContext.seLinuxOptions.level;
+  const own = { ...pod, spec: { ...pod.spec, securityContext: { seLinuxOptions: { level: 's0:c7,c8' } } } };
+  expect(levelOf(withSharedLevel(pod, undefined).spec)).toBe(serverLevelOf(pod.metadata));
+  expect(levelOf(withSharedLevel(pod, 's0:c5,c6').spec)).toBe('s0:c5,c6');
+  expect(levelOf(withSharedLevel(own, 's0:c5,c6').spec)).toBe('s0:c7,c8');
+  // A pod from an earlier release has a random level, and a stopped server will get the known one.
+  expect([levelOf(game), levelOf({ ...game, nodeName: undefined })]).toEqual(['s0', 's0:c1,c2']);
+});
+
+test('the kubelet expands nothing in an excluded path', () => {
+  const { env } = podOf({ task: saving(['*/$(RESTIC_PASSWORD)']) }).containers[0];
+  expect(env.find(({ name }) => name === 'SHARDKIT_EXCLUDE').value).toContain('*/$$(RESTIC_PASSWORD)');
 });
 
 const ended = (exitCode: number, message = '') => ({ terminated: { exitCode, message } });

@@ -1,92 +1,10 @@
-import fc from 'fast-check';
 import { IdSet } from '../../../lib/api/id-set';
 import { nextTurn, type Work } from '../../../lib/policy/backup/admission';
 import { isHeld, obstacleToWriting, withHeld } from '../../../lib/policy/backup/holds';
-import { expired } from '../../../lib/policy/backup/retention';
 import { backedUp, standingsOf } from '../../../lib/policy/backup/schedule';
 import { advanced } from '../../../lib/policy/backup/status';
 import { expectKstatus } from '../../support/kstatus';
-
-const ms = (time: string) => Date.parse(`2030-${time}Z`);
-function backup(time: string, phase = 'Succeeded', safetyCopy = false): any {
-  const at = new Date(ms(time)).toISOString();
-  const result = { Succeeded: { snapshot: 'abcdef01' }, Failed: { failure: { message: 'no' } } }[phase];
-  return {
-    metadata: { name: time, creationTimestamp: at },
-    spec: { safetyCopy },
-    status: { phase, startTime: at, ...result },
-  };
-}
-const days = (count: number, phase?: string, safetyCopy?: boolean, hour = '04') =>
-  Array.from({ length: count }, (_, day) =>
-    backup(`01-${String(day + 1).padStart(2, '0')}T${hour}:00`, phase, safetyCopy),
-  );
-
-describe('retention', () => {
-  const ofClaim = (one, uid: string) => ({ ...one, status: { ...one.status, claimUids: [uid] } });
-  test.each([
-    { rule: 'last keeps the newest', backups: days(4), retention: { last: 2 }, kept: ['03T04', '04T04'] },
-    {
-      rule: 'daily keeps one a day',
-      backups: [...days(3), backup('01-03T09:00')],
-      retention: { daily: 2 },
-      kept: ['02T04', '03T09'],
-    },
-    { rule: 'weeks end on Sunday', backups: days(15), retention: { weekly: 3 }, kept: ['06T04', '13T04', '15T04'] },
-    {
-      rule: 'failures push out no backup',
-      backups: [...days(1), ...days(4, 'Failed', false, '05')],
-      retention: { last: 1 },
-      kept: ['01T04', '02T05', '03T05', '04T05'],
-    },
-    {
-      rule: 'nor do safety copies',
-      backups: [...days(1), ...days(4, 'Succeeded', true, '05')],
-      retention: { last: 1 },
-      kept: ['01T04', '02T05', '03T05', '04T05'],
-    },
-    {
-      rule: 'nor does one that is running',
-      backups: [...days(1), backup('01-02T04:00', 'Running')],
-      retention: { last: 1 },
-      kept: ['01T04', '02T04'],
-    },
-    {
-      rule: 'backups of a new claim leave the last of the lost one',
-      backups: days(5).map((one, day) => ofClaim(one, day < 2 ? 'lost' : 'empty')),
-      retention: { last: 1 },
-      kept: ['02T04', '05T04'],
-    },
-    {
-      rule: 'but of no more than three',
-      backups: days(6).map((one, day) => ofClaim(one, `claim-${day}`)),
-      retention: { last: 1 },
-      kept: ['03T04', '04T04', '05T04', '06T04'],
-    },
-  ])('$rule', ({ backups, retention, kept }) => {
-    const gone = expired(backups, retention);
-    expect(backups.filter((one) => !gone.includes(one)).map(({ metadata }) => metadata.name.slice(3, 8))).toEqual(kept);
-  });
-
-  test('keeps the newest whatever the counts, and a second pass removes nothing', () => {
-    const count = fc.nat(4);
-    const retention = fc.record({ last: count, hourly: count, daily: count, weekly: count, monthly: count });
-    const hours = fc.uniqueArray(fc.nat(2000), { minLength: 1, maxLength: 40 });
-    const property = fc.property(retention, hours, (retention, hours) => {
-      const times = hours.sort((a, b) => a - b).map((hour) => new Date(ms('01-01T00:00') + hour * 3_600_000));
-      const backups = times.map((time) => backup(time.toISOString().slice(5, 16)));
-      const gone = expired(backups, retention);
-      expect(gone).not.toContain(backups.at(-1));
-      expect(
-        expired(
-          backups.filter((one) => !gone.includes(one)),
-          retention,
-        ),
-      ).toEqual([]);
-    });
-    fc.assert(property, { seed: 9, numRuns: 60 });
-  });
-});
+import { backup, ms } from './builders';
 
 describe('the schedule', () => {
   // 03:00 UTC in January.
@@ -121,9 +39,23 @@ describe('the schedule', () => {
     {
       rule: 'a safety copy is no backup',
       now: '01-02T03:30',
-      backups: [first, backup('01-02T03:10', 'Succeeded', true)],
+      backups: [first, backup('01-02T03:10', 'Succeeded', { safetyCopy: true })],
       due: true,
       state: 'ok',
+    },
+    {
+      rule: 'an empty backup is no success',
+      now: '01-01T12:00',
+      backups: [backup('01-01T03:00', 'Succeeded', { shrunk: {} })],
+      due: false,
+      state: 'shrunk',
+    },
+    {
+      rule: 'a backup that the repository has lost is a failure',
+      now: '01-01T12:00',
+      backups: [backup('01-01T03:00', 'Succeeded', { missing: true })],
+      due: false,
+      state: 'failed',
     },
     { rule: 'a restore holds it up', now: '01-01T03:00', backups: [], restoring: true, due: false, state: 'ok' },
   ])('$rule', ({ now, backups, restoring = false, due, state }) => {
@@ -134,7 +66,7 @@ describe('the schedule', () => {
     );
     expect(standings).toMatchObject([{ due, state }]);
     expect(standings[0]!.nextMs).toBeGreaterThan(ms(now));
-    expect(backedUp(standings, undefined).status).toBe(state === 'ok' ? 'True' : 'False');
+    expect(backedUp(standings.map(({ cause }) => cause)).status).toBe(state === 'ok' ? 'True' : 'False');
   });
 });
 
@@ -142,7 +74,7 @@ describe('taking turns', () => {
   const work = (world: string, more: Partial<Work> = {}): Work => ({
     kind: 'backup',
     phase: 'Pending',
-    world,
+    subject: world,
     repository: 'r',
     createdMs: 0,
     ...more,
@@ -161,9 +93,11 @@ describe('taking turns', () => {
       open: [restore('a', 'Saving'), running('b'), work('a', { kind: 'safety-copy' })],
       next: 'a',
     },
+    { rule: 'a stopped server goes first', open: [restore('a', 'Pending'), restore('b', 'Queued')], next: 'b' },
+    { rule: 'a stopped server waits for a place', open: [running('a'), running('b'), restore('c', 'Queued')] },
     { rule: 'nothing under a prune', open: [work('a')], pruning: ['r'], next: undefined },
   ])('$rule', ({ open, pruning, next }) => {
-    expect(nextTurn(open, { maxJobs: 2, pruning: new Set(pruning) })?.work.world).toBe(next);
+    expect(nextTurn(open, { maxJobs: 2, pruning: new Set(pruning) })?.work.subject).toBe(next);
   });
 
   test('of 500 that are due, ten start, and one of them may initialise the repository', () => {
