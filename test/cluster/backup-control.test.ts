@@ -1,4 +1,4 @@
-// What surrounds restic. No Job here ends by itself: it is on a simulated node, or its image cannot be pulled.
+// What surrounds restic. No backup here ends by itself: it is on a simulated node, or its restic is a stand-in.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BackupLabel } from '../../lib/api/backup';
@@ -6,7 +6,7 @@ import { Claims, Jobs, Pods } from '../../lib/api/core';
 import { GameServerBackups as Backups } from '../../lib/api/kinds/game-server-backup';
 import { GameServerRestores as Restores } from '../../lib/api/kinds/game-server-restore';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import { cluster, consistently, eventually, podManifest, useScope } from '../support';
+import { cluster, consistently, eventually, podManifest, run, useScope } from '../support';
 import { backedUpSets } from '../support/backups';
 import { runPlan } from '../support/plans';
 
@@ -59,16 +59,19 @@ test.concurrent(
 );
 
 test.concurrent('the second command runs whatever happens, until it works', async () => {
-  const { open, settled, folder, ask, done, ended, edit, allowCommands } = backedUpSets(scope);
+  const { open, settled, folder, ask, done, ended, allowCommands } = backedUpSets(scope, () => ({ RESTIC_REPOSITORY: 'rest:unused' }));
   const server = 'chatty-0';
   const command = (name: string) => ['sh', '-c', `echo ${name} >>/data/said; ! grep -x ${name} /data/failing`];
   await allowCommands(scope.home);
-  await open('chatty', { before: command('before'), after: command('after'), image: 'missing' });
+  const restic = join(scope.dir, 'restic');
+  writeFileSync(restic, '#!/bin/sh\n[ "$1" != backup ] || sleep 3600\n', { mode: 0o755 });
+  await run('host-image', ['test/endless-restic:1', restic]);
+  await open('chatty', { before: command('before'), after: command('after'), image: 'test/endless-restic:1' });
   await settled('chatty');
   const world = await folder(server);
   const said = () => readFileSync(join(world, 'said'), 'utf8').trim().split('\n');
   const fail = (name: string) => writeFileSync(join(world, 'failing'), `${name}\n`);
-  const jobs = () => scope.list(Jobs, `${BackupLabel.world}=${server}`);
+  const jobs = () => scope.list(Jobs, `${BackupLabel.world}=${server},${BackupLabel.task}=backup`);
 
   fail('before');
   expect(await done(Backups, 'unpaused', { server })).toMatch(/^BeforeFailed: .*exit code 1.*: before$/);
@@ -82,8 +85,9 @@ test.concurrent('the second command runs whatever happens, until it works', asyn
   expect(said().slice(2)).toEqual(['before', 'after']);
 
   fail('after');
-  await edit('chatty', { shardkit: { backup: { timeoutSeconds: 1 } } });
   await ask(Backups, 'slow', { server });
+  const job = await eventually(async () => (await jobs())[0] ?? false);
+  await scope.patch(Jobs, job.metadata.name, { spec: { activeDeadlineSeconds: 1 } });
   await eventually(async () => {
     const { phase, conditions } = (await scope.get(Backups, 'slow')).status;
     expect([phase, conditions[0].reason]).toEqual(['Resuming', 'AfterFailed']);

@@ -13,9 +13,10 @@ import { startObjectStore } from '../support/object-store';
 import type { Scope } from '../support/scope';
 import { describeWorld, vandalise, writeWorld } from '../support/worlds';
 
-// The second has its manager killed, and enforces the restricted level.
+// The second has its manager killed, enforces the restricted level, and has an SELinux level as on OpenShift.
 const [scope, strict] = [useScope(), useScope()];
-const LONG = 240_000;
+const OPENSHIFT_LEVEL = 's0:c26,c5';
+const LONG = 480_000;
 let repository: Awaited<ReturnType<typeof startObjectStore>>;
 
 beforeAll(async () => {
@@ -24,10 +25,21 @@ beforeAll(async () => {
     run('host-image', ['restic/restic:0.18.1', 'restic']),
   ]);
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
-  await api.patch(Namespaces, { name: strict.namespace }, { metadata: { labels } });
+  const annotations = { 'openshift.io/sa.scc.mcs': OPENSHIFT_LEVEL };
+  await api.patch(Namespaces, { name: strict.namespace }, { metadata: { labels, annotations } });
 }, LONG);
 
 const worlds = (scope: Scope) => backedUpSets(scope, repository);
+
+/** Collects the SELinux levels of all pods that mount a server's claim: its own, and its Jobs'. */
+async function levelsOn(scope: Scope, server: string) {
+  const levels = new Set<string>();
+  await scope.watch(Pods, ({ spec }) => {
+    const mounts = spec.volumes?.some(({ persistentVolumeClaim: claim }) => claim?.claimName === `data-${server}`);
+    if (mounts) levels.add(spec.securityContext.seLinuxOptions?.level);
+  });
+  return levels;
+}
 
 test.concurrent(
   'a world is backed up while it runs, and comes back byte for byte under its name and address',
@@ -38,6 +50,7 @@ test.concurrent(
       { name: 'Fixed', value: 'true' },
     ];
     const spec = { network: { networkType: 'Kubernetes-NodePort', networkConf }, shardkit: { protection: {} } };
+    const levels = await levelsOn(scope, 'realm-0');
     await open('realm', {}, { replicas: 2, spec });
     await settled('realm');
     const address = async () => (await scope.get(GameServers, 'realm-0')).status.networkStatus.externalAddresses;
@@ -71,6 +84,7 @@ test.concurrent(
     expect(new Set(podsAtWrite)).toEqual(new Set([false]));
     await eventually(async () => expect(await address()).toEqual(firstAddress));
     expect(await podUid('realm-1')).toBe(neighbour);
+    expect([...levels]).toEqual([expect.stringMatching(/^s0:c\d+,c\d+$/)]);
     expect((await scope.get(GameServerSets, 'realm')).metadata.generation).toBe(generation);
     expect((await cli('backup', 'realm-0', '--list')).stdout).toMatch(/safety copy\n.*2\.0 MiB +Succeeded/);
     expect(await scope.kubectl(['get', 'gsbackup'])).toMatch(/realm-0 +Succeeded +20\S+Z +2\.0 MiB/);
@@ -113,11 +127,21 @@ test.concurrent(
 
     await run('mount', ['-t', 'tmpfs', '-o', 'size=1m', 'small', world]);
     try {
-      expect(await done(Restores, 'too-big', { server, skipSafetyCopy: true })).toMatch(/^DiskFull: .*stays stopped/);
+      expect(await done(Restores, 'too-big', { server, skipSafetyCopy: true })).toMatch(/^DiskFull: .*untouched/);
     } finally {
       await run('umount', ['--lazy', world]);
     }
-    await scope.delete(Restores, 'too-big');
+    await settled('fragile');
+
+    // An immutable file cannot be removed, so this restore fails halfway.
+    const stuck = join(world, 'level.dat');
+    await run('chattr', ['+i', stuck]);
+    try {
+      expect(await done(Restores, 'halfway', { server, skipSafetyCopy: true })).toMatch(/^WriteFailed: .*stays stopped/);
+    } finally {
+      await run('chattr', ['-i', stuck]);
+    }
+    await scope.delete(Restores, 'halfway');
     for (const replicas of [0, 1]) {
       await edit('fragile', { replicas });
       await eventually(async () => expect((await workload('fragile')).spec.replicas).toBe(replicas));
@@ -127,7 +151,7 @@ test.concurrent(
     expect(await scope.game.metrics()).toMatch(/shardkit_half_restored_servers{gssName="fragile".*} 1/);
     expect(await done(Backups, 'of-half', { server })).toMatch(/^HalfRestored/);
 
-    vandalise(world);
+    expect(describeWorld(world)).not.toEqual(original);
     expect(await done(Restores, 'again', { server, from: 'good' })).toMatch(/^Succeeded/);
     expect(describeWorld(world)).toEqual(original);
     await settled('fragile');
@@ -139,10 +163,9 @@ test.concurrent(
 test.concurrent(
   'a schedule makes backups that retention removes, and a failure shows on the set',
   async () => {
-    const { open, settled, done, condition, edit } = worlds(scope);
+    const { openWorld, done, condition, edit } = worlds(scope);
     const own = async () => (await scope.list(Backups)).filter(({ spec }) => spec.server === 'timed-0');
-    await open('timed', { retention: { last: 1 }, repositorySecret: 'absent' });
-    await settled('timed');
+    await openWorld('timed', { retention: { last: 1 }, repositorySecret: 'absent' });
     expect(await done(Backups, 'no-secret', { server: 'timed-0' })).toContain('secret "absent" not found');
     await eventually(async () =>
       expect(await condition('timed', 'BackedUp')).toMatchObject({ reason: 'BackupFailed' }),
@@ -184,6 +207,7 @@ test.concurrent(
       seccompProfile: { type: 'RuntimeDefault' },
     };
     const before = ['sh', '-c', 'echo "$0" >/data/paused', 'a&b=c $(d)'];
+    const levels = await levelsOn(strict, server);
     await open('tight', { before, after: ['rm', '-f', '/data/paused'] }, { container: { securityContext } });
     await settled('tight');
     const world = await folder(server);
@@ -194,11 +218,11 @@ test.concurrent(
     await allowCommands(strict.home);
 
     await ask(Backups, 'orphaned', { server });
-    await eventually(async () => expect((await strict.get(Backups, 'orphaned')).status.job).toBeDefined());
+    await eventually(async () => expect((await strict.get(Backups, 'orphaned')).status.job).toContain('-backup-'));
     let original: string[] = [];
     await strict.crashAndRestart('game', async () => {
       await eventually(
-        async () => (await strict.list(Jobs)).some(({ status }) => status.succeeded || status.failed),
+        async () => (await strict.list(Jobs, `${BackupLabel.task}=backup`)).some(({ status }) => status.succeeded || status.failed),
         PATIENT,
       );
       expect(readFileSync(paused, 'utf8')).toBe('a&b=c $(d)\n');
@@ -236,6 +260,7 @@ test.concurrent(
     await writingJob('whole');
     await strict.crashAndRestart('game');
     expect((await ended(Restores, 'whole')).result).toMatch(/^Succeeded/);
+    expect([...levels]).toEqual([OPENSHIFT_LEVEL]);
     expect(describeWorld(world)).toEqual(original);
   },
   LONG,

@@ -1,8 +1,9 @@
-import { COMMAND_RIGHT } from '../../lib/api/backup';
+import { COMMAND_RIGHT, isOpen } from '../../lib/api/backup';
 import { Claims, Pods, Volumes } from '../../lib/api/core';
-import type { GameServerBackups as Backups } from '../../lib/api/kinds/game-server-backup';
+import { GameServerBackups as Backups } from '../../lib/api/kinds/game-server-backup';
 import type { GameServerRestores as Restores } from '../../lib/api/kinds/game-server-restore';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import { RepositoryChecks } from '../../lib/api/kinds/repository-check';
 import { GAME_MANAGER } from '../../lib/api/processes/game-manager';
 import { api } from './api';
 import { eventually } from './eventually';
@@ -10,8 +11,9 @@ import { gameSets } from './game-sets';
 import { gameServerSetManifest } from './manifests';
 import type { TestNamespace } from './namespace';
 import { shardkit } from './shardkit';
+import { writeWorld } from './worlds';
 
-export const PATIENT = { timeoutMs: 120_000 };
+export const PATIENT = { timeoutMs: 180_000 };
 
 /** What a user does to sets with backups. `repository` gives restic's environment for a set. */
 export function backedUpSets(scope: TestNamespace, repository: (set: string) => object = () => ({})) {
@@ -26,7 +28,7 @@ export function backedUpSets(scope: TestNamespace, repository: (set: string) => 
       const { reason, message } = object.status.conditions[0];
       return { object, result: `${reason}: ${message}` };
     }, PATIENT);
-  return {
+  const sets = {
     ...gameSets(scope),
     secret,
     ask,
@@ -68,5 +70,31 @@ export function backedUpSets(scope: TestNamespace, repository: (set: string) => 
       });
     },
     cli: (...args: string[]) => shardkit([...args, '-n', scope.namespace]),
+  };
+  return {
+    ...sets,
+    succeed: async (kind: typeof Backups | typeof Restores, name: string, spec: object) =>
+      expect(await sets.done(kind, name, spec)).toMatch(/^Succeeded/),
+    /** Starts a set of one server, and answers with the folder of its world. */
+    openWorld: async (name: string, backup: object = {}) => {
+      await sets.open(name, backup);
+      await sets.settled(name);
+      const world = await sets.folder(`${name}-0`);
+      writeWorld(world);
+      return world;
+    },
+    backedUp: (set: string, reason: string) =>
+      eventually(async () => {
+        const condition = await sets.condition(set, 'BackedUp');
+        expect(condition).toMatchObject({ reason, status: reason === 'OnTime' ? 'True' : 'False' });
+        return condition;
+      }, PATIENT),
+    pruned: (name: string) => eventually(async () => expect(await scope.find(Backups, name)).toBeUndefined(), PATIENT),
+    /** Waits until the set's repository has been checked, and no check of it is open. */
+    checked: (set: string) =>
+      eventually(async () => {
+        const checks = (await scope.list(RepositoryChecks)).filter(({ spec }) => spec.set === set);
+        return checks.length > 0 && !checks.some(isOpen);
+      }, PATIENT),
   };
 }

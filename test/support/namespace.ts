@@ -41,6 +41,10 @@ export class TestNamespace {
   }
 
   async open() {
+    await this.createNamespace();
+  }
+
+  async createNamespace() {
     await this.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: this.namespace } });
     // Pods are refused until the account exists, and the controller that would make it may be busy.
     await api.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: this.ref('default') });

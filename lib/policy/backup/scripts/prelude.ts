@@ -51,6 +51,7 @@ is_damaged() {
 blame() {
   reason=$1
   is_damaged && reason=Damaged
+  grep -q 'no matching ID found' "$err" && reason=NoSuchBackup
   is_missing && reason=NoRepository
   grep -q 'already locked' "$err" && reason=Locked
   grep -q 'wrong password' "$err" && reason=WrongPassword
@@ -65,7 +66,7 @@ read_back() {
 }
 
 refuse_local() { fail LocalRepository "RESTIC_REPOSITORY names a folder in the Job's own pod, which is deleted with it"; }
-case $(printenv RESTIC_REPOSITORY) in
+case ${'${RESTIC_REPOSITORY-}'} in
   '') fail NoRepository 'the Secret names no repository' ;;
   rclone::local* | rclone:[/.~]*) refuse_local ;;
   s3:* | b2:* | azure:* | gs:* | swift:* | rest:* | sftp:* | rclone:*:*) ;;

@@ -39,7 +39,9 @@ needed_for() {
       END { printf "%.0f", sum }'
 }
 free_on() { stat -f -c '%S %f %a' "./$1" | awk -v user="$(id -u)" '{ printf "%.0f", $1 * (user ? $3 : $2) / 1024 }'; }
-used_on() { in_world "$1" -type f -exec stat -c '%i %b' {} + | sort -u | awk '{ sum += $2 } END { printf "%.0f", sum / 2 }'; }
+used_on() {
+  in_world "$1" -type f -print0 | xargs -0r stat -c '%i %b' | sort -u | awk '{ sum += $2 } END { printf "%.0f", sum / 2 }'
+}
 
 # Since 0.17.1 restic fails on an attribute that it may not set, such as the node's SELinux label.
 fill() {
@@ -56,8 +58,8 @@ fill() {
 
 empty() {
   in_world "$1" -type d ! -perm -700 -exec chmod u+rwx {} \; 2>/dev/null
-  must in_world "$1" ! -type d -exec rm -f {} +
-  find "./$1" -mindepth 1 -depth -type d ! -regex "$SHARDKIT_KEPT" -exec rmdir {} + 2>/dev/null
+  in_world "$1" ! -type d -print0 | xargs -0r rm -f 2>"$err" || blame WriteFailed
+  find "./$1" -mindepth 1 -depth -type d ! -regex "$SHARDKIT_KEPT" -print0 | xargs -0r rmdir 2>/dev/null
   [ -z "$(in_world "$1" ! -type d -print)" ] || fail NotEmptied "some files of $1 could not be removed"
 }
 
