@@ -117,7 +117,7 @@ test.concurrent('what format version 1 stored still lists and restores, with its
     await upgraded.crashAndRestart(manager);
   }
   const { stdout } = await cli('backup', server, '--list');
-  expect(stdout).toMatch(/^recorded .* 2\.0 MiB +Succeeded +\w{8} *$/m);
+  expect(stdout).toMatch(/^recorded .* 2\.0 MiB +Succeeded +\w{8} +-$/m);
   expect(stdout).toMatch(new RegExp(`^${safetyCopy}-.*safety copy`, 'm'));
   expect([await podUid(server), await upgraded.get(Backups, 'recorded')]).toEqual([pod, record]);
 
