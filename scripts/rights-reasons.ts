@@ -29,7 +29,8 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     'imagepulljobs nodeimages': 'Handing image pulls to the daemons',
     containerrecreaterequests: 'Handing restarts to the daemons',
     'podprobemarkers nodepodprobes': 'Handing probes to the daemons',
-    'gameserversets gameserverbackups gameserverrestores repositorychecks portclaims servertemplates': 'Seeing which CRDs have objects',
+    'gameserversets gameserverbackups gameserverrestores repositorychecks portclaims servertemplates':
+      'Seeing which CRDs have objects',
   },
   'Role shardkit-workload-manager': MANAGER_AT_HOME,
   'ClusterRole shardkit-pull-secret-sources': {

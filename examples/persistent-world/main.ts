@@ -23,6 +23,7 @@ new DedicatedServer(chart, 'survival', {
     timeZone: 'Europe/Berlin',
     before: ['sh', '-c', 'rcon-cli save-off && rcon-cli save-all flush'],
     after: ['rcon-cli', 'save-on'],
+    exclude: ['logs', '**/*.tmp'],
   },
 });
 

@@ -25,7 +25,7 @@ const skipped = (name: string) => `apiserver_admission_webhook_fail_open_count{n
 const servers = (set: string, status: string) =>
   `okg_gameserversets_replicas_count{gssNs="games",gssName="${set}",gsStatus="${status}"}`;
 
-/** One sample a minute. Each case holds series that must fire and series that must not, and is judged at minute 30. */
+/** One sample a minute. Each case holds series that must fire and series that must not, and is judged at minute 30 unless it names another. */
 const CASES = [
   {
     alert: 'ShardkitManagerDown',
@@ -102,8 +102,30 @@ const CASES = [
       'shardkit_backup_servers{gssNs="games",gssName="late",state="overdue"}': '0x10 2x20',
       'shardkit_backup_servers{gssNs="games",gssName="late",state="ok"}': '5x30',
       'shardkit_backup_servers{gssNs="games",gssName="mended",state="failed"}': '1x20 0x10',
+      'shardkit_backup_servers{gssNs="games",gssName="wiped",state="shrunk"}': '0x10 1x20',
     },
-    fires: [{ gssNs: 'games', gssName: 'late', state: 'overdue' }],
+    fires: [
+      { gssNs: 'games', gssName: 'late', state: 'overdue' },
+      { gssNs: 'games', gssName: 'wiped', state: 'shrunk' },
+    ],
+  },
+  {
+    alert: 'ShardkitBackupRepositoryDamaged',
+    series: {
+      'shardkit_backup_repository{gssNs="games",gssName="rotten",state="damaged"}': '0x10 1x20',
+      'shardkit_backup_repository{gssNs="games",gssName="sound",state="damaged"}': '0x30',
+      'shardkit_backup_repository{gssNs="games",gssName="sound",state="ok"}': '1x30',
+    },
+    fires: [{ gssNs: 'games', gssName: 'rotten' }],
+  },
+  {
+    alert: 'ShardkitBackupRepositoryUnchecked',
+    minute: 90,
+    series: {
+      'shardkit_backup_repository{gssNs="games",gssName="cut-off",state="unchecked"}': '0x10 1x80',
+      'shardkit_backup_repository{gssNs="games",gssName="retried",state="unchecked"}': '0x55 1x35',
+    },
+    fires: [{ gssNs: 'games', gssName: 'cut-off' }],
   },
   {
     alert: 'ShardkitWorldHalfRestored',
@@ -120,14 +142,18 @@ test.concurrent('promtool accepts the alerts, and each fires when it should and 
   const file = saved('rules.yaml', ruleFile);
   expect(await run('promtool', ['check', 'rules', '--lint-fatal', file])).toContain(`${rules.length} rules found`);
 
-  const tests = CASES.map(({ alert, series, fires }) => {
+  const tests = CASES.map(({ alert, series, fires, minute = 30 }) => {
     const { labels, annotations } = rules.find((rule) => rule.alert === alert);
     const exp_alerts = fires.map((own: Record<string, string>) => {
       const summary = annotations.summary.replace(/{{ \$labels\.(\w+) }}/g, (_: string, label: string) => own[label]);
       return { exp_labels: { ...labels, ...own }, exp_annotations: { ...annotations, summary } };
     });
     const input_series = Object.entries(series).map(([series, values]) => ({ series, values }));
-    return { interval: '1m', input_series, alert_rule_test: [{ eval_time: '30m', alertname: alert, exp_alerts }] };
+    return {
+      interval: '1m',
+      input_series,
+      alert_rule_test: [{ eval_time: `${minute}m`, alertname: alert, exp_alerts }],
+    };
   });
   expect(await run('promtool', ['test', 'rules', saved('tests.yaml', { rule_files: [file], tests })])).toContain(
     'SUCCESS',

@@ -59,7 +59,9 @@ test.concurrent(
 );
 
 test.concurrent('the second command runs whatever happens, until it works', async () => {
-  const { open, settled, folder, ask, done, ended, allowCommands } = backedUpSets(scope, () => ({ RESTIC_REPOSITORY: 'rest:unused' }));
+  const { open, settled, folder, ask, done, ended, allowCommands } = backedUpSets(scope, () => ({
+    RESTIC_REPOSITORY: 'rest:unused',
+  }));
   const server = 'chatty-0';
   const command = (name: string) => ['sh', '-c', `echo ${name} >>/data/said; ! grep -x ${name} /data/failing`];
   await allowCommands(scope.home);

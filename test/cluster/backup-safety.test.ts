@@ -46,7 +46,10 @@ test.concurrent('after the store loses an object, no restore touches the world, 
   await sets.checked('frail');
   await restic(repository('frail'), 'repair', 'index', '--retry-lock=1m');
   await succeed(Backups, 'healing', { server });
-  expect(await cli('backup', server, '--check')).toMatchObject({ code: 0, stdout: expect.stringContaining('no damage') });
+  expect(await cli('backup', server, '--check')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('no damage'),
+  });
   await backedUp('frail', 'OnTime');
 });
 
@@ -87,29 +90,32 @@ test.concurrent('the only copy of a world that was played on outlives four resto
   expect(describeWorld(world)).toEqual(played);
 });
 
-test.concurrent('backups of a wiped world raise a condition and push nothing out, until their size is accepted', async () => {
-  const server = 'wiped-0';
-  const world = await sets.openWorld('wiped', { retention: { last: 2 } });
-  await succeed(Backups, 'full', { server });
-  const { snapshot } = (await scope.get(Backups, 'full')).status;
-  const stored = async () => (await snapshotsIn(repository('wiped'))).map(({ id }) => id);
-  for (const name of readdirSync(world)) rmSync(join(world, name), { recursive: true });
-  for (const name of ['empty-1', 'empty-2']) await succeed(Backups, name, { server });
-  expect((await backedUp('wiped', 'BackupEmpty')).message).toContain('--from full');
+test.concurrent(
+  'backups of a wiped world raise a condition and push nothing out, until their size is accepted',
+  async () => {
+    const server = 'wiped-0';
+    const world = await sets.openWorld('wiped', { retention: { last: 2 } });
+    await succeed(Backups, 'full', { server });
+    const { snapshot } = (await scope.get(Backups, 'full')).status;
+    const stored = async () => (await snapshotsIn(repository('wiped'))).map(({ id }) => id);
+    for (const name of readdirSync(world)) rmSync(join(world, name), { recursive: true });
+    for (const name of ['empty-1', 'empty-2']) await succeed(Backups, name, { server });
+    expect((await backedUp('wiped', 'BackupEmpty')).message).toContain('--from full');
 
-  // The game starts a new world in the old one's place.
-  writeFileSync(join(world, 'level.dat'), 'new');
-  expect(await cli('backup', server)).toMatchObject({ code: 0, stderr: expect.stringContaining('--accept-size') });
-  await backedUp('wiped', 'BackupShrank');
-  await pruned('empty-1');
-  expect(await stored()).toContain(snapshot);
-  expect(await done(Restores, 'which', { server })).toMatch(new RegExp(`^BackupShrank: .*${snapshot.slice(0, 8)}`));
+    // The game starts a new world in the old one's place.
+    writeFileSync(join(world, 'level.dat'), 'new');
+    expect(await cli('backup', server)).toMatchObject({ code: 0, stderr: expect.stringContaining('--accept-size') });
+    await backedUp('wiped', 'BackupShrank');
+    await pruned('empty-1');
+    expect(await stored()).toContain(snapshot);
+    expect(await done(Restores, 'which', { server })).toMatch(new RegExp(`^BackupShrank: .*${snapshot.slice(0, 8)}`));
 
-  expect(await cli('backup', server, '--accept-size')).toMatchObject({ code: 0 });
-  await backedUp('wiped', 'OnTime');
-  await pruned('full');
-  expect(await stored()).not.toContain(snapshot);
-});
+    expect(await cli('backup', server, '--accept-size')).toMatchObject({ code: 0 });
+    await backedUp('wiped', 'OnTime');
+    await pruned('full');
+    expect(await stored()).not.toContain(snapshot);
+  },
+);
 
 test.concurrent('a local or unreadable repository fails a backup before the game is paused', async () => {
   const server = 'astray-0';

@@ -44,7 +44,12 @@ function bench(version: Version = '0.18.1') {
   mkdirSync(world, { recursive: true });
   const perform = async (task: Task, { env = {}, may = ',+chown,+dac_override,+fowner,+fsetid,+setfcap' } = {}) => {
     const scratch = mkdtempSync(join(dir, 'tmp-'));
-    const own = { PATH: join(scope.dir, version), HOME: scratch, TMPDIR: scratch, SHARDKIT_REPORT: `${scratch}/report` };
+    const own = {
+      PATH: join(scope.dir, version),
+      HOME: scratch,
+      TMPDIR: scratch,
+      SHARDKIT_REPORT: `${scratch}/report`,
+    };
     writeFileSync(own.SHARDKIT_REPORT, '');
     const variables = Object.entries({ ...task.env, ...own, ...repository, ...env }).map((pair) => pair.join('='));
     const script = ['env', '-i', ...variables, 'sh', '-c', SCRIPTS[task.name], task.name, ...task.args];
@@ -102,17 +107,20 @@ describe.each(ROOMS)('on a volume with $room', ({ size }) => {
     ['lose', '0.18.1'],
     ['corrupt', '0.18.1'],
     ['corrupt', '0.14.0'],
-  ] as const)('a restore removes nothing when the store is made to %s an object, with restic %s', async (how, version) => {
-    const { world, repository, perform, save, write, limitTo } = bench(version);
-    await limitTo(size);
-    writeWorld(world);
-    const snapshot = await save();
-    write('level.dat', 'played on');
-    const present = describeWorld(world);
-    await damage(scope, repository, how);
-    expect(await perform(restoring(snapshot))).toMatchObject({ reason: ['Damaged'], untouched: ['true'] });
-    expect(describeWorld(world)).toEqual(present);
-  });
+  ] as const)(
+    'a restore removes nothing when the store is made to %s an object, with restic %s',
+    async (how, version) => {
+      const { world, repository, perform, save, write, limitTo } = bench(version);
+      await limitTo(size);
+      writeWorld(world);
+      const snapshot = await save();
+      write('level.dat', 'played on');
+      const present = describeWorld(world);
+      await damage(scope, repository, how);
+      expect(await perform(restoring(snapshot))).toMatchObject({ reason: ['Damaged'], untouched: ['true'] });
+      expect(describeWorld(world)).toEqual(present);
+    },
+  );
 });
 
 test.concurrent('a backup that cannot fit is refused before anything is removed', async () => {
@@ -162,12 +170,18 @@ test.concurrent("a restore skips the node's SELinux label, and keeps the game's 
   const { world, perform, save } = bench();
   writeWorld(world);
   const file = join(world, 'region/r.0/chunks.mca');
-  const attributes = { 'user.seed': '42', 'security.selinux': 'system_u:object_r:container_file_t:s0:c1,c2', 'security.other': 'x' };
+  const attributes = {
+    'user.seed': '42',
+    'security.selinux': 'system_u:object_r:container_file_t:s0:c1,c2',
+    'security.other': 'x',
+  };
   for (const [name, value] of Object.entries(attributes)) await run('setfattr', ['-n', name, '-v', value, file]);
   const snapshot = await save();
   vandalise(world);
   expect((await perform(restoring(snapshot))).result).toBe('ok');
-  expect((await run('getfattr', ['--dump', '--match=-', file])).trim().split('\n').slice(1)).toEqual(['user.seed="42"']);
+  expect((await run('getfattr', ['--dump', '--match=-', file])).trim().split('\n').slice(1)).toEqual([
+    'user.seed="42"',
+  ]);
 });
 
 test.concurrent.each([

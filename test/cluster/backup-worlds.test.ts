@@ -44,7 +44,10 @@ test.concurrent('after its namespace is deleted, a world is listed and restored,
   const world = await folder(server);
   expect(await done(Restores, 'in-git', inGit)).toMatch(/^AlreadyRan: .*new name.*untouched/);
   await succeed(Backups, 'of-nothing', { server });
-  expect(await cli('restore', server)).toMatchObject({ code: 1, stderr: expect.stringContaining('2 different worlds') });
+  expect(await cli('restore', server)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('2 different worlds'),
+  });
 
   // With no records again, the dashboard's agent and the command must each read the repository.
   const forget = async () => {
@@ -69,7 +72,7 @@ test.concurrent('after its namespace is deleted, a world is listed and restored,
   expect(describeWorld(world)).toEqual(played);
 });
 
-test.concurrent("a server neither takes nor prunes the world of a namesake, here or in another cluster", async () => {
+test.concurrent('a server neither takes nor prunes the world of a namesake, here or in another cluster', async () => {
   const { openWorld, done, succeed, pruned } = backedUpSets(scope, repository);
   const [server, store] = ['reused-0', repository('reused')];
   await openWorld('reused', { retention: { last: 2 } });
@@ -100,6 +103,8 @@ test.concurrent("a server neither takes nor prunes the world of a namesake, here
 test.concurrent('what format version 1 stored still lists and restores, with its records or without', async () => {
   const { openWorld, succeed, settled, podUid, cli } = backedUpSets(upgraded, repository);
   const server = 'aged-0';
+  // That release waits a quarter of an hour for a bucket that is missing.
+  await restic(repository('aged'), 'init');
   const world = await openWorld('aged');
   await succeed(Backups, 'recorded', { server });
   const original = describeWorld(world);

@@ -137,7 +137,9 @@ test.concurrent(
     const stuck = join(world, 'level.dat');
     await run('chattr', ['+i', stuck]);
     try {
-      expect(await done(Restores, 'halfway', { server, skipSafetyCopy: true })).toMatch(/^WriteFailed: .*stays stopped/);
+      expect(await done(Restores, 'halfway', { server, skipSafetyCopy: true })).toMatch(
+        /^WriteFailed: .*stays stopped/,
+      );
     } finally {
       await run('chattr', ['-i', stuck]);
     }
@@ -222,7 +224,10 @@ test.concurrent(
     let original: string[] = [];
     await strict.crashAndRestart('game', async () => {
       await eventually(
-        async () => (await strict.list(Jobs, `${BackupLabel.task}=backup`)).some(({ status }) => status.succeeded || status.failed),
+        async () =>
+          (await strict.list(Jobs, `${BackupLabel.task}=backup`)).some(
+            ({ status }) => status.succeeded || status.failed,
+          ),
         PATIENT,
       );
       expect(readFileSync(paused, 'utf8')).toBe('a&b=c $(d)\n');

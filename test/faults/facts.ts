@@ -95,3 +95,6 @@ export function gistOf(object: any) {
   const words = fields.map(([field, value]) => `${field}=${String(value)}`);
   return [object.metadata.uid.slice(0, 4), ...(isLive(object) ? [] : ['TERMINATING']), ...words].join(' ');
 }
+
+/** Such a Job stays for half an hour, as the record of when to try again. */
+export const isFailedPrune = (job: any) => labelOf(job, 'shardkit.dev/backup-task') === 'prune' && !!job.status?.failed;

@@ -3,7 +3,7 @@ import { AllocatorClient } from '../../lib/allocator/client';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { eventually, run, useScope } from '../support';
 import { endpointOf, matchmakerOf } from '../support/allocation';
-import { startObjectStore } from '../support/object-store';
+import { type Repository, startObjectStore } from '../support/object-store';
 import { runBalancerStandIn } from '../support/stand-ins/cloud';
 import { Dice } from './dice';
 import { isServing } from './facts';
@@ -11,10 +11,10 @@ import { collectPods, FAULTS, FAULTS_PER_ROUND, injectFaults } from './faults';
 import { bundlesWithout } from './guards';
 import { SHORT_LEASE } from './managers';
 import { awaitNone, leftBehind, unsettled } from './rest';
-import { restoreWorlds } from './restores';
 import { REAL, setManifests } from './sets';
 import { stageOf } from './stage';
 import { ACTION_NAMES, actAsUsers, join } from './users';
+import { MISHAPS, World } from './worlds';
 
 const { SEED = '1', WITHOUT } = process.env;
 const faults = Number(process.env.FAULTS ?? FAULTS_PER_ROUND);
@@ -50,10 +50,10 @@ async function open() {
   expect(journal.violations).toEqual([]);
   const clientOf = async (replica: typeof scope.game) =>
     new AllocatorClient({ namespace: scope.namespace, token, retryForMs: 0, ...(await endpointOf(scope, replica)) });
-  return Promise.all(managers[0]!.replicas.map(clientOf));
+  return { clients: await Promise.all(managers[0]!.replicas.map(clientOf)), repository: repository('realm') };
 }
 
-async function play(clients: readonly AllocatorClient[]) {
+async function play(clients: readonly AllocatorClient[], repository: Repository) {
   const dice = new Dice(SEED);
   const resident = await eventually(async () => {
     const pod = observer.get('Pod', REAL.occupied);
@@ -64,9 +64,9 @@ async function play(clients: readonly AllocatorClient[]) {
   const caught = () => !!WITHOUT && journal.violations.length > 0;
   const ended = new AbortController();
   const users = actAsUsers(stage, clients, dice.for('users'), ended.signal);
-  const restores = restoreWorlds(stage, dice.for('restores'), ended.signal).catch((error) =>
-    journal.violation('no convergence', REAL.restored, `is not restored: ${error}`),
-  );
+  const restores = new World(stage, repository, dice.for('restores'))
+    .live(ended.signal)
+    .catch((error) => journal.violation('no convergence', REAL.restored, `is not restored: ${error}`));
   await injectFaults(stage, faults, dice.for('faults'), caught).finally(() => ended.abort());
   if (caught()) return;
   await Promise.all([users, restores, resident && resident.leave()]);
@@ -83,8 +83,8 @@ test(
   async () => {
     const collector = setInterval(() => void collectPods(stage), 1000);
     try {
-      const clients = await open();
-      await play(clients).finally(() => clients.forEach((client) => client.close()));
+      const { clients, repository } = await open();
+      await play(clients, repository).finally(() => clients.forEach((client) => client.close()));
     } finally {
       clearInterval(collector);
       observer.stop();
@@ -95,7 +95,7 @@ test(
     expect(journal.violations).toEqual([]);
 
     // A run in which nothing happened would keep every invariant too.
-    const expected = [...Object.keys(FAULTS), ...ACTION_NAMES, 'restore', 'occupied servers waited for'];
+    const expected = [...Object.keys(FAULTS), ...ACTION_NAMES, ...MISHAPS, 'restore', 'occupied servers waited for'];
     if (faults >= FAULTS_PER_ROUND) expect(expected.filter((what) => !journal.counts[what])).toEqual([]);
   },
   600_000 + faults * 5000,

@@ -8,6 +8,8 @@ const GUARDS: Record<string, { bundle: string; name: string; answer: string }> =
   'request-key': { bundle: 'game-manager', name: 'answersRepeat', answer: 'false' },
   // A restore's wait for the server to stop.
   'stop-first': { bundle: 'game-manager', name: 'obstacleToWriting', answer: 'undefined' },
+  // Retention's regard for the last backup from before a wipe.
+  'keep-unwiped': { bundle: 'game-manager', name: 'isSuspect', answer: 'false' },
 };
 
 /** Answers with a folder of the built bundles, less one guard. */

@@ -8,6 +8,7 @@ export type Invariant =
   | 'port given twice'
   | 'volume lost'
   | 'world at risk'
+  | 'world lost'
   | 'leak'
   | 'no convergence'
   | 'manager crashed'

@@ -54,7 +54,7 @@ function* leaks(observer: Observer): Iterable<Finding> {
   const leak = (object: any, detail: string): Finding => ['leak', nameOf(object), `(${object.kind}) ${detail}`];
   const hasPod = (name: string) => !!observer.get('Pod', name);
   for (const object of observer.everything()) if (!isLive(object)) yield leak(object, 'is stuck terminating');
-  for (const job of observer.all('Job')) yield leak(job, 'outlives its work');
+  for (const job of observer.all('Job')) if (!facts.isFailedPrune(job)) yield leak(job, 'outlives its work');
   for (const server of observer.all('GameServer')) {
     if (!hasPod(nameOf(server))) yield leak(server, 'has no pod');
     if (server.spec.opsState === 'Allocated') yield leak(server, 'is allocated to nobody');
@@ -79,7 +79,7 @@ function* leaks(observer: Observer): Iterable<Finding> {
 }
 
 const GO_WITH_THEIR_SET =
-  'GameServerSet StatefulSet ControllerRevision Pod GameServer Service PortClaim PodDisruptionBudget Job';
+  'GameServerSet StatefulSet ControllerRevision Pod GameServer Service PortClaim PodDisruptionBudget Job RepositoryCheck';
 
 /** After the sets have been deleted. */
 export function* leftBehind(observer: Observer): Iterable<Finding> {

@@ -66,7 +66,12 @@ export function setManifests(pool: string) {
       replicas: 2,
       container,
       template: { reclaimPolicy: 'Delete', volumeClaimTemplates },
-      spec: { shardkit: { protection: { maxWaitSeconds: 3600 }, backup: { repositorySecret: REAL.set } } },
+      spec: {
+        shardkit: {
+          protection: { maxWaitSeconds: 3600 },
+          backup: { repositorySecret: REAL.set, retention: { last: 1 } },
+        },
+      },
     }),
   ];
 }

@@ -88,8 +88,8 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
       may(['update'], kind, { subresource: 'status' }),
     ),
     // For guarding the CRDs that have objects.
-    ...[GameServerSets, GameServerBackups, GameServerRestores, RepositoryChecks, PortClaims, ServerTemplates].map((kind) =>
-      may(WATCH, kind),
+    ...[GameServerSets, GameServerBackups, GameServerRestores, RepositoryChecks, PortClaims, ServerTemplates].map(
+      (kind) => may(WATCH, kind),
     ),
     may(['get', ...WATCH, 'create', 'patch', 'delete'], ValidatingWebhooks, { name: CRD_GUARD }),
   ],

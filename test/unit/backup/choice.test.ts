@@ -29,8 +29,16 @@ const twoWorlds = [listed('1', OLD), listed('2')];
 const wiped = [listed('1'), listed('2', { bytes: 0 })];
 test.each([
   { rule: 'the newest backup is the default', snapshots: [listed('1'), listed('2')], is: '2' },
-  { rule: 'a safety copy is never the default', snapshots: [listed('1'), listed('2', { kind: 'safety-copy' })], is: '1' },
-  { rule: 'a repaired snapshot is never the default', snapshots: [listed('1'), listed('2', { tags: ['repaired'] })], is: '1' },
+  {
+    rule: 'a safety copy is never the default',
+    snapshots: [listed('1'), listed('2', { kind: 'safety-copy' })],
+    is: '1',
+  },
+  {
+    rule: 'a repaired snapshot is never the default',
+    snapshots: [listed('1'), listed('2', { tags: ['repaired'] })],
+    is: '1',
+  },
   {
     rule: 'a snapshot that a later one marks as incomplete is never chosen',
     snapshots: [listed('1'), listed('2'), listed('3', { tags: ['incomplete=22222222'] })],
@@ -60,7 +68,12 @@ test.each([
   },
   { rule: 'another world fills only empty volumes', snapshots: [listed('1', OLD)], is: '1 if empty' },
   { rule: 'an untagged snapshot counts as another world', snapshots: [listed('1', { world: null })], is: '1 if empty' },
-  { rule: 'a record places an untagged snapshot', snapshots: [listed('1', { world: null })], records: [recordOf('1')], is: '1' },
+  {
+    rule: 'a record places an untagged snapshot',
+    snapshots: [listed('1', { world: null })],
+    records: [recordOf('1')],
+    is: '1',
+  },
   {
     rule: 'a server with no claims takes the only world',
     target: { world: undefined, hasClaims: false },
@@ -90,7 +103,10 @@ test.each([
 ])('$rule', ({ is, ...question }) => expect(choose(question)).toBe(is));
 
 test("with no source given, no other world ever replaces a server's files", () => {
-  const snapshot = fc.record({ world: fc.constantFrom('here', 'old', null), kind: fc.constantFrom('backup', 'safety-copy') });
+  const snapshot = fc.record({
+    world: fc.constantFrom('here', 'old', null),
+    kind: fc.constantFrom('backup', 'safety-copy'),
+  });
   const property = fc.property(fc.array(snapshot, { maxLength: 5 }), (all) => {
     const chosen = all[Number(choose({ snapshots: all.map((one, index) => listed(`${index + 1}`, one)) })) - 1];
     if (chosen) expect(all.filter(({ kind, world }) => kind === 'backup' && world !== 'here')).toEqual([]);
@@ -110,7 +126,10 @@ test('a listing adds records for unknown snapshots, and marks those that have go
   const [elsewhere, later] = [recordOf('5', { repositorySecret: 'other' }), recordOf('9', here)];
   const records = [kept, gone, back, elsewhere, later];
   const check: any = { metadata: { namespace: 'n' }, status: { ...here, startTime: '2030-01-08T00:00:00Z' } };
-  const snapshots = completeSnapshots([listed('1'), listed('3'), listed('4', OLD), listed('6', { kind: 'mine' })], records);
+  const snapshots = completeSnapshots(
+    [listed('1'), listed('3'), listed('4', OLD), listed('6', { kind: 'mine' })],
+    records,
+  );
   expect(recordChanges(check, snapshots, { records, isCovered: () => true })).toEqual({
     create: [
       {

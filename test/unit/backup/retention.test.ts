@@ -51,7 +51,9 @@ test.each([
   },
   {
     rule: 'no backup of another world expires',
-    backups: days(6).map((one, day) => (day < 4 ? backup(one.metadata.name, 'Succeeded', { world: `w${day % 2}` }) : one)),
+    backups: days(6).map((one, day) =>
+      day < 4 ? backup(one.metadata.name, 'Succeeded', { world: `w${day % 2}` }) : one,
+    ),
     kept: ['01T04', '02T04', '03T04', '04T04', '06T04'],
   },
   { rule: 'nothing expires while the claims are missing', backups: days(2), world: null, kept: ['01T04', '02T04'] },
