@@ -23,7 +23,7 @@ export type { UpdatePriority } from './constructs/parts/ordinals';
 export type { Backup, BackupRetention } from './constructs/parts/backup';
 export type { Protection } from './constructs/parts/protection';
 export type { Ids } from './constructs/parts/scaling';
-export type { Storage } from './constructs/parts/storage';
+export type { ExistingStorage, Storage } from './constructs/parts/storage';
 export type { Budget, UpdateStrategy } from './constructs/parts/updates';
 export type {
   Allowance,

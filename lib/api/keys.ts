@@ -43,6 +43,8 @@ export const Annotation = {
   inPlaceGrace: 'apps.kruise.io/inplace-update-grace',
   /** On a claim that its StatefulSet has grown: the set's name. */
   grownBy: 'apps.kruise.io/owned-by-asts',
+  /** On a claim: the set that last listed it as an existing claim. No retention policy applies to such a claim. */
+  broughtBy: 'shardkit.dev/brought-by',
   /** On a pod: `host:port` of its first public port, while its network is Ready. */
   address: 'shardkit.dev/address',
   /** On a pod: comma-separated containers whose image an update in place must leave alone. */

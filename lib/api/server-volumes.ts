@@ -1,10 +1,34 @@
+// A server's persistent volumes: those made from claim templates, and those on existing claims.
+import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { GameServerSetSpec } from './kinds/game-server-set';
 
-export function persistentVolumesOf({ gameServerTemplate: template }: GameServerSetSpec): string[] {
-  const made = (template?.volumeClaimTemplates ?? []).filter((claim) => claim?.spec?.volumeMode !== 'Block');
-  return made.map((claim) => claim?.metadata?.name ?? '');
+export interface ExistingClaim {
+  readonly volume: string;
+  readonly claimName: string;
+}
+
+export function existingClaimsOf({ shardkit }: GameServerSetSpec): readonly ExistingClaim[] {
+  return shardkit?.existingClaims ?? [];
+}
+
+/** The names of those that hold files. */
+export function persistentVolumesOf(spec: GameServerSetSpec): string[] {
+  const templates = spec.gameServerTemplate?.volumeClaimTemplates ?? [];
+  const made = templates.filter((claim) => claim?.spec?.volumeMode !== 'Block');
+  return [...made.map((claim) => claim?.metadata?.name ?? ''), ...existingClaimsOf(spec).map(({ volume }) => volume)];
 }
 
 export function claimNameOf(spec: GameServerSetSpec, volume: string, server: string): string {
-  return spec && `${volume}-${server}`;
+  return existingClaimsOf(spec).find((one) => one.volume === volume)?.claimName ?? `${volume}-${server}`;
+}
+
+/** The set's pod template with its existing claims as volumes. Another claim is then a new revision. */
+export function templateWithClaims(spec: GameServerSetSpec): PodTemplateSpec | undefined {
+  const { gameServerTemplate: template } = spec;
+  const added = existingClaimsOf(spec).map(({ volume, claimName }) => ({
+    name: volume,
+    persistentVolumeClaim: { claimName },
+  }));
+  if (!template?.spec || added.length === 0) return template;
+  return { ...template, spec: { ...template.spec, volumes: [template.spec.volumes ?? [], added].flat() } };
 }

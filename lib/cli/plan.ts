@@ -6,7 +6,7 @@ import { examples } from './frame/help';
 import { outputFlag } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { readManifests } from './manifests';
-import { readNamespace, standingsIn } from './plan/cluster';
+import { claimsByName, readNamespace, standingsIn } from './plan/cluster';
 import { asJson, asMarkdown, asText } from './plan/formats';
 import { planOfCluster, planOfFiles, type Report } from './plan/predict';
 import { setsIn, wantedSetsIn } from './plan/sets';
@@ -73,6 +73,8 @@ async function fromCluster(paths: readonly string[], flags: Flags, terminal: Ter
     if (flags.namespace !== undefined || namespaces.size === 0) namespaces.add(namespace);
     if (terminal.err.isTerminal) terminal.err.line(terminal.err.paint('dim', 'Reading the cluster…'));
     const contents = await Promise.all(Array.from(namespaces, (one) => readNamespace(kube, one)));
-    return planOfCluster(new Map(contents.flatMap(standingsIn)), sets, { prune: !!flags.prune, nowMs: Date.now() });
+    const claims = new Map(Array.from(namespaces, (one, index) => [one, claimsByName(contents[index]!)]));
+    const options = { prune: !!flags.prune, nowMs: Date.now(), claims };
+    return planOfCluster(new Map(contents.flatMap(standingsIn)), sets, options);
   });
 }

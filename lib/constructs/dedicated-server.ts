@@ -4,7 +4,7 @@ import type { ServicePort } from 'kubernetes-types/core/v1';
 import { Label } from '../api/keys';
 import { memberName } from '../api/names';
 import { GameServerSet, type GameServerSetProps } from './game-server-set';
-import type { Storage } from './parts/storage';
+import type { ExistingStorage, Storage } from './parts/storage';
 import { DeferredObject } from './workload/deferred-object';
 import { copyOfPlain } from './workload/merge';
 import { located, PropError, refuseUnknown, shown } from './workload/prop-error';
@@ -35,7 +35,7 @@ const OF_A_SET = [
 
 export interface DedicatedServerProps extends Omit<GameServerSetProps, (typeof OF_A_SET)[number]> {
   /** Where the world is kept. */
-  readonly storage: Storage | readonly Storage[];
+  readonly storage: Storage | ExistingStorage | readonly (Storage | ExistingStorage)[];
   /** Runs no pod, and keeps the volume and the Service's address for the next start. @default false */
   readonly stopped?: boolean;
   /** The Service, which has the server's name and all ports of its main container. @default - inside the cluster only */

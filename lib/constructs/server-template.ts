@@ -9,6 +9,7 @@ import { faultsOf } from '../api/validate';
 import { shown } from '../api/wording';
 import { DedicatedServer, type DedicatedServerProps } from './dedicated-server';
 import { objectsIn } from './platform/objects';
+import type { ExistingStorage } from './parts/storage';
 import { located, PropError } from './workload/prop-error';
 
 /** One thing that whoever creates a server may choose. It reaches the game as an environment variable, and in no other way. */
@@ -103,6 +104,8 @@ function refuseWhatCannotBeShared(props: Partial<DedicatedServerProps>): void {
   }
   if (props.service?.nodePorts)
     throw new PropError('service.nodePorts', 'would fit only one server; let the cluster pick');
+  if ([props.storage ?? []].flat().some((one) => (one as ExistingStorage | null)?.existingClaim !== undefined))
+    throw new PropError('storage.existingClaim', 'would fit only one server; give a size');
   const [perId] = Object.entries(props.files ?? {}).find(([, text]) => typeof text !== 'string') ?? [];
   if (perId) throw new PropError(`files[${JSON.stringify(perId)}]`, 'must be one text, which all servers share');
 }

@@ -3,6 +3,7 @@ import { backupSettings } from '../backup';
 import { AGE, type Custom, type Kind } from '../kind';
 import { MAX_SET_NAME_LENGTH } from '../names';
 import { protection, protectionStatus } from '../protection';
+import { ONE_SERVER_ONLY } from '../rules/existing-claims';
 import { gameServerSetChangeFaults, gameServerSetFaults, NETWORK_TYPE_IS_FIXED } from '../rules/game-server-set';
 import { autoscaling } from '../schema/autoscaling';
 import { budget, condition, count, idList, int64, optional, stringMap, text, UNOBSERVED_SET } from '../schema/fields';
@@ -71,6 +72,17 @@ const additions = z.strictObject({
       'Replace starts a fresh server with the same id and volumes, and leaves the spec alone.',
   ),
   heldIds: optional(idList, DOC.held),
+  existingClaims: optional(
+    z
+      .array(
+        z.strictObject({
+          volume: text.describe('The name by which containers mount it.'),
+          claimName: text.describe("A PersistentVolumeClaim in the set's namespace."),
+        }),
+      )
+      .min(1),
+    'Claims that hold a world already, for a set of one server. They are never created, resized or deleted.',
+  ),
   backup: optional(backupSettings, "Backs each server's volumes up with restic, and lets them be restored."),
 });
 
@@ -123,7 +135,16 @@ const spec = z
     serviceQualities: optional(z.array(serviceQuality), 'Probes whose verdicts change the server.'),
     shardkit: optional(additions, 'What shardkit adds to the OpenKruiseGame API.'),
   })
-  .describe('The servers wanted.');
+  .meta({
+    description: 'The servers wanted.',
+    // No webhook sees `kubectl scale`.
+    'x-kubernetes-validations': [
+      {
+        rule: '!has(self.shardkit) || !has(self.shardkit.existingClaims) || !has(self.replicas) || self.replicas <= 1',
+        message: `replicas ${ONE_SERVER_ONLY}`,
+      },
+    ],
+  });
 
 const status = z
   .strictObject({
@@ -140,7 +161,7 @@ const status = z
     labelSelector: optional(text, "Selects the set's pods."),
     conditions: optional(
       z.array(condition),
-      'Ready and RolledOut; NetworkReady in a set with a network; Probing in one with probes; BackedUp in one with backups; Reconciling, Stalled, HalfRestored, SettingsIgnored and BudgetConflict while true.',
+      'Ready and RolledOut; NetworkReady in a set with a network; Probing in one with probes; StorageSized in one with claim templates; BackedUp in one with backups; Reconciling, Stalled, HalfRestored, SettingsIgnored and BudgetConflict while true.',
     ),
     shardkit: optional(
       z.strictObject({ players: optional(playerTotals, 'Totals, in a set that counts players.'), ...protectionStatus }),

@@ -102,6 +102,10 @@ const spec = z
     shardkit: optional(
       z.strictObject({
         heldOrdinals: optional(idList, DOC.held),
+        existingClaims: optional(
+          z.array(text),
+          'Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.',
+        ),
         spareProtected: optional(
           z.boolean(),
           'Neither updates nor removes a pod while its label shardkit.dev/protected is "true".',
@@ -138,7 +142,7 @@ const status = z
     labelSelector: optional(text, 'The selector, as a string.'),
     conditions: optional(
       z.array(condition),
-      'Ready and RolledOut; Reconciling, Stalled, FailedCreatePod and FailedUpdatePod while true.',
+      'Ready and RolledOut; StorageSized under a GameServerSet with claim templates; Reconciling, Stalled, FailedCreatePod and FailedUpdatePod while true.',
     ),
     volumeClaims: optional(
       z.array(

@@ -5,13 +5,13 @@ import { sameJson } from '../equality';
 import { type Fault, faultIf, under } from '../fault';
 import type { GameServerSetSpec } from '../kinds/game-server-set';
 import { isDnsSubdomain } from '../names';
+import { persistentVolumesOf } from '../server-volumes';
 
 export function backupFaults(spec: GameServerSetSpec): Fault[] {
   const { shardkit, gameServerTemplate: template } = spec;
   if (!shardkit?.backup) return [];
   const { schedule, timeZone, retention, volumes, container, before, after, ...settings } = shardkit.backup;
-  const claims = (template?.volumeClaimTemplates ?? []).filter((claim) => claim?.spec?.volumeMode !== 'Block');
-  const known = claims.map((claim) => claim?.metadata?.name);
+  const known = persistentVolumesOf(spec);
   const containers = [template?.spec?.containers ?? []].flat().map((one) => one?.name);
   const nameFaults = (field: 'repositorySecret' | 'serviceAccountName'): Fault[] =>
     faultIf(
@@ -22,7 +22,7 @@ export function backupFaults(spec: GameServerSetSpec): Fault[] {
   return under(
     ['spec', 'shardkit', 'backup'],
     [
-      ...faultIf(claims.length === 0, [], 'has nothing to back up; give the servers a persistent volume with files'),
+      ...faultIf(known.length === 0, [], 'has nothing to back up; give the servers a persistent volume with files'),
       ...nameFaults('repositorySecret'),
       ...nameFaults('serviceAccountName'),
       ...under(['schedule'], schedule === undefined ? [] : cronFaults(schedule)),
@@ -35,7 +35,7 @@ export function backupFaults(spec: GameServerSetSpec): Fault[] {
       ),
       ...(volumes ?? []).flatMap((name, index) =>
         faultIf(
-          claims.length > 0 && !known.includes(name),
+          known.length > 0 && !known.includes(name),
           ['volumes', index],
           `must be one of ${known.join(', ')}, got ${JSON.stringify(name)}`,
         ),

@@ -1,8 +1,10 @@
 import { type Fault, faultIf, under } from '../fault';
 import type { GameServerSet } from '../kinds/game-server-set';
 import { isDnsLabel } from '../names';
+import { templateWithClaims } from '../server-volumes';
 import { autoscalingFaults } from './autoscaling';
 import { backupFaults } from './backup';
+import { existingClaimFaults } from './existing-claims';
 import { idListFaults, replicasFaults } from './ids';
 import { probingFaults } from './service-qualities';
 import { claimTemplateFaults, podTemplateFaults } from './template';
@@ -10,7 +12,8 @@ import { inPlaceOnlyFaults } from './template-change';
 
 export const NETWORK_TYPE_IS_FIXED = 'cannot be changed; remove the network block, apply, then add the new one';
 
-export function gameServerSetFaults({ spec }: GameServerSet): Fault[] {
+export function gameServerSetFaults(set: GameServerSet): Fault[] {
+  const { spec } = set;
   const { gameServerTemplate: template, serviceName } = spec;
   return [
     ...replicasFaults(spec.replicas),
@@ -22,6 +25,7 @@ export function gameServerSetFaults({ spec }: GameServerSet): Fault[] {
     ...under(['spec', 'reserveGameServerIds'], idListFaults(spec.reserveGameServerIds)),
     ...under(['spec', 'shardkit', 'autoscaling'], autoscalingFaults(spec.shardkit?.autoscaling)),
     ...under(['spec', 'shardkit', 'heldIds'], idListFaults(spec.shardkit?.heldIds)),
+    ...existingClaimFaults(set),
     ...probingFaults(spec),
     ...backupFaults(spec),
     ...faultIf(
@@ -41,7 +45,7 @@ export function gameServerSetChangeFaults({ spec }: GameServerSet, { spec: befor
     ),
     ...under(
       ['spec', 'gameServerTemplate'],
-      inPlaceOnlyFaults(spec.updateStrategy, spec.gameServerTemplate, before.gameServerTemplate),
+      inPlaceOnlyFaults(spec.updateStrategy, templateWithClaims(spec), templateWithClaims(before)),
     ),
   ];
 }

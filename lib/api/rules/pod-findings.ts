@@ -5,6 +5,7 @@ import type { GameServerSet } from '../kinds/game-server-set';
 import type { StatefulSet } from '../kinds/stateful-set';
 import { amountOf } from '../quantity';
 import type { KubeObject } from '../resource';
+import { existingClaimsOf } from '../server-volumes';
 import { schemaFaults } from '../validate';
 import { claimValues, podValues } from './pod-values';
 import { repeatFaults } from './repeats';
@@ -30,9 +31,11 @@ const HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc'] as const;
  */
 export function podFindingsOf(object: KubeObject, { typed = false } = {}): PodFindings {
   if (object.kind === 'GameServerSet') {
-    const { spec, volumeClaimTemplates } = (object as GameServerSet).spec.gameServerTemplate!;
+    const { spec: set } = object as GameServerSet;
+    const { spec, volumeClaimTemplates } = set.gameServerTemplate!;
+    const added = [SERVER_INFO.volume, ...existingClaimsOf(set).map(({ volume }) => volume)];
     const template = ['spec', 'gameServerTemplate'];
-    return withClaims([...template, 'spec'], spec!, template, volumeClaimTemplates, [SERVER_INFO.volume], typed);
+    return withClaims([...template, 'spec'], spec!, template, volumeClaimTemplates, added, typed);
   }
   if (object.kind !== 'StatefulSet') return { faults: [], warnings: [] };
   const { template, volumeClaimTemplates } = (object as StatefulSet).spec;

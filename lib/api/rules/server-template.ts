@@ -17,6 +17,11 @@ export function serverTemplateFaults({ spec: { set, service, settings = [] } }: 
   if (setFaults.length > 0) return setFaults;
   const container = set.spec.gameServerTemplate?.spec?.containers[0];
   return [
+    ...faultIf(
+      set.spec.shardkit?.existingClaims,
+      ['spec', 'set', 'spec', 'shardkit', 'existingClaims'],
+      'would fit only one server; use a claim template',
+    ),
     ...faultIf(!service.spec?.ports?.length, ['spec', 'service', 'spec', 'ports'], "is empty; list the game's port"),
     ...settings.flatMap((setting, index) =>
       under(['spec', 'settings', index], settingFaults(setting, settings.slice(0, index), container)),

@@ -1,7 +1,8 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { StorageClass } from 'kubernetes-types/storage/v1';
 import { BackupLabel } from '../../api/backup';
-import { Claims, Pods, Revisions } from '../../api/core';
+import { Claims, Pods, Revisions, StorageClasses } from '../../api/core';
 import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
@@ -28,11 +29,12 @@ export interface Contents {
   readonly pods: readonly Stored<Pod>[];
   readonly claims: readonly Claim[];
   readonly revisions: readonly Stored<ControllerRevision>[];
+  readonly storageClasses?: readonly StorageClass[] | undefined;
   /** The servers that a restore is at work on, or has left half-written. */
   readonly restoring: readonly string[];
 }
 
-/** Six lists, however many sets there are, and one more if any has backups. A cluster without our CRDs has no sets. */
+/** Six lists, however many sets there are, and one more each for backups and for claims. Without our CRDs there are no sets. */
 export async function readNamespace(kube: Kube, namespace: string): Promise<Contents> {
   const list = <T extends KubeObject>(resource: Resource<T>, labelSelector?: string): Promise<Stored<T>[]> =>
     listAny(kube, resource, { namespace, labelSelector });
@@ -41,7 +43,8 @@ export async function readNamespace(kube: Kube, namespace: string): Promise<Cont
     list(StatefulSets),
     list(GameServers),
     list(Pods, Label.workload),
-    list(Claims, Label.workload),
+    // Existing claims have no label of ours.
+    list(Claims),
     list(Revisions, Label.workload),
   ]);
   // One who may not see restores still gets a plan.
@@ -52,7 +55,8 @@ export async function readNamespace(kube: Kube, namespace: string): Promise<Cont
     ...restores.filter(holdsServer).map(({ spec }) => spec.server),
     ...claims.flatMap(({ metadata }) => metadata.labels?.[BackupLabel.halfRestored] ?? []),
   ];
-  return { sets, workloads, servers, pods, claims, revisions, restoring };
+  const storageClasses = claims.length > 0 ? await ifAllowed(kube.list(StorageClasses)) : undefined;
+  return { sets, workloads, servers, pods, claims, revisions, storageClasses, restoring };
 }
 
 /** Each set of a namespace with what runs under it, by `setKey`. */
@@ -62,6 +66,8 @@ export function standingsIn({ sets, workloads, ...members }: Contents): [string,
   const claims = grouped(members.claims, Label.workload);
   const revisions = grouped(members.revisions, Label.workload);
   const workloadsByName = new Map(workloads.map((one) => [one.metadata.name, one]));
+
+  const allClaims = claimsByName(members);
 
   const standingOf = (set: Subject): [string, Standing] => {
     const { name } = set.metadata;
@@ -75,6 +81,8 @@ export function standingsIn({ sets, workloads, ...members }: Contents): [string,
       pods: byId(name, pods.get(name)),
       servers: byId(name, servers.get(name)),
       restoring: IdSet.of(members.restoring.flatMap((server) => idOf(name, server) ?? [])),
+      allClaims,
+      storageClasses: members.storageClasses,
       claims: (template: string) => byId(`${template}-${name}`, claims.get(name)),
     };
     return [setKey(set), standing];
@@ -83,6 +91,10 @@ export function standingsIn({ sets, workloads, ...members }: Contents): [string,
   return [...sets, ...standalone]
     .filter((set) => !set.metadata.deletionTimestamp)
     .map((set) => standingOf(set as Subject));
+}
+
+export function claimsByName({ claims }: Pick<Contents, 'claims'>): Map<string, Claim> {
+  return new Map(claims.map((claim) => [claim.metadata.name, claim]));
 }
 
 function grouped<T extends KubeObject>(objects: readonly T[], label: string): Map<string, T[]> {

@@ -104,14 +104,14 @@ const VOLUMES: Record<Volumes['fate'], readonly [Mark, string, string]> = {
   deleted: ['-', 'delete', ''],
   abandoned: ['-', 'abandon', ': they stay, and no server uses them'],
   kept: [' ', 'keep', ''],
-  grown: ['~', 'grow', ''],
+  grown: ['~', 'grow', ': if their class and the quota allow it'],
 };
 
-function volumeLines({ fate, template, ids, causes }: Volumes, { name, idsKnown }: SetPlan): Line[] {
+function volumeLines({ fate, template, claimName, ids, causes }: Volumes, { name, idsKnown }: SetPlan): Line[] {
   const [mark, verb, remark] = VOLUMES[fate];
   const which = idsKnown ? `{${IdSet.of(ids).toString()}}` : '*';
   const claims = ids.length === 1 && idsKnown ? `${template}-${name}-${ids[0]}` : `${template}-${name}-${which}`;
-  return [{ mark, text: `${verb} volumes ${claims}${remark}` }, ...details(causes.map(causeText))];
+  return [{ mark, text: `${verb} volumes ${claimName ?? claims}${remark}` }, ...details(causes.map(causeText))];
 }
 
 function causeText({ field, from, to }: Cause): string {

@@ -58,6 +58,8 @@ export interface LiveOptions {
   /** Whether sets that the manifests leave out are deleted. */
   readonly prune: boolean;
   readonly nowMs: number;
+  /** By namespace, for the sets that do not exist yet. */
+  readonly claims?: ReadonlyMap<string, Standing['allClaims']>;
 }
 
 /** What applying manifests does to a cluster. `cluster` is by `setKey`. */
@@ -65,7 +67,8 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
   const addresses = new Addresses();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
     const namesake = cluster.get(setKey({ ...next.set, kind: 'StatefulSet' } as Subject));
-    const standing = cluster.get(key) ?? (namesake ? { ...namesake, set: undefined } : { ...NOTHING, live: true });
+    const empty = { ...NOTHING, live: true, allClaims: options.claims?.get(next.set.metadata.namespace) };
+    const standing = cluster.get(key) ?? (namesake ? { ...namesake, set: undefined } : empty);
     const live = standing.set;
     const valid = live && ownFaults(next.set).length === 0;
     // A default count is filled in only if nobody owns the field.

@@ -1,14 +1,15 @@
 import type { Size } from 'cdk8s';
-import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
+import type { PersistentVolumeClaim, PersistentVolumeClaimSpec } from 'kubernetes-types/core/v1';
 import { usedVolumesOf } from '../../api/pods';
+import { type Named, nameOf } from '../pod/container-options';
 import { compact, nonEmpty } from '../workload/merge';
-import type { Part } from '../workload/part';
-import { PropError, refuseUnknown } from '../workload/prop-error';
+import { NEEDS_SHARDKIT, type Part } from '../workload/part';
+import { PropError, refuseUnknown, shown } from '../workload/prop-error';
 import { quantityOf } from '../workload/units';
 
 /** A persistent volume for each id. It outlives the pod, and returns when the id does. */
 export interface Storage {
-  /** A `Size`, or a quantity such as `'10Gi'`. */
+  /** A `Size`, or a quantity such as `'10Gi'`. Raising it grows the claims of game servers, with no restart. */
   readonly size: Size | string;
   /** Where the main container sees it. @default - wherever `mounts` name it, as `{ volume: name }` */
   readonly path?: string;
@@ -18,11 +19,28 @@ export interface Storage {
   readonly storageClass?: string;
   /** @default ['ReadWriteOnce'] */
   readonly accessModes?: readonly ('ReadWriteOnce' | 'ReadWriteOncePod' | 'ReadWriteMany' | 'ReadOnlyMany')[];
+  /**
+   * What each new claim is a copy of: a `VolumeSnapshot`, a `PersistentVolumeClaim`, or a volume populator's kind with
+   * its `apiGroup`. The storage driver must support it. Claims that exist stay as they are.
+   *
+   * @default - new claims are empty
+   */
+  readonly dataSource?: { readonly kind: string; readonly name: string; readonly apiGroup?: string };
+}
+
+/** A volume on a claim that holds a world already, for one game server. It is never created, resized or deleted. */
+export interface ExistingStorage {
+  /** A PersistentVolumeClaim in the server's namespace. The server waits until no other pod can write to it. */
+  readonly existingClaim: Named;
+  /** Where the main container sees it. @default - wherever `mounts` name it, as `{ volume: name }` */
+  readonly path?: string;
+  /** The volume's name in the pod and in backups. @default 'data' */
+  readonly name?: string;
 }
 
 export interface StorageOptions {
   /** One or more persistent volumes for each id. @default - none */
-  readonly storage?: Storage | readonly Storage[];
+  readonly storage?: Storage | ExistingStorage | readonly (Storage | ExistingStorage)[];
   /** When the volumes' claims are deleted. @default - never */
   readonly storageRetention?: {
     /** When the workload is deleted. @default 'Retain' */
@@ -43,6 +61,10 @@ export function storage(parent?: string): Part<StorageOptions, object> {
       'storageRetention.whenDeleted': `${RETENTION}.whenDeleted`,
       'storageRetention.whenScaled': `${RETENTION}.whenScaled`,
     },
+    rename: (prop) =>
+      prop
+        .replace(/^spec\.shardkit\.existingClaims\[\d+\]\.claimName/, 'storage.existingClaim')
+        .replace(/^spec\.shardkit\.existingClaims\[\d+\]\.volume/, 'storage.name'),
     pod(props, { mainContainer }) {
       const volumeMounts = volumesOf(props).flatMap(({ name, path }) =>
         path === undefined ? [] : [{ name, mountPath: path }],
@@ -62,19 +84,42 @@ export function storage(parent?: string): Part<StorageOptions, object> {
       const idle = volumesOf(props).find(({ name }) => !used.includes(name));
       if (idle) throw new PropError('storage', `"${idle.name}" is mounted nowhere; give it a path`);
     },
-    spec(props, _context, pod) {
+    spec(props, { target, kind }, pod) {
       // The controller would put the claim in that volume's place without a word.
       const taken = volumesOf(props).find(({ name }) => pod.spec?.volumes?.some((volume) => volume.name === name));
       if (taken) throw new PropError('storage.name', `"${taken.name}" is also the name of a volume; rename one`);
-      const claims = compact({ volumeClaimTemplates: nonEmpty(volumesOf(props).map(claimOf)) });
-      return { ...(parent ? { [parent]: claims } : claims), [RETENTION]: props.storageRetention };
+      const volumes = volumesOf(props);
+      const made = volumes.flatMap((one) => (isExisting(one) ? [] : claimOf(one)));
+      const existingClaims = nonEmpty(
+        volumes.flatMap((one) => (isExisting(one) ? { volume: one.name, claimName: nameOf(one.existingClaim) } : [])),
+      );
+      if (existingClaims && kind !== 'GameServerSet')
+        throw new PropError('storage.existingClaim', 'is for game servers; use mounts with { claim }');
+      if (existingClaims && target !== 'shardkit') throw new PropError('storage.existingClaim', NEEDS_SHARDKIT);
+      const claims = compact({ volumeClaimTemplates: nonEmpty(made) });
+      return {
+        ...(parent ? { [parent]: claims } : claims),
+        [RETENTION]: props.storageRetention,
+        shardkit: compact({ existingClaims }),
+      };
     },
   };
 }
 
-function volumesOf({ storage = [] }: StorageOptions): (Storage & { name: string })[] {
+const OF_NEW_CLAIMS = ['size', 'storageClass', 'accessModes', 'dataSource'] as const;
+
+function isExisting(volume: Storage | ExistingStorage): volume is ExistingStorage {
+  return (volume as ExistingStorage).existingClaim !== undefined;
+}
+
+function volumesOf({ storage = [] }: StorageOptions): ((Storage | ExistingStorage) & { name: string })[] {
   return [storage].flat().map((volume) => {
-    refuseUnknown(volume, ['size', 'path', 'name', 'storageClass', 'accessModes'], 'storage');
+    refuseUnknown(volume, [...OF_NEW_CLAIMS, 'path', 'name', 'existingClaim'], 'storage');
+    if (isExisting(volume)) {
+      const stray = OF_NEW_CLAIMS.find((prop) => (volume as Partial<Storage>)[prop] !== undefined);
+      if (stray) throw new PropError(`storage.${stray}`, 'cannot go with existingClaim; set it on the claim itself');
+      return { ...volume, name: volume.name ?? 'data' };
+    }
     if (volume.size === undefined) throw new PropError('storage.size', 'is required, such as Size.gibibytes(10)');
     if (typeof volume.size === 'number')
       throw new PropError('storage.size', 'needs a unit, such as Size.gibibytes(10)');
@@ -82,13 +127,39 @@ function volumesOf({ storage = [] }: StorageOptions): (Storage & { name: string 
   });
 }
 
-function claimOf({ name, size, storageClass, accessModes = ['ReadWriteOnce'] }: Storage): PersistentVolumeClaim {
+function claimOf({
+  name,
+  size,
+  storageClass,
+  accessModes = ['ReadWriteOnce'],
+  dataSource,
+}: Storage): PersistentVolumeClaim {
   return {
     metadata: { name },
     spec: {
       accessModes: accessModes as string[],
       storageClassName: storageClass,
       resources: { requests: { storage: quantityOf(size)! } },
+      ...(dataSource !== undefined && sourceOf(dataSource)),
     },
   };
+}
+
+const SNAPSHOTS = 'snapshot.storage.k8s.io';
+
+/** In `dataSource` the API server drops all but claims and snapshots, without a word, and the world would be empty. */
+function sourceOf(source: NonNullable<Storage['dataSource']>): PersistentVolumeClaimSpec {
+  refuseUnknown(source, ['kind', 'name', 'apiGroup'], 'storage.dataSource');
+  for (const prop of ['kind', 'name'] as const) {
+    if (typeof source[prop] !== 'string' || source[prop] === '')
+      throw new PropError(`storage.dataSource.${prop}`, `must be a name, got ${shown(source[prop])}`);
+  }
+  const { kind, name, apiGroup = kind === 'VolumeSnapshot' ? SNAPSHOTS : undefined } = source;
+  if (!apiGroup && kind === 'PersistentVolumeClaim') return { dataSource: { kind, name } };
+  if (!apiGroup) {
+    const problem = `must be VolumeSnapshot or PersistentVolumeClaim unless apiGroup is set, got ${shown(kind)}`;
+    throw new PropError('storage.dataSource.kind', problem);
+  }
+  const isSnapshot = kind === 'VolumeSnapshot' && apiGroup === SNAPSHOTS;
+  return { [isSnapshot ? 'dataSource' : 'dataSourceRef']: { apiGroup, kind, name } };
 }

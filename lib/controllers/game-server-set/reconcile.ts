@@ -15,6 +15,7 @@ import { changesTo } from '../../policy/game/marks';
 import { retirement } from '../../policy/game/reclaim';
 import { isMereProgress, progressDelayMs, setStatusOf } from '../../policy/game/set-status';
 import { scaled, workloadSpecOf } from '../../policy/game/workload-spec';
+import { isResizeStuck, STORAGE_SIZED } from '../../policy/workload/claim-size';
 import type { Next } from '../../runtime/queue';
 import { syncBudget } from './budget';
 import { check } from './checks';
@@ -72,6 +73,9 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
     if (now?.status === (type === 'BackedUp' ? 'False' : 'True') && now.message !== before?.message)
       events.warning(GameServerSets, set, now.reason ?? type, now.message ?? '');
   }
+  const [sized, wasSized] = [status, set.status].map((status) => findCondition(status?.conditions, STORAGE_SIZED));
+  if (sized && isResizeStuck(sized.reason) && sized.reason !== wasSized?.reason)
+    events.warning(GameServerSets, set, sized.reason!, sized.message ?? '');
   if (isTrue(status.conditions, 'Ready') && !isTrue(set.status?.conditions, 'Ready')) {
     events.normal(GameServerSets, set, 'Ready', `${status.readyReplicas} of ${status.replicas} servers are ready`);
   }

@@ -12,6 +12,7 @@ import { hasCode } from '../../runtime/kube/error';
 import { growClaims, tidyClaims } from './claims';
 import type { Context } from './context';
 import { createPod } from './create-pod';
+import { mountObstacle } from './existing-claims';
 import { failed } from './failure';
 import type { Ledger } from './ledger';
 import { drivePod, writeOnce } from './write-pod';
@@ -49,6 +50,7 @@ export async function act(plan: Plan, roster: Roster, ledger: Ledger, context: C
       inTurn(() => perform(chore, roster, ledger, context)),
     ),
   ]);
+  if (!superseded()) await ledger.resizer.grow(roster, pass, context);
 }
 
 function choresOf(plan: Plan, { untidy, settings }: Roster, nowMs: number): Chore[] {
@@ -83,6 +85,11 @@ async function perform(
     if (grow) {
       await growClaims(slot, settings, context);
       tally.note('SuccessfulResize', ordinal);
+    }
+    // A game is not stopped for a new pod that could not start.
+    if (move?.[1].to === 'delete' && move[1].why === 'Outdated') {
+      const obstacle = await mountObstacle(ordinal, 'replace', settings, context);
+      if (obstacle) return obstacle;
     }
   } catch (error) {
     if (hasCode(error, 404, 409)) return undefined;

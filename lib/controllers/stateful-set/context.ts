@@ -26,6 +26,8 @@ export interface Context {
   readonly steps: readonly ShapingStep[];
   readonly objects: Objection;
   readonly unlabelled: Unlabelled;
+  /** Pods that are about to be created, and so are in no list yet. */
+  readonly creating: Set<Pod>;
   readonly sets: Cache<LiveSet>;
   readonly pods: Cache<LivePod>;
   readonly claims: Cache<Claim>;

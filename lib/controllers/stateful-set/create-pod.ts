@@ -12,6 +12,7 @@ import type { Roster } from '../../policy/workload/roster';
 import { adopt, belongsTo } from './adoption';
 import { ensureClaim, tidyClaims } from './claims';
 import type { Context, LivePod, LiveSet } from './context';
+import { mountObstacle } from './existing-claims';
 import { failed } from './failure';
 import type { Tally } from './tally';
 import { drivePod } from './write-pod';
@@ -41,7 +42,15 @@ export async function createPod(
       }
     }
 
-    pod = await shapeAndCreate(newPod(creation, settings, history, context.clock.now()), context);
+    const plain = newPod(creation, settings, history, context.clock.now());
+    try {
+      context.creating.add(plain);
+      const obstacle = await mountObstacle(ordinal, 'create', settings, context);
+      if (obstacle) return obstacle;
+      pod = await shapeAndCreate(plain, context);
+    } finally {
+      context.creating.delete(plain);
+    }
     if (!pod) {
       const found = await context.kube.get(Pods, ref);
       if (found && !belongsTo(set, found)) return nameTaken(set, found, context);

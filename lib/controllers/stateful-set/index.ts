@@ -41,6 +41,7 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
     steps,
     objects,
     unlabelled,
+    creating: new Set(),
     sets,
     pods,
     claims,

@@ -6,6 +6,7 @@ import { matchesSelector } from '../../api/selector';
 import { claimName } from '../../policy/workload/claims';
 import type { Roster } from '../../policy/workload/roster';
 import { type Context, type LivePod, splitName } from './context';
+import { Resizer } from './resizer';
 import { Setbacks } from './setbacks';
 import { Tally } from './tally';
 
@@ -24,6 +25,7 @@ export class Ledger {
   readonly disputed = new Map<number, LivePod>();
   readonly creations = new Setbacks();
   readonly updates = new Setbacks();
+  readonly resizer = new Resizer();
   readonly tally: Tally;
   statusWrittenAtMs = 0;
   /** When to ask again about a pod whose disturbance was objected to. */

@@ -17,6 +17,7 @@ import type { Next } from '../../runtime/queue';
 import { act, PODS_PER_PASS } from './act';
 import { adopt, release, search } from './adoption';
 import type { Context, LiveSet } from './context';
+import { keepClaims } from './existing-claims';
 import { failed } from './failure';
 import { pruneHistory, recordHistory } from './history';
 import { Ledger } from './ledger';
@@ -79,6 +80,7 @@ async function currentRoster(set: LiveSet, ledger: Ledger, context: Context): Pr
       throw error;
     });
   }
+  if (!ledger.roster) await keepClaims(set, context);
   const advanced = set.status?.currentRevision !== ledger.roster?.history.current;
   if (!ledger.roster || ledger.revisionsChanged || advanced) {
     const { history, collisionCount } = await recordHistory(set, context);
@@ -115,8 +117,14 @@ async function report(roster: Roster, ledger: Ledger, startedMs: number, context
   const overdueMs = nextDeadlineMs(roster, startedMs);
   ledger.refresh(roster, context, nowMs);
   const plan = decide(roster, nowMs, 0);
-  const { collisionCount, creations, updates } = ledger;
-  const findings = { nowMs, collisionCount, failedCreate: creations.cause, failedUpdate: updates.cause };
+  const { collisionCount, creations, updates, resizer } = ledger;
+  const findings = {
+    nowMs,
+    collisionCount,
+    failedCreate: creations.cause,
+    failedUpdate: updates.cause,
+    missized: resizer.mismatchesOf(roster),
+  };
   const status = statusOf(set.status, roster, plan, findings);
 
   const deadlines = [
@@ -124,6 +132,7 @@ async function report(roster: Roster, ledger: Ledger, startedMs: number, context
     nextDeadlineMs(roster, nowMs),
     creations.nextTryMs,
     updates.nextTryMs,
+    resizer.nextTryMs,
     ledger.askAgainAtMs,
   ];
   if (!sameJson(status, set.status)) {

@@ -6,11 +6,12 @@ import type { Stored } from '../../api/resource';
 import { counted } from '../../api/wording';
 import { SLOW_NETWORK } from '../game/server-status';
 import { stateOf } from '../game/state';
+import { isResizeStuck, STORAGE_SIZED } from '../workload/claim-size';
 import { absenceReason } from './absence';
 import { type Facts, intended, type Reason, stuck, waiting } from './facts';
 import { isDown } from './platform';
 import { readinessOf, UNOBSERVED } from './readiness';
-import { standingOf } from './standing';
+import { type Standing, standingOf } from './standing';
 import { startReasons } from './start';
 import { turnReasons } from './turn';
 
@@ -45,7 +46,9 @@ export function explain(facts: Facts): Explanation {
       : [];
   const shared = [...platformReasons(facts), ...setReasons(facts)];
   const unborn = !pod && own.length + shared.length === 0 ? [waiting('Starting', 'its set is being set up')] : [];
-  const reasons = [...shared, ...own, ...unborn].sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+  const reasons = [...shared, ...own, ...unborn, ...sizeReasons(facts, standing)].sort(
+    (a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level),
+  );
   return { name, namespace, state: pod ? stateOf(pod) : 'NoPod', verdict: reasons[0]?.level ?? 'fine', reasons };
 }
 
@@ -89,6 +92,19 @@ function setReasons({ set, workload, server }: Facts): Reason[] {
     reason === 'InvalidSpec' ? undefined : findCondition(workload?.status?.conditions, 'Stalled'),
   ].some((other) => other && sameJson([other.reason, other.message], [reason, message]));
   return repeats && workload?.status?.updateRevision ? [] : [stuck(reason, `its set cannot be acted on: ${message}`)];
+}
+
+function sizeReasons({ workload, claims, namespace }: Facts, standing: Standing | undefined): Reason[] {
+  const { reason = '', message = '' } = findCondition(workload?.status?.conditions, STORAGE_SIZED) ?? {};
+  // Only the workload manager knows what was refused.
+  const refusal = isResizeStuck(reason) ? [stuck(reason, `in its set, ${message}`)] : [];
+  if (!claims) return refusal;
+  return (standing?.roster.missized.get(standing.id) ?? []).flatMap((own) => {
+    if (own.reason === 'TooSmall' && refusal.length > 0) return refusal;
+    if (own.reason === 'NeverShrinks') return intended(own.reason, `its ${own.message}`);
+    const remedy = `kubectl -n ${namespace} describe pvc ${own.claim.metadata.name}`;
+    return (isResizeStuck(own.reason) ? stuck : waiting)(own.reason, `its ${own.message}`, remedy);
+  });
 }
 
 function terminationReasons({ metadata }: Stored<Pod>, { nowMs }: Facts): Reason[] {

@@ -17,6 +17,7 @@ import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerTotals } from '../../api/schema/players';
 import { counted } from '../../api/wording';
 import { probingCondition } from '../qualities/probing-condition';
+import { isResizeStuck, STORAGE_SIZED } from '../workload/claim-size';
 import { startedIdsOf } from './scaling';
 
 const LEAST_PROGRESS_DELAY_MS = 1000;
@@ -73,6 +74,7 @@ export function setStatusOf(observed: SetObservation): GameServerSetStatus {
     rolledOut(observed),
     ...networkReady(observed),
     ...probingCondition(set, observed.marker),
+    ...storageSized(observed),
     ...ignored(observed),
     ...(observed.backupConditions ?? []),
     ...(observed.budgetProblem ? [{ type: 'BudgetConflict', status: 'True', ...observed.budgetProblem }] : []),
@@ -181,7 +183,10 @@ function progressOf(observed: SetObservation): Progress {
   const { reason, message } = causeOf(ready);
   const waiting =
     census.waitedFor.length > 0 ? `; waiting for ${counted(census.waitedFor.length, 'server')} to empty` : '';
-  return { state: 'ready', reason, message: message + waiting };
+  // Lists of sets show only this message.
+  const sized = findCondition(conditions, STORAGE_SIZED);
+  const storage = isResizeStuck(sized?.reason) ? `; ${sized?.message}` : '';
+  return { state: 'ready', reason, message: message + waiting + storage };
 }
 
 function rolledOut(observed: SetObservation): Condition {
@@ -201,6 +206,13 @@ function networkReady({ set, workload, census }: SetObservation): Condition[] {
     return [{ type, status: 'True', reason: 'Connected', message: 'the network of every server is as desired' }];
   }
   return [{ type, status: 'False', reason: 'Connecting', message: 'some servers have no address yet' }];
+}
+
+function storageSized(observed: SetObservation): Condition[] {
+  if (!observed.set.spec.gameServerTemplate?.volumeClaimTemplates?.length) return [];
+  const condition = observed.obstacle ? undefined : findCondition(currentConditions(observed), STORAGE_SIZED);
+  const cause = causeOf(condition ?? observed.obstacle ?? UNOBSERVED);
+  return [{ type: STORAGE_SIZED, status: condition?.status ?? 'Unknown', ...cause }];
 }
 
 function ignored({ warnings }: SetObservation): Condition[] {

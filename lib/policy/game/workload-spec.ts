@@ -3,6 +3,7 @@ import { Annotation, Gate, Label } from '../../api/keys';
 import { withDefaults } from '../../api/kind';
 import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
 import { type StatefulSetSpec, StatefulSets } from '../../api/kinds/stateful-set';
+import { templateWithClaims } from '../../api/server-volumes';
 import type { Scaling } from './scaling';
 
 export interface Circumstances {
@@ -30,6 +31,7 @@ export function workloadSpecOf(
     scaleStrategy: maxUnavailable === undefined ? undefined : { maxUnavailable },
     updateStrategy: updateStrategyOf(spec),
     lifecycle: networkHoldsUpdates ? withBlocker(spec) : spec.lifecycle,
+    shardkit: { existingClaims: spec.shardkit?.existingClaims?.map(({ claimName }) => claimName) },
   };
   return withDefaults(StatefulSets, scaled(wanted, spec, scaling));
 }
@@ -54,11 +56,9 @@ function listOf(ids: IdSet): (number | string)[] | undefined {
   return ids.size > 0 ? ids.toList() : undefined;
 }
 
-function podTemplateOf(
-  name: string,
-  { gameServerTemplate = {}, network }: GameServerSetSpec,
-): StatefulSetSpec['template'] {
-  const { metadata, spec } = gameServerTemplate;
+function podTemplateOf(name: string, set: GameServerSetSpec): StatefulSetSpec['template'] {
+  const { network } = set;
+  const { metadata, spec } = templateWithClaims(set) ?? {};
   const conf = network?.networkConf?.map(({ name, value }) => ({ name, value }));
   const annotations = network
     ? {

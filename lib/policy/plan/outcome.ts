@@ -46,6 +46,8 @@ export interface Step extends Effect {
 export interface Volumes {
   readonly fate: 'deleted' | 'abandoned' | 'kept' | 'grown';
   readonly template: string;
+  /** Set for an existing claim, whose volume's name is then in `template`. */
+  readonly claimName?: string;
   readonly ids: readonly number[];
   readonly causes: readonly Cause[];
 }

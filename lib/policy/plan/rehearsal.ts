@@ -6,6 +6,7 @@ import { drainNoticeOn, type Protection, WANTED_FOR_ANNOTATION } from '../../api
 import type { Stored } from '../../api/resource';
 import { marked } from '../game/marks';
 import { protectionMarks } from '../game/protection';
+import { type SizeMismatch, sizeMismatchesOf } from '../workload/claim-size';
 import { decide } from '../workload/decide';
 import type { Intent } from '../workload/lifecycle';
 import type { Member } from '../workload/member';
@@ -35,6 +36,8 @@ export interface Rehearsal {
   /** Of each pod that is touched or is left on an old template, lowest id first. */
   readonly fates: readonly Fate[];
   readonly grow: readonly number[];
+  /** The claims that the workload manager would find at another size than their template's. */
+  readonly missized: readonly SizeMismatch[];
   /** Unready pods that the change does not touch. They count against `maxUnavailable` for as long as they last. */
   readonly down: readonly number[];
 }
@@ -80,10 +83,19 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
     create: plan.create,
     fates: all.filter(({ member, move }) => member.outdated || !isIdle(move)),
     grow: plan.grow.map(({ ordinal }) => ordinal).sort((a, b) => a - b),
+    missized: missizedOf(settings, standing),
     down: all
       .filter(({ member, move }) => member.wanted && isIdle(move) && !member.updating && !member.ready)
       .map(({ member }) => member.ordinal),
   };
+}
+
+function missizedOf(settings: Settings, standing: Standing): SizeMismatch[] {
+  const claims = settings.claimTemplates.map((one) => standing.claims(one.metadata!.name!));
+  const ordinals = IdSet.of(claims.flatMap((byId) => [...byId.keys()]));
+  return [...ordinals].flatMap((ordinal) =>
+    sizeMismatchesOf({ ordinal, claims: claims.map((byId) => byId.get(ordinal)) }, settings),
+  );
 }
 
 export function isIdle(move: Move): boolean {

@@ -1,4 +1,5 @@
 import type { Pod, PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { StorageClass } from 'kubernetes-types/storage/v1';
 import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
 import type { GameServer } from '../../api/kinds/game-server';
@@ -27,6 +28,10 @@ export interface Standing {
   readonly servers: ReadonlyMap<number, Stored<GameServer>>;
   /** Ids that a restore keeps stopped, whatever the manifest says. */
   readonly restoring?: IdSet;
+  /** Every claim of the namespace, by name. */
+  readonly allClaims?: ReadonlyMap<string, Claim> | undefined;
+  /** Undefined if they are not known. */
+  readonly storageClasses?: readonly StorageClass[] | undefined;
   /** The claims that were made from one template, by id. */
   claims(template: string): ReadonlyMap<number, Claim>;
 }

@@ -13,7 +13,7 @@ import { policyCause, releasesOf, restraintOf, scalingCauses, templateCause } fr
 import type { Action, AddressFate, Cause, Effect, LiveServer, Step } from './outcome';
 import type { Fate, Rehearsal } from './rehearsal';
 import type { Standing } from './standing';
-import { reservedBy, type Subject } from './subject';
+import { broughtBy, EXISTING_CLAIMS, reservedBy, type Subject } from './subject';
 
 /** What becomes of a server's address. `before` is its pod, and `after` the template of the pod that it is to have. */
 export type AddressRule = (action: Action, before: Pod, after: PodTemplateSpec | undefined) => AddressFate | undefined;
@@ -43,8 +43,13 @@ export function stepsOf(scene: Scene, { settings, history, create, fates }: Rehe
   const releases = released ? releasesOf(old, settings.set.spec) : [];
   const before = create.length > 0 && standing.workload ? settingsOf(standing.workload) : undefined;
 
+  const switched = !sameJson(broughtBy(set), broughtBy(standing.set));
   const causesOf = ({ revision }: Member, differences: readonly Difference[]): Cause[] => [
-    ...differences.map((difference) => templateCause(set, difference, history.template(revision))),
+    ...differences.map((difference) =>
+      switched && difference.path[1] === 'volumes'
+        ? { field: EXISTING_CLAIMS }
+        : templateCause(set, difference, history.template(revision)),
+    ),
     ...releases,
   ];
   const hookOf = (hook: NonNullable<Effect['hook']>, pod: Pod): Effect['hook'] =>

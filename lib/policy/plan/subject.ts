@@ -3,6 +3,7 @@ import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import type { Kind } from '../../api/kind';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
+import { type ExistingClaim, existingClaimsOf } from '../../api/server-volumes';
 
 type Named = { readonly metadata: ObjectMeta & { readonly name: string; readonly namespace: string } };
 
@@ -49,6 +50,12 @@ export function templateOf(set: Subject): PodTemplateSpec | undefined {
 
 export function claimTemplatesOf(set: Subject): PersistentVolumeClaim[] {
   return (set.kind === 'GameServerSet' ? set.spec.gameServerTemplate : set.spec)?.volumeClaimTemplates ?? [];
+}
+
+export const EXISTING_CLAIMS = 'spec.shardkit.existingClaims';
+
+export function broughtBy(set: Subject | undefined): readonly ExistingClaim[] {
+  return set?.kind === 'GameServerSet' ? existingClaimsOf(set.spec) : [];
 }
 
 export function withReplicas(set: Subject, replicas: number | undefined): Subject {

@@ -3,13 +3,16 @@ import { IdSet } from '../../api/id-set';
 import { DEFAULT_MAX_WAIT_SECONDS } from '../../api/protection';
 import { namesake } from '../../api/rules/template-change';
 import { isTooSmall, mismatchOf } from '../../api/template/claims';
+import { storageSized } from '../workload/claim-size';
+import { claimObstacle } from '../workload/existing-claims';
 import { otherWriterOf } from './applied';
 import { releasesOf } from './causes';
 import { disturbs, type Step, type Warning } from './outcome';
 import type { Rehearsal } from './rehearsal';
 import type { Standing } from './standing';
-import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+import { broughtBy, fieldsOf, heldBy, reservedBy, type Subject } from './subject';
 import { deletesWhenScaled, mayStop } from './unknown-count';
+import { outlookOf } from './volumes';
 
 export interface Findings {
   readonly set: Subject;
@@ -21,7 +24,7 @@ export interface Findings {
 /** What a reviewer should know that the steps do not say. */
 export function warningsOf(findings: Findings): Warning[] {
   const rules = findings.standing.live ? [overwritten, stalled] : [released, protectedUnseen];
-  return [...rules, claimEdits, autoscaled].flatMap((rule) => rule(findings));
+  return [...rules, claimEdits, claimSizes, missingClaims, autoscaled].flatMap((rule) => rule(findings));
 }
 
 /** Kill, ReserveIds, `kubectl scale` and autoscalers write the spec, and a manifest that declares the field wins. */
@@ -55,13 +58,35 @@ function stalled({ rehearsal: { down, settings }, steps }: Findings): Warning[] 
 function claimEdits({ set, standing, rehearsal: { settings, grow } }: Findings): Warning[] {
   return settings.claimTemplates.flatMap((template, index): Warning[] => {
     const old = namesake(standing.workload?.spec.volumeClaimTemplates ?? [], template);
-    const differs = old && (mismatchOf(old, template) || isTooSmall(old, template) || isTooSmall(template, old));
-    if (!differs || grow.length > 0) return [];
+    if (!old || grow.length > 0) return [];
+    const resized = !settings.resizesClaims && (isTooSmall(old, template) || isTooSmall(template, old));
+    const [from, to] = [old, template].map(({ spec }) => [spec?.dataSource, spec?.dataSourceRef]);
+    if (!resized && !mismatchOf(old, template) && sameJson(from, to)) return [];
+    const what = settings.resizesClaims ? ', apart from its size,' : '';
     const reach = settings.growsClaims
       ? 'a claim only when its pod is next updated'
       : 'only claims that are made later';
-    return [{ reason: 'ClaimsUnchanged', message: `the edit of ${fieldsOf(set).claims}[${index}] reaches ${reach}` }];
+    return [
+      { reason: 'ClaimsUnchanged', message: `the edit of ${fieldsOf(set).claims}[${index}]${what} reaches ${reach}` },
+    ];
   });
+}
+
+/** One for each reason why claims will not have the size that the manifest gives. */
+function claimSizes({ standing, rehearsal }: Findings): Warning[] {
+  const all = outlookOf(rehearsal, standing).filter(({ reason }) => reason !== 'TooSmall' && reason !== 'Resizing');
+  return [...new Set(all.map(({ reason }) => reason))].map((reason) => ({
+    reason,
+    message: storageSized(all.filter((one) => one.reason === reason)).message!,
+  }));
+}
+
+function missingClaims({ set, standing: { allClaims } }: Findings): Warning[] {
+  if (!allClaims) return [];
+  return broughtBy(set)
+    .flatMap(({ claimName }) => claimObstacle(claimName, allClaims.get(claimName), undefined) ?? [])
+    .filter(({ reason }) => reason === 'ClaimMissing')
+    .map(({ reason, message }) => ({ reason, message: `no new pod is made while ${message}` }));
 }
 
 /** Promoting a canary edits no template, and yet restarts most of a set. */

@@ -22,6 +22,11 @@ export function claimOwnerOf(ordinal: number, { set, running, held }: Settings):
   return whenDeleted === 'Delete' ? 'set' : undefined;
 }
 
+/** Whether a set has listed the claim as an existing one. */
+export function isBrought(claim: Claim | undefined): boolean {
+  return claim?.metadata.annotations?.[Annotation.broughtBy] !== undefined;
+}
+
 export function newClaim(template: PersistentVolumeClaim, ordinal: number, settings: Settings): PersistentVolumeClaim {
   const { name, namespace } = settings.set.metadata;
   return {
@@ -46,7 +51,7 @@ export function correctedOwners(
   settings: Settings,
 ): OwnerReference[] | undefined {
   const { name, uid } = settings.set.metadata;
-  const owner = claimOwnerOf(ordinal, settings);
+  const owner = isBrought(claim) ? undefined : claimOwnerOf(ordinal, settings);
   // Without a pod there was no scale-down to witness: the claim may be from before the policy, or made ahead of need.
   if (claim.metadata.deletionTimestamp || (owner === 'pod' && !pod)) return undefined;
   if (!pod && isCondemned(claim, ordinal, settings)) return undefined;

@@ -1,5 +1,6 @@
 import { WANTED_FOR_ANNOTATION } from '../../api/protection';
 import { isTooSmall, mismatchOf } from '../../api/template/claims';
+import { type SizeMismatch, sizeMismatchesOf } from './claim-size';
 import { correctedOwners, hasCapacity } from './claims';
 import { KEEP, nextWrite } from './lifecycle';
 import { byRank, isUnavailable, type Member, memberOf, type Slot } from './member';
@@ -25,6 +26,8 @@ export class Roster {
   readonly summoned = new Map<number, Member>();
   /** Slots with a claim whose owners are wrong, or that a pending pod lacks. */
   readonly untidy = new Map<number, Slot>();
+  /** Claims that do not have their template's size, by ordinal. */
+  readonly missized = new Map<number, SizeMismatch[]>();
   /** Pods by revision. */
   readonly pods = new Map<string, number>();
   /** Per claim template, as the status shows them. */
@@ -66,6 +69,9 @@ export class Roster {
     }
     const misowned = claims.some((claim) => claim && correctedOwners(claim, slot, settings));
     if (misowned || lackedClaims(slot, settings).length > 0) this.untidy.set(ordinal, slot);
+    const mismatches = sizeMismatchesOf(slot, settings);
+    if (mismatches.length > 0) this.missized.set(ordinal, mismatches);
+    else this.missized.delete(ordinal);
   }
 
   /** Settles the members that needed only time. */

@@ -1,5 +1,6 @@
 import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
 import { IdSet } from '../../api/id-set';
+import { Label } from '../../api/keys';
 import type { StatefulSet, StatefulSetSpec } from '../../api/kinds/stateful-set';
 import { isProtected } from '../../api/protection';
 import type { Stored } from '../../api/resource';
@@ -29,7 +30,10 @@ export interface Settings {
   readonly graceSeconds: number;
   readonly hooks: NonNullable<StatefulSetSpec['lifecycle']>;
   readonly claimTemplates: readonly PersistentVolumeClaim[];
+  /** A claim grows when its pod is updated. */
   readonly growsClaims: boolean;
+  /** Claims grow at once, whatever the pods do. This is so in the workload of a GameServerSet. */
+  readonly resizesClaims: boolean;
   /** Whether updates and scale-downs pass over this pod for now. It then holds up neither other pods nor `Ready`. */
   readonly spares: (pod: Pod) => boolean;
 }
@@ -42,6 +46,7 @@ export function settingsOf(set: Stored<StatefulSet>): Settings {
   const lowest = (count: number): IdSet => IdSet.of(spec.reserveOrdinals).lowestFree(count, spec.ordinals?.start);
   const held = IdSet.of(spec.shardkit?.heldOrdinals);
   const oneByOne = spec.podManagementPolicy !== 'Parallel';
+  const growsClaims = spec.volumeClaimUpdateStrategy?.type === 'OnPodRollingUpdate';
   return {
     set,
     running: lowest(replicas).minus(held),
@@ -59,7 +64,8 @@ export function settingsOf(set: Stored<StatefulSet>): Settings {
     graceSeconds: update.inPlaceUpdateStrategy?.gracePeriodSeconds ?? 0,
     hooks: spec.lifecycle ?? {},
     claimTemplates: spec.volumeClaimTemplates ?? [],
-    growsClaims: spec.volumeClaimUpdateStrategy?.type === 'OnPodRollingUpdate',
+    growsClaims,
+    resizesClaims: !growsClaims && spec.selector.matchLabels?.[Label.ownerSet] !== undefined,
     spares: spec.shardkit?.spareProtected ? isProtected : () => false,
   };
 }

@@ -1,6 +1,7 @@
 import { type Cause, type Condition, type Progress, progressConditions, stamped } from '../../api/conditions';
 import type { StatefulSet, StatefulSetStatus } from '../../api/kinds/stateful-set';
 import { formatSelector } from '../../api/selector';
+import { type SizeMismatch, storageSized } from './claim-size';
 import type { Plan } from './decide';
 import { about, progressOf } from './progress';
 import type { Roster } from './roster';
@@ -12,13 +13,14 @@ export interface Findings {
   /** Why a pod could not be made, or could not be changed or deleted. */
   readonly failedCreate?: Progress | undefined;
   readonly failedUpdate?: Progress | undefined;
+  readonly missized?: readonly SizeMismatch[];
 }
 
 export function statusOf(
   earlier: StatefulSetStatus | undefined,
   roster: Roster,
   plan: Plan,
-  { nowMs, collisionCount, failedCreate, failedUpdate }: Findings,
+  { nowMs, collisionCount, failedCreate, failedUpdate, missized = [] }: Findings,
 ): StatefulSetStatus {
   const { settings, history, missing } = roster;
   const { metadata, spec } = settings.set;
@@ -35,6 +37,7 @@ export function statusOf(
   const conditions = [
     ...progressConditions(failure ?? progressOf(roster, plan, nowMs)),
     rolledOut(roster, history.current === history.update ? behind : behind + missing.size),
+    ...(settings.resizesClaims && settings.claimTemplates.length > 0 ? [storageSized(missized)] : []),
     ...failed('FailedCreatePod', failedCreate),
     ...failed('FailedUpdatePod', failedUpdate ?? (blocked && about(...blocked))),
   ];

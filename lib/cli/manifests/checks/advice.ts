@@ -4,6 +4,7 @@ import type { GameServerSet } from '../../../api/kinds/game-server-set';
 import type { StatefulSet } from '../../../api/kinds/stateful-set';
 import { usedVolumesOf } from '../../../api/pods';
 import type { KubeObject } from '../../../api/resource';
+import { existingClaimsOf } from '../../../api/server-volumes';
 
 /** What the constructs refuse in their props, and a cluster takes. */
 export function adviceOn(object: KubeObject): Fault[] {
@@ -12,9 +13,13 @@ export function adviceOn(object: KubeObject): Fault[] {
     return claimAdvice(['spec'], template.spec!, volumeClaimTemplates);
   }
   if (object.kind !== 'GameServerSet') return [];
-  const { gameServerTemplate, updateStrategy, replicas, shardkit = {} } = (object as GameServerSet).spec;
+  const { spec } = object as GameServerSet;
+  const { gameServerTemplate, updateStrategy, replicas, shardkit = {} } = spec;
   return [
     ...claimAdvice(['spec', 'gameServerTemplate'], gameServerTemplate!.spec!, gameServerTemplate!.volumeClaimTemplates),
+    ...existingClaimsOf(spec).flatMap(({ volume }, index) =>
+      under(['spec', 'shardkit', 'existingClaims', index, 'volume'], mountAdvice(volume, gameServerTemplate!.spec!)),
+    ),
     ...faultIf(
       updateStrategy?.type === 'OnDelete' && updateStrategy.rollingUpdate,
       ['spec', 'updateStrategy', 'rollingUpdate'],
@@ -28,18 +33,18 @@ export function adviceOn(object: KubeObject): Fault[] {
   ];
 }
 
+function mountAdvice(name: string | undefined, pod: PodSpec): Fault[] {
+  const message = `"${name}" is mounted nowhere, so nothing is saved in it; add a volumeMount`;
+  return faultIf(name && !usedVolumesOf(pod).includes(name), [], message);
+}
+
 function claimAdvice(parent: Path, pod: PodSpec, claims: readonly PersistentVolumeClaim[] = []): Fault[] {
-  const used = usedVolumesOf(pod);
   return claims.flatMap(({ metadata: { name } = {} }, index) => {
     const shadowed = pod.volumes?.some((volume) => volume.name === name);
     return under(
       [...parent, 'volumeClaimTemplates', index, 'metadata', 'name'],
       [
-        ...faultIf(
-          name && !used.includes(name),
-          [],
-          `"${name}" is mounted nowhere, so nothing is saved in it; add a volumeMount`,
-        ),
+        ...mountAdvice(name, pod),
         ...faultIf(name && shadowed, [], `"${name}" is also a volume, which the claim replaces; rename one`),
       ],
     );

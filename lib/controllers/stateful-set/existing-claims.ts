@@ -1,0 +1,87 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import type { Progress } from '../../api/conditions';
+import { Claims, Pods } from '../../api/core';
+import { Annotation } from '../../api/keys';
+import { idOf, memberName } from '../../api/names';
+import { keyOf } from '../../api/resource';
+import { claimName, isBrought } from '../../policy/workload/claims';
+import {
+  claimObstacle,
+  existingClaimNamesOf,
+  foreignOwnersOf,
+  writerObstacle,
+} from '../../policy/workload/existing-claims';
+import type { Settings } from '../../policy/workload/settings';
+import type { Context, LiveSet } from './context';
+
+/** Keeps both worlds of a switch from any retention policy: the existing claims, and those that they replace. */
+export async function keepClaims(set: LiveSet, context: Context): Promise<void> {
+  const { name, uid } = set.metadata;
+  const names = existingClaimNamesOf(set);
+  if (names.length === 0) return;
+  for (const one of names) await reserve(set, one, context);
+  const stems = (set.spec.volumeClaimTemplates ?? []).map(({ metadata }) => `${metadata?.name}-${name}`);
+  for (const claim of context.bySet.claims.get(keyOf(set.metadata))) {
+    const { ownerReferences: owners = [] } = claim.metadata;
+    const ownerReferences = owners.filter((owner) => owner.uid !== uid);
+    const isReplaced = stems.every((stem) => idOf(stem, claim.metadata.name) === undefined);
+    if (isReplaced && ownerReferences.length < owners.length) {
+      await context.kube.patchIfUnchanged(Claims, claim, { metadata: { ownerReferences } });
+    }
+  }
+}
+
+/** Why an ordinal may not get a new pod: it needs a claim that some set has brought, and cannot have that to itself. */
+export async function mountObstacle(
+  ordinal: number,
+  action: 'create' | 'replace',
+  { set, claimTemplates }: Settings,
+  context: Context,
+): Promise<Progress | undefined> {
+  const { name, namespace } = set.metadata;
+  const made = claimTemplates.map((template) => claimName(template, name, ordinal));
+  const names = [
+    ...existingClaimNamesOf(set),
+    ...made.filter((one) => isBrought(context.claims.get(keyOf({ namespace, name: one })))),
+  ];
+  if (names.length === 0) return undefined;
+
+  const own = memberName(name, ordinal);
+  const worded = (cause: Progress): Progress => ({
+    ...cause,
+    message: `cannot ${action} pod ${own}: ${cause.message}`,
+  });
+  for (const one of names) {
+    const obstacle = await reserve(set, one, context);
+    if (obstacle) return worded(obstacle);
+  }
+  const obstacleAmong = (pods: readonly Pod[]): Progress | undefined => {
+    const others = pods.filter(({ metadata }) => metadata?.namespace === namespace && metadata?.name !== own);
+    return names.map((one) => writerObstacle(one, others)).find(Boolean);
+  };
+  // Read before the list, so that a pod which is created meanwhile is in one of the two.
+  let obstacle = obstacleAmong([...context.creating]);
+  // Any pod may mount a claim, and no cache holds them all.
+  for await (const { items } of context.kube.pages(Pods, { namespace })) obstacle ??= obstacleAmong(items);
+  return obstacle && worded(obstacle);
+}
+
+/**
+ * Marks an existing claim as this set's, unless the set that the mark names still lists it. The write is conditional,
+ * so of two sets that start together one wins.
+ */
+async function reserve(set: LiveSet, name: string, { kube, sets }: Context): Promise<Progress | undefined> {
+  const { name: own, namespace } = set.metadata;
+  const claim = await kube.get(Claims, { namespace, name });
+  const holder = claim?.metadata.annotations?.[Annotation.broughtBy];
+  const isHeld =
+    holder !== own && existingClaimNamesOf(sets.get(keyOf({ namespace, name: holder ?? '' }))).includes(name);
+  if (claim && !isHeld && existingClaimNamesOf(set).includes(name)) {
+    const ownerReferences = foreignOwnersOf(claim);
+    if (holder !== own || ownerReferences.length < (claim.metadata.ownerReferences?.length ?? 0)) {
+      const annotations = { [Annotation.broughtBy]: own };
+      await kube.patchIfUnchanged(Claims, claim, { metadata: { annotations, ownerReferences } });
+    }
+  }
+  return claimObstacle(name, claim, isHeld ? holder : undefined);
+}
