@@ -20,7 +20,7 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     statefulsets: 'Running them',
     pods: 'Making, updating in place and removing the pods of sets; opening their readiness gates',
     persistentvolumeclaims:
-      'Making and growing claims. It deletes none itself, but setting their owners takes `delete`',
+      'Making and growing claims, and marking existing ones. It deletes none itself, but setting their owners takes `delete`',
     controllerrevisions: "A set's history",
     storageclasses: 'Whether a claim can grow',
     gameservers: 'Applying overrides to a new pod, and sparing occupied servers',
@@ -29,7 +29,8 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     'imagepulljobs nodeimages': 'Handing image pulls to the daemons',
     containerrecreaterequests: 'Handing restarts to the daemons',
     'podprobemarkers nodepodprobes': 'Handing probes to the daemons',
-    'gameserversets gameserverbackups gameserverrestores repositorychecks portclaims servertemplates': 'Seeing which CRDs have objects',
+    'gameserversets gameserverbackups gameserverrestores repositorychecks portclaims servertemplates':
+      'Seeing which CRDs have objects',
   },
   'Role shardkit-workload-manager': MANAGER_AT_HOME,
   'ClusterRole shardkit-pull-secret-sources': {

@@ -1,4 +1,4 @@
-// Worlds that outlive their pods: one named server, and a set of numbered realms. It needs the platform installed.
+// Worlds that outlive their pods: named servers, and a set of numbered realms. It needs the platform installed.
 import { App, Chart, Duration, Size } from 'cdk8s';
 import { DedicatedServer, GameServerSet, Network } from 'shardkit';
 
@@ -24,6 +24,15 @@ new DedicatedServer(chart, 'survival', {
     before: ['sh', '-c', 'rcon-cli save-off && rcon-cli save-all flush'],
     after: ['rcon-cli', 'save-on'],
   },
+});
+
+// A world that is on a claim already. See docs/moving-in.md.
+new DedicatedServer(chart, 'classic', {
+  image: 'registry.example.com/survival:1.8',
+  hardened: false,
+  ports: [{ name: 'game', port: 25565 }],
+  storage: { existingClaim: 'old-world', path: '/data' },
+  backup: { repositorySecret: 'worlds', schedule: '0 5 * * *' },
 });
 
 const realms = ['Ashfall', 'Brinewood', 'Cinder Coast'];

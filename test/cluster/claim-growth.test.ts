@@ -1,5 +1,5 @@
 // The API server's checks of a resize are real. The storage driver is a mock: the stand-in, or the test itself.
-import { Claims, StorageClasses } from '../../lib/api/core';
+import { Claims, Pods, StorageClasses } from '../../lib/api/core';
 import { api, consistently, eventually, gameServerSetManifest, useScope } from '../support';
 import { auditMark } from '../support/audit';
 import { claimSpec, storedSets } from '../support/claims';
@@ -85,10 +85,10 @@ test.concurrent('a pending resize and a failed one are reported, and restart not
   const pod = await podUid('slow-0');
   const report = (status: object) => scope.patch(Claims, 'data-slow-0', { status }, { subresource: 'status' });
   await scope.apply(sized('slow', '2Gi', className));
-  await says('slow', 'StorageSized', /^False Resizing/);
-  expect(await why('slow-0')).toEqual(['waiting Resizing']);
+  await says('slow', 'StorageSized', /^False Expanding/);
+  expect(await why('slow-0')).toEqual(['waiting Expanding']);
   await report({ conditions: [{ type: 'ControllerResizeError', status: 'True', message: 'the pool is full' }] });
-  await says('slow', 'StorageSized', /^False ResizeFailed: .*the pool is full/);
+  await says('slow', 'StorageSized', /^False ExpansionFailed: .*the pool is full/);
   await report({ conditions: [{ type: 'FileSystemResizePending', status: 'True' }] });
   await says('slow', 'StorageSized', /^False FileSystemResizePending/);
   await report({ conditions: null, capacity: { storage: '2Gi' } });
@@ -107,7 +107,7 @@ test('a class without expansion causes no write and holds no pod back, and the c
   expect(await why('fixed-0')).toEqual(['stuck ExpansionNotAllowed']);
 
   const first = await podUid('fixed-0');
-  await scope.kubectl(['delete', 'pod', 'fixed-0']);
+  await scope.delete(Pods, 'fixed-0');
   await eventually(async () => ![first, undefined].includes(await podUid('fixed-0')));
   await consistently(() => expect(JSON.stringify(scope.writes(mark))).not.toMatch(/"name":"data-fixed-0"/));
 
@@ -121,8 +121,8 @@ test('a refusal by quota is quoted, and the claim grows once the quota goes', as
   await scope.apply({ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'disk' }, spec });
   await scope.kubectl(['wait', 'quota/disk', '--for=jsonpath={.status.used}']);
   await scope.apply(sized('capped', '200Gi', 'expandable'));
-  await says('capped', 'StorageSized', /^False ResizeRefused: .*exceeded quota: disk/);
-  expect(await why('capped-0')).toEqual(['stuck ResizeRefused']);
+  await says('capped', 'StorageSized', /^False ExpansionRefused: .*exceeded quota: disk/);
+  expect(await why('capped-0')).toEqual(['stuck ExpansionRefused']);
   await scope.kubectl(['delete', 'quota', 'disk']);
   await says('capped', 'StorageSized', /^True Sized/);
 });

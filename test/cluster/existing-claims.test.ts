@@ -1,5 +1,7 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { App, Chart } from 'cdk8s';
+import { DedicatedServer } from 'shardkit';
 import { Claims, Pods, Volumes } from '../../lib/api/core';
 import { GameServerBackups } from '../../lib/api/kinds/game-server-backup';
 import { GameServerRestores } from '../../lib/api/kinds/game-server-restore';
@@ -8,6 +10,7 @@ import { StatefulSets } from '../../lib/api/kinds/stateful-set';
 import { api, consistently, eventually, gameServerSetManifest, podManifest, run, useScope } from '../support';
 import { backedUpSets } from '../support/backups';
 import { claimSpec, storedSets } from '../support/claims';
+import { projectRoot } from '../support/commands';
 import { startObjectStore } from '../support/object-store';
 
 const scope = useScope();
@@ -34,6 +37,13 @@ async function start(manifest: any) {
 const mounted = async (pod: string) =>
   (await scope.get(Pods, pod)).spec.volumes.find(({ name }) => name === 'data').persistentVolumeClaim.claimName;
 
+/** A file on the claim's volume, from the node's side. */
+async function levelOn(name: string) {
+  await bound(name);
+  const volume = await api.get(Volumes, { name: (await scope.get(Claims, name)).spec.volumeName });
+  return join(volume.spec.hostPath.path, 'level.dat');
+}
+
 async function remove(set: string) {
   await scope.delete(GameServerSets, set);
   await eventually(async () => !(await scope.find(StatefulSets, set)) && !(await podUid(`${set}-0`)));
@@ -48,18 +58,18 @@ const expectKept = (name: string) =>
 test.concurrent(
   'a missing claim is waited for, and a scale-in and a deletion keep it under any policy',
   async () => {
-    await scope.apply(on('late', 'old-world'));
-    await says('late', 'Stalled', /^True ClaimMissing: .*old-world/);
+    await scope.apply(on('late', 'awaited'));
+    await says('late', 'Stalled', /^True ClaimMissing: .*awaited/);
     expect(await why('late-0')).toEqual(['stuck ClaimMissing']);
-    expect([await scope.find(Claims, 'old-world'), await podUid('late-0')]).toEqual([undefined, undefined]);
+    expect([await scope.find(Claims, 'awaited'), await podUid('late-0')]).toEqual([undefined, undefined]);
 
-    await claim('old-world');
+    await claim('awaited');
     await settled('late');
-    expect(await mounted('late-0')).toBe('old-world');
+    expect(await mounted('late-0')).toBe('awaited');
     await edit('late', { replicas: 0 });
     await settled('late');
     await remove('late');
-    await expectKept('old-world');
+    await expectKept('awaited');
   },
   LONG,
 );
@@ -151,9 +161,7 @@ test.concurrent(
       run('host-image', ['restic/restic:0.18.1', 'restic']),
       claim('saved'),
     ]);
-    await bound('saved');
-    const volume = await api.get(Volumes, { name: (await scope.get(Claims, 'saved')).spec.volumeName });
-    const level = join(volume.spec.hostPath.path, 'level.dat');
+    const level = await levelOn('saved');
     writeFileSync(level, 'brought in');
 
     const { open, done } = backedUpSets(scope, repository);
@@ -165,6 +173,33 @@ test.concurrent(
     expect(readFileSync(level, 'utf8')).toBe('brought in');
     await settled('safe');
     expect(await scope.find(Claims, 'data-safe-0')).toBeUndefined();
+  },
+  LONG,
+);
+
+test.concurrent("a construct's data source reaches the claim", async () => {
+  const dataSource = { kind: 'VolumeSnapshot', name: 'last-season' };
+  const chart = new Chart(new App(), 'games');
+  new DedicatedServer(chart, 'copy', {
+    image: 'game:1',
+    ports: [{ port: 7777 }],
+    storage: { size: '1Gi', path: '/data', storageClass: 'no-driver', dataSource },
+  });
+  await scope.apply(chart.toJson()[0]);
+  const { spec } = await eventually(() => scope.get(Claims, 'data-copy-0'));
+  expect(spec.dataSource).toEqual({ ...dataSource, apiGroup: 'snapshot.storage.k8s.io' });
+});
+
+test.concurrent(
+  "the guide's commands put a folder on a claim",
+  async () => {
+    const [, script] = /```sh\n(.*?)```/s.exec(readFileSync(join(projectRoot, 'docs/moving-in.md'), 'utf8'))!;
+    mkdirSync(join(scope.dir, 'world'));
+    writeFileSync(join(scope.dir, 'world/level.dat'), 'uploaded');
+    const inNamespace = `kubectl() { command kubectl -n ${scope.namespace} "$@"; }`;
+    await run('bash', ['-ec', `${inNamespace}\n${script}`], { cwd: scope.dir });
+    const level = await levelOn('old-world');
+    expect([readFileSync(level, 'utf8'), statSync(level).uid]).toEqual(['uploaded', 1000]);
   },
   LONG,
 );

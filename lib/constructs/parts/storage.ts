@@ -117,6 +117,8 @@ function volumesOf({ storage = [] }: StorageOptions): ((Storage | ExistingStorag
     refuseUnknown(volume, [...OF_NEW_CLAIMS, 'path', 'name', 'existingClaim'], 'storage');
     if (isExisting(volume)) {
       const stray = OF_NEW_CLAIMS.find((prop) => (volume as Partial<Storage>)[prop] !== undefined);
+      if (typeof (volume.existingClaim && nameOf(volume.existingClaim)) !== 'string')
+        throw new PropError('storage.existingClaim', `must be a name or a claim, got ${shown(volume.existingClaim)}`);
       if (stray) throw new PropError(`storage.${stray}`, 'cannot go with existingClaim; set it on the claim itself');
       return { ...volume, name: volume.name ?? 'data' };
     }

@@ -50,7 +50,8 @@ export class Resizer {
       }
       const obstacle = expansionObstacle(small, this.classes.get(name));
       const refusal = obstacle ?? this.refusals.get(small.claim.metadata.uid);
-      if (refusal && (obstacle || refusal.reason === 'ResizeRefused')) refusals.set(small.claim.metadata.uid, refusal);
+      if (refusal && (obstacle || refusal.reason === 'ExpansionRefused'))
+        refusals.set(small.claim.metadata.uid, refusal);
       if (!obstacle) jobs.push(small);
     }
     await this.setbacks.attempt(jobs, pass, async (small) => {
@@ -60,7 +61,7 @@ export class Resizer {
         return undefined;
       } catch (error) {
         if (hasCode(error, 404, 409)) return undefined;
-        const refusal = cannotGrow(small, 'ResizeRefused', messageOf(error));
+        const refusal = cannotGrow(small, 'ExpansionRefused', messageOf(error));
         refusals.set(claim.metadata.uid, refusal);
         return { state: 'stalled', ...refusal };
       }

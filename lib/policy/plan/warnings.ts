@@ -74,7 +74,7 @@ function claimEdits({ set, standing, rehearsal: { settings, grow } }: Findings):
 
 /** One for each reason why claims will not have the size that the manifest gives. */
 function claimSizes({ standing, rehearsal }: Findings): Warning[] {
-  const all = outlookOf(rehearsal, standing).filter(({ reason }) => reason !== 'TooSmall' && reason !== 'Resizing');
+  const all = outlookOf(rehearsal, standing).filter(({ reason }) => reason !== 'TooSmall' && reason !== 'Expanding');
   return [...new Set(all.map(({ reason }) => reason))].map((reason) => ({
     reason,
     message: storageSized(all.filter((one) => one.reason === reason)).message!,

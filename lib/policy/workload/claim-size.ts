@@ -12,13 +12,13 @@ export const STORAGE_SIZED = 'StorageSized';
 
 /** Gravest first. `TooSmall` alone calls for a write. */
 const REASONS = [
-  'ResizeFailed',
-  'ResizeRefused',
+  'ExpansionFailed',
+  'ExpansionRefused',
   'ExpansionNotAllowed',
   'FileSystemResizePending',
   'Unbound',
   'TooSmall',
-  'Resizing',
+  'Expanding',
   'NeverShrinks',
 ] as const;
 
@@ -31,7 +31,7 @@ export interface SizeMismatch extends Cause {
 
 /** Whether somebody has to act before the claim grows. */
 export function isResizeStuck(reason: string | undefined): boolean {
-  return reason === 'ResizeFailed' || reason === 'ResizeRefused' || reason === 'ExpansionNotAllowed';
+  return reason === 'ExpansionFailed' || reason === 'ExpansionRefused' || reason === 'ExpansionNotAllowed';
 }
 
 /** None for an ordinal that is scaled away: its claims are left as they are until it returns. */
@@ -64,9 +64,9 @@ function sizeMismatchOf(claim: Claim, template: PersistentVolumeClaim): SizeMism
     const error = conditions?.find(({ type, status }) => type.endsWith('ResizeError') && status === 'True');
     // Kubernetes 1.31 renamed these states from Failed to Infeasible.
     const state = /\w+(Failed|Infeasible)$/.exec(allocatedResourceStatuses?.storage ?? '')?.[0];
-    if (error || state) return found('ResizeFailed', `failed to grow to ${requested}: ${error?.message ?? state}`);
+    if (error || state) return found('ExpansionFailed', `failed to grow to ${requested}: ${error?.message ?? state}`);
     if (!isTrue(conditions, 'FileSystemResizePending')) {
-      return found('Resizing', `is growing from ${capacity.storage} to ${requested}; its events show the progress`);
+      return found('Expanding', `is growing from ${capacity.storage} to ${requested}; its events show the progress`);
     }
     const remedy = 'if this lasts, restart its server when that suits you';
     return found('FileSystemResizePending', `waits for a node to grow its file system to ${requested}; ${remedy}`);

@@ -41,6 +41,13 @@ test('inputs at any depth give what plain values give, and instances survive', a
   expect(await inputsWith((value) => pulumi.output(0).apply(() => value))).toEqual(plain);
 });
 
+test("an existing claim may be another resource's output, which a preview does not know", async () => {
+  const args = () => ({ storage: { existingClaim: later('old-world'), path: '/data' } });
+  expect(await marksOf(args, true)).toEqual([expect.stringContaining('spec.shardkit.existingClaims.0.claimName')]);
+  const { named } = await mocked(() => new DedicatedServer('arena', { ...base, ...args() }));
+  expect(named('arena').inputs.spec.shardkit.existingClaims).toEqual([{ volume: 'data', claimName: 'old-world' }]);
+});
+
 test("another resource's output is a dependency of only what it reaches", async () => {
   const { named } = await mocked(() => new GameServerSet('arena', { image: later('arena:9') }));
   expect(named('arena').inputs.spec.gameServerTemplate.spec.containers[0].image).toBe('arena:9');

@@ -185,6 +185,9 @@ describe('refusals', () => {
 describe('volumes', () => {
   const stored = (more = {}) => arena({ claims: [world()], ...more });
   const policy = (when) => ({ persistentVolumeClaimRetentionPolicy: { [when]: 'Delete' } });
+  const single = (more = {}) => stored({ replicas: 1, ...more });
+  const on = (claimName, more = {}) =>
+    arena({ replicas: 1, shardkit: { existingClaims: [{ volume: 'world', claimName }] }, ...more });
   const growing = (size, game?) =>
     workload({
       game,
@@ -208,14 +211,35 @@ describe('volumes', () => {
       ['kept 0,1,2'],
     ],
     ['grow with a rollout', growing('1Gi'), growing('2Gi', v2), ['grown 0,1,2']],
+    ['grow at once under a GameServerSet', stored(), stored({ claims: [world('world', '2Gi')] }), ['grown 0,1,2']],
+    ['do not grow when scaled in', stored(), single({ claims: [world('world', '2Gi')] }), ['grown 0']],
+    ['are abandoned for an existing claim', single(), on('old'), ['abandoned 0']],
+    ['are not abandoned when they become the existing claim', single(), on('world-arena-0'), []],
+    ['are not abandoned when they return to their template', on('world-arena-0'), single(), []],
+    ['are abandoned when an existing claim is replaced', on('old'), on('new'), ['abandoned 0']],
+    ['are kept under any policy if existing', on('old', policy('whenDeleted')), [], ['kept 0']],
   ])('%s', (_, before, after, fates) => {
     const { sets } = planOf(before, after);
     expect(sets.flatMap(({ volumes }) => volumes.map(({ fate, ids }) => `${fate} ${ids.join()}`))).toEqual(fates);
     expect(sets.flatMap(risksOf).includes('data-loss')).toBe(/deleted|abandoned/.test(fates.join()));
   });
 
-  test('a new size alone reaches no claim', () => {
-    expect(reasons(only(stored(), stored({ claims: [world('world', '2Gi')] })))).toEqual(['ClaimsUnchanged']);
+  const source = { ...world(), spec: { ...world().spec, dataSource: { kind: 'PersistentVolumeClaim', name: 'old' } } };
+  test.each<[string, any, any, string[]]>([
+    ['a larger size', stored(), stored({ claims: [world('world', '2Gi')] }), []],
+    ['a smaller size', stored(), stored({ claims: [world('world', '1Mi')] }), ['NeverShrinks']],
+    ['a data source', stored(), stored({ claims: [source] }), ['ClaimsUnchanged']],
+    ["a plain workload's size", growing('1Gi'), growing('2Gi'), ['ClaimsUnchanged']],
+  ])('%s touches no server', (_, before, after, warnings) => {
+    const plan = only(before, after);
+    expect([plan.steps, reasons(plan)]).toEqual([[], warnings]);
+  });
+
+  test('another existing claim needs a new pod', () => {
+    const causes = [{ field: 'spec.shardkit.existingClaims' }];
+    expect(only(on('old'), on('new')).steps).toMatchObject([{ action: 'recreate', causes }]);
+    const updateStrategy = { rollingUpdate: { podUpdatePolicy: 'InPlaceOnly' } };
+    expect(only(on('old'), on('new', { updateStrategy })).change).toBe('refused');
   });
 });
 
