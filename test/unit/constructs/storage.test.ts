@@ -36,7 +36,7 @@ test.each([
 
 test.each<[any, string]>([
   [{ storage: existing, replicas: 2 }, 'replicas must be 0 or 1'],
-  [{ storage: existing, autoscaling: { max: 2, buffer: 1 } }, 'autoscaling.max must be 0 or 1'],
+  [{ storage: existing, autoscaling: { max: 2, idle: 1 } }, 'autoscaling.max must be 0 or 1'],
   [{ storage: { ...existing, size: '1Gi' } }, 'storage.size cannot go with existingClaim'],
   [{ storage: { ...existing, existingClaim: 'Old World' } }, 'storage.existingClaim must be a name'],
   [{ storage: { ...existing, existingClaim: null } }, 'storage.existingClaim must be a name'],
