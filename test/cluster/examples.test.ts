@@ -26,6 +26,7 @@ function templatesIn({ apiVersion, metadata, spec }: any) {
   const volumes = [
     ...(pod.spec.volumes ?? []),
     ...claims.map((claim) => ({ name: claim.metadata.name, emptyDir: {} })),
+    ...(spec.shardkit?.existingClaims ?? []).map(({ volume }) => ({ name: volume, emptyDir: {} })),
   ];
   const template = { metadata: pod.metadata, spec: { ...pod.spec, volumes } };
   return [

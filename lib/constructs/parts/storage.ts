@@ -20,12 +20,18 @@ export interface Storage {
   /** @default ['ReadWriteOnce'] */
   readonly accessModes?: readonly ('ReadWriteOnce' | 'ReadWriteOncePod' | 'ReadWriteMany' | 'ReadOnlyMany')[];
   /**
-   * What each new claim is a copy of: a `VolumeSnapshot`, a `PersistentVolumeClaim`, or a volume populator's kind with
-   * its `apiGroup`. The storage driver must support it. Claims that exist stay as they are.
+   * What each new claim is a copy of. The storage driver must support it. Claims that exist stay as they are.
    *
    * @default - new claims are empty
    */
-  readonly dataSource?: { readonly kind: string; readonly name: string; readonly apiGroup?: string };
+  readonly dataSource?: {
+    /** `VolumeSnapshot`, `PersistentVolumeClaim`, or the kind of a volume populator. */
+    readonly kind: string;
+    /** The source, which is in the same namespace. */
+    readonly name: string;
+    /** A volume populator needs it. @default - that of snapshots or of claims */
+    readonly apiGroup?: string;
+  };
 }
 
 /** A volume on a claim that holds a world already, for one game server. It is never created, resized or deleted. */

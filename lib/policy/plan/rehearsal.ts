@@ -1,5 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Cause as Obstacle } from '../../api/conditions';
+import { sameJson } from '../../api/equality';
 import { IdSet } from '../../api/id-set';
 import type { GameServer } from '../../api/kinds/game-server';
 import { drainNoticeOn, type Protection, WANTED_FOR_ANNOTATION } from '../../api/protection';
@@ -91,6 +92,9 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
 }
 
 function missizedOf(settings: Settings, standing: Standing): SizeMismatch[] {
+  // Supposed claims follow their templates, and a large set's are costly to make up.
+  const asBefore = !standing.live && sameJson(standing.workload?.spec.volumeClaimTemplates, settings.claimTemplates);
+  if (asBefore || !settings.resizesClaims) return [];
   const claims = settings.claimTemplates.map((one) => standing.claims(one.metadata!.name!));
   const ordinals = IdSet.of(claims.flatMap((byId) => [...byId.keys()]));
   return [...ordinals].flatMap((ordinal) =>
