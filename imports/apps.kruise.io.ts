@@ -5111,6 +5111,13 @@ export interface StatefulSetSpecShardkit {
   readonly heldOrdinals?: StatefulSetSpecShardkitHeldOrdinals[];
 
   /**
+   * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
+   *
+   * @schema StatefulSetSpecShardkit#existingClaims
+   */
+  readonly existingClaims?: string[];
+
+  /**
    * Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
    *
    * @schema StatefulSetSpecShardkit#spareProtected
@@ -5126,6 +5133,7 @@ export function toJson_StatefulSetSpecShardkit(obj: StatefulSetSpecShardkit | un
   if (obj === undefined) { return undefined; }
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
+    'existingClaims': obj.existingClaims?.map(y => y),
     'spareProtected': obj.spareProtected,
   };
   // filter undefined values
@@ -6334,6 +6342,13 @@ export interface StatefulSetV1Beta1SpecShardkit {
   readonly heldOrdinals?: StatefulSetV1Beta1SpecShardkitHeldOrdinals[];
 
   /**
+   * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#existingClaims
+   */
+  readonly existingClaims?: string[];
+
+  /**
    * Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
    *
    * @schema StatefulSetV1Beta1SpecShardkit#spareProtected
@@ -6349,6 +6364,7 @@ export function toJson_StatefulSetV1Beta1SpecShardkit(obj: StatefulSetV1Beta1Spe
   if (obj === undefined) { return undefined; }
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
+    'existingClaims': obj.existingClaims?.map(y => y),
     'spareProtected': obj.spareProtected,
   };
   // filter undefined values

@@ -920,6 +920,13 @@ export interface GameServerSetSpecShardkit {
   readonly heldIds?: GameServerSetSpecShardkitHeldIds[];
 
   /**
+   * Claims that hold a world already, for a set of one server. They are never created, resized or deleted.
+   *
+   * @schema GameServerSetSpecShardkit#existingClaims
+   */
+  readonly existingClaims?: GameServerSetSpecShardkitExistingClaims[];
+
+  /**
    * Backs each server's volumes up with restic, and lets them be restored.
    *
    * @schema GameServerSetSpecShardkit#backup
@@ -939,6 +946,7 @@ export function toJson_GameServerSetSpecShardkit(obj: GameServerSetSpecShardkit 
     'autoscaling': toJson_GameServerSetSpecShardkitAutoscaling(obj.autoscaling),
     'onKill': obj.onKill,
     'heldIds': obj.heldIds?.map(y => y?.value),
+    'existingClaims': obj.existingClaims?.map(y => toJson_GameServerSetSpecShardkitExistingClaims(y)),
     'backup': toJson_GameServerSetSpecShardkitBackup(obj.backup),
   };
   // filter undefined values
@@ -1735,6 +1743,40 @@ export class GameServerSetSpecShardkitHeldIds {
   private constructor(public readonly value: number | string) {
   }
 }
+
+/**
+ * @schema GameServerSetSpecShardkitExistingClaims
+ */
+export interface GameServerSetSpecShardkitExistingClaims {
+  /**
+   * The name by which containers mount it.
+   *
+   * @schema GameServerSetSpecShardkitExistingClaims#volume
+   */
+  readonly volume: string;
+
+  /**
+   * A PersistentVolumeClaim in the set's namespace.
+   *
+   * @schema GameServerSetSpecShardkitExistingClaims#claimName
+   */
+  readonly claimName: string;
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitExistingClaims' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitExistingClaims(obj: GameServerSetSpecShardkitExistingClaims | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'volume': obj.volume,
+    'claimName': obj.claimName,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
  * Backs each server's volumes up with restic, and lets them be restored.

@@ -653,6 +653,22 @@ spec:
                       required:
                         - repositorySecret
                       type: object
+                    existingClaims:
+                      description: Claims that hold a world already, for a set of one server. They are never created, resized or deleted.
+                      items:
+                        properties:
+                          claimName:
+                            description: A PersistentVolumeClaim in the set's namespace.
+                            type: string
+                          volume:
+                            description: The name by which containers mount it.
+                            type: string
+                        required:
+                          - volume
+                          - claimName
+                        type: object
+                      minItems: 1
+                      type: array
                     heldIds:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
                       items:
@@ -880,6 +896,9 @@ spec:
                       type: string
                   type: object
               type: object
+              x-kubernetes-validations:
+                - message: replicas must be 0 or 1 with shardkit.existingClaims, since two servers cannot share a world
+                  rule: "!has(self.shardkit) || !has(self.shardkit.existingClaims) || !has(self.replicas) || self.replicas <= 1"
             status:
               default:
                 availableReplicas: 0
@@ -897,7 +916,7 @@ spec:
                   minimum: 0
                   type: integer
                 conditions:
-                  description: Ready and RolledOut; NetworkReady in a set with a network; Probing in one with probes; BackedUp in one with backups; Reconciling, Stalled, HalfRestored, SettingsIgnored and BudgetConflict while true.
+                  description: Ready and RolledOut; NetworkReady in a set with a network; Probing in one with probes; StorageSized in one with claim templates; BackedUp in one with backups; Reconciling, Stalled, HalfRestored, SettingsIgnored and BudgetConflict while true.
                   items:
                     properties:
                       lastProbeTime:
@@ -1726,6 +1745,11 @@ spec:
                 shardkit:
                   description: What shardkit adds to the OpenKruise API.
                   properties:
+                    existingClaims:
+                      description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
+                      items:
+                        type: string
+                      type: array
                     heldOrdinals:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
                       items:
@@ -1957,7 +1981,7 @@ spec:
                   minimum: 0
                   type: integer
                 conditions:
-                  description: Ready and RolledOut; Reconciling, Stalled, FailedCreatePod and FailedUpdatePod while true.
+                  description: Ready and RolledOut; StorageSized under a GameServerSet with claim templates; Reconciling, Stalled, FailedCreatePod and FailedUpdatePod while true.
                   items:
                     properties:
                       lastProbeTime:
@@ -2293,6 +2317,11 @@ spec:
                 shardkit:
                   description: What shardkit adds to the OpenKruise API.
                   properties:
+                    existingClaims:
+                      description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
+                      items:
+                        type: string
+                      type: array
                     heldOrdinals:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
                       items:
@@ -2524,7 +2553,7 @@ spec:
                   minimum: 0
                   type: integer
                 conditions:
-                  description: Ready and RolledOut; Reconciling, Stalled, FailedCreatePod and FailedUpdatePod while true.
+                  description: Ready and RolledOut; StorageSized under a GameServerSet with claim templates; Reconciling, Stalled, FailedCreatePod and FailedUpdatePod while true.
                   items:
                     properties:
                       lastProbeTime:

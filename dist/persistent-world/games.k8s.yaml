@@ -104,6 +104,55 @@ spec:
     statefulset.kubernetes.io/pod-name: survival-0
   type: NodePort
 ---
+apiVersion: game.kruise.io/v1alpha1
+kind: GameServerSet
+metadata:
+  name: classic
+  namespace: default
+spec:
+  gameServerTemplate:
+    reclaimPolicy: Delete
+    spec:
+      automountServiceAccountToken: false
+      containers:
+        - image: registry.example.com/survival:1.8
+          name: game
+          ports:
+            - containerPort: 25565
+              name: game
+              protocol: TCP
+          volumeMounts:
+            - mountPath: /data
+              name: data
+      enableServiceLinks: false
+  replicas: 1
+  shardkit:
+    backup:
+      repositorySecret: worlds
+      schedule: 0 5 * * *
+    existingClaims:
+      - claimName: old-world
+        volume: data
+    onKill: Replace
+  updateStrategy:
+    rollingUpdate:
+      podUpdatePolicy: InPlaceIfPossible
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: classic
+  namespace: default
+spec:
+  ports:
+    - name: game
+      port: 25565
+      protocol: TCP
+  selector:
+    game.kruise.io/owner-gss: classic
+    statefulset.kubernetes.io/pod-name: classic-0
+  type: ClusterIP
+---
 apiVersion: v1
 kind: ConfigMap
 metadata:
