@@ -79,12 +79,13 @@ function* leaks(observer: Observer): Iterable<Finding> {
 }
 
 const GO_WITH_THEIR_SET =
-  'GameServerSet StatefulSet ControllerRevision Pod GameServer Service PortClaim PodDisruptionBudget Job RepositoryCheck';
+  'GameServerSet StatefulSet ControllerRevision Pod GameServer Service PortClaim PodDisruptionBudget Job';
 
-/** After the sets have been deleted. */
+/** After the sets have been deleted. What users asked for by hand, as `work-N`, stays. */
 export function* leftBehind(observer: Observer): Iterable<Finding> {
   const claims = observer.all('PersistentVolumeClaim').filter((claim) => nameOf(claim).includes(CAMP));
-  for (const object of [...GO_WITH_THEIR_SET.split(' ').flatMap(observer.all), ...claims]) {
+  const checks = observer.all('RepositoryCheck').filter((check) => !nameOf(check).startsWith('work-'));
+  for (const object of [...GO_WITH_THEIR_SET.split(' ').flatMap(observer.all), ...claims, ...checks]) {
     yield ['leak', nameOf(object), `(${object.kind}) outlives its set`];
   }
 }
