@@ -81,6 +81,9 @@ spec:
         - sh
         - -c
         - rcon-cli save-off && rcon-cli save-all flush
+      exclude:
+        - logs
+        - "**/*.tmp"
       repositorySecret: worlds
       schedule: 0 4 * * *
       timeZone: Europe/Berlin

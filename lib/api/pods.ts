@@ -32,3 +32,8 @@ export function usedVolumesOf(spec: PodSpec | undefined): string[] {
   const uses = allContainersOf(spec).flatMap((one) => [...(one.volumeMounts ?? []), ...(one.volumeDevices ?? [])]);
   return uses.map(({ name }) => name);
 }
+
+/** The kubelet would replace `$(NAME)` with another variable, which may come from a Secret. It reads `$$` as `$`. */
+export function literalEnvValue(text: string): string {
+  return text.split('$').join('$$');
+}

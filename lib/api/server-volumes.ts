@@ -15,7 +15,8 @@ export function existingClaimsOf({ shardkit }: GameServerSetSpec): readonly Exis
 export function persistentVolumesOf(spec: GameServerSetSpec): string[] {
   const templates = spec.gameServerTemplate?.volumeClaimTemplates ?? [];
   const made = templates.filter((claim) => claim?.spec?.volumeMode !== 'Block');
-  return [...made.map((claim) => claim?.metadata?.name ?? ''), ...existingClaimsOf(spec).map(({ volume }) => volume)];
+  const existing = existingClaimsOf(spec).map(({ volume }) => volume);
+  return [...new Set([...made.map((claim) => claim?.metadata?.name ?? ''), ...existing])];
 }
 
 export function claimNameOf(spec: GameServerSetSpec, volume: string, server: string): string {

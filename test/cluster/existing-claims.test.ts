@@ -8,14 +8,14 @@ import { GameServerRestores } from '../../lib/api/kinds/game-server-restore';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { StatefulSets } from '../../lib/api/kinds/stateful-set';
 import { api, consistently, eventually, gameServerSetManifest, podManifest, run, useScope } from '../support';
-import { backedUpSets } from '../support/backups';
+import { backedUpSets, PATIENT } from '../support/backups';
 import { claimSpec, storedSets } from '../support/claims';
 import { projectRoot } from '../support/commands';
 import { startObjectStore } from '../support/object-store';
 
 const scope = useScope();
 const { settled, edit, claim, bound, podUid, says, why, plan } = storedSets(scope);
-const LONG = 240_000;
+const LONG = 360_000;
 
 const container = { volumeMounts: [{ name: 'data', mountPath: '/data' }] };
 const deleting = { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete', whenScaled: 'Delete' } };
@@ -173,6 +173,16 @@ test.concurrent(
     expect(readFileSync(level, 'utf8')).toBe('brought in');
     await settled('safe');
     expect(await scope.find(Claims, 'data-safe-0')).toBeUndefined();
+
+    // The game runs on while its next claim is missing, and so do its backups.
+    await edit('safe', { shardkit: { ...existing('absent'), backup: { schedule: '* * * * *' } } });
+    const { uid } = (await scope.get(Claims, 'saved')).metadata;
+    await eventually(async () => {
+      const scheduled = (await scope.list(GameServerBackups)).find(({ metadata }) =>
+        /^safe-0-[\d-]+$/.test(metadata.name),
+      );
+      expect(scheduled?.status).toMatchObject({ phase: 'Succeeded', claimUids: [uid] });
+    }, PATIENT);
   },
   LONG,
 );

@@ -19,7 +19,7 @@ import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import { type Context, type Plan, setKeyOfWorld } from './caches';
 import { checkAfter } from './checks';
-import { mountableClaims } from './claims';
+import { asMounted, mountableClaims } from './claims';
 import { COMMAND_TIMEOUT_MS, isRunning, refusalOfCommands } from './commands';
 import { follow, launch, removeJobs } from './jobs';
 
@@ -61,15 +61,16 @@ export async function reconcileBackup(key: string, context: Context): Promise<Ne
   return DONE;
 }
 
-async function start(found: Backup, plan: Plan, context: Context): Promise<Next> {
+async function start(found: Backup, declared: Plan, context: Context): Promise<Next> {
   const { caches, kube } = context;
   const { server } = found.spec;
-  const { before, after } = plan.settings;
-  const volumes = volumesOf(plan.set.spec);
+  const { before, after } = declared.settings;
+  const volumes = volumesOf(declared.set.spec);
   const pod = await kube.get(Pods, { namespace: found.metadata.namespace, name: server });
-  const container = gameContainerOf(pod?.spec, plan.settings)?.name ?? '';
+  const container = gameContainerOf(pod?.spec, declared.settings)?.name ?? '';
   // Whoever may write a set must not get to run commands in a stranger's pod by giving the set its name.
-  const isOurs = pod?.metadata.labels?.[Label.ownerSet] === plan.set.metadata.name;
+  const isOurs = pod?.metadata.labels?.[Label.ownerSet] === declared.set.metadata.name;
+  const plan = isOurs ? asMounted(declared, pod) : declared;
   const pauses = isOurs && (before ?? after) && isRunning(pod, container);
   if (caches.marksOn(worldKeyOf(found)).length > 0) {
     const message = `the world of ${server} may be half-written; restore it first`;

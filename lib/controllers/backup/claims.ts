@@ -1,8 +1,18 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { claimNamesOf } from '../../api/backup-scope';
+import { claimNamesOf, volumesOf } from '../../api/backup-scope';
 import type { Cause } from '../../api/conditions';
 import { Claims } from '../../api/core';
+import { claimNameOf } from '../../api/server-volumes';
 import type { Claim, Context, Plan } from './caches';
+
+/** The plan with the claims that a server's pod really mounts. A pod that waits for its update still has the old ones. */
+export function asMounted({ set, settings }: Plan, pod: Pod): Plan {
+  const existingClaims = volumesOf(set.spec).map((volume) => {
+    const mounted = pod.spec?.volumes?.find(({ name }) => name === volume)?.persistentVolumeClaim;
+    return { volume, claimName: mounted?.claimName ?? claimNameOf(set.spec, volume, pod.metadata!.name!) };
+  });
+  return { settings, set: { ...set, spec: { ...set.spec, shardkit: { ...set.spec.shardkit, existingClaims } } } };
+}
 
 /** The claims of a server's backed-up volumes, from the API server itself. One that is being deleted is missing. */
 export function readClaims({ set }: Plan, server: string, { kube }: Context): Promise<(Claim | undefined)[]> {

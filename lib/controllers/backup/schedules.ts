@@ -7,6 +7,7 @@ import { GameServerBackups } from '../../api/kinds/game-server-backup';
 import { RepositoryChecks } from '../../api/kinds/repository-check';
 import { memberName } from '../../api/names';
 import { keyOf, type Stored } from '../../api/resource';
+import { existingClaimsOf } from '../../api/server-volumes';
 import { expiredChecks, newCheck, type RepositoryStanding, repositoryStandingOf } from '../../policy/backup/checks';
 import { expired, isRestorable } from '../../policy/backup/retention';
 import {
@@ -145,10 +146,11 @@ export class Schedules {
     const restoring = new Set(caches.restoresOfSet.get(keyOf(set.metadata)).map(({ spec }) => spec.server));
     return Array.from(workload ? idsOf(workload.spec).running : [], (id) => memberName(name, id)).flatMap((server) => {
       const claims = this.claimsOf(plan, server);
-      if (claims.includes(undefined)) return [];
+      // A game that waits for a missing existing claim goes on running on its old one.
+      if (claims.includes(undefined) && existingClaimsOf(set.spec).length === 0) return [];
       return {
         server,
-        sinceMs: Math.max(...claims.map((claim) => claim!.createdMs)),
+        sinceMs: Math.max(...claims.map((claim) => claim?.createdMs ?? Date.parse(set.metadata.creationTimestamp))),
         backups: byServer.get(server) ?? [],
         restoring: restoring.has(server) || caches.marksOn(keyOf({ namespace, name: server })).length > 0,
       };

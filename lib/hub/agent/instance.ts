@@ -5,6 +5,7 @@ import { Label } from '../../api/keys';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { type ServerTemplate, ServerTemplates, TEMPLATE_LABEL } from '../../api/kinds/server-template';
 import { MAX_SET_NAME_LENGTH, memberName } from '../../api/names';
+import { literalEnvValue } from '../../api/pods';
 import type { Stored } from '../../api/resource';
 import { defaultOf } from '../../api/rules/server-template';
 import { settingFault, type SettingValue } from '../../api/schema/template-settings';
@@ -62,8 +63,7 @@ function variablesOf({ spec: { settings = [] } }: ServerTemplate, values: Values
     const value = Object.hasOwn(values, setting.name) ? values[setting.name] : defaultOf(setting);
     const fault = value === undefined ? 'is required' : settingFault(setting, value);
     if (fault) faults.push(`settings.${setting.name} ${fault}`);
-    // The kubelet would replace `$(NAME)` with another variable, which may come from a Secret. It reads `$$` as `$`.
-    return { name: setting.env, value: String(value).split('$').join('$$') };
+    return { name: setting.env, value: literalEnvValue(String(value)) };
   });
   if (faults.length > 0) throw new Refusal('Invalid', faults.slice(0, 10).join('; '));
   return variables;

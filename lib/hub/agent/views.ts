@@ -10,6 +10,7 @@ import { DEFAULT_MAX_SERVERS, type ServerTemplate, TEMPLATE_LABEL } from '../../
 import type { StatefulSet } from '../../api/kinds/stateful-set';
 import { idOf } from '../../api/names';
 import type { Stored } from '../../api/resource';
+import { existingClaimsOf } from '../../api/server-volumes';
 import { defaultOf } from '../../api/rules/server-template';
 import { addressesOf } from '../../policy/allocation/idle';
 import { readinessOf } from '../../policy/explain/readiness';
@@ -91,9 +92,9 @@ function serviceAddresses({ spec, status }: Service, pod: Pod | undefined): Addr
 
 /** What `DedicatedServer` writes: the one server `<name>-0`, with a volume. */
 export function isDedicated({ spec }: GameServerSet): boolean {
-  const { replicas, shardkit, reserveGameServerIds, gameServerTemplate } = spec;
+  const { replicas, shardkit, reserveGameServerIds } = spec;
   const isOne = replicas === 1 && !shardkit?.autoscaling && !IdSet.of(reserveGameServerIds).has(0);
-  return isOne && !!gameServerTemplate?.volumeClaimTemplates?.length;
+  return isOne && (!!spec.gameServerTemplate?.volumeClaimTemplates?.length || existingClaimsOf(spec).length > 0);
 }
 
 export function setViewOf(

@@ -10,6 +10,7 @@ import {
 } from '../../api/backup';
 import { gameContainerOf } from '../../api/backup-scope';
 import type { Cause } from '../../api/conditions';
+import { literalEnvValue } from '../../api/pods';
 import { DO_NOT_DISRUPT, SAFE_TO_EVICT } from '../../api/protection';
 import { withLevel } from '../game/selinux';
 import { SCRIPTS, type TaskName } from './scripts';
@@ -50,8 +51,7 @@ export function jobOf(input: JobInput): Job | Cause {
     args: [...task.args],
     workingDir: server ? VOLUMES_PATH : undefined,
     envFrom: [{ secretRef: { name: settings.repositorySecret } }],
-    // The kubelet expands `$(NAME)`, and reads `$$` as `$`.
-    env: Object.entries(env).map(([name, value]) => ({ name, value: value.split('$').join('$$') })),
+    env: Object.entries(env).map(([name, value]) => ({ name, value: literalEnvValue(value) })),
     resources: settings.resources,
     securityContext: { readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, ...security.container },
     volumeMounts: [

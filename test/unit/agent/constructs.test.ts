@@ -136,3 +136,8 @@ describe('ServerTemplate', () => {
     expect(() => synthesise(ServerTemplate, { ...SERVER, ...props })).toThrow(`test/Survival: ${message}`);
   });
 });
+
+test('a server on an existing claim counts as dedicated', () => {
+  const spec = { replicas: 1, shardkit: { existingClaims: [{ volume: 'data', claimName: 'old-world' }] } };
+  expect(setViewOf({ metadata: { name: 'mine' }, spec } as any, undefined, undefined).dedicated).toBe(true);
+});
