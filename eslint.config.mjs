@@ -39,7 +39,8 @@ function importRules(folder, depth) {
     });
   }
   if (folder !== 'pulumi') patterns.push({ regex: '^@pulumi/', message: 'Pulumi is an optional peer.' });
-  if (folder === 'controllers') patterns.push({ regex: '^\\.\\./[^.]', message: 'No controller imports another.' });
+  if (folder === 'controllers')
+    patterns.push({ regex: `^(\\.\\./){${depth}}[^.]`, message: 'No controller imports another.' });
   return {
     files: [`lib/${folder}/${'*/'.repeat(depth)}*.{ts,tsx}`],
     rules: { 'no-restricted-imports': ['error', { patterns }] },
