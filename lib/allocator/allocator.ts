@@ -4,6 +4,7 @@ import {
   AllocationError,
   allocationOn,
   type AllocationRequest,
+  liveAllocationOn,
   REQUEST_LABEL,
   requestFaults,
 } from '../api/allocation';
@@ -15,12 +16,11 @@ import {
   answeredClaimFirst,
   answersRepeat,
   confirmationOf,
-  liveAllocationOn,
   requestLabelOf,
 } from '../policy/allocation/record';
 import type { Manager } from '../runtime/manager';
 import { Turns } from '../runtime/turns';
-import { amend, claim, type ClaimContext, finish, giveUp, release, resume } from './claim';
+import { amend, claim, type ClaimContext, giveUp, release, resume, secure } from './claim';
 import { Fleet, type Server } from './fleet';
 import { type Losses, Shortlists } from './shortlists';
 import { UnsettledKeys } from './unsettled-keys';
@@ -179,7 +179,7 @@ export class Allocator {
       if (server) this.unsettled.claimSucceeded();
       // Without a key, a caller that has gone can never learn which server it got.
       const isHeard = (): boolean => request.key !== undefined || !signal?.aborted;
-      if (server && (await finish(server, this.context)) && isHeard()) return server;
+      if (server && (await secure(server, this.context)) && isHeard()) return server;
       if (server) await giveUp(server, this.context);
       lost.set(keyOf(offer.server.metadata), offer.server.metadata.resourceVersion);
       return 'lost';

@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { allocationOn, ALLOCATION_ID_ANNOTATION, type AllocationRequest } from '../api/allocation';
+import { allocationOn, ALLOCATION_ID_ANNOTATION, type AllocationRequest, liveAllocationOn } from '../api/allocation';
 import { Pods } from '../api/core';
 import { GameServers } from '../api/kinds/game-server';
+import { GameServerSets } from '../api/kinds/game-server-set';
 import { setKeyOf } from '../api/ownership';
+import { PROTECTION_FINALIZER, protectionOf } from '../api/protection';
 import { keyOf, type Stored } from '../api/resource';
 import { canHost } from '../policy/allocation/idle';
+import { matchMarks } from '../policy/allocation/match';
 import {
   claimOf,
-  commitmentOf,
-  liveAllocationOn,
   progressOf,
   releaseOf,
   repetitionOf,
@@ -32,18 +33,35 @@ export interface ClaimContext {
 }
 
 const LONGEST_SHRINK_MS = 5000;
+const LONGEST_GUARDING_MS = 1000;
 const MOST_TRIES = 10;
+
+/** The first allocation from a plain set asks for it to be guarded against deletion, and gives the manager time to. */
+async function guard(set: Offer['set'], { fleet, kube, clock }: ClaimContext): Promise<void> {
+  const { finalizers = [] } = set.metadata;
+  if (!protectionOf(set.spec) || finalizers.includes(PROTECTION_FINALIZER)) return;
+  const patch = { metadata: { finalizers: [...finalizers, PROTECTION_FINALIZER] } };
+  await kube.patchIfUnchanged(GameServerSets, set, patch).catch((error: unknown) => {
+    // The manager does the same once the pod is labelled.
+    if (!hasCode(error, 403, 404, 409, 422)) throw error;
+  });
+  const giveUpAtMs = clock.monotonic() + LONGEST_GUARDING_MS;
+  while (!fleet.isAnchored(set) && clock.monotonic() < giveUpAtMs) await clock.sleep(10);
+}
 
 /** Sets a server to Allocated, unless someone has written it since it was offered. */
 export async function claim(
   { server, pod, set }: Offer,
   request: AllocationRequest,
-  { kube, clock }: ClaimContext,
+  context: ClaimContext,
 ): Promise<Server | undefined> {
+  const { kube, clock } = context;
+  await guard(set, context);
   const id = randomUUID();
   const patch = claimOf(server, request, {
     id,
-    pod: set.spec.shardkit?.protection && pod.metadata.uid,
+    pod: protectionOf(set.spec) && pod.metadata.uid,
+    host: pod.metadata.uid,
     template: set.spec.gameServerTemplate?.metadata,
     nowMs: clock.now(),
   });
@@ -67,7 +85,7 @@ export async function claim(
  * Makes sure that nothing chose the server for removal while it still looked idle. False if something did. A claim that
  * is `resumed`, or has had to wait, may have been overtaken since it was read, which the caches cannot tell.
  */
-async function secure(server: Server, context: ClaimContext, { resumed = false } = {}): Promise<boolean> {
+export async function secure(server: Server, context: ClaimContext, { resumed = false } = {}): Promise<boolean> {
   const { fleet, kube, clock } = context;
   const giveUpAtMs = clock.monotonic() + LONGEST_SHRINK_MS;
   const hasToWait = fleet.isShrinking(server);
@@ -75,21 +93,22 @@ async function secure(server: Server, context: ClaimContext, { resumed = false }
     if (clock.monotonic() > giveUpAtMs) return false;
     await clock.sleep(10);
   }
-  const { shardkit, gameServerTemplate } = fleet.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
+  const spec = fleet.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
   let pod = resumed || hasToWait ? await podWhileClaimed(server, kube) : fleet.pods.get(keyOf(server.metadata));
   const record = allocationOn(server);
-  const protection = shardkit?.protection;
+  const protection = protectionOf(spec);
   if (!protection && record?.pod === undefined) return fleet.isKept(server) && canHost(pod, server);
 
   // The workload changes or deletes only the version of a pod that it has seen, and so does this write. Either this one
   // comes first and the pod is spared, or that one does and the pod is looked at again.
-  const template = gameServerTemplate?.metadata;
+  const template = spec.gameServerTemplate?.metadata;
   for (let tries = 0; tries < MOST_TRIES && pod && canHost(pod, server) && fleet.isKept(server); tries++) {
     // The server's address is still that of the pod which was claimed.
     if ((record?.pod ?? pod.metadata.uid) !== pod.metadata.uid) return false;
     const nowMs = clock.now();
     const marks = merged(
       serverMarks(server, pod.metadata, template, nowMs),
+      matchMarks({ spec, server, pod }),
       protectionMarks({ protection, server, pod, nodeIsBeingEmptied: false, template, nowMs }),
       // Always a change, so that a write which was about to take the label off after the last match fails.
       { annotations: { [ALLOCATION_ID_ANNOTATION]: record?.id ?? '' } },
@@ -110,13 +129,6 @@ async function podWhileClaimed(server: Server, kube: Kube): Promise<Stored<Pod> 
   const pod = await kube.get(Pods, server.metadata);
   const live = await kube.get(GameServers, server.metadata);
   return live && liveAllocationOn(live)?.id === allocationOn(server)?.id ? pod : undefined;
-}
-
-/** All that must happen between a claim and its answer. False if the claim has to be given up. */
-export async function finish(server: Server, context: ClaimContext): Promise<boolean> {
-  if (!(await secure(server, context))) return false;
-  const { id, tentative } = allocationOn(server)!;
-  return !tentative || amend(server, id, (current) => commitmentOf(allocationOn(current)!), context);
 }
 
 /**

@@ -9,11 +9,13 @@ import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set
 import { type StatefulSet, StatefulSets } from '../api/kinds/stateful-set';
 import { idOf } from '../api/names';
 import { setKeyOf } from '../api/ownership';
+import { isAnchored, protectionOf } from '../api/protection';
 import { keyOf, type Stored } from '../api/resource';
 import { matchesSelector } from '../api/selector';
 import { canHost, isOnOffer } from '../policy/allocation/idle';
 import { inOrderOfPreference } from '../policy/allocation/preference';
-import { hasPlayers, isBeingEmptied, isOccupied } from '../policy/game/protection';
+import { hasPlayers, isOccupied } from '../policy/game/occupancy';
+import { isBeingEmptied } from '../policy/game/protection';
 import { startedIdsOf } from '../policy/game/scaling';
 import type { Index } from '../runtime/cache/key-index';
 import type { Cache } from '../runtime/cache/watcher';
@@ -56,7 +58,7 @@ export class Fleet {
       isOnOffer(server) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
     );
     this.occupiedByNode = this.servers.index((server) =>
-      isOccupied(server, undefined) ? server.metadata.labels?.[Label.nodeName] : undefined,
+      isOccupied(server, undefined, { scope: 'InUseOrMaintaining' }, 0) ? server.metadata.labels?.[Label.nodeName] : undefined,
     );
     this.byRequest = this.servers.index(({ metadata: { namespace, labels } }) => {
       const name = labels?.[REQUEST_LABEL];
@@ -96,10 +98,14 @@ export class Fleet {
     const set = server && this.sets.get(setKeyOf(server) ?? '');
     if (!server || !set || !isOnOffer(server) || !matchesSelector(selector, server.metadata.labels)) return undefined;
     // Under protection a match there would be waited for from its first moment, and an eviction may be under way.
-    if (set.spec.shardkit?.protection && this.leavingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
+    if (protectionOf(set.spec) && this.leavingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
     return pod && canHost(pod, server) && !hasPlayers(undefined, pod) && this.isKept(server)
       ? { server, pod, set }
       : undefined;
+  }
+
+  isAnchored({ metadata }: Offer['set']): boolean {
+    return isAnchored(this.workloads.get(keyOf(metadata)) ?? {});
   }
 
   /** Whether the server's set goes on running its id. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { type Fault, faultIf, under } from './fault';
 import { parsedAs } from './json';
 import { SYNC_PREFIX } from './keys';
-import { address } from './kinds/game-server';
+import { address, type GameServer } from './kinds/game-server';
 import { isDnsLabel, isLabelKey } from './names';
 import type { KubeObject } from './resource';
 import { strictSelectorFaults } from './rules/selector';
@@ -22,7 +22,7 @@ export const ALLOCATOR = {
   subresource: 'allocate',
 } as const;
 
-/** On an allocated server: its `AllocationRecord`, as JSON. */
+/** On an allocated server and its pod: its `AllocationRecord`, as JSON. */
 export const ALLOCATION_ANNOTATION = 'shardkit.dev/allocation';
 /** On a pod under protection: the id of its last allocation. */
 export const ALLOCATION_ID_ANNOTATION = 'shardkit.dev/last-allocation';
@@ -122,8 +122,10 @@ const record = z.object({
   expires: text.optional(),
   /** Under protection, the UID of the pod that was claimed. Nobody is answered before that pod bears this id. */
   pod: text.optional(),
-  /** Nobody has been answered yet. Only where the server outlives that pod, and so the proof on it. */
-  tentative: z.literal(true).optional(),
+  /** The UID of the pod whose game it ends with. */
+  host: text.optional(),
+  /** Somebody set the server to Allocated without the allocator. */
+  scripted: z.literal(true).optional(),
   /** The keys that it attached. */
   labels: z.array(text).optional(),
   annotations: z.array(text).optional(),
@@ -134,6 +136,12 @@ export type AllocationRecord = z.infer<typeof record>;
 
 export function allocationOn({ metadata }: KubeObject): AllocationRecord | undefined {
   return parsedAs(record, metadata?.annotations?.[ALLOCATION_ANNOTATION]);
+}
+
+/** The allocation that a server is under. A game may move on to an opsState of its own during the match. */
+export function liveAllocationOn(server: GameServer): AllocationRecord | undefined {
+  const over = ['None', 'Kill', 'WaitToBeDeleted'].includes(server.spec.opsState ?? 'None');
+  return over || server.status?.currentState === 'Deleting' ? undefined : allocationOn(server);
 }
 
 /** Only `gs-sync/` keys reach the game, and keeping to them lets no caller write a key that controllers read. */

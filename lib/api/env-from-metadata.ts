@@ -1,6 +1,7 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { digestOf } from './equality';
 import { parsedJson, valueAt } from './json';
+import { RESTART_GATE } from './match';
 
 /** On a pod, from the daemon: what each running container was started with. */
 export const CONTAINERS_META = 'apps.kruise.io/runtime-containers-meta';
@@ -21,7 +22,7 @@ export function envFromMetadata({ metadata }: Pod, { env }: Container): Record<s
   return Object.fromEntries(
     [...variables.values()].flatMap(({ name, valueFrom }) => {
       const [, map, key] = METADATA_FIELD.exec(valueFrom?.fieldRef?.fieldPath ?? '') ?? [];
-      return key === undefined ? [] : [[name, metadata?.[map as 'labels' | 'annotations']?.[key] ?? '']];
+      return key === undefined || key === RESTART_GATE.annotation ? [] : [[name, metadata?.[map as 'labels' | 'annotations']?.[key] ?? '']];
     }),
   );
 }

@@ -6,15 +6,12 @@ interface Owner {
   readonly metadata: { readonly name: string; readonly uid: string };
 }
 
-export function controllerReference(resource: Resource, { metadata: { name, uid } }: Owner): OwnerReference {
-  return {
-    apiVersion: apiVersionOf(resource),
-    kind: resource.kind,
-    name,
-    uid,
-    controller: true,
-    blockOwnerDeletion: true,
-  };
+export function ownerReference(resource: Resource, { metadata: { name, uid } }: Owner): OwnerReference {
+  return { apiVersion: apiVersionOf(resource), kind: resource.kind, name, uid };
+}
+
+export function controllerReference(resource: Resource, owner: Owner): OwnerReference {
+  return { ...ownerReference(resource, owner), controller: true, blockOwnerDeletion: true };
 }
 
 export function controllerOf(object: KubeObject): OwnerReference | undefined {

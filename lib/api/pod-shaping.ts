@@ -1,12 +1,13 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Cause } from './conditions';
+import type { StatefulSetSpec } from './kinds/stateful-set';
 
 /**
  * Changes a pod just before the StatefulSet controller creates it, in place of a pod webhook. What a step adds is no
  * part of the revision, and survives updates in place. A step writes nothing to the cluster, and may throw `Unshapeable`.
  */
 export interface ShapingStep {
-  shape(pod: Pod): Pod;
+  shape(pod: Pod, set: StatefulSetSpec): Pod;
   /** The pod that `shape` was given was not created after all. */
   abandon?(pod: Pod): void;
 }

@@ -1,5 +1,6 @@
 import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
 import { type Cause, findCondition } from './conditions';
+import { hasMatchEnded } from './match';
 import { containerOf } from './pods';
 
 /** Why a pod does not come up. The message follows the pod's name. */
@@ -19,6 +20,7 @@ const PROVISIONING_PATIENCE_MS = 60_000;
 /** What is wrong with a pod that waiting is unlikely to mend. Empty for a pod that is merely starting. */
 export function troublesOf(pod: Pod): Trouble[] {
   const { conditions, initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  if (hasMatchEnded(pod)) return [];
   const scheduled = findCondition(conditions, 'PodScheduled');
   if (scheduled?.status === 'False' && scheduled.reason === 'Unschedulable') {
     const { message = 'no node fits', lastTransitionTime = '' } = scheduled;

@@ -1,6 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { parsedAs } from './json';
 import { Label } from './keys';
+import { containerStatusOf } from './pods';
 import { players, type Players } from './schema/players';
 
 // What the daemon leaves on a pod for the game manager.
@@ -10,6 +11,22 @@ export const PLAYERS_ANNOTATION = 'shardkit.dev/players';
 
 export function playersOn({ metadata }: Pod): Players | undefined {
   return parsedAs(players, metadata?.annotations?.[PLAYERS_ANNOTATION]);
+}
+
+/** The same, unless they are those of a game that no longer runs. Both times are from the node's clock. */
+export function playersOfGame(pod: Pod, container: string): Players | undefined {
+  const [found, running] = [playersOn(pod), containerStatusOf(pod, container)?.state?.running];
+  return !running || Date.parse(found?.lastAnswerTime ?? '') < Date.parse(running.startedAt ?? '') ? undefined : found;
+}
+
+/** On a pod, from the workload manager: the time at which it wanted the players counted again. */
+export const COUNT_REQUEST_ANNOTATION = 'shardkit.dev/count-request';
+/** On a pod, from the daemon: the last such request after which a count began and succeeded. */
+export const COUNT_ANSWER_ANNOTATION = 'shardkit.dev/count-answer';
+
+export function countRequestOn({ metadata }: Pod): { id: string; atMs: number; answered: boolean } | undefined {
+  const { [COUNT_REQUEST_ANNOTATION]: id, [COUNT_ANSWER_ANNOTATION]: answer } = metadata?.annotations ?? {};
+  return id && Date.parse(id) ? { id, atMs: Date.parse(id), answered: answer === id } : undefined;
 }
 
 /** What is left of a count that can no longer be trusted. */

@@ -1,7 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import * as z from 'zod';
-import { parsedAs } from './json';
-import type { Stored } from './resource';
+import { parsedAs, valueAt } from './json';
+import type { GameServerSetSpec } from './kinds/game-server-set';
+import type { KubeObject, Stored } from './resource';
 import { count, optional, text, time } from './schema/fields';
 
 // How the two managers keep an occupied server from being disturbed. The game manager labels its pod; the workload
@@ -11,9 +13,55 @@ import { count, optional, text, time } from './schema/fields';
 export const DEFAULT_MAX_WAIT_SECONDS = 3600;
 
 export const protection = z.strictObject({
+  enabled: optional(z.boolean(), 'False protects no server, not even one that the allocator handed out. Default true.'),
+  maintaining: optional(z.boolean(), 'Whether a server counts as occupied just for being Maintaining. Default true.'),
   maxWaitSeconds: optional(count, 'Longest wait for an occupied server, from when it is first wanted. Default 3600.'),
 });
-export type Protection = z.infer<typeof protection>;
+
+export const coverage = z.strictObject({
+  scope: z
+    .enum(['Allocations', 'InUse', 'InUseOrMaintaining'])
+    .describe("Allocations: only the allocator's. InUse: also Allocated servers, and those with players."),
+  countedContainer: optional(text, 'The container whose players are counted. Its pod is counted again before it is disturbed.'),
+});
+/** Which of a set's servers count as occupied. */
+export type Coverage = z.infer<typeof coverage>;
+
+export interface Protection extends Coverage {
+  readonly maxWaitSeconds: number;
+}
+
+/** The container whose process is the game. The template may be in the middle of a bad edit. */
+export function gameContainerNameOf({ shardkit, gameServerTemplate }: GameServerSetSpec): string {
+  const first = valueAt(gameServerTemplate, ['spec', 'containers', 0, 'name']);
+  return shardkit?.players?.containerName ?? (typeof first === 'string' ? first : '');
+}
+
+/** Undefined for a set that has opted out. */
+export function protectionOf(spec: GameServerSetSpec): Protection | undefined {
+  const { protection: given, players, autoscaling } = spec.shardkit ?? {};
+  if (given?.enabled === false) return undefined;
+  const implied = (given ?? players ?? autoscaling) ? 'InUse' : 'Allocations';
+  return {
+    scope: given && given.maintaining !== false ? 'InUseOrMaintaining' : implied,
+    countedContainer: players && gameContainerNameOf(spec),
+    maxWaitSeconds: given?.maxWaitSeconds ?? DEFAULT_MAX_WAIT_SECONDS,
+  };
+}
+
+/** On a set, which it keeps until its occupied servers have emptied. */
+export const PROTECTION_FINALIZER = 'shardkit.dev/protection';
+
+const isAnchor = ({ kind }: OwnerReference): boolean => kind === 'Namespace';
+
+/** Whether a workload has its namespace as a second owner, and so outlasts its set's deletion in the foreground. */
+export function isAnchored({ metadata }: KubeObject): boolean {
+  return !!metadata?.ownerReferences?.some(isAnchor);
+}
+
+export function withoutAnchor(owners: readonly OwnerReference[] = []): OwnerReference[] {
+  return owners.filter((owner) => !isAnchor(owner));
+}
 
 /** On a pod, "true" while it must not be updated, removed or evicted. */
 export const PROTECTED_LABEL = 'shardkit.dev/protected';
@@ -51,7 +99,7 @@ export const protectionStatus = {
 };
 
 /** Whether a pod that lacks the label must be left alone all the same. */
-export type Objection = (pod: Stored<Pod>) => Promise<boolean>;
+export type Objection = (pod: Stored<Pod>, coverage: Coverage | undefined) => Promise<boolean>;
 
 export function isProtected({ metadata }: Pod): boolean {
   return metadata?.labels?.[PROTECTED_LABEL] === 'true';

@@ -3,6 +3,8 @@ import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { Services } from '../api/core';
 import { digestOf, sameJson } from '../api/equality';
 import { type Fields, parsedJson } from '../api/json';
+import { withKeeper } from '../api/keeper';
+import { StatefulSets } from '../api/kinds/stateful-set';
 import { controllerOf } from '../api/ownership';
 import { apiVersionOf, type KubeObject, type Resource, type Stored } from '../api/resource';
 import type { Holding } from './allocator';
@@ -23,6 +25,8 @@ export interface Stewardship {
   readonly namespace: string;
   /** Who should own the object. */
   readonly owner: OwnerReference | undefined;
+  /** A second owner, beside a set. */
+  readonly keeper?: OwnerReference | undefined;
   /** The pod and the set, as they are now. An object of either is ours to change. */
   readonly kin: readonly Pick<OwnerReference, 'kind' | 'name' | 'uid'>[];
   readonly labels: StringMap;
@@ -43,9 +47,13 @@ export function compare(wanted: Wanted, existing: Existing | undefined, stewards
 
   const labels = { ...wanted.labels, ...stewardship.labels };
   const annotations = { ...wanted.annotations, ...recordsOf(wanted, spec) };
-  const { owner, namespace } = stewardship;
+  const { owner, keeper, namespace } = stewardship;
+  const owners = existing?.metadata.ownerReferences ?? [];
+  const isReparented = owner && controllerOf(existing ?? {})?.uid !== owner.uid;
+  const kept = (): OwnerReference[] => owners.filter(({ controller, kind }) => !controller && kind !== StatefulSets.kind);
+  const ownerReferences = withKeeper(isReparented ? [owner, ...kept()] : owners, keeper);
   if (!existing) {
-    const metadata = { name, namespace, labels, annotations, ...(owner && { ownerReferences: [owner] }) };
+    const metadata = { name, namespace, labels, annotations, ...(ownerReferences.length > 0 && { ownerReferences }) };
     const object = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
     return { write: { verb: 'create', resource, object }, pending: waiting('Creating', `${what} is being made`) };
   }
@@ -57,10 +65,7 @@ export function compare(wanted: Wanted, existing: Existing | undefined, stewards
     metadata: {
       labels: changes(labels, metadata.labels, earlier.labels),
       annotations: changes(annotations, metadata.annotations, earlier.annotations),
-      ownerReferences:
-        owner && controllerOf(existing)?.uid !== owner.uid
-          ? [...(metadata.ownerReferences ?? []).filter(({ controller }) => !controller), owner]
-          : undefined,
+      ownerReferences: ownerReferences === owners ? undefined : ownerReferences,
     },
     spec: specPatch && resource === Services ? servicePatch(specPatch, spec, existing.spec ?? {}) : specPatch,
   };

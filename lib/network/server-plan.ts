@@ -1,4 +1,5 @@
 import type { Node, Pod, ServiceSpec } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { Pods, Services } from '../api/core';
 import { formatFault } from '../api/fault';
 import { Label } from '../api/keys';
@@ -35,6 +36,8 @@ export interface Observed extends Lookup {
   readonly pod: Stored<Pod> | undefined;
   /** The set that the pod descends from, as opposed to a later one of its name. */
   readonly set: Stored<GameServerSet> | undefined;
+  /** The second owner of what the set owns. */
+  readonly keeper?: OwnerReference | undefined;
   readonly node: Node | undefined;
   /** Objects that are labelled as this server's. */
   readonly owned: readonly Owned[];
@@ -178,14 +181,16 @@ function missingKind({ serves }: Observed, wanted: readonly Wanted[]): Pending |
   return missing && notInstalled(missing);
 }
 
-function stewardshipOf({ set }: Observed, pod: Stored<Pod>, bySet: boolean): Stewardship {
+function stewardshipOf({ set, keeper }: Observed, pod: Stored<Pod>, bySet: boolean): Stewardship {
   const { name, namespace = '', labels = {} } = pod.metadata;
   const podOwner = controllerReference(Pods, pod);
   const setOwner = set && controllerReference(GameServerSets, set);
   const setName = labels[Label.ownerSet] ?? '';
   return {
     namespace,
-    owner: bySet ? setOwner : podOwner,
+    // The garbage collector would take a deleted set's name off again.
+    owner: !bySet ? podOwner : set?.metadata.deletionTimestamp ? undefined : setOwner,
+    keeper: bySet ? keeper : undefined,
     kin: [podOwner, setOwner ?? { kind: GameServerSets.kind, name: setName, uid: '' }],
     labels: { [NetworkKey.server]: name, [Label.ownerSet]: setName },
   };

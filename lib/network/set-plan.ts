@@ -1,8 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { Services } from '../api/core';
 import { Label } from '../api/keys';
 import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set';
 import { controllerOf, controllerReference } from '../api/ownership';
+import { PROTECTION_FINALIZER } from '../api/protection';
 import type { Resource, Stored } from '../api/resource';
 import { isBehind, isPastUpdate, needsLeniency } from './in-place';
 import { NetworkKey, TEARDOWN_FINALIZER } from './keys';
@@ -13,6 +15,8 @@ import { type NetworkReader, serverOf } from './server';
 
 export interface ObservedSet extends Lookup {
   readonly set: Stored<GameServerSet>;
+  /** The second owner of what the set owns. */
+  readonly keeper?: OwnerReference | undefined;
   readonly pods: readonly Pod[];
   readonly reader: NetworkReader;
   /** Objects in the set's namespace whose label of this key names the set. */
@@ -34,6 +38,7 @@ export function planSet(observed: ObservedSet): SetPlan {
   const stages = network?.provider.teardown?.(network.values) ?? [];
 
   if (deletionTimestamp) {
+    if (set.metadata.finalizers?.includes(PROTECTION_FINALIZER)) return { writes: [] };
     for (const { resource, label } of stages) {
       const left = observed.labelled(resource, label).filter(isOurs);
       const due = left.filter(({ metadata }) => !metadata.deletionTimestamp);
@@ -61,7 +66,7 @@ export function planSet(observed: ObservedSet): SetPlan {
     const existing = find(one.resource, one.name);
     if (existing && one.aheadFor) return [];
     const labels = { [Label.ownerSet]: name, ...(one.aheadFor && { [NetworkKey.server]: one.aheadFor }) };
-    return compare(one, existing, { namespace, owner: one.ownerless ? undefined : owner, kin: [owner], labels });
+    return compare(one, existing, { namespace, owner: undefined, ...(!one.ownerless && { owner, keeper: observed.keeper }), kin: [owner], labels });
   });
   const problem = compared.find(({ pending }) => pending?.stuck)?.pending;
   const writes = compared.flatMap(({ write }) => write ?? []);

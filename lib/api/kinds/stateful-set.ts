@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { AGE, type Custom, type Kind } from '../kind';
 import { MAX_SET_NAME_LENGTH } from '../names';
+import { coverage } from '../protection';
 import { IS_FIXED, statefulSetChangeFaults, statefulSetFaults } from '../rules/stateful-set';
 import {
   budget,
@@ -106,6 +107,7 @@ const spec = z
           z.array(text),
           'Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.',
         ),
+        coverage: optional(coverage, "Which game servers count as occupied, when one's turn comes. Default: all that may."),
         spareProtected: optional(
           z.boolean(),
           'Neither updates nor removes a pod while its label shardkit.dev/protected is "true".',

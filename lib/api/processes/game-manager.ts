@@ -57,10 +57,10 @@ export const GAME_MANAGER: ManagerDefinition = {
     may(['get', ...WATCH, 'create', 'update', 'patch', 'delete'], GameServers),
     may(['update', 'patch'], GameServers, { subresource: 'status' }),
     // Adopting an ownerless workload takes the right to delete it.
-    may([...WATCH, 'create', 'update', 'delete'], StatefulSets),
+    may(['get', ...WATCH, 'create', 'update', 'delete'], StatefulSets),
     may(['get', ...WATCH, 'update', 'patch'], Pods),
     mayOwnThrough(Pods),
-    may([...WATCH, 'create', 'update', 'delete'], DisruptionBudgets),
+    may(['get', ...WATCH, 'create', 'update', 'delete'], DisruptionBudgets),
     may([...WATCH, 'create', 'update', 'delete'], PodProbeMarkers),
     may(WATCH, Nodes),
     may(WATCH, Volumes),
@@ -76,7 +76,7 @@ export const GAME_MANAGER: ManagerDefinition = {
     may(['get', ...WATCH, 'create', 'delete'], Jobs),
     // A Job lists a repository's snapshots in its log.
     may(['get'], Pods, { subresource: 'log' }),
-    // Its Pod Security level decides whom a backup's Job runs as.
+    // Its Pod Security level decides whom a backup's Job runs as, and it is a guarded workload's second owner.
     may(['get'], Namespaces),
     // For the allocator: asking about its callers, and publishing its certificate beside their sets.
     may(['create'], TokenReviews),

@@ -56,7 +56,7 @@ export type PlayerQuery = z.infer<typeof playerQuery>;
 export const players = z.strictObject({
   count: optional(count, 'Players on the server. Absent while that is unknown, which is not the same as 0.'),
   capacity: optional(count, 'Most players that the server takes, if it has said.'),
-  lastCount: optional(count, 'While count is absent: the last count, if there ever was one for this pod.'),
+  lastCount: optional(count, 'While count is absent: the last count, if the game has answered since it started.'),
   lastAnswerTime: optional(time, 'The last answer before this was written. An unchanged count is not written again.'),
 });
 export type Players = z.infer<typeof players>;

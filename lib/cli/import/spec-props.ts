@@ -48,8 +48,9 @@ export const SET_PROPS = {
   autoscaling: ['shardkit.autoscaling', withDurations],
   protection: [
     'shardkit.protection',
-    ({ maxWaitSeconds }: { maxWaitSeconds?: number }) =>
-      maxWaitSeconds === undefined || { maxWait: seconds(maxWaitSeconds) },
+    ({ enabled, maintaining, maxWaitSeconds }: { enabled?: boolean; maintaining?: boolean; maxWaitSeconds?: number }) =>
+      enabled !== false &&
+      ((maxWaitSeconds ?? maintaining) === undefined || { maxWait: maxWaitSeconds === undefined ? undefined : seconds(maxWaitSeconds), maintaining }),
   ],
   players: ['shardkit.players', probeOf],
   backup: ['shardkit.backup', backupOf],

@@ -2,16 +2,19 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { AFTER_FINALIZER } from '../../api/backup';
 import { timestamp } from '../../api/conditions';
 import { Pods } from '../../api/core';
+import { Label } from '../../api/keys';
 import { ContainerRecreateRequests } from '../../api/kinds/container-recreate-request';
 import { GameServerBackups } from '../../api/kinds/game-server-backup';
 import { GameServerSets } from '../../api/kinds/game-server-set';
+import { StatefulSets } from '../../api/kinds/stateful-set';
+import { hasGate, RESTART_GATE } from '../../api/match';
 import { setKeyOf } from '../../api/ownership';
-import { PROTECTED_LABEL, WANTED_FOR_ANNOTATION } from '../../api/protection';
+import { isAnchored, PROTECTION_FINALIZER, withoutAnchor, WANTED_FOR_ANNOTATION } from '../../api/protection';
 import { holdsCondition, holdsOf } from '../../api/readiness-holds';
 import { UNREADY_ACQUIRED } from '../../api/recreate';
 import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/resource';
 import { TEARDOWN_FINALIZER } from '../../network/keys';
-import { merged } from '../../policy/game/marks';
+import { changesTo, merged } from '../../policy/game/marks';
 import { releaseMarks } from '../../policy/game/protection';
 import { USER_AGENT } from '../../policy/restarts/request';
 import type { Kube, WriteOptions } from '../../runtime/kube/client';
@@ -55,11 +58,17 @@ export async function release(kube: Kube, nowMs: number): Promise<Released[]> {
   const templates = new Map(sets.map(({ metadata, spec }) => [keyOf(metadata), spec.gameServerTemplate?.metadata]));
   const unmarked = (pod: Pod): object | undefined => {
     const marks = releaseMarks(pod, templates.get(setKeyOf(pod) ?? ''));
-    return marks.labels && { metadata: merged(marks, { annotations: { [WANTED_FOR_ANNOTATION]: null } }) };
+    // Nobody would replace the pod of a game that exits, so the kubelet must be free to restart it.
+    const gate = hasGate(pod) && { [RESTART_GATE.annotation]: RESTART_GATE.open };
+    const metadata = changesTo(pod.metadata ?? {}, merged(marks, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }));
+    return metadata && { metadata };
   };
-  const pods = await kube.list(Pods, { labelSelector: PROTECTED_LABEL });
+  const pods = await kube.list(Pods, { labelSelector: Label.ownerSet });
   await Promise.all(pods.map((pod) => edit(Pods, pod, unmarked)));
-  await Promise.all(sets.map((set) => edit(GameServerSets, set, without(TEARDOWN_FINALIZER))));
+  const unanchored = (workload: KubeObject): object | undefined =>
+    isAnchored(workload) ? { metadata: { ownerReferences: withoutAnchor(workload.metadata?.ownerReferences) } } : undefined;
+  await Promise.all((await listAny(kube, StatefulSets)).map((workload) => edit(StatefulSets, workload, unanchored)));
+  await Promise.all(sets.map((set) => edit(GameServerSets, set, without(TEARDOWN_FINALIZER, PROTECTION_FINALIZER))));
   const backups = await listAny(kube, GameServerBackups);
   await Promise.all(backups.map((backup) => edit(GameServerBackups, backup, without(AFTER_FINALIZER))));
 
@@ -78,9 +87,9 @@ export async function release(kube: Kube, nowMs: number): Promise<Released[]> {
   return released;
 }
 
-function without(finalizer: string): (object: KubeObject) => object | undefined {
+function without(...ours: string[]): (object: KubeObject) => object | undefined {
   return ({ metadata: { finalizers = [] } = {} }) =>
-    finalizers.includes(finalizer)
-      ? { metadata: { finalizers: finalizers.filter((one) => one !== finalizer) } }
+    finalizers.some((one) => ours.includes(one))
+      ? { metadata: { finalizers: finalizers.filter((one) => !ours.includes(one)) } }
       : undefined;
 }

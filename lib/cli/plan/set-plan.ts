@@ -7,7 +7,7 @@ import type { Standing } from '../../policy/plan/standing';
 import { stepsOf, stepsOfDeletion } from '../../policy/plan/steps';
 import type { Subject } from '../../policy/plan/subject';
 import { successorOf, volumesOf, volumesOfDeletion } from '../../policy/plan/volumes';
-import { warningsOf } from '../../policy/plan/warnings';
+import { protectedUnseen, warningsOf } from '../../policy/plan/warnings';
 import { isError, problemsOf } from '../manifests';
 import type { Addresses } from './addresses';
 import { editFaults, ownFaults } from './refusals';
@@ -47,18 +47,19 @@ const KEEP_MARKS = [
 ] as const;
 
 /** `created` are the new sets, one of which may be this one renamed. */
-export function planOfDeletion(standing: Standing, created: readonly Subject[], addresses: Addresses): SetPlan {
+export function planOfDeletion(standing: Standing, created: readonly Subject[], addresses: Addresses, nowMs = 0): SetPlan {
   const set = standing.set!;
   const faults = set.kind === 'StatefulSet' ? statefulSetDeleteFaults(set) : [];
   if (faults.length > 0) return refused(set, faults);
   const marks = KEEP_MARKS.filter(([key, value]) => String(set.metadata.annotations?.[key]).includes(value));
+  const steps = stepsOfDeletion({ set, standing, addressOf: addresses.fateOf }, nowMs);
   return planOf(set, 'delete', {
-    steps: stepsOfDeletion({ set, standing, addressOf: addresses.fateOf }),
+    steps,
     volumes: volumesOfDeletion(standing, successorOf(set, created)),
-    warnings: marks.map(([key]) => ({
+    warnings: [...(standing.live ? [] : protectedUnseen({ set, steps })), ...marks.map(([key]) => ({
       reason: 'MarkedToKeep',
       message: `a tool that honours ${key} leaves the set running`,
-    })),
+    }))],
   });
 }
 

@@ -9,14 +9,16 @@ import { secondsOf } from '../workload/units';
 export interface Protection {
   /** Counted from when a rollout, a scale-down or a drain first wants the server. @default Duration.hours(1) */
   readonly maxWait?: Duration;
+  /** Whether a server counts as occupied just for being Maintaining. @default true */
+  readonly maintaining?: boolean;
 }
 
 export interface ProtectionOptions {
   /**
-   * Keeps rollouts, scale-downs and node drains from a server that is Allocated or Maintaining, or has players, until
-   * it empties. `true` takes the defaults.
+   * Keeps rollouts, scale-downs, node drains and the set's deletion from a server that is Allocated or Maintaining, or
+   * has players, until it empties. `true` takes the defaults, and `false` protects no server.
    *
-   * @default - on when `autoscaling` or `players` is given
+   * @default - on; without `autoscaling` or `players`, as `{ maintaining: false }`
    */
   readonly protection?: boolean | Protection;
 }
@@ -25,17 +27,20 @@ type Props = ProtectionOptions & { readonly players?: unknown; readonly autoscal
 
 export const protection: Part<Props, GameServerSetSpec, ProtectionOptions> = {
   fields: { protection: 'shardkit.protection' },
-  spec(props, { defaults }) {
-    const { protection = defaults && (props.players ?? props.autoscaling) !== undefined } = props;
-    if (protection === false) return undefined;
+  spec(props, { defaults, target }) {
+    if (props.protection === undefined && (!defaults || target !== 'shardkit')) return undefined;
+    // Elsewhere Maintaining is how operators pick the servers to update.
+    const { protection = (props.players ?? props.autoscaling) !== undefined || { maintaining: false } } = props;
+    if (protection === false) return { shardkit: { protection: { enabled: false } } };
     if (protection !== true && (typeof protection !== 'object' || protection === null || 'toSeconds' in protection)) {
       throw new PropError(
         'protection',
         `must be true, false or { maxWait: Duration.hours(2) }, got ${shown(protection)}`,
       );
     }
-    if (protection !== true) refuseUnknown(protection, ['maxWait'], 'protection');
+    if (protection !== true) refuseUnknown(protection, ['maxWait', 'maintaining'], 'protection');
     const given = protection === true ? undefined : secondsOf(protection.maxWait, 'protection.maxWait');
-    return { shardkit: { protection: { maxWaitSeconds: given ?? (defaults ? DEFAULT_MAX_WAIT_SECONDS : undefined) } } };
+    const maxWaitSeconds = given ?? (defaults ? DEFAULT_MAX_WAIT_SECONDS : undefined);
+    return { shardkit: { protection: { maxWaitSeconds, maintaining: protection === true ? undefined : protection.maintaining } } };
   },
 };

@@ -9,6 +9,7 @@ import { GameServers } from '../../api/kinds/game-server';
 import { GameServerSets } from '../../api/kinds/game-server-set';
 import { StatefulSets } from '../../api/kinds/stateful-set';
 import { setKeyOf } from '../../api/ownership';
+import { protectionOf } from '../../api/protection';
 import { keyOf } from '../../api/resource';
 import { autoscalingFaults } from '../../api/rules/autoscaling';
 import { idListFaults } from '../../api/rules/ids';
@@ -73,7 +74,7 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
     const workload = workloads.get(key)?.spec;
     const stopped = IdSet.of(set.spec.shardkit?.heldIds).union(worlds.held(key));
     const held = workload ? idsOf(workload).running.intersection(stopped).size : 0;
-    const unusable = held + (set.spec.shardkit?.protection ? strandedIn(key) : 0);
+    const unusable = held + (protectionOf(set.spec) ? strandedIn(key) : 0);
     const load = { busy: busy.count(key), held: unusable, demand: callers.count, asleep: nowMs >= sleepsAtMs };
     const { replicas: wanted, max } = wantedSize(autoscaling, load, nowMs);
     const floor = memory.settling.floor(wanted, (autoscaling.settleSeconds ?? DEFAULT_SETTLE_SECONDS) * 1000, nowMs);

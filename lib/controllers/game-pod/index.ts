@@ -3,12 +3,15 @@ import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
 import type { ShapingStep } from '../../api/pod-shaping';
 import { controllerOf, setKeyOf } from '../../api/ownership';
+import { COUNT_REQUEST_ANNOTATION } from '../../api/probing';
 import { drainNoticeOn, type Objection } from '../../api/protection';
 import { keyOf, type Ref, type Stored } from '../../api/resource';
 import { gamePodOf } from '../../policy/game/game-pod';
-import { mustBeSpared } from '../../policy/game/protection';
+import { freshCountOf, isOccupied } from '../../policy/game/occupancy';
+import { hasExpired } from '../../policy/game/protection';
 import { speaksFor } from '../../policy/game/reclaim';
 import { namespaceLevelOf, withSharedLevel } from '../../policy/game/selinux';
+import { hasCode } from '../../runtime/kube/error';
 import type { Manager } from '../../runtime/manager';
 
 /** A server that goes with its pod has nothing to say about the next one, so most servers cost no memory here. */
@@ -21,20 +24,32 @@ export function gamePodShaping(manager: Manager): ShapingStep {
   const servers = manager.watch(GameServers, { labelSelector: `!${Label.goesWithPod}`, transform: keptServer });
   const levels = manager.watch(Namespaces, { transform: namespaceLevelOf });
   return {
-    shape(pod) {
-      const shaped = gamePodOf(pod, servers.get(keyOf(pod.metadata as Ref)), manager.clock.now());
+    shape(pod, { shardkit }) {
+      const shaped = gamePodOf(pod, servers.get(keyOf(pod.metadata as Ref)), manager.clock.now(), shardkit?.coverage?.countedContainer);
       return withSharedLevel(shaped, levels.get(keyOf({ name: pod.metadata?.namespace ?? '' })));
     },
   };
 }
 
-/** Asks the API server itself whether a game pod's server is occupied. */
+/** Asks the API server itself whether a game pod's server is occupied, and the daemon whether it still is empty. */
 export function occupiedServers({ kube, clock }: Manager): Objection {
-  return async (pod) => {
-    if (!setKeyOf(pod)) return false;
-    const server = await kube.get(GameServers, pod.metadata);
+  return async (pod, coverage = { scope: 'InUseOrMaintaining' }) => {
+    // The allocator labels a pod before it answers.
+    if (!setKeyOf(pod) || coverage.scope === 'Allocations') return false;
+    const found = await kube.get(GameServers, pod.metadata);
     // A pod that starts while the game manager is down can have players before it has a server.
-    return mustBeSpared(server && speaksFor(server, pod) ? server : undefined, pod, drainNoticeOn(pod), clock.now());
+    const server = found && speaksFor(found, pod) ? found : undefined;
+    const nowMs = clock.now();
+    if (server?.spec.opsState === 'Kill' || hasExpired(drainNoticeOn(pod), nowMs)) return false;
+    if (isOccupied(server, pod, coverage, nowMs)) return true;
+    const count = freshCountOf(pod, coverage, nowMs);
+    if (count === 'ask') {
+      const annotations = { [COUNT_REQUEST_ANNOTATION]: new Date(nowMs).toISOString() };
+      await kube.patchIfUnchanged(Pods, pod, { metadata: { annotations } }).catch((error: unknown) => {
+        if (!hasCode(error, 404, 409)) throw error;
+      });
+    }
+    return count !== 'enough';
   };
 }
 

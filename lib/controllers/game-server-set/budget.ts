@@ -3,17 +3,18 @@ import { DisruptionBudgets } from '../../api/core';
 import { sameJson } from '../../api/equality';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { isControlledBy } from '../../api/ownership';
+import { PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/resource';
 import { budgetNameOf, budgetOf, overlapOf } from '../../policy/game/disruption-budget';
 import { hasCode } from '../../runtime/kube/error';
 import type { Context } from './context';
 
-/** Keeps a set's disruption budget for as long as it has protection. Answers with what stands in the way of drains. */
+/** Keeps a set's disruption budget for as long as it is guarded. Answers with what stands in the way of drains. */
 export async function syncBudget(set: Stored<GameServerSet>, { caches, kube }: Context): Promise<Cause | undefined> {
   const { namespace = '', name } = set.metadata;
   const found = caches.budgets.get(keyOf({ namespace, name: budgetNameOf(name) }));
   const isOurs = found && isControlledBy(found, set);
-  if (!set.spec.shardkit?.protection) {
+  if (!set.metadata.finalizers?.includes(PROTECTION_FINALIZER)) {
     if (isOurs) await kube.delete(DisruptionBudgets, found.metadata, found.metadata);
     return undefined;
   }

@@ -1,8 +1,9 @@
 import type { Worlds } from '../../api/backup';
+import { sameJson } from '../../api/equality';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { setKeyOf } from '../../api/ownership';
 import { GAME_SERVER_SET_WEBHOOK } from '../../api/processes/game-manager';
-import { BUDGET_LABEL } from '../../api/protection';
+import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Ref, type Stored } from '../../api/resource';
 import type { NetworkProviderName } from '../../network/config';
 import { decideHandOver, type HandOver } from '../../policy/game/hand-over';
@@ -41,7 +42,8 @@ export function registerGameServerSets(
   const keyOfEither = (...objects: ({ metadata: Ref } | undefined)[]): string => keyOf(objects.find(Boolean)!.metadata);
 
   caches.sets.onChange((now, before) => {
-    const onlyStatus = now !== before && now?.metadata.generation === before?.metadata.generation;
+    const gistOf = (set: typeof now): unknown => [set?.metadata.generation, set?.metadata.finalizers];
+    const onlyStatus = now !== before && sameJson(gistOf(now), gistOf(before));
     queue.add(keyOfEither(now, before), { delayMs: onlyStatus ? COALESCE_MS : 0 });
   });
   caches.workloads.onChange((now, before) => soon(keyOfEither(now, before)));
@@ -55,7 +57,7 @@ export function registerGameServerSets(
     else soon(key);
   });
 
-  const protectedIn = caches.sets.index(({ metadata, spec }) => spec.shardkit?.protection && metadata.namespace);
+  const protectedIn = caches.sets.index(({ metadata }) => metadata.finalizers?.includes(PROTECTION_FINALIZER) ? metadata.namespace : undefined);
   caches.budgets.onChange((now, before) => {
     if (now && before && now.metadata.generation === before.metadata.generation) return;
     const { namespace = '', labels } = (now ?? before)!.metadata;

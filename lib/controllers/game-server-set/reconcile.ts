@@ -1,4 +1,4 @@
-import { findCondition, isTrue, type Progress } from '../../api/conditions';
+import { type Cause, findCondition, isTrue, type Progress } from '../../api/conditions';
 import { sameJson } from '../../api/equality';
 import { type Fault, formatFault } from '../../api/fault';
 import type { IdSet } from '../../api/id-set';
@@ -7,6 +7,7 @@ import { GameServers } from '../../api/kinds/game-server';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import type { StatefulSet } from '../../api/kinds/stateful-set';
 import { isControlledBy } from '../../api/ownership';
+import { PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/resource';
 import { holdsInPlaceUpdates } from '../../network/network-spec';
 import { withHeld } from '../../policy/backup/holds';
@@ -20,6 +21,7 @@ import type { Next } from '../../runtime/queue';
 import { syncBudget } from './budget';
 import { check } from './checks';
 import type { Context, Notes } from './context';
+import { collect, drain, isGuarded, withFinalizer } from './deletion';
 import { obstacleTo, writeWorkload } from './workload';
 
 type StoredSet = Stored<GameServerSet>;
@@ -28,6 +30,7 @@ interface Outcome {
   readonly set: StoredSet;
   readonly obstacle?: Progress | undefined;
   readonly replacing?: number;
+  readonly budgetProblem?: Cause | undefined;
 }
 
 /** A refusal may be a quota's or a policy's, and no event tells us when those change. */
@@ -37,16 +40,19 @@ const SCALING_FIELDS: readonly unknown[] = ['replicas', 'reserveGameServerIds', 
 export async function reconcile(key: string, context: Context): Promise<Next> {
   const { caches, kube, clock, events } = context;
   const found = caches.sets.get(key);
-  if (!found) context.notes.delete(key);
-  if (!found || found.metadata.deletionTimestamp) return { on: 'change' };
-
+  if (!found) {
+    context.notes.delete(key);
+    await collect(caches.workloads.get(key), context);
+    return { on: 'change' };
+  }
   const notes = notesOn(found, context);
-  const { faults, warnings } = notes.findings;
-  const budgetProblem = await syncBudget(found, context);
-  const { set, obstacle, replacing = 0 } = await handOver(found, caches.workloads.get(key), faults, context);
+  const outcome = await (found.metadata.deletionTimestamp ? windDown(found, context) : keep(found, notes, context));
+  if (!outcome) return { on: 'change' };
+  const { set, obstacle, budgetProblem, replacing = 0 } = outcome;
+  const { warnings } = notes.findings;
 
   const named = caches.workloads.get(key);
-  const workload = named && isControlledBy(named, set) ? named : undefined;
+  const workload = named && (isControlledBy(named, set) || set.metadata.deletionTimestamp) ? named : undefined;
   const census = caches.censusOf(key);
   const status = setStatusOf({
     set,
@@ -81,6 +87,22 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   }
   const refused = obstacle?.reason === 'WorkloadRefused' || budgetProblem?.reason === 'BudgetRefused';
   return refused ? { on: 'timer', afterMs: RETRY_REFUSAL_MS } : { on: 'change' };
+}
+
+async function keep(found: StoredSet, { findings }: Notes, context: Context): Promise<Outcome> {
+  const set = await withFinalizer(found, isGuarded(found, context), context);
+  const budgetProblem = await syncBudget(set, context);
+  const workload = context.caches.workloads.get(keyOf(set.metadata));
+  return { ...(await handOver(set, workload, findings.faults, context)), budgetProblem };
+}
+
+/** Undefined once there is nothing left to report. */
+async function windDown(set: StoredSet, context: Context): Promise<Outcome | undefined> {
+  if (!set.metadata.finalizers?.includes(PROTECTION_FINALIZER)) return undefined;
+  if (await drain(set, context)) return void (await withFinalizer(set, false, context));
+  const waiting = context.caches.membersOf(set.metadata).protected().length;
+  const message = `the set is deleted once its occupied servers, now ${waiting}, have emptied; set one to Kill to end it now`;
+  return waiting > 0 ? { set, obstacle: { state: 'reconciling', reason: 'Deleting', message } } : undefined;
 }
 
 function notesOn(set: StoredSet, { notes, providers }: Context): Notes {

@@ -83,6 +83,10 @@ export class SetCaches {
     };
   }
 
+  podsOf(set: Ref): Stored<Pod>[] {
+    return this.podsBy.all.get(keyOf(set));
+  }
+
   budgetsIn(namespace: string): Stored<PodDisruptionBudget>[] {
     return this.budgetsByNamespace.get(namespace);
   }

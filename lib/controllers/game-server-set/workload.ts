@@ -7,6 +7,7 @@ import { controllerOf, controllerReference, isControlledBy } from '../../api/own
 import type { Stored } from '../../api/resource';
 import { hasCode } from '../../runtime/kube/error';
 import type { Context } from './context';
+import { otherOwnersOf } from './deletion';
 
 /** Why the workload of a set's name is not the set's to write. One that nobody controls, and that fits, is adopted. */
 export function obstacleTo(set: Stored<GameServerSet>, workload: Stored<StatefulSet>): Progress | undefined {
@@ -31,11 +32,14 @@ export async function writeWorkload(
   set: Stored<GameServerSet>,
   workload: Stored<StatefulSet> | undefined,
   spec: StatefulSetSpec,
-  { kube, events }: Context,
+  context: Context,
 ): Promise<Progress | undefined> {
+  const { kube, events } = context;
   const { name, namespace, uid } = set.metadata;
   const isOurs = workload && isControlledBy(workload, set);
-  if (isOurs && sameJson(workload.spec, spec)) return undefined;
+  const others = await otherOwnersOf(set, workload, context);
+  const hasSameOwners = workload?.metadata.ownerReferences?.length === others.length + 1;
+  if (isOurs && hasSameOwners && sameJson(workload.spec, spec)) return undefined;
   if (!isOurs) {
     // The cache may still show a set that was deleted with --cascade=orphan, and owning its pods again would delete them.
     const { metadata } = (await kube.get(GameServerSets, set.metadata)) ?? {};
@@ -44,11 +48,10 @@ export async function writeWorkload(
     }
   }
 
-  const others = workload?.metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? [];
   const metadata = {
     ...(workload?.metadata ?? { name, namespace }),
     annotations: { ...workload?.metadata.annotations, [Annotation.workloadHash]: digestOf(apartFromIds(spec)) },
-    ownerReferences: [...others, controllerReference(GameServerSets, set)],
+    ownerReferences: [controllerReference(GameServerSets, set), ...others],
   };
   try {
     await (workload ? kube.replace(StatefulSets, { metadata, spec }) : kube.create(StatefulSets, { metadata, spec }));

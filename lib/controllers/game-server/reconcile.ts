@@ -3,14 +3,16 @@ import { allocationOn } from '../../api/allocation';
 import { Pods } from '../../api/core';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
+import { hasMatchEnded } from '../../api/match';
 import { idOf } from '../../api/names';
 import type { Marks } from '../../api/network-view';
 import { controllerOf, isControlledBy, setKeyOf } from '../../api/ownership';
-import { isProtected } from '../../api/protection';
+import { isProtected, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, refOf, type Stored } from '../../api/resource';
 import { keepsAddress } from '../../network/network-spec';
 import { changesTo, merged } from '../../policy/game/marks';
 import { newServer, ownerOf, placeMarks } from '../../policy/game/new-server';
+import { countOverdueAtMs } from '../../policy/game/occupancy';
 import { fateOf } from '../../policy/game/reclaim';
 import { runningIdsOf } from '../../policy/game/scaling';
 import { conditionNews } from '../../policy/game/server-events';
@@ -19,6 +21,7 @@ import { silentUntilMs } from '../../policy/game/start-up';
 import { templateMarks } from '../../policy/game/template-metadata';
 import type { Next } from '../../runtime/queue';
 import type { Context } from './context';
+import { followMatch } from './match';
 import { syncPod } from './sync-pod';
 
 type StoredSet = Stored<GameServerSet>;
@@ -30,10 +33,11 @@ const LONGEST_YIELD_MS = 5000;
 
 export async function reconcile(key: string, context: Context): Promise<Next> {
   const { caches, kube, clock, events, networkWaitMs } = context;
+  const startedMs = clock.now();
   let [pod, server] = [caches.pods.get(key), caches.servers.get(key)];
   const set = caches.sets.get(setKeyOf(pod ?? server ?? {}) ?? '');
   const id = set && idOf(set.metadata.name, refOf(key).name);
-  if (!set || id === undefined || set.metadata.deletionTimestamp) return DONE;
+  if (!set || id === undefined || isGone(set)) return DONE;
 
   if (server && yieldsToAllocator(server, context)) return { on: 'timer', afterMs: YIELD_MS };
 
@@ -54,6 +58,8 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
       return DONE;
     }
     server = await syncMetadata(set, server, pod, fate.to === 'keep' ? fate.marks : undefined, context);
+    server = await followMatch({ spec: set.spec, server, pod }, context);
+    if (!server) return DONE;
   }
 
   const awaitsAddress = (): boolean => context.networks.viewOf(pod!).waitingFor !== undefined;
@@ -79,15 +85,21 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   };
   const status = serverStatusOf({ server, pod, health, ...network, networkWaitMs, nowMs });
   await kube.writeStatus(GameServers, server, status);
-  for (const { reason, message } of conditionNews(status, server.status))
+  for (const { reason, message } of pod && hasMatchEnded(pod) ? [] : conditionNews(status, server.status))
     events.warning(GameServers, server, reason, message);
 
   const networkMs = networkDeadlineMs(status.networkStatus, networkWaitMs) ?? 0;
   // A deadline that passed during this very pass still has to be acted on.
   const drainMs =
     pod && isProtected(pod) && !pod.metadata.deletionTimestamp ? Date.parse(status.shardkit?.drain?.until ?? '') : NaN;
-  const dueMs = Math.min(networkMs > nowMs ? networkMs : Infinity, drainMs ? Math.max(drainMs, nowMs + 250) : Infinity);
+  const countMs = pod && !isProtected(pod) && countOverdueAtMs(pod) > startedMs ? countOverdueAtMs(pod) : Infinity;
+  const dueMs = Math.min(countMs, networkMs > nowMs ? networkMs : Infinity, drainMs ? Math.max(drainMs, nowMs + 250) : Infinity);
   return dueMs < Infinity ? { on: 'timer', afterMs: dueMs - nowMs } : DONE;
+}
+
+/** A deleted set that waits for its servers to empty still looks after them, unless it is to leave them behind. */
+function isGone({ metadata: { deletionTimestamp, finalizers = [] } }: StoredSet): boolean {
+  return !!deletionTimestamp && (!finalizers.includes(PROTECTION_FINALIZER) || finalizers.includes('orphan'));
 }
 
 /** Callers are waiting for the claims, and nobody for the labels. Under protection the allocator writes those itself. */
@@ -112,7 +124,7 @@ async function syncMetadata(
 ): Promise<Server> {
   const fromTemplate = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
   const marks = changesTo(server.metadata, merged(fromTemplate, placeMarks(set, pod), reclaimMarks));
-  const owner = pod && !server.metadata.deletionTimestamp ? ownerOf(set, pod) : undefined;
+  const owner = pod && !(server.metadata.deletionTimestamp ?? set.metadata.deletionTimestamp) ? ownerOf(set, pod) : undefined;
   const reparented = owner && owner.uid !== controllerOf(server)?.uid;
   if (!marks && !reparented) return server;
   const others =

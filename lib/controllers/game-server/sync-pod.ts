@@ -4,10 +4,13 @@ import { Pods } from '../../api/core';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
+import { MATCH_ANNOTATION, matchOn } from '../../api/match';
 import type { Marks } from '../../api/network-view';
-import { isProtected, PROTECTED_LABEL } from '../../api/protection';
+import { isProtected, PROTECTED_LABEL, protectionOf } from '../../api/protection';
 import type { Stored } from '../../api/resource';
+import { matchMarks } from '../../policy/allocation/match';
 import { changesTo, marked, merged } from '../../policy/game/marks';
+import { isOccupied } from '../../policy/game/occupancy';
 import { overriddenImages, pinMarks } from '../../policy/game/overrides';
 import { serverMarks, stateMarks, unfitValues } from '../../policy/game/pod-marks';
 import { isMerelyIdle, protectionMarks } from '../../policy/game/protection';
@@ -43,7 +46,8 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
     : [...images].filter(([name, image]) =>
         pod.spec?.containers.some((container) => container.name === name && container.image !== image),
       );
-  const said = merged(serverMarks(server, pod.metadata, template?.metadata, nowMs), pinMarks(images));
+  const match = pod.metadata.deletionTimestamp ? undefined : matchMarks({ spec: set.spec, server, pod });
+  const said = merged(serverMarks(server, pod.metadata, template?.metadata, nowMs), pinMarks(images), match);
   const shield = shieldOf({ set, server, pod }, nowMs, context);
   const pressing = merged(said, isMerelyIdle(shield, pod) ? undefined : shield);
   if (silent && swaps.length === 0 && !changesTo(pod.metadata, pressing)) return 'silent';
@@ -67,7 +71,9 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
 
   const { uid } = pod.metadata;
   // Taking the shield off does need one, or it could undo the mark of an allocation made since the server was read.
-  const unshields = isProtected(pod) && marks?.labels?.[PROTECTED_LABEL] !== undefined;
+  const unshields =
+    (isProtected(pod) && marks?.labels?.[PROTECTED_LABEL] !== undefined) ||
+    (matchOn(pod) !== undefined && marks?.annotations?.[MATCH_ANNOTATION] === 'Released');
   // Another process may have made that allocation, and its mark on the pod can reach us before its claim does.
   if (unshields && (await kube.get(GameServers, server.metadata))?.metadata.generation !== server.metadata.generation)
     return 'silent';
@@ -81,10 +87,11 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
       : patch({ metadata: { ...marks, ...tracking, uid, resourceVersion } });
   const labelled = marks && (await write(mark, 'FailedSyncPod'));
   if (marks && labelled) {
+    const protection = protectionOf(set.spec);
     const hasBeenReady = server.status?.shardkit?.startup?.readyTime !== undefined;
     for (const { type, reason, message } of [
       ...labelNews(pod, marks, hasBeenReady),
-      ...drainNews(server, pod, labelled),
+      ...drainNews(!!protection && isOccupied(server, labelled, protection, nowMs), pod, labelled),
     ])
       events[type](GameServers, server, reason, message);
   }
@@ -96,10 +103,10 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
 
 function shieldOf({ set, server, pod }: Omit<Subject, 'silent'>, nowMs: number, { caches }: Context): Marks {
   if (pod.metadata.deletionTimestamp) return {};
-  const { shardkit, gameServerTemplate } = set.spec;
+  const { gameServerTemplate } = set.spec;
   const nodeIsBeingEmptied = caches.isOnNodeBeingEmptied(pod);
   return protectionMarks({
-    protection: shardkit?.protection,
+    protection: protectionOf(set.spec),
     server,
     pod,
     nodeIsBeingEmptied,

@@ -3,6 +3,7 @@ import { sameJson } from '../../api/equality';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
 import type { Networks } from '../../api/network-view';
 import { controllerOf, setKeyOf } from '../../api/ownership';
+import { isAnchored } from '../../api/protection';
 import { keyOf, type KubeObject, type Stored } from '../../api/resource';
 import type { ProviderConfig } from '../../network/config';
 import type { ServerPlan } from '../../network/server-plan';
@@ -67,5 +68,5 @@ function bearingOf(set: Stored<GameServerSet> | undefined): unknown {
 }
 
 function lineageOf(workload: Stored<KubeObject>): string {
-  return `${workload.metadata.uid} ${controllerOf(workload)?.uid}`;
+  return `${workload.metadata.uid} ${controllerOf(workload)?.uid} ${isAnchored(workload)}`;
 }

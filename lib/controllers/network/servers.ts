@@ -1,6 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { isTrue } from '../../api/conditions';
+import { keeperOf } from '../../api/keeper';
 import { Annotation, Label } from '../../api/keys';
+import { setKeyOf } from '../../api/ownership';
 import { keyOf, refOf, type Stored } from '../../api/resource';
 import { portsInUse } from '../../network/claims';
 import type { Pending } from '../../network/provider';
@@ -81,6 +83,7 @@ export class ServerNetworks {
       ...cluster.lookupIn(refOf(key).namespace, onRead),
       pod,
       set: pod && cluster.setOf(pod),
+      keeper: pod && keeperOf(cluster.workloads.get(setKeyOf(pod) ?? '')),
       node: cluster.nodes.get(pod?.spec?.nodeName ?? ''),
       owned: cluster.ownedBy(key),
       claimed: book.claimedBy(key),

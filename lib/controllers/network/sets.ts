@@ -1,4 +1,5 @@
 import { sameJson } from '../../api/equality';
+import { keeperOf } from '../../api/keeper';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { setKeyOf } from '../../api/ownership';
 import { keyOf, type Stored } from '../../api/resource';
@@ -34,6 +35,10 @@ export class SetNetworks {
     cluster.sets.onChange((now, before) => {
       if (shares(now) || shares(before) || now?.metadata.finalizers) soon(keyOf((now ?? before)!.metadata));
     });
+    cluster.workloads.onChange((now, before) => {
+      const key = keyOf((now ?? before)!.metadata);
+      if (shares(cluster.sets.get(key)) && keeperOf(now)?.uid !== keeperOf(before)?.uid) soon(key);
+    });
     cluster.pods.onChange((now, before) => {
       const key = setKeyOf((now ?? before)!) ?? '';
       if (shares(cluster.sets.get(key)) && inputsOf(now) !== inputsOf(before)) soon(key);
@@ -57,6 +62,7 @@ export class SetNetworks {
     const plan = planSet({
       ...lookup,
       set,
+      keeper: keeperOf(cluster.workloads.get(key)),
       pods: cluster.podsOfSet.get(key),
       reader: cluster.reader,
       labelled: (resource, label) =>

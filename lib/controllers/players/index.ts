@@ -5,6 +5,7 @@ import { GameServers } from '../../api/kinds/game-server';
 import { GameServerSets } from '../../api/kinds/game-server-set';
 import { setKeyOf } from '../../api/ownership';
 import { PLAYERS_ANNOTATION } from '../../api/probing';
+import { gameContainerNameOf } from '../../api/protection';
 import { keyOf, type Ref } from '../../api/resource';
 import { playersOf } from '../../policy/qualities/players';
 import { isServerOf } from '../../policy/qualities/server-pod';
@@ -44,7 +45,8 @@ export function registerPlayers(manager: Manager): void {
     const [server, pod] = [servers.get(key), pods.get(key)];
     const set = server && sets.get(setKeyOf(server) ?? '');
     if (!server || !set || (pod && !isServerOf(server, pod))) return { on: 'change' };
-    const players = set.spec.shardkit?.players && playersOf(pod, daemons?.runsOn(pod?.spec?.nodeName ?? '') ?? true);
+    const isCounted = daemons?.runsOn(pod?.spec?.nodeName ?? '') ?? true;
+    const players = set.spec.shardkit?.players && playersOf(pod, gameContainerNameOf(set.spec), isCounted);
     if (!sameJson(players, server.status?.shardkit?.players)) {
       // In a merge patch, only null takes a field away.
       const { count = null, capacity = null, lastCount = null, lastAnswerTime = null } = players ?? {};

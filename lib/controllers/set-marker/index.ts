@@ -1,7 +1,10 @@
 import { digestOf, sameJson } from '../../api/equality';
 import { GameServerSets } from '../../api/kinds/game-server-set';
 import { PodProbeMarkers } from '../../api/kinds/pod-probe-marker';
+import { StatefulSets } from '../../api/kinds/stateful-set';
 import { controllerReference, isControlledBy } from '../../api/ownership';
+import { isAnchored } from '../../api/protection';
+import { keeperOf, withKeeper } from '../../api/keeper';
 import { keyOf } from '../../api/resource';
 import { markerSpecOf } from '../../policy/qualities/marker';
 import type { Manager } from '../../runtime/manager';
@@ -15,10 +18,14 @@ export function registerSetMarkers(manager: Manager): void {
   const events = manager.events('gameserverset-controller');
   const sets = manager.watch(GameServerSets);
   const markers = manager.watch(PodProbeMarkers);
+  const workloads = manager.watch(StatefulSets);
   const queue = manager.control({ name: 'set-marker', workers: 4, reconcile });
   sets.onChange((now, before) => {
     const [is, was] = [now, before].map((set) => [set?.metadata.uid, set?.metadata.generation]);
     if (now && !sameJson(is, was)) queue.add(keyOf(now.metadata));
+  });
+  workloads.onChange((now, before) => {
+    if (now && isAnchored(now) && !(before && isAnchored(before) && before.metadata.uid === now.metadata.uid)) queue.add(keyOf(now.metadata));
   });
   markers.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
 
@@ -28,17 +35,19 @@ export function registerSetMarkers(manager: Manager): void {
     if (!set || set.metadata.deletionTimestamp || (marker && !isControlledBy(marker, set))) return { on: 'change' };
     const spec = markerSpecOf(set);
     const { name, namespace } = set.metadata;
+    const keeper = keeperOf(workloads.get(key));
+    const owners = marker?.metadata.ownerReferences ?? [controllerReference(GameServerSets, set)];
+    const ownerReferences = withKeeper(owners, keeper);
     if (!spec) {
       if (marker) await kube.delete(PodProbeMarkers, marker.metadata, { uid: marker.metadata.uid });
     } else if (!marker) {
-      const ownerReferences = [controllerReference(GameServerSets, set)];
       const annotations = { [HASH_ANNOTATION]: digestOf(spec) };
       await kube.create(PodProbeMarkers, { metadata: { name, namespace, annotations, ownerReferences }, spec });
       events.normal(GameServerSets, set, 'CreatePpm', `created PodProbeMarker ${name}`);
-    } else if (!sameJson(marker.spec, spec)) {
+    } else if (!sameJson(marker.spec, spec) || ownerReferences !== owners) {
       const annotations = { ...marker.metadata.annotations, [HASH_ANNOTATION]: digestOf(spec) };
-      await kube.replace(PodProbeMarkers, { ...marker, metadata: { ...marker.metadata, annotations }, spec });
-      events.normal(GameServerSets, set, 'UpdatePpm', `updated PodProbeMarker ${name}`);
+      await kube.replace(PodProbeMarkers, { ...marker, metadata: { ...marker.metadata, annotations, ownerReferences }, spec });
+      if (!sameJson(marker.spec, spec)) events.normal(GameServerSets, set, 'UpdatePpm', `updated PodProbeMarker ${name}`);
     }
     return { on: 'change' };
   }

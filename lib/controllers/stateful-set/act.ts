@@ -107,5 +107,5 @@ async function perform(
 /** The label that spares a pod trails the reason for it, and does not come at all while its writer is down. */
 async function isObjectedTo(member: Member, intent: Intent, { set }: Settings, { objects }: Context): Promise<boolean> {
   const disturbs = !member.finished && (intent.to === 'delete' || intent.to === 'update');
-  return disturbs && !!set.spec.shardkit?.spareProtected && (await objects(member.pod));
+  return disturbs && !!set.spec.shardkit?.spareProtected && (await objects(member.pod, set.spec.shardkit.coverage));
 }

@@ -47,7 +47,7 @@ export async function createPod(
       context.creating.add(plain);
       const obstacle = await mountObstacle(ordinal, 'create', settings, context);
       if (obstacle) return obstacle;
-      pod = await shapeAndCreate(plain, context);
+      pod = await shapeAndCreate(plain, settings.set, context);
     } finally {
       context.creating.delete(plain);
     }
@@ -67,12 +67,12 @@ export async function createPod(
 }
 
 /** Undefined when the name is taken. */
-async function shapeAndCreate(plain: Pod, { steps, kube }: Context): Promise<LivePod | undefined> {
+async function shapeAndCreate(plain: Pod, set: LiveSet, { steps, kube }: Context): Promise<LivePod | undefined> {
   const undo: (() => void)[] = [];
   let created: LivePod | undefined;
   try {
     const shaped = steps.reduce((pod, step) => {
-      const next = step.shape(pod);
+      const next = step.shape(pod, set.spec);
       undo.push(() => step.abandon?.(pod));
       return next;
     }, plain);

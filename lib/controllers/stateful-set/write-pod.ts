@@ -2,6 +2,7 @@ import type { Progress } from '../../api/conditions';
 import { Pods } from '../../api/core';
 import { Annotation, Label } from '../../api/keys';
 import { StatefulSets } from '../../api/kinds/stateful-set';
+import { hasGate, matchOn } from '../../api/match';
 import { stateOf } from '../../policy/workload/hooks';
 import { resizeRefusedWrite } from '../../policy/workload/in-place-writes';
 import { type Intent, nextWrite } from '../../policy/workload/lifecycle';
@@ -71,9 +72,12 @@ async function send(pod: LivePod, write: PodWrite, settings: Settings, context: 
   const { uid, resourceVersion } = pod.metadata;
   const type = 'strategic';
   switch (write.to) {
-    case 'delete':
-      await kube.delete(Pods, pod.metadata, { uid, resourceVersion });
+    case 'delete': {
+      // Nothing runs in it and nothing can start, so its successor need not wait for the kubelet.
+      const isSpent = matchOn(pod) === 'Ended' && hasGate(pod) && !runsAnything(pod);
+      await kube.delete(Pods, pod.metadata, { uid, resourceVersion, gracePeriodSeconds: isSpent ? 0 : undefined });
       return undefined;
+    }
     case 'pod':
       return kube.patchIfUnchanged(Pods, pod, write.patch, { type });
     case 'status':
@@ -102,6 +106,10 @@ async function resize(pod: LivePod, patch: PodPatch, { kube }: Context): Promise
     if (!hasCode(error, 404)) throw error;
     return kube.patchIfUnchanged(Pods, pod, patch, { type: 'strategic' });
   }
+}
+
+function runsAnything({ status }: LivePod): boolean {
+  return [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])].some(({ state }) => state?.running);
 }
 
 function revisionOf({ metadata }: LivePod): string | undefined {

@@ -62,6 +62,12 @@ export abstract class PeriodicCheck {
     return voided;
   }
 
+  /** Visits now, or as soon as the visit that is under way has ended. */
+  protected hurry(): void {
+    this.lastVisitMs = -Infinity;
+    this.schedule();
+  }
+
   /** A daemon that has just started would otherwise visit all its containers in the same instant, for ever. */
   protected stagger(periodMs: number): void {
     this.lastVisitMs = this.context.manager.clock.monotonic() - periodMs + Math.random() * Math.min(periodMs, 3000);

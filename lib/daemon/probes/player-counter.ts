@@ -1,44 +1,49 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { Pods } from '../../api/core';
-import { playersOn } from '../../api/probing';
+import { countRequestOn, playersOfGame } from '../../api/probing';
 import type { Stored } from '../../api/resource';
 import { PLAYER_QUERY_DEFAULTS, type PlayerQuery, type Players } from '../../api/schema/players';
 import { messageOf } from '../../runtime/log';
-import type { NodeContext } from '../context';
 import { countPlayers, type Subject } from './attempt';
 import { answered, missed, type PlayerTally } from './head-count';
 import { type Instance, PeriodicCheck } from './periodic-check';
 
 /** A game that is starting answers nothing, so silence is worth an event only when it lasts. */
 const MISSES_BEFORE_WARNING = 12;
+const UNCOUNTED: PlayerTally = { shown: undefined, shownAtMs: -Infinity, latest: undefined, misses: 0 };
 
 /** Counts the players of one pod, going on from what the pod shows. */
 export class PlayerCounter extends PeriodicCheck {
-  private tally: PlayerTally;
-  private query: PlayerQuery = {};
-
-  constructor(context: NodeContext, pod: Stored<Pod>, changed: () => void) {
-    super(context, pod, changed);
-    this.tally = { shown: playersOn(pod), shownAtMs: -Infinity, latest: undefined, misses: 0 };
-  }
+  /** The last request for a count after which one began and succeeded. */
+  answer: string | undefined;
+  private request: string | undefined;
+  private tally: PlayerTally = UNCOUNTED;
+  private query: PlayerQuery | undefined;
 
   get players(): Players | undefined {
     return this.tally.shown;
   }
 
   follow(pod: Stored<Pod>, query: PlayerQuery): void {
-    const { containerName = '', periodSeconds = PLAYER_QUERY_DEFAULTS.periodSeconds } = (this.query = query);
+    const { containerName = '', periodSeconds = PLAYER_QUERY_DEFAULTS.periodSeconds } = query;
+    if (!this.query) this.tally = { ...UNCOUNTED, shown: playersOfGame(pod, containerName) };
+    this.query = query;
     const voided = this.track(pod, { containerName, initialDelayMs: 0, periodMs: periodSeconds * 1000 }, false);
-    if (voided || !this.instance?.running) this.tally = { ...missed(this.tally, 1), misses: 0 };
+    // The players went with the game's process.
+    if (voided || !this.instance?.running) this.tally = UNCOUNTED;
+    const request = countRequestOn(pod);
+    if (request?.answered === false && request.id !== this.request) this.hurry();
+    this.request = request?.id;
   }
 
   protected async visit(subject: Subject, { running }: Instance): Promise<() => void> {
     const { events, manager } = this.context;
-    const { failureThreshold = PLAYER_QUERY_DEFAULTS.failureThreshold } = this.query;
+    const { query = {}, request } = this;
+    const { failureThreshold = PLAYER_QUERY_DEFAULTS.failureThreshold } = query;
     if (!running) return () => {};
     try {
-      const answer = await countPlayers(this.query, subject);
-      return () => this.adopt(answered(this.tally, answer, manager.clock.now()));
+      const answer = await countPlayers(query, subject);
+      return () => this.adopt(answered(this.tally, answer, manager.clock.now()), request);
     } catch (error) {
       return () => {
         this.adopt(missed(this.tally, failureThreshold));
@@ -48,9 +53,9 @@ export class PlayerCounter extends PeriodicCheck {
     }
   }
 
-  private adopt(tally: PlayerTally): void {
-    const before = this.tally.shown;
-    this.tally = tally;
-    if (tally.shown !== before) this.changed();
+  private adopt(tally: PlayerTally, answer = this.answer): void {
+    const isNews = tally.shown !== this.tally.shown || answer !== this.answer;
+    [this.tally, this.answer] = [tally, answer];
+    if (isNews) this.changed();
   }
 }

@@ -2,7 +2,7 @@ import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../api/conditions';
 import { canonicalJson, sameJson } from '../../api/equality';
 import type { ListedProbe } from '../../api/kinds/node-pod-probe';
-import { PLAYERS_ANNOTATION } from '../../api/probing';
+import { COUNT_ANSWER_ANNOTATION, PLAYERS_ANNOTATION } from '../../api/probing';
 import type { Players } from '../../api/schema/players';
 import type { Verdict } from './verdict';
 
@@ -21,10 +21,10 @@ export interface PodPatch {
 const STATUS = { Succeeded: 'True', Failed: 'False', Unknown: 'Unknown' } as const;
 
 /** The strategic merge patch that makes a pod show what its probes have found. Undefined when it does already. */
-export function podPatchOf(pod: Pod, findings: readonly Finding[], players: Players | undefined): PodPatch | undefined {
+export function podPatchOf(pod: Pod, findings: readonly Finding[], players: Players | undefined, answer?: string): PodPatch | undefined {
   const labels = differing(marksOf(findings, 'labels'), pod.metadata?.labels);
   const annotations = differing(
-    { ...marksOf(findings, 'annotations'), [PLAYERS_ANNOTATION]: players ? canonicalJson(players) : null },
+    { ...marksOf(findings, 'annotations'), [PLAYERS_ANNOTATION]: players ? canonicalJson(players) : null, ...(answer && { [COUNT_ANSWER_ANNOTATION]: answer }) },
     pod.metadata?.annotations,
   );
   const conditions = findings.flatMap(({ listed, verdict }) => {

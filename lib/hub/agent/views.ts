@@ -9,6 +9,7 @@ import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { DEFAULT_MAX_SERVERS, type ServerTemplate, TEMPLATE_LABEL } from '../../api/kinds/server-template';
 import type { StatefulSet } from '../../api/kinds/stateful-set';
 import { idOf } from '../../api/names';
+import { protectionOf } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import { existingClaimsOf } from '../../api/server-volumes';
 import { defaultOf } from '../../api/rules/server-template';
@@ -104,7 +105,7 @@ export function setViewOf(
 ): SetView {
   const { metadata, spec, status } = set;
   const { state, reason, message } = readinessOf(set);
-  const { autoscaling, protection, backup, heldIds } = spec.shardkit ?? {};
+  const { autoscaling, backup, heldIds } = spec.shardkit ?? {};
   const { paused = false, partition = 0 } = spec.updateStrategy?.rollingUpdate ?? {};
   const dedicated = isDedicated(set);
   return {
@@ -129,7 +130,7 @@ export function setViewOf(
     network: spec.network?.networkType,
     autoscaling: autoscaling && { min: autoscaling.min ?? 0, max: autoscaling.max },
     scaledBy,
-    protection: !!protection,
+    protection: (protectionOf(spec)?.scope ?? 'Allocations') !== 'Allocations',
     deletingDeletesVolumes: spec.persistentVolumeClaimRetentionPolicy?.whenDeleted === 'Delete',
     scalingDeletesVolumes:
       spec.persistentVolumeClaimRetentionPolicy?.whenScaled === 'Delete' &&

@@ -9,19 +9,18 @@ import {
   type AllocationRecord,
   type AllocationRequest,
   attached,
+  liveAllocationOn,
   REQUEST_LABEL,
 } from '../../api/allocation';
 import { timestamp } from '../../api/conditions';
 import { firstAddress } from '../../api/first-address';
 import { Label } from '../../api/keys';
 import type { GameServer, GameServerSpec } from '../../api/kinds/game-server';
-import { GameServerSets } from '../../api/kinds/game-server-set';
 import type { Marks } from '../../api/network-view';
-import { controllerOf } from '../../api/ownership';
+import { hasMatchEnded } from '../../api/match';
 import type { Stored } from '../../api/resource';
 import { merged } from '../game/marks';
-import { hasPlayers } from '../game/protection';
-import { isRetired } from '../game/reclaim';
+import { hasPlayers } from '../game/occupancy';
 import { addressesOf } from './idle';
 
 // An allocation lives on its server alone, and is made and undone in one conditional write.
@@ -39,7 +38,7 @@ export function requestLabelOf(key: string): string {
 export function claimOf(
   server: GameServer,
   request: AllocationRequest,
-  { id, pod, template, nowMs }: { id: string; pod?: string; template: ObjectMeta | undefined; nowMs: number },
+  { id, pod, host, template, nowMs }: { id: string; pod?: string; host: string; template: ObjectMeta | undefined; nowMs: number },
 ): ServerPatch {
   const [labels, annotations] = [attached(request.labels), attached(request.annotations)];
   const { key, joinTimeoutSeconds } = request;
@@ -49,7 +48,7 @@ export function claimOf(
     time: new Date(nowMs).toISOString(),
     expires: joinTimeoutSeconds === undefined ? undefined : timestamp(nowMs + joinTimeoutSeconds * 1000 + 999),
     pod,
-    tentative: (pod !== undefined && controllerOf(server)?.kind === GameServerSets.kind) || undefined,
+    host,
     labels: request.labels && Object.keys(labels),
     annotations: request.annotations && Object.keys(annotations),
   };
@@ -70,26 +69,16 @@ export function confirmationOf(record: AllocationRecord): ServerPatch {
   return rewritten({ ...record, expires: undefined });
 }
 
-export function commitmentOf(record: AllocationRecord): ServerPatch {
-  return rewritten({ ...record, pod: undefined, tentative: undefined });
-}
-
-/** A repeat that finishes a tentative claim commits it in the same write. */
 export function repetitionOf(record: AllocationRecord): ServerPatch {
-  const repeated = { ...record, repeated: true } as const;
-  return record.tentative ? commitmentOf(repeated) : rewritten(repeated);
+  return rewritten({ ...record, repeated: true });
 }
 
-function rewritten(record: AllocationRecord): ServerPatch {
+export function rewritten(record: AllocationRecord): ServerPatch {
   return { metadata: { annotations: { [ALLOCATION_ANNOTATION]: JSON.stringify(record) } } };
 }
 
-function outlivesPod(server: GameServer): boolean {
-  return controllerOf(server)?.kind === GameServerSets.kind && !isRetired(server);
-}
-
 /** Takes off all that an allocation put on. A key that the template has goes back to its value there. */
-function erasure(server: GameServer, template: ObjectMeta | undefined): Marks {
+export function erasure(server: GameServer, template: ObjectMeta | undefined): Marks {
   const record = allocationOn(server);
   const restored = (part: 'labels' | 'annotations'): Record<string, string | null> =>
     Object.fromEntries((record?.[part] ?? []).map((key) => [key, template?.[part]?.[key] ?? null]));
@@ -97,15 +86,6 @@ function erasure(server: GameServer, template: ObjectMeta | undefined): Marks {
     labels: { ...restored('labels'), [REQUEST_LABEL]: null },
     annotations: { ...restored('annotations'), [ALLOCATION_ANNOTATION]: null },
   };
-}
-
-/** The allocation that a server is under. A game may move on to an opsState of its own during the match. */
-export function liveAllocationOn(server: GameServer): AllocationRecord | undefined {
-  const over = ['None', 'Kill', 'WaitToBeDeleted'].includes(server.spec.opsState ?? 'None');
-  // A server that outlives its pod is still Allocated when the next one starts, so it must stay possible to release it.
-  return over || (server.status?.currentState === 'Deleting' && !outlivesPod(server))
-    ? undefined
-    : allocationOn(server);
 }
 
 /** Whether a server that carries a request's key is the answer to it. A caller's rights may end at the set that it names. */
@@ -126,10 +106,10 @@ export function answeredClaimFirst(a: GameServer, b: GameServer): number {
  */
 export function progressOf(server: GameServer, pod: Pod | undefined): 'stands' | 'unfinished' | 'ended' {
   const record = allocationOn(server);
-  if (record?.pod === undefined) return 'stands';
-  if (record.tentative) return 'unfinished';
   const { uid, deletionTimestamp, annotations } = pod?.metadata ?? {};
-  if (uid !== record.pod || deletionTimestamp) return outlivesPod(server) ? 'stands' : 'ended';
+  const host = record?.host ?? record?.pod;
+  if (host && (uid !== host || deletionTimestamp || hasMatchEnded(pod!))) return 'ended';
+  if (record?.pod === undefined) return 'stands';
   return record.repeated || annotations?.[ALLOCATION_ID_ANNOTATION] === record.id ? 'stands' : 'unfinished';
 }
 

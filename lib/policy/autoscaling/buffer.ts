@@ -2,7 +2,7 @@ import { nextTimeMs } from '../../api/cron';
 import type { GameServer } from '../../api/kinds/game-server';
 import type { Autoscaling, Schedule } from '../../api/schema/autoscaling';
 import { isIdle } from '../allocation/idle';
-import { hasPlayers } from '../game/protection';
+import { hasPlayers } from '../game/occupancy';
 
 export interface Load {
   /** Servers that are part of the set and cannot take a match. */

@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { findCondition, timestamp } from '../../api/conditions';
 import { sameJson } from '../../api/equality';
-import { drainNoticeOn, isProtected, WANTED_FOR_ANNOTATION } from '../../api/protection';
+import { drainNoticeOn, isProtected, protectionOf, WANTED_FOR_ANNOTATION } from '../../api/protection';
 import type { Stored } from '../../api/resource';
-import { counted } from '../../api/wording';
+import { occupancyOf } from '../game/occupancy';
 import { SLOW_NETWORK } from '../game/server-status';
 import { stateOf } from '../game/state';
 import { isResizeStuck, STORAGE_SIZED } from '../workload/claim-size';
@@ -81,7 +81,7 @@ function setReasons({ set, workload, server }: Facts): Reason[] {
   const top = set ?? workload;
   if (!top) return [stuck('NoSet', 'its set no longer exists, so nothing looks after it', 'deploy the set again')];
   const { state, reason, message } = readinessOf(top);
-  if (reason === 'Deleted') return [waiting('SetDeleted', 'its set is being deleted')];
+  if (reason === 'Deleted') return [waiting('SetDeleted', 'its set is being deleted, which waits for occupied servers')];
   if ([UNOBSERVED, 'WaitingForWorkload', 'WaitingForDeletion'].includes(reason)) {
     return [waiting(reason, `its set has not been acted on yet: ${message}`)];
   }
@@ -128,7 +128,7 @@ const WANTED_BY = new Map([
   ['NodeDrain', 'the drain of its node'],
 ]);
 
-function protectionReasons(pod: Stored<Pod>, { server, nowMs }: Facts): Reason[] {
+function protectionReasons(pod: Stored<Pod>, { set, server, nowMs }: Facts): Reason[] {
   if (pod.metadata.deletionTimestamp) return [];
   const notice = drainNoticeOn(pod);
   const purpose = notice?.reason ?? pod.metadata.annotations?.[WANTED_FOR_ANNOTATION];
@@ -139,14 +139,8 @@ function protectionReasons(pod: Stored<Pod>, { server, nowMs }: Facts): Reason[]
     const why = nowMs >= Date.parse(notice.until) ? `its protection ran out at ${notice.until}` : 'it has emptied';
     return [waiting('Released', `${why}, so ${wanter} may go ahead`)];
   }
-  const { count, lastCount } = server?.status?.shardkit?.players ?? {};
-  const opsState = server?.spec.opsState ?? '';
-
-  const grounds = [
-    ...(['Allocated', 'Maintaining'].includes(opsState) ? [`is ${opsState}`] : []),
-    ...(count ? [`has ${counted(count, 'player')}`] : []),
-    ...(count === undefined && lastCount ? [`had ${counted(lastCount, 'player')} when it last answered`] : []),
-  ];
+  const protection = set && protectionOf(set.spec);
+  const grounds = protection ? occupancyOf(server, pod, protection, nowMs) : [];
   const message = `${wanter} waits for it to empty, because it ${grounds.join(' and ') || 'is occupied'}`;
   const reason = waiting('Protected', message, 'to end the match now, set its spec.opsState to Kill or delete its pod');
   return [notice ? { ...reason, until: timestamp(Date.parse(notice.until)) } : reason];

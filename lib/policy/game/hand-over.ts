@@ -6,11 +6,12 @@ import type { GameServerSet, GameServerSetSpec } from '../../api/kinds/game-serv
 import type { StatefulSet } from '../../api/kinds/stateful-set';
 import { idOf, memberName } from '../../api/names';
 import type { Marks } from '../../api/network-view';
+import { isProtected, protectionOf } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import { isIdle } from '../allocation/idle';
 import { KillLedger, type Slot } from './kills';
 import { changesTo } from './marks';
-import { hasPlayers } from './protection';
+import { isOccupied } from './occupancy';
 import { speaksFor } from './reclaim';
 import { decideScaling, type Ids, idsOf, type Scaling } from './scaling';
 import { presenceOf } from './state';
@@ -55,6 +56,7 @@ export function decideHandOver(
     ? idsOf(workload.spec)
     : idsOfOrphans(IdSet.of(idsNamed(members.orphans())).union(heldIdsOn(set)));
 
+  const protection = protectionOf(spec);
   const scaling = decideScaling({
     spec,
     before,
@@ -64,8 +66,9 @@ export function decideHandOver(
     protectedIds: () => IdSet.of(idsNamed(members.protected())),
     memberOf: (id) => {
       const { pod, server } = slotOf(id);
-      const { protection, autoscaling } = spec.shardkit ?? {};
-      const inUse = (!!protection && hasPlayers(server, pod)) || (!!autoscaling && !!server && !isIdle(server));
+      // A count that is overdue shows as the label, so no clock is needed here.
+      const isSpared = !!protection && (isOccupied(server, pod, protection, 0) || (!!pod && isProtected(pod)));
+      const inUse = isSpared || (!!spec.shardkit?.autoscaling && !!server && !isIdle(server));
       return { id, pod: presenceOf(pod), spec: server?.spec ?? {}, inUse };
     },
   });

@@ -8,6 +8,7 @@ import { isLabelValue } from '../../api/names';
 import type { Marks } from '../../api/network-view';
 import { controllerReference } from '../../api/ownership';
 import { apiVersionOf, type Stored } from '../../api/resource';
+import { survivalOf } from '../allocation/match';
 import { marked, merged } from './marks';
 import { templateMarks } from './template-metadata';
 
@@ -20,12 +21,13 @@ export const INITIAL_SPEC: GameServerSpec = {
 
 export function newServer(set: Stored<GameServerSet>, pod: Stored<Pod>): GameServer {
   const { name, namespace } = pod.metadata;
-  const marks = merged(templateMarks(set.spec.gameServerTemplate?.metadata, {}), placeMarks(set, pod));
+  const match = survivalOf(pod);
+  const marks = merged(templateMarks(set.spec.gameServerTemplate?.metadata, {}), placeMarks(set, pod), match?.metadata);
   return {
     apiVersion: apiVersionOf(GameServers),
     kind: GameServers.kind,
     metadata: marked({ name, namespace, ownerReferences: [ownerOf(set, pod)] }, marks),
-    spec: INITIAL_SPEC,
+    spec: { ...INITIAL_SPEC, ...match?.spec },
   };
 }
 
@@ -45,6 +47,7 @@ export function placeMarks(set: Stored<GameServerSet>, pod: Pod | undefined): Ma
   };
 }
 
-function outlivesPod({ spec }: GameServerSet): boolean {
-  return spec.gameServerTemplate?.reclaimPolicy === 'Delete';
+/** The garbage collector may be taking all that a deleted set owns. */
+function outlivesPod({ metadata, spec }: GameServerSet): boolean {
+  return spec.gameServerTemplate?.reclaimPolicy === 'Delete' && !metadata?.deletionTimestamp;
 }

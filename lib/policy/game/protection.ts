@@ -3,9 +3,7 @@ import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { timestamp } from '../../api/conditions';
 import type { GameServer } from '../../api/kinds/game-server';
 import type { Marks } from '../../api/network-view';
-import { playersOn } from '../../api/probing';
 import {
-  DEFAULT_MAX_WAIT_SECONDS,
   DO_NOT_DISRUPT,
   DRAIN_ANNOTATION,
   type DrainNotice,
@@ -16,27 +14,10 @@ import {
   SAFE_TO_EVICT,
   WANTED_FOR_ANNOTATION,
 } from '../../api/protection';
-import type { Players } from '../../api/schema/players';
+import { isOccupied } from './occupancy';
 
-/** It has players, or had some when it last answered. The pod hears of them a moment before the server does. */
-export function hasPlayers(server: GameServer | undefined, pod: Pod | undefined): boolean {
-  const some = (players: Players | undefined): boolean => (players?.count ?? players?.lastCount ?? 0) > 0;
-  return some(server?.status?.shardkit?.players) || some(pod && playersOn(pod));
-}
-
-export function isOccupied(server: GameServer | undefined, pod: Pod | undefined): boolean {
-  const opsState = server?.spec.opsState;
-  return opsState !== 'Kill' && (opsState === 'Allocated' || opsState === 'Maintaining' || hasPlayers(server, pod));
-}
-
-/** Whether a server in a set with protection must be left alone now. */
-export function mustBeSpared(
-  server: GameServer | undefined,
-  pod: Pod,
-  notice: DrainNotice | undefined,
-  nowMs: number,
-): boolean {
-  return isOccupied(server, pod) && !(notice && nowMs >= Date.parse(notice.until));
+export function hasExpired(notice: DrainNotice | undefined, nowMs: number): boolean {
+  return !!notice && nowMs >= Date.parse(notice.until);
 }
 
 const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
@@ -60,7 +41,9 @@ export function protectionMarks(exposure: Exposure): Marks {
   const { protection, server, pod, template, nowMs } = exposure;
   if (!protection) return releaseMarks(pod, template);
   const notice = noticeOf(exposure, protection);
-  const spared = mustBeSpared(server, pod, notice, nowMs);
+  const spared = isOccupied(server, pod, protection, nowMs) && !hasExpired(notice, nowMs);
+  // Only a set that asks for all of it vouches to node autoscalers that its other servers are empty.
+  if (!spared && !notice && protection.scope !== 'InUseOrMaintaining') return releaseMarks(pod, template);
   return {
     labels: { [PROTECTED_LABEL]: String(spared) },
     annotations: {
@@ -93,9 +76,8 @@ function noticeOf(
 ): DrainNotice | undefined {
   const reason = pod.metadata?.annotations?.[WANTED_FOR_ANNOTATION] ?? (nodeIsBeingEmptied ? 'NodeDrain' : undefined);
   const earlier = drainNoticeOn(pod);
-  if (!reason || !(earlier || isOccupied(server, pod))) return undefined;
+  if (!reason || !(earlier || isOccupied(server, pod, protection, nowMs))) return undefined;
   // Rounded up, so that cutting to the second never shortens the wait.
   const since = earlier?.since ?? timestamp(nowMs + 999);
-  const { maxWaitSeconds = DEFAULT_MAX_WAIT_SECONDS } = protection;
-  return { reason, since, until: timestamp(Date.parse(since) + maxWaitSeconds * 1000) };
+  return { reason, since, until: timestamp(Date.parse(since) + protection.maxWaitSeconds * 1000) };
 }

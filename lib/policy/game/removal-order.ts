@@ -9,7 +9,7 @@ export interface Member {
   readonly pod: PodPresence;
   /** The spec of its server, or an empty one while there is none. */
   readonly spec: GameServerSpec;
-  /** It has players under protection, or is not idle under autoscaling. */
+  /** It is occupied under protection, or is not idle under autoscaling. */
   readonly inUse?: boolean;
   /** Stopped on purpose, so having no pod does not count against it. */
   readonly held?: boolean;

@@ -1,10 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { type Cause, findCondition } from '../../api/conditions';
 import { Gate, Label } from '../../api/keys';
-import type { GameServer, GameServerStatus } from '../../api/kinds/game-server';
+import type { GameServerStatus } from '../../api/kinds/game-server';
 import type { Marks } from '../../api/network-view';
 import { drainNoticeOn, isProtected } from '../../api/protection';
-import { isOccupied } from './protection';
 import { SLOW_NETWORK } from './server-status';
 
 export interface News extends Cause {
@@ -32,9 +31,9 @@ export function labelNews(pod: Pod, { labels = {} }: Marks, hasBeenReady: boolea
 }
 
 /** Events for a wait that begins, and for one that runs out. */
-export function drainNews(server: GameServer, before: Pod, pod: Pod): News[] {
+export function drainNews(isOccupied: boolean, before: Pod, pod: Pod): News[] {
   const notice = drainNoticeOn(pod);
-  if (!notice || !isOccupied(server, pod)) return [];
+  if (!notice || !isOccupied) return [];
   if (!isProtected(pod)) {
     const message = `still occupied, but ${notice.reason} has waited since ${notice.since} and now goes ahead`;
     return isProtected(before) || !drainNoticeOn(before)

@@ -11,7 +11,7 @@ import { Label } from '../../api/keys';
 import type { GameServerSet, GameServerSetStatus } from '../../api/kinds/game-server-set';
 import type { PodProbeMarker } from '../../api/kinds/pod-probe-marker';
 import type { StatefulSet } from '../../api/kinds/stateful-set';
-import { type DrainNotice, MOST_LISTED } from '../../api/protection';
+import { type DrainNotice, MOST_LISTED, PROTECTION_FINALIZER } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerTotals } from '../../api/schema/players';
@@ -128,7 +128,7 @@ export function progressDelayMs(startingSets: number): number {
 }
 
 function additionsOf({ set, census }: SetObservation): GameServerSetStatus['shardkit'] {
-  const protects = set.spec.shardkit?.protection !== undefined;
+  const protects = !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER);
   const soonestFirst = [...census.waitedFor].sort(
     (a, b) => a.until.localeCompare(b.until) || a.name.localeCompare(b.name),
   );

@@ -3,6 +3,7 @@ import { Annotation, Gate, Label } from '../../api/keys';
 import { withDefaults } from '../../api/kind';
 import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
 import { type StatefulSetSpec, StatefulSets } from '../../api/kinds/stateful-set';
+import { protectionOf } from '../../api/protection';
 import { templateWithClaims } from '../../api/server-volumes';
 import type { Scaling } from './scaling';
 
@@ -39,10 +40,12 @@ export function workloadSpecOf(
 /** A workload with the set's ids, and otherwise as it is. */
 export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scaling: Scaling): StatefulSetSpec {
   const held = IdSet.of(spec.shardkit?.heldIds).union(scaling.replacing);
+  const protection = protectionOf(spec);
   const shardkit = {
     ...workload.shardkit,
     heldOrdinals: listOf(held),
-    spareProtected: spec.shardkit?.protection && true,
+    spareProtected: protection && true,
+    coverage: protection && { scope: protection.scope, countedContainer: protection.countedContainer },
   };
   return {
     ...workload,

@@ -3,7 +3,7 @@ import type { Cause as Obstacle } from '../../api/conditions';
 import { sameJson } from '../../api/equality';
 import { IdSet } from '../../api/id-set';
 import type { GameServer } from '../../api/kinds/game-server';
-import { drainNoticeOn, type Protection, WANTED_FOR_ANNOTATION } from '../../api/protection';
+import { drainNoticeOn, type Protection, protectionOf, WANTED_FOR_ANNOTATION } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import { marked } from '../game/marks';
 import { protectionMarks } from '../game/protection';
@@ -53,7 +53,7 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
   const unhurried = { ...settings, oneByOne: false, scaleBudget: Infinity, updateBudget: Infinity };
   const roster = new Roster(unhurried, history);
 
-  const protection = set.kind === 'GameServerSet' ? set.spec.shardkit?.protection : undefined;
+  const protection = set.kind === 'GameServerSet' ? protectionOf(set.spec) : undefined;
   const claims = settings.growsClaims ? settings.claimTemplates.map((one) => standing.claims(one.metadata!.name!)) : [];
   const members: Member[] = [];
   // Highest first, which is the end at which the roster's lists change cheaply.
@@ -120,7 +120,7 @@ function historyOf({ set }: Settings, { templates, workload }: Standing): Histor
 }
 
 /** The pod with the label and the deadline that it gets, under the new settings, once something wants it. */
-function asIfWanted(pod: Stored<Pod>, server: GameServer, protection: Protection, nowMs: number): Stored<Pod> {
+export function asIfWanted(pod: Stored<Pod>, server: GameServer, protection: Protection, nowMs: number): Stored<Pod> {
   const wanted = { ...pod, metadata: marked(pod.metadata, { annotations: { [WANTED_FOR_ANNOTATION]: 'Update' } }) };
   const exposure = { protection, server, pod: wanted, nodeIsBeingEmptied: false, template: undefined, nowMs };
   return { ...pod, metadata: marked(pod.metadata, protectionMarks(exposure)) };

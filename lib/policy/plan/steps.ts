@@ -3,6 +3,7 @@ import { sameJson } from '../../api/equality';
 import { IdSet } from '../../api/id-set';
 import { Annotation, Label } from '../../api/keys';
 import { playersOn } from '../../api/probing';
+import { drainNoticeOn, isProtected, protectionOf } from '../../api/protection';
 import type { Difference } from '../../api/template/change';
 import { holds } from '../workload/hooks';
 import { editOf, restartsOf } from '../workload/in-place-edit';
@@ -11,7 +12,7 @@ import type { Creation } from '../workload/new-pod';
 import { settingsOf } from '../workload/settings';
 import { policyCause, releasesOf, restraintOf, scalingCauses, templateCause } from './causes';
 import type { Action, AddressFate, Cause, Effect, LiveServer, Step } from './outcome';
-import type { Fate, Rehearsal } from './rehearsal';
+import { asIfWanted, type Fate, type Rehearsal } from './rehearsal';
 import type { Standing } from './standing';
 import { broughtBy, EXISTING_CLAIMS, reservedBy, type Subject } from './subject';
 
@@ -119,15 +120,18 @@ function isAlike(a: Fate, b: Fate): boolean {
   return a.member.pod === b.member.pod && a.member.wanted && b.member.wanted && wayOf(a) === wayOf(b);
 }
 
-/** Deleting a set passes by its hooks and its protection. */
-export function stepsOfDeletion(scene: Scene): Step[] {
-  const { standing, addressOf } = scene;
+/** Deleting a set passes by its hooks, and waits for its occupied servers. */
+export function stepsOfDeletion(scene: Scene, nowMs: number): Step[] {
+  const { set, standing, addressOf } = scene;
+  const protection = set.kind === 'GameServerSet' ? protectionOf(set.spec) : undefined;
   const steps = new Steps();
   for (const [id, pod] of [...standing.pods].sort(([a], [b]) => a - b)) {
     const effect = { causes: [], reason: 'the set is deleted', address: addressOf('stop', pod, undefined) };
     const step = steps.for({ action: 'stop', ...effect }, standing.live);
     step.ids.push(id);
-    step.servers?.push(liveServerOf(id, 'stop', scene));
+    const server = standing.servers.get(id);
+    const wanted = protection && server && asIfWanted(pod, server, protection, nowMs);
+    step.servers?.push(liveServerOf(id, 'stop', scene, wanted && isProtected(wanted) ? drainNoticeOn(wanted)?.until : undefined));
   }
   return steps.inOrder();
 }

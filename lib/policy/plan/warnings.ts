@@ -1,6 +1,6 @@
 import { sameJson } from '../../api/equality';
 import { IdSet } from '../../api/id-set';
-import { DEFAULT_MAX_WAIT_SECONDS } from '../../api/protection';
+import { protectionOf } from '../../api/protection';
 import { namesake } from '../../api/rules/template-change';
 import { isTooSmall, mismatchOf } from '../../api/template/claims';
 import { storageSized } from '../workload/claim-size';
@@ -99,10 +99,10 @@ function released({ standing: { workload }, rehearsal }: Findings): Warning[] {
   }));
 }
 
-function protectedUnseen({ set, steps }: Findings): Warning[] {
-  const protection = set.kind === 'GameServerSet' && set.spec.shardkit?.protection;
-  if (!protection || !steps.some(disturbs)) return [];
-  const { maxWaitSeconds = DEFAULT_MAX_WAIT_SECONDS } = protection;
+export function protectedUnseen({ set, steps }: Pick<Findings, 'set' | 'steps'>): Warning[] {
+  const protection = set.kind === 'GameServerSet' && protectionOf(set.spec);
+  if (!protection || protection.scope === 'Allocations' || !steps.some(disturbs)) return [];
+  const { maxWaitSeconds } = protection;
   return [
     { reason: 'Protected', message: `occupied servers are waited for, up to ${maxWaitSeconds} s; --live names them` },
   ];

@@ -1,10 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { isActive } from '../../api/pods';
-import { playersOn, unknownPlayers } from '../../api/probing';
+import { playersOfGame, unknownPlayers } from '../../api/probing';
 import type { Players } from '../../api/schema/players';
 
 /** A server's players. The count on a pod is only as good as the daemon that would have changed it. */
-export function playersOf(pod: Pod | undefined, daemonIsReady: boolean): Players | undefined {
-  const players = pod && playersOn(pod);
+export function playersOf(pod: Pod | undefined, container: string, daemonIsReady: boolean): Players | undefined {
+  const players = pod && playersOfGame(pod, container);
   return !players || (daemonIsReady && isActive(pod)) ? players : unknownPlayers(players);
 }

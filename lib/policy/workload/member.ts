@@ -1,6 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../api/conditions';
 import { Annotation, Label } from '../../api/keys';
+import { matchOn } from '../../api/match';
 import type { Stored } from '../../api/resource';
 import { matchesSelector } from '../../api/selector';
 import { type Claim, isGrowing } from './claims';
@@ -51,7 +52,7 @@ export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, histo
   const revision = labels[Label.revision] ?? '';
   const wanted = settings.running.has(slot.ordinal);
   const terminating = deletionTimestamp !== undefined;
-  const finished = phase === 'Failed' || phase === 'Succeeded';
+  const finished = phase === 'Failed' || phase === 'Succeeded' || matchOn(pod) === 'Ended';
   const readiness = findCondition(conditions, 'Ready');
   const ready = phase === 'Running' && readiness?.status === 'True';
   const readyAtMs = settings.minReadyMs && (Date.parse(readiness?.lastTransitionTime ?? '') || 0) + settings.minReadyMs;

@@ -1,0 +1,40 @@
+// A match ends with its game's process. The kubelet would start that again at once, with the match's labels, so the
+// game's container cannot be created while its pod is bound to a match. The pod is replaced instead.
+import type { ContainerStateTerminated, ContainerStatus, Pod } from 'kubernetes-types/core/v1';
+
+/**
+ * A mount of the game's container takes its `subPathExpr` from this variable, and the variable from this annotation. The
+ * kubelet reads both each time that it creates the container, and refuses to while the annotation is missing.
+ */
+export const RESTART_GATE = {
+  annotation: 'shardkit.dev/restart-gate',
+  variable: 'SHARDKIT_RESTART_OUTSIDE_MATCH',
+  open: '.gate',
+  mountPath: '/etc/shardkit-gate',
+} as const;
+
+/** On a pod: the id of the container that its match runs in, or else a `MatchState`. */
+export const MATCH_ANNOTATION = 'shardkit.dev/match';
+/** `Released`: its last match is over. `Ended`: so is its game, and the pod is to be replaced. */
+export type MatchState = 'Released' | 'Ended';
+
+export function matchOn({ metadata }: Pod): string | undefined {
+  return metadata?.annotations?.[MATCH_ANNOTATION];
+}
+
+export function hasGate({ spec }: Pod): boolean {
+  return !!spec?.containers.some(({ env }) => env?.some(({ name }) => name === RESTART_GATE.variable));
+}
+
+export function lastExitOf(status: ContainerStatus | undefined): ContainerStateTerminated | undefined {
+  return status?.state?.terminated ?? status?.lastState?.terminated;
+}
+
+/** Whether the container that the pod's match ran in has gone. A pod from an earlier release may have started another. */
+export function hasMatchEnded(pod: Pod): boolean {
+  const bound = matchOn(pod);
+  if (!bound || bound === 'Released') return false;
+  const statuses = pod.status?.containerStatuses ?? [];
+  const own = statuses.find(({ containerID }) => containerID === bound);
+  return bound === 'Ended' || (own ? lastExitOf(own)?.containerID === bound : statuses.every(({ containerID }) => containerID));
+}

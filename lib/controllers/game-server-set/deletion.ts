@@ -1,0 +1,102 @@
+// An occupied set outlasts its deletion. A finalizer keeps the set, and the set stops its servers as each empties.
+// A deletion in the foreground pays no heed to finalizers and collects all that the set alone owns, so its workload also
+// has the namespace as an owner, and what its servers need also has the workload.
+import { DisruptionBudgets, Namespaces } from '../../api/core';
+import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
+import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
+import { isControlledBy, ownerReference } from '../../api/ownership';
+import { isAnchored, PROTECTION_FINALIZER, protectionOf, withoutAnchor } from '../../api/protection';
+import { keyOf, type Ref, type Stored } from '../../api/resource';
+import { budgetNameOf, budgetOf } from '../../policy/game/disruption-budget';
+import { runningIdsOf } from '../../policy/game/scaling';
+import { presenceOf } from '../../policy/game/state';
+import { hasCode } from '../../runtime/kube/error';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import type { Context } from './context';
+
+type StoredSet = Stored<GameServerSet>;
+type Workload = Stored<StatefulSet>;
+
+/** A plain OpenKruiseGame set gets no finalizer, budget or second owner until our allocator first takes from it. */
+export function isGuarded(set: StoredSet, { caches }: Context): boolean {
+  const scope = protectionOf(set.spec)?.scope;
+  if (scope !== 'Allocations') return scope !== undefined;
+  return !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER) || caches.membersOf(set.metadata).protected().length > 0;
+}
+
+export async function withFinalizer(set: StoredSet, wanted: boolean, { kube }: Context): Promise<StoredSet> {
+  const { finalizers: present = [] } = set.metadata;
+  if (present.includes(PROTECTION_FINALIZER) === wanted) return set;
+  const finalizers = wanted ? [...present, PROTECTION_FINALIZER] : present.filter((one) => one !== PROTECTION_FINALIZER);
+  return kube.patchIfUnchanged(GameServerSets, set, { metadata: { finalizers } });
+}
+
+/** The workload's owners other than its set. It is anchored only beside a budget, which `releaseIfOrphaned` needs. */
+export async function otherOwnersOf(set: StoredSet, workload: Workload | undefined, context: Context): Promise<OwnerReference[]> {
+  const { namespace = '', name, uid, finalizers } = set.metadata;
+  const others = workload?.metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? [];
+  const budget = context.caches.budgets.get(keyOf({ namespace, name: budgetNameOf(name) }));
+  if (!finalizers?.includes(PROTECTION_FINALIZER) || !budget || !isControlledBy(budget, set)) return withoutAnchor(others);
+  const anchor = workload && isAnchored(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
+  return anchor ? [...others, ownerReference(Namespaces, anchor)] : others;
+}
+
+/** One step of a set's deletion. Answers with whether its workload is done with. */
+export async function drain(set: StoredSet, context: Context): Promise<boolean> {
+  const { caches, kube } = context;
+  if (set.metadata.finalizers?.includes('orphan')) return false;
+  // The cache may not show yet what the garbage collector did before it took that finalizer off.
+  const workload = await kube.get(StatefulSets, set.metadata);
+  if (!workload) return true;
+  const isBackground = isControlledBy(workload, set);
+  if (workload.metadata.deletionTimestamp) return !isAnchored(workload);
+  if (!isBackground && (!isAnchored(workload) || (await releaseIfOrphaned(workload, context)))) return true;
+
+  // Held, and not scaled away, so that the retention policy for a deleted set applies to the claims.
+  const { metadata, spec } = workload;
+  const heldOrdinals = runningIdsOf(spec).toList();
+  if (heldOrdinals.join() !== (spec.shardkit?.heldOrdinals ?? []).join()) {
+    await kube.replace(StatefulSets, { metadata, spec: { ...spec, shardkit: { ...spec.shardkit, heldOrdinals } } });
+    return false;
+  }
+  // A deletion waits for no preDelete hook.
+  const isAwaited = (pod: ReturnType<typeof caches.podsOf>[number]): boolean =>
+    presenceOf(pod) === 'running' && isControlledBy(pod, workload);
+  if (caches.podsOf(set.metadata).some(isAwaited)) {
+    await keepBudget(set, workload, context);
+    return false;
+  }
+  const propagationPolicy = isBackground ? 'Background' : 'Foreground';
+  await kube.delete(StatefulSets, metadata, { uid: metadata.uid, propagationPolicy });
+  return isBackground;
+}
+
+async function keepBudget(set: StoredSet, workload: Workload, { caches, kube }: Context): Promise<void> {
+  const { metadata, spec } = budgetOf(set);
+  if (caches.budgets.get(keyOf(metadata as Ref))) return;
+  const budget = { metadata: { ...metadata, ownerReferences: [ownerReference(StatefulSets, workload)] }, spec };
+  await kube.createIfAbsent(DisruptionBudgets, budget).catch((error: unknown) => {
+    // As in a namespace that is being deleted.
+    if (!hasCode(error, 403)) throw error;
+  });
+}
+
+/**
+ * A workload loses its set as an owner both in the foreground and under `--cascade=orphan`. The budget, which has no other
+ * owner, tells the two apart: the first deletes it, and the second leaves it with none.
+ */
+async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: Context): Promise<boolean> {
+  const budget = await kube.get(DisruptionBudgets, { namespace: metadata.namespace, name: budgetNameOf(metadata.name) });
+  if (!budget || budget.metadata.ownerReferences?.length) return false;
+  const ownerReferences = withoutAnchor(metadata.ownerReferences);
+  await kube.replace(StatefulSets, { metadata: { ...metadata, ownerReferences }, spec });
+  return true;
+}
+
+/** For a set whose finalizer somebody took off, and whose workload the garbage collector would therefore keep. */
+export async function collect(workload: Workload | undefined, context: Context): Promise<void> {
+  const { kube } = context;
+  if (!workload || !isAnchored(workload) || workload.metadata.deletionTimestamp) return;
+  if ((await kube.get(GameServerSets, workload.metadata)) || (await releaseIfOrphaned(workload, context))) return;
+  await kube.delete(StatefulSets, workload.metadata, workload.metadata);
+}
