@@ -5492,15 +5492,14 @@ spec:
                   description: The Secret that named the repository.
                   type: string
                 shrunk:
-                  description: Set if the backup is empty, or under half the size of the last sound one.
+                  description: Set if the backup is empty, or if it or one of its volumes has under half the bytes or files of a recent sound one.
                   properties:
                     before:
                       description: The last backup from before, which is kept until the new size is accepted.
                       type: string
-                    beforeBytes:
-                      description: Its size.
-                      format: int64
-                      type: integer
+                    fall:
+                      description: What has shrunk, in words.
+                      type: string
                   type: object
                 size:
                   description: The same, for people.
@@ -5516,6 +5515,27 @@ spec:
                   description: When its turn came.
                   format: date-time
                   type: string
+                volumes:
+                  description: What each volume held.
+                  items:
+                    properties:
+                      bytes:
+                        description: Size of its files.
+                        format: int64
+                        type: integer
+                      files:
+                        description: Their number.
+                        format: int64
+                        type: integer
+                      name:
+                        description: The volume.
+                        type: string
+                    required:
+                      - name
+                      - bytes
+                      - files
+                    type: object
+                  type: array
                 world:
                   description: The id of the world. Backups of one world never push out those of another.
                   type: string
@@ -5684,6 +5704,10 @@ spec:
                 safetyCopy:
                   description: The GameServerBackup of what was there before.
                   type: string
+                sizeBytes:
+                  description: The size of its files, if that is known.
+                  format: int64
+                  type: integer
                 snapshot:
                   description: restic's id of the snapshot that is restored.
                   type: string

@@ -13,6 +13,11 @@ export function claimNamesOf(spec: GameServerSetSpec, server: string, volumes = 
   return volumes.map((volume) => claimNameOf(spec, volume, server));
 }
 
+/** Whether a server still runs on a claim that a restore has marked. A set that is missing may come back. */
+export function usesClaim(spec: GameServerSetSpec | undefined, server: string, claim: string): boolean {
+  return !spec || claimNamesOf(spec, server, persistentVolumesOf(spec)).includes(claim);
+}
+
 export function gameContainerOf(game: PodSpec | undefined, settings: BackupSettings): Container | undefined {
   return [game?.containers ?? []].flat().find((one) => one?.name === (settings.container ?? one?.name));
 }

@@ -89,6 +89,8 @@ export const BackupAnnotation = {
   origin: 'shardkit.dev/world-origin',
   /** On a claim: the id of the last restore from a manifest that filled it. */
   restoredBy: 'shardkit.dev/restored-by',
+  /** On a claim: the size of the snapshot that last filled it. */
+  restoredBytes: 'shardkit.dev/restored-bytes',
   /** On a backup that is empty or has shrunk: `true` says that this is meant. */
   sizeAccepted: 'shardkit.dev/size-accepted',
 } as const;

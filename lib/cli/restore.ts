@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import { BackupLabel, splitServerName } from '../api/backup';
+import { usesClaim } from '../api/backup-scope';
 import { isTrue } from '../api/conditions';
 import { Claims, Pods } from '../api/core';
 import { IdSet } from '../api/id-set';
@@ -90,7 +91,8 @@ async function awaitStart(server: string, timeoutMs: number, cluster: Cluster, {
     kube.get(StatefulSets, { namespace, name }),
     kube.list(Claims, { namespace, labelSelector: `${BackupLabel.halfRestored}=${server}` }),
   ]);
-  if (marked.length > 0) throw new Error(`${server} stays stopped: a volume that this backup lacks is half-written`);
+  if (marked.some(({ metadata }) => usesClaim(set?.spec, server, metadata.name)))
+    throw new Error(`${server} stays stopped: a volume that this backup lacks is half-written`);
   if (!workload || !idsOf(workload.spec).running.minus(IdSet.of(set?.spec.shardkit?.heldIds)).has(id)) {
     return err.line(`${server} stays stopped, as its set says`);
   }

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { BackupLabel } from '../../lib/api/backup';
-import { Pods } from '../../lib/api/core';
+import { Claims, Pods } from '../../lib/api/core';
 import { GameServerBackups as Backups } from '../../lib/api/kinds/game-server-backup';
 import { GameServerRestores as Restores } from '../../lib/api/kinds/game-server-restore';
 import { eventually, run, useScope } from '../support';
@@ -116,6 +116,43 @@ test.concurrent(
     expect(await stored()).not.toContain(snapshot);
   },
 );
+
+test.concurrent('a wipe is noticed beside a large game file, and in the first backup after a recovery', async () => {
+  const server = 'hidden-0';
+  const wipe = (world: string) => {
+    for (const name of readdirSync(world)) if (name !== 'server.jar') rmSync(join(world, name), { recursive: true });
+  };
+  const world = await sets.openWorld('hidden');
+  writeFileSync(join(world, 'server.jar'), randomBytes(3 * 2 ** 20));
+  await succeed(Backups, 'with-world', { server });
+  wipe(world);
+  await succeed(Backups, 'jar-alone', { server });
+  expect((await backedUp('hidden', 'BackupShrank')).message).toContain('1 file on volume data, down from 9');
+
+  await sets.open('heir', { repositorySecret: 'hidden' });
+  await sets.settled('heir');
+  await succeed(Restores, 'recovery', { server: 'heir-0', from: 'with-world' });
+  const recovered = await sets.folder('heir-0');
+  wipe(recovered);
+  writeFileSync(join(recovered, 'server.jar'), 'cut');
+  await succeed(Backups, 'of-heir', { server: 'heir-0' });
+  expect((await backedUp('heir', 'BackupShrank')).message).toContain('down from 5.0 MiB when it was restored');
+});
+
+test.concurrent('a world that is marked as half-written still gets a safety copy', async () => {
+  const server = 'marked-0';
+  const world = await sets.openWorld('marked');
+  await succeed(Backups, 'unmarked', { server });
+  writeFileSync(join(world, 'castle'), 'built after the backup');
+  // As after a restore that was deleted just before it wrote.
+  await scope.patch(Claims, `data-${server}`, { metadata: { labels: { [BackupLabel.halfRestored]: server } } });
+  await eventually(async () => (await sets.condition('marked', 'HalfRestored')) ?? false);
+  await succeed(Restores, 'over-mark', { server });
+  const { snapshot } = (await scope.get(Backups, (await scope.get(Restores, 'over-mark')).status.safetyCopy)).status;
+  expect(await restic(repository('marked'), 'dump', '--no-lock', snapshot, '/data/castle')).toBe(
+    'built after the backup',
+  );
+});
 
 test.concurrent('a local or unreadable repository fails a backup before the game is paused', async () => {
   const server = 'astray-0';

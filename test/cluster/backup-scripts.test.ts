@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseReport } from '../../lib/policy/backup/outcome';
 import { SCRIPTS } from '../../lib/policy/backup/scripts';
@@ -84,14 +84,18 @@ describe.each(ROOMS)('on a volume with $room', ({ size }) => {
   test.concurrent.each(Object.keys(RESTICS) as Version[])(
     'restic %s restores byte for byte, and leaves what is excluded in place',
     async (version) => {
-      const { world, perform, save, write, limitTo } = bench(version);
+      const { world, perform, write, limitTo } = bench(version);
       await limitTo(size);
       const excludes = ['*/steam apps', 'data/**/*.log'];
       for (const path of ['steam apps/game.bin', 'region/old.log']) write(path, 'before');
       writeWorld(world);
       const isSaved = (line: string) => !/^steam apps|\.log /.test(line);
       const original = describeWorld(world).filter(isSaved);
-      const snapshot = await save({ excludes, readBack: true });
+      const {
+        snapshot: [snapshot],
+        size: sizes,
+      } = await perform(saving({ excludes, readBack: true }));
+      expect(sizes).toEqual([`data ${2 ** 21 + 7 * 64} 8`]);
 
       write('region/r.0/chunks.mca', randomBytes(2 ** 21));
       write('added/tnt', 'added');
@@ -135,17 +139,35 @@ test.concurrent('a backup that cannot fit is refused before anything is removed'
   expect(describeWorld(world)).toEqual(present);
 });
 
-test.concurrent('a safety copy that rests on a lost object fails, and a prune removes nothing', async () => {
-  const { world, repository, perform, save } = bench();
-  writeWorld(world);
-  const snapshot = await save();
-  await damage(scope, repository, 'lose');
-  const copy = await perform(saving({ readBack: true }));
-  expect([copy.reason, copy.snapshot]).toEqual([['Damaged'], undefined]);
-  expect((await perform(verifyTask(request({ snapshot }), ['data'], []))).reason).toEqual(['Damaged']);
-  expect((await perform(pruneTask([snapshot]))).reason).toEqual(['Damaged']);
-  expect((await snapshotsIn(repository)).map(({ id }) => id)).toContain(snapshot);
+test.concurrent('a folder with excluded files is moved aside for a file of its name', async () => {
+  const { world, perform, save, write } = bench();
+  const excludes = ['*/**/*.log'];
+  write('current', 'a file');
+  const snapshot = await save({ excludes });
+  rmSync(join(world, 'current'));
+  write('current/game.log', 'kept');
+  expect((await perform(restoring(snapshot, excludes))).result).toBe('ok');
+  const [file, aside] = readdirSync(world).sort();
+  expect([file, join(aside, 'game.log')].map((path) => readFileSync(join(world, path), 'utf8'))).toEqual([
+    'a file',
+    'kept',
+  ]);
 });
+
+test.concurrent.each(['lose', 'corrupt'] as const)(
+  'if the store is made to %s an object, a safety copy fails and a prune removes nothing',
+  async (how) => {
+    const { world, repository, perform, save } = bench();
+    writeWorld(world);
+    const snapshot = await save();
+    await damage(scope, repository, how);
+    const copy = await perform(saving({ readBack: true }));
+    expect([copy.reason, copy.snapshot]).toEqual([['Damaged'], undefined]);
+    expect((await perform(verifyTask(request({ snapshot }), ['data'], []))).reason).toEqual(['Damaged']);
+    expect((await perform(pruneTask([snapshot]))).reason).toEqual(['Damaged']);
+    expect((await snapshotsIn(repository)).map(({ id }) => id)).toContain(snapshot);
+  },
+);
 
 test.concurrent.each(Object.keys(RESTICS) as Version[])(
   'restic %s lists no incomplete snapshot, and its check finds a flipped bit',

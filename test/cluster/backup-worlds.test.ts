@@ -28,13 +28,13 @@ beforeAll(async () => {
 test.concurrent('after its namespace is deleted, a world is listed and restored, but never by a guess', async () => {
   const { open, openWorld, settled, folder, done, succeed, cli } = backedUpSets(doomed, repository);
   const server = 'lost-0';
-  const inGit = { server, from: 'early' };
+  const inGit = { server, from: 'early', skipSafetyCopy: true };
   const first = await openWorld('lost');
   await succeed(Backups, 'early', { server });
-  await succeed(Restores, 'in-git', inGit);
-  writeFileSync(join(first, 'castle'), 'built after the restore');
+  writeFileSync(join(first, 'castle'), 'built after the first backup');
   await succeed(Backups, 'late', { server });
   const played = describeWorld(first);
+  await succeed(Restores, 'in-git', inGit);
 
   await api.delete(Namespaces, { name: doomed.namespace });
   await eventually(async () => !(await api.find(Namespaces, { name: doomed.namespace })), PATIENT);

@@ -174,7 +174,15 @@ test.concurrent(
     await settled('safe');
     expect(await scope.find(Claims, 'data-safe-0')).toBeUndefined();
 
+    // A set that is refused the claim cannot restore over it either.
+    await open('copycat', { repositorySecret: 'safe' }, { template: {}, spec: { shardkit: existing('saved') } });
+    expect(await done(GameServerRestores, 'copycat', { server: 'copycat-0', from: 'safe' })).toMatch(
+      /^ClaimInUse: .*set safe/,
+    );
+    await remove('copycat');
+
     // The game runs on while its next claim is missing, and so do its backups.
+    const pod = await podUid('safe-0');
     await edit('safe', { shardkit: { ...existing('absent'), backup: { schedule: '* * * * *' } } });
     const { uid } = (await scope.get(Claims, 'saved')).metadata;
     await eventually(async () => {
@@ -183,6 +191,14 @@ test.concurrent(
       );
       expect(scheduled?.status).toMatchObject({ phase: 'Succeeded', claimUids: [uid] });
     }, PATIENT);
+    expect(await done(GameServerRestores, 'absent', { server: 'safe-0', from: 'safe' })).toMatch(/^NoVolume: .*absent/);
+    expect(await podUid('safe-0')).toBe(pod);
+
+    // A half-written claim holds its server only while the server uses it.
+    await claim('absent');
+    await scope.patch(Claims, 'saved', { metadata: { labels: { 'shardkit.dev/half-restored': 'safe-0' } } });
+    await eventually(async () => expect(await mounted('safe-0')).toBe('absent'));
+    await settled('safe');
   },
   LONG,
 );

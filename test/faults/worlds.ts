@@ -90,7 +90,7 @@ export class World {
   private async restore(spec: { from: string; skipSafetyCopy: boolean }) {
     const { observer, journal } = this.stage;
     const before = describeWorld(this.folder);
-    if (!spec.skipSafetyCopy && !labelOf(this.claim(), HALF_RESTORED)) this.played.push(before);
+    if (!spec.skipSafetyCopy) this.played.push(before);
     const pod = observer.get('Pod', server);
     const players = isServing(pod) ? await join(this.stage, pod) : undefined;
     const { status } = await this.ask('GameServerRestore', { server, ...spec });

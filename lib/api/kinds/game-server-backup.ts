@@ -34,6 +34,16 @@ const status = z
     incompleteSnapshots: optional(z.array(text), 'Snapshots that lack files, until they are removed.'),
     sizeBytes: optional(int64, 'Size of the files, before deduplication.'),
     size: optional(text, 'The same, for people.'),
+    volumes: optional(
+      z.array(
+        z.strictObject({
+          name: text.describe('The volume.'),
+          bytes: int64.describe('Size of its files.'),
+          files: int64.describe('Their number.'),
+        }),
+      ),
+      'What each volume held.',
+    ),
     repositorySecret: optional(text, 'The Secret that named the repository.'),
     claimUids: optional(z.array(text), 'The claims that were read.'),
     excludes: optional(z.array(text), 'What was left out, from the folder that holds the volumes.'),
@@ -42,9 +52,9 @@ const status = z
     shrunk: optional(
       z.strictObject({
         before: optional(text, 'The last backup from before, which is kept until the new size is accepted.'),
-        beforeBytes: optional(int64, 'Its size.'),
+        fall: optional(text, 'What has shrunk, in words.'),
       }),
-      'Set if the backup is empty, or under half the size of the last sound one.',
+      'Set if the backup is empty, or if it or one of its volumes has under half the bytes or files of a recent sound one.',
     ),
     missing: optional(z.boolean(), 'The last RepositoryCheck did not find the snapshot.'),
     mayInitialise: optional(z.boolean(), 'Of the Jobs that run at once, this one may initialise the repository.'),

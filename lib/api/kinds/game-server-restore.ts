@@ -32,6 +32,7 @@ const status = z
     repositorySecret: optional(text, 'The Secret that names the repository.'),
     snapshot: optional(text, "restic's id of the snapshot that is restored."),
     snapshotTime: optional(text, 'When that was taken.'),
+    sizeBytes: optional(int64, 'The size of its files, if that is known.'),
     excludes: optional(z.array(text), 'What that left out, which stays in place.'),
     origin: optional(text, "The id of its world, if that is not the one on the server's claims."),
     onlyIfEmpty: optional(

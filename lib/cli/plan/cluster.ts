@@ -2,6 +2,7 @@ import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { StorageClass } from 'kubernetes-types/storage/v1';
 import { BackupLabel } from '../../api/backup';
+import { usesClaim } from '../../api/backup-scope';
 import { Claims, Pods, Revisions, StorageClasses } from '../../api/core';
 import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
@@ -53,7 +54,11 @@ export async function readNamespace(kube: Kube, namespace: string): Promise<Cont
     : [];
   const restoring = [
     ...restores.filter(holdsServer).map(({ spec }) => spec.server),
-    ...claims.flatMap(({ metadata }) => metadata.labels?.[BackupLabel.halfRestored] ?? []),
+    ...claims.flatMap(({ metadata }) => {
+      const server = metadata.labels?.[BackupLabel.halfRestored];
+      const set = server && sets.find((one) => idOf(one.metadata.name, server) !== undefined);
+      return set && usesClaim(set.spec, server, metadata.name) ? server : [];
+    }),
   ];
   const storageClasses = claims.length > 0 ? await ifAllowed(kube.list(StorageClasses)) : undefined;
   return { sets, workloads, servers, pods, claims, revisions, storageClasses, restoring };

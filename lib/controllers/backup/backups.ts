@@ -1,4 +1,4 @@
-import { AFTER_FINALIZER, isOpen } from '../../api/backup';
+import { AFTER_FINALIZER, BackupAnnotation, isOpen } from '../../api/backup';
 import { excludesOf, gameContainerOf, volumesOf } from '../../api/backup-scope';
 import { type Cause, timestamp } from '../../api/conditions';
 import { Pods } from '../../api/core';
@@ -7,7 +7,7 @@ import { type BackupStatus, GameServerBackups as Backups } from '../../api/kinds
 import { controllerReference } from '../../api/ownership';
 import { damageAmong } from '../../policy/backup/checks';
 import { jobNameOf } from '../../policy/backup/job';
-import { type Report, snapshotsIn } from '../../policy/backup/outcome';
+import { type Report, sizesIn, snapshotsIn } from '../../policy/backup/outcome';
 import { backupsOfWorld } from '../../policy/backup/retention';
 import { shrinkageCause, shrinkageOf } from '../../policy/backup/shrinkage';
 import { advanced, formatSize } from '../../policy/backup/status';
@@ -19,7 +19,7 @@ import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import { type Context, type Plan, setKeyOfWorld } from './caches';
 import { checkAfter } from './checks';
-import { asMounted, mountableClaims } from './claims';
+import { asMounted, mountableClaims, readClaims } from './claims';
 import { COMMAND_TIMEOUT_MS, isRunning, refusalOfCommands } from './commands';
 import { follow, launch, removeJobs } from './jobs';
 
@@ -72,7 +72,7 @@ async function start(found: Backup, declared: Plan, context: Context): Promise<N
   const isOurs = pod?.metadata.labels?.[Label.ownerSet] === declared.set.metadata.name;
   const plan = isOurs ? asMounted(declared, pod) : declared;
   const pauses = isOurs && (before ?? after) && isRunning(pod, container);
-  if (caches.marksOn(worldKeyOf(found)).length > 0) {
+  if (!found.spec.safetyCopy && caches.marksOn(worldKeyOf(found)).length > 0) {
     const message = `the world of ${server} may be half-written; restore it first`;
     return conclude(found, { reason: 'HalfRestored', message }, context);
   }
@@ -108,7 +108,7 @@ async function start(found: Backup, declared: Plan, context: Context): Promise<N
   const [world, excludes] = [worldIdOfClaims(claims)!, excludesOf(plan.set.spec)];
   const restores = caches.restoresOfServer
     .get(worldKeyOf(backup))
-    .flatMap((restore) => (restore.status?.startTime && restoreIdOf(restore)) || []);
+    .flatMap((restore) => (restore.status?.phase === 'Succeeded' && restoreIdOf(restore)) || []);
   const readBack = !!backup.spec.safetyCopy || !!damageAmong(caches.checksFor(plan));
   const task = backupTask(backup, { volumes, excludes, world, restores, readBack });
   const claimUids = claims.map(({ metadata }) => metadata.uid);
@@ -135,15 +135,13 @@ async function conclude(
   const incomplete = snapshotsIn(report.incomplete);
   const sizeBytes = Number(report.bytes?.[0]) || 0;
   const lost = { reason: 'ResultLost', message: "the Job's pod was deleted before its result was read" };
-  const ofSet = context.caches.backupsOfSet.get(setKeyOfWorld(worldKeyOf(backup)));
-  const shrunk = backup.spec.safetyCopy
-    ? undefined
-    : shrinkageOf(sizeBytes, backupsOfWorld(ofSet, worldIdOfBackup(backup)));
+  const measured = { sizeBytes, volumes: sizesIn(report) };
+  const shrunk = snapshot && !backup.spec.safetyCopy ? await compare(backup, measured, context) : undefined;
   await checkAfter(cause, backup, context.caches.planFor(backup), context);
   const result = {
     completionTime: timestamp(context.clock.now()),
     failure: cause ?? (snapshot ? undefined : lost),
-    ...(snapshot && { snapshot, sizeBytes, size: formatSize(sizeBytes), shrunk }),
+    ...(snapshot && { snapshot, ...measured, size: formatSize(sizeBytes), shrunk }),
     ...(incomplete.length > 0 && { incompleteSnapshots: incomplete }),
     mayInitialise: undefined,
     prepared: undefined,
@@ -151,6 +149,21 @@ async function conclude(
   if (!backup.status?.after) return finish(backup, result, context);
   await write(backup, { ...result, phase: 'Resuming' }, 'running the after command', context);
   return DONE;
+}
+
+async function compare(
+  backup: Backup,
+  size: Pick<BackupStatus, 'sizeBytes' | 'volumes'>,
+  context: Context,
+): Promise<BackupStatus['shrunk']> {
+  const { caches } = context;
+  const earlier = backupsOfWorld(caches.backupsOfSet.get(setKeyOfWorld(worldKeyOf(backup))), worldIdOfBackup(backup));
+  const plan = caches.planFor(backup);
+  const claims = 'reason' in plan ? [] : await readClaims(plan, backup.spec.server, context);
+  const restored = claims
+    .map((claim) => Number(claim?.metadata.annotations?.[BackupAnnotation.restoredBytes]))
+    .find(Boolean);
+  return shrinkageOf(size, earlier, restored);
 }
 
 async function resume(

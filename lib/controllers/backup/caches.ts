@@ -1,6 +1,7 @@
 import type { Job } from 'kubernetes-types/batch/v1';
 import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
 import { BackupLabel, type BackupSettings, isOpen, splitServerName } from '../../api/backup';
+import { usesClaim } from '../../api/backup-scope';
 import type { Cause } from '../../api/conditions';
 import { Claims, Jobs, Pods } from '../../api/core';
 import { formatFault } from '../../api/fault';
@@ -105,7 +106,15 @@ export class BackupCaches {
   }
 
   marksOn(world: string): Claim[] {
-    return this.markedOfSet.get(setKeyOfWorld(world)).filter((claim) => markedWorldOf(claim) === world);
+    return this.marksIn(setKeyOfWorld(world)).filter((claim) => markedWorldOf(claim) === world);
+  }
+
+  /** The half-restored claims that a set's servers still use. */
+  marksIn(setKey: string): Claim[] {
+    const spec = this.sets.get(setKey)?.spec;
+    return this.markedOfSet
+      .get(setKey)
+      .filter((claim) => usesClaim(spec, refOf(markedWorldOf(claim)).name, claim.metadata.name));
   }
 
   planOf(setKey: string): Plan | Cause {

@@ -87,7 +87,7 @@ async function updateRecords(check: Check, listed: readonly ListedSnapshot[], co
     if (spec.found) await kube.delete(GameServerBackups, metadata, { uid: metadata.uid });
     else await kube.writeStatus(GameServerBackups, record, { ...status!, missing: !status!.missing || undefined });
   }
-  return snapshots.length;
+  return snapshots.filter(({ kind }) => kind !== 'other').length;
 }
 
 async function finish(check: Check, result: Cause | string, context: Context): Promise<Next> {

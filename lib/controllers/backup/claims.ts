@@ -2,7 +2,9 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { claimNamesOf, volumesOf } from '../../api/backup-scope';
 import type { Cause } from '../../api/conditions';
 import { Claims } from '../../api/core';
-import { claimNameOf } from '../../api/server-volumes';
+import { Annotation } from '../../api/keys';
+import { keyOf } from '../../api/resource';
+import { claimNameOf, existingClaimsOf } from '../../api/server-volumes';
 import type { Claim, Context, Plan } from './caches';
 
 /** The plan with the claims that a server's pod really mounts. A pod that waits for its update still has the old ones. */
@@ -24,7 +26,31 @@ export function readClaims({ set }: Plan, server: string, { kube }: Context): Pr
   );
 }
 
-/** The same, or why a Job cannot mount them. */
+/** Why a restore may not write to a server's claims, though they exist or can be made. */
+export function foreignClaim(
+  { set }: Plan,
+  server: string,
+  claims: readonly (Claim | undefined)[],
+  { caches }: Context,
+): Cause | undefined {
+  const lists = (spec: Plan['set']['spec'] | undefined, name: string): boolean =>
+    existingClaimsOf(spec ?? {}).some(({ claimName }) => claimName === name);
+  for (const [index, name] of claimNamesOf(set.spec, server).entries()) {
+    const claim = claims[index];
+    if (!claim && lists(set.spec, name))
+      return { reason: 'NoVolume', message: `the existing claim ${name} does not exist` };
+    const holder = claim?.metadata.annotations?.[Annotation.broughtBy] ?? set.metadata.name;
+    if (holder !== set.metadata.name && lists(caches.sets.get(keyOf({ ...set.metadata, name: holder }))?.spec, name)) {
+      return {
+        reason: 'ClaimInUse',
+        message: `claim ${name} is the existing claim of set ${holder}; restore that set's server`,
+      };
+    }
+  }
+  return undefined;
+}
+
+/** The claims, or why a Job cannot mount them. */
 export async function mountableClaims(
   plan: Plan,
   { server, pod }: { server: string; pod: Pod | undefined },

@@ -134,8 +134,8 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   });
 
   const marked = (key: string): string[] =>
-    caches.markedOfSet
-      .get(key)
+    caches
+      .marksIn(key)
       .map((claim) => refOf(markedWorldOf(claim)).name)
       .filter((server) => serverName.safeParse(server).success);
   const stopped = (key: string): string[] =>

@@ -1,5 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { Cause } from '../../api/conditions';
+import { type Cause, findCondition } from '../../api/conditions';
 import { Pods } from '../../api/core';
 import { Label } from '../../api/keys';
 import { type GameServer, GameServers } from '../../api/kinds/game-server';
@@ -81,7 +81,11 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
       : patch({ metadata: { ...marks, ...tracking, uid, resourceVersion } });
   const labelled = marks && (await write(mark, 'FailedSyncPod'));
   if (marks && labelled) {
-    const hasBeenReady = server.status?.shardkit?.startup?.readyTime !== undefined;
+    // The status can tell of a pod's first readiness before its label does.
+    const { readyTime } = server.status?.shardkit?.startup ?? {};
+    const hasBeenReady =
+      !!readyTime &&
+      !(stateOf(pod) === 'Ready' && readyTime === findCondition(pod.status?.conditions, 'Ready')?.lastTransitionTime);
     for (const { type, reason, message } of [
       ...labelNews(pod, marks, hasBeenReady),
       ...drainNews(server, pod, labelled),

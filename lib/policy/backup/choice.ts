@@ -89,7 +89,7 @@ function newest({ restore, target, snapshots, records }: Question): Snapshot | C
       [snapshot],
       restore,
     );
-  const before = lastBeforeShrinking(snapshot, backups);
+  const before = lastBeforeShrinking(snapshot, all);
   if (!before) return snapshot;
   return refusal(
     'BackupShrank',
@@ -100,9 +100,17 @@ function newest({ restore, target, snapshots, records }: Question): Snapshot | C
 }
 
 /** A backup that was made here has been compared already, and its size may have been accepted. */
-function lastBeforeShrinking({ record, sizeBytes }: Snapshot, backups: readonly Snapshot[]): Snapshot | undefined {
-  if (record?.status?.world && !record.spec.found && !isSuspect(record)) return undefined;
-  return backups.find((one) => hasShrunk(sizeBytes ?? Infinity, one.sizeBytes ?? 0));
+function lastBeforeShrinking(
+  { record, sizeBytes, world }: Snapshot,
+  backups: readonly Snapshot[],
+): Snapshot | undefined {
+  const isCompared = record?.status?.world && !record.spec.found;
+  if (isCompared && !isSuspect(record)) return undefined;
+  const named = backups.find((one) => one.record && one.record.metadata.name === record?.status?.shrunk?.before);
+  return (
+    named ??
+    backups.find((one) => (isCompared || one.world === world) && hasShrunk(sizeBytes ?? Infinity, one.sizeBytes ?? 0))
+  );
 }
 
 function ofOneWorld(

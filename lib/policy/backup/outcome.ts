@@ -1,6 +1,7 @@
 import type { Job } from 'kubernetes-types/batch/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import { type Cause, findCondition, isTrue } from '../../api/conditions';
+import type { BackupStatus } from '../../api/kinds/game-server-backup';
 import { troublesOf } from '../../api/pod-trouble';
 
 /** What a script wrote: each key with all its values. */
@@ -34,7 +35,7 @@ const REMEDIES: Record<string, string> = {
 export function parseReport(text: string): Report {
   const report: Record<string, string[]> = {};
   for (const [, key, value] of text.matchAll(
-    /^(snapshot|incomplete|bytes|listed|volume|untouched|reason|message)=(.*)$/gm,
+    /^(snapshot|incomplete|bytes|listed|volume|size|untouched|reason|message)=(.*)$/gm,
   )) {
     (report[key!] ??= []).push(value!.trim());
   }
@@ -43,6 +44,12 @@ export function parseReport(text: string): Report {
 
 export function snapshotsIn(values: readonly string[] | undefined): string[] {
   return (values ?? []).filter((id) => /^[0-9a-f]{8,64}$/.test(id));
+}
+
+export function sizesIn({ size = [] }: Report): BackupStatus['volumes'] {
+  return size
+    .map((line) => line.split(' '))
+    .map(([name = '', bytes, files]) => ({ name, bytes: Number(bytes), files: Number(files) }));
 }
 
 export function failed(reason: string, message: string, report: Report = {}): Outcome {

@@ -1,5 +1,5 @@
 import { isOpen, type Retention } from '../../api/backup';
-import { isSuspect } from './shrinkage';
+import { isSuspect, measuresAmong } from './shrinkage';
 import type { Backup } from './tasks';
 import { worldIdOfBackup } from './world-id';
 
@@ -55,7 +55,12 @@ export function expired(
   const copies = ended.filter((one) => one.spec.safetyCopy && isRestorable(one) && worldIdOfBackup(one) === world);
   const regular = backupsOfWorld(ended, world);
   const [sound, suspect] = [regular.filter((one) => !isSuspect(one)), regular.filter(isSuspect)];
-  const kept = new Set([...counted(sound, retention), ...counted(suspect, retention), ...evidence(suspect, sound)]);
+  const kept = new Set([
+    ...counted(sound, retention),
+    ...counted(suspect, retention),
+    ...evidence(suspect, sound),
+    ...largest(sound),
+  ]);
   return [
     ...regular.filter((one) => !kept.has(one)),
     ...copies.slice(OTHERS_KEPT).filter((one) => nowMs - Date.parse(one.status!.completionTime!) > SAFETY_COPY_MS),
@@ -83,6 +88,13 @@ function evidence(suspect: readonly Backup[], sound: readonly Backup[]): Backup[
     const after = suspect.find(({ status }) => status?.shrunk?.before === before.metadata.name);
     return after ? [before, after] : [];
   });
+}
+
+/** A world can be lost without a sharp fall, where the game's own files outweigh it. */
+function largest(sound: readonly Backup[]): Backup[] {
+  const bytesOf = (one: Backup | undefined): number => one?.status?.sizeBytes ?? 0;
+  const larger = measuresAmong(sound, SAFETY_COPY_MS).filter((one) => bytesOf(one) - bytesOf(sound[0]) >= 2 ** 20);
+  return larger.sort((a, b) => bytesOf(b) - bytesOf(a)).slice(0, 1);
 }
 
 /** What must leave the repository before the record may go. A snapshot that is missing may only be out of sight. */

@@ -56,6 +56,11 @@ export function standingsOf(worlds: readonly World[], settings: BackupSettings, 
       const message = `backup ${last.metadata.name} is no longer in the repository; make one with "shardkit backup ${server}"`;
       return { ...timing, state: 'failed', cause: { reason: 'BackupMissing', message } };
     }
+    const copy = backups.find(({ spec, status }) => spec.safetyCopy && status?.missing)?.metadata.name;
+    if (copy) {
+      const message = `safety copy ${copy} is no longer in the repository; if that is meant, delete its GameServerBackup`;
+      return { ...timing, state: 'failed', cause: { reason: 'BackupMissing', message } };
+    }
     if (good && isSuspect(good)) return { ...timing, state: 'shrunk', cause: shrinkageCause(good) };
     if (nowMs < overdueMs) return { ...timing, state: 'ok' };
     const message = `${server} is owed a backup since ${timestamp(owedMs)}; see "shardkit backup ${server} --list"`;

@@ -1,33 +1,71 @@
 import { BackupAnnotation } from '../../api/backup';
 import type { Cause } from '../../api/conditions';
 import type { BackupStatus } from '../../api/kinds/game-server-backup';
+import { counted } from '../../api/wording';
 import { formatSize } from './status';
 import type { Backup } from './tasks';
 
-export function hasShrunk(bytes: number, beforeBytes: number): boolean {
-  return bytes < beforeBytes / 2;
+type Size = Pick<BackupStatus, 'sizeBytes' | 'volumes'>;
+
+/** A fall in several steps counts as one if they lie within this time. */
+const WINDOW_MS = 86_400_000;
+
+export function hasShrunk(now: number, before: number): boolean {
+  return now < before / 2;
+}
+
+export function isAccepted({ metadata }: Backup): boolean {
+  return metadata.annotations?.[BackupAnnotation.sizeAccepted] === 'true';
 }
 
 /** It is empty or has shrunk sharply, and nobody has said that this is meant. */
-export function isSuspect({ metadata, status }: Backup): boolean {
-  return !!status?.shrunk && metadata.annotations?.[BackupAnnotation.sizeAccepted] !== 'true';
+export function isSuspect(backup: Backup): boolean {
+  return !!backup.status?.shrunk && !isAccepted(backup);
 }
 
-/** How a new backup compares with the last sound one. `earlier` are its world's restorable backups, newest first. */
-export function shrinkageOf(bytes: number, earlier: readonly Backup[]): BackupStatus['shrunk'] {
+/** The sound backups that say how large a world should be. `backups` are newest first, and so is the answer. */
+export function measuresAmong(backups: readonly Backup[], withinMs: number): Backup[] {
   // A record of format version 1 has no world, and its size was never questioned.
-  const sound = earlier.find((one) => !isSuspect(one) && (one.status?.sizeBytes || one.status?.world));
-  if (!sound) return bytes === 0 ? {} : undefined;
-  const beforeBytes = sound.status?.sizeBytes ?? 0;
-  return hasShrunk(bytes, beforeBytes) ? { before: sound.metadata.name, beforeBytes } : undefined;
+  const sound = backups.filter((one) => !isSuspect(one) && (one.status?.sizeBytes || one.status?.world));
+  const timeOf = (one: Backup | undefined): number => Date.parse(one?.status?.startTime ?? '');
+  const sinceAccepted = sound.slice(0, sound.findIndex(isAccepted) + 1 || undefined);
+  return sinceAccepted.filter((one) => timeOf(sound[0]) - timeOf(one) <= withinMs);
+}
+
+/** In words that follow "holds". A game's own files can outweigh its world, so files and volumes are compared too. */
+function fallOf(now: Size, before: Size): string | undefined {
+  const inBytes = (is = 0, was = 0, where = ''): string | undefined =>
+    hasShrunk(is, was) ? `${formatSize(is)}${where}, down from ${formatSize(was)}` : undefined;
+  const ofVolumes = (before.volumes ?? []).map((was) => {
+    const [is, where] = [now.volumes?.find(({ name }) => name === was.name), ` on volume ${was.name}`];
+    if (!is) return undefined;
+    const inFiles = hasShrunk(is.files, was.files)
+      ? `${counted(is.files, 'file')}${where}, down from ${was.files}`
+      : undefined;
+    return inBytes(is.bytes, was.bytes, where) ?? inFiles;
+  });
+  return [inBytes(now.sizeBytes, before.sizeBytes), ...ofVolumes].find(Boolean);
+}
+
+/**
+ * How a new backup compares with the sound ones before it. `earlier` are its world's restorable backups, newest first.
+ * A world that has none is compared with the snapshot that it was restored from, if any.
+ */
+export function shrinkageOf(size: Size, earlier: readonly Backup[], restoredBytes?: number): BackupStatus['shrunk'] {
+  const measures = measuresAmong(earlier, WINDOW_MS);
+  const before = measures.find(({ status }) => fallOf(size, status!));
+  if (before) return { before: before.metadata.name, fall: fallOf(size, before.status!) };
+  if (measures.length > 0) return undefined;
+  const fall = fallOf(size, { sizeBytes: restoredBytes });
+  return fall || !size.sizeBytes ? { fall } : undefined;
 }
 
 export function shrinkageCause({ metadata: { name, namespace }, spec: { server }, status }: Backup): Cause {
-  const { sizeBytes = 0, shrunk: { before, beforeBytes = 0 } = {} } = status ?? {};
+  const { sizeBytes, shrunk: { before, fall } = {} } = status ?? {};
+  const reason = sizeBytes ? 'BackupShrank' : 'BackupEmpty';
   const accept = `If that is meant, run "shardkit backup ${server} -n ${namespace} --accept-size"`;
-  if (!before) return { reason: 'BackupEmpty', message: `backup ${name} is empty. ${accept}` };
-  const message =
-    `backup ${name} holds ${formatSize(sizeBytes)}, down from ${formatSize(beforeBytes)} in ${before}, which is kept. ` +
-    `${accept}; if not, "shardkit restore ${server} -n ${namespace} --from ${before}"`;
-  return { reason: sizeBytes === 0 ? 'BackupEmpty' : 'BackupShrank', message };
+  if (!before)
+    return { reason, message: `backup ${name} ${fall ? `holds ${fall} when it was restored` : 'is empty'}. ${accept}` };
+  const undo = `if not, "shardkit restore ${server} -n ${namespace} --from ${before}"`;
+  return { reason, message: `backup ${name} holds ${fall} in ${before}, which is kept. ${accept}; ${undo}` };
 }

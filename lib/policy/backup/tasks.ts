@@ -4,6 +4,7 @@ import { CHECK_PARTS, type RepositoryCheck } from '../../api/kinds/repository-ch
 import { keyOf, type Stored } from '../../api/resource';
 import type { TaskName } from './scripts';
 import { STAGE } from './scripts/restore';
+import { restoreIdOf } from './world-id';
 
 export type Backup = Stored<GameServerBackup>;
 export type Restore = Stored<GameServerRestore>;
@@ -85,10 +86,17 @@ export function verifyTask(restore: Restore, volumes: readonly string[], exclude
 }
 
 /** Leaves in place what the snapshot left out, and what the safety copy does: those are `excludes`. */
-export function restoreTask({ status }: Restore, volumes: readonly string[], excludes: readonly string[]): Task {
+export function restoreTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): Task {
+  const { status } = restore;
   const patterns = new Set([...NO_PART_OF_A_WORLD, ...excludes, ...(status?.excludes ?? [])]);
   const kept = String.raw`\./\(${[...patterns].map(regexOf).join(String.raw`\|`)}\)\(/.*\)\{0,1\}`;
-  const env = { ...LOCK_TRIES, SHARDKIT_SNAPSHOT: status?.snapshot ?? '', SHARDKIT_KEPT: kept };
+  const env = {
+    ...LOCK_TRIES,
+    SHARDKIT_SNAPSHOT: status?.snapshot ?? '',
+    SHARDKIT_KEPT: kept,
+    SHARDKIT_HOST: worldKeyOf(restore),
+    SHARDKIT_RESTORE: restoreIdOf(restore) ?? '',
+  };
   return { name: 'restore', args: volumes, env };
 }
 

@@ -1,4 +1,5 @@
 import { BackupLabel } from '../../api/backup';
+import { usesClaim } from '../../api/backup-scope';
 import { findCondition } from '../../api/conditions';
 import { IdSet } from '../../api/id-set';
 import { few } from '../../api/wording';
@@ -19,7 +20,8 @@ export function unwantedReason({ set, server, claims, name }: Facts, { id, roste
     const message = `its id, ${id}, is held: the server is stopped and its volumes are kept`;
     return intended('Held', message, `take ${id} out of spec.shardkit.${holdField} to start it`);
   }
-  if (claims?.some(({ metadata }) => metadata.labels?.[BackupLabel.halfRestored] === name)) {
+  const marked = claims?.filter(({ metadata }) => metadata.labels?.[BackupLabel.halfRestored] === name);
+  if (marked?.some(({ metadata }) => usesClaim(set?.spec, name, metadata.name))) {
     const message = 'a restore has begun to write its world, and it stays stopped until one succeeds';
     return waiting('Restoring', message, `if that restore has failed, run another: shardkit restore ${name}`);
   }

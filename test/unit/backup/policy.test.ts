@@ -57,6 +57,13 @@ describe('the schedule', () => {
       due: false,
       state: 'failed',
     },
+    {
+      rule: 'a safety copy that the repository has lost is a failure',
+      now: '01-01T12:00',
+      backups: [first, backup('01-01T02:00', 'Succeeded', { safetyCopy: true, missing: true })],
+      due: false,
+      state: 'failed',
+    },
     { rule: 'a restore holds it up', now: '01-01T03:00', backups: [], restoring: true, due: false, state: 'ok' },
   ])('$rule', ({ now, backups, restoring = false, due, state }) => {
     const standings = standingsOf(

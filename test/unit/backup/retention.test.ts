@@ -6,7 +6,7 @@ import { worldIdOf } from '../../../lib/policy/backup/world-id';
 import { backup, days, ms } from './builders';
 
 const COPY = { safetyCopy: true };
-const shrunk = (time: string) => backup(time, 'Succeeded', { shrunk: { before: '01-01T04:00', beforeBytes: 9 } });
+const shrunk = (time: string) => backup(time, 'Succeeded', { shrunk: { before: '01-01T04:00' } });
 const accepted = (one) => ({
   ...one,
   metadata: { ...one.metadata, annotations: { [BackupAnnotation.sizeAccepted]: 'true' } },
@@ -71,6 +71,13 @@ test.each([
     backups: [...days(1), ...wiped, backup('01-02T04:00'), backup('01-03T04:00')],
     kept: ['01T04', '01T07', '03T04'],
   },
+  {
+    rule: 'the largest backup stays when a large install hides the loss of a world',
+    backups: [1000, 1002, 1000, 1000].map((mib, day) =>
+      backup(`01-0${day + 1}T04:00`, 'Succeeded', { sizeBytes: mib * 2 ** 20 }),
+    ),
+    kept: ['02T04', '04T04'],
+  },
   { rule: 'an accepted size counts like any other', backups: [...days(1), ...wiped.map(accepted)], kept: ['01T07'] },
 ])('$rule', ({ backups, retention = { last: 1 }, now = '01-20T00:00', world = 'here', kept }: any) => {
   const gone = expired(backups, retention, { world: world ?? undefined, nowMs: ms(now) });
@@ -102,11 +109,11 @@ test('in any history, a backup that a sharp fall follows stays, and so does ever
     const owed = new Set();
     for (const { hours, safetyCopy, sizeBytes } of steps) {
       const time = timeOf((hour += hours));
-      const shrunk = safetyCopy ? undefined : shrinkageOf(sizeBytes, backupsOfWorld(records, 'here'));
+      const shrunk = safetyCopy ? undefined : shrinkageOf({ sizeBytes }, backupsOfWorld(records, 'here'));
       const made = backup(time, 'Succeeded', { safetyCopy, sizeBytes, shrunk });
       if (safetyCopy) owed.add(made);
       else if (sound && sizeBytes * 2 < sound.status.sizeBytes) owed.add(sound);
-      else if (sizeBytes > 0) sound = made;
+      else if (!shrunk) sound = made;
       const gone = expired([...records, made], retention, { world: 'here', nowMs: ms(time) });
       records = [...records, made].filter((one) => !gone.includes(one));
       expect(gone.filter((one) => owed.has(one))).toEqual([]);
@@ -116,12 +123,37 @@ test('in any history, a backup that a sharp fall follows stays, and so does ever
 });
 
 const sized = (sizeBytes: number, more = {}) => backup('01-01T04:00', 'Succeeded', { sizeBytes, ...more });
-const fell = { before: '01-01T04:00', beforeBytes: 100 };
+const fell = { before: '01-01T04:00', fall: expect.stringMatching(/ B, down from 100 B$/) };
+const held = (bytes: number, files: number) => [{ name: 'world', bytes, files }];
+const later = (time: string, sizeBytes: number) => backup(time, 'Succeeded', { sizeBytes });
 test.each([
   { rule: 'a first backup with files is sound', bytes: 1, earlier: [], shrunk: undefined },
   { rule: 'a first backup with none is empty', bytes: 0, earlier: [], shrunk: {} },
   { rule: 'half the size is sound', bytes: 50, earlier: [sized(100)], shrunk: undefined },
   { rule: 'less than half has shrunk', bytes: 49, earlier: [sized(100)], shrunk: fell },
+  { rule: 'a fall in steps has shrunk', bytes: 40, earlier: [later('01-01T09:00', 60), sized(100)], shrunk: fell },
+  { rule: 'a fall over days is sound', bytes: 40, earlier: [later('01-03T09:00', 60), sized(100)] },
+  {
+    rule: 'one emptied volume has shrunk',
+    bytes: 90,
+    volumes: held(0, 0),
+    earlier: [sized(100, { volumes: held(10, 1) })],
+    shrunk: { ...fell, fall: '0 B on volume world, down from 10 B' },
+  },
+  {
+    rule: 'a loss of most files has shrunk',
+    bytes: 90,
+    volumes: held(90, 1),
+    earlier: [sized(100, { volumes: held(100, 8) })],
+    shrunk: { ...fell, fall: '1 file on volume world, down from 8' },
+  },
+  {
+    rule: 'a restored world is compared with its snapshot',
+    bytes: 3,
+    earlier: [],
+    restored: 100,
+    shrunk: { fall: fell.fall },
+  },
   { rule: 'a suspect is no measure', bytes: 9, earlier: [sized(9, { shrunk: fell }), sized(100)], shrunk: fell },
   { rule: 'an accepted empty world stays accepted', bytes: 0, earlier: [accepted(sized(0, { shrunk: {} }))] },
   {
@@ -130,4 +162,6 @@ test.each([
     earlier: [sized(0, { world: undefined }), sized(100, { world: undefined })],
     shrunk: fell,
   },
-])('$rule', ({ bytes, earlier, shrunk }) => expect(shrinkageOf(bytes, earlier)).toEqual(shrunk));
+])('$rule', ({ bytes, volumes, earlier, restored, shrunk }) =>
+  expect(shrinkageOf({ sizeBytes: bytes, volumes }, earlier, restored)).toEqual(shrunk),
+);

@@ -15,7 +15,7 @@ import { idsOf } from '../../../policy/game/scaling';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
 import type { Context, Plan } from '../caches';
-import { mountableClaims, readClaims } from '../claims';
+import { foreignClaim, mountableClaims, readClaims } from '../claims';
 import { follow, launch, listingOf, removeJobs } from '../jobs';
 import { fail, waitBriefly, write } from './status';
 import { writing } from './writing';
@@ -46,7 +46,10 @@ async function startListing(restore: Restore, plan: Plan, context: Context): Pro
   const { server, from } = restore.spec;
   const workload = caches.workloads.get(keyOf(plan.set.metadata));
   const isWanted = workload && idsOf(workload.spec).running.has(splitServerName(server).id);
-  if (!isWanted && !(await readClaims(plan, server, context))[0]) {
+  const claims = await readClaims(plan, server, context);
+  const foreign = foreignClaim(plan, server, claims, context);
+  if (foreign) return fail(restore, foreign, context);
+  if (!isWanted && !claims[0]) {
     const message = `the set has no server ${server} and no volume for it; scale the set, or check the id`;
     return waitBriefly(restore, { reason: 'NoSuchServer', message }, restore.status!.startTime!, context);
   }
@@ -73,10 +76,11 @@ async function choose(
   const choice = chooseSnapshot({ restore, target, records, snapshots: completeSnapshots(listed, records) });
   if ('reason' in choice) return fail(restore, choice, context);
 
-  const { id, time, world, excludes } = choice.snapshot;
+  const { id, time, world, excludes, sizeBytes } = choice.snapshot;
   const found = {
     snapshot: id,
     snapshotTime: time,
+    sizeBytes,
     excludes: [...excludes],
     origin: world === target.world ? undefined : world,
     onlyIfEmpty: choice.onlyIfEmpty || undefined,

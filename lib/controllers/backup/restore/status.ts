@@ -1,3 +1,4 @@
+import { BackupAnnotation } from '../../../api/backup';
 import { type Cause, timestamp } from '../../../api/conditions';
 import { GameServerRestores as Restores, type RestoreStatus } from '../../../api/kinds/game-server-restore';
 import { halfRestoredAdvice } from '../../../policy/backup/holds';
@@ -6,7 +7,7 @@ import { advanced } from '../../../policy/backup/status';
 import { type Restore, worldKeyOf } from '../../../policy/backup/tasks';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
-import type { Context } from '../caches';
+import type { Claim, Context } from '../caches';
 import { checkAfter } from '../checks';
 
 export const DONE: Next = { on: 'change' };
@@ -47,7 +48,12 @@ export async function fail(restore: Restore, cause: Cause, context: Context): Pr
   await checkAfter(cause, restore, context.caches.planFor(restore), context);
   const advice = adviceOn(restore, context);
   const copy = restore.status?.safetyCopy;
-  const undo = advice && copy ? `. The world as it was is backup ${copy}` : '';
+  const isOwnMark = ({ metadata }: Claim): boolean =>
+    metadata.annotations?.[BackupAnnotation.markedBy] === restore.metadata.uid;
+  const undo =
+    copy && context.caches.marksOn(worldKeyOf(restore)).some(isOwnMark)
+      ? `. The world as it was is backup ${copy}`
+      : '';
   const message = `${cause.message}. ${advice ?? 'The world is untouched'}${undo}`;
   const end = { phase: 'Failed', job: undefined, completionTime: timestamp(context.clock.now()) } as const;
   await write(restore, end, { reason: cause.reason, message }, context);

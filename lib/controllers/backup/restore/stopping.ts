@@ -5,7 +5,7 @@ import { GameServerBackups } from '../../../api/kinds/game-server-backup';
 import { keyOf, type Ref } from '../../../api/resource';
 import { isHeld, obstacleToWriting } from '../../../policy/backup/holds';
 import { scheduledName } from '../../../policy/backup/schedule';
-import { type Restore, worldKeyOf } from '../../../policy/backup/tasks';
+import type { Restore } from '../../../policy/backup/tasks';
 import { newClaim } from '../../../policy/workload/claims';
 import { settingsOf } from '../../../policy/workload/settings';
 import type { Next } from '../../../runtime/queue';
@@ -30,10 +30,9 @@ export async function stop(restore: Restore, plan: Plan, context: Context): Prom
     if (!(await kube.get(Claims, claim.metadata as Ref))) await kube.createIfAbsent(Claims, claim);
   }
 
-  // A half-written world is nobody's world.
-  const isWorthSaving = !skipSafetyCopy && caches.marksOn(worldKeyOf(restore)).length === 0;
   const name = `${scheduledName(server, clock.now())}-safety-${restore.metadata.uid.slice(0, 5)}`;
-  const safetyCopy = isWorthSaving ? name : undefined;
+  // A world that is marked as half-written may in fact be whole, and have no other copy.
+  const safetyCopy = skipSafetyCopy ? undefined : name;
   return write(restore, { phase: 'Queued', safetyCopy }, 'waiting for a place among the Jobs', context);
 }
 

@@ -9,7 +9,7 @@ import { restoreIdOf } from '../../../policy/backup/world-id';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
 import { type Context, type Plan, setKeyOfWorld } from '../caches';
-import { readClaims } from '../claims';
+import { foreignClaim, readClaims } from '../claims';
 import { follow, launch, type Launch } from '../jobs';
 import { DONE, fail, succeed, write } from './status';
 import { obstacleTo, POLL } from './stopping';
@@ -32,9 +32,10 @@ export async function startWriting(restore: Restore, plan: Plan, context: Contex
   if (obstacle) return write(restore, { phase: 'Restoring' }, obstacle, context).then(() => POLL);
 
   const names = claimNamesOf(plan.set.spec, spec.server, volumes);
-  const claims = (await readClaims(plan, spec.server, context)).flatMap((claim) =>
-    claim && names.includes(claim.metadata.name) ? claim : [],
-  );
+  const all = await readClaims(plan, spec.server, context);
+  const foreign = foreignClaim(plan, spec.server, all, context);
+  if (foreign) return fail(restore, foreign, context);
+  const claims = all.flatMap((claim) => (claim && names.includes(claim.metadata.name) ? claim : []));
   if (claims.length < names.length) {
     return fail(restore, { reason: 'NoVolume', message: `a claim of ${spec.server} was deleted` }, context);
   }
@@ -79,7 +80,11 @@ export async function awaitWriting(restore: Restore, job: Ref, context: Context)
 /** A claim that is untouched keeps the mark of an earlier restore. */
 async function unmark(restore: Restore, result: 'untouched' | 'restored', { caches, kube }: Context): Promise<void> {
   const { metadata, spec, status } = restore;
-  const record = { [BackupAnnotation.origin]: status?.origin, [BackupAnnotation.restoredBy]: restoreIdOf(restore) };
+  const record = {
+    [BackupAnnotation.origin]: status?.origin,
+    [BackupAnnotation.restoredBy]: restoreIdOf(restore),
+    [BackupAnnotation.restoredBytes]: status?.sizeBytes?.toString() ?? null,
+  };
   const annotations = { [BackupAnnotation.markedBy]: null, ...(result === 'restored' && record) };
   const patch = { metadata: { labels: { [BackupLabel.halfRestored]: null }, annotations } };
   const set = caches.sets.get(setKeyOfWorld(worldKeyOf(restore)));

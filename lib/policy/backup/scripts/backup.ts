@@ -20,17 +20,24 @@ done
 
 /** Arguments: the volumes. */
 export const BACKUP = String.raw`
-# A snapshot cannot be changed without locking every other Job out, so a second one records that it is not to be used.
 disown() {
   report incomplete "$1"
-  echo "$1" >"$TMPDIR/incomplete"
-  (
-    out=$TMPDIR/note.out err=$TMPDIR/note.err
-    attempt backup --json --quiet --host "$SHARDKIT_HOST" --tag "incomplete=$1,server=$SHARDKIT_HOST" "$TMPDIR/incomplete" &&
-      report incomplete "$(field snapshot_id <"$out")"
-  )
+  report incomplete "$(err=$TMPDIR/note.err note "incomplete=$1")"
 }
 
+# Reports each volume's name, bytes and files.
+measure() {
+  attempt ls --json "$1" && awk -v volumes="$volumes" '
+    /"type":"file"/ && match($0, /"path":"\/[^\/]*/) {
+      volume = substr($0, RSTART + 9, RLENGTH - 9)
+      files[volume]++
+      if (match($0, /,"size":[0-9]+/)) bytes[volume] += substr($0, RSTART + 8, RLENGTH - 8)
+    }
+    END { for (n = split(volumes, all); n; n--) printf "size=%s %.0f %.0f\n", all[n], bytes[all[n]], files[all[n]] }
+  ' "$out" >>"$SHARDKIT_REPORT"
+}
+
+volumes=$*
 set -- -- "$@"
 while IFS= read -r pattern; do set -- --exclude "$PWD/$pattern" "$@"; done <<END
 $SHARDKIT_EXCLUDE
@@ -43,13 +50,13 @@ for round in 1 2 3; do
   snapshot=$(field snapshot_id <"$out")
   [ -n "$snapshot" ] || fail ResticFailed 'restic named no snapshot'
   if [ $code = 0 ]; then
+    report bytes "$(field total_bytes_processed <"$out")"
     # Restic uploads nothing that its index lists, even if the store has lost it since.
-    if [ "$SHARDKIT_READ_BACK" = true ] && ! read_back "$snapshot"; then
+    if ! measure "$snapshot" || { [ "$SHARDKIT_READ_BACK" = true ] && ! read_back "$snapshot"; }; then
       disown "$snapshot"
       blame ResticFailed
     fi
     report snapshot "$snapshot"
-    report bytes "$(field total_bytes_processed <"$out")"
     exit 0
   fi
   # A running game may have removed a file under restic's hands.

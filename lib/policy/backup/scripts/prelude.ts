@@ -65,6 +65,16 @@ read_back() {
   (out=/dev/null && attempt dump "$1" /)
 }
 
+# A snapshot cannot be changed without locking every other Job out, so what must be remembered is a snapshot of its own.
+note() (
+  out=$TMPDIR/note.out
+  echo "$1" >"$TMPDIR/note"
+  attempt backup --json --quiet --host shardkit-notes --tag "$1,server=$SHARDKIT_HOST" "$TMPDIR/note" && field snapshot_id <"$out"
+)
+
+# Up to about 1 GiB, reading all the data costs little.
+is_small() { attempt list packs --no-lock && [ "$(wc -l <"$out")" -le 64 ]; }
+
 refuse_local() { fail LocalRepository "RESTIC_REPOSITORY names a folder in the Job's own pod, which is deleted with it"; }
 case ${'${RESTIC_REPOSITORY-}'} in
   '') fail NoRepository 'the Secret names no repository' ;;

@@ -10,10 +10,7 @@ report listed "$(wc -l <"$TMPDIR/listed")"
 
 export const CHECK = String.raw`
 data=--read-data
-# Up to about 1 GiB, reading all of it costs little.
-if [ -n "$SHARDKIT_PART" ] && attempt list packs --no-lock && [ "$(wc -l <"$out")" -gt 64 ]; then
-  data=--read-data-subset=$SHARDKIT_PART
-fi
+[ -z "$SHARDKIT_PART" ] || is_small || data=--read-data-subset=$SHARDKIT_PART
 # Its lock would keep backups and restores out. Without it another cluster's prune can look like damage, once.
 attempt check --no-lock $data || attempt check --no-lock $data || blame ResticFailed
 `;
@@ -21,7 +18,7 @@ attempt check --no-lock $data || attempt check --no-lock $data || blame ResticFa
 /** Arguments: the snapshots to remove. */
 export const PRUNE = String.raw`
 reach || blame StoreUnreachable
-# If the store has lost an object, an expired snapshot may be the last one that is whole.
-attempt check || blame ResticFailed
+# If the store has lost or damaged an object, an expired snapshot may be the last one that is whole.
+attempt check $(is_small && echo --read-data) || blame ResticFailed
 attempt forget --prune -- "$@" || blame ResticFailed
 `;

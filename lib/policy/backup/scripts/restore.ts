@@ -72,8 +72,12 @@ merge() {
     target=$2/${'${entry##*/}'}
     if exists "$target"; then
       is_kept "$target" && continue
-      [ -d "$entry" ] && [ ! -L "$entry" ] || fail NotEmptied "$target holds excluded files, and is no folder in the backup"
-      merge "$entry" "$target"
+      if [ -d "$entry" ] && [ ! -L "$entry" ]; then
+        merge "$entry" "$target"
+      else
+        must mv "$target" "$target.excluded-$(date +%s)"
+        must mv "$entry" "$target"
+      fi
     elif [ -d "$entry" ] && [ ! -L "$entry" ] && [ ! -w "$entry" ]; then
       was=$(stat -c %a "$entry")
       must chmod u+w "$entry"
@@ -112,6 +116,8 @@ for volume; do
 done
 # With no room for two copies, the replacement is read twice: once to verify it, and once to write it.
 [ -z "$tight" ] || read_back "$SHARDKIT_SNAPSHOT" || blame ResticFailed
+# So that it does not run again in another cluster.
+[ -z "$SHARDKIT_RESTORE" ] || note "restored=$SHARDKIT_RESTORE" >/dev/null || blame ResticFailed
 
 untouched=
 for volume; do
