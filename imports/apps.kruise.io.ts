@@ -5118,6 +5118,13 @@ export interface StatefulSetSpecShardkit {
   readonly existingClaims?: string[];
 
   /**
+   * Which game servers count as occupied, when one's turn comes. Default: all that may.
+   *
+   * @schema StatefulSetSpecShardkit#coverage
+   */
+  readonly coverage?: StatefulSetSpecShardkitCoverage;
+
+  /**
    * Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
    *
    * @schema StatefulSetSpecShardkit#spareProtected
@@ -5134,6 +5141,7 @@ export function toJson_StatefulSetSpecShardkit(obj: StatefulSetSpecShardkit | un
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
     'existingClaims': obj.existingClaims?.map(y => y),
+    'coverage': toJson_StatefulSetSpecShardkitCoverage(obj.coverage),
     'spareProtected': obj.spareProtected,
   };
   // filter undefined values
@@ -5470,6 +5478,42 @@ export class StatefulSetSpecShardkitHeldOrdinals {
 }
 
 /**
+ * Which game servers count as occupied, when one's turn comes. Default: all that may.
+ *
+ * @schema StatefulSetSpecShardkitCoverage
+ */
+export interface StatefulSetSpecShardkitCoverage {
+  /**
+   * Allocations: only the allocator's. InUse: also Allocated servers, and those with players.
+   *
+   * @schema StatefulSetSpecShardkitCoverage#scope
+   */
+  readonly scope: StatefulSetSpecShardkitCoverageScope;
+
+  /**
+   * The container whose players are counted. Its pod is counted again before it is disturbed.
+   *
+   * @schema StatefulSetSpecShardkitCoverage#countedContainer
+   */
+  readonly countedContainer?: string;
+}
+
+/**
+ * Converts an object of type 'StatefulSetSpecShardkitCoverage' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetSpecShardkitCoverage(obj: StatefulSetSpecShardkitCoverage | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'scope': obj.scope,
+    'countedContainer': obj.countedContainer,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
  * How the label relates to the values.
  *
  * @schema StatefulSetSpecSelectorMatchExpressionsOperator
@@ -5594,6 +5638,20 @@ export function toJson_StatefulSetSpecUpdateStrategyRollingUpdateUnorderedUpdate
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
 }
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * Allocations: only the allocator's. InUse: also Allocated servers, and those with players.
+ *
+ * @schema StatefulSetSpecShardkitCoverageScope
+ */
+export enum StatefulSetSpecShardkitCoverageScope {
+  /** Allocations */
+  ALLOCATIONS = "Allocations",
+  /** InUse */
+  IN_USE = "InUse",
+  /** InUseOrMaintaining */
+  IN_USE_OR_MAINTAINING = "InUseOrMaintaining",
+}
 
 /**
  * Nodes that pull a new image at once, ahead of need.
@@ -6349,6 +6407,13 @@ export interface StatefulSetV1Beta1SpecShardkit {
   readonly existingClaims?: string[];
 
   /**
+   * Which game servers count as occupied, when one's turn comes. Default: all that may.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#coverage
+   */
+  readonly coverage?: StatefulSetV1Beta1SpecShardkitCoverage;
+
+  /**
    * Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
    *
    * @schema StatefulSetV1Beta1SpecShardkit#spareProtected
@@ -6365,6 +6430,7 @@ export function toJson_StatefulSetV1Beta1SpecShardkit(obj: StatefulSetV1Beta1Spe
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
     'existingClaims': obj.existingClaims?.map(y => y),
+    'coverage': toJson_StatefulSetV1Beta1SpecShardkitCoverage(obj.coverage),
     'spareProtected': obj.spareProtected,
   };
   // filter undefined values
@@ -6701,6 +6767,42 @@ export class StatefulSetV1Beta1SpecShardkitHeldOrdinals {
 }
 
 /**
+ * Which game servers count as occupied, when one's turn comes. Default: all that may.
+ *
+ * @schema StatefulSetV1Beta1SpecShardkitCoverage
+ */
+export interface StatefulSetV1Beta1SpecShardkitCoverage {
+  /**
+   * Allocations: only the allocator's. InUse: also Allocated servers, and those with players.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitCoverage#scope
+   */
+  readonly scope: StatefulSetV1Beta1SpecShardkitCoverageScope;
+
+  /**
+   * The container whose players are counted. Its pod is counted again before it is disturbed.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitCoverage#countedContainer
+   */
+  readonly countedContainer?: string;
+}
+
+/**
+ * Converts an object of type 'StatefulSetV1Beta1SpecShardkitCoverage' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetV1Beta1SpecShardkitCoverage(obj: StatefulSetV1Beta1SpecShardkitCoverage | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'scope': obj.scope,
+    'countedContainer': obj.countedContainer,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
  * How the label relates to the values.
  *
  * @schema StatefulSetV1Beta1SpecSelectorMatchExpressionsOperator
@@ -6825,6 +6927,20 @@ export function toJson_StatefulSetV1Beta1SpecUpdateStrategyRollingUpdateUnordere
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
 }
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * Allocations: only the allocator's. InUse: also Allocated servers, and those with players.
+ *
+ * @schema StatefulSetV1Beta1SpecShardkitCoverageScope
+ */
+export enum StatefulSetV1Beta1SpecShardkitCoverageScope {
+  /** Allocations */
+  ALLOCATIONS = "Allocations",
+  /** InUse */
+  IN_USE = "InUse",
+  /** InUseOrMaintaining */
+  IN_USE_OR_MAINTAINING = "InUseOrMaintaining",
+}
 
 /**
  * Nodes that pull a new image at once, ahead of need.

@@ -892,7 +892,7 @@ export interface GameServerSetSpecShardkit {
   readonly players?: GameServerSetSpecShardkitPlayers;
 
   /**
-   * Its presence keeps rollouts, scale-downs and drains from an occupied server until it empties.
+   * Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.
    *
    * @schema GameServerSetSpecShardkit#protection
    */
@@ -1623,11 +1623,25 @@ export function toJson_GameServerSetSpecShardkitPlayers(obj: GameServerSetSpecSh
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
- * Its presence keeps rollouts, scale-downs and drains from an occupied server until it empties.
+ * Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.
  *
  * @schema GameServerSetSpecShardkitProtection
  */
 export interface GameServerSetSpecShardkitProtection {
+  /**
+   * False protects no server, not even one that the allocator handed out. Default true.
+   *
+   * @schema GameServerSetSpecShardkitProtection#enabled
+   */
+  readonly enabled?: boolean;
+
+  /**
+   * Whether a server counts as occupied just for being Maintaining. Default true.
+   *
+   * @schema GameServerSetSpecShardkitProtection#maintaining
+   */
+  readonly maintaining?: boolean;
+
   /**
    * Longest wait for an occupied server, from when it is first wanted. Default 3600.
    *
@@ -1643,6 +1657,8 @@ export interface GameServerSetSpecShardkitProtection {
 export function toJson_GameServerSetSpecShardkitProtection(obj: GameServerSetSpecShardkitProtection | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
+    'enabled': obj.enabled,
+    'maintaining': obj.maintaining,
     'maxWaitSeconds': obj.maxWaitSeconds,
   };
   // filter undefined values

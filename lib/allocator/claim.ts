@@ -10,13 +10,7 @@ import { PROTECTION_FINALIZER, protectionOf } from '../api/protection';
 import { keyOf, type Stored } from '../api/resource';
 import { canHost } from '../policy/allocation/idle';
 import { matchMarks } from '../policy/allocation/match';
-import {
-  claimOf,
-  progressOf,
-  releaseOf,
-  repetitionOf,
-  type ServerPatch,
-} from '../policy/allocation/record';
+import { claimOf, progressOf, releaseOf, repetitionOf, type ServerPatch } from '../policy/allocation/record';
 import { marked, merged } from '../policy/game/marks';
 import { serverMarks } from '../policy/game/pod-marks';
 import { protectionMarks } from '../policy/game/protection';

@@ -58,7 +58,9 @@ export class Fleet {
       isOnOffer(server) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
     );
     this.occupiedByNode = this.servers.index((server) =>
-      isOccupied(server, undefined, { scope: 'InUseOrMaintaining' }, 0) ? server.metadata.labels?.[Label.nodeName] : undefined,
+      isOccupied(server, undefined, { scope: 'InUseOrMaintaining' }, 0)
+        ? server.metadata.labels?.[Label.nodeName]
+        : undefined,
     );
     this.byRequest = this.servers.index(({ metadata: { namespace, labels } }) => {
       const name = labels?.[REQUEST_LABEL];

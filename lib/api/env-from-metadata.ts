@@ -22,7 +22,9 @@ export function envFromMetadata({ metadata }: Pod, { env }: Container): Record<s
   return Object.fromEntries(
     [...variables.values()].flatMap(({ name, valueFrom }) => {
       const [, map, key] = METADATA_FIELD.exec(valueFrom?.fieldRef?.fieldPath ?? '') ?? [];
-      return key === undefined || key === RESTART_GATE.annotation ? [] : [[name, metadata?.[map as 'labels' | 'annotations']?.[key] ?? '']];
+      return key === undefined || key === RESTART_GATE.annotation
+        ? []
+        : [[name, metadata?.[map as 'labels' | 'annotations']?.[key] ?? '']];
     }),
   );
 }

@@ -36,5 +36,8 @@ export function hasMatchEnded(pod: Pod): boolean {
   if (!bound || bound === 'Released') return false;
   const statuses = pod.status?.containerStatuses ?? [];
   const own = statuses.find(({ containerID }) => containerID === bound);
-  return bound === 'Ended' || (own ? lastExitOf(own)?.containerID === bound : statuses.every(({ containerID }) => containerID));
+  return (
+    bound === 'Ended' ||
+    (own ? lastExitOf(own)?.containerID === bound : statuses.every(({ containerID }) => containerID))
+  );
 }

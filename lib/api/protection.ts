@@ -22,7 +22,10 @@ export const coverage = z.strictObject({
   scope: z
     .enum(['Allocations', 'InUse', 'InUseOrMaintaining'])
     .describe("Allocations: only the allocator's. InUse: also Allocated servers, and those with players."),
-  countedContainer: optional(text, 'The container whose players are counted. Its pod is counted again before it is disturbed.'),
+  countedContainer: optional(
+    text,
+    'The container whose players are counted. Its pod is counted again before it is disturbed.',
+  ),
 });
 /** Which of a set's servers count as occupied. */
 export type Coverage = z.infer<typeof coverage>;

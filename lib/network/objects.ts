@@ -50,7 +50,8 @@ export function compare(wanted: Wanted, existing: Existing | undefined, stewards
   const { owner, keeper, namespace } = stewardship;
   const owners = existing?.metadata.ownerReferences ?? [];
   const isReparented = owner && controllerOf(existing ?? {})?.uid !== owner.uid;
-  const kept = (): OwnerReference[] => owners.filter(({ controller, kind }) => !controller && kind !== StatefulSets.kind);
+  const kept = (): OwnerReference[] =>
+    owners.filter(({ controller, kind }) => !controller && kind !== StatefulSets.kind);
   const ownerReferences = withKeeper(isReparented ? [owner, ...kept()] : owners, keeper);
   if (!existing) {
     const metadata = { name, namespace, labels, annotations, ...(ownerReferences.length > 0 && { ownerReferences }) };

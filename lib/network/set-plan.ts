@@ -66,7 +66,13 @@ export function planSet(observed: ObservedSet): SetPlan {
     const existing = find(one.resource, one.name);
     if (existing && one.aheadFor) return [];
     const labels = { [Label.ownerSet]: name, ...(one.aheadFor && { [NetworkKey.server]: one.aheadFor }) };
-    return compare(one, existing, { namespace, owner: undefined, ...(!one.ownerless && { owner, keeper: observed.keeper }), kin: [owner], labels });
+    return compare(one, existing, {
+      namespace,
+      owner: undefined,
+      ...(!one.ownerless && { owner, keeper: observed.keeper }),
+      kin: [owner],
+      labels,
+    });
   });
   const problem = compared.find(({ pending }) => pending?.stuck)?.pending;
   const writes = compared.flatMap(({ write }) => write ?? []);

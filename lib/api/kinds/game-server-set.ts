@@ -63,7 +63,7 @@ const additions = z.strictObject({
   players: optional(playerQuery, "Counts each server's players: by one of protocol, httpGet and exec."),
   protection: optional(
     protection,
-    "Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.",
+    'Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.',
   ),
   autoscaling: optional(autoscaling, 'Has the manager set replicas, so as to keep a buffer of idle servers.'),
   onKill: optional(

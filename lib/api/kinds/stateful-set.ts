@@ -107,7 +107,10 @@ const spec = z
           z.array(text),
           'Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.',
         ),
-        coverage: optional(coverage, "Which game servers count as occupied, when one's turn comes. Default: all that may."),
+        coverage: optional(
+          coverage,
+          "Which game servers count as occupied, when one's turn comes. Default: all that may.",
+        ),
         spareProtected: optional(
           z.boolean(),
           'Neither updates nor removes a pod while its label shardkit.dev/protected is "true".',

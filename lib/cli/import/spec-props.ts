@@ -50,7 +50,10 @@ export const SET_PROPS = {
     'shardkit.protection',
     ({ enabled, maintaining, maxWaitSeconds }: { enabled?: boolean; maintaining?: boolean; maxWaitSeconds?: number }) =>
       enabled !== false &&
-      ((maxWaitSeconds ?? maintaining) === undefined || { maxWait: maxWaitSeconds === undefined ? undefined : seconds(maxWaitSeconds), maintaining }),
+      ((maxWaitSeconds ?? maintaining) === undefined || {
+        maxWait: maxWaitSeconds === undefined ? undefined : seconds(maxWaitSeconds),
+        maintaining,
+      }),
   ],
   players: ['shardkit.players', probeOf],
   backup: ['shardkit.backup', backupOf],

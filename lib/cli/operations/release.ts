@@ -60,13 +60,18 @@ export async function release(kube: Kube, nowMs: number): Promise<Released[]> {
     const marks = releaseMarks(pod, templates.get(setKeyOf(pod) ?? ''));
     // Nobody would replace the pod of a game that exits, so the kubelet must be free to restart it.
     const gate = hasGate(pod) && { [RESTART_GATE.annotation]: RESTART_GATE.open };
-    const metadata = changesTo(pod.metadata ?? {}, merged(marks, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }));
+    const metadata = changesTo(
+      pod.metadata ?? {},
+      merged(marks, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }),
+    );
     return metadata && { metadata };
   };
   const pods = await kube.list(Pods, { labelSelector: Label.ownerSet });
   await Promise.all(pods.map((pod) => edit(Pods, pod, unmarked)));
   const unanchored = (workload: KubeObject): object | undefined =>
-    isAnchored(workload) ? { metadata: { ownerReferences: withoutAnchor(workload.metadata?.ownerReferences) } } : undefined;
+    isAnchored(workload)
+      ? { metadata: { ownerReferences: withoutAnchor(workload.metadata?.ownerReferences) } }
+      : undefined;
   await Promise.all((await listAny(kube, StatefulSets)).map((workload) => edit(StatefulSets, workload, unanchored)));
   await Promise.all(sets.map((set) => edit(GameServerSets, set, without(TEARDOWN_FINALIZER, PROTECTION_FINALIZER))));
   const backups = await listAny(kube, GameServerBackups);

@@ -80,7 +80,8 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
 
   const created = createdIn(after, plans);
   const unlisted = [...cluster].flatMap(([key, standing]) => (after.has(key) ? [] : [standing]));
-  if (options.prune) return reportOf([...plans, ...unlisted.map((one) => planOfDeletion(one, created, addresses, options.nowMs))]);
+  if (options.prune)
+    return reportOf([...plans, ...unlisted.map((one) => planOfDeletion(one, created, addresses, options.nowMs))]);
   const notes = new Map(
     unlisted.flatMap(({ set }) => {
       const successor = successorOf(set!, created);

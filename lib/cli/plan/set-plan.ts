@@ -47,7 +47,12 @@ const KEEP_MARKS = [
 ] as const;
 
 /** `created` are the new sets, one of which may be this one renamed. */
-export function planOfDeletion(standing: Standing, created: readonly Subject[], addresses: Addresses, nowMs = 0): SetPlan {
+export function planOfDeletion(
+  standing: Standing,
+  created: readonly Subject[],
+  addresses: Addresses,
+  nowMs = 0,
+): SetPlan {
   const set = standing.set!;
   const faults = set.kind === 'StatefulSet' ? statefulSetDeleteFaults(set) : [];
   if (faults.length > 0) return refused(set, faults);
@@ -56,10 +61,13 @@ export function planOfDeletion(standing: Standing, created: readonly Subject[], 
   return planOf(set, 'delete', {
     steps,
     volumes: volumesOfDeletion(standing, successorOf(set, created)),
-    warnings: [...(standing.live ? [] : protectedUnseen({ set, steps })), ...marks.map(([key]) => ({
-      reason: 'MarkedToKeep',
-      message: `a tool that honours ${key} leaves the set running`,
-    }))],
+    warnings: [
+      ...(standing.live ? [] : protectedUnseen({ set, steps })),
+      ...marks.map(([key]) => ({
+        reason: 'MarkedToKeep',
+        message: `a tool that honours ${key} leaves the set running`,
+      })),
+    ],
   });
 }
 

@@ -41,6 +41,10 @@ export const protection: Part<Props, GameServerSetSpec, ProtectionOptions> = {
     if (protection !== true) refuseUnknown(protection, ['maxWait', 'maintaining'], 'protection');
     const given = protection === true ? undefined : secondsOf(protection.maxWait, 'protection.maxWait');
     const maxWaitSeconds = given ?? (defaults ? DEFAULT_MAX_WAIT_SECONDS : undefined);
-    return { shardkit: { protection: { maxWaitSeconds, maintaining: protection === true ? undefined : protection.maintaining } } };
+    return {
+      shardkit: {
+        protection: { maxWaitSeconds, maintaining: protection === true ? undefined : protection.maintaining },
+      },
+    };
   },
 };

@@ -25,7 +25,12 @@ export function gamePodShaping(manager: Manager): ShapingStep {
   const levels = manager.watch(Namespaces, { transform: namespaceLevelOf });
   return {
     shape(pod, { shardkit }) {
-      const shaped = gamePodOf(pod, servers.get(keyOf(pod.metadata as Ref)), manager.clock.now(), shardkit?.coverage?.countedContainer);
+      const shaped = gamePodOf(
+        pod,
+        servers.get(keyOf(pod.metadata as Ref)),
+        manager.clock.now(),
+        shardkit?.coverage?.countedContainer,
+      );
       return withSharedLevel(shaped, levels.get(keyOf({ name: pod.metadata?.namespace ?? '' })));
     },
   };

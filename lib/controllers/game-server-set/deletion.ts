@@ -21,22 +21,31 @@ type Workload = Stored<StatefulSet>;
 export function isGuarded(set: StoredSet, { caches }: Context): boolean {
   const scope = protectionOf(set.spec)?.scope;
   if (scope !== 'Allocations') return scope !== undefined;
-  return !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER) || caches.membersOf(set.metadata).protected().length > 0;
+  return (
+    !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER) || caches.membersOf(set.metadata).protected().length > 0
+  );
 }
 
 export async function withFinalizer(set: StoredSet, wanted: boolean, { kube }: Context): Promise<StoredSet> {
   const { finalizers: present = [] } = set.metadata;
   if (present.includes(PROTECTION_FINALIZER) === wanted) return set;
-  const finalizers = wanted ? [...present, PROTECTION_FINALIZER] : present.filter((one) => one !== PROTECTION_FINALIZER);
+  const finalizers = wanted
+    ? [...present, PROTECTION_FINALIZER]
+    : present.filter((one) => one !== PROTECTION_FINALIZER);
   return kube.patchIfUnchanged(GameServerSets, set, { metadata: { finalizers } });
 }
 
 /** The workload's owners other than its set. It is anchored only beside a budget, which `releaseIfOrphaned` needs. */
-export async function otherOwnersOf(set: StoredSet, workload: Workload | undefined, context: Context): Promise<OwnerReference[]> {
+export async function otherOwnersOf(
+  set: StoredSet,
+  workload: Workload | undefined,
+  context: Context,
+): Promise<OwnerReference[]> {
   const { namespace = '', name, uid, finalizers } = set.metadata;
   const others = workload?.metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? [];
   const budget = context.caches.budgets.get(keyOf({ namespace, name: budgetNameOf(name) }));
-  if (!finalizers?.includes(PROTECTION_FINALIZER) || !budget || !isControlledBy(budget, set)) return withoutAnchor(others);
+  if (!finalizers?.includes(PROTECTION_FINALIZER) || !budget || !isControlledBy(budget, set))
+    return withoutAnchor(others);
   const anchor = workload && isAnchored(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
   return anchor ? [...others, ownerReference(Namespaces, anchor)] : others;
 }
@@ -86,7 +95,10 @@ async function keepBudget(set: StoredSet, workload: Workload, { caches, kube }: 
  * owner, tells the two apart: the first deletes it, and the second leaves it with none.
  */
 async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: Context): Promise<boolean> {
-  const budget = await kube.get(DisruptionBudgets, { namespace: metadata.namespace, name: budgetNameOf(metadata.name) });
+  const budget = await kube.get(DisruptionBudgets, {
+    namespace: metadata.namespace,
+    name: budgetNameOf(metadata.name),
+  });
   if (!budget || budget.metadata.ownerReferences?.length) return false;
   const ownerReferences = withoutAnchor(metadata.ownerReferences);
   await kube.replace(StatefulSets, { metadata: { ...metadata, ownerReferences }, spec });

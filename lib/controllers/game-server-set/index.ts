@@ -57,7 +57,9 @@ export function registerGameServerSets(
     else soon(key);
   });
 
-  const protectedIn = caches.sets.index(({ metadata }) => metadata.finalizers?.includes(PROTECTION_FINALIZER) ? metadata.namespace : undefined);
+  const protectedIn = caches.sets.index(({ metadata }) =>
+    metadata.finalizers?.includes(PROTECTION_FINALIZER) ? metadata.namespace : undefined,
+  );
   caches.budgets.onChange((now, before) => {
     if (now && before && now.metadata.generation === before.metadata.generation) return;
     const { namespace = '', labels } = (now ?? before)!.metadata;

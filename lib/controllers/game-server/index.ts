@@ -62,5 +62,11 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
 /** The parts of a set that reach its servers without passing through their pods. */
 function passedOn({ metadata, spec }: GameServerSet & KubeObject): unknown {
   const template = spec.gameServerTemplate;
-  return [metadata?.uid, metadata?.deletionTimestamp && metadata.finalizers, template?.metadata, template?.reclaimPolicy, spec.shardkit];
+  return [
+    metadata?.uid,
+    metadata?.deletionTimestamp && metadata.finalizers,
+    template?.metadata,
+    template?.reclaimPolicy,
+    spec.shardkit,
+  ];
 }

@@ -9,7 +9,10 @@ import type { Context } from './context';
 type Server = Stored<GameServer>;
 
 /** Ends an allocation whose game has gone, and records where one runs. Undefined if the cache of pods is behind. */
-export async function followMatch(hosting: Hosting & { server: Server }, context: Context): Promise<Server | undefined> {
+export async function followMatch(
+  hosting: Hosting & { server: Server },
+  context: Context,
+): Promise<Server | undefined> {
   const { kube, clock, events } = context;
   const { spec, server, pod } = hosting;
   if (!isOrphaned(hosting)) {

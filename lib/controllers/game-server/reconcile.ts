@@ -93,7 +93,11 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   const drainMs =
     pod && isProtected(pod) && !pod.metadata.deletionTimestamp ? Date.parse(status.shardkit?.drain?.until ?? '') : NaN;
   const countMs = pod && !isProtected(pod) && countOverdueAtMs(pod) > startedMs ? countOverdueAtMs(pod) : Infinity;
-  const dueMs = Math.min(countMs, networkMs > nowMs ? networkMs : Infinity, drainMs ? Math.max(drainMs, nowMs + 250) : Infinity);
+  const dueMs = Math.min(
+    countMs,
+    networkMs > nowMs ? networkMs : Infinity,
+    drainMs ? Math.max(drainMs, nowMs + 250) : Infinity,
+  );
   return dueMs < Infinity ? { on: 'timer', afterMs: dueMs - nowMs } : DONE;
 }
 
@@ -124,7 +128,8 @@ async function syncMetadata(
 ): Promise<Server> {
   const fromTemplate = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
   const marks = changesTo(server.metadata, merged(fromTemplate, placeMarks(set, pod), reclaimMarks));
-  const owner = pod && !(server.metadata.deletionTimestamp ?? set.metadata.deletionTimestamp) ? ownerOf(set, pod) : undefined;
+  const owner =
+    pod && !(server.metadata.deletionTimestamp ?? set.metadata.deletionTimestamp) ? ownerOf(set, pod) : undefined;
   const reparented = owner && owner.uid !== controllerOf(server)?.uid;
   if (!marks && !reparented) return server;
   const others =

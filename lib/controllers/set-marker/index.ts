@@ -25,7 +25,8 @@ export function registerSetMarkers(manager: Manager): void {
     if (now && !sameJson(is, was)) queue.add(keyOf(now.metadata));
   });
   workloads.onChange((now, before) => {
-    if (now && isAnchored(now) && !(before && isAnchored(before) && before.metadata.uid === now.metadata.uid)) queue.add(keyOf(now.metadata));
+    if (now && isAnchored(now) && !(before && isAnchored(before) && before.metadata.uid === now.metadata.uid))
+      queue.add(keyOf(now.metadata));
   });
   markers.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
 
@@ -46,8 +47,13 @@ export function registerSetMarkers(manager: Manager): void {
       events.normal(GameServerSets, set, 'CreatePpm', `created PodProbeMarker ${name}`);
     } else if (!sameJson(marker.spec, spec) || ownerReferences !== owners) {
       const annotations = { ...marker.metadata.annotations, [HASH_ANNOTATION]: digestOf(spec) };
-      await kube.replace(PodProbeMarkers, { ...marker, metadata: { ...marker.metadata, annotations, ownerReferences }, spec });
-      if (!sameJson(marker.spec, spec)) events.normal(GameServerSets, set, 'UpdatePpm', `updated PodProbeMarker ${name}`);
+      await kube.replace(PodProbeMarkers, {
+        ...marker,
+        metadata: { ...marker.metadata, annotations, ownerReferences },
+        spec,
+      });
+      if (!sameJson(marker.spec, spec))
+        events.normal(GameServerSets, set, 'UpdatePpm', `updated PodProbeMarker ${name}`);
     }
     return { on: 'change' };
   }

@@ -109,7 +109,9 @@ async function resize(pod: LivePod, patch: PodPatch, { kube }: Context): Promise
 }
 
 function runsAnything({ status }: LivePod): boolean {
-  return [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])].some(({ state }) => state?.running);
+  return [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])].some(
+    ({ state }) => state?.running,
+  );
 }
 
 function revisionOf({ metadata }: LivePod): string | undefined {

@@ -68,7 +68,12 @@ export function registerProbes(context: NodeContext): void {
       assign(checks, live, entry);
       remirror();
     }
-    const patch = podPatchOf(live, [...(checks?.probers.values() ?? [])], checks?.counter?.players, checks?.counter?.answer);
+    const patch = podPatchOf(
+      live,
+      [...(checks?.probers.values() ?? [])],
+      checks?.counter?.players,
+      checks?.counter?.answer,
+    );
     if (patch) {
       // With the UID, a pod that has taken the name meanwhile refuses the write.
       const pinned = { ...patch, metadata: { ...patch.metadata, uid: live.metadata.uid } };

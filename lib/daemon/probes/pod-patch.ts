@@ -21,10 +21,19 @@ export interface PodPatch {
 const STATUS = { Succeeded: 'True', Failed: 'False', Unknown: 'Unknown' } as const;
 
 /** The strategic merge patch that makes a pod show what its probes have found. Undefined when it does already. */
-export function podPatchOf(pod: Pod, findings: readonly Finding[], players: Players | undefined, answer?: string): PodPatch | undefined {
+export function podPatchOf(
+  pod: Pod,
+  findings: readonly Finding[],
+  players: Players | undefined,
+  answer?: string,
+): PodPatch | undefined {
   const labels = differing(marksOf(findings, 'labels'), pod.metadata?.labels);
   const annotations = differing(
-    { ...marksOf(findings, 'annotations'), [PLAYERS_ANNOTATION]: players ? canonicalJson(players) : null, ...(answer && { [COUNT_ANSWER_ANNOTATION]: answer }) },
+    {
+      ...marksOf(findings, 'annotations'),
+      [PLAYERS_ANNOTATION]: players ? canonicalJson(players) : null,
+      ...(answer && { [COUNT_ANSWER_ANNOTATION]: answer }),
+    },
     pod.metadata?.annotations,
   );
   const conditions = findings.flatMap(({ listed, verdict }) => {

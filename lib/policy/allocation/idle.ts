@@ -23,7 +23,8 @@ export function isOnOffer(server: GameServer): boolean {
 
 /** Whether a pod can take a match. It knows a moment before its server does that it is about to go. */
 export function canHost(pod: Pod | undefined, server: GameServer): pod is Pod {
-  if (!pod || !speaksFor(server, pod) || stateOf(pod) !== 'Ready' || isWaitedFor(pod) || hasMatchEnded(pod)) return false;
+  if (!pod || !speaksFor(server, pod) || stateOf(pod) !== 'Ready' || isWaitedFor(pod) || hasMatchEnded(pod))
+    return false;
   const labels = pod.metadata?.labels ?? {};
   return (labels[Label.lifecycleState] ?? 'Normal') === 'Normal' && !(Label.specifiedDelete in labels);
 }

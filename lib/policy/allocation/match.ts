@@ -48,7 +48,8 @@ export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: num
   const { protection, players, autoscaling } = spec.shardkit ?? {};
   const known = liveAllocationOn(server);
   const isMarked = server.spec.opsState === 'Allocated' && !!(protection ?? players ?? autoscaling);
-  if (known?.host || !(known ?? isMarked) || !pod || pod.metadata.deletionTimestamp || hasMatchEnded(pod)) return undefined;
+  if (known?.host || !(known ?? isMarked) || !pod || pod.metadata.deletionTimestamp || hasMatchEnded(pod))
+    return undefined;
   if (!containerStatusOf(pod, gameContainerNameOf(spec))?.state?.running) return undefined;
   const record = known ?? { id, time: new Date(nowMs).toISOString(), scripted: true };
   const isPersistent = pod.spec?.volumes?.some(({ persistentVolumeClaim: claim }) => claim && !claim.readOnly);
@@ -93,7 +94,10 @@ export function survivalOf({ metadata }: Pod): ServerPatch | undefined {
   return {
     metadata: {
       labels: { ...synced('labels', labels), [REQUEST_LABEL]: annotations[REQUEST_LABEL] ?? null },
-      annotations: { ...synced('annotations', annotations), [ALLOCATION_ANNOTATION]: annotations[ALLOCATION_ANNOTATION] ?? null },
+      annotations: {
+        ...synced('annotations', annotations),
+        [ALLOCATION_ANNOTATION]: annotations[ALLOCATION_ANNOTATION] ?? null,
+      },
     },
     spec: { opsState },
   };
@@ -103,8 +107,15 @@ export function survivalOf({ metadata }: Pod): ServerPatch | undefined {
 export function endNews({ spec, server, pod }: Hosting): News {
   const isHost = pod && pod.metadata.uid === allocationOn(server)?.host;
   const exit = isHost ? lastExitOf(containerStatusOf(pod, gameContainerNameOf(spec))) : undefined;
-  if (!exit) return { type: 'normal', reason: 'MatchEnded', message: 'the pod of its match has gone, so the allocation is over' };
+  if (!exit)
+    return {
+      type: 'normal',
+      reason: 'MatchEnded',
+      message: 'the pod of its match has gone, so the allocation is over',
+    };
   const how = [`the game exited with code ${exit.exitCode} (${exit.reason}), so the allocation is over`, exit.message];
   const message = how.filter(Boolean).join(': ').slice(0, 1000);
-  return exit.exitCode === 0 ? { type: 'normal', reason: 'MatchEnded', message } : { type: 'warning', reason: 'GameCrashed', message };
+  return exit.exitCode === 0
+    ? { type: 'normal', reason: 'MatchEnded', message }
+    : { type: 'warning', reason: 'GameCrashed', message };
 }

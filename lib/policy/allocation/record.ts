@@ -38,7 +38,13 @@ export function requestLabelOf(key: string): string {
 export function claimOf(
   server: GameServer,
   request: AllocationRequest,
-  { id, pod, host, template, nowMs }: { id: string; pod?: string; host: string; template: ObjectMeta | undefined; nowMs: number },
+  {
+    id,
+    pod,
+    host,
+    template,
+    nowMs,
+  }: { id: string; pod?: string; host: string; template: ObjectMeta | undefined; nowMs: number },
 ): ServerPatch {
   const [labels, annotations] = [attached(request.labels), attached(request.annotations)];
   const { key, joinTimeoutSeconds } = request;

@@ -81,7 +81,8 @@ function setReasons({ set, workload, server }: Facts): Reason[] {
   const top = set ?? workload;
   if (!top) return [stuck('NoSet', 'its set no longer exists, so nothing looks after it', 'deploy the set again')];
   const { state, reason, message } = readinessOf(top);
-  if (reason === 'Deleted') return [waiting('SetDeleted', 'its set is being deleted, which waits for occupied servers')];
+  if (reason === 'Deleted')
+    return [waiting('SetDeleted', 'its set is being deleted, which waits for occupied servers')];
   if ([UNOBSERVED, 'WaitingForWorkload', 'WaitingForDeletion'].includes(reason)) {
     return [waiting(reason, `its set has not been acted on yet: ${message}`)];
   }

@@ -44,7 +44,9 @@ export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: num
   const nameIsTaken = volumes.some(({ name }) => name === SERVER_INFO.volume);
   const mounted = (container: Container): Container => {
     if (nameIsTaken) return container;
-    return withMount(container.name === (game ?? spec.containers[0]?.name) ? withGate(container) : container, { mountPath: SERVER_INFO.path });
+    return withMount(container.name === (game ?? spec.containers[0]?.name) ? withGate(container) : container, {
+      mountPath: SERVER_INFO.path,
+    });
   };
   return {
     ...pod,

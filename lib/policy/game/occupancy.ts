@@ -22,7 +22,12 @@ export function hasPlayers(server: GameServer | undefined, pod: Pod | undefined)
 }
 
 /** Why a server counts as occupied, in words that follow "it". Empty if it does not. */
-export function occupancyOf(server: GameServer | undefined, pod: Pod | undefined, coverage: Coverage, nowMs: number): string[] {
+export function occupancyOf(
+  server: GameServer | undefined,
+  pod: Pod | undefined,
+  coverage: Coverage,
+  nowMs: number,
+): string[] {
   const { scope, countedContainer } = coverage;
   const { opsState = 'None' } = server?.spec ?? {};
   if (opsState === 'Kill' || (pod && hasMatchEnded(pod))) return [];
@@ -48,7 +53,9 @@ function playersIn(server: GameServer | undefined, pod: Pod, container: string, 
   // The server's copy says so when the daemon is down, which the pod cannot.
   const isUnknown = count === undefined || server?.status?.shardkit?.players?.lastCount !== undefined;
   const isOverdue = nowMs >= countOverdueAtMs(pod);
-  return (isUnknown || isOverdue) && mayHavePlayers(pod, container) ? ['may have players, since its count is unknown'] : [];
+  return (isUnknown || isOverdue) && mayHavePlayers(pod, container)
+    ? ['may have players, since its count is unknown']
+    : [];
 }
 
 /** A game that has neither been ready nor answered has none, and one at a hook has been counted and told to stop. */

@@ -131,7 +131,9 @@ export function stepsOfDeletion(scene: Scene, nowMs: number): Step[] {
     step.ids.push(id);
     const server = standing.servers.get(id);
     const wanted = protection && server && asIfWanted(pod, server, protection, nowMs);
-    step.servers?.push(liveServerOf(id, 'stop', scene, wanted && isProtected(wanted) ? drainNoticeOn(wanted)?.until : undefined));
+    step.servers?.push(
+      liveServerOf(id, 'stop', scene, wanted && isProtected(wanted) ? drainNoticeOn(wanted)?.until : undefined),
+    );
   }
   return steps.inOrder();
 }

@@ -38,7 +38,10 @@ function Rollout({ set }: { set: GameSet }): VNode {
           ['Image', set.image && <code>{set.image}</code>],
           ['Waiting for', waiting ? `${counted(waiting, 'server')} in use to empty` : undefined],
           ['Held back', set.partition ? `${counted(set.partition, 'server')}, by the partition` : undefined],
-          ['Protection', set.protection ? 'On: servers in use go last' : 'Off, or only for what the allocator hands out'],
+          [
+            'Protection',
+            set.protection ? 'On: servers in use go last' : 'Off, or only for what the allocator hands out',
+          ],
         ]}
       />
     </Card>
