@@ -4,6 +4,7 @@ import { parsedAs } from './json';
 import { SYNC_PREFIX } from './keys';
 import { address, type GameServer } from './kinds/game-server';
 import { isDnsLabel, isLabelKey } from './names';
+import { controllerOf } from './ownership';
 import type { KubeObject } from './resource';
 import { strictSelectorFaults } from './rules/selector';
 import { labelFaults } from './rules/template';
@@ -141,7 +142,9 @@ export function allocationOn({ metadata }: KubeObject): AllocationRecord | undef
 /** The allocation that a server is under. A game may move on to an opsState of its own during the match. */
 export function liveAllocationOn(server: GameServer): AllocationRecord | undefined {
   const over = ['None', 'Kill', 'WaitToBeDeleted'].includes(server.spec.opsState ?? 'None');
-  return over || server.status?.currentState === 'Deleting' ? undefined : allocationOn(server);
+  // A server that outlives its pod stays Allocated until that has gone, so it must stay possible to release it.
+  const isGoing = server.status?.currentState === 'Deleting' && controllerOf(server)?.kind !== 'GameServerSet';
+  return over || isGoing ? undefined : allocationOn(server);
 }
 
 /** Only `gs-sync/` keys reach the game, and keeping to them lets no caller write a key that controllers read. */

@@ -3,6 +3,7 @@ import { churn } from './churn';
 import { daemon } from './daemon';
 import { dashboard } from './dashboard';
 import { lifeCycle } from './life-cycle';
+import { matchEnd } from './match-end';
 import { nodePorts } from './node-ports';
 import { plan } from './plan';
 import { podEvent } from './pod-event';
@@ -24,5 +25,6 @@ export const SCENARIOS: readonly Scenario[] = [
   plan,
   daemon,
   allocation,
+  matchEnd,
   dashboard,
 ];

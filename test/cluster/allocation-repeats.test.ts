@@ -4,7 +4,6 @@ import { Allocator } from '../../lib/allocator/allocator';
 import { ALLOCATION_ID_ANNOTATION, allocationOn, ALLOCATION_ANNOTATION, REQUEST_LABEL } from '../../lib/api/allocation';
 import { Pods } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
-import { commitmentOf } from '../../lib/policy/allocation/record';
 import { systemClock as clock } from '../../lib/runtime/clock';
 import { connect } from '../../lib/runtime/kube/kubeconfig';
 import { silentLogger as log } from '../../lib/runtime/log';
@@ -14,7 +13,9 @@ import { startApiProxy } from '../support/api-proxy';
 import { gameSets } from '../support/game-sets';
 
 const scope = useScope();
-const { edit, make, settled, tell, workload } = gameSets(scope);
+const { edit, settled, tell, workload, ...sets } = gameSets(scope);
+/** Without protection a claim is one write, which makes it easy to cut. */
+const make = (set: string, options: object) => sets.make(set, { spec: { shardkit: { protection: { enabled: false } } }, ...options });
 
 /** Takes over, as a new leader does, and from then on sees nothing. */
 async function blindAllocator(set: string, isBlindTo?: (watch: string) => boolean) {
@@ -221,14 +222,14 @@ describe('under protection', () => {
 
   test.concurrent('it does not give up a claim that its maker finishes meanwhile', async () => {
     const claim = await abandonedClaim('raced');
-    await replacePod('raced', claim.name);
     const { proxy, allocate, allocations } = await blindAllocator('raced');
-    // Between the look at the server and the look at its pod, which is then answered with "try again".
-    interrupt(proxy, isAboutPod(claim.name), 429, () =>
-      scope
-        .get(GameServers, claim.name)
-        .then((server) => scope.patch(GameServers, claim.name, commitmentOf(allocationOn(server)!))),
-    );
+    // The maker marks the pod first, and a scale-down then waits for it, so that the repeat's own mark cannot follow.
+    const annotations = { [ALLOCATION_ID_ANNOTATION]: claim.id };
+    interrupt(proxy, isPodWrite, 409, async () => {
+      await scope.patch(Pods, claim.name, { metadata: { annotations } });
+      await edit('raced', { replicas: 0 });
+      await eventually(async () => (await scope.get(GameServers, claim.name)).status.shardkit?.drain ?? false);
+    });
     expect(await allocate()).toMatchObject(claim);
     expect(await allocations()).toEqual([claim.id]);
   });
@@ -263,11 +264,11 @@ describe('under protection', () => {
     expect(await markOn(name)).toBe(id);
   });
 
-  test.concurrent('it keeps an allocation that was answered, although the pod has gone since', async () => {
+  test.concurrent('it does not repeat an allocation that was answered, once the pod has gone', async () => {
     await makeRooms('answered');
     const { id, name } = await (await blindAllocator('answered')).allocate();
     await replacePod('answered', name);
-    expect(await (await blindAllocator('answered')).allocate()).toMatchObject({ id, name });
+    expect((await (await blindAllocator('answered')).allocate()).id).not.toBe(id);
   });
 
   test.concurrent("a pod that is replaced in mid-claim does not answer with the old one's address", async () => {

@@ -4,6 +4,7 @@ import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { StatefulSets } from '../../lib/api/kinds/stateful-set';
 import { consistently, eventually, gameServerSetManifest, images, kubectl, useScope } from '../support';
+import { confirmCounts } from '../support/counts';
 import { gameSets } from '../support/game-sets';
 
 const scope = useScope();
@@ -55,9 +56,11 @@ test.concurrent('a partition is filled from occupied servers, and those are not 
 test.concurrent('a scale-down waits for a server with players, tells its game, and can be called off', async () => {
   const spec = { shardkit: { protection: {}, players: { exec: { command: ['echo', '1'] } } } };
   await scope.apply(gameServerSetManifest('players', { replicas: 2, spec, real: true }));
-  const count = (players) =>
-    scope.patch(Pods, 'players-1', { metadata: { annotations: { 'shardkit.dev/players': JSON.stringify(players) } } });
+  const count = (players, name = 'players-1') =>
+    scope.patch(Pods, name, { metadata: { annotations: { 'shardkit.dev/players': JSON.stringify(players) } } });
   await eventually(async () => expect((await set('players')).status?.readyReplicas).toBe(2));
+  await confirmCounts(scope, 'players');
+  await count({ count: 0 }, 'players-0');
   const { uid } = (await count({ count: 3 })).metadata;
   await edit('players', { replicas: 0 });
   await eventually(async () => expect(await ids('players')).toEqual([1]));
@@ -141,7 +144,7 @@ test.concurrent(
     await scope.patch(DisruptionBudgets, 'budget-protected', { spec: { selector: { matchLabels: { no: 'pod' } } } });
     await eventually(async () => expect((await scope.get(DisruptionBudgets, 'budget-protected')).spec).toEqual(strict));
 
-    await edit('budget', { shardkit: null });
+    await edit('budget', { shardkit: { protection: { enabled: false } } });
     await eventually(async () => {
       expect(await scope.find(DisruptionBudgets, 'budget-protected')).toBeUndefined();
       expect((await pod('budget-0')).metadata.labels).not.toHaveProperty(['shardkit.dev/protected']);

@@ -124,7 +124,7 @@ describe('a HorizontalPodAutoscaler', () => {
     const { all, spec } = autoscaled();
     const target = { apiVersion: 'game.kruise.io/v1alpha1', kind: 'GameServerSet', name: 'arena' };
     expect(all('HorizontalPodAutoscaler')[0].spec.scaleTargetRef).toEqual(target);
-    expect(Object.keys(spec())).toEqual(['gameServerTemplate', 'updateStrategy']);
+    expect(Object.keys(spec())).toEqual(['gameServerTemplate', 'shardkit', 'updateStrategy']);
   });
 
   test('cannot go with a declared number, unless stock OpenKruiseGame demands one', () => {

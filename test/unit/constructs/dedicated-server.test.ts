@@ -17,7 +17,7 @@ function survival(props: Partial<DedicatedServerProps> = {}) {
 test('is a set of one behind a Service that exposes nothing', () => {
   const { set, service, others } = survival();
   expect(set.spec).toMatchObject({ replicas: 1, gameServerTemplate: { reclaimPolicy: 'Delete' } });
-  expect(set.spec.shardkit).toEqual({ onKill: 'Replace' });
+  expect(set.spec.shardkit).toEqual({ onKill: 'Replace', protection: { maxWaitSeconds: 3600, maintaining: false } });
   expect(service.metadata).toEqual({ name: 'survival', namespace: 'play' });
   expect(service.spec).toEqual({
     type: 'ClusterIP',
@@ -29,7 +29,7 @@ test('is a set of one behind a Service that exposes nothing', () => {
 
 test('stopping holds its id and changes nothing else', () => {
   const [running, stopped] = [survival(), survival({ stopped: true })];
-  expect(stopped.set.spec).toEqual({ ...running.set.spec, shardkit: { onKill: 'Replace', heldIds: [0] } });
+  expect(stopped.set.spec).toEqual({ ...running.set.spec, shardkit: { ...running.set.spec.shardkit, heldIds: [0] } });
   expect(stopped.service).toEqual(running.service);
 });
 

@@ -3,6 +3,8 @@ import { Cpu } from 'cdk8s-plus-27';
 import { GameServerSet, Network } from 'shardkit';
 import { arena, newChart } from './charts';
 
+const protection = { maxWaitSeconds: 3600, maintaining: false };
+
 describe('defaults', () => {
   test('an image alone gives a set that updates in place, and its headless Service', () => {
     const metadata = { name: 'arena', namespace: 'play' };
@@ -20,6 +22,7 @@ describe('defaults', () => {
         metadata,
         spec: {
           gameServerTemplate: expect.any(Object),
+          shardkit: { protection },
           updateStrategy: { rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible' } },
         },
       },
@@ -27,8 +30,8 @@ describe('defaults', () => {
   });
 
   test('a declared number of replicas makes Kill replace the server', () => {
-    expect(arena({ replicas: 0 }).spec().shardkit).toEqual({ onKill: 'Replace' });
-    expect(arena({ replicas: 2, onKill: 'Shrink' }).spec().shardkit).toEqual({ onKill: 'Shrink' });
+    expect(arena({ replicas: 0 }).spec().shardkit).toEqual({ onKill: 'Replace', protection });
+    expect(arena({ replicas: 2, onKill: 'Shrink' }).spec().shardkit).toEqual({ onKill: 'Shrink', protection });
   });
 
   test('the name is the prop, or else the id in lower case', () => {
@@ -142,7 +145,7 @@ test('every field of the spec has a prop', () => {
       ],
     }),
     network: { networkType: 'Kubernetes-NodePort', networkConf: [{ name: 'PortProtocols', value: '80' }] },
-    shardkit: { onKill: 'Replace', heldIds: [2] },
+    shardkit: { onKill: 'Replace', heldIds: [2], protection },
   });
   expect(all('Service')[0].metadata.name).toBe('peers');
 });

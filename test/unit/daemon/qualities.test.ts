@@ -278,8 +278,8 @@ test.each([
     players: { lastCount: 4 },
   },
   { rule: 'nonsense is no count', written: '{"count":-1}', players: undefined },
-])('players: $rule', ({ written, daemon = true, deletionTimestamp, players }) => {
-  expect(
-    playersOf(stored('s-0', {}, { deletionTimestamp, annotations: { 'shardkit.dev/players': written } }), daemon),
-  ).toEqual(players);
+  { rule: 'a game that has crashed has none', written: '{"count":4}', state: { waiting: {} }, players: undefined },
+])('players: $rule', ({ written, daemon = true, deletionTimestamp, state = { running: {} }, players }: any) => {
+  const pod = stored('s-0', {}, { deletionTimestamp, annotations: { 'shardkit.dev/players': written } });
+  expect(playersOf({ ...pod, status: { containerStatuses: [{ name: 'game', state }] } }, 'game', daemon)).toEqual(players);
 });

@@ -41,6 +41,8 @@ const gated = (...holds: Hold[]) => ({
   conditions: [{ type: 'InPlaceUpdateReady', status: 'True' }, holdsCondition(holds)],
   ...container({ running: {} }, { ready: true }),
 });
+const counted = { setSpec: { shardkit: { players: { containerName: 'game' } } } };
+const counting = (players: object) => ({ metadata: { annotations: { 'shardkit.dev/players': JSON.stringify(players) } } });
 const mounting = { volumes: [{ name: 'world', persistentVolumeClaim: { claimName: 'world' } }] };
 const claim = (phase: string) => ({ claims: [{ metadata: { name: 'world', uid: 'claim' }, status: { phase } }] });
 const warning = (uid: string, reason: string, fieldPath?: string) => ({
@@ -125,8 +127,9 @@ test.each<[string, () => WorkloadModel, object, ...RegExp[]]>([
   ['InPlaceOnly', () => updating({ rollingUpdate: { podUpdatePolicy: 'InPlaceOnly' } }, { container: { args: ['x'] } }).settle(), { id: 1 }, /^stuck CannotUpdateInPlace .*args/],
   ['minReadySeconds', () => new WorkloadModel({ rollingUpdate: { minReadySeconds: 30 } }).pass().kubelet().pass().kubelet().pass(), {}, /^waiting MinReady .*00:00:30Z/],
 
-  ['a match', () => guarded('Update').edit({ image: 'game:2' }).settle(), { id: 1, ...server({ opsState: 'Allocated' }, { shardkit: { players: { count: 3 } } }) }, /^waiting Protected an update .*is Allocated and has 3 players .*02:00:00Z/],
-  ['a silent game', () => guarded('NodeDrain'), { id: 1, ...server({}, { shardkit: { players: { lastCount: 1 } } }) }, /^waiting Protected the drain .*had 1 player when it last answered/],
+  ['a match', () => guarded('Update').edit({ image: 'game:2' }).settle().patch(1, counting({ count: 3 })), { id: 1, ...counted, ...server({ opsState: 'Allocated' }, {}) }, /^waiting Protected an update .*is Allocated and has 3 players .*02:00:00Z/],
+  ['a silent game', () => guarded('NodeDrain').patch(1, counting({ lastCount: 1 })), { id: 1, ...counted }, /^waiting Protected the drain .*had 1 player when it last answered/],
+  ['an unknown count', () => guarded('NodeDrain').patch(1, counting({ lastCount: 0 })), { id: 1, ...counted }, /^waiting Protected the drain .*its count is unknown/],
   ['a scale-down', () => guarded('ScaleDown').edit({ replicas: 1 }).settle(), { id: 1 }, /^waiting Protected a scale-down/, /^intended NotWanted/],
   ['protection that has run out', () => guarded('NodeDrain', false), { id: 1, nowMs: Date.UTC(2031, 0) }, /^waiting Released .*ran out/],
 

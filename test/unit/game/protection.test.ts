@@ -1,24 +1,11 @@
 import { IdSet } from '../../../lib/api/id-set';
 import { marked } from '../../../lib/policy/game/marks';
-import { isBeingEmptied, isOccupied, protectionMarks } from '../../../lib/policy/game/protection';
+import { isBeingEmptied, protectionMarks } from '../../../lib/policy/game/protection';
 import { decideScaling, idsOf } from '../../../lib/policy/game/scaling';
 
 const START_MS = Date.parse('2030-01-01T00:00:00Z');
 const SAFE = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
-const server = (opsState, players = undefined): any => ({ spec: { opsState }, status: { shardkit: { players } } });
-
-test.each<any>([
-  ['None', undefined, false],
-  ['Allocated', { count: 0 }, true],
-  ['Maintaining', undefined, true],
-  ['WaitToBeDeleted', { count: 1 }, true],
-  ['None', { count: 0 }, false],
-  ['None', { lastCount: 2 }, true],
-  ['None', { lastCount: 0 }, false],
-  ['Kill', { count: 9 }, false],
-])('opsState %s with players %j is occupied: %s', (opsState, players, occupied) => {
-  expect(isOccupied(server(opsState, players), undefined)).toBe(occupied);
-});
+const server = (opsState): any => ({ metadata: {}, spec: { opsState } });
 
 test.each<any>([
   [{ unschedulable: true }, true],
@@ -33,7 +20,7 @@ describe('the clock', () => {
     let metadata: any = {};
     return steps.map(({ at, opsState = 'Allocated', wantedFor = null, cordoned = false, off = false, template }) => {
       metadata = marked(metadata, { annotations: { 'shardkit.dev/wanted-for': wantedFor } });
-      const protection = off ? undefined : { maxWaitSeconds: 60 };
+      const protection = off ? undefined : ({ scope: 'InUseOrMaintaining', maxWaitSeconds: 60 } as const);
       const exposure = {
         protection,
         server: server(opsState),

@@ -8,7 +8,6 @@ import {
   claimOf,
   releaseOf,
   upkeepOf,
-  commitmentOf,
   progressOf,
   answeredClaimFirst,
   repetitionOf,
@@ -136,19 +135,12 @@ test('a repeated key is answered only by a live allocation in the set that is as
 });
 
 describe('an earlier claim', () => {
-  const ownedBy = (kind, one) => ({
-    ...one,
-    metadata: { ...one.metadata, ownerReferences: [{ kind, controller: true }] },
-  });
-  const claimed = (owner: string, pod?: string) => {
-    const idle = ownedBy(owner, server());
-    return patched(idle, claimOf(idle, {}, { id: 'one', pod, template: undefined, nowMs: 0 }));
-  };
+  const claimed = (more: object) => patched(server(), claimOf(server(), {}, { id: 'one', template: undefined, nowMs: 0, ...more }));
   const pod = (id?: string, more = {}) => ({
     metadata: { uid: 'first', annotations: id && { 'shardkit.dev/last-allocation': id }, ...more },
   });
-  const [match, room] = [claimed('Pod', 'first'), claimed('GameServerSet', 'first')];
-  const committed = patched(room, commitmentOf(allocationOn(room)!));
+  const [match, exposed] = [claimed({ pod: 'first', host: 'first' }), claimed({ host: 'first' })];
+  const exited = { ...pod('one'), metadata: { uid: 'first', annotations: { 'shardkit.dev/match': 'Ended' } } };
 
   test.each<any>([
     ['stands once its pod bears its id', match, pod('one'), 'stands'],
@@ -156,15 +148,10 @@ describe('an earlier claim', () => {
     ['ends with a pod that has gone', match, undefined, 'ended'],
     ['ends with a pod that is going', match, pod('one', { deletionTimestamp: 'now' }), 'ended'],
     ['is not taken over by the next pod', match, pod(undefined, { uid: 'second' }), 'ended'],
-    ['stands if its server has since come to outlive its pod', ownedBy('GameServerSet', match), undefined, 'stands'],
-    ['on a server that outlives its pod is unfinished until committed', room, pod('one'), 'unfinished'],
-    ['on such a server stands without a pod once committed', committed, undefined, 'stands'],
-    [
-      'stands if it names no pod, as without protection and in earlier releases',
-      claimed('GameServerSet'),
-      undefined,
-      'stands',
-    ],
+    ['ends with its game', match, exited, 'ended'],
+    ['stands at once without protection', exposed, pod(), 'stands'],
+    ['ends with its pod without protection too', exposed, undefined, 'ended'],
+    ['stands if it names no pod, as in format version 1', claimed({}), undefined, 'stands'],
   ])('%s', (_, one, itsPod, progress) => expect(progressOf(one, itsPod)).toBe(progress));
 });
 

@@ -64,7 +64,7 @@ describe('protection', () => {
       ['2030-01-01T19:00:00Z', '2030-01-01T18:50:00Z', undefined],
     ],
     ['ends when the same edit removes it', arena({ game: v2 }), [undefined, undefined, undefined]],
-    ['does not outlive the set', [], [undefined, undefined, undefined]],
+    ["covers the set's deletion", [], ['2030-01-01T19:00:00Z', '2030-01-01T18:50:00Z', undefined]],
   ])('%s', (_, after, expected) => expect(waits(after)).toEqual(expected));
 });
 
