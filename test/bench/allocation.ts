@@ -33,7 +33,7 @@ export const allocation: Scenario = {
     withManagers({}, async (scope) => {
       const [burst, lone] = [Math.floor(size * 0.8), Math.ceil(size / 10)];
       await addNodesFor(scope, size);
-      await startServers(scope, 'open', size);
+      await startServers(scope, 'open', size, { shardkit: { protection: { enabled: false } } });
       const client = await clientOf(scope, await matchmakerOf(scope));
 
       // The baseline patches copies of the servers, in a namespace that no manager watches, so nothing follows it up.

@@ -1,6 +1,9 @@
 // What the suite reads from objects. It uses none of the product's decisions, so it shares none of their mistakes.
 
 export const PLAYERS = 'shardkit.dev/players';
+/** On a pod: players who have joined since it was last counted. */
+export const UNSEEN = 'test.shardkit.dev/unseen-players';
+export const MATCH_LABEL = 'match';
 export const HALF_RESTORED = 'shardkit.dev/half-restored';
 export const REQUEST = 'shardkit.dev/request';
 
@@ -11,7 +14,7 @@ export const labelOf = (object: any, key: string): string | undefined => object?
 export const setOf = (object: any) => labelOf(object, 'game.kruise.io/owner-gss');
 export const isLive = (object: any) => !!object && !object.metadata.deletionTimestamp;
 export const isShielded = (pod: any) => labelOf(pod, 'shardkit.dev/protected') === 'true';
-export const playersOn = (pod: any): number => parsed(pod, PLAYERS)?.count ?? 0;
+export const playersOn = (pod: any): number => parsed(pod, UNSEEN) ?? parsed(pod, PLAYERS)?.count ?? 0;
 export const noticeOn = (pod: any): { since: string; until: string } | undefined => parsed(pod, 'shardkit.dev/drain');
 export const imageOf = (pod: any): string => pod.spec.containers[0].image;
 export const containerOf = (pod: any): string | undefined => pod.status?.containerStatuses?.[0].containerID;

@@ -5,6 +5,7 @@ import { eventually, run, useScope } from '../support';
 import { endpointOf, matchmakerOf } from '../support/allocation';
 import { type Repository, startObjectStore } from '../support/object-store';
 import { runBalancerStandIn } from '../support/stand-ins/cloud';
+import { countPlayers } from './daemon';
 import { Dice } from './dice';
 import { isServing } from './facts';
 import { collectPods, FAULTS, FAULTS_PER_ROUND, injectFaults } from './faults';
@@ -82,11 +83,12 @@ test(
   `players, ports and worlds are safe through ${faults} faults, with seed ${SEED}`,
   async () => {
     const collector = setInterval(() => void collectPods(stage), 1000);
+    const counter = setInterval(() => void countPlayers(stage), 200);
     try {
       const { clients, repository } = await open();
       await play(clients, repository).finally(() => clients.forEach((client) => client.close()));
     } finally {
-      clearInterval(collector);
+      [collector, counter].forEach(clearInterval);
       observer.stop();
       await Promise.all(managers.map((pair) => pair.stop()));
       const counts = Object.entries(journal.counts).map(([what, count]) => `${String(count).padStart(7)}  ${what}\n`);

@@ -163,6 +163,16 @@ export const FAULTS = {
     inject: (_stage, _target, dice) => restartContainerd(() => sleep(dice.between(0, 1500))),
   },
 
+  'stop the daemon': {
+    perRound: 1,
+    excludes: () => 'daemon',
+    async inject({ daemon }, _, dice) {
+      daemon.isDown = true;
+      await sleep(dice.between(6000, 10_000));
+      daemon.isDown = false;
+    },
+  },
+
   'remove a node': {
     perRound: 1,
     excludes: () => 'nodes',

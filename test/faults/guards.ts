@@ -8,6 +8,10 @@ const GUARDS: Record<string, { bundle: string; name: string; answer: string }> =
   'request-key': { bundle: 'game-manager', name: 'answersRepeat', answer: 'false' },
   // A restore's wait for the server to stop.
   'stop-first': { bundle: 'game-manager', name: 'obstacleToWriting', answer: 'undefined' },
+  // The count that is taken once a server's turn has come.
+  'fresh-count': { bundle: 'workload-manager', name: 'freshCountOf', answer: "'enough'" },
+  // What keeps the kubelet from restarting a game in its match.
+  'restart-gate': { bundle: 'workload-manager', name: 'withGate', answer: 'arguments[0]' },
   // Retention's regard for the last backup from before a wipe.
   'keep-unwiped': { bundle: 'game-manager', name: 'isSuspect', answer: 'false' },
 };

@@ -5,6 +5,7 @@ import { cluster } from '../support';
 export type Invariant =
   | 'occupied server disturbed'
   | 'server given twice'
+  | 'match replayed'
   | 'port given twice'
   | 'volume lost'
   | 'world at risk'

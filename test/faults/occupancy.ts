@@ -18,6 +18,10 @@ export class Occupancy {
   readonly lostNodes = new Set<string>();
   /** Pods, by UID, whose eviction was asked for before they were protected. */
   readonly evictable = new Set<string>();
+  /** Allocations whose GameServer a user has deleted. The next one must carry them on. */
+  readonly mayVanish = new Set<string>();
+  /** Those that have no GameServer just now, by its name. */
+  private readonly vanished = new Map<string, string>();
   /** Allocations that a matchmaker was told of. */
   private readonly promised = new Set<string>();
   /** Allocations that their matchmaker, a Kill, a deadline or the loss of a node has ended. */
@@ -26,6 +30,8 @@ export class Occupancy {
   private readonly ifPromised = new Map<string, () => void>();
   /** Pods, by UID, that are being updated with good reason. */
   private readonly forfeited = new Set<string>();
+  /** Pods, by UID, whose game has exited during a match. */
+  private readonly exited = new Set<string>();
 
   constructor(
     private readonly observer: Observer,
@@ -34,6 +40,11 @@ export class Occupancy {
     observer.on('Pod', (now, before) => {
       if (!before || !setOf(before)) return;
       if (now && facts.noticeOn(now) && !facts.noticeOn(before)) journal.count('occupied servers waited for');
+      const isRestarted = isLive(now) && facts.containerOf(before) && facts.containerOf(now) !== facts.containerOf(before);
+      const isSameMatch = [before, now].every((pod) => labelOf(pod, `gs-sync/${facts.MATCH_LABEL}`));
+      if (isRestarted && isSameMatch && this.exited.has(now.metadata.uid)) {
+        journal.violation('match replayed', nameOf(now), 'had its game started again with the labels of its match');
+      }
       const what = disturbanceOf(now, before);
       if (what) this.judge(before, what);
       else if (facts.isServing(now) && !facts.isServing(before)) this.forfeited.delete(now.metadata.uid);
@@ -48,10 +59,13 @@ export class Occupancy {
       if (isLive(pod) && !kept && !earlier) this.judge(pod, 'lost its public port');
     });
     observer.on('GameServer', (now, before) => {
-      const [id, earlier] = [allocationOn(now), allocationOn(before)];
+      const name = nameOf(now ?? before);
+      const [id, earlier] = [allocationOn(now), allocationOn(before) ?? this.vanished.get(name)];
+      this.vanished.delete(name);
+      if (!now && earlier && this.mayVanish.has(earlier)) return void this.vanished.set(name, earlier);
       if (id === earlier) return;
       if (earlier && now?.spec.opsState === 'Kill') this.over.add(earlier);
-      if (earlier) this.breach(earlier, 'server given twice', nameOf(before), 'lost its allocation during the match');
+      if (earlier) this.breach(earlier, 'server given twice', name, 'lost its allocation during the match');
       if (id) this.claimed(id, now);
     });
   }
@@ -65,8 +79,13 @@ export class Occupancy {
     this.over.add(id);
   }
 
+  exit(id: string, pod: any) {
+    this.over.add(id);
+    this.exited.add(pod.metadata.uid);
+  }
+
   isPromised(server: string) {
-    const id = allocationOn(this.observer.get('GameServer', server));
+    const id = allocationOn(this.observer.get('GameServer', server)) ?? this.vanished.get(server);
     return !!id && this.promised.has(id) && !this.over.has(id);
   }
 
@@ -87,7 +106,7 @@ export class Occupancy {
   private judge(pod: any, what: string) {
     const name = nameOf(pod);
     const server = this.observer.get('GameServer', name);
-    const id = allocationOn(server);
+    const id = allocationOn(server) ?? this.vanished.get(name);
     const expired = this.isPastDeadline(pod);
     if (expired && (id || facts.playersOn(pod))) this.journal.count('deadlines passed');
     if (expired || this.isExcused(pod) || server?.spec.opsState === 'Kill' || this.forfeited.has(pod.metadata.uid)) {
@@ -101,7 +120,7 @@ export class Occupancy {
   }
 
   private isExcused({ metadata, spec }: any) {
-    return this.lostNodes.has(spec.nodeName) || this.evictable.has(metadata.uid);
+    return this.lostNodes.has(spec.nodeName) || this.evictable.has(metadata.uid) || this.exited.has(metadata.uid);
   }
 
   private isPastDeadline(pod: any) {

@@ -22,6 +22,8 @@ const sharedBalancer = (Fixed: string) =>
 export const BUSY_SETS = ['arena', 'lobby', 'camp'];
 /** Real containers. The first server is restored again and again, and the second is played on throughout. */
 export const REAL = { set: 'realm', restored: 'realm-0', occupied: 'realm-1' };
+/** The set whose players a daemon counts. */
+export const COUNTED = 'arena';
 /** Its addresses outlive its servers, and its volumes do not. */
 export const CAMP = 'camp';
 
@@ -33,7 +35,7 @@ export function setManifests(pool: string) {
       spec: {
         network: hostPortNetwork(),
         updateStrategy: rollsOut('InPlaceIfPossible'),
-        shardkit: { protection: { maxWaitSeconds: 3600 } },
+        shardkit: { protection: { maxWaitSeconds: 3600 }, players: { exec: { command: ['count'] } } },
       },
     }),
     gameServerSetManifest('lobby', {

@@ -17,6 +17,7 @@ export function stageOf(scope: Scope) {
     observer,
     occupancy: new Occupancy(observer, journal),
     managers: (['game', 'workload'] as const).map((name) => new ManagerPair(name, scope, observer, journal)),
+    daemon: { isDown: false },
     /** The simulated nodes that exist now. */
     nodes: [] as string[],
   };

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AllocatorClient } from '../../lib/allocator/client';
@@ -8,11 +7,12 @@ import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { api, eventually } from '../support';
 import { pathOf, tolerate } from '../support/api';
 import type { Dice } from './dice';
-import { isLive, isServing, isShielded, nameOf, PLAYERS, setOf } from './facts';
-import { BUSY_SETS } from './sets';
+import { isLive, isServing, isShielded, nameOf, PLAYERS, setOf, UNSEEN } from './facts';
+import { deleteOccupiedSet, deleteServer, exitGame, playMatch } from './matches';
+import { BUSY_SETS, COUNTED } from './sets';
 import type { Stage } from './stage';
 
-interface Turn extends Stage {
+export interface Turn extends Stage {
   readonly set: string;
   readonly dice: Dice;
   readonly clients: readonly AllocatorClient[];
@@ -34,7 +34,7 @@ const editContainer = ({ scope, set }: Turn, field: string, value: unknown) => {
 export async function join({ scope, journal }: Stage, pod: any) {
   const { name, uid, resourceVersion } = pod.metadata;
   const report = (count: number, condition: object) =>
-    scope.patch(Pods, name, { metadata: { ...condition, annotations: { [PLAYERS]: JSON.stringify({ count }) } } });
+    scope.patch(Pods, name, { metadata: { ...condition, annotations: { [PLAYERS]: JSON.stringify({ count }), [UNSEEN]: null } } });
   // With the version, since nobody can join a server that has begun to stop. A write that got no answer may have landed.
   const joined = await report(3, { resourceVersion }).then(
     () => true,
@@ -61,28 +61,25 @@ const ACTIONS: Record<string, [weight: number, Action]> = {
     },
   ],
 
-  allocate: [
-    10,
-    async ({ occupancy, journal, clients, set, dice, linger }) => {
-      /** As a matchmaker must: the same request, until there is a definite answer. */
-      const insist = <T>(call: (client: AllocatorClient) => Promise<T>) =>
-        eventually(
-          () =>
-            call(dice.pick(clients)!).catch((error) => {
-              if (!['Exhausted', 'Contended'].includes(error.reason)) throw error;
-            }),
-          PATIENT,
-        );
-      const key = randomUUID();
-      const match = await insist((client) => client.allocate({ set, key }));
-      if (!match) return false;
-      journal.note(`user: is given ${match.name} as ${match.id.slice(0, 8)}`);
-      occupancy.promise(match.id);
-      await linger(dice.between(500, 9000));
-      occupancy.end(match.id);
-      const ending = dice.chance(20) ? 'end' : 'release';
-      await insist((client) => client[ending](match));
-      return journal.note(`user: ${ending}s ${match.name}`);
+  allocate: [6, (turn) => playMatch(turn)],
+  'exit during a match': [3, (turn) => playMatch(turn, exitGame)],
+  'delete an allocated GameServer': [2, (turn) => playMatch(turn, deleteServer)],
+  'delete an occupied set': [1, deleteOccupiedSet],
+
+  'join between two counts': [
+    3,
+    async ({ scope, observer, journal, dice, linger }) => {
+      // Once a server has been counted for its turn, nothing more is promised to those who join.
+      const isUnchosen = (pod: any) => !pod.metadata.annotations['shardkit.dev/count-request'];
+      const pod = dice.pick(observer.all('Pod').filter((one) => setOf(one) === COUNTED && isServing(one) && isUnchosen(one)));
+      if (!pod) return false;
+      const { name, uid, resourceVersion } = pod.metadata;
+      const joined = await scope.patch(Pods, name, { metadata: { resourceVersion, annotations: { [UNSEEN]: '2' } } }).catch(() => false);
+      if (joined) journal.note(`user: players join ${name} unseen`);
+      if (joined) await linger(dice.between(4000, 15_000));
+      const left = { metadata: { uid, annotations: { [UNSEEN]: null, [PLAYERS]: JSON.stringify({ count: 0 }) } } };
+      await eventually(() => scope.patch(Pods, name, left).catch(tolerate(404, 409, 422)), PATIENT);
+      return !!joined;
     },
   ],
 

@@ -19,7 +19,12 @@ export function nextPodStatus(pod: Pod, { now, hostIP, nextPodIP }: Surroundings
 
   const statusOf = (container: Container, reported: ContainerStatus[] = []): ContainerStatus => {
     const before = reported.find(({ name }) => name === container.name);
-    const next = containerStatus(container, before, metadata?.uid ?? '', now);
+    const hasExited = !!before?.containerID && metadata?.annotations?.[simulate.exited] === before.containerID;
+    const isReplaced = hasExited || (!!before?.containerID && before.image !== container.image);
+    const next =
+      isReplaced && !canStart(container, pod)
+        ? { ...before!, state: { terminated: { exitCode: 0, reason: 'Completed', containerID: before!.containerID } } }
+        : containerStatus(container, hasExited ? { ...before, image: '' } : before, metadata?.uid ?? '', now);
     const started = next.state?.running !== undefined;
     return { ...next, started, ready: started && healthy, ...reportedResources(container) };
   };
@@ -56,6 +61,14 @@ export function nextPodStatus(pod: Pod, { now, hostIP, nextPodIP }: Surroundings
     containerStatuses,
     ...(initContainerStatuses && { initContainerStatuses }),
   };
+}
+
+/** A kubelet creates no container whose `subPathExpr` names a variable that an annotation leaves empty. */
+function canStart({ env = [], volumeMounts = [] }: Container, { metadata }: Pod) {
+  return env.every(({ name, valueFrom }) => {
+    const [, key] = /annotations\['(.*)'\]/.exec(valueFrom?.fieldRef?.fieldPath ?? '') ?? [];
+    return !key || metadata?.annotations?.[key] || !volumeMounts.some(({ subPathExpr }) => subPathExpr === `$(${name})`);
+  });
 }
 
 function reportedResources({ resources }: Container) {

@@ -12,6 +12,8 @@ export const simulate = {
   terminating: 'test.shardkit.dev/terminating',
   /** On a pod: its phase is Failed, as after an eviction by the kubelet. */
   failed: 'test.shardkit.dev/failed',
+  /** On a pod, with a container's id as its value: that container exits. */
+  exited: 'test.shardkit.dev/exited',
   /** On a node: it and its pods turn not ready, and nothing on it starts or finishes. */
   lost: 'test.shardkit.dev/lost',
 } as const;

@@ -1,0 +1,17 @@
+import { Pods } from '../../lib/api/core';
+import { confirmationFor } from '../support/counts';
+import { isLive, nameOf, PLAYERS, playersOn, setOf } from './facts';
+import { COUNTED } from './sets';
+import type { Stage } from './stage';
+
+/** One round of a daemon that counts only when it must: for a new pod, and when it is asked to. */
+export async function countPlayers({ scope, observer, daemon }: Stage) {
+  if (daemon.isDown) return;
+  for (const pod of observer.all('Pod').filter((one) => setOf(one) === COUNTED && isLive(one))) {
+    const { resourceVersion, annotations } = pod.metadata;
+    const answer = confirmationFor(pod)?.metadata.annotations;
+    if (!answer && annotations[PLAYERS]) continue;
+    const count = { [PLAYERS]: JSON.stringify({ count: playersOn(pod) }), ...answer };
+    await scope.patch(Pods, nameOf(pod), { metadata: { resourceVersion, annotations: count } }).catch(() => {});
+  }
+}

@@ -1,0 +1,77 @@
+// What a matchmaker does, and what can befall its match.
+import { randomUUID } from 'node:crypto';
+import type { AllocatorClient } from '../../lib/allocator/client';
+import { Pods } from '../../lib/api/core';
+import { GameServers } from '../../lib/api/kinds/game-server';
+import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import { eventually, gameServerSetManifest, simulate } from '../support';
+import { tolerate } from '../support/api';
+import { allocationOn, containerOf, isLive, MATCH_LABEL } from './facts';
+import type { Turn } from './users';
+
+const PATIENT = { timeoutMs: 120_000 };
+type Match = Awaited<ReturnType<AllocatorClient['allocate']>>;
+
+/** As a matchmaker must: the same request, until there is a definite answer. */
+const insist = <T>({ dice, clients }: Turn, call: (client: AllocatorClient) => Promise<T>) =>
+  eventually(
+    () =>
+      call(dice.pick(clients)!).catch((error) => {
+        if (!['Exhausted', 'Contended'].includes(error.reason)) throw error;
+      }),
+    PATIENT,
+  );
+
+/** Plays a match in the turn's set, if that has a server. `meanwhile` answers true if it has ended the match itself. */
+export async function playMatch(turn: Turn, meanwhile?: (match: Match, turn: Turn) => Promise<boolean>, waitSeconds = 0) {
+  const { occupancy, journal, set, dice, linger } = turn;
+  const key = randomUUID();
+  const match = await insist(turn, (client) => client.allocate({ set, key, waitSeconds, labels: { [MATCH_LABEL]: key } }));
+  if (!match) return false;
+  journal.note(`user: is given ${match.name} as ${match.id.slice(0, 8)}`);
+  occupancy.promise(match.id);
+  if (await meanwhile?.(match, turn)) return true;
+  await linger(dice.between(500, 9000));
+  occupancy.end(match.id);
+  const ending = dice.chance(20) ? 'end' : 'release';
+  await insist(turn, (client) => client[ending](match));
+  return journal.note(`user: ${ending}s ${match.name}`);
+}
+
+/** Nobody releases this match, so only the platform can end its allocation. */
+export async function exitGame({ id, name }: Match, { scope, observer, occupancy, journal, dice, linger }: Turn) {
+  await linger(dice.between(200, 3000));
+  const pod = observer.get('Pod', name);
+  if (!isLive(pod) || allocationOn(observer.get('GameServer', name)) !== id) return false;
+  occupancy.exit(id, pod);
+  const patch = { metadata: { uid: pod.metadata.uid, annotations: { [simulate.exited]: containerOf(pod) } } };
+  await eventually(() => scope.patch(Pods, name, patch).catch(tolerate(404, 409, 422)), PATIENT);
+  journal.note(`user: the game on ${name} exits`);
+  return true;
+}
+
+export async function deleteServer({ id, name }: Match, { scope, observer, occupancy }: Turn) {
+  const server = await eventually(() => observer.get('GameServer', name) ?? !observer.get('Pod', name));
+  if (allocationOn(server.metadata && server) !== id) return false;
+  occupancy.mayVanish.add(id);
+  await scope.delete(GameServers, name).catch(() => {});
+  const isBack = () => observer.get('GameServer', name) && isLive(observer.get('Pod', name));
+  await eventually(async () => (await scope.find(GameServers, name)) && isBack() ? true : !observer.get('Pod', name), PATIENT);
+  return false;
+}
+
+/** A set of its own is made, allocated from, and deleted during the match. */
+export async function deleteOccupiedSet(turn: Turn) {
+  const { scope, observer, dice } = turn;
+  const set = `event-${randomUUID().slice(0, 6)}x`;
+  const spec = { shardkit: { protection: { maxWaitSeconds: 3600 } } };
+  await eventually(() => scope.apply(gameServerSetManifest(set, { pool: scope.pool, replicas: 2, spec })), PATIENT);
+  const propagationPolicy = dice.pick(['Background', 'Foreground'])!;
+  const remove = () => eventually(() => scope.delete(GameServerSets, set, { propagationPolicy }).then(() => true), PATIENT);
+  try {
+    await eventually(() => observer.get('GameServerSet', set)?.status?.readyReplicas === 2, PATIENT);
+    return await playMatch({ ...turn, set }, () => remove().then(() => false), 5);
+  } finally {
+    await remove();
+  }
+}
