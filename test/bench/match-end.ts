@@ -45,12 +45,20 @@ export const matchEnd: Scenario = {
           const goal = { kind: GameServers, query: { namespace: scope.namespace }, count: 1, done };
           seconds.push(await secondsUntil(goal, () => run('sh', ['-c', ': >over'], { cwd: path })));
 
-          const pod = podManifest(`bare-${index}-${round}`, { ...game, container: { ...game.container, command: ['sleep', '999'] } });
+          const pod = podManifest(`bare-${index}-${round}`, {
+            ...game,
+            container: { ...game.container, command: ['sleep', '999'] },
+          });
           const ref = { namespace: BASELINE_NAMESPACE, name: pod.metadata!.name! };
-          const isReady = ({ status }: any) => status.conditions?.some(({ type, status }: any) => type === 'Ready' && status === 'True');
+          const isReady = ({ status }: any) =>
+            status.conditions?.some(({ type, status }: any) => type === 'Ready' && status === 'True');
           await offBeat((index + round) % SETS, SETS);
           const query = { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` };
-          bare.push(await secondsUntil({ kind: Pods, query, count: 1, done: isReady }, () => api.create(Pods, { ...pod, metadata: ref })));
+          bare.push(
+            await secondsUntil({ kind: Pods, query, count: 1, done: isReady }, () =>
+              api.create(Pods, { ...pod, metadata: ref }),
+            ),
+          );
           await api.delete(Pods, ref, { gracePeriodSeconds: '0' });
         }
         await scope.kubectl(['delete', 'gss', set]);
@@ -58,7 +66,11 @@ export const matchEnd: Scenario = {
       }
       report({ name: 'a bare pod', value: median(bare), unit: 's' });
       report({ name: 'from exit to on offer', value: median(rounds.flat()), unit: 's' });
-      for (const [name, seconds] of Object.entries({ 'every match': rounds.flat(), 'the first match': rounds[0]!, 'the last match': rounds.at(-1)! })) {
+      for (const [name, seconds] of Object.entries({
+        'every match': rounds.flat(),
+        'the first match': rounds[0]!,
+        'the last match': rounds.at(-1)!,
+      })) {
         report({ name: `${name} / a bare pod`, value: median(seconds) / median(bare), unit: '×', atMost: 1.5 });
       }
     }),

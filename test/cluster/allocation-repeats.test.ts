@@ -15,7 +15,8 @@ import { gameSets } from '../support/game-sets';
 const scope = useScope();
 const { edit, settled, tell, workload, ...sets } = gameSets(scope);
 /** Without protection a claim is one write, which makes it easy to cut. */
-const make = (set: string, options: object) => sets.make(set, { spec: { shardkit: { protection: { enabled: false } } }, ...options });
+const make = (set: string, options: object) =>
+  sets.make(set, { spec: { shardkit: { protection: { enabled: false } } }, ...options });
 
 /** Takes over, as a new leader does, and from then on sees nothing. */
 async function blindAllocator(set: string, isBlindTo?: (watch: string) => boolean) {

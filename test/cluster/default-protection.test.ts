@@ -31,47 +31,58 @@ async function declare(name: string, image: string, more = {}) {
   for (const object of chart.toJson()) await scope.apply(object);
 }
 
-test.concurrent("a plain set protects what the allocator hands out, under any opsState, until it is released", async () => {
-  await make('plain', plain);
-  const client = await clientOf(scope, token);
-  const match = await client.allocate({ set: 'plain' });
-  await tell(match.name, { opsState: 'InMatch' });
-  await scope.apply(gameServerSetManifest('plain', { ...plain, image: NEW }));
-  await waitsFor('plain', [match.name]);
-  await runs('plain', [OLD, NEW]);
-  await expect(scope.evict(match.name)).rejects.toMatchObject({ code: 429 });
-  const { reasons } = await operateForJson(['why', match.name, '-n', scope.namespace]);
-  expect(reasons.map(({ message }) => message).join()).toContain('is allocated, and InMatch');
+test.concurrent(
+  'a plain set protects what the allocator hands out, under any opsState, until it is released',
+  async () => {
+    await make('plain', plain);
+    const client = await clientOf(scope, token);
+    const match = await client.allocate({ set: 'plain' });
+    await tell(match.name, { opsState: 'InMatch' });
+    await scope.apply(gameServerSetManifest('plain', { ...plain, image: NEW }));
+    await waitsFor('plain', [match.name]);
+    await runs('plain', [OLD, NEW]);
+    await expect(scope.evict(match.name)).rejects.toMatchObject({ code: 429 });
+    const { reasons } = await operateForJson(['why', match.name, '-n', scope.namespace]);
+    expect(reasons.map(({ message }) => message).join()).toContain('is allocated, and InMatch');
 
-  await client.release(match);
-  await runs('plain', [NEW, NEW]);
-});
+    await client.release(match);
+    await runs('plain', [NEW, NEW]);
+  },
+);
 
-test.concurrent("a plain set that only its owner's scripts drive is left as OpenKruiseGame would leave it", async () => {
-  await make('scripted', plain);
-  await tell('scripted-0', { opsState: 'Allocated' });
-  await scope.apply(gameServerSetManifest('scripted', { ...plain, image: NEW }));
-  await runs('scripted', [NEW, NEW]);
-  expect((await scope.get(GameServerSets, 'scripted')).metadata.finalizers).toBeUndefined();
-  expect(await scope.find(DisruptionBudgets, 'scripted-protected')).toBeUndefined();
-});
+test.concurrent(
+  "a plain set that only its owner's scripts drive is left as OpenKruiseGame would leave it",
+  async () => {
+    await make('scripted', plain);
+    await tell('scripted-0', { opsState: 'Allocated' });
+    await scope.apply(gameServerSetManifest('scripted', { ...plain, image: NEW }));
+    await runs('scripted', [NEW, NEW]);
+    expect((await scope.get(GameServerSets, 'scripted')).metadata.finalizers).toBeUndefined();
+    expect(await scope.find(DisruptionBudgets, 'scripted-protected')).toBeUndefined();
+  },
+);
 
-test.concurrent('a construct protects a server that a script allocated, and still updates one that is Maintaining', async () => {
-  await declare('built', OLD);
-  await settled('built');
-  await tell('built-2', { opsState: 'Allocated' });
-  await tell('built-1', { opsState: 'Maintaining' });
-  await eventually(async () => (await scope.get(Pods, 'built-2')).metadata.annotations['shardkit.dev/match'] ?? false);
-  await tell('built-2', { opsState: 'InMatch' });
-  await declare('built', NEW);
-  await waitsFor('built', ['built-2']);
-  await runs('built', [NEW, NEW, OLD]);
-  // Nothing says that an idle server here has no players.
-  expect(JSON.stringify((await scope.get(Pods, 'built-0')).metadata.annotations)).not.toContain('safe-to-evict');
+test.concurrent(
+  'a construct protects a server that a script allocated, and still updates one that is Maintaining',
+  async () => {
+    await declare('built', OLD);
+    await settled('built');
+    await tell('built-2', { opsState: 'Allocated' });
+    await tell('built-1', { opsState: 'Maintaining' });
+    await eventually(
+      async () => (await scope.get(Pods, 'built-2')).metadata.annotations['shardkit.dev/match'] ?? false,
+    );
+    await tell('built-2', { opsState: 'InMatch' });
+    await declare('built', NEW);
+    await waitsFor('built', ['built-2']);
+    await runs('built', [NEW, NEW, OLD]);
+    // Nothing says that an idle server here has no players.
+    expect(JSON.stringify((await scope.get(Pods, 'built-0')).metadata.annotations)).not.toContain('safe-to-evict');
 
-  await tell('built-2', { opsState: 'None' });
-  await runs('built', [NEW, NEW, NEW]);
-});
+    await tell('built-2', { opsState: 'None' });
+    await runs('built', [NEW, NEW, NEW]);
+  },
+);
 
 test.concurrent('protection: false opts out, even for what the allocator hands out', async () => {
   const props = { replicas: 1, protection: false };
@@ -83,20 +94,23 @@ test.concurrent('protection: false opts out, even for what the allocator hands o
   await eventually(async () => expect((await scope.get(GameServers, 'exposed-0')).spec.opsState).toBe('None'));
 });
 
-test.concurrent.each(['Cascade', 'Delete'])('an allocation survives the deletion of its GameServer (%s)', async (reclaimPolicy) => {
-  const set = `kept-${reclaimPolicy.toLowerCase()}`;
-  await make(set, { ...plain, replicas: 1, template: { reclaimPolicy } });
-  const client = await clientOf(scope, token);
-  const request = { set, key: set, labels: { map: 'dust' } };
-  const match = await client.allocate(request);
-  const { uid } = (await scope.get(GameServers, match.name)).metadata;
-  await scope.delete(GameServers, match.name);
-  await eventually(async () => (await scope.get(GameServers, match.name)).metadata.uid !== uid);
-  await settled(set);
+test.concurrent.each(['Cascade', 'Delete'])(
+  'an allocation survives the deletion of its GameServer (%s)',
+  async (reclaimPolicy) => {
+    const set = `kept-${reclaimPolicy.toLowerCase()}`;
+    await make(set, { ...plain, replicas: 1, template: { reclaimPolicy } });
+    const client = await clientOf(scope, token);
+    const request = { set, key: set, labels: { map: 'dust' } };
+    const match = await client.allocate(request);
+    const { uid } = (await scope.get(GameServers, match.name)).metadata;
+    await scope.delete(GameServers, match.name);
+    await eventually(async () => (await scope.get(GameServers, match.name)).metadata.uid !== uid);
+    await settled(set);
 
-  await expect(client.allocate({ set })).rejects.toMatchObject({ reason: 'Exhausted' });
-  expect(await client.allocate(request)).toEqual(match);
-  expect((await scope.get(GameServers, match.name)).metadata.labels['gs-sync/map']).toBe('dust');
-  await client.release(match);
-  await eventually(async () => !(await scope.get(Pods, match.name)).metadata.labels['gs-sync/map']);
-});
+    await expect(client.allocate({ set })).rejects.toMatchObject({ reason: 'Exhausted' });
+    expect(await client.allocate(request)).toEqual(match);
+    expect((await scope.get(GameServers, match.name)).metadata.labels['gs-sync/map']).toBe('dust');
+    await client.release(match);
+    await eventually(async () => !(await scope.get(Pods, match.name)).metadata.labels['gs-sync/map']);
+  },
+);

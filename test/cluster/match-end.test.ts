@@ -66,7 +66,7 @@ test.concurrent.each(['Cascade', 'Delete'])(
       await game.exit(code);
       await game.replaced(uid);
       expect([await game.opsState(), (await container(game.name)).restartCount]).toEqual(['None', 0]);
-      await expect(game.client.release(match)).rejects.toMatchObject({ reason: 'NotFound' });
+      await expect(game.client.confirm(match)).rejects.toMatchObject({ reason: 'NotFound' });
     }
     await eventually(() => expect(game.starts()).toEqual(Array(5).fill('start')));
     expect(seen).not.toContain('Stalled');
@@ -79,7 +79,10 @@ test.concurrent.each(['Cascade', 'Delete'])(
 );
 
 test.concurrent("a crash ends a script's allocation too, in a set that scales for matches", async () => {
-  const game = await open('scripted', { replicas: undefined, spec: { shardkit: { autoscaling: { idle: 1, max: 1 } } } });
+  const game = await open('scripted', {
+    replicas: undefined,
+    spec: { shardkit: { autoscaling: { idle: 1, max: 1 } } },
+  });
   const uid = await game.podUid();
   await tell(game.name, { opsState: 'Allocated' });
   await eventually(async () => (await scope.get(Pods, game.name)).metadata.annotations['shardkit.dev/match'] ?? false);
@@ -89,13 +92,22 @@ test.concurrent("a crash ends a script's allocation too, in a set that scales fo
 });
 
 test.concurrent.each([
-  { set: 'world', what: 'a persistent world', more: { spec: { shardkit: { protection: {} } }, template: { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claimSpec() }] } } },
+  {
+    set: 'world',
+    what: 'a persistent world',
+    more: {
+      spec: { shardkit: { protection: {} } },
+      template: { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claimSpec() }] },
+    },
+  },
   { set: 'stock', what: 'a server of a plain set', more: {} },
 ])('$what that a script marked Allocated restarts in place, and stays Allocated', async ({ set, more }) => {
   const game = await open(set, more);
   const uid = await game.podUid();
   await tell(game.name, { opsState: 'Allocated' });
-  await eventually(async () => (await scope.get(Pods, game.name)).metadata.labels['game.kruise.io/gs-opsState'] === 'Allocated');
+  await eventually(
+    async () => (await scope.get(Pods, game.name)).metadata.labels['game.kruise.io/gs-opsState'] === 'Allocated',
+  );
   await game.exit(1);
   await eventually(async () => expect(await container(game.name)).toMatchObject({ restartCount: 1, ready: true }));
   await settled(set);
@@ -111,18 +123,22 @@ test.concurrent('an allocation ends with its pod, also where the server outlives
   await eventually(async () => expect([await game.opsState(), game.starts()]).toEqual(['None', ['start', 'start']]));
 });
 
-test.concurrent('a game that exits after each release gets a new pod in place of a back-off', async () => {
-  const game = await open('polite');
-  const uid = await game.podUid();
-  for (const starts of [2, 3]) {
-    await game.client.release(await game.allocate());
-    await eventually(() => sh(game.name, '! grep dust /etc/shardkit/labels'), { timeoutMs: 150_000 });
-    await game.exit(0);
-    await eventually(() => expect(game.starts()).toHaveLength(starts));
-    await settled('polite');
-  }
-  expect(await game.podUid()).not.toBe(uid);
-}, 360_000);
+test.concurrent(
+  'a game that exits after each release gets a new pod in place of a back-off',
+  async () => {
+    const game = await open('polite');
+    const uid = await game.podUid();
+    for (const starts of [2, 3]) {
+      await game.client.release(await game.allocate());
+      await eventually(() => sh(game.name, '! grep dust /etc/shardkit/labels'), { timeoutMs: 150_000 });
+      await game.exit(0);
+      await eventually(() => expect(game.starts()).toHaveLength(starts));
+      await settled('polite');
+    }
+    expect(await game.podUid()).not.toBe(uid);
+  },
+  360_000,
+);
 
 test.concurrent("an image override ends the match, and is not lost with the server's pod", async () => {
   const game = await open('patched');

@@ -41,14 +41,18 @@ test.concurrent.each(POLICIES)(
     });
     const client = await clientOf(scope, token);
     const match = await client.allocate({ set, waitSeconds: 30 });
-    const needed = () => Promise.all([uidOf(Pods, match.name), uidOf(Services, match.name), uidOf(PodProbeMarkers, set)]);
+    const needed = () =>
+      Promise.all([uidOf(Pods, match.name), uidOf(Services, match.name), uidOf(PodProbeMarkers, set)]);
     const before = await needed();
 
     await scope.delete(GameServerSets, set, { propagationPolicy });
     await eventually(async () => {
       expect(await scope.names(Pods, `game.kruise.io/owner-gss=${set}`)).toEqual([match.name]);
       const { status } = await scope.get(GameServerSets, set);
-      expect([status.conditions[0].reason, status.shardkit.waitingFor]).toMatchObject(['Deleting', [{ name: match.name }]]);
+      expect([status.conditions[0].reason, status.shardkit.waitingFor]).toMatchObject([
+        'Deleting',
+        [{ name: match.name }],
+      ]);
     });
     await expect(scope.evict(match.name)).rejects.toMatchObject({ code: 429 });
     await consistently(async () => expect(await needed()).toEqual(before));
@@ -59,17 +63,23 @@ test.concurrent.each(POLICIES)(
   },
 );
 
-test.concurrent.each(POLICIES)('a plain set deleted in the %s right after its first allocation waits, until Kill', async (propagationPolicy) => {
-  const set = `plain-${propagationPolicy.toLowerCase()}`;
-  await make(set, { real: true, replicas: 2 });
-  const { name } = await (await clientOf(scope, token)).allocate({ set });
-  await scope.delete(GameServerSets, set, { propagationPolicy });
-  await eventually(async () => {
-    expect([await ids(set), (await scope.get(GameServers, name)).status.shardkit.drain.reason]).toEqual([[0], 'Stop']);
-  });
-  await tell(name, { opsState: 'Kill' });
-  await isGone(set);
-});
+test.concurrent.each(POLICIES)(
+  'a plain set deleted in the %s right after its first allocation waits, until Kill',
+  async (propagationPolicy) => {
+    const set = `plain-${propagationPolicy.toLowerCase()}`;
+    await make(set, { real: true, replicas: 2 });
+    const { name } = await (await clientOf(scope, token)).allocate({ set });
+    await scope.delete(GameServerSets, set, { propagationPolicy });
+    await eventually(async () => {
+      expect([await ids(set), (await scope.get(GameServers, name)).status.shardkit.drain.reason]).toEqual([
+        [0],
+        'Stop',
+      ]);
+    });
+    await tell(name, { opsState: 'Kill' });
+    await isGone(set);
+  },
+);
 
 test.concurrent('a deletion waits no longer than the deadline, and for no preDelete hook', async () => {
   const lifecycle = { preDelete: { labelsHandler: { busy: 'true' } } };

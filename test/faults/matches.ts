@@ -23,10 +23,16 @@ const insist = <T>({ dice, clients }: Turn, call: (client: AllocatorClient) => P
   );
 
 /** Plays a match in the turn's set, if that has a server. `meanwhile` answers true if it has ended the match itself. */
-export async function playMatch(turn: Turn, meanwhile?: (match: Match, turn: Turn) => Promise<boolean>, waitSeconds = 0) {
+export async function playMatch(
+  turn: Turn,
+  meanwhile?: (match: Match, turn: Turn) => Promise<boolean>,
+  waitSeconds = 0,
+) {
   const { occupancy, journal, set, dice, linger } = turn;
   const key = randomUUID();
-  const match = await insist(turn, (client) => client.allocate({ set, key, waitSeconds, labels: { [MATCH_LABEL]: key } }));
+  const match = await insist(turn, (client) =>
+    client.allocate({ set, key, waitSeconds, labels: { [MATCH_LABEL]: key } }),
+  );
   if (!match) return false;
   journal.note(`user: is given ${match.name} as ${match.id.slice(0, 8)}`);
   occupancy.promise(match.id);
@@ -56,7 +62,10 @@ export async function deleteServer({ id, name }: Match, { scope, observer, occup
   occupancy.mayVanish.add(id);
   await scope.delete(GameServers, name).catch(() => {});
   const isBack = () => observer.get('GameServer', name) && isLive(observer.get('Pod', name));
-  await eventually(async () => (await scope.find(GameServers, name)) && isBack() ? true : !observer.get('Pod', name), PATIENT);
+  await eventually(
+    async () => ((await scope.find(GameServers, name)) && isBack() ? true : !observer.get('Pod', name)),
+    PATIENT,
+  );
   return false;
 }
 
@@ -67,7 +76,8 @@ export async function deleteOccupiedSet(turn: Turn) {
   const spec = { shardkit: { protection: { maxWaitSeconds: 3600 } } };
   await eventually(() => scope.apply(gameServerSetManifest(set, { pool: scope.pool, replicas: 2, spec })), PATIENT);
   const propagationPolicy = dice.pick(['Background', 'Foreground'])!;
-  const remove = () => eventually(() => scope.delete(GameServerSets, set, { propagationPolicy }).then(() => true), PATIENT);
+  const remove = () =>
+    eventually(() => scope.delete(GameServerSets, set, { propagationPolicy }).then(() => true), PATIENT);
   try {
     await eventually(() => observer.get('GameServerSet', set)?.status?.readyReplicas === 2, PATIENT);
     return await playMatch({ ...turn, set }, () => remove().then(() => false), 5);

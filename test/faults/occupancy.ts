@@ -40,7 +40,8 @@ export class Occupancy {
     observer.on('Pod', (now, before) => {
       if (!before || !setOf(before)) return;
       if (now && facts.noticeOn(now) && !facts.noticeOn(before)) journal.count('occupied servers waited for');
-      const isRestarted = isLive(now) && facts.containerOf(before) && facts.containerOf(now) !== facts.containerOf(before);
+      const isRestarted =
+        isLive(now) && facts.containerOf(before) && facts.containerOf(now) !== facts.containerOf(before);
       const isSameMatch = [before, now].every((pod) => labelOf(pod, `gs-sync/${facts.MATCH_LABEL}`));
       if (isRestarted && isSameMatch && this.exited.has(now.metadata.uid)) {
         journal.violation('match replayed', nameOf(now), 'had its game started again with the labels of its match');

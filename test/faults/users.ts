@@ -34,7 +34,9 @@ const editContainer = ({ scope, set }: Turn, field: string, value: unknown) => {
 export async function join({ scope, journal }: Stage, pod: any) {
   const { name, uid, resourceVersion } = pod.metadata;
   const report = (count: number, condition: object) =>
-    scope.patch(Pods, name, { metadata: { ...condition, annotations: { [PLAYERS]: JSON.stringify({ count }), [UNSEEN]: null } } });
+    scope.patch(Pods, name, {
+      metadata: { ...condition, annotations: { [PLAYERS]: JSON.stringify({ count }), [UNSEEN]: null } },
+    });
   // With the version, since nobody can join a server that has begun to stop. A write that got no answer may have landed.
   const joined = await report(3, { resourceVersion }).then(
     () => true,
@@ -71,10 +73,14 @@ const ACTIONS: Record<string, [weight: number, Action]> = {
     async ({ scope, observer, journal, dice, linger }) => {
       // Once a server has been counted for its turn, nothing more is promised to those who join.
       const isUnchosen = (pod: any) => !pod.metadata.annotations['shardkit.dev/count-request'];
-      const pod = dice.pick(observer.all('Pod').filter((one) => setOf(one) === COUNTED && isServing(one) && isUnchosen(one)));
+      const pod = dice.pick(
+        observer.all('Pod').filter((one) => setOf(one) === COUNTED && isServing(one) && isUnchosen(one)),
+      );
       if (!pod) return false;
       const { name, uid, resourceVersion } = pod.metadata;
-      const joined = await scope.patch(Pods, name, { metadata: { resourceVersion, annotations: { [UNSEEN]: '2' } } }).catch(() => false);
+      const joined = await scope
+        .patch(Pods, name, { metadata: { resourceVersion, annotations: { [UNSEEN]: '2' } } })
+        .catch(() => false);
       if (joined) journal.note(`user: players join ${name} unseen`);
       if (joined) await linger(dice.between(4000, 15_000));
       const left = { metadata: { uid, annotations: { [UNSEEN]: null, [PLAYERS]: JSON.stringify({ count: 0 }) } } };

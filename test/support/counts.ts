@@ -5,7 +5,8 @@ const [PLAYERS, REQUEST, ANSWER] = ['players', 'count-request', 'count-answer'].
 
 /** The patch with which a daemon would confirm a pod's count, if one has been asked for and is known. */
 export function confirmationFor({ metadata: { annotations = {}, resourceVersion } }: any) {
-  const isDue = annotations[REQUEST] !== annotations[ANSWER] && JSON.parse(annotations[PLAYERS] ?? '{}').count !== undefined;
+  const isDue =
+    annotations[REQUEST] !== annotations[ANSWER] && JSON.parse(annotations[PLAYERS] ?? '{}').count !== undefined;
   return isDue ? { metadata: { resourceVersion, annotations: { [ANSWER]: annotations[REQUEST] } } } : undefined;
 }
 

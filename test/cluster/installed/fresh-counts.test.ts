@@ -16,8 +16,10 @@ const updateStrategy = { rollingUpdate: { minReadySeconds: 0, maxUnavailable: 1 
 const counted = (more = {}) => ({ real: true, replicas: 2, spec: { updateStrategy, shardkit: { players } }, ...more });
 
 const statusOf = async (name: string) => (await scope.get(GameServers, name)).status.shardkit;
-const counts = (name: string, count: number) => eventually(async () => expect((await statusOf(name)).players).toMatchObject({ count }));
-const isWaitedFor = (name: string) => eventually(async () => expect((await statusOf(name)).drain?.reason).toBe('Update'));
+const counts = (name: string, count: number) =>
+  eventually(async () => expect((await statusOf(name)).players).toMatchObject({ count }));
+const isWaitedFor = (name: string) =>
+  eventually(async () => expect((await statusOf(name)).drain?.reason).toBe('Update'));
 const runs = (set: string, expected: string[]) =>
   eventually(async () => {
     const pods = await scope.list(Pods, `game.kruise.io/owner-gss=${set}`);
@@ -43,7 +45,8 @@ test.concurrent('a player query that arrives with a new image is answered before
 });
 
 test.concurrent('a game that crashes with players on it is not shielded from its fix', async () => {
-  const script = 'trap exit TERM; [ -e /tmp/crash ] && exit 1; echo 3 >/tmp/players; until [ -e /tmp/crash ]; do sleep 0.2; done; exit 1';
+  const script =
+    'trap exit TERM; [ -e /tmp/crash ] && exit 1; echo 3 >/tmp/players; until [ -e /tmp/crash ]; do sleep 0.2; done; exit 1';
   const options = (command: string) =>
     counted({
       replicas: 1,

@@ -67,7 +67,9 @@ export function nextPodStatus(pod: Pod, { now, hostIP, nextPodIP }: Surroundings
 function canStart({ env = [], volumeMounts = [] }: Container, { metadata }: Pod) {
   return env.every(({ name, valueFrom }) => {
     const [, key] = /annotations\['(.*)'\]/.exec(valueFrom?.fieldRef?.fieldPath ?? '') ?? [];
-    return !key || metadata?.annotations?.[key] || !volumeMounts.some(({ subPathExpr }) => subPathExpr === `$(${name})`);
+    return (
+      !key || metadata?.annotations?.[key] || !volumeMounts.some(({ subPathExpr }) => subPathExpr === `$(${name})`)
+    );
   });
 }
 

@@ -281,5 +281,7 @@ test.each([
   { rule: 'a game that has crashed has none', written: '{"count":4}', state: { waiting: {} }, players: undefined },
 ])('players: $rule', ({ written, daemon = true, deletionTimestamp, state = { running: {} }, players }: any) => {
   const pod = stored('s-0', {}, { deletionTimestamp, annotations: { 'shardkit.dev/players': written } });
-  expect(playersOf({ ...pod, status: { containerStatuses: [{ name: 'game', state }] } }, 'game', daemon)).toEqual(players);
+  expect(playersOf({ ...pod, status: { containerStatuses: [{ name: 'game', state }] } }, 'game', daemon)).toEqual(
+    players,
+  );
 });

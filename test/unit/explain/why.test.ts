@@ -42,7 +42,9 @@ const gated = (...holds: Hold[]) => ({
   ...container({ running: {} }, { ready: true }),
 });
 const counted = { setSpec: { shardkit: { players: { containerName: 'game' } } } };
-const counting = (players: object) => ({ metadata: { annotations: { 'shardkit.dev/players': JSON.stringify(players) } } });
+const counting = (players: object) => ({
+  metadata: { annotations: { 'shardkit.dev/players': JSON.stringify(players) } },
+});
 const mounting = { volumes: [{ name: 'world', persistentVolumeClaim: { claimName: 'world' } }] };
 const claim = (phase: string) => ({ claims: [{ metadata: { name: 'world', uid: 'claim' }, status: { phase } }] });
 const warning = (uid: string, reason: string, fieldPath?: string) => ({

@@ -56,7 +56,12 @@ test.each<any>([
   { rule: 'a request for a count gets a moment', players: empty, asked: 96, occupied: false },
   { rule: 'an unanswered request makes the count unknown', players: empty, asked: 95, occupied: true },
   { rule: 'a crashed game has no players', players: { count: 5 }, copy: { count: 5 }, running: false, occupied: false },
-  { rule: "an earlier container's count is void", players: { count: 5, lastAnswerTime: at(9) }, ready: false, occupied: false },
+  {
+    rule: "an earlier container's count is void",
+    players: { count: 5, lastAnswerTime: at(9) },
+    ready: false,
+    occupied: false,
+  },
   { rule: 'a game at a hook may fall silent', players: { lastCount: 0 }, state: 'PreparingDelete', occupied: false },
 ])('$rule', ({ opsState = 'None', copy, occupied, ...facts }) => {
   const server = { spec: { opsState }, status: { shardkit: { players: copy } } };

@@ -189,7 +189,9 @@ describe('a new pod', () => {
   ])('with a mount at %s gets ours: %s', (mountPath, mounted) => {
     const containers = [{ name: 'game', volumeMounts: [{ name: 'theirs', mountPath }] }];
     const { volumeMounts } = gamePodOf(pod({ spec: { containers } }), undefined, 0).spec!.containers[0]!;
-    expect(volumeMounts!.some((one) => one.name === 'shardkit-server' && one.mountPath === '/etc/shardkit')).toBe(mounted);
+    expect(volumeMounts!.some((one) => one.name === 'shardkit-server' && one.mountPath === '/etc/shardkit')).toBe(
+      mounted,
+    );
   });
 
   test('of another workload is left alone', () => {

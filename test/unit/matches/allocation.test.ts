@@ -135,7 +135,8 @@ test('a repeated key is answered only by a live allocation in the set that is as
 });
 
 describe('an earlier claim', () => {
-  const claimed = (more: object) => patched(server(), claimOf(server(), {}, { id: 'one', template: undefined, nowMs: 0, ...more }));
+  const claimed = (more: object) =>
+    patched(server(), claimOf(server(), {}, { id: 'one', template: undefined, nowMs: 0, ...more }));
   const pod = (id?: string, more = {}) => ({
     metadata: { uid: 'first', annotations: id && { 'shardkit.dev/last-allocation': id }, ...more },
   });
