@@ -6,6 +6,7 @@ import { Claims, Jobs, Pods } from '../../lib/api/core';
 import { GameServerBackups as Backups } from '../../lib/api/kinds/game-server-backup';
 import { GameServerRestores as Restores } from '../../lib/api/kinds/game-server-restore';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import { RepositoryChecks } from '../../lib/api/kinds/repository-check';
 import { cluster, consistently, eventually, podManifest, run, useScope } from '../support';
 import { backedUpSets } from '../support/backups';
 import { runPlan } from '../support/plans';
@@ -157,4 +158,19 @@ test.concurrent("a plan and the autoscaler count on a restore's hold", async () 
   const volumeClaimTemplates = [data, { ...data, metadata: { name: 'logs' } }];
   await edit('pool', { gameServerTemplate: { volumeClaimTemplates }, shardkit: { backup: { volumes: ['logs'] } } });
   expect((await ended(Restores, 'waiting')).result).toMatch(/^SettingsChanged: volume data .*untouched/);
+});
+
+test.concurrent('a check is deleted once a newer one has had the same result', async () => {
+  const { open, settled } = backedUpSets(scope);
+  await open('tidy', {}, SIMULATED);
+  await settled('tidy');
+  for (const day of ['01', '02']) {
+    const [name, time] = [`day-${day}`, `2020-01-${day}T00:00:00Z`];
+    const spec = { set: 'tidy', listOnly: true };
+    await scope.apply({ apiVersion: 'shardkit.dev/v1alpha1', kind: RepositoryChecks.kind, metadata: { name }, spec });
+    await eventually(async () => (await scope.get(RepositoryChecks, name)).status?.job ?? false);
+    const status = { phase: 'Succeeded', job: null, startTime: time, completionTime: time };
+    await scope.patch(RepositoryChecks, name, { status }, { subresource: 'status' });
+  }
+  await eventually(async () => expect(await scope.names(RepositoryChecks)).toEqual(['day-02']));
 });
