@@ -93,9 +93,12 @@ describe('with one manager', () => {
     async () => {
       const spec = { updateStrategy: { rollingUpdate: { partition: 1 } } };
       const [node] = await scope.addNodes(1, { pool: `${scope.pool}-cordoned` });
+      const cordoned = { replicas: 1, podLabels: { tier: 'gold' }, pool: `${scope.pool}-cordoned` };
       await Promise.all([
         make('gold', { replicas: 2, podLabels: { tier: 'gold' }, spec }),
-        make('gilt', { replicas: 1, podLabels: { tier: 'gold' }, pool: `${scope.pool}-cordoned` }),
+        make('gilt', { ...cordoned, spec: { shardkit: { protection: { enabled: false } } } }),
+        // A match there could be evicted before it is protected.
+        make('brass', cordoned),
         make('tin', { replicas: 1, podLabels: { tier: 'tin' } }),
       ]);
       await kubectl(['cordon', node]);

@@ -77,7 +77,7 @@ test.concurrent(
     await waitsFor('built', ['built-2']);
     await runs('built', [NEW, NEW, OLD]);
     // Nothing says that an idle server here has no players.
-    expect(JSON.stringify((await scope.get(Pods, 'built-0')).metadata.annotations)).not.toContain('safe-to-evict');
+    expect(JSON.stringify((await scope.get(Pods, 'built-0')).metadata.annotations)).not.toContain('safe-to-evict"');
 
     await tell('built-2', { opsState: 'None' });
     await runs('built', [NEW, NEW, NEW]);

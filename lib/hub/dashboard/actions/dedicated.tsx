@@ -46,10 +46,10 @@ function DeleteDialog({ set }: Props): VNode {
   }
   return (
     <ActionDialog title={`Delete ${set.name}`} verb="Delete" danger run={run}>
-      <p>The server ends at once, and this cannot be undone.</p>
+      <p>The server ends, and this cannot be undone.</p>
       {set.deletingDeletesVolumes && <Notice tone="bad" title="Its volume is deleted too, with the world on it." />}
       {set.deletingDeletesVolumes === false && <p>Its volume is kept, for a new server of this name and template.</p>}
-      <ImpactNotice servers={useFleet().serversOf(set)} />
+      <ImpactNotice servers={useFleet().serversOf(set)} waits={set.protection} />
       <Field label={`Type ${set.name} to go on`}>
         {(named) => (
           <input {...named} required pattern={set.name} title={set.name} autocomplete="off" autocapitalize="off" />
