@@ -36,7 +36,7 @@ export function* unsettled(observer: Observer): Iterable<Finding> {
 
 function flawOf(pod: any, set: any, observer: Observer) {
   const server = observer.get('GameServer', nameOf(pod));
-  const gist = ({ spec }: any) => JSON.stringify([spec.containers[0].image, spec.containers[0].env]);
+  const gist = ({ spec: { containers: [{ image, env }] } }: any) => [image, env?.find(({ name }: any) => name === 'MAP')?.value].join();
   if (!facts.isServing(pod) || server?.status?.currentState !== 'Ready') return 'is not Ready';
   if (gist(pod) !== gist(set.spec.gameServerTemplate)) return 'is not on the last template';
   if (server.spec.opsState === 'Kill') return 'has not been killed';
