@@ -3,7 +3,7 @@ import { type Fault, faultIf, formatFault, type Path, under } from './fault';
 import type { Kind } from './kind';
 import { DNS_LABEL } from './names';
 import type { KubeObject } from './resource';
-import { shown } from './wording';
+import { gotAt, shown } from './wording';
 
 /** Every fault of an object, which may hold anything. */
 export function faultsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject): Fault[] {
@@ -41,7 +41,7 @@ export function schemaFaults(schema: z.ZodType, value: unknown): Fault[] {
       return issue.keys.map((key) => ({ path: [...path, key], message: 'is not a known field', unknownField: true }));
     }
     if (issue.input === undefined) return [{ path, message: 'is required' }];
-    return [{ path, message: `${issue.message}, got ${shown(issue.input)}` }];
+    return [{ path, message: issue.message + gotAt(path, issue.input) }];
   });
 }
 

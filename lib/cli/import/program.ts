@@ -70,7 +70,9 @@ export function importManifests(
   return problems.some(isError) ? { problems } : { program: printProgram(entries, namespace), problems };
 }
 
-function reasonToLeaveOut({ object: { apiVersion, metadata } }: Manifest): string | undefined {
+function reasonToLeaveOut({ object: { apiVersion, kind, metadata } }: Manifest): string | undefined {
+  if (kind.toLowerCase() === 'secret' && !apiVersion.includes('.'))
+    return 'its data must not end up in source code; apply it separately, and keep it from being pruned';
   if (apiVersion.startsWith('kustomize.config.k8s.io/'))
     return 'it is no object of a cluster; to apply it, import what kustomize build prints';
   const owner = [metadata?.ownerReferences].flat().find((one) => one?.controller);

@@ -37,6 +37,15 @@ const HINTS: readonly (readonly [sign: RegExp, hint: string])[] = [
   [/[\u00a0\u3000\uff1a]/, 'it has a no-break or full-width space or colon; type a plain one'],
 ];
 
+/** For these errors the library's own message quotes the text, which may be a password. */
+const UNQUOTED: Partial<Record<YAMLError['code'], string>> = {
+  BAD_DIRECTIVE: 'Invalid directive',
+  BAD_DQ_ESCAPE: 'Invalid escape sequence',
+  BAD_SCALAR_START: 'Plain value starts with a reserved character',
+  TAG_RESOLVE_FAILED: 'Invalid tag',
+  UNEXPECTED_TOKEN: 'Unexpected text',
+};
+
 function unreadable(text: string, { code, message, pos: [offset] }: YAMLError): Unreadable {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   const line = text.slice(start).split('\n', 1)[0]!;
@@ -44,7 +53,7 @@ function unreadable(text: string, { code, message, pos: [offset] }: YAMLError): 
     return new Unreadable(offset, 'is indented with a tab, which YAML forbids; use spaces');
   }
   const [, hint = 'check the indentation and the quotes'] = HINTS.find(([sign]) => sign.test(line)) ?? [];
-  return new Unreadable(offset, `is not valid YAML (${message}); ${hint}`);
+  return new Unreadable(offset, `is not valid YAML (${UNQUOTED[code] ?? message}); ${hint}`);
 }
 
 /** Where a field is written, or else the nearest one above it. What an alias brings is at the alias. */

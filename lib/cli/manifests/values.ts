@@ -19,7 +19,10 @@ export function valueOf(root: ParsedNode | null, warn: Warn): unknown {
     if (isAlias(node)) {
       const { value } = anchors.get(node.source) ?? {};
       if (value !== undefined) return repeat(value, depth, offset);
-      throw new Unreadable(offset, `*${node.source} names no anchor that ends before it in this document`);
+      throw new Unreadable(
+        offset,
+        'has an alias that names no anchor before it; put text that starts with "*" in quotes',
+      );
     }
     const slot: { value?: unknown } = {};
     if (node.anchor) anchors.set(node.anchor, slot);
@@ -91,9 +94,9 @@ function scalarOf({ value, type, tag, range: [offset] }: Scalar.Parsed, warn: Wa
   if (tag === `${TAG}binary`) return Buffer.from(text, 'base64').toString();
   if (tag ? !TYPED.has(tag) : type !== 'PLAIN') return text;
   const result = plainValueOf(text);
-  if (Number.isNaN(result)) throw new Unreadable(offset, `${text} is a number that JSON cannot hold; put it in quotes`);
+  if (Number.isNaN(result)) throw new Unreadable(offset, 'has a number that JSON cannot hold; put it in quotes');
   if (typeof result === 'number' && Math.abs(result) > Number.MAX_SAFE_INTEGER) {
-    warn(offset, `${text} is read as a number, and is too large to keep every digit; put it in quotes if it is text`);
+    warn(offset, 'has a number that is too large to keep every digit; put it in quotes if it is text');
   }
   return result;
 }

@@ -74,7 +74,7 @@ test.each<[string, Edits, string]>([
   [
     'a number for a string',
     { game: { env: [{ name: 'PORT', value: 7777 }] } },
-    `${GAME}.env[0].value: must be a string, got 7777; put it in quotes`,
+    `${GAME}.env[0].value: must be a string; put it in quotes`,
   ],
   [
     'a boolean for a label',

@@ -92,7 +92,7 @@ test.each([
   ['a repeated key', `${HEAD}a: 1\na: 2`, /^f.yaml:4: "a" is given twice/],
   ['a number that loses digits', `${HEAD}a: 76561198000000001`, /^f.yaml:3: .*too large/],
   ['infinity', `${HEAD}a: .inf`, /^f.yaml:3: .*JSON cannot hold/],
-  ['an alias within its anchor', `${HEAD}a: &a [*a]`, /^f.yaml:3: \*a names no anchor/],
+  ['an alias within its anchor', `${HEAD}a: &a [*a]`, /^f.yaml:3: has an alias that names no anchor/],
   ['aliases that multiply', `${HEAD}a: &a [x]\n${laughs}`, /aliases that expand to more than 3 MiB/],
   ['deep brackets', `${HEAD}a: ${'['.repeat(1e6)}`, /^f.yaml:3: is nested more than 100 levels/],
   ['deep dashes', `${HEAD}a:\n${'- '.repeat(1e5)}x`, /^f.yaml:4: is nested more than 100 levels/],

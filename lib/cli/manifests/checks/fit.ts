@@ -2,7 +2,7 @@ import type { Fault, Path } from '../../../api/fault';
 import { type Fields, isFields } from '../../../api/json';
 import { nearMiss } from '../../../api/near-miss';
 import { amountOf } from '../../../api/quantity';
-import { shown } from '../../../api/wording';
+import { gotAt, isPrivate } from '../../../api/wording';
 import type { Problem } from '../manifest';
 import { homeOf, type Level, suits } from './homes';
 import { KUBERNETES_VERSION } from './pod-schema';
@@ -46,18 +46,18 @@ export function fit(root: ObjectShape, object: Fields): Fitting {
   function visit(shape: Shape, value: unknown): unknown {
     switch (shape.is) {
       case 'list':
-        if (!Array.isArray(value)) return report(`must be a list, got ${shown(value)}; start each item with "- "`);
+        if (!Array.isArray(value)) return report(`must be a list${gotAt(path, value)}; start each item with "- "`);
         // An item keeps its place, so that the paths of later faults stay true.
         return value.map((item, index) => at(index, shape.of, item) ?? (shape.of.is === 'object' ? {} : ''));
       case 'map':
       case 'object':
         if (isFields(value)) return shape.is === 'object' ? fieldsOf(shape, value) : entriesOf(shape.of, value);
-        return report(`must be an object, got ${shown(value)}${Array.isArray(value) ? '; remove the "-"' : ''}`);
+        return report(`must be an object${gotAt(path, value)}${Array.isArray(value) ? '; remove the "-"' : ''}`);
       case 'choice': {
         if (value === '' || shape.values.includes(value as string)) return value;
         const meant = typeof value === 'string' ? nearMiss(value, shape.values) : undefined;
         report(
-          `must be one of ${shape.values.join(', ')}, got ${shown(value)}${meant ? `; did you mean "${meant}"?` : ''}`,
+          `must be one of ${shape.values.join(', ')}${gotAt(path, value)}${meant ? `; did you mean "${meant}"?` : ''}`,
         );
         return meant;
       }
@@ -68,7 +68,7 @@ export function fit(root: ObjectShape, object: Fields): Fitting {
 
   function mistyped(type: Scalar, value: unknown): unknown {
     const [fits, wanted] = SCALARS[type];
-    const problem = `must be ${type === 'int32' && !Number.isInteger(value) ? 'a whole number' : wanted}, got ${shown(value)}`;
+    const problem = `must be ${type === 'int32' && !Number.isInteger(value) ? 'a whole number' : wanted}${gotAt(path, value)}`;
     if (type === 'string' && !Array.isArray(value)) {
       const why = typeof value === 'boolean' ? ', since YAML reads y, n, yes, no, on and off as true or false' : '';
       report(`${problem}; put it in quotes${why}`);
@@ -92,6 +92,11 @@ export function fit(root: ObjectShape, object: Fields): Fitting {
     const fitted: Fields = {};
     around.push({ shape, depth: path.length });
     for (const key in given) {
+      // In `{ value: a,b }`, YAML reads the rest of the value as a key.
+      if (given[key] === null && !shape.fields.has(key) && isPrivate(path)) {
+        report('has a stray word; put a value that holds a comma in quotes', { ignored: 'slip' });
+        continue;
+      }
       const name = shape.fields.has(key) ? key : stranger(shape, key, given);
       if (name === undefined || given[key] === null) continue;
       const value = at(key, shape.fields.get(name)!, given[key]);
