@@ -145,6 +145,9 @@ describe('the API server and our validation agree', () => {
     { rule: 'a pull job with an image alone', manifest: pull() },
     { rule: 'a share of nodes', manifest: pull({ parallelism: '50%' }), field: 'parallelism' },
     { rule: 'a restart of nothing', manifest: restart({ containers: [] }), field: 'containers' },
+    { rule: 'a pod name with a slash', manifest: restart({ podName: 'pod/arena-0' }), field: 'podName' },
+    { rule: 'a pod name that is a path', manifest: restart({ podName: '..' }), field: 'podName' },
+    { rule: 'a pod name with a dot', manifest: restart({ podName: 'eu.arena-0' }) },
     { rule: 'priorities of both types', manifest: server({ updatePriority: -1, deletionPriority: '10' }) },
     { rule: 'a priority that is a list', manifest: server({ updatePriority: [1] }), field: 'updatePriority' },
     {

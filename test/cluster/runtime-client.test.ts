@@ -143,3 +143,8 @@ test.concurrent('repeats of an event become one event with a count', async () =>
     { count: 5, type: 'Warning', source: { component: 'tester' }, involvedObject: { kind: 'Pod', name: 'arena-0' } },
   ]);
 });
+
+test.each(['pod/a', '100%', '.', '..'])('no object has the name %s', async (name) => {
+  const { kube } = await client();
+  expect(await kube.get(ConfigMaps, scope.ref(name))).toBeUndefined();
+});

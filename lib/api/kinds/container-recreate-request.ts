@@ -1,6 +1,7 @@
 import type { ContainerPort, LifecycleHandler } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
 import { AGE, type Custom, type Kind } from '../kind';
+import { DNS_SUBDOMAIN } from '../names';
 import { REQUEST_IS_FIXED, recreateChangeFaults, recreateFaults } from '../rules/container-recreate';
 import { condition, count, defaulted, int64, optional, text, time, verbatim } from '../schema/fields';
 
@@ -21,7 +22,11 @@ const container = z.strictObject({
 
 const spec = z
   .strictObject({
-    podName: text.min(1).max(253).describe('A pod of the same namespace.'),
+    podName: text
+      .min(1)
+      .max(253)
+      .regex(DNS_SUBDOMAIN, 'must be the name of a pod, such as arena-0')
+      .describe('A pod of the same namespace.'),
     containers: z.array(container).min(1).max(128).describe('The containers to restart, in order.'),
     strategy: defaulted(
       z.strictObject({

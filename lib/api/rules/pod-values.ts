@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isDnsLabel, isPortName } from '../names';
+import { isDnsLabel, isDnsSubdomain, isPortName } from '../names';
 import { amountOf } from '../quantity';
 
 // Single values of a pod that the API server would refuse. Everything is loose and nullable, as it is there.
@@ -89,6 +89,9 @@ export const podValues = z.object({
 export const claimValues = z.array(
   z.object({
     spec: z.object({
+      storageClassName: text
+        .refine((name) => name === '' || isDnsSubdomain(name), "must be a StorageClass's name")
+        .nullish(),
       accessModes: z.array(z.enum(['ReadWriteOnce', 'ReadWriteOncePod', 'ReadWriteMany', 'ReadOnlyMany'])).min(1),
       resources: z.object({
         requests: z.object({

@@ -85,6 +85,8 @@ export class Kube {
 
   /** Undefined when there is no such object. */
   async get<T extends KubeObject>(resource: Resource<T>, { namespace, name }: Ref): Promise<Stored<T> | undefined> {
+    // A name may come from a user's spec. The API server answers these with an error, which would be retried for ever.
+    if (/[/%]|^\.\.?$/.test(name ?? '')) return undefined;
     try {
       const path = pathOf(resource, { namespace, name: name ?? '' });
       return await this.request({ method: 'GET', path, resource: resource.plural });
