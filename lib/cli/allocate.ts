@@ -99,14 +99,16 @@ async function allocate(
   );
 
   const manager = new Manager({ connection, fieldManager: FIELD_MANAGER, log: silentLogger, namespace });
-  let asking = Promise.resolve();
+  const asks: Promise<unknown>[] = [];
+  let allocation: Allocation | undefined;
   const allocator = new Allocator(manager, (key) => {
     const ask = (): void => {
       const annotations = { [DEMAND_ANNOTATION]: new Date().toISOString() };
-      asking = kube.patch(GameServerSets, refOf(key), { metadata: { annotations } }).then(
-        () => {},
-        (error: unknown) => printWarning(err, `cannot wake the set: ${oneLine(error)}`),
-      );
+      const warn = (error: unknown): void => {
+        // Once there is a server, a request that is still under way is cut off, and is not missed.
+        if (!allocation) printWarning(err, `cannot wake the set: ${oneLine(error)}`);
+      };
+      asks.push(kube.patch(GameServerSets, refOf(key), { metadata: { annotations } }).catch(warn));
     };
     if (request.waitSeconds) err.line('No server is idle; waiting for the autoscaler to start one');
     ask();
@@ -114,12 +116,11 @@ async function allocate(
     return () => clearInterval(timer);
   });
   const done = new AbortController();
-  let allocation: Allocation | undefined;
   manager.whileLeading(async () => {
     allocation = await allocator.allocate(namespace, request);
     done.abort();
   });
-  await manager.run(done.signal).finally(() => asking);
+  await manager.run(done.signal).finally(() => allocation ?? Promise.all(asks));
   return allocation!;
 }
 

@@ -1,11 +1,16 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
+import { join } from 'node:path';
 import { App, Chart } from 'cdk8s';
 import { GameServerSet } from 'shardkit';
+import { parse, stringify } from 'yaml';
 import { ALLOCATOR } from '../../lib/api/allocation';
 import { Pods, Secrets } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
+import { connect } from '../../lib/runtime/kube/kubeconfig';
 import {
   api,
+  cluster,
   eventually,
   gameServerSetManifest,
   hostPortNetwork,
@@ -15,6 +20,7 @@ import {
   useScope,
 } from '../support';
 import { clientOf, endpointOf, matchmakerOf, tokenOf } from '../support/allocation';
+import { startApiProxy } from '../support/api-proxy';
 import { gameSets } from '../support/game-sets';
 import { shardkit } from '../support/shardkit';
 
@@ -176,6 +182,24 @@ describe('with one manager', () => {
     const [again, refused] = await Promise.all([allocate('--key', 'k'), allocate()]);
     expect(again.stdout).toBe(`asleep-0 ${woken.address}\n`);
     expect(refused).toMatchObject({ code: 1, stderr: 'error: no server in set asleep is Ready and idle\n' });
+  });
+
+  test.concurrent('the command gives no warning for a request to wake a set that it no longer needs', async () => {
+    await make('sleepy', { spec: { shardkit: { autoscaling: { idle: 0, max: 1 } } } });
+    const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
+    scope.atEnd(() => proxy.close());
+    let wakes = 0;
+    // The first request is never answered, and the second wakes the set.
+    proxy.intercept = ({ method, url }) => method === 'PATCH' && url!.includes('/gameserversets/') && ++wakes === 1;
+    const { server, ca, serverName } = proxy.connection;
+    const config = parse(readFileSync(cluster.kubeconfig, 'utf8'));
+    const authority = Buffer.from(ca!).toString('base64');
+    config.clusters[0].cluster = { server, 'certificate-authority-data': authority, 'tls-server-name': serverName };
+    const kubeconfig = join(scope.dir, 'proxied.kubeconfig');
+    writeFileSync(kubeconfig, stringify(config));
+    expect(
+      await shardkit(['allocate', 'sleepy', '-n', scope.namespace, '--wait', '1m', '--kubeconfig', kubeconfig]),
+    ).toMatchObject({ code: 0, stderr: 'No server is idle; waiting for the autoscaler to start one\n' });
   });
 });
 
