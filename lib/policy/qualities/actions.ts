@@ -7,7 +7,8 @@ import { isActive } from '../../api/pods';
 import { verdictReason } from '../../api/probing';
 import { GAME_MANAGER } from '../../api/processes/game-manager';
 import type { Stored } from '../../api/resource';
-import { combined, type Effect, effectOf } from './effect';
+import { combined, type Effect, effectOfVerdict } from './effect';
+import { withMaintainingKept } from './maintaining';
 import { conditionTypeOf } from './marker';
 import { type HandledVerdict, RECORD_ANNOTATION, recordOn, type VerdictRecord } from './record';
 
@@ -38,7 +39,7 @@ export function planActions({ qualities, server, pod, nowMs }: Observed): Action
   if (!isActive(pod) || Number(pod.metadata.resourceVersion) < Number(record?.podVersion)) return undefined;
 
   const verdicts = new Map(record?.verdicts.map((verdict) => [verdict.name, verdict]));
-  const effects: Effect[] = [];
+  const effects = new Map<string, Effect>();
   const notes: Cause[] = [];
   let [anyNew, contestsOpsState] = [false, false];
   for (const quality of qualities) {
@@ -48,11 +49,9 @@ export function planActions({ qualities, server, pod, nowMs }: Observed): Action
     if (!verdict || isSame(verdict, before)) continue;
     anyNew = true;
     const spentAt = quality.permanent ? before?.actionTime : undefined;
-    const actions = (spentAt ? [] : (quality.serviceQualityAction ?? [])).filter(
-      ({ state, result }) => state === (verdict.status === 'True') && (!result || result === verdict.result),
-    );
-    verdicts.set(quality.name, { ...verdict, actionTime: actions.length > 0 ? timestamp(nowMs) : spentAt });
-    const effect = combined(actions.map((action) => effectOf(quality.name, action, verdict.result)));
+    const effect = spentAt ? undefined : effectOfVerdict(quality, verdict);
+    verdicts.set(quality.name, { ...verdict, actionTime: effect ? timestamp(nowMs) : spentAt });
+    if (!effect) continue;
     const { opsState } = effect.spec;
     if (opsState !== undefined && opsState !== server.spec.opsState) {
       contestsOpsState = true;
@@ -62,11 +61,13 @@ export function planActions({ qualities, server, pod, nowMs }: Observed): Action
         notes.push({ reason: 'OpsStateKept', message });
       }
     }
-    effects.push(effect);
+    effects.set(quality.name, effect);
   }
   if (!anyNew) return undefined;
 
-  const effect = combined(effects);
+  const effect = combined([...effects.values()]);
+  const settled = withMaintainingKept({ qualities, verdicts, effects, present: server.spec.opsState });
+  if (settled.opsState !== undefined) effect.spec.opsState = settled.opsState;
   const spec = changedIn(effect.spec, server.spec);
   const { generation = 1, labels, annotations } = server.metadata;
   const ours = spec.opsState !== undefined || record?.opsStateGeneration === generation;
@@ -74,13 +75,18 @@ export function planActions({ qualities, server, pod, nowMs }: Observed): Action
     podUid: pod.metadata.uid,
     podVersion: pod.metadata.resourceVersion,
     opsStateGeneration: ours ? generation + Math.min(1, Object.keys(spec).length) : undefined,
-    verdicts: [...verdicts.values()],
+    verdicts: settled.verdicts,
   };
   const metadata = {
     labels: changedIn(effect.labels, labels),
     annotations: { ...changedIn(effect.annotations, annotations), [RECORD_ANNOTATION]: JSON.stringify(next) },
   };
-  return { patch: { spec, metadata }, contestsOpsState, warnings: effect.warnings, notes };
+  return {
+    patch: { spec, metadata },
+    contestsOpsState,
+    warnings: effect.warnings,
+    notes: [...notes, ...settled.notes],
+  };
 }
 
 function verdictOf(name: string, condition: PodCondition): HandledVerdict | undefined {

@@ -1,10 +1,11 @@
 import type { Cause } from '../../api/conditions';
 import type { GameServerSpec } from '../../api/kinds/game-server';
-import type { QualityAction } from '../../api/kinds/game-server-set';
+import type { QualityAction, ServiceQuality } from '../../api/kinds/game-server-set';
 import { isAnnotationKey, isLabelKey, isLabelValue } from '../../api/names';
 import { isTemplate } from '../../api/result-template/parse';
 import { renderTemplate } from '../../api/result-template/render';
 import { int32 } from '../../api/schema/fields';
+import type { HandledVerdict } from './record';
 
 /** What one or more actions set on a server. */
 export interface Effect {
@@ -17,8 +18,17 @@ export interface Effect {
 
 const INVALID_PRIORITY = { updatePriority: 'InvalidUpdatePriority', deletionPriority: 'InvalidDeletionPriority' };
 
+/** What the actions that match a verdict set. Undefined when none matches. */
+export function effectOfVerdict(quality: ServiceQuality, verdict: HandledVerdict): Effect | undefined {
+  const actions = (quality.serviceQualityAction ?? []).filter(
+    ({ state, result }) => state === (verdict.status === 'True') && (!result || result === verdict.result),
+  );
+  if (actions.length === 0) return undefined;
+  return combined(actions.map((action) => effectOf(quality.name, action, verdict.result)));
+}
+
 /** A value that the server could not hold is skipped, and the rest of the action applies. */
-export function effectOf(quality: string, action: QualityAction, result: string): Effect {
+function effectOf(quality: string, action: QualityAction, result: string): Effect {
   const effect: Effect = { spec: {}, labels: {}, annotations: {}, warnings: [] };
   const rendered = (field: string, reason: string, source: string, fits: (value: string) => boolean): string[] => {
     let why;

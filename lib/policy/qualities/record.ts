@@ -17,6 +17,8 @@ const handled = z.object({
   probeTime: z.string().optional(),
   transitionTime: z.string().optional(),
   actionTime: z.string().optional(),
+  /** What its action sets once no other quality keeps the server Maintaining. */
+  deferredOpsState: z.string().optional(),
 });
 
 const verdictRecord = z.object({
