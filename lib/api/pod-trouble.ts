@@ -1,4 +1,4 @@
-import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
+import type { ContainerStateTerminated, ContainerStatus, Pod } from 'kubernetes-types/core/v1';
 import { type Cause, findCondition } from './conditions';
 import { containerOf } from './pods';
 
@@ -44,6 +44,20 @@ function containerTrouble(pod: Pod, status: ContainerStatus): Trouble | undefine
   const failedAgain = state?.terminated && state.terminated.exitCode !== 0 && restartCount > 1;
   if (reason !== 'CrashLoopBackOff' && !failedAgain) return undefined;
   const end = state?.terminated ?? lastState?.terminated;
-  const how = end ? ` with exit code ${end.exitCode}${end.reason ? ` (${end.reason})` : ''}` : '';
-  return { reason: 'CrashLoop', container, message: `keeps crashing: container ${container} ended${how}; see its log` };
+  return {
+    reason: 'CrashLoop',
+    container,
+    message: `keeps crashing: container ${container} ${endingOf(end)}; see its log`,
+  };
+}
+
+/** The message may be the tail of the log, where the cause comes last. */
+const MOST_QUOTED = 500;
+
+/** How a container ended, on one line. Its termination message is the only cause on record when its log is empty. */
+export function endingOf(end: ContainerStateTerminated | undefined): string {
+  if (!end) return 'ended';
+  const said = (end.message ?? '').replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const quote = said.length > MOST_QUOTED ? `…${[...said].slice(-MOST_QUOTED).join('')}` : said;
+  return `ended with exit code ${end.exitCode}${end.reason ? ` (${end.reason})` : ''}${quote && `: "${quote}"`}`;
 }

@@ -1,7 +1,8 @@
 import type { Event, Pod } from 'kubernetes-types/core/v1';
 import { findCondition, isTrue } from '../../api/conditions';
 import { Gate } from '../../api/keys';
-import { type Trouble, troublesOf } from '../../api/pod-trouble';
+import { endingOf, type Trouble, troublesOf } from '../../api/pod-trouble';
+import { allContainersOf, containerStatusOf } from '../../api/pods';
 import { holdsOf } from '../../api/readiness-holds';
 import type { Stored } from '../../api/resource';
 import { isOvertaken, isUpdating } from '../workload/in-place-progress';
@@ -13,15 +14,29 @@ export function startReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
   const { phase, conditions, reason, message } = pod.status ?? {};
   if (pod.metadata.deletionTimestamp || isTrue(conditions, 'Ready')) return node;
   if (phase === 'Failed' || phase === 'Succeeded') {
-    return [...node, waiting('PodEnded', `its pod has ended (${message ?? reason ?? phase}), and a new one follows`)];
+    const ended = `its pod has ended (${message ?? reason ?? phase}), and a new one follows`;
+    return [...node, waiting('PodEnded', ended + lastWordsOf(pod))];
   }
   const troubles = troublesOf(pod).filter((trouble) => !(isUpdating(pod) && isOvertaken(trouble, pod)));
   const causes = [...node, ...volumeReasons(pod, facts), ...troubles.map((trouble) => worded(trouble, pod, facts))];
-  return causes.length > 0 ? causes : stepReasons(pod, facts);
+  if (causes.length > 0) return causes;
+  return stepReasons(pod, facts).map((step, index) =>
+    index > 0 ? step : { ...step, message: step.message + lastWordsOf(pod) },
+  );
+}
+
+/** The termination messages of containers that are not ready. A first exit is no crash loop yet, but has a cause. */
+function lastWordsOf(pod: Pod): string {
+  const endings = allContainersOf(pod.spec).flatMap(({ name }) => {
+    const { ready, state, lastState } = containerStatusOf(pod, name) ?? {};
+    const end = state?.terminated ?? lastState?.terminated;
+    return !ready && end?.message ? `; container ${name} last ${endingOf(end)}` : [];
+  });
+  return endings.join('');
 }
 
 function worded({ reason, message, container, excusedUntilMs = 0 }: Trouble, pod: Stored<Pod>, facts: Facts): Reason {
-  const ended = pod.status?.containerStatuses?.find(({ name }) => name === container);
+  const ended = containerStatusOf(pod, container ?? '');
   const outOfMemory = (ended?.state?.terminated ?? ended?.lastState?.terminated)?.reason === 'OOMKilled';
   const remedies = {
     Unschedulable: "add a node that fits, or ease the template's resources, selectors and ports",

@@ -161,3 +161,22 @@ test('at every step of a rollout, a server is called fine only if it is updated 
     expect(verdicts()).toEqual(Array(4).fill('fine'));
   }
 });
+
+const terminated = { exitCode: 1, reason: 'Error', message: 'no map\n\u001bdust\n' };
+const backingOff = [{ name: 'game', state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState: { terminated } }];
+
+test.each([
+  { when: 'in a crash loop', status: { containerStatuses: backingOff } },
+  { when: 'of an init container', status: { initContainerStatuses: backingOff } },
+  { when: 'after a first exit', status: container({ terminated }) },
+  {
+    when: 'after a first exit of an init container',
+    status: { initContainerStatuses: [{ name: 'setup', state: { terminated } }] },
+  },
+  { when: 'between two crashes', status: container({ running: {} }, { lastState: { terminated } }) },
+  { when: 'of a pod that has ended', status: { phase: 'Failed', ...container({ terminated }) } },
+])('quotes the termination message $when', ({ status }) => {
+  expect(why(podWith(status, { nodeName: 'node', initContainers: [{ name: 'setup' }] })).reasons[0]?.message).toContain(
+    'exit code 1 (Error): "no map dust"',
+  );
+});
