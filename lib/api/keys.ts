@@ -47,6 +47,8 @@ export const Annotation = {
   broughtBy: 'shardkit.dev/brought-by',
   /** On a pod: `host:port` of its first public port, while its network is Ready. */
   address: 'shardkit.dev/address',
+  /** On a pod: the first container of its template. A webhook may have put another before it. */
+  gameContainer: 'shardkit.dev/game-container',
   /** On a pod: comma-separated containers whose image an update in place must leave alone. */
   pinnedImages: 'shardkit.dev/pinned-images',
   /** On a pod: the `gs-sync/` keys that came from its server, so that removing one there removes it here. */

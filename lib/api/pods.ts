@@ -1,4 +1,5 @@
 import type { Container, ContainerStatus, Pod, PodSpec } from 'kubernetes-types/core/v1';
+import { Annotation } from './keys';
 
 /** Neither finished nor being deleted. */
 export function isActive({ metadata, status }: Pod): boolean {
@@ -16,6 +17,12 @@ export function allContainersOf(spec: PodSpec | undefined): Container[] {
 
 export function containerOf({ spec }: Pod, name: string): Container | undefined {
   return allContainersOf(spec).find((container) => container.name === name);
+}
+
+/** The game's container in a live pod, where an injected sidecar may come first. */
+export function gameContainerIn(pod: Pod | undefined): Container | undefined {
+  const [containers, name] = [pod?.spec?.containers, pod?.metadata?.annotations?.[Annotation.gameContainer]];
+  return containers?.find((container) => container.name === name) ?? containers?.[0];
 }
 
 export function containerStatusOf({ status }: Pod, name: string): ContainerStatus | undefined {

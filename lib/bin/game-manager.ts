@@ -8,6 +8,7 @@ import { GAME_MANAGER, SCALER_PORT } from '../api/processes/game-manager';
 import { registerAllocation } from '../controllers/allocation';
 import { registerAutoscaler } from '../controllers/autoscaler';
 import { registerBackups } from '../controllers/backup';
+import { registerGameContainers } from '../controllers/game-container';
 import { registerGameMetrics } from '../controllers/game-metrics';
 import { registerGameServers } from '../controllers/game-server';
 import { registerGameServerSets } from '../controllers/game-server-set';
@@ -46,6 +47,7 @@ runManager(
       networkWaitMs: patienceMs,
       healthyWhenTrue: [...HEALTHY_WHEN_TRUE, ...flags['healthy-node-conditions'].split(',')],
     });
+    registerGameContainers(manager);
     registerSetMarkers(manager);
     registerServiceQualities(manager);
     registerPlayers(manager);

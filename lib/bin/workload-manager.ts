@@ -1,6 +1,7 @@
 import './manager/small-heap';
 import { WORKLOAD_MANAGER } from '../api/processes/workload-manager';
 import { registerCrdGuard } from '../controllers/crd-guard';
+import { gameContainerShaping } from '../controllers/game-container';
 import { gamePodShaping, giveWayToOpsStates, occupiedServers } from '../controllers/game-pod';
 import { registerNetworkShaping } from '../controllers/network/shaping';
 import { registerStatefulSets } from '../controllers/stateful-set';
@@ -13,7 +14,7 @@ runManager(
   (manager, flags) => {
     const config = loadProviderConfig(flags['provider-config']);
     registerStatefulSets(manager, {
-      steps: [gamePodShaping(manager), registerNetworkShaping(manager, { config })],
+      steps: [gameContainerShaping, gamePodShaping(manager), registerNetworkShaping(manager, { config })],
       objects: occupiedServers(manager),
       workers: flags['statefulset-workers'],
     });

@@ -1,6 +1,7 @@
 import type { Container, Node, Pod } from 'kubernetes-types/core/v1';
 import { findCondition, isTrue } from '../api/conditions';
 import { Nodes, Pods } from '../api/core';
+import { Annotation } from '../api/keys';
 import { isActive } from '../api/pods';
 import { DAEMON } from '../api/processes/daemon';
 import type { Stored } from '../api/resource';
@@ -19,7 +20,7 @@ export interface Daemons {
 export interface NodeView {
   readonly daemons: Daemons;
   readonly nodes: Cache<{ readonly name: string; readonly labels: Record<string, string> | undefined }>;
-  /** Any pod, filed under its node, with only what selects it and finds its ports. */
+  /** Any pod, filed under its node, with only what selects it and finds its game and its ports. */
   readonly pods: OnDemand<Pod, Stored<Pod>>;
 }
 
@@ -48,9 +49,11 @@ function servedNode(pod: Stored<Pod>): string | undefined {
 function slimPod({ metadata, spec, status }: Stored<Pod>): Stored<Pod> {
   const { name, namespace, uid, labels, creationTimestamp, deletionTimestamp } = metadata;
   const slim = ({ name, ports }: Container): Container => ({ name, ports });
+  const game = metadata.annotations?.[Annotation.gameContainer];
+  const annotations = game === undefined ? undefined : { [Annotation.gameContainer]: game };
   const initialized = findCondition(status?.conditions, 'Initialized');
   return {
-    metadata: { name, namespace, uid, labels, creationTimestamp, deletionTimestamp, resourceVersion: '' },
+    metadata: { name, namespace, uid, labels, annotations, creationTimestamp, deletionTimestamp, resourceVersion: '' },
     spec: {
       nodeName: spec?.nodeName,
       containers: spec?.containers.map(slim) ?? [],

@@ -1,10 +1,11 @@
 import { AFTER_FINALIZER, isOpen } from '../../api/backup';
-import { excludesOf, gameContainerOf, volumesOf } from '../../api/backup-scope';
+import { excludesOf, volumesOf } from '../../api/backup-scope';
 import { type Cause, timestamp } from '../../api/conditions';
 import { Pods } from '../../api/core';
 import { Label } from '../../api/keys';
 import { type BackupStatus, GameServerBackups as Backups } from '../../api/kinds/game-server-backup';
 import { controllerReference } from '../../api/ownership';
+import { gameContainerIn } from '../../api/pods';
 import { damageAmong } from '../../policy/backup/checks';
 import { jobNameOf } from '../../policy/backup/job';
 import { type Report, snapshotsIn } from '../../policy/backup/outcome';
@@ -67,7 +68,7 @@ async function start(found: Backup, declared: Plan, context: Context): Promise<N
   const { before, after } = declared.settings;
   const volumes = volumesOf(declared.set.spec);
   const pod = await kube.get(Pods, { namespace: found.metadata.namespace, name: server });
-  const container = gameContainerOf(pod?.spec, declared.settings)?.name ?? '';
+  const container = declared.settings.container ?? gameContainerIn(pod)?.name ?? '';
   // Whoever may write a set must not get to run commands in a stranger's pod by giving the set its name.
   const isOurs = pod?.metadata.labels?.[Label.ownerSet] === declared.set.metadata.name;
   const plan = isOurs ? asMounted(declared, pod) : declared;
@@ -84,7 +85,7 @@ async function start(found: Backup, declared: Plan, context: Context): Promise<N
   const { repositorySecret } = plan.settings;
   const run = async (backup: Backup, task: Task, record?: Partial<BackupStatus>): Promise<Next> => {
     const owner = controllerReference(Backups, backup);
-    const job = await launch({ task, owner, server, pod: pod?.spec }, plan, context);
+    const job = await launch({ task, owner, server, pod }, plan, context);
     if (typeof job !== 'string') return conclude(backup, job, context);
     await write(backup, { ...record, phase: 'Running', job, repositorySecret }, `Job ${job} has yet to start`, context);
     return DONE;

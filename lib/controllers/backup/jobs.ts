@@ -1,7 +1,8 @@
-import type { Namespace, PodSpec } from 'kubernetes-types/core/v1';
+import type { Namespace, Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import type { Cause } from '../../api/conditions';
 import { Jobs, Namespaces, Pods } from '../../api/core';
+import { gameContainerIn } from '../../api/pods';
 import { keyOf, type Ref } from '../../api/resource';
 import { claimNameOf } from '../../api/server-volumes';
 import { jobNameOf, jobOf } from '../../policy/backup/job';
@@ -19,7 +20,7 @@ export interface Launch {
   readonly owner: OwnerReference;
   /** The server whose volumes are mounted, and its pod if it has one. */
   readonly server?: string | undefined;
-  readonly pod?: PodSpec | undefined;
+  readonly pod?: Pod | undefined;
   /** Has the API server check the Job, and make nothing. */
   readonly dryRun?: boolean;
 }
@@ -43,8 +44,9 @@ export async function launch(
         level: namespaceLevelOf(home) ?? serverLevelOf({ namespace, name }),
       }
     : undefined;
-  const game = pod ?? set.spec.gameServerTemplate?.spec;
-  const job = jobOf({ task, namespace, owner, settings, game, restricted, server });
+  const game = pod?.spec ?? set.spec.gameServerTemplate?.spec;
+  const container = settings.container ?? gameContainerIn(pod)?.name;
+  const job = jobOf({ task, namespace, owner, settings: { ...settings, container }, game, restricted, server });
   if ('reason' in job) return job;
   try {
     await kube.createIfAbsent(Jobs, job, { dryRun });

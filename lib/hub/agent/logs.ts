@@ -3,6 +3,7 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { Pods } from '../../api/core';
+import { gameContainerIn } from '../../api/pods';
 import { keyOf } from '../../api/resource';
 import { errorOfReply } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';
@@ -18,7 +19,7 @@ export async function streamLogs(query: QueryOf<'logs'>, territory: Territory, l
   // The agent's role covers the log of every pod in the namespace, and this cache holds game pods alone.
   const pod = territory.pods.get(keyOf({ namespace, name }));
   if (!pod) throw new Refusal('NotFound', `namespace ${namespace} has no server ${name} with a pod`);
-  const container = query.container ?? pod.spec?.containers[0]?.name;
+  const container = query.container ?? gameContainerIn(pod)?.name;
   const path = pathOf(Pods, { namespace, name, subresource: 'log' }, { container, follow, previous, tailLines });
   const { url, agent, headers } = await territory.manager.kube.transport.upgrade(path);
   const { signal } = listening;

@@ -1,7 +1,7 @@
 import type { Event } from 'kubernetes-types/core/v1';
 import { Claims, Events } from '../../api/core';
 import { Label } from '../../api/keys';
-import { containerStatusOf } from '../../api/pods';
+import { containerStatusOf, gameContainerIn } from '../../api/pods';
 import { keyOf } from '../../api/resource';
 import type { Facts } from '../../policy/explain/facts';
 import { explain } from '../../policy/explain/why';
@@ -82,10 +82,13 @@ function details({ namespace, server: name }: QueryOf<'details'>, territory: Ter
   if (!server) throw new Refusal('NotFound', `namespace ${namespace} has no server ${name}`);
   const { labels = {}, annotations = {} } = server.metadata;
   const shown = Object.entries(annotations).filter(([annotation]) => annotation !== LAST_APPLIED);
+  // The dashboard takes the first for the one whose log it gets by default.
+  const game = gameContainerIn(pod);
+  const containers = game ? [game, ...pod!.spec!.containers.filter((one) => one !== game)] : [];
   return {
     labels,
     annotations: Object.fromEntries(shown.map(([annotation, value]) => [annotation, asMessage(value)])),
-    containers: (pod?.spec?.containers ?? []).slice(0, MOST_ROWS).map(({ name, image = '' }) => {
+    containers: containers.slice(0, MOST_ROWS).map(({ name, image = '' }) => {
       const { ready = false, restartCount = 0 } = containerStatusOf(pod!, name) ?? {};
       return { name, image: asWord(image), ready, restarts: restartCount };
     }),

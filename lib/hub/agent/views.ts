@@ -9,6 +9,7 @@ import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { DEFAULT_MAX_SERVERS, type ServerTemplate, TEMPLATE_LABEL } from '../../api/kinds/server-template';
 import type { StatefulSet } from '../../api/kinds/stateful-set';
 import { idOf } from '../../api/names';
+import { gameContainerIn } from '../../api/pods';
 import type { Stored } from '../../api/resource';
 import { existingClaimsOf } from '../../api/server-volumes';
 import { defaultOf } from '../../api/rules/server-template';
@@ -49,7 +50,7 @@ export function serverViewOf(server: Stored<GameServer>, around: Surroundings): 
       .slice(0, 32)
       .map((endpoint) => ({ ...endpoint, host: asWord(endpoint.host) })),
     node: pod?.spec?.nodeName,
-    image: asWord(pod?.spec?.containers[0]?.image),
+    image: asWord(gameContainerIn(pod)?.image),
     revision: pod?.metadata?.labels?.[Label.revision],
     restarts: (pod?.status?.containerStatuses ?? []).reduce((sum, { restartCount }) => sum + restartCount, 0),
     problem: asMessage(fault?.message),

@@ -42,7 +42,7 @@ export const serverView = z.object({
   address: word.optional().describe('What players type: the first endpoint, as host:port.'),
   endpoints: z.array(endpoint).max(32),
   node: word.optional(),
-  image: word.optional().describe('Of the first container.'),
+  image: word.optional().describe("Of the game's container."),
   revision: word.optional().describe("The server is up to date when this is its set's revision."),
   restarts: count,
   problem: message.optional().describe('What is wrong with its pod, node, volume or network.'),

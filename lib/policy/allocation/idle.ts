@@ -1,6 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { Label } from '../../api/keys';
 import type { Address, GameServer } from '../../api/kinds/game-server';
+import { gameContainerIn } from '../../api/pods';
 import { isWaitedFor } from '../../api/protection';
 import { hasPlayers } from '../game/protection';
 import { speaksFor } from '../game/reclaim';
@@ -30,7 +31,7 @@ export function canHost(pod: Pod | undefined, server: GameServer): pod is Pod {
 export function addressesOf({ status }: GameServer, pod?: Pod): Address[] {
   const network = status?.networkStatus;
   if (network) return network.currentNetworkState === 'Ready' ? (network.externalAddresses ?? []) : [];
-  const ports = pod?.spec?.containers[0]?.ports?.map(({ name, containerPort: port, protocol }) => ({
+  const ports = gameContainerIn(pod)?.ports?.map(({ name, containerPort: port, protocol }) => ({
     name: name ?? String(port),
     port,
     protocol,

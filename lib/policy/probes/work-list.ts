@@ -2,7 +2,7 @@ import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { isTrue } from '../../api/conditions';
 import type { ListedPod, ListedProbe } from '../../api/kinds/node-pod-probe';
 import type { PodProbeMarker } from '../../api/kinds/pod-probe-marker';
-import { containerOf, isActive, portNumberOf } from '../../api/pods';
+import { containerOf, gameContainerIn, isActive, portNumberOf } from '../../api/pods';
 import type { Stored } from '../../api/resource';
 import type { PlayerQuery } from '../../api/schema/players';
 import type { Probe } from '../../api/schema/probe';
@@ -46,7 +46,7 @@ export function listingOf(pod: Stored<Pod>, markers: readonly Stored<PodProbeMar
       if (probe) probes.push({ name: `${metadata.name}#${probeName}`, containerName, probe, shardkit });
     }
     const query = spec.shardkit?.players;
-    const containerName = query?.containerName ?? pod.spec?.containers[0]?.name ?? '';
+    const containerName = query?.containerName ?? gameContainerIn(pod)?.name ?? '';
     if (query) players ??= fitted('players', { ...query, containerName }, containerName);
   }
   const entry = { name, namespace, uid, IP: pod.status?.podIP ?? '', probes, shardkit: players && { players } };

@@ -106,7 +106,7 @@ async function startVerifying(restore: Restore, plan: Plan, context: Context): P
   }
   const task = verifyTask(restore, volumesOf(plan.set.spec), excludesOf(plan.set.spec));
   const owner = controllerReference(Restores, restore);
-  const job = await launch({ task, owner, server, pod: pod?.spec }, plan, context);
+  const job = await launch({ task, owner, server, pod }, plan, context);
   if (typeof job !== 'string') return fail(restore, job, context);
   return write(restore, { phase: 'Locating', job }, `reading all of the backup of ${status?.snapshotTime}`, context);
 }
