@@ -56,7 +56,7 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     'tokenreviews subjectaccessreviews': "Checking the allocator's callers",
     configmaps: "Publishing the allocator's certificate",
     portclaims: 'Giving each port of a load balancer once',
-    'services ingresses': "Servers' networks",
+    'services ingresses': "Servers' networks, and the target ports of a dedicated server's Service",
     'gateways httproutes tcproutes udproutes': "Servers' networks",
     'nlbs eips podeips poddnats': 'The provider `alibabacloud`',
     'listeners targetgroups targetgroupbindings': 'The provider `aws`',
