@@ -38,19 +38,34 @@ const probeState = z.strictObject({
   message: optional(text, 'What the probe printed.'),
 });
 
+/** Stands for a pod's player query among the names of its probes. */
+export const PLAYER_QUERY_NAME = 'players';
+
+const startFailure = z.strictObject({
+  name: text.describe(`<marker>#<probe>, or ${PLAYER_QUERY_NAME} for the player query.`),
+  message: text.describe("The container runtime's error."),
+});
+
+const podStatus = z.strictObject({
+  ...podFields,
+  probeStates: optional(z.array(probeState), 'One entry per probe.'),
+  shardkit: optional(
+    z.strictObject({ cannotRun: z.array(startFailure).describe('The probes that cannot be started.') }),
+    'What shardkit adds to the OpenKruise API.',
+  ),
+});
+
 const spec = z.strictObject({ podProbes: optional(z.array(listedPod), 'The pods to probe.') });
 
 const status = z
   .strictObject({
-    podProbeStatuses: optional(
-      z.array(z.strictObject({ ...podFields, probeStates: optional(z.array(probeState), 'One entry per probe.') })),
-      'One entry per pod.',
-    ),
+    podProbeStatuses: optional(z.array(podStatus), 'One entry per pod.'),
   })
   .describe('A mirror of the verdicts. Written by the daemon.');
 
 export type ListedProbe = z.infer<typeof listedProbe>;
 export type ListedPod = z.infer<typeof listedPod>;
+export type StartFailure = z.infer<typeof startFailure>;
 export type ProbeState = z.infer<typeof probeState>;
 export type NodePodProbe = Custom<z.infer<typeof spec>, z.infer<typeof status>>;
 

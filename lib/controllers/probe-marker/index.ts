@@ -1,6 +1,7 @@
+import type { Pod } from 'kubernetes-types/core/v1';
 import { sameJson } from '../../api/equality';
 import { formatFault } from '../../api/fault';
-import { NodePodProbes } from '../../api/kinds/node-pod-probe';
+import { type NodePodProbe, NodePodProbes, type StartFailure } from '../../api/kinds/node-pod-probe';
 import { type PodProbeMarker, PodProbeMarkers } from '../../api/kinds/pod-probe-marker';
 import { keyOf, type Stored } from '../../api/resource';
 import { storedFaultsOf } from '../../api/validate';
@@ -18,12 +19,19 @@ function checked(marker: Stored<PodProbeMarker>): { marker: Stored<PodProbeMarke
   return { marker, fault: storedFaultsOf(PodProbeMarkers, marker).map(formatFault).join('; ') || undefined };
 }
 
+/** The daemon's mirror of the verdicts is the larger half of each list. Only what it cannot run is of use here. */
+function withoutVerdicts({ metadata, spec, status }: Stored<NodePodProbe>): Stored<NodePodProbe> {
+  const podProbeStatuses = status?.podProbeStatuses?.flatMap(({ name, namespace, uid, shardkit }) =>
+    shardkit ? [{ name, namespace, uid, shardkit }] : [],
+  );
+  return { metadata, spec, status: { podProbeStatuses } };
+}
+
 /** Derives each node's NodePodProbe from the markers and the pods, and reports on each marker. */
 export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }: NodeView): void {
   const { kube, clock } = manager;
   const markers = manager.watch(PodProbeMarkers, { transform: checked });
-  // The daemon's mirror of the verdicts is the larger half of each list, and of no use here.
-  const lists = manager.watch(NodePodProbes, { transform: ({ metadata, spec }) => ({ metadata, spec }) });
+  const lists = manager.watch(NodePodProbes, { transform: withoutVerdicts });
   const valid = markers.index(({ marker: { metadata }, fault }) =>
     fault || metadata.deletionTimestamp ? undefined : metadata.namespace,
   );
@@ -38,6 +46,11 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
 
   nodes.onChange((now, before) => !(now && before) && relist((now ?? before)?.name));
   lists.onChange((now, before) => !sameJson(now?.spec, before?.spec) && relist((now ?? before)?.metadata.name));
+  lists.onChange((now, before) => {
+    if (sameJson(now?.status, before?.status)) return;
+    const failing = [now, before].flatMap((list) => list?.status?.podProbeStatuses ?? []);
+    for (const namespace of new Set(failing.map((pod) => pod.namespace))) markersIn(namespace).forEach(recount);
+  });
   daemons.onChange((node) => {
     relist(node);
     for (const { marker } of markers.values()) recount(marker);
@@ -86,7 +99,16 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
     if (!marker || marker.metadata.deletionTimestamp) return { on: 'change' };
     const { namespace = '' } = marker.metadata;
     const observed = { marker, fault, markers: markersIn(namespace), pods: pods.in(namespace), nowMs: clock.now() };
-    await kube.writeStatus(PodProbeMarkers, marker, markerStatusOf({ ...observed, hasDaemon: daemons.runsOn }));
+    await kube.writeStatus(
+      PodProbeMarkers,
+      marker,
+      markerStatusOf({ ...observed, hasDaemon: daemons.runsOn, startFailuresOf }),
+    );
     return { on: 'change' };
+  }
+
+  function startFailuresOf({ metadata, spec }: Stored<Pod>): StartFailure[] {
+    const failing = lists.get(spec?.nodeName ?? '')?.status?.podProbeStatuses;
+    return failing?.find(({ uid }) => uid === metadata.uid)?.shardkit?.cannotRun ?? [];
   }
 }

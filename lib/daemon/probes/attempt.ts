@@ -7,6 +7,7 @@ import { type ContainerRuntime, failedWith, MAX_OUTPUT_BYTES } from '../cri/cont
 import { addressOf, type Endpoint, httpGet, tcpConnect } from '../pod-network';
 import { queryGame } from './game-query';
 import { type HeadCount, parseHeadCount } from './head-count';
+import { CannotRun } from './start-failures';
 import type { Result } from './verdict';
 
 /** One running container, and the way into it. */
@@ -49,7 +50,7 @@ async function execute(command: readonly string[], timeoutSeconds: number, subje
     if (failedWith(error, GrpcCode.DeadlineExceeded)) {
       return { succeeded: false, message: `command timed out after ${timeoutSeconds} s` };
     }
-    if (!failedWith(error, GrpcCode.ResourceExhausted)) throw error;
+    if (!failedWith(error, GrpcCode.ResourceExhausted)) throw new CannotRun(messageOf(error), { cause: error });
     return { succeeded: false, message: `command printed more than ${MAX_OUTPUT_BYTES} bytes` };
   }
 }

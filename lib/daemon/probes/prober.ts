@@ -9,16 +9,14 @@ import { messageOf } from '../../runtime/log';
 import type { NodeContext } from '../context';
 import { attemptProbe, type Subject } from './attempt';
 import { type Finding, verdictIn } from './pod-patch';
+import { StartFailures } from './start-failures';
 import { noVerdict, tallied, type Tally, type Verdict } from './verdict';
 import { type Instance, instanceOf, PeriodicCheck } from './periodic-check';
 
-/** A container that is just ending, or a runtime that is restarting, fails a few attempts in the ordinary course. */
-const ERRORS_BEFORE_WARNING = 5;
-
 /** Runs one probe of one pod. */
 export class Prober extends PeriodicCheck implements Finding {
+  readonly startFailures = new StartFailures(this.changed);
   private tally: Tally;
-  private errors = 0;
 
   constructor(
     context: NodeContext,
@@ -54,7 +52,9 @@ export class Prober extends PeriodicCheck implements Finding {
     };
     const voided = this.track(pod, rounds, !sameJson(handlerOf(listed), handlerOf(this.listed)));
     this.listed = listed;
-    if (voided) this.tally = noVerdict(this.context.manager.clock.now());
+    if (!voided) return;
+    this.tally = noVerdict(this.context.manager.clock.now());
+    this.startFailures.clear();
   }
 
   protected async visit(subject: Subject, { running }: Instance): Promise<() => void> {
@@ -66,14 +66,15 @@ export class Prober extends PeriodicCheck implements Finding {
       const result = running ? await attemptProbe(probe, subject) : stopped;
       return () => {
         const before = this.verdict;
-        [this.tally, this.errors] = [tallied(this.tally, result, attempt), 0];
+        this.tally = tallied(this.tally, result, attempt);
+        this.startFailures.clear();
         if (this.verdict !== before) this.changed();
         const { state, message = '' } = this.verdict;
         if (state !== before.state) events.normal(Pods, this.pod, `KruiseProbe${state}`, `${name}: ${message}`.trim());
       };
     } catch (error) {
       return () => {
-        if (++this.errors !== ERRORS_BEFORE_WARNING) return;
+        if (!this.startFailures.failed(error)) return;
         events.warning(Pods, this.pod, 'ProbeCannotRun', `${name}: ${messageOf(error)}`);
       };
     }

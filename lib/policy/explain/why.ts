@@ -40,6 +40,7 @@ export function explain(facts: Facts): Explanation {
         ...protectionReasons(pod, facts),
         ...(standing?.member ? turnReasons(standing.member, standing, facts) : []),
         ...networkReasons(pod, facts),
+        ...probingReasons(facts),
       ]
     : standing
       ? [absenceReason(facts, standing)]
@@ -92,6 +93,12 @@ function setReasons({ set, workload, server }: Facts): Reason[] {
     reason === 'InvalidSpec' ? undefined : findCondition(workload?.status?.conditions, 'Stalled'),
   ].some((other) => other && sameJson([other.reason, other.message], [reason, message]));
   return repeats && workload?.status?.updateRevision ? [] : [stuck(reason, `its set cannot be acted on: ${message}`)];
+}
+
+function probingReasons({ set }: Facts): Reason[] {
+  const { reason, message } = findCondition(set?.status?.conditions, 'Probing') ?? {};
+  if (reason !== 'ProbeCannotRun') return [];
+  return [stuck(reason, `in its set, ${message}`, 'correct the command, or add its program to the image')];
 }
 
 function sizeReasons({ workload, claims, namespace }: Facts, standing: Standing | undefined): Reason[] {

@@ -1,5 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { type Progress, progressConditions, stamped } from '../../api/conditions';
+import { PLAYER_QUERY_NAME, type StartFailure } from '../../api/kinds/node-pod-probe';
 import type { MarkerStatus, PodProbeMarker } from '../../api/kinds/pod-probe-marker';
 import { DAEMON_REMEDY } from '../../api/processes/daemon';
 import type { Stored } from '../../api/resource';
@@ -14,6 +15,8 @@ export interface MarkerObservation {
   /** The pods of its namespace. */
   readonly pods: readonly Stored<Pod>[];
   hasDaemon(node: string): boolean;
+  /** What the pod's daemon cannot start in it, for any marker. */
+  startFailuresOf?(pod: Stored<Pod>): readonly StartFailure[];
   readonly nowMs: number;
 }
 
@@ -31,13 +34,22 @@ export function markerStatusOf(observed: MarkerObservation): MarkerStatus {
 }
 
 function progressOf(
-  { marker, fault, markers, hasDaemon }: MarkerObservation,
+  { marker, fault, markers, hasDaemon, startFailuresOf }: MarkerObservation,
   matched: readonly Stored<Pod>[],
 ): Progress {
   if (fault) return { state: 'stalled', reason: 'InvalidSpec', message: fault };
   for (const pod of matched) {
     const message = listingOf(pod, markers).problems.get(marker.metadata.name);
     if (message) return { state: 'stalled', reason: 'ProbeDoesNotFit', message };
+  }
+  const isOwn = ({ name }: StartFailure): boolean =>
+    name === PLAYER_QUERY_NAME ? !!marker.spec.shardkit?.players : name.startsWith(`${marker.metadata.name}#`);
+  for (const pod of matched) {
+    const failure = hasDaemon(pod.spec?.nodeName ?? '') && startFailuresOf?.(pod).find(isOwn);
+    if (!failure) continue;
+    const what = failure.name.replace(/^.*?#/, 'probe ');
+    const message = `${what} cannot be started in pod ${pod.metadata.name}: ${failure.message}`;
+    return { state: 'stalled', reason: 'ProbeCannotRun', message };
   }
   const unserved = matched.map(({ spec }) => spec?.nodeName ?? '').find((node) => !hasDaemon(node));
   // Not stalled: on a new node, or during an upgrade, the daemon is on its way.

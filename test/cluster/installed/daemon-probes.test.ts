@@ -90,7 +90,7 @@ describe('in good times', () => {
     );
     await eventually(async () => {
       const marker = await scope.get(PodProbeMarkers, 'marked');
-      expect([marker.status.matchedPods, expectKstatus(marker, 'ready').reason]).toEqual([1, 'Probing']);
+      expect([marker.status.matchedPods, expectKstatus(marker, 'stalled').reason]).toEqual([1, 'ProbeCannotRun']);
       const { status } = await api.get(NodePodProbes, { name: cluster.nodeName });
       const { probeStates } = status.podProbeStatuses.find(({ name }: any) => name === 'marked');
       expect(probeStates[0]).toMatchObject({ name: 'marked#file', state: 'Succeeded', message: '3\n' });

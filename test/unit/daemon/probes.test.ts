@@ -129,13 +129,14 @@ describe("a node's work list", () => {
       },
       { labels: { app: 'a' }, ...metadata },
     );
-  const reasonOf = (markers: any[], hasDaemon = true) =>
+  const reasonOf = (markers: any[], hasDaemon = true, cannotRun: string[] = []) =>
     markerStatusOf({
       marker: markers.at(-1),
       fault: undefined,
       markers,
       pods: [pod()],
       hasDaemon: () => hasDaemon,
+      startFailuresOf: () => cannotRun.map((name) => ({ name, message: 'no such file' })),
       nowMs: NOW,
     }).conditions![0]!.reason;
 
@@ -157,6 +158,9 @@ describe("a node's work list", () => {
   test('a marker says why it does not run', () => {
     expect(reasonOf([marker('m')])).toBe('Probing');
     expect(reasonOf([marker('m')], false)).toBe('NoDaemon');
+    expect(reasonOf([marker('m')], true, ['m#p'])).toBe('ProbeCannotRun');
+    expect(reasonOf([marker('m')], true, ['other#p', 'players'])).toBe('Probing');
+    expect(reasonOf([marker('m')], false, ['m#p'])).toBe('NoDaemon');
     expect(reasonOf([marker('m', [probe({ containerName: 'absent' })])])).toBe('ProbeDoesNotFit');
     expect(reasonOf([marker('first'), marker('second')])).toBe('ProbeDoesNotFit');
   });
