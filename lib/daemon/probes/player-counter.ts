@@ -8,12 +8,14 @@ import type { NodeContext } from '../context';
 import { countPlayers, type Subject } from './attempt';
 import { answered, missed, type PlayerTally } from './head-count';
 import { type Instance, PeriodicCheck } from './periodic-check';
+import { CannotRun, StartFailures } from './start-failures';
 
 /** A game that is starting answers nothing, so silence is worth an event only when it lasts. */
 const MISSES_BEFORE_WARNING = 12;
 
 /** Counts the players of one pod, going on from what the pod shows. */
 export class PlayerCounter extends PeriodicCheck {
+  readonly startFailures = new StartFailures(this.changed);
   private tally: PlayerTally;
   private query: PlayerQuery = {};
 
@@ -41,6 +43,8 @@ export class PlayerCounter extends PeriodicCheck {
       return () => this.adopt(answered(this.tally, answer, manager.clock.now()));
     } catch (error) {
       return () => {
+        if (error instanceof CannotRun) this.startFailures.failed(error);
+        else this.startFailures.clear();
         this.adopt(missed(this.tally, failureThreshold));
         if (this.tally.misses !== MISSES_BEFORE_WARNING) return;
         events.warning(Pods, this.pod, 'PlayersUnknown', `cannot count players: ${messageOf(error)}`);
@@ -49,6 +53,7 @@ export class PlayerCounter extends PeriodicCheck {
   }
 
   private adopt(tally: PlayerTally): void {
+    if (tally.misses === 0) this.startFailures.clear();
     const before = this.tally.shown;
     this.tally = tally;
     if (tally.shown !== before) this.changed();
