@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { Pods } from '../../api/core';
 import { sameJson } from '../../api/equality';
-import { type ListedPod, type NodePodProbe, NodePodProbes } from '../../api/kinds/node-pod-probe';
+import { type ListedPod, type NodePodProbe, NodePodProbes, PLAYER_QUERY_NAME } from '../../api/kinds/node-pod-probe';
 import { isActive } from '../../api/pods';
 import { keyOf, type Stored } from '../../api/resource';
 import type { Next } from '../../runtime/queue';
@@ -108,7 +108,14 @@ export function registerProbes(context: NodeContext): void {
         ...verdict,
         reason: undefined,
       }));
-      return checks && probeStates.length > 0 ? [{ ...checks.pod, probeStates }] : [];
+      const cannotRun = [...(checks?.probers ?? []), [PLAYER_QUERY_NAME, checks?.counter] as const].flatMap(
+        ([name, check]) => {
+          const message = check?.startFailures.cause;
+          return message === undefined ? [] : [{ name, message }];
+        },
+      );
+      const shardkit = cannotRun.length > 0 ? { cannotRun } : undefined;
+      return checks && (probeStates.length > 0 || shardkit) ? [{ ...checks.pod, probeStates, shardkit }] : [];
     });
     if (list && !sameJson(list.status?.podProbeStatuses ?? [], statuses)) {
       const status = { podProbeStatuses: statuses };
