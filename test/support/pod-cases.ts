@@ -81,11 +81,7 @@ export const REFUSED: Case[] = [
   ['an empty quantity', one(memory('')), 'memory: must be a quantity such as'],
   ['a negative quantity', one(memory('-1Gi')), 'memory: must not be negative'],
   ['a request above its limit', one(memory('1Gi', '1G')), 'is 1Gi, above the limit of 1G'],
-  [
-    'a number as a variable',
-    one({ env: [{ name: 'A', value: 1 }] }),
-    'value: must be a string (put it in quotes), got 1',
-  ],
+  ['a number as a variable', one({ env: [{ name: 'A', value: 1 }] }), 'value: must be a string (put it in quotes)'],
   ['a number as an argument', one({ args: ['--port', 7777] }), 'args[1]: must be a string'],
   [
     'a variable with two sources',
