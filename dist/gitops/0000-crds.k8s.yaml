@@ -3991,6 +3991,7 @@ spec:
                   description: A pod of the same namespace.
                   maxLength: 253
                   minLength: 1
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                   type: string
                 strategy:
                   default: {}
@@ -4254,6 +4255,7 @@ spec:
                   description: A pod of the same namespace.
                   maxLength: 253
                   minLength: 1
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                   type: string
                 strategy:
                   default: {}
@@ -5254,6 +5256,27 @@ spec:
                             - state
                           type: object
                         type: array
+                      shardkit:
+                        description: What shardkit adds to the OpenKruise API.
+                        properties:
+                          cannotRun:
+                            description: The probes that cannot be started.
+                            items:
+                              properties:
+                                message:
+                                  description: The container runtime's error.
+                                  type: string
+                                name:
+                                  description: <marker>#<probe>, or players for the player query.
+                                  type: string
+                              required:
+                                - name
+                                - message
+                              type: object
+                            type: array
+                        required:
+                          - cannotRun
+                        type: object
                       uid:
                         description: Its UID.
                         type: string
