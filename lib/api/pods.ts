@@ -1,4 +1,5 @@
 import type { Container, ContainerStatus, Pod, PodSpec } from 'kubernetes-types/core/v1';
+import { Annotation } from './keys';
 
 /** Neither finished nor being deleted. */
 export function isActive({ metadata, status }: Pod): boolean {
@@ -18,9 +19,20 @@ export function containerOf({ spec }: Pod, name: string): Container | undefined 
   return allContainersOf(spec).find((container) => container.name === name);
 }
 
+/** The game's container in a live pod, where an injected sidecar may come first. */
+export function gameContainerIn(pod: Pod | undefined): Container | undefined {
+  const [containers, name] = [pod?.spec?.containers, pod?.metadata?.annotations?.[Annotation.gameContainer]];
+  return containers?.find((container) => container.name === name) ?? containers?.[0];
+}
+
 export function containerStatusOf({ status }: Pod, name: string): ContainerStatus | undefined {
   const statuses = [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])];
   return statuses.find((container) => container.name === name);
+}
+
+/** The status of the container whose process is the game: the one that a player query names, if the pod has it. */
+export function gameStatusOf(pod: Pod, query: { readonly containerName?: string | undefined } | undefined): ContainerStatus | undefined {
+  return containerStatusOf(pod, query?.containerName ?? '') ?? containerStatusOf(pod, gameContainerIn(pod)?.name ?? '');
 }
 
 export function portNumberOf(container: Container | undefined, port: number | string): number | undefined {

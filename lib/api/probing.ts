@@ -1,8 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { parsedAs } from './json';
 import { Label } from './keys';
-import { containerStatusOf } from './pods';
-import { players, type Players } from './schema/players';
+import { gameStatusOf } from './pods';
+import { type PlayerQuery, players, type Players } from './schema/players';
 
 // What the daemon leaves on a pod for the game manager.
 
@@ -14,8 +14,8 @@ export function playersOn({ metadata }: Pod): Players | undefined {
 }
 
 /** The same, unless they are those of a game that no longer runs. Both times are from the node's clock. */
-export function playersOfGame(pod: Pod, container: string): Players | undefined {
-  const [found, running] = [playersOn(pod), containerStatusOf(pod, container)?.state?.running];
+export function playersOfGame(pod: Pod, query: PlayerQuery): Players | undefined {
+  const [found, running] = [playersOn(pod), gameStatusOf(pod, query)?.state?.running];
   return !running || Date.parse(found?.lastAnswerTime ?? '') < Date.parse(running.startedAt ?? '') ? undefined : found;
 }
 

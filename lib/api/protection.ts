@@ -1,10 +1,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import * as z from 'zod';
-import { parsedAs, valueAt } from './json';
+import { parsedAs } from './json';
 import type { GameServerSetSpec } from './kinds/game-server-set';
 import type { KubeObject, Stored } from './resource';
 import { count, optional, text, time } from './schema/fields';
+import { playerQuery } from './schema/players';
 
 // How the two managers keep an occupied server from being disturbed. The game manager labels its pod; the workload
 // manager passes over such a pod and notes what it is wanted for; the game manager then starts the clock, tells the
@@ -22,22 +23,13 @@ export const coverage = z.strictObject({
   scope: z
     .enum(['Allocations', 'InUse', 'InUseOrMaintaining'])
     .describe("Allocations: only the allocator's. InUse: also Allocated servers, and those with players."),
-  countedContainer: optional(
-    text,
-    'The container whose players are counted. Its pod is counted again before it is disturbed.',
-  ),
+  players: optional(playerQuery.pick({ containerName: true }), 'Present if players are counted, and so again when a pod has its turn.'),
 });
 /** Which of a set's servers count as occupied. */
 export type Coverage = z.infer<typeof coverage>;
 
 export interface Protection extends Coverage {
   readonly maxWaitSeconds: number;
-}
-
-/** The container whose process is the game. The template may be in the middle of a bad edit. */
-export function gameContainerNameOf({ shardkit, gameServerTemplate }: GameServerSetSpec): string {
-  const first = valueAt(gameServerTemplate, ['spec', 'containers', 0, 'name']);
-  return shardkit?.players?.containerName ?? (typeof first === 'string' ? first : '');
 }
 
 /** Undefined for a set that has opted out. */
@@ -47,7 +39,7 @@ export function protectionOf(spec: GameServerSetSpec): Protection | undefined {
   const implied = (given ?? players ?? autoscaling) ? 'InUse' : 'Allocations';
   return {
     scope: given && given.maintaining !== false ? 'InUseOrMaintaining' : implied,
-    countedContainer: players && gameContainerNameOf(spec),
+    players: players && { containerName: players.containerName },
     maxWaitSeconds: given?.maxWaitSeconds ?? DEFAULT_MAX_WAIT_SECONDS,
   };
 }

@@ -29,7 +29,7 @@ export function gamePodShaping(manager: Manager): ShapingStep {
         pod,
         servers.get(keyOf(pod.metadata as Ref)),
         manager.clock.now(),
-        shardkit?.coverage?.countedContainer,
+        shardkit?.coverage?.players?.containerName,
       );
       return withSharedLevel(shaped, levels.get(keyOf({ name: pod.metadata?.namespace ?? '' })));
     },

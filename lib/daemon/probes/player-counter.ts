@@ -7,6 +7,7 @@ import { messageOf } from '../../runtime/log';
 import { countPlayers, type Subject } from './attempt';
 import { answered, missed, type PlayerTally } from './head-count';
 import { type Instance, PeriodicCheck } from './periodic-check';
+import { CannotRun, StartFailures } from './start-failures';
 
 /** A game that is starting answers nothing, so silence is worth an event only when it lasts. */
 const MISSES_BEFORE_WARNING = 12;
@@ -14,6 +15,7 @@ const UNCOUNTED: PlayerTally = { shown: undefined, shownAtMs: -Infinity, latest:
 
 /** Counts the players of one pod, going on from what the pod shows. */
 export class PlayerCounter extends PeriodicCheck {
+  readonly startFailures = new StartFailures(this.changed);
   /** The last request for a count after which one began and succeeded. */
   answer: string | undefined;
   private request: string | undefined;
@@ -26,7 +28,7 @@ export class PlayerCounter extends PeriodicCheck {
 
   follow(pod: Stored<Pod>, query: PlayerQuery): void {
     const { containerName = '', periodSeconds = PLAYER_QUERY_DEFAULTS.periodSeconds } = query;
-    if (!this.query) this.tally = { ...UNCOUNTED, shown: playersOfGame(pod, containerName) };
+    if (!this.query) this.tally = { ...UNCOUNTED, shown: playersOfGame(pod, query) };
     this.query = query;
     const voided = this.track(pod, { containerName, initialDelayMs: 0, periodMs: periodSeconds * 1000 }, false);
     // The players went with the game's process.
@@ -46,6 +48,8 @@ export class PlayerCounter extends PeriodicCheck {
       return () => this.adopt(answered(this.tally, answer, manager.clock.now()), request);
     } catch (error) {
       return () => {
+        if (error instanceof CannotRun) this.startFailures.failed(error);
+        else this.startFailures.clear();
         this.adopt(missed(this.tally, failureThreshold));
         if (this.tally.misses !== MISSES_BEFORE_WARNING) return;
         events.warning(Pods, this.pod, 'PlayersUnknown', `cannot count players: ${messageOf(error)}`);
@@ -54,6 +58,7 @@ export class PlayerCounter extends PeriodicCheck {
   }
 
   private adopt(tally: PlayerTally, answer = this.answer): void {
+    if (tally.misses === 0) this.startFailures.clear();
     const isNews = tally.shown !== this.tally.shown || answer !== this.answer;
     [this.tally, this.answer] = [tally, answer];
     if (isNews) this.changed();

@@ -8,8 +8,7 @@ import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
 import { hasGate, hasMatchEnded, lastExitOf, MATCH_ANNOTATION, matchOn, RESTART_GATE } from '../../api/match';
 import type { Marks } from '../../api/network-view';
 import { controllerOf } from '../../api/ownership';
-import { containerStatusOf } from '../../api/pods';
-import { gameContainerNameOf } from '../../api/protection';
+import { gameStatusOf } from '../../api/pods';
 import type { Stored } from '../../api/resource';
 import { marked } from '../game/marks';
 import type { News } from '../game/server-events';
@@ -50,7 +49,7 @@ export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: num
   const isMarked = server.spec.opsState === 'Allocated' && !!(protection ?? players ?? autoscaling);
   if (known?.host || !(known ?? isMarked) || !pod || pod.metadata.deletionTimestamp || hasMatchEnded(pod))
     return undefined;
-  if (!containerStatusOf(pod, gameContainerNameOf(spec))?.state?.running) return undefined;
+  if (!gameStatusOf(pod, spec.shardkit?.players)?.state?.running) return undefined;
   const record = known ?? { id, time: new Date(nowMs).toISOString(), scripted: true };
   const isPersistent = pod.spec?.volumes?.some(({ persistentVolumeClaim: claim }) => claim && !claim.readOnly);
   if (record.scripted && isPersistent) return known ? undefined : rewritten(record);
@@ -75,7 +74,7 @@ function matchStateOf({ spec, server, pod }: Hosting & { pod: Stored<Pod> }, isH
   // What an operator has set on a server that goes with its pod would be lost, so that game restarts in place.
   const mayReplace = controllerOf(server)?.kind !== 'Pod' || !(containers?.length || opsState === 'Maintaining');
   if (hasMatchEnded(pod)) return mayReplace ? 'Ended' : 'Released';
-  const game = containerStatusOf(pod, gameContainerNameOf(spec));
+  const game = gameStatusOf(pod, spec.shardkit?.players);
   if (isHost) return before && before !== 'Released' ? before : game?.state?.running ? game.containerID : before;
   // The kubelet restarts a container at once only the first time.
   const wouldBackOff = !game?.state?.running && !!game?.restartCount && lastExitOf(game)?.exitCode === 0;
@@ -106,7 +105,7 @@ export function survivalOf({ metadata }: Pod): ServerPatch | undefined {
 /** The pod's log goes with it, so the event says all that is known of a crash. */
 export function endNews({ spec, server, pod }: Hosting): News {
   const isHost = pod && pod.metadata.uid === allocationOn(server)?.host;
-  const exit = isHost ? lastExitOf(containerStatusOf(pod, gameContainerNameOf(spec))) : undefined;
+  const exit = isHost ? lastExitOf(gameStatusOf(pod, spec.shardkit?.players)) : undefined;
   if (!exit)
     return {
       type: 'normal',

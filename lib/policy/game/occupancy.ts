@@ -4,10 +4,10 @@ import { liveAllocationOn } from '../../api/allocation';
 import { Label } from '../../api/keys';
 import type { GameServer } from '../../api/kinds/game-server';
 import { hasMatchEnded } from '../../api/match';
-import { containerStatusOf } from '../../api/pods';
+import { gameStatusOf } from '../../api/pods';
 import { countRequestOn, playersOfGame, playersOn } from '../../api/probing';
 import type { Coverage } from '../../api/protection';
-import type { Players } from '../../api/schema/players';
+import type { PlayerQuery, Players } from '../../api/schema/players';
 import { counted } from '../../api/wording';
 
 /** A daemon answers within a query's timeout. */
@@ -28,7 +28,7 @@ export function occupancyOf(
   coverage: Coverage,
   nowMs: number,
 ): string[] {
-  const { scope, countedContainer } = coverage;
+  const { scope, players } = coverage;
   const { opsState = 'None' } = server?.spec ?? {};
   if (opsState === 'Kill' || (pod && hasMatchEnded(pod))) return [];
   const record = server && liveAllocationOn(server);
@@ -38,31 +38,31 @@ export function occupancyOf(
   const isAllocated = opsState === 'Allocated' || (record && !(record.scripted && opsState === 'Maintaining'));
   const isMaintained = scope === 'InUseOrMaintaining' && opsState === 'Maintaining';
   const state = isAllocated ? [allocated] : isMaintained ? ['is Maintaining'] : [];
-  if (!pod || !countedContainer) return hasPlayers(server, pod) ? [...state, 'has players'] : state;
-  return [...state, ...playersIn(server, pod, countedContainer, nowMs)];
+  if (!pod || !players) return hasPlayers(server, pod) ? [...state, 'has players'] : state;
+  return [...state, ...playersIn(server, pod, players, nowMs)];
 }
 
 export function isOccupied(...question: Parameters<typeof occupancyOf>): boolean {
   return occupancyOf(...question).length > 0;
 }
 
-function playersIn(server: GameServer | undefined, pod: Pod, container: string, nowMs: number): string[] {
-  const { count, lastCount } = playersOfGame(pod, container) ?? {};
+function playersIn(server: GameServer | undefined, pod: Pod, query: PlayerQuery, nowMs: number): string[] {
+  const { count, lastCount } = playersOfGame(pod, query) ?? {};
   if (count) return [`has ${counted(count, 'player')}`];
   if (lastCount) return [`had ${counted(lastCount, 'player')} when it last answered`];
   // The server's copy says so when the daemon is down, which the pod cannot.
   const isUnknown = count === undefined || server?.status?.shardkit?.players?.lastCount !== undefined;
   const isOverdue = nowMs >= countOverdueAtMs(pod);
-  return (isUnknown || isOverdue) && mayHavePlayers(pod, container)
+  return (isUnknown || isOverdue) && mayHavePlayers(pod, query)
     ? ['may have players, since its count is unknown']
     : [];
 }
 
 /** A game that has neither been ready nor answered has none, and one at a hook has been counted and told to stop. */
-function mayHavePlayers(pod: Pod, container: string): boolean {
-  const game = containerStatusOf(pod, container);
+function mayHavePlayers(pod: Pod, query: PlayerQuery): boolean {
+  const game = gameStatusOf(pod, query);
   const isLeaving = ['PreparingUpdate', 'PreparingDelete'].includes(pod.metadata?.labels?.[Label.lifecycleState] ?? '');
-  return !!game?.state?.running && !isLeaving && (game.ready || !!playersOfGame(pod, container));
+  return !!game?.state?.running && !isLeaving && (game.ready || !!playersOfGame(pod, query));
 }
 
 /** When a count that has been asked for, and has not come, makes the last one unknown. */
@@ -72,8 +72,8 @@ export function countOverdueAtMs(pod: Pod): number {
 }
 
 /** Players may have joined since the last count, so a pod whose turn has come is counted again. */
-export function freshCountOf(pod: Pod, { countedContainer }: Coverage, nowMs: number): 'ask' | 'wait' | 'enough' {
-  if (!countedContainer || !mayHavePlayers(pod, countedContainer)) return 'enough';
+export function freshCountOf(pod: Pod, { players }: Coverage, nowMs: number): 'ask' | 'wait' | 'enough' {
+  if (!players || !mayHavePlayers(pod, players)) return 'enough';
   const request = countRequestOn(pod);
   if (request && !request.answered) return 'wait';
   return request && nowMs < request.atMs + COUNT_LIFE_MS ? 'enough' : 'ask';

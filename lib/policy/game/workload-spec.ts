@@ -45,7 +45,7 @@ export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scali
     ...workload.shardkit,
     heldOrdinals: listOf(held),
     spareProtected: protection && true,
-    coverage: protection && { scope: protection.scope, countedContainer: protection.countedContainer },
+    coverage: protection && { scope: protection.scope, players: protection.players },
   };
   return {
     ...workload,

@@ -32,7 +32,7 @@ test.each<any>([
   expect(SCOPES.filter((scope) => isOccupied(server, undefined, { scope }, NOW_MS))).toEqual(scopes);
 });
 
-const COUNTED = { scope: 'InUse', countedContainer: 'game' } as const;
+const COUNTED = { scope: 'InUse', players: { containerName: 'renamed since' } } as const;
 function pod({ players, running = true, ready = running, asked, answered, state }: any): any {
   const annotations = {
     'shardkit.dev/players': JSON.stringify(players),
@@ -41,7 +41,7 @@ function pod({ players, running = true, ready = running, asked, answered, state 
   };
   const game = { name: 'game', ready, state: running ? { running: { startedAt: at(10) } } : { waiting: {} } };
   const labels = { 'lifecycle.apps.kruise.io/state': state };
-  return { metadata: { labels, annotations }, status: { containerStatuses: [game] } };
+  return { metadata: { labels, annotations }, spec: { containers: [{ name: 'game' }] }, status: { containerStatuses: [game] } };
 }
 
 const empty = { count: 0 };
