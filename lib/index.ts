@@ -17,7 +17,7 @@ export type {
 } from './constructs/parts/probing';
 export type { AllocationSubject } from './constructs/allocation-grant';
 export type { Autoscaling, AutoscalingSchedule, IdleBuffer } from './constructs/parts/autoscaling';
-export type { FileContents } from './constructs/parts/files';
+export type { FileContents, FileSettings } from './constructs/parts/files';
 export type { Hook } from './constructs/parts/hooks';
 export type { UpdatePriority } from './constructs/parts/ordinals';
 export type { Backup, BackupRetention } from './constructs/parts/backup';

@@ -22,6 +22,7 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     persistentvolumeclaims:
       'Making and growing claims, and marking existing ones. It deletes none itself, but setting their owners takes `delete`',
     controllerrevisions: "A set's history",
+    configmaps: "Reading a set's `files` by name, to know which text a pod starts with",
     storageclasses: 'Whether a claim can grow',
     gameservers: 'Applying overrides to a new pod, and sparing occupied servers',
     namespaces: "The SELinux level that OpenShift demands of a namespace's pods",

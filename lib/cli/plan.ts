@@ -7,6 +7,7 @@ import { outputFlag } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { readManifests } from './manifests';
 import { claimsByName, readNamespace, standingsIn } from './plan/cluster';
+import { configsIn, readConfigs } from './plan/configs';
 import { asJson, asMarkdown, asText } from './plan/formats';
 import { planOfCluster, planOfFiles, type Report } from './plan/predict';
 import { setsIn, wantedSetsIn } from './plan/sets';
@@ -60,8 +61,9 @@ async function fromFiles(paths: readonly string[], flags: Flags, { stdin }: Term
   const ofCluster = (['prune', 'context', 'kubeconfig'] as const).find((flag) => flags[flag] !== undefined);
   if (ofCluster) throw new UsageError(`--${ofCluster} needs --live`);
   const { namespace = 'default' } = flags;
-  const before = setsIn(await readManifests([paths[0]!], stdin), namespace);
-  return planOfFiles(before, wantedSetsIn(await readManifests([paths[1]!], stdin), namespace));
+  const [old, next] = [await readManifests([paths[0]!], stdin), await readManifests([paths[1]!], stdin)];
+  const configs = [configsIn(old, namespace), configsIn(next, namespace)] as const;
+  return planOfFiles(setsIn(old, namespace), wantedSetsIn(next, namespace), configs);
 }
 
 async function fromCluster(paths: readonly string[], flags: Flags, terminal: Terminal): Promise<Report> {
@@ -74,7 +76,10 @@ async function fromCluster(paths: readonly string[], flags: Flags, terminal: Ter
     if (terminal.err.isTerminal) terminal.err.line(terminal.err.paint('dim', 'Reading the cluster…'));
     const contents = await Promise.all(Array.from(namespaces, (one) => readNamespace(kube, one)));
     const claims = new Map(Array.from(namespaces, (one, index) => [one, claimsByName(contents[index]!)]));
-    const options = { prune: !!flags.prune, nowMs: Date.now(), claims };
-    return planOfCluster(new Map(contents.flatMap(standingsIn)), sets, options);
+    const cluster = new Map(contents.flatMap(standingsIn));
+    const wanted = configsIn(manifests, namespace);
+    const running = Array.from(cluster.values(), ({ set }) => set!);
+    const configs = [await readConfigs(kube, wanted, running, terminal.err), wanted] as const;
+    return planOfCluster(cluster, sets, { prune: !!flags.prune, nowMs: Date.now(), claims, configs });
   });
 }

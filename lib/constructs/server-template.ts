@@ -82,7 +82,16 @@ export class ServerTemplate extends Construct {
     const stencils = { set: {}, service: {} };
     try {
       const metadata = { ...props.metadata, name: undefined };
-      const model = new DedicatedServer(chart, 'server', { ...props, metadata, name: `template-${name}`.slice(0, 52) });
+      // A server keeps the spec that it was made with, so it could never learn of an edit.
+      const files = Object.fromEntries(
+        Object.entries(props.files ?? {}).map(([path, text]) => [path, { text: text as string, rollOut: false }]),
+      );
+      const model = new DedicatedServer(chart, 'server', {
+        ...props,
+        files,
+        metadata,
+        name: `template-${name}`.slice(0, 52),
+      });
       for (const object of objectsIn(model)) {
         const json = object.toJson() as { apiVersion: string; kind: string; metadata: Fields; spec: Fields };
         const { labels, annotations } = json.metadata;

@@ -1,6 +1,7 @@
 import { findCondition, timestamp } from '../../lib/api/conditions';
 import { Label } from '../../lib/api/keys';
 import { decide } from '../../lib/policy/workload/decide';
+import { filesRecord } from '../../lib/policy/workload/files';
 import { nextWrite } from '../../lib/policy/workload/lifecycle';
 import { newPod } from '../../lib/policy/workload/new-pod';
 import type { PodWrite } from '../../lib/policy/workload/pod-write';
@@ -14,6 +15,7 @@ export interface Manifest {
   readonly replicas?: number;
   readonly image?: string;
   readonly container?: object;
+  readonly volumes?: object[];
   readonly labels?: Record<string, string>;
   /** Laid over the one so far, as `spec` is. */
   readonly rollingUpdate?: object;
@@ -63,11 +65,12 @@ export class WorkloadModel {
     const before = this.manifest;
     const rollingUpdate = { ...before.rollingUpdate, ...changes.rollingUpdate };
     this.manifest = { ...before, ...changes, rollingUpdate, spec: { ...before.spec, ...changes.spec } };
-    const { replicas = 1, image = 'game:1', container, labels, spec } = this.manifest;
+    const { replicas = 1, image = 'game:1', container, volumes, labels, spec } = this.manifest;
     const template = {
       metadata: { labels: { app: 'arena', ...labels } },
       spec: {
         containers: [{ name: 'game', image, ...container }],
+        ...(volumes && { volumes }),
         readinessGates: [{ conditionType: 'InPlaceUpdateReady' }],
       },
     };
@@ -104,11 +107,13 @@ export class WorkloadModel {
     const roster = this.roster();
     const { settings, history } = roster;
     const { create, intents } = decide(roster, this.nowMs);
+    if (roster.pending.size > 0) this.report(roster);
     for (const creation of create) {
       if (limit-- <= 0) return this;
       const pod = newPod(creation, settings, history, this.nowMs);
       const uid = `pod-${this.writes.push(`create ${creation.ordinal}`)}-${this.nowMs}`;
-      this.pods.set(creation.ordinal, merged(pod, { metadata: { uid }, spec: { nodeName: 'node' } }));
+      const annotations = settings.files.length > 0 ? filesRecord(pod, creation.ordinal, settings, undefined) : {};
+      this.pods.set(creation.ordinal, merged(pod, { metadata: { uid, annotations }, spec: { nodeName: 'node' } }));
     }
     for (const [{ ordinal }, intent] of intents) {
       for (let write; (write = nextWrite({ ordinal, pod: this.pods.get(ordinal) }, intent, settings, this.nowMs));) {
@@ -116,9 +121,12 @@ export class WorkloadModel {
         this.write(ordinal, write);
       }
     }
-    const after = this.roster();
+    return this.report(this.roster());
+  }
+
+  private report(roster: Roster) {
     const findings = { nowMs: this.nowMs, collisionCount: 0 };
-    this.set.status = statusOf(this.set.status, after, decide(after, this.nowMs), findings);
+    this.set.status = statusOf(this.set.status, roster, decide(roster, this.nowMs), findings);
     return this;
   }
 

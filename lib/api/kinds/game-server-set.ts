@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { backupSettings } from '../backup';
+import { fileDigests } from '../files';
 import { AGE, type Custom, type Kind } from '../kind';
 import { MAX_SET_NAME_LENGTH } from '../names';
 import { protection, protectionStatus } from '../protection';
@@ -72,6 +73,8 @@ const additions = z.strictObject({
       'Replace starts a fresh server with the same id and volumes, and leaves the spec alone.',
   ),
   heldIds: optional(idList, DOC.held),
+  minUptimeSeconds: workload.minUptimeSeconds,
+  files: fileDigests,
   existingClaims: optional(
     z
       .array(

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { fileDigests } from '../files';
 import { AGE, type Custom, type Kind } from '../kind';
 import { MAX_SET_NAME_LENGTH } from '../names';
 import { IS_FIXED, statefulSetChangeFaults, statefulSetFaults } from '../rules/stateful-set';
@@ -102,6 +103,8 @@ const spec = z
     shardkit: optional(
       z.strictObject({
         heldOrdinals: optional(idList, DOC.held),
+        minUptimeSeconds: workload.minUptimeSeconds,
+        files: fileDigests,
         existingClaims: optional(
           z.array(text),
           'Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.',
@@ -133,7 +136,9 @@ const status = z
     readyReplicas: count.describe('Pods that are Ready.'),
     availableReplicas: count.describe('Pods that have been Ready for minReadySeconds and that no hook holds.'),
     currentReplicas: count.describe('Pods on currentRevision.'),
-    updatedReplicas: count.describe('Pods on updateRevision, counted from the start of their update.'),
+    updatedReplicas: count.describe(
+      'Pods on updateRevision with the newest files, counted from the start of their update.',
+    ),
     updatedReadyReplicas: optional(count, 'Pods on updateRevision that are Ready.'),
     updatedAvailableReplicas: optional(count, 'Pods on updateRevision that are available.'),
     currentRevision: optional(text, 'The last revision that was fully rolled out.'),
@@ -155,6 +160,12 @@ const status = z
         }),
       ),
       'How far the claims follow their templates.',
+    ),
+    shardkit: optional(
+      z.strictObject({
+        pendingOrdinals: optional(idList, 'Pods that the rollout has yet to update, or to see stay up.'),
+      }),
+      'What shardkit adds to the OpenKruise API.',
     ),
   })
   .describe('The pods that exist. Written by the workload manager.');

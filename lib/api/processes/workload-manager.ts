@@ -1,4 +1,14 @@
-import { Claims, Namespaces, Nodes, Pods, Revisions, Secrets, StorageClasses, ValidatingWebhooks } from '../core';
+import {
+  Claims,
+  ConfigMaps,
+  Namespaces,
+  Nodes,
+  Pods,
+  Revisions,
+  Secrets,
+  StorageClasses,
+  ValidatingWebhooks,
+} from '../core';
 import { Crds, PART_OF } from '../crd';
 import { ContainerRecreateRequests } from '../kinds/container-recreate-request';
 import { GameServers } from '../kinds/game-server';
@@ -74,6 +84,7 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
     may(['get', ...WATCH, 'create', 'patch', 'delete'], Claims),
     may(['get', ...WATCH, 'create', 'patch', 'delete'], Revisions),
     may(['get'], StorageClasses),
+    may(['get'], ConfigMaps),
     // For shaping game pods, and for sparing occupied ones.
     may(['get', ...WATCH], GameServers),
     may(WATCH, Nodes),

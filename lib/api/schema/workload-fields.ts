@@ -36,6 +36,12 @@ export const updateType = z.enum(['RollingUpdate', 'OnDelete']);
 export const podUpdatePolicy = z.enum(['ReCreate', 'InPlaceIfPossible', 'InPlaceOnly']);
 export const minReadySeconds = z.int().min(0).max(300).meta({ format: 'int32' });
 
+export const minUptimeSeconds = optional(
+  z.int().min(0).max(3600).meta({ format: 'int32' }),
+  'Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. ' +
+    'Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0.',
+);
+
 export const inPlaceUpdateStrategy = optional(
   z.strictObject({
     gracePeriodSeconds: optional(count, 'Wait between making a pod unready and changing it. Default 0.'),

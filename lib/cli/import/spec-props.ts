@@ -27,6 +27,7 @@ const SHARED = {
   'updateStrategy.maxUnavailable': `${ROLLING}.maxUnavailable`,
   'updateStrategy.paused': `${ROLLING}.paused`,
   'updateStrategy.minReady': [`${ROLLING}.minReadySeconds`, seconds],
+  'updateStrategy.minUptime': ['shardkit.minUptimeSeconds', seconds],
   'updateStrategy.gracePeriod': [`${IN_PLACE}.gracePeriodSeconds`, seconds],
   'updateStrategy.preDownload.parallelism': `${IN_PLACE}.imagePreDownloadParallelism`,
   'updateStrategy.preDownload.timeout': [`${IN_PLACE}.imagePreDownloadTimeoutSeconds`, seconds],

@@ -78,7 +78,11 @@ function stepLines(step: Step, plan: SetPlan): Line[] {
   ];
 }
 
-function unknownIds({ action }: Step, { steps }: SetPlan): string {
+function unknownIds(step: Step, { steps }: SetPlan): string {
+  const { action } = step;
+  const isForSome = ({ causes }: Step): boolean => causes.some(({ field }) => field.endsWith('].digests'));
+  if (isForSome(step)) return 'the servers whose text changes';
+  if (action !== 'keep' && steps.some(isForSome)) return 'other servers';
   if (steps.length === 1) return 'every server';
   return action === 'keep' ? 'some servers' : 'the servers past the partition';
 }

@@ -1,18 +1,26 @@
+import type { ConfigMap } from 'kubernetes-types/core/v1';
 import { sameJson } from '../../api/equality';
 import { type Fault, formatFault } from '../../api/fault';
+import { FILES_SUFFIX } from '../../api/files';
 import { storedFaultsOf } from '../../api/validate';
 import { applied } from '../../policy/plan/applied';
+import { configKey, type Configs, configWarnings } from '../../policy/plan/config-edits';
 import type { SetPlan, Warning } from '../../policy/plan/outcome';
 import { NOTHING, type Standing, supposedStanding } from '../../policy/plan/standing';
 import { claimTemplatesOf, kindOf, type Subject, withReplicas } from '../../policy/plan/subject';
 import { sampleSize, unknownCountWarnings } from '../../policy/plan/unknown-count';
 import { successorOf } from '../../policy/plan/volumes';
+import { storedFilesOf } from '../../policy/workload/files';
 import { Addresses } from './addresses';
 import { ownFaults } from './refusals';
-import { planOfDeletion, planOfSet } from './set-plan';
+import { planOfDeletion, planOfSet, planOfUntouched } from './set-plan';
 import { type Declared, setKey } from './sets';
 
 type Sets = ReadonlyMap<string, Declared>;
+
+/** The ConfigMaps and Secrets before and after the change. */
+export type ConfigChange = readonly [before: Configs, after: Configs];
+const NO_CONFIGS: ConfigChange = [new Map(), new Map()];
 
 export interface Report {
   /** The sets that the change affects, by namespace and name. */
@@ -21,17 +29,20 @@ export interface Report {
 }
 
 /** What going from one set of manifests to another does, to servers that are just as the first describes them. */
-export function planOfFiles(before: Sets, after: Sets): Report {
+export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Report {
   const addresses = new Addresses();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
     const old = before.get(key)?.set;
     if (!old) return planOfSet(next, NOTHING, addresses);
-    if (old.apiVersion === next.set.apiVersion && sameJson(old.spec, next.set.spec)) return undefined;
+    const same = old.apiVersion === next.set.apiVersion && sameJson(old.spec, next.set.spec);
+    if (same) return withConfigs(undefined, old, next.set, configs);
     const [fault] = storedFaultsOf(kindOf(old), old);
     if (fault) return warned(planOfSet(next, NOTHING, addresses), [oldIsInvalid(fault)]);
-    return before.get(key)!.counted
-      ? planOfSet(next, supposedStanding(old), addresses)
-      : planOfSample(old, next, addresses);
+    const suppose = (set: Subject): Standing => withFiles(supposedStanding(set), configs);
+    const plan = before.get(key)!.counted
+      ? planOfSet(next, suppose(old), addresses)
+      : planOfSample(old, next, suppose, addresses);
+    return withConfigs(plan, old, next.set, configs);
   });
 
   const created = createdIn(after, plans);
@@ -43,10 +54,15 @@ export function planOfFiles(before: Sets, after: Sets): Report {
 }
 
 /** The old manifest leaves the count to the cluster, so the edit is tried on enough servers to show each effect. */
-function planOfSample(old: Subject, next: Declared, addresses: Addresses): SetPlan {
+function planOfSample(
+  old: Subject,
+  next: Declared,
+  suppose: (set: Subject) => Standing,
+  addresses: Addresses,
+): SetPlan {
   if (ownFaults(next.set).length > 0) return planOfSet(next, NOTHING, addresses);
   const size = sampleSize(next.set, next.counted);
-  const standing = supposedStanding(withReplicas(old, size));
+  const standing = suppose(withReplicas(old, size));
   const plan = planOfSet({ ...next, set: withReplicas(next.set, size) }, standing, addresses);
   if (plan.change === 'refused') return plan;
   const steps = plan.steps.filter(({ action }) => action !== 'start' && action !== 'stop');
@@ -58,12 +74,14 @@ export interface LiveOptions {
   /** Whether sets that the manifests leave out are deleted. */
   readonly prune: boolean;
   readonly nowMs: number;
+  readonly configs?: ConfigChange;
   /** By namespace, for the sets that do not exist yet. */
   readonly claims?: ReadonlyMap<string, Standing['allClaims']>;
 }
 
 /** What applying manifests does to a cluster. `cluster` is by `setKey`. */
 export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Sets, options: LiveOptions): Report {
+  const { configs = NO_CONFIGS } = options;
   const addresses = new Addresses();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
     const namesake = cluster.get(setKey({ ...next.set, kind: 'StatefulSet' } as Subject));
@@ -73,9 +91,10 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
     const valid = live && ownFaults(next.set).length === 0;
     // A default count is filled in only if nobody owns the field.
     const set = valid ? applied(live, next.counted ? next.set : withReplicas(next.set, undefined)) : next.set;
-    const plan = planOfSet({ ...next, set }, standing, addresses, options.nowMs);
+    const plan = planOfSet({ ...next, set }, withFiles(standing, configs), addresses, options.nowMs);
     const same = valid && sameJson({ ...set.spec, replicas: set.spec.replicas ?? live.spec.replicas }, live.spec);
-    return same && plan.change === 'update' && plan.steps.every(({ action }) => action === 'keep') ? undefined : plan;
+    const idle = same && plan.change === 'update' && plan.steps.every(({ action }) => action === 'keep');
+    return live ? withConfigs(idle ? undefined : plan, live, set, configs) : plan;
   });
 
   const created = createdIn(after, plans);
@@ -88,7 +107,30 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
     }),
   );
   const keys = [...after.keys()];
-  return reportOf(plans.map((plan, index) => plan && warned(plan, [notes.get(keys[index]!) ?? []].flat())));
+  return reportOf([
+    ...plans.map((plan, index) => plan && warned(plan, [notes.get(keys[index]!) ?? []].flat())),
+    ...unlisted.flatMap(({ set }) => withConfigs(undefined, set!, set!, configs) ?? []),
+  ]);
+}
+
+function withFiles(standing: Standing, [before]: ConfigChange): Standing {
+  const { set } = standing;
+  const found = set && before.get(configKey('ConfigMap', set.metadata.namespace, set.metadata.name + FILES_SUFFIX));
+  return found ? { ...standing, files: storedFilesOf(found as ConfigMap) } : standing;
+}
+
+/** `plan` is undefined for a set that does not change itself. A server that gets a new pod reads everything anew. */
+function withConfigs(
+  plan: SetPlan | undefined,
+  old: Subject,
+  next: Subject,
+  configs: ConfigChange,
+): SetPlan | undefined {
+  if (plan?.change === 'refused' || configs[0].size === 0) return plan;
+  const renewed = plan?.steps.flatMap(({ action, ids }) => (action === 'recreate' || action === 'stop' ? ids : []));
+  const warnings =
+    (renewed?.length ?? 0) < (old.spec?.replicas ?? Infinity) ? configWarnings(old, next, ...configs) : [];
+  return warnings.length > 0 ? warned(plan ?? planOfUntouched(old), warnings) : plan;
 }
 
 function createdIn(after: Sets, plans: readonly (SetPlan | undefined)[]): Subject[] {

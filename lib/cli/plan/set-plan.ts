@@ -40,6 +40,11 @@ export function planOfSet({ set, manifest }: Declared, standing: Standing, addre
   }
 }
 
+/** For a set that has only warnings. */
+export function planOfUntouched(set: Subject): SetPlan {
+  return planOf(set, 'update', NO_EFFECT);
+}
+
 const KEEP_MARKS = [
   ['argocd.argoproj.io/sync-options', 'Prune=false'],
   ['kustomize.toolkit.fluxcd.io/prune', 'disabled'],

@@ -1,41 +1,59 @@
 import { ApiObject } from 'cdk8s';
+import { digestOf } from '../../api/equality';
+import { type FileDigests, FILES_DIGEST_ANNOTATION, FILES_SUFFIX, FILES_VOLUME as VOLUME } from '../../api/files';
 import { type IdList, IdSet } from '../../api/id-set';
+import { isFields } from '../../api/json';
+import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
 import { memberName } from '../../api/names';
-import type { Part, PartContext } from '../workload/part';
-import { PropError, shown } from '../workload/prop-error';
+import { NEEDS_SHARDKIT, type Part, type PartContext } from '../workload/part';
+import { PropError, refuseUnknown, shown } from '../workload/prop-error';
 
 /** The text of a file: one for all servers, or one for each id, as a list or as `{ 0: '…', 5: '…' }`. */
 export type FileContents = string | readonly string[] | Readonly<Record<number, string>>;
 
+/** A file's text, with a say in what an edit does. */
+export interface FileSettings {
+  /** One text for all servers, or one for each id. */
+  readonly text: FileContents;
+  /**
+   * Whether an edit recreates the servers whose text it changes. If not, a server gets the new text with its next pod.
+   *
+   * @default - true, but false with `defaults: false` and when `target` is `OpenKruiseGame`
+   */
+  readonly rollOut?: boolean;
+}
+
 export interface FileOptions {
   /**
-   * Read-only text files for the main container, by absolute path. Editing one, or adding an id, restarts nothing:
-   * a server gets the new text with its next pod. They live in a ConfigMap, so keep secrets out, and below 1 MiB in all.
+   * Read-only text files for the main container, by absolute path. An edit is rolled out like any change, to the servers
+   * whose text it changes. They live in a ConfigMap, so keep secrets out, and below 1 MiB in all.
    *
    * @default - none
    */
-  readonly files?: Readonly<Record<string, FileContents>>;
+  readonly files?: Readonly<Record<string, FileContents | FileSettings>>;
 }
 
-const VOLUME = 'files';
 /** Stock OpenKruiseGame has no label for the id, so the pod's name picks the file. */
 const POD_NAME = 'FILES_OF_POD';
 const MAX_BYTES = 1024 * 1024;
 
+type Props = FileOptions & { replicas?: number; reservedIds?: IdList };
+
 // The template names no id and holds no hash of the text, or a change for one server would restart them all.
-export const files: Part<FileOptions & { replicas?: number; reservedIds?: IdList }, object, FileOptions> = {
+export const files: Part<Props, Pick<GameServerSetSpec, 'shardkit'>, FileOptions> = {
   fields: { files: '' },
-  pod({ files = {} }, { name, mainContainer }) {
-    const entries = Object.entries(files).sort(([a], [b]) => (a < b ? -1 : 1));
+  pod(props, context) {
+    const { name, mainContainer } = context;
+    const entries = filesOf(props, context).sort(byPath);
     if (entries.length === 0) return undefined;
     if (mainContainer === undefined) throw new PropError('files', 'needs a main container; give the image prop');
-    const volumeMounts = entries.map(([path, contents]) => ({
+    const volumeMounts = entries.map(({ path, contents }) => ({
       name: VOLUME,
       mountPath: path,
       readOnly: true,
       ...(typeof contents === 'string' ? { subPath: keyOf(path) } : { subPathExpr: `$(${POD_NAME})${keyOf(path)}` }),
     }));
-    const perId = entries.some(([, contents]) => typeof contents !== 'string');
+    const perId = entries.some(({ contents }) => typeof contents !== 'string');
     const env = perId ? [{ name: POD_NAME, valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } }] : undefined;
     return {
       spec: {
@@ -44,11 +62,16 @@ export const files: Part<FileOptions & { replicas?: number; reservedIds?: IdList
       },
     };
   },
-  objects(scope, { files = {}, replicas, reservedIds }, context) {
-    if (Object.keys(files).length === 0) return;
+  spec(props, context) {
+    const digests = digestsOf(filesOf(props, context));
+    return digests && { shardkit: { files: digests } };
+  },
+  objects(scope, props, context) {
+    const { replicas, reservedIds } = props;
+    const all = filesOf(props, context);
+    if (all.length === 0) return;
     const data = new Map<string, string>();
-    for (const [path, contents] of Object.entries(files)) {
-      const prop = `files[${JSON.stringify(path)}]`;
+    for (const { path, prop, contents } of all) {
       if (!/^\/.*[^/]$/.test(path))
         throw new PropError(prop, 'must be the absolute path of a file, such as /etc/game.cfg');
       for (const [key, text] of entriesOf(path, contents, prop, context)) {
@@ -65,17 +88,57 @@ export const files: Part<FileOptions & { replicas?: number; reservedIds?: IdList
         `hold ${bytes} bytes, and a ConfigMap holds ${MAX_BYTES}; move large ones into the image`,
       );
     }
+    const digests = digestsOf(all);
+    const annotations = digests && { [FILES_DIGEST_ANNOTATION]: digestOf(digests) };
     new ApiObject(scope, 'Files', {
       apiVersion: 'v1',
       kind: 'ConfigMap',
-      metadata: { name: configMapOf(context.name), namespace: context.namespace },
+      metadata: { name: configMapOf(context.name), namespace: context.namespace, annotations },
       data: Object.fromEntries(data),
     });
   },
 };
 
+interface File {
+  readonly path: string;
+  readonly prop: string;
+  readonly contents: FileContents;
+  readonly rollOut: boolean;
+}
+
+function filesOf({ files = {} }: FileOptions, { defaults, target }: PartContext): File[] {
+  return Object.entries(files).map(([path, given]) => {
+    const prop = `files[${JSON.stringify(path)}]`;
+    const settings = (
+      isFields(given) && ('text' in given || 'rollOut' in given) ? given : { text: given }
+    ) as FileSettings;
+    refuseUnknown(settings, ['text', 'rollOut'], prop);
+    const { text, rollOut = defaults && target === 'shardkit' } = settings;
+    if (typeof rollOut !== 'boolean')
+      throw new PropError(`${prop}.rollOut`, `must be true or false, got ${shown(rollOut)}`);
+    if (rollOut && target !== 'shardkit') throw new PropError(`${prop}.rollOut`, NEEDS_SHARDKIT);
+    return { path, prop, contents: text, rollOut };
+  });
+}
+
+function byPath(a: File, b: File): number {
+  return a.path < b.path ? -1 : 1;
+}
+
+function digestsOf(all: readonly File[]): FileDigests | undefined {
+  const digests = all
+    .filter(({ rollOut }) => rollOut)
+    .sort(byPath)
+    .map(({ path, contents }) =>
+      typeof contents === 'string'
+        ? { path, digest: digestOf(contents) }
+        : { path, digests: Object.fromEntries(Object.entries(contents).map(([id, text]) => [id, digestOf(text)])) },
+    );
+  return digests.length > 0 ? digests : undefined;
+}
+
 function configMapOf(workload: string): string {
-  return `${workload}-files`;
+  return workload + FILES_SUFFIX;
 }
 
 function keyOf(path: string): string {

@@ -29,6 +29,13 @@ export interface UpdateStrategy {
   readonly paused?: boolean;
   /** Time Ready before a pod counts as available, up to 5 minutes. @default Duration.seconds(0) */
   readonly minReady?: Duration;
+  /**
+   * Time that an updated pod must stay up, up to an hour. The rollout waits for the first one, is done after the last,
+   * and halts when one crashes. Zero turns this off.
+   *
+   * @default - 10 seconds for game servers with a container that has no readiness probe, and otherwise zero
+   */
+  readonly minUptime?: Duration;
   /** Wait between making a pod unready and changing it in place. @default Duration.seconds(0) */
   readonly gracePeriod?: Duration;
   /** Pulling a new image to the nodes ahead of an update in place. @default - the controller's choice */
@@ -50,7 +57,9 @@ export interface UpdateOptions {
 export const ROLLING = 'updateStrategy.rollingUpdate';
 export const IN_PLACE = `${ROLLING}.inPlaceUpdateStrategy`;
 
-export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrategy'>> = {
+type Uptime = { shardkit?: { minUptimeSeconds?: number | undefined } | undefined };
+
+export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrategy'> & Uptime> = {
   fields: {
     updateStrategy: 'updateStrategy',
     'updateStrategy.type': 'updateStrategy.type',
@@ -59,6 +68,7 @@ export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrateg
     'updateStrategy.maxUnavailable': `${ROLLING}.maxUnavailable`,
     'updateStrategy.paused': `${ROLLING}.paused`,
     'updateStrategy.minReady': `${ROLLING}.minReadySeconds`,
+    'updateStrategy.minUptime': 'shardkit.minUptimeSeconds',
     'updateStrategy.gracePeriod': `${IN_PLACE}.gracePeriodSeconds`,
     'updateStrategy.preDownload': IN_PLACE,
     'updateStrategy.preDownload.parallelism': `${IN_PLACE}.imagePreDownloadParallelism`,
@@ -90,7 +100,8 @@ export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrateg
         imagePreDownloadMinUpdatedReadyPods: preDownload?.minUpdatedReady,
       }),
     });
-    return { updateStrategy: compact({ type, rollingUpdate }) };
+    const shardkit = compact({ minUptimeSeconds: secondsOf(rolling.minUptime, 'updateStrategy.minUptime') });
+    return { updateStrategy: compact({ type, rollingUpdate }), shardkit };
   },
 };
 

@@ -14,6 +14,7 @@ import type { Context } from './context';
 import { createPod } from './create-pod';
 import { mountObstacle } from './existing-claims';
 import { failed } from './failure';
+import { FilesReader } from './files';
 import type { Ledger } from './ledger';
 import { drivePod, writeOnce } from './write-pod';
 
@@ -28,6 +29,7 @@ interface Chore {
   readonly move?: readonly [Member, Intent];
   readonly grow?: boolean;
   readonly summons?: readonly [Member, PodWrite];
+  readonly unrecorded?: Member;
 }
 
 /** Carries out a plan. Each of its writes changes a cache, which brings on the next pass. */
@@ -35,6 +37,7 @@ export async function act(plan: Plan, roster: Roster, ledger: Ledger, context: C
   const { metadata } = roster.settings.set;
   ledger.askAgainAtMs = undefined;
   const pass = { nowMs: context.clock.now(), limit: PODS_PER_PASS };
+  const files = new FilesReader(roster.settings, context.kube);
   // A scale-down that has just been undone must take no further pod.
   const superseded = (): boolean => {
     const live = context.sets.get(keyOf(metadata))?.metadata;
@@ -44,10 +47,10 @@ export async function act(plan: Plan, roster: Roster, ledger: Ledger, context: C
     context.pace.run(async () => (superseded() ? undefined : work()));
   await Promise.all([
     ledger.creations.attempt(plan.create, pass, (creation) =>
-      inTurn(() => createPod(creation, roster, ledger.tally, context)),
+      inTurn(() => createPod(creation, roster, ledger.tally, files, context)),
     ),
     ledger.updates.attempt(choresOf(plan, roster, pass.nowMs), pass, (chore) =>
-      inTurn(() => perform(chore, roster, ledger, context)),
+      inTurn(() => perform(chore, roster, ledger, files, context)),
     ),
   ]);
   if (!superseded()) await ledger.resizer.grow(roster, pass, context);
@@ -58,6 +61,7 @@ function choresOf(plan: Plan, { untidy, settings }: Roster, nowMs: number): Chor
   for (const move of plan.intents) {
     const { ordinal } = move[0];
     if (nextWrite(...move, settings, nowMs)) chores.set(ordinal, { ordinal, move });
+    else if (move[0].unrecorded) chores.set(ordinal, { ordinal, unrecorded: move[0] });
   }
   for (const [member, purpose] of plan.summonses) {
     const { ordinal } = member;
@@ -71,9 +75,10 @@ function choresOf(plan: Plan, { untidy, settings }: Roster, nowMs: number): Chor
 }
 
 async function perform(
-  { ordinal, move, grow, summons }: Chore,
+  { ordinal, move, grow, summons, unrecorded }: Chore,
   roster: Roster,
   ledger: Ledger,
+  files: FilesReader,
   context: Context,
 ): Promise<Progress | undefined> {
   const { settings } = roster;
@@ -95,6 +100,17 @@ async function perform(
     if (hasCode(error, 404, 409)) return undefined;
     const what = `${grow ? 'grow' : 'update'} the claims of pod ${memberName(settings.set.metadata.name, ordinal)}`;
     return failed(settings.set, { reason: grow ? 'FailedResize' : 'FailedUpdatePVC', what }, error, context);
+  }
+  try {
+    if (unrecorded) {
+      const metadata = { annotations: await files.record(unrecorded.pod, ordinal) };
+      return await writeOnce(unrecorded.pod, { to: 'pod', patch: { metadata } }, settings, context);
+    }
+    const obstacle = move?.[1].to === 'delete' && move[1].why === 'Outdated' && (await files.obstacle(move[0]));
+    if (obstacle) return obstacle;
+  } catch (error) {
+    const what = `read the files of pod ${memberName(settings.set.metadata.name, ordinal)}`;
+    return failed(settings.set, { reason: 'FailedUpdate', what }, error, context);
   }
   if (summons) return writeOnce(summons[0].pod, summons[1], settings, context);
   if (move && (await isObjectedTo(...move, settings, context))) {

@@ -14,6 +14,7 @@ import { ensureClaim, tidyClaims } from './claims';
 import type { Context, LivePod, LiveSet } from './context';
 import { mountObstacle } from './existing-claims';
 import { failed } from './failure';
+import type { FilesReader } from './files';
 import type { Tally } from './tally';
 import { drivePod } from './write-pod';
 
@@ -22,6 +23,7 @@ export async function createPod(
   creation: Creation,
   roster: Roster,
   tally: Tally,
+  files: FilesReader,
   context: Context,
 ): Promise<Progress | undefined> {
   const { ordinal } = creation;
@@ -43,6 +45,8 @@ export async function createPod(
     }
 
     const plain = newPod(creation, settings, history, context.clock.now());
+    // The ConfigMap is read before the pod exists, so the pod's text is never older than its record.
+    Object.assign(plain.metadata!.annotations!, await files.record(plain, ordinal));
     try {
       context.creating.add(plain);
       const obstacle = await mountObstacle(ordinal, 'create', settings, context);

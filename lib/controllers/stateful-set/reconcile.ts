@@ -2,6 +2,7 @@ import { type Cause, findCondition } from '../../api/conditions';
 import { Pods } from '../../api/core';
 import { sameJson } from '../../api/equality';
 import { formatFault } from '../../api/fault';
+import { IdSet } from '../../api/id-set';
 import { StatefulSets, type StatefulSetStatus } from '../../api/kinds/stateful-set';
 import { isControlledBy } from '../../api/ownership';
 import { keyOf } from '../../api/resource';
@@ -46,6 +47,11 @@ export async function reconcile(key: string, ledgers: Map<string, Ledger>, conte
     throw error;
   }
   if (!deleted) {
+    // Noted before any pod is touched, so that a manager that takes over still waits for the updated ones to stay up.
+    if (IdSet.of(roster.pending).minus(IdSet.of(set.status?.shardkit?.pendingOrdinals)).size > 0) {
+      ledger.statusWrittenAtMs = 0;
+      await report(roster, ledger, startedMs, context);
+    }
     // Twice what a pass makes, so that ordinals which keep failing do not hide the ones behind them.
     await act(decide(roster, context.clock.now(), 2 * PODS_PER_PASS), roster, ledger, context);
   }

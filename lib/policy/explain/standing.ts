@@ -14,7 +14,7 @@ export interface Standing {
   readonly roster: Roster;
   readonly plan: Plan;
   readonly member: Member | undefined;
-  /** The other servers that are out of service, and so use up the budgets. Lowest id first. */
+  /** The other servers that are out of service, and so use up the budget for scaling. Lowest id first. */
   readonly out: readonly { readonly id: number; readonly name: string }[];
 }
 

@@ -20,7 +20,11 @@ export function startReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
   return causes.length > 0 ? causes : stepReasons(pod, facts);
 }
 
-function worded({ reason, message, container, excusedUntilMs = 0 }: Trouble, pod: Stored<Pod>, facts: Facts): Reason {
+export function worded(
+  { reason, message, container, excusedUntilMs = 0 }: Trouble,
+  pod: Stored<Pod>,
+  facts: Facts,
+): Reason {
   const ended = pod.status?.containerStatuses?.find(({ name }) => name === container);
   const outOfMemory = (ended?.state?.terminated ?? ended?.lastState?.terminated)?.reason === 'OOMKilled';
   const remedies = {

@@ -1,13 +1,16 @@
 import { findCondition, timestamp } from '../../api/conditions';
 import { Label } from '../../api/keys';
+import { memberName } from '../../api/names';
+import { troublesOf } from '../../api/pod-trouble';
 import { few } from '../../api/wording';
 import { unwantedReason } from './absence';
 import { isUpdating, resizeFailureOf } from '../workload/in-place-progress';
 import { graceEndMs } from '../workload/in-place-writes';
-import type { Member } from '../workload/member';
+import { isCrashing, type Member } from '../workload/member';
 import { hookCause } from '../workload/progress';
 import { type Facts, intended, type Reason, stuck, waiting } from './facts';
 import type { Standing } from './standing';
+import { worded } from './start';
 
 /** What the workload wants of a server that has a pod, and why that has not happened. */
 export function turnReasons(member: Member, standing: Standing, facts: Facts): Reason[] {
@@ -23,7 +26,7 @@ export function turnReasons(member: Member, standing: Standing, facts: Facts): R
   const update = failure.length > 0 ? failure : updateReasons(member, standing, facts);
   // A hook is the whole reason why an update that is due has not begun.
   const rest = hook.length > 0 ? update.filter(({ reason }) => reason !== 'Updating') : update;
-  return [...hook, ...rest, ...warmUp(member, facts)];
+  return [...hook, ...rest, ...warmUp(member, standing, facts)];
 }
 
 function hookReasons(member: Member, { roster }: Standing): Reason[] {
@@ -48,7 +51,7 @@ function removal(member: Member, { plan }: Standing): Reason {
 }
 
 function updateReasons(member: Member, standing: Standing, facts: Facts): Reason[] {
-  const { roster, plan, out } = standing;
+  const { roster, plan } = standing;
   const { settings } = roster;
   const { pod } = member;
   if (isUpdating(pod)) return [underWay(member, facts)];
@@ -57,7 +60,11 @@ function updateReasons(member: Member, standing: Standing, facts: Facts): Reason
   }
   if (!member.outdated && !member.requested) return [];
 
-  const old = member.requested ? 'a new pod was asked for' : 'it runs an older template';
+  const outdated = [
+    ...(member.revision === roster.history.update ? [] : ['runs an older template']),
+    ...(member.staleFiles.length > 0 ? [`has an older text of ${few(member.staleFiles)}`] : []),
+  ];
+  const old = member.requested ? 'a new pod was asked for' : `it ${outdated.join(' and ')}`;
   const field = 'spec.updateStrategy.rollingUpdate';
   if (!settings.rolling) {
     const remedy = `kubectl -n ${facts.namespace} delete pod ${facts.name}`;
@@ -67,14 +74,25 @@ function updateReasons(member: Member, standing: Standing, facts: Facts): Reason
   const intent = plan.intents.get(member)?.to;
   if (intent === 'update') return [waiting('Updating', `${old}, and is about to be updated in place`)];
   if (intent === 'delete') return [waiting('Updating', `${old}, and its pod is about to be replaced`)];
-  if (member.spared && plan.summonses.get(member)) return [];
+  if (member.spared && plan.summonses.get(member)) {
+    return member.staleFiles.length > 0
+      ? [waiting('OlderFiles', `${old}, and gets the new one with its next pod`)]
+      : [];
+  }
   if (member.spared || (!member.requested && isPartitioned(member, standing))) {
     const message = `${old}, and the partition keeps ${settings.partition} of the set on it`;
     return [intended('Partitioned', message, `lower ${field}.partition`)];
   }
 
-  const ahead = [...plan.intents].filter(([, { to }]) => to === 'update' || to === 'delete');
-  const names = [...new Set([...out.map(({ name }) => name), ...ahead.map(([other]) => other.pod.metadata.name)])];
+  if (plan.crashed) {
+    const { name } = plan.crashed.pod.metadata;
+    const message = `${old}, and the rollout has stopped because ${name} does not stay up`;
+    return [stuck('RolloutHalted', message, `shardkit why ${name} -n ${facts.namespace}`)];
+  }
+
+  const ahead = [...plan.intents].flatMap(([other, { to }]) => (to === 'update' || to === 'delete' ? [other] : []));
+  const ids = new Set([...roster.missing, ...[...plan.out, ...ahead].map(({ ordinal }) => ordinal)]);
+  const names = [...ids].filter((id) => id !== member.ordinal).map((id) => memberName(settings.set.metadata.name, id));
   const busy = names.length > 0 ? `; it waits for ${few(names)}` : '';
   const message = `${old}, and maxUnavailable lets ${settings.updateBudget} be out of service at a time${busy}`;
   return [waiting('UpdateBudget', message, names[0] && `shardkit why ${names[0]} -n ${facts.namespace}`)];
@@ -97,7 +115,17 @@ function underWay({ pod }: Member, { nowMs }: Facts): Reason {
     : waiting('UpdatingInPlace', 'it is being updated in place, and its node has not finished');
 }
 
-function warmUp({ availableAtMs }: Member, { nowMs }: Facts): Reason[] {
-  if (availableAtMs <= nowMs || availableAtMs === Infinity) return [];
+function warmUp(member: Member, { roster }: Standing, facts: Facts): Reason[] {
+  const { availableAtMs, stableAtMs, pod } = member;
+  const { nowMs } = facts;
+  if (member.updated && roster.pending.size > 0 && isCrashing(member, nowMs)) {
+    return troublesOf(pod).length > 0 ? [] : [worded(member.crash!, pod, facts)];
+  }
+  if (availableAtMs === Infinity) return [];
+  if (roster.isOnTrial(member, nowMs) && stableAtMs > Math.max(nowMs, availableAtMs) && stableAtMs < Infinity) {
+    const message = 'it has been updated, and has yet to show that it stays up';
+    return [{ ...waiting('MinUptime', message), until: timestamp(stableAtMs) }];
+  }
+  if (availableAtMs <= nowMs) return [];
   return [{ ...waiting('MinReady', 'it has not been Ready for minReadySeconds'), until: timestamp(availableAtMs) }];
 }

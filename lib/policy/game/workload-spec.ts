@@ -31,7 +31,11 @@ export function workloadSpecOf(
     scaleStrategy: maxUnavailable === undefined ? undefined : { maxUnavailable },
     updateStrategy: updateStrategyOf(spec),
     lifecycle: networkHoldsUpdates ? withBlocker(spec) : spec.lifecycle,
-    shardkit: { existingClaims: spec.shardkit?.existingClaims?.map(({ claimName }) => claimName) },
+    shardkit: {
+      existingClaims: spec.shardkit?.existingClaims?.map(({ claimName }) => claimName),
+      minUptimeSeconds: spec.shardkit?.minUptimeSeconds,
+      files: spec.shardkit?.files,
+    },
   };
   return withDefaults(StatefulSets, scaled(wanted, spec, scaling));
 }

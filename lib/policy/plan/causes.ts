@@ -28,6 +28,12 @@ export function templateField(set: Subject, path: Path): string {
   return formatPath(['spec', fieldsOf(set).template, ...path]);
 }
 
+/** A file whose text has changed. The field of a text for each id ends in `digests`. */
+export function fileCause({ files }: Settings, path: string): Cause {
+  const index = files.findIndex((file) => file.path === path);
+  return { field: `spec.shardkit.files[${index}].${files[index]?.digests ? 'digests' : 'digest'}` };
+}
+
 /** Each holds the field if the edit changes it, and is empty otherwise. */
 export type ScalingCauses = Record<'grown' | 'shrunk' | 'reserved' | 'held' | 'start', Cause[]>;
 

@@ -9,6 +9,7 @@ import { marked } from '../game/marks';
 import { protectionMarks } from '../game/protection';
 import { type SizeMismatch, sizeMismatchesOf } from '../workload/claim-size';
 import { decide } from '../workload/decide';
+import { filesRecord, lacksFilesRecord } from '../workload/files';
 import type { Intent } from '../workload/lifecycle';
 import type { Member } from '../workload/member';
 import type { Creation } from '../workload/new-pod';
@@ -50,15 +51,24 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
   const killed = scaling?.replacing ?? IdSet.EMPTY;
   const settings = settingsOf(workload);
   const history = historyOf(settings, standing);
-  const unhurried = { ...settings, oneByOne: false, scaleBudget: Infinity, updateBudget: Infinity };
+  const unhurried = { ...settings, oneByOne: false, scaleBudget: Infinity, updateBudget: Infinity, minUptimeMs: 0 };
   const roster = new Roster(unhurried, history);
 
   const protection = set.kind === 'GameServerSet' ? set.spec.shardkit?.protection : undefined;
   const claims = settings.growsClaims ? settings.claimTemplates.map((one) => standing.claims(one.metadata!.name!)) : [];
+  const before = standing.workload ? settingsOf(standing.workload) : settings;
+  const recorded = (pod: Stored<Pod>, ordinal: number): Stored<Pod> => {
+    if (!lacksFilesRecord(pod, settings)) return pod;
+    return {
+      ...pod,
+      metadata: marked(pod.metadata, { annotations: filesRecord(pod, ordinal, before, standing.files) }),
+    };
+  };
   const members: Member[] = [];
   // Highest first, which is the end at which the roster's lists change cheaply.
-  for (const [ordinal, found] of [...standing.pods].sort(([a], [b]) => b - a)) {
-    if (found.metadata.deletionTimestamp) continue;
+  for (const [ordinal, listed] of [...standing.pods].sort(([a], [b]) => b - a)) {
+    if (listed.metadata.deletionTimestamp) continue;
+    const found = recorded(listed, ordinal);
     const server = standing.servers.get(ordinal);
     const pod = protection && server ? asIfWanted(found, server, protection, nowMs) : found;
     roster.put({ ordinal, pod, claims: claims.map((byId) => byId.get(ordinal)) }, nowMs);
@@ -68,6 +78,7 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
 
   const plan = decide(roster, nowMs);
   const growing = new Set(plan.grow);
+  const out = new Set(plan.out);
   const fateOf = (member: Member): Fate => {
     const purpose = member.spared && plan.summonses.get(member);
     if (killed.has(member.ordinal)) return { member, move: { to: 'delete', why: 'Killed' } };
@@ -86,7 +97,7 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
     grow: plan.grow.map(({ ordinal }) => ordinal).sort((a, b) => a - b),
     missized: missizedOf(settings, standing),
     down: all
-      .filter(({ member, move }) => member.wanted && isIdle(move) && !member.updating && !member.ready)
+      .filter(({ member, move }) => out.has(member) && isIdle(move) && !member.updating && !member.ready)
       .map(({ member }) => member.ordinal),
   };
 }

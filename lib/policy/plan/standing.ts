@@ -14,6 +14,7 @@ import type { Scaling } from '../game/scaling';
 import { presenceOf } from '../game/state';
 import { workloadSpecOf } from '../game/workload-spec';
 import { type Claim, newClaim } from '../workload/claims';
+import type { StoredFiles } from '../workload/files';
 import { settingsOf } from '../workload/settings';
 import type { Subject } from './subject';
 
@@ -26,6 +27,8 @@ export interface Standing {
   readonly templates: ReadonlyMap<string, PodTemplateSpec>;
   readonly pods: ReadonlyMap<number, Stored<Pod>>;
   readonly servers: ReadonlyMap<number, Stored<GameServer>>;
+  /** The ConfigMap of the set's files, if it is known. */
+  readonly files?: StoredFiles | undefined;
   /** Ids that a restore keeps stopped, whatever the manifest says. */
   readonly restoring?: IdSet;
   /** Every claim of the namespace, by name. */

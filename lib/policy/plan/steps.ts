@@ -4,12 +4,13 @@ import { IdSet } from '../../api/id-set';
 import { Annotation, Label } from '../../api/keys';
 import { playersOn } from '../../api/probing';
 import type { Difference } from '../../api/template/change';
+import { few } from '../../api/wording';
 import { holds } from '../workload/hooks';
 import { editOf, restartsOf } from '../workload/in-place-edit';
 import type { Member } from '../workload/member';
 import type { Creation } from '../workload/new-pod';
 import { settingsOf } from '../workload/settings';
-import { policyCause, releasesOf, restraintOf, scalingCauses, templateCause } from './causes';
+import { fileCause, policyCause, releasesOf, restraintOf, scalingCauses, templateCause } from './causes';
 import type { Action, AddressFate, Cause, Effect, LiveServer, Step } from './outcome';
 import type { Fate, Rehearsal } from './rehearsal';
 import type { Standing } from './standing';
@@ -80,7 +81,7 @@ export function stepsOf(scene: Scene, { settings, history, create, fates }: Rehe
   };
 
   const effectOf = ({ member, move }: Fate): Effect => {
-    const { pod, revision } = member;
+    const { pod, revision, staleFiles } = member;
     if ('reason' in move) return { action: 'blocked', causes: [], reason: `the pod ${move.message}` };
     if (move.to === 'update') {
       return {
@@ -97,6 +98,10 @@ export function stepsOf(scene: Scene, { settings, history, create, fates }: Rehe
     const all = history.between(revision, history.update);
     if (!all) return deleting('recreate', member, releases, 'the revision of its pod no longer exists');
     const decisive = all.filter(({ path }) => move.fields.some((field) => sameJson(field, path)));
+    if (staleFiles.length > 0) {
+      const causes = [...staleFiles.map((path) => fileCause(settings, path)), ...causesOf(member, all)];
+      return deleting('recreate', member, causes, `the text of ${few(staleFiles)} changes`);
+    }
     const byPolicy = settings.podUpdatePolicy === 'ReCreate' && all.every(({ kind }) => kind !== 'fixed');
     return deleting('recreate', member, [...causesOf(member, decisive), ...(byPolicy ? [policyCause(settings)] : [])]);
   };

@@ -8,13 +8,15 @@ import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
 /** A reserve list may name every id from some point on. */
 const MOST_RESERVED = 1000;
 
-/** The declared count, or else enough servers that one of them stays and is past the partition. */
+/** The declared count, or else enough servers that one of them stays and is past the partition, and each text has one. */
 export function sampleSize(set: Subject, counted: boolean): number {
   if (counted) return set.spec.replicas!;
   const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0;
   if (partition >= MAX_REPLICAS) return 1;
   const reserved = Math.min(IdSet.of(reservedBy(set)).size, MOST_RESERVED);
-  return Math.min(partition + IdSet.of(heldBy(set)).size + reserved + 1, MAX_REPLICAS);
+  const ids = (set.spec.shardkit?.files ?? []).flatMap(({ digests = {} }) => Object.keys(digests));
+  const withText = ids.reduce((most, id) => Math.max(most, Number(id) + 1 || 0), 0);
+  return Math.min(Math.max(partition + IdSet.of(heldBy(set)).size + reserved + 1, withText), MAX_REPLICAS);
 }
 
 /** The servers that an edit may stop. */

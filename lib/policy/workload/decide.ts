@@ -1,5 +1,6 @@
 import type { Cause } from '../../api/conditions';
 import type { WantedFor } from '../../api/protection';
+import { type Restraints, restraintsOf } from './budget';
 import { type Intent, KEEP } from './lifecycle';
 import { isUnavailable, type Member } from './member';
 import type { Creation } from './new-pod';
@@ -9,7 +10,7 @@ import { creations, removals } from './scaling';
 import { summonses } from './summonses';
 
 /** What a set should do now. Deciding again after any part of it has been done leads to the same end. */
-export interface Plan {
+export interface Plan extends Restraints {
   readonly create: readonly Creation[];
   /** What is wanted of each unsettled member, and of the settled ones whose turn has come. See `nextWrite`. */
   readonly intents: ReadonlyMap<Member, Intent>;
@@ -32,7 +33,9 @@ export function decide(roster: Roster, nowMs: number, maxCreations = Infinity): 
   const unavailable = out.length + roster.missing.size;
 
   const scalesDownFirst = settings.oneByOne && surplus.some((member) => !member.spared);
-  const updates = rollout(roster, wanted, scalesDownFirst ? 0 : settings.updateBudget - unavailable, nowMs);
+  const restraints = restraintsOf(roster, wanted, nowMs);
+  const budget = settings.updateBudget - restraints.out.length - roster.missing.size;
+  const updates = rollout(roster, wanted, scalesDownFirst || restraints.crashed ? 0 : budget, nowMs);
 
   const standing = (member: Member): Intent => (member.finished ? { to: 'delete', why: 'Finished' } : KEEP);
   const intents = new Map<Member, Intent>([
@@ -44,6 +47,7 @@ export function decide(roster: Roster, nowMs: number, maxCreations = Infinity): 
   ]);
   const { grow, blocked, waiting } = updates;
   return {
+    ...restraints,
     create: creations(roster, out, maxCreations),
     intents,
     grow,

@@ -18,7 +18,7 @@ export type Intent =
   | { readonly to: 'wait' }
   | ({ readonly to: 'update' } & Target)
   | { readonly to: 'delete'; readonly why: 'Surplus' | 'Held' | 'Finished' | 'Requested' | 'ResizeFailed' }
-  /** `fields` are those of the template that call for a new pod; none if the pod's revision is gone. */
+  /** `fields` are those of the template that call for a new pod; none if its revision is gone, or only its files are stale. */
   | { readonly to: 'delete'; readonly why: 'Outdated'; readonly fields: readonly Path[] };
 
 export const KEEP: Intent = { to: 'keep' };

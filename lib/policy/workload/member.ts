@@ -1,14 +1,17 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../api/conditions';
 import { Annotation, Label } from '../../api/keys';
+import { troublesOf } from '../../api/pod-trouble';
 import type { Stored } from '../../api/resource';
 import { matchesSelector } from '../../api/selector';
 import { type Claim, isGrowing } from './claims';
+import { lacksFilesRecord, staleFilesOf } from './files';
 import { stateOf } from './hooks';
 import { isGateClosed, isUpdating } from './in-place-progress';
 import { isAtHook } from './lifecycle';
 import type { History } from './revisions';
 import type { Settings } from './settings';
+import { type Uptime, uptimeOf } from './uptime';
 
 /** All that exists for one ordinal. */
 export interface Slot {
@@ -19,9 +22,15 @@ export interface Slot {
 }
 
 /** A slot that has a pod, with what decisions need to know about it. None of it depends on the time. */
-export interface Member extends Slot {
+export interface Member extends Slot, Uptime {
   readonly pod: Stored<Pod>;
   readonly revision: string;
+  /** The paths of the files that have been edited since the pod was made. */
+  readonly staleFiles: readonly string[];
+  /** The pod has yet to be annotated with the files that it has. */
+  readonly unrecorded: boolean;
+  /** It is on the update revision, and has no stale file. */
+  readonly updated: boolean;
   /** Its ordinal should have a pod. */
   readonly wanted: boolean;
   readonly terminating: boolean;
@@ -35,9 +44,9 @@ export interface Member extends Slot {
   /** A user has asked for a new pod, and the strategy allows it. */
   readonly requested: boolean;
   readonly spared: boolean;
-  /** It is wanted, is not about to go anyway, and is not on the update revision. */
+  /** It is wanted, is not about to go anyway, and is not updated. */
   readonly outdated: boolean;
-  /** It is unwell on a revision that the set has given up: neither current nor update. */
+  /** It is unwell on a revision that the set has given up: neither current nor update. Or it fails on an old text. */
   readonly stranded: boolean;
   /** Its turn to be updated has come already. */
   readonly underWay: boolean;
@@ -59,15 +68,22 @@ export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, histo
   const updating = isUpdating(pod);
   const growing = settings.growsClaims && slot.claims.some((claim) => claim && isGrowing(claim));
   const requested = settings.rolling && !settings.paused && Label.specifiedDelete in labels;
-  const outdated = wanted && !terminating && !finished && !requested && revision !== history.update;
+  const staleFiles = staleFilesOf(pod, slot.ordinal, settings);
+  const updated = revision === history.update && staleFiles.length === 0;
+  const outdated = wanted && !terminating && !finished && !requested && !updated;
   const well = ready && !updating && (normal || isAtHook(pod));
-  const stranded = outdated && !well && revision !== history.current;
+  const stranded =
+    outdated && !well && (revision !== history.current || (staleFiles.length > 0 && troublesOf(pod).length > 0));
   const underWay = outdated && (isAtHook(pod) || growing || (isGateClosed(pod) && !updating));
   return {
     ordinal: slot.ordinal,
     claims: slot.claims,
     pod,
     revision,
+    staleFiles,
+    unrecorded: !terminating && lacksFilesRecord(pod, settings),
+    updated,
+    ...uptimeOf(pod, settings.minUptimeMs),
     wanted,
     terminating,
     finished,
@@ -87,6 +103,11 @@ export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, histo
 /** Whether the member is out of service as the budgets see it, which is stricter than the status. */
 export function isUnavailable({ terminating, updating, growing, availableAtMs }: Member, nowMs: number): boolean {
   return terminating || updating || growing || nowMs < availableAtMs;
+}
+
+/** Whether a container has ended early, and has not stayed up since. A pod that is about to go is past that. */
+export function isCrashing({ crash, stableAtMs, terminating, finished }: Member, nowMs: number): boolean {
+  return crash !== undefined && nowMs < stableAtMs && !terminating && !finished;
 }
 
 export function byRank(a: Member, b: Member): number {

@@ -16,11 +16,14 @@ export function progressOf(roster: Roster, plan: Plan, nowMs: number): Progress 
   const [blocked] = plan.blocked;
   if (blocked) return { state: 'stalled', ...about(...blocked) };
 
-  const open = [...plan.intents].filter(([member, intent]) => isOpen(member, intent, nowMs));
+  const open = [...plan.intents].filter(
+    ([member, intent]) => isOpen(member, intent, nowMs) || roster.isOnTrial(member, nowMs),
+  );
   for (const [member, intent] of open) {
     const trouble = troubleOf(member, intent);
     if (trouble && nowMs >= (trouble.excusedUntilMs ?? 0)) return { state: 'stalled', ...about(member, trouble) };
   }
+  if (plan.crashed) return { state: 'stalled', ...about(plan.crashed, plan.crashed.crash!) };
 
   const reconciling = (cause: Cause): Progress => ({ state: 'reconciling', ...cause });
   for (const [member] of open) {
@@ -33,7 +36,7 @@ export function progressOf(roster: Roster, plan: Plan, nowMs: number): Progress 
   const next = plan.waiting ? `; ${plan.waiting.pod.metadata.name} is next, when maxUnavailable allows` : '';
   const [first] = open;
   if (first) {
-    const { reason, message } = about(first[0], activityOf(...first));
+    const { reason, message } = about(first[0], activityOf(...first, nowMs));
     return reconciling({ reason, message: message + next });
   }
   const [ordinal] = missing;
@@ -46,16 +49,20 @@ export function progressOf(roster: Roster, plan: Plan, nowMs: number): Progress 
   if (plan.waiting) return reconciling(about(plan.waiting, { reason: 'Updating', message: 'waits for its turn' }));
 
   const { size } = settings.running;
-  const old = roster.outdated > 0 ? `, ${roster.outdated} on an older revision` : '';
+  const old =
+    roster.outdated > 0
+      ? `, ${roster.outdated} on an older revision${roster.withStaleFiles > 0 ? ' or file' : ''}`
+      : '';
   return { state: 'ready', reason: 'Available', message: `${size} of ${size} pods are available${old}` };
 }
 
 /** The next time at which a decision could change with no change in the cluster. */
 export function nextDeadlineMs({ unsettled }: Roster, nowMs: number): number | undefined {
   let next = Infinity;
-  for (const { pod, availableAtMs, ready, updating } of unsettled.values()) {
+  for (const { pod, availableAtMs, stableAtMs, ready, updating } of unsettled.values()) {
     const times = [
       availableAtMs,
+      stableAtMs,
       ...(updating ? [graceEndMs(pod), resizeFailureOf(pod)?.fromMs] : []),
       ...(ready ? [] : troublesOf(pod).map(({ excusedUntilMs }) => excusedUntilMs)),
     ];
@@ -98,10 +105,12 @@ export function hookCause({ pod, terminating }: Member, { settings: { hooks } }:
   }
 }
 
-function activityOf({ wanted, terminating, updating, ready }: Member, intent: Intent): Cause {
+function activityOf(member: Member, intent: Intent, nowMs: number): Cause {
+  const { wanted, terminating, updating, ready } = member;
   if (!wanted) return { reason: 'Stopping', message: 'is being removed' };
   if (terminating || intent.to === 'delete') return { reason: 'Replacing', message: 'is being replaced' };
   if (updating || intent.to === 'update') return { reason: 'Updating', message: 'is being updated in place' };
+  if (!isUnavailable(member, nowMs)) return { reason: 'Updating', message: 'has yet to show that it stays up' };
   return { reason: 'Starting', message: ready ? 'has not been ready for minReadySeconds yet' : 'is not ready yet' };
 }
 

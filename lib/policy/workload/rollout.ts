@@ -4,10 +4,11 @@ import { troublesOf } from '../../api/pod-trouble';
 import { NEEDS_NEW_PODS } from '../../api/rules/template-change';
 import { obstaclesOf } from '../../api/template/change';
 import { isTooSmall, mismatchOf } from '../../api/template/claims';
+import { isStranded } from './budget';
 import { editOf } from './in-place-edit';
 import { resizeFailureOf } from './in-place-progress';
 import type { Intent } from './lifecycle';
-import { byRank, isUnavailable, type Member } from './member';
+import { byRank, isCrashing, isUnavailable, type Member } from './member';
 import type { Roster } from './roster';
 
 export interface Rollout {
@@ -40,7 +41,8 @@ export function rollout(roster: Roster, unsettled: readonly Member[], budget: nu
   };
 
   for (const member of live.filter(({ requested }) => requested).reverse()) {
-    if (afford(member)) result.intents.set(member, { to: 'delete', why: 'Requested' });
+    const free = isUnavailable(member, nowMs) || isCrashing(member, nowMs);
+    if (afford(member, free)) result.intents.set(member, { to: 'delete', why: 'Requested' });
   }
 
   const lowestOut = unsettled.find((member) => isUnavailable(member, nowMs));
@@ -48,7 +50,7 @@ export function rollout(roster: Roster, unsettled: readonly Member[], budget: nu
     const candidate = isCandidate(member);
     if (settings.paused) {
       if (candidate && member.underWay) result.intents.set(member, { to: 'wait' });
-    } else if (member.stranded) {
+    } else if (isStranded(member, roster, nowMs)) {
       // No partition keeps a pod on a revision that was given up. It says only where the pod goes.
       move(member, candidate ? history.update : history.current, roster, result);
     } else if (candidate && isUnavailable(member, nowMs)) {
@@ -59,7 +61,7 @@ export function rollout(roster: Roster, unsettled: readonly Member[], budget: nu
   }
 
   for (const member of settings.paused ? [] : queue) {
-    if (isUnavailable(member, nowMs)) continue;
+    if (isUnavailable(member, nowMs) || isStranded(member, roster, nowMs)) continue;
     if (!isCandidate(member) && member.underWay) continue;
     if (!isCandidate(member) || !afford(member)) break;
     move(member, history.update, roster, result);
@@ -95,14 +97,15 @@ function move(member: Member, revision: string, roster: Roster, result: Rollout)
 
 /** How a pod gets to a revision: in place, by recreation, or not at all. */
 export function wayOf(
-  { pod, revision: from }: Member,
+  { pod, revision: from, staleFiles }: Member,
   revision: string,
   { settings, history }: Roster,
 ): Intent | Cause {
   const differences = history.between(from, revision);
   const obstacles = obstaclesOf(differences ?? []);
-  const inPlace =
-    differences && obstacles.length === 0 ? ({ to: 'update', revision, differences } as const) : undefined;
+  // A file that is mounted by subPath is not refreshed under a running container, so only a new pod is sure to read it.
+  const possible = differences && obstacles.length === 0 && staleFiles.length === 0;
+  const inPlace = possible ? ({ to: 'update', revision, differences } as const) : undefined;
   switch (settings.podUpdatePolicy) {
     case 'ReCreate':
       return { to: 'delete', why: 'Outdated', fields: (differences ?? []).map(({ path }) => path) };
@@ -116,7 +119,9 @@ export function wayOf(
     case 'InPlaceOnly': {
       const message = obstacles[0]
         ? `is not updated: ${formatPath(['template', ...obstacles[0]])} ${NEEDS_NEW_PODS}`
-        : `is on revision "${from}", which no longer exists; delete the pod or use InPlaceIfPossible`;
+        : staleFiles[0]
+          ? `is not updated: the new text of ${staleFiles[0]} needs a new pod; delete the pod or use InPlaceIfPossible`
+          : `is on revision "${from}", which no longer exists; delete the pod or use InPlaceIfPossible`;
       return inPlace ?? { reason: 'CannotUpdateInPlace', message };
     }
   }

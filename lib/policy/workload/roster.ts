@@ -1,9 +1,11 @@
+import { IdSet } from '../../api/id-set';
+import { Annotation } from '../../api/keys';
 import { WANTED_FOR_ANNOTATION } from '../../api/protection';
 import { isTooSmall, mismatchOf } from '../../api/template/claims';
 import { type SizeMismatch, sizeMismatchesOf } from './claim-size';
 import { correctedOwners, hasCapacity } from './claims';
 import { KEEP, nextWrite } from './lifecycle';
-import { byRank, isUnavailable, type Member, memberOf, type Slot } from './member';
+import { byRank, isCrashing, isUnavailable, type Member, memberOf, type Slot } from './member';
 import type { History } from './revisions';
 import type { Settings } from './settings';
 import { SortedList } from './sorted-list';
@@ -34,12 +36,24 @@ export class Roster {
   readonly claims: { compatibleReplicas: number; compatibleReadyReplicas: number }[];
   /** Spared ones included. */
   outdated = 0;
+  /** Outdated members that have a stale file. */
+  withStaleFiles = 0;
+  updated = 0;
+  /**
+   * Ordinals that have been outdated, and whose updated pod has yet to be available and stay up. The status keeps them,
+   * since nothing else tells the pod that a rollout has made from that of a first start or a scale-up.
+   */
+  readonly pending: Set<number>;
+  private readonly keepsPending: boolean;
 
   constructor(
     readonly settings: Settings,
     readonly history: History,
   ) {
     this.missing = new SortedList((a, b) => a - b, [...settings.running]);
+    this.keepsPending = settings.rolling && (settings.minUptimeMs > 0 || settings.files.length > 0);
+    const noted = IdSet.of(this.keepsPending ? settings.set.status?.shardkit?.pendingOrdinals : []);
+    this.pending = new Set(noted.intersection(settings.running));
     this.claims = settings.claimTemplates.map(() => ({ compatibleReplicas: 0, compatibleReadyReplicas: 0 }));
   }
 
@@ -62,7 +76,9 @@ export class Roster {
       this.slots.set(ordinal, member);
       this.missing.delete(ordinal);
       this.count(member, 1);
-      if (!this.isSettled(member, nowMs)) this.unsettled.set(ordinal, member);
+      if (this.keepsPending && member.wanted && !member.updated) this.pending.add(ordinal);
+      this.unsettled.set(ordinal, member);
+      this.settle(member, nowMs);
     } else {
       if (claims.some(Boolean)) this.slots.set(ordinal, slot);
       if (settings.running.has(ordinal)) this.missing.add(ordinal);
@@ -76,13 +92,31 @@ export class Roster {
 
   /** Settles the members that needed only time. */
   advance(nowMs: number): void {
-    for (const member of this.unsettled.values()) {
-      if (this.isSettled(member, nowMs)) this.unsettled.delete(member.ordinal);
+    for (const member of this.unsettled.values()) this.settle(member, nowMs);
+  }
+
+  /** Whether the rollout has updated this member, and has yet to see it stay up. */
+  isOnTrial(member: Member, nowMs: number): boolean {
+    return member.updated && this.pending.has(member.ordinal) && !isStable(member, nowMs);
+  }
+
+  /** Whether some updated pod has stayed up. One with an image of its own says nothing of the set's. */
+  hasStablePod(nowMs: number): boolean {
+    for (const slot of this.slots.values()) {
+      if (!isMember(slot) || slot.pod.metadata.annotations?.[Annotation.pinnedImages]) continue;
+      if (slot.updated && isStable(slot, nowMs)) return true;
     }
+    return false;
+  }
+
+  private settle(member: Member, nowMs: number): void {
+    if (member.updated && isStable(member, nowMs)) this.pending.delete(member.ordinal);
+    if (this.isSettled(member, nowMs)) this.unsettled.delete(member.ordinal);
   }
 
   private isSettled(member: Member, nowMs: number): boolean {
     if (!member.wanted || member.requested || member.underWay || isUnavailable(member, nowMs)) return false;
+    if (member.unrecorded || this.isOnTrial(member, nowMs) || isCrashing(member, nowMs)) return false;
     return !nextWrite(member, KEEP, this.settings, nowMs);
   }
 
@@ -91,7 +125,9 @@ export class Roster {
     if (pods > 0) this.pods.set(member.revision, pods);
     else this.pods.delete(member.revision);
 
+    if (member.updated) this.updated += step;
     if (member.outdated) this.outdated += step;
+    if (member.outdated && member.staleFiles.length > 0) this.withStaleFiles += step;
     if (member.outdated) (member.spared ? this.sparedQueue : this.queue)[step > 0 ? 'add' : 'delete'](member);
     if (step < 0) this.summoned.delete(member.ordinal);
     else if (member.pod.metadata.annotations?.[WANTED_FOR_ANNOTATION] !== undefined)
@@ -110,6 +146,10 @@ export class Roster {
 export function lackedClaims({ ordinal, pod, claims }: Slot, { claimTemplates, running }: Settings): number[] {
   if (pod?.status?.phase !== 'Pending' || pod.metadata.deletionTimestamp || !running.has(ordinal)) return [];
   return claimTemplates.flatMap((_, index) => (claims[index] ? [] : [index]));
+}
+
+function isStable(member: Member, nowMs: number): boolean {
+  return !isUnavailable(member, nowMs) && nowMs >= member.stableAtMs;
 }
 
 function isMember(slot: Slot): slot is Member {

@@ -1,10 +1,14 @@
 import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
+import { digestOf } from '../../api/equality';
+import type { FileDigests } from '../../api/files';
 import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
 import type { StatefulSet, StatefulSetSpec } from '../../api/kinds/stateful-set';
 import { isProtected } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import { rollingUpdateOf } from '../../api/rules/stateful-set';
+
+const DEFAULT_MIN_UPTIME_SECONDS = 10;
 
 type RollingUpdate = ReturnType<typeof rollingUpdateOf>;
 
@@ -27,6 +31,11 @@ export interface Settings {
   readonly updateBudget: number;
   readonly podUpdatePolicy: NonNullable<RollingUpdate['podUpdatePolicy']>;
   readonly minReadyMs: number;
+  /** Time that an updated pod must stay up. With 0, readiness alone paces a rollout. */
+  readonly minUptimeMs: number;
+  /** The files whose edits are rolled out, and the digest of that list. */
+  readonly files: FileDigests;
+  readonly filesDigest: string;
   readonly graceSeconds: number;
   readonly hooks: NonNullable<StatefulSetSpec['lifecycle']>;
   readonly claimTemplates: readonly PersistentVolumeClaim[];
@@ -47,13 +56,17 @@ export function settingsOf(set: Stored<StatefulSet>): Settings {
   const held = IdSet.of(spec.shardkit?.heldOrdinals);
   const oneByOne = spec.podManagementPolicy !== 'Parallel';
   const growsClaims = spec.volumeClaimUpdateStrategy?.type === 'OnPodRollingUpdate';
+  const rolling = spec.updateStrategy?.type !== 'OnDelete';
+  const runsServers = spec.selector.matchLabels?.[Label.ownerSet] !== undefined;
+  const unprobed = runsServers && spec.template.spec?.containers?.some(({ readinessProbe }) => !readinessProbe);
+  const { files = [], minUptimeSeconds = unprobed ? DEFAULT_MIN_UPTIME_SECONDS : 0 } = spec.shardkit ?? {};
   return {
     set,
     running: lowest(replicas).minus(held),
     held,
     oneByOne,
     scaleBudget: oneByOne ? 1 : budgetOf(spec.scaleStrategy?.maxUnavailable ?? Infinity, replicas),
-    rolling: spec.updateStrategy?.type !== 'OnDelete',
+    rolling,
     paused: update.paused ?? false,
     partition,
     lastOldOrdinal: lowest(partition).max,
@@ -61,11 +74,14 @@ export function settingsOf(set: Stored<StatefulSet>): Settings {
     updateBudget: budgetOf(update.maxUnavailable ?? 1, replicas),
     podUpdatePolicy: update.podUpdatePolicy ?? 'ReCreate',
     minReadyMs: (update.minReadySeconds ?? 0) * 1000,
+    minUptimeMs: rolling ? minUptimeSeconds * 1000 : 0,
+    files,
+    filesDigest: digestOf(files),
     graceSeconds: update.inPlaceUpdateStrategy?.gracePeriodSeconds ?? 0,
     hooks: spec.lifecycle ?? {},
     claimTemplates: spec.volumeClaimTemplates ?? [],
     growsClaims,
-    resizesClaims: !growsClaims && spec.selector.matchLabels?.[Label.ownerSet] !== undefined,
+    resizesClaims: !growsClaims && runsServers,
     spares: spec.shardkit?.spareProtected ? isProtected : () => false,
   };
 }

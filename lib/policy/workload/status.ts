@@ -1,4 +1,5 @@
 import { type Cause, type Condition, type Progress, progressConditions, stamped } from '../../api/conditions';
+import { IdSet } from '../../api/id-set';
 import type { StatefulSet, StatefulSetStatus } from '../../api/kinds/stateful-set';
 import { formatSelector } from '../../api/selector';
 import { type SizeMismatch, storageSized } from './claim-size';
@@ -22,21 +23,22 @@ export function statusOf(
   plan: Plan,
   { nowMs, collisionCount, failedCreate, failedUpdate, missized = [] }: Findings,
 ): StatefulSetStatus {
-  const { settings, history, missing } = roster;
+  const { settings, history, missing, pending } = roster;
   const { metadata, spec } = settings.set;
   const { currentReplicas, updating, ...counts } = countsOf(roster, nowMs);
-  const behind = counts.replicas - (roster.pods.get(history.update) ?? 0) + updating;
+  const behind = counts.replicas - roster.updated + updating;
   const allThere = behind === 0 && missing.size === 0;
   const done =
     settings.rolling && allThere && [counts.updatedReplicas, counts.readyReplicas].every((n) => n === counts.replicas);
 
+  const awaited = [...missing].filter((ordinal) => history.current !== history.update || pending.has(ordinal));
   const failure = failedCreate ?? failedUpdate;
   const [blocked] = plan.blocked;
   const failed = (type: string, cause: Cause | undefined): Condition[] =>
     cause ? [{ type, status: 'True', reason: cause.reason, message: cause.message }] : [];
   const conditions = [
     ...progressConditions(failure ?? progressOf(roster, plan, nowMs)),
-    rolledOut(roster, history.current === history.update ? behind : behind + missing.size),
+    rolledOut(roster, behind + awaited.length),
     ...(settings.resizesClaims && settings.claimTemplates.length > 0 ? [storageSized(missized)] : []),
     ...failed('FailedCreatePod', failedCreate),
     ...failed('FailedUpdatePod', failedUpdate ?? (blocked && about(...blocked))),
@@ -55,6 +57,7 @@ export function statusOf(
     labelSelector: formatSelector(spec.selector),
     conditions: stamped(conditions, earlier?.conditions, { generation: metadata.generation, nowMs }),
     volumeClaims: volumeClaims.length > 0 ? volumeClaims : undefined,
+    shardkit: pending.size > 0 ? { pendingOrdinals: IdSet.of(pending).toList() } : undefined,
   };
 }
 
@@ -76,9 +79,9 @@ export function stalledStatus({ metadata, status }: StatefulSet, cause: Cause, n
 type Counts = Required<Pick<StatefulSetStatus, 'replicas' | Extract<keyof StatefulSetStatus, `${string}Replicas`>>>;
 
 /** Starts as if every pod were settled, and takes off what the unsettled ones lack. */
-function countsOf({ pods, unsettled, history }: Roster, nowMs: number): Counts & { updating: number } {
+function countsOf(roster: Roster, nowMs: number): Counts & { updating: number } {
+  const { pods, unsettled, history, updated } = roster;
   const all = [...pods.values()].reduce((sum, count) => sum + count, 0);
-  const updated = pods.get(history.update) ?? 0;
   const counts = {
     replicas: all,
     readyReplicas: all,
@@ -89,16 +92,17 @@ function countsOf({ pods, unsettled, history }: Roster, nowMs: number): Counts &
     updatedAvailableReplicas: updated,
     updating: 0,
   };
-  for (const { revision, ready, availableAtMs, terminating, updating } of unsettled.values()) {
+  for (const member of unsettled.values()) {
+    const { revision, ready, availableAtMs, terminating, updating } = member;
     const available = nowMs >= availableAtMs;
     if (!ready) counts.readyReplicas--;
     if (!available) counts.availableReplicas--;
     if (terminating && revision === history.current) counts.currentReplicas--;
-    if (revision !== history.update) continue;
+    if (!member.updated) continue;
     if (terminating) counts.updatedReplicas--;
     if (terminating || !ready) counts.updatedReadyReplicas--;
     if (terminating || !available) counts.updatedAvailableReplicas--;
-    if (updating) counts.updating++;
+    if (updating || roster.isOnTrial(member, nowMs)) counts.updating++;
   }
   return counts;
 }
@@ -106,7 +110,9 @@ function countsOf({ pods, unsettled, history }: Roster, nowMs: number): Counts &
 function rolledOut({ settings, history, outdated }: Roster, behind: number): Condition {
   const type = 'RolledOut';
   if (behind === 0) return { type, status: 'True', reason: 'Updated', message: `every pod is on ${history.update}` };
-  const message = `${behind} ${behind === 1 ? 'pod is' : 'pods are'} not on ${history.update} yet`;
+  const goal = [history.update, settings.files.length > 0 && 'with the newest files'].filter(Boolean).join(' ');
+  const state = settings.minUptimeMs > 0 && behind > outdated ? 'stable on' : 'on';
+  const message = `${behind} ${behind === 1 ? 'pod is' : 'pods are'} not ${state} ${goal} yet`;
   const reasons = {
     OnDelete: !settings.rolling,
     Paused: settings.paused,

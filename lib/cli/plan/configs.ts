@@ -1,0 +1,41 @@
+import { ConfigMaps, Secrets } from '../../api/core';
+import { configKey, type Configs, configsReadBy } from '../../policy/plan/config-edits';
+import type { Subject } from '../../policy/plan/subject';
+import type { Kube } from '../../runtime/kube/client';
+import { printWarning } from '../frame/print';
+import type { Output } from '../frame/terminal';
+import type { Manifest } from '../manifests';
+import { ifAllowed } from '../operations/access';
+
+/** The ConfigMaps and Secrets among some manifests. One without a namespace is in `namespace`. */
+export function configsIn(manifests: readonly Manifest[], namespace: string): Configs {
+  return new Map(
+    manifests.flatMap(({ object }) => {
+      const { apiVersion, kind, metadata } = object;
+      if (apiVersion !== 'v1' || (kind !== ConfigMaps.kind && kind !== Secrets.kind)) return [];
+      return [[configKey(kind, metadata?.namespace || namespace, metadata?.name), object] as const];
+    }),
+  );
+}
+
+/** What the cluster has in the place of those `wanted` that the sets read. One who may not read them still gets a plan. */
+export async function readConfigs(
+  kube: Kube,
+  wanted: Configs,
+  sets: readonly Subject[],
+  err: Output,
+): Promise<Configs> {
+  const homes = new Map(sets.flatMap((set) => configsReadBy(set).map((key) => [key, set.metadata.namespace])));
+  const found = await Promise.all(
+    [...wanted].map(async ([key, { kind, metadata }]) => {
+      if (!homes.has(key)) return [];
+      const ref = { namespace: homes.get(key), name: metadata!.name! };
+      const read = kind === Secrets.kind ? kube.get(Secrets, ref) : kube.get(ConfigMaps, ref);
+      const entries = await ifAllowed(read.then((config) => (config ? [[key, config] as const] : [])));
+      if (!entries)
+        printWarning(err, `you may not get ${key}, so the plan cannot tell whether servers keep an old value`);
+      return entries ?? [];
+    }),
+  );
+  return new Map(found.flat());
+}

@@ -1,0 +1,42 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import type { Progress } from '../../api/conditions';
+import { ConfigMaps } from '../../api/core';
+import { filesConfigMapOf, filesRecord, type StoredFiles, storedFilesOf } from '../../policy/workload/files';
+import type { Member } from '../../policy/workload/member';
+import type { Settings } from '../../policy/workload/settings';
+import type { Kube } from '../../runtime/kube/client';
+
+/** A set's files during one pass. Their ConfigMap is read when it is first needed, and only once. */
+export class FilesReader {
+  private readonly reads = new Map<string, Promise<StoredFiles | undefined>>();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly kube: Kube,
+  ) {}
+
+  /** The annotation that says which texts the pod has; none for a pod without files. */
+  async record(pod: Pod, ordinal: number): Promise<Record<string, string>> {
+    const name = filesConfigMapOf(pod.spec);
+    return name ? filesRecord(pod, ordinal, this.settings, await this.read(name)) : {};
+  }
+
+  /** A set may be applied before its ConfigMap, and a pod that was replaced then would read the old text again. */
+  async obstacle({ pod, staleFiles }: Member): Promise<Progress | undefined> {
+    const name = filesConfigMapOf(this.settings.set.spec.template.spec);
+    if (!name || staleFiles.length === 0 || (await this.read(name))?.madeFor === this.settings.filesDigest) return;
+    const why = `ConfigMap ${name} is not the one that was synthesised with the set; apply both`;
+    return {
+      state: 'reconciling',
+      reason: 'WaitingForFiles',
+      message: `cannot replace pod ${pod.metadata.name}: ${why}`,
+    };
+  }
+
+  private read(name: string): Promise<StoredFiles | undefined> {
+    const ref = { namespace: this.settings.set.metadata.namespace, name };
+    const read = this.reads.get(name) ?? this.kube.get(ConfigMaps, ref).then((found) => found && storedFilesOf(found));
+    this.reads.set(name, read);
+    return read;
+  }
+}
