@@ -106,8 +106,8 @@ export function isUnavailable({ terminating, updating, growing, availableAtMs }:
 }
 
 /** Whether a container has ended early, and has not stayed up since. A pod that is about to go is past that. */
-export function isCrashing({ crash, stableAtMs, terminating, finished }: Member, nowMs: number): boolean {
-  return crash !== undefined && nowMs < stableAtMs && !terminating && !finished;
+export function isCrashing({ crash, terminating, finished }: Member, nowMs: number): boolean {
+  return crash !== undefined && nowMs < crash.untilMs && !terminating && !finished;
 }
 
 export function byRank(a: Member, b: Member): number {

@@ -59,10 +59,11 @@ export function progressOf(roster: Roster, plan: Plan, nowMs: number): Progress 
 /** The next time at which a decision could change with no change in the cluster. */
 export function nextDeadlineMs({ unsettled }: Roster, nowMs: number): number | undefined {
   let next = Infinity;
-  for (const { pod, availableAtMs, stableAtMs, ready, updating } of unsettled.values()) {
+  for (const { pod, availableAtMs, stableAtMs, crash, ready, updating } of unsettled.values()) {
     const times = [
       availableAtMs,
       stableAtMs,
+      crash?.untilMs,
       ...(updating ? [graceEndMs(pod), resizeFailureOf(pod)?.fromMs] : []),
       ...(ready ? [] : troublesOf(pod).map(({ excusedUntilMs }) => excusedUntilMs)),
     ];

@@ -1,4 +1,5 @@
 import type { ContainerStateTerminated, Pod } from 'kubernetes-types/core/v1';
+import { findCondition } from '../../api/conditions';
 import type { Trouble } from '../../api/pod-trouble';
 import { updateStateOf } from './in-place-record';
 
@@ -8,8 +9,8 @@ const LONGEST_FAILED_RUN_MS = 300_000;
 export interface Uptime {
   /** From when the pod's containers have shown that they stay up; never, while one is not running. */
   readonly stableAtMs: number;
-  /** The last early end of a container. It stops counting at `stableAtMs`. */
-  readonly crash?: Trouble | undefined;
+  /** The last early end of a container. It counts until the container has made up for it. */
+  readonly crash?: (Trouble & { readonly untilMs: number }) | undefined;
 }
 
 /**
@@ -19,8 +20,10 @@ export interface Uptime {
  */
 export function uptimeOf(pod: Pod, minUptimeMs: number): Uptime {
   if (minUptimeMs === 0) return { stableAtMs: 0 };
-  let stableAtMs = 0;
-  let crash: Trouble | undefined;
+  // A busy kubelet reports an exit late, and is as late to report the pod Ready.
+  let stableAtMs =
+    (Date.parse(findCondition(pod.status?.conditions, 'Ready')?.lastTransitionTime ?? '') || 0) + minUptimeMs;
+  let crash: Uptime['crash'];
   for (const { name: container, state, lastState } of pod.status?.containerStatuses ?? []) {
     const end = state?.terminated ?? lastState?.terminated;
     const { startedAt = '', finishedAt = '', exitCode } = end ?? {};
@@ -28,10 +31,12 @@ export function uptimeOf(pod: Pod, minUptimeMs: number): Uptime {
     const crashed =
       ranMs < (exitCode === 0 ? 0 : LONGEST_FAILED_RUN_MS) + minUptimeMs && !isReplaced(pod, container, end!);
     const sinceMs = state?.running ? Date.parse(state.running.startedAt ?? '') || 0 : Infinity;
-    stableAtMs = Math.max(stableAtMs, sinceMs + minUptimeMs + (crashed ? ranMs : 0));
-    if (!crashed) continue;
+    const untilMs = sinceMs + minUptimeMs + (crashed ? ranMs : 0);
+    stableAtMs = Math.max(stableAtMs, untilMs);
+    if (!crashed || untilMs < (crash?.untilMs ?? 0)) continue;
     const how = `container ${container} ended with exit code ${exitCode} after ${ranMs / 1000} s`;
-    crash = { reason: 'CrashLoop', container, message: `does not stay up, so the rollout stops: ${how}; see its log` };
+    const message = `does not stay up, so the rollout stops: ${how}; see its log`;
+    crash = { reason: 'CrashLoop', container, message, untilMs };
   }
   return { stableAtMs, crash };
 }

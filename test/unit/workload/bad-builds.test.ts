@@ -102,6 +102,13 @@ test.each<{ rule: string; manifest: Manifest }>([
   expect(run(servers(manifest).edit({ image: 'game:2' })).condition('RolledOut').status).toBe('True');
 });
 
+test('uptime counts from when the pod is Ready, since a busy kubelet reports an exit late', () => {
+  const model = servers().edit({ image: 'game:2' }).pass().kubelet().pass();
+  run(model.patch(3, { metadata: { annotations: { [simulate.unready]: 'true' } } }), 7);
+  model.patch(3, { metadata: { annotations: { [simulate.unready]: null } } });
+  expect(on(run(model, 9), 'game:2')).toEqual([3]);
+});
+
 test('minUptimeSeconds applies to a game that has a probe too', () => {
   const model = servers({ ...probed, spec: { shardkit: { minUptimeSeconds: 30 } } }).edit({ image: 'game:2' });
   expect(on(run(model, 29), 'game:2')).toEqual([3]);
