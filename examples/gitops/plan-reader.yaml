@@ -24,6 +24,10 @@ rules:
   - apiGroups: ['']
     resources: [pods, persistentvolumeclaims]
     verbs: [list]
+  # To warn of a changed value that servers keep. Add secrets only if whoever runs the plan may read them.
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -38,7 +38,7 @@ new DedicatedServer(chart, 'classic', {
 
 const realms = ['Ashfall', 'Brinewood', 'Cinder Coast'];
 
-// Add a name to the end of the list to open a realm. The others keep running.
+// Add a name to the end of the list to open a realm. The others keep running. Renaming one restarts that realm alone.
 new GameServerSet(chart, 'realm', {
   image: 'registry.example.com/realm:5.0',
   args: ['--config', '/etc/realm/realm.ini', '--id', '$(REALM_ID)'],

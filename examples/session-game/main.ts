@@ -17,7 +17,8 @@ const duels = new GameServerSet(games, 'duels', {
   },
   // No match lasts this long, so neither a rollout nor a node upgrade cuts one short.
   protection: { maxWait: Duration.minutes(45) },
-  updateStrategy: { maxUnavailable: '25%' },
+  // This game loads its maps for 20 seconds, so a bad build may take that long to crash.
+  updateStrategy: { maxUnavailable: '25%', minUptime: Duration.seconds(30) },
 });
 
 duels.grantAllocate(

@@ -37,7 +37,11 @@ async function program() {
     },
     options,
   );
-  new GameServerSet('lobby', { ...common, image: after(settings.image), files: { '/motd': settings.motd } }, options);
+  new GameServerSet(
+    'lobby',
+    { ...common, image: after(settings.image), files: { '/motd': { text: settings.motd, rollOut: false } } },
+    options,
+  );
   const world = new DedicatedServer(
     'world',
     {

@@ -15,6 +15,7 @@ import { markedIn, mocked, Upstream } from '../../support/pulumi/mocks';
 
 const CONTAINER = 'spec.gameServerTemplate.spec.containers.0';
 const base = { image: 'arena:1', ports: [{ port: 7777 }], files: { '/motd': 'hello' } };
+const FILES_DIGEST = 'metadata.annotations.shardkit.dev/files-digest';
 const later = (value: unknown) => new Upstream('upstream', value).value;
 
 async function marksOf(args: () => Partial<GameServerSetArgs>, preview: boolean) {
@@ -74,7 +75,20 @@ describe('a preview lists every resource, and', () => {
       args: () => ({ env: { A: later(0) }, replicas: later(0) }),
       marks: [`arena: unknown ${CONTAINER}.env.1.value`, 'arena: unknown spec.replicas'],
     },
-    { what: 'file', args: () => ({ files: { '/motd': later(0) } }), marks: ['arena-Files: unknown data._motd'] },
+    {
+      what: 'file',
+      args: () => ({ files: { '/motd': later(0) } }),
+      marks: [
+        'arena-Files: unknown data._motd',
+        `arena-Files: unknown ${FILES_DIGEST}`,
+        'arena: unknown spec.shardkit.files.0.digest',
+      ],
+    },
+    {
+      what: 'file that is not rolled out',
+      args: () => ({ files: { '/motd': { text: later(0), rollOut: false } } }),
+      marks: ['arena-Files: unknown data._motd'],
+    },
     {
       what: 'namespace',
       args: () => ({ metadata: { namespace: later(0) } }),
@@ -89,7 +103,7 @@ describe('a preview lists every resource, and', () => {
     {
       what: 'list, with a file that is unknown too',
       args: () => ({ ports: later(0), network: Network.hostPort(), files: { '/motd': later(0) } }),
-      marks: ['arena-Files: unknown data._motd', ...specs],
+      marks: ['arena-Files: unknown data._motd', `arena-Files: unknown ${FILES_DIGEST}`, ...specs],
     },
   ])('an unknown $what leaves the rest known', async ({ args, marks }) => {
     expect(await marksOf(args, true)).toEqual(marks);
@@ -128,7 +142,15 @@ describe('a secret', () => {
       marks: [`arena: secret ${CONTAINER}.env.1.value`],
     },
     { what: 'map', args: () => ({ env: secret({ hunter2: 'x' }) }), marks: [`arena: secret ${CONTAINER}.env`] },
-    { what: 'file', args: () => ({ files: { '/a': secret('hunter2') } }), marks: ['arena-Files: secret data._a'] },
+    {
+      what: 'file',
+      args: () => ({ files: { '/a': secret('hunter2') } }),
+      marks: [
+        'arena-Files: secret data._a',
+        `arena-Files: secret ${FILES_DIGEST}`,
+        'arena: secret spec.shardkit.files.0.digest',
+      ],
+    },
     { what: 'number', args: () => ({ replicas: secret(1) }), marks: ['arena: secret spec.replicas'] },
     {
       what: 'annotation',

@@ -79,6 +79,7 @@ describe('ServerTemplate', () => {
       'HOME=/tmp',
       'TITLE=$(MOTD)!',
     ]);
+    expect(JSON.stringify(objects)).not.toContain('digest');
     expect(pod.volumes).toContainEqual({ name: 'files', configMap: { name: 'template-survival-files' } });
     expect(Object.values(service.spec!.selector!)).toEqual(['mine', 'mine-0']);
   });

@@ -97,6 +97,14 @@ test.each<[props: any, message: string]>([
   [{ files: { 'a.cfg': '' } }, 'files["a.cfg"] must be the absolute path of a file'],
   [{ files: { '/a': Buffer.from('a') } }, 'files["/a"] must be text'],
   [{ files: { '/a': { first: '' } } }, 'files["/a"] has the key "first"; use ids'],
+  [{ files: { '/a': { text: '', rollout: false } } }, 'files["/a"].rollout is not a known prop; did you mean rollOut?'],
+  [{ files: { '/a': { text: '', rollOut: 'no' } } }, 'files["/a"].rollOut must be true or false'],
+  [{ files: { '/a': { rollOut: false } } }, 'files["/a"] must be text'],
+  [
+    { files: { '/a': { text: '', rollOut: true } }, target: 'OpenKruiseGame', replicas: 1 },
+    'files["/a"].rollOut needs shardkit',
+  ],
+  [{ updateStrategy: { minUptime: Duration.hours(2) } }, 'updateStrategy.minUptime must'],
   [{ files: { '/a/b': '', '/a_b': '' } }, 'files["/a_b"] differs from another path in punctuation alone'],
   [
     { files: { '/a': ['', ''] }, replicas: 2, reservedIds: [1] },

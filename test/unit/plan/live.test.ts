@@ -43,6 +43,15 @@ test('the manifest that is live changes nothing, with or without its count', () 
   }
 });
 
+test.each([
+  { rule: 'an unready server uses up the budget', spec: {}, reasons: ['BudgetUsedUp'] },
+  { rule: 'an unready, protected server uses no budget', spec: protects(), reasons: [] },
+])('$rule', ({ spec, reasons }) => {
+  const after = arena({ game: v2, updateStrategy: inPlace({ partition: 2 }), ...spec });
+  const [{ warnings }] = livePlanOf(arena(spec), after, { servers: { 0: { ...allocated, unready: true } } }).sets;
+  expect(warnings.map(({ reason }) => reason)).toEqual(reasons);
+});
+
 describe('protection', () => {
   const notice = JSON.stringify({ reason: 'NodeDrain', since: '2030-01-01T17:50:00Z', until: '2030-01-01T18:50:00Z' });
   const servers = { 0: { players: 12 }, 1: { ...allocated, annotations: { [DRAIN_ANNOTATION]: notice } } };
