@@ -5111,6 +5111,20 @@ export interface StatefulSetSpecShardkit {
   readonly heldOrdinals?: StatefulSetSpecShardkitHeldOrdinals[];
 
   /**
+   * Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0.
+   *
+   * @schema StatefulSetSpecShardkit#minUptimeSeconds
+   */
+  readonly minUptimeSeconds?: number;
+
+  /**
+   * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+   *
+   * @schema StatefulSetSpecShardkit#files
+   */
+  readonly files?: StatefulSetSpecShardkitFiles[];
+
+  /**
    * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
    *
    * @schema StatefulSetSpecShardkit#existingClaims
@@ -5133,6 +5147,8 @@ export function toJson_StatefulSetSpecShardkit(obj: StatefulSetSpecShardkit | un
   if (obj === undefined) { return undefined; }
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
+    'minUptimeSeconds': obj.minUptimeSeconds,
+    'files': obj.files?.map(y => toJson_StatefulSetSpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => y),
     'spareProtected': obj.spareProtected,
   };
@@ -5468,6 +5484,48 @@ export class StatefulSetSpecShardkitHeldOrdinals {
   private constructor(public readonly value: number | string) {
   }
 }
+
+/**
+ * @schema StatefulSetSpecShardkitFiles
+ */
+export interface StatefulSetSpecShardkitFiles {
+  /**
+   * Where the file is mounted.
+   *
+   * @schema StatefulSetSpecShardkitFiles#path
+   */
+  readonly path: string;
+
+  /**
+   * Of the text that all servers share.
+   *
+   * @schema StatefulSetSpecShardkitFiles#digest
+   */
+  readonly digest?: string;
+
+  /**
+   * Of each server's own text, by id.
+   *
+   * @schema StatefulSetSpecShardkitFiles#digests
+   */
+  readonly digests?: { [key: string]: string };
+}
+
+/**
+ * Converts an object of type 'StatefulSetSpecShardkitFiles' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetSpecShardkitFiles(obj: StatefulSetSpecShardkitFiles | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'path': obj.path,
+    'digest': obj.digest,
+    'digests': ((obj.digests) === undefined) ? undefined : (Object.entries(obj.digests).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
  * How the label relates to the values.
@@ -6342,6 +6400,20 @@ export interface StatefulSetV1Beta1SpecShardkit {
   readonly heldOrdinals?: StatefulSetV1Beta1SpecShardkitHeldOrdinals[];
 
   /**
+   * Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#minUptimeSeconds
+   */
+  readonly minUptimeSeconds?: number;
+
+  /**
+   * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#files
+   */
+  readonly files?: StatefulSetV1Beta1SpecShardkitFiles[];
+
+  /**
    * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
    *
    * @schema StatefulSetV1Beta1SpecShardkit#existingClaims
@@ -6364,6 +6436,8 @@ export function toJson_StatefulSetV1Beta1SpecShardkit(obj: StatefulSetV1Beta1Spe
   if (obj === undefined) { return undefined; }
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
+    'minUptimeSeconds': obj.minUptimeSeconds,
+    'files': obj.files?.map(y => toJson_StatefulSetV1Beta1SpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => y),
     'spareProtected': obj.spareProtected,
   };
@@ -6699,6 +6773,48 @@ export class StatefulSetV1Beta1SpecShardkitHeldOrdinals {
   private constructor(public readonly value: number | string) {
   }
 }
+
+/**
+ * @schema StatefulSetV1Beta1SpecShardkitFiles
+ */
+export interface StatefulSetV1Beta1SpecShardkitFiles {
+  /**
+   * Where the file is mounted.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitFiles#path
+   */
+  readonly path: string;
+
+  /**
+   * Of the text that all servers share.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitFiles#digest
+   */
+  readonly digest?: string;
+
+  /**
+   * Of each server's own text, by id.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitFiles#digests
+   */
+  readonly digests?: { [key: string]: string };
+}
+
+/**
+ * Converts an object of type 'StatefulSetV1Beta1SpecShardkitFiles' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetV1Beta1SpecShardkitFiles(obj: StatefulSetV1Beta1SpecShardkitFiles | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'path': obj.path,
+    'digest': obj.digest,
+    'digests': ((obj.digests) === undefined) ? undefined : (Object.entries(obj.digests).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
  * How the label relates to the values.

@@ -920,6 +920,20 @@ export interface GameServerSetSpecShardkit {
   readonly heldIds?: GameServerSetSpecShardkitHeldIds[];
 
   /**
+   * Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0.
+   *
+   * @schema GameServerSetSpecShardkit#minUptimeSeconds
+   */
+  readonly minUptimeSeconds?: number;
+
+  /**
+   * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+   *
+   * @schema GameServerSetSpecShardkit#files
+   */
+  readonly files?: GameServerSetSpecShardkitFiles[];
+
+  /**
    * Claims that hold a world already, for a set of one server. They are never created, resized or deleted.
    *
    * @schema GameServerSetSpecShardkit#existingClaims
@@ -946,6 +960,8 @@ export function toJson_GameServerSetSpecShardkit(obj: GameServerSetSpecShardkit 
     'autoscaling': toJson_GameServerSetSpecShardkitAutoscaling(obj.autoscaling),
     'onKill': obj.onKill,
     'heldIds': obj.heldIds?.map(y => y?.value),
+    'minUptimeSeconds': obj.minUptimeSeconds,
+    'files': obj.files?.map(y => toJson_GameServerSetSpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => toJson_GameServerSetSpecShardkitExistingClaims(y)),
     'backup': toJson_GameServerSetSpecShardkitBackup(obj.backup),
   };
@@ -1743,6 +1759,48 @@ export class GameServerSetSpecShardkitHeldIds {
   private constructor(public readonly value: number | string) {
   }
 }
+
+/**
+ * @schema GameServerSetSpecShardkitFiles
+ */
+export interface GameServerSetSpecShardkitFiles {
+  /**
+   * Where the file is mounted.
+   *
+   * @schema GameServerSetSpecShardkitFiles#path
+   */
+  readonly path: string;
+
+  /**
+   * Of the text that all servers share.
+   *
+   * @schema GameServerSetSpecShardkitFiles#digest
+   */
+  readonly digest?: string;
+
+  /**
+   * Of each server's own text, by id.
+   *
+   * @schema GameServerSetSpecShardkitFiles#digests
+   */
+  readonly digests?: { [key: string]: string };
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitFiles' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitFiles(obj: GameServerSetSpecShardkitFiles | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'path': obj.path,
+    'digest': obj.digest,
+    'digests': ((obj.digests) === undefined) ? undefined : (Object.entries(obj.digests).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
  * @schema GameServerSetSpecShardkitExistingClaims

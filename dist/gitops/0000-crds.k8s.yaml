@@ -669,6 +669,25 @@ spec:
                         type: object
                       minItems: 1
                       type: array
+                    files:
+                      description: Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+                      items:
+                        properties:
+                          digest:
+                            description: Of the text that all servers share.
+                            type: string
+                          digests:
+                            additionalProperties:
+                              type: string
+                            description: Of each server's own text, by id.
+                            type: object
+                          path:
+                            description: Where the file is mounted.
+                            type: string
+                        required:
+                          - path
+                        type: object
+                      type: array
                     heldIds:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
                       items:
@@ -680,6 +699,12 @@ spec:
                         pattern: ^[0-9]{1,10}-[0-9]{1,10}$
                         x-kubernetes-int-or-string: true
                       type: array
+                    minUptimeSeconds:
+                      description: "Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0."
+                      format: int32
+                      maximum: 3600
+                      minimum: 0
+                      type: integer
                     onKill:
                       description: What opsState Kill does. Shrink (default) removes the server and lowers replicas. Replace starts a fresh server with the same id and volumes, and leaves the spec alone.
                       enum:
@@ -1750,6 +1775,25 @@ spec:
                       items:
                         type: string
                       type: array
+                    files:
+                      description: Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+                      items:
+                        properties:
+                          digest:
+                            description: Of the text that all servers share.
+                            type: string
+                          digests:
+                            additionalProperties:
+                              type: string
+                            description: Of each server's own text, by id.
+                            type: object
+                          path:
+                            description: Where the file is mounted.
+                            type: string
+                        required:
+                          - path
+                        type: object
+                      type: array
                     heldOrdinals:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
                       items:
@@ -1761,6 +1805,12 @@ spec:
                         pattern: ^[0-9]{1,10}-[0-9]{1,10}$
                         x-kubernetes-int-or-string: true
                       type: array
+                    minUptimeSeconds:
+                      description: "Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0."
+                      format: int32
+                      maximum: 3600
+                      minimum: 0
+                      type: integer
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
@@ -2041,6 +2091,21 @@ spec:
                   maximum: 2147483647
                   minimum: 0
                   type: integer
+                shardkit:
+                  description: What shardkit adds to the OpenKruise API.
+                  properties:
+                    pendingOrdinals:
+                      description: Pods that the rollout has yet to update, or to see stay up.
+                      items:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        maximum: 2147483647
+                        minimum: 0
+                        pattern: ^[0-9]{1,10}-[0-9]{1,10}$
+                        x-kubernetes-int-or-string: true
+                      type: array
+                  type: object
                 updateRevision:
                   description: The revision of the template.
                   type: string
@@ -2057,7 +2122,7 @@ spec:
                   minimum: 0
                   type: integer
                 updatedReplicas:
-                  description: Pods on updateRevision, counted from the start of their update.
+                  description: Pods on updateRevision with the newest files, counted from the start of their update.
                   format: int32
                   maximum: 2147483647
                   minimum: 0
@@ -2322,6 +2387,25 @@ spec:
                       items:
                         type: string
                       type: array
+                    files:
+                      description: Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+                      items:
+                        properties:
+                          digest:
+                            description: Of the text that all servers share.
+                            type: string
+                          digests:
+                            additionalProperties:
+                              type: string
+                            description: Of each server's own text, by id.
+                            type: object
+                          path:
+                            description: Where the file is mounted.
+                            type: string
+                        required:
+                          - path
+                        type: object
+                      type: array
                     heldOrdinals:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
                       items:
@@ -2333,6 +2417,12 @@ spec:
                         pattern: ^[0-9]{1,10}-[0-9]{1,10}$
                         x-kubernetes-int-or-string: true
                       type: array
+                    minUptimeSeconds:
+                      description: "Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0."
+                      format: int32
+                      maximum: 3600
+                      minimum: 0
+                      type: integer
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
@@ -2613,6 +2703,21 @@ spec:
                   maximum: 2147483647
                   minimum: 0
                   type: integer
+                shardkit:
+                  description: What shardkit adds to the OpenKruise API.
+                  properties:
+                    pendingOrdinals:
+                      description: Pods that the rollout has yet to update, or to see stay up.
+                      items:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        maximum: 2147483647
+                        minimum: 0
+                        pattern: ^[0-9]{1,10}-[0-9]{1,10}$
+                        x-kubernetes-int-or-string: true
+                      type: array
+                  type: object
                 updateRevision:
                   description: The revision of the template.
                   type: string
@@ -2629,7 +2734,7 @@ spec:
                   minimum: 0
                   type: integer
                 updatedReplicas:
-                  description: Pods on updateRevision, counted from the start of their update.
+                  description: Pods on updateRevision with the newest files, counted from the start of their update.
                   format: int32
                   maximum: 2147483647
                   minimum: 0

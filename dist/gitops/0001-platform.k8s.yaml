@@ -543,6 +543,12 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+  - apiGroups:
       - game.kruise.io
     resources:
       - gameservers
@@ -951,7 +957,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:42987adca6adcc3b85da
+        shardkit.dev/built-image: registry.example.com/shardkit:a64743333d00dc95b846
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -999,7 +1005,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:42987adca6adcc3b85da
+          image: registry.example.com/shardkit:a64743333d00dc95b846
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1724,7 +1730,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:42987adca6adcc3b85da
+        shardkit.dev/built-image: registry.example.com/shardkit:a64743333d00dc95b846
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1772,7 +1778,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:42987adca6adcc3b85da
+          image: registry.example.com/shardkit:a64743333d00dc95b846
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2003,7 +2009,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:42987adca6adcc3b85da
+        shardkit.dev/built-image: registry.example.com/shardkit:a64743333d00dc95b846
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2057,7 +2063,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:42987adca6adcc3b85da
+          image: registry.example.com/shardkit:a64743333d00dc95b846
           livenessProbe:
             failureThreshold: 6
             httpGet:

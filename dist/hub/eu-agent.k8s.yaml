@@ -204,7 +204,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:42987adca6adcc3b85da
+        shardkit.dev/built-image: registry.example.com/shardkit:a64743333d00dc95b846
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -240,7 +240,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:42987adca6adcc3b85da
+          image: registry.example.com/shardkit:a64743333d00dc95b846
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -159,6 +159,8 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    shardkit.dev/files-digest: "2431841894"
   name: realm-files
   namespace: default
 data:
@@ -271,6 +273,12 @@ spec:
         daily: 14
         hourly: 24
       schedule: 30 * * * *
+    files:
+      - digests:
+          "0": "4261625581"
+          "1": "1917741427"
+          "2": "585376835"
+        path: /etc/realm/realm.ini
     onKill: Replace
   updateStrategy:
     rollingUpdate:
