@@ -5111,6 +5111,20 @@ export interface StatefulSetSpecShardkit {
   readonly heldOrdinals?: StatefulSetSpecShardkitHeldOrdinals[];
 
   /**
+   * Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0.
+   *
+   * @schema StatefulSetSpecShardkit#minUptimeSeconds
+   */
+  readonly minUptimeSeconds?: number;
+
+  /**
+   * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+   *
+   * @schema StatefulSetSpecShardkit#files
+   */
+  readonly files?: StatefulSetSpecShardkitFiles[];
+
+  /**
    * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
    *
    * @schema StatefulSetSpecShardkit#existingClaims
@@ -5140,6 +5154,8 @@ export function toJson_StatefulSetSpecShardkit(obj: StatefulSetSpecShardkit | un
   if (obj === undefined) { return undefined; }
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
+    'minUptimeSeconds': obj.minUptimeSeconds,
+    'files': obj.files?.map(y => toJson_StatefulSetSpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetSpecShardkitCoverage(obj.coverage),
     'spareProtected': obj.spareProtected,
@@ -5478,6 +5494,48 @@ export class StatefulSetSpecShardkitHeldOrdinals {
 }
 
 /**
+ * @schema StatefulSetSpecShardkitFiles
+ */
+export interface StatefulSetSpecShardkitFiles {
+  /**
+   * Where the file is mounted.
+   *
+   * @schema StatefulSetSpecShardkitFiles#path
+   */
+  readonly path: string;
+
+  /**
+   * Of the text that all servers share.
+   *
+   * @schema StatefulSetSpecShardkitFiles#digest
+   */
+  readonly digest?: string;
+
+  /**
+   * Of each server's own text, by id.
+   *
+   * @schema StatefulSetSpecShardkitFiles#digests
+   */
+  readonly digests?: { [key: string]: string };
+}
+
+/**
+ * Converts an object of type 'StatefulSetSpecShardkitFiles' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetSpecShardkitFiles(obj: StatefulSetSpecShardkitFiles | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'path': obj.path,
+    'digest': obj.digest,
+    'digests': ((obj.digests) === undefined) ? undefined : (Object.entries(obj.digests).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
  * Which game servers count as occupied, when one's turn comes. Default: all that may.
  *
  * @schema StatefulSetSpecShardkitCoverage
@@ -5491,11 +5549,11 @@ export interface StatefulSetSpecShardkitCoverage {
   readonly scope: StatefulSetSpecShardkitCoverageScope;
 
   /**
-   * The container whose players are counted. Its pod is counted again before it is disturbed.
+   * Present if players are counted, and so again when a pod has its turn.
    *
-   * @schema StatefulSetSpecShardkitCoverage#countedContainer
+   * @schema StatefulSetSpecShardkitCoverage#players
    */
-  readonly countedContainer?: string;
+  readonly players?: StatefulSetSpecShardkitCoveragePlayers;
 }
 
 /**
@@ -5506,7 +5564,7 @@ export function toJson_StatefulSetSpecShardkitCoverage(obj: StatefulSetSpecShard
   if (obj === undefined) { return undefined; }
   const result = {
     'scope': obj.scope,
-    'countedContainer': obj.countedContainer,
+    'players': toJson_StatefulSetSpecShardkitCoveragePlayers(obj.players),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -5652,6 +5710,34 @@ export enum StatefulSetSpecShardkitCoverageScope {
   /** InUseOrMaintaining */
   IN_USE_OR_MAINTAINING = "InUseOrMaintaining",
 }
+
+/**
+ * Present if players are counted, and so again when a pod has its turn.
+ *
+ * @schema StatefulSetSpecShardkitCoveragePlayers
+ */
+export interface StatefulSetSpecShardkitCoveragePlayers {
+  /**
+   * The game's container. Default: the first.
+   *
+   * @schema StatefulSetSpecShardkitCoveragePlayers#containerName
+   */
+  readonly containerName?: string;
+}
+
+/**
+ * Converts an object of type 'StatefulSetSpecShardkitCoveragePlayers' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetSpecShardkitCoveragePlayers(obj: StatefulSetSpecShardkitCoveragePlayers | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'containerName': obj.containerName,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
  * Nodes that pull a new image at once, ahead of need.
@@ -6400,6 +6486,20 @@ export interface StatefulSetV1Beta1SpecShardkit {
   readonly heldOrdinals?: StatefulSetV1Beta1SpecShardkitHeldOrdinals[];
 
   /**
+   * Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#minUptimeSeconds
+   */
+  readonly minUptimeSeconds?: number;
+
+  /**
+   * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#files
+   */
+  readonly files?: StatefulSetV1Beta1SpecShardkitFiles[];
+
+  /**
    * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
    *
    * @schema StatefulSetV1Beta1SpecShardkit#existingClaims
@@ -6429,6 +6529,8 @@ export function toJson_StatefulSetV1Beta1SpecShardkit(obj: StatefulSetV1Beta1Spe
   if (obj === undefined) { return undefined; }
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
+    'minUptimeSeconds': obj.minUptimeSeconds,
+    'files': obj.files?.map(y => toJson_StatefulSetV1Beta1SpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetV1Beta1SpecShardkitCoverage(obj.coverage),
     'spareProtected': obj.spareProtected,
@@ -6767,6 +6869,48 @@ export class StatefulSetV1Beta1SpecShardkitHeldOrdinals {
 }
 
 /**
+ * @schema StatefulSetV1Beta1SpecShardkitFiles
+ */
+export interface StatefulSetV1Beta1SpecShardkitFiles {
+  /**
+   * Where the file is mounted.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitFiles#path
+   */
+  readonly path: string;
+
+  /**
+   * Of the text that all servers share.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitFiles#digest
+   */
+  readonly digest?: string;
+
+  /**
+   * Of each server's own text, by id.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitFiles#digests
+   */
+  readonly digests?: { [key: string]: string };
+}
+
+/**
+ * Converts an object of type 'StatefulSetV1Beta1SpecShardkitFiles' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetV1Beta1SpecShardkitFiles(obj: StatefulSetV1Beta1SpecShardkitFiles | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'path': obj.path,
+    'digest': obj.digest,
+    'digests': ((obj.digests) === undefined) ? undefined : (Object.entries(obj.digests).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
  * Which game servers count as occupied, when one's turn comes. Default: all that may.
  *
  * @schema StatefulSetV1Beta1SpecShardkitCoverage
@@ -6780,11 +6924,11 @@ export interface StatefulSetV1Beta1SpecShardkitCoverage {
   readonly scope: StatefulSetV1Beta1SpecShardkitCoverageScope;
 
   /**
-   * The container whose players are counted. Its pod is counted again before it is disturbed.
+   * Present if players are counted, and so again when a pod has its turn.
    *
-   * @schema StatefulSetV1Beta1SpecShardkitCoverage#countedContainer
+   * @schema StatefulSetV1Beta1SpecShardkitCoverage#players
    */
-  readonly countedContainer?: string;
+  readonly players?: StatefulSetV1Beta1SpecShardkitCoveragePlayers;
 }
 
 /**
@@ -6795,7 +6939,7 @@ export function toJson_StatefulSetV1Beta1SpecShardkitCoverage(obj: StatefulSetV1
   if (obj === undefined) { return undefined; }
   const result = {
     'scope': obj.scope,
-    'countedContainer': obj.countedContainer,
+    'players': toJson_StatefulSetV1Beta1SpecShardkitCoveragePlayers(obj.players),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -6941,6 +7085,34 @@ export enum StatefulSetV1Beta1SpecShardkitCoverageScope {
   /** InUseOrMaintaining */
   IN_USE_OR_MAINTAINING = "InUseOrMaintaining",
 }
+
+/**
+ * Present if players are counted, and so again when a pod has its turn.
+ *
+ * @schema StatefulSetV1Beta1SpecShardkitCoveragePlayers
+ */
+export interface StatefulSetV1Beta1SpecShardkitCoveragePlayers {
+  /**
+   * The game's container. Default: the first.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitCoveragePlayers#containerName
+   */
+  readonly containerName?: string;
+}
+
+/**
+ * Converts an object of type 'StatefulSetV1Beta1SpecShardkitCoveragePlayers' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetV1Beta1SpecShardkitCoveragePlayers(obj: StatefulSetV1Beta1SpecShardkitCoveragePlayers | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'containerName': obj.containerName,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
  * Nodes that pull a new image at once, ahead of need.

@@ -669,6 +669,25 @@ spec:
                         type: object
                       minItems: 1
                       type: array
+                    files:
+                      description: Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+                      items:
+                        properties:
+                          digest:
+                            description: Of the text that all servers share.
+                            type: string
+                          digests:
+                            additionalProperties:
+                              type: string
+                            description: Of each server's own text, by id.
+                            type: object
+                          path:
+                            description: Where the file is mounted.
+                            type: string
+                        required:
+                          - path
+                        type: object
+                      type: array
                     heldIds:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
                       items:
@@ -680,6 +699,12 @@ spec:
                         pattern: ^[0-9]{1,10}-[0-9]{1,10}$
                         x-kubernetes-int-or-string: true
                       type: array
+                    minUptimeSeconds:
+                      description: "Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0."
+                      format: int32
+                      maximum: 3600
+                      minimum: 0
+                      type: integer
                     onKill:
                       description: What opsState Kill does. Shrink (default) removes the server and lowers replicas. Replace starts a fresh server with the same id and volumes, and leaves the spec alone.
                       enum:
@@ -810,8 +835,14 @@ spec:
                           type: integer
                       type: object
                     protection:
-                      description: Its presence keeps rollouts, scale-downs and drains from an occupied server until it empties.
+                      description: Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.
                       properties:
+                        enabled:
+                          description: False protects no server, not even one that the allocator handed out. Default true.
+                          type: boolean
+                        maintaining:
+                          description: Whether a server counts as occupied just for being Maintaining. Default true.
+                          type: boolean
                         maxWaitSeconds:
                           description: Longest wait for an occupied server, from when it is first wanted. Default 3600.
                           format: int32
@@ -1468,7 +1499,7 @@ spec:
                           format: date-time
                           type: string
                         lastCount:
-                          description: "While count is absent: the last count, if there ever was one for this pod."
+                          description: "While count is absent: the last count, if the game has answered since it started."
                           format: int32
                           maximum: 2147483647
                           minimum: 0
@@ -1745,10 +1776,49 @@ spec:
                 shardkit:
                   description: What shardkit adds to the OpenKruise API.
                   properties:
+                    coverage:
+                      description: "Which game servers count as occupied, when one's turn comes. Default: all that may."
+                      properties:
+                        players:
+                          description: Present if players are counted, and so again when a pod has its turn.
+                          properties:
+                            containerName:
+                              description: "The game's container. Default: the first."
+                              type: string
+                          type: object
+                        scope:
+                          description: "Allocations: only the allocator's. InUse: also Allocated servers, and those with players."
+                          enum:
+                            - Allocations
+                            - InUse
+                            - InUseOrMaintaining
+                          type: string
+                      required:
+                        - scope
+                      type: object
                     existingClaims:
                       description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
                       items:
                         type: string
+                      type: array
+                    files:
+                      description: Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+                      items:
+                        properties:
+                          digest:
+                            description: Of the text that all servers share.
+                            type: string
+                          digests:
+                            additionalProperties:
+                              type: string
+                            description: Of each server's own text, by id.
+                            type: object
+                          path:
+                            description: Where the file is mounted.
+                            type: string
+                        required:
+                          - path
+                        type: object
                       type: array
                     heldOrdinals:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
@@ -1761,6 +1831,12 @@ spec:
                         pattern: ^[0-9]{1,10}-[0-9]{1,10}$
                         x-kubernetes-int-or-string: true
                       type: array
+                    minUptimeSeconds:
+                      description: "Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0."
+                      format: int32
+                      maximum: 3600
+                      minimum: 0
+                      type: integer
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
@@ -2041,6 +2117,21 @@ spec:
                   maximum: 2147483647
                   minimum: 0
                   type: integer
+                shardkit:
+                  description: What shardkit adds to the OpenKruise API.
+                  properties:
+                    pendingOrdinals:
+                      description: Pods that the rollout has yet to update, or to see stay up.
+                      items:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        maximum: 2147483647
+                        minimum: 0
+                        pattern: ^[0-9]{1,10}-[0-9]{1,10}$
+                        x-kubernetes-int-or-string: true
+                      type: array
+                  type: object
                 updateRevision:
                   description: The revision of the template.
                   type: string
@@ -2057,7 +2148,7 @@ spec:
                   minimum: 0
                   type: integer
                 updatedReplicas:
-                  description: Pods on updateRevision, counted from the start of their update.
+                  description: Pods on updateRevision with the newest files, counted from the start of their update.
                   format: int32
                   maximum: 2147483647
                   minimum: 0
@@ -2317,10 +2408,49 @@ spec:
                 shardkit:
                   description: What shardkit adds to the OpenKruise API.
                   properties:
+                    coverage:
+                      description: "Which game servers count as occupied, when one's turn comes. Default: all that may."
+                      properties:
+                        players:
+                          description: Present if players are counted, and so again when a pod has its turn.
+                          properties:
+                            containerName:
+                              description: "The game's container. Default: the first."
+                              type: string
+                          type: object
+                        scope:
+                          description: "Allocations: only the allocator's. InUse: also Allocated servers, and those with players."
+                          enum:
+                            - Allocations
+                            - InUse
+                            - InUseOrMaintaining
+                          type: string
+                      required:
+                        - scope
+                      type: object
                     existingClaims:
                       description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
                       items:
                         type: string
+                      type: array
+                    files:
+                      description: Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
+                      items:
+                        properties:
+                          digest:
+                            description: Of the text that all servers share.
+                            type: string
+                          digests:
+                            additionalProperties:
+                              type: string
+                            description: Of each server's own text, by id.
+                            type: object
+                          path:
+                            description: Where the file is mounted.
+                            type: string
+                        required:
+                          - path
+                        type: object
                       type: array
                     heldOrdinals:
                       description: Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
@@ -2333,6 +2463,12 @@ spec:
                         pattern: ^[0-9]{1,10}-[0-9]{1,10}$
                         x-kubernetes-int-or-string: true
                       type: array
+                    minUptimeSeconds:
+                      description: "Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0."
+                      format: int32
+                      maximum: 3600
+                      minimum: 0
+                      type: integer
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
@@ -2613,6 +2749,21 @@ spec:
                   maximum: 2147483647
                   minimum: 0
                   type: integer
+                shardkit:
+                  description: What shardkit adds to the OpenKruise API.
+                  properties:
+                    pendingOrdinals:
+                      description: Pods that the rollout has yet to update, or to see stay up.
+                      items:
+                        anyOf:
+                          - type: integer
+                          - type: string
+                        maximum: 2147483647
+                        minimum: 0
+                        pattern: ^[0-9]{1,10}-[0-9]{1,10}$
+                        x-kubernetes-int-or-string: true
+                      type: array
+                  type: object
                 updateRevision:
                   description: The revision of the template.
                   type: string
@@ -2629,7 +2780,7 @@ spec:
                   minimum: 0
                   type: integer
                 updatedReplicas:
-                  description: Pods on updateRevision, counted from the start of their update.
+                  description: Pods on updateRevision with the newest files, counted from the start of their update.
                   format: int32
                   maximum: 2147483647
                   minimum: 0

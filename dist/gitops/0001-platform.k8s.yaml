@@ -543,6 +543,12 @@ rules:
     verbs:
       - get
   - apiGroups:
+      - ""
+    resources:
+      - configmaps
+    verbs:
+      - get
+  - apiGroups:
       - game.kruise.io
     resources:
       - gameservers
@@ -951,7 +957,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:d0954f7c0d9a75057229
+        shardkit.dev/built-image: registry.example.com/shardkit:965c7f194afe183eb818
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -999,7 +1005,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:d0954f7c0d9a75057229
+          image: registry.example.com/shardkit:965c7f194afe183eb818
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1139,6 +1145,7 @@ rules:
     resources:
       - statefulsets
     verbs:
+      - get
       - list
       - watch
       - create
@@ -1165,6 +1172,7 @@ rules:
     resources:
       - poddisruptionbudgets
     verbs:
+      - get
       - list
       - watch
       - create
@@ -1724,7 +1732,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:d0954f7c0d9a75057229
+        shardkit.dev/built-image: registry.example.com/shardkit:965c7f194afe183eb818
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1772,7 +1780,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:d0954f7c0d9a75057229
+          image: registry.example.com/shardkit:965c7f194afe183eb818
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2003,7 +2011,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:d0954f7c0d9a75057229
+        shardkit.dev/built-image: registry.example.com/shardkit:965c7f194afe183eb818
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2057,7 +2065,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:d0954f7c0d9a75057229
+          image: registry.example.com/shardkit:965c7f194afe183eb818
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -59,6 +59,10 @@ spec:
       - name: ContainerPorts
         value: game:8303/UDP
     networkType: Kubernetes-HostPort
+  shardkit:
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 20%

@@ -101,6 +101,9 @@ spec:
   replicas: 10
   shardkit:
     onKill: Replace
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       maxUnavailable: 50%

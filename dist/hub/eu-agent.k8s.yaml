@@ -204,7 +204,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:d0954f7c0d9a75057229
+        shardkit.dev/built-image: registry.example.com/shardkit:965c7f194afe183eb818
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -240,7 +240,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:d0954f7c0d9a75057229
+          image: registry.example.com/shardkit:965c7f194afe183eb818
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -71,6 +71,9 @@ spec:
       replicas: 1
       shardkit:
         onKill: Replace
+        protection:
+          maintaining: false
+          maxWaitSeconds: 3600
       updateStrategy:
         rollingUpdate:
           podUpdatePolicy: InPlaceIfPossible

@@ -66,6 +66,9 @@ spec:
   replicas: 4
   shardkit:
     onKill: Replace
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       podUpdatePolicy: InPlaceIfPossible
@@ -132,6 +135,9 @@ spec:
   replicas: 2
   shardkit:
     onKill: Replace
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       podUpdatePolicy: InPlaceIfPossible
@@ -206,6 +212,9 @@ spec:
   replicas: 2
   shardkit:
     onKill: Replace
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       podUpdatePolicy: InPlaceIfPossible

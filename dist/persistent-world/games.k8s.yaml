@@ -88,6 +88,9 @@ spec:
       schedule: 0 4 * * *
       timeZone: Europe/Berlin
     onKill: Replace
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       podUpdatePolicy: InPlaceIfPossible
@@ -137,6 +140,9 @@ spec:
       - claimName: old-world
         volume: data
     onKill: Replace
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       podUpdatePolicy: InPlaceIfPossible
@@ -159,6 +165,8 @@ spec:
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    shardkit.dev/files-digest: "2431841894"
   name: realm-files
   namespace: default
 data:
@@ -271,7 +279,16 @@ spec:
         daily: 14
         hourly: 24
       schedule: 30 * * * *
+    files:
+      - digests:
+          "0": "4261625581"
+          "1": "1917741427"
+          "2": "585376835"
+        path: /etc/realm/realm.ini
     onKill: Replace
+    protection:
+      maintaining: false
+      maxWaitSeconds: 3600
   updateStrategy:
     rollingUpdate:
       podUpdatePolicy: InPlaceIfPossible

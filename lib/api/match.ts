@@ -18,12 +18,20 @@ export const MATCH_ANNOTATION = 'shardkit.dev/match';
 /** `Released`: its last match is over. `Ended`: so is its game, and the pod is to be replaced. */
 export type MatchState = 'Released' | 'Ended';
 
+/** On a pod, from the daemon: the id of a container in a match that has exited with code 0. */
+export const MATCH_EXIT_ANNOTATION = 'shardkit.dev/match-exit';
+
 export function matchOn({ metadata }: Pod): string | undefined {
   return metadata?.annotations?.[MATCH_ANNOTATION];
 }
 
 export function hasGate({ spec }: Pod): boolean {
   return !!spec?.containers.some(({ env }) => env?.some(({ name }) => name === RESTART_GATE.variable));
+}
+
+/** The kubelet may still show such a container as running. */
+export function hasFinished({ metadata }: Pod, containerID: string | undefined): boolean {
+  return !!containerID && metadata?.annotations?.[MATCH_EXIT_ANNOTATION] === containerID;
 }
 
 export function lastExitOf(status: ContainerStatus | undefined): ContainerStateTerminated | undefined {
@@ -34,10 +42,8 @@ export function lastExitOf(status: ContainerStatus | undefined): ContainerStateT
 export function hasMatchEnded(pod: Pod): boolean {
   const bound = matchOn(pod);
   if (!bound || bound === 'Released') return false;
+  if (bound === 'Ended' || hasFinished(pod, bound)) return true;
   const statuses = pod.status?.containerStatuses ?? [];
   const own = statuses.find(({ containerID }) => containerID === bound);
-  return (
-    bound === 'Ended' ||
-    (own ? lastExitOf(own)?.containerID === bound : statuses.every(({ containerID }) => containerID))
-  );
+  return own ? lastExitOf(own)?.containerID === bound : statuses.every(({ containerID }) => containerID);
 }

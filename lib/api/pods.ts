@@ -31,7 +31,10 @@ export function containerStatusOf({ status }: Pod, name: string): ContainerStatu
 }
 
 /** The status of the container whose process is the game: the one that a player query names, if the pod has it. */
-export function gameStatusOf(pod: Pod, query: { readonly containerName?: string | undefined } | undefined): ContainerStatus | undefined {
+export function gameStatusOf(
+  pod: Pod,
+  query: { readonly containerName?: string | undefined } | undefined,
+): ContainerStatus | undefined {
   return containerStatusOf(pod, query?.containerName ?? '') ?? containerStatusOf(pod, gameContainerIn(pod)?.name ?? '');
 }
 

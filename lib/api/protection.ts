@@ -23,7 +23,10 @@ export const coverage = z.strictObject({
   scope: z
     .enum(['Allocations', 'InUse', 'InUseOrMaintaining'])
     .describe("Allocations: only the allocator's. InUse: also Allocated servers, and those with players."),
-  players: optional(playerQuery.pick({ containerName: true }), 'Present if players are counted, and so again when a pod has its turn.'),
+  players: optional(
+    playerQuery.pick({ containerName: true }),
+    'Present if players are counted, and so again when a pod has its turn.',
+  ),
 });
 /** Which of a set's servers count as occupied. */
 export type Coverage = z.infer<typeof coverage>;

@@ -6,6 +6,7 @@ import { messageOf } from '../runtime/log';
 import type { Manager } from '../runtime/manager';
 import type { NodeContext } from './context';
 import { ContainerRuntime } from './cri/container-runtime';
+import { registerExits } from './exits';
 import { registerProbes } from './probes';
 import { registerPulls } from './pulls';
 import type { PluginOptions } from './pulls/credential-plugins';
@@ -34,6 +35,7 @@ export async function registerDaemon(manager: Manager, options: DaemonOptions): 
     events: manager.events(DAEMON.daemonSet),
   };
   registerProbes(context);
+  registerExits(context);
   registerPulls(context, maxPulls || Infinity, options.plugins);
   registerRecreation(context);
   registerEnvRestarts(context);

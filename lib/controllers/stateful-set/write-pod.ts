@@ -2,7 +2,7 @@ import type { Progress } from '../../api/conditions';
 import { Pods } from '../../api/core';
 import { Annotation, Label } from '../../api/keys';
 import { StatefulSets } from '../../api/kinds/stateful-set';
-import { hasGate, matchOn } from '../../api/match';
+import { hasFinished, hasGate, matchOn } from '../../api/match';
 import { stateOf } from '../../policy/workload/hooks';
 import { resizeRefusedWrite } from '../../policy/workload/in-place-writes';
 import { type Intent, nextWrite } from '../../policy/workload/lifecycle';
@@ -108,9 +108,10 @@ async function resize(pod: LivePod, patch: PodPatch, { kube }: Context): Promise
   }
 }
 
-function runsAnything({ status }: LivePod): boolean {
-  return [...(status?.containerStatuses ?? []), ...(status?.initContainerStatuses ?? [])].some(
-    ({ state }) => state?.running,
+function runsAnything(pod: LivePod): boolean {
+  const { containerStatuses = [], initContainerStatuses = [] } = pod.status ?? {};
+  return [...containerStatuses, ...initContainerStatuses].some(
+    ({ state, containerID }) => state?.running && !hasFinished(pod, containerID),
   );
 }
 

@@ -8,6 +8,8 @@ import * as cri from './methods';
 export interface RuntimeContainer {
   readonly id: string;
   readonly running: boolean;
+  /** Once it has exited. */
+  readonly exitCode: number | undefined;
   readonly annotations: Readonly<Record<string, string>>;
   /** What it was started with. Only in a verbose answer, and only from a runtime that shows its OCI spec. */
   readonly env: readonly string[] | undefined;
@@ -65,9 +67,15 @@ export class ContainerRuntime {
     return {
       id,
       running: status.state === cri.CONTAINER_RUNNING,
+      exitCode: status.state === cri.CONTAINER_EXITED ? status.exitCode : undefined,
       annotations: status.annotations,
       env: envIn(info.info),
     };
+  }
+
+  async runningIds(): Promise<Set<string>> {
+    const filter = { state: { state: cri.CONTAINER_RUNNING } };
+    return new Set((await this.client.call(cri.ListContainers, { filter }, QUICK)).containers.map(({ id }) => id));
   }
 
   exec(id: string, command: readonly string[], timeoutSeconds: number): Promise<Execution> {

@@ -11,6 +11,7 @@ const empty = message({});
 const imageSpec = message({ image: [1, string] });
 
 export const CONTAINER_RUNNING = 1;
+export const CONTAINER_EXITED = 2;
 
 export const Version = method(
   'RuntimeService/Version',
@@ -22,9 +23,18 @@ export const ContainerStatus = method(
   'RuntimeService/ContainerStatus',
   message({ id: [1, string], verbose: [2, bool] }),
   message({
-    status: [1, message({ state: [3, int], labels: [12, stringMap], annotations: [13, stringMap] })],
+    status: [
+      1,
+      message({ state: [3, int], exitCode: [7, int], labels: [12, stringMap], annotations: [13, stringMap] }),
+    ],
     info: [2, stringMap],
   }),
+);
+
+export const ListContainers = method(
+  'RuntimeService/ListContainers',
+  message({ filter: [1, message({ state: [2, message({ state: [1, int] })] })] }),
+  message({ containers: [1, repeated(message({ id: [1, string] }))] }),
 );
 
 export const ExecSync = method(

@@ -5,7 +5,15 @@ import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn, REQUEST_LABEL } 
 import { Annotation, Label } from '../../api/keys';
 import type { GameServer } from '../../api/kinds/game-server';
 import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
-import { hasGate, hasMatchEnded, lastExitOf, MATCH_ANNOTATION, matchOn, RESTART_GATE } from '../../api/match';
+import {
+  hasFinished,
+  hasGate,
+  hasMatchEnded,
+  lastExitOf,
+  MATCH_ANNOTATION,
+  matchOn,
+  RESTART_GATE,
+} from '../../api/match';
 import type { Marks } from '../../api/network-view';
 import { controllerOf } from '../../api/ownership';
 import { gameStatusOf } from '../../api/pods';
@@ -75,7 +83,12 @@ function matchStateOf({ spec, server, pod }: Hosting & { pod: Stored<Pod> }, isH
   const mayReplace = controllerOf(server)?.kind !== 'Pod' || !(containers?.length || opsState === 'Maintaining');
   if (hasMatchEnded(pod)) return mayReplace ? 'Ended' : 'Released';
   const game = gameStatusOf(pod, spec.shardkit?.players);
-  if (isHost) return before && before !== 'Released' ? before : game?.state?.running ? game.containerID : before;
+  if (isHost)
+    return before && before !== 'Released'
+      ? before
+      : game?.state?.running && !hasFinished(pod, game.containerID)
+        ? game.containerID
+        : before;
   // The kubelet restarts a container at once only the first time.
   const wouldBackOff = !game?.state?.running && !!game?.restartCount && lastExitOf(game)?.exitCode === 0;
   return before && (wouldBackOff && mayReplace && stateOf(pod) === 'NotReady' ? 'Ended' : 'Released');
@@ -105,7 +118,8 @@ export function survivalOf({ metadata }: Pod): ServerPatch | undefined {
 /** The pod's log goes with it, so the event says all that is known of a crash. */
 export function endNews({ spec, server, pod }: Hosting): News {
   const isHost = pod && pod.metadata.uid === allocationOn(server)?.host;
-  const exit = isHost ? lastExitOf(gameStatusOf(pod, spec.shardkit?.players)) : undefined;
+  const game = isHost ? gameStatusOf(pod, spec.shardkit?.players) : undefined;
+  const exit = isHost && hasFinished(pod, game?.containerID) ? { exitCode: 0, reason: 'Completed' } : lastExitOf(game);
   if (!exit)
     return {
       type: 'normal',

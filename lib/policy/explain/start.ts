@@ -35,7 +35,11 @@ function lastWordsOf(pod: Pod): string {
   return endings.join('');
 }
 
-function worded({ reason, message, container, excusedUntilMs = 0 }: Trouble, pod: Stored<Pod>, facts: Facts): Reason {
+export function worded(
+  { reason, message, container, excusedUntilMs = 0 }: Trouble,
+  pod: Stored<Pod>,
+  facts: Facts,
+): Reason {
   const ended = containerStatusOf(pod, container ?? '');
   const outOfMemory = (ended?.state?.terminated ?? ended?.lastState?.terminated)?.reason === 'OOMKilled';
   const remedies = {

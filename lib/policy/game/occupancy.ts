@@ -53,9 +53,7 @@ function playersIn(server: GameServer | undefined, pod: Pod, query: PlayerQuery,
   // The server's copy says so when the daemon is down, which the pod cannot.
   const isUnknown = count === undefined || server?.status?.shardkit?.players?.lastCount !== undefined;
   const isOverdue = nowMs >= countOverdueAtMs(pod);
-  return (isUnknown || isOverdue) && mayHavePlayers(pod, query)
-    ? ['may have players, since its count is unknown']
-    : [];
+  return (isUnknown || isOverdue) && mayHavePlayers(pod, query) ? ['may have players, since its count is unknown'] : [];
 }
 
 /** A game that has neither been ready nor answered has none, and one at a hook has been counted and told to stop. */

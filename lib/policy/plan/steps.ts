@@ -5,12 +5,13 @@ import { Annotation, Label } from '../../api/keys';
 import { playersOn } from '../../api/probing';
 import { drainNoticeOn, isProtected, protectionOf } from '../../api/protection';
 import type { Difference } from '../../api/template/change';
+import { few } from '../../api/wording';
 import { holds } from '../workload/hooks';
 import { editOf, restartsOf } from '../workload/in-place-edit';
 import type { Member } from '../workload/member';
 import type { Creation } from '../workload/new-pod';
 import { settingsOf } from '../workload/settings';
-import { policyCause, releasesOf, restraintOf, scalingCauses, templateCause } from './causes';
+import { fileCause, policyCause, releasesOf, restraintOf, scalingCauses, templateCause } from './causes';
 import type { Action, AddressFate, Cause, Effect, LiveServer, Step } from './outcome';
 import { asIfWanted, type Fate, type Rehearsal } from './rehearsal';
 import type { Standing } from './standing';
@@ -81,7 +82,7 @@ export function stepsOf(scene: Scene, { settings, history, create, fates }: Rehe
   };
 
   const effectOf = ({ member, move }: Fate): Effect => {
-    const { pod, revision } = member;
+    const { pod, revision, staleFiles } = member;
     if ('reason' in move) return { action: 'blocked', causes: [], reason: `the pod ${move.message}` };
     if (move.to === 'update') {
       return {
@@ -98,6 +99,10 @@ export function stepsOf(scene: Scene, { settings, history, create, fates }: Rehe
     const all = history.between(revision, history.update);
     if (!all) return deleting('recreate', member, releases, 'the revision of its pod no longer exists');
     const decisive = all.filter(({ path }) => move.fields.some((field) => sameJson(field, path)));
+    if (staleFiles.length > 0) {
+      const causes = [...staleFiles.map((path) => fileCause(settings, path)), ...causesOf(member, all)];
+      return deleting('recreate', member, causes, `the text of ${few(staleFiles)} changes`);
+    }
     const byPolicy = settings.podUpdatePolicy === 'ReCreate' && all.every(({ kind }) => kind !== 'fixed');
     return deleting('recreate', member, [...causesOf(member, decisive), ...(byPolicy ? [policyCause(settings)] : [])]);
   };

@@ -41,7 +41,11 @@ function pod({ players, running = true, ready = running, asked, answered, state 
   };
   const game = { name: 'game', ready, state: running ? { running: { startedAt: at(10) } } : { waiting: {} } };
   const labels = { 'lifecycle.apps.kruise.io/state': state };
-  return { metadata: { labels, annotations }, spec: { containers: [{ name: 'game' }] }, status: { containerStatuses: [game] } };
+  return {
+    metadata: { labels, annotations },
+    spec: { containers: [{ name: 'game' }] },
+    status: { containerStatuses: [game] },
+  };
 }
 
 const empty = { count: 0 };

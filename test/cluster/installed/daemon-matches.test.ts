@@ -6,7 +6,7 @@ import { daemonPod, podTools } from '../../support/daemon';
 import { gameSets } from '../../support/game-sets';
 
 const scope = usePlatform();
-const { make } = gameSets(scope);
+const { make, settled, tell } = gameSets(scope);
 const { sh } = podTools(scope);
 const [OLD, NEW] = [images.busybox1, images.busybox2];
 
@@ -59,6 +59,31 @@ test.concurrent('a game that crashes with players on it is not shielded from its
   await sh('broken-0', '(sleep 0.5; touch /tmp/crash) >/dev/null 2>&1 &');
   await scope.apply(gameServerSetManifest('broken', { ...options('sleep 9999'), image: NEW }));
   await runs('broken', [NEW]);
+});
+
+test.concurrent('the daemon reports a clean exit in a match, and the server gets a new pod', async () => {
+  const command = ['sh', '-c', 'trap exit TERM; until [ -e /tmp/over ]; do sleep 0.2; done'];
+  await make('brief', { real: true, replicas: 1, container: { command }, spec: { shardkit: { protection: {} } } });
+  const reported = new Set<string>();
+  await scope.watch(
+    Pods,
+    ({ metadata }) => metadata.annotations?.['shardkit.dev/match-exit'] && reported.add(metadata.uid),
+  );
+  // The kubelet sometimes sees an exit first.
+  await eventually(
+    async () => {
+      await settled('brief');
+      const { uid } = (await scope.get(Pods, 'brief-0')).metadata;
+      await tell('brief-0', { opsState: 'Allocated' });
+      await eventually(
+        async () => (await scope.get(Pods, 'brief-0')).metadata.annotations['shardkit.dev/match'] ?? false,
+      );
+      await sh('brief-0', '(sleep 0.5; touch /tmp/over) >/dev/null 2>&1 &');
+      await eventually(async () => (await scope.get(Pods, 'brief-0')).metadata.uid !== uid);
+      return reported.has(uid);
+    },
+    { timeoutMs: 150_000 },
+  );
 });
 
 // Alone, since it stops the daemon.
