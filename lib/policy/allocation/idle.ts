@@ -1,7 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { Label } from '../../api/keys';
 import type { Address, GameServer } from '../../api/kinds/game-server';
-import { hasMatchEnded } from '../../api/match';
 import { gameContainerIn } from '../../api/pods';
 import { isWaitedFor } from '../../api/protection';
 import { hasPlayers } from '../game/occupancy';
@@ -24,8 +23,7 @@ export function isOnOffer(server: GameServer): boolean {
 
 /** Whether a pod can take a match. It knows a moment before its server does that it is about to go. */
 export function canHost(pod: Pod | undefined, server: GameServer): pod is Pod {
-  if (!pod || !speaksFor(server, pod) || stateOf(pod) !== 'Ready' || isWaitedFor(pod) || hasMatchEnded(pod))
-    return false;
+  if (!pod || !speaksFor(server, pod) || stateOf(pod) !== 'Ready' || isWaitedFor(pod)) return false;
   const labels = pod.metadata?.labels ?? {};
   return (labels[Label.lifecycleState] ?? 'Normal') === 'Normal' && !(Label.specifiedDelete in labels);
 }

@@ -2,6 +2,7 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { isTrue } from '../../api/conditions';
 import { Label } from '../../api/keys';
 import type { ServerState } from '../../api/kinds/game-server';
+import { hasMatchEnded } from '../../api/match';
 import type { PodPresence } from './removal-order';
 
 const LIFECYCLE_STATES = new Map<string | undefined, ServerState>([
@@ -10,12 +11,13 @@ const LIFECYCLE_STATES = new Map<string | undefined, ServerState>([
   ['PreparingDelete', 'PreDelete'],
 ]);
 
-export function stateOf({ metadata, status }: Pod): ServerState {
+export function stateOf(pod: Pod): ServerState {
+  const { metadata, status } = pod;
   if (metadata?.deletionTimestamp) return 'Deleting';
   if (status?.phase === 'Pending') return 'Creating';
   if (status?.phase === 'Failed') return 'Crash';
   if (status?.phase !== 'Running') return 'Unknown';
-  const readiness = isTrue(status.conditions, 'Ready') ? 'Ready' : 'NotReady';
+  const readiness = isTrue(status.conditions, 'Ready') && !hasMatchEnded(pod) ? 'Ready' : 'NotReady';
   return LIFECYCLE_STATES.get(metadata?.labels?.[Label.lifecycleState]) ?? readiness;
 }
 

@@ -63,7 +63,7 @@ export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, histo
   const terminating = deletionTimestamp !== undefined;
   const finished = phase === 'Failed' || phase === 'Succeeded' || matchOn(pod) === 'Ended';
   const readiness = findCondition(conditions, 'Ready');
-  const ready = phase === 'Running' && readiness?.status === 'True';
+  const ready = phase === 'Running' && !finished && readiness?.status === 'True';
   const readyAtMs = settings.minReadyMs && (Date.parse(readiness?.lastTransitionTime ?? '') || 0) + settings.minReadyMs;
   const normal = stateOf(pod) === 'Normal';
   const updating = isUpdating(pod);
