@@ -1,6 +1,7 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { allocationOn, type AllocationRequest, REQUEST_LABEL } from '../api/allocation';
+import { findCondition } from '../api/conditions';
 import { Nodes, Pods } from '../api/core';
 import { IdSet } from '../api/id-set';
 import { Label } from '../api/keys';
@@ -9,10 +10,11 @@ import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set
 import { type StatefulSet, StatefulSets } from '../api/kinds/stateful-set';
 import { idOf } from '../api/names';
 import { setKeyOf } from '../api/ownership';
+import { gameStatusOf } from '../api/pods';
 import { isAnchored, protectionOf } from '../api/protection';
 import { keyOf, type Stored } from '../api/resource';
 import { matchesSelector } from '../api/selector';
-import { canHost, isOnOffer } from '../policy/allocation/idle';
+import { canHost, isOnOffer, isOnTrial } from '../policy/allocation/idle';
 import { inOrderOfPreference } from '../policy/allocation/preference';
 import { hasPlayers, isOccupied } from '../policy/game/occupancy';
 import { isBeingEmptied } from '../policy/game/protection';
@@ -86,9 +88,17 @@ export class Fleet {
         const offer = this.offerOf(key, selector);
         if (!offer) return [];
         const node = offer.pod.spec?.nodeName ?? '';
-        const newest = this.workloads.get(keyOf(offer.set.metadata))?.status?.updateRevision;
-        const outdated = offer.pod.metadata.labels?.[Label.revision] !== newest;
-        return [{ name: key, node, outdated, leaving: this.leavingNodes.get(node) ?? false }];
+        const workload = this.workloads.get(keyOf(offer.set.metadata));
+        const outdated = offer.pod.metadata.labels?.[Label.revision] !== workload?.status?.updateRevision;
+        return [
+          {
+            name: key,
+            node,
+            outdated,
+            onTrial: isOnTrial(offer.pod, workload),
+            leaving: this.leavingNodes.get(node) ?? false,
+          },
+        ];
       });
     return inOrderOfPreference(candidates, placement, (node) => this.occupiedByNode.count(node)).map(
       ({ name }) => name,
@@ -101,6 +111,11 @@ export class Fleet {
     if (!server || !set || !isOnOffer(server) || !matchesSelector(selector, server.metadata.labels)) return undefined;
     // Under protection a match there would be waited for from its first moment, and an eviction may be under way.
     if (protectionOf(set.spec) && this.leavingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
+    // A build that keeps crashing is Ready between two crashes.
+    const workload = this.workloads.get(keyOf(set.metadata));
+    const isCrashing = findCondition(workload?.status?.conditions, 'Stalled')?.reason === 'CrashLoop';
+    if (isCrashing && pod && isOnTrial(pod, workload) && gameStatusOf(pod, set.spec.shardkit?.players)?.restartCount)
+      return undefined;
     return pod && canHost(pod, server) && !hasPlayers(undefined, pod) && this.isKept(server)
       ? { server, pod, set }
       : undefined;

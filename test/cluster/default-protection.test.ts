@@ -114,3 +114,27 @@ test.concurrent.each(['Cascade', 'Delete'])(
     await eventually(async () => !(await scope.get(Pods, match.name)).metadata.labels['gs-sync/map']);
   },
 );
+
+test.concurrent(
+  'an allocation survives that deletion in a set that has opted out, whose pods hear of their matches later',
+  async () => {
+    await make('burst', { replicas: 6, spec: { shardkit: { protection: { enabled: false } } } });
+    const client = await clientOf(scope, token);
+    await Promise.all(
+      [0, 1, 2, 3, 4, 5].map(async () => scope.delete(GameServers, (await client.allocate({ set: 'burst' })).name)),
+    );
+    await settled('burst');
+    await expect(client.allocate({ set: 'burst' })).rejects.toMatchObject({ reason: 'Exhausted' });
+  },
+);
+
+test.concurrent('a protected server that is Maintaining stays so when its GameServer is deleted', async () => {
+  await make('inspected', { replicas: 1, spec: { shardkit: { protection: {} } } });
+  const { uid } = (await tell('inspected-0', { opsState: 'Maintaining' })).metadata;
+  await eventually(
+    async () => (await scope.get(Pods, 'inspected-0')).metadata.labels['shardkit.dev/protected'] === 'true',
+  );
+  await scope.delete(GameServers, 'inspected-0');
+  await eventually(async () => (await scope.get(GameServers, 'inspected-0')).metadata.uid !== uid);
+  expect((await scope.get(GameServers, 'inspected-0')).spec.opsState).toBe('Maintaining');
+});

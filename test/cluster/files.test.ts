@@ -98,11 +98,18 @@ test.concurrent('plan --live says that servers keep the old value of a Secret, a
 });
 
 test.concurrent('an upgrade restarts nothing, and the first edit after it is rolled out', async () => {
-  const sets = ['resynthesised', 'edited'].map((name) => realms(upgraded, name, { updateStrategy: undefined }));
-  const files = (own: string) => ({ '/etc/own': [...own], '/etc/motd': '.' });
+  const sets = ['resynthesised', 'edited'].map((name) => {
+    const set = realms(upgraded, name, { updateStrategy: undefined });
+    // As Flux substitutes variables, after synthesis.
+    return {
+      ...set,
+      deploy: (input: object[]) => set.deploy(JSON.parse(JSON.stringify(input).replaceAll('${END}', '.'))),
+    };
+  });
+  const files = (own: string) => ({ '/etc/own': [...own], '/etc/motd': '${END}' });
   for (const { manifests, deploy } of sets) {
     const earlier = manifests(files('ab'));
-    delete earlier.find(({ kind }) => kind === 'GameServerSet').spec.shardkit.files;
+    earlier.find(({ kind }) => kind === 'GameServerSet').spec.shardkit = { onKill: 'Replace' };
     delete earlier.find(({ kind }) => kind === 'ConfigMap').metadata.annotations;
     await deploy(earlier);
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Pods } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import { eventually, images, useScope } from '../support';
+import { eventually, gameServerSetManifest, images, useScope } from '../support';
 import { clientOf, matchmakerOf } from '../support/allocation';
 import { claimSpec } from '../support/claims';
 import { podTools } from '../support/daemon';
@@ -140,16 +140,61 @@ test.concurrent(
   360_000,
 );
 
-test.concurrent("an image override ends the match, and is not lost with the server's pod", async () => {
+test.concurrent('what an operator has set on a server outlasts the pod of its match', async () => {
   const game = await open('patched');
   await game.allocate();
   const uid = await game.podUid();
-  await tell(game.name, { containers: [{ name: 'game', image: images.busybox2 }] });
+  const own = { networkDisabled: true, containers: [{ name: 'game', image: images.busybox2 }] };
+  await tell(game.name, own);
+  await game.replaced(uid);
   await eventually(async () => {
     expect(await container(game.name)).toMatchObject({ image: expect.stringContaining(images.busybox2), ready: true });
-    expect([await game.podUid(), await game.opsState()]).toEqual([uid, 'None']);
+    const { spec, metadata } = await scope.get(GameServers, game.name);
+    expect([spec, metadata.ownerReferences[0].kind]).toMatchObject([{ ...own, opsState: 'None' }, 'Pod']);
   });
 });
+
+test.concurrent(
+  'a preDelete hook does not hold a game that has exited, and a pause holds its next pod back',
+  async () => {
+    const lifecycle = { preDelete: { labelsHandler: { busy: 'true' } } };
+    const updateStrategy = { rollingUpdate: { paused: true } };
+    const game = await open('hooked', { podLabels: { busy: 'true' }, spec: { lifecycle, updateStrategy } });
+    await game.allocate();
+    const uid = await game.podUid();
+    const patch = [{ op: 'replace', path: '/spec/gameServerTemplate/spec/containers/0/image', value: images.busybox2 }];
+    await scope.patch(GameServerSets, 'hooked', patch, { type: 'json' });
+    await settled('hooked');
+    await game.exit(0);
+    await game.replaced(uid);
+    expect((await scope.get(Pods, game.name)).spec.containers[0].image).toBe(images.busybox1);
+  },
+);
+
+test.concurrent(
+  'under a build that crashes, the old servers go on hosting matches, and the new one gets none',
+  async () => {
+    const command = [
+      'sh',
+      '-c',
+      `[ $VERSION = 1 ] || { sleep 4; exit 7; }; trap exit TERM; until [ -e /tmp/exit ]; do sleep 0.2; done`,
+    ];
+    const options = { real: true, replicas: 3, container: { command }, spec: { shardkit: { protection: {} } } };
+    await make('spoilt', options);
+    const client = await clientOf(scope, token);
+    const allocate = () => client.allocate({ set: 'spoilt', waitSeconds: 60 });
+    const [released, exiting] = [await allocate(), await allocate()];
+    await scope.apply(gameServerSetManifest('spoilt', { ...options, image: images.busybox2 }));
+    await eventually(
+      async () => (await scope.get(GameServerSets, 'spoilt')).status.conditions[0].reason === 'CrashLoop',
+    );
+
+    await client.release(released);
+    await sh(exiting.name, '(sleep 0.5; touch /tmp/exit) >/dev/null 2>&1 &');
+    expect([(await allocate()).name, (await allocate()).name].sort()).toEqual([released.name, exiting.name].sort());
+    expect((await scope.get(Pods, exiting.name)).spec.containers[0].image).toBe(images.busybox1);
+  },
+);
 
 // Alone, since it stops a manager.
 test('a game that exits while the manager is down is not started again with its labels', async () => {

@@ -29,7 +29,7 @@ describe('an edit of files', () => {
   test('recreates the servers whose text changes', async () => {
     const text = await plan(realm(files('abc')), realm(files('aXc')));
     expect(text).toMatch(/! recreate id 1\n +the text of \/own changes\n/);
-    expect(text).not.toContain('warning');
+    expect(text.match(/warning: .*/g)).toEqual([expect.stringContaining('occupied servers are waited for')]);
   });
 
   test('is seen in a set whose count is unknown', async () => {
@@ -97,6 +97,6 @@ describe('a changed Secret', () => {
       after: realm({ ...byKey('rcon'), args: ['new'] }, next!),
     },
   ])('is no warning if $rule', async ({ before, after }) => {
-    expect(await plan(before, after)).not.toContain('warning');
+    expect(await plan(before, after)).not.toMatch(/warning: (?!occupied servers are waited for)/);
   });
 });

@@ -1,3 +1,4 @@
+import type { GameServer } from '../../api/kinds/game-server';
 import type { Networks } from '../../api/network-view';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
@@ -22,4 +23,6 @@ export interface Context extends GameServerOptions {
   readonly events: Recorder;
   /** The last warnings about bad values, by the server's UID, so that every pass does not repeat them. */
   readonly warned: Map<string, string>;
+  /** Allocated servers that have been deleted under their pods, by key, until they are made again. */
+  readonly deleted: Map<string, GameServer>;
 }

@@ -1,3 +1,4 @@
+import { allocationOn } from '../../api/allocation';
 import { sameJson } from '../../api/equality';
 import { IdSet } from '../../api/id-set';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
@@ -20,6 +21,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
     clock,
     events: manager.events('gameserver-controller'),
     warned: new Map(),
+    deleted: new Map(),
   };
   const queue = manager.control({
     name: 'gameserver',
@@ -36,6 +38,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
     const urgent = !!now && !!before && now.metadata.generation !== before.metadata.generation;
     if (urgent) pace.giveWay();
     queue.add(keyOf((now ?? before)!.metadata), { urgent });
+    if (!now && allocationOn(before!)) context.deleted.set(keyOf(before!.metadata), before);
     if (!now) context.warned.delete(before!.metadata.uid);
   });
   options.networks.onChange((key) => queue.add(key));

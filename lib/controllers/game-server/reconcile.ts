@@ -35,6 +35,7 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   const { caches, kube, clock, events, networkWaitMs } = context;
   const startedMs = clock.now();
   let [pod, server] = [caches.pods.get(key), caches.servers.get(key)];
+  if (!pod) context.deleted.delete(key);
   const set = caches.sets.get(setKeyOf(pod ?? server ?? {}) ?? '');
   const id = set && idOf(set.metadata.name, refOf(key).name);
   if (!set || id === undefined || isGone(set)) return DONE;
@@ -69,7 +70,8 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
     if (!pod || pod.metadata.deletionTimestamp) return DONE;
     // The node's name is a label of the server, and waiting for it saves a write.
     if (silentMs > 0 && !pod.spec?.nodeName) return later;
-    server = await kube.create(GameServers, newServer(set, pod));
+    server = await kube.create(GameServers, newServer(set, pod, context.deleted.get(key)));
+    context.deleted.delete(key);
   }
 
   const synced = pod && (await syncPod({ set, server, pod, silent: silentMs > 0 }, context));
@@ -127,9 +129,11 @@ async function syncMetadata(
   { kube }: Context,
 ): Promise<Server> {
   const fromTemplate = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
-  const marks = changesTo(server.metadata, merged(fromTemplate, placeMarks(set, pod), reclaimMarks));
+  const marks = changesTo(server.metadata, merged(fromTemplate, placeMarks(set, pod, server), reclaimMarks));
   const owner =
-    pod && !(server.metadata.deletionTimestamp ?? set.metadata.deletionTimestamp) ? ownerOf(set, pod) : undefined;
+    pod && !(server.metadata.deletionTimestamp ?? set.metadata.deletionTimestamp)
+      ? ownerOf(set, pod, server)
+      : undefined;
   const reparented = owner && owner.uid !== controllerOf(server)?.uid;
   if (!marks && !reparented) return server;
   const others =

@@ -7,7 +7,8 @@ import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { MATCH_ANNOTATION, matchOn } from '../../api/match';
 import type { Marks } from '../../api/network-view';
 import { isProtected, PROTECTED_LABEL, protectionOf } from '../../api/protection';
-import type { Stored } from '../../api/resource';
+import { keyOf, type Stored } from '../../api/resource';
+import { isOnTrial } from '../../policy/allocation/idle';
 import { matchMarks } from '../../policy/allocation/match';
 import { changesTo, marked, merged } from '../../policy/game/marks';
 import { isOccupied } from '../../policy/game/occupancy';
@@ -46,7 +47,8 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
     : [...images].filter(([name, image]) =>
         pod.spec?.containers.some((container) => container.name === name && container.image !== image),
       );
-  const match = pod.metadata.deletionTimestamp ? undefined : matchMarks({ spec: set.spec, server, pod });
+  const onTrial = isOnTrial(pod, context.caches.workloads.get(keyOf(set.metadata)));
+  const match = pod.metadata.deletionTimestamp ? undefined : matchMarks({ spec: set.spec, server, pod, onTrial });
   const said = merged(serverMarks(server, pod.metadata, template?.metadata, nowMs), pinMarks(images), match);
   const shield = shieldOf({ set, server, pod }, nowMs, context);
   const pressing = merged(said, isMerelyIdle(shield, pod) ? undefined : shield);

@@ -102,10 +102,12 @@ async function perform(
     return failed(settings.set, { reason: grow ? 'FailedResize' : 'FailedUpdatePVC', what }, error, context);
   }
   try {
-    if (unrecorded) {
-      const metadata = { annotations: await files.record(unrecorded.pod, ordinal) };
-      return await writeOnce(unrecorded.pod, { to: 'pod', patch: { metadata } }, settings, context);
-    }
+    const member = unrecorded ?? move?.[0] ?? summons?.[0];
+    const annotations = unrecorded
+      ? await files.record(unrecorded.pod, ordinal)
+      : member && (await files.correction(member));
+    if (annotations)
+      return await writeOnce(member!.pod, { to: 'pod', patch: { metadata: { annotations } } }, settings, context);
     const obstacle = move?.[1].to === 'delete' && move[1].why === 'Outdated' && (await files.obstacle(move[0]));
     if (obstacle) return obstacle;
   } catch (error) {

@@ -1,7 +1,13 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Progress } from '../../api/conditions';
 import { ConfigMaps } from '../../api/core';
-import { filesConfigMapOf, filesRecord, type StoredFiles, storedFilesOf } from '../../policy/workload/files';
+import {
+  correctedRecord,
+  filesConfigMapOf,
+  filesRecord,
+  type StoredFiles,
+  storedFilesOf,
+} from '../../policy/workload/files';
 import type { Member } from '../../policy/workload/member';
 import type { Settings } from '../../policy/workload/settings';
 import type { Kube } from '../../runtime/kube/client';
@@ -19,6 +25,12 @@ export class FilesReader {
   async record(pod: Pod, ordinal: number): Promise<Record<string, string>> {
     const name = filesConfigMapOf(pod.spec);
     return name ? filesRecord(pod, ordinal, this.settings, await this.read(name)) : {};
+  }
+
+  async correction({ pod, ordinal, staleFiles }: Member): Promise<Record<string, string> | undefined> {
+    const name = filesConfigMapOf(pod.spec);
+    const stored = name && staleFiles.length > 0 ? await this.read(name) : undefined;
+    return stored && correctedRecord(pod, ordinal, this.settings, stored);
   }
 
   /** A set may be applied before its ConfigMap, and a pod that was replaced then would read the old text again. */

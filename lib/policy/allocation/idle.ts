@@ -1,6 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { IdSet } from '../../api/id-set';
 import { Label } from '../../api/keys';
 import type { Address, GameServer } from '../../api/kinds/game-server';
+import type { StatefulSet } from '../../api/kinds/stateful-set';
 import { gameContainerIn } from '../../api/pods';
 import { isWaitedFor } from '../../api/protection';
 import { hasPlayers } from '../game/occupancy';
@@ -26,6 +28,15 @@ export function canHost(pod: Pod | undefined, server: GameServer): pod is Pod {
   if (!pod || !speaksFor(server, pod) || stateOf(pod) !== 'Ready' || isWaitedFor(pod)) return false;
   const labels = pod.metadata?.labels ?? {};
   return (labels[Label.lifecycleState] ?? 'Normal') === 'Normal' && !(Label.specifiedDelete in labels);
+}
+
+/** Whether a rollout has updated this pod, and has yet to see it stay up. */
+export function isOnTrial({ metadata }: Pod, workload: StatefulSet | undefined): boolean {
+  const { updateRevision, shardkit } = workload?.status ?? {};
+  const { [Label.revision]: revision, [Label.podIndex]: id } = metadata?.labels ?? {};
+  return (
+    !!shardkit?.pendingOrdinals && revision === updateRevision && IdSet.of(shardkit.pendingOrdinals).has(Number(id))
+  );
 }
 
 export function addressesOf({ status }: GameServer, pod?: Pod): Address[] {

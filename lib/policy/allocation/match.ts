@@ -17,6 +17,7 @@ import {
 import type { Marks } from '../../api/network-view';
 import { controllerOf } from '../../api/ownership';
 import { gameStatusOf } from '../../api/pods';
+import { isProtected } from '../../api/protection';
 import type { Stored } from '../../api/resource';
 import { marked } from '../game/marks';
 import type { News } from '../game/server-events';
@@ -27,6 +28,12 @@ export interface Hosting {
   readonly spec: GameServerSetSpec;
   readonly server: GameServer;
   readonly pod: Stored<Pod> | undefined;
+  readonly onTrial?: boolean;
+}
+
+/** Whether the server says something that must outlast the end of its match. */
+export function hasOwnSettings({ spec }: GameServer): boolean {
+  return !!spec.containers?.length || !!spec.networkDisabled || spec.opsState === 'WaitToBeDeleted';
 }
 
 /** Takes an allocation off its server. One that the game has marked as finished stays so. */
@@ -54,35 +61,46 @@ export function isOrphaned({ server, pod }: Omit<Hosting, 'spec'>): boolean {
 export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: number): ServerPatch | undefined {
   const { protection, players, autoscaling } = spec.shardkit ?? {};
   const known = liveAllocationOn(server);
-  const isMarked = server.spec.opsState === 'Allocated' && !!(protection ?? players ?? autoscaling);
+  const isMarked =
+    server.spec.opsState === 'Allocated' && !!(players ?? autoscaling ?? (protection && protection.enabled !== false));
   if (known?.host || !(known ?? isMarked) || !pod || pod.metadata.deletionTimestamp || hasMatchEnded(pod))
     return undefined;
   if (!gameStatusOf(pod, spec.shardkit?.players)?.state?.running) return undefined;
   const record = known ?? { id, time: new Date(nowMs).toISOString(), scripted: true };
-  const isPersistent = pod.spec?.volumes?.some(({ persistentVolumeClaim: claim }) => claim && !claim.readOnly);
+  const isPersistent = pod.spec?.volumes?.some(({ persistentVolumeClaim, nfs, csi, hostPath }) => {
+    // In a set that scales for matches, the others hold logs and assets.
+    const source = persistentVolumeClaim ?? (autoscaling ? undefined : (nfs ?? csi ?? hostPath));
+    return source && !('readOnly' in source && source.readOnly);
+  });
   if (record.scripted && isPersistent) return known ? undefined : rewritten(record);
   return rewritten({ ...record, host: pod.metadata.uid });
 }
 
 /** Binds a pod to its server's match, and keeps a copy of the allocation on it, in case the server is deleted. */
-export function matchMarks({ spec, server, pod }: Hosting & { pod: Stored<Pod> }): Marks {
+export function matchMarks(hosting: Hosting & { pod: Stored<Pod> }): Marks {
+  const { server, pod } = hosting;
   const record = server.spec.opsState === 'None' ? undefined : allocationOn(server);
   const request = record && server.metadata?.labels?.[REQUEST_LABEL];
   const copy = { [ALLOCATION_ANNOTATION]: record ? JSON.stringify(record) : null, [REQUEST_LABEL]: request ?? null };
-  const match = matchStateOf({ spec, server, pod }, record?.host === pod.metadata.uid) ?? null;
+  const match = matchStateOf(hosting, record?.host === pod.metadata.uid) ?? null;
   const gate = hasGate(pod) && { [RESTART_GATE.annotation]: !match || match === 'Released' ? RESTART_GATE.open : null };
   return { annotations: { ...copy, ...gate, [MATCH_ANNOTATION]: match } };
 }
 
-function matchStateOf({ spec, server, pod }: Hosting & { pod: Stored<Pod> }, isHost: boolean): string | undefined {
+function matchStateOf(
+  { spec, server, pod, onTrial }: Hosting & { pod: Stored<Pod> },
+  isHost: boolean,
+): string | undefined {
   const before = matchOn(pod);
-  const { opsState, containers } = server.spec;
+  const { opsState } = server.spec;
   // The set removes a killed pod, and must not take a new one for it.
   if (before === 'Ended' || opsState === 'Kill') return before;
-  // What an operator has set on a server that goes with its pod would be lost, so that game restarts in place.
-  const mayReplace = controllerOf(server)?.kind !== 'Pod' || !(containers?.length || opsState === 'Maintaining');
-  if (hasMatchEnded(pod)) return mayReplace ? 'Ended' : 'Released';
+  // The pod stays where its server would go with it, and take along what an operator has set.
+  const mayReplace = controllerOf(server)?.kind !== 'Pod' || !(hasOwnSettings(server) || opsState === 'Maintaining');
   const game = gameStatusOf(pod, spec.shardkit?.players);
+  // A rollout must see the crash of a build that it is trying.
+  const isEvidence = onTrial && !hasFinished(pod, before) && !!lastExitOf(game)?.exitCode;
+  if (hasMatchEnded(pod)) return mayReplace && !isEvidence ? 'Ended' : 'Released';
   if (isHost)
     return before && before !== 'Released'
       ? before
@@ -94,11 +112,15 @@ function matchStateOf({ spec, server, pod }: Hosting & { pod: Stored<Pod> }, isH
   return before && (wouldBackOff && mayReplace && stateOf(pod) === 'NotReady' ? 'Ended' : 'Released');
 }
 
-/** What a server that is made again for a pod in a match starts with. */
-export function survivalOf({ metadata }: Pod): ServerPatch | undefined {
-  const { labels = {}, annotations = {} } = metadata ?? {};
+/** What a server that is made again for an occupied pod starts with. */
+export function survivalOf(pod: Pod): ServerPatch | undefined {
+  const { labels = {}, annotations = {} } = pod.metadata ?? {};
   const opsState = labels[Label.opsState];
-  if (opsState !== 'Allocated' && !annotations[ALLOCATION_ANNOTATION]) return undefined;
+  if (opsState !== 'Allocated' && !annotations[ALLOCATION_ANNOTATION] && !isProtected(pod)) return undefined;
+  const pinned = pod.spec?.containers.filter(({ name }) =>
+    annotations[Annotation.pinnedImages]?.split(',').includes(name),
+  );
+  const containers = pinned?.length ? pinned.map(({ name, image }) => ({ name, image })) : undefined;
   const synced = (part: string, from: Record<string, string>): Record<string, string | null> =>
     Object.fromEntries(
       Object.entries(from).filter(([key]) => annotations[Annotation.syncedKeys]?.split(',').includes(`${part}:${key}`)),
@@ -111,7 +133,7 @@ export function survivalOf({ metadata }: Pod): ServerPatch | undefined {
         [ALLOCATION_ANNOTATION]: annotations[ALLOCATION_ANNOTATION] ?? null,
       },
     },
-    spec: { opsState },
+    spec: { opsState, containers },
   };
 }
 

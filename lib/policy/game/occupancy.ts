@@ -35,7 +35,10 @@ export function occupancyOf(
   const allocated = opsState === 'Allocated' ? 'is Allocated' : `is allocated, and ${opsState}`;
   if (scope === 'Allocations') return record && !record.scripted ? [allocated] : [];
   // Maintaining is how an operator takes back a server that a script has marked.
-  const isAllocated = opsState === 'Allocated' || (record && !(record.scripted && opsState === 'Maintaining'));
+  const isTakenBack = record?.scripted && opsState === 'Maintaining';
+  // A persistent world stays Allocated through a crash, but nobody is on it.
+  const isDown = record?.scripted && pod && gameStatusOf(pod, players)?.state?.running === undefined;
+  const isAllocated = (opsState === 'Allocated' || record) && !isTakenBack && !isDown;
   const isMaintained = scope === 'InUseOrMaintaining' && opsState === 'Maintaining';
   const state = isAllocated ? [allocated] : isMaintained ? ['is Maintaining'] : [];
   if (!pod || !players) return hasPlayers(server, pod) ? [...state, 'has players'] : state;

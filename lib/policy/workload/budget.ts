@@ -1,3 +1,4 @@
+import { troublesOf } from '../../api/pod-trouble';
 import { isCrashing, isUnavailable, type Member } from './member';
 import type { Roster } from './roster';
 
@@ -7,6 +8,8 @@ export interface Restraints {
   readonly out: readonly Member[];
   /** An updated member that has crashed. The rollout takes no available pod until it stays up. */
   readonly crashed: Member | undefined;
+  /** An updated game server has crashed or cannot start, so no working server should follow it. */
+  readonly halted: boolean;
 }
 
 /** `wanted` are the wanted ones among the roster's unsettled members, lowest first. */
@@ -20,7 +23,11 @@ export function restraintsOf(roster: Roster, wanted: readonly Member[], nowMs: n
     return roster.isOnTrial(member, nowMs) && (roster.withStaleFiles > 0 || !(proven ??= roster.hasStablePod(nowMs)));
   };
   const crashed = pending.size > 0 ? wanted.find((member) => member.updated && isCrashing(member, nowMs)) : undefined;
-  return { out: wanted.filter(usesBudget), crashed };
+  const isBroken = ({ updated, ready, pod }: Member): boolean =>
+    updated && !ready && troublesOf(pod).some(({ excusedUntilMs = 0 }) => nowMs >= excusedUntilMs);
+  const { settings, history } = roster;
+  const fails = !!crashed || (settings.rolling && history.current !== history.update && wanted.some(isBroken));
+  return { out: wanted.filter(usesBudget), crashed, halted: fails && !!settings.set.spec.shardkit?.coverage };
 }
 
 /** Whether the member is unwell on a revision or a text that the set has given up. */

@@ -35,7 +35,7 @@ export function decide(roster: Roster, nowMs: number, maxCreations = Infinity): 
   const scalesDownFirst = settings.oneByOne && surplus.some((member) => !member.spared);
   const restraints = restraintsOf(roster, wanted, nowMs);
   const budget = settings.updateBudget - restraints.out.length - roster.missing.size;
-  const updates = rollout(roster, wanted, scalesDownFirst || restraints.crashed ? 0 : budget, nowMs);
+  const updates = rollout(roster, wanted, scalesDownFirst || restraints.crashed ? 0 : budget, nowMs, restraints.halted);
 
   const standing = (member: Member): Intent => (member.finished ? { to: 'delete', why: 'Finished' } : KEEP);
   const intents = new Map<Member, Intent>([
@@ -48,11 +48,11 @@ export function decide(roster: Roster, nowMs: number, maxCreations = Infinity): 
   const { grow, blocked, waiting } = updates;
   return {
     ...restraints,
-    create: creations(roster, out, maxCreations),
+    create: creations(roster, out, maxCreations, restraints.halted),
     intents,
     grow,
     blocked,
     waiting,
-    summonses: summonses(roster),
+    summonses: summonses(roster, restraints.halted && !!updates.waiting),
   };
 }

@@ -60,6 +60,25 @@ export function filesRecord(
   return { [FILES_ANNOTATION]: JSON.stringify({ ...Object.fromEntries(entries), ...recordOn(pod) }) };
 }
 
+/**
+ * The annotation for a pod whose record came from an older ConfigMap, and whose stale files in fact hold what this one
+ * does. That is so when a tool has substituted variables in both.
+ */
+export function correctedRecord(
+  pod: Pod,
+  ordinal: number,
+  settings: Settings,
+  stored: StoredFiles,
+): Record<string, string> | undefined {
+  const [name, record, stale] = [pod.metadata?.name ?? '', recordOn(pod), staleFilesOf(pod, ordinal, settings)];
+  const same = mountsOf(pod).filter(
+    ({ path, key }) => stale.includes(path) && record?.[path] === stored.digests.get(key.replace(/^\$\(\w+\)/, name)),
+  );
+  if (same.length === 0 || stored.madeFor !== settings.filesDigest) return undefined;
+  const wanted = Object.fromEntries(same.map(({ path }) => [path, wantedDigest(path, ordinal, settings)]));
+  return { [FILES_ANNOTATION]: JSON.stringify({ ...record, ...wanted }) };
+}
+
 function wantedDigest(path: string, ordinal: number, { files }: Settings): string | undefined {
   const file = files.find((one) => one.path === path);
   return file?.digest ?? file?.digests?.[ordinal];

@@ -2,6 +2,7 @@ import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../api/conditions';
 import type { Path } from '../../api/fault';
 import { Gate, Label, type LifecycleState } from '../../api/keys';
+import { hasMatchEnded } from '../../api/match';
 import { hasGate, type Hold, holdsCondition, holdsOf } from '../../api/readiness-holds';
 import { holds, isComplete, stateOf } from './hooks';
 import { isUpdating } from './in-place-progress';
@@ -45,7 +46,8 @@ export function nextWrite(
   });
 
   if (intent.to === 'delete') {
-    if (!holds(hooks.preDelete, pod)) return { to: 'delete' };
+    // A game that has exited in its match is not started again, and so can never let go.
+    if (!holds(hooks.preDelete, pod) || hasMatchEnded(pod)) return { to: 'delete' };
     return state === 'PreparingDelete' ? gatesWrite(pod, settings, nowMs) : enter('PreparingDelete');
   }
 

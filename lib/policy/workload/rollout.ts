@@ -22,7 +22,13 @@ export interface Rollout {
 }
 
 /** Which wanted pods to update or replace now. `unsettled` are the wanted ones among the roster's, lowest first. */
-export function rollout(roster: Roster, unsettled: readonly Member[], budget: number, nowMs: number): Rollout {
+export function rollout(
+  roster: Roster,
+  unsettled: readonly Member[],
+  budget: number,
+  nowMs: number,
+  halted: boolean,
+): Rollout {
   const { settings, history, queue } = roster;
   const result: Rollout = { intents: new Map(), grow: [], blocked: new Map() };
   if (!settings.rolling) return result;
@@ -54,6 +60,7 @@ export function rollout(roster: Roster, unsettled: readonly Member[], budget: nu
       // No partition keeps a pod on a revision that was given up. It says only where the pod goes.
       move(member, candidate ? history.update : history.current, roster, result);
     } else if (candidate && isUnavailable(member, nowMs)) {
+      if (halted && !member.underWay && troublesOf(member.pod).length === 0) continue;
       // One by one, a pod that is only starting is waited for, but one that will never start must not hold up its fix.
       const stuck = member === lowestOut && troublesOf(member.pod).length > 0;
       if (afford(member, !settings.oneByOne || member.underWay || stuck)) move(member, history.update, roster, result);

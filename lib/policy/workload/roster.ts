@@ -1,5 +1,6 @@
 import { IdSet } from '../../api/id-set';
 import { Annotation } from '../../api/keys';
+import { matchOn } from '../../api/match';
 import { WANTED_FOR_ANNOTATION } from '../../api/protection';
 import { isTooSmall, mismatchOf } from '../../api/template/claims';
 import { type SizeMismatch, sizeMismatchesOf } from './claim-size';
@@ -45,6 +46,8 @@ export class Roster {
    */
   readonly pending: Set<number>;
   private readonly keepsPending: boolean;
+  /** Ordinals whose last pod was on an old revision when its match ended. */
+  readonly endedOld = new Set<number>();
 
   constructor(
     readonly settings: Settings,
@@ -76,6 +79,7 @@ export class Roster {
       this.slots.set(ordinal, member);
       this.missing.delete(ordinal);
       this.count(member, 1);
+      this.endedOld[matchOn(pod) === 'Ended' && !member.updated ? 'add' : 'delete'](ordinal);
       if (this.keepsPending && member.wanted && !member.updated) this.pending.add(ordinal);
       this.unsettled.set(ordinal, member);
       this.settle(member, nowMs);

@@ -7,15 +7,18 @@ import type { Creation } from './new-pod';
 import type { Roster } from './roster';
 
 /** The pods to create now, lowest first. `out` are the wanted members that are unavailable, lowest first. */
-export function creations(roster: Roster, out: readonly Member[], limit: number): Creation[] {
+export function creations(roster: Roster, out: readonly Member[], limit: number, halted: boolean): Creation[] {
   const { settings, history } = roster;
   const result: Creation[] = [];
+  const isPlain = settings.set.spec.shardkit?.coverage?.scope === 'Allocations';
   let [below, passed, old] = [0, 0, roster.outdated];
   for (const ordinal of roster.missing) {
     while (below < out.length && out[below]!.ordinal < ordinal) below++;
     if (below + passed++ >= settings.scaleBudget || result.length >= limit) break;
     if (roster.slot(ordinal).claims.some((claim) => claim && isCondemned(claim, ordinal, settings))) continue;
-    const staysOld = settings.unordered ? old < settings.partition : ordinal <= settings.lastOldOrdinal;
+    // The end of a match is no way round a pause or a halt. A plain OpenKruiseGame set scales up as that would.
+    const isHeldBack = roster.endedOld.has(ordinal) ? settings.paused || halted : halted && !isPlain;
+    const staysOld = isHeldBack || (settings.unordered ? old < settings.partition : ordinal <= settings.lastOldOrdinal);
     if (staysOld) old++;
     result.push({ ordinal, revision: staysOld ? history.current : history.update });
   }

@@ -5,13 +5,15 @@ import type { Roster } from './roster';
 
 /**
  * What each spared pod is being waited for. Whoever protects the pod counts its time from this, so a pod that has been
- * told stays told after it loses its protection, until its turn has come or the need has passed.
+ * told stays told after it loses its protection, until its turn has come or the need has passed. While a rollout
+ * is `stuck`, a server that has emptied goes back on offer.
  */
-export function summonses(roster: Roster): Map<Member, WantedFor | null> {
+export function summonses(roster: Roster, stuck: boolean): Map<Member, WantedFor | null> {
   const result = new Map<Member, WantedFor | null>();
   const spared = [...roster.unsettled.values()].filter((member) => member.spared);
   for (const member of [...spared, ...roster.sparedQueue, ...roster.summoned.values()]) {
-    const purpose = purposeOf(member, roster);
+    const due = purposeOf(member, roster);
+    const purpose = stuck && due === 'Update' && !member.spared ? null : due;
     if (!member.terminating && (purpose || roster.summoned.has(member.ordinal))) result.set(member, purpose);
   }
   return result;

@@ -79,3 +79,10 @@ test.each<any>([
   { rule: 'an old answer is not acted on', asked: 90, answered: 90, is: 'ask' },
   { rule: 'a game that does not run needs no count', running: false, is: 'enough' },
 ])('$rule', ({ is, ...facts }) => expect(freshCountOf(pod({ players: empty, ...facts }), COUNTED, NOW_MS)).toBe(is));
+
+test('a persistent world that a script has marked Allocated is not shielded while its game is down', () => {
+  const annotations = { 'shardkit.dev/allocation': JSON.stringify({ id: 'a', time: at(0), scripted: true }) };
+  const server = { metadata: { annotations }, spec: { opsState: 'Allocated' } };
+  const occupied = (running: boolean) => isOccupied(server, pod({ running }), { scope: 'InUse' }, NOW_MS);
+  expect([occupied(true), occupied(false)]).toEqual([true, false]);
+});
