@@ -7,6 +7,7 @@ import { PLAYERS_ANNOTATION } from '../../lib/api/probing';
 import { drainNoticeOn, WANTED_FOR_ANNOTATION } from '../../lib/api/protection';
 import { eventually, expectKstatus, gameServerSetManifest, images, useScope } from '../support';
 import { cluster } from '../support/cluster-facts';
+import { confirmCounts } from '../support/counts';
 import { gameSets } from '../support/game-sets';
 import { planOf } from '../support/plan-cases';
 import { type Design, edited, firstDesign, manifestOf, randomOf } from '../support/plan-edits';
@@ -180,8 +181,12 @@ test.concurrent('knows players, deadlines and overrides, and what the API server
   };
   const options = { replicas: 3, spec, template: { volumeClaimTemplates: [claimTemplate()] } };
   await make('busy', options);
-  const players = JSON.stringify({ count: 7, lastAnswerTime: '2030-01-01T00:00:00Z' });
-  await scope.patch(Pods, 'busy-0', { metadata: { annotations: { [PLAYERS_ANNOTATION]: players } } });
+  await confirmCounts(scope, 'busy');
+  for (const [id, count] of [7, 0, 0].entries()) {
+    await scope.patch(Pods, `busy-${id}`, {
+      metadata: { annotations: { [PLAYERS_ANNOTATION]: JSON.stringify({ count }) } },
+    });
+  }
   await tell('busy-1', { containers: [{ name: 'game', image: 'registry.example.com/own:1' }] });
   await eventually(async () => {
     const { status } = await scope.get(Pods, 'busy-1');
