@@ -120,12 +120,7 @@ test.concurrent("KEDA's scaler answers grpcurl, and counts a wanted server once"
 
   // A server that a restore keeps stopped is no spare.
   expect(await wanted({ minAvailable: '1' })).toBe('2');
-  await scope.apply({
-    apiVersion: 'v1',
-    kind: 'PersistentVolumeClaim',
-    metadata: { name: 'data-keda-2', labels: { [BackupLabel.halfRestored]: 'keda-2' } },
-    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
-  });
+  await scope.patch(Claims, 'data-keda-2', { metadata: { labels: { [BackupLabel.halfRestored]: 'keda-2' } } });
   await eventually(async () => expect(await wanted({ minAvailable: '1' })).toBe('3'));
 
   expect(await call('GetMetricSpec', ref({}))).toEqual({
