@@ -1,10 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BackupLabel } from '../../lib/api/backup';
+import { Claims } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { attempt, eventually, kubectl, useScope } from '../support';
 import { clientOf, matchmakerOf } from '../support/allocation';
+import { claimSpec } from '../support/claims';
 import { gameSets } from '../support/game-sets';
 
 const scope = useScope();
@@ -109,7 +111,13 @@ test.concurrent("KEDA's scaler answers grpcurl, and counts a wanted server once"
     (await call('GetMetrics', { scaledObjectRef: ref(...of) })).metricValues[0].metricValue;
 
   const hook = { 'gs-sync/busy': 'true' };
-  await make('keda', { replicas: 3, podLabels: hook, spec: { lifecycle: { preDelete: { labelsHandler: hook } } } });
+  const template = { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claimSpec() }] };
+  await make('keda', {
+    replicas: 3,
+    template,
+    podLabels: hook,
+    spec: { lifecycle: { preDelete: { labelsHandler: hook } } },
+  });
   await tell('keda-0', { opsState: 'Allocated' });
   await tell('keda-1', { opsState: 'WaitToBeDeleted' });
   await eventually(async () => expect(await wanted({ minAvailable: '3' })).toBe('5'));

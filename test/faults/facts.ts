@@ -14,7 +14,8 @@ export const labelOf = (object: any, key: string): string | undefined => object?
 export const setOf = (object: any) => labelOf(object, 'game.kruise.io/owner-gss');
 export const isLive = (object: any) => !!object && !object.metadata.deletionTimestamp;
 export const isShielded = (pod: any) => labelOf(pod, 'shardkit.dev/protected') === 'true';
-export const playersOn = (pod: any): number => parsed(pod, UNSEEN) ?? parsed(pod, PLAYERS)?.count ?? 0;
+export const countOn = (pod: any): number => parsed(pod, PLAYERS)?.count ?? 0;
+export const playersOn = (pod: any): number => parsed(pod, UNSEEN) ?? countOn(pod);
 export const noticeOn = (pod: any): { since: string; until: string } | undefined => parsed(pod, 'shardkit.dev/drain');
 export const imageOf = (pod: any): string => pod.spec.containers[0].image;
 export const containerOf = (pod: any): string | undefined => pod.status?.containerStatuses?.[0].containerID;

@@ -18,6 +18,8 @@ export class Occupancy {
   readonly lostNodes = new Set<string>();
   /** Pods, by UID, whose eviction was asked for before they were protected. */
   readonly evictable = new Set<string>();
+  /** Pods, by UID, whose eviction is under way. No count can be taken for that. */
+  readonly evicting = new Set<string>();
   /** Allocations whose GameServer a user has deleted. The next one must carry them on. */
   readonly mayVanish = new Set<string>();
   /** Those that have no GameServer just now, by its name. */
@@ -113,7 +115,7 @@ export class Occupancy {
     if (expired || this.isExcused(pod) || server?.spec.opsState === 'Kill' || this.forfeited.has(pod.metadata.uid)) {
       this.forfeited.add(pod.metadata.uid);
       if (id) this.over.add(id);
-    } else if (facts.playersOn(pod) > 0) {
+    } else if ((this.evicting.has(pod.metadata.uid) ? facts.countOn(pod) : facts.playersOn(pod)) > 0) {
       this.journal.violation('occupied server disturbed', name, `${what} with players on it`);
     } else if (id) {
       this.breach(id, 'occupied server disturbed', name, `${what} during a match`);

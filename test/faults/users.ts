@@ -121,6 +121,7 @@ const ACTIONS: Record<string, [weight: number, Action]> = {
 async function evict({ occupancy, journal }: Stage, pod: any) {
   const { name, namespace, uid } = pod.metadata;
   if (!isShielded(pod) && !occupancy.isPromised(name)) occupancy.evictable.add(uid);
+  occupancy.evicting.add(uid);
   const deleteOptions = { preconditions: { uid } };
   const body = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace }, deleteOptions };
   try {
@@ -129,6 +130,7 @@ async function evict({ occupancy, journal }: Stage, pod: any) {
   } catch (error: any) {
     if (error.code !== 429) return;
     occupancy.evictable.delete(uid);
+    occupancy.evicting.delete(uid);
     journal.count('evictions refused');
   }
 }

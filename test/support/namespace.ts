@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Events, Namespaces, Nodes, Pods, Services } from '../../lib/api/core';
 import { KINDS } from '../../lib/api/kinds';
+import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import type { Ref, Resource } from '../../lib/api/resource';
 import { api, type PatchOptions, type Query, tolerate } from './api';
 import { cluster } from './cluster-facts';
@@ -120,7 +121,10 @@ export class TestNamespace {
     for (const kind of [Pods, Services, ...KINDS.filter(({ namespaced }) => namespaced)]) {
       for (const { metadata } of (await this.list(kind).catch(tolerate(404))) ?? []) {
         const release = { metadata: { finalizers: null } };
-        if (metadata.finalizers) await this.patch(kind, metadata.name, release).catch(tolerate(404));
+        // Until a set is being deleted, a manager that runs would put its finalizer back.
+        if (kind === GameServerSets) await this.delete(kind, metadata.name);
+        if (metadata.finalizers || kind === GameServerSets)
+          await this.patch(kind, metadata.name, release).catch(tolerate(404));
       }
     }
     await api.request('DELETE', `/api/v1/namespaces/${this.namespace}/pods`, { query: { gracePeriodSeconds: '0' } });

@@ -238,13 +238,15 @@ describe('in bad times', () => {
     );
     await eventually(async () => expect((await container('lobby-0')).restartCount).toBe(1));
     await running('lobby-0');
-    await eventually(async () =>
-      expect(await players('lobby-0')).toEqual({ lastCount: 7, lastAnswerTime: expect.any(String) }),
-    );
+    // The seven went with the old container.
+    await eventually(async () => expect(await players('lobby-0')).toBeUndefined());
 
     await scope.patch(GameServers, 'lobby-0', { spec: { opsState: 'None' } });
     await eventually(async () =>
-      expect((await scope.get(Pods, 'lobby-0')).metadata.labels['game.kruise.io/gs-opsState']).toBe('None'),
+      expect((await scope.get(Pods, 'lobby-0')).metadata.labels).toMatchObject({
+        'game.kruise.io/gs-opsState': 'None',
+        'shardkit.dev/protected': 'true',
+      }),
     );
     await sh('lobby-0', 'echo 7 > /tmp/next; mv /tmp/next /tmp/load');
     await opsStateBecomes('lobby-0', 'Allocated');
