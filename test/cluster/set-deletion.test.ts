@@ -1,4 +1,4 @@
-import { Claims, Pods, Services } from '../../lib/api/core';
+import { Claims, DisruptionBudgets, Pods, Services } from '../../lib/api/core';
 import { GameServers } from '../../lib/api/kinds/game-server';
 import { GameServerSets } from '../../lib/api/kinds/game-server-set';
 import { PodProbeMarkers } from '../../lib/api/kinds/pod-probe-marker';
@@ -42,7 +42,12 @@ test.concurrent.each(POLICIES)(
     const client = await clientOf(scope, token);
     const match = await client.allocate({ set, waitSeconds: 30 });
     const needed = () =>
-      Promise.all([uidOf(Pods, match.name), uidOf(Services, match.name), uidOf(PodProbeMarkers, set)]);
+      Promise.all([
+        uidOf(Pods, match.name),
+        uidOf(Services, match.name),
+        uidOf(PodProbeMarkers, set),
+        uidOf(DisruptionBudgets, `${set}-protected`),
+      ]);
     const before = await needed();
 
     await scope.delete(GameServerSets, set, { propagationPolicy });

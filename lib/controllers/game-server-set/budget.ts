@@ -1,39 +1,64 @@
+import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import type { Cause } from '../../api/conditions';
 import { DisruptionBudgets } from '../../api/core';
 import { sameJson } from '../../api/equality';
+import { keeperOf, withKeeper } from '../../api/keeper';
 import type { GameServerSet } from '../../api/kinds/game-server-set';
 import { isControlledBy } from '../../api/ownership';
-import { PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, type Stored } from '../../api/resource';
-import { budgetNameOf, budgetOf, overlapOf } from '../../policy/game/disruption-budget';
+import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
+import { keyOf, type Ref, type Stored } from '../../api/resource';
+import { budgetOf, overlapOf, witnessOf } from '../../policy/game/disruption-budget';
 import { hasCode } from '../../runtime/kube/error';
 import type { Context } from './context';
+import { isLive } from './deletion';
+
+type StoredSet = Stored<GameServerSet>;
 
 /** Keeps a set's disruption budget for as long as it is guarded. Answers with what stands in the way of drains. */
-export async function syncBudget(set: Stored<GameServerSet>, { caches, kube }: Context): Promise<Cause | undefined> {
-  const { namespace = '', name } = set.metadata;
-  const found = caches.budgets.get(keyOf({ namespace, name: budgetNameOf(name) }));
+export async function syncBudget(set: StoredSet, context: Context): Promise<Cause | undefined> {
+  const { caches } = context;
+  const { metadata, spec } = budgetOf(set);
+  const ownerReferences = withKeeper(metadata!.ownerReferences!, keeperOf(caches.workloads.get(keyOf(set.metadata))));
+  const problem = await sync(set, { metadata: { ...metadata, ownerReferences }, spec }, context);
+  return problem ?? (isWanted(set) ? overlapOf(set, caches.budgetsIn(set.metadata.namespace!)) : undefined);
+}
+
+export function syncWitness(set: StoredSet, context: Context): Promise<Cause | undefined> {
+  return sync(set, witnessOf(set), context);
+}
+
+function isWanted({ metadata }: StoredSet): boolean {
+  return !!metadata.finalizers?.includes(PROTECTION_FINALIZER);
+}
+
+async function sync(
+  set: StoredSet,
+  wanted: PodDisruptionBudget,
+  { caches, kube }: Context,
+): Promise<Cause | undefined> {
+  const found = caches.budgets.get(keyOf(wanted.metadata as Ref));
   const isOurs = found && isControlledBy(found, set);
-  if (!set.metadata.finalizers?.includes(PROTECTION_FINALIZER)) {
+  if (!isWanted(set)) {
     if (isOurs) await kube.delete(DisruptionBudgets, found.metadata, found.metadata);
     return undefined;
   }
 
-  const wanted = budgetOf(set);
   // One that was ours stays behind when its set is deleted with --cascade=orphan, or until it is collected.
-  const wasOurs = found && sameJson(found.spec?.selector, wanted.spec?.selector);
-  if (found && !isOurs && !wasOurs) {
+  if (found && !isOurs && found.metadata.labels?.[BUDGET_LABEL] !== set.metadata.name) {
     const message = `PodDisruptionBudget ${found.metadata.name} is not this set's, so nothing stops evictions; rename it`;
     return { reason: 'BudgetNameTaken', message };
   }
   try {
+    const hasOwners = sameJson(found?.metadata.ownerReferences, wanted.metadata?.ownerReferences);
     if (!found) await kube.create(DisruptionBudgets, wanted);
-    else if (!isOurs || !sameJson(found.spec, wanted.spec)) {
+    else if (!hasOwners || !sameJson(found.spec, wanted.spec)) {
+      // The set's cache may be behind, and a deleted set must not own again what the garbage collector has let go.
+      if (!isOurs && !(await isLive(set, { kube }))) return undefined;
       await kube.replace(DisruptionBudgets, { metadata: { ...found.metadata, ...wanted.metadata }, spec: wanted.spec });
     }
   } catch (error) {
     if (!hasCode(error, 400, 403, 422)) throw error;
     return { reason: 'BudgetRefused', message: `nothing stops evictions: ${error.message}` };
   }
-  return overlapOf(set, caches.budgetsIn(namespace));
+  return undefined;
 }

@@ -1,17 +1,18 @@
 // An occupied set outlasts its deletion. A finalizer keeps the set, and the set stops its servers as each empties.
 // A deletion in the foreground pays no heed to finalizers and collects all that the set alone owns, so its workload also
 // has the namespace as an owner, and what its servers need also has the workload.
-import { DisruptionBudgets, Namespaces } from '../../api/core';
+import type { Pod } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import { DisruptionBudgets, Namespaces, Pods } from '../../api/core';
+import { Label } from '../../api/keys';
 import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
 import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
 import { isControlledBy, ownerReference } from '../../api/ownership';
 import { isAnchored, PROTECTION_FINALIZER, protectionOf, withoutAnchor } from '../../api/protection';
-import { keyOf, type Ref, type Stored } from '../../api/resource';
-import { budgetNameOf, budgetOf } from '../../policy/game/disruption-budget';
+import { keyOf, type Stored } from '../../api/resource';
+import { witnessNameOf } from '../../policy/game/disruption-budget';
 import { runningIdsOf } from '../../policy/game/scaling';
 import { presenceOf } from '../../policy/game/state';
-import { hasCode } from '../../runtime/kube/error';
-import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import type { Context } from './context';
 
 type StoredSet = Stored<GameServerSet>;
@@ -26,6 +27,11 @@ export function isGuarded(set: StoredSet, { caches }: Context): boolean {
   );
 }
 
+export async function isLive({ metadata }: StoredSet, { kube }: Pick<Context, 'kube'>): Promise<boolean> {
+  const live = (await kube.get(GameServerSets, metadata))?.metadata;
+  return live?.uid === metadata.uid && !live.deletionTimestamp;
+}
+
 export async function withFinalizer(set: StoredSet, wanted: boolean, { kube }: Context): Promise<StoredSet> {
   const { finalizers: present = [] } = set.metadata;
   if (present.includes(PROTECTION_FINALIZER) === wanted) return set;
@@ -35,7 +41,7 @@ export async function withFinalizer(set: StoredSet, wanted: boolean, { kube }: C
   return kube.patchIfUnchanged(GameServerSets, set, { metadata: { finalizers } });
 }
 
-/** The workload's owners other than its set. It is anchored only beside a budget, which `releaseIfOrphaned` needs. */
+/** The workload's owners other than its set. It is anchored only beside a witness, which `releaseIfOrphaned` needs. */
 export async function otherOwnersOf(
   set: StoredSet,
   workload: Workload | undefined,
@@ -43,8 +49,8 @@ export async function otherOwnersOf(
 ): Promise<OwnerReference[]> {
   const { namespace = '', name, uid, finalizers } = set.metadata;
   const others = workload?.metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? [];
-  const budget = context.caches.budgets.get(keyOf({ namespace, name: budgetNameOf(name) }));
-  if (!finalizers?.includes(PROTECTION_FINALIZER) || !budget || !isControlledBy(budget, set))
+  const witness = context.caches.budgets.get(keyOf({ namespace, name: witnessNameOf(name) }));
+  if (!finalizers?.includes(PROTECTION_FINALIZER) || !witness || !isControlledBy(witness, set))
     return withoutAnchor(others);
   const anchor = workload && isAnchored(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
   return anchor ? [...others, ownerReference(Namespaces, anchor)] : others;
@@ -69,39 +75,29 @@ export async function drain(set: StoredSet, context: Context): Promise<boolean> 
     return false;
   }
   // A deletion waits for no preDelete hook.
-  const isAwaited = (pod: ReturnType<typeof caches.podsOf>[number]): boolean =>
-    presenceOf(pod) === 'running' && isControlledBy(pod, workload);
-  if (caches.podsOf(set.metadata).some(isAwaited)) {
-    await keepBudget(set, workload, context);
-    return false;
-  }
+  const isAwaited = (pod: Pod): boolean => presenceOf(pod) === 'running' && isControlledBy(pod, workload);
+  if (caches.podsOf(set.metadata).some(isAwaited)) return false;
+  // Deleting the workload ends every match, so the cache is not trusted with it.
+  const labelSelector = `${Label.ownerSet}=${metadata.name}`;
+  if ((await kube.list(Pods, { namespace: metadata.namespace, labelSelector })).some(isAwaited)) return false;
   const propagationPolicy = isBackground ? 'Background' : 'Foreground';
   await kube.delete(StatefulSets, metadata, { uid: metadata.uid, propagationPolicy });
   return isBackground;
 }
 
-async function keepBudget(set: StoredSet, workload: Workload, { caches, kube }: Context): Promise<void> {
-  const { metadata, spec } = budgetOf(set);
-  if (caches.budgets.get(keyOf(metadata as Ref))) return;
-  const budget = { metadata: { ...metadata, ownerReferences: [ownerReference(StatefulSets, workload)] }, spec };
-  await kube.createIfAbsent(DisruptionBudgets, budget).catch((error: unknown) => {
-    // As in a namespace that is being deleted.
-    if (!hasCode(error, 403)) throw error;
-  });
-}
-
 /**
- * A workload loses its set as an owner both in the foreground and under `--cascade=orphan`. The budget, which has no other
+ * A workload loses its set as an owner both in the foreground and under `--cascade=orphan`. The witness, which has no other
  * owner, tells the two apart: the first deletes it, and the second leaves it with none.
  */
 async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: Context): Promise<boolean> {
-  const budget = await kube.get(DisruptionBudgets, {
+  const witness = await kube.get(DisruptionBudgets, {
     namespace: metadata.namespace,
-    name: budgetNameOf(metadata.name),
+    name: witnessNameOf(metadata.name),
   });
-  if (!budget || budget.metadata.ownerReferences?.length) return false;
+  if (!witness || witness.metadata.ownerReferences?.length) return false;
   const ownerReferences = withoutAnchor(metadata.ownerReferences);
   await kube.replace(StatefulSets, { metadata: { ...metadata, ownerReferences }, spec });
+  await kube.delete(DisruptionBudgets, witness.metadata, witness.metadata);
   return true;
 }
 

@@ -18,7 +18,7 @@ import { isMereProgress, progressDelayMs, setStatusOf } from '../../policy/game/
 import { scaled, workloadSpecOf } from '../../policy/game/workload-spec';
 import { isResizeStuck, STORAGE_SIZED } from '../../policy/workload/claim-size';
 import type { Next } from '../../runtime/queue';
-import { syncBudget } from './budget';
+import { syncBudget, syncWitness } from './budget';
 import { check } from './checks';
 import type { Context, Notes } from './context';
 import { collect, drain, isGuarded, withFinalizer } from './deletion';
@@ -91,9 +91,10 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
 
 async function keep(found: StoredSet, { findings }: Notes, context: Context): Promise<Outcome> {
   const set = await withFinalizer(found, isGuarded(found, context), context);
-  const budgetProblem = await syncBudget(set, context);
+  const witnessProblem = await syncWitness(set, context);
   const workload = context.caches.workloads.get(keyOf(set.metadata));
-  return { ...(await handOver(set, workload, findings.faults, context)), budgetProblem };
+  const outcome = await handOver(set, workload, findings.faults, context);
+  return { ...outcome, budgetProblem: (await syncBudget(set, context)) ?? witnessProblem };
 }
 
 /** Undefined once there is nothing left to report. */

@@ -7,7 +7,7 @@ import { controllerOf, controllerReference, isControlledBy } from '../../api/own
 import type { Stored } from '../../api/resource';
 import { hasCode } from '../../runtime/kube/error';
 import type { Context } from './context';
-import { otherOwnersOf } from './deletion';
+import { isLive, otherOwnersOf } from './deletion';
 
 /** Why the workload of a set's name is not the set's to write. One that nobody controls, and that fits, is adopted. */
 export function obstacleTo(set: Stored<GameServerSet>, workload: Stored<StatefulSet>): Progress | undefined {
@@ -35,17 +35,14 @@ export async function writeWorkload(
   context: Context,
 ): Promise<Progress | undefined> {
   const { kube, events } = context;
-  const { name, namespace, uid } = set.metadata;
+  const { name, namespace } = set.metadata;
   const isOurs = workload && isControlledBy(workload, set);
   const others = await otherOwnersOf(set, workload, context);
   const hasSameOwners = workload?.metadata.ownerReferences?.length === others.length + 1;
   if (isOurs && hasSameOwners && sameJson(workload.spec, spec)) return undefined;
-  if (!isOurs) {
-    // The cache may still show a set that was deleted with --cascade=orphan, and owning its pods again would delete them.
-    const { metadata } = (await kube.get(GameServerSets, set.metadata)) ?? {};
-    if (metadata?.uid !== uid || metadata.deletionTimestamp) {
-      return { state: 'reconciling', reason: 'Deleted', message: 'the set is being deleted' };
-    }
+  // The cache may still show a set that was deleted with --cascade=orphan, and owning its pods again would delete them.
+  if (!(isOurs && hasSameOwners) && !(await isLive(set, context))) {
+    return { state: 'reconciling', reason: 'Deleted', message: 'the set is being deleted' };
   }
 
   const metadata = {

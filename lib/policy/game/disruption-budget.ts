@@ -26,6 +26,15 @@ export function budgetOf(set: Stored<GameServerSet>): PodDisruptionBudget {
   };
 }
 
+/** A budget that covers no pod. Only the set owns it, so its fate shows how the set was deleted. */
+export function witnessOf(set: Stored<GameServerSet>): PodDisruptionBudget {
+  return { metadata: { ...budgetOf(set).metadata, name: witnessNameOf(set.metadata.name) }, spec: { minAvailable: 0 } };
+}
+
+export function witnessNameOf(set: string): string {
+  return `${set}-deletion-witness`;
+}
+
 export function budgetNameOf(set: string): string {
   return `${set}-protected`;
 }

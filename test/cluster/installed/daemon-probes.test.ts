@@ -233,6 +233,9 @@ describe('in bad times', () => {
   test("a restarted container's fresh verdict fires again, and its silence is not an empty server", async () => {
     await sh('lobby-0', 'echo 7 > /tmp/next; mv /tmp/next /tmp/load');
     await eventually(async () => expect((await players('lobby-0')).count).toBe(7));
+    // In a match it would get a new pod.
+    await opsStateBecomes('lobby-0', 'Allocated');
+    await scope.patch(GameServers, 'lobby-0', { spec: { opsState: 'Maintaining' } });
     await scope.apply(
       kruise('ContainerRecreateRequest', 'again', { podName: 'lobby-0', containers: [{ name: 'game' }] }),
     );
