@@ -957,7 +957,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+        shardkit.dev/built-image: registry.example.com/shardkit:b42b90140011ff68cd4b
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1005,7 +1005,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+          image: registry.example.com/shardkit:b42b90140011ff68cd4b
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1732,7 +1732,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+        shardkit.dev/built-image: registry.example.com/shardkit:b42b90140011ff68cd4b
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1780,7 +1780,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+          image: registry.example.com/shardkit:b42b90140011ff68cd4b
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2011,7 +2011,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+        shardkit.dev/built-image: registry.example.com/shardkit:b42b90140011ff68cd4b
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2065,7 +2065,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+          image: registry.example.com/shardkit:b42b90140011ff68cd4b
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -204,7 +204,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+        shardkit.dev/built-image: registry.example.com/shardkit:b42b90140011ff68cd4b
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -240,7 +240,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:c046fdf39402a7de3cc5
+          image: registry.example.com/shardkit:b42b90140011ff68cd4b
           livenessProbe:
             failureThreshold: 6
             httpGet:

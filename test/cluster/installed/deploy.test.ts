@@ -180,7 +180,7 @@ test('from a bare cluster to servers, and through an upgrade and an uninstall ba
   await answer();
 
   await eventually(() => scope.get(ConfigMaps, ALLOCATOR.configMap));
-  expect(await scope.names(DisruptionBudgets)).toEqual(['arena-protected']);
+  expect(await scope.names(DisruptionBudgets)).toEqual(['arena-deletion-witness', 'arena-protected']);
   const running = await identities();
   const asked = auditMark();
   expect(await operate(['uninstall'])).toMatchObject({ code: 2, stderr: expect.stringContaining('pass --yes') });
