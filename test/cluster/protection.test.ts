@@ -53,33 +53,44 @@ test.concurrent('a partition is filled from occupied servers, and those are not 
   });
 });
 
-test.concurrent('a scale-down waits for a server with players, tells its game, and can be called off', async () => {
-  const spec = { shardkit: { protection: {}, players: { exec: { command: ['echo', '1'] } } } };
-  await scope.apply(gameServerSetManifest('players', { replicas: 2, spec, real: true }));
-  const count = (players, name = 'players-1') =>
-    scope.patch(Pods, name, { metadata: { annotations: { 'shardkit.dev/players': JSON.stringify(players) } } });
-  await eventually(async () => expect((await set('players')).status?.readyReplicas).toBe(2));
-  await confirmCounts(scope, 'players');
-  await count({ count: 0 }, 'players-0');
-  const { uid } = (await count({ count: 3 })).metadata;
-  await edit('players', { replicas: 0 });
-  await eventually(async () => expect(await ids('players')).toEqual([1]));
-  await eventually(async () => {
-    const notice = JSON.parse(await scope.kubectl(['exec', 'players-1', '--', 'cat', '/etc/shardkit/drain']));
-    expect(notice).toEqual((await scope.get(GameServers, 'players-1')).status.shardkit.drain);
-    expect([notice.reason, Date.parse(notice.until) - Date.parse(notice.since)]).toEqual(['ScaleDown', 3_600_000]);
-  });
+test.concurrent(
+  'a scale-down waits for a server with players, tells its game, and can be called off',
+  async () => {
+    const spec = { shardkit: { protection: {}, players: { exec: { command: ['echo', '1'] } } } };
+    await scope.apply(gameServerSetManifest('players', { replicas: 2, spec, real: true }));
+    const count = (players, name = 'players-1') =>
+      scope.patch(Pods, name, { metadata: { annotations: { 'shardkit.dev/players': JSON.stringify(players) } } });
+    await eventually(async () => expect((await set('players')).status?.readyReplicas).toBe(2));
+    await confirmCounts(scope, 'players');
+    await count({ count: 0 }, 'players-0');
+    const { uid } = (await count({ count: 3 })).metadata;
+    await edit('players', { replicas: 0 });
+    await eventually(async () => expect(await ids('players')).toEqual([1]));
+    await eventually(async () =>
+      expect((await pod('players-1')).metadata.annotations['shardkit.dev/drain']).toBeDefined(),
+    );
+    // A kubelet that misses a change rewrites the file at its next sync of the pod, up to 90 seconds later.
+    await eventually(
+      async () => {
+        const notice = JSON.parse(await scope.kubectl(['exec', 'players-1', '--', 'cat', '/etc/shardkit/drain']));
+        expect(notice).toEqual((await scope.get(GameServers, 'players-1')).status.shardkit.drain);
+        expect([notice.reason, Date.parse(notice.until) - Date.parse(notice.since)]).toEqual(['ScaleDown', 3_600_000]);
+      },
+      { timeoutMs: 120_000 },
+    );
 
-  await count({ lastCount: 3 });
-  await edit('players', { replicas: 1 });
-  await eventually(async () => expect(await waitingFor('players')).toEqual([]));
-  expect([await ids('players'), (await pod('players-1')).metadata.uid]).toEqual([[1], uid]);
+    await count({ lastCount: 3 });
+    await edit('players', { replicas: 1 });
+    await eventually(async () => expect(await waitingFor('players')).toEqual([]));
+    expect([await ids('players'), (await pod('players-1')).metadata.uid]).toEqual([[1], uid]);
 
-  await edit('players', { replicas: 0 });
-  await eventually(async () => expect(await waitingFor('players')).toEqual(['players-1 ScaleDown']));
-  await count({ count: 0 });
-  await eventually(async () => expect(await ids('players')).toEqual([]));
-});
+    await edit('players', { replicas: 0 });
+    await eventually(async () => expect(await waitingFor('players')).toEqual(['players-1 ScaleDown']));
+    await count({ count: 0 });
+    await eventually(async () => expect(await ids('players')).toEqual([]));
+  },
+  240_000,
+);
 
 test.concurrent('an occupied server goes when its time is up, and no sooner', async () => {
   await make('deadline', { replicas: 1, spec: protects(4) });
