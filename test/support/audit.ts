@@ -50,6 +50,8 @@ export function requestsFrom(namespaces: readonly string[], since = 0) {
 /** Refused for want of a right. A quota, Pod Security and a namespace that is going also answer 403. */
 function lacksRight({ annotations, responseStatus }: AuditEntry) {
   if (responseStatus?.code !== 403) return false;
+  // Admission learns of a new CRD up to 30 seconds late, and until then refuses its kind as an owner to anyone.
+  if (responseStatus.message?.includes('cannot find RESTMapping')) return false;
   const atAdmission = /cannot set blockOwnerDeletion|cannot set an ownerRef|attempting to grant RBAC/;
   return annotations?.['authorization.k8s.io/decision'] === 'forbid' || atAdmission.test(responseStatus.message ?? '');
 }

@@ -20,6 +20,8 @@ test('both replicas and their Service allocate, under the certificate that is pu
   }
   expect(names.sort()).toEqual(['arena-0', 'arena-1', 'arena-2']);
 
+  // A set's deletion waits for its matches.
+  for (const name of names) await gameSets(scope).tell(name, { opsState: 'None' });
   await scope.kubectl(['delete', 'gss', 'arena']);
   await eventually(async () => expect(await scope.find(ConfigMaps, 'shardkit-allocator')).toBeUndefined());
 });

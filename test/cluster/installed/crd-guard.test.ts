@@ -143,6 +143,9 @@ test('kubectl delete -f of a platform whose games are gone leaves nothing', asyn
   await nodeListsMade();
   await eventually(() => api.get(ValidatingWebhooks, GUARD));
   await scope.kubectl(['delete', 'gameserverset', 'lobby', '--cascade=foreground']);
+  // The garbage collector may not have seen the objects of CRDs this new, and then lets the set go first.
+  for (const kind of [StatefulSets, Pods, GameServers])
+    await eventually(async () => expect(await scope.names(kind)).toEqual([]));
   expect(await deletePlatform()).toMatchObject({ code: 0 });
   expect([await crds(), await api.list(ValidatingWebhooks)]).toEqual([[], []]);
 }, 180_000);
