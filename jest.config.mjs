@@ -1,15 +1,16 @@
 /** Packages that jest cannot `require` as they are. */
 const ESM_ONLY = '(openid-client|oauth4webapi|jose)';
 
-const tier = (name, folder, settings = {}) => ({
+/** A file's tier is in its name, as in `worlds.cluster.test.ts`. A unit test has none. */
+const tier = (name, settings = {}) => ({
   displayName: name,
-  roots: [`<rootDir>/test/${folder}`],
-  testMatch: ['**/*.test.ts'],
+  roots: ['<rootDir>/test'],
+  testRegex: name === 'unit' ? '/[^./]+\\.test\\.ts$' : `\\.${name}\\.test\\.ts$`,
   transform: { [`\\.ts$|/node_modules/${ESM_ONLY}/.*\\.js$`]: ['@swc/jest', { jsc: { target: 'es2022' } }] },
   transformIgnorePatterns: [`/node_modules/(?!${ESM_ONLY}/)`],
   moduleNameMapper: {
     '^shardkit$': '<rootDir>/lib',
-    '^shardkit/allocation$': '<rootDir>/lib/allocator/client',
+    '^shardkit/allocation$': '<rootDir>/lib/api/allocation/client',
     '^shardkit/(pulumi|testing)$': '<rootDir>/lib/$1',
   },
   cacheDirectory: '<rootDir>/build/jest-cache',
@@ -24,13 +25,7 @@ const inCluster = {
 export default {
   maxConcurrency: 8,
   projects: [
-    tier('unit', 'unit'),
-    tier('local', 'local'),
-    tier('browser', 'browser'),
-    tier('cluster', 'cluster', { ...inCluster, testPathIgnorePatterns: ['/test/cluster/installed/'] }),
-    tier('installed', 'cluster/installed', inCluster),
-    tier('faults', 'faults', inCluster),
-    tier('pulumi', 'pulumi', inCluster),
-    tier('neighbours', 'neighbours', inCluster),
+    ...['unit', 'local', 'browser'].map((name) => tier(name)),
+    ...['cluster', 'installed', 'faults', 'pulumi', 'neighbours'].map((name) => tier(name, inCluster)),
   ],
 };

@@ -6,7 +6,7 @@ export { GameServerSet, type GameServerSetProps } from './constructs/game-server
 export { ImagePullJob, type ImagePullJobProps } from './constructs/image-pull-job';
 export { HubAgent, type HubAgentProps } from './constructs/hub-agent';
 export { ServerTemplate, type ServerTemplateProps, type TemplateSetting } from './constructs/server-template';
-export type { QueryProtocol } from './api/schema/players';
+export type { QueryProtocol } from './api/probes/players';
 export type {
   HttpCheck,
   PlayerCount,
@@ -38,6 +38,6 @@ export type {
 } from './constructs/pod/container-options';
 export type { Target } from './constructs/workload/part';
 export * from './constructs/network';
-export type { HubRole } from './api/hub-config';
+export type { HubRole } from './api/hub/config';
 export { Hub } from './constructs/hub/hub';
 export type { HubCluster, HubExposure, HubGrant, HubOidc, HubProps, HubToken } from './constructs/hub/props';

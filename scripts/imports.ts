@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { crdOf } from '../lib/api/crd';
+import { crdOf } from '../lib/api/schema/crd';
 import { KINDS } from '../lib/api/kinds';
 
 const crds = 'build/crds.yaml';

@@ -2,7 +2,7 @@
 import { App, Chart } from 'cdk8s';
 import type { Role, RoleBinding } from 'kubernetes-types/rbac/v1';
 import { ControllerImage, GamePlatform, GameServerSet, HubAgent } from '../lib';
-import type { Right } from '../lib/api/processes/process';
+import type { Right } from '../lib/api/platform/process';
 import { PROVIDER_NAMES } from '../lib/network/config';
 
 export interface BoundRole {

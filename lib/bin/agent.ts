@@ -1,7 +1,7 @@
 import './manager/small-heap';
-import { hubUrlFault } from '../api/hub-url';
-import { isDnsLabel } from '../api/names';
-import { AGENT } from '../api/processes/agent';
+import { hubUrlError } from '../api/hub/url';
+import { isDnsLabel } from '../api/kubernetes/names';
+import { AGENT } from '../api/hub/agent';
 import { Agent } from '../hub/agent/agent';
 import { stayLinked } from '../hub/agent/dialler';
 import { discoverMode } from '../runtime/kube/discovery';
@@ -24,8 +24,8 @@ runProcess({
     const { log } = manager;
     const { 'hub-url': url, 'token-file': tokenFile, 'ca-file': caFile, 'read-only': readOnly } = flags;
     const namespaces = flags.namespace.split(',');
-    const fault = hubUrlFault(url);
-    if (fault) throw new UsageError(`--hub-url ${fault}`);
+    const error = hubUrlError(url);
+    if (error) throw new UsageError(`--hub-url ${error}`);
     if (!tokenFile) throw new UsageError('--token-file is required');
     if (!namespaces.every(isDnsLabel)) throw new UsageError('--namespace must name one or more, such as games,events');
     // The agent goes on asking, so it can start while the cluster is away.

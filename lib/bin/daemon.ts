@@ -1,5 +1,5 @@
 import './manager/smallest-heap';
-import { DAEMON } from '../api/processes/daemon';
+import { DAEMON } from '../api/platform/daemon';
 import { registerDaemon } from '../daemon';
 import { flag, UsageError } from './manager/flags';
 import { processFlags } from './manager/manager-flags';

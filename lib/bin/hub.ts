@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { formatFault } from '../api/fault';
-import { HUB, type HubConfig, hubConfigFaults } from '../api/hub-config';
-import { decodeText } from '../api/saved-text';
+import { formatFieldError } from '../support/field-error';
+import { HUB, type HubConfig, hubConfigErrors } from '../api/hub/config';
+import { decodeText } from '../support/saved-text';
 import { dashboardAssets } from '../hub/assets';
 import { serveHub } from '../hub/server/serve';
 import { systemClock } from '../runtime/clock';
@@ -34,8 +34,8 @@ async function readConfig(file: string): Promise<HubConfig> {
   } catch (cause) {
     throw new UsageError(`--config must name a JSON file; ${file}: ${messageOf(cause)}`, { cause });
   }
-  const faults = hubConfigFaults(config);
-  if (faults.length > 0) throw new UsageError(faults.map((fault) => `${file}: ${formatFault(fault)}`).join('\n'));
+  const errors = hubConfigErrors(config);
+  if (errors.length > 0) throw new UsageError(errors.map((error) => `${file}: ${formatFieldError(error)}`).join('\n'));
   return config as HubConfig;
 }
 

@@ -1,11 +1,9 @@
 import './manager/small-heap';
-import { WORKLOAD_MANAGER } from '../api/processes/workload-manager';
-import { registerCrdGuard } from '../controllers/crd-guard';
-import { gameContainerShaping } from '../controllers/game-container';
-import { gamePodShaping, giveWayToOpsStates, occupiedServers } from '../controllers/game-pod';
-import { registerNetworkShaping } from '../controllers/network/shaping';
-import { registerStartOrder } from '../controllers/start-order';
-import { registerStatefulSets } from '../controllers/stateful-set';
+import { WORKLOAD_MANAGER } from '../api/platform/workload-manager';
+import { registerCrdGuard } from '../controllers/platform';
+import { gameContainerShaping, gamePodShaping, giveWayToOpsStates, occupiedServers } from '../controllers/game-server';
+import { registerNetworkShaping } from '../controllers/network';
+import { registerStartOrder, registerStatefulSets } from '../controllers/stateful-set';
 import { flag, runManager } from './manager';
 import { loadProviderConfig, networkFlags } from './manager/network-settings';
 import { registerNodeWork } from './manager/node-work';

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { Secrets } from '../api/core';
-import { isOfPlatform } from '../api/crd';
-import { BESIDE_OPENKRUISE } from '../api/install-mode';
-import { keyOf } from '../api/resource';
-import { counted } from '../api/wording';
+import { Secrets } from '../api/kubernetes/resources';
+import { isOfPlatform } from '../api/schema/crd';
+import { BESIDE_OPENKRUISE } from '../api/platform/install-mode';
+import { keyOf } from '../api/kubernetes/object';
+import { counted } from '../support/wording';
 import type { ProviderConfig } from '../network/config';
 import { systemClock } from '../runtime/clock';
 import { modeChange } from '../runtime/installation';

@@ -1,18 +1,18 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Allocator } from '../allocator/allocator';
+import { Allocator } from '../controllers/allocation';
 import {
   type Allocation,
   type AllocationRequest,
   DEMAND_ANNOTATION,
   LONGEST_WAIT_SECONDS,
-  requestFaults,
+  requestErrors,
 } from '../api/allocation';
-import { Pods } from '../api/core';
-import { formatFault } from '../api/fault';
-import { GameServers } from '../api/kinds/game-server';
-import { GameServerSets } from '../api/kinds/game-server-set';
-import { StatefulSets } from '../api/kinds/stateful-set';
-import { refOf } from '../api/resource';
+import { Pods } from '../api/kubernetes/resources';
+import { formatFieldError } from '../support/field-error';
+import { GameServers } from '../api/game-server/schema';
+import { GameServerSets } from '../api/game-server-set/schema';
+import { StatefulSets } from '../api/stateful-set/schema';
+import { refOf } from '../api/kubernetes/object';
 import { silentLogger } from '../runtime/log';
 import { Manager } from '../runtime/manager';
 import { addClusterFlags, type Cluster, type ClusterFlags, FIELD_MANAGER, withCluster } from './frame/cluster';
@@ -76,8 +76,8 @@ export function define(command: Command, terminal: Terminal): void {
       } = flags;
       const selectors = flags.selector?.map((matchLabels) => ({ matchLabels }));
       const request = { set, selectors, key, placement, labels, annotations, waitSeconds, joinTimeoutSeconds };
-      const [fault] = requestFaults(request);
-      if (fault) throw new UsageError(formatFault(fault));
+      const [error] = requestErrors(request);
+      if (error) throw new UsageError(formatFieldError(error));
       const allocation = await withCluster(flags, terminal, (cluster) => allocate(cluster, request, terminal));
       const { name, address = '' } = allocation;
       if (flags.output) printJson(terminal.out, allocation);

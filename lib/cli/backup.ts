@@ -1,18 +1,18 @@
 import { type Command, Option } from 'commander';
 import { BackupAnnotation } from '../api/backup';
-import { GameServerBackups } from '../api/kinds/game-server-backup';
-import { RepositoryChecks } from '../api/kinds/repository-check';
-import { newCheck } from '../policy/backup/checks';
-import { scheduledName } from '../policy/backup/schedule';
-import { isSuspect, shrinkageCause } from '../policy/backup/shrinkage';
+import { GameServerBackups } from '../api/backup/game-server-backup';
+import { RepositoryChecks } from '../api/backup/repository-check';
+import { newCheck } from '../controllers/backup/policy/checks';
+import { scheduledName } from '../controllers/backup/policy/schedule';
+import { isSuspect, shrinkageCause } from '../controllers/backup/policy/shrinkage';
 import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { timeoutFlag } from './frame/duration';
 import { examples } from './frame/help';
 import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { nameIn } from './operations/access';
-import { backupsOf, list } from './worlds/list';
-import { followed, messageOn, serverNamed } from './worlds/requests';
+import { backupsOf, list } from './backup/list';
+import { followed, messageOn, serverNamed } from './backup/requests';
 
 interface Flags extends ClusterFlags {
   readonly list?: boolean;

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { GameServerSets } from '../api/kinds/game-server-set';
-import { StatefulSets } from '../api/kinds/stateful-set';
-import { counted } from '../api/wording';
-import type { AnySet } from '../policy/explain/readiness';
-import type { Resource } from '../api/resource';
+import { GameServerSets } from '../api/game-server-set/schema';
+import { StatefulSets } from '../api/stateful-set/schema';
+import { counted } from '../support/wording';
+import type { AnySet } from '../explain/readiness';
+import type { Resource } from '../api/kubernetes/object';
 import { systemClock } from '../runtime/clock';
 import { platformRefusal } from '../runtime/installation';
 import type { Kube } from '../runtime/kube/client';
@@ -92,9 +92,9 @@ function validate(manifests: readonly Manifest[], { err }: Terminal): void {
     if (isError(problem)) err.line(plain(formatProblem(problem)));
     else printWarning(err, formatProblem(problem));
   }
-  const faults = problems.filter(isError).length;
-  if (faults > 0)
-    throw new Error(`nothing was changed: mend the ${counted(faults, 'fault')} above, or pass --no-validate`);
+  const errors = problems.filter(isError).length;
+  if (errors > 0)
+    throw new Error(`nothing was changed: mend the ${counted(errors, 'fault')} above, or pass --no-validate`);
 }
 
 async function rollOut(

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { BuiltImage, ImageJob } from '../image/job';
 import { pushImage } from '../image/push';
 import { DEFAULT_BASE, HOST_BASE, recipeFor } from '../image/recipe';
-import { parseReference } from '../api/image-reference';
+import { parseReference } from '../support/image-reference';
 import { saveImage } from '../image/save';
 import { UsageError } from './frame/failure';
 import { examples } from './frame/help';

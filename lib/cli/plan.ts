@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { modeOfApiVersion } from '../api/install-mode';
-import { type Risk, RISKS, risksOf } from '../policy/plan/outcome';
+import { modeOfApiVersion } from '../api/platform/install-mode';
+import { type Risk, RISKS, risksOf } from '../plan/outcome';
 import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { Finding, UsageError } from './frame/failure';
 import { examples } from './frame/help';

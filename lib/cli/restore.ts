@@ -1,14 +1,14 @@
 import { type Command, Option } from 'commander';
 import { BackupLabel, splitServerName } from '../api/backup';
-import { usesClaim } from '../api/backup-scope';
-import { isTrue } from '../api/conditions';
-import { Claims, Pods } from '../api/core';
-import { IdSet } from '../api/id-set';
-import { GameServerRestores } from '../api/kinds/game-server-restore';
-import { GameServerSets } from '../api/kinds/game-server-set';
-import { StatefulSets } from '../api/kinds/stateful-set';
-import { faultsOf } from '../api/validate';
-import { idsOf } from '../policy/game/scaling';
+import { usesClaim } from '../api/backup/scope';
+import { isTrue } from '../api/kubernetes/conditions';
+import { Claims, Pods } from '../api/kubernetes/resources';
+import { IdSet } from '../support/id-set';
+import { GameServerRestores } from '../api/backup/game-server-restore';
+import { GameServerSets } from '../api/game-server-set/schema';
+import { StatefulSets } from '../api/stateful-set/schema';
+import { errorsOf } from '../api/schema/validate';
+import { idsOf } from '../controllers/game-server-set/policy/scaling';
 import { systemClock } from '../runtime/clock';
 import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { confirm } from './frame/confirm';
@@ -18,7 +18,7 @@ import { examples } from './frame/help';
 import { outputFlag, plain, printJson } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { nameIn } from './operations/access';
-import { followed, messageOn, POLL_MS, serverNamed } from './worlds/requests';
+import { followed, messageOn, POLL_MS, serverNamed } from './backup/requests';
 
 interface Flags extends ClusterFlags {
   readonly from?: string;
@@ -53,8 +53,8 @@ export function define(command: Command, terminal: Terminal): void {
     .action((name: string, flags: Flags) => {
       const { from, fromServer } = flags;
       const request = { metadata: {}, spec: { server: 'any-0', from, fromServer } };
-      const [fault] = faultsOf(GameServerRestores, request);
-      if (fault) throw new UsageError(`${fault.path[1] === 'from' ? '--from' : '--from-server'} ${fault.message}`);
+      const [error] = errorsOf(GameServerRestores, request);
+      if (error) throw new UsageError(`${error.path[1] === 'from' ? '--from' : '--from-server'} ${error.message}`);
       return withCluster(flags, terminal, (cluster) => restore(nameIn(name), flags, cluster, terminal));
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { formatPath } from '../api/fault';
-import { counted } from '../api/wording';
+import { formatPath } from '../support/field-error';
+import { counted } from '../support/wording';
 import { Finding } from './frame/failure';
 import { examples } from './frame/help';
 import { outputFlag, printJson } from './frame/print';

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { GameServerSets } from '../api/kinds/game-server-set';
-import { StatefulSets } from '../api/kinds/stateful-set';
-import type { Resource } from '../api/resource';
-import type { AnySet, Goal } from '../policy/explain/readiness';
+import { GameServerSets } from '../api/game-server-set/schema';
+import { StatefulSets } from '../api/stateful-set/schema';
+import type { Resource } from '../api/kubernetes/object';
+import type { AnySet, Goal } from '../explain/readiness';
 import { systemClock } from '../runtime/clock';
 import type { Kube } from '../runtime/kube/client';
 import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { explain, type Explanation } from '../policy/explain/why';
+import { explain, type Explanation } from '../explain/why';
 import { systemClock } from '../runtime/clock';
 import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { formatDuration } from './frame/duration';

@@ -2,9 +2,9 @@ import { ApiObject, Chart } from 'cdk8s';
 import type { ISubject } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { ALLOCATOR } from '../api/allocation';
-import { ConfigMaps } from '../api/core';
-import { GameServerSets } from '../api/kinds/game-server-set';
-import { may } from '../api/processes/process';
+import { ConfigMaps } from '../api/kubernetes/resources';
+import { GameServerSets } from '../api/game-server-set/schema';
+import { may } from '../api/platform/process';
 import { PropError, shown } from './workload/prop-error';
 
 /** Who may allocate, as a subject of a role binding. */

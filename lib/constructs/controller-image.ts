@@ -1,12 +1,12 @@
 import { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { Volume, VolumeMount } from 'kubernetes-types/core/v1';
-import { BUILT_IMAGE_ANNOTATION, IMAGE_BASE_ANNOTATION, INLINE_CODE_LABEL } from '../api/controller-code';
+import { BUILT_IMAGE_ANNOTATION, IMAGE_BASE_ANNOTATION, INLINE_CODE_LABEL } from '../api/platform/controller-code';
 import { readBundle } from '../image/bundles';
 import { inlineCode, loaderCommand } from '../image/inline';
 import { commandOf } from '../image/layer';
 import { DEFAULT_BASE, HOST_BASE, recipeFor } from '../image/recipe';
-import { parseReference } from '../api/image-reference';
+import { parseReference } from '../support/image-reference';
 
 export interface InlineImageProps {
   /** Image with Node 20.19 or later as `node` on its PATH. Pin a digest or name a mirror here. @default 'docker.io/library/node:24-slim' */

@@ -1,8 +1,8 @@
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { ServicePort } from 'kubernetes-types/core/v1';
-import { Label } from '../api/keys';
-import { memberName } from '../api/names';
+import { Label } from '../api/game-server/keys';
+import { memberName } from '../api/kubernetes/names';
 import { GameServerSet, type GameServerSetProps } from './game-server-set';
 import type { ExistingStorage, Storage } from './parts/storage';
 import { DeferredObject } from './workload/deferred-object';

@@ -1,8 +1,8 @@
 import type { ISubject } from 'cdk8s-plus-27';
 import type { Construct } from 'constructs';
 import { GameServerSet as Imported } from '../../imports/game.kruise.io';
-import { Label } from '../api/keys';
-import { GameServerSets, type GameServerSetSpec } from '../api/kinds/game-server-set';
+import { Label } from '../api/game-server/keys';
+import { GameServerSets, type GameServerSetSpec } from '../api/game-server-set/schema';
 import { AllocationGrant, type AllocationSubject } from './allocation-grant';
 import { autoscaling, type AutoscalingOptions } from './parts/autoscaling';
 import { backup, type BackupOptions } from './parts/backup';

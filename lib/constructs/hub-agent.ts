@@ -2,14 +2,14 @@ import { Construct } from 'constructs';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { Container, ServiceAccount, Volume } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
-import { formatPath } from '../api/fault';
-import { hubUrlFault } from '../api/hub-url';
-import { isDnsLabel, isDnsSubdomain } from '../api/names';
-import { AGENT } from '../api/processes/agent';
-import { schemaFaults } from '../api/validate';
-import { shown } from '../api/wording';
+import { formatPath } from '../support/field-error';
+import { hubUrlError } from '../api/hub/url';
+import { isDnsLabel, isDnsSubdomain } from '../api/kubernetes/names';
+import { AGENT } from '../api/hub/agent';
+import { schemaErrors } from '../api/schema/validate';
+import { shown } from '../support/wording';
 import { ControllerImage } from './controller-image';
-import { manager, managerFaults, objectName } from './platform/checks';
+import { manager, managerErrors, objectName } from './platform/checks';
 import { addObject } from './platform/objects';
 import { ownNamespace } from './platform/own-namespace';
 import { healthProbes, processPod } from './platform/process-pod';
@@ -155,10 +155,10 @@ function linkVolume({ tokenSecret, caConfigMap }: HubAgentProps): Volume {
 
 function check(props: HubAgentProps): void {
   refuseUnknown(props ?? null, PROPS);
-  const wrong = schemaFaults(POD_PROPS, props)[0] ?? managerFaults(props)[0];
+  const wrong = schemaErrors(POD_PROPS, props)[0] ?? managerErrors(props)[0];
   if (wrong) throw new PropError(formatPath(wrong.path), wrong.message);
-  const fault = hubUrlFault(props.hubUrl);
-  if (fault) throw new PropError('hubUrl', fault);
+  const error = hubUrlError(props.hubUrl);
+  if (error) throw new PropError('hubUrl', error);
   // The value is not quoted, in case it is the token itself.
   if (
     typeof props.tokenSecret !== 'string' ||

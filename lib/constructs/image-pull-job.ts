@@ -1,12 +1,12 @@
 import { ApiObject, type ApiObjectMetadata, type Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { ImagePullJob as Imported } from '../../imports/apps.kruise.io';
-import { digestOf } from '../api/equality';
-import { formatPath } from '../api/fault';
-import { ImagePullJobs, type ImagePullJobSpec } from '../api/kinds/image-pull-job';
-import { isDnsSubdomain } from '../api/names';
-import type { KubeObject } from '../api/resource';
-import { faultsOf } from '../api/validate';
+import { digestOf } from '../support/equality';
+import { formatPath } from '../support/field-error';
+import { ImagePullJobs, type ImagePullJobSpec } from '../api/image-pull/image-pull-job';
+import { isDnsSubdomain } from '../api/kubernetes/names';
+import type { KubeObject } from '../api/kubernetes/object';
+import { errorsOf } from '../api/schema/validate';
 import { gvkOf, type WorkloadGroupOptions } from './platform/mode';
 import { type Named, nameOf } from './pod/container-options';
 import { compact, nonEmpty } from './workload/merge';
@@ -119,7 +119,7 @@ function specOf(props: ImagePullJobProps): ImagePullJobSpec {
 }
 
 function check(spec: ImagePullJobSpec): void {
-  const lines = faultsOf(ImagePullJobs, { spec } as KubeObject).map(({ path, message }) => {
+  const lines = errorsOf(ImagePullJobs, { spec } as KubeObject).map(({ path, message }) => {
     const field = formatPath(path.slice(1));
     const [prop, pattern] = Object.entries(FIELDS).find(([, pattern]) => pattern?.test(field)) ?? [];
     return `${prop && pattern ? field.replace(pattern, prop) : field} ${message}`;

@@ -1,5 +1,5 @@
-import { formatFault } from '../api/fault';
-import type { NetworkSpec } from '../api/kinds/game-server-set';
+import { formatFieldError } from '../support/field-error';
+import type { NetworkSpec } from '../api/game-server-set/schema';
 import { networkFindings } from '../network/network-spec';
 import { BY_FACTORY } from '../network/providers';
 import type { DeclaredContainer, PropsOf, Settings } from '../network/settings/setting';
@@ -134,7 +134,7 @@ export class Network {
     return new Network((containers) => {
       const spec = { networkType, ...(networkConf && { networkConf: [...networkConf] }) };
       const { errors } = networkFindings(spec, { spec: { containers: [...containers] } });
-      if (errors.length > 0) throw new Error(errors.map((fault) => `network.${formatFault(fault)}`).join('\n'));
+      if (errors.length > 0) throw new Error(errors.map((error) => `network.${formatFieldError(error)}`).join('\n'));
       return spec;
     });
   }

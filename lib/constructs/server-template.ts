@@ -1,12 +1,12 @@
 import { ApiObject, App, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { ServerTemplate as Imported } from '../../imports/shardkit.dev';
-import { type Fault, formatPath } from '../api/fault';
-import { type Fields, isFields } from '../api/json';
-import { ServerTemplates } from '../api/kinds/server-template';
-import type { KubeObject } from '../api/resource';
-import { faultsOf } from '../api/validate';
-import { shown } from '../api/wording';
+import { type FieldError, formatPath } from '../support/field-error';
+import { type Fields, isFields } from '../support/json';
+import { ServerTemplates } from '../api/server-template/schema';
+import type { KubeObject } from '../api/kubernetes/object';
+import { errorsOf } from '../api/schema/validate';
+import { shown } from '../support/wording';
 import { DedicatedServer, type DedicatedServerProps } from './dedicated-server';
 import { objectsIn } from './platform/objects';
 import type { ExistingStorage } from './parts/storage';
@@ -66,8 +66,8 @@ export class ServerTemplate extends Construct {
       refuseWhatCannotBeShared(server);
       const metadata = { name: (this.name = name), namespace: server.metadata?.namespace };
       const spec = { description, maxServers, settings: settingsOf(settings), ...this.stencilsOf(name, server) };
-      const faults = faultsOf(ServerTemplates, { metadata, spec } as KubeObject);
-      if (faults.length > 0) throw new Error(faults.map((fault) => inProps(fault, Object.keys(settings))).join('\n'));
+      const errors = errorsOf(ServerTemplates, { metadata, spec } as KubeObject);
+      if (errors.length > 0) throw new Error(errors.map((error) => inProps(error, Object.keys(settings))).join('\n'));
       new ApiObject(this, 'Resource', { ...Imported.GVK, metadata, spec });
     } catch (error) {
       scope.node.tryRemoveChild(id);
@@ -135,7 +135,7 @@ function settingsOf(settings: unknown): Fields[] | undefined {
   return list.length > 0 ? list : undefined;
 }
 
-function inProps({ path: [, field = '', index, ...rest], message }: Fault, settings: readonly string[]): string {
+function inProps({ path: [, field = '', index, ...rest], message }: FieldError, settings: readonly string[]): string {
   const step = field === 'settings' && typeof index === 'number' ? settings[index] : index;
   return `${formatPath([field, ...(step === undefined ? [] : [step]), ...rest])} ${message}`;
 }

@@ -1,5 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { Stored } from '../api/resource';
+import type { Stored } from '../api/kubernetes/object';
 import type { Cache } from '../runtime/cache/watcher';
 import type { Recorder } from '../runtime/events';
 import type { Manager } from '../runtime/manager';

@@ -1,17 +1,17 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
-import { Pods } from '../api/core';
-import { DAEMON } from '../api/processes/daemon';
-import type { Stored } from '../api/resource';
+import { Pods } from '../api/kubernetes/resources';
+import { DAEMON } from '../api/platform/daemon';
+import type { Stored } from '../api/kubernetes/object';
 import { messageOf } from '../runtime/log';
 import type { Manager } from '../runtime/manager';
 import type { NodeContext } from './context';
 import { ContainerRuntime } from './cri/container-runtime';
 import { registerExits } from './exits';
 import { registerProbes } from './probes';
-import { registerPulls } from './pulls';
-import type { PluginOptions } from './pulls/credential-plugins';
-import { registerEnvRestarts } from './restarts/environment';
-import { registerRecreation } from './restarts/requests';
+import { registerPulls } from './image-pull';
+import type { PluginOptions } from './image-pull/credential-plugins';
+import { registerEnvRestarts } from './container-recreate/environment';
+import { registerRecreation } from './container-recreate/requests';
 
 export interface DaemonOptions {
   readonly nodeName: string;

@@ -2,7 +2,7 @@ import { request as plainRequest } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { connect, isIPv4 } from 'node:net';
 import type { HTTPGetAction, Pod } from 'kubernetes-types/core/v1';
-import { joinHostPort } from '../api/names';
+import { joinHostPort } from '../api/kubernetes/names';
 
 /** Where a request goes. The address is always the pod's own. */
 export interface Endpoint {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Content, MediaType, type Platform } from './oci';
-import { DIGEST, formatReference, type Reference } from '../api/image-reference';
+import { DIGEST, formatReference, type Reference } from '../support/image-reference';
 import type { Repository } from './registry/repository';
 
 const descriptor = z.object({ mediaType: z.string(), digest: z.string().regex(DIGEST), size: z.int().nonnegative() });

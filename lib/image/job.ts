@@ -1,6 +1,6 @@
 import { blobsOf, type Content, type Image, type Progress, watched } from './oci';
 import type { Recipe } from './recipe';
-import { parseReference, type Reference } from '../api/image-reference';
+import { parseReference, type Reference } from '../support/image-reference';
 import type { Environment } from './registry/credentials';
 
 /** An image to build, and the name to give it. */

@@ -1,5 +1,5 @@
 import { sha256 } from './layer';
-import type { Reference } from '../api/image-reference';
+import type { Reference } from '../support/image-reference';
 
 export const MediaType = {
   index: 'application/vnd.oci.image.index.v1+json',

@@ -1,6 +1,6 @@
 import { hostLayer } from './host-runtime';
 import { codeLayer, sha256 } from './layer';
-import { formatReference, parseReference, type Reference } from '../api/image-reference';
+import { formatReference, parseReference, type Reference } from '../support/image-reference';
 
 export const DEFAULT_BASE = 'docker.io/library/node:24-slim';
 

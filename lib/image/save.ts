@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { assemble } from './assemble';
 import { type BuiltImage, type ImageJob, resultOf, targetOf, transfersOf } from './job';
 import { type Content, type Descriptor, descriptorOf, hostArchitecture, type Image, MediaType } from './oci';
-import { formatReference } from '../api/image-reference';
+import { formatReference } from '../support/image-reference';
 import { TAR_END, tarEntry, tarHeader, tarPadding } from './tar';
 
 function pathOf({ digest }: Descriptor): string {

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import type { Address } from '../api/kinds/game-server';
+import type { Address } from '../api/game-server/schema';
 import { NetworkKey } from './keys';
 import { type Addresses, type Pending, stuck, waiting } from './provider';
 import { itemsOf } from './settings/setting';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Service } from 'kubernetes-types/core/v1';
-import type { PortClaim } from '../api/kinds/port-claim';
-import type { KubeObject, Ref } from '../api/resource';
+import type { PortClaim } from '../api/network/port-claim';
+import type { KubeObject, Ref } from '../api/kubernetes/object';
 import { type Holding, portKey } from './allocator';
 import { holdingsOf } from './objects';
 import { PROVIDERS } from './providers';

@@ -1,6 +1,6 @@
 import { parse } from 'smol-toml';
-import { isFields } from '../api/json';
-import { decodeText } from '../api/saved-text';
+import { isFields } from '../support/json';
+import { decodeText } from '../support/saved-text';
 import {
   type PortRange,
   type PortRangeName,

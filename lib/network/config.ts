@@ -1,4 +1,4 @@
-import { type Fault, faultIf } from '../api/fault';
+import { type FieldError, errorIf } from '../support/field-error';
 import { hint } from './settings/reading';
 
 /** The tables of the provider configuration, and whether each is on by default. */
@@ -79,10 +79,10 @@ export function providerConfig({ providers, portRanges }: NetworkOptions = {}): 
   };
 }
 
-export function optionFaults({ providers = [], portRanges = {} }: NetworkOptions): Fault[] {
+export function optionErrors({ providers = [], portRanges = {} }: NetworkOptions): FieldError[] {
   return [
     ...providers.flatMap((name, index) =>
-      faultIf(!PROVIDER_NAMES.includes(name), ['providers', index], `is no provider; ${hint(name, PROVIDER_NAMES)}`),
+      errorIf(!PROVIDER_NAMES.includes(name), ['providers', index], `is no provider; ${hint(name, PROVIDER_NAMES)}`),
     ),
     ...Object.entries(portRanges).flatMap(([name, range]) => {
       const known = RANGE_NAMES.find((candidate) => candidate === name);

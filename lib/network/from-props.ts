@@ -1,5 +1,5 @@
-import { sameJson } from '../api/equality';
-import type { NetworkSpec } from '../api/kinds/game-server-set';
+import { sameJson } from '../support/equality';
+import type { NetworkSpec } from '../api/game-server-set/schema';
 import { readNetwork } from './network-spec';
 import { providerOf } from './providers';
 import { BadValue } from './settings/codecs';
@@ -38,8 +38,8 @@ function written(networkType: string, props: object, containers: readonly Declar
   });
   const spec = { networkType, ...(networkConf.length > 0 && { networkConf }) };
   const { errors, warnings } = readNetwork(spec, { spec: { containers: [...containers] } });
-  const [fault] = [...errors, ...warnings];
-  if (fault) throw new Error(`network: ${fault.message}`);
+  const [error] = [...errors, ...warnings];
+  if (error) throw new Error(`network: ${error.message}`);
   return spec;
 }
 
@@ -54,8 +54,8 @@ function entriesFor(setting: Setting, given: unknown, containers: readonly Decla
   }
   const { errors, warnings, given: read } = readSettings({ value: setting }, entries);
   // A fault in a value explains the absence that follows from it.
-  const [fault] = [...warnings, ...errors];
-  if (fault) throw new BadValue(fault.message.replace(`${setting.name} `, '').replace('; it is ignored', ''));
+  const [error] = [...warnings, ...errors];
+  if (error) throw new BadValue(error.message.replace(`${setting.name} `, '').replace('; it is ignored', ''));
   const stray = strayKey(value, read.value);
   if (stray) throw new BadValue(`has no field "${stray}"`);
   return entries;

@@ -2,12 +2,12 @@
 // that is being deleted. A second owner would not help: Kubernetes deletes a slice that its Service no longer owns.
 import type { Service } from 'kubernetes-types/core/v1';
 import type { Endpoint, EndpointSlice } from 'kubernetes-types/discovery/v1';
-import { isTrue } from '../api/conditions';
-import { Pods } from '../api/core';
-import { ownerReference } from '../api/ownership';
-import { allContainersOf } from '../api/pods';
+import { isTrue } from '../api/kubernetes/conditions';
+import { Pods } from '../api/kubernetes/resources';
+import { ownerReference } from '../api/kubernetes/ownership';
+import { allContainersOf } from '../api/kubernetes/pods';
 import { isProtected } from '../api/protection';
-import type { Stored } from '../api/resource';
+import type { Stored } from '../api/kubernetes/object';
 import type { Surroundings } from './service-hold';
 import { isStableService } from './stable-service';
 

@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { isTrue } from '../api/conditions';
-import { Annotation, Label } from '../api/keys';
-import type { GameServerSet } from '../api/kinds/game-server-set';
+import { isTrue } from '../api/kubernetes/conditions';
+import { Annotation, Label } from '../api/game-server/keys';
+import type { GameServerSet } from '../api/game-server-set/schema';
 
 // `AllowNotReadyContainers`: an update in place waits for the blocker label, which is released once the server's
 // Services publish endpoints that are not Ready.

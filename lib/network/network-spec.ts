@@ -1,7 +1,7 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { sameJson } from '../api/equality';
-import type { Fault } from '../api/fault';
-import type { NetworkSpec } from '../api/kinds/game-server-set';
+import { sameJson } from '../support/equality';
+import type { FieldError } from '../support/field-error';
+import type { NetworkSpec } from '../api/game-server-set/schema';
 import type { NetworkProviderName } from './config';
 import type { AnyProvider } from './provider';
 import { providerOf, PROVIDERS } from './providers';
@@ -45,12 +45,12 @@ export function readNetwork(
   const strangers = lenientContainers(reading.values)
     .filter((name) => pod?.containers.every((container) => container.name !== name))
     .map((name) => `AllowNotReadyContainers names "${name}", which is no container of the template`);
-  const fault = (message: string): Fault => ({ path: ['networkConf'], message });
+  const error = (message: string): FieldError => ({ path: ['networkConf'], message });
   return {
     ...reading,
     provider,
-    errors: errors.map(fault),
-    warnings: [...reading.warnings, ...[...warnings, ...strangers].map(fault)],
+    errors: errors.map(error),
+    warnings: [...reading.warnings, ...[...warnings, ...strangers].map(error)],
   };
 }
 

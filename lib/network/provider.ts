@@ -1,8 +1,8 @@
 import type { Node, Pod, PodSpec } from 'kubernetes-types/core/v1';
-import type { Cause } from '../api/conditions';
-import type { Address } from '../api/kinds/game-server';
-import type { Marks } from '../api/network-view';
-import type { KubeObject, Resource, Stored } from '../api/resource';
+import type { Cause } from '../api/kubernetes/conditions';
+import type { Address } from '../api/game-server/schema';
+import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
+import type { KubeObject, Resource, Stored } from '../api/kubernetes/object';
 import type { Demand, Grant, Holding } from './allocator';
 import type { NetworkProviderName, ProviderConfig } from './config';
 import type { Settings, StringMap, ValuesOf } from './settings/setting';
@@ -124,7 +124,7 @@ export interface Provider<S extends Settings = Settings, V = ValuesOf<S>> {
   /** What to delete before the set may go, in order, each found by a label that names the set. */
   teardown?(settings: V): readonly { readonly resource: Resource; readonly label: string }[];
   /** Labels and annotations to keep on the pod. */
-  marks?(scene: GrantedScene<V>): Marks;
+  marks?(scene: GrantedScene<V>): MetadataPatch;
   /** A refusal by the vendor, which explains more than the objects that are missing because of it. */
   failure?(scene: GrantedScene<V>): Pending | undefined;
   /** Called once the pod has an IP and its objects are as wanted. */

@@ -1,7 +1,7 @@
-import { EndpointSlices, Services } from '../api/core';
-import { PortClaims } from '../api/kinds/port-claim';
-import { may, type Right, WATCH } from '../api/processes/process';
-import type { Resource } from '../api/resource';
+import { EndpointSlices, Services } from '../api/kubernetes/resources';
+import { PortClaims } from '../api/network/port-claim';
+import { may, type Right, WATCH } from '../api/platform/process';
+import type { Resource } from '../api/kubernetes/object';
 import type { ProviderConfig } from './config';
 import { PROVIDERS } from './providers';
 

@@ -1,12 +1,12 @@
 import type { Node, Pod, ServiceSpec } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { Pods, Services } from '../api/core';
-import { formatFault } from '../api/fault';
-import { Label } from '../api/keys';
-import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set';
-import type { Marks } from '../api/network-view';
-import { controllerOf, controllerReference } from '../api/ownership';
-import type { Resource, Stored } from '../api/resource';
+import { Pods, Services } from '../api/kubernetes/resources';
+import { formatFieldError } from '../support/field-error';
+import { Label } from '../api/game-server/keys';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
+import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
+import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
+import type { Resource, Stored } from '../api/kubernetes/object';
 import { allocate, type Grant, type Holding, NO_GRANT, type Occupancy, portKey, sameHolding } from './allocator';
 import { describeRange, type ProviderConfig } from './config';
 import { isBlockedByPorts } from './host-ports/blockage';
@@ -54,7 +54,7 @@ export interface ServerPlan {
   readonly release: readonly Holding[];
   /** Absent for a pod without a network. */
   readonly outcome?: Addresses | Pending;
-  readonly marks?: Marks;
+  readonly marks?: MetadataPatch;
 }
 
 const NOTHING: ServerPlan = { claim: [], writes: [], release: [] };
@@ -71,7 +71,7 @@ export function planServer(observed: Observed): ServerPlan {
   if (!network) return { ...NOTHING, writes: leftovers(observed, pod, []), release: unused([]) };
   if (!isSound(network)) {
     // The objects stay as they are, so that a mistake in the settings cuts nobody off.
-    const outcome = stuck('InvalidNetwork', network.errors.map(formatFault).join('; '));
+    const outcome = stuck('InvalidNetwork', network.errors.map(formatFieldError).join('; '));
     return {
       ...NOTHING,
       outcome,
@@ -118,7 +118,7 @@ function planObjects(
   pod: Stored<Pod>,
   network: ReadNetwork,
   scene: GrantedScene<ReadNetwork['values']>,
-): { writes: Write[]; pending?: Pending; marks?: Marks } {
+): { writes: Write[]; pending?: Pending; marks?: MetadataPatch } {
   const { provider, values } = network;
   const shared = provider.sharedServices?.(values) ?? [];
   const described = provider.objects?.(scene);
@@ -224,7 +224,12 @@ function withLeniency(wanted: Wanted, observed: Observed, pod: Stored<Pod>): Wan
 }
 
 /** `regardless` releases an update of a server whose network is stuck, since the update may be the cure. */
-function blockerOf(observed: Observed, pod: Stored<Pod>, services: readonly string[], regardless = false): Marks {
+function blockerOf(
+  observed: Observed,
+  pod: Stored<Pod>,
+  services: readonly string[],
+  regardless = false,
+): MetadataPatch {
   const { set, find } = observed;
   const containers = lenientContainersOf(observed);
   if (!set) return {};
@@ -238,7 +243,7 @@ function blockerOf(observed: Observed, pod: Stored<Pod>, services: readonly stri
   return blocker(pod, prepared, containers.length > 0);
 }
 
-function blocker(pod: Pod, prepared: boolean, hooked: boolean): Marks {
+function blocker(pod: Pod, prepared: boolean, hooked: boolean): MetadataPatch {
   if (hooked) return { labels: { [Label.inPlaceBlocker]: String(!(awaitsRelease(pod) && prepared)) } };
   return pod.metadata?.labels?.[Label.inPlaceBlocker] === undefined ? {} : { labels: { [Label.inPlaceBlocker]: null } };
 }

@@ -1,8 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { parsedJson } from '../api/json';
-import { Annotation, Label } from '../api/keys';
-import type { NetworkSpec } from '../api/kinds/game-server-set';
-import { idOf } from '../api/names';
+import { parsedJson } from '../support/json';
+import { Annotation, Label } from '../api/game-server/keys';
+import type { NetworkSpec } from '../api/game-server-set/schema';
+import { idOf } from '../api/kubernetes/names';
 import type { NetworkProviderName } from './config';
 import { readNetwork, type ReadNetwork } from './network-spec';
 import type { Server } from './provider';

@@ -1,5 +1,5 @@
 import type { LoadBalancerIngress, Service, ServicePort, ServiceSpec } from 'kubernetes-types/core/v1';
-import { Label } from '../api/keys';
+import { Label } from '../api/game-server/keys';
 import type { IpFamily, Mapping } from './addresses';
 import { NetworkKey } from './keys';
 import { type Pending, type Server, waiting } from './provider';

@@ -1,11 +1,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { Services } from '../api/core';
-import { Label } from '../api/keys';
-import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set';
-import { controllerOf, controllerReference } from '../api/ownership';
+import { Services } from '../api/kubernetes/resources';
+import { Label } from '../api/game-server/keys';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
+import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
 import { PROTECTION_FINALIZER } from '../api/protection';
-import type { Resource, Stored } from '../api/resource';
+import type { Resource, Stored } from '../api/kubernetes/object';
 import { isBehind, isPastUpdate, needsLeniency } from './in-place';
 import { NetworkKey, TEARDOWN_FINALIZER } from './keys';
 import { isSound, lenientContainers, type ReadNetwork } from './network-spec';

@@ -1,10 +1,10 @@
 import type { ContainerPort, Pod, Service, ServicePort } from 'kubernetes-types/core/v1';
-import { sameJson } from '../api/equality';
-import { Label } from '../api/keys';
-import type { GameServerSet } from '../api/kinds/game-server-set';
-import { memberName } from '../api/names';
-import { gameContainerIn } from '../api/pods';
-import { containersOf } from '../api/rules/service-qualities';
+import { sameJson } from '../support/equality';
+import { Label } from '../api/game-server/keys';
+import type { GameServerSet } from '../api/game-server-set/schema';
+import { memberName } from '../api/kubernetes/names';
+import { gameContainerIn } from '../api/kubernetes/pods';
+import { containersOf } from '../api/probes/quality-validation';
 
 /** On a dedicated server's Service: its ports whose `targetPort` we have changed, such as `7778/UDP`. */
 const REDIRECTED = 'shardkit.dev/redirected-ports';

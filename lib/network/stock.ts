@@ -1,4 +1,4 @@
-import type { NetworkSpec } from '../api/kinds/game-server-set';
+import type { NetworkSpec } from '../api/game-server-set/schema';
 
 // What OpenKruiseGame's own controllers do not understand.
 

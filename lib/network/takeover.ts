@@ -1,15 +1,15 @@
 // What it takes for the network objects that OpenKruiseGame made to become ours, with every port as it is.
 import type { Node, Pod, Service, ServicePort } from 'kubernetes-types/core/v1';
-import { Pods, Services } from '../api/core';
-import { endpointsOf } from '../api/endpoints';
-import { sameJson } from '../api/equality';
-import { formatFault } from '../api/fault';
-import { type Fields, parsedJson, valueAt } from '../api/json';
-import { Annotation, Label } from '../api/keys';
-import type { Address } from '../api/kinds/game-server';
-import { type GameServerSet, GameServerSets } from '../api/kinds/game-server-set';
-import { controllerReference } from '../api/ownership';
-import type { Resource, Stored } from '../api/resource';
+import { Pods, Services } from '../api/kubernetes/resources';
+import { endpointsOf } from '../api/network/endpoints';
+import { sameJson } from '../support/equality';
+import { formatFieldError } from '../support/field-error';
+import { type Fields, parsedJson, valueAt } from '../support/json';
+import { Annotation, Label } from '../api/game-server/keys';
+import type { Address } from '../api/game-server/schema';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
+import { controllerReference } from '../api/kubernetes/ownership';
+import type { Resource, Stored } from '../api/kubernetes/object';
 import { type Demand, type Grant, NO_GRANT, portKey } from './allocator';
 import { portsInUse } from './claims';
 import type { ProviderConfig } from './config';
@@ -51,7 +51,7 @@ export function planNetworkTakeover(facts: NetworkFacts): NetworkTakeover {
   });
 
   const ofSet = reader.ofSpec(set.spec.network);
-  if (ofSet && !isSound(ofSet)) return { ...takeover, obstacles: ofSet.errors.map(formatFault) };
+  if (ofSet && !isSound(ofSet)) return { ...takeover, obstacles: ofSet.errors.map(formatFieldError) };
   const highestId = pods.reduce((highest, pod) => Math.max(highest, serverOf(pod).id), 0);
   const setScene = { set: { name, namespace, highestId }, find, serves };
   for (const wanted of ofSet?.provider.sharedObjects?.({ ...setScene, settings: ofSet.values }) ?? []) {
@@ -62,7 +62,7 @@ export function planNetworkTakeover(facts: NetworkFacts): NetworkTakeover {
     const server = serverOf(pod);
     const network = reader.ofPod(pod);
     const refuse = (why: string): number => takeover.obstacles.push(`${server.name}: ${why}`);
-    if (network && !isSound(network)) refuse(network.errors.map(formatFault).join('; '));
+    if (network && !isSound(network)) refuse(network.errors.map(formatFieldError).join('; '));
     if (!isSound(network)) continue;
     const { provider, values: settings } = network;
     const scene = { server, settings, config, node: facts.nodes.get(pod.spec?.nodeName ?? ''), find, serves };

@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { firstAddress } from '../api/first-address';
-import { parsedJson } from '../api/json';
-import { Annotation, Label } from '../api/keys';
-import type { NetworkStatus } from '../api/kinds/game-server';
-import type { NetworkView } from '../api/network-view';
+import { firstAddress } from '../api/network/first-address';
+import { parsedJson } from '../support/json';
+import { Annotation, Label } from '../api/game-server/keys';
+import type { NetworkStatus } from '../api/game-server/schema';
+import type { NetworkView } from '../api/network/view';
 import { NetworkKey } from './keys';
 import { providerOf } from './providers';
 import type { ServerPlan } from './server-plan';

@@ -1,5 +1,5 @@
 import { Config, log, type Resource, runtime } from '@pulumi/pulumi';
-import { type InstallMode, installMode } from '../api/install-mode';
+import { type InstallMode, installMode } from '../api/platform/install-mode';
 import { platformRefusal } from '../runtime/installation';
 import { Kube } from '../runtime/kube/client';
 import { connect } from '../runtime/kube/kubeconfig';

@@ -1,5 +1,5 @@
 import type { ComponentResourceOptions } from '@pulumi/pulumi';
-import type { ImagePullJobStatus } from '../api/kinds/image-pull-job';
+import type { ImagePullJobStatus } from '../api/image-pull/image-pull-job';
 import * as job from '../constructs/image-pull-job';
 import type { Inputs, WaitArgs } from './args';
 import { ObjectComponent } from './object-component';

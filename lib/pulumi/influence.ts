@@ -1,8 +1,8 @@
 // The constructs know nothing of outputs. Which fields an output reaches, and so which are secret or unknown, is found by
 // synthesising again with another value in its place.
-import { sameJson } from '../api/equality';
-import { formatPath, type Path } from '../api/fault';
-import { valueAt } from '../api/json';
+import { sameJson } from '../support/equality';
+import { formatPath, type Path } from '../support/field-error';
+import { valueAt } from '../support/json';
 import type { Manifest } from '../constructs/platform/objects';
 import { isPlain } from '../constructs/workload/merge';
 import { isOfOurKinds } from './deployment';

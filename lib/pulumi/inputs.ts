@@ -1,7 +1,7 @@
 import { isPromise } from 'node:util/types';
 import { isSecret, Output } from '@pulumi/pulumi';
-import type { Path } from '../api/fault';
-import { unicodeEscaped } from '../api/json';
+import type { Path } from '../support/field-error';
+import { unicodeEscaped } from '../support/json';
 import { isPlain } from '../constructs/workload/merge';
 
 export type Props = Readonly<Record<string, unknown>>;

@@ -1,8 +1,8 @@
 import { getVersion } from '@pulumi/kubernetes/utilities';
 import { all, CustomResource, type CustomResourceOptions, type Output } from '@pulumi/pulumi';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { startsWith } from '../api/fault';
-import { valueAt } from '../api/json';
+import { startsWith } from '../support/field-error';
+import { valueAt } from '../support/json';
 import type { Manifest } from '../constructs/platform/objects';
 import type { Reach } from './influence';
 import { withValue } from './inputs';

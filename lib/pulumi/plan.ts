@@ -1,4 +1,4 @@
-import { valueAt } from '../api/json';
+import { valueAt } from '../support/json';
 import { draftOf, type Reach, reachesOf, type Synthesise } from './influence';
 import { type Props, redacted, settle } from './inputs';
 import type { Objects, Wrapped } from './synthesis';

@@ -30,8 +30,8 @@ export type Objects = ReadonlyMap<string, Manifest>;
 
 export function synthesise({ type, construct }: Wrapped, id: string, props: Props): Objects {
   const root = new construct(new Chart(new App(), type), id, props as never);
-  const faults = root.node.root.node.findAll().flatMap(({ node }) => node.validate());
-  if (faults.length > 0) throw new Error(faults.join('\n'));
+  const errors = root.node.root.node.findAll().flatMap(({ node }) => node.validate());
+  if (errors.length > 0) throw new Error(errors.join('\n'));
   const objects = root.node.findAll().filter((child): child is ApiObject => ApiObject.isApiObject(child));
   return new Map(
     objects.map((object) => {

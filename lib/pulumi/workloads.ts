@@ -1,8 +1,8 @@
 import type { ComponentResourceOptions, Output } from '@pulumi/pulumi';
 import type { Construct } from 'constructs';
 import type { Service } from 'kubernetes-types/core/v1';
-import type { GameServerSetStatus } from '../api/kinds/game-server-set';
-import type { StatefulSetStatus } from '../api/kinds/stateful-set';
+import type { GameServerSetStatus } from '../api/game-server-set/schema';
+import type { StatefulSetStatus } from '../api/stateful-set/schema';
 import * as statefulSet from '../constructs/advanced-stateful-set';
 import type { AllocationSubject } from '../constructs/allocation-grant';
 import * as server from '../constructs/dedicated-server';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Event } from 'kubernetes-types/core/v1';
-import { Events } from '../api/core';
-import { apiVersionOf, type Ref, type Resource } from '../api/resource';
+import { Events } from '../api/kubernetes/resources';
+import { apiVersionOf, type Ref, type Resource } from '../api/kubernetes/object';
 import type { Clock } from './clock';
 import type { Kube } from './kube/client';
 import { hasCode } from './kube/error';

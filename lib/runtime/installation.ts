@@ -1,9 +1,9 @@
-import { MutatingWebhooks } from '../api/core';
-import { crdNameOf, Crds, isOfPlatform } from '../api/crd';
-import { installMode, servedIn } from '../api/install-mode';
+import { MutatingWebhooks } from '../api/kubernetes/resources';
+import { crdNameOf, Crds, isOfPlatform } from '../api/schema/crd';
+import { installMode, servedIn } from '../api/platform/install-mode';
 import { KINDS } from '../api/kinds';
-import { StatefulSets } from '../api/kinds/stateful-set';
-import { rivalsIn } from '../api/processes/placement';
+import { StatefulSets } from '../api/stateful-set/schema';
+import { rivalsIn } from '../api/platform/placement';
 import {
   type FoundRival,
   isForeign,
@@ -13,9 +13,9 @@ import {
   type Rival,
   titleOf,
   WAY_ON,
-} from '../api/processes/rivals';
-import { keyOf } from '../api/resource';
-import { few } from '../api/wording';
+} from '../api/platform/rivals';
+import { keyOf } from '../api/kubernetes/object';
+import { few } from '../support/wording';
 import type { Kube } from './kube/client';
 import { hasCode } from './kube/error';
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { Webhook } from '../api/processes/process';
-import type { KubeObject, Resource, Stored } from '../api/resource';
+import type { Webhook } from '../api/platform/process';
+import type { KubeObject, Resource, Stored } from '../api/kubernetes/object';
+import { ControllerBuilder } from './builder';
 import { type Cache, Watcher, type WatchOptions } from './cache/watcher';
 import { type Clock, systemClock } from './clock';
 import { EventSink, type Recorder } from './events';
@@ -10,8 +11,8 @@ import type { Connection } from './kube/connection';
 import { Election, type ElectionOptions } from './lease';
 import type { Logger } from './log';
 import { Metrics } from './metrics';
-import { Pace } from './pace';
-import { type Controller, type Queue, WorkQueue } from './queue';
+import { AdaptiveLimiter } from './adaptive-limiter';
+import { type Controller, WorkQueue } from './queue';
 import type { Tracer } from './telemetry/tracer';
 import type { Rate } from './token-bucket';
 import type { Reviewer } from './webhook/review';
@@ -57,7 +58,7 @@ export class Manager {
   readonly log: Logger;
   readonly clock: Clock;
   readonly metrics = new Metrics();
-  readonly pace: Pace;
+  readonly limiter: AdaptiveLimiter;
   /** The namespace that watches are confined to, if any. */
   readonly namespace: string | undefined;
   readonly ownNamespace: string;
@@ -85,11 +86,11 @@ export class Manager {
     this.namespace = options.namespace;
     this.ownNamespace = options.ownNamespace ?? connection.namespace ?? 'default';
     this.instruments = instrument(this.metrics, { queues: this.queues, caches: this.caches }, options.tracer);
-    this.pace = new Pace(clock);
+    this.limiter = new AdaptiveLimiter(clock);
     const observe: Instruments['request'] = (call, code, durationMs) => {
       this.instruments.request(call, code, durationMs);
       const isWritten = call.method !== 'GET' && code >= 200 && code < 300;
-      if (isWritten) this.pace.observe(`${call.method} ${call.resource}`, durationMs);
+      if (isWritten) this.limiter.observe(`${call.method} ${call.resource}`, durationMs);
     };
     const client = { fieldManager, clock, observe };
     this.kube = new Kube(connection, {
@@ -152,14 +153,14 @@ export class Manager {
   }
 
   /** Keys collect in the queue from now on, and are reconciled once the caches are synced and the lease is held. */
-  control(controller: Controller): Queue {
+  control(controller: Controller): ControllerBuilder {
     const { log, clock } = this;
     const { tracer } = this.options;
     const observe = this.instruments.reconcile(controller.name);
     const queue = new WorkQueue(controller, { log, clock, observe, around: tracer?.reconcile.bind(tracer) });
     this.queues.push(queue);
     if (this.phase === 'leading' && !this.paused) queue.start();
-    return queue;
+    return new ControllerBuilder(queue);
   }
 
   /** `source` shows in the From column of `kubectl describe`. */

@@ -1,7 +1,7 @@
 import { backoffMs, type Clock } from './clock';
 import { hasCode } from './kube/error';
 import type { Logger } from './log';
-import type { Pace } from './pace';
+import type { AdaptiveLimiter } from './adaptive-limiter';
 
 /** When to look at a key again. A change brings it back in either case. */
 export type Next = { readonly on: 'change' } | { readonly on: 'timer'; readonly afterMs: number };
@@ -11,7 +11,7 @@ export interface Controller {
   /** Keys worked on at once. One key is never worked on twice at once. @default 1 */
   readonly workers?: number;
   /** Narrows the work on keys that are not urgent. Urgent ones then find a worker free. */
-  readonly pace?: Pick<Pace, 'width'>;
+  readonly limiter?: Pick<AdaptiveLimiter, 'width'>;
   /** Throwing has the key retried, later each time. */
   readonly reconcile: (key: string) => Promise<Next>;
 }
@@ -149,7 +149,7 @@ export class WorkQueue implements Queue {
 
   private dispatch(): void {
     this.scheduled = false;
-    const { workers = 1, pace } = this.controller;
+    const { workers = 1, limiter: pace } = this.controller;
     while (this.state === 'started' && this.depth > 0 && this.running.size < workers) {
       const ordinary = this.normal.size > 0 && this.running.size - this.runningUrgent < (pace?.width ?? Infinity);
       const urgent = this.urgent.size > 0 && (this.urgentStreak < URGENT_STREAK || !ordinary);

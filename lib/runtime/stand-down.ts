@@ -1,4 +1,4 @@
-import { MutatingWebhooks, Pods } from '../api/core';
+import { MutatingWebhooks, Pods } from '../api/kubernetes/resources';
 import {
   activeRivals,
   type FoundRival,
@@ -6,7 +6,7 @@ import {
   isInstalledIn,
   type Rival,
   standDownReason,
-} from '../api/processes/rivals';
+} from '../api/platform/rivals';
 import { EventSink, type Subject } from './events';
 import { aborted, type Manager } from './manager';
 import { type Next, WorkQueue } from './queue';

@@ -1,6 +1,6 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { BUILT_IMAGE_ANNOTATION, INLINE_CODE_LABEL } from '../api/controller-code';
-import { isOfPlatform } from '../api/crd';
+import { BUILT_IMAGE_ANNOTATION, INLINE_CODE_LABEL } from '../api/platform/controller-code';
+import { isOfPlatform } from '../api/schema/crd';
 import { CONFIG_HASH_ANNOTATION } from '../constructs/platform/manager';
 import type { Manifest } from './resource-types';
 

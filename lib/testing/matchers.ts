@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import { Construct, type IConstruct } from 'constructs';
 import type {} from 'expect';
-import { formatPath } from '../api/fault';
+import { formatPath } from '../support/field-error';
 import { distance, isAsymmetric, mismatches } from './mismatches';
 import type { KindName, Like, Manifest, ResourceOf } from './resource-types';
 import { synth } from './synth';

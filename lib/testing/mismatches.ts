@@ -1,5 +1,5 @@
-import type { Path } from '../api/fault';
-import { isFields } from '../api/json';
+import type { Path } from '../support/field-error';
+import { isFields } from '../support/json';
 import type { AsymmetricMatcher } from './resource-types';
 
 export interface Mismatch {

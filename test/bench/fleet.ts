@@ -1,8 +1,8 @@
-import { isTrue } from '../../lib/api/conditions';
-import { Pods, resource } from '../../lib/api/core';
-import { GameServers } from '../../lib/api/kinds/game-server';
-import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import type { Resource } from '../../lib/api/resource';
+import { isTrue } from '../../lib/api/kubernetes/conditions';
+import { Pods, resource } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server/schema';
+import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import type { Resource } from '../../lib/api/kubernetes/object';
 import { api, pathOf } from '../support/api';
 import { eventually } from '../support/eventually';
 import {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Pods } from '../../lib/api/core';
-import { GameServers } from '../../lib/api/kinds/game-server';
-import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import { Pods } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server/schema';
+import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { auditMark } from '../support/audit';
 import { images } from '../support/cluster-facts';
 import { mirror } from '../support/mirror';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Resource } from '../../lib/api/resource';
+import type { Resource } from '../../lib/api/kubernetes/object';
 import type { Query } from '../support/api';
 import { type AuditEntry, auditLog, auditMark, requestKind, writesAmong } from '../support/audit';
 import { eventually } from '../support/eventually';

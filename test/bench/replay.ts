@@ -1,8 +1,8 @@
-import { isTrue } from '../../lib/api/conditions';
-import { Pods } from '../../lib/api/core';
-import { Label } from '../../lib/api/keys';
-import { GameServers } from '../../lib/api/kinds/game-server';
-import { keyOf } from '../../lib/api/resource';
+import { isTrue } from '../../lib/api/kubernetes/conditions';
+import { Pods } from '../../lib/api/kubernetes/resources';
+import { Label } from '../../lib/api/game-server/keys';
+import { GameServers } from '../../lib/api/game-server/schema';
+import { keyOf } from '../../lib/api/kubernetes/object';
 import { api, pathOf } from '../support/api';
 import { mirror } from '../support/mirror';
 import { workQueue } from '../support/stand-ins/queue';

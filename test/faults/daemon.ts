@@ -1,4 +1,4 @@
-import { Pods } from '../../lib/api/core';
+import { Pods } from '../../lib/api/kubernetes/resources';
 import { confirmationFor } from '../support/counts';
 import { isLive, nameOf, PLAYERS, playersOn, setOf } from './facts';
 import { COUNTED } from './sets';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Nodes, Pods } from '../../lib/api/core';
+import { Nodes, Pods } from '../../lib/api/kubernetes/resources';
 import { api, cluster, eventually, restartContainerd, simulate } from '../support';
 import { pathOf, tolerate } from '../support/api';
 import type { Interception } from '../support/api-proxy';

@@ -1,9 +1,9 @@
 // What a matchmaker does, and what can befall its match.
 import { randomUUID } from 'node:crypto';
-import type { AllocatorClient } from '../../lib/allocator/client';
-import { Pods } from '../../lib/api/core';
-import { GameServers } from '../../lib/api/kinds/game-server';
-import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import type { AllocatorClient } from '../../lib/api/allocation/client';
+import { Pods } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server/schema';
+import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { eventually, gameServerSetManifest, simulate } from '../support';
 import { tolerate } from '../support/api';
 import { allocationOn, containerOf, isLive, MATCH_LABEL } from './facts';

@@ -1,6 +1,6 @@
 import { type IncomingMessage, request } from 'node:http';
 import { createInterface } from 'node:readline';
-import { KEDA_SERVICE } from '../../lib/api/processes/game-manager';
+import { KEDA_SERVICE } from '../../lib/api/platform/game-manager';
 import { gistOf, nameOf } from './facts';
 import type { Journal } from './journal';
 

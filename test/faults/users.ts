@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AllocatorClient } from '../../lib/allocator/client';
-import { Nodes, Pods } from '../../lib/api/core';
-import { GameServers } from '../../lib/api/kinds/game-server';
-import { GameServerSets } from '../../lib/api/kinds/game-server-set';
+import type { AllocatorClient } from '../../lib/api/allocation/client';
+import { Nodes, Pods } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server/schema';
+import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { api, eventually } from '../support';
 import { pathOf, tolerate } from '../support/api';
 import type { Dice } from './dice';

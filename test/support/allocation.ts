@@ -1,5 +1,5 @@
-import { AllocatorClient } from '../../lib/allocator/client';
-import { ConfigMaps } from '../../lib/api/core';
+import { AllocatorClient } from '../../lib/api/allocation/client';
+import { ConfigMaps } from '../../lib/api/kubernetes/resources';
 import { api } from './api';
 import { eventually } from './eventually';
 import type { TestNamespace } from './namespace';

@@ -1,10 +1,10 @@
 import { COMMAND_RIGHT, isOpen } from '../../lib/api/backup';
-import { Claims, Pods, Volumes } from '../../lib/api/core';
-import { GameServerBackups as Backups } from '../../lib/api/kinds/game-server-backup';
-import type { GameServerRestores as Restores } from '../../lib/api/kinds/game-server-restore';
-import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import { RepositoryChecks } from '../../lib/api/kinds/repository-check';
-import { GAME_MANAGER } from '../../lib/api/processes/game-manager';
+import { Claims, Pods, Volumes } from '../../lib/api/kubernetes/resources';
+import { GameServerBackups as Backups } from '../../lib/api/backup/game-server-backup';
+import type { GameServerRestores as Restores } from '../../lib/api/backup/game-server-restore';
+import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { RepositoryChecks } from '../../lib/api/backup/repository-check';
+import { GAME_MANAGER } from '../../lib/api/platform/game-manager';
 import { api } from './api';
 import { eventually } from './eventually';
 import { gameSets } from './game-sets';

@@ -1,4 +1,4 @@
-import { Pods } from '../../lib/api/core';
+import { Pods } from '../../lib/api/kubernetes/resources';
 import type { TestNamespace } from './namespace';
 
 const [PLAYERS, REQUEST, ANSWER] = ['players', 'count-request', 'count-answer'].map((key) => `shardkit.dev/${key}`);

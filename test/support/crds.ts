@@ -1,5 +1,5 @@
-import { isTrue } from '../../lib/api/conditions';
-import { crdOf, Crds } from '../../lib/api/crd';
+import { isTrue } from '../../lib/api/kubernetes/conditions';
+import { crdOf, Crds } from '../../lib/api/schema/crd';
 import { KINDS } from '../../lib/api/kinds';
 import { api } from './api';
 import { eventually } from './eventually';

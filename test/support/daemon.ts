@@ -1,5 +1,5 @@
-import { Events, Pods } from '../../lib/api/core';
-import { DAEMON } from '../../lib/api/processes/daemon';
+import { Events, Pods } from '../../lib/api/kubernetes/resources';
+import { DAEMON } from '../../lib/api/platform/daemon';
 import { api } from './api';
 import { cluster } from './cluster-facts';
 import { eventually } from './eventually';

@@ -9,7 +9,7 @@ interface Fixture extends TestNamespace {
 }
 
 /** A namespace's name for the test file that is running. */
-const nameOfFile = () => basename(expect.getState().testPath!, '.test.ts').slice(0, 30);
+const nameOfFile = () => basename(expect.getState().testPath!).split('.')[0]!.slice(0, 30);
 
 /** Opens a fixture before the tests of this file or `describe`, and closes it after them. */
 function use<T extends Fixture>(fixture: T) {
@@ -31,8 +31,8 @@ export const useScope = (options?: ScopeOptions) => use(new Scope(nameOfFile(), 
 
 /** Gives the file a namespace, with the platform running as pods. A crash or a missing right fails the file. */
 export function usePlatform(options?: InstalledOptions) {
-  if (!/\/test\/(cluster\/installed|pulumi|neighbours)\//.test(expect.getState().testPath!)) {
-    throw new Error('An installed platform acts in every namespace, so this file belongs in test/cluster/installed/');
+  if (!/\.(installed|pulumi|neighbours)\.test\.ts$/.test(expect.getState().testPath!)) {
+    throw new Error('An installed platform acts in every namespace, so name this file *.installed.test.ts');
   }
   return use(new InstalledScope(nameOfFile(), options));
 }

@@ -1,5 +1,5 @@
-import { GAME_MANAGER } from '../../lib/api/processes/game-manager';
-import { WORKLOAD_MANAGER } from '../../lib/api/processes/workload-manager';
+import { GAME_MANAGER } from '../../lib/api/platform/game-manager';
+import { WORKLOAD_MANAGER } from '../../lib/api/platform/workload-manager';
 import type { Implied } from './unused-rights';
 
 const game = (request: string) => ({ role: 'shardkit-game-manager', by: `${GAME_MANAGER.serviceAccount} ${request}` });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { Pods } from '../../lib/api/core';
+import { Pods } from '../../lib/api/kubernetes/resources';
 import { selfSigned } from '../../lib/runtime/webhook/certificate';
 import { api } from './api';
 import { images } from './cluster-facts';

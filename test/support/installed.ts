@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Pods, ValidatingWebhooks } from '../../lib/api/core';
-import { CRD_GUARD } from '../../lib/api/processes/workload-manager';
+import { Pods, ValidatingWebhooks } from '../../lib/api/kubernetes/resources';
+import { CRD_GUARD } from '../../lib/api/platform/workload-manager';
 import type { GamePlatformProps } from '../../lib/constructs/platform';
 import { api } from './api';
 import { auditMark, missingRights, requestsFrom, writesAmong } from './audit';

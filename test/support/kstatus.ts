@@ -1,4 +1,4 @@
-import { findCondition } from '../../lib/api/conditions';
+import { findCondition } from '../../lib/api/kubernetes/conditions';
 
 /**
  * Asserts that an object's conditions keep the kstatus rules for its current generation, and that they say `state`.

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { keyOf, type Resource } from '../../lib/api/resource';
+import { keyOf, type Resource } from '../../lib/api/kubernetes/object';
 import { api, open, pathOf, type Query } from './api';
 
 export interface Mirror {

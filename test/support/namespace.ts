@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Events, Namespaces, Nodes, Pods, Services } from '../../lib/api/core';
+import { Events, Namespaces, Nodes, Pods, Services } from '../../lib/api/kubernetes/resources';
 import { KINDS } from '../../lib/api/kinds';
-import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import type { Ref, Resource } from '../../lib/api/resource';
+import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import type { Ref, Resource } from '../../lib/api/kubernetes/object';
 import { api, type PatchOptions, type Query, tolerate } from './api';
 import { cluster } from './cluster-facts';
 import { attempt, kubectl, type RunOptions } from './commands';

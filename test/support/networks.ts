@@ -1,8 +1,8 @@
-import { findCondition } from '../../lib/api/conditions';
-import { Services } from '../../lib/api/core';
-import { GameServers } from '../../lib/api/kinds/game-server';
-import { GameServerSets } from '../../lib/api/kinds/game-server-set';
-import { PortClaims } from '../../lib/api/kinds/port-claim';
+import { findCondition } from '../../lib/api/kubernetes/conditions';
+import { Services } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server/schema';
+import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { PortClaims } from '../../lib/api/network/port-claim';
 import { api } from './api';
 import { eventually } from './eventually';
 import { gameServerSetManifest, type GameServerSetOptions } from './manifests';

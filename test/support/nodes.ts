@@ -1,6 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Nodes } from '../../lib/api/core';
+import { Nodes } from '../../lib/api/kubernetes/resources';
 import { api } from './api';
 import { cluster } from './cluster-facts';
 import { attempt, run } from './commands';

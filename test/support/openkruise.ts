@@ -3,8 +3,8 @@
 // webhook is cut off from them.
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { DaemonSets, Deployments, Namespaces, Pods } from '../../lib/api/core';
-import { crdNameOf, crdOf, Crds } from '../../lib/api/crd';
+import { DaemonSets, Deployments, Namespaces, Pods } from '../../lib/api/kubernetes/resources';
+import { crdNameOf, crdOf, Crds } from '../../lib/api/schema/crd';
 import { KINDS } from '../../lib/api/kinds';
 import { selfSigned } from '../../lib/runtime/webhook/certificate';
 import { api, tolerate } from './api';

@@ -1,6 +1,6 @@
-import { Annotation, Label } from '../../lib/api/keys';
-import { supposedStanding } from '../../lib/policy/plan/standing';
-import { PLAYERS_ANNOTATION } from '../../lib/api/probing';
+import { Annotation, Label } from '../../lib/api/game-server/keys';
+import { supposedStanding } from '../../lib/plan/standing';
+import { PLAYERS_ANNOTATION } from '../../lib/api/probes/annotations';
 import { planOfCluster, planOfFiles } from '../../lib/cli/plan/predict';
 import { setKey, setsIn } from '../../lib/cli/plan/sets';
 

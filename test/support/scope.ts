@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Leases, Secrets, ValidatingWebhooks } from '../../lib/api/core';
-import { may, WATCH } from '../../lib/api/processes/process';
+import { Leases, Secrets, ValidatingWebhooks } from '../../lib/api/kubernetes/resources';
+import { may, WATCH } from '../../lib/api/platform/process';
 import type { GamePlatformProps } from '../../lib/constructs/platform';
 import { createAccount } from './accounts';
 import { api } from './api';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { crdOf } from '../../lib/api/crd';
+import { crdOf } from '../../lib/api/schema/crd';
 import { KINDS } from '../../lib/api/kinds';
 import { kubectl, projectRoot } from './commands';
 import { eventually } from './eventually';

@@ -1,7 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import { parseAllDocuments } from 'yaml';
-import { GAME_MANAGER } from '../../lib/api/processes/game-manager';
-import { WORKLOAD_MANAGER } from '../../lib/api/processes/workload-manager';
+import { GAME_MANAGER } from '../../lib/api/platform/game-manager';
+import { WORKLOAD_MANAGER } from '../../lib/api/platform/workload-manager';
 import { ControllerImage } from '../../lib/constructs/controller-image';
 import { GamePlatform, type GamePlatformProps } from '../../lib/constructs/platform';
 

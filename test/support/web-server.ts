@@ -1,7 +1,7 @@
 import { App, Chart, Duration } from 'cdk8s';
 import { DedicatedServer, type DedicatedServerProps } from 'shardkit';
-import { Pods, Services } from '../../lib/api/core';
-import { GameServers } from '../../lib/api/kinds/game-server';
+import { Pods, Services } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server/schema';
 import { cluster, eventually, images } from '.';
 import type { TestNamespace } from './namespace';
 

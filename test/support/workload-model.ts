@@ -1,14 +1,14 @@
-import { findCondition, timestamp } from '../../lib/api/conditions';
-import { Label } from '../../lib/api/keys';
-import { decide } from '../../lib/policy/workload/decide';
-import { filesRecord } from '../../lib/policy/workload/files';
-import { nextWrite } from '../../lib/policy/workload/lifecycle';
-import { newPod } from '../../lib/policy/workload/new-pod';
-import type { PodWrite } from '../../lib/policy/workload/pod-write';
-import { findRevision, History, newRevision, templateIn } from '../../lib/policy/workload/revisions';
-import { Roster } from '../../lib/policy/workload/roster';
-import { settingsOf } from '../../lib/policy/workload/settings';
-import { statusOf } from '../../lib/policy/workload/status';
+import { findCondition, timestamp } from '../../lib/api/kubernetes/conditions';
+import { Label } from '../../lib/api/game-server/keys';
+import { decide } from '../../lib/controllers/stateful-set/policy/decide';
+import { filesRecord } from '../../lib/controllers/stateful-set/policy/files';
+import { nextWrite } from '../../lib/controllers/stateful-set/policy/lifecycle';
+import { newPod } from '../../lib/controllers/stateful-set/policy/new-pod';
+import type { PodWrite } from '../../lib/controllers/stateful-set/policy/pod-write';
+import { findRevision, History, newRevision, templateIn } from '../../lib/controllers/stateful-set/policy/revisions';
+import { PodIndex } from '../../lib/controllers/stateful-set/policy/pod-index';
+import { settingsOf } from '../../lib/controllers/stateful-set/policy/settings';
+import { statusOf } from '../../lib/controllers/stateful-set/policy/status';
 import { nextPodStatus } from './stand-ins/pod-status';
 
 export interface Manifest {
@@ -97,7 +97,7 @@ export class WorkloadModel {
     const templates = new Map(this.revisions.map((one) => [one.metadata.name, templateIn(one)]));
     const history = new History(templates, this.set.status?.currentRevision ?? this.update, this.update);
     const settings = settingsOf(this.set);
-    const roster = new Roster(settings, history);
+    const roster = new PodIndex(settings, history);
     for (const [ordinal, pod] of this.pods) roster.put({ ordinal, pod, claims: [] }, this.nowMs);
     return roster;
   }
@@ -124,7 +124,7 @@ export class WorkloadModel {
     return this.report(this.roster());
   }
 
-  private report(roster: Roster) {
+  private report(roster: PodIndex) {
     const findings = { nowMs: this.nowMs, collisionCount: 0 };
     this.set.status = statusOf(this.set.status, roster, decide(roster, this.nowMs), findings);
     return this;

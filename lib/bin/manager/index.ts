@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import type { ManagerDefinition } from '../../api/processes/process';
-import { retireEarlierRelease } from '../../controllers/earlier-release';
-import { registerInlineCode } from '../../controllers/inline-code';
+import type { ManagerDefinition } from '../../api/platform/process';
+import { registerInlineCode, retireEarlierRelease } from '../../controllers/platform';
 import type { Manager } from '../../runtime/manager';
 import type { StandDown } from '../../runtime/stand-down';
 import type { Flags, FlagValues } from './flags';

@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { ManagerDefinition } from '../../api/processes/process';
+import type { ManagerDefinition } from '../../api/platform/process';
 import type { LeaseTiming } from '../../runtime/lease';
 import { flag, type FlagValues, UsageError } from './flags';
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { PROVIDER_CONFIG_PATH } from '../../api/processes/process';
+import { PROVIDER_CONFIG_PATH } from '../../api/platform/process';
 import { type ProviderConfig, providerConfig } from '../../network/config';
 import { parseProviderConfig } from '../../network/config-file';
 import { messageOf } from '../../runtime/log';

@@ -1,13 +1,12 @@
-import { Pods } from '../../api/core';
-import type { Kind } from '../../api/kind';
-import { type ContainerRecreateRequest, ContainerRecreateRequests } from '../../api/kinds/container-recreate-request';
-import { NODE_WORK_WEBHOOKS } from '../../api/processes/workload-manager';
-import { suppliedFieldFaults, targetFaults } from '../../api/rules/container-recreate';
-import { refusalsOf } from '../../api/validate';
+import { Pods } from '../../api/kubernetes/resources';
+import type { Kind } from '../../api/schema/kind';
+import { type ContainerRecreateRequest, ContainerRecreateRequests } from '../../api/container-recreate/schema';
+import { NODE_WORK_WEBHOOKS } from '../../api/platform/workload-manager';
+import { suppliedFieldErrors, targetErrors } from '../../api/container-recreate/validation';
+import { refusalsOf } from '../../api/schema/validate';
 import { registerRecreateRequests } from '../../controllers/container-recreate';
-import { registerImagePulls } from '../../controllers/image-pull';
-import { registerPreDownload } from '../../controllers/pre-download';
-import { registerProbeMarkers } from '../../controllers/probe-marker';
+import { registerImagePulls, registerPreDownload } from '../../controllers/image-pull';
+import { registerProbeMarkers } from '../../controllers/probes';
 import type { Manager } from '../../runtime/manager';
 import { watchNodes } from '../../runtime/node-view';
 
@@ -15,14 +14,14 @@ import { watchNodes } from '../../runtime/node-view';
 export function registerNodeWork(manager: Manager): void {
   for (const webhook of NODE_WORK_WEBHOOKS) {
     manager.admit(webhook, async ({ object, before }) => {
-      const faults = refusalsOf(webhook.resource as Kind, object, before);
-      if (faults.length > 0 || before || webhook.resource !== ContainerRecreateRequests) return { faults };
+      const errors = refusalsOf(webhook.resource as Kind, object, before);
+      if (errors.length > 0 || before || webhook.resource !== ContainerRecreateRequests) return { errors };
       const request = object as ContainerRecreateRequest;
       const pod = await manager.unfenced.get(Pods, {
         namespace: object.metadata?.namespace,
         name: request.spec.podName,
       });
-      return { faults: [...suppliedFieldFaults(request), ...targetFaults(request, pod)] };
+      return { errors: [...suppliedFieldErrors(request), ...targetErrors(request, pod)] };
     });
   }
 

@@ -1,7 +1,7 @@
-import { sameJson } from '../../api/equality';
-import { installMode } from '../../api/install-mode';
-import { rivalsIn } from '../../api/processes/placement';
-import type { Rival } from '../../api/processes/rivals';
+import { sameJson } from '../../support/equality';
+import { installMode } from '../../api/platform/install-mode';
+import { rivalsIn } from '../../api/platform/placement';
+import type { Rival } from '../../api/platform/rivals';
 import type { Connection } from '../../runtime/kube/connection';
 import { connect } from '../../runtime/kube/kubeconfig';
 import { listen, textServer } from '../../runtime/listener';

@@ -1,4 +1,4 @@
-import { refOf } from '../../api/resource';
+import { refOf } from '../../api/kubernetes/object';
 import { systemClock } from '../../runtime/clock';
 import { createLogger, type Logger } from '../../runtime/log';
 import { Exporter } from '../../runtime/telemetry/exporter';

@@ -1,4 +1,4 @@
-import type { ManagerDefinition } from '../../api/processes/process';
+import type { ManagerDefinition } from '../../api/platform/process';
 import { listen } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
 import type { StandDown } from '../../runtime/stand-down';

@@ -1,17 +1,17 @@
 // Moves a set's pods from OpenKruise's workload to ours. Both game managers are idle meanwhile.
-import { findCondition } from '../../api/conditions';
-import { Pods } from '../../api/core';
-import { IdSet } from '../../api/id-set';
-import { TheirStatefulSets } from '../../api/install-mode';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { PodProbeMarkers } from '../../api/kinds/pod-probe-marker';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { controllerReference, isControlledBy } from '../../api/ownership';
-import { keyOf } from '../../api/resource';
+import { findCondition } from '../../api/kubernetes/conditions';
+import { Pods } from '../../api/kubernetes/resources';
+import { IdSet } from '../../support/id-set';
+import { TheirStatefulSets } from '../../api/platform/install-mode';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import { keyOf } from '../../api/kubernetes/object';
 import { TEARDOWN_FINALIZER } from '../../network/keys';
 import { holdsInPlaceUpdates } from '../../network/network-spec';
-import { idsOf } from '../../policy/game/scaling';
-import { workloadSpecOf } from '../../policy/game/workload-spec';
+import { idsOf } from '../../controllers/game-server-set/policy/scaling';
+import { workloadSpecOf } from '../../controllers/game-server-set/policy/workload-spec';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { listAny } from '../operations/access';

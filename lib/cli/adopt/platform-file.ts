@@ -2,11 +2,11 @@
 import { posix } from 'node:path';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { ConfigMap } from 'kubernetes-types/core/v1';
-import { ConfigMaps } from '../../api/core';
-import { sameJson } from '../../api/equality';
-import { GAME_MANAGER } from '../../api/processes/game-manager';
-import { PROVIDER_CONFIG_PATH } from '../../api/processes/process';
-import type { Stored } from '../../api/resource';
+import { ConfigMaps } from '../../api/kubernetes/resources';
+import { sameJson } from '../../support/equality';
+import { GAME_MANAGER } from '../../api/platform/game-manager';
+import { PROVIDER_CONFIG_PATH } from '../../api/platform/process';
+import type { Stored } from '../../api/kubernetes/object';
 import { describeRange, type ProviderConfig, RANGE_NAMES } from '../../network/config';
 import { parseProviderConfig } from '../../network/config-file';
 import type { Kube } from '../../runtime/kube/client';

@@ -2,12 +2,20 @@
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import { Deployments, MutatingWebhooks, Pods, resource, Secrets, Services, ValidatingWebhooks } from '../../api/core';
-import { GAME_MANAGER, KEDA_SERVICE } from '../../api/processes/game-manager';
-import { isForeign, OPENKRUISE_GAME } from '../../api/processes/rivals';
-import { keyOf, type KubeObject, type Stored } from '../../api/resource';
-import { formatSelector } from '../../api/selector';
-import { counted } from '../../api/wording';
+import {
+  Deployments,
+  MutatingWebhooks,
+  Pods,
+  resource,
+  Secrets,
+  Services,
+  ValidatingWebhooks,
+} from '../../api/kubernetes/resources';
+import { GAME_MANAGER, KEDA_SERVICE } from '../../api/platform/game-manager';
+import { isForeign, OPENKRUISE_GAME } from '../../api/platform/rivals';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
+import { formatSelector } from '../../api/kubernetes/selector';
+import { counted } from '../../support/wording';
 import { findRivals } from '../../runtime/installation';
 import type { Kube } from '../../runtime/kube/client';
 import type { Waiter } from '../operations/waiter';

@@ -1,12 +1,12 @@
 // Our controllers note on a server what they have done to it. With no notes they would do it again, over later edits.
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Annotation } from '../../api/keys';
-import type { GameServer } from '../../api/kinds/game-server';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import type { Stored } from '../../api/resource';
-import { isRetired } from '../../policy/game/reclaim';
-import { templateMarks } from '../../policy/game/template-metadata';
-import { RECORD_ANNOTATION, type VerdictRecord } from '../../policy/qualities/record';
+import { Annotation } from '../../api/game-server/keys';
+import type { GameServer } from '../../api/game-server/schema';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import type { Stored } from '../../api/kubernetes/object';
+import { isRetired } from '../../controllers/game-server/policy/reclaim';
+import { templateMarks } from '../../controllers/game-server/policy/template-metadata';
+import { RECORD_ANNOTATION, type VerdictRecord } from '../../controllers/probes/policy/record';
 
 /** The annotations that say that the server has had its template's labels and its qualities' actions. */
 export function recordsOf(set: GameServerSet, server: Stored<GameServer>, pod: Stored<Pod> | undefined): object {

@@ -1,25 +1,25 @@
 // Reads an OpenKruiseGame install, and says what stands in the way of adopting it and what would differ.
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import { Nodes, resource, Services } from '../../api/core';
-import { type Fault, formatFault } from '../../api/fault';
-import { TheirStatefulSets } from '../../api/install-mode';
-import { isFields, parsedJson, valueAt } from '../../api/json';
-import { Annotation, Label } from '../../api/keys';
-import { GameServers } from '../../api/kinds/game-server';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
-import { idOf, memberName } from '../../api/names';
-import { controllerOf, isControlledBy } from '../../api/ownership';
-import { keyOf, type KubeObject, type Resource, type Stored } from '../../api/resource';
-import { statefulSetDeleteFaults } from '../../api/rules/stateful-set';
-import { few } from '../../api/wording';
+import { Nodes, resource, Services } from '../../api/kubernetes/resources';
+import { type FieldError, formatFieldError } from '../../support/field-error';
+import { TheirStatefulSets } from '../../api/platform/install-mode';
+import { isFields, parsedJson, valueAt } from '../../support/json';
+import { Annotation, Label } from '../../api/game-server/keys';
+import { GameServers } from '../../api/game-server/schema';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import { idOf, memberName } from '../../api/kubernetes/names';
+import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { keyOf, type KubeObject, type Resource, type Stored } from '../../api/kubernetes/object';
+import { statefulSetDeleteErrors } from '../../api/stateful-set/validation';
+import { few } from '../../support/wording';
 import type { ProviderConfig } from '../../network/config';
 import { NetworkKey } from '../../network/keys';
 import { kindsOf } from '../../network/rights';
 import { type NetworkFacts, type NetworkTakeover, planNetworkTakeover } from '../../network/takeover';
-import type { SetPlan } from '../../policy/plan/outcome';
-import type { Standing } from '../../policy/plan/standing';
-import type { Subject } from '../../policy/plan/subject';
+import type { SetPlan } from '../../plan/outcome';
+import type { Standing } from '../../plan/standing';
+import type { Subject } from '../../plan/subject';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { findingsOf } from '../manifests/checks/object';
@@ -103,10 +103,10 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
   } as KubeObject);
   const ofServers = [...standing.servers.values()].flatMap(({ metadata: { name }, spec }) =>
     findingsOf(GameServers, { metadata: { name }, spec } as KubeObject).errors.map(
-      (fault) => `${name}: ${formatFault(fault)}`,
+      (error) => `${name}: ${formatFieldError(error)}`,
     ),
   );
-  const obstacles = [...errors.map(formatFault), ...ofServers];
+  const obstacles = [...errors.map(formatFieldError), ...ofServers];
   if (obstacles.length > 0 || !theirs) return { ...found, obstacles };
 
   const manifest = { file: '', object: set as Subject & { apiVersion: string }, lineOf: () => 0 };
@@ -114,7 +114,7 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
   const network = planNetworkTakeover({ ...surroundings, set, pods: [...pods, ...absentPods(standing, surroundings)] });
   const lasting = { ...plan, steps: plan.steps.filter(({ action }) => action !== 'keep') };
   const hasEffects = [lasting.steps, plan.volumes, plan.warnings].some((list) => list.length > 0);
-  const aboutWorkload = (fault: Fault): string => `its Advanced StatefulSet: ${formatFault(fault)}`;
+  const aboutWorkload = (error: FieldError): string => `its Advanced StatefulSet: ${formatFieldError(error)}`;
   return {
     ...found,
     records: [
@@ -131,12 +131,12 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
       ...pods
         .filter(isBetweenBatches)
         .map(({ metadata }) => `${metadata.name} is partway through an update in start order; let it finish`),
-      ...statefulSetDeleteFaults(theirs).map(aboutWorkload),
+      ...statefulSetDeleteErrors(theirs).map(aboutWorkload),
       ...surroundings.attached.flatMap((one) => attachmentOf(one, theirs)),
       ...network.obstacles,
     ],
     differences: [
-      ...warnings.map(formatFault),
+      ...warnings.map(formatFieldError),
       ...(hasEffects ? linesOf(lasting).map(({ text }) => (text.startsWith(' ') ? text : `next: ${text}`)) : []),
       ...network.differences,
     ],

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { InstallMode } from '../../api/install-mode';
+import type { InstallMode } from '../../api/platform/install-mode';
 import { systemClock } from '../../runtime/clock';
 import { Kube } from '../../runtime/kube/client';
 import type { Connection } from '../../runtime/kube/connection';

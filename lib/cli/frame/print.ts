@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { unicodeEscaped } from '../../api/json';
+import { unicodeEscaped } from '../../support/json';
 import { oneLine } from './failure';
 import type { Output, Style } from './terminal';
 

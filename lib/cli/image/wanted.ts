@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments, visit } from 'yaml';
-import { BUILT_IMAGE_ANNOTATION, IMAGE_BASE_ANNOTATION } from '../../api/controller-code';
-import { decodeText } from '../../api/saved-text';
+import { BUILT_IMAGE_ANNOTATION, IMAGE_BASE_ANNOTATION } from '../../api/platform/controller-code';
+import { decodeText } from '../../support/saved-text';
 
 /** An image that `ControllerImage.build()` promised in a manifest. */
 export interface WantedImage {
@@ -17,8 +17,8 @@ function wantedIn(file: string): WantedImage[] {
   if (!text.includes(BUILT_IMAGE_ANNOTATION)) return [];
   const wanted: WantedImage[] = [];
   for (const document of parseAllDocuments(text)) {
-    const [fault] = document.errors;
-    if (fault) throw new Error(`${file}: ${fault.message.split(':\n')[0]}; synthesise it again`);
+    const [error] = document.errors;
+    if (error) throw new Error(`${file}: ${error.message.split(':\n')[0]}; synthesise it again`);
     visit(document, {
       Map(_, map) {
         const [image, base] = [map.get(BUILT_IMAGE_ANNOTATION), map.get(IMAGE_BASE_ANNOTATION)];

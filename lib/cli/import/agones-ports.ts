@@ -1,7 +1,7 @@
 import type { Container } from 'kubernetes-types/core/v1';
-import type { Fault, Path } from '../../api/fault';
-import type { NetworkSpec } from '../../api/kinds/game-server-set';
-import { isPortName } from '../../api/names';
+import type { FieldError, Path } from '../../support/field-error';
+import type { NetworkSpec } from '../../api/game-server-set/schema';
+import { isPortName } from '../../api/kubernetes/names';
 import { compact } from '../../constructs/workload/merge';
 import { writeNetwork } from '../../network/from-props';
 import { BY_FACTORY } from '../../network/providers';
@@ -10,29 +10,29 @@ import type { FleetPort } from './agones-schema';
 
 export interface ConvertedPorts {
   readonly network?: NetworkSpec;
-  readonly faults: Fault[];
-  readonly losses: Fault[];
+  readonly errors: FieldError[];
+  readonly losses: FieldError[];
 }
 
 /** Declares a Fleet's ports on `containers`, whose first is the game, and draws host ports for those that Agones drew. */
 export function convertPorts(ports: readonly FleetPort[], containers: readonly Container[], at: Path): ConvertedPorts {
   const drawn: HostPort[] = [];
-  const [faults, losses]: [Fault[], Fault[]] = [[], []];
+  const [errors, losses]: [FieldError[], FieldError[]] = [[], []];
   ports.forEach((port, index) => {
     const { name, portPolicy = 'Dynamic', protocol = 'UDP', containerPort } = port;
-    const about = (field: string, message: string): Fault => ({ path: [...at, index, field], message });
+    const about = (field: string, message: string): FieldError => ({ path: [...at, index, field], message });
     const container = port.container ? containers.find((one) => one.name === port.container) : containers[0];
     if (!container)
-      return void faults.push(about('container', 'is not among containers; only those can be given a port'));
+      return void errors.push(about('container', 'is not among containers; only those can be given a port'));
     if (portPolicy === 'Passthrough') {
       losses.push(
         about('portPolicy', 'became SameAsHost; the game must read its port from /etc/shardkit/network-status'),
       );
       return void drawn.push({ port: 'SameAsHost', protocol, container: container.name });
     }
-    if (!containerPort) return void (portPolicy === 'None' || faults.push(about('containerPort', 'is required')));
+    if (!containerPort) return void (portPolicy === 'None' || errors.push(about('containerPort', 'is required')));
     if (portPolicy === 'Static' && !port.hostPort)
-      return void faults.push(about('hostPort', 'is required when Static'));
+      return void errors.push(about('hostPort', 'is required when Static'));
     if (portPolicy === 'Dynamic') drawn.push({ port: containerPort, protocol, container: container.name });
     else
       losses.push(
@@ -50,10 +50,10 @@ export function convertPorts(ports: readonly FleetPort[], containers: readonly C
       else declared.push(compact({ name: usable ? wanted : undefined, containerPort, protocol: one, hostPort })!);
     }
   });
-  if (drawn.length === 0 || faults.length > 0) return { faults, losses };
+  if (drawn.length === 0 || errors.length > 0) return { errors, losses };
   try {
-    return { network: writeNetwork(BY_FACTORY.hostPort.type, { ports: drawn }, containers), faults, losses };
+    return { network: writeNetwork(BY_FACTORY.hostPort.type, { ports: drawn }, containers), errors, losses };
   } catch (error) {
-    return { faults: [{ path: at, message: `cannot become a network: ${(error as Error).message}` }], losses };
+    return { errors: [{ path: at, message: `cannot become a network: ${(error as Error).message}` }], losses };
   }
 }

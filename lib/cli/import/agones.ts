@@ -1,10 +1,10 @@
 import type { Container } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
-import { type Fault, formatFault, type Path } from '../../api/fault';
-import { isFields, valueAt } from '../../api/json';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { apiVersionOf } from '../../api/resource';
-import { schemaFaults } from '../../api/validate';
+import { type FieldError, formatFieldError, type Path } from '../../support/field-error';
+import { isFields, valueAt } from '../../support/json';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { apiVersionOf } from '../../api/kubernetes/object';
+import { schemaErrors } from '../../api/schema/validate';
 import { compact } from '../../constructs/workload/merge';
 import { type Manifest, type Problem, titleOf } from '../manifests/manifest';
 import { asStored, problemAt } from '../manifests/problems';
@@ -41,12 +41,14 @@ export function convertAgones(manifests: readonly Manifest[]): { sources: Source
     if (!isAgones(manifest)) return [{ manifest, notes: [] }];
     if (merged.has(manifest)) return [];
     const notes: string[] = [];
-    const report: Report = (about, severity, faults) => {
-      problems.push(...faults.map((fault) => problemAt(about, severity, fault)));
+    const report: Report = (about, severity, errors) => {
+      problems.push(...errors.map((error) => problemAt(about, severity, error)));
       notes.push(
-        ...faults.map((fault) => `${titleOf(about)} ${fault.path.length > 0 ? formatFault(fault) : fault.message}.`),
+        ...errors.map(
+          (error) => `${titleOf(about)} ${error.path.length > 0 ? formatFieldError(error) : error.message}.`,
+        ),
       );
-      return faults.length > 0;
+      return errors.length > 0;
     };
     const scalers = fleets.get(manifest);
     if (!scalers) {
@@ -62,11 +64,11 @@ export function convertAgones(manifests: readonly Manifest[]): { sources: Source
 }
 
 /** Tells whether there was anything to report. */
-type Report = (about: Manifest, severity: Problem['severity'], faults: readonly Fault[]) => boolean;
+type Report = (about: Manifest, severity: Problem['severity'], errors: readonly FieldError[]) => boolean;
 
 function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report): Manifest | undefined {
   const given = asStored(manifest.object);
-  if (report(manifest, 'error', schemaFaults(fleet, given))) return undefined;
+  if (report(manifest, 'error', schemaErrors(fleet, given))) return undefined;
   const { metadata, spec } = given as unknown as Fleet;
   const { template: pod, ports = [], container } = spec.template.spec;
   const { restartPolicy, activeDeadlineSeconds, ...podSpec } = pod.spec;
@@ -77,8 +79,8 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
     return undefined;
   }
   const containers = [game, ...written.filter((one) => one !== game)];
-  const { network, faults, losses } = convertPorts(ports, containers, [...SERVER, 'ports']);
-  if (report(manifest, 'error', faults)) return undefined;
+  const { network, errors, losses } = convertPorts(ports, containers, [...SERVER, 'ports']);
+  if (report(manifest, 'error', errors)) return undefined;
   const ending = compact({
     restartPolicy: restartPolicy === 'Always' ? undefined : restartPolicy,
     activeDeadlineSeconds,
@@ -133,7 +135,7 @@ function autoscalingOf(scalers: readonly Manifest[], report: Report): object | u
         ? 'the Fleet has another autoscaler'
         : 'only Buffer has an equivalent; see the autoscaling prop';
       report(scaler, 'warning', [{ path, message: `is left out with its autoscaler, since ${why}` }]);
-    } else if (!report(scaler, 'error', schemaFaults(bufferAutoscaler, given))) {
+    } else if (!report(scaler, 'error', schemaErrors(bufferAutoscaler, given))) {
       const { spec } = given as unknown as BufferAutoscaler;
       const { bufferSize, minReplicas, maxReplicas } = spec.policy.buffer;
       report(scaler, 'warning', unconverted(bufferAutoscaler.shape.spec, spec, ['spec']));
@@ -143,13 +145,13 @@ function autoscalingOf(scalers: readonly Manifest[], report: Report): object | u
   return autoscaling;
 }
 
-function lost(path: Path): Fault {
+function lost(path: Path): FieldError {
   const field = String(path.at(-1));
   return { path, message: `has no equivalent${Object.hasOwn(INSTEAD, field) ? `; ${INSTEAD[field]}` : ''}` };
 }
 
 /** The fields that a schema does not list, outside the pod template, which is kept whole. */
-function unconverted(schema: z.core.$ZodType, value: unknown, path: Path): Fault[] {
+function unconverted(schema: z.core.$ZodType, value: unknown, path: Path): FieldError[] {
   if (schema instanceof z.ZodOptional) return unconverted(schema.unwrap(), value, path);
   if (schema instanceof z.ZodArray)
     return (value as unknown[]).flatMap((item, i) => unconverted(schema.element, item, [...path, i]));

@@ -1,4 +1,4 @@
-import { isFields } from '../../api/json';
+import { isFields } from '../../support/json';
 
 /** A call in the program. Only our own code makes one, so no data can pass for it. */
 export class Call {

@@ -1,5 +1,5 @@
-import type { Path } from '../../api/fault';
-import { type Fields, isFields, valueAt } from '../../api/json';
+import type { Path } from '../../support/field-error';
+import { type Fields, isFields, valueAt } from '../../support/json';
 
 /**
  * A prop that may stand for some fields of a spec. A guess need not be right: it is kept only if the construct then

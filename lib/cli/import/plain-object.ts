@@ -1,6 +1,6 @@
-import type { Path } from '../../api/fault';
-import { type Fields, isFields } from '../../api/json';
-import type { KubeObject } from '../../api/resource';
+import type { Path } from '../../support/field-error';
+import { type Fields, isFields } from '../../support/json';
+import type { KubeObject } from '../../api/kubernetes/object';
 import { Call } from './code';
 import type { Statement } from './statement';
 import type { Place } from './workload';

@@ -1,7 +1,7 @@
 import type * as core from 'kubernetes-types/core/v1';
-import type { Path } from '../../api/fault';
-import { Label } from '../../api/keys';
-import { PRIORITY_VARIABLE } from '../../api/start-order';
+import type { Path } from '../../support/field-error';
+import { Label } from '../../api/game-server/keys';
+import { PRIORITY_VARIABLE } from '../../api/stateful-set/start-order';
 import { compact } from '../../constructs/workload/merge';
 import { type Guess, guess, guessesFrom } from './guess';
 import { RESOURCE_PROPS } from './spec-props';

@@ -1,9 +1,9 @@
 import { Yaml } from 'cdk8s';
-import { sameJson } from '../../api/equality';
-import type { Path } from '../../api/fault';
-import { type Fields, isFields } from '../../api/json';
-import { LAST_APPLIED } from '../../api/keys';
-import { isDnsLabel } from '../../api/names';
+import { sameJson } from '../../support/equality';
+import type { Path } from '../../support/field-error';
+import { type Fields, isFields } from '../../support/json';
+import { LAST_APPLIED } from '../../api/game-server/keys';
+import { isDnsLabel } from '../../api/kubernetes/names';
 import { compact } from '../../constructs/workload/merge';
 import { asStored, isError, type Manifest, ownKindOf, parseManifests, type Problem, problemsOf } from '../manifests';
 import { problemAt } from '../manifests/problems';

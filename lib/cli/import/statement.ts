@@ -1,6 +1,6 @@
 import { ApiObject, App, Chart, Duration, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { type Fields, isFields } from '../../api/json';
+import { type Fields, isFields } from '../../support/json';
 import { AdvancedStatefulSet } from '../../constructs/advanced-stateful-set';
 import { GameServerSet } from '../../constructs/game-server-set';
 import { Network } from '../../constructs/network';

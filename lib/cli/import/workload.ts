@@ -1,7 +1,7 @@
-import { sameJson } from '../../api/equality';
-import { modeOfApiVersion } from '../../api/install-mode';
-import { type Fields, valueAt } from '../../api/json';
-import type { KubeObject } from '../../api/resource';
+import { sameJson } from '../../support/equality';
+import { modeOfApiVersion } from '../../api/platform/install-mode';
+import { type Fields, valueAt } from '../../support/json';
+import type { KubeObject } from '../../api/kubernetes/object';
 import { compact } from '../../constructs/workload/merge';
 import { Call } from './code';
 import { type Guess, guess, guessesFrom, propsOf, without } from './guess';

@@ -1,5 +1,5 @@
-import { formatPath, type Path } from '../../api/fault';
-import type { KubeObject } from '../../api/resource';
+import { formatPath, type Path } from '../../support/field-error';
+import type { KubeObject } from '../../api/kubernetes/object';
 
 /** One object of a file. Beyond `apiVersion` and `kind` it may hold anything, until `problemsOf` has found no error. */
 export interface Manifest {

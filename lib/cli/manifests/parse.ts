@@ -1,7 +1,7 @@
 import type { ParsedNode } from 'yaml';
-import type { Path } from '../../api/fault';
-import { type Fields, isFields } from '../../api/json';
-import { nearMiss } from '../../api/near-miss';
+import type { Path } from '../../support/field-error';
+import { type Fields, isFields } from '../../support/json';
+import { nearMiss } from '../../support/near-miss';
 import { documentsOf, type DocumentText, lineAt } from './documents';
 import { Unreadable } from './limits';
 import { withStrictIndentation } from './loose-indentation';

@@ -1,4 +1,4 @@
-import { isFields } from '../../api/json';
+import { isFields } from '../../support/json';
 import type { Misfit } from './checks/fit';
 import { meantKindOf } from './checks/kinds';
 import { findingsOf } from './checks/object';
@@ -11,11 +11,11 @@ import type { Manifest, Problem } from './manifest';
 export function problemsOf(manifests: readonly Manifest[], { oneCluster = false } = {}): Problem[] {
   const seen = new Map<string, Manifest>();
   return manifests.flatMap((manifest) => {
-    const { kind, faults } = meantKindOf(manifest.object);
+    const { kind, errors: kindErrors } = meantKindOf(manifest.object);
     const { errors = [], warnings = [] } = kind ? findingsOf(kind, manifest.object) : {};
     return [
-      ...[...faults, ...errors].map((fault) => problemAt(manifest, 'error', fault)),
-      ...warnings.map((fault) => problemAt(manifest, 'warning', fault)),
+      ...[...kindErrors, ...errors].map((error) => problemAt(manifest, 'error', error)),
+      ...warnings.map((error) => problemAt(manifest, 'warning', error)),
       ...(kind ? clashOf(manifest, seen, oneCluster) : []),
     ].sort((a, b) => a.line - b.line);
   });

@@ -1,6 +1,6 @@
 import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, type ParsedNode, Parser } from 'yaml';
 import type { YAMLError } from 'yaml';
-import type { Path } from '../../api/fault';
+import type { Path } from '../../support/field-error';
 import { inMib, LIMITS, TOO_DEEP, Unreadable } from './limits';
 
 /** The syntax tree of one document, in which every scalar is still text. */

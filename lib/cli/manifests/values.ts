@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import { type Fields, isFields } from '../../api/json';
+import { type Fields, isFields } from '../../support/json';
 import { inMib, LIMITS, TOO_DEEP, Unreadable } from './limits';
 import { plainValueOf } from './scalars';
 

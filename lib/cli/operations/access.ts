@@ -1,5 +1,5 @@
-import { isDnsSubdomain } from '../../api/names';
-import type { KubeObject, Resource, Stored } from '../../api/resource';
+import { isDnsSubdomain } from '../../api/kubernetes/names';
+import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import type { Kube, Selection } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { UsageError } from '../frame/failure';

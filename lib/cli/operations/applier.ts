@@ -1,6 +1,6 @@
-import { crdNameOf, Crds } from '../../api/crd';
-import { sameJson } from '../../api/equality';
-import { keyOf, type KubeObject, type Stored } from '../../api/resource';
+import { crdNameOf, Crds } from '../../api/schema/crd';
+import { sameJson } from '../../support/equality';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import type { Kube } from '../../runtime/kube/client';
 import { KubeError } from '../../runtime/kube/error';
 import { plain, printWarning } from '../frame/print';

@@ -1,9 +1,9 @@
-import { findCondition, isTrue } from '../../api/conditions';
-import { Deployments } from '../../api/core';
-import { Crds } from '../../api/crd';
-import { managersIn } from '../../api/processes/placement';
-import { keyOf } from '../../api/resource';
-import { rolloutOf } from '../../policy/explain/platform';
+import { findCondition, isTrue } from '../../api/kubernetes/conditions';
+import { Deployments } from '../../api/kubernetes/resources';
+import { Crds } from '../../api/schema/crd';
+import { managersIn } from '../../api/platform/placement';
+import { keyOf } from '../../api/kubernetes/object';
+import { rolloutOf } from '../../explain/platform';
 import type { Kube } from '../../runtime/kube/client';
 import { podsOf } from './installation';
 import type { Item } from './stages';

@@ -1,9 +1,9 @@
-import { GameServers } from '../../api/kinds/game-server';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { Label } from '../../api/keys';
-import { keyOf, type KubeObject, type Resource } from '../../api/resource';
-import { isDown } from '../../policy/explain/platform';
-import { type AnySet, type Goal, readinessOf, UNOBSERVED } from '../../policy/explain/readiness';
+import { GameServers } from '../../api/game-server/schema';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { Label } from '../../api/game-server/keys';
+import { keyOf, type KubeObject, type Resource } from '../../api/kubernetes/object';
+import { isDown } from '../../explain/platform';
+import { type AnySet, type Goal, readinessOf, UNOBSERVED } from '../../explain/readiness';
 import { Watcher, type WatchOptions } from '../../runtime/cache/watcher';
 import type { Kube, Selection } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';

@@ -1,8 +1,8 @@
-import { INLINE_CODE_LABEL } from '../../api/controller-code';
-import { Deployments, ValidatingWebhooks } from '../../api/core';
-import { valueAt } from '../../api/json';
-import { MANAGERS } from '../../api/processes/managers';
-import { keyOf, type Ref, type Resource } from '../../api/resource';
+import { INLINE_CODE_LABEL } from '../../api/platform/controller-code';
+import { Deployments, ValidatingWebhooks } from '../../api/kubernetes/resources';
+import { valueAt } from '../../support/json';
+import { MANAGERS } from '../../api/platform/managers';
+import { keyOf, type Ref, type Resource } from '../../api/kubernetes/object';
 import type { Kube } from '../../runtime/kube/client';
 import { findLabelled, NAME_LABEL, type Removable, RUNNING, SUPPORTING } from './removal';
 import type { Item } from './stages';

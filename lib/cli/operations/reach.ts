@@ -1,7 +1,7 @@
-import { Namespaces, Pods } from '../../api/core';
-import { GameServers } from '../../api/kinds/game-server';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { StatefulSets } from '../../api/kinds/stateful-set';
+import { Namespaces, Pods } from '../../api/kubernetes/resources';
+import { GameServers } from '../../api/game-server/schema';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { StatefulSets } from '../../api/stateful-set/schema';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';

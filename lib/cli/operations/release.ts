@@ -1,14 +1,14 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { AFTER_FINALIZER } from '../../api/backup';
-import { timestamp } from '../../api/conditions';
-import { EndpointSlices, Pods, Services } from '../../api/core';
-import { Label } from '../../api/keys';
-import { ContainerRecreateRequests } from '../../api/kinds/container-recreate-request';
-import { GameServerBackups } from '../../api/kinds/game-server-backup';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { hasGate, RESTART_GATE } from '../../api/match';
-import { setKeyOf } from '../../api/ownership';
+import { timestamp } from '../../api/kubernetes/conditions';
+import { EndpointSlices, Pods, Services } from '../../api/kubernetes/resources';
+import { Label } from '../../api/game-server/keys';
+import { ContainerRecreateRequests } from '../../api/container-recreate/schema';
+import { GameServerBackups } from '../../api/backup/game-server-backup';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { hasGate, RESTART_GATE } from '../../api/allocation/match';
+import { setKeyOf } from '../../api/kubernetes/ownership';
 import {
   HELD_LABEL,
   isAnchored,
@@ -16,15 +16,15 @@ import {
   withoutAnchor,
   WANTED_FOR_ANNOTATION,
 } from '../../api/protection';
-import { holdsCondition, holdsOf } from '../../api/readiness-holds';
-import { UNREADY_ACQUIRED } from '../../api/recreate';
-import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/resource';
+import { holdsCondition, holdsOf } from '../../api/stateful-set/readiness-holds';
+import { UNREADY_ACQUIRED } from '../../api/container-recreate/keys';
+import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/kubernetes/object';
 import { SLICE_MANAGER } from '../../network/held-endpoints';
 import { TEARDOWN_FINALIZER } from '../../network/keys';
 import { releaseOf } from '../../network/service-hold';
-import { changesTo, merged } from '../../policy/game/marks';
-import { releaseMarks } from '../../policy/game/protection';
-import { USER_AGENT } from '../../policy/restarts/request';
+import { changesTo, mergePatches } from '../../api/kubernetes/metadata-patch';
+import { releaseMarks } from '../../controllers/protection/policy/protection';
+import { USER_AGENT } from '../../controllers/container-recreate/policy/request';
 import type { Kube, WriteOptions } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { listAny } from './access';
@@ -70,7 +70,7 @@ export async function release(kube: Kube, nowMs: number, { sparingRestarts = fal
     const gate = hasGate(pod) && { [RESTART_GATE.annotation]: RESTART_GATE.open };
     const metadata = changesTo(
       pod.metadata ?? {},
-      merged(marks, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }),
+      mergePatches(marks, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }),
     );
     return metadata && { metadata };
   };

@@ -1,4 +1,4 @@
-import { few } from '../../api/wording';
+import { few } from '../../support/wording';
 import type { Kube } from '../../runtime/kube/client';
 import { printWarning } from '../frame/print';
 import type { Applier } from './applier';

@@ -1,10 +1,10 @@
-import { type Endpoint, endpointsOf } from '../../api/endpoints';
-import { firstAddress } from '../../api/first-address';
-import { Label } from '../../api/keys';
-import { type GameServer, GameServers } from '../../api/kinds/game-server';
+import { type Endpoint, endpointsOf } from '../../api/network/endpoints';
+import { firstAddress } from '../../api/network/first-address';
+import { Label } from '../../api/game-server/keys';
+import { type GameServer, GameServers } from '../../api/game-server/schema';
 import type { DrainNotice } from '../../api/protection';
-import type { Stored } from '../../api/resource';
-import type { Players } from '../../api/schema/players';
+import type { Stored } from '../../api/kubernetes/object';
+import type { Players } from '../../api/probes/players';
 import type { Kube, Selection } from '../../runtime/kube/client';
 import { type Cell, printTable } from '../frame/print';
 import type { Output, Style } from '../frame/terminal';

@@ -1,5 +1,5 @@
-import type { Progress } from '../../api/conditions';
-import { patienceMsFor } from '../../policy/explain/readiness';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { patienceMsFor } from '../../explain/readiness';
 import type { Clock } from '../../runtime/clock';
 import { formatDuration } from '../frame/duration';
 import { plain } from '../frame/print';

@@ -1,11 +1,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Annotation } from '../../api/keys';
+import { Annotation } from '../../api/game-server/keys';
 import { isLasting, isSound, outlivesPod, type ReadNetwork } from '../../network/network-spec';
 import { PROVIDERS } from '../../network/providers';
 import { NetworkReader } from '../../network/server';
-import type { Step, Warning } from '../../policy/plan/outcome';
-import type { AddressRule } from '../../policy/plan/steps';
-import type { Subject } from '../../policy/plan/subject';
+import type { Step, Warning } from '../../plan/outcome';
+import type { AddressRule } from '../../plan/steps';
+import type { Subject } from '../../plan/subject';
 
 /** Tells what a change does to addresses. Every provider counts as enabled. */
 export class Addresses {

@@ -1,6 +1,6 @@
-import { ConfigMaps, Secrets } from '../../api/core';
-import { configKey, type Configs, configsReadBy } from '../../policy/plan/config-edits';
-import type { Subject } from '../../policy/plan/subject';
+import { ConfigMaps, Secrets } from '../../api/kubernetes/resources';
+import { configKey, type Configs, configsReadBy } from '../../plan/config-edits';
+import type { Subject } from '../../plan/subject';
 import type { Kube } from '../../runtime/kube/client';
 import { printWarning } from '../frame/print';
 import type { Output } from '../frame/terminal';

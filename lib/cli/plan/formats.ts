@@ -1,5 +1,5 @@
-import { unicodeEscaped } from '../../api/json';
-import { RISKS, risksOf, type SetPlan } from '../../policy/plan/outcome';
+import { unicodeEscaped } from '../../support/json';
+import { RISKS, risksOf, type SetPlan } from '../../plan/outcome';
 import type { Output, Style } from '../frame/terminal';
 import { headingOf, linesOf, type Mark } from './lines';
 import type { Report } from './predict';

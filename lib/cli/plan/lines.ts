@@ -1,6 +1,6 @@
-import { IdSet } from '../../api/id-set';
-import { startWaitText } from '../../api/start-order';
-import { counted } from '../../api/wording';
+import { IdSet } from '../../support/id-set';
+import { startWaitText } from '../../api/stateful-set/start-order';
+import { counted } from '../../support/wording';
 import {
   type Action,
   type AddressFate,
@@ -10,7 +10,7 @@ import {
   type SetPlan,
   type Step,
   type Volumes,
-} from '../../policy/plan/outcome';
+} from '../../plan/outcome';
 
 /** `+` adds, `-` removes or is refused, `!` disturbs or warns. */
 export type Mark = '+' | '-' | '!' | '~' | ' ';

@@ -1,19 +1,19 @@
 import type { ConfigMap } from 'kubernetes-types/core/v1';
-import { sameJson } from '../../api/equality';
-import { type Fault, formatFault } from '../../api/fault';
-import { FILES_SUFFIX } from '../../api/files';
-import { TEMPLATE_LABEL } from '../../api/kinds/server-template';
-import { storedFaultsOf } from '../../api/validate';
-import { applied } from '../../policy/plan/applied';
-import { configKey, type Configs, configWarnings } from '../../policy/plan/config-edits';
-import type { SetPlan, Warning } from '../../policy/plan/outcome';
-import { NOTHING, type Standing, supposedStanding } from '../../policy/plan/standing';
-import { claimTemplatesOf, kindOf, type Subject, withReplicas } from '../../policy/plan/subject';
-import { sampleSize, unknownCountWarnings } from '../../policy/plan/unknown-count';
-import { successorOf } from '../../policy/plan/volumes';
-import { storedFilesOf } from '../../policy/workload/files';
+import { sameJson } from '../../support/equality';
+import { type FieldError, formatFieldError } from '../../support/field-error';
+import { FILES_SUFFIX } from '../../api/stateful-set/files';
+import { TEMPLATE_LABEL } from '../../api/server-template/schema';
+import { storedErrorsOf } from '../../api/schema/validate';
+import { applied } from '../../plan/applied';
+import { configKey, type Configs, configWarnings } from '../../plan/config-edits';
+import type { SetPlan, Warning } from '../../plan/outcome';
+import { NOTHING, type Standing, supposedStanding } from '../../plan/standing';
+import { claimTemplatesOf, kindOf, type Subject, withReplicas } from '../../plan/subject';
+import { sampleSize, unknownCountWarnings } from '../../plan/unknown-count';
+import { successorOf } from '../../plan/volumes';
+import { storedFilesOf } from '../../controllers/stateful-set/policy/files';
 import { Addresses } from './addresses';
-import { ownFaults } from './refusals';
+import { ownErrors } from './refusals';
 import { planOfDeletion, planOfSet, planOfUntouched } from './set-plan';
 import { type Declared, setKey } from './sets';
 
@@ -37,8 +37,8 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Re
     if (!old) return planOfSet(next, NOTHING, addresses);
     const same = old.apiVersion === next.set.apiVersion && sameJson(old.spec, next.set.spec);
     if (same) return withConfigs(undefined, old, next.set, configs);
-    const [fault] = storedFaultsOf(kindOf(old), old);
-    if (fault) return warned(planOfSet(next, NOTHING, addresses), [oldIsInvalid(fault)]);
+    const [error] = storedErrorsOf(kindOf(old), old);
+    if (error) return warned(planOfSet(next, NOTHING, addresses), [oldIsInvalid(error)]);
     const suppose = (set: Subject): Standing => withFiles(supposedStanding(set), configs);
     const plan = before.get(key)!.counted
       ? planOfSet(next, suppose(old), addresses)
@@ -48,7 +48,7 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Re
 
   const created = createdIn(after, plans);
   const removed = [...before].flatMap(([key, { set, counted }]) => {
-    if (after.has(key) || storedFaultsOf(kindOf(set), set).length > 0) return [];
+    if (after.has(key) || storedErrorsOf(kindOf(set), set).length > 0) return [];
     return [{ ...planOfDeletion(supposedStanding(set), created, addresses), idsKnown: counted }];
   });
   return reportOf([...plans, ...removed]);
@@ -61,7 +61,7 @@ function planOfSample(
   suppose: (set: Subject) => Standing,
   addresses: Addresses,
 ): SetPlan {
-  if (ownFaults(next.set).length > 0) return planOfSet(next, NOTHING, addresses);
+  if (ownErrors(next.set).length > 0) return planOfSet(next, NOTHING, addresses);
   const size = sampleSize(next.set, next.counted);
   const standing = suppose(withReplicas(old, size));
   const plan = planOfSet({ ...next, set: withReplicas(next.set, size) }, standing, addresses);
@@ -89,7 +89,7 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
     const empty = { ...NOTHING, live: true, allClaims: options.claims?.get(next.set.metadata.namespace) };
     const standing = cluster.get(key) ?? (namesake ? { ...namesake, set: undefined } : empty);
     const live = standing.set;
-    const valid = live && ownFaults(next.set).length === 0;
+    const valid = live && ownErrors(next.set).length === 0;
     // A default count is filled in only if nobody owns the field.
     const set = valid ? applied(live, next.counted ? next.set : withReplicas(next.set, undefined)) : next.set;
     const plan = planOfSet({ ...next, set }, withFiles(standing, configs), addresses, options.nowMs);
@@ -146,8 +146,8 @@ function createdIn(after: Sets, plans: readonly (SetPlan | undefined)[]): Subjec
     .map(({ set }) => set);
 }
 
-function oldIsInvalid(fault: Fault): Warning {
-  const message = `the old manifest is invalid (${formatFault(fault)}), so it does not say what runs; use --live`;
+function oldIsInvalid(error: FieldError): Warning {
+  const message = `the old manifest is invalid (${formatFieldError(error)}), so it does not say what runs; use --live`;
   return { reason: 'OldIsInvalid', message, risks: ['restart'] };
 }
 

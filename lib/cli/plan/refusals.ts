@@ -1,29 +1,29 @@
-import { sameJson } from '../../api/equality';
-import { type Fault, faultIf, under } from '../../api/fault';
-import { Label } from '../../api/keys';
-import { openKruiseFindingsOf } from '../../api/rules/openkruise-keys';
-import { faultsOf, newFaults, storedFaultsOf } from '../../api/validate';
+import { sameJson } from '../../support/equality';
+import { type FieldError, errorIf, under } from '../../support/field-error';
+import { Label } from '../../api/game-server/keys';
+import { openKruiseFindingsOf } from '../../api/pod-template/openkruise-keys';
+import { errorsOf, newErrors, storedErrorsOf } from '../../api/schema/validate';
 import { networkFindings } from '../../network/network-spec';
-import type { Standing } from '../../policy/plan/standing';
-import { kindOf, type Subject } from '../../policy/plan/subject';
+import type { Standing } from '../../plan/standing';
+import { kindOf, type Subject } from '../../plan/subject';
 import { ownKindOf } from '../manifests';
 
 /** What the API server or our webhooks refuse in a set, whatever came before it. */
-export function ownFaults(set: Subject): Fault[] {
+export function ownErrors(set: Subject): FieldError[] {
   const kind = kindOf(set);
   if (!ownKindOf(set)) return [{ path: ['apiVersion'], message: `must be ${kind.group}/${kind.version}` }];
-  const faults = faultsOf(kind, set);
-  if (faults.length > 0 || set.kind !== 'GameServerSet') return faults;
+  const errors = errorsOf(kind, set);
+  if (errors.length > 0 || set.kind !== 'GameServerSet') return errors;
   return under(['spec', 'network'], networkFindings(set.spec.network, set.spec.gameServerTemplate).errors);
 }
 
 /** What is refused in a valid set because of what runs under its name. */
-export function editFaults(set: Subject, { set: before, workload, live }: Standing): Fault[] {
+export function editErrors(set: Subject, { set: before, workload, live }: Standing): FieldError[] {
   const kind = kindOf(set);
-  const order = newFaults(openKruiseFindingsOf(set).faults, before ? openKruiseFindingsOf(before).faults : []);
+  const order = newErrors(openKruiseFindingsOf(set).errors, before ? openKruiseFindingsOf(before).errors : []);
   if (order.length > 0) return order;
-  if (before) return live && storedFaultsOf(kind, before).length > 0 ? [] : (kind.checkChange?.(set, before) ?? []);
+  if (before) return live && storedErrorsOf(kind, before).length > 0 ? [] : (kind.checkChange?.(set, before) ?? []);
   const fits = sameJson(workload?.spec.selector, { matchLabels: { [Label.ownerSet]: set.metadata.name } });
   const message = 'is that of an Advanced StatefulSet in the cluster; delete that first, or rename the set';
-  return faultIf(workload && !fits, ['metadata', 'name'], message);
+  return errorIf(workload && !fits, ['metadata', 'name'], message);
 }

@@ -1,32 +1,32 @@
-import { type Fault, formatFault, formatPath } from '../../api/fault';
-import { podFindingsOf } from '../../api/rules/pod-findings';
-import { statefulSetDeleteFaults } from '../../api/rules/stateful-set';
-import type { Prediction, SetPlan } from '../../policy/plan/outcome';
-import { rehearse } from '../../policy/plan/rehearsal';
-import type { Standing } from '../../policy/plan/standing';
-import { stepsOf, stepsOfDeletion } from '../../policy/plan/steps';
-import type { Subject } from '../../policy/plan/subject';
-import { successorOf, volumesOf, volumesOfDeletion } from '../../policy/plan/volumes';
-import { protectedUnseen, warningsOf } from '../../policy/plan/warnings';
+import { type FieldError, formatFieldError, formatPath } from '../../support/field-error';
+import { podFindingsOf } from '../../api/pod-template/lint';
+import { statefulSetDeleteErrors } from '../../api/stateful-set/validation';
+import type { Prediction, SetPlan } from '../../plan/outcome';
+import { rehearse } from '../../plan/rehearsal';
+import type { Standing } from '../../plan/standing';
+import { stepsOf, stepsOfDeletion } from '../../plan/steps';
+import type { Subject } from '../../plan/subject';
+import { successorOf, volumesOf, volumesOfDeletion } from '../../plan/volumes';
+import { protectedUnseen, warningsOf } from '../../plan/warnings';
 import { isError, problemsOf } from '../manifests';
 import type { Addresses } from './addresses';
-import { editFaults, ownFaults } from './refusals';
+import { editErrors, ownErrors } from './refusals';
 import type { Declared } from './sets';
 
 const NO_EFFECT: Prediction = { steps: [], volumes: [], warnings: [] };
 
 /** What a set's new manifest does to what runs under its name. */
 export function planOfSet({ set, manifest }: Declared, standing: Standing, addresses: Addresses, nowMs = 0): SetPlan {
-  const own = ownFaults(set);
-  const faults = own.length > 0 ? own : editFaults(set, standing);
-  if (faults.length > 0) return refused(set, faults);
+  const own = ownErrors(set);
+  const errors = own.length > 0 ? own : editErrors(set, standing);
+  if (errors.length > 0) return refused(set, errors);
   try {
     const rehearsal = rehearse(set, standing, nowMs);
     const steps = stepsOf({ set, standing, addressOf: addresses.fateOf }, rehearsal);
     const makesPods = steps.some(({ action }) => action === 'start' || action === 'recreate');
-    const podFaults = makesPods ? podFindingsOf(set).faults : [];
+    const podErrors = makesPods ? podFindingsOf(set).errors : [];
     const warnings = [
-      ...podFaults.map((fault) => ({ reason: 'InvalidTemplate', message: formatFault(fault) })),
+      ...podErrors.map((error) => ({ reason: 'InvalidTemplate', message: formatFieldError(error) })),
       ...warningsOf({ set, standing, rehearsal, steps }),
       ...addresses.warningsOf(set, steps),
     ];
@@ -59,8 +59,8 @@ export function planOfDeletion(
   nowMs = 0,
 ): SetPlan {
   const set = standing.set!;
-  const faults = set.kind === 'StatefulSet' ? statefulSetDeleteFaults(set) : [];
-  if (faults.length > 0) return refused(set, faults);
+  const errors = set.kind === 'StatefulSet' ? statefulSetDeleteErrors(set) : [];
+  if (errors.length > 0) return refused(set, errors);
   const marks = KEEP_MARKS.filter(([key, value]) => String(set.metadata.annotations?.[key]).includes(value));
   const steps = stepsOfDeletion({ set, standing, addressOf: addresses.fateOf }, nowMs);
   return planOf(set, 'delete', {
@@ -88,7 +88,7 @@ function planOf({ kind, metadata }: Subject, change: SetPlan['change'], predicti
   };
 }
 
-function refused(set: Subject, faults: readonly Fault[]): SetPlan {
-  const refusals = faults.map(({ path, message }) => ({ field: formatPath(path), message }));
+function refused(set: Subject, errors: readonly FieldError[]): SetPlan {
+  const refusals = errors.map(({ path, message }) => ({ field: formatPath(path), message }));
   return { ...planOf(set, 'refused', NO_EFFECT), refusals };
 }

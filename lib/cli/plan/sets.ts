@@ -1,8 +1,8 @@
-import { withDefaults } from '../../api/kind';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { MAX_REPLICAS } from '../../api/rules/ids';
-import { kindOf, type Subject } from '../../policy/plan/subject';
+import { withDefaults } from '../../api/schema/kind';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { MAX_REPLICAS } from '../../api/stateful-set/id-validation';
+import { kindOf, type Subject } from '../../plan/subject';
 import { formatProblem, type Manifest, ownKindOf, problemsOf } from '../manifests';
 
 /** A set as a file declares it. Its spec may still hold anything. */

@@ -1,5 +1,5 @@
-import { counted } from '../../api/wording';
-import { disturbs, type SetPlan } from '../../policy/plan/outcome';
+import { counted } from '../../support/wording';
+import { disturbs, type SetPlan } from '../../plan/outcome';
 import type { Report } from './predict';
 
 export type Totals = Record<

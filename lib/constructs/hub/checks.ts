@@ -1,11 +1,11 @@
 import type { Duration } from 'cdk8s';
 import * as z from 'zod';
-import { type Fault, faultIf, type Path } from '../../api/fault';
-import { hubConfig, hubGrant, hubName, hubRuleFaults, hubUrl, oidcFields } from '../../api/hub-config';
-import { isAnnotationKey, isDnsLabel, isDnsSubdomain } from '../../api/names';
-import { nearMiss } from '../../api/near-miss';
-import { schemaFaults } from '../../api/validate';
-import { made, manager, managerFaults, objectName } from '../platform/checks';
+import { type FieldError, errorIf, type Path } from '../../support/field-error';
+import { hubConfig, hubGrant, hubName, hubRuleErrors, hubUrl, oidcFields } from '../../api/hub/config';
+import { isAnnotationKey, isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
+import { nearMiss } from '../../support/near-miss';
+import { schemaErrors } from '../../api/schema/validate';
+import { made, manager, managerErrors, objectName } from '../platform/checks';
 import type { HubExposure, HubOidc, HubProps } from './props';
 
 /** Checked by `secretNameFaults`, which never quotes what it was given. */
@@ -64,16 +64,16 @@ const WITHHELD = new Map([
   ['clientSecret', `${NOT_IN_YAML} clientSecretName`],
 ]);
 
-export function hubFaults(props: HubProps): Fault[] {
-  const shape = schemaFaults(PROPS, props ?? {}).map(withRemedy);
+export function hubErrors(props: HubProps): FieldError[] {
+  const shape = schemaErrors(PROPS, props ?? {}).map(withRemedy);
   if (shape.length > 0) return shape;
   const sessionMs = props.sessionDuration?.toMilliseconds({ integral: false }) ?? 60_000;
   return [
-    ...secretFaults(props),
-    ...hubRuleFaults(props),
-    ...reachFaults(props),
-    ...managerFaults(props),
-    ...faultIf(
+    ...secretErrors(props),
+    ...hubRuleErrors(props),
+    ...reachErrors(props),
+    ...managerErrors(props),
+    ...errorIf(
       sessionMs < 60_000 || sessionMs > 30 * 86_400_000,
       ['sessionDuration'],
       `must be from a minute to 30 days, got ${sessionMs / 1000} s`,
@@ -81,28 +81,28 @@ export function hubFaults(props: HubProps): Fault[] {
   ];
 }
 
-function withRemedy(fault: Fault): Fault {
-  if (!fault.unknownField) return fault;
-  const typed = String(fault.path.at(-1));
-  const close = fault.path.length === 1 ? nearMiss(typed, Object.keys(PROPS.shape)) : undefined;
-  return { ...fault, message: WITHHELD.get(typed) ?? `is not a known prop${close ? `; did you mean ${close}?` : ''}` };
+function withRemedy(error: FieldError): FieldError {
+  if (!error.unknownField) return error;
+  const typed = String(error.path.at(-1));
+  const close = error.path.length === 1 ? nearMiss(typed, Object.keys(PROPS.shape)) : undefined;
+  return { ...error, message: WITHHELD.get(typed) ?? `is not a known prop${close ? `; did you mean ${close}?` : ''}` };
 }
 
-function secretFaults({ clusters, tokens = [], tlsSecret, expose, oidc }: HubProps): Fault[] {
+function secretErrors({ clusters, tokens = [], tlsSecret, expose, oidc }: HubProps): FieldError[] {
   const holders = [
     ...clusters.map(({ tokenSecret }, index) => ({ tokenSecret, path: ['clusters', index, 'tokenSecret'] })),
     ...tokens.map(({ tokenSecret }, index) => ({ tokenSecret, path: ['tokens', index, 'tokenSecret'] })),
   ];
-  const ifGiven = (name: unknown, path: Path): Fault[] => (name === undefined ? [] : secretNameFaults(name, path));
+  const ifGiven = (name: unknown, path: Path): FieldError[] => (name === undefined ? [] : secretNameErrors(name, path));
   return [
     ...holders.flatMap(({ tokenSecret, path }, index) => {
       const shared = holders.findIndex((other) => other.tokenSecret === tokenSecret) < index;
-      const own = faultIf(
+      const own = errorIf(
         shared,
         path,
         'is used twice, but a token says who is calling; give each a Secret of its own',
       );
-      return [...secretNameFaults(tokenSecret, path), ...own].slice(0, 1);
+      return [...secretNameErrors(tokenSecret, path), ...own].slice(0, 1);
     }),
     ...ifGiven(tlsSecret, ['tlsSecret']),
     ...ifGiven(expose?.tlsSecret, ['expose', 'tlsSecret']),
@@ -110,54 +110,54 @@ function secretFaults({ clusters, tokens = [], tlsSecret, expose, oidc }: HubPro
   ];
 }
 
-function secretNameFaults(name: unknown, path: Path): Fault[] {
+function secretNameErrors(name: unknown, path: Path): FieldError[] {
   if (typeof name !== 'string' || !isDnsSubdomain(name)) {
     return [{ path, message: 'must be the name of a Secret, in lower-case letters, digits, "-" and "."' }];
   }
-  return faultIf(
+  return errorIf(
     /^[0-9a-f]{32,}$/.test(name),
     path,
     'looks like the secret itself; keep that in a Secret, and give its name',
   );
 }
 
-function reachFaults({ tlsSecret, behindTlsProxy, url, expose }: HubProps): Fault[] {
+function reachErrors({ tlsSecret, behindTlsProxy, url, expose }: HubProps): FieldError[] {
   const [isIngress, isBalancer] = [expose?.type === 'Ingress', expose?.type === 'LoadBalancer'];
   const annotations = Object.keys(expose?.annotations ?? {});
   const host = url && new URL(url).hostname;
   return [
-    ...faultIf(
+    ...errorIf(
       !tlsSecret && !behindTlsProxy,
       ['tlsSecret'],
       'is required, since tokens and cookies must not travel in the clear; name a TLS Secret, or set behindTlsProxy',
     ),
-    ...faultIf(
+    ...errorIf(
       tlsSecret && behindTlsProxy,
       ['behindTlsProxy'],
       'means plain HTTP, but tlsSecret is set too; remove one',
     ),
-    ...faultIf(
+    ...errorIf(
       isIngress && (!host || !isDnsSubdomain(host) || /^[\d.]+$/.test(host)),
       ['url'],
       'must hold a DNS name for the Ingress to answer to, such as "https://hub.example.com"',
     ),
-    ...faultIf(
+    ...errorIf(
       isIngress && expose?.sourceRanges,
       ['expose', 'sourceRanges'],
       "is for a LoadBalancer; use your Ingress controller's annotation",
     ),
-    ...faultIf(
+    ...errorIf(
       isBalancer && expose?.tlsSecret,
       ['expose', 'tlsSecret'],
       "is for an Ingress; use the hub's own tlsSecret",
     ),
-    ...faultIf(
+    ...errorIf(
       isBalancer && behindTlsProxy && annotations.length === 0,
       ['expose'],
       "would open plain HTTP to the outside; use tlsSecret, or add the annotations that make your cloud's balancer end TLS",
     ),
     ...annotations.flatMap((key) =>
-      faultIf(!isAnnotationKey(key), ['expose', 'annotations', key], 'must be a key such as example.com/name'),
+      errorIf(!isAnnotationKey(key), ['expose', 'annotations', key], 'must be a key such as example.com/name'),
     ),
   ];
 }

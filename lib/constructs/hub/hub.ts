@@ -2,15 +2,15 @@ import { Construct } from 'constructs';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { PodSpec, Service, ServiceAccount } from 'kubernetes-types/core/v1';
 import type { Ingress } from 'kubernetes-types/networking/v1';
-import { formatFault } from '../../api/fault';
-import { HUB } from '../../api/hub-config';
+import { formatFieldError } from '../../support/field-error';
+import { HUB } from '../../api/hub/config';
 import { ControllerImage } from '../controller-image';
 import { addObject } from '../platform/objects';
 import { ownNamespace } from '../platform/own-namespace';
 import { healthProbes, labelsOf, processPod } from '../platform/process-pod';
 import { resourcesOf } from '../pod/resources';
 import { located } from '../workload/prop-error';
-import { hubFaults } from './checks';
+import { hubErrors } from './checks';
 import type { HubProps } from './props';
 import { settingsOf } from './settings';
 
@@ -39,9 +39,9 @@ export class Hub extends Construct {
   constructor(scope: Construct, id: string, props: HubProps) {
     super(scope, id);
     try {
-      const faults = hubFaults(props);
-      if (faults.length > 0)
-        throw new Error(faults.map((fault) => `${this.node.path}: ${formatFault(fault)}`).join('\n'));
+      const errors = hubErrors(props);
+      if (errors.length > 0)
+        throw new Error(errors.map((error) => `${this.node.path}: ${formatFieldError(error)}`).join('\n'));
       addHub(this, props);
     } catch (error) {
       scope.node.tryRemoveChild(id);

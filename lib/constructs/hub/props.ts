@@ -1,5 +1,5 @@
 import type { Duration } from 'cdk8s';
-import type { HubRole } from '../../api/hub-config';
+import type { HubRole } from '../../api/hub/config';
 import type { ControllerImage } from '../controller-image';
 import type { PlatformScheduling } from '../platform/props';
 import type { Resources } from '../pod/container-options';

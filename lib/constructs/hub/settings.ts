@@ -1,5 +1,5 @@
 import type { Volume, VolumeMount, VolumeProjection } from 'kubernetes-types/core/v1';
-import { HUB, type HubConfig } from '../../api/hub-config';
+import { HUB, type HubConfig } from '../../api/hub/config';
 import type { HubProps, HubToken } from './props';
 
 /** On the pod and not in a ConfigMap, so that new roles bring a new pod, and a rollback brings the old ones back. */

@@ -1,10 +1,15 @@
 import { ApiObject } from 'cdk8s';
-import { digestOf } from '../../api/equality';
-import { type FileDigests, FILES_DIGEST_ANNOTATION, FILES_SUFFIX, FILES_VOLUME as VOLUME } from '../../api/files';
-import { type IdList, IdSet } from '../../api/id-set';
-import { isFields } from '../../api/json';
-import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
-import { memberName } from '../../api/names';
+import { digestOf } from '../../support/equality';
+import {
+  type FileDigests,
+  FILES_DIGEST_ANNOTATION,
+  FILES_SUFFIX,
+  FILES_VOLUME as VOLUME,
+} from '../../api/stateful-set/files';
+import { type IdList, IdSet } from '../../support/id-set';
+import { isFields } from '../../support/json';
+import type { GameServerSetSpec } from '../../api/game-server-set/schema';
+import { memberName } from '../../api/kubernetes/names';
 import { NEEDS_SHARDKIT, type Part, type PartContext } from '../workload/part';
 import { PropError, refuseUnknown, shown } from '../workload/prop-error';
 

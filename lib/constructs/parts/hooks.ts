@@ -1,5 +1,5 @@
-import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
-import type { LifecycleHook } from '../../api/schema/workload-fields';
+import type { GameServerSetSpec } from '../../api/game-server-set/schema';
+import type { LifecycleHook } from '../../api/stateful-set/fields';
 import { compact } from '../workload/merge';
 import type { Part } from '../workload/part';
 

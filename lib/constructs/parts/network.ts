@@ -1,4 +1,4 @@
-import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
+import type { GameServerSetSpec } from '../../api/game-server-set/schema';
 import { additionIn } from '../../network/stock';
 import type { Network } from '../network';
 import { NEEDS_SHARDKIT, type Part } from '../workload/part';

@@ -1,6 +1,6 @@
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import { Gate } from '../../api/keys';
-import type { StatefulSetSpec } from '../../api/kinds/stateful-set';
+import { Gate } from '../../api/game-server/keys';
+import type { StatefulSetSpec } from '../../api/stateful-set/schema';
 import { wantsHeadlessService, type HeadlessServiceOptions } from './headless-service';
 import { compact } from '../workload/merge';
 import type { Part } from '../workload/part';

@@ -1,7 +1,7 @@
 import type { Duration } from 'cdk8s';
-import type { GameServerSetSpec, QualityAction, ServiceQuality as QualitySpec } from '../../api/kinds/game-server-set';
-import type { PlayerQuery, QueryProtocol } from '../../api/schema/players';
-import type { HttpGet } from '../../api/schema/probe';
+import type { GameServerSetSpec, QualityAction, ServiceQuality as QualitySpec } from '../../api/game-server-set/schema';
+import type { PlayerQuery, QueryProtocol } from '../../api/probes/players';
+import type { HttpGet } from '../../api/probes/probe';
 import { compact, nonEmpty } from '../workload/merge';
 import type { Part } from '../workload/part';
 import { choiceOf, listOf, PropError, refuseUnknown, shown } from '../workload/prop-error';

@@ -1,5 +1,5 @@
 import type { Duration } from 'cdk8s';
-import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
+import type { GameServerSetSpec } from '../../api/game-server-set/schema';
 import { DEFAULT_MAX_WAIT_SECONDS } from '../../api/protection';
 import type { Part } from '../workload/part';
 import { PropError, refuseUnknown, shown } from '../workload/prop-error';

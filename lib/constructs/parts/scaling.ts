@@ -1,4 +1,4 @@
-import type { GameServerSetSpec } from '../../api/kinds/game-server-set';
+import type { GameServerSetSpec } from '../../api/game-server-set/schema';
 import { compact } from '../workload/merge';
 import type { Part } from '../workload/part';
 import type { Budget } from './updates';

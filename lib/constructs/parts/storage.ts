@@ -1,6 +1,6 @@
 import type { Size } from 'cdk8s';
 import type { PersistentVolumeClaim, PersistentVolumeClaimSpec } from 'kubernetes-types/core/v1';
-import { usedVolumesOf } from '../../api/pods';
+import { usedVolumesOf } from '../../api/kubernetes/pods';
 import { type Named, nameOf } from '../pod/container-options';
 import { compact, nonEmpty } from '../workload/merge';
 import { NEEDS_SHARDKIT, type Part } from '../workload/part';

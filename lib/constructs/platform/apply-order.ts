@@ -1,6 +1,6 @@
 import { type ApiObject, App, Chart } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { GROUPS } from '../../api/install-mode';
+import { GROUPS } from '../../api/platform/install-mode';
 import { objectsIn } from './objects';
 
 export function isOfOurKinds(object: ApiObject): boolean {

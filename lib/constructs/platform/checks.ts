@@ -1,13 +1,13 @@
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import * as z from 'zod';
-import { type Fault, faultIf, formatFault, under } from '../../api/fault';
-import { isDnsLabel, isDnsSubdomain } from '../../api/names';
-import { MANAGERS } from '../../api/processes/managers';
-import { amountOf } from '../../api/quantity';
-import { labelFaults } from '../../api/rules/template';
-import { schemaFaults } from '../../api/validate';
-import { optionFaults } from '../../network/config';
+import { type FieldError, errorIf, formatFieldError, under } from '../../support/field-error';
+import { isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
+import { MANAGERS } from '../../api/platform/managers';
+import { amountOf } from '../../support/quantity';
+import { labelErrors } from '../../api/pod-template/validation';
+import { schemaErrors } from '../../api/schema/validate';
+import { optionErrors } from '../../network/config';
 import { quantityOf } from '../workload/units';
 import { SOCKET_PRESETS } from './daemon';
 import { portsOf, WEBHOOK_PORT } from './manager-ports';
@@ -141,41 +141,41 @@ const daemon = z
 /** Throws one error that lists all that is wrong. */
 export function checkProps(platform: Construct, props: GamePlatformProps): void {
   // A union with the boolean would hide which member is wrong.
-  const daemonShape = typeof props?.daemon === 'boolean' ? [] : schemaFaults(daemon.optional(), props?.daemon);
-  const shape = [...schemaFaults(PROPS, props), ...under(['daemon'], daemonShape)];
-  refuse(platform, shape.length > 0 ? shape : ruleFaults(props));
+  const daemonShape = typeof props?.daemon === 'boolean' ? [] : schemaErrors(daemon.optional(), props?.daemon);
+  const shape = [...schemaErrors(PROPS, props), ...under(['daemon'], daemonShape)];
+  refuse(platform, shape.length > 0 ? shape : ruleErrors(props));
 }
 
 export function checkCrdsProps(crds: Construct, props: object): void {
-  refuse(crds, schemaFaults(PROPS.pick({ besideOpenKruise: true }), props));
+  refuse(crds, schemaErrors(PROPS.pick({ besideOpenKruise: true }), props));
 }
 
-function refuse({ node }: Construct, faults: readonly Fault[]): void {
-  if (faults.length > 0) throw new Error(faults.map((fault) => `${node.path}: ${formatFault(fault)}`).join('\n'));
+function refuse({ node }: Construct, errors: readonly FieldError[]): void {
+  if (errors.length > 0) throw new Error(errors.map((error) => `${node.path}: ${formatFieldError(error)}`).join('\n'));
 }
 
-function ruleFaults(props: GamePlatformProps): Fault[] {
+function ruleErrors(props: GamePlatformProps): FieldError[] {
   const { monitoring, networkPolicies, webhookPort } = props;
   const clash = MANAGERS.flatMap((definition) => portsOf(definition)).find(
     ({ name, port }) => name !== WEBHOOK_PORT && port === webhookPort,
   );
   const intervalMs = monitoring?.scrapeInterval?.toMilliseconds({ integral: false }) ?? 1000;
   return [
-    ...under(['network'], optionFaults(props.network ?? {})),
-    ...under(['scheduling'], schedulingFaults(props.scheduling)),
-    ...under(['gameManager'], managerFaults(props.gameManager)),
-    ...under(['workloadManager'], managerFaults(props.workloadManager)),
+    ...under(['network'], optionErrors(props.network ?? {})),
+    ...under(['scheduling'], schedulingErrors(props.scheduling)),
+    ...under(['gameManager'], managerErrors(props.gameManager)),
+    ...under(['workloadManager'], managerErrors(props.workloadManager)),
     ...(typeof props.daemon === 'object'
-      ? under(['daemon'], [...managerFaults(props.daemon), ...schedulingFaults(props.daemon)])
+      ? under(['daemon'], [...managerErrors(props.daemon), ...schedulingErrors(props.daemon)])
       : []),
-    ...faultIf(clash, ['webhookPort'], `${webhookPort} is a manager's ${clash?.name} port; pick another`),
-    ...under(['monitoring', 'labels'], labelFaults(monitoring?.labels)),
-    ...faultIf(
+    ...errorIf(clash, ['webhookPort'], `${webhookPort} is a manager's ${clash?.name} port; pick another`),
+    ...under(['monitoring', 'labels'], labelErrors(monitoring?.labels)),
+    ...errorIf(
       intervalMs % 1000 !== 0 || intervalMs < 1000 || intervalMs > 120_000,
       ['monitoring', 'scrapeInterval'],
       `must be whole seconds from 1 to 120, so that each alert sees two samples, got ${intervalMs} ms`,
     ),
-    ...faultIf(
+    ...errorIf(
       monitoring && monitoring.serviceMonitor !== false && networkPolicies && !networkPolicies.metricsFrom?.length,
       ['networkPolicies', 'metricsFrom'],
       "is empty, so the ServiceMonitors could never scrape; list Prometheus's namespace",
@@ -183,7 +183,7 @@ function ruleFaults(props: GamePlatformProps): Fault[] {
   ];
 }
 
-export function managerFaults({ resources = {}, scheduling }: ManagerProps = {}): Fault[] {
+export function managerErrors({ resources = {}, scheduling }: ManagerProps = {}): FieldError[] {
   const above = (['cpu', 'memory', 'ephemeralStorage'] as const).filter(
     (name) => valueOf(resources[name]?.request) > valueOf(resources[name]?.limit),
   );
@@ -192,16 +192,16 @@ export function managerFaults({ resources = {}, scheduling }: ManagerProps = {})
       path: ['resources', name, 'request'],
       message: 'is above its limit; lower it or raise the limit',
     })),
-    ...under(['scheduling'], schedulingFaults(scheduling)),
+    ...under(['scheduling'], schedulingErrors(scheduling)),
   ];
 }
 
-function schedulingFaults({ nodeSelector, tolerations = [] }: PlatformScheduling = {}): Fault[] {
+function schedulingErrors({ nodeSelector, tolerations = [] }: PlatformScheduling = {}): FieldError[] {
   return [
-    ...under(['nodeSelector'], labelFaults(nodeSelector)),
+    ...under(['nodeSelector'], labelErrors(nodeSelector)),
     ...tolerations.flatMap(({ key, operator, value }, index) => [
-      ...faultIf(!key && operator !== 'Exists', ['tolerations', index], 'has no key; give one, or operator "Exists"'),
-      ...faultIf(value && operator === 'Exists', ['tolerations', index, 'value'], 'must be left out with "Exists"'),
+      ...errorIf(!key && operator !== 'Exists', ['tolerations', index], 'has no key; give one, or operator "Exists"'),
+      ...errorIf(value && operator === 'Exists', ['tolerations', index, 'value'], 'must be left out with "Exists"'),
     ]),
   ];
 }

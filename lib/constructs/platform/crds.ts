@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
-import { crdOf } from '../../api/crd';
-import { type InstallMode, installMode, servedIn } from '../../api/install-mode';
+import { crdOf } from '../../api/schema/crd';
+import { type InstallMode, installMode, servedIn } from '../../api/platform/install-mode';
 import { KINDS } from '../../api/kinds';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkCrdsProps } from './checks';

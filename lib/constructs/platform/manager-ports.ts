@@ -1,4 +1,4 @@
-import type { ManagerDefinition } from '../../api/processes/process';
+import type { ManagerDefinition } from '../../api/platform/process';
 
 /** A port of a manager's pods. Its container port, its Service and its network policy rule all come from this. */
 export interface ManagerPort {

@@ -12,8 +12,8 @@ import {
   PROVIDER_CONFIG_PATH,
   type Right,
   selectorOf,
-} from '../../api/processes/process';
-import { webhookEntryOf } from '../../api/processes/webhook-entry';
+} from '../../api/platform/process';
+import { webhookEntryOf } from '../../api/platform/webhook-entry';
 import { resourcesOf } from '../pod/resources';
 import { HEALTH_PORT, portsOf } from './manager-ports';
 import { addObject } from './objects';

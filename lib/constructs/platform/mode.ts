@@ -1,7 +1,7 @@
 // Lets the constructs of workload kinds follow the `GamePlatform` of their app.
 import { Chart, type GroupVersionKind } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
-import { type InstallMode, installMode } from '../../api/install-mode';
+import { type InstallMode, installMode } from '../../api/platform/install-mode';
 import { PropError, shown } from '../workload/prop-error';
 
 /** For a construct whose kind OpenKruise has too. */

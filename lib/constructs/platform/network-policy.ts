@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import type { NetworkPolicy, NetworkPolicyIngressRule } from 'kubernetes-types/networking/v1';
 import { ALLOCATOR } from '../../api/allocation';
-import { type ManagerDefinition, selectorOf } from '../../api/processes/process';
+import { type ManagerDefinition, selectorOf } from '../../api/platform/process';
 import { METRICS_PORT, portsOf, WEBHOOK_PORT } from './manager-ports';
 import { addObject } from './objects';
 import { labelsOf } from './process-pod';

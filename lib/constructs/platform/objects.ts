@@ -1,7 +1,7 @@
 import { ApiObject, Chart, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { PART_OF } from '../../api/crd';
-import type { KubeObject } from '../../api/resource';
+import { PART_OF } from '../../api/schema/crd';
+import type { KubeObject } from '../../api/kubernetes/object';
 import { idOf } from './construct-ids';
 
 export interface Manifest extends KubeObject {

@@ -1,12 +1,12 @@
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { type InstallMode, servedIn } from '../../api/install-mode';
-import { ContainerRecreateRequests } from '../../api/kinds/container-recreate-request';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import { ImagePullJobs } from '../../api/kinds/image-pull-job';
-import { PodProbeMarkers } from '../../api/kinds/pod-probe-marker';
-import { DAEMON } from '../../api/processes/daemon';
-import type { Resource } from '../../api/resource';
+import { type InstallMode, servedIn } from '../../api/platform/install-mode';
+import { ContainerRecreateRequests } from '../../api/container-recreate/schema';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { ImagePullJobs } from '../../api/image-pull/image-pull-job';
+import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
+import { DAEMON } from '../../api/platform/daemon';
+import type { Resource } from '../../api/kubernetes/object';
 import { objectsIn } from './objects';
 
 /** Fails synthesis if the app has no daemon at all, and objects that would wait for one for ever. */

@@ -1,6 +1,6 @@
 import * as kplus from 'cdk8s-plus-27';
 import type * as core from 'kubernetes-types/core/v1';
-import { isPriority, PRIORITY_RULE, PRIORITY_VARIABLE } from '../../api/start-order';
+import { isPriority, PRIORITY_RULE, PRIORITY_VARIABLE } from '../../api/stateful-set/start-order';
 import { compact, nonEmpty } from '../workload/merge';
 import type { Target } from '../workload/part';
 import { listOf, PropError, refuseUnknown, shown } from '../workload/prop-error';

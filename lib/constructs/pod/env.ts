@@ -1,6 +1,6 @@
 import * as kplus from 'cdk8s-plus-27';
 import type * as core from 'kubernetes-types/core/v1';
-import { Label } from '../../api/keys';
+import { Label } from '../../api/game-server/keys';
 import { compact, isPlain } from '../workload/merge';
 import { NEEDS_SHARDKIT, type Target } from '../workload/part';
 import { choiceOf, PropError, refuseUnknown, shown } from '../workload/prop-error';

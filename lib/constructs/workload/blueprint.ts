@@ -2,12 +2,12 @@ import type { ApiObjectMetadata, GroupVersionKind } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import { valueAt } from '../../api/json';
-import type { Kind } from '../../api/kind';
-import type { KubeObject } from '../../api/resource';
+import { valueAt } from '../../support/json';
+import type { Kind } from '../../api/schema/kind';
+import type { KubeObject } from '../../api/kubernetes/object';
 import { CONTAINER_OPTIONS } from '../pod/container-options';
 import { POD_OPTIONS, type PodOptions } from '../pod/pod-options';
-import { earlyFaults, finalFaults } from './faults';
+import { earlyErrors, finalErrors } from './field-errors';
 import { combine, override } from './merge';
 import { NEEDS_SHARDKIT, type Part, type PartContext, type Target } from './part';
 import { PropError, refuseUnknown, shown } from './prop-error';
@@ -165,11 +165,11 @@ export class Blueprint {
   /** Throws with every fault, in the user's prop names. */
   check(manifest: KubeObject, props: WorkloadOptions, context: PartContext, stage: Stage): void {
     const { templateField } = this.plan;
-    const faults =
+    const errors =
       stage === 'synthesis'
-        ? finalFaults(this.kind, manifest, context)
-        : earlyFaults(this.kind, manifest, templateField);
-    if (faults.length === 0) return;
+        ? finalErrors(this.kind, manifest, context)
+        : earlyErrors(this.kind, manifest, templateField);
+    if (errors.length === 0) return;
     const { fields } = this;
     const { mainContainer } = context;
     const naming = {
@@ -180,7 +180,7 @@ export class Blueprint {
       specOverrides: props.specOverrides,
     };
     const renamed = (prop: string): string => this.plan.parts.reduce((name, part) => part.rename?.(name) ?? name, prop);
-    const lines = faults.map(({ path, message }) => `${renamed(propNameOf(manifest, path, naming))} ${message}`);
+    const lines = errors.map(({ path, message }) => `${renamed(propNameOf(manifest, path, naming))} ${message}`);
     throw new Error(lines.length === 1 ? lines[0] : `${lines.length} things are wrong:\n- ${lines.join('\n- ')}`);
   }
 }

@@ -1,6 +1,6 @@
 import { ApiObject, type ApiObjectProps, Lazy } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { KubeObject } from '../../api/resource';
+import type { KubeObject } from '../../api/kubernetes/object';
 import { located } from './prop-error';
 
 interface Deferred {

@@ -1,8 +1,8 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { sameJson } from '../../api/equality';
-import type { KubeObject } from '../../api/resource';
+import { sameJson } from '../../support/equality';
+import type { KubeObject } from '../../api/kubernetes/object';
 import type { Blueprint, WorkloadOptions } from './blueprint';
-import { metadataFaults } from './faults';
+import { metadataErrors } from './field-errors';
 import type { PartContext } from './part';
 
 /**
@@ -43,7 +43,7 @@ export class Draft {
   check(json: KubeObject): void {
     const unchanged =
       json.metadata?.name === this.context.name && sameJson((json as { spec?: object }).spec, this.sound?.spec);
-    if (this.sound && unchanged && metadataFaults(json).length === 0) return;
+    if (this.sound && unchanged && metadataErrors(json).length === 0) return;
     this.blueprint.check(json, this.props, this.context, 'synthesis');
   }
 }

@@ -1,4 +1,4 @@
-import type { Fields } from '../../api/json';
+import type { Fields } from '../../support/json';
 
 /** A Kubernetes type with every field optional and room for fields newer than this package. `null` removes a field. */
 export type Open<T> = T extends readonly (infer Item)[]

@@ -1,5 +1,5 @@
-import { isFields } from '../../api/json';
-import { nearMiss } from '../../api/near-miss';
+import { isFields } from '../../support/json';
+import { nearMiss } from '../../support/near-miss';
 
 /** A wrong prop, found by code that does not know its construct. The construct adds its path. */
 export class PropError extends Error {

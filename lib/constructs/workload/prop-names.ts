@@ -1,5 +1,5 @@
-import { formatPath, type Path } from '../../api/fault';
-import { valueAt } from '../../api/json';
+import { formatPath, type Path } from '../../support/field-error';
+import { valueAt } from '../../support/json';
 
 /** What is needed to name a field of a manifest as the user wrote it. */
 export interface Naming {

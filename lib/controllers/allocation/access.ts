@@ -1,8 +1,8 @@
 import type { TokenReview, UserInfo } from 'kubernetes-types/authentication/v1';
 import type { SubjectAccessReview } from 'kubernetes-types/authorization/v1';
 import { AllocationError, ALLOCATOR } from '../../api/allocation';
-import { AccessReviews, TokenReviews } from '../../api/core';
-import { GameServerSets } from '../../api/kinds/game-server-set';
+import { AccessReviews, TokenReviews } from '../../api/kubernetes/resources';
+import { GameServerSets } from '../../api/game-server-set/schema';
 import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
 

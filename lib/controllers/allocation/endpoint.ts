@@ -1,5 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import type { Allocator } from '../../allocator/allocator';
+import type { Allocator } from './allocator';
 import {
   actionRequest,
   ALLOCATION_ACTIONS,
@@ -9,9 +9,9 @@ import {
   LARGEST_REQUEST_BYTES,
   REFUSALS,
 } from '../../api/allocation';
-import { formatFault } from '../../api/fault';
-import { isDnsLabel } from '../../api/names';
-import { schemaFaults } from '../../api/validate';
+import { formatFieldError } from '../../support/field-error';
+import { isDnsLabel } from '../../api/kubernetes/names';
+import { schemaErrors } from '../../api/schema/validate';
 import { type Logger, messageOf } from '../../runtime/log';
 import type { Access } from './access';
 import { openApi } from './open-api';
@@ -64,8 +64,8 @@ async function handle(request: IncomingMessage, response: ServerResponse, contex
   await leading;
 
   if (action !== undefined) {
-    const faults = schemaFaults(actionRequest, body);
-    if (faults.length > 0) throw new AllocationError('Invalid', faults.map(formatFault).join('; '));
+    const errors = schemaErrors(actionRequest, body);
+    if (errors.length > 0) throw new AllocationError('Invalid', errors.map(formatFieldError).join('; '));
     await allocator.act(
       action as AllocationAction,
       { namespace, name: `${ofSet}-${id}` },

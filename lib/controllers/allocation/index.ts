@@ -1,7 +1,7 @@
 import { createServer } from 'node:https';
-import { Allocator, type DemandSink } from '../../allocator/allocator';
+import { Allocator, type DemandSink } from './allocator';
 import { ALLOCATOR } from '../../api/allocation';
-import { joinHostPort } from '../../api/names';
+import { joinHostPort } from '../../api/kubernetes/names';
 import { type Address, listen } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
 import { keepCertificate } from '../../runtime/webhook/certificate-keeper';
@@ -11,6 +11,9 @@ import { endpoint } from './endpoint';
 import { forwarder } from './forwarding';
 import { Publication } from './publication';
 import { registerUpkeep } from './upkeep';
+
+export { Allocator, type DemandSink } from './allocator';
+export { leavingNode } from './fleet';
 
 export interface AllocationOptions {
   /** Where to listen; undefined for nowhere. */

@@ -1,9 +1,9 @@
 import type { ConfigMap } from 'kubernetes-types/core/v1';
 import { ALLOCATOR } from '../../api/allocation';
-import { ConfigMaps } from '../../api/core';
-import { sameJson } from '../../api/equality';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { keyOf, type Stored } from '../../api/resource';
+import { ConfigMaps } from '../../api/kubernetes/resources';
+import { sameJson } from '../../support/equality';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import type { Cache } from '../../runtime/cache/watcher';
 import { hasCode } from '../../runtime/kube/error';
 import type { Manager } from '../../runtime/manager';

@@ -1,9 +1,9 @@
 import { ALLOCATION_ANNOTATION } from '../../api/allocation';
-import { GameServers } from '../../api/kinds/game-server';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { setKeyOf } from '../../api/ownership';
-import { keyOf } from '../../api/resource';
-import { upkeepOf } from '../../policy/allocation/record';
+import { GameServers } from '../../api/game-server/schema';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { keyOf } from '../../api/kubernetes/object';
+import { upkeepOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 

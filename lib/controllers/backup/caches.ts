@@ -1,19 +1,19 @@
 import type { Job } from 'kubernetes-types/batch/v1';
 import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
 import { BackupLabel, type BackupSettings, isOpen, splitServerName } from '../../api/backup';
-import { usesClaim } from '../../api/backup-scope';
-import type { Cause } from '../../api/conditions';
-import { Claims, Jobs, Pods } from '../../api/core';
-import { formatFault } from '../../api/fault';
-import { GameServerBackups } from '../../api/kinds/game-server-backup';
-import { GameServerRestores } from '../../api/kinds/game-server-restore';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import { RepositoryChecks } from '../../api/kinds/repository-check';
-import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
-import { controllerOf } from '../../api/ownership';
-import { keyOf, refOf, type Stored } from '../../api/resource';
-import { backupFaults } from '../../api/rules/backup';
-import { type Backup, type Check, type Restore, worldKeyOf } from '../../policy/backup/tasks';
+import { usesClaim } from '../../api/backup/scope';
+import type { Cause } from '../../api/kubernetes/conditions';
+import { Claims, Jobs, Pods } from '../../api/kubernetes/resources';
+import { formatFieldError } from '../../support/field-error';
+import { GameServerBackups } from '../../api/backup/game-server-backup';
+import { GameServerRestores } from '../../api/backup/game-server-restore';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { RepositoryChecks } from '../../api/backup/repository-check';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import { controllerOf } from '../../api/kubernetes/ownership';
+import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
+import { backupErrors } from '../../api/backup/validation';
+import { type Backup, type Check, type Restore, worldKeyOf } from './policy/tasks';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
@@ -72,7 +72,7 @@ export class BackupCaches {
   readonly jobsOf: Index<Stored<Job>>;
   readonly podsOf: Index<Stored<Pod>>;
   private readonly openBackups: Index<Backup>;
-  private readonly faults = new WeakMap<object, string>();
+  private readonly errors = new WeakMap<object, string>();
 
   constructor(manager: Manager) {
     this.sets = manager.watch(GameServerSets);
@@ -125,8 +125,8 @@ export class BackupCaches {
     }
     const settings = set.spec.shardkit?.backup;
     if (!settings) return { reason: 'NotConfigured', message: `set ${name} has no spec.shardkit.backup; add it` };
-    if (!this.faults.has(set)) this.faults.set(set, backupFaults(set.spec).map(formatFault).join('; '));
-    const message = this.faults.get(set);
+    if (!this.errors.has(set)) this.errors.set(set, backupErrors(set.spec).map(formatFieldError).join('; '));
+    const message = this.errors.get(set);
     return message ? { reason: 'InvalidSpec', message } : { set, settings };
   }
 

@@ -1,10 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { claimNamesOf, volumesOf } from '../../api/backup-scope';
-import type { Cause } from '../../api/conditions';
-import { Claims } from '../../api/core';
-import { Annotation } from '../../api/keys';
-import { keyOf } from '../../api/resource';
-import { claimNameOf, existingClaimsOf } from '../../api/server-volumes';
+import { claimNamesOf, volumesOf } from '../../api/backup/scope';
+import type { Cause } from '../../api/kubernetes/conditions';
+import { Claims } from '../../api/kubernetes/resources';
+import { Annotation } from '../../api/game-server/keys';
+import { keyOf } from '../../api/kubernetes/object';
+import { claimNameOf, existingClaimsOf } from '../../api/game-server-set/server-volumes';
 import type { Claim, Context, Plan } from './caches';
 
 /** The plan with the claims that a server's pod really mounts. A pod that waits for its update still has the old ones. */

@@ -1,9 +1,9 @@
 import type { SelfSubjectAccessReview } from 'kubernetes-types/authorization/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import { COMMAND_RIGHT } from '../../api/backup';
-import type { Cause } from '../../api/conditions';
-import { resource } from '../../api/core';
-import { GAME_MANAGER } from '../../api/processes/game-manager';
+import type { Cause } from '../../api/kubernetes/conditions';
+import { resource } from '../../api/kubernetes/resources';
+import { GAME_MANAGER } from '../../api/platform/game-manager';
 import type { Kube } from '../../runtime/kube/client';
 
 export const COMMAND_TIMEOUT_MS = 120_000;

@@ -1,13 +1,13 @@
 import { BackupLabel } from '../../api/backup';
-import { timestamp } from '../../api/conditions';
-import { type BackupStatus, GameServerBackups } from '../../api/kinds/game-server-backup';
-import { GameServerRestores, type RestoreStatus } from '../../api/kinds/game-server-restore';
-import { type CheckStatus, RepositoryChecks } from '../../api/kinds/repository-check';
-import { keyOf } from '../../api/resource';
-import { nextTurn, type Work } from '../../policy/backup/admission';
-import { outcomeOf } from '../../policy/backup/outcome';
-import { advanced } from '../../policy/backup/status';
-import { type Backup, type Check, type Restore, worldKeyOf } from '../../policy/backup/tasks';
+import { timestamp } from '../../api/kubernetes/conditions';
+import { type BackupStatus, GameServerBackups } from '../../api/backup/game-server-backup';
+import { GameServerRestores, type RestoreStatus } from '../../api/backup/game-server-restore';
+import { type CheckStatus, RepositoryChecks } from '../../api/backup/repository-check';
+import { keyOf } from '../../api/kubernetes/object';
+import { nextTurn, type Work } from './policy/admission';
+import { outcomeOf } from './policy/outcome';
+import { advanced } from './policy/status';
+import { type Backup, type Check, type Restore, worldKeyOf } from './policy/tasks';
 import type { Context } from './caches';
 
 type OpenWork = Work & { readonly object: Backup | Restore | Check; readonly secret: string | undefined };

@@ -1,8 +1,8 @@
-import { refOf } from '../../api/resource';
-import { REPOSITORY_STATES } from '../../policy/backup/checks';
-import { isRegular, isRestorable, newestFirst, takenAtMs } from '../../policy/backup/retention';
-import { BACKUP_STATES } from '../../policy/backup/schedule';
-import type { Backup } from '../../policy/backup/tasks';
+import { refOf } from '../../api/kubernetes/object';
+import { REPOSITORY_STATES } from './policy/checks';
+import { isRegular, isRestorable, newestFirst, takenAtMs } from './policy/retention';
+import { BACKUP_STATES } from './policy/schedule';
+import type { Backup } from './policy/tasks';
 import type { Metrics } from '../../runtime/metrics';
 import type { BackupCaches } from './caches';
 import type { Health } from './schedules';

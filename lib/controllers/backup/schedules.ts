@@ -1,26 +1,19 @@
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
 import { DEFAULT_RETENTION } from '../../api/backup';
-import { claimNamesOf } from '../../api/backup-scope';
-import type { Condition } from '../../api/conditions';
-import { Claims } from '../../api/core';
-import { GameServerBackups } from '../../api/kinds/game-server-backup';
-import { RepositoryChecks } from '../../api/kinds/repository-check';
-import { memberName } from '../../api/names';
-import { keyOf, type Stored } from '../../api/resource';
-import { existingClaimsOf } from '../../api/server-volumes';
-import { expiredChecks, newCheck, type RepositoryStanding, repositoryStandingOf } from '../../policy/backup/checks';
-import { expired, isRestorable } from '../../policy/backup/retention';
-import {
-  backedUp,
-  minuteOf,
-  scheduledName,
-  type Standing,
-  standingsOf,
-  type World,
-} from '../../policy/backup/schedule';
-import type { Backup } from '../../policy/backup/tasks';
-import { fingerprintOf, worldIdOf } from '../../policy/backup/world-id';
-import { idsOf } from '../../policy/game/scaling';
+import { claimNamesOf } from '../../api/backup/scope';
+import type { Condition } from '../../api/kubernetes/conditions';
+import { Claims } from '../../api/kubernetes/resources';
+import { GameServerBackups } from '../../api/backup/game-server-backup';
+import { RepositoryChecks } from '../../api/backup/repository-check';
+import { memberName } from '../../api/kubernetes/names';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { existingClaimsOf } from '../../api/game-server-set/server-volumes';
+import { expiredChecks, newCheck, type RepositoryStanding, repositoryStandingOf } from './policy/checks';
+import { expired, isRestorable } from './policy/retention';
+import { backedUp, minuteOf, scheduledName, type Standing, standingsOf, type World } from './policy/schedule';
+import type { Backup } from './policy/tasks';
+import { fingerprintOf, worldIdOf } from './policy/world-id';
+import { idsOf } from '../game-server-set/policy/scaling';
 import { OnDemand } from '../../runtime/cache/on-demand';
 import { hasCode } from '../../runtime/kube/error';
 import type { Manager } from '../../runtime/manager';

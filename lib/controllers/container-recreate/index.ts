@@ -1,12 +1,12 @@
-import { Pods } from '../../api/core';
-import { sameJson } from '../../api/equality';
+import { Pods } from '../../api/kubernetes/resources';
+import { sameJson } from '../../support/equality';
 import {
   type ContainerRecreateRequest,
   ContainerRecreateRequests as Requests,
-} from '../../api/kinds/container-recreate-request';
-import { UNREADY_ACQUIRED } from '../../api/recreate';
-import { keyOf, type Stored } from '../../api/resource';
-import * as rules from '../../policy/restarts/request';
+} from '../../api/container-recreate/schema';
+import { UNREADY_ACQUIRED } from '../../api/container-recreate/keys';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import * as rules from './policy/request';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { Daemons } from '../../runtime/node-view';

@@ -3,16 +3,16 @@
 // has the namespace as an owner, and what its servers need also has the workload.
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { DisruptionBudgets, Namespaces, Pods } from '../../api/core';
-import { Label } from '../../api/keys';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
-import { isControlledBy, ownerReference } from '../../api/ownership';
+import { DisruptionBudgets, Namespaces, Pods } from '../../api/kubernetes/resources';
+import { Label } from '../../api/game-server/keys';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import { isControlledBy, ownerReference } from '../../api/kubernetes/ownership';
 import { isAnchored, PROTECTION_FINALIZER, protectionOf, withoutAnchor } from '../../api/protection';
-import { keyOf, type Stored } from '../../api/resource';
-import { witnessNameOf } from '../../policy/game/disruption-budget';
-import { runningIdsOf } from '../../policy/game/scaling';
-import { presenceOf } from '../../policy/game/state';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { witnessNameOf } from '../protection/policy/disruption-budget';
+import { runningIdsOf } from './policy/scaling';
+import { presenceOf } from '../game-server/policy/state';
 import type { Context } from './context';
 
 type StoredSet = Stored<GameServerSet>;

@@ -1,12 +1,12 @@
 import type { Worlds } from '../../api/backup';
-import { sameJson } from '../../api/equality';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import { setKeyOf } from '../../api/ownership';
-import { GAME_SERVER_SET_WEBHOOK } from '../../api/processes/game-manager';
+import { sameJson } from '../../support/equality';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { GAME_SERVER_SET_WEBHOOK } from '../../api/platform/game-manager';
 import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, type Ref, type Stored } from '../../api/resource';
+import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
 import type { NetworkProviderName } from '../../network/config';
-import { decideHandOver, type HandOver } from '../../policy/game/hand-over';
+import { decideHandOver, type HandOver } from './policy/scale-plan';
 import type { Manager } from '../../runtime/manager';
 import { review } from './checks';
 import { reconcile } from './reconcile';

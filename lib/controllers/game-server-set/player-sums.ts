@@ -1,7 +1,7 @@
-import type { GameServer } from '../../api/kinds/game-server';
-import { setKeyOf } from '../../api/ownership';
-import type { Stored } from '../../api/resource';
-import type { PlayerSum } from '../../policy/game/set-status';
+import type { GameServer } from '../../api/game-server/schema';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import type { Stored } from '../../api/kubernetes/object';
+import type { PlayerSum } from './policy/status';
 import type { Cache } from '../../runtime/cache/watcher';
 
 const NONE: PlayerSum = { servers: 0, count: 0, capacity: 0 };

@@ -1,22 +1,22 @@
-import { type Cause, findCondition, isTrue, type Progress } from '../../api/conditions';
-import { sameJson } from '../../api/equality';
-import { type Fault, formatFault } from '../../api/fault';
-import type { IdSet } from '../../api/id-set';
-import { Label } from '../../api/keys';
-import { GameServers } from '../../api/kinds/game-server';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import type { StatefulSet } from '../../api/kinds/stateful-set';
-import { isControlledBy } from '../../api/ownership';
+import { type Cause, findCondition, isTrue, type Progress } from '../../api/kubernetes/conditions';
+import { sameJson } from '../../support/equality';
+import { type FieldError, formatFieldError } from '../../support/field-error';
+import type { IdSet } from '../../support/id-set';
+import { Label } from '../../api/game-server/keys';
+import { GameServers } from '../../api/game-server/schema';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import type { StatefulSet } from '../../api/stateful-set/schema';
+import { isControlledBy } from '../../api/kubernetes/ownership';
 import { PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, type Stored } from '../../api/resource';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { holdsInPlaceUpdates } from '../../network/network-spec';
-import { withHeld } from '../../policy/backup/holds';
-import { decideHandOver, type HandOver } from '../../policy/game/hand-over';
-import { changesTo } from '../../policy/game/marks';
-import { retirement } from '../../policy/game/reclaim';
-import { isMereProgress, progressDelayMs, setStatusOf } from '../../policy/game/set-status';
-import { scaled, workloadSpecOf } from '../../policy/game/workload-spec';
-import { isResizeStuck, STORAGE_SIZED } from '../../policy/workload/claim-size';
+import { withHeld } from '../backup/policy/holds';
+import { decideHandOver, type HandOver } from './policy/scale-plan';
+import { changesTo } from '../../api/kubernetes/metadata-patch';
+import { retirement } from '../game-server/policy/reclaim';
+import { isMereProgress, progressDelayMs, setStatusOf } from './policy/status';
+import { scaled, workloadSpecOf } from './policy/workload-spec';
+import { isResizeStuck, STORAGE_SIZED } from '../stateful-set/policy/claim-size';
 import type { Next } from '../../runtime/queue';
 import { syncBudget, syncWitness } from './budget';
 import { check } from './checks';
@@ -93,7 +93,7 @@ async function keep(found: StoredSet, { findings }: Notes, context: Context): Pr
   const set = await withFinalizer(found, isGuarded(found, context), context);
   const witnessProblem = await syncWitness(set, context);
   const workload = context.caches.workloads.get(keyOf(set.metadata));
-  const outcome = await handOver(set, workload, findings.faults, context);
+  const outcome = await handOver(set, workload, findings.errors, context);
   return { ...outcome, budgetProblem: (await syncBudget(set, context)) ?? witnessProblem };
 }
 
@@ -119,16 +119,16 @@ function notesOn(set: StoredSet, { notes, providers }: Context): Notes {
 async function handOver(
   found: StoredSet,
   workload: Stored<StatefulSet> | undefined,
-  faults: readonly Fault[],
+  errors: readonly FieldError[],
   context: Context,
 ): Promise<Outcome> {
   const { kube } = context;
-  const invalid = faults.length > 0 ? invalidSpec(faults) : undefined;
+  const invalid = errors.length > 0 ? invalidSpec(errors) : undefined;
   const blocked = workload && obstacleTo(found, workload);
   // A bad template or network stops no scaling and no Kill: the workload keeps its last good one.
   const canScale =
     !invalid ||
-    (workload && !faults.some(({ path }) => path.slice(1, 3).some((field) => SCALING_FIELDS.includes(field))));
+    (workload && !errors.some(({ path }) => path.slice(1, 3).some((field) => SCALING_FIELDS.includes(field))));
   if (blocked || !canScale) return { set: found, obstacle: invalid ?? blocked };
 
   const restoring = (): IdSet => context.worlds.held(keyOf(found.metadata));
@@ -165,7 +165,11 @@ async function decide(set: StoredSet, workload: StatefulSet | undefined, { cache
   });
 }
 
-function invalidSpec(faults: readonly Fault[]): Progress {
-  const more = faults.length > 5 ? `; and ${faults.length - 5} more` : '';
-  return { state: 'stalled', reason: 'InvalidSpec', message: faults.slice(0, 5).map(formatFault).join('; ') + more };
+function invalidSpec(errors: readonly FieldError[]): Progress {
+  const more = errors.length > 5 ? `; and ${errors.length - 5} more` : '';
+  return {
+    state: 'stalled',
+    reason: 'InvalidSpec',
+    message: errors.slice(0, 5).map(formatFieldError).join('; ') + more,
+  };
 }

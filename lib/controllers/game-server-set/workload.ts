@@ -1,10 +1,10 @@
-import type { Progress } from '../../api/conditions';
-import { digestOf, sameJson } from '../../api/equality';
-import { Annotation, Label } from '../../api/keys';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import { type StatefulSet, StatefulSets, type StatefulSetSpec } from '../../api/kinds/stateful-set';
-import { controllerOf, controllerReference, isControlledBy } from '../../api/ownership';
-import type { Stored } from '../../api/resource';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { digestOf, sameJson } from '../../support/equality';
+import { Annotation, Label } from '../../api/game-server/keys';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { type StatefulSet, StatefulSets, type StatefulSetSpec } from '../../api/stateful-set/schema';
+import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import type { Stored } from '../../api/kubernetes/object';
 import { hasCode } from '../../runtime/kube/error';
 import type { Context } from './context';
 import { isLive, otherOwnersOf } from './deletion';

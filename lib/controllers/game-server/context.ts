@@ -1,5 +1,5 @@
-import type { GameServer } from '../../api/kinds/game-server';
-import type { Networks } from '../../api/network-view';
+import type { GameServer } from '../../api/game-server/schema';
+import type { Networks } from '../../api/network/view';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';

@@ -1,19 +1,23 @@
 import { allocationOn } from '../../api/allocation';
-import { sameJson } from '../../api/equality';
-import { IdSet } from '../../api/id-set';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import { memberName } from '../../api/names';
-import { keyOf, type KubeObject, type Ref } from '../../api/resource';
-import { idsOf } from '../../policy/game/scaling';
+import { sameJson } from '../../support/equality';
+import { IdSet } from '../../support/id-set';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import { memberName } from '../../api/kubernetes/names';
+import { keyOf, type KubeObject, type Ref } from '../../api/kubernetes/object';
+import { idsOf } from '../game-server-set/policy/scaling';
 import type { Manager } from '../../runtime/manager';
 import type { GameServerOptions } from './context';
 import { reconcile } from './reconcile';
 import { ServerCaches } from './server-caches';
 
+export { gameContainerShaping, registerGameContainers } from './game-container';
+export { registerGameMetrics } from './metrics';
+export { gamePodShaping, giveWayToOpsStates, occupiedServers } from './pod-mutator';
+
 /** Keeps one GameServer for each game pod, and each in step with the other. */
 export function registerGameServers(manager: Manager, options: GameServerOptions): void {
   const caches = new ServerCaches(manager);
-  const { kube, clock, pace } = manager;
+  const { kube, clock, limiter } = manager;
   const context = {
     ...options,
     caches,
@@ -26,7 +30,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
   const queue = manager.control({
     name: 'gameserver',
     workers: options.workers,
-    pace,
+    limiter,
     reconcile: (key) => reconcile(key, context),
   });
   const wake = (objects: readonly { metadata: Ref }[]): void =>
@@ -36,7 +40,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
   caches.servers.onChange((now, before) => {
     // What a person or a matchmaker has just said goes ahead of copying statuses.
     const urgent = !!now && !!before && now.metadata.generation !== before.metadata.generation;
-    if (urgent) pace.giveWay();
+    if (urgent) limiter.giveWay();
     queue.add(keyOf((now ?? before)!.metadata), { urgent });
     if (!now && allocationOn(before!)) context.deleted.set(keyOf(before!.metadata), before);
     if (!now) context.warned.delete(before!.metadata.uid);

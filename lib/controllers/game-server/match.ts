@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { allocationOn } from '../../api/allocation';
-import { Pods } from '../../api/core';
-import { type GameServer, GameServers } from '../../api/kinds/game-server';
-import type { Stored } from '../../api/resource';
-import { bindingOf, endNews, endOf, type Hosting, isOrphaned } from '../../policy/allocation/match';
+import { Pods } from '../../api/kubernetes/resources';
+import { type GameServer, GameServers } from '../../api/game-server/schema';
+import type { Stored } from '../../api/kubernetes/object';
+import { bindingOf, endNews, endOf, type Hosting, isOrphaned } from '../allocation/policy/match';
 import type { Context } from './context';
 
 type Server = Stored<GameServer>;

@@ -1,24 +1,24 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { allocationOn } from '../../api/allocation';
-import { Pods } from '../../api/core';
-import { type GameServer, GameServers } from '../../api/kinds/game-server';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import { hasMatchEnded } from '../../api/match';
-import { idOf } from '../../api/names';
-import type { Marks } from '../../api/network-view';
-import { controllerOf, isControlledBy, setKeyOf } from '../../api/ownership';
+import { Pods } from '../../api/kubernetes/resources';
+import { type GameServer, GameServers } from '../../api/game-server/schema';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import { hasMatchEnded } from '../../api/allocation/match';
+import { idOf } from '../../api/kubernetes/names';
+import type { MetadataPatch } from '../../api/kubernetes/metadata-patch';
+import { controllerOf, isControlledBy, setKeyOf } from '../../api/kubernetes/ownership';
 import { isProtected, PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, refOf, type Stored } from '../../api/resource';
+import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import { keepsAddress } from '../../network/network-spec';
-import { changesTo, merged } from '../../policy/game/marks';
-import { newServer, ownerOf, placeMarks } from '../../policy/game/new-server';
-import { countOverdueAtMs } from '../../policy/game/occupancy';
-import { fateOf } from '../../policy/game/reclaim';
-import { runningIdsOf } from '../../policy/game/scaling';
-import { conditionNews } from '../../policy/game/server-events';
-import { networkDeadlineMs, serverStatusOf } from '../../policy/game/server-status';
-import { silentUntilMs } from '../../policy/game/start-up';
-import { templateMarks } from '../../policy/game/template-metadata';
+import { changesTo, mergePatches } from '../../api/kubernetes/metadata-patch';
+import { newServer, ownerOf, placeMarks } from './policy/new-server';
+import { countOverdueAtMs } from '../protection/policy/occupancy';
+import { fateOf } from './policy/reclaim';
+import { runningIdsOf } from '../game-server-set/policy/scaling';
+import { conditionNews } from './policy/server-events';
+import { networkDeadlineMs, serverStatusOf } from './policy/server-status';
+import { silentUntilMs } from './policy/start-up';
+import { templateMarks } from './policy/template-metadata';
 import type { Next } from '../../runtime/queue';
 import type { Context } from './context';
 import { followMatch } from './match';
@@ -125,11 +125,11 @@ async function syncMetadata(
   set: StoredSet,
   server: Server,
   pod: Stored<Pod> | undefined,
-  reclaimMarks: Marks | undefined,
+  reclaimMarks: MetadataPatch | undefined,
   { kube }: Context,
 ): Promise<Server> {
   const fromTemplate = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
-  const marks = changesTo(server.metadata, merged(fromTemplate, placeMarks(set, pod, server), reclaimMarks));
+  const marks = changesTo(server.metadata, mergePatches(fromTemplate, placeMarks(set, pod, server), reclaimMarks));
   const owner =
     pod && !(server.metadata.deletionTimestamp ?? set.metadata.deletionTimestamp)
       ? ownerOf(set, pod, server)

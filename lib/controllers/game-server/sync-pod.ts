@@ -1,23 +1,23 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn } from '../../api/allocation';
-import { type Cause, findCondition } from '../../api/conditions';
-import { Pods } from '../../api/core';
-import { Label } from '../../api/keys';
-import { type GameServer, GameServers } from '../../api/kinds/game-server';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import { MATCH_ANNOTATION, matchOn } from '../../api/match';
-import type { Marks } from '../../api/network-view';
+import { type Cause, findCondition } from '../../api/kubernetes/conditions';
+import { Pods } from '../../api/kubernetes/resources';
+import { Label } from '../../api/game-server/keys';
+import { type GameServer, GameServers } from '../../api/game-server/schema';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import { MATCH_ANNOTATION, matchOn } from '../../api/allocation/match';
+import type { MetadataPatch } from '../../api/kubernetes/metadata-patch';
 import { isProtected, PROTECTED_LABEL, protectionOf } from '../../api/protection';
-import { keyOf, type Stored } from '../../api/resource';
-import { isOnTrial } from '../../policy/allocation/idle';
-import { matchMarks } from '../../policy/allocation/match';
-import { changesTo, marked, merged } from '../../policy/game/marks';
-import { isOccupied } from '../../policy/game/occupancy';
-import { overriddenImages, pinMarks } from '../../policy/game/overrides';
-import { serverMarks, stateMarks, unfitValues } from '../../policy/game/pod-marks';
-import { isMerelyIdle, protectionMarks } from '../../policy/game/protection';
-import { drainNews, labelNews } from '../../policy/game/server-events';
-import { stateOf } from '../../policy/game/state';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { isOnTrial } from '../allocation/policy/idle';
+import { matchMarks } from '../allocation/policy/match';
+import { changesTo, patchedMetadata, mergePatches } from '../../api/kubernetes/metadata-patch';
+import { isOccupied } from '../protection/policy/occupancy';
+import { overriddenImages, pinMarks } from './policy/overrides';
+import { serverMarks, stateMarks, unfitValues } from './policy/pod-marks';
+import { isMerelyIdle, protectionMarks } from '../protection/policy/protection';
+import { drainNews, labelNews } from './policy/server-events';
+import { stateOf } from './policy/state';
 import { hasCode } from '../../runtime/kube/error';
 import { untracked } from '../../runtime/kube/field-tracking';
 import type { Context } from './context';
@@ -50,15 +50,15 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
       );
   const onTrial = isOnTrial(pod, context.caches.workloads.get(keyOf(set.metadata)));
   const match = pod.metadata.deletionTimestamp ? undefined : matchMarks({ spec: set.spec, server, pod, onTrial });
-  const said = merged(serverMarks(server, pod.metadata, template?.metadata, nowMs), pinMarks(images), match);
+  const said = mergePatches(serverMarks(server, pod.metadata, template?.metadata, nowMs), pinMarks(images), match);
   const shield = shieldOf({ set, server, pod }, nowMs, context);
-  const pressing = merged(said, isMerelyIdle(shield, pod) ? undefined : shield);
+  const pressing = mergePatches(said, isMerelyIdle(shield, pod) ? undefined : shield);
   if (silent && swaps.length === 0 && !changesTo(pod.metadata, pressing)) return 'silent';
 
-  const network = networks.viewOf({ ...pod, metadata: marked(pod.metadata, said) });
+  const network = networks.viewOf({ ...pod, metadata: patchedMetadata(pod.metadata, said) });
   const marks = changesTo(
     pod.metadata,
-    merged(said, shield, stateMarks(stateOf(pod), pod, { spec, template }, nowMs), network),
+    mergePatches(said, shield, stateMarks(stateOf(pod), pod, { spec, template }, nowMs), network),
   );
   const complaints = unfitValues(spec);
   // Only changed keys are sent, so the UID is condition enough; a version would lose to the kubelet all the time.
@@ -91,7 +91,7 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
   // Every server makes this write, at a moment when the kubelet has finished. Whole, it costs the API server less.
   const mark = (): Promise<Stored<Pod>> =>
     isNew && stateOf(pod) === 'Ready'
-      ? kube.replace(Pods, { ...pod, metadata: { ...marked(pod.metadata, marks!), ...tracking } })
+      ? kube.replace(Pods, { ...pod, metadata: { ...patchedMetadata(pod.metadata, marks!), ...tracking } })
       : patch({ metadata: { ...marks, ...tracking, uid, resourceVersion } });
   const labelled = marks && (await write(mark, 'FailedSyncPod'));
   if (marks && labelled) {
@@ -113,7 +113,7 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
   return { pod: labelled ?? pod, networkProblem: network.problem, networkWaitingFor: network.waitingFor };
 }
 
-function shieldOf({ set, server, pod }: Omit<Subject, 'silent'>, nowMs: number, { caches }: Context): Marks {
+function shieldOf({ set, server, pod }: Omit<Subject, 'silent'>, nowMs: number, { caches }: Context): MetadataPatch {
   if (pod.metadata.deletionTimestamp) return {};
   const { gameServerTemplate } = set.spec;
   const nodeIsBeingEmptied = caches.isOnNodeBeingEmptied(pod);

@@ -1,13 +1,13 @@
-import { sameJson } from '../../api/equality';
-import { formatFault } from '../../api/fault';
-import { type ImagePullJob, ImagePullJobs } from '../../api/kinds/image-pull-job';
-import { NodeImages } from '../../api/kinds/node-image';
-import { isActive } from '../../api/pods';
-import { keyOf, type Stored } from '../../api/resource';
-import { matchesSelector } from '../../api/selector';
-import { storedFaultsOf } from '../../api/validate';
-import { deadlineMs, invalidJobStatus, planJob } from '../../policy/pulls/job-plan';
-import { withJob } from '../../policy/pulls/node-list';
+import { sameJson } from '../../support/equality';
+import { formatFieldError } from '../../support/field-error';
+import { type ImagePullJob, ImagePullJobs } from '../../api/image-pull/image-pull-job';
+import { NodeImages } from '../../api/image-pull/node-image';
+import { isActive } from '../../api/kubernetes/pods';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { matchesSelector } from '../../api/kubernetes/selector';
+import { storedErrorsOf } from '../../api/schema/validate';
+import { deadlineMs, invalidJobStatus, planJob } from './policy/job-plan';
+import { withJob } from './policy/node-list';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { NodeView } from '../../runtime/node-view';
@@ -47,9 +47,9 @@ export function registerJobs(manager: Manager, { pods }: NodeView): void {
       return { on: 'change' };
     }
     if (job.status?.completionTime) return expire(job, job.status.completionTime);
-    const faults = storedFaultsOf(ImagePullJobs, job).map(formatFault);
-    if (faults.length > 0) {
-      await kube.writeStatus(ImagePullJobs, job, invalidJobStatus(job, faults.join('; '), clock.now()));
+    const errors = storedErrorsOf(ImagePullJobs, job).map(formatFieldError);
+    if (errors.length > 0) {
+      await kube.writeStatus(ImagePullJobs, job, invalidJobStatus(job, errors.join('; '), clock.now()));
       return { on: 'change' };
     }
 

@@ -1,8 +1,8 @@
-import { sameJson } from '../../api/equality';
-import { ImagePullJobs } from '../../api/kinds/image-pull-job';
-import { NodeImages } from '../../api/kinds/node-image';
-import { nodeImageStatusOf, pullsOn } from '../../api/pulls';
-import { tidy } from '../../policy/pulls/node-list';
+import { sameJson } from '../../support/equality';
+import { ImagePullJobs } from '../../api/image-pull/image-pull-job';
+import { NodeImages } from '../../api/image-pull/node-image';
+import { nodeImageStatusOf, pullsOn } from '../../api/image-pull';
+import { tidy } from './policy/node-list';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { NodeView } from '../../runtime/node-view';

@@ -1,10 +1,10 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import { Nodes } from '../../api/core';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { controllerOf, isControlledBy, setKeyOf } from '../../api/ownership';
-import { nodeNameOf } from '../../api/pods';
-import { keyOf, type KubeObject, type Resource, type Stored } from '../../api/resource';
+import { Nodes } from '../../api/kubernetes/resources';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { controllerOf, isControlledBy, setKeyOf } from '../../api/kubernetes/ownership';
+import { nodeNameOf } from '../../api/kubernetes/pods';
+import { keyOf, type KubeObject, type Resource, type Stored } from '../../api/kubernetes/object';
 import type { ProviderConfig } from '../../network/config';
 import { NetworkKey } from '../../network/keys';
 import type { Existing } from '../../network/objects';

@@ -1,4 +1,4 @@
-import { keyOf } from '../../api/resource';
+import { keyOf } from '../../api/kubernetes/object';
 import { type ClusterView, objectKey } from './cluster-view';
 
 /** Remembers which objects each plan looked for, and asks for the plan again when one of them changes. */

@@ -1,10 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { sameJson } from '../../api/equality';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import type { Networks } from '../../api/network-view';
-import { controllerOf, setKeyOf } from '../../api/ownership';
+import { sameJson } from '../../support/equality';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import type { Networks } from '../../api/network/view';
+import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
 import { isAnchored } from '../../api/protection';
-import { keyOf, type KubeObject, type Stored } from '../../api/resource';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import type { ProviderConfig } from '../../network/config';
 import type { ServerPlan } from '../../network/server-plan';
 import { viewFrom } from '../../network/view';
@@ -16,6 +16,8 @@ import { registerServiceHolds } from './service-holds';
 import { SetNetworks } from './sets';
 import { registerStableServices } from './stable-services';
 import { registerWarnings } from './warnings';
+
+export { registerNetworkShaping } from './shaping';
 
 export interface NetworkControllerOptions {
   /** Pods of game servers. */

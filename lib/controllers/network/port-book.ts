@@ -1,5 +1,5 @@
-import { type PortClaim, PortClaims } from '../../api/kinds/port-claim';
-import { keyOf, refOf, type Stored } from '../../api/resource';
+import { type PortClaim, PortClaims } from '../../api/network/port-claim';
+import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import { type Holding, type Occupancy, portKey, sameHolding } from '../../network/allocator';
 import { claimFor, portsInUse } from '../../network/claims';
 import type { Existing } from '../../network/objects';

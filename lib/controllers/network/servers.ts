@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { isTrue } from '../../api/conditions';
-import { keeperOf } from '../../api/keeper';
-import { Annotation, Label } from '../../api/keys';
-import { setKeyOf } from '../../api/ownership';
-import { keyOf, refOf, type Stored } from '../../api/resource';
+import { isTrue } from '../../api/kubernetes/conditions';
+import { keeperOf } from '../../api/game-server-set/keeper';
+import { Annotation, Label } from '../../api/game-server/keys';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import { portsInUse } from '../../network/claims';
 import type { Pending } from '../../network/provider';
 import { providerOf } from '../../network/providers';

@@ -1,13 +1,13 @@
 import type { Service } from 'kubernetes-types/core/v1';
 import type { EndpointSlice } from 'kubernetes-types/discovery/v1';
-import { EndpointSlices, Services } from '../../api/core';
-import { sameJson } from '../../api/equality';
-import { keeperOf } from '../../api/keeper';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { setKeyOf } from '../../api/ownership';
-import { SERVICE_WEBHOOK } from '../../api/processes/game-manager';
+import { EndpointSlices, Services } from '../../api/kubernetes/resources';
+import { sameJson } from '../../support/equality';
+import { keeperOf } from '../../api/game-server-set/keeper';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { SERVICE_WEBHOOK } from '../../api/platform/game-manager';
 import { HELD_LABEL } from '../../api/protection';
-import { keyOf, type KubeObject, type Stored } from '../../api/resource';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import { heldSlicesOf, SERVICE_NAME_LABEL, SLICE_MANAGER } from '../../network/held-endpoints';
 import {
   DELETE_AT_ANNOTATION,
@@ -19,7 +19,7 @@ import {
   type Surroundings,
 } from '../../network/service-hold';
 import { isStableService } from '../../network/stable-service';
-import { changesTo } from '../../policy/game/marks';
+import { changesTo } from '../../api/kubernetes/metadata-patch';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 import type { ClusterView } from './cluster-view';
@@ -41,7 +41,7 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
   };
   manager.admit<Service>(SERVICE_WEBHOOK, ({ object }) => {
     const message = deletionRefusal(object, surroundingsOf(object));
-    return { faults: message ? [{ path: [], message }] : [] };
+    return { errors: message ? [{ path: [], message }] : [] };
   });
 
   // With no provider that writes Services, the manager has no right to them.

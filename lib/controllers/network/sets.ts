@@ -1,8 +1,8 @@
-import { sameJson } from '../../api/equality';
-import { keeperOf } from '../../api/keeper';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import { setKeyOf } from '../../api/ownership';
-import { keyOf, type Stored } from '../../api/resource';
+import { sameJson } from '../../support/equality';
+import { keeperOf } from '../../api/game-server-set/keeper';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import type { Pending } from '../../network/provider';
 import { providerOf } from '../../network/providers';
 import { planSet } from '../../network/set-plan';

@@ -1,10 +1,10 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import { Nodes, Pods } from '../../api/core';
-import { formatFault } from '../../api/fault';
-import { Label } from '../../api/keys';
-import { type ShapingStep, Unshapeable } from '../../api/pod-shaping';
-import { isActive } from '../../api/pods';
-import { keyOf, type Stored } from '../../api/resource';
+import { Nodes, Pods } from '../../api/kubernetes/resources';
+import { formatFieldError } from '../../support/field-error';
+import { Label } from '../../api/game-server/keys';
+import { type PodMutator, PodMutationError } from '../../api/pod-template/mutator';
+import { isActive } from '../../api/kubernetes/pods';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { describeRange, type ProviderConfig } from '../../network/config';
 import { isBlockedByPorts, planRedraw } from '../../network/host-ports/blockage';
 import { isEligible } from '../../network/host-ports/eligibility';
@@ -36,14 +36,15 @@ function placementOnly({ metadata: { name, labels }, spec }: Stored<Node>): Node
 }
 
 /** Gives a pod what its network type needs from the start: host ports, readiness gates, a vendor's annotations. */
-export function registerNetworkShaping(manager: Manager, { config }: { config: ProviderConfig }): ShapingStep {
+export function registerNetworkShaping(manager: Manager, { config }: { config: ProviderConfig }): PodMutator {
   const reader = new NetworkReader(config.providers);
   const hostPorts = new HostPorts(manager, config);
   return {
-    shape(pod) {
+    mutate(pod) {
       const network = reader.ofPod(pod);
       if (!network) return pod;
-      if (!isSound(network)) throw new Unshapeable('InvalidNetwork', network.errors.map(formatFault).join('; '));
+      if (!isSound(network))
+        throw new PodMutationError('InvalidNetwork', network.errors.map(formatFieldError).join('; '));
       return network.provider.shape?.(serverOf(pod), network.values, (count) => hostPorts.draw(pod, count)) ?? pod;
     },
     abandon: (pod) => hostPorts.abandon(pod),
@@ -97,7 +98,7 @@ class HostPorts {
     const ports = this.ledger.choose(count, own, () => this.candidatesFor(pod));
     if (ports.length < count) {
       const range = describeRange('hostPort', this.config.portRanges.hostPort);
-      throw new Unshapeable(
+      throw new PodMutationError(
         'PortRangeTooSmall',
         `a server needs ${count} host ports, but ${range} has ${ports.length} for it; widen the range`,
       );

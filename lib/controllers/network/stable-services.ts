@@ -1,8 +1,8 @@
 import type { Service } from 'kubernetes-types/core/v1';
-import { Services } from '../../api/core';
-import { memberName } from '../../api/names';
-import { setKeyOf } from '../../api/ownership';
-import { keyOf, type Stored } from '../../api/resource';
+import { Services } from '../../api/kubernetes/resources';
+import { memberName } from '../../api/kubernetes/names';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { isStableService, retargetingOf } from '../../network/stable-service';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';

@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Annotation, Label } from '../../api/keys';
-import { GameServers } from '../../api/kinds/game-server';
-import { keyOf, type Stored } from '../../api/resource';
+import { Annotation, Label } from '../../api/game-server/keys';
+import { GameServers } from '../../api/game-server/schema';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { providerOf } from '../../network/providers';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';

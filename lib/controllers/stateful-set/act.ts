@@ -1,13 +1,13 @@
-import type { Progress } from '../../api/conditions';
-import { memberName } from '../../api/names';
-import { keyOf } from '../../api/resource';
-import type { Plan } from '../../policy/workload/decide';
-import { type Intent, nextWrite } from '../../policy/workload/lifecycle';
-import type { Member } from '../../policy/workload/member';
-import type { PodWrite } from '../../policy/workload/pod-write';
-import type { Roster } from '../../policy/workload/roster';
-import type { Settings } from '../../policy/workload/settings';
-import { summonsWrite } from '../../policy/workload/summonses';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { memberName } from '../../api/kubernetes/names';
+import { keyOf } from '../../api/kubernetes/object';
+import type { Plan } from './policy/decide';
+import { type Intent, nextWrite } from './policy/lifecycle';
+import type { Member } from './policy/member';
+import type { PodWrite } from './policy/pod-write';
+import type { PodIndex } from './policy/pod-index';
+import type { Settings } from './policy/settings';
+import { summonsWrite } from './policy/disruption-requests';
 import { hasCode } from '../../runtime/kube/error';
 import { growClaims, tidyClaims } from './claims';
 import type { Context } from './context';
@@ -15,7 +15,7 @@ import { createPod } from './create-pod';
 import { mountObstacle } from './existing-claims';
 import { failed } from './failure';
 import { FilesReader } from './files';
-import type { Ledger } from './ledger';
+import type { Ledger } from './reconcile-state';
 import { drivePod, writeOnce } from './write-pod';
 
 /** Pods that one pass creates, and pods that it changes, before it writes the status and lets other sets in. */
@@ -33,7 +33,7 @@ interface Chore {
 }
 
 /** Carries out a plan. Each of its writes changes a cache, which brings on the next pass. */
-export async function act(plan: Plan, roster: Roster, ledger: Ledger, context: Context): Promise<void> {
+export async function act(plan: Plan, roster: PodIndex, ledger: Ledger, context: Context): Promise<void> {
   const { metadata } = roster.settings.set;
   ledger.askAgainAtMs = undefined;
   const pass = { nowMs: context.clock.now(), limit: PODS_PER_PASS };
@@ -44,7 +44,7 @@ export async function act(plan: Plan, roster: Roster, ledger: Ledger, context: C
     return live?.uid !== metadata.uid || live.generation !== metadata.generation;
   };
   const inTurn = (work: () => Promise<Progress | undefined>): ReturnType<typeof work> =>
-    context.pace.run(async () => (superseded() ? undefined : work()));
+    context.limiter.run(async () => (superseded() ? undefined : work()));
   await Promise.all([
     ledger.creations.attempt(plan.create, pass, (creation) =>
       inTurn(() => createPod(creation, roster, ledger.tally, files, context)),
@@ -56,7 +56,7 @@ export async function act(plan: Plan, roster: Roster, ledger: Ledger, context: C
   if (!superseded()) await ledger.resizer.grow(roster, pass, context);
 }
 
-function choresOf(plan: Plan, { untidy, settings }: Roster, nowMs: number): Chore[] {
+function choresOf(plan: Plan, { untidy, settings }: PodIndex, nowMs: number): Chore[] {
   const chores = new Map<number, Chore>();
   for (const move of plan.intents) {
     const { ordinal } = move[0];
@@ -76,7 +76,7 @@ function choresOf(plan: Plan, { untidy, settings }: Roster, nowMs: number): Chor
 
 async function perform(
   { ordinal, move, grow, summons, unrecorded }: Chore,
-  roster: Roster,
+  roster: PodIndex,
   ledger: Ledger,
   files: FilesReader,
   context: Context,

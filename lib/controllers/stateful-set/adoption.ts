@@ -1,10 +1,10 @@
-import { Claims, Pods, Revisions } from '../../api/core';
-import { Label } from '../../api/keys';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { idOf } from '../../api/names';
-import { controllerOf, controllerReference, isControlledBy } from '../../api/ownership';
-import type { KubeObject, Resource, Stored } from '../../api/resource';
-import { matchesSelector } from '../../api/selector';
+import { Claims, Pods, Revisions } from '../../api/kubernetes/resources';
+import { Label } from '../../api/game-server/keys';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { idOf } from '../../api/kubernetes/names';
+import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
+import { matchesSelector } from '../../api/kubernetes/selector';
 import { KubeError } from '../../runtime/kube/error';
 import type { Context, LiveSet } from './context';
 

@@ -1,10 +1,10 @@
-import { Claims } from '../../api/core';
-import { Annotation } from '../../api/keys';
-import { isTooSmall } from '../../api/template/claims';
-import { type Claim, correctedOwners, newClaim } from '../../policy/workload/claims';
-import type { Slot } from '../../policy/workload/member';
-import { lackedClaims } from '../../policy/workload/roster';
-import type { Settings } from '../../policy/workload/settings';
+import { Claims } from '../../api/kubernetes/resources';
+import { Annotation } from '../../api/game-server/keys';
+import { isTooSmall } from '../../api/pod-template/claims';
+import { type Claim, correctedOwners, newClaim } from './policy/claims';
+import type { Slot } from './policy/member';
+import { lackedClaims } from './policy/pod-index';
+import type { Settings } from './policy/settings';
 import { labelClaim } from './adoption';
 import type { Context } from './context';
 

@@ -1,17 +1,17 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Histogram } from 'prom-client';
-import type { StatefulSet } from '../../api/kinds/stateful-set';
-import type { ShapingStep } from '../../api/pod-shaping';
+import type { StatefulSet } from '../../api/stateful-set/schema';
+import type { PodMutator } from '../../api/pod-template/mutator';
 import type { Objection } from '../../api/protection';
-import type { Stored } from '../../api/resource';
-import type { Claim } from '../../policy/workload/claims';
+import type { Stored } from '../../api/kubernetes/object';
+import type { Claim } from './policy/claims';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
-import type { Pace } from '../../runtime/pace';
+import type { AdaptiveLimiter } from '../../runtime/adaptive-limiter';
 import type { Unlabelled } from './unlabelled';
 
 export type LiveSet = Stored<StatefulSet>;
@@ -21,9 +21,9 @@ export type Revision = Stored<ControllerRevision>;
 export interface Context {
   readonly kube: Kube;
   readonly clock: Clock;
-  readonly pace: Pace;
+  readonly limiter: AdaptiveLimiter;
   readonly events: Recorder;
-  readonly steps: readonly ShapingStep[];
+  readonly steps: readonly PodMutator[];
   readonly objects: Objection;
   readonly unlabelled: Unlabelled;
   /** Pods that are about to be created, and so are in no list yet. */

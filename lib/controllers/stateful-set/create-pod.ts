@@ -1,27 +1,27 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { Progress } from '../../api/conditions';
-import { Pods } from '../../api/core';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { memberName } from '../../api/names';
-import { controllerOf } from '../../api/ownership';
-import { keyOf } from '../../api/resource';
-import { isCondemned } from '../../policy/workload/claims';
-import { KEEP } from '../../policy/workload/lifecycle';
-import { type Creation, newPod } from '../../policy/workload/new-pod';
-import type { Roster } from '../../policy/workload/roster';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { Pods } from '../../api/kubernetes/resources';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { memberName } from '../../api/kubernetes/names';
+import { controllerOf } from '../../api/kubernetes/ownership';
+import { keyOf } from '../../api/kubernetes/object';
+import { isCondemned } from './policy/claims';
+import { KEEP } from './policy/lifecycle';
+import { type Creation, newPod } from './policy/new-pod';
+import type { PodIndex } from './policy/pod-index';
 import { adopt, belongsTo } from './adoption';
 import { ensureClaim, tidyClaims } from './claims';
 import type { Context, LivePod, LiveSet } from './context';
 import { mountObstacle } from './existing-claims';
 import { failed } from './failure';
 import type { FilesReader } from './files';
-import type { Tally } from './tally';
+import type { Tally } from './event-aggregator';
 import { drivePod } from './write-pod';
 
 /** Makes an ordinal's claims and then its pod. Answers with the cause if there is no pod afterwards. */
 export async function createPod(
   creation: Creation,
-  roster: Roster,
+  roster: PodIndex,
   tally: Tally,
   files: FilesReader,
   context: Context,
@@ -76,7 +76,7 @@ async function shapeAndCreate(plain: Pod, set: LiveSet, { steps, kube }: Context
   let created: LivePod | undefined;
   try {
     const shaped = steps.reduce((pod, step) => {
-      const next = step.shape(pod, set.spec);
+      const next = step.mutate(pod, set.spec);
       undo.push(() => step.abandon?.(pod));
       return next;
     }, plain);

@@ -1,17 +1,12 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { Progress } from '../../api/conditions';
-import { Claims, Pods } from '../../api/core';
-import { Annotation } from '../../api/keys';
-import { idOf, memberName } from '../../api/names';
-import { keyOf } from '../../api/resource';
-import { claimName, isBrought } from '../../policy/workload/claims';
-import {
-  claimObstacle,
-  existingClaimNamesOf,
-  foreignOwnersOf,
-  writerObstacle,
-} from '../../policy/workload/existing-claims';
-import type { Settings } from '../../policy/workload/settings';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { Claims, Pods } from '../../api/kubernetes/resources';
+import { Annotation } from '../../api/game-server/keys';
+import { idOf, memberName } from '../../api/kubernetes/names';
+import { keyOf } from '../../api/kubernetes/object';
+import { claimName, isBrought } from './policy/claims';
+import { claimObstacle, existingClaimNamesOf, foreignOwnersOf, writerObstacle } from './policy/existing-claims';
+import type { Settings } from './policy/settings';
 import type { Context, LiveSet } from './context';
 
 /** Keeps both worlds of a switch from any retention policy: the existing claims, and those that they replace. */

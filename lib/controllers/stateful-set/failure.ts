@@ -1,7 +1,7 @@
-import type { Progress } from '../../api/conditions';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { Unshapeable } from '../../api/pod-shaping';
-import { refusalOf } from '../../policy/workload/refusal';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { PodMutationError } from '../../api/pod-template/mutator';
+import { refusalOf } from './policy/refusal';
 import { KubeError } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
 import type { Context, LiveSet } from './context';
@@ -19,7 +19,7 @@ export function failed(set: LiveSet, { reason, what }: Attempt, error: unknown, 
       ? refusalOf(reason, what, set.metadata.namespace ?? '', error)
       : {
           state: 'stalled',
-          reason: error instanceof Unshapeable ? error.reason : reason,
+          reason: error instanceof PodMutationError ? error.reason : reason,
           message: `cannot ${what}: ${messageOf(error)}`,
         };
   events.warning(StatefulSets, set, reason, cause.message);

@@ -1,15 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { Progress } from '../../api/conditions';
-import { ConfigMaps } from '../../api/core';
-import {
-  correctedRecord,
-  filesConfigMapOf,
-  filesRecord,
-  type StoredFiles,
-  storedFilesOf,
-} from '../../policy/workload/files';
-import type { Member } from '../../policy/workload/member';
-import type { Settings } from '../../policy/workload/settings';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { ConfigMaps } from '../../api/kubernetes/resources';
+import { correctedRecord, filesConfigMapOf, filesRecord, type StoredFiles, storedFilesOf } from './policy/files';
+import type { Member } from './policy/member';
+import type { Settings } from './policy/settings';
 import type { Kube } from '../../runtime/kube/client';
 
 /** A set's files during one pass. Their ConfigMap is read when it is first needed, and only once. */

@@ -1,8 +1,8 @@
-import { Revisions } from '../../api/core';
-import { isControlledBy } from '../../api/ownership';
-import { keyOf } from '../../api/resource';
-import { expiredRevisions, findRevision, History, newRevision, templateIn } from '../../policy/workload/revisions';
-import type { Roster } from '../../policy/workload/roster';
+import { Revisions } from '../../api/kubernetes/resources';
+import { isControlledBy } from '../../api/kubernetes/ownership';
+import { keyOf } from '../../api/kubernetes/object';
+import { expiredRevisions, findRevision, History, newRevision, templateIn } from './policy/revisions';
+import type { PodIndex } from './policy/pod-index';
 import { adopt, belongsTo } from './adoption';
 import type { Context, LiveSet, Revision } from './context';
 import { goJson } from './go-json';
@@ -38,7 +38,7 @@ export async function recordHistory(
   return { history: new History(templates, templates.has(current) ? current : name, name), collisionCount };
 }
 
-export async function pruneHistory({ settings: { set }, history, pods }: Roster, context: Context): Promise<void> {
+export async function pruneHistory({ settings: { set }, history, pods }: PodIndex, context: Context): Promise<void> {
   const inUse = (name: string): boolean => name === history.current || name === history.update || pods.has(name);
   for (const { metadata } of expiredRevisions(set, revisionsOf(set, context), inUse)) {
     await context.kube.delete(Revisions, metadata, { uid: metadata.uid, resourceVersion: metadata.resourceVersion });

@@ -1,20 +1,22 @@
-import { Claims, Pods, Revisions } from '../../api/core';
-import { Label } from '../../api/keys';
-import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
-import type { ShapingStep } from '../../api/pod-shaping';
-import { STATEFUL_SET_WEBHOOK } from '../../api/processes/workload-manager';
+import { Claims, Pods, Revisions } from '../../api/kubernetes/resources';
+import { Label } from '../../api/game-server/keys';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import type { PodMutator } from '../../api/pod-template/mutator';
+import { STATEFUL_SET_WEBHOOK } from '../../api/platform/workload-manager';
 import type { Objection } from '../../api/protection';
-import { keyOf, type KubeObject, type Stored } from '../../api/resource';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import type { Manager } from '../../runtime/manager';
 import { review } from './admission';
 import { type Context, splitName } from './context';
-import type { Ledger } from './ledger';
+import type { Ledger } from './reconcile-state';
 import { reconcile } from './reconcile';
 import { Unlabelled } from './unlabelled';
 
+export { registerStartOrder } from './start-order';
+
 export interface StatefulSetOptions {
   /** Applied in order to each pod, just before it is created. */
-  readonly steps: readonly ShapingStep[];
+  readonly steps: readonly PodMutator[];
   /** Asked just before a pod is updated or deleted, in a set that spares protected pods. */
   readonly objects: Objection;
   /** Sets worked on at once. */
@@ -36,7 +38,7 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
   const context: Context = {
     kube: manager.kube,
     clock: manager.clock,
-    pace: manager.pace,
+    limiter: manager.limiter,
     events: manager.events('statefulset-controller'),
     steps,
     objects,

@@ -1,18 +1,18 @@
-import { type Cause, findCondition } from '../../api/conditions';
-import { Pods } from '../../api/core';
-import { sameJson } from '../../api/equality';
-import { formatFault } from '../../api/fault';
-import { IdSet } from '../../api/id-set';
-import { StatefulSets, type StatefulSetStatus } from '../../api/kinds/stateful-set';
-import { isControlledBy } from '../../api/ownership';
-import { keyOf } from '../../api/resource';
-import { storedFaultsOf } from '../../api/validate';
-import { decide } from '../../policy/workload/decide';
-import { nextDeadlineMs } from '../../policy/workload/progress';
-import { History } from '../../policy/workload/revisions';
-import { Roster } from '../../policy/workload/roster';
-import { settingsOf } from '../../policy/workload/settings';
-import { stalledStatus, statusOf } from '../../policy/workload/status';
+import { type Cause, findCondition } from '../../api/kubernetes/conditions';
+import { Pods } from '../../api/kubernetes/resources';
+import { sameJson } from '../../support/equality';
+import { formatFieldError } from '../../support/field-error';
+import { IdSet } from '../../support/id-set';
+import { StatefulSets, type StatefulSetStatus } from '../../api/stateful-set/schema';
+import { isControlledBy } from '../../api/kubernetes/ownership';
+import { keyOf } from '../../api/kubernetes/object';
+import { storedErrorsOf } from '../../api/schema/validate';
+import { decide } from './policy/decide';
+import { nextDeadlineMs } from './policy/progress';
+import { History } from './policy/revisions';
+import { PodIndex } from './policy/pod-index';
+import { settingsOf } from './policy/settings';
+import { stalledStatus, statusOf } from './policy/status';
 import { hasCode } from '../../runtime/kube/error';
 import type { Next } from '../../runtime/queue';
 import { act, PODS_PER_PASS } from './act';
@@ -21,7 +21,7 @@ import type { Context, LiveSet } from './context';
 import { keepClaims } from './existing-claims';
 import { failed } from './failure';
 import { pruneHistory, recordHistory } from './history';
-import { Ledger } from './ledger';
+import { Ledger } from './reconcile-state';
 
 /** A status that differs only in its counts and messages waits this long after the last one. */
 const STATUS_INTERVAL_MS = 1000;
@@ -37,7 +37,7 @@ export async function reconcile(key: string, ledgers: Map<string, Ledger>, conte
 
   const startedMs = context.clock.now();
   const deleted = set.metadata.deletionTimestamp !== undefined;
-  let roster: Roster;
+  let roster: PodIndex;
   try {
     roster = deleted ? lastRoster(set, ledger, context) : await currentRoster(set, ledger, context);
   } catch (error) {
@@ -69,7 +69,7 @@ function ledgerOf(set: LiveSet, ledgers: Map<string, Ledger>, { events }: Contex
   ledgers.set(keyOf(set.metadata), ledger);
   // Only a set that we have never acted on is searched for, so a restart costs no requests.
   ledger.mustSearch ||= !set.status?.updateRevision || !findCondition(set.status.conditions, 'RolledOut');
-  const message = storedFaultsOf(StatefulSets, set).slice(0, 5).map(formatFault).join('; ');
+  const message = storedErrorsOf(StatefulSets, set).slice(0, 5).map(formatFieldError).join('; ');
   if (message) {
     ledger.invalid = { reason: 'InvalidSpec', message };
     if (set.status?.observedGeneration !== generation) events.warning(StatefulSets, set, 'InvalidSpec', message);
@@ -77,7 +77,7 @@ function ledgerOf(set: LiveSet, ledgers: Map<string, Ledger>, { events }: Contex
   return ledger;
 }
 
-async function currentRoster(set: LiveSet, ledger: Ledger, context: Context): Promise<Roster> {
+async function currentRoster(set: LiveSet, ledger: Ledger, context: Context): Promise<PodIndex> {
   if (ledger.mustSearch) {
     // Cleared first, so that a label which is lost during the search brings on another.
     ledger.mustSearch = false;
@@ -92,7 +92,7 @@ async function currentRoster(set: LiveSet, ledger: Ledger, context: Context): Pr
     const { history, collisionCount } = await recordHistory(set, context);
     ledger.revisionsChanged = false;
     ledger.collisionCount = Math.max(ledger.collisionCount, collisionCount);
-    ledger.open(new Roster(settingsOf(set), history), context);
+    ledger.open(new PodIndex(settingsOf(set), history), context);
   }
   const roster = ledger.roster!;
   ledger.refresh(roster, context, context.clock.now());
@@ -105,15 +105,15 @@ async function currentRoster(set: LiveSet, ledger: Ledger, context: Context): Pr
 }
 
 /** A set that is being deleted only counts its pods, for which the names of its revisions are enough. */
-function lastRoster(set: LiveSet, ledger: Ledger, context: Context): Roster {
+function lastRoster(set: LiveSet, ledger: Ledger, context: Context): PodIndex {
   const { currentRevision = '', updateRevision = '' } = set.status ?? {};
   const history = new History(new Map(), currentRevision, updateRevision);
-  if (!ledger.roster) ledger.open(new Roster(settingsOf(set), history), context);
+  if (!ledger.roster) ledger.open(new PodIndex(settingsOf(set), history), context);
   return ledger.roster!;
 }
 
 /** Writes the status as things stand after the pass, and says when to come back. */
-async function report(roster: Roster, ledger: Ledger, startedMs: number, context: Context): Promise<Next> {
+async function report(roster: PodIndex, ledger: Ledger, startedMs: number, context: Context): Promise<Next> {
   const { kube, events, clock } = context;
   const set = context.sets.get(keyOf(roster.settings.set.metadata));
   if (set?.metadata.uid !== ledger.uid || set.metadata.generation !== ledger.generation) return { on: 'change' };

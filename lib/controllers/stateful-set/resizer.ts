@@ -1,11 +1,11 @@
 import type { StorageClass } from 'kubernetes-types/storage/v1';
-import { Claims, StorageClasses } from '../../api/core';
-import { cannotGrow, expansionObstacle, type SizeMismatch, storageClassOf } from '../../policy/workload/claim-size';
-import type { Roster } from '../../policy/workload/roster';
+import { Claims, StorageClasses } from '../../api/kubernetes/resources';
+import { cannotGrow, expansionObstacle, type SizeMismatch, storageClassOf } from './policy/claim-size';
+import type { PodIndex } from './policy/pod-index';
 import { hasCode } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
 import type { Context } from './context';
-import { Setbacks } from './setbacks';
+import { Setbacks } from './slow-start-backoff';
 
 /** Classes are not watched, so one that begins to allow expansion is noticed this much later. */
 const REREAD_CLASSES_MS = 15_000;
@@ -23,13 +23,13 @@ export class Resizer {
   }
 
   /** The roster's mismatches, each with its refusal if it has met one. */
-  mismatchesOf({ missized }: Roster): SizeMismatch[] {
+  mismatchesOf({ missized }: PodIndex): SizeMismatch[] {
     return [...missized.values()]
       .flat()
       .map((one) => (one.reason === 'TooSmall' && this.refusals.get(one.claim.metadata.uid)) || one);
   }
 
-  async grow(roster: Roster, pass: { nowMs: number; limit: number }, { kube, pace }: Context): Promise<void> {
+  async grow(roster: PodIndex, pass: { nowMs: number; limit: number }, { kube, limiter }: Context): Promise<void> {
     if (pass.nowMs >= this.rereadAtMs) {
       this.classes.clear();
       this.rereadAtMs = pass.nowMs + REREAD_CLASSES_MS;
@@ -57,7 +57,9 @@ export class Resizer {
     await this.setbacks.attempt(jobs, pass, async (small) => {
       const { claim, size: storage } = small;
       try {
-        await pace.run(() => kube.patchIfUnchanged(Claims, claim, { spec: { resources: { requests: { storage } } } }));
+        await limiter.run(() =>
+          kube.patchIfUnchanged(Claims, claim, { spec: { resources: { requests: { storage } } } }),
+        );
         return undefined;
       } catch (error) {
         if (hasCode(error, 404, 409)) return undefined;

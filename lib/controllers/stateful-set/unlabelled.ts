@@ -1,7 +1,7 @@
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import { Label } from '../../api/keys';
-import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/resource';
-import { formatSelector } from '../../api/selector';
+import { Label } from '../../api/game-server/keys';
+import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/kubernetes/object';
+import { formatSelector } from '../../api/kubernetes/selector';
 import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
 

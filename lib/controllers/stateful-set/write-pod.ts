@@ -1,17 +1,17 @@
-import type { Progress } from '../../api/conditions';
-import { Pods } from '../../api/core';
-import { Annotation, Label } from '../../api/keys';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { hasFinished, hasGate, matchOn } from '../../api/match';
-import { stateOf } from '../../policy/workload/hooks';
-import { resizeRefusedWrite } from '../../policy/workload/in-place-writes';
-import { type Intent, nextWrite } from '../../policy/workload/lifecycle';
-import type { PodPatch, PodWrite } from '../../policy/workload/pod-write';
-import type { Settings } from '../../policy/workload/settings';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { Pods } from '../../api/kubernetes/resources';
+import { Annotation, Label } from '../../api/game-server/keys';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { hasFinished, hasGate, matchOn } from '../../api/allocation/match';
+import { stateOf } from './policy/hooks';
+import { resizeRefusedWrite } from './policy/in-place-writes';
+import { type Intent, nextWrite } from './policy/lifecycle';
+import type { PodPatch, PodWrite } from './policy/pod-write';
+import type { Settings } from './policy/settings';
 import { hasCode } from '../../runtime/kube/error';
 import type { Context, LivePod } from './context';
 import { failed } from './failure';
-import type { Tally } from './tally';
+import type { Tally } from './event-aggregator';
 
 /** More than the longest chain of writes, so reached only if something undoes them, as a mutating webhook might. */
 const MOST_WRITES = 10;

@@ -1,8 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { parsedJson, valueAt } from '../../api/json';
+import { parsedJson, valueAt } from '../../support/json';
 import { type CallOptions, GrpcClient } from '../../runtime/grpc/client';
 import { GrpcError } from '../../runtime/grpc/protocol';
-import type { Credential } from '../pulls/credentials';
+import type { Credential } from '../image-pull/credentials';
 import * as cri from './methods';
 
 export interface RuntimeContainer {

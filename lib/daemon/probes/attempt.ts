@@ -1,6 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { PLAYER_QUERY_DEFAULTS, type PlayerQuery } from '../../api/schema/players';
-import type { Probe } from '../../api/schema/probe';
+import { PLAYER_QUERY_DEFAULTS, type PlayerQuery } from '../../api/probes/players';
+import type { Probe } from '../../api/probes/probe';
 import { GrpcCode } from '../../runtime/grpc/protocol';
 import { messageOf } from '../../runtime/log';
 import { type ContainerRuntime, failedWith, MAX_OUTPUT_BYTES } from '../cri/container-runtime';

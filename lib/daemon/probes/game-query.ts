@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type * as gamedig from 'gamedig';
-import type { QueryProtocol } from '../../api/schema/players';
+import type { QueryProtocol } from '../../api/probes/players';
 import { type HeadCount, wholeNumber } from './head-count';
 
 export interface GameQuery {

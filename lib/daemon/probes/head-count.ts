@@ -1,8 +1,8 @@
-import { timestamp } from '../../api/conditions';
-import { parsedJson } from '../../api/json';
-import { unknownPlayers } from '../../api/probing';
+import { timestamp } from '../../api/kubernetes/conditions';
+import { parsedJson } from '../../support/json';
+import { unknownPlayers } from '../../api/probes/annotations';
 import { INT32_MAX } from '../../api/schema/fields';
-import type { PlayerQuery, Players } from '../../api/schema/players';
+import type { PlayerQuery, Players } from '../../api/probes/players';
 
 /** One answer of a server. */
 export interface HeadCount {

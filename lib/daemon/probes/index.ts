@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Pods } from '../../api/core';
-import { sameJson } from '../../api/equality';
-import { type ListedPod, type NodePodProbe, NodePodProbes, PLAYER_QUERY_NAME } from '../../api/kinds/node-pod-probe';
-import { isActive } from '../../api/pods';
-import { keyOf, type Stored } from '../../api/resource';
+import { Pods } from '../../api/kubernetes/resources';
+import { sameJson } from '../../support/equality';
+import { type ListedPod, type NodePodProbe, NodePodProbes, PLAYER_QUERY_NAME } from '../../api/probes/node-pod-probe';
+import { isActive } from '../../api/kubernetes/pods';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import type { Next } from '../../runtime/queue';
 import type { NodeContext } from '../context';
 import { PlayerCounter } from './player-counter';

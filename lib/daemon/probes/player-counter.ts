@@ -1,8 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Pods } from '../../api/core';
-import { countRequestOn, playersOfGame } from '../../api/probing';
-import type { Stored } from '../../api/resource';
-import { PLAYER_QUERY_DEFAULTS, type PlayerQuery, type Players } from '../../api/schema/players';
+import { Pods } from '../../api/kubernetes/resources';
+import { countRequestOn, playersOfGame } from '../../api/probes/annotations';
+import type { Stored } from '../../api/kubernetes/object';
+import { PLAYER_QUERY_DEFAULTS, type PlayerQuery, type Players } from '../../api/probes/players';
 import { messageOf } from '../../runtime/log';
 import { countPlayers, type Subject } from './attempt';
 import { answered, missed, type PlayerTally } from './head-count';

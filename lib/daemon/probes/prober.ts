@@ -1,10 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { findCondition } from '../../api/conditions';
-import { Pods } from '../../api/core';
-import { sameJson } from '../../api/equality';
-import type { ListedProbe } from '../../api/kinds/node-pod-probe';
-import { verdictReasonOn } from '../../api/probing';
-import type { Stored } from '../../api/resource';
+import { findCondition } from '../../api/kubernetes/conditions';
+import { Pods } from '../../api/kubernetes/resources';
+import { sameJson } from '../../support/equality';
+import type { ListedProbe } from '../../api/probes/node-pod-probe';
+import { verdictReasonOn } from '../../api/probes/annotations';
+import type { Stored } from '../../api/kubernetes/object';
 import { messageOf } from '../../runtime/log';
 import type { NodeContext } from '../context';
 import { attemptProbe, type Subject } from './attempt';

@@ -1,6 +1,6 @@
-import { timestamp } from '../../api/conditions';
-import type { ProbeState } from '../../api/kinds/node-pod-probe';
-import type { Probe } from '../../api/schema/probe';
+import { timestamp } from '../../api/kubernetes/conditions';
+import type { ProbeState } from '../../api/probes/node-pod-probe';
+import type { Probe } from '../../api/probes/probe';
 
 /** The outcome of one attempt. */
 export interface Result {

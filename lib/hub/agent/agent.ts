@@ -1,5 +1,5 @@
-import { AGENT } from '../../api/processes/agent';
-import { refOf } from '../../api/resource';
+import { AGENT } from '../../api/hub/agent';
+import { refOf } from '../../api/kubernetes/object';
 import { systemClock as clock } from '../../runtime/clock';
 import { Kube } from '../../runtime/kube/client';
 import type { Connection } from '../../runtime/kube/connection';

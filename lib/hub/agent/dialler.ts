@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { WebSocket } from 'ws';
-import { decodeText } from '../../api/saved-text';
+import { decodeText } from '../../support/saved-text';
 import { backoffMs, systemClock as clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/log';
 import { AGENT_PATH, LARGEST_HUB_MESSAGE_BYTES, SILENCE_MS } from '../protocol';

@@ -1,15 +1,15 @@
 import type { EnvVar, Service } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { formatFault } from '../../api/fault';
-import { Label } from '../../api/keys';
-import type { GameServerSet } from '../../api/kinds/game-server-set';
-import { type ServerTemplate, ServerTemplates, TEMPLATE_LABEL } from '../../api/kinds/server-template';
-import { MAX_SET_NAME_LENGTH, memberName } from '../../api/names';
-import { literalEnvValue } from '../../api/pods';
-import type { Stored } from '../../api/resource';
-import { defaultOf } from '../../api/rules/server-template';
-import { settingFault, type SettingValue } from '../../api/schema/template-settings';
-import { storedFaultsOf } from '../../api/validate';
+import { formatFieldError } from '../../support/field-error';
+import { Label } from '../../api/game-server/keys';
+import type { GameServerSet } from '../../api/game-server-set/schema';
+import { type ServerTemplate, ServerTemplates, TEMPLATE_LABEL } from '../../api/server-template/schema';
+import { MAX_SET_NAME_LENGTH, memberName } from '../../api/kubernetes/names';
+import { literalEnvValue } from '../../api/kubernetes/pods';
+import type { Stored } from '../../api/kubernetes/object';
+import { defaultOf } from '../../api/server-template/validation';
+import { settingError, type SettingValue } from '../../api/server-template/settings';
+import { storedErrorsOf } from '../../api/schema/validate';
 import { Refusal } from '../protocol';
 
 type Values = Readonly<Record<string, SettingValue>>;
@@ -22,8 +22,8 @@ export interface Instance {
 /** One server's objects. The name and the values of the declared variables are all that the caller decides. */
 export function instanceOf(template: Stored<ServerTemplate>, name: string, values: Values): Instance {
   const { namespace, name: templateName } = template.metadata;
-  const [fault] = storedFaultsOf(ServerTemplates, template);
-  if (fault) throw new Refusal('Conflict', `the template ${templateName} is faulty: ${formatFault(fault)}`);
+  const [fault] = storedErrorsOf(ServerTemplates, template);
+  if (fault) throw new Refusal('Conflict', `the template ${templateName} is faulty: ${formatFieldError(fault)}`);
   if (!/^[a-z]/.test(name) || name.length > MAX_SET_NAME_LENGTH) {
     throw new Refusal('Invalid', `name must start with a letter and have at most ${MAX_SET_NAME_LENGTH} characters`);
   }
@@ -61,7 +61,7 @@ function variablesOf({ spec: { settings = [] } }: ServerTemplate, values: Values
     .map((name) => `settings.${name} is not a setting of this template; ${known}`);
   const variables = settings.map((setting) => {
     const value = Object.hasOwn(values, setting.name) ? values[setting.name] : defaultOf(setting);
-    const fault = value === undefined ? 'is required' : settingFault(setting, value);
+    const fault = value === undefined ? 'is required' : settingError(setting, value);
     if (fault) faults.push(`settings.${setting.name} ${fault}`);
     return { name: setting.env, value: literalEnvValue(String(value)) };
   });

@@ -1,5 +1,5 @@
 import type { ManagedFieldsEntry, ObjectMeta } from 'kubernetes-types/meta/v1';
-import { isFields, parsedJson, valueAt } from '../../api/json';
+import { isFields, parsedJson, valueAt } from '../../support/json';
 import { type Owner, Refusal, type Warning } from '../protocol';
 import { asWord } from './clip';
 

@@ -1,11 +1,11 @@
 import type { Event } from 'kubernetes-types/core/v1';
-import { Claims, Events } from '../../api/core';
-import { Label } from '../../api/keys';
-import { containerStatusOf, gameContainerIn } from '../../api/pods';
-import { keyOf } from '../../api/resource';
-import type { Facts } from '../../policy/explain/facts';
-import { explain } from '../../policy/explain/why';
-import { templateIn } from '../../policy/workload/revisions';
+import { Claims, Events } from '../../api/kubernetes/resources';
+import { Label } from '../../api/game-server/keys';
+import { containerStatusOf, gameContainerIn } from '../../api/kubernetes/pods';
+import { keyOf } from '../../api/kubernetes/object';
+import type { Facts } from '../../explain/facts';
+import { explain } from '../../explain/why';
+import { templateIn } from '../../controllers/stateful-set/policy/revisions';
 import type { Kube } from '../../runtime/kube/client';
 import { MOST_ROWS, type Query, type QueryOf, type QueryResult, type QueryType, Refusal } from '../protocol';
 import { backups } from './backups';

@@ -1,10 +1,10 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
-import { Revisions } from '../../api/core';
-import { Annotation, Gate, Label } from '../../api/keys';
-import type { GameServerSet, GameServerSetSpec } from '../../api/kinds/game-server-set';
-import { isControlledBy } from '../../api/ownership';
-import { keyOf, type Stored } from '../../api/resource';
-import { templateIn } from '../../policy/workload/revisions';
+import { Revisions } from '../../api/kubernetes/resources';
+import { Annotation, Gate, Label } from '../../api/game-server/keys';
+import type { GameServerSet, GameServerSetSpec } from '../../api/game-server-set/schema';
+import { isControlledBy } from '../../api/kubernetes/ownership';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { templateIn } from '../../controllers/stateful-set/policy/revisions';
 import type { Territory } from './territory';
 
 /** The set's own revisions, newest first. */

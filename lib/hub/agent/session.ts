@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { formatFault } from '../../api/fault';
-import { schemaFaults } from '../../api/validate';
+import { formatFieldError } from '../../support/field-error';
+import { schemaErrors } from '../../api/schema/validate';
 import type { Clock } from '../../runtime/clock';
 import { type Logger, messageOf } from '../../runtime/log';
 import {
@@ -86,7 +86,7 @@ export class Session {
     if (id <= this.lastId) return log.warn('Ignored a repeated request', { id });
     this.lastId = id;
     if (!message) {
-      const faults = schemaFaults(hubMessage, raw).slice(0, 5).map(formatFault);
+      const faults = schemaErrors(hubMessage, raw).slice(0, 5).map(formatFieldError);
       return this.refuse(id, new Refusal('Invalid', `the agent does not accept this: ${faults.join('; ')}`));
     }
     if (message.type === 'query') return this.ask(id, message.query);

@@ -1,17 +1,17 @@
 import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2';
 import type { Pod, Service } from 'kubernetes-types/core/v1';
-import { Allocator } from '../../allocator/allocator';
+import { Allocator } from '../../controllers/allocation';
 import { DEMAND_ANNOTATION } from '../../api/allocation';
-import { Autoscalers, Pods, Services } from '../../api/core';
-import { IdSet } from '../../api/id-set';
-import { Label } from '../../api/keys';
-import { type GameServer, GameServers } from '../../api/kinds/game-server';
-import { type GameServerSet, GameServerSets } from '../../api/kinds/game-server-set';
-import { type ServerTemplate, ServerTemplates } from '../../api/kinds/server-template';
-import { type StatefulSet, StatefulSets } from '../../api/kinds/stateful-set';
-import { memberName } from '../../api/names';
-import { setKeyOf } from '../../api/ownership';
-import { keyOf, refOf, type Stored } from '../../api/resource';
+import { Autoscalers, Pods, Services } from '../../api/kubernetes/resources';
+import { IdSet } from '../../support/id-set';
+import { Label } from '../../api/game-server/keys';
+import { type GameServer, GameServers } from '../../api/game-server/schema';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { type ServerTemplate, ServerTemplates } from '../../api/server-template/schema';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import { memberName } from '../../api/kubernetes/names';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
@@ -68,7 +68,7 @@ export class Territory {
   /** Tells which views may have changed. */
   onChange(touch: (kind: ViewKind, key: string) => void): void {
     this.sets.onChange((now, before) => touch('sets', keyOf((now ?? before)!.metadata)));
-    this.scalers.onChange((...both) => both.forEach((scaler) => scaler && touch('sets', scaler.setKey)));
+    this.scalers.onChange((now, before) => [now, before].forEach((scaler) => scaler && touch('sets', scaler.setKey)));
     this.templates.onChange((now, before) => touch('templates', keyOf((now ?? before)!.metadata)));
     this.servers.onChange((now, before) => touch('servers', keyOf((now ?? before)!.metadata)));
     this.pods.onChange((now, before) => touch('servers', keyOf((now ?? before)!.metadata)));

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { allocation, allocationRequest } from '../../api/allocation';
-import { settingName, settingValue } from '../../api/schema/template-settings';
+import { settingName, settingValue } from '../../api/server-template/settings';
 import { failure } from './failures';
 import { count, name, objectName, uid } from './fields';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DNS_LABEL } from '../../api/names';
+import { DNS_LABEL } from '../../api/kubernetes/names';
 
 export const LONGEST_MESSAGE = 2000;
 export const LONGEST_WORD = 512;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { setting } from '../../api/schema/template-settings';
+import { setting } from '../../api/server-template/settings';
 import { count, message, name, time, uid, word } from './fields';
 
 // What an agent tells of its cluster. No view holds a Secret, an environment variable or a pod template.

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
-import { type HubConfig, SHORTEST_TOKEN } from '../../api/hub-config';
-import { decodeText } from '../../api/saved-text';
+import { type HubConfig, SHORTEST_TOKEN } from '../../api/hub/config';
+import { decodeText } from '../../support/saved-text';
 import { type Logger, messageOf } from '../../runtime/log';
 import { factsOf, type KeyPair } from '../../runtime/webhook/certificate';
 import { type Holder, Keyring } from './access/keyring';

@@ -1,6 +1,6 @@
 import { createServer as createPlainServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
-import type { HubConfig } from '../../api/hub-config';
+import type { HubConfig } from '../../api/hub/config';
 import type { Clock } from '../../runtime/clock';
 import { type Address, listen } from '../../runtime/listener';
 import type { Logger } from '../../runtime/log';

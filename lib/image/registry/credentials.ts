@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { parsedAs } from '../../api/json';
-import { decodeText } from '../../api/saved-text';
-import { canonicalRegistry, DOCKER_HUB } from '../../api/image-reference';
+import { parsedAs } from '../../support/json';
+import { decodeText } from '../../support/saved-text';
+import { canonicalRegistry, DOCKER_HUB } from '../../support/image-reference';
 
 /** Environment variables: they say where Docker's config is, and credential helpers run with them. */
 export type Environment = Readonly<Record<string, string | undefined>>;

@@ -2,7 +2,7 @@ import { request as plainRequest, type IncomingMessage, type OutgoingHttpHeaders
 import { request as secureRequest } from 'node:https';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parsedJson } from '../../api/json';
+import { parsedJson } from '../../support/json';
 import type { Content } from '../oci';
 
 const SILENCE_MS = 120_000;

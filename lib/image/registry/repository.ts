@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type Content, type Descriptor, digestOf, MediaType } from '../oci';
-import { DIGEST, type Reference } from '../../api/image-reference';
+import { DIGEST, type Reference } from '../../support/image-reference';
 import type { Environment } from './credentials';
 import { bodyOf, collect, locationOf, MAX_DOCUMENT_BYTES, type Request, type Response, retrying } from './http';
 import { Session } from './session';

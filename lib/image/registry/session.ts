@@ -1,4 +1,4 @@
-import { DOCKER_HUB } from '../../api/image-reference';
+import { DOCKER_HUB } from '../../support/image-reference';
 import { type Credentials, credentialsFor, type Environment } from './credentials';
 import { isLoopback, refusal, type Request, type Response, send } from './http';
 import { logIn, loginAdvice, parseChallenge } from './login';

@@ -1,5 +1,5 @@
 import type { LoadBalancerIngress, ServiceSpec } from 'kubernetes-types/core/v1';
-import { Services } from '../../api/core';
+import { Services } from '../../api/kubernetes/resources';
 import { type Host, podIps, split } from '../addresses';
 import type { Demand, Grant, Pool } from '../allocator';
 import { describeRange, type PortRangeName, portsOf, type ProviderConfig } from '../config';

@@ -1,5 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { findCondition } from '../../api/conditions';
+import { findCondition } from '../../api/kubernetes/conditions';
 import { NetworkKey } from '../keys';
 import { itemsOf } from '../settings/setting';
 import { type HostPortLedger, usageOf } from './ledger';

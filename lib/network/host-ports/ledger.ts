@@ -1,5 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { allContainersOf } from '../../api/pods';
+import { allContainersOf } from '../../api/kubernetes/pods';
 import { type PortRange, portsOf } from '../config';
 
 /** The host ports of one pod, whatever their protocol. */

@@ -1,8 +1,8 @@
-import { type Condition, findCondition } from '../../api/conditions';
-import { resource, Services } from '../../api/core';
-import { digestOf } from '../../api/equality';
-import { Label } from '../../api/keys';
-import type { KubeObject } from '../../api/resource';
+import { type Condition, findCondition } from '../../api/kubernetes/conditions';
+import { resource, Services } from '../../api/kubernetes/resources';
+import { digestOf } from '../../support/equality';
+import { Label } from '../../api/game-server/keys';
+import type { KubeObject } from '../../api/kubernetes/object';
 import { podIps, split } from '../addresses';
 import { balancerOf, balancerSettings, rangeDemand, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';

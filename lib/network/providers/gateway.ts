@@ -1,7 +1,7 @@
-import { type Condition, findCondition } from '../../api/conditions';
-import { resource, Services } from '../../api/core';
-import { isDnsSubdomain } from '../../api/names';
-import { type KubeObject, refOf, type Resource } from '../../api/resource';
+import { type Condition, findCondition } from '../../api/kubernetes/conditions';
+import { resource, Services } from '../../api/kubernetes/resources';
+import { isDnsSubdomain } from '../../api/kubernetes/names';
+import { type KubeObject, refOf, type Resource } from '../../api/kubernetes/object';
 import { familyOf, grouped, type Host, type IpFamily, podIps, split } from '../addresses';
 import { balancerOf, balancerSettings, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';

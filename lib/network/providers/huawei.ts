@@ -1,4 +1,4 @@
-import { isAnnotationKey } from '../../api/names';
+import { isAnnotationKey } from '../../api/kubernetes/names';
 import { grouped, podIps } from '../addresses';
 import { annotationOf, elasticIp, podAddress } from '../families/pod-address';
 import { balancerIds, sharedBalancer } from '../families/shared-balancer';

@@ -1,4 +1,4 @@
-import { Services } from '../../api/core';
+import { Services } from '../../api/kubernetes/resources';
 import { nodeHosts, podIps, split } from '../addresses';
 import { NetworkKey } from '../keys';
 import { defineProvider, waiting } from '../provider';

@@ -1,4 +1,4 @@
-import { parsedJson } from '../../api/json';
+import { parsedJson } from '../../support/json';
 import { grouped, podIps } from '../addresses';
 import { annotationOf, NO_RESULT, podAddress, recordsIn } from '../families/pod-address';
 import { balancerIds, sharedBalancer } from '../families/shared-balancer';

@@ -1,4 +1,4 @@
-import { parsedJson } from '../../api/json';
+import { parsedJson } from '../../support/json';
 
 /** A value that a setting cannot take. The message follows the setting's name. */
 export class BadValue extends Error {

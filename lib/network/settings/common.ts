@@ -1,4 +1,4 @@
-import { isAnnotationKey, isDnsSubdomain } from '../../api/names';
+import { isAnnotationKey, isDnsSubdomain } from '../../api/kubernetes/names';
 import { anyText, boolean, type Codec, oneOf, pair, textWhere } from './codecs';
 import { asMap, list, repeated, type Setting, single, strict, withDefault } from './setting';
 

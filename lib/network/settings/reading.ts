@@ -1,14 +1,14 @@
-import type { Fault } from '../../api/fault';
-import type { NetworkSpec } from '../../api/kinds/game-server-set';
+import type { FieldError } from '../../support/field-error';
+import type { NetworkSpec } from '../../api/game-server-set/schema';
 import { BadValue } from './codecs';
 import type { Attempt, Entry, Settings } from './setting';
 
 /** Paths start inside the `network` block. */
 export interface Findings {
   /** No server can run like this. */
-  readonly errors: Fault[];
+  readonly errors: FieldError[];
   /** Something is ignored. */
-  readonly warnings: Fault[];
+  readonly warnings: FieldError[];
 }
 
 export interface Reading extends Findings {
@@ -26,7 +26,7 @@ export function entriesOf(conf: NetworkSpec['networkConf'] | null): Entry[] {
 }
 
 export function readSettings(settings: Settings, entries: readonly Entry[]): Reading {
-  const [errors, warnings]: [Fault[], Fault[]] = [[], []];
+  const [errors, warnings]: [FieldError[], FieldError[]] = [[], []];
   const [given, values]: [Record<string, unknown>, Record<string, unknown>] = [{}, {}];
   const all = Object.values(settings);
   const names = all.filter((setting) => !setting.takes).map(({ name }) => name);

@@ -1,4 +1,4 @@
-import type { KubeObject, Resource, Stored } from '../../api/resource';
+import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import { aborted, type Manager } from '../manager';
 import type { KeysOf } from './key-index';
 import type { ChangeHandler } from './store';
@@ -55,7 +55,7 @@ export class OnDemand<T extends KubeObject, U> {
     const { transform, keysOf } = this.options;
     const cache = this.manager.watch(this.resource, { namespace, transform, signal: stop.signal });
     const index = cache.index(keysOf);
-    cache.onChange((now, before) => this.handlers.forEach((handler) => handler(now, before)));
+    cache.onChange((...change) => this.handlers.forEach((handler) => handler(...change)));
     const settled = Promise.race([cache.synced, aborted(stop.signal)]);
     const watch: Watch<U> = { stop, settled, values: () => cache.values(), under: (key) => index.get(key) };
     this.watches.set(namespace, watch);

@@ -1,4 +1,4 @@
-import type { KubeObject, Stored } from '../../api/resource';
+import type { KubeObject, Stored } from '../../api/kubernetes/object';
 import type { Selection } from '../kube/client';
 
 type Test = (object: Stored<KubeObject>) => boolean;

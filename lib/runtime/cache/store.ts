@@ -1,10 +1,10 @@
-import { keyOf, type KubeObject, type Ref, type Stored } from '../../api/resource';
+import { keyOf, type KubeObject, type Ref, type Stored } from '../../api/kubernetes/object';
 import { dropManagedFields } from '../kube/field-tracking';
 import { type Index, KeyIndex, type KeysOf } from './key-index';
 import { shareParts } from './sharing';
 
 /** `now` is undefined for a removal, and `before` for an addition. Changes in quick succession may come as one. */
-export type ChangeHandler<T> = (now: T | undefined, before: T | undefined) => void;
+export type ChangeHandler<T> = (now: T | undefined, before: T | undefined, key: string) => void;
 
 /** What the store keeps of one version of an object. */
 export interface Entry<T> {
@@ -61,7 +61,7 @@ export class Store<T> {
   /** The handler runs once the indexes are current, and at once for every object that is already here. */
   onChange(handler: ChangeHandler<T>): void {
     this.handlers.push(handler);
-    for (const { key, value } of [...this.entries.values()]) this.guarded(key, () => handler(value, undefined));
+    for (const { key, value } of [...this.entries.values()]) this.guarded(key, () => handler(value, undefined, key));
   }
 
   /** `keysOf` must depend on the object alone. Callers that pass the same function share one index. */
@@ -174,7 +174,7 @@ export class Store<T> {
 
   private notify(key: string, now: T | undefined, before: T | undefined): void {
     if (now === undefined && before === undefined) return;
-    for (const handler of this.handlers) this.guarded(key, () => handler(now, before));
+    for (const handler of this.handlers) this.guarded(key, () => handler(now, before, key));
   }
 
   /** One odd object must not stop the watch, and so every other object. */

@@ -1,5 +1,5 @@
 import type { Status } from 'kubernetes-types/meta/v1';
-import type { KubeObject, Stored } from '../../api/resource';
+import type { KubeObject, Stored } from '../../api/kubernetes/object';
 
 export type WatchEvent =
   | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: Stored<KubeObject> }

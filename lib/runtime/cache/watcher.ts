@@ -1,4 +1,4 @@
-import type { KubeObject, Resource, Stored } from '../../api/resource';
+import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import { backoffMs, type Clock } from '../clock';
 import type { Kube, Selection } from '../kube/client';
 import { hasCode, KubeError } from '../kube/error';

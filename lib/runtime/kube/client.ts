@@ -1,7 +1,7 @@
 import type { ListMeta, Status } from 'kubernetes-types/meta/v1';
-import { sameJson } from '../../api/equality';
-import { type InstallMode, servedIn, STANDALONE } from '../../api/install-mode';
-import { apiVersionOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/resource';
+import { sameJson } from '../../support/equality';
+import { type InstallMode, servedIn, STANDALONE } from '../../api/platform/install-mode';
+import { apiVersionOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/kubernetes/object';
 import type { Connection } from './connection';
 import { hasCode } from './error';
 import { pathOf, type Place, type Query } from './paths';

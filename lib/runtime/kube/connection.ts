@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import type { InstallMode } from '../../api/install-mode';
-import { joinHostPort } from '../../api/names';
-import { decodeText } from '../../api/saved-text';
+import type { InstallMode } from '../../api/platform/install-mode';
+import { joinHostPort } from '../../api/kubernetes/names';
+import { decodeText } from '../../support/saved-text';
 import { type Clock, systemClock } from '../clock';
 import { messageOf } from '../log';
 

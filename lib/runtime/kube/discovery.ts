@@ -1,7 +1,13 @@
 import type { APIResourceList } from 'kubernetes-types/meta/v1';
-import { BESIDE_OPENKRUISE, type InstallMode, installMode, servedIn, STANDALONE } from '../../api/install-mode';
-import { StatefulSets } from '../../api/kinds/stateful-set';
-import { apiVersionOf } from '../../api/resource';
+import {
+  BESIDE_OPENKRUISE,
+  type InstallMode,
+  installMode,
+  servedIn,
+  STANDALONE,
+} from '../../api/platform/install-mode';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { apiVersionOf } from '../../api/kubernetes/object';
 import type { Kube } from './client';
 import { hasCode } from './error';
 

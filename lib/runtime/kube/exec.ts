@@ -1,6 +1,6 @@
 import type { Status } from 'kubernetes-types/meta/v1';
-import { Pods } from '../../api/core';
-import type { Ref } from '../../api/resource';
+import { Pods } from '../../api/kubernetes/resources';
+import type { Ref } from '../../api/kubernetes/object';
 import type { Kube } from './client';
 import { errorOfReply } from './error';
 import { pathOf } from './paths';

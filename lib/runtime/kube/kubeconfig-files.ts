@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { decodeText } from '../../api/saved-text';
+import { decodeText } from '../../support/saved-text';
 import { messageOf } from '../log';
 
 /** A named cluster, user or context, and the file that it came from. */

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import { decodeText } from '../../api/saved-text';
+import { decodeText } from '../../support/saved-text';
 import { type Clock, systemClock } from '../clock';
 import { messageOf } from '../log';
 import { type Connection, type CredentialSource, inClusterConnection, tokenFile } from './connection';

@@ -1,4 +1,4 @@
-import type { Resource } from '../../api/resource';
+import type { Resource } from '../../api/kubernetes/object';
 
 export interface Place {
   readonly namespace?: string | undefined;

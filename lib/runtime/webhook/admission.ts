@@ -1,6 +1,6 @@
 import type { Status } from 'kubernetes-types/meta/v1';
-import { formatFault, formatPath } from '../../api/fault';
-import type { KubeObject } from '../../api/resource';
+import { formatFieldError, formatPath } from '../../support/field-error';
+import type { KubeObject } from '../../api/kubernetes/object';
 import type { Review, Verdict } from './review';
 
 /** The parts of an AdmissionReview's `request` that we read. */
@@ -34,17 +34,17 @@ export function reviewOf({ operation, object, oldObject, userInfo }: AdmissionRe
 }
 
 export function responseTo(request: AdmissionRequest, verdict: Verdict): object {
-  const allowed = !verdict.faults?.length;
+  const allowed = !verdict.errors?.length;
   // The API server drops a warning that holds a control character.
   const warnings = verdict.warnings?.map((warning) => warning.replace(/\p{Cc}+/gu, ' '));
   const response = { uid: request.uid, allowed, warnings, status: allowed ? undefined : refusal(request, verdict) };
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
-function refusal({ operation, kind, name }: AdmissionRequest, { faults = [] }: Verdict): Status {
-  const shown = faults.slice(0, MOST_FAULTS);
-  const lines = shown.map((fault) => (fault.path.length > 0 ? formatFault(fault) : fault.message));
-  if (faults.length > shown.length) lines.push(`and ${faults.length - shown.length} more`);
+function refusal({ operation, kind, name }: AdmissionRequest, { errors = [] }: Verdict): Status {
+  const shown = errors.slice(0, MOST_FAULTS);
+  const lines = shown.map((error) => (error.path.length > 0 ? formatFieldError(error) : error.message));
+  if (errors.length > shown.length) lines.push(`and ${errors.length - shown.length} more`);
   const message = lines.join('; ');
   if (operation === 'DELETE') return { code: 403, reason: 'Forbidden', message };
   // From the causes kubectl prints a line a field, as it does for the API server's own checks.

@@ -1,8 +1,8 @@
 import type { Secret } from 'kubernetes-types/core/v1';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Secrets, ValidatingWebhooks } from '../../api/core';
-import type { KubeObject, Ref, Resource } from '../../api/resource';
+import { Secrets, ValidatingWebhooks } from '../../api/kubernetes/resources';
+import type { KubeObject, Ref, Resource } from '../../api/kubernetes/object';
 import { type WatchContext, Watcher } from '../cache/watcher';
 import { type Next, WorkQueue } from '../queue';
 import { factsOf } from './certificate';

@@ -1,10 +1,10 @@
 // The workload manager and `shardkit uninstall` both keep the guard of the CRDs with this.
-import { ValidatingWebhooks } from '../../api/core';
-import { crdGuardOf, type Samples } from '../../api/crd-guard';
-import { sameJson } from '../../api/equality';
+import { ValidatingWebhooks } from '../../api/kubernetes/resources';
+import { crdGuardOf, type Samples } from '../../api/platform/crd-guard';
+import { sameJson } from '../../support/equality';
 import { KINDS } from '../../api/kinds';
-import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from '../../api/processes/workload-manager';
-import type { KubeObject, Stored } from '../../api/resource';
+import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
+import type { KubeObject, Stored } from '../../api/kubernetes/object';
 import type { Kube } from '../kube/client';
 import { hasCode } from '../kube/error';
 import { pathOf } from '../kube/paths';

@@ -1,5 +1,5 @@
-import type { Fault } from '../../api/fault';
-import type { KubeObject } from '../../api/resource';
+import type { FieldError } from '../../support/field-error';
+import type { KubeObject } from '../../api/kubernetes/object';
 
 /** A write that the API server asks about. The objects fit the CRD's schema, and have had no other check. */
 export interface Review<T extends KubeObject = KubeObject> {
@@ -13,7 +13,7 @@ export interface Review<T extends KubeObject = KubeObject> {
 
 /** Any fault refuses the write. Warnings are shown to the user either way. */
 export interface Verdict {
-  readonly faults?: readonly Fault[];
+  readonly errors?: readonly FieldError[];
   readonly warnings?: readonly string[];
 }
 

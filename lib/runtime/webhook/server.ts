@@ -96,7 +96,7 @@ export class WebhookServer implements CertificateUser {
     let result = 'error';
     try {
       const verdict = await reviewer(reviewOf(asked));
-      result = verdict.faults?.length ? 'refused' : 'allowed';
+      result = verdict.errors?.length ? 'refused' : 'allowed';
       return verdict;
     } catch (error) {
       this.log.error('Cannot review a write; letting it through', { webhook, name: asked.name, error });

@@ -1,4 +1,4 @@
-import { Pods, Services } from '../../../lib/api/core';
+import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import { PUBLIC_IP as ip, Vendor } from '../stand-ins/cloud';
 import { type CloudCase, ALI, NLB, PortProtocols, udp, annotated, noBalancer, noMember, gate } from './case';
 

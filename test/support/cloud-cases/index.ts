@@ -1,5 +1,5 @@
 // For each cloud type: its settings, and the address and objects that must come of them.
-import { Pods, Services } from '../../../lib/api/core';
+import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import type { Conf } from '../network-block';
 import { PUBLIC_IP as ip, Vendor } from '../stand-ins/cloud';
 import { type CloudCase, SB, ALI, ELB, NLB, PortProtocols, udp, annotated, noBalancer } from './case';

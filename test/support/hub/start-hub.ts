@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { type Grant, HUB_ROLES, type HubConfig } from '../../../lib/api/hub-config';
+import { type Grant, HUB_ROLES, type HubConfig } from '../../../lib/api/hub/config';
 import { type Asset, dashboardAssets } from '../../../lib/hub/assets';
 import { serveHub } from '../../../lib/hub/server/serve';
 import { type Clock, systemClock } from '../../../lib/runtime/clock';

@@ -13,7 +13,7 @@ const stages = [
   { project: 'installed', workers: 1, files: filesOf(['installed'], args).length },
 ].filter(({ files }) => files > 0);
 if (stages.length === 0) {
-  console.error(`No file under test/cluster matches: ${args.join(' ')}`);
+  console.error(`No cluster test matches: ${args.join(' ')}`);
   process.exit(2);
 }
 

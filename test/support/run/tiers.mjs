@@ -57,7 +57,7 @@ export async function clusterTiers(args) {
   if (why) return [skipped('cluster tests', why)];
   const run = (command, flags) => tally((scratch) => inCluster(command, { ...flags, env: { RESULTS_DIR: scratch } }));
   const tallies = files.length > 0 ? [await run(testCluster(...args))] : [];
-  const crds = files.find((file) => file.endsWith('/cluster/crds.test.ts'));
+  const crds = files.find((file) => file.endsWith('/crds.cluster.test.ts'));
   if (crds) {
     console.error(`The CRDs again, on Kubernetes ${KUBERNETES.oldest}:`);
     tallies.push(await run(testCluster(crds), { version: KUBERNETES.oldest, noNode: true }));

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Node, Pod, PodStatus } from 'kubernetes-types/core/v1';
-import { Nodes, Pods } from '../../../lib/api/core';
-import { keyOf, type KubeObject, type Stored } from '../../../lib/api/resource';
+import { Nodes, Pods } from '../../../lib/api/kubernetes/resources';
+import { keyOf, type KubeObject, type Stored } from '../../../lib/api/kubernetes/object';
 import { api, pathOf } from '../api';
 import { cluster } from '../cluster-facts';
 import { mirror } from '../mirror';

@@ -1,13 +1,13 @@
 import type { PersistentVolumeClaim, PodSpec } from 'kubernetes-types/core/v1';
-import { type Fault, faultIf, type Path, under } from '../../../api/fault';
-import type { GameServerSet } from '../../../api/kinds/game-server-set';
-import type { StatefulSet } from '../../../api/kinds/stateful-set';
-import { usedVolumesOf } from '../../../api/pods';
-import type { KubeObject } from '../../../api/resource';
-import { existingClaimsOf } from '../../../api/server-volumes';
+import { type FieldError, errorIf, type Path, under } from '../../../support/field-error';
+import type { GameServerSet } from '../../../api/game-server-set/schema';
+import type { StatefulSet } from '../../../api/stateful-set/schema';
+import { usedVolumesOf } from '../../../api/kubernetes/pods';
+import type { KubeObject } from '../../../api/kubernetes/object';
+import { existingClaimsOf } from '../../../api/game-server-set/server-volumes';
 
 /** What the constructs refuse in their props, and a cluster takes. */
-export function adviceOn(object: KubeObject): Fault[] {
+export function adviceOn(object: KubeObject): FieldError[] {
   if (object.kind === 'StatefulSet') {
     const { template, volumeClaimTemplates } = (object as StatefulSet).spec;
     return claimAdvice(['spec'], template.spec!, volumeClaimTemplates);
@@ -20,12 +20,12 @@ export function adviceOn(object: KubeObject): Fault[] {
     ...existingClaimsOf(spec).flatMap(({ volume }, index) =>
       under(['spec', 'shardkit', 'existingClaims', index, 'volume'], mountAdvice(volume, gameServerTemplate!.spec!)),
     ),
-    ...faultIf(
+    ...errorIf(
       updateStrategy?.type === 'OnDelete' && updateStrategy.rollingUpdate,
       ['spec', 'updateStrategy', 'rollingUpdate'],
       'turns rolling updates on in spite of type OnDelete; remove one of the two',
     ),
-    ...faultIf(
+    ...errorIf(
       replicas !== undefined && 'autoscaling' in shardkit,
       ['spec', 'replicas'],
       'would undo the autoscaler at every apply; remove it, and use shardkit.autoscaling.min',
@@ -33,19 +33,19 @@ export function adviceOn(object: KubeObject): Fault[] {
   ];
 }
 
-function mountAdvice(name: string | undefined, pod: PodSpec): Fault[] {
+function mountAdvice(name: string | undefined, pod: PodSpec): FieldError[] {
   const message = `"${name}" is mounted nowhere, so nothing is saved in it; add a volumeMount`;
-  return faultIf(name && !usedVolumesOf(pod).includes(name), [], message);
+  return errorIf(name && !usedVolumesOf(pod).includes(name), [], message);
 }
 
-function claimAdvice(parent: Path, pod: PodSpec, claims: readonly PersistentVolumeClaim[] = []): Fault[] {
+function claimAdvice(parent: Path, pod: PodSpec, claims: readonly PersistentVolumeClaim[] = []): FieldError[] {
   return claims.flatMap(({ metadata: { name } = {} }, index) => {
     const shadowed = pod.volumes?.some((volume) => volume.name === name);
     return under(
       [...parent, 'volumeClaimTemplates', index, 'metadata', 'name'],
       [
         ...mountAdvice(name, pod),
-        ...faultIf(name && shadowed, [], `"${name}" is also a volume, which the claim replaces; rename one`),
+        ...errorIf(name && shadowed, [], `"${name}" is also a volume, which the claim replaces; rename one`),
       ],
     );
   });

@@ -1,14 +1,14 @@
-import type { Fault, Path } from '../../../api/fault';
-import { type Fields, isFields } from '../../../api/json';
-import { nearMiss } from '../../../api/near-miss';
-import { amountOf } from '../../../api/quantity';
-import { gotAt, isPrivate } from '../../../api/wording';
+import type { FieldError, Path } from '../../../support/field-error';
+import { type Fields, isFields } from '../../../support/json';
+import { nearMiss } from '../../../support/near-miss';
+import { amountOf } from '../../../support/quantity';
+import { gotAt, isPrivate } from '../../../support/wording';
 import type { Problem } from '../manifest';
 import { homeOf, type Level, suits } from './homes';
 import { KUBERNETES_VERSION } from './pod-schema';
 import type { ObjectShape, Scalar, Shape } from './shape';
 
-export type Misfit = Fault & Pick<Problem, 'ignored'>;
+export type Misfit = FieldError & Pick<Problem, 'ignored'>;
 
 export interface Fitting {
   readonly misfits: Misfit[];

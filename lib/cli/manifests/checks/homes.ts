@@ -1,5 +1,5 @@
-import { formatPath, type Path } from '../../../api/fault';
-import { isFields } from '../../../api/json';
+import { formatPath, type Path } from '../../../support/field-error';
+import { isFields } from '../../../support/json';
 import type { ObjectShape, Shape } from './shape';
 
 /** An object that lies around the one being checked. */

@@ -1,4 +1,4 @@
-import { type Fault, faultIf } from '../../../api/fault';
+import { type FieldError, errorIf } from '../../../support/field-error';
 import {
   BESIDE_OPENKRUISE,
   GROUPS,
@@ -6,12 +6,12 @@ import {
   modeOfApiVersion,
   servedIn,
   STANDALONE,
-} from '../../../api/install-mode';
-import type { Kind } from '../../../api/kind';
+} from '../../../api/platform/install-mode';
+import type { Kind } from '../../../api/schema/kind';
 import { KINDS } from '../../../api/kinds';
-import { GameServerSets } from '../../../api/kinds/game-server-set';
-import { nearMiss } from '../../../api/near-miss';
-import { apiVersionOf, type KubeObject } from '../../../api/resource';
+import { GameServerSets } from '../../../api/game-server-set/schema';
+import { nearMiss } from '../../../support/near-miss';
+import { apiVersionOf, type KubeObject } from '../../../api/kubernetes/object';
 import type { Manifest } from '../manifest';
 
 function serves(kind: Kind, apiVersion: string | undefined): boolean {
@@ -27,9 +27,9 @@ export function ownKindOf({ apiVersion, kind }: KubeObject): Kind | undefined {
 const NAMES = KINDS.map(({ kind }) => kind);
 
 /** The kind of ours that an object is or was meant to be, and what is wrong with how it says so. */
-export function meantKindOf(object: Manifest['object']): { kind?: Kind; faults: Fault[] } {
+export function meantKindOf(object: Manifest['object']): { kind?: Kind; errors: FieldError[] } {
   const exact = ownKindOf(object);
-  if (exact) return { kind: exact, faults: [] };
+  if (exact) return { kind: exact, errors: [] };
   const group = object.apiVersion.split('/')[0]!;
   const name = nearMiss(object.kind, NAMES);
   const kind = KINDS.find((own) => own.kind === name || own.shortNames?.includes(object.kind));
@@ -37,19 +37,19 @@ export function meantKindOf(object: Manifest['object']): { kind?: Kind; faults: 
   const builtIn = !group.includes('.') && name !== 'StatefulSet';
   if (!kind || !(builtIn || nearMiss(group, GROUPS))) {
     const choices = KINDS.filter((own) => own.group === group).map((own) => own.kind);
-    return { faults: faultIf(group === GameServerSets.group, ['kind'], `must be one of ${choices.join(', ')}`) };
+    return { errors: errorIf(group === GameServerSets.group, ['kind'], `must be one of ${choices.join(', ')}`) };
   }
   const mode = installMode(nearMiss(group, GROUPS) === BESIDE_OPENKRUISE.workloadGroup);
   const slip = (got: string, meant: string): string => `${JSON.stringify(got)} is not served; did you mean "${meant}"?`;
   return {
     kind,
-    faults: [
-      ...faultIf(
+    errors: [
+      ...errorIf(
         !serves(kind, object.apiVersion),
         ['apiVersion'],
         slip(object.apiVersion, apiVersionOf(servedIn(mode, kind))),
       ),
-      ...faultIf(object.kind !== kind.kind, ['kind'], slip(object.kind, kind.kind)),
+      ...errorIf(object.kind !== kind.kind, ['kind'], slip(object.kind, kind.kind)),
     ],
   };
 }

@@ -1,15 +1,15 @@
-import { type Fault, faultIf, startsWith, under } from '../../../api/fault';
-import { type Fields, valueAt } from '../../../api/json';
-import type { Kind } from '../../../api/kind';
-import type { GameServerSet } from '../../../api/kinds/game-server-set';
-import { isAnnotationKey, isDnsSubdomain } from '../../../api/names';
-import { nearMiss } from '../../../api/near-miss';
-import type { KubeObject } from '../../../api/resource';
-import { openKruiseFindingsOf } from '../../../api/rules/openkruise-keys';
-import { podFindingsOf } from '../../../api/rules/pod-findings';
-import { labelFaults } from '../../../api/rules/template';
-import { faultsOf } from '../../../api/validate';
-import { metadataFaults } from '../../../constructs/workload/faults';
+import { type FieldError, errorIf, startsWith, under } from '../../../support/field-error';
+import { type Fields, valueAt } from '../../../support/json';
+import type { Kind } from '../../../api/schema/kind';
+import type { GameServerSet } from '../../../api/game-server-set/schema';
+import { isAnnotationKey, isDnsSubdomain } from '../../../api/kubernetes/names';
+import { nearMiss } from '../../../support/near-miss';
+import type { KubeObject } from '../../../api/kubernetes/object';
+import { openKruiseFindingsOf } from '../../../api/pod-template/openkruise-keys';
+import { podFindingsOf } from '../../../api/pod-template/lint';
+import { labelErrors } from '../../../api/pod-template/validation';
+import { errorsOf } from '../../../api/schema/validate';
+import { metadataErrors } from '../../../constructs/workload/field-errors';
 import { networkFindings } from '../../../network/network-spec';
 import { adviceOn } from './advice';
 import { fit, type Misfit } from './fit';
@@ -17,7 +17,7 @@ import { shapeOf } from './shape';
 
 export interface Findings {
   readonly errors: Misfit[];
-  readonly warnings: Fault[];
+  readonly warnings: FieldError[];
 }
 
 const ANNOTATION_BYTES = 256 * 1024;
@@ -26,8 +26,8 @@ const ANNOTATION_BYTES = 256 * 1024;
 export function findingsOf(kind: Kind, given: KubeObject): Findings {
   const { misfits: errors, fitted } = fit(shapeOf(kind), given as Fields);
   const object = { ...fitted, kind: kind.kind } as KubeObject;
-  const warnings: Fault[] = [];
-  const isNew = ({ path }: Fault): boolean => !errors.some((error) => startsWith(path, error.path));
+  const warnings: FieldError[] = [];
+  const isNew = ({ path }: FieldError): boolean => !errors.some((error) => startsWith(path, error.path));
   const run = (rule: () => Partial<Findings>): void => {
     try {
       const found = rule();
@@ -38,35 +38,35 @@ export function findingsOf(kind: Kind, given: KubeObject): Findings {
       if (errors.length === 0 || !(error instanceof TypeError)) throw error;
     }
   };
-  run(() => ({ errors: [...faultsOf(kind, object), ...metadataFaults(object)] }));
+  run(() => ({ errors: [...errorsOf(kind, object), ...metadataErrors(object)] }));
   // After a first fault, faultsOf leaves out rules that can well run on a fitted object.
   if (errors.length > 0) {
     run(() => ({ errors: kind.check?.(object) }));
-    run(() => ({ errors: podLabelFaults(object) }));
+    run(() => ({ errors: podLabelErrors(object) }));
   }
-  run(() => ({ errors: under(['metadata'], identityFaults(object)) }));
+  run(() => ({ errors: under(['metadata'], identityErrors(object)) }));
   run(() => {
-    const { faults, warnings } = podFindingsOf(object, { typed: true });
-    return { errors: faults, warnings };
+    const { errors, warnings } = podFindingsOf(object, { typed: true });
+    return { errors, warnings };
   });
   run(() => {
-    const { faults, warnings } = openKruiseFindingsOf(object);
-    return { errors: faults, warnings };
+    const { errors, warnings } = openKruiseFindingsOf(object);
+    return { errors, warnings };
   });
   run(() => (kind.kind === 'GameServerSet' ? networkOf(object as GameServerSet) : {}));
   run(() => ({ warnings: adviceOn(object) }));
   return { errors, warnings };
 }
 
-function withNearMiss(fault: Fault): Fault {
-  const [, choices, got] = /^must be one of (.*), got "(.*)"$/.exec(fault.message) ?? [];
+function withNearMiss(error: FieldError): FieldError {
+  const [, choices, got] = /^must be one of (.*), got "(.*)"$/.exec(error.message) ?? [];
   const meant = got && nearMiss(got, choices!.split(', '));
-  return meant ? { ...fault, message: `${fault.message}; did you mean "${meant}"?` } : fault;
+  return meant ? { ...error, message: `${error.message}; did you mean "${meant}"?` } : error;
 }
 
-function podLabelFaults(object: KubeObject): Fault[] {
+function podLabelErrors(object: KubeObject): FieldError[] {
   const path = ['spec', object.kind === 'GameServerSet' ? 'gameServerTemplate' : 'template', 'metadata', 'labels'];
-  return under(path, labelFaults(valueAt(object, path) as Record<string, string> | undefined));
+  return under(path, labelErrors(valueAt(object, path) as Record<string, string> | undefined));
 }
 
 function networkOf({ spec }: GameServerSet): Findings {
@@ -74,15 +74,15 @@ function networkOf({ spec }: GameServerSet): Findings {
   return { errors: under(['spec', 'network'], errors), warnings: under(['spec', 'network'], warnings) };
 }
 
-function identityFaults({ metadata = {} }: KubeObject): Fault[] {
+function identityErrors({ metadata = {} }: KubeObject): FieldError[] {
   const { name, generateName, annotations = {} } = metadata;
   return [
-    ...faultIf(!name && !generateName, ['name'], 'is required'),
-    ...faultIf(name && !isDnsSubdomain(name), ['name'], 'must be at most 253 lower-case letters, digits, "-" and "."'),
+    ...errorIf(!name && !generateName, ['name'], 'is required'),
+    ...errorIf(name && !isDnsSubdomain(name), ['name'], 'must be at most 253 lower-case letters, digits, "-" and "."'),
     ...Object.keys(annotations).flatMap((key) =>
-      faultIf(!isAnnotationKey(key), ['annotations', key], 'is not a valid key, such as "example.com/name"'),
+      errorIf(!isAnnotationKey(key), ['annotations', key], 'is not a valid key, such as "example.com/name"'),
     ),
-    ...faultIf(
+    ...errorIf(
       Buffer.byteLength(Object.entries(annotations).flat().join('')) > ANNOTATION_BYTES,
       ['annotations'],
       'are larger than the 256 KiB that Kubernetes takes',

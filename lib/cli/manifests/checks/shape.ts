@@ -1,5 +1,5 @@
-import type { Path } from '../../../api/fault';
-import { type Kind, specSchemaOf } from '../../../api/kind';
+import type { Path } from '../../../support/field-error';
+import { type Kind, specSchemaOf } from '../../../api/schema/kind';
 import type { JsonSchema } from '../../../api/schema/structural';
 import { POD_SCHEMA } from './pod-schema';
 

@@ -1,4 +1,4 @@
-import { MANAGERS } from '../../../api/processes/managers';
+import { MANAGERS } from '../../../api/platform/managers';
 import { MANAGER_JOBS, serversPerSet } from './series';
 
 export interface AlertRule {

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
-import { GAME_MANAGER } from '../../../api/processes/game-manager';
-import type { ManagerDefinition } from '../../../api/processes/process';
+import { GAME_MANAGER } from '../../../api/platform/game-manager';
+import type { ManagerDefinition } from '../../../api/platform/process';
 import { METRICS_PORT } from '../manager-ports';
 import { addObject } from '../objects';
 import { labelsOf } from '../process-pod';

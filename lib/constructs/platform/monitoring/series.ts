@@ -1,4 +1,4 @@
-import { MANAGERS } from '../../../api/processes/managers';
+import { MANAGERS } from '../../../api/platform/managers';
 
 /** Matches the managers' series. A ServiceMonitor's job is named after the Service that it scrapes. */
 export const MANAGER_JOBS = `job=~"${MANAGERS.map(({ metricsService }) => metricsService).join('|')}"`;

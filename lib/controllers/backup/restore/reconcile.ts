@@ -1,8 +1,8 @@
 import { isOpen } from '../../../api/backup';
-import { volumesOf } from '../../../api/backup-scope';
-import { formatFault } from '../../../api/fault';
-import { GameServerRestores } from '../../../api/kinds/game-server-restore';
-import { storedFaultsOf } from '../../../api/validate';
+import { volumesOf } from '../../../api/backup/scope';
+import { formatFieldError } from '../../../support/field-error';
+import { GameServerRestores } from '../../../api/backup/game-server-restore';
+import { storedErrorsOf } from '../../../api/schema/validate';
 import type { Next } from '../../../runtime/queue';
 import type { Context } from '../caches';
 import { removeJobs } from '../jobs';
@@ -22,8 +22,8 @@ export async function reconcileRestore(key: string, context: Context): Promise<N
     return awaitWriting(restore, { namespace: metadata.namespace, name: status.job }, context);
   }
 
-  const [fault] = storedFaultsOf(GameServerRestores, restore);
-  if (fault) return fail(restore, { reason: 'InvalidSpec', message: formatFault(fault) }, context);
+  const [error] = storedErrorsOf(GameServerRestores, restore);
+  if (error) return fail(restore, { reason: 'InvalidSpec', message: formatFieldError(error) }, context);
   const plan = context.caches.planFor(restore);
   if (!status || status.phase === 'Pending') {
     if (!('reason' in plan)) return write(restore, { phase: 'Pending' }, 'waiting for its turn', context);

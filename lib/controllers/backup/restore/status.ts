@@ -1,10 +1,10 @@
 import { BackupAnnotation } from '../../../api/backup';
-import { type Cause, timestamp } from '../../../api/conditions';
-import { GameServerRestores as Restores, type RestoreStatus } from '../../../api/kinds/game-server-restore';
-import { halfRestoredAdvice } from '../../../policy/backup/holds';
-import { START_PATIENCE_MS } from '../../../policy/backup/outcome';
-import { advanced } from '../../../policy/backup/status';
-import { type Restore, worldKeyOf } from '../../../policy/backup/tasks';
+import { type Cause, timestamp } from '../../../api/kubernetes/conditions';
+import { GameServerRestores as Restores, type RestoreStatus } from '../../../api/backup/game-server-restore';
+import { halfRestoredAdvice } from '../policy/holds';
+import { START_PATIENCE_MS } from '../policy/outcome';
+import { advanced } from '../policy/status';
+import { type Restore, worldKeyOf } from '../policy/tasks';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
 import type { Claim, Context } from '../caches';

@@ -1,11 +1,11 @@
 import { BackupAnnotation, BackupLabel } from '../../../api/backup';
-import { claimNamesOf, excludesOf } from '../../../api/backup-scope';
-import { Claims } from '../../../api/core';
-import { GameServerRestores as Restores } from '../../../api/kinds/game-server-restore';
-import { controllerReference } from '../../../api/ownership';
-import { keyOf, type Ref } from '../../../api/resource';
-import { type Restore, restoreTask, worldKeyOf } from '../../../policy/backup/tasks';
-import { restoreIdOf } from '../../../policy/backup/world-id';
+import { claimNamesOf, excludesOf } from '../../../api/backup/scope';
+import { Claims } from '../../../api/kubernetes/resources';
+import { GameServerRestores as Restores } from '../../../api/backup/game-server-restore';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { keyOf, type Ref } from '../../../api/kubernetes/object';
+import { type Restore, restoreTask, worldKeyOf } from '../policy/tasks';
+import { restoreIdOf } from '../policy/world-id';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
 import { type Context, type Plan, setKeyOfWorld } from '../caches';

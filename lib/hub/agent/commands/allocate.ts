@@ -1,5 +1,5 @@
-import { GameServers } from '../../../api/kinds/game-server';
-import { keyOf } from '../../../api/resource';
+import { GameServers } from '../../../api/game-server/schema';
+import { keyOf } from '../../../api/kubernetes/object';
 import type { CommandOf, CommandResult } from '../../protocol';
 import { expired, refusalOf } from '../refusals';
 import { type Errand, record } from './errand';

@@ -1,13 +1,13 @@
 import type { Service } from 'kubernetes-types/core/v1';
-import { Claims, Services } from '../../../api/core';
-import { sameJson } from '../../../api/equality';
-import { type GameServerSet, GameServerSets } from '../../../api/kinds/game-server-set';
-import { DEFAULT_MAX_SERVERS, TEMPLATE_LABEL } from '../../../api/kinds/server-template';
-import { memberName } from '../../../api/names';
-import { controllerReference } from '../../../api/ownership';
-import { keyOf, type Stored } from '../../../api/resource';
+import { Claims, Services } from '../../../api/kubernetes/resources';
+import { sameJson } from '../../../support/equality';
+import { type GameServerSet, GameServerSets } from '../../../api/game-server-set/schema';
+import { DEFAULT_MAX_SERVERS, TEMPLATE_LABEL } from '../../../api/server-template/schema';
+import { memberName } from '../../../api/kubernetes/names';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { keyOf, type Stored } from '../../../api/kubernetes/object';
 import { messageOf } from '../../../runtime/log';
-import { Turns } from '../../../runtime/turns';
+import { KeyedMutex } from '../../../support/keyed-mutex';
 import { type CommandOf, type CommandResult, Refusal } from '../../protocol';
 import { instanceOf } from '../instance';
 import { declarerOf, requireConfirmation, warningOf } from '../owners';
@@ -17,11 +17,11 @@ import { type Errand, meant, record } from './errand';
 type Creation = CommandOf<'createDedicated'>;
 type Created = CommandResult<'createDedicated'>;
 
-const creations = new Turns<Territory>();
+const creations = new KeyedMutex<Territory>();
 
 /** One at a time, or several could each find room under a template's limit. */
 export function createDedicated(command: Creation, errand: Errand): Promise<Created> {
-  return creations.take(errand.territory, () => create(command, errand));
+  return creations.run(errand.territory, () => create(command, errand));
 }
 
 async function create(command: Creation, errand: Errand): Promise<Created> {

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { timestamp } from '../../../api/conditions';
-import { Events } from '../../../api/core';
-import { AGENT } from '../../../api/processes/agent';
-import { apiVersionOf, type Resource } from '../../../api/resource';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import { Events } from '../../../api/kubernetes/resources';
+import { AGENT } from '../../../api/hub/agent';
+import { apiVersionOf, type Resource } from '../../../api/kubernetes/object';
 import type { Subject } from '../../../runtime/events';
 import type { Kube } from '../../../runtime/kube/client';
 import { Refusal, type Target } from '../../protocol';

@@ -1,7 +1,7 @@
-import { Pods } from '../../../api/core';
-import { type GameServer, GameServers } from '../../../api/kinds/game-server';
-import { keyOf, type Stored } from '../../../api/resource';
-import { speaksFor } from '../../../policy/game/reclaim';
+import { Pods } from '../../../api/kubernetes/resources';
+import { type GameServer, GameServers } from '../../../api/game-server/schema';
+import { keyOf, type Stored } from '../../../api/kubernetes/object';
+import { speaksFor } from '../../../controllers/game-server/policy/reclaim';
 import { hasCode } from '../../../runtime/kube/error';
 import { wasApplied } from '../../../runtime/kube/field-tracking';
 import { type CommandOf, type CommandResult, Refusal, type ServerChange, type Target } from '../../protocol';

@@ -1,10 +1,10 @@
-import { sameJson } from '../../../api/equality';
-import { formatFault } from '../../../api/fault';
-import { IdSet } from '../../../api/id-set';
-import { type GameServerSet, GameServerSets, type GameServerSetSpec } from '../../../api/kinds/game-server-set';
-import { TEMPLATE_LABEL } from '../../../api/kinds/server-template';
-import { keyOf, type Stored } from '../../../api/resource';
-import { refusalsOf } from '../../../api/validate';
+import { sameJson } from '../../../support/equality';
+import { formatFieldError } from '../../../support/field-error';
+import { IdSet } from '../../../support/id-set';
+import { type GameServerSet, GameServerSets, type GameServerSetSpec } from '../../../api/game-server-set/schema';
+import { TEMPLATE_LABEL } from '../../../api/server-template/schema';
+import { keyOf, type Stored } from '../../../api/kubernetes/object';
+import { refusalsOf } from '../../../api/schema/validate';
 import { hasCode } from '../../../runtime/kube/error';
 import { type CommandOf, type CommandResult, Refusal, type Target } from '../../protocol';
 import { declarerOf, requireConfirmation, takenFrom, warningOf } from '../owners';
@@ -133,7 +133,7 @@ async function edit(
     if (sameJson(spec, set.spec)) return { changed: false };
     const next = { ...set, spec: JSON.parse(JSON.stringify(spec)) as GameServerSetSpec };
     const [fault] = refusalsOf(GameServerSets, next, set);
-    if (fault) throw new Refusal('Invalid', formatFault(fault));
+    if (fault) throw new Refusal('Invalid', formatFieldError(fault));
 
     const declarer = declarerOf(metadata, field);
     const owners = [field === 'spec.replicas' ? territory.scalerOf(set) : undefined, declarer];

@@ -1,11 +1,11 @@
 import { isOpen, splitServerName } from '../../../api/backup';
-import { GameServers } from '../../../api/kinds/game-server';
-import { GameServerBackups } from '../../../api/kinds/game-server-backup';
-import { GameServerRestores } from '../../../api/kinds/game-server-restore';
-import { GameServerSets } from '../../../api/kinds/game-server-set';
-import { keyOf } from '../../../api/resource';
-import { scheduledName } from '../../../policy/backup/schedule';
-import { idsOf } from '../../../policy/game/scaling';
+import { GameServers } from '../../../api/game-server/schema';
+import { GameServerBackups } from '../../../api/backup/game-server-backup';
+import { GameServerRestores } from '../../../api/backup/game-server-restore';
+import { GameServerSets } from '../../../api/game-server-set/schema';
+import { keyOf } from '../../../api/kubernetes/object';
+import { scheduledName } from '../../../controllers/backup/policy/schedule';
+import { idsOf } from '../../../controllers/game-server-set/policy/scaling';
 import { type CommandOf, type CommandResult, Refusal } from '../../protocol';
 import { ACTOR_ANNOTATION, type Errand, record } from './errand';
 

@@ -3,7 +3,7 @@ import type { Address, ApiError, BulkResult } from '../../server/contract';
 import { errorOf, Failure } from '../data/api';
 import { keyOf, type Row } from '../model/fleet';
 import { counted, figure } from '../model/format';
-import { few } from '../../../api/wording';
+import { few } from '../../../support/wording';
 import { Notice } from '../parts/messages';
 
 /** With the longest names, this many still fit in the body that the hub accepts. */

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Setting, SettingValue } from '../../../api/schema/template-settings';
+import type { Setting, SettingValue } from '../../../api/server-template/settings';
 import type { Template } from '../../server/contract';
 import { call } from '../data/api';
 import { goTo, serverLink } from '../data/location';

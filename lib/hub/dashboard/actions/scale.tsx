@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { few } from '../../../api/wording';
+import { few } from '../../../support/wording';
 import type { GameSet } from '../../server/contract';
 import { call } from '../data/api';
 import { useFleet } from '../data/watch';

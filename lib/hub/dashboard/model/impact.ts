@@ -1,4 +1,4 @@
-import { byRemovalOrder, type Member } from '../../../policy/game/removal-order';
+import { byRemovalOrder, type Member } from '../../../controllers/game-server-set/policy/removal-order';
 import type { ServerView, SetView } from '../../protocol';
 import { counted, figure, sum } from './format';
 

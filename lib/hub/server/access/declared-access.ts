@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import type { Grant } from '../../../api/hub-config';
-import { shown } from '../../../api/wording';
+import type { Grant } from '../../../api/hub/config';
+import { shown } from '../../../support/wording';
 import type { Logger } from '../../../runtime/log';
 import { redirect } from '../http/body';
 import { bearerOf, headerOf } from '../http/headers';

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import { EVERY } from '../../../api/hub-config';
-import { shown } from '../../../api/wording';
+import { EVERY } from '../../../api/hub/config';
+import { shown } from '../../../support/wording';
 import { redirect } from '../http/body';
 import { bearerOf, Cookie } from '../http/headers';
 import { Rejection } from '../http/rejection';

@@ -1,7 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
 import * as client from 'openid-client';
-import type { HubConfig } from '../../../api/hub-config';
-import { shown } from '../../../api/wording';
+import type { HubConfig } from '../../../api/hub/config';
+import { shown } from '../../../support/wording';
 import type { Clock } from '../../../runtime/clock';
 import { type Logger, messageOf } from '../../../runtime/log';
 import { Cookie } from '../http/headers';

@@ -1,4 +1,4 @@
-import { EVERY, type Grant, HUB_ROLES, type HubRole } from '../../../api/hub-config';
+import { EVERY, type Grant, HUB_ROLES, type HubRole } from '../../../api/hub/config';
 
 export type Subject =
   | { readonly kind: 'user'; readonly name: string; readonly groups: readonly string[] }

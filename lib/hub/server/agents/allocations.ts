@@ -1,10 +1,10 @@
 import type * as z from 'zod';
-import { requestFaults } from '../../../api/allocation';
+import { requestErrors } from '../../../api/allocation';
 import type { Caller } from '../access/access';
 import type { Allocated, ErrorCode } from '../contract';
 import type { Fleet } from '../fleet/fleet';
 import { Rejection } from '../http/rejection';
-import { Recent } from '../recent';
+import { BoundedMap } from '../../../support/bounded-map';
 import type { allocate } from '../schemas/requests';
 import { demand, type Desk } from './desk';
 
@@ -15,7 +15,7 @@ const REMEMBERED_KEYS = 50_000;
 /** Takes an idle server from the first cluster that has one. */
 export class Allocations {
   /** Where each key was served. Its cluster is asked first the next time, since only that one knows the key. */
-  private readonly homes = new Recent<string>(REMEMBERED_KEYS);
+  private readonly homes = new BoundedMap<string>(REMEMBERED_KEYS);
   private readonly running = new Map<string, Promise<unknown>>();
 
   constructor(
@@ -36,7 +36,7 @@ export class Allocations {
 
   private async search(caller: Caller, wish: z.infer<typeof allocate>, key: string | undefined): Promise<Allocated> {
     const { namespace, clusters, ...request } = wish;
-    const faults = requestFaults(request);
+    const faults = requestErrors(request);
     if (faults.length > 0) throw Rejection.invalid('body', faults);
     const home = key && this.homes.get(key);
     const order = this.candidates(caller, namespace, clusters).sort((a, b) => Number(b === home) - Number(a === home));

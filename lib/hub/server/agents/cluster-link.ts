@@ -1,5 +1,5 @@
-import { formatFault } from '../../../api/fault';
-import { schemaFaults } from '../../../api/validate';
+import { formatFieldError } from '../../../support/field-error';
+import { schemaErrors } from '../../../api/schema/validate';
 import type { Clock } from '../../../runtime/clock';
 import type { Logger } from '../../../runtime/log';
 import {
@@ -89,8 +89,8 @@ export class ClusterLink {
     if (connection !== this.current && connection !== this.arriving) return;
     const { data: message } = agentMessage.safeParse(raw);
     if (!message || (message.type === 'hello') === (connection.hello !== undefined)) {
-      const [fault] = schemaFaults(agentMessage, raw);
-      const detail = fault ? formatFault(fault) : 'hello must come first, and once';
+      const [fault] = schemaErrors(agentMessage, raw);
+      const detail = fault ? formatFieldError(fault) : 'hello must come first, and once';
       return this.drop(connection, "its agent sent a message that the hub refuses; the hub's log says why", detail);
     }
     connection.heardAtMs = this.clock.now();

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { nearMiss } from '../../../api/near-miss';
+import { nearMiss } from '../../../support/near-miss';
 import type { Logger } from '../../../runtime/log';
 import type { Metrics } from '../../../runtime/metrics';
 import {

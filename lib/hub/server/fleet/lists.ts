@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { parsedAs } from '../../../api/json';
-import { SortedList } from '../../../policy/workload/sorted-list';
+import { parsedAs } from '../../../support/json';
+import { SortedList } from '../../../support/sorted-list';
 import type { Permissions } from '../access/permissions';
 import type { Cluster, Page } from '../contract';
 import { Rejection } from '../http/rejection';
-import { Recent } from '../recent';
+import { BoundedMap } from '../../../support/bounded-map';
 import { type Filter, matcherOf, type SortValue, sortValueOf } from './filters';
 import type { Fleet } from './fleet';
 import type { Journal } from './journal';
@@ -71,7 +71,7 @@ class Selection<K extends Kind> {
  */
 export class Lists {
   private readonly indexes = new Map<string, Selection<Kind>>();
-  private readonly selections = new Recent<Selection<Kind>>(KEPT_SELECTIONS);
+  private readonly selections = new BoundedMap<Selection<Kind>>(KEPT_SELECTIONS);
 
   constructor(private readonly fleet: Fleet) {
     for (const kind of ITEM_KINDS) this.index(kind, undefined);

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { decodeText } from '../../../api/saved-text';
+import { decodeText } from '../../../support/saved-text';
 import { messageOf } from '../../../runtime/log';
 import { Rejection } from './rejection';
 

@@ -1,7 +1,7 @@
 import type { Clock } from '../../../runtime/clock';
 import { digestOf } from '../access/secrets';
 import { LIMITS } from '../limits';
-import { Recent } from '../recent';
+import { BoundedMap } from '../../../support/bounded-map';
 import { Rejection } from './rejection';
 
 interface First {
@@ -16,7 +16,7 @@ const MOST_CALLERS = 1000;
 
 /** Gives a repeated request the answer of its first, so that a client may retry when it has heard nothing. */
 export class Idempotency {
-  private readonly callers = new Recent<Recent<First>>(MOST_CALLERS);
+  private readonly callers = new BoundedMap<BoundedMap<First>>(MOST_CALLERS);
 
   constructor(private readonly clock: Clock) {}
 
@@ -29,7 +29,7 @@ export class Idempotency {
     if (!/^[ -~]{1,255}$/.test(key)) {
       throw new Rejection('Invalid', 'Idempotency-Key: must be 1 to 255 ASCII characters, such as a UUID');
     }
-    const keys = this.callers.obtain(caller, () => new Recent(LIMITS.idempotencyKeysPerCaller));
+    const keys = this.callers.obtain(caller, () => new BoundedMap(LIMITS.idempotencyKeysPerCaller));
     const [digest, atMs] = [digestOf(JSON.stringify(request)), this.clock.monotonic()];
     const first = keys.get(key);
     if (first && atMs - first.atMs < LIMITS.idempotencyMs) {
@@ -54,7 +54,7 @@ export class Idempotency {
 }
 
 /** The answer for many servers is large, so a limit on keys alone would let one caller fill the hub's memory. */
-function makeRoom(keys: Recent<First>): void {
+function makeRoom(keys: BoundedMap<First>): void {
   let bytes = 0;
   for (const [, first] of [...keys].reverse()) {
     bytes += first.bytes;

@@ -1,20 +1,20 @@
 import * as z from 'zod';
-import type { Fault } from '../../../api/fault';
-import { nearMiss } from '../../../api/near-miss';
-import { schemaFaults } from '../../../api/validate';
+import type { FieldError } from '../../../support/field-error';
+import { nearMiss } from '../../../support/near-miss';
+import { schemaErrors } from '../../../api/schema/validate';
 import { Rejection } from './rejection';
 
 export function checked<T>(where: 'body' | 'query' | 'path', schema: z.ZodType<T>, value: unknown): T {
   const { success, data } = schema.safeParse(value);
   if (success) return data;
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
-  const withRemedy = (fault: Fault): Fault => {
+  const withRemedy = (fault: FieldError): FieldError => {
     if (!fault.unknownField || fault.path.length > 1) return fault;
     const close = nearMiss(String(fault.path[0]), known);
     const remedy = close ? `did you mean ${close}?` : known.length > 0 ? `use ${known.join(', ')}` : 'leave it out';
     return { ...fault, message: `${fault.message}; ${remedy}` };
   };
-  throw Rejection.invalid(where, schemaFaults(schema, value).map(withRemedy));
+  throw Rejection.invalid(where, schemaErrors(schema, value).map(withRemedy));
 }
 
 /** A query string as the values that its fields take. Text that does not fit stays text, for the schema to refuse. */

@@ -1,4 +1,4 @@
-import { type Fault, formatFault, formatPath } from '../../../api/fault';
+import { type FieldError, formatFieldError, formatPath } from '../../../support/field-error';
 import type { ApiError, ErrorCode } from '../contract';
 import { ERRORS } from '../schemas/errors';
 
@@ -14,9 +14,9 @@ export class Rejection extends Error {
     super(message);
   }
 
-  static invalid(where: 'body' | 'query' | 'path', all: readonly Fault[]): Rejection {
+  static invalid(where: 'body' | 'query' | 'path', all: readonly FieldError[]): Rejection {
     const faults = all.slice(0, MOST_FAULTS_SHOWN).map(({ path, message }) => ({ path: [where, ...path], message }));
-    return new Rejection('Invalid', faults.map(formatFault).join('\n'), {
+    return new Rejection('Invalid', faults.map(formatFieldError).join('\n'), {
       faults: faults.map(({ path, message }) => ({ path: formatPath(path), message })),
     });
   }

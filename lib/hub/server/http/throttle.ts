@@ -1,13 +1,13 @@
 import type { Clock } from '../../../runtime/clock';
 import { type Rate, TokenBucket } from '../../../runtime/token-bucket';
-import { Recent } from '../recent';
+import { BoundedMap } from '../../../support/bounded-map';
 import { Rejection } from './rejection';
 
 const MOST_TRACKED = 10_000;
 
 /** A rate for each caller or address. */
 export class Throttle {
-  private readonly buckets = new Recent<TokenBucket>(MOST_TRACKED);
+  private readonly buckets = new BoundedMap<TokenBucket>(MOST_TRACKED);
 
   constructor(
     private readonly what: string,

@@ -1,4 +1,4 @@
-import { shown } from '../../../api/wording';
+import { shown } from '../../../support/wording';
 import { Rejection } from '../http/rejection';
 import { fleetRoutes } from './fleet';
 import { API_BASE, type Route, type Routes } from './route';

@@ -1,6 +1,6 @@
-import { type Fault, faultIf } from '../../../api/fault';
-import { nearMiss } from '../../../api/near-miss';
-import { type Setting, settingFault, type SettingValue } from '../../../api/schema/template-settings';
+import { type FieldError, errorIf } from '../../../support/field-error';
+import { nearMiss } from '../../../support/near-miss';
+import { type Setting, settingError, type SettingValue } from '../../../api/server-template/settings';
 import { COMMAND_RESULTS, COMMAND_ROLES } from '../../protocol';
 import { Rejection } from '../http/rejection';
 import * as items from '../schemas/items';
@@ -8,17 +8,17 @@ import * as requests from '../schemas/requests';
 import type { Routes } from './route';
 
 /** The agent checks them too. Here they are named field by field, for a form. */
-function settingFaults(declared: readonly Setting[], given: Readonly<Record<string, SettingValue>>): Fault[] {
+function settingErrors(declared: readonly Setting[], given: Readonly<Record<string, SettingValue>>): FieldError[] {
   const names = declared.map(({ name }) => name);
   const unknown = Object.keys(given).flatMap((name) => {
     const close = nearMiss(name, names);
     const remedy = close ? `did you mean ${close}?` : `it has ${names.join(', ') || 'none'}`;
-    return faultIf(!names.includes(name), ['settings', name], `is not a setting of this template; ${remedy}`);
+    return errorIf(!names.includes(name), ['settings', name], `is not a setting of this template; ${remedy}`);
   });
   const wrong = declared.flatMap((setting) => {
     const path = ['settings', setting.name];
-    if (!Object.hasOwn(given, setting.name)) return faultIf(setting.default === undefined, path, 'is required');
-    const message = settingFault(setting, given[setting.name]);
+    if (!Object.hasOwn(given, setting.name)) return errorIf(setting.default === undefined, path, 'is required');
+    const message = settingError(setting, given[setting.name]);
     return message ? [{ path, message }] : [];
   });
   return [...unknown, ...wrong];
@@ -48,7 +48,7 @@ export const templateRoutes: Routes<'templates'> = {
     result: COMMAND_RESULTS.createDedicated,
     status: 201,
     handle({ desk, caller, at, body }) {
-      const faults = settingFaults(desk.find(caller, 'templates', at).settings, body.settings ?? {});
+      const faults = settingErrors(desk.find(caller, 'templates', at).settings, body.settings ?? {});
       if (faults.length > 0) throw Rejection.invalid('body', faults);
       return desk.command(caller, at.cluster, {
         type: 'createDedicated',

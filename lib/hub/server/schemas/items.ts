@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { allocation } from '../../../api/allocation';
-import { hubGrant } from '../../../api/hub-config';
+import { hubGrant } from '../../../api/hub/config';
 import { SERVER_STATES, serverView, setView, templateView } from '../../protocol';
 import { count, name, time } from '../../protocol/fields';
 import { apiError } from './errors';

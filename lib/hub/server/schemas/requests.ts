@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { settingName, settingValue } from '../../../api/schema/template-settings';
+import { settingName, settingValue } from '../../../api/server-template/settings';
 import { allocationWish, MOST_REPLICAS, SERVER_STATES, serverChange, setView } from '../../protocol';
 import { count, name, objectName, uid, word } from '../../protocol/fields';
 import { MOST_LOG_LINES } from '../../protocol/queries';

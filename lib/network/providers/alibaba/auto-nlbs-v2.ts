@@ -1,7 +1,7 @@
-import { resource, Services } from '../../../api/core';
-import { Label } from '../../../api/keys';
-import { memberName } from '../../../api/names';
-import type { KubeObject } from '../../../api/resource';
+import { resource, Services } from '../../../api/kubernetes/resources';
+import { Label } from '../../../api/game-server/keys';
+import { memberName } from '../../../api/kubernetes/names';
+import type { KubeObject } from '../../../api/kubernetes/object';
 import { joined, podIps, split } from '../../addresses';
 import { balancerService } from '../../families/shared-balancer';
 import { defineProvider, type Lookup, type SetScene, type Wanted } from '../../provider';

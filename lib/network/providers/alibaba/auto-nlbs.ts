@@ -1,5 +1,5 @@
-import { Services } from '../../../api/core';
-import { Label } from '../../../api/keys';
+import { Services } from '../../../api/kubernetes/resources';
+import { Label } from '../../../api/game-server/keys';
 import { grouped, podIps } from '../../addresses';
 import { portsOf } from '../../config';
 import { withPorts } from '../../pod-edits';

@@ -1,5 +1,5 @@
-import { Services } from '../../../api/core';
-import { Annotation } from '../../../api/keys';
+import { Services } from '../../../api/kubernetes/resources';
+import { Annotation } from '../../../api/game-server/keys';
 import { podIps, split } from '../../addresses';
 import {
   balancerIds,

@@ -1,5 +1,5 @@
 import type { Pod, ServiceSpec } from 'kubernetes-types/core/v1';
-import { isTrue } from '../../../api/conditions';
+import { isTrue } from '../../../api/kubernetes/conditions';
 import { withReadinessGates } from '../../pod-edits';
 import { type Pending, waiting } from '../../provider';
 import { type Codec, integer, oneOf, textWhere } from '../../settings/codecs';

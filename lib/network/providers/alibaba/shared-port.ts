@@ -1,7 +1,7 @@
 import type { Service, ServiceSpec } from 'kubernetes-types/core/v1';
-import { Services } from '../../../api/core';
-import { Label } from '../../../api/keys';
-import { isDnsLabel, isLabelKey, isLabelValue } from '../../../api/names';
+import { Services } from '../../../api/kubernetes/resources';
+import { Label } from '../../../api/game-server/keys';
+import { isDnsLabel, isLabelKey, isLabelValue } from '../../../api/kubernetes/names';
 import { podIps, split } from '../../addresses';
 import { portsOf } from '../../config';
 import { singly } from '../../families/shared-balancer';

@@ -4,7 +4,7 @@ import * as https from 'node:https';
 import * as net from 'node:net';
 import * as tls from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
-import { joinHostPort } from '../../../api/names';
+import { joinHostPort } from '../../../api/kubernetes/names';
 import type { Connection, Credentials } from '../connection';
 
 const KEEP_ALIVE_MS = 15_000;

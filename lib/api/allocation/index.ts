@@ -1,0 +1,173 @@
+import * as z from 'zod';
+import { type FieldError, errorIf, under } from '../../support/field-error';
+import { parsedAs } from '../../support/json';
+import { SYNC_PREFIX } from '../game-server/keys';
+import { address, type GameServer } from '../game-server/schema';
+import { isDnsLabel, isLabelKey } from '../kubernetes/names';
+import { controllerOf } from '../kubernetes/ownership';
+import type { KubeObject } from '../kubernetes/object';
+import { strictSelectorErrors } from '../schema/selector-validation';
+import { labelErrors } from '../pod-template/validation';
+import { labelSelector, optional, stringMap, text } from '../schema/fields';
+import { isEmptySelector } from '../kubernetes/selector';
+import { schemaErrors } from '../schema/validate';
+
+export const ALLOCATOR = {
+  service: 'kruise-game-allocator',
+  portName: 'allocator',
+  port: 8443,
+  secret: 'kruise-game-allocator-certs',
+  /** Holds `ca.crt`, in the manager's namespace and in each one that has a set. */
+  configMap: 'shardkit-allocator',
+  /** Callers need `create` on this subresource of gameserversets. */
+  subresource: 'allocate',
+} as const;
+
+/** On an allocated server and its pod: its `AllocationRecord`, as JSON. */
+export const ALLOCATION_ANNOTATION = 'shardkit.dev/allocation';
+/** On a pod under protection: the id of its last allocation. */
+export const ALLOCATION_ID_ANNOTATION = 'shardkit.dev/last-allocation';
+/** On an allocated server: a digest of the request's key. */
+export const REQUEST_LABEL = 'shardkit.dev/request';
+/** On a set: when a caller outside the manager last found no idle server. Changing it wakes the autoscaler. */
+export const DEMAND_ANNOTATION = 'shardkit.dev/demand';
+
+export const LONGEST_WAIT_SECONDS = 600;
+export const LARGEST_REQUEST_BYTES = 64 * 1024;
+
+export const allocationRequest = z.strictObject({
+  set: optional(text, 'The GameServerSet to take from. Give this, selectors, or both.'),
+  selectors: optional(
+    z.array(labelSelector).min(1).max(16),
+    "Selectors of servers' labels. The first that finds an idle server wins.",
+  ),
+  key: optional(
+    text.min(1).max(256),
+    'Repeating a key in a namespace gives the same server, until that is released or ends.',
+  ),
+  labels: optional(stringMap, 'Put on the server and its pod as gs-sync/<key>.'),
+  annotations: optional(stringMap, 'Put on the server and its pod as gs-sync/<key>.'),
+  placement: optional(
+    z.enum(['Pack', 'Spread']),
+    'Pack (default) fills the busiest node first; Spread takes from the least busy.',
+  ),
+  waitSeconds: optional(z.number().min(0).max(LONGEST_WAIT_SECONDS), 'How long to wait for an idle server. Default 0.'),
+  joinTimeoutSeconds: optional(
+    z.int().min(1).max(86_400),
+    'Releases the server unless a player is counted, or the allocation is confirmed, within this time. Default: never.',
+  ),
+});
+/** Which server is wanted: `set` or `selectors`, with `key`, `labels`, `annotations`, `placement`, `waitSeconds` and `joinTimeoutSeconds`. */
+export type AllocationRequest = z.infer<typeof allocationRequest>;
+
+export const allocation = z.strictObject({
+  id: text.describe('Names this one allocation of the server.'),
+  name: text.describe('The GameServer.'),
+  namespace: text.describe('Its namespace.'),
+  set: text.describe('Its GameServerSet.'),
+  node: optional(text, 'Its node.'),
+  address: optional(text, 'host:port of its first port, or host/path behind an HTTP route.'),
+  addresses: z.array(address).describe("Where players connect. In a set with no network, the pod's own address."),
+});
+/** A server that was handed out: `id`, `name`, `namespace`, `set`, `node`, `address` and `addresses`. */
+export type Allocation = z.infer<typeof allocation>;
+
+export const ALLOCATION_ACTIONS = {
+  confirm: 'Says that the match has begun, so that the allocation no longer expires.',
+  release: 'Makes the server idle again, and takes off what the allocation attached.',
+  end: 'Sets the server to Kill.',
+} as const;
+export type AllocationAction = keyof typeof ALLOCATION_ACTIONS;
+
+export const actionRequest = z.strictObject({
+  id: optional(
+    text,
+    'Acts only if the server is still under this allocation. Without it, a repeated call could hit the next match.',
+  ),
+});
+
+/** Why a request failed, and its HTTP status. */
+export const REFUSALS = {
+  Invalid: { status: 400, meaning: 'The request is wrong; the message says where.' },
+  Unauthenticated: { status: 401, meaning: 'The token is missing or not valid.' },
+  Forbidden: { status: 403, meaning: 'The caller may not allocate here.' },
+  NotFound: { status: 404, meaning: 'There is no such set, or no such allocation.' },
+  Contended: { status: 409, meaning: 'There were idle servers, but others got them first. Try again at once.' },
+  TooLarge: { status: 413, meaning: `The body is over ${LARGEST_REQUEST_BYTES / 1024} KiB.` },
+  Exhausted: { status: 429, meaning: 'No server is idle. Wait, or grow the set.' },
+  Unavailable: {
+    status: 503,
+    meaning: 'No manager leads, or the cluster did not answer. Try again with the same key.',
+  },
+} as const;
+/** Why a request failed, such as `Exhausted`, `Contended`, `Forbidden` or `Unavailable`. */
+export type RefusalReason = keyof typeof REFUSALS;
+
+/** A request that failed. Its `reason` says why. */
+export class AllocationError extends Error {
+  /** For stack traces. */
+  override readonly name = 'AllocationError';
+
+  constructor(
+    readonly reason: RefusalReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const record = z.object({
+  id: text,
+  time: text,
+  /** Until someone joins. */
+  expires: text.optional(),
+  /** Under protection, the UID of the pod that was claimed. Nobody is answered before that pod bears this id. */
+  pod: text.optional(),
+  /** The UID of the pod whose game it ends with. */
+  host: text.optional(),
+  /** Somebody set the server to Allocated without the allocator. */
+  scripted: z.literal(true).optional(),
+  /** The keys that it attached. */
+  labels: z.array(text).optional(),
+  annotations: z.array(text).optional(),
+  /** A repeat of the request has been answered, so whoever made the claim may no longer give it up. */
+  repeated: z.literal(true).optional(),
+});
+export type AllocationRecord = z.infer<typeof record>;
+
+export function allocationOn({ metadata }: KubeObject): AllocationRecord | undefined {
+  return parsedAs(record, metadata?.annotations?.[ALLOCATION_ANNOTATION]);
+}
+
+/** The allocation that a server is under. A game may move on to an opsState of its own during the match. */
+export function liveAllocationOn(server: GameServer): AllocationRecord | undefined {
+  const over = ['None', 'Kill', 'WaitToBeDeleted'].includes(server.spec.opsState ?? 'None');
+  // A server that outlives its pod stays Allocated until that has gone, so it must stay possible to release it.
+  const isGoing = server.status?.currentState === 'Deleting' && controllerOf(server)?.kind !== 'GameServerSet';
+  return over || isGoing ? undefined : allocationOn(server);
+}
+
+/** Only `gs-sync/` keys reach the game, and keeping to them lets no caller write a key that controllers read. */
+export function attached(entries: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const prefixed = (key: string): string => (key.startsWith(SYNC_PREFIX) ? key : SYNC_PREFIX + key);
+  return Object.fromEntries(Object.entries(entries).map(([key, value]) => [prefixed(key), value]));
+}
+
+export function requestErrors(request: unknown): FieldError[] {
+  const shape = schemaErrors(allocationRequest, request);
+  if (shape.length > 0) return shape;
+  const { set, selectors, labels, annotations } = request as AllocationRequest;
+  const badKeys = Object.keys(attached(annotations)).filter((key) => !isLabelKey(key));
+  return [
+    ...errorIf(set === undefined && !selectors, ['set'], 'is required, unless selectors are given'),
+    ...errorIf(set !== undefined && !isDnsLabel(set), ['set'], `must be the name of a set, got ${JSON.stringify(set)}`),
+    ...(selectors ?? []).flatMap((selector, index) =>
+      isEmptySelector(selector) ? [] : under(['selectors', index], strictSelectorErrors(selector)),
+    ),
+    ...under(['labels'], labelErrors(attached(labels))),
+    ...badKeys.map((key) => ({
+      path: ['annotations', key],
+      message: 'must be at most 63 letters, digits, "-", "_" and "." after gs-sync/',
+    })),
+  ];
+}

@@ -1,0 +1,51 @@
+import { type FieldError, errorIf, under } from '../../support/field-error';
+import type { GameServerSet } from './schema';
+import { isDnsLabel } from '../kubernetes/names';
+import { templateWithClaims } from './server-volumes';
+import { autoscalingErrors } from '../autoscaling/validation';
+import { backupErrors } from '../backup/validation';
+import { existingClaimErrors } from './existing-claims';
+import { idListErrors, replicasErrors } from '../stateful-set/id-validation';
+import { probingErrors } from '../probes/quality-validation';
+import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validation';
+import { inPlaceOnlyErrors } from '../pod-template/update-validation';
+
+export const NETWORK_TYPE_IS_FIXED = 'cannot be changed; remove the network block, apply, then add the new one';
+
+export function gameServerSetErrors(set: GameServerSet): FieldError[] {
+  const { spec } = set;
+  const { gameServerTemplate: template, serviceName } = spec;
+  return [
+    ...replicasErrors(spec.replicas),
+    ...under(['spec', 'gameServerTemplate'], podTemplateErrors(template)),
+    ...under(
+      ['spec', 'gameServerTemplate', 'volumeClaimTemplates'],
+      claimTemplateErrors(template?.volumeClaimTemplates),
+    ),
+    ...under(['spec', 'reserveGameServerIds'], idListErrors(spec.reserveGameServerIds)),
+    ...under(['spec', 'shardkit', 'autoscaling'], autoscalingErrors(spec.shardkit?.autoscaling)),
+    ...under(['spec', 'shardkit', 'heldIds'], idListErrors(spec.shardkit?.heldIds)),
+    ...existingClaimErrors(set),
+    ...probingErrors(spec),
+    ...backupErrors(spec),
+    ...errorIf(
+      serviceName && !isDnsLabel(serviceName),
+      ['spec', 'serviceName'],
+      `must be at most 63 lower-case letters, digits and "-", got ${JSON.stringify(serviceName)}`,
+    ),
+  ];
+}
+
+export function gameServerSetChangeErrors({ spec }: GameServerSet, { spec: before }: GameServerSet): FieldError[] {
+  return [
+    ...errorIf(
+      spec.network && before.network && spec.network.networkType !== before.network.networkType,
+      ['spec', 'network', 'networkType'],
+      NETWORK_TYPE_IS_FIXED,
+    ),
+    ...under(
+      ['spec', 'gameServerTemplate'],
+      inPlaceOnlyErrors(spec.updateStrategy, templateWithClaims(spec), templateWithClaims(before)),
+    ),
+  ];
+}

@@ -1,0 +1,37 @@
+import { Autoscalers, Claims, Events, Pods, Revisions, Services } from '../kubernetes/resources';
+import { BESIDE_OPENKRUISE, servedIn } from '../platform/install-mode';
+import { GameServers } from '../game-server/schema';
+import { GameServerBackups } from '../backup/game-server-backup';
+import { GameServerRestores } from '../backup/game-server-restore';
+import { GameServerSets } from '../game-server-set/schema';
+import { RepositoryChecks } from '../backup/repository-check';
+import { ServerTemplates } from '../server-template/schema';
+import { StatefulSets } from '../stateful-set/schema';
+import { may, WATCH } from '../platform/process';
+
+/** The hub's agent: all that both its Deployment and its code need to agree on. It has no right outside its namespaces. */
+export const AGENT = {
+  entry: 'agent',
+  namespace: 'shardkit-agent',
+  /** Health and metrics. */
+  port: 8080,
+  readRights: [
+    ...[GameServerSets, GameServers, StatefulSets, Pods, Services, Autoscalers, ServerTemplates].map((kind) =>
+      may(WATCH, kind),
+    ),
+    // It finds out for itself how the platform is installed.
+    may(WATCH, servedIn(BESIDE_OPENKRUISE, StatefulSets)),
+    ...[Events, Claims, Revisions, GameServerBackups, GameServerRestores, RepositoryChecks].map((kind) =>
+      may(['list'], kind),
+    ),
+    may(['get'], Pods, { subresource: 'log' }),
+  ],
+  /** Withheld from a read-only agent. */
+  writeRights: [
+    may(['get', 'create', 'patch', 'delete'], GameServerSets),
+    may(['get', 'update', 'patch'], GameServers),
+    // An allocation marks its pod as protected, and a restart deletes it.
+    may(['get', 'update', 'delete'], Pods),
+    ...[Services, Events, GameServerBackups, GameServerRestores, RepositoryChecks].map((kind) => may(['create'], kind)),
+  ],
+} as const;

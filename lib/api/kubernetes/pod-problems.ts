@@ -1,0 +1,66 @@
+import type { ContainerStateTerminated, ContainerStatus, Pod } from 'kubernetes-types/core/v1';
+import { type Cause, findCondition } from './conditions';
+import { hasMatchEnded } from '../allocation/match';
+import { containerOf } from './pods';
+import { startGateHolding } from '../stateful-set/start-order';
+
+/** Why a pod does not come up. The message follows the pod's name. */
+export interface Trouble extends Cause {
+  readonly reason: 'BadImage' | 'CrashLoop' | 'BadContainerConfig' | 'Unschedulable';
+  readonly container?: string;
+  /** Until this time an ordinary start looks the same. */
+  readonly excusedUntilMs?: number;
+}
+
+const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
+const CONFIG_FAILURES = ['CreateContainerConfigError', 'CreateContainerError'];
+/** Time for a pod that is going away to free its node or port. */
+const SCHEDULING_PATIENCE_MS = 10_000;
+const PROVISIONING_PATIENCE_MS = 60_000;
+
+/** What is wrong with a pod that waiting is unlikely to mend. Empty for a pod that is merely starting. */
+export function troublesOf(pod: Pod): Trouble[] {
+  const { conditions, initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
+  if (hasMatchEnded(pod)) return [];
+  const scheduled = findCondition(conditions, 'PodScheduled');
+  if (scheduled?.status === 'False' && scheduled.reason === 'Unschedulable') {
+    const { message = 'no node fits', lastTransitionTime = '' } = scheduled;
+    const patienceMs = message.includes('unbound immediate') ? PROVISIONING_PATIENCE_MS : SCHEDULING_PATIENCE_MS;
+    const excusedUntilMs = (Date.parse(lastTransitionTime) || 0) + patienceMs;
+    return [{ reason: 'Unschedulable', message: `cannot be scheduled: ${message}`, excusedUntilMs }];
+  }
+  return [...initContainerStatuses, ...containerStatuses].flatMap((status) => containerTrouble(pod, status) ?? []);
+}
+
+function containerTrouble(pod: Pod, status: ContainerStatus): Trouble | undefined {
+  const { name: container, state, lastState, restartCount } = status;
+  const { reason = '', message = reason } = state?.waiting ?? {};
+  if (PULL_FAILURES.includes(reason)) {
+    const { image } = containerOf(pod, container) ?? status;
+    const text = `cannot get image ${image} for container ${container}: ${message}`;
+    return { reason: 'BadImage', container, message: text };
+  }
+  if (CONFIG_FAILURES.includes(reason) && !startGateHolding(pod, status)) {
+    return { reason: 'BadContainerConfig', container, message: `cannot create container ${container}: ${message}` };
+  }
+  // Between two back-offs the kubelet shows the container as terminated. One restart may be an update or an accident.
+  const failedAgain = state?.terminated && state.terminated.exitCode !== 0 && restartCount > 1;
+  if (reason !== 'CrashLoopBackOff' && !failedAgain) return undefined;
+  const end = state?.terminated ?? lastState?.terminated;
+  return {
+    reason: 'CrashLoop',
+    container,
+    message: `keeps crashing: container ${container} ${endingOf(end)}; see its log`,
+  };
+}
+
+/** The message may be the tail of the log, where the cause comes last. */
+const MOST_QUOTED = 500;
+
+/** How a container ended, on one line. Its termination message is the only cause on record when its log is empty. */
+export function endingOf(end: ContainerStateTerminated | undefined): string {
+  if (!end) return 'ended';
+  const said = (end.message ?? '').replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const quote = said.length > MOST_QUOTED ? `…${[...said].slice(-MOST_QUOTED).join('')}` : said;
+  return `ended with exit code ${end.exitCode}${end.reason ? ` (${end.reason})` : ''}${quote && `: "${quote}"`}`;
+}

@@ -1,0 +1,105 @@
+import { ALLOCATOR } from '../allocation';
+import {
+  AccessReviews,
+  ConfigMaps,
+  Secrets,
+  Services,
+  TokenReviews,
+  Claims,
+  DisruptionBudgets,
+  Jobs,
+  Namespaces,
+  Nodes,
+  Pods,
+  Volumes,
+} from '../kubernetes/resources';
+import { GameServers } from '../game-server/schema';
+import { GameServerBackups } from '../backup/game-server-backup';
+import { GameServerRestores } from '../backup/game-server-restore';
+import { GameServerSets } from '../game-server-set/schema';
+import { PodProbeMarkers } from '../probes/pod-probe-marker';
+import { RepositoryChecks } from '../backup/repository-check';
+import { StatefulSets } from '../stateful-set/schema';
+import { HELD_LABEL } from '../protection';
+import { type ManagerDefinition, may, mayOwnThrough, WATCH, type Webhook } from './process';
+import { OPENKRUISE, OPENKRUISE_GAME } from './rivals';
+
+export const GAME_SERVER_SET_WEBHOOK: Webhook = {
+  name: 'vgameserverset.kb.io',
+  path: '/validate-v1alpha1-gss',
+  resource: GameServerSets,
+  operations: ['CREATE', 'UPDATE'],
+};
+
+export const SERVICE_WEBHOOK: Webhook = {
+  name: 'load-balancer.shardkit.dev',
+  path: '/validate-service-deletion',
+  resource: Services,
+  operations: ['DELETE'],
+  matchLabels: { [HELD_LABEL]: 'load-balancer' },
+};
+
+export const SCALER_PORT = 6000;
+/** The Service that ScaledObjects name. OpenKruiseGame has one of the same name. */
+export const KEDA_SERVICE = 'kruise-game-external-scaler';
+
+export const GAME_MANAGER: ManagerDefinition = {
+  entry: 'game-manager',
+  namespace: 'kruise-game-system',
+  deployment: 'shardkit-game-manager',
+  // OpenKruiseGame's has this name too. It stays, since users' own role bindings name it.
+  serviceAccount: 'kruise-game-controller-manager',
+  lease: 'shardkit-game-manager',
+  configMap: 'shardkit-game-manager-config',
+  metricsService: 'shardkit-game-manager-metrics',
+  ports: { metrics: 8080, health: 8082, webhook: 9876 },
+  services: [
+    { name: ALLOCATOR.service, portName: ALLOCATOR.portName, port: ALLOCATOR.port },
+    { name: 'shardkit-game-manager-scaler', portName: 'scaler', port: SCALER_PORT },
+  ],
+  ownRights: [
+    may(['get', ...WATCH, 'update'], Secrets, { name: ALLOCATOR.secret }),
+    may([...WATCH, 'create', 'patch'], Services, { name: KEDA_SERVICE }),
+  ],
+  admission: {
+    configuration: 'shardkit-game-manager',
+    service: 'shardkit-game-manager-webhook',
+    secret: 'shardkit-game-manager-webhook-certs',
+    webhooks: [GAME_SERVER_SET_WEBHOOK, SERVICE_WEBHOOK],
+  },
+  // OpenKruise would run the workloads that this manager makes.
+  rivals: [OPENKRUISE_GAME, ...OPENKRUISE],
+  rights: [
+    may(['get', ...WATCH, 'patch'], GameServerSets),
+    may(['update'], GameServerSets, { subresource: 'status' }),
+    mayOwnThrough(GameServerSets),
+    may(['get', ...WATCH, 'create', 'update', 'patch', 'delete'], GameServers),
+    may(['update', 'patch'], GameServers, { subresource: 'status' }),
+    // Adopting an ownerless workload takes the right to delete it.
+    may(['get', ...WATCH, 'create', 'update', 'delete'], StatefulSets),
+    may(['get', ...WATCH, 'update', 'patch'], Pods),
+    mayOwnThrough(Pods),
+    may(['get', ...WATCH, 'create', 'update', 'delete'], DisruptionBudgets),
+    may([...WATCH, 'create', 'update', 'delete'], PodProbeMarkers),
+    may(WATCH, Nodes),
+    may(WATCH, Volumes),
+    // A restore labels the claims that it writes, and makes those of an id that has never run.
+    may(['get', ...WATCH, 'create', 'patch'], Claims),
+    may([...WATCH, 'create', 'patch', 'delete'], GameServerBackups),
+    may(WATCH, GameServerRestores),
+    may([...WATCH, 'create', 'delete'], RepositoryChecks),
+    ...[GameServerBackups, GameServerRestores, RepositoryChecks].flatMap((kind) => [
+      may(['update'], kind, { subresource: 'status' }),
+      mayOwnThrough(kind),
+    ]),
+    may(['get', ...WATCH, 'create', 'delete'], Jobs),
+    // A Job lists a repository's snapshots in its log.
+    may(['get'], Pods, { subresource: 'log' }),
+    // Its Pod Security level decides whom a backup's Job runs as, and it is a guarded workload's second owner.
+    may(['get'], Namespaces),
+    // For the allocator: asking about its callers, and publishing its certificate beside their sets.
+    may(['create'], TokenReviews),
+    may(['create'], AccessReviews),
+    may([...WATCH, 'create', 'patch', 'delete'], ConfigMaps, { name: ALLOCATOR.configMap }),
+  ],
+};

@@ -1,0 +1,77 @@
+import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1';
+import { sameJson } from '../../support/equality';
+import type { Path } from '../../support/field-error';
+import { isFields } from '../../support/json';
+import { allContainersOf } from '../kubernetes/pods';
+import { comparableOf, withRequests } from './normalize';
+
+/** A field in which two templates differ. Its path starts at the template. */
+export type Difference = { readonly path: Path } & (
+  | { readonly kind: 'image'; readonly container: string; readonly image: string }
+  | { readonly kind: 'labels' | 'annotations'; readonly key: string; readonly value: string | null }
+  | {
+      readonly kind: 'resource';
+      readonly container: string;
+      readonly bound: 'requests' | 'limits';
+      readonly resource: string;
+      readonly from: string;
+      readonly to: string;
+    }
+  /** Only a new pod can have it. */
+  | { readonly kind: 'fixed' }
+);
+
+const RESIZABLE = ['cpu', 'memory'];
+
+/** How two templates differ in meaning. This one rule tells admission, the controller and `plan` what works in place. */
+export function differencesOf(from: PodTemplateSpec, to: PodTemplateSpec): Difference[] {
+  const [before, after] = [comparableOf(from), comparableOf(to)];
+  const namesOf = ({ spec }: PodTemplateSpec): unknown => spec?.containers?.map(({ name }) => name);
+  const sameContainers = sameJson(namesOf(before), namesOf(after));
+  const sameClass = isGuaranteed(before) === isGuaranteed(after);
+
+  const paths = differingPaths(withMaps(before), withMaps(after), []);
+  return paths.map((path): Difference => {
+    const [part, field, key, inner, bound, resource] = path;
+    if (part === 'metadata' && (field === 'labels' || field === 'annotations')) {
+      return { path, kind: field, key: String(key), value: to.metadata?.[field]?.[String(key)] ?? null };
+    }
+    if (field !== 'containers' || !sameContainers) return { path, kind: 'fixed' };
+    const [old, next] = [from, to].map(({ spec }) => withRequests(spec!.containers[Number(key)]!));
+    const container = next!.name;
+    if (inner === 'image') return { path, kind: 'image', container, image: next!.image ?? '' };
+    if (inner === 'resources' && (bound === 'requests' || bound === 'limits') && typeof resource === 'string') {
+      const [was, is] = [old, next].map((one) => one!.resources?.[bound]?.[resource]);
+      if (sameClass && RESIZABLE.includes(resource) && was && is) {
+        return { path, kind: 'resource', container, bound, resource, from: String(was), to: String(is) };
+      }
+    }
+    return { path, kind: 'fixed' };
+  });
+}
+
+/** The fields that keep a change from being made in place. */
+export function obstaclesOf(differences: readonly Difference[]): Path[] {
+  return differences.filter(({ kind }) => kind === 'fixed').map(({ path }) => path);
+}
+
+/** So that the first label of a template shows as one key, and not as a new map. */
+function withMaps(template: PodTemplateSpec): PodTemplateSpec {
+  return { ...template, metadata: { labels: {}, annotations: {}, ...template.metadata } };
+}
+
+function differingPaths(a: unknown, b: unknown, path: Path): Path[] {
+  if (sameJson(a, b)) return [];
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length ? a.flatMap((item, i) => differingPaths(item, b[i], [...path, i])) : [path];
+  }
+  if (!isFields(a) || !isFields(b)) return [path];
+  return Object.keys({ ...a, ...b }).flatMap((key) => differingPaths(a[key], b[key], [...path, key]));
+}
+
+/** The quality-of-service class that a change of values alone can enter or leave. */
+function isGuaranteed({ spec }: PodTemplateSpec): boolean {
+  const pinned = ({ resources }: Container): boolean =>
+    RESIZABLE.every((name) => resources?.limits?.[name] && resources.limits[name] === resources.requests?.[name]);
+  return allContainersOf(spec).every(pinned);
+}

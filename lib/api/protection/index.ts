@@ -1,0 +1,117 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import * as z from 'zod';
+import { parsedAs } from '../../support/json';
+import type { GameServerSetSpec } from '../game-server-set/schema';
+import type { KubeObject, Stored } from '../kubernetes/object';
+import { count, optional, text, time } from '../schema/fields';
+import { playerQuery } from '../probes/players';
+
+// How the two managers keep an occupied server from being disturbed. The game manager labels its pod; the workload
+// manager passes over such a pod and notes what it is wanted for; the game manager then starts the clock, tells the
+// game, and takes the label off when the server empties or the time is up.
+
+export const DEFAULT_MAX_WAIT_SECONDS = 3600;
+
+export const protection = z.strictObject({
+  enabled: optional(z.boolean(), 'False protects no server, not even one that the allocator handed out. Default true.'),
+  maintaining: optional(z.boolean(), 'Whether a server counts as occupied just for being Maintaining. Default true.'),
+  maxWaitSeconds: optional(count, 'Longest wait for an occupied server, from when it is first wanted. Default 3600.'),
+});
+
+export const coverage = z.strictObject({
+  scope: z
+    .enum(['Allocations', 'InUse', 'InUseOrMaintaining'])
+    .describe("Allocations: only the allocator's. InUse: also Allocated servers, and those with players."),
+  players: optional(
+    playerQuery.pick({ containerName: true }),
+    'Present if players are counted, and so again when a pod has its turn.',
+  ),
+});
+/** Which of a set's servers count as occupied. */
+export type Coverage = z.infer<typeof coverage>;
+
+export interface Protection extends Coverage {
+  readonly maxWaitSeconds: number;
+}
+
+/** Undefined for a set that has opted out. */
+export function protectionOf(spec: GameServerSetSpec): Protection | undefined {
+  const { protection: given, players, autoscaling } = spec.shardkit ?? {};
+  if (given?.enabled === false) return undefined;
+  const implied = (given ?? players ?? autoscaling) ? 'InUse' : 'Allocations';
+  return {
+    scope: given && given.maintaining !== false ? 'InUseOrMaintaining' : implied,
+    players: players && { containerName: players.containerName },
+    maxWaitSeconds: given?.maxWaitSeconds ?? DEFAULT_MAX_WAIT_SECONDS,
+  };
+}
+
+/** On a set and its Service, which it keeps until the occupied servers have emptied. */
+export const PROTECTION_FINALIZER = 'shardkit.dev/protection';
+
+/** On a Service that the game manager has marked: what is held, `address` or `load-balancer`. */
+export const HELD_LABEL = 'shardkit.dev/held';
+
+const isAnchor = ({ kind }: OwnerReference): boolean => kind === 'Namespace';
+
+/** Whether a workload has its namespace as a second owner, and so outlasts its set's deletion in the foreground. */
+export function isAnchored({ metadata }: KubeObject): boolean {
+  return !!metadata?.ownerReferences?.some(isAnchor);
+}
+
+export function withoutAnchor(owners: readonly OwnerReference[] = []): OwnerReference[] {
+  return owners.filter((owner) => !isAnchor(owner));
+}
+
+/** On a pod, "true" while it must not be updated, removed or evicted. */
+export const PROTECTED_LABEL = 'shardkit.dev/protected';
+
+/** On a pod, from its StatefulSet: what it would have done to the pod by now. */
+export const WANTED_FOR_ANNOTATION = 'shardkit.dev/wanted-for';
+export type WantedFor = 'ScaleDown' | 'Stop' | 'Restart' | 'Update';
+
+/** On a pod: its `DrainNotice`, as JSON. */
+export const DRAIN_ANNOTATION = 'shardkit.dev/drain';
+
+/** On a set's disruption budget, so that `shardkit uninstall` can find it. */
+export const BUDGET_LABEL = 'shardkit.dev/protects';
+
+export const SAFE_TO_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
+export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
+
+export const drainNotice = z.strictObject({
+  reason: text.describe('ScaleDown, Stop, Restart, Update or NodeDrain.'),
+  since: time.describe('When the wait began.'),
+  until: time.describe('When the server will be disturbed even if it is still occupied.'),
+});
+export type DrainNotice = z.infer<typeof drainNotice>;
+
+/** A set's status names at most this many of the servers that are waited for. */
+export const MOST_LISTED = 100;
+
+export const protectionStatus = {
+  protectedReplicas: optional(count, 'Servers that are occupied, and so left alone.'),
+  waitingReplicas: optional(count, 'Servers that a rollout, a scale-down or a drain waits for.'),
+  waitingFor: optional(
+    z.array(drainNotice.extend({ name: text.describe('The server.') })),
+    `The first ${MOST_LISTED} of those, by when their time is up.`,
+  ),
+};
+
+/** Whether a pod that lacks the label must be left alone all the same. */
+export type Objection = (pod: Stored<Pod>, coverage: Coverage | undefined) => Promise<boolean>;
+
+export function isProtected({ metadata }: Pod): boolean {
+  return metadata?.labels?.[PROTECTED_LABEL] === 'true';
+}
+
+export function drainNoticeOn({ metadata }: Pod): DrainNotice | undefined {
+  const notice = parsedAs(drainNotice, metadata?.annotations?.[DRAIN_ANNOTATION]);
+  return notice && Date.parse(notice.since) && Date.parse(notice.until) ? notice : undefined;
+}
+
+/** Something waits for this pod to empty, so it takes no new match. */
+export function isWaitedFor({ metadata }: Pod): boolean {
+  return [DRAIN_ANNOTATION, WANTED_FOR_ANNOTATION].some((key) => metadata?.annotations?.[key] !== undefined);
+}

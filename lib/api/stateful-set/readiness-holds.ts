@@ -1,0 +1,30 @@
+import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
+import { findCondition } from '../kubernetes/conditions';
+import { Gate } from '../game-server/keys';
+
+/** One writer's reason to keep a pod unready. They share the `KruisePodReady` condition, whose message lists them. */
+export interface Hold {
+  readonly userAgent: string;
+  readonly key: string;
+}
+
+export function hasGate(pod: Pod, gate: string): boolean {
+  return pod.spec?.readinessGates?.some(({ conditionType }) => conditionType === gate) ?? false;
+}
+
+export function holdsOf(pod: Pod): Hold[] {
+  const message = findCondition(pod.status?.conditions, Gate.podReady)?.message;
+  if (!message) return [];
+  try {
+    return (JSON.parse(message) as Hold[]).map(({ userAgent, key }) => ({ userAgent, key }));
+  } catch {
+    return [];
+  }
+}
+
+/** The condition that states these holds. Write it on condition of the pod's version, or another's hold may be lost. */
+export function holdsCondition(holds: readonly Hold[]): PodCondition {
+  const sorted = holds.toSorted((a, b) => (`${a.userAgent} ${a.key}` < `${b.userAgent} ${b.key}` ? -1 : 1));
+  const message = holds.length > 0 ? JSON.stringify(sorted.map(({ userAgent, key }) => ({ userAgent, key }))) : '';
+  return { type: Gate.podReady, status: holds.length > 0 ? 'False' : 'True', message };
+}

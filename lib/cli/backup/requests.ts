@@ -1,0 +1,85 @@
+import { isOpen, serverName, splitServerName } from '../../api/backup';
+import { type Condition, findCondition } from '../../api/kubernetes/conditions';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
+import { systemClock } from '../../runtime/clock';
+import { hasCode } from '../../runtime/kube/error';
+import type { Cluster } from '../frame/cluster';
+import { formatDuration } from '../frame/duration';
+import { plain } from '../frame/print';
+import type { Terminal } from '../frame/terminal';
+
+interface Request extends KubeObject {
+  status?: { phase: string; conditions?: Condition[] | undefined } | undefined;
+}
+
+export const POLL_MS = 500;
+
+export interface BackedUpServer {
+  readonly set: Stored<GameServerSet>;
+  readonly server: string;
+}
+
+/** The server that a name stands for, in a set with backups, or why there is none. A set of one stands for its server. */
+export async function findServer(name: string, { kube, namespace }: Cluster): Promise<BackedUpServer | string> {
+  const isServer = serverName.safeParse(name).success;
+  const parent = isServer ? await kube.get(GameServerSets, { namespace, name: splitServerName(name).set }) : undefined;
+  const set = parent ?? (await kube.get(GameServerSets, { namespace, name }));
+  if (!set) return `no set in namespace ${namespace} has a server ${name}; see shardkit status, or pass -n`;
+  if (!set.spec.shardkit?.backup) {
+    return `set ${set.metadata.name} has no backups; give it the backup prop, or spec.shardkit.backup`;
+  }
+  if (parent) return { set, server: name };
+  return set.spec.replicas === 1
+    ? { set, server: `${name}-0` }
+    : `${name} is a set; name one of its servers, such as ${name}-0`;
+}
+
+export async function serverNamed(name: string, cluster: Cluster): Promise<BackedUpServer> {
+  const found = await findServer(name, cluster);
+  if (typeof found === 'string') throw new Error(found);
+  return found;
+}
+
+export function messageOn({ status }: Request): string {
+  return findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager';
+}
+
+/** Tells of each step of a backup, a restore or a check, and answers with it once it has ended. */
+export function followed<T extends Request>(
+  resource: Resource<T>,
+  made: Stored<T>,
+  timeoutMs: number,
+  cluster: Cluster,
+  { err }: Terminal,
+): Promise<Stored<T>> {
+  err.line(`Made ${resource.kind} ${made.metadata.name}; it goes on if you stop waiting`);
+  return ended(resource, made, timeoutMs, cluster, (step) => err.line(`  ${plain(step)}`));
+}
+
+export async function ended<T extends Request>(
+  resource: Resource<T>,
+  made: Stored<T>,
+  timeoutMs: number,
+  { kube }: Cluster,
+  tell?: (step: string) => void,
+): Promise<Stored<T>> {
+  const title = `${resource.kind} ${made.metadata.name}`;
+  const deadlineMs = systemClock.now() + timeoutMs;
+  let [latest, told] = [made, ''];
+  while (isOpen(latest as Request)) {
+    const message = messageOn(latest as Request);
+    if (systemClock.now() >= deadlineMs) {
+      throw new Error(`${title} has not ended after ${formatDuration(timeoutMs)}, and goes on: ${message}`);
+    }
+    if (message !== told && latest !== made) tell?.((told = message));
+    await systemClock.sleep(POLL_MS);
+    const found = await kube.get(resource, made.metadata).catch((error: unknown) => {
+      if (hasCode(error, 401, 403)) throw error;
+      return latest;
+    });
+    if (!found) throw new Error(`${title} was deleted before it ended`);
+    latest = found;
+  }
+  return latest;
+}

@@ -1,0 +1,216 @@
+import {
+  type Allocation,
+  type AllocationAction,
+  AllocationError,
+  allocationOn,
+  type AllocationRequest,
+  liveAllocationOn,
+  REQUEST_LABEL,
+  requestErrors,
+} from '../../api/allocation';
+import { formatFieldError } from '../../support/field-error';
+import { GameServers } from '../../api/game-server/schema';
+import { keyOf, type Ref } from '../../api/kubernetes/object';
+import { allocationOf, answeredClaimFirst, answersRepeat, confirmationOf, requestLabelOf } from './policy/record';
+import type { Manager } from '../../runtime/manager';
+import { KeyedMutex } from '../../support/keyed-mutex';
+import { amend, claim, type ClaimContext, giveUp, release, resume, secure } from './claim';
+import { Fleet, type Server } from './fleet';
+import { type Losses, Shortlists } from './shortlists';
+import { UnsettledKeys } from './unsettled-keys';
+
+/** Told that a caller wants a server of a set that has none idle. The returned function says how that ended. */
+export type DemandSink = (setKey: string) => (served: boolean) => void;
+
+type Outcome = Server | 'none' | 'lost';
+
+/** One call of `allocate`. */
+interface Search {
+  readonly namespace: string;
+  readonly request: AllocationRequest;
+  readonly signal: Pick<AbortSignal, 'aborted'> | undefined;
+  readonly deadlineMs: number;
+  /** The request's key as servers are labelled with it, and that within its namespace. */
+  readonly label: string | undefined;
+  readonly key: string | undefined;
+  readonly lost: Losses;
+}
+
+/** Claims lost to others before a caller that will not wait is told so. */
+const MOST_LOSSES = 8;
+const LOOK_AGAIN_MS = 250;
+/** This many claims at once are a burst, which lasts until there has been none for a moment. */
+const BURST_CLAIMS = 4;
+const BURST_GAP_MS = 300;
+const MOST_WAITING = 10_000;
+
+/** Hands out idle servers. Every claim is a conditional write, so any number of these may run at once. */
+export class Allocator {
+  private readonly context: ClaimContext;
+  private readonly shortlists: Shortlists;
+  /** By key and set, so that a repeat waits for the first, and asks for no second server to be started. */
+  private readonly searches = new KeyedMutex();
+  /** By key alone, since a request that names no set takes from any. None of these waits for a server. */
+  private readonly attempts = new KeyedMutex();
+  private readonly unsettled: UnsettledKeys;
+  private waiting = 0;
+  private claiming = 0;
+  private burstAtMs = -Infinity;
+
+  constructor(
+    private readonly manager: Manager,
+    private readonly demand: DemandSink,
+    { seesNodes = true } = {},
+  ) {
+    this.context = { fleet: new Fleet(manager, seesNodes), kube: manager.kube, clock: manager.clock };
+    this.shortlists = new Shortlists(this.context.fleet, manager.clock);
+    this.unsettled = new UnsettledKeys(manager.clock);
+  }
+
+  /** Whether writes that follow from this server's allocation should wait: it is being secured, or many others are. */
+  isBusyWith(key: string): boolean {
+    return this.shortlists.isTaken(key) || this.context.clock.monotonic() < this.burstAtMs + BURST_GAP_MS;
+  }
+
+  /** To be awaited before the first request, by a process that takes over from another. */
+  async takeOver(): Promise<void> {
+    const { kube, namespace } = this.manager;
+    const servers = await kube.list(GameServers, { namespace, labelSelector: REQUEST_LABEL });
+    for (const { metadata } of servers) this.unsettled.add(`${metadata.namespace}/${metadata.labels?.[REQUEST_LABEL]}`);
+  }
+
+  /** Throws an `AllocationError`. The signal says that the caller has gone. */
+  async allocate(
+    namespace: string,
+    request: AllocationRequest,
+    signal?: Pick<AbortSignal, 'aborted'>,
+  ): Promise<Allocation> {
+    const errors = requestErrors(request);
+    if (errors.length > 0) throw new AllocationError('Invalid', errors.slice(0, 10).map(formatFieldError).join('; '));
+    const label = request.key === undefined ? undefined : requestLabelOf(request.key);
+    const key = label && `${namespace}/${label}`;
+    const deadlineMs = this.context.clock.monotonic() + (request.waitSeconds ?? 0) * 1000;
+    return this.searches.run(key && `${key}/${request.set ?? ''}`, () =>
+      this.search({ namespace, request, signal, deadlineMs, label, key, lost: new Map() }),
+    );
+  }
+
+  /** `id` keeps a repeated call from hitting the server's next allocation. */
+  async act(action: AllocationAction, ref: Ref, id?: string): Promise<void> {
+    const server = await this.context.kube.get(GameServers, ref);
+    const record = server && liveAllocationOn(server);
+    const actions = {
+      confirm: () => amend(server!, record!.id, (current) => confirmationOf(allocationOn(current)!), this.context),
+      end: () => amend(server!, record!.id, () => ({ spec: { opsState: 'Kill' } }), this.context),
+      release: () => release(server!, this.context),
+    };
+    if (record && (id ?? record.id) === record.id && (await actions[action]())) return;
+    throw new AllocationError('NotFound', `${ref.name} is not under ${id === undefined ? 'an' : 'that'} allocation`);
+  }
+
+  private async search(search: Search): Promise<Allocation> {
+    const { namespace, request, signal, deadlineMs, key } = search;
+    const { fleet, clock } = this.context;
+    if (request.set !== undefined && !fleet.sets.get(keyOf({ namespace, name: request.set }))) {
+      throw new AllocationError('NotFound', `namespace ${namespace} has no GameServerSet ${request.set}`);
+    }
+    let withdraw: ReturnType<DemandSink> | undefined;
+    let served = false;
+    try {
+      for (let losses = 0; !signal?.aborted;) {
+        const outcome = await this.attempts.run(key, () => this.attempt(search));
+        served = typeof outcome === 'object';
+        if (typeof outcome === 'object') return allocationOf(outcome, fleet.pods.get(keyOf(outcome.metadata)));
+        const leftMs = deadlineMs - clock.monotonic();
+        if (outcome === 'lost') {
+          if (++losses < MOST_LOSSES) continue;
+          if (leftMs <= 0)
+            throw new AllocationError('Contended', `others took ${losses} servers in a row first; try again`);
+          // A stale cache, or a pod that cannot be marked, loses every time, and each loss costs writes.
+          await clock.sleep(Math.min(leftMs, LOOK_AGAIN_MS));
+          continue;
+        }
+        if (!withdraw) {
+          const sets = fleet.autoscaledFor(namespace, request);
+          const set = sets.find(({ spec }) => (spec.replicas ?? 0) < (spec.shardkit?.autoscaling?.max ?? 0)) ?? sets[0];
+          withdraw = set ? this.demand(keyOf(set.metadata)) : () => {};
+        }
+        if (leftMs <= 0 || this.waiting >= MOST_WAITING) break;
+        this.waiting++;
+        await this.shortlists.arrival(Math.min(leftMs, LOOK_AGAIN_MS));
+        this.waiting--;
+      }
+    } finally {
+      withdraw?.(served);
+    }
+    const where = request.set === undefined ? `namespace ${namespace}` : `set ${request.set}`;
+    throw new AllocationError(
+      'Exhausted',
+      `no ${request.selectors ? 'matching ' : ''}server in ${where} is Ready and idle`,
+    );
+  }
+
+  private async attempt(search: Search): Promise<Outcome> {
+    const { key } = search;
+    try {
+      const outcome = (await this.earlier(search)) ?? (await this.claimNext(search));
+      // A claim that was learnt of by a read, as after a lost reply, has not passed through the cache.
+      if (key && typeof outcome === 'object' && !this.context.fleet.showsClaimOn(outcome)) this.unsettled.add(key);
+      return outcome;
+    } catch (error) {
+      if (key) this.unsettled.add(key);
+      throw error;
+    }
+  }
+
+  private async claimNext({ namespace, request, lost, signal }: Search): Promise<Outcome> {
+    const offer = this.shortlists.take(namespace, request, lost);
+    if (!offer) return 'none';
+    if (++this.claiming >= BURST_CLAIMS) this.burstAtMs = this.context.clock.monotonic();
+    let server: Server | undefined;
+    try {
+      server = await claim(offer, request, this.context);
+      if (server) this.unsettled.claimSucceeded();
+      // Without a key, a caller that has gone can never learn which server it got.
+      const isHeard = (): boolean => request.key !== undefined || !signal?.aborted;
+      if (server && (await secure(server, this.context)) && isHeard()) return server;
+      if (server) await giveUp(server, this.context);
+      lost.set(keyOf(offer.server.metadata), offer.server.metadata.resourceVersion);
+      return 'lost';
+    } catch (error) {
+      if (server) await giveUp(server, this.context).catch(() => {});
+      throw error;
+    } finally {
+      this.claiming--;
+      this.shortlists.putBack(offer);
+    }
+  }
+
+  /** The server that this key was given before. Whoever beat us to a claim may have had the same key. */
+  private async earlier({ namespace, request, label, key, lost }: Search): Promise<Server | 'lost' | undefined> {
+    if (!label || !key) return undefined;
+    const unsettled = this.unsettled.has(key);
+    const labelled = await this.labelled(namespace, label, lost.size > 0 || unsettled);
+    // A claim whose write timed out can land after the next one has been answered.
+    for (const server of labelled.filter((one) => answersRepeat(one, request)).sort(answeredClaimFirst)) {
+      const outcome = await resume(server, this.context, { mayBeUnsecured: unsettled });
+      if (outcome === 'stands') return server;
+      if (outcome === 'over') continue;
+      lost.set(keyOf(server.metadata), server.metadata.resourceVersion);
+      return 'lost';
+    }
+    const isUsedInOtherSet = labelled.some((one) => liveAllocationOn(one) && !answersRepeat(one, request));
+    if (!isUsedInOtherSet) this.unsettled.delete(key);
+    return undefined;
+  }
+
+  /** The servers that carry a request's label, as the API server has them now. */
+  private async labelled(namespace: string, label: string, cacheMayLack: boolean): Promise<Server[]> {
+    const { fleet, kube } = this.context;
+    if (cacheMayLack) return kube.list(GameServers, { namespace, labelSelector: `${REQUEST_LABEL}=${label}` });
+    // The cache may show a claim that has since been given up, and that server is anyone's.
+    const cached = fleet.withRequestLabel(namespace, label);
+    const live = await Promise.all(cached.map(({ metadata }) => kube.get(GameServers, metadata)));
+    return live.flatMap((server) => (server?.metadata.labels?.[REQUEST_LABEL] === label ? [server] : []));
+  }
+}

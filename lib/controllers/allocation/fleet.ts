@@ -1,0 +1,159 @@
+import type { Node, Pod } from 'kubernetes-types/core/v1';
+import type { LabelSelector } from 'kubernetes-types/meta/v1';
+import { allocationOn, type AllocationRequest, REQUEST_LABEL } from '../../api/allocation';
+import { findCondition } from '../../api/kubernetes/conditions';
+import { Nodes, Pods } from '../../api/kubernetes/resources';
+import { IdSet } from '../../support/id-set';
+import { Label } from '../../api/game-server/keys';
+import { type GameServer, GameServers } from '../../api/game-server/schema';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import { idOf } from '../../api/kubernetes/names';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { gameStatusOf } from '../../api/kubernetes/pods';
+import { isAnchored, protectionOf } from '../../api/protection';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { matchesSelector } from '../../api/kubernetes/selector';
+import { canHost, isOnOffer, isOnTrial } from './policy/idle';
+import { inOrderOfPreference } from './policy/preference';
+import { hasPlayers, isOccupied } from '../protection/policy/occupancy';
+import { isBeingEmptied } from '../protection/policy/protection';
+import { startedIdsOf } from '../game-server-set/policy/scaling';
+import type { Index } from '../../runtime/cache/key-index';
+import type { Cache } from '../../runtime/cache/watcher';
+import type { Manager } from '../../runtime/manager';
+
+export type Server = Stored<GameServer>;
+
+/** A server that could be handed out, as far as the caches know. */
+export interface Offer {
+  readonly server: Server;
+  readonly pod: Stored<Pod>;
+  readonly set: Stored<GameServerSet>;
+}
+
+/** A transform that keeps only the nodes which are being emptied. */
+export function leavingNode(node: Stored<Node>): true | undefined {
+  return isBeingEmptied(node) || undefined;
+}
+
+/** The servers, as one who hands them out sees them. */
+export class Fleet {
+  readonly sets: Cache<Stored<GameServerSet>>;
+  readonly servers: Cache<Server>;
+  readonly pods: Cache<Stored<Pod>>;
+  private readonly workloads: Cache<Stored<StatefulSet>>;
+  private readonly leavingNodes: Pick<Cache<true>, 'get'>;
+  /** By set, and by namespace. */
+  private readonly onOffer: Index<Server>;
+  private readonly occupiedByNode: Index<Server>;
+  private readonly byRequest: Index<Server>;
+
+  constructor(manager: Manager, seesNodes: boolean) {
+    this.sets = manager.watch(GameServerSets);
+    this.workloads = manager.watch(StatefulSets);
+    this.servers = manager.watch(GameServers);
+    this.pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
+    // Optional, since a user of the command line may have no right to see nodes.
+    this.leavingNodes = seesNodes ? manager.watch(Nodes, { transform: leavingNode, optional: true }) : new Map();
+    this.onOffer = this.servers.index((server) =>
+      isOnOffer(server) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
+    );
+    this.occupiedByNode = this.servers.index((server) =>
+      isOccupied(server, undefined, { scope: 'InUseOrMaintaining' }, 0)
+        ? server.metadata.labels?.[Label.nodeName]
+        : undefined,
+    );
+    this.byRequest = this.servers.index(({ metadata: { namespace, labels } }) => {
+      const name = labels?.[REQUEST_LABEL];
+      return name && keyOf({ namespace, name });
+    });
+  }
+
+  withRequestLabel(namespace: string, value: string): Server[] {
+    return this.byRequest.get(keyOf({ namespace, name: value }));
+  }
+
+  showsClaimOn(server: Server): boolean {
+    const cached = this.servers.get(keyOf(server.metadata));
+    return !!cached && allocationOn(cached)?.id === allocationOn(server)?.id;
+  }
+
+  /** Keys of the servers that fit, best first. */
+  shortlist(namespace: string, { set, placement = 'Pack' }: AllocationRequest, selector: LabelSelector): string[] {
+    const candidates = this.onOffer
+      .get(set === undefined ? namespace : keyOf({ namespace, name: set }))
+      .flatMap((server) => {
+        const key = keyOf(server.metadata);
+        const offer = this.offerOf(key, selector);
+        if (!offer) return [];
+        const node = offer.pod.spec?.nodeName ?? '';
+        const workload = this.workloads.get(keyOf(offer.set.metadata));
+        const outdated = offer.pod.metadata.labels?.[Label.revision] !== workload?.status?.updateRevision;
+        return [
+          {
+            name: key,
+            node,
+            outdated,
+            onTrial: isOnTrial(offer.pod, workload),
+            leaving: this.leavingNodes.get(node) ?? false,
+          },
+        ];
+      });
+    return inOrderOfPreference(candidates, placement, (node) => this.occupiedByNode.count(node)).map(
+      ({ name }) => name,
+    );
+  }
+
+  offerOf(key: string, selector: LabelSelector): Offer | undefined {
+    const [server, pod] = [this.servers.get(key), this.pods.get(key)];
+    const set = server && this.sets.get(setKeyOf(server) ?? '');
+    if (!server || !set || !isOnOffer(server) || !matchesSelector(selector, server.metadata.labels)) return undefined;
+    // Under protection a match there would be waited for from its first moment, and an eviction may be under way.
+    if (protectionOf(set.spec) && this.leavingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
+    // A build that keeps crashing is Ready between two crashes.
+    const workload = this.workloads.get(keyOf(set.metadata));
+    const isCrashing = findCondition(workload?.status?.conditions, 'Stalled')?.reason === 'CrashLoop';
+    if (isCrashing && pod && isOnTrial(pod, workload) && gameStatusOf(pod, set.spec.shardkit?.players)?.restartCount)
+      return undefined;
+    return pod && canHost(pod, server) && !hasPlayers(undefined, pod) && this.isKept(server)
+      ? { server, pod, set }
+      : undefined;
+  }
+
+  isAnchored({ metadata }: Offer['set']): boolean {
+    return isAnchored(this.workloads.get(keyOf(metadata)) ?? {});
+  }
+
+  /** Whether the server's set goes on running its id. */
+  isKept(server: Server): boolean {
+    const key = setKeyOf(server) ?? '';
+    const [set, workload] = [this.sets.get(key), this.workloads.get(key)];
+    if (!set || !workload || set.metadata.deletionTimestamp) return false;
+    return startedIdsOf(workload.spec).has(idOf(set.metadata.name, server.metadata.name) ?? -1);
+  }
+
+  /** The set is choosing which servers to remove, from a list that may be older than the last allocation. */
+  isShrinking(server: Server): boolean {
+    const key = setKeyOf(server) ?? '';
+    const [set, workload] = [this.sets.get(key), this.workloads.get(key)];
+    if (!set || !workload || set.status?.observedGeneration === set.metadata.generation) return false;
+    const { replicas = Infinity, reserveGameServerIds, shardkit } = set.spec;
+    const barred = [...(reserveGameServerIds ?? []), ...(shardkit?.heldIds ?? [])];
+    return (
+      replicas < (workload.spec.replicas ?? 0) || startedIdsOf(workload.spec).intersection(IdSet.of(barred)).size > 0
+    );
+  }
+
+  /** The sets that would start a server for this request, most wanted first. */
+  autoscaledFor(namespace: string, { set, selectors = [{}] }: AllocationRequest): Stored<GameServerSet>[] {
+    const named =
+      set === undefined ? this.sets.values() : [this.sets.get(keyOf({ namespace, name: set })) ?? []].flat();
+    const sets = named.filter(({ metadata, spec }) => metadata.namespace === namespace && spec.shardkit?.autoscaling);
+    return selectors.flatMap((selector) =>
+      sets.filter(({ metadata, spec }) =>
+        matchesSelector(selector, { ...spec.gameServerTemplate?.metadata?.labels, [Label.ownerSet]: metadata.name }),
+      ),
+    );
+  }
+}

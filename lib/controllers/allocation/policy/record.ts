@@ -1,0 +1,147 @@
+import { createHash } from 'node:crypto';
+import type { Pod } from 'kubernetes-types/core/v1';
+import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import {
+  type Allocation,
+  ALLOCATION_ANNOTATION,
+  ALLOCATION_ID_ANNOTATION,
+  allocationOn,
+  type AllocationRecord,
+  type AllocationRequest,
+  attached,
+  liveAllocationOn,
+  REQUEST_LABEL,
+} from '../../../api/allocation';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import { firstAddress } from '../../../api/network/first-address';
+import { Label } from '../../../api/game-server/keys';
+import type { GameServer, GameServerSpec } from '../../../api/game-server/schema';
+import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import { hasMatchEnded } from '../../../api/allocation/match';
+import type { Stored } from '../../../api/kubernetes/object';
+import { mergePatches } from '../../../api/kubernetes/metadata-patch';
+import { hasPlayers } from '../../protection/policy/occupancy';
+import { addressesOf } from './idle';
+
+// An allocation lives on its server alone, and is made and undone in one conditional write.
+
+export interface ServerPatch {
+  readonly metadata?: MetadataPatch;
+  readonly spec?: GameServerSpec;
+}
+
+/** A key may be any text, and a label may not. */
+export function requestLabelOf(key: string): string {
+  return createHash('sha256').update(key).digest('hex').slice(0, 32);
+}
+
+export function claimOf(
+  server: GameServer,
+  request: AllocationRequest,
+  {
+    id,
+    pod,
+    host,
+    template,
+    nowMs,
+  }: { id: string; pod?: string; host: string; template: ObjectMeta | undefined; nowMs: number },
+): ServerPatch {
+  const [labels, annotations] = [attached(request.labels), attached(request.annotations)];
+  const { key, joinTimeoutSeconds } = request;
+  const record: AllocationRecord = {
+    id,
+    // To the millisecond, since it orders a claim and its retry.
+    time: new Date(nowMs).toISOString(),
+    expires: joinTimeoutSeconds === undefined ? undefined : timestamp(nowMs + joinTimeoutSeconds * 1000 + 999),
+    pod,
+    host,
+    labels: request.labels && Object.keys(labels),
+    annotations: request.annotations && Object.keys(annotations),
+  };
+  const own = {
+    labels: { ...labels, [REQUEST_LABEL]: key === undefined ? null : requestLabelOf(key) },
+    annotations: { ...annotations, [ALLOCATION_ANNOTATION]: JSON.stringify(record) },
+  };
+  return { metadata: mergePatches(erasure(server, template), own), spec: { opsState: 'Allocated' } };
+}
+
+export function releaseOf(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
+  // An operator who has taken the server out of service meanwhile has the last word.
+  const opsState = server.spec.opsState === 'Maintaining' ? 'Maintaining' : 'None';
+  return { metadata: erasure(server, template), spec: { opsState } };
+}
+
+export function confirmationOf(record: AllocationRecord): ServerPatch {
+  return rewritten({ ...record, expires: undefined });
+}
+
+export function repetitionOf(record: AllocationRecord): ServerPatch {
+  return rewritten({ ...record, repeated: true });
+}
+
+export function rewritten(record: AllocationRecord): ServerPatch {
+  return { metadata: { annotations: { [ALLOCATION_ANNOTATION]: JSON.stringify(record) } } };
+}
+
+/** Takes off all that an allocation put on. A key that the template has goes back to its value there. */
+export function erasure(server: GameServer, template: ObjectMeta | undefined): MetadataPatch {
+  const record = allocationOn(server);
+  const restored = (part: 'labels' | 'annotations'): Record<string, string | null> =>
+    Object.fromEntries((record?.[part] ?? []).map((key) => [key, template?.[part]?.[key] ?? null]));
+  return {
+    labels: { ...restored('labels'), [REQUEST_LABEL]: null },
+    annotations: { ...restored('annotations'), [ALLOCATION_ANNOTATION]: null },
+  };
+}
+
+/** Whether a server that carries a request's key is the answer to it. A caller's rights may end at the set that it names. */
+export function answersRepeat(server: GameServer, { set }: AllocationRequest): boolean {
+  return !!liveAllocationOn(server) && (set === undefined || server.metadata?.labels?.[Label.ownerSet] === set);
+}
+
+/** Of the claims with one key, the one that a repeat was answered, or else the newest: it ended the caller's retries. */
+export function answeredClaimFirst(a: GameServer, b: GameServer): number {
+  const [first, second] = [allocationOn(a), allocationOn(b)];
+  const byRepeat = Number(!!second?.repeated) - Number(!!first?.repeated);
+  return byRepeat || Date.parse(second?.time ?? '') - Date.parse(first?.time ?? '') || 0;
+}
+
+/**
+ * How far an earlier claim has got, given the pod that has its server's name now. One that `stands` may have been
+ * answered, an `unfinished` one has not, and one that has `ended` goes with its pod whether it was or not.
+ */
+export function progressOf(server: GameServer, pod: Pod | undefined): 'stands' | 'unfinished' | 'ended' {
+  const record = allocationOn(server);
+  const { uid, deletionTimestamp, annotations } = pod?.metadata ?? {};
+  const host = record?.host ?? record?.pod;
+  if (host && (uid !== host || deletionTimestamp || hasMatchEnded(pod!))) return 'ended';
+  if (record?.pod === undefined) return 'stands';
+  return record.repeated || annotations?.[ALLOCATION_ID_ANNOTATION] === record.id ? 'stands' : 'unfinished';
+}
+
+export type Upkeep = { readonly patch: ServerPatch; readonly expired?: true } | { readonly atMs: number } | undefined;
+
+/** What is due for a server that carries a record. */
+export function upkeepOf(
+  server: GameServer,
+  { template, countsPlayers, nowMs }: { template: ObjectMeta | undefined; countsPlayers: boolean; nowMs: number },
+): Upkeep {
+  const record = allocationOn(server);
+  if (!record) return undefined;
+  const { opsState = 'None' } = server.spec;
+  if (opsState === 'None') return { patch: { metadata: erasure(server, template) } };
+  if (record.expires === undefined || opsState === 'Kill') return undefined;
+  if (opsState !== 'Allocated' || hasPlayers(server, undefined)) return { patch: confirmationOf(record) };
+  if (nowMs < Date.parse(record.expires)) return { atMs: Date.parse(record.expires) };
+  // No answer is not the same as nobody there.
+  if (countsPlayers && server.status?.shardkit?.players?.count !== 0) return undefined;
+  return { patch: releaseOf(server, template), expired: true };
+}
+
+export function allocationOf(server: Stored<GameServer>, pod: Pod | undefined): Allocation {
+  const { name, namespace = '', labels = {} } = server.metadata;
+  const addresses = addressesOf(server, pod);
+  const address = firstAddress(addresses);
+  const id = allocationOn(server)?.id ?? '';
+  return { id, name, namespace, set: labels[Label.ownerSet] ?? '', node: pod?.spec?.nodeName, address, addresses };
+}

@@ -1,0 +1,3 @@
+export { registerAutoscaler } from './autoscaler';
+export { registerKedaScaler } from './keda-scaler';
+export { keepKedaService } from './keda-service';

@@ -1,0 +1,51 @@
+import { IdSet } from '../../../support/id-set';
+import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
+import type { HandOver } from '../../game-server-set/policy/scale-plan';
+import { presenceOf } from '../../game-server/policy/state';
+
+/** Over the ids that a set wants: one with no pod yet counts as idle, and a pod on its way out for nothing. */
+export interface Counts {
+  readonly replicas: number;
+  readonly idle: number;
+  readonly waitToBeDeleted: number;
+}
+
+export function countsOf({ shardkit }: GameServerSetSpec, { scaling, slotOf }: HandOver): Counts {
+  const opsStates = Array.from(scaling.running.minus(IdSet.of(shardkit?.heldIds)), (id) => {
+    const { pod, server } = slotOf(id);
+    // A server that goes with its pod is about to start again as None.
+    const startsAfresh =
+      presenceOf(pod) === 'terminating' && server?.metadata.ownerReferences?.some(({ kind }) => kind === 'Pod');
+    return (startsAfresh ? undefined : server?.spec.opsState) ?? 'None';
+  });
+  const count = (opsState: string): number => opsStates.filter((one) => one === opsState).length;
+  return { replicas: scaling.replicas, idle: count('None'), waitToBeDeleted: count('WaitToBeDeleted') };
+}
+
+type Metadata = Readonly<Record<string, string | undefined>>;
+
+/** Throws what is wrong with the trigger's metadata. */
+export function minAvailableOf({ minAvailable = '0' }: Metadata): number {
+  // As a 32-bit float, since that is how existing triggers have always been read.
+  const value = /^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?$/i.test(minAvailable)
+    ? Math.fround(Number(minAvailable))
+    : NaN;
+  if (Number.isFinite(value)) return value;
+  throw new Error(
+    `minAvailable must be a number of servers, or a share such as 0.3, got ${JSON.stringify(minAvailable)}`,
+  );
+}
+
+export function kedaReplicas({ replicas, idle, waitToBeDeleted }: Counts, metadata: Metadata): number {
+  const max = /^[-+]?[0-9]+$/.test(metadata.maxAvailable ?? '') ? Number(metadata.maxAvailable) : Infinity;
+  const min = Math.min(idleWanted(minAvailableOf(metadata), replicas, idle), max);
+  if (idle < min) return replicas + min - idle;
+  if (waitToBeDeleted > 0) return Math.max(0, replicas - waitToBeDeleted);
+  return Math.max(0, replicas - Math.max(0, idle - max));
+}
+
+function idleWanted(minAvailable: number, replicas: number, idle: number): number {
+  if (minAvailable === 0 || minAvailable >= 1) return Math.ceil(minAvailable);
+  const lacking = (replicas * minAvailable - idle) / (1 - minAvailable);
+  return lacking <= 0 ? 0 : idle + Math.ceil(Math.round(lacking * 100) / 100);
+}

@@ -1,0 +1,81 @@
+import { type BackupSettings, DEFAULT_CHECK_SCHEDULE, isOpen } from '../../../api/backup';
+import { type Cause, findCondition } from '../../../api/kubernetes/conditions';
+import { nextTimeMs } from '../../../support/cron';
+import { GameServerSets } from '../../../api/game-server-set/schema';
+import { CHECK_PARTS, type RepositoryCheck } from '../../../api/backup/repository-check';
+import { apiVersionOf, type Stored } from '../../../api/kubernetes/object';
+import { newestFirst, takenAtMs } from './retention';
+import type { Check } from './tasks';
+
+const RETRY_MS = 30 * 60_000;
+/** Whoever asked for a check has read its result by then. */
+const READ_WITHIN_MS = 10 * 60_000;
+
+function resultOf({ status }: Check): Partial<Cause> {
+  return findCondition(status?.conditions, 'Ready') ?? {};
+}
+
+/** The check that found damage, until one has read all the data without finding any. `checks` are one repository's. */
+export function damageAmong(checks: readonly Check[]): Check | undefined {
+  const isCleanBill = ({ spec, status }: Check): boolean =>
+    status?.phase === 'Succeeded' && !spec.listOnly && !spec.part;
+  const verdict = newestFirst(checks).find((one) => isCleanBill(one) || resultOf(one).reason === 'Damaged');
+  return verdict && !isCleanBill(verdict) ? verdict : undefined;
+}
+
+export const REPOSITORY_STATES = ['ok', 'damaged', 'unchecked'] as const;
+
+export interface RepositoryStanding {
+  readonly state: (typeof REPOSITORY_STATES)[number];
+  readonly cause?: Cause | undefined;
+  /** The check to make now. */
+  readonly due?: Pick<Check['spec'], 'part'> | undefined;
+  /** When time alone next changes any of this. */
+  readonly nextMs: number;
+}
+
+/** The first check follows the first backup. Each reads the next part of the data, or all of it while there is damage. */
+export function repositoryStandingOf(
+  checks: readonly Check[],
+  { checkSchedule = DEFAULT_CHECK_SCHEDULE, timeZone }: BackupSettings,
+  { hasBackups, nowMs }: { hasBackups: boolean; nowMs: number },
+): RepositoryStanding {
+  const all = newestFirst(checks.filter(({ spec }) => !spec.listOnly));
+  const [last, damage] = [all.find((one) => !isOpen(one)), damageAmong(all)];
+  const couldNotRun = last?.status?.phase === 'Failed' && last !== damage;
+  const turnMs = last ? (nextTimeMs(checkSchedule, timeZone, takenAtMs(last)) ?? Infinity) : nowMs;
+  const retryMs = couldNotRun ? Date.parse(last.status!.completionTime!) + RETRY_MS : Infinity;
+  const dueMs = hasBackups && !all.some(isOpen) ? Math.min(turnMs, retryMs) : Infinity;
+
+  const lastPart = all.find(({ spec, status }) => spec.part && status?.phase === 'Succeeded')?.spec.part ?? 0;
+  const due = dueMs > nowMs ? undefined : { part: damage ? undefined : (lastPart % CHECK_PARTS) + 1 };
+  const timing = { due, nextMs: due ? Infinity : dueMs };
+  if (damage) {
+    const message = `check ${damage.metadata.name} found damage, and no backup is removed until it is mended: ${resultOf(damage).message}`;
+    return { ...timing, state: 'damaged', cause: { reason: 'RepositoryDamaged', message } };
+  }
+  if (!couldNotRun) return { ...timing, state: 'ok' };
+  const message = `check ${last.metadata.name} could not read the repository: ${resultOf(last).message}`;
+  return { ...timing, state: 'unchecked', cause: { reason: 'CheckFailed', message } };
+}
+
+/** Those that a newer check of the same sort and result has made redundant. */
+export function expiredChecks(checks: readonly Check[], nowMs: number): Check[] {
+  const ended = newestFirst(checks.filter((one) => !isOpen(one)));
+  const sortOf = (one: Check): string => [!!one.spec.listOnly, !!one.spec.part, resultOf(one).reason].join();
+  return ended
+    .filter((one) => ended.find((other) => sortOf(other) === sortOf(one)) !== one)
+    .filter(({ status }) => nowMs - Date.parse(status!.completionTime!) > READ_WITHIN_MS);
+}
+
+/** A check goes with its set. With no `suffix` the API server makes one up. */
+export function newCheck(
+  { metadata: { namespace, name, uid } }: Stored<object>,
+  spec: Omit<Check['spec'], 'set'>,
+  suffix?: string,
+): RepositoryCheck {
+  const prefix = `${name}-${spec.listOnly ? 'list' : 'check'}-`;
+  const ownerReferences = [{ apiVersion: apiVersionOf(GameServerSets), kind: GameServerSets.kind, name, uid }];
+  const naming = suffix ? { name: prefix + suffix } : { generateName: prefix };
+  return { metadata: { namespace, ...naming, ownerReferences }, spec: { set: name, ...spec } };
+}

@@ -1,0 +1,154 @@
+import type { Cause } from '../../../api/kubernetes/conditions';
+import { keyOf } from '../../../api/kubernetes/object';
+import { few } from '../../../support/wording';
+import { isRestorable, newestFirst, takenAtMs } from './retention';
+import { hasShrunk, isSuspect } from './shrinkage';
+import { type Snapshot, snapshotOf } from './snapshots';
+import { formatSize } from './status';
+import { type Backup, type Restore, sourceOf } from './tasks';
+import { restoreIdOf, worldIdOfBackup } from './world-id';
+
+/** What the server's claims say. */
+export interface Target {
+  /** Undefined while a claim is missing. */
+  readonly world: string | undefined;
+  readonly hasClaims: boolean;
+  /** The world that a restore brought its files from, if that was another. */
+  readonly origin: string | undefined;
+  /** The id of the last restore that was written to it. */
+  readonly restoredBy: string | undefined;
+  readonly halfRestored: boolean;
+}
+
+export interface Question {
+  readonly restore: Restore;
+  readonly target: Target;
+  /** Newest first. */
+  readonly snapshots: readonly Snapshot[];
+  /** Those of the namespace. */
+  readonly records: readonly Backup[];
+}
+
+export interface Choice {
+  readonly snapshot: Snapshot;
+  /** Nobody asked for this world to replace the present one, so it may only fill empty volumes. */
+  readonly onlyIfEmpty: boolean;
+}
+
+/** The snapshot that a restore means, or why it cannot go on. Where it could mean two, it means neither. */
+export function chooseSnapshot(question: Question): Choice | Cause {
+  const { restore, target, snapshots } = question;
+  const { server, from, fromServer } = restore.spec;
+  const id = restoreIdOf(restore);
+  if (id && (target.restoredBy === id || snapshots.some(({ restores }) => restores.includes(id)))) {
+    const message =
+      `a restore of this name and spec was applied to ${server} before, in this cluster or another; ` +
+      'remove it from your manifests, or give it a new name to run it again';
+    return { reason: 'AlreadyRan', message };
+  }
+  const snapshot = from ? named(from, question) : newest(question);
+  if ('reason' in snapshot) return snapshot;
+  const isKnown = snapshot.world === target.world || snapshot.world === target.origin;
+  return { snapshot, onlyIfEmpty: !from && !fromServer && !isKnown && target.hasClaims && !target.halfRestored };
+}
+
+function named(from: string, { restore, snapshots, records }: Question): Snapshot | Cause {
+  const record = records.find(({ metadata }) => metadata.name === from);
+  const id = record && snapshotOf(record);
+  const name = keyOf({ namespace: restore.metadata.namespace, name: from });
+  const byName = id ? [] : snapshots.filter((one) => one.name === name && one.kind !== 'other');
+  const isId = id ?? /^[0-9a-f]{8,64}$/.test(from);
+  const matches = byName.length > 0 ? byName : snapshots.filter((one) => isId && one.id.startsWith(id ?? from));
+  const wanted = id ? `snapshot ${id}, which was backup ${from}` : `complete backup or snapshot ${from}`;
+  return ofOneWorld(matches, wanted, `backups named ${from}`, restore);
+}
+
+function newest({ restore, target, snapshots, records }: Question): Snapshot | Cause {
+  const source = sourceOf(restore);
+  const all = snapshots.filter(({ kind, server }) => kind === 'backup' && server === source);
+  // Whoever restored another world into this server has chosen between them.
+  const chosen = target.origin && !restore.spec.fromServer ? [target.world, target.origin] : [];
+  const backups = chosen.map((id) => all.filter(({ world }) => world === id)).find(({ length }) => length > 0) ?? all;
+  const snapshot = ofOneWorld(backups, `backup of ${source}`, `backups of ${source}`, restore);
+  if ('reason' in snapshot) return snapshot;
+
+  const [lost] = newestFirst(records).filter(
+    (one) =>
+      isRestorable(one) &&
+      !one.spec.safetyCopy &&
+      one.status?.repositorySecret === restore.status?.repositorySecret &&
+      worldIdOfBackup(one) === snapshot.world &&
+      Date.parse(one.status?.completionTime ?? '') < Date.parse(restore.status?.startTime ?? '') &&
+      takenAtMs(one) > Date.parse(snapshot.time) &&
+      !snapshots.some(({ record }) => record === one),
+  );
+  if (lost)
+    return refusal(
+      'NoSuchBackup',
+      `the repository has lost the newest backup, ${lost.metadata.name}`,
+      [snapshot],
+      restore,
+    );
+  const before = lastBeforeShrinking(snapshot, all);
+  if (!before) return snapshot;
+  return refusal(
+    'BackupShrank',
+    'the newest backup is empty or much smaller than one before it',
+    [snapshot, before],
+    restore,
+  );
+}
+
+/** A backup that was made here has been compared already, and its size may have been accepted. */
+function lastBeforeShrinking(
+  { record, sizeBytes, world }: Snapshot,
+  backups: readonly Snapshot[],
+): Snapshot | undefined {
+  const isCompared = record?.status?.world && !record.spec.found;
+  if (isCompared && !isSuspect(record)) return undefined;
+  const named = backups.find((one) => one.record && one.record.metadata.name === record?.status?.shrunk?.before);
+  return (
+    named ??
+    backups.find((one) => (isCompared || one.world === world) && hasShrunk(sizeBytes ?? Infinity, one.sizeBytes ?? 0))
+  );
+}
+
+function ofOneWorld(
+  snapshots: readonly Snapshot[],
+  wanted: string,
+  plural: string,
+  restore: Restore,
+): Snapshot | Cause {
+  const newestOfEach = snapshots.filter((one) => snapshots.find(({ world }) => world === one.world) === one);
+  if (newestOfEach.length > 1) {
+    return refusal(
+      'AmbiguousWorld',
+      `the ${plural} are of ${newestOfEach.length} different worlds`,
+      newestOfEach,
+      restore,
+    );
+  }
+  const message = `the repository has no ${wanted}; see what there is with ${listCommandOf(restore)}`;
+  return newestOfEach[0] ?? { reason: 'NoSuchBackup', message };
+}
+
+function refusal(reason: string, problem: string, options: readonly Snapshot[], restore: Restore): Cause {
+  const offers = options.map(({ id, time, world, sizeBytes }) => {
+    const size = sizeBytes === undefined ? '' : `, ${formatSize(sizeBytes)}`;
+    return `${id.slice(0, 8)} (world ${world}, ${time}${size})`;
+  });
+  return { reason, message: `${problem}; choose with --from: ${few(offers)}, or see ${listCommandOf(restore)}` };
+}
+
+/** For a choice that held only for empty volumes, which were not. */
+export function otherWorldCause(restore: Restore): Cause {
+  const { snapshot = '', snapshotTime } = restore.status ?? {};
+  const message =
+    `the newest backup under the name ${restore.spec.server}, of ${snapshotTime}, is of another world than the one on ` +
+    `its volumes; to replace this one, pass --from ${snapshot.slice(0, 8)}, or see ${listCommandOf(restore)}`;
+  return { reason: 'OtherWorld', message };
+}
+
+function listCommandOf({ metadata, spec }: Restore): string {
+  return `"shardkit backup ${spec.server} -n ${metadata.namespace} --list"`;
+}

@@ -1,0 +1,143 @@
+import type { Job } from 'kubernetes-types/batch/v1';
+import type { Container, PodSecurityContext, PodSpec, SecurityContext } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import {
+  BackupLabel,
+  type BackupSettings,
+  DEFAULT_RESTIC_IMAGE,
+  DEFAULT_TIMEOUT_SECONDS,
+  VOLUMES_PATH,
+} from '../../../api/backup';
+import { gameContainerOf } from '../../../api/backup/scope';
+import type { Cause } from '../../../api/kubernetes/conditions';
+import { literalEnvValue } from '../../../api/kubernetes/pods';
+import { DO_NOT_DISRUPT, SAFE_TO_EVICT } from '../../../api/protection';
+import { withLevel } from '../../game-server/policy/selinux';
+import { SCRIPTS, type TaskName } from './scripts';
+import type { Task } from './tasks';
+
+const NOBODY = 65534;
+
+/** A label holds a Job's name, so it has at most 63 characters. */
+export function jobNameOf(task: TaskName, owner: { name: string; uid: string }): string {
+  return `${owner.name.slice(0, 44).replace(/\./g, '-')}-${task}-${owner.uid.slice(0, 8)}`;
+}
+
+export interface JobInput {
+  readonly task: Task;
+  readonly namespace: string | undefined;
+  readonly owner: OwnerReference;
+  readonly settings: BackupSettings;
+  /** The server's pod if it has one, or else its template. */
+  readonly game: PodSpec | undefined;
+  /** The namespace enforces the restricted Pod Security level. */
+  readonly restricted: boolean;
+  /** The server whose volumes, the task's arguments, are mounted. */
+  readonly server?: { readonly name: string; readonly claims: readonly string[]; readonly level: string } | undefined;
+}
+
+/** The Job, or why there can be none. */
+export function jobOf(input: JobInput): Job | Cause {
+  const { task, namespace, owner, settings, game, server } = input;
+  const security = securityOf(input);
+  if ('reason' in security) return security;
+
+  const volumes = server ? task.args : [];
+  const env = { ...task.env, SHARDKIT_REPORT: '/dev/termination-log', TMPDIR: '/tmp', HOME: '/tmp' };
+  const container: Container = {
+    name: 'restic',
+    image: settings.image ?? DEFAULT_RESTIC_IMAGE,
+    command: ['sh', '-c', SCRIPTS[task.name], task.name],
+    args: [...task.args],
+    workingDir: server ? VOLUMES_PATH : undefined,
+    envFrom: [{ secretRef: { name: settings.repositorySecret } }],
+    env: Object.entries(env).map(([name, value]) => ({ name, value: literalEnvValue(value) })),
+    resources: settings.resources,
+    securityContext: { readOnlyRootFilesystem: true, allowPrivilegeEscalation: false, ...security.container },
+    volumeMounts: [
+      { name: 'scratch', mountPath: '/tmp' },
+      ...volumes.map((name, index) => ({
+        name: `world-${index}`,
+        mountPath: `${VOLUMES_PATH}/${name}`,
+        readOnly: task.name !== 'restore',
+      })),
+    ],
+  };
+  const labels = { [BackupLabel.task]: task.name, ...(server && { [BackupLabel.world]: server.name }) };
+  const nodeAffinity = game?.affinity?.nodeAffinity;
+  return {
+    metadata: { name: jobNameOf(task.name, owner), namespace, labels, ownerReferences: [owner] },
+    spec: {
+      backoffLimit: 0,
+      activeDeadlineSeconds: settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+      template: {
+        metadata: { labels, annotations: { [SAFE_TO_EVICT]: 'false', [DO_NOT_DISRUPT]: 'true' } },
+        spec: {
+          restartPolicy: 'Never',
+          terminationGracePeriodSeconds: 1,
+          serviceAccountName: settings.serviceAccountName,
+          automountServiceAccountToken: false,
+          enableServiceLinks: false,
+          imagePullSecrets: game?.imagePullSecrets,
+          // A ReadWriteOnce volume can be shared on its node alone, even if that node is cordoned.
+          ...(server && game?.nodeName
+            ? { nodeName: game.nodeName }
+            : { nodeSelector: game?.nodeSelector, affinity: nodeAffinity && { nodeAffinity } }),
+          tolerations: game?.tolerations,
+          securityContext: { seccompProfile: { type: 'RuntimeDefault' }, ...security.pod },
+          containers: [container],
+          volumes: [
+            { name: 'scratch', emptyDir: {} },
+            ...(server?.claims ?? []).map((claimName, index) => ({
+              name: `world-${index}`,
+              persistentVolumeClaim: { claimName },
+            })),
+          ],
+        },
+      },
+    },
+  };
+}
+
+type Identity = Pick<JobInput, 'settings' | 'game' | 'restricted'>;
+
+/** Why no Job could mount the volumes, which is worth knowing before a server is stopped. */
+export function identityProblem({ settings, game, restricted }: Identity): Cause | undefined {
+  if ((settings.runAs ?? (restricted ? 'Game' : 'Root')) === 'Root' || gameUserOf(game, settings) !== undefined) {
+    return undefined;
+  }
+  const message = "Jobs must run as the game's user here, but the template names none; set securityContext.runAsUser";
+  return { reason: 'UnknownUser', message };
+}
+
+function gameUserOf(game: PodSpec | undefined, settings: BackupSettings): number | undefined {
+  return gameContainerOf(game, settings)?.securityContext?.runAsUser ?? game?.securityContext?.runAsUser;
+}
+
+function securityOf(input: JobInput): { pod: PodSecurityContext; container: SecurityContext } | Cause {
+  const { task, settings, game, restricted, server } = input;
+  const powerless = { capabilities: { drop: ['ALL'] } };
+  if (!server) return { pod: { runAsUser: NOBODY, runAsGroup: NOBODY, runAsNonRoot: true }, container: powerless };
+
+  const own = gameContainerOf(game, settings)?.securityContext;
+  const { fsGroup, supplementalGroups, runAsGroup, seLinuxOptions } = game?.securityContext ?? {};
+  const label = {
+    // A running game that has no level got a random one. Files that are labelled s0 stay open to it, whichever that is.
+    seLinuxOptions: withLevel(own?.seLinuxOptions ?? seLinuxOptions, game?.nodeName ? 's0' : server.level),
+  };
+  if ((settings.runAs ?? (restricted ? 'Game' : 'Root')) === 'Root') {
+    // All of these pass the baseline level. With an fsGroup the kubelet would change the modes that are to be saved.
+    const add = task.name === 'restore' ? ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'SETFCAP'] : ['DAC_OVERRIDE'];
+    return { pod: { ...label, runAsUser: 0, runAsGroup: 0 }, container: { capabilities: { drop: ['ALL'], add } } };
+  }
+  const runAsUser = gameUserOf(game, settings);
+  const pod = {
+    ...label,
+    runAsUser,
+    runAsGroup: own?.runAsGroup ?? runAsGroup,
+    runAsNonRoot: runAsUser !== 0,
+    supplementalGroups,
+    ...(fsGroup !== undefined && { fsGroup, fsGroupChangePolicy: 'OnRootMismatch' }),
+  };
+  return identityProblem(input) ?? { pod, container: powerless };
+}

@@ -1,0 +1,55 @@
+import { isOpen, serverName } from '../../../api/backup';
+import type { GameServerBackup } from '../../../api/backup/game-server-backup';
+import { isDnsSubdomain } from '../../../api/kubernetes/names';
+import { keyOf, refOf } from '../../../api/kubernetes/object';
+import { isSuspect } from './shrinkage';
+import { shortIdOf, type Snapshot } from './snapshots';
+import type { Backup, Check } from './tasks';
+import { UNKNOWN_WORLD, worldIdOfBackup } from './world-id';
+
+export interface RecordChanges {
+  /** For snapshots that have no record. */
+  readonly create: readonly GameServerBackup[];
+  /** Records whose snapshot has gone, or has come back. */
+  readonly flip: readonly Backup[];
+}
+
+/** What brings a namespace's records in line with a check's listing. `isCovered` says whose repository that is. */
+export function recordChanges(
+  { metadata: { namespace }, status }: Check,
+  snapshots: readonly Snapshot[],
+  { records, isCovered }: { records: readonly Backup[]; isCovered: (server: string) => boolean },
+): RecordChanges {
+  const { repositorySecret = '', startTime = '' } = status ?? {};
+  const underWay = new Set(records.filter(isOpen).map(({ metadata }) => keyOf(metadata)));
+  const create = snapshots.flatMap(({ id, time, kind, world, sizeBytes, record, ...tags }) => {
+    const [{ name: server }, { name }] = [refOf(tags.server ?? ''), refOf(tags.name ?? '')];
+    if (record || kind === 'other' || underWay.has(tags.name ?? '')) return [];
+    if (!serverName.safeParse(server).success || !isCovered(server)) return [];
+    // The same name can be in the repository twice, or be wanted for a new backup.
+    const metadata = {
+      namespace,
+      name: `${isDnsSubdomain(name) && name.length < 240 ? name : server}-${shortIdOf(id)}`,
+    };
+    const found = { snapshot: id, time, world, sizeBytes, repositorySecret };
+    return { metadata, spec: { server, safetyCopy: kind === 'safety-copy' || undefined, found } };
+  });
+
+  const listed = new Set(snapshots.map(({ record }) => record));
+  const flip = records
+    .filter(({ status }) => status?.snapshot && status.repositorySecret === repositorySecret)
+    .filter((one) => !isOpen(one) && Date.parse(one.status!.completionTime!) < Date.parse(startTime))
+    .filter((one) => listed.has(one) === !!one.status?.missing);
+  return { create, flip };
+}
+
+/** What to know before restoring a backup. `world` is the one on the server's claims, if it has any. */
+export function notesOn(backup: Backup, world: string | undefined): string[] {
+  const own = worldIdOfBackup(backup);
+  const isOther = backup.status?.snapshot && world && own !== world;
+  return [
+    isOther && (own === UNKNOWN_WORLD ? 'may be another world' : 'another world'),
+    isSuspect(backup) && (backup.status?.sizeBytes ? 'shrank sharply' : 'empty'),
+    backup.status?.missing && 'no longer in the repository',
+  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+}

@@ -1,0 +1,103 @@
+import { isOpen, type Retention } from '../../../api/backup';
+import { isSuspect, measuresAmong } from './shrinkage';
+import type { Backup } from './tasks';
+import { worldIdOfBackup } from './world-id';
+
+/** Of safety copies however old, and of failed backups. */
+const OTHERS_KEPT = 3;
+const DAY_MS = 86_400_000;
+/** Any safety copy may be the only copy of a world that was played on. */
+const SAFETY_COPY_MS = 30 * DAY_MS;
+
+/** In UTC. The epoch was a Thursday, and weeks start on Monday. */
+const PERIODS: Record<keyof Retention, (timeMs: number, index: number) => number | string> = {
+  last: (_, index) => index,
+  hourly: (timeMs) => Math.floor(timeMs / 3_600_000),
+  daily: (timeMs) => Math.floor(timeMs / DAY_MS),
+  weekly: (timeMs) => Math.floor((timeMs / DAY_MS + 3) / 7),
+  monthly: (timeMs) => new Date(timeMs).toISOString().slice(0, 7),
+};
+
+type Timed = Pick<Backup, 'metadata'> & { readonly status?: { readonly startTime?: string | undefined } | undefined };
+
+export function takenAtMs({ metadata, status }: Timed): number {
+  return Date.parse(status?.startTime ?? metadata.creationTimestamp);
+}
+
+export function newestFirst<T extends Timed>(all: readonly T[]): T[] {
+  return [...all].sort((a, b) => takenAtMs(b) - takenAtMs(a) || (a.metadata.name < b.metadata.name ? 1 : -1));
+}
+
+export function isRestorable({ status }: Backup): boolean {
+  return !!status?.snapshot && !status.missing;
+}
+
+/** Made here, and not by a restore. */
+export function isRegular({ spec }: Backup): boolean {
+  return !spec.safetyCopy && !spec.found;
+}
+
+/** The restorable, regular backups of one world, newest first. */
+export function backupsOfWorld(backups: readonly Backup[], world: string | undefined): Backup[] {
+  return newestFirst(backups.filter((one) => isRegular(one) && isRestorable(one) && worldIdOfBackup(one) === world));
+}
+
+/**
+ * One server's backups that are no longer kept. Only newer backups of the same world push one out, and only while
+ * that is the `world` on the server's claims.
+ */
+export function expired(
+  backups: readonly Backup[],
+  retention: Retention,
+  { world, nowMs }: { world: string | undefined; nowMs: number },
+): Backup[] {
+  const ended = newestFirst(backups.filter((one) => !isOpen(one) && !one.spec.found));
+  const copies = ended.filter((one) => one.spec.safetyCopy && isRestorable(one) && worldIdOfBackup(one) === world);
+  const regular = backupsOfWorld(ended, world);
+  const [sound, suspect] = [regular.filter((one) => !isSuspect(one)), regular.filter(isSuspect)];
+  const kept = new Set([
+    ...counted(sound, retention),
+    ...counted(suspect, retention),
+    ...evidence(suspect, sound),
+    ...largest(sound),
+  ]);
+  return [
+    ...regular.filter((one) => !kept.has(one)),
+    ...copies.slice(OTHERS_KEPT).filter((one) => nowMs - Date.parse(one.status!.completionTime!) > SAFETY_COPY_MS),
+    ...ended.filter((one) => !isRestorable(one)).slice(OTHERS_KEPT),
+  ];
+}
+
+function counted(newestToOldest: readonly Backup[], retention: Retention): Backup[] {
+  const kept = newestToOldest.slice(0, 1);
+  for (const [rule, periodOf] of Object.entries(PERIODS)) {
+    const seen = new Set<number | string>();
+    for (const [index, backup] of newestToOldest.entries()) {
+      if (seen.size >= (retention[rule as keyof Retention] ?? 0)) break;
+      const period = periodOf(takenAtMs(backup), index);
+      if (!seen.has(period)) kept.push(backup);
+      seen.add(period);
+    }
+  }
+  return kept;
+}
+
+/** A wiped world grows back. The last backup from before stays even then, with the record that says why. */
+function evidence(suspect: readonly Backup[], sound: readonly Backup[]): Backup[] {
+  return sound.flatMap((before) => {
+    const after = suspect.find(({ status }) => status?.shrunk?.before === before.metadata.name);
+    return after ? [before, after] : [];
+  });
+}
+
+/** A world can be lost without a sharp fall, where the game's own files outweigh it. */
+function largest(sound: readonly Backup[]): Backup[] {
+  const bytesOf = (one: Backup | undefined): number => one?.status?.sizeBytes ?? 0;
+  const larger = measuresAmong(sound, SAFETY_COPY_MS).filter((one) => bytesOf(one) - bytesOf(sound[0]) >= 2 ** 20);
+  return larger.sort((a, b) => bytesOf(b) - bytesOf(a)).slice(0, 1);
+}
+
+/** What must leave the repository before the record may go. A snapshot that is missing may only be out of sight. */
+export function snapshotsOf(backup: Backup): string[] {
+  return [...(isRestorable(backup) ? [backup.status!.snapshot!] : []), ...(backup.status?.incompleteSnapshots ?? [])];
+}

@@ -1,0 +1,87 @@
+import { type BackupSettings, DEFAULT_TIMEOUT_SECONDS, isOpen } from '../../../api/backup';
+import { type Cause, type Condition, timestamp } from '../../../api/kubernetes/conditions';
+import { nextTimeMs } from '../../../support/cron';
+import { isRegular, isRestorable, newestFirst, takenAtMs } from './retention';
+import { isSuspect, shrinkageCause } from './shrinkage';
+import type { Backup } from './tasks';
+
+/** A server that has its volumes. */
+export interface World {
+  readonly server: string;
+  /** When its newest claim was made. */
+  readonly sinceMs: number;
+  readonly backups: readonly Backup[];
+  /** A restore is at work on it, or has left it half-written. */
+  readonly restoring: boolean;
+}
+
+export const BACKUP_STATES = ['ok', 'failed', 'overdue', 'shrunk'] as const;
+
+export interface Standing {
+  readonly server: string;
+  readonly state: (typeof BACKUP_STATES)[number];
+  readonly cause?: Cause;
+  readonly due: boolean;
+  /** When time alone next changes any of this. */
+  readonly nextMs: number;
+}
+
+/** Runs that were missed become one. A new volume waits for its first turn, which leaves time to restore into it. */
+export function standingsOf(worlds: readonly World[], settings: BackupSettings, nowMs: number): Standing[] {
+  const { schedule, timeZone, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = settings;
+  const turns = new Map<number, number>();
+  const turnAfter = (timeMs: number): number => {
+    const minuteMs = timeMs - (timeMs % 60_000);
+    if (schedule && !turns.has(minuteMs)) turns.set(minuteMs, nextTimeMs(schedule, timeZone, minuteMs) ?? Infinity);
+    return turns.get(minuteMs) ?? Infinity;
+  };
+
+  return worlds.map(({ server, sinceMs, backups, restoring }) => {
+    const own = newestFirst(backups.filter(isRegular));
+    const madeMs = own.map(({ metadata }) => Date.parse(metadata.creationTimestamp));
+    const dueMs = restoring || own.some(isOpen) ? Infinity : turnAfter(Math.max(sinceMs, ...madeMs));
+
+    const good = own.find(isRestorable);
+    const owedMs = good ? turnAfter(Math.max(sinceMs, takenAtMs(good))) : Math.min(...madeMs);
+    const overdueMs = schedule ? owedMs + Math.max(timeoutSeconds, DEFAULT_TIMEOUT_SECONDS) * 1000 : Infinity;
+    const timing = { server, due: dueMs <= nowMs, nextMs: Math.min(...[dueMs, overdueMs].filter((ms) => ms > nowMs)) };
+
+    const last = own.find((backup) => backup.status?.failure || !isOpen(backup));
+    const failure = last?.status?.failure;
+    if (failure) {
+      const message = `backup ${last.metadata.name} failed: ${failure.message}`;
+      return { ...timing, state: 'failed', cause: { reason: 'BackupFailed', message } };
+    }
+    if (last?.status?.missing) {
+      const message = `backup ${last.metadata.name} is no longer in the repository; make one with "shardkit backup ${server}"`;
+      return { ...timing, state: 'failed', cause: { reason: 'BackupMissing', message } };
+    }
+    const copy = backups.find(({ spec, status }) => spec.safetyCopy && status?.missing)?.metadata.name;
+    if (copy) {
+      const message = `safety copy ${copy} is no longer in the repository; if that is meant, delete its GameServerBackup`;
+      return { ...timing, state: 'failed', cause: { reason: 'BackupMissing', message } };
+    }
+    if (good && isSuspect(good)) return { ...timing, state: 'shrunk', cause: shrinkageCause(good) };
+    if (nowMs < overdueMs) return { ...timing, state: 'ok' };
+    const message = `${server} is owed a backup since ${timestamp(owedMs)}; see "shardkit backup ${server} --list"`;
+    return { ...timing, state: 'overdue', cause: { reason: 'BackupOverdue', message } };
+  });
+}
+
+/** `causes` come gravest first. */
+export function backedUp(causes: readonly (Cause | undefined)[]): Condition {
+  const type = 'BackedUp';
+  const [cause, ...more] = causes.flatMap((one) => one ?? []);
+  if (!cause) return { type, status: 'True', reason: 'OnTime', message: 'no backup has failed or is overdue' };
+  const others = more.length > 0 ? ` (and ${more.length} more)` : '';
+  return { type, status: 'False', reason: cause.reason, message: cause.message + others };
+}
+
+/** `20300131-0400`, in UTC. */
+export function minuteOf(nowMs: number): string {
+  return timestamp(nowMs).slice(0, 16).replace(/[-:]/g, '').replace('T', '-');
+}
+
+export function scheduledName(server: string, nowMs: number): string {
+  return `${server}-${minuteOf(nowMs)}`;
+}

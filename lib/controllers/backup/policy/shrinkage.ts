@@ -1,0 +1,71 @@
+import { BackupAnnotation } from '../../../api/backup';
+import type { Cause } from '../../../api/kubernetes/conditions';
+import type { BackupStatus } from '../../../api/backup/game-server-backup';
+import { counted } from '../../../support/wording';
+import { formatSize } from './status';
+import type { Backup } from './tasks';
+
+type Size = Pick<BackupStatus, 'sizeBytes' | 'volumes'>;
+
+/** A fall in several steps counts as one if they lie within this time. */
+const WINDOW_MS = 86_400_000;
+
+export function hasShrunk(now: number, before: number): boolean {
+  return now < before / 2;
+}
+
+export function isAccepted({ metadata }: Backup): boolean {
+  return metadata.annotations?.[BackupAnnotation.sizeAccepted] === 'true';
+}
+
+/** It is empty or has shrunk sharply, and nobody has said that this is meant. */
+export function isSuspect(backup: Backup): boolean {
+  return !!backup.status?.shrunk && !isAccepted(backup);
+}
+
+/** The sound backups that say how large a world should be. `backups` are newest first, and so is the answer. */
+export function measuresAmong(backups: readonly Backup[], withinMs: number): Backup[] {
+  // A record of format version 1 has no world, and its size was never questioned.
+  const sound = backups.filter((one) => !isSuspect(one) && (one.status?.sizeBytes || one.status?.world));
+  const timeOf = (one: Backup | undefined): number => Date.parse(one?.status?.startTime ?? '');
+  const sinceAccepted = sound.slice(0, sound.findIndex(isAccepted) + 1 || undefined);
+  return sinceAccepted.filter((one) => timeOf(sound[0]) - timeOf(one) <= withinMs);
+}
+
+/** In words that follow "holds". A game's own files can outweigh its world, so files and volumes are compared too. */
+function fallOf(now: Size, before: Size): string | undefined {
+  const inBytes = (is = 0, was = 0, where = ''): string | undefined =>
+    hasShrunk(is, was) ? `${formatSize(is)}${where}, down from ${formatSize(was)}` : undefined;
+  const ofVolumes = (before.volumes ?? []).map((was) => {
+    const [is, where] = [now.volumes?.find(({ name }) => name === was.name), ` on volume ${was.name}`];
+    if (!is) return undefined;
+    const inFiles = hasShrunk(is.files, was.files)
+      ? `${counted(is.files, 'file')}${where}, down from ${was.files}`
+      : undefined;
+    return inBytes(is.bytes, was.bytes, where) ?? inFiles;
+  });
+  return [inBytes(now.sizeBytes, before.sizeBytes), ...ofVolumes].find(Boolean);
+}
+
+/**
+ * How a new backup compares with the sound ones before it. `earlier` are its world's restorable backups, newest first.
+ * A world that has none is compared with the snapshot that it was restored from, if any.
+ */
+export function shrinkageOf(size: Size, earlier: readonly Backup[], restoredBytes?: number): BackupStatus['shrunk'] {
+  const measures = measuresAmong(earlier, WINDOW_MS);
+  const before = measures.find(({ status }) => fallOf(size, status!));
+  if (before) return { before: before.metadata.name, fall: fallOf(size, before.status!) };
+  if (measures.length > 0) return undefined;
+  const fall = fallOf(size, { sizeBytes: restoredBytes });
+  return fall || !size.sizeBytes ? { fall } : undefined;
+}
+
+export function shrinkageCause({ metadata: { name, namespace }, spec: { server }, status }: Backup): Cause {
+  const { sizeBytes, shrunk: { before, fall } = {} } = status ?? {};
+  const reason = sizeBytes ? 'BackupShrank' : 'BackupEmpty';
+  const accept = `If that is meant, run "shardkit backup ${server} -n ${namespace} --accept-size"`;
+  if (!before)
+    return { reason, message: `backup ${name} ${fall ? `holds ${fall} when it was restored` : 'is empty'}. ${accept}` };
+  const undo = `if not, "shardkit restore ${server} -n ${namespace} --from ${before}"`;
+  return { reason, message: `backup ${name} holds ${fall} in ${before}, which is kept. ${accept}; ${undo}` };
+}

@@ -1,0 +1,113 @@
+import type { GameServerBackup } from '../../../api/backup/game-server-backup';
+import type { GameServerRestore } from '../../../api/backup/game-server-restore';
+import { CHECK_PARTS, type RepositoryCheck } from '../../../api/backup/repository-check';
+import { keyOf, type Stored } from '../../../api/kubernetes/object';
+import type { TaskName } from './scripts';
+import { STAGE } from './scripts/restore';
+import { restoreIdOf } from './world-id';
+
+export type Backup = Stored<GameServerBackup>;
+export type Restore = Stored<GameServerRestore>;
+export type Check = Stored<RepositoryCheck>;
+
+/** One run of a script. */
+export interface Task {
+  readonly name: TaskName;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
+
+/** About five minutes. */
+const LOCK_TRIES = { SHARDKIT_LOCK_TRIES: '60' };
+const NO_PART_OF_A_WORLD = ['*/lost+found', `*/${STAGE}`];
+
+/** `namespace/server`, which is also the host of the server's snapshots. */
+export function worldKeyOf({ metadata, spec }: Backup | Restore): string {
+  return keyOf({ namespace: metadata.namespace, name: spec.server });
+}
+
+/** The `namespace/server` whose newest backup a restore takes, if it names no backup. */
+export function sourceOf({ metadata: { namespace }, spec: { server, fromServer = server } }: Restore): string {
+  return fromServer.includes('/') ? fromServer : keyOf({ namespace, name: fromServer });
+}
+
+/** It takes the volumes so that they and the image are known to work on the server's node. */
+export function prepareTask({ status }: Backup, volumes: readonly string[]): Task {
+  const env = { ...LOCK_TRIES, SHARDKIT_MAY_INITIALISE: String(!!status?.mayInitialise) };
+  return { name: 'prepare', args: volumes, env };
+}
+
+export interface Saving {
+  readonly volumes: readonly string[];
+  /** Patterns, from the folder that holds the volumes. */
+  readonly excludes: readonly string[];
+  readonly world: string;
+  /** The ids of the restores that have run on the server. */
+  readonly restores: readonly string[];
+  /** The snapshot counts only once all of it has been read from the store. */
+  readonly readBack: boolean;
+}
+
+export function backupTask(backup: Backup, { volumes, excludes, world, restores, readBack }: Saving): Task {
+  const host = worldKeyOf(backup);
+  const kind = backup.spec.safetyCopy ? 'safety-copy' : 'backup';
+  const tags = [kind, `server=${host}`, `name=${keyOf(backup.metadata)}`, `world=${world}`];
+  const env = {
+    ...prepareTask(backup, volumes).env,
+    SHARDKIT_HOST: host,
+    SHARDKIT_TAGS: [...tags, ...restores.map((id) => `restored=${id}`)].join(','),
+    SHARDKIT_EXCLUDE: [...NO_PART_OF_A_WORLD, ...excludes].join('\n'),
+    SHARDKIT_READ_BACK: String(readBack),
+  };
+  return { name: 'backup', args: volumes, env };
+}
+
+/** Lists all that a restore's choice depends on. `recorded` is the snapshot of the record that `from` names. */
+export function listTask(restore: Restore, recorded: string | undefined): Task {
+  const { from } = restore.spec;
+  const servers = [worldKeyOf(restore), sourceOf(restore)].map((server) => `"server=${server}"`);
+  const name = from && keyOf({ namespace: restore.metadata.namespace, name: from });
+  const named = from ? [`"name=${name}"`, `"id":"${recorded ?? from}`, '"incomplete='] : [];
+  return { name: 'list', args: [...servers, ...named], env: LOCK_TRIES };
+}
+
+export function checkTask({ metadata, spec: { listOnly, part } }: Check): Task {
+  const env = { ...LOCK_TRIES, SHARDKIT_PART: part ? `${part}/${CHECK_PARTS}` : '' };
+  return { name: listOnly ? 'list' : 'check', args: [`"server=${metadata.namespace}/`], env };
+}
+
+export function verifyTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): Task {
+  const { env } = restoreTask(restore, volumes, excludes);
+  return {
+    name: 'verify',
+    args: volumes,
+    env: { ...env, SHARDKIT_ONLY_IF_EMPTY: String(!!restore.status?.onlyIfEmpty) },
+  };
+}
+
+/** Leaves in place what the snapshot left out, and what the safety copy does: those are `excludes`. */
+export function restoreTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): Task {
+  const { status } = restore;
+  const patterns = new Set([...NO_PART_OF_A_WORLD, ...excludes, ...(status?.excludes ?? [])]);
+  const kept = String.raw`\./\(${[...patterns].map(regexOf).join(String.raw`\|`)}\)\(/.*\)\{0,1\}`;
+  const env = {
+    ...LOCK_TRIES,
+    SHARDKIT_SNAPSHOT: status?.snapshot ?? '',
+    SHARDKIT_KEPT: kept,
+    SHARDKIT_HOST: worldKeyOf(restore),
+    SHARDKIT_RESTORE: restoreIdOf(restore) ?? '',
+  };
+  return { name: 'restore', args: volumes, env };
+}
+
+/** A pattern of restic's as a basic regular expression, for `find`. */
+function regexOf(pattern: string): string {
+  return pattern.replace(/(?<=^|\/)\*\*\/|\*+|[.^$[\\]/g, (part) =>
+    part === '**/' ? String.raw`\(.*/\)\{0,1\}` : part.startsWith('*') ? '[^/]*' : `\\${part}`,
+  );
+}
+
+/** Backups wait for it, so it does not wait long for others. */
+export function pruneTask(snapshots: readonly string[]): Task {
+  return { name: 'prune', args: snapshots, env: { SHARDKIT_LOCK_TRIES: '2' } };
+}

@@ -1,0 +1,149 @@
+import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
+import { findCondition, isTrue, timestamp } from '../../../api/kubernetes/conditions';
+import { formatFieldError } from '../../../support/field-error';
+import { Gate } from '../../../api/game-server/keys';
+import type { ContainerRecreateRequest, RecreateStatus } from '../../../api/container-recreate/schema';
+import { containerOf, containerStatusOf, isActive } from '../../../api/kubernetes/pods';
+import { DAEMON_REMEDY } from '../../../api/platform/daemon';
+import { hasGate, holdsCondition, holdsOf } from '../../../api/stateful-set/readiness-holds';
+import {
+  completed,
+  GRACE_CONDITION,
+  nodeLabelOf,
+  RecreateLabel,
+  SNAPSHOT_ANNOTATION,
+  UNREADY_ACQUIRED,
+} from '../../../api/container-recreate/keys';
+import { keyOf, type Stored } from '../../../api/kubernetes/object';
+import { recreateErrors, targetErrors } from '../../../api/container-recreate/validation';
+
+// The workload manager's half of a ContainerRecreateRequest. The daemon does the stopping.
+
+type Request = Stored<ContainerRecreateRequest>;
+
+const DAEMON_PATIENCE_MS = 60_000;
+export const USER_AGENT = 'ContainerRecreateRequest';
+
+export function isOpen({ metadata, status }: Request): boolean {
+  return !metadata.deletionTimestamp && status?.phase !== 'Completed';
+}
+
+export function isBound({ metadata, spec }: Request): boolean {
+  return (
+    metadata.labels?.[RecreateLabel.podUid] !== undefined && spec.containers.every(({ statusContext }) => statusContext)
+  );
+}
+
+/** The request's own pod: not one that has taken its name since. */
+export function targetOf(request: Request, named: Stored<Pod> | undefined): Stored<Pod> | undefined {
+  const { creationTimestamp, labels } = request.metadata;
+  const isOwn = ({ metadata }: Stored<Pod>): boolean =>
+    isBound(request)
+      ? metadata.uid === labels?.[RecreateLabel.podUid]
+      : metadata.creationTimestamp <= creationTimestamp;
+  return named && isOwn(named) ? named : undefined;
+}
+
+/** The request, tied to the pod and the containers as they are now. */
+export function bound(request: Request, pod: Stored<Pod>): Request {
+  const containers = request.spec.containers.map(({ name }) => {
+    const { containerID = '', restartCount = 0 } = containerStatusOf(pod, name) ?? {};
+    const { lifecycle: { preStop } = {}, ports } = containerOf(pod, name) ?? {};
+    return { name, statusContext: { containerID, restartCount }, preStop, ports: preStop?.httpGet && ports };
+  });
+  const labels = {
+    ...request.metadata.labels,
+    [RecreateLabel.podUid]: pod.metadata.uid,
+    [RecreateLabel.nodeName]: nodeLabelOf(pod.spec?.nodeName ?? ''),
+  };
+  return { ...request, metadata: { ...request.metadata, labels }, spec: { ...request.spec, containers } };
+}
+
+/** The status that ends an open request early, or else when time alone would end it. */
+export function earlyEnd(
+  request: Request,
+  pod: Pod | undefined,
+  nowMs: number,
+): { status?: RecreateStatus; nextMs: number } {
+  const { metadata, spec, status } = request;
+  const end = (message: string): ReturnType<typeof earlyEnd> => ({
+    status: completed(status, nowMs, message),
+    nextMs: Infinity,
+  });
+  const errors = isBound(request) ? [] : [...recreateErrors(request), ...targetErrors(request, pod)];
+  if (!pod || !isActive(pod)) return end('pod has gone');
+  if (errors.length > 0) return end(errors.map(formatFieldError).join('; '));
+
+  const createdMs = Date.parse(metadata.creationTimestamp);
+  const deadlineMs = createdMs + (spec.activeDeadlineSeconds ?? Infinity) * 1000;
+  const silenceMs = status?.phase ? Infinity : createdMs + DAEMON_PATIENCE_MS;
+  if (nowMs >= deadlineMs) return end('recreating has exceeded the activeDeadlineSeconds');
+  if (nowMs >= silenceMs) return end('daemon has not responded for a long time');
+  return { nextMs: Math.min(deadlineMs, silenceMs) };
+}
+
+export const NO_DAEMON = `no daemon is ready on the pod's node; ${DAEMON_REMEDY}`;
+
+/** A queued request holds nothing, or the pod would be unready for the whole of the queue. */
+export function needsHold(request: Request): boolean {
+  const { spec, status } = request;
+  return isOpen(request) && status?.phase === 'Recreating' && spec.strategy?.unreadyGracePeriodSeconds !== undefined;
+}
+
+/** The conditions to write so that the pod has the request's hold, or lacks it. None when that is so already. */
+export function holdConditions(request: Request, pod: Pod, nowMs: number): PodCondition[] {
+  const own = { userAgent: USER_AGENT, key: keyOf(request.metadata) };
+  const all = holdsOf(pod);
+  const others = all.filter(({ userAgent, key }) => userAgent !== own.userAgent || key !== own.key);
+  const wanted = needsHold(request);
+  if (!hasGate(pod, Gate.podReady) || wanted === others.length < all.length) return [];
+  const lastTransitionTime = timestamp(nowMs);
+  const gate = { ...holdsCondition(wanted ? [...others, own] : others), lastTransitionTime };
+  const ready = { type: 'Ready', status: 'False', reason: 'ReadinessGatesNotReady', lastTransitionTime };
+  return wanted && isTrue(pod.status?.conditions, 'Ready') ? [gate, ready] : [gate];
+}
+
+/** For a request that the daemon has taken up, and whose hold is in place. */
+export function observedStatus(request: Request, status: RecreateStatus, pod: Pod, nowMs: number): RecreateStatus {
+  const snapshot = request.spec.containers.flatMap(({ name, statusContext }) => {
+    const { containerID, ready = false, restartCount = 0, state } = containerStatusOf(pod, name) ?? {};
+    return state?.running && containerID !== statusContext?.containerID
+      ? [{ name, ready, restartCount, containerID }]
+      : [];
+  });
+  const grace = {
+    type: GRACE_CONDITION,
+    status: 'True',
+    reason: GRACE_CONDITION,
+    lastTransitionTime: timestamp(nowMs),
+  };
+  return {
+    ...status,
+    containerStatusSnapshot: snapshot.length > 0 ? snapshot : undefined,
+    conditions: status.conditions ?? (needsHold(request) ? [grace] : undefined),
+  };
+}
+
+/** The labels, annotations and finalizers that follow from the status. `holding` keeps the finalizer for a hold. */
+export function metadataOf(request: Request, holding: boolean): Request['metadata'] {
+  const { metadata, status } = request;
+  const { [RecreateLabel.active]: _active, ...labels } = metadata.labels ?? {};
+  const finalizers = [
+    ...(metadata.finalizers?.filter((name) => name !== UNREADY_ACQUIRED) ?? []),
+    ...(holding ? [UNREADY_ACQUIRED] : []),
+  ];
+  const unreadySince = findCondition(status?.conditions, GRACE_CONDITION)?.lastTransitionTime;
+  // Version v1alpha1 shows these two parts of the status as annotations.
+  const annotations = {
+    ...metadata.annotations,
+    ...(unreadySince && { [UNREADY_ACQUIRED]: unreadySince }),
+    ...(status?.containerStatusSnapshot && { [SNAPSHOT_ANNOTATION]: JSON.stringify(status.containerStatusSnapshot) }),
+  };
+  const filled = <T extends object>(value: T): T | undefined => (Object.keys(value).length > 0 ? value : undefined);
+  return {
+    ...metadata,
+    labels: filled({ ...labels, ...(isOpen(request) && isBound(request) && { [RecreateLabel.active]: 'true' }) }),
+    annotations: filled(annotations),
+    finalizers: filled(finalizers),
+  };
+}

@@ -1,0 +1,47 @@
+import type { GameServerSpec } from '../../../api/game-server/schema';
+
+/** What runs under an id. A `draining` pod is due for deletion, and held by the preDelete hook. */
+export type PodPresence = 'running' | 'missing' | 'terminating' | 'draining';
+
+/** All that decides whether an id stays. */
+export interface Member {
+  readonly id: number;
+  readonly pod: PodPresence;
+  /** The spec of its server, or an empty one while there is none. */
+  readonly spec: GameServerSpec;
+  /** It is occupied under protection, or is not idle under autoscaling. */
+  readonly inUse?: boolean;
+  /** Stopped on purpose, so having no pod does not count against it. */
+  readonly held?: boolean;
+}
+
+/** A priority as a number: `7` and `"7"` are the same, and anything else counts as 0. */
+export function priorityOf(value: number | string | undefined): number {
+  return /^[-+]?[0-9]+$/.test(String(value)) ? Number(value) : 0;
+}
+
+function rankOf({ pod, spec, held }: Member): number {
+  if (spec.opsState === 'Kill') return 0;
+  if (held) return 3;
+  return pod === 'running' ? 2 : 1;
+}
+
+const OPS_STATE_RANK = new Map([
+  ['WaitToBeDeleted', -1],
+  ['Allocated', 2],
+  ['Maintaining', 3],
+]);
+
+function opsStateRankOf({ spec: { opsState = '' }, inUse }: Member): number {
+  return OPS_STATE_RANK.get(opsState) ?? (inUse ? 1 : 0);
+}
+
+/** Sorts the first to be removed first. */
+export function byRemovalOrder(a: Member, b: Member): number {
+  return (
+    rankOf(a) - rankOf(b) ||
+    opsStateRankOf(a) - opsStateRankOf(b) ||
+    priorityOf(b.spec.deletionPriority) - priorityOf(a.spec.deletionPriority) ||
+    b.id - a.id
+  );
+}

@@ -1,0 +1,225 @@
+import {
+  type Cause,
+  type Condition,
+  findCondition,
+  type Progress,
+  progressConditions,
+  stamped,
+} from '../../../api/kubernetes/conditions';
+import { sameJson } from '../../../support/equality';
+import { Label } from '../../../api/game-server/keys';
+import type { GameServerSet, GameServerSetStatus } from '../../../api/game-server-set/schema';
+import type { PodProbeMarker } from '../../../api/probes/pod-probe-marker';
+import type { StatefulSet } from '../../../api/stateful-set/schema';
+import { type DrainNotice, MOST_LISTED, PROTECTION_FINALIZER } from '../../../api/protection';
+import type { Stored } from '../../../api/kubernetes/object';
+import { INT32_MAX } from '../../../api/schema/fields';
+import type { PlayerTotals } from '../../../api/probes/players';
+import { counted } from '../../../support/wording';
+import { probingCondition } from '../../probes/policy/probing-condition';
+import { isResizeStuck, STORAGE_SIZED } from '../../stateful-set/policy/claim-size';
+import { startedIdsOf } from './scaling';
+
+const LEAST_PROGRESS_DELAY_MS = 1000;
+const PROGRESS_DELAY_MS_PER_SET = 100;
+const MOST_PROGRESS_DELAY_MS = 30_000;
+
+/** Over the servers whose count is known. */
+export interface PlayerSum {
+  readonly servers: number;
+  readonly count: number;
+  readonly capacity: number;
+}
+
+/** Counts over one set's pods and servers. */
+export interface Census {
+  readonly pods: number;
+  readonly maintaining: number;
+  readonly waitToBeDeleted: number;
+  readonly preDelete: number;
+  readonly protected: number;
+  readonly waitedFor: readonly (DrainNotice & { name: string })[];
+  readonly readyServers: number;
+  /** Servers whose network is as desired. */
+  readonly connectedServers: number;
+  readonly players?: PlayerSum;
+  /** Why some server's network cannot become Ready. */
+  readonly networkProblem?: Cause | undefined;
+}
+
+export interface SetObservation {
+  readonly set: Stored<GameServerSet>;
+  readonly workload: Stored<StatefulSet> | undefined;
+  /** The one of the set's name, whoever owns it. */
+  readonly marker?: Stored<PodProbeMarker> | undefined;
+  readonly census: Census;
+  /** Why the spec has not been handed to the workload. */
+  readonly obstacle?: Progress | undefined;
+  /** Killed servers that are being replaced. */
+  readonly replacing: number;
+  /** What keeps drains from working as protection means them to. */
+  readonly budgetProblem?: Cause | undefined;
+  readonly backupConditions?: readonly Condition[];
+  /** Settings that have no effect. */
+  readonly warnings: readonly string[];
+  readonly nowMs: number;
+}
+
+export function setStatusOf(observed: SetObservation): GameServerSetStatus {
+  const { set, workload, census, obstacle, nowMs } = observed;
+  const { name, generation } = set.metadata;
+  const counts = workload?.status;
+  const conditions = [
+    ...progressConditions(progressOf(observed)),
+    rolledOut(observed),
+    ...networkReady(observed),
+    ...probingCondition(set, observed.marker),
+    ...storageSized(observed),
+    ...ignored(observed),
+    ...(observed.backupConditions ?? []),
+    ...(observed.budgetProblem ? [{ type: 'BudgetConflict', status: 'True', ...observed.budgetProblem }] : []),
+  ];
+  return {
+    ...set.status,
+    // kstatus reads no condition until the generation is observed, so a stalled set must count as observed.
+    observedGeneration: obstacle?.state === 'reconciling' ? set.status?.observedGeneration : generation,
+    replicas: set.spec.replicas ?? 0,
+    currentReplicas: census.pods,
+    readyReplicas: counts?.readyReplicas ?? 0,
+    availableReplicas: counts?.availableReplicas ?? 0,
+    updatedReplicas: counts?.updatedReplicas ?? 0,
+    updatedReadyReplicas: counts?.updatedReadyReplicas ?? 0,
+    maintainingReplicas: census.maintaining,
+    waitToBeDeletedReplicas: census.waitToBeDeleted,
+    preDeleteReplicas: census.preDelete,
+    labelSelector: `${Label.ownerSet}=${name}`,
+    shardkit: additionsOf(observed),
+    conditions: stamped(conditions, set.status?.conditions, { generation, nowMs }),
+  };
+}
+
+function playerTotals({
+  pods,
+  players: { servers, count, capacity } = { servers: 0, count: 0, capacity: 0 },
+}: Census): PlayerTotals {
+  // One server's nonsense must not make the whole status unwritable.
+  return {
+    count: Math.min(count, INT32_MAX),
+    capacity: Math.min(capacity, INT32_MAX),
+    unknown: Math.max(0, pods - servers),
+  };
+}
+
+/** Whether a set is still on its way and only its counts and messages have moved, so that nobody waits for this status. */
+export function isMereProgress(status: GameServerSetStatus, before: GameServerSetStatus | undefined): boolean {
+  const gistOf = (one: typeof before): unknown => [
+    one?.observedGeneration,
+    one?.conditions?.map(({ type, status, observedGeneration }) => [type, status, observedGeneration]),
+  ];
+  return findCondition(status.conditions, 'Reconciling') !== undefined && sameJson(gistOf(status), gistOf(before));
+}
+
+/**
+ * How long mere progress waits for a condition to change, which a small set's soon does, so as to share its write.
+ * Each step takes longer while many sets are starting servers, and their writes would slow it further.
+ */
+export function progressDelayMs(startingSets: number): number {
+  return Math.min(Math.max(startingSets * PROGRESS_DELAY_MS_PER_SET, LEAST_PROGRESS_DELAY_MS), MOST_PROGRESS_DELAY_MS);
+}
+
+function additionsOf({ set, census }: SetObservation): GameServerSetStatus['shardkit'] {
+  const protects = !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER);
+  const soonestFirst = [...census.waitedFor].sort(
+    (a, b) => a.until.localeCompare(b.until) || a.name.localeCompare(b.name),
+  );
+  const additions = {
+    ...set.status?.shardkit,
+    players: set.spec.shardkit?.players && playerTotals(census),
+    protectedReplicas: protects ? census.protected : undefined,
+    waitingReplicas: protects ? soonestFirst.length : undefined,
+    waitingFor: soonestFirst.length > 0 ? soonestFirst.slice(0, MOST_LISTED) : undefined,
+  };
+  return sameJson(additions, {}) ? undefined : additions;
+}
+
+const UNOBSERVED: Cause = {
+  reason: 'WaitingForWorkload',
+  message: 'waiting for the workload manager to see the change',
+};
+
+function currentConditions({ workload }: SetObservation): readonly Condition[] | undefined {
+  return workload?.status?.observedGeneration === workload?.metadata.generation
+    ? workload?.status?.conditions
+    : undefined;
+}
+
+function progressOf(observed: SetObservation): Progress {
+  const { obstacle, census, replacing, workload } = observed;
+  if (obstacle) return obstacle;
+  const conditions = currentConditions(observed);
+  const ready = findCondition(conditions, 'Ready');
+  const stalled = findCondition(conditions, 'Stalled');
+  if (!ready || !workload) return { state: 'reconciling', ...UNOBSERVED };
+  if (stalled?.status === 'True') return { state: 'stalled', ...causeOf(stalled) };
+  if (census.networkProblem) return { state: 'stalled', ...census.networkProblem };
+  if (ready.status !== 'True') return { state: 'reconciling', ...causeOf(ready) };
+  if (replacing > 0) {
+    return {
+      state: 'reconciling',
+      reason: 'ReplacingKilled',
+      message: `replacing ${counted(replacing, 'server')} set to Kill`,
+    };
+  }
+  // Whoever waits for the set reads its GameServers next.
+  const behind =
+    Math.min(workload.status?.availableReplicas ?? 0, startedIdsOf(workload.spec).size) - census.readyServers;
+  if (behind > 0) {
+    return {
+      state: 'reconciling',
+      reason: 'PublishingServers',
+      message: `writing the status of ${counted(behind, 'server')}`,
+    };
+  }
+  const { reason, message } = causeOf(ready);
+  const waiting =
+    census.waitedFor.length > 0 ? `; waiting for ${counted(census.waitedFor.length, 'server')} to empty` : '';
+  // Lists of sets show only this message.
+  const sized = findCondition(conditions, STORAGE_SIZED);
+  const storage = isResizeStuck(sized?.reason) ? `; ${sized?.message}` : '';
+  return { state: 'ready', reason, message: message + waiting + storage };
+}
+
+function rolledOut(observed: SetObservation): Condition {
+  const condition = observed.obstacle ? undefined : findCondition(currentConditions(observed), 'RolledOut');
+  return {
+    type: 'RolledOut',
+    status: condition?.status ?? 'False',
+    ...causeOf(condition ?? observed.obstacle ?? UNOBSERVED),
+  };
+}
+
+function networkReady({ set, workload, census }: SetObservation): Condition[] {
+  if (!set.spec.network) return [];
+  const type = 'NetworkReady';
+  if (census.networkProblem) return [{ type, status: 'False', ...census.networkProblem }];
+  if (workload && census.connectedServers >= startedIdsOf(workload.spec).size) {
+    return [{ type, status: 'True', reason: 'Connected', message: 'the network of every server is as desired' }];
+  }
+  return [{ type, status: 'False', reason: 'Connecting', message: 'some servers have no address yet' }];
+}
+
+function storageSized(observed: SetObservation): Condition[] {
+  if (!observed.set.spec.gameServerTemplate?.volumeClaimTemplates?.length) return [];
+  const condition = observed.obstacle ? undefined : findCondition(currentConditions(observed), STORAGE_SIZED);
+  const cause = causeOf(condition ?? observed.obstacle ?? UNOBSERVED);
+  return [{ type: STORAGE_SIZED, status: condition?.status ?? 'Unknown', ...cause }];
+}
+
+function ignored({ warnings }: SetObservation): Condition[] {
+  if (warnings.length === 0) return [];
+  return [{ type: 'SettingsIgnored', status: 'True', reason: 'SettingsIgnored', message: warnings.join('; ') }];
+}
+
+function causeOf({ reason = '', message = '' }: Partial<Cause>): Cause {
+  return { reason, message };
+}

@@ -1,0 +1,93 @@
+import { IdSet } from '../../../support/id-set';
+import { Annotation, Gate, Label } from '../../../api/game-server/keys';
+import { withDefaults } from '../../../api/schema/kind';
+import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
+import { type StatefulSetSpec, StatefulSets } from '../../../api/stateful-set/schema';
+import { protectionOf } from '../../../api/protection';
+import { templateWithClaims } from '../../../api/game-server-set/server-volumes';
+import type { Scaling } from './scaling';
+
+export interface Circumstances {
+  /** The workload that exists. */
+  readonly current?: StatefulSetSpec | undefined;
+  /** The network has a say in when a pod is updated in place. */
+  readonly networkHoldsUpdates: boolean;
+}
+
+/** The workload behind a set, as the API server stores it. */
+export function workloadSpecOf(
+  name: string,
+  spec: GameServerSetSpec,
+  scaling: Scaling,
+  { current, networkHoldsUpdates }: Circumstances,
+): StatefulSetSpec {
+  const maxUnavailable = spec.scaleStrategy?.maxUnavailable;
+  const wanted: StatefulSetSpec = {
+    selector: { matchLabels: { [Label.ownerSet]: name } },
+    podManagementPolicy: 'Parallel',
+    serviceName: current ? current.serviceName : spec.serviceName || name,
+    template: podTemplateOf(name, spec),
+    volumeClaimTemplates: spec.gameServerTemplate?.volumeClaimTemplates,
+    persistentVolumeClaimRetentionPolicy: spec.persistentVolumeClaimRetentionPolicy,
+    scaleStrategy: maxUnavailable === undefined ? undefined : { maxUnavailable },
+    updateStrategy: updateStrategyOf(spec),
+    lifecycle: networkHoldsUpdates ? withBlocker(spec) : spec.lifecycle,
+    shardkit: {
+      existingClaims: spec.shardkit?.existingClaims?.map(({ claimName }) => claimName),
+      minUptimeSeconds: spec.shardkit?.minUptimeSeconds,
+      files: spec.shardkit?.files,
+    },
+  };
+  return withDefaults(StatefulSets, scaled(wanted, spec, scaling));
+}
+
+/** A workload with the set's ids, and otherwise as it is. */
+export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scaling: Scaling): StatefulSetSpec {
+  const held = IdSet.of(spec.shardkit?.heldIds).union(scaling.replacing);
+  const protection = protectionOf(spec);
+  const shardkit = {
+    ...workload.shardkit,
+    heldOrdinals: listOf(held),
+    spareProtected: protection && true,
+    coverage: protection && { scope: protection.scope, players: protection.players },
+  };
+  return {
+    ...workload,
+    replicas: scaling.replicas,
+    reserveOrdinals: listOf(scaling.skipped),
+    shardkit: Object.values(shardkit).some((value) => value !== undefined) ? shardkit : undefined,
+  };
+}
+
+function listOf(ids: IdSet): (number | string)[] | undefined {
+  return ids.size > 0 ? ids.toList() : undefined;
+}
+
+function podTemplateOf(name: string, set: GameServerSetSpec): StatefulSetSpec['template'] {
+  const { network } = set;
+  const { metadata, spec } = templateWithClaims(set) ?? {};
+  const conf = network?.networkConf?.map(({ name, value }) => ({ name, value }));
+  const annotations = network
+    ? {
+        ...metadata?.annotations,
+        [Annotation.networkType]: network.networkType,
+        [Annotation.networkConf]: JSON.stringify(conf?.length ? conf : null),
+      }
+    : metadata?.annotations;
+  const otherGates = (spec?.readinessGates ?? []).filter((gate) => gate.conditionType !== Gate.inPlaceUpdate);
+  return {
+    metadata: { ...metadata, labels: { ...metadata?.labels, [Label.ownerSet]: name }, annotations },
+    spec: { containers: [], ...spec, readinessGates: [...otherGates, { conditionType: Gate.inPlaceUpdate }] },
+  };
+}
+
+function updateStrategyOf({ updateStrategy }: GameServerSetSpec): StatefulSetSpec['updateStrategy'] {
+  if (!updateStrategy?.rollingUpdate) return updateStrategy;
+  const unorderedUpdate = { priorityStrategy: { orderPriority: [{ orderedKey: Label.updatePriority }] } };
+  return { type: 'RollingUpdate', rollingUpdate: { ...updateStrategy.rollingUpdate, unorderedUpdate } };
+}
+
+function withBlocker({ lifecycle }: GameServerSetSpec): StatefulSetSpec['lifecycle'] {
+  const labelsHandler = { ...lifecycle?.inPlaceUpdate?.labelsHandler, [Label.inPlaceBlocker]: 'true' };
+  return { ...lifecycle, inPlaceUpdate: { ...lifecycle?.inPlaceUpdate, labelsHandler } };
+}

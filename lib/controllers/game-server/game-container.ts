@@ -1,0 +1,44 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { Pods } from '../../api/kubernetes/resources';
+import { Annotation, Label } from '../../api/game-server/keys';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import type { PodMutator } from '../../api/pod-template/mutator';
+import { keyOf } from '../../api/kubernetes/object';
+import { containersOf } from '../../api/probes/quality-validation';
+import type { Manager } from '../../runtime/manager';
+import type { Next } from '../../runtime/queue';
+
+/** Records which container is the game, before any webhook sees the pod. */
+export const gameContainerShaping: PodMutator = {
+  mutate(pod) {
+    const { metadata, spec } = pod;
+    if (!setKeyOf(pod) || !spec?.containers[0]) return pod;
+    const annotations = { ...metadata?.annotations, [Annotation.gameContainer]: spec.containers[0].name };
+    return { ...pod, metadata: { ...metadata, annotations } };
+  },
+};
+
+/** Records it on the pods of an earlier release, if their first container is not the game. */
+export function registerGameContainers(manager: Manager): void {
+  const sets = manager.watch(GameServerSets);
+  const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
+  const queue = manager.control({ name: 'game-container', reconcile });
+  pods.onChange((now) => now && isInDoubt(now) && queue.add(keyOf(now.metadata)));
+
+  async function reconcile(key: string): Promise<Next> {
+    const pod = pods.get(key);
+    const set = pod && isInDoubt(pod) && sets.get(setKeyOf(pod) ?? '');
+    const game = set && containersOf(set.spec)[0]?.name;
+    if (game && pod.spec!.containers.findIndex(({ name }) => name === game) > 0) {
+      await manager.kube.patchIfUnchanged(Pods, pod, {
+        metadata: { annotations: { [Annotation.gameContainer]: game } },
+      });
+    }
+    return { on: 'change' };
+  }
+}
+
+function isInDoubt({ metadata, spec }: Pod): boolean {
+  return !metadata?.annotations?.[Annotation.gameContainer] && (spec?.containers.length ?? 0) > 1;
+}

@@ -1,0 +1,71 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import { allocationOn } from '../../../api/allocation';
+import { Pods } from '../../../api/kubernetes/resources';
+import { Label } from '../../../api/game-server/keys';
+import { type GameServer, GameServers, type GameServerSpec } from '../../../api/game-server/schema';
+import { type GameServerSet, GameServerSets } from '../../../api/game-server-set/schema';
+import { hasMatchEnded } from '../../../api/allocation/match';
+import { isLabelValue } from '../../../api/kubernetes/names';
+import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { apiVersionOf, type Stored } from '../../../api/kubernetes/object';
+import { hasOwnSettings, matchMarks, survivalOf } from '../../allocation/policy/match';
+import { patchedMetadata, mergePatches } from '../../../api/kubernetes/metadata-patch';
+import { serverMarks } from './pod-marks';
+import { templateMarks } from './template-metadata';
+
+export const INITIAL_SPEC: GameServerSpec = {
+  opsState: 'None',
+  updatePriority: 0,
+  deletionPriority: 0,
+  networkDisabled: false,
+};
+
+/** `deleted` is the last server of this name, which may have been in a match that its pod had yet to hear of. */
+export function newServer(set: Stored<GameServerSet>, pod: Stored<Pod>, deleted?: GameServer): GameServer {
+  const { name, namespace } = pod.metadata;
+  const isHosted = deleted && allocationOn(deleted)?.host === pod.metadata.uid && deleted.spec.opsState !== 'None';
+  const unsent = isHosted
+    ? mergePatches(
+        serverMarks(deleted, pod.metadata, undefined, 0),
+        matchMarks({ spec: set.spec, server: deleted, pod }),
+      )
+    : {};
+  const match = survivalOf({ ...pod, metadata: patchedMetadata(pod.metadata, unsent) });
+  const marks = mergePatches(
+    templateMarks(set.spec.gameServerTemplate?.metadata, {}),
+    placeMarks(set, pod),
+    match?.metadata,
+  );
+  return {
+    apiVersion: apiVersionOf(GameServers),
+    kind: GameServers.kind,
+    metadata: patchedMetadata({ name, namespace, ownerReferences: [ownerOf(set, pod)] }, marks),
+    spec: { ...INITIAL_SPEC, ...match?.spec },
+  };
+}
+
+export function ownerOf(set: Stored<GameServerSet>, pod: Stored<Pod>, server?: GameServer): OwnerReference {
+  return outlivesPod(set, pod, server) ? controllerReference(GameServerSets, set) : controllerReference(Pods, pod);
+}
+
+/** The labels that say where a server belongs. A node's name may be too long for a label. */
+export function placeMarks(set: Stored<GameServerSet>, pod: Pod | undefined, server?: GameServer): MetadataPatch {
+  const node = pod?.spec?.nodeName;
+  return {
+    labels: {
+      [Label.ownerSet]: set.metadata.name,
+      ...(node && isLabelValue(node) && { [Label.nodeName]: node }),
+      ...(pod && { [Label.goesWithPod]: outlivesPod(set, pod, server) ? null : 'true' }),
+    },
+  };
+}
+
+function outlivesPod({ metadata, spec }: GameServerSet, pod: Pod, server: GameServer | undefined): boolean {
+  // The garbage collector may be taking all that a deleted set owns.
+  if (metadata?.deletionTimestamp) return false;
+  return (
+    spec.gameServerTemplate?.reclaimPolicy === 'Delete' || (!!server && hasOwnSettings(server) && hasMatchEnded(pod))
+  );
+}

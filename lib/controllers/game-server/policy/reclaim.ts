@@ -1,0 +1,57 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { Annotation, Label } from '../../../api/game-server/keys';
+import type { GameServer } from '../../../api/game-server/schema';
+import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import { controllerOf } from '../../../api/kubernetes/ownership';
+import { presenceOf } from './state';
+
+/** Whether the server's id was scaled away. It ends with the pod that it had then, even if the id comes back. */
+export function isRetired({ metadata }: GameServer): boolean {
+  return metadata?.labels?.[Label.serverDeleting] === 'true';
+}
+
+export function retirement(pod: Pod | undefined): MetadataPatch {
+  return {
+    labels: { [Label.serverDeleting]: 'true' },
+    annotations: { [Annotation.lastPod]: pod?.metadata?.uid ?? null },
+  };
+}
+
+const REPRIEVE: MetadataPatch = {
+  labels: { [Label.serverDeleting]: 'false' },
+  annotations: { [Annotation.lastPod]: null },
+};
+
+/**
+ * Whether a server speaks for the pod of its name, or for the next one if there is none. One that is left over from an
+ * earlier pod or an earlier set must not pass on its opsState or its overrides.
+ */
+export function speaksFor(server: GameServer, pod: Pod | undefined, setUid?: string): boolean {
+  if (server.metadata?.deletionTimestamp && !pod) return false;
+  const podUid = pod?.metadata?.uid;
+  const owner = controllerOf(server);
+  if (owner?.kind === 'Pod') return owner.uid === podUid;
+  if (owner && setUid !== undefined && owner.uid !== setUid) return false;
+  return !isRetired(server) || (podUid !== undefined && server.metadata?.annotations?.[Annotation.lastPod] === podUid);
+}
+
+export interface Standing {
+  readonly server: GameServer;
+  readonly pod: Pod | undefined;
+  readonly setUid: string;
+  /** Whether the workload runs this id, or holds it. */
+  readonly wanted: boolean;
+  readonly replacesKilled: boolean;
+}
+
+export type Fate = { readonly to: 'keep'; readonly marks?: MetadataPatch } | { readonly to: 'delete' | 'ignore' };
+
+export function fateOf({ server, pod, setUid, wanted, replacesKilled }: Standing): Fate {
+  const owner = controllerOf(server);
+  if (!pod && !owner) return { to: 'ignore' };
+  if (!speaksFor(server, pod, setUid)) return { to: 'delete' };
+  if (!pod) return !wanted || (replacesKilled && server.spec.opsState === 'Kill') ? { to: 'delete' } : { to: 'keep' };
+  if (owner?.uid !== setUid) return { to: 'keep' };
+  if (!wanted) return { to: 'keep', marks: retirement(pod) };
+  return isRetired(server) && presenceOf(pod) === 'running' ? { to: 'keep', marks: REPRIEVE } : { to: 'keep' };
+}

@@ -1,0 +1,66 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { type Cause, findCondition } from '../../../api/kubernetes/conditions';
+import { Gate, Label } from '../../../api/game-server/keys';
+import type { GameServerStatus } from '../../../api/game-server/schema';
+import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import { drainNoticeOn, isProtected } from '../../../api/protection';
+import { SLOW_NETWORK } from './server-status';
+
+export interface News extends Cause {
+  readonly type: 'normal' | 'warning';
+}
+
+const SUBJECTS = [
+  ['State', Label.state],
+  ['OpsState', Label.opsState],
+  ['UpdatePriority', Label.updatePriority],
+  ['DeletionPriority', Label.deletionPriority],
+  ['NetworkDisabled', Label.networkDisabled],
+] as const;
+
+/** Events for the labels that change on a pod. An ordinary start or stop has none: the set sums those up. */
+export function labelNews(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady: boolean): News[] {
+  return SUBJECTS.flatMap(([subject, label]): News[] => {
+    const [from, to] = [pod.metadata?.labels?.[label], labels[label]];
+    if (from === undefined || to === undefined) return [];
+    const ordinary = to === 'Deleting' || (!hasBeenReady && (to === 'NotReady' || to === 'Ready'));
+    if (subject === 'State' && ordinary) return [];
+    const type = to === 'Maintaining' || to === 'Crash' ? 'warning' : 'normal';
+    return [{ type, reason: 'GsStateChanged', message: `${subject} turn from ${from} to ${to} ` }];
+  });
+}
+
+/** Events for a wait that begins, and for one that runs out. */
+export function drainNews(isOccupied: boolean, before: Pod, pod: Pod): News[] {
+  const notice = drainNoticeOn(pod);
+  if (!notice || !isOccupied) return [];
+  if (!isProtected(pod)) {
+    const message = `still occupied, but ${notice.reason} has waited since ${notice.since} and now goes ahead`;
+    return isProtected(before) || !drainNoticeOn(before)
+      ? [{ type: 'warning', reason: 'ProtectionExpired', message }]
+      : [];
+  }
+  const message = `${notice.reason} waits for the server to empty, until ${notice.until}`;
+  return drainNoticeOn(before) ? [] : [{ type: 'normal', reason: 'WaitingToEmpty', message }];
+}
+
+/** What every pod goes through on its way to Ready. */
+const PASSING = new Set(['ContainersNotReady', 'ContainersNotInitialized', 'ReadinessGatesNotReady']);
+
+/** Warnings for the conditions that have turned False, or that have a new cause. An ordinary start or update has none. */
+export function conditionNews(status: GameServerStatus, before: GameServerStatus | undefined): News[] {
+  if (status.currentState === 'Deleting') return [];
+  const isStarting = !status.shardkit?.startup?.readyTime || status.currentState === 'Updating';
+  return (status.conditions ?? []).flatMap(({ type, status: holds, reason, message }): News[] => {
+    const earlier = findCondition(before?.conditions, type);
+    // What a late network waits for may change, but it is late only once.
+    const isKnown =
+      earlier?.status === 'False' &&
+      earlier.reason === reason &&
+      (earlier.message === message || reason === SLOW_NETWORK);
+    if (holds !== 'False' || isKnown) return [];
+    if (isStarting && (reason ?? '').split('; ').every((part) => PASSING.has(part))) return [];
+    if (reason === 'ReadinessGatesNotReady' && (!message || message.includes(Gate.inPlaceUpdate))) return [];
+    return [{ type: 'warning', reason: reason ?? type, message: message ?? '' }];
+  });
+}

@@ -1,0 +1,134 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { type Cause, type Condition, findCondition, timestamp } from '../../../api/kubernetes/conditions';
+import { sameJson } from '../../../support/equality';
+import { parsedJson } from '../../../support/json';
+import { Annotation, Label } from '../../../api/game-server/keys';
+import type { GameServer, GameServerStatus, NetworkStatus } from '../../../api/game-server/schema';
+import { drainNoticeOn } from '../../../api/protection';
+import type { Stored } from '../../../api/kubernetes/object';
+import { priorityOf } from '../../game-server-set/policy/removal-order';
+import { stateOf } from './state';
+
+/** The reason given for a network that is merely late. */
+export const SLOW_NETWORK = 'GsNetworkState';
+
+export interface Observed {
+  readonly server: GameServer;
+  /** With its marks as they are about to be. Absent for a server that is kept between two pods. */
+  readonly pod: Stored<Pod> | undefined;
+  readonly health: readonly Condition[];
+  readonly networkProblem: Cause | undefined;
+  readonly networkWaitingFor?: string | undefined;
+  /** The server's address outlives its pod. */
+  readonly keepsAddress: boolean;
+  /** How long a network may take before it is reported. */
+  readonly networkWaitMs: number;
+  readonly nowMs: number;
+}
+
+/** Fields that other controllers write are carried over. Equal to the present status when nothing has changed. */
+export function serverStatusOf(observed: Observed): GameServerStatus {
+  const { server, pod, health, nowMs } = observed;
+  const before = server.status ?? {};
+  const now = timestamp(nowMs);
+  const networkStatus = pod
+    ? networkStatusOf(pod, before.networkStatus, now)
+    : withdrawn(before.networkStatus, observed.keepsAddress, now);
+  const conditions = pod && [...health, ...networkError(networkStatus, observed)];
+  const shardkit = {
+    ...before.shardkit,
+    drain: pod && drainNoticeOn(pod),
+    startup: pod && startupOf(pod, networkStatus, before, now),
+  };
+  const status: GameServerStatus = {
+    ...before,
+    currentState: pod ? stateOf(pod) : 'Creating',
+    desiredState: 'Ready',
+    updatePriority: inForce(server.spec.updatePriority, pod?.metadata.labels?.[Label.updatePriority]),
+    deletionPriority: inForce(server.spec.deletionPriority, pod?.metadata.labels?.[Label.deletionPriority]),
+    podStatus: pod?.status,
+    networkStatus,
+    conditions: conditions?.map((condition) => timed(condition, before.conditions, now)),
+    shardkit: sameJson(shardkit, {}) ? undefined : shardkit,
+  };
+  return sameJson(status, before) ? before : { ...status, lastTransitionTime: now };
+}
+
+function inForce(asked: number | string | undefined, label: string | undefined): string {
+  return label === undefined || priorityOf(asked) < 0 ? String(asked ?? '') : label;
+}
+
+function timed(condition: Condition, earlier: readonly Condition[] | undefined, now: string): Condition {
+  const before = findCondition(earlier, condition.type);
+  const unchanged = before && sameJson({ ...before, lastTransitionTime: undefined }, condition);
+  return unchanged ? before : { ...condition, lastTransitionTime: now };
+}
+
+function networkStatusOf({ metadata }: Pod, before: NetworkStatus | undefined, now: string): NetworkStatus | undefined {
+  const networkType = metadata?.annotations?.[Annotation.networkType];
+  if (!networkType) return undefined;
+  const published = parsedJson(metadata?.annotations?.[Annotation.networkStatus]) as NetworkStatus | null | undefined;
+  const status = {
+    networkType,
+    desiredNetworkState: metadata?.labels?.[Label.networkDisabled] === 'true' ? 'NotReady' : 'Ready',
+    currentNetworkState: published?.currentNetworkState || 'NotReady',
+    internalAddresses: published?.internalAddresses ?? undefined,
+    externalAddresses: published?.externalAddresses ?? undefined,
+  };
+  return dated(status, before, now);
+}
+
+/** With no pod, an address is worth showing only if the next pod will have it too. */
+function withdrawn(before: NetworkStatus | undefined, keepsAddress: boolean, now: string): NetworkStatus | undefined {
+  if (!before) return undefined;
+  const { networkType, desiredNetworkState } = before;
+  const kept = keepsAddress && { externalAddresses: before.externalAddresses };
+  return dated({ networkType, desiredNetworkState, currentNetworkState: 'NotReady', ...kept }, before, now);
+}
+
+function dated(status: NetworkStatus, before: NetworkStatus | undefined, now: string): NetworkStatus {
+  const steady =
+    before?.desiredNetworkState === status.desiredNetworkState &&
+    before?.currentNetworkState === status.currentNetworkState;
+  return {
+    ...status,
+    createTime: before?.createTime ?? now,
+    lastTransitionTime: (steady && before?.lastTransitionTime) || now,
+  };
+}
+
+/** When a network that is not as desired will have taken too long. */
+export function networkDeadlineMs(status: NetworkStatus | undefined, waitMs: number): number | undefined {
+  if (!status || status.desiredNetworkState === status.currentNetworkState) return undefined;
+  return Date.parse(status.lastTransitionTime ?? '') + waitMs;
+}
+
+function networkError(
+  status: NetworkStatus | undefined,
+  { networkProblem, networkWaitingFor, networkWaitMs, nowMs }: Observed,
+): Condition[] {
+  if (networkProblem) return [{ type: 'NetworkNormal', status: 'False', ...networkProblem }];
+  if (!status || !(nowMs >= (networkDeadlineMs(status, networkWaitMs) ?? Infinity))) return [];
+  const message =
+    `${status.networkType} is still ${status.currentNetworkState} after ${networkWaitMs / 1000} s, ` +
+    `and should be ${status.desiredNetworkState}${networkWaitingFor ? `: ${networkWaitingFor}` : ''}`;
+  return [{ type: 'NetworkNormal', status: 'False', reason: SLOW_NETWORK, message }];
+}
+
+type Startup = NonNullable<NonNullable<GameServerStatus['shardkit']>['startup']>;
+
+function startupOf(
+  pod: Stored<Pod>,
+  network: NetworkStatus | undefined,
+  before: GameServerStatus,
+  now: string,
+): Startup {
+  const podCreationTime = pod.metadata.creationTimestamp;
+  const earlier = before.shardkit?.startup?.podCreationTime === podCreationTime ? before.shardkit.startup : undefined;
+  const readySince = findCondition(pod.status?.conditions, 'Ready')?.lastTransitionTime ?? now;
+  return {
+    podCreationTime,
+    readyTime: earlier?.readyTime ?? (stateOf(pod) === 'Ready' ? readySince : undefined),
+    networkReadyTime: earlier?.networkReadyTime ?? (network?.currentNetworkState === 'Ready' ? now : undefined),
+  };
+}

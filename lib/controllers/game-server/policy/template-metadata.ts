@@ -1,0 +1,41 @@
+import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { canonicalJson, digestOf } from '../../../support/equality';
+import { parsedJson } from '../../../support/json';
+import { Annotation } from '../../../api/game-server/keys';
+import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+
+type Strings = Record<string, string>;
+
+/**
+ * What a server takes from its set's template: the keys whose value there has changed since they were last taken. A hook
+ * label that the game has released therefore stays released when some other key changes. Nothing is removed.
+ */
+export function templateMarks(template: ObjectMeta | undefined, server: ObjectMeta): MetadataPatch {
+  const [labels, annotations] = [template?.labels ?? {}, template?.annotations ?? {}];
+  const hash = digestOf({ labels, annotations });
+  if (server.annotations?.[Annotation.templateMetadataHash] === hash) return {};
+
+  const taken = recordOf(server);
+  const record = { labels: digests(labels), annotations: digests(annotations) };
+  const isEmpty = Object.keys({ ...labels, ...annotations }).length === 0;
+  return {
+    labels: newSince(labels, taken?.labels),
+    annotations: {
+      ...newSince(annotations, taken?.annotations),
+      [Annotation.templateMetadataHash]: hash,
+      [Annotation.templateMetadata]: isEmpty ? null : canonicalJson(record),
+    },
+  };
+}
+
+function digests(entries: Strings): Strings {
+  return Object.fromEntries(Object.entries(entries).map(([key, value]) => [key, digestOf(value)]));
+}
+
+function newSince(entries: Strings, taken: Strings | undefined): Strings {
+  return Object.fromEntries(Object.entries(entries).filter(([key, value]) => taken?.[key] !== digestOf(value)));
+}
+
+function recordOf({ annotations }: ObjectMeta): { labels?: Strings; annotations?: Strings } | null {
+  return (parsedJson(annotations?.[Annotation.templateMetadata]) ?? null) as ReturnType<typeof recordOf>;
+}

@@ -1,0 +1,66 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import * as z from 'zod';
+import { findCondition } from '../../../api/kubernetes/conditions';
+import { parsedAs } from '../../../support/json';
+import type { GameServer, GameServerStatus } from '../../../api/game-server/schema';
+import type { ServiceQuality } from '../../../api/game-server-set/schema';
+import type { Stored } from '../../../api/kubernetes/object';
+import { conditionTypeOf } from './marker';
+
+/** On a server: the verdicts that have been acted on. It changes in the same write as what the actions set. */
+export const RECORD_ANNOTATION = 'shardkit.dev/verdicts';
+
+const handled = z.object({
+  name: z.string(),
+  status: z.string(),
+  result: z.string(),
+  probeTime: z.string().optional(),
+  transitionTime: z.string().optional(),
+  actionTime: z.string().optional(),
+  /** OpenKruiseGame acted on it, and our daemon has yet to reach a verdict of its own. */
+  inherited: z.boolean().optional(),
+  /** What its action sets once no other quality keeps the server Maintaining. */
+  deferredOpsState: z.string().optional(),
+});
+
+const verdictRecord = z.object({
+  podUid: z.string(),
+  /** The pod's resourceVersion when the verdicts were read. */
+  podVersion: z.string(),
+  /** The server's generation after the last action that set its opsState. */
+  opsStateGeneration: z.number().optional(),
+  verdicts: z.array(handled),
+});
+
+export type HandledVerdict = z.infer<typeof handled>;
+export type VerdictRecord = z.infer<typeof verdictRecord>;
+
+/** A record that is about an earlier pod counts for nothing. */
+export function recordOn({ metadata }: GameServer, pod: Stored<Pod>): VerdictRecord | undefined {
+  const record = parsedAs(verdictRecord, metadata?.annotations?.[RECORD_ANNOTATION]);
+  return record?.podUid === pod.metadata.uid ? record : undefined;
+}
+
+export function qualityConditionsOf(
+  qualities: readonly ServiceQuality[],
+  server: GameServer,
+  pod: Stored<Pod> | undefined,
+): GameServerStatus['serviceQualitiesConditions'] {
+  if (qualities.length === 0) return undefined;
+  const record = pod && recordOn(server, pod);
+  return qualities.map(({ name }) => {
+    const verdict = record?.verdicts.find((entry) => entry.name === name);
+    const { probeTime, actionTime } = verdict ?? {};
+    if (findCondition(pod?.status?.conditions, conditionTypeOf({ name }))?.status === 'Unknown') {
+      return { name, status: 'Unknown', lastActionTransitionTime: actionTime };
+    }
+    return {
+      name,
+      status: verdict?.status,
+      result: verdict?.result || undefined,
+      lastProbeTime: probeTime,
+      lastActionTransitionTime: actionTime,
+      lastTransitionTime: (actionTime ?? '') > (probeTime ?? '') ? actionTime : probeTime,
+    };
+  });
+}

@@ -1,0 +1,13 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { Annotation } from '../../../api/game-server/keys';
+import type { GameServer } from '../../../api/game-server/schema';
+import { controllerOf } from '../../../api/kubernetes/ownership';
+import type { Stored } from '../../../api/kubernetes/object';
+
+/** False for a server that is left over from an earlier pod of the same name, and is about to be replaced. */
+export function isServerOf(server: GameServer, pod: Stored<Pod>): boolean {
+  const owner = controllerOf(server);
+  const lastPod = server.metadata?.annotations?.[Annotation.lastPod];
+  const ownerFits = owner?.kind !== 'Pod' || owner.uid === pod.metadata.uid;
+  return ownerFits && (lastPod === undefined || lastPod === pod.metadata.uid) && !server.metadata?.deletionTimestamp;
+}

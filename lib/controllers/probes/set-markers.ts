@@ -1,0 +1,60 @@
+import { digestOf, sameJson } from '../../support/equality';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import { controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import { isAnchored } from '../../api/protection';
+import { keeperOf, withKeeper } from '../../api/game-server-set/keeper';
+import { keyOf } from '../../api/kubernetes/object';
+import { markerSpecOf } from './policy/marker';
+import type { Manager } from '../../runtime/manager';
+import type { Next } from '../../runtime/queue';
+
+const HASH_ANNOTATION = 'game.kruise.io/ppm-hash';
+
+/** Gives each set with service qualities or a player query its PodProbeMarker. Nothing else waits for that. */
+export function registerSetMarkers(manager: Manager): void {
+  const { kube } = manager;
+  const events = manager.events('gameserverset-controller');
+  const sets = manager.watch(GameServerSets);
+  const markers = manager.watch(PodProbeMarkers);
+  const workloads = manager.watch(StatefulSets);
+  const queue = manager.control({ name: 'set-marker', workers: 4, reconcile });
+  sets.onChange((now, before) => {
+    const [is, was] = [now, before].map((set) => [set?.metadata.uid, set?.metadata.generation]);
+    if (now && !sameJson(is, was)) queue.add(keyOf(now.metadata));
+  });
+  workloads.onChange((now, before) => {
+    if (now && isAnchored(now) && !(before && isAnchored(before) && before.metadata.uid === now.metadata.uid))
+      queue.add(keyOf(now.metadata));
+  });
+  markers.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
+
+  async function reconcile(key: string): Promise<Next> {
+    const [set, marker] = [sets.get(key), markers.get(key)];
+    // A marker that is not this set's is left alone; the set's Probing condition says so.
+    if (!set || set.metadata.deletionTimestamp || (marker && !isControlledBy(marker, set))) return { on: 'change' };
+    const spec = markerSpecOf(set);
+    const { name, namespace } = set.metadata;
+    const keeper = keeperOf(workloads.get(key));
+    const owners = marker?.metadata.ownerReferences ?? [controllerReference(GameServerSets, set)];
+    const ownerReferences = withKeeper(owners, keeper);
+    if (!spec) {
+      if (marker) await kube.delete(PodProbeMarkers, marker.metadata, { uid: marker.metadata.uid });
+    } else if (!marker) {
+      const annotations = { [HASH_ANNOTATION]: digestOf(spec) };
+      await kube.create(PodProbeMarkers, { metadata: { name, namespace, annotations, ownerReferences }, spec });
+      events.normal(GameServerSets, set, 'CreatePpm', `created PodProbeMarker ${name}`);
+    } else if (!sameJson(marker.spec, spec) || ownerReferences !== owners) {
+      const annotations = { ...marker.metadata.annotations, [HASH_ANNOTATION]: digestOf(spec) };
+      await kube.replace(PodProbeMarkers, {
+        ...marker,
+        metadata: { ...marker.metadata, annotations, ownerReferences },
+        spec,
+      });
+      if (!sameJson(marker.spec, spec))
+        events.normal(GameServerSets, set, 'UpdatePpm', `updated PodProbeMarker ${name}`);
+    }
+    return { on: 'change' };
+  }
+}

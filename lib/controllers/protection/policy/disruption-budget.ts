@@ -1,0 +1,59 @@
+import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
+import type { Cause } from '../../../api/kubernetes/conditions';
+import { Label } from '../../../api/game-server/keys';
+import { type GameServerSet, GameServerSets } from '../../../api/game-server-set/schema';
+import { controllerReference, isControlledBy } from '../../../api/kubernetes/ownership';
+import { BUDGET_LABEL, PROTECTED_LABEL } from '../../../api/protection';
+import type { Stored } from '../../../api/kubernetes/object';
+import { MAX_REPLICAS } from '../../../api/stateful-set/id-validation';
+import { matchesSelector } from '../../../api/kubernetes/selector';
+
+/** The budget that refuses to evict a set's protected pods, and covers no others. */
+export function budgetOf(set: Stored<GameServerSet>): PodDisruptionBudget {
+  const { name, namespace } = set.metadata;
+  return {
+    metadata: {
+      name: budgetNameOf(name),
+      namespace,
+      labels: { [BUDGET_LABEL]: name },
+      ownerReferences: [controllerReference(GameServerSets, set)],
+    },
+    spec: {
+      selector: { matchLabels: { [Label.ownerSet]: name, [PROTECTED_LABEL]: 'true' } },
+      // maxUnavailable: 0 would be taken of the workload's replicas, and so allow evictions after a scale-down.
+      minAvailable: MAX_REPLICAS + 1,
+    },
+  };
+}
+
+/** A budget that covers no pod. Only the set owns it, so its fate shows how the set was deleted. */
+export function witnessOf(set: Stored<GameServerSet>): PodDisruptionBudget {
+  return { metadata: { ...budgetOf(set).metadata, name: witnessNameOf(set.metadata.name) }, spec: { minAvailable: 0 } };
+}
+
+export function witnessNameOf(set: string): string {
+  return `${set}-deletion-witness`;
+}
+
+export function budgetNameOf(set: string): string {
+  return `${set}-protected`;
+}
+
+/** Kubernetes refuses to evict a pod that two budgets cover, and a second budget holds idle servers back. */
+export function overlapOf(
+  set: Stored<GameServerSet>,
+  budgets: readonly Stored<PodDisruptionBudget>[],
+): Cause | undefined {
+  const labels = { ...set.spec.gameServerTemplate?.metadata?.labels, [Label.ownerSet]: set.metadata.name };
+  const names = budgets
+    .filter(
+      (budget) =>
+        !isControlledBy(budget, set) && budget.spec?.selector && matchesSelector(budget.spec.selector, labels),
+    )
+    .map(({ metadata }) => metadata.name);
+  if (names.length === 0) return undefined;
+  const message =
+    `PodDisruptionBudget ${names.sort().join(', ')} also covers this set's pods, so a drain fails on an occupied ` +
+    'server in place of waiting for it, and idle ones are held back; delete it or narrow its selector';
+  return { reason: 'OverlappingBudget', message };
+}

@@ -1,0 +1,83 @@
+import type { Node, Pod } from 'kubernetes-types/core/v1';
+import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import type { GameServer } from '../../../api/game-server/schema';
+import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import {
+  DO_NOT_DISRUPT,
+  DRAIN_ANNOTATION,
+  type DrainNotice,
+  drainNoticeOn,
+  isProtected,
+  PROTECTED_LABEL,
+  type Protection,
+  SAFE_TO_EVICT,
+  WANTED_FOR_ANNOTATION,
+} from '../../../api/protection';
+import { isOccupied } from './occupancy';
+
+export function hasExpired(notice: DrainNotice | undefined, nowMs: number): boolean {
+  return !!notice && nowMs >= Date.parse(notice.until);
+}
+
+const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
+
+/** A refused eviction is invisible to us, so this is the sign that a drain has begun. */
+export function isBeingEmptied({ spec }: Node): boolean {
+  return !!spec?.unschedulable || !!spec?.taints?.some(({ key }) => LEAVING_TAINTS.includes(key));
+}
+
+export interface Exposure {
+  readonly protection: Protection | undefined;
+  readonly server: GameServer;
+  readonly pod: Pod;
+  readonly nodeIsBeingEmptied: boolean;
+  readonly template: ObjectMeta | undefined;
+  readonly nowMs: number;
+}
+
+/** The label that shields a pod, the notice that tells its game, and what node autoscalers read. */
+export function protectionMarks(exposure: Exposure): MetadataPatch {
+  const { protection, server, pod, template, nowMs } = exposure;
+  if (!protection) return releaseMarks(pod, template);
+  const notice = noticeOf(exposure, protection);
+  const spared = isOccupied(server, pod, protection, nowMs) && !hasExpired(notice, nowMs);
+  // Only a set that asks for all of it vouches to node autoscalers that its other servers are empty.
+  if (!spared && !notice && protection.scope !== 'InUseOrMaintaining') return releaseMarks(pod, template);
+  return {
+    labels: { [PROTECTED_LABEL]: String(spared) },
+    annotations: {
+      [DRAIN_ANNOTATION]: notice ? JSON.stringify(notice) : null,
+      [SAFE_TO_EVICT]: spared ? 'false' : (template?.annotations?.[SAFE_TO_EVICT] ?? 'true'),
+      [DO_NOT_DISRUPT]: spared ? 'true' : (template?.annotations?.[DO_NOT_DISRUPT] ?? null),
+    },
+  };
+}
+
+/** Takes all that off again. A pod that never had the label keeps whatever others have put on it. */
+export function releaseMarks(pod: Pod, template?: ObjectMeta): MetadataPatch {
+  if (pod.metadata?.labels?.[PROTECTED_LABEL] === undefined) return {};
+  const restored = [SAFE_TO_EVICT, DO_NOT_DISRUPT].map((key) => [key, template?.annotations?.[key] ?? null] as const);
+  return {
+    labels: { [PROTECTED_LABEL]: null },
+    annotations: { [DRAIN_ANNOTATION]: null, ...Object.fromEntries(restored) },
+  };
+}
+
+/** Whether marks do no more than tell node autoscalers that a new pod is idle, which can wait for another write. */
+export function isMerelyIdle(marks: MetadataPatch, pod: Pod): boolean {
+  return marks.labels?.[PROTECTED_LABEL] === 'false' && !isProtected(pod) && !drainNoticeOn(pod);
+}
+
+/** One clock runs for as long as there is any reason, and a server that empties meanwhile keeps its notice. */
+function noticeOf(
+  { server, pod, nodeIsBeingEmptied, nowMs }: Exposure,
+  protection: Protection,
+): DrainNotice | undefined {
+  const reason = pod.metadata?.annotations?.[WANTED_FOR_ANNOTATION] ?? (nodeIsBeingEmptied ? 'NodeDrain' : undefined);
+  const earlier = drainNoticeOn(pod);
+  if (!reason || !(earlier || isOccupied(server, pod, protection, nowMs))) return undefined;
+  // Rounded up, so that cutting to the second never shortens the wait.
+  const since = earlier?.since ?? timestamp(nowMs + 999);
+  return { reason, since, until: timestamp(Date.parse(since) + protection.maxWaitSeconds * 1000) };
+}

@@ -1,0 +1,42 @@
+import { IdSet } from '../../support/id-set';
+import { StatefulSets } from '../../api/stateful-set/schema';
+import type { Recorder } from '../../runtime/events';
+import type { LiveSet } from './context';
+
+const DEEDS = {
+  SuccessfulCreate: 'Created',
+  SuccessfulDelete: 'Deleted',
+  SuccessfulUpdate: 'Adopted',
+  SuccessfulUpdatePodInPlace: 'Began an update in place of',
+  SuccessfulResize: 'Asked for larger claims for',
+} as const;
+
+/** A set that never comes to rest still says what it does. */
+const LONGEST_SILENCE_MS = 30_000;
+const RANGES_SHOWN = 20;
+
+/** Sums up what a set has done, since an event for each pod would cost as much as the pod. */
+export class Tally {
+  private readonly ordinals = new Map<keyof typeof DEEDS, Set<number>>();
+  private dueAtMs: number | undefined;
+
+  note(reason: keyof typeof DEEDS, ordinal: number): void {
+    this.ordinals.set(reason, (this.ordinals.get(reason) ?? new Set<number>()).add(ordinal));
+  }
+
+  /** Records the sums if the set is at rest or they have waited long enough. Otherwise says when they will have. */
+  report(set: LiveSet, events: Recorder, { atRest, nowMs }: { atRest: boolean; nowMs: number }): number | undefined {
+    if (this.ordinals.size === 0) return undefined;
+    this.dueAtMs ??= nowMs + LONGEST_SILENCE_MS;
+    if (!atRest && nowMs < this.dueAtMs) return this.dueAtMs;
+    for (const [reason, ordinals] of this.ordinals) {
+      const ranges = IdSet.of(ordinals).toList();
+      const shown = [...ranges.slice(0, RANGES_SHOWN), ...(ranges.length > RANGES_SHOWN ? ['…'] : [])].join(', ');
+      const pods =
+        ordinals.size === 1 ? `pod ${set.metadata.name}-${shown}` : `${ordinals.size} pods: ordinals ${shown}`;
+      events.normal(StatefulSets, set, reason, `${DEEDS[reason]} ${pods}`);
+    }
+    this.ordinals.clear();
+    return (this.dueAtMs = undefined);
+  }
+}

@@ -1,0 +1,98 @@
+import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import { isTrue } from '../../../api/kubernetes/conditions';
+import { Annotation, Label } from '../../../api/game-server/keys';
+import { StatefulSets } from '../../../api/stateful-set/schema';
+import { memberName } from '../../../api/kubernetes/names';
+import { isLess } from '../../../support/quantity';
+import { modeOfApiVersion } from '../../../api/platform/install-mode';
+import { ownerReference } from '../../../api/kubernetes/ownership';
+import type { Stored } from '../../../api/kubernetes/object';
+import { storageOf } from '../../../api/pod-template/claims';
+import type { Settings } from './settings';
+
+export type Claim = Stored<PersistentVolumeClaim>;
+
+export function claimName(template: PersistentVolumeClaim, set: string, ordinal: number): string {
+  return `${template.metadata?.name}-${memberName(set, ordinal)}`;
+}
+
+/** What an ordinal's claims are deleted with: its pod, the set, or nothing. */
+export function claimOwnerOf(ordinal: number, { set, running, held }: Settings): 'pod' | 'set' | undefined {
+  const { whenDeleted, whenScaled } = set.spec.persistentVolumeClaimRetentionPolicy ?? {};
+  if (whenScaled === 'Delete' && !running.has(ordinal) && !held.has(ordinal)) return 'pod';
+  return whenDeleted === 'Delete' ? 'set' : undefined;
+}
+
+/** Whether a set has listed the claim as an existing one. */
+export function isBrought(claim: Claim | undefined): boolean {
+  return claim?.metadata.annotations?.[Annotation.broughtBy] !== undefined;
+}
+
+export function newClaim(template: PersistentVolumeClaim, ordinal: number, settings: Settings): PersistentVolumeClaim {
+  const { name, namespace } = settings.set.metadata;
+  return {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: {
+      name: claimName(template, name, ordinal),
+      namespace,
+      labels: { ...template.metadata?.labels, ...settings.set.spec.selector.matchLabels, [Label.workload]: name },
+      annotations: template.metadata?.annotations,
+      finalizers: template.metadata?.finalizers,
+      ownerReferences: claimOwnerOf(ordinal, settings) === 'set' ? [setReference(settings)] : undefined,
+    },
+    spec: template.spec,
+  };
+}
+
+/** The owners that a claim should have, if they are not the ones it has. Owners that are not ours stay. */
+export function correctedOwners(
+  claim: Claim,
+  { ordinal, pod }: { ordinal: number; pod?: Stored<Pod> | undefined },
+  settings: Settings,
+): OwnerReference[] | undefined {
+  const { name, uid } = settings.set.metadata;
+  const owner = isBrought(claim) ? undefined : claimOwnerOf(ordinal, settings);
+  // Without a pod there was no scale-down to witness: the claim may be from before the policy, or made ahead of need.
+  if (claim.metadata.deletionTimestamp || (owner === 'pod' && !pod)) return undefined;
+  if (!pod && isCondemned(claim, ordinal, settings)) return undefined;
+
+  const podName = memberName(name, ordinal);
+  const wanted =
+    owner === 'pod'
+      ? [{ apiVersion: 'v1', kind: 'Pod', name: podName, uid: pod!.metadata.uid }]
+      : owner === 'set'
+        ? [setReference(settings)]
+        : [];
+  const owners = claim.metadata.ownerReferences ?? [];
+  const ours = owners.filter((one) => one.uid === uid || (one.kind === 'Pod' && one.name === podName));
+  if (ours.length === wanted.length && ours[0]?.uid === wanted[0]?.uid) return undefined;
+  return [...owners.filter((one) => !ours.includes(one)), ...wanted];
+}
+
+/** For an ordinal without a pod: the claim is on its way out, and a new pod that mounted it would lose it. */
+export function isCondemned(claim: Claim, ordinal: number, { set, held }: Settings): boolean {
+  if (claim.metadata.deletionTimestamp) return true;
+  const { name, uid } = set.metadata;
+  const owners = claim.metadata.ownerReferences ?? [];
+  if (owners.some((one) => modeOfApiVersion(one.apiVersion) && one.name === name && one.uid !== uid)) {
+    return true;
+  }
+  if (set.spec.persistentVolumeClaimRetentionPolicy?.whenScaled !== 'Delete' || held.has(ordinal)) return false;
+  return owners.some((one) => one.kind === 'Pod' && one.name === memberName(name, ordinal));
+}
+
+export function hasCapacity(claim: Claim): boolean {
+  return !isLess(claim.status?.capacity?.storage, storageOf(claim));
+}
+
+/** A file system that waits for its pod to restart has grown as far as it can without the update. */
+export function isGrowing(claim: Claim): boolean {
+  const grown = claim.metadata.annotations?.[Annotation.grownBy] !== undefined;
+  return grown && !hasCapacity(claim) && !isTrue(claim.status?.conditions, 'FileSystemResizePending');
+}
+
+function setReference({ set }: Settings): OwnerReference {
+  return ownerReference(StatefulSets, set);
+}

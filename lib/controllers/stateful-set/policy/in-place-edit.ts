@@ -1,0 +1,96 @@
+import type { Container, Pod, ResourceRequirements } from 'kubernetes-types/core/v1';
+import type { Path } from '../../../support/field-error';
+import { Annotation, Label } from '../../../api/game-server/keys';
+import { sameQuantity } from '../../../support/quantity';
+import type { Difference } from '../../../api/pod-template/diff';
+
+/** What an update in place is to write to one pod. A null value removes its key. */
+export interface Edit {
+  readonly images: Record<string, string>;
+  readonly resources: Record<string, ResourceRequirements>;
+  readonly labels: Record<string, string | null>;
+  readonly annotations: Record<string, string | null>;
+}
+
+/** A container that an edit restarts. `field` is the cause, as a path in the pod. */
+export interface Restart {
+  readonly container: string;
+  readonly by: 'image' | 'environment' | 'resize';
+  readonly field: Path;
+}
+
+const BOUNDS = ['requests', 'limits'] as const;
+const OWN_LABELS: readonly string[] = [Label.workload, Label.podName, Label.podIndex];
+
+/**
+ * What the differences between two revisions come to on this pod, on top of an edit that is still waiting. It holds
+ * only what would change, and leaves alone what was set for this pod in particular: pinned images and its own resources.
+ */
+export function editOf(pod: Pod, differences: readonly Difference[], waiting?: Edit): Edit {
+  const edit: Edit = structuredClone(waiting) ?? { images: {}, resources: {}, labels: {}, annotations: {} };
+  for (const difference of differences) {
+    if (difference.kind === 'image') {
+      edit.images[difference.container] = difference.image;
+    } else if (difference.kind === 'resource') {
+      const { container, bound, resource, from, to } = difference;
+      const planned = edit.resources[container];
+      const value = planned?.[bound]?.[resource] ?? containerOf(pod, container)?.resources?.[bound]?.[resource];
+      if (!sameQuantity(value, from)) continue;
+      edit.resources[container] = { ...planned, [bound]: { ...planned?.[bound], [resource]: to } };
+    } else if (difference.kind !== 'fixed' && !OWN_LABELS.includes(difference.key)) {
+      edit[difference.kind][difference.key] = difference.value;
+    }
+  }
+  const pinned = (pod.metadata?.annotations?.[Annotation.pinnedImages] ?? '').split(',').map((name) => name.trim());
+  return {
+    images: only(edit.images, (name, image) => {
+      return !pinned.includes(name) && (containerOf(pod, name)?.image ?? image) !== image;
+    }),
+    resources: only(edit.resources, (name, resources) => resized(containerOf(pod, name), resources).length > 0),
+    labels: only(edit.labels, (key, value) => (pod.metadata?.labels?.[key] ?? null) !== value),
+    annotations: only(edit.annotations, (key, value) => (pod.metadata?.annotations?.[key] ?? null) !== value),
+  };
+}
+
+/** Each container that the edit restarts, once, with the first cause found. */
+export function restartsOf(pod: Pod, edit: Edit): Restart[] {
+  return (pod.spec?.containers ?? []).flatMap((container, index): Restart[] => {
+    const { name, resizePolicy } = container;
+    const here = ['spec', 'containers', index];
+    if (Object.hasOwn(edit.images, name)) return [{ container: name, by: 'image', field: [...here, 'image'] }];
+    const read = metadataReadBy(container).find(({ map, key }) => typeof edit[map][key] === 'string');
+    if (read) return [{ container: name, by: 'environment', field: ['metadata', read.map, read.key] }];
+    const hard = resized(container, edit.resources[name]).find(([, resource]) =>
+      resizePolicy?.some((policy) => policy.resourceName === resource && policy.restartPolicy === 'RestartContainer'),
+    );
+    return hard ? [{ container: name, by: 'resize', field: [...here, 'resources', ...hard] }] : [];
+  });
+}
+
+/** The labels and annotations that a container has in its environment. */
+function metadataReadBy({ env }: Container): { map: 'labels' | 'annotations'; key: string }[] {
+  return (env ?? []).flatMap(({ valueFrom }) => {
+    const [, map, key] = /^metadata\.(labels|annotations)\['(.+)'\]$/.exec(valueFrom?.fieldRef?.fieldPath ?? '') ?? [];
+    return key ? [{ map: map as 'labels' | 'annotations', key }] : [];
+  });
+}
+
+/** The requests and limits among `wanted` that `has` does not have. */
+export function resized(
+  has: { readonly resources?: ResourceRequirements } | undefined,
+  wanted: ResourceRequirements = {},
+): [bound: string, resource: string][] {
+  return BOUNDS.flatMap((bound) =>
+    ['cpu', 'memory']
+      .filter((name) => wanted[bound]?.[name] && !sameQuantity(wanted[bound][name], has?.resources?.[bound]?.[name]))
+      .map((name): [string, string] => [bound, name]),
+  );
+}
+
+export function containerOf(pod: Pod, name: string): Container | undefined {
+  return pod.spec?.containers.find((container) => container.name === name);
+}
+
+function only<T>(map: Record<string, T>, keep: (key: string, value: T) => boolean): Record<string, T> {
+  return Object.fromEntries(Object.entries(map).filter(([key, value]) => keep(key, value)));
+}

@@ -1,0 +1,89 @@
+import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
+import { findCondition } from '../../../api/kubernetes/conditions';
+import { containersWithStaleEnv } from '../../../api/stateful-set/env-from-metadata';
+import { Gate } from '../../../api/game-server/keys';
+import type { Trouble } from '../../../api/kubernetes/pod-problems';
+import { stateOf } from './hooks';
+import { containerOf, resized } from './in-place-edit';
+import { type UpdateState, updateStateOf, waitingOf } from './in-place-record';
+
+/** How long a resize may wait for room on its node before it counts as failed. */
+const DEFERRED_PATIENCE_MS = 300_000;
+
+export function isGateClosed(pod: Pod): boolean {
+  return findCondition(pod.status?.conditions, Gate.inPlaceUpdate)?.status === 'False';
+}
+
+/** Whether an update in place has begun and is not complete. Readiness is no part of that. */
+export function isUpdating(pod: Pod): boolean {
+  if (waitingOf(pod)) return true;
+  // The record outlives the update, and a container that stops later must not reopen it.
+  const state = stateOf(pod) === 'Updating' || isGateClosed(pod) ? updateStateOf(pod) : undefined;
+  if (!state) return false;
+  if (state.updateEnvFromMetadata && containersWithStaleEnv(pod).length > 0) return true;
+  return unreplaced(pod, state).length > 0 || (state.updateResources === true && !isResized(pod));
+}
+
+/** The containers that the update has yet to see running anew. */
+export function unreplaced(pod: Pod, state: UpdateState): string[] {
+  const replaces = state.shardkit?.replaces ?? {};
+  return Object.keys({ ...state.lastContainerStatuses, ...replaces }).filter((name) => {
+    const status = statusOf(pod, name);
+    const image = containerOf(pod, name)?.image;
+    if (image === undefined) return false;
+    if (!status?.state?.running) return true;
+    const before = replaces[name];
+    // Rolled back before the kubelet acted: it has nothing to restart.
+    if (before?.image === image) return false;
+    const last = state.lastContainerStatuses?.[name];
+    if (last && (last.imageID ?? '') !== status.imageID) return false;
+    // Two tags of one digest have the same image ID, and the runtime may report either tag for either container.
+    if (before?.containerID) return before.containerID === status.containerID;
+    return normalised(status.image) !== normalised(image);
+  });
+}
+
+/** Why the pod will not be resized, and from when on that is certain. */
+export function resizeFailureOf(pod: Pod): { readonly message: string; readonly fromMs: number } | undefined {
+  const state = updateStateOf(pod);
+  if (state?.shardkit?.resizeRefused) return { message: state.shardkit.resizeRefused, fromMs: 0 };
+  if (!state?.updateResources || waitingOf(pod)) return undefined;
+  const pending = findCondition(pod.status?.conditions, 'PodResizePending');
+  const verdict = pending?.reason ?? pod.status?.resize;
+  if (verdict !== 'Infeasible' && verdict !== 'Deferred') return undefined;
+  const sinceMs = Date.parse(state.containerBatchesRecord?.at(-1)?.timestamp ?? state.updateTimestamp);
+  return {
+    message: pending?.message ?? 'its node has no room',
+    fromMs: verdict === 'Deferred' ? sinceMs + DEFERRED_PATIENCE_MS : 0,
+  };
+}
+
+/** Whether a trouble is that of a container from before the update, which the kubelet has yet to stop reporting. */
+export function isOvertaken({ reason, container }: Trouble, pod: Pod): boolean {
+  if (container === undefined) return false;
+  if (waitingOf(pod)?.edit.images[container]) return true;
+  const before = updateStateOf(pod)?.shardkit?.replaces?.[container];
+  const status = statusOf(pod, container);
+  if (!before || !status) return false;
+  if (reason === 'CrashLoop') return before.containerID === status.containerID;
+  if (reason !== 'BadImage') return false;
+  // The kubelet quotes the image that it could not get.
+  const image = containerOf(pod, container)?.image ?? '';
+  const message = status.state?.waiting?.message ?? '';
+  return message.includes('"') && ![image, `${image}:latest`].some((name) => message.includes(`${name}"`));
+}
+
+export function statusOf(pod: Pod, container: string): ContainerStatus | undefined {
+  return pod.status?.containerStatuses?.find(({ name }) => name === container);
+}
+
+function isResized(pod: Pod): boolean {
+  return (pod.spec?.containers ?? []).every(
+    ({ name, resources }) => resized(statusOf(pod, name), resources).length === 0,
+  );
+}
+
+function normalised(image: string): string {
+  const short = image.replace(/^(index\.)?docker\.io\//, '').replace(/^library\//, '');
+  return short.split('/').at(-1)!.includes(':') ? short : `${short}:latest`;
+}

@@ -1,0 +1,137 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import { Annotation, Gate, Label } from '../../../api/game-server/keys';
+import { hasGate } from '../../../api/stateful-set/readiness-holds';
+import type { Difference } from '../../../api/pod-template/diff';
+import { containerOf, type Edit, editOf, restartsOf } from './in-place-edit';
+import { isGateClosed, isUpdating, statusOf, unreplaced } from './in-place-progress';
+import { graceAnnotation, NO_GRACE, type UpdateState, updateStateOf, waitingOf } from './in-place-record';
+import { conditionsPatch, entering, type PodPatch, type PodWrite } from './pod-write';
+import { imageWaitsOf } from './start-order';
+
+export interface Target {
+  readonly revision: string;
+  readonly differences: readonly Difference[];
+}
+
+/** The next write that takes a pod, which its hook has let go, into an update in place. */
+export function startWrite(pod: Pod, { revision, differences }: Target, graceSeconds: number, nowMs: number): PodWrite {
+  const waiting = waitingOf(pod);
+  const edit = editOf(pod, differences, waiting?.edit);
+  const restarts = restartsOf(pod, edit);
+  if (restarts.length > 0 && hasGate(pod, Gate.inPlaceUpdate) && !isGateClosed(pod)) {
+    const closed = { type: Gate.inPlaceUpdate, status: 'False', reason: 'StartInPlaceUpdate' };
+    return { to: 'status', patch: conditionsPatch(pod, [closed], nowMs) };
+  }
+
+  const earlier = isUpdating(pod) ? updateStateOf(pod) : undefined;
+  const resizes = Object.keys(edit.resources).length > 0;
+  const state: UpdateState = {
+    ...stillAwaited(pod, earlier),
+    revision,
+    // A second edit does not start the grace period again: the pod has been unready all along.
+    updateTimestamp: (waiting?.graceSeconds && earlier?.updateTimestamp) || timestamp(nowMs),
+    updateImages: Object.keys(edit.images).length > 0 || undefined,
+    updateResources: resizes || earlier?.updateResources,
+    updateEnvFromMetadata: restarts.some(({ by }) => by === 'environment') || earlier?.updateEnvFromMetadata,
+  };
+  const wait = restarts.length > 0 ? graceSeconds : 0;
+  // A resize is a write of its own, so it is noted first, where a manager that dies in between will find it.
+  const patch: PodPatch =
+    wait > 0 || resizes
+      ? annotating(state, { [Annotation.inPlaceGrace]: graceAnnotation({ edit, graceSeconds: wait }, state) })
+      : editPatch(pod, edit, state, nowMs);
+  const labels = { ...patch.metadata?.labels, [Label.revision]: revision };
+  return { to: 'pod', patch: { ...patch, metadata: entering(pod, 'Updating', nowMs, { ...patch.metadata, labels }) } };
+}
+
+/** When the waiting edit is due. */
+export function graceEndMs(pod: Pod): number | undefined {
+  const graceSeconds = waitingOf(pod)?.graceSeconds;
+  if (!graceSeconds) return graceSeconds;
+  // The time is written to the second, so the period may have begun up to a second after it.
+  return (Date.parse(updateStateOf(pod)?.updateTimestamp ?? '') || 0) + (graceSeconds + 1) * 1000;
+}
+
+/** The next write of a waiting edit, once it is due. */
+export function waitingWrite(pod: Pod, nowMs: number): PodWrite | undefined {
+  const waiting = waitingOf(pod);
+  if (!waiting || nowMs < graceEndMs(pod)!) return undefined;
+  const state = stateOrNew(pod, nowMs);
+  if (state.shardkit?.resizeRefused) return undefined;
+  const edit = editOf(pod, [], waiting.edit);
+  const containers = Object.entries(edit.resources).map(([name, resources]) => ({ name, resources }));
+  if (containers.length > 0) return { to: 'resize', patch: containersPatch(pod, containers) };
+  const held = imageWaitsOf(pod, edit.images, state).length;
+  const changes = [edit.images, edit.labels, edit.annotations].flatMap((part) => Object.keys(part)).length;
+  if (held > 0 && held === changes) return undefined;
+  return { to: 'pod', patch: editPatch(pod, edit, state, nowMs) };
+}
+
+/** Notes on the pod that the API server will not resize it. */
+export function resizeRefusedWrite(pod: Pod, message: string, nowMs: number): PodWrite {
+  const state = stateOrNew(pod, nowMs);
+  return { to: 'pod', patch: annotating({ ...state, shardkit: { ...state.shardkit, resizeRefused: message } }, {}) };
+}
+
+function stateOrNew(pod: Pod, nowMs: number): UpdateState {
+  const revision = pod.metadata?.labels?.[Label.revision] ?? '';
+  return updateStateOf(pod) ?? { revision, updateTimestamp: timestamp(nowMs) };
+}
+
+/** What an unfinished update still waits for, which the next one must wait for as well. */
+function stillAwaited(pod: Pod, earlier: UpdateState | undefined): Partial<UpdateState> {
+  const names = earlier ? unreplaced(pod, earlier) : [];
+  const kept = <T>(map: Record<string, T> | null | undefined): Record<string, T> =>
+    Object.fromEntries(Object.entries(map ?? {}).filter(([name]) => names.includes(name)));
+  return {
+    lastContainerStatuses: kept(earlier?.lastContainerStatuses),
+    shardkit: { replaces: kept(earlier?.shardkit?.replaces) },
+  };
+}
+
+/**
+ * Writes the images and the metadata, and notes which containers that is to replace. Images that the start order holds
+ * back stay behind as a waiting edit.
+ */
+function editPatch(pod: Pod, whole: Edit, state: UpdateState, nowMs: number): PodPatch {
+  const edit = { ...whole, images: { ...whole.images } };
+  const later: Edit = { images: {}, resources: {}, labels: {}, annotations: {} };
+  for (const { container } of imageWaitsOf(pod, whole.images, state)) {
+    later.images[container] = whole.images[container]!;
+    delete edit.images[container];
+  }
+  const rest = Object.keys(later.images).length > 0 && {
+    [Annotation.inPlaceGrace]: graceAnnotation({ edit: later, graceSeconds: 0 }, state),
+  };
+  const lastContainerStatuses = { ...state.lastContainerStatuses };
+  const replaces = { ...state.shardkit?.replaces };
+  for (const container of Object.keys(edit.images)) {
+    const { containerID, imageID } = statusOf(pod, container) ?? {};
+    // After an unfinished update the spec no longer says what the running container was made from.
+    const earlier = replaces[container]?.containerID === containerID ? replaces[container] : undefined;
+    const image = earlier ? earlier.image : containerOf(pod, container)?.image;
+    replaces[container] = { containerID, image };
+    lastContainerStatuses[container] = { imageID };
+  }
+  const batch = { timestamp: timestamp(nowMs), containers: restartsOf(pod, edit).map(({ container }) => container) };
+  const containerBatchesRecord = [...(state.containerBatchesRecord ?? []), batch];
+  const written = { ...state, lastContainerStatuses, containerBatchesRecord, shardkit: { replaces } };
+  const images = Object.entries(edit.images).map(([name, image]) => ({ name, image }));
+  return {
+    metadata: { labels: edit.labels, ...annotating(written, { ...edit.annotations, ...NO_GRACE, ...rest }).metadata },
+    ...(images.length > 0 && containersPatch(pod, images)),
+  };
+}
+
+function annotating(state: UpdateState, more: Record<string, string | null>): PodPatch {
+  return { metadata: { annotations: { ...more, [Annotation.inPlaceState]: JSON.stringify(state) } } };
+}
+
+/** A strategic merge reorders a list to match the patch, and the API server refuses reordered containers. */
+function containersPatch(pod: Pod, changes: readonly { name: string }[]): PodPatch {
+  const containers = (pod.spec?.containers ?? []).map(
+    ({ name }) => changes.find((one) => one.name === name) ?? { name },
+  );
+  return { spec: { containers } };
+}

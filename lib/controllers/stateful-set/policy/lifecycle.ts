@@ -1,0 +1,122 @@
+import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
+import { findCondition } from '../../../api/kubernetes/conditions';
+import type { Path } from '../../../support/field-error';
+import { Gate, Label, type LifecycleState } from '../../../api/game-server/keys';
+import { hasMatchEnded } from '../../../api/allocation/match';
+import { hasGate, type Hold, holdsCondition, holdsOf } from '../../../api/stateful-set/readiness-holds';
+import { holds, isComplete, stateOf } from './hooks';
+import { isUpdating } from './in-place-progress';
+import { startWrite, type Target, waitingWrite } from './in-place-writes';
+import { identityLabels } from './new-pod';
+import { conditionsPatch, entering, type PodMetadataPatch, type PodWrite } from './pod-write';
+import type { Settings } from './settings';
+
+/** What the set wants of one pod. */
+export type Intent =
+  /** Finish what was begun, and return to `Normal`. */
+  | { readonly to: 'keep' }
+  /** As `keep`, but a pod that waits at a hook stays there. */
+  | { readonly to: 'wait' }
+  | ({ readonly to: 'update' } & Target)
+  | { readonly to: 'delete'; readonly why: 'Surplus' | 'Held' | 'Finished' | 'Requested' | 'ResizeFailed' }
+  /** `fields` are those of the template that call for a new pod; none if its revision is gone, or only its files are stale. */
+  | { readonly to: 'delete'; readonly why: 'Outdated'; readonly fields: readonly Path[] };
+
+export const KEEP: Intent = { to: 'keep' };
+
+const UPDATE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preUpdateHook' };
+const DELETE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preDeleteHook' };
+
+/**
+ * The next write that brings a pod closer to the intent, or nothing while it is there or must wait. Every deletion
+ * and every change of a pod that exists comes from here, and from the pod alone, so any write may be the last.
+ */
+export function nextWrite(
+  { pod, ordinal }: { readonly pod: Pod; readonly ordinal: number },
+  intent: Intent,
+  settings: Settings,
+  nowMs: number,
+): PodWrite | undefined {
+  if (pod.metadata?.deletionTimestamp) return undefined;
+  const { hooks } = settings;
+  const state = stateOf(pod);
+  const enter = (next: LifecycleState, more?: PodMetadataPatch): PodWrite => ({
+    to: 'pod',
+    patch: { metadata: entering(pod, next, nowMs, more) },
+  });
+
+  if (intent.to === 'delete') {
+    // A game that has exited in its match is not started again, and so can never let go.
+    if (!holds(hooks.preDelete, pod) || hasMatchEnded(pod)) return { to: 'delete' };
+    return state === 'PreparingDelete' ? gatesWrite(pod, settings, nowMs) : enter('PreparingDelete');
+  }
+
+  if (intent.to === 'update' && pod.metadata?.labels?.[Label.revision] !== intent.revision) {
+    const hook = hooks.inPlaceUpdate;
+    if (state === 'Updated' && !isComplete(hook, pod)) {
+      return enter('PreparingUpdate', { labels: hook?.labelsHandler, finalizers: hook?.finalizersHandler });
+    }
+    // A pod in the middle of an update has been let go already, and its game may be in no state to say so again.
+    if (state === 'Updating' || !holds(hook, pod)) return startWrite(pod, intent, settings.graceSeconds, nowMs);
+    return state === 'PreparingUpdate' ? gatesWrite(pod, settings, nowMs) : enter('PreparingUpdate');
+  }
+
+  const write = waitingWrite(pod, nowMs) ?? gatesWrite(pod, settings, nowMs);
+  if (write) return write;
+  const next = intent.to === 'wait' && isAtHook(pod) ? state : restingState(pod, settings);
+  const labels = identityLabels(settings.set.metadata.name, ordinal);
+  const labelled = Object.entries({ ...labels, [Label.lifecycleState]: next }).every(
+    ([key, value]) => pod.metadata?.labels?.[key] === value,
+  );
+  return labelled ? undefined : enter(next, { labels });
+}
+
+export function isAtHook(pod: Pod): boolean {
+  return stateOf(pod) === 'PreparingUpdate' || stateOf(pod) === 'PreparingDelete';
+}
+
+function restingState(pod: Pod, { hooks }: Settings): LifecycleState {
+  if (isUpdating(pod)) return 'Updating';
+  switch (stateOf(pod)) {
+    case 'PreparingNormal':
+    case 'PreparingDelete':
+      return isComplete(hooks.preNormal, pod) ? 'Normal' : 'PreparingNormal';
+    case 'PreparingUpdate':
+    case 'Updating':
+    case 'Updated':
+      return isComplete(hooks.inPlaceUpdate, pod) ? 'Normal' : 'Updated';
+    default:
+      return 'Normal';
+  }
+}
+
+/** One write for both readiness gates. The holds follow from the state, so none can be left behind. */
+function gatesWrite(pod: Pod, settings: Settings, nowMs: number): PodWrite | undefined {
+  const [update, ready] = [Gate.inPlaceUpdate, Gate.podReady].map((type) =>
+    findCondition(pod.status?.conditions, type),
+  );
+  const gates: PodCondition[] = [];
+  if (hasGate(pod, Gate.inPlaceUpdate) && update?.status !== 'True' && !isUpdating(pod)) {
+    gates.push({ type: Gate.inPlaceUpdate, status: 'True', reason: '' });
+  }
+  if (hasGate(pod, Gate.podReady)) {
+    const wanted = holdsCondition(wantedHolds(pod, settings));
+    const listed = holdsCondition(holdsOf(pod));
+    if (ready?.status !== wanted.status || listed.message !== wanted.message) gates.push(wanted);
+  }
+  if (gates.length === 0) return undefined;
+  const first = !update && !ready && !isAtHook(pod);
+  return { to: first ? 'gates' : 'status', patch: conditionsPatch(pod, gates, nowMs) };
+}
+
+function wantedHolds(pod: Pod, { hooks }: Settings): Hold[] {
+  const state = stateOf(pod);
+  const present = holdsOf(pod);
+  const hadUpdateHold = present.some(({ userAgent, key }) => userAgent === 'Lifecycle' && key === UPDATE_HOLD.key);
+  const updating = state === 'PreparingUpdate' || (state === 'Updating' && hadUpdateHold);
+  return [
+    ...present.filter(({ userAgent }) => userAgent !== 'Lifecycle'),
+    ...(hooks.inPlaceUpdate?.markPodNotReady && updating ? [UPDATE_HOLD] : []),
+    ...(hooks.preDelete?.markPodNotReady && state === 'PreparingDelete' ? [DELETE_HOLD] : []),
+  ];
+}

@@ -1,0 +1,130 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { findCondition } from '../../../api/kubernetes/conditions';
+import { Annotation, Label } from '../../../api/game-server/keys';
+import { matchOn } from '../../../api/allocation/match';
+import { troublesOf } from '../../../api/kubernetes/pod-problems';
+import type { Stored } from '../../../api/kubernetes/object';
+import { matchesSelector } from '../../../api/kubernetes/selector';
+import { type Claim, isGrowing } from './claims';
+import { lacksFilesRecord, staleFilesOf } from './files';
+import { stateOf } from './hooks';
+import { isGateClosed, isUpdating } from './in-place-progress';
+import { isAtHook } from './lifecycle';
+import type { History } from './revisions';
+import type { Settings } from './settings';
+import { type Uptime, uptimeOf } from './uptime';
+
+/** All that exists for one ordinal. */
+export interface Slot {
+  readonly ordinal: number;
+  readonly pod?: Stored<Pod> | undefined;
+  /** In the order of the claim templates; undefined where the claim does not exist. */
+  readonly claims: readonly (Claim | undefined)[];
+}
+
+/** A slot that has a pod, with what decisions need to know about it. None of it depends on the time. */
+export interface Member extends Slot, Uptime {
+  readonly pod: Stored<Pod>;
+  readonly revision: string;
+  /** The paths of the files that have been edited since the pod was made. */
+  readonly staleFiles: readonly string[];
+  /** The pod has yet to be annotated with the files that it has. */
+  readonly unrecorded: boolean;
+  /** It is on the update revision, and has no stale file. */
+  readonly updated: boolean;
+  /** Its ordinal should have a pod. */
+  readonly wanted: boolean;
+  readonly terminating: boolean;
+  readonly finished: boolean;
+  readonly ready: boolean;
+  /** An update in place is unfinished. */
+  readonly updating: boolean;
+  readonly growing: boolean;
+  /** From when it is available; never, if it is unready or not `Normal`. */
+  readonly availableAtMs: number;
+  /** A user has asked for a new pod, and the strategy allows it. */
+  readonly requested: boolean;
+  readonly spared: boolean;
+  /** It is wanted, is not about to go anyway, and is not updated. */
+  readonly outdated: boolean;
+  /** It is unwell on a revision that the set has given up: neither current nor update. Or it fails on an old text. */
+  readonly stranded: boolean;
+  /** Its turn to be updated has come already. */
+  readonly underWay: boolean;
+  /** Its place in the update order: lower goes first, compared element by element. */
+  readonly rank: readonly number[];
+}
+
+export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, history: History): Member {
+  const { labels = {}, deletionTimestamp } = pod.metadata;
+  const { phase, conditions } = pod.status ?? {};
+  const revision = labels[Label.revision] ?? '';
+  const wanted = settings.running.has(slot.ordinal);
+  const terminating = deletionTimestamp !== undefined;
+  const finished = phase === 'Failed' || phase === 'Succeeded' || matchOn(pod) === 'Ended';
+  const readiness = findCondition(conditions, 'Ready');
+  const ready = phase === 'Running' && !finished && readiness?.status === 'True';
+  const readyAtMs = settings.minReadyMs && (Date.parse(readiness?.lastTransitionTime ?? '') || 0) + settings.minReadyMs;
+  const normal = stateOf(pod) === 'Normal';
+  const updating = isUpdating(pod);
+  const growing = settings.growsClaims && slot.claims.some((claim) => claim && isGrowing(claim));
+  const requested = settings.rolling && !settings.paused && Label.specifiedDelete in labels;
+  const staleFiles = staleFilesOf(pod, slot.ordinal, settings);
+  const updated = revision === history.update && staleFiles.length === 0;
+  const outdated = wanted && !terminating && !finished && !requested && !updated;
+  const well = ready && !updating && (normal || isAtHook(pod));
+  const stranded =
+    outdated && !well && (revision !== history.current || (staleFiles.length > 0 && troublesOf(pod).length > 0));
+  const underWay = outdated && (isAtHook(pod) || growing || (isGateClosed(pod) && !updating));
+  return {
+    ordinal: slot.ordinal,
+    claims: slot.claims,
+    pod,
+    revision,
+    staleFiles,
+    unrecorded: !terminating && lacksFilesRecord(pod, settings),
+    updated,
+    ...uptimeOf(pod, settings.minUptimeMs),
+    wanted,
+    terminating,
+    finished,
+    ready,
+    updating,
+    growing,
+    availableAtMs: ready && normal ? readyAtMs : Infinity,
+    requested,
+    spared: !terminating && !finished && settings.spares(pod),
+    outdated,
+    stranded,
+    underWay,
+    rank: outdated ? [stranded ? 0 : underWay ? 1 : 2, ...priorityRank(pod, settings), -slot.ordinal] : [],
+  };
+}
+
+/** Whether the member is out of service as the budgets see it, which is stricter than the status. */
+export function isUnavailable({ terminating, updating, growing, availableAtMs }: Member, nowMs: number): boolean {
+  return terminating || updating || growing || nowMs < availableAtMs;
+}
+
+/** Whether a container has ended early, and has not stayed up since. A pod that is about to go is past that. */
+export function isCrashing({ crash, terminating, finished }: Member, nowMs: number): boolean {
+  return crash !== undefined && nowMs < crash.untilMs && !terminating && !finished;
+}
+
+export function byRank(a: Member, b: Member): number {
+  const index = a.rank.findIndex((value, i) => value !== b.rank[i]);
+  return index < 0 ? 0 : a.rank[index]! - b.rank[index]!;
+}
+
+function priorityRank({ metadata: { labels = {}, annotations } }: Stored<Pod>, { unordered }: Settings): number[] {
+  const { weightPriority = [], orderPriority = [] } = unordered?.priorityStrategy ?? {};
+  if (orderPriority.length === 0) {
+    const matched = weightPriority.filter(({ matchSelector }) => matchesSelector(matchSelector, labels));
+    return [-matched.reduce((sum, { weight }) => sum + weight, 0)];
+  }
+  const group = orderPriority.findIndex(({ orderedKey }) => Object.hasOwn(labels, orderedKey));
+  if (group < 0) return [orderPriority.length, 0];
+  const exact = /^-?[0-9]+$/.exec(annotations?.[Annotation.updatePriority] ?? '');
+  const digits = exact ?? /[0-9]+$/.exec(labels[orderPriority[group]!.orderedKey]!);
+  return [group, -Number(digits?.[0] ?? 0)];
+}

@@ -1,0 +1,66 @@
+import type { Pod, Volume } from 'kubernetes-types/core/v1';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import { Annotation, Gate, Label } from '../../../api/game-server/keys';
+import { StatefulSets } from '../../../api/stateful-set/schema';
+import { memberName } from '../../../api/kubernetes/names';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { hasGate } from '../../../api/stateful-set/readiness-holds';
+import { DEFAULT_PULL_POLICY } from '../../../api/pod-template/normalize';
+import { claimName } from './claims';
+import { isComplete } from './hooks';
+import type { History } from './revisions';
+import type { Settings } from './settings';
+
+export interface Creation {
+  readonly ordinal: number;
+  readonly revision: string;
+}
+
+/** The labels that tie a pod to its set and ordinal. They are put back if changed. */
+export function identityLabels(set: string, ordinal: number): Record<string, string> {
+  return { [Label.workload]: set, [Label.podName]: memberName(set, ordinal), [Label.podIndex]: String(ordinal) };
+}
+
+/** A pod as it is before shaping. It shares nothing with the template, so a step may change it freely. */
+export function newPod({ ordinal, revision }: Creation, settings: Settings, history: History, nowMs: number): Pod {
+  const { set, hooks, claimTemplates } = settings;
+  const template = structuredClone(history.template(revision));
+  const spec = template.spec!;
+  const name = memberName(set.metadata.name, ordinal);
+  const claimed = claimTemplates.map((claim): Volume => ({
+    name: claim.metadata!.name!,
+    persistentVolumeClaim: { claimName: claimName(claim, set.metadata.name, ordinal) },
+  }));
+  const volumes = [...claimed, ...(spec.volumes ?? []).filter((own) => !claimed.some(({ name }) => name === own.name))];
+  return {
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: {
+      name,
+      namespace: set.metadata.namespace,
+      labels: {
+        ...template.metadata?.labels,
+        ...identityLabels(set.metadata.name, ordinal),
+        [Label.revision]: revision,
+        [Label.lifecycleState]: isComplete(hooks.preNormal, template) ? 'Normal' : 'PreparingNormal',
+      },
+      annotations: { ...template.metadata?.annotations, [Annotation.lifecycleTimestamp]: timestamp(nowMs) },
+      finalizers: template.metadata?.finalizers,
+      ownerReferences: [controllerReference(StatefulSets, set)],
+    },
+    spec: {
+      ...spec,
+      hostname: name,
+      subdomain: set.spec.serviceName || undefined,
+      containers: spec.containers.map((one) => ({
+        ...one,
+        imagePullPolicy: one.imagePullPolicy || DEFAULT_PULL_POLICY,
+      })),
+      volumes: volumes.length > 0 ? volumes : undefined,
+      readinessGates: [
+        ...(spec.readinessGates ?? []),
+        ...(hasGate(template, Gate.podReady) ? [] : [{ conditionType: Gate.podReady }]),
+      ],
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import type { ControllerRevision } from 'kubernetes-types/apps/v1';
+import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import { digestOf, sameJson } from '../../../support/equality';
+import { Label } from '../../../api/game-server/keys';
+import { type StatefulSet, StatefulSets } from '../../../api/stateful-set/schema';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import type { Stored } from '../../../api/kubernetes/object';
+import { type Difference, differencesOf } from '../../../api/pod-template/diff';
+import { comparableOf, meaningOf } from '../../../api/pod-template/normalize';
+
+/** The templates that a set's pods were made from, by revision name. */
+export class History {
+  private readonly differences = new Map<string, Difference[]>();
+
+  constructor(
+    private readonly templates: ReadonlyMap<string, PodTemplateSpec>,
+    /** The last revision that was fully rolled out. */
+    readonly current: string,
+    /** The revision of the set's template. */
+    readonly update: string,
+  ) {}
+
+  template(revision: string): PodTemplateSpec {
+    const template = this.templates.get(revision);
+    if (!template) throw new Error(`revision ${revision} is not in the history`);
+    return template;
+  }
+
+  /** Undefined when `from` no longer exists, so that nobody can say what its pods were made from. */
+  between(from: string, to: string): readonly Difference[] | undefined {
+    if (!this.templates.has(from)) return undefined;
+    const key = `${from} ${to}`;
+    if (!this.differences.has(key)) this.differences.set(key, differencesOf(this.template(from), this.template(to)));
+    return this.differences.get(key);
+  }
+}
+
+export function templateIn({ data }: ControllerRevision): PodTemplateSpec {
+  const { metadata, spec } = (data as { spec?: { template?: PodTemplateSpec } } | undefined)?.spec?.template ?? {};
+  return { metadata, spec };
+}
+
+/** The revision that already means this template. It is found by meaning, so another writer's hash restarts no pod. */
+export function findRevision<R extends ControllerRevision>(set: StatefulSet, revisions: readonly R[]): R | undefined {
+  const wanted = comparableOf(set.spec.template);
+  const equal = revisions.filter((revision) => sameJson(comparableOf(templateIn(revision)), wanted)).sort(byAge);
+  return equal.find(({ metadata }) => metadata?.name === set.status?.updateRevision) ?? equal.at(-1);
+}
+
+export function newRevision(set: Stored<StatefulSet>, number: number, collisionCount: number): ControllerRevision {
+  const { name, namespace, annotations } = set.metadata;
+  const { template } = set.spec;
+  const hash = digestOf([meaningOf(template), collisionCount]);
+  const { 'kubectl.kubernetes.io/last-applied-configuration': _manifest, ...kept } = annotations ?? {};
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'ControllerRevision',
+    metadata: {
+      name: `${name}-${hash}`,
+      namespace,
+      labels: { ...template.metadata?.labels, [Label.revisionHash]: hash, [Label.workload]: name },
+      annotations: kept,
+      ownerReferences: [controllerReference(StatefulSets, set)],
+    },
+    data: { spec: { template: { ...template, $patch: 'replace' } } },
+    revision: number,
+  };
+}
+
+/** The unused revisions beyond the newest `revisionHistoryLimit`. */
+export function expiredRevisions<R extends ControllerRevision>(
+  { spec: { revisionHistoryLimit = 10 } }: StatefulSet,
+  revisions: readonly R[],
+  inUse: (name: string) => boolean,
+): R[] {
+  const unused = revisions.filter(({ metadata }) => !inUse(metadata?.name ?? '')).sort(byAge);
+  return unused.slice(0, Math.max(0, unused.length - revisionHistoryLimit));
+}
+
+function byAge(a: ControllerRevision, b: ControllerRevision): number {
+  return a.revision - b.revision;
+}

@@ -1,0 +1,129 @@
+import {
+  type Cause,
+  type Condition,
+  type Progress,
+  progressConditions,
+  stamped,
+} from '../../../api/kubernetes/conditions';
+import { IdSet } from '../../../support/id-set';
+import type { StatefulSet, StatefulSetStatus } from '../../../api/stateful-set/schema';
+import { formatSelector } from '../../../api/kubernetes/selector';
+import { type SizeMismatch, storageSized } from './claim-size';
+import type { Plan } from './decide';
+import { about, progressOf } from './progress';
+import type { PodIndex } from './pod-index';
+
+/** What the controller knows beyond the roster. */
+export interface Findings {
+  readonly nowMs: number;
+  readonly collisionCount: number;
+  /** Why a pod could not be made, or could not be changed or deleted. */
+  readonly failedCreate?: Progress | undefined;
+  readonly failedUpdate?: Progress | undefined;
+  readonly missized?: readonly SizeMismatch[];
+}
+
+export function statusOf(
+  earlier: StatefulSetStatus | undefined,
+  roster: PodIndex,
+  plan: Plan,
+  { nowMs, collisionCount, failedCreate, failedUpdate, missized = [] }: Findings,
+): StatefulSetStatus {
+  const { settings, history, missing, pending } = roster;
+  const { metadata, spec } = settings.set;
+  const { currentReplicas, updating, ...counts } = countsOf(roster, nowMs);
+  const behind = counts.replicas - roster.updated + updating;
+  const allThere = behind === 0 && missing.size === 0;
+  const done =
+    settings.rolling && allThere && [counts.updatedReplicas, counts.readyReplicas].every((n) => n === counts.replicas);
+
+  const awaited = [...missing].filter((ordinal) => history.current !== history.update || pending.has(ordinal));
+  const failure = failedCreate ?? failedUpdate;
+  const [blocked] = plan.blocked;
+  const failed = (type: string, cause: Cause | undefined): Condition[] =>
+    cause ? [{ type, status: 'True', reason: cause.reason, message: cause.message }] : [];
+  const conditions = [
+    ...progressConditions(failure ?? progressOf(roster, plan, nowMs)),
+    rolledOut(roster, behind + awaited.length),
+    ...(settings.resizesClaims && settings.claimTemplates.length > 0 ? [storageSized(missized)] : []),
+    ...failed('FailedCreatePod', failedCreate),
+    ...failed('FailedUpdatePod', failedUpdate ?? (blocked && about(...blocked))),
+  ];
+  const volumeClaims = settings.claimTemplates.map((template, index) => ({
+    volumeClaimName: template.metadata!.name!,
+    ...roster.claims[index]!,
+  }));
+  return {
+    observedGeneration: metadata.generation,
+    ...counts,
+    currentReplicas: done ? counts.updatedReplicas : currentReplicas,
+    currentRevision: done ? history.update : history.current,
+    updateRevision: history.update,
+    collisionCount,
+    labelSelector: formatSelector(spec.selector),
+    conditions: stamped(conditions, earlier?.conditions, { generation: metadata.generation, nowMs }),
+    volumeClaims: volumeClaims.length > 0 ? volumeClaims : undefined,
+    shardkit: pending.size > 0 ? { pendingOrdinals: IdSet.of(pending).toList() } : undefined,
+  };
+}
+
+/** The status of a set that the controller cannot act on. The counts stay as they last were. */
+export function stalledStatus({ metadata, status }: StatefulSet, cause: Cause, nowMs: number): StatefulSetStatus {
+  const generation = metadata?.generation;
+  const conditions = [
+    ...progressConditions({ state: 'stalled', ...cause }),
+    { type: 'RolledOut', status: 'False', ...cause },
+  ];
+  return {
+    ...{ replicas: 0, readyReplicas: 0, availableReplicas: 0, currentReplicas: 0, updatedReplicas: 0 },
+    ...status,
+    observedGeneration: generation,
+    conditions: stamped(conditions, status?.conditions, { generation, nowMs }),
+  };
+}
+
+type Counts = Required<Pick<StatefulSetStatus, 'replicas' | Extract<keyof StatefulSetStatus, `${string}Replicas`>>>;
+
+/** Starts as if every pod were settled, and takes off what the unsettled ones lack. */
+function countsOf(roster: PodIndex, nowMs: number): Counts & { updating: number } {
+  const { pods, unsettled, history, updated } = roster;
+  const all = [...pods.values()].reduce((sum, count) => sum + count, 0);
+  const counts = {
+    replicas: all,
+    readyReplicas: all,
+    availableReplicas: all,
+    currentReplicas: pods.get(history.current) ?? 0,
+    updatedReplicas: updated,
+    updatedReadyReplicas: updated,
+    updatedAvailableReplicas: updated,
+    updating: 0,
+  };
+  for (const member of unsettled.values()) {
+    const { revision, ready, availableAtMs, terminating, updating } = member;
+    const available = nowMs >= availableAtMs;
+    if (!ready) counts.readyReplicas--;
+    if (!available) counts.availableReplicas--;
+    if (terminating && revision === history.current) counts.currentReplicas--;
+    if (!member.updated) continue;
+    if (terminating) counts.updatedReplicas--;
+    if (terminating || !ready) counts.updatedReadyReplicas--;
+    if (terminating || !available) counts.updatedAvailableReplicas--;
+    if (updating || roster.isOnTrial(member, nowMs)) counts.updating++;
+  }
+  return counts;
+}
+
+function rolledOut({ settings, history, outdated }: PodIndex, behind: number): Condition {
+  const type = 'RolledOut';
+  if (behind === 0) return { type, status: 'True', reason: 'Updated', message: `every pod is on ${history.update}` };
+  const goal = [history.update, settings.files.length > 0 && 'with the newest files'].filter(Boolean).join(' ');
+  const state = settings.minUptimeMs > 0 && behind > outdated ? 'stable on' : 'on';
+  const message = `${behind} ${behind === 1 ? 'pod is' : 'pods are'} not ${state} ${goal} yet`;
+  const reasons = {
+    OnDelete: !settings.rolling,
+    Paused: settings.paused,
+    Partitioned: behind === outdated && outdated <= settings.partition,
+  };
+  const reason = Object.entries(reasons).find(([, applies]) => applies)?.[0] ?? 'Updating';
+  return { type, status: 'False', reason, message };
+}

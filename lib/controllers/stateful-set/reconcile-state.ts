@@ -1,0 +1,70 @@
+import type { Cause } from '../../api/kubernetes/conditions';
+import { memberName } from '../../api/kubernetes/names';
+import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { keyOf } from '../../api/kubernetes/object';
+import { matchesSelector } from '../../api/kubernetes/selector';
+import { claimName } from './policy/claims';
+import type { PodIndex } from './policy/pod-index';
+import { type Context, type LivePod, splitName } from './context';
+import { Resizer } from './resizer';
+import { Setbacks } from './slow-start-backoff';
+import { Tally } from './event-aggregator';
+
+/** What the controller remembers about one generation of a set. All of it can be worked out again from the cluster. */
+export class Ledger {
+  roster: PodIndex | undefined;
+  collisionCount = 0;
+  /** Why the spec cannot be acted on. */
+  invalid: Cause | undefined;
+  /** Ordinals whose pod or claims have changed since the roster last saw them. */
+  readonly changed = new Set<number>();
+  revisionsChanged = true;
+  /** There may be objects of this set that lack its label, and so are not in the caches. */
+  mustSearch = false;
+  /** Pods to adopt or to release, by ordinal. */
+  readonly disputed = new Map<number, LivePod>();
+  readonly creations = new Setbacks();
+  readonly updates = new Setbacks();
+  readonly resizer = new Resizer();
+  readonly tally: Tally;
+  statusWrittenAtMs = 0;
+  /** When to ask again about a pod whose disturbance was objected to. */
+  askAgainAtMs: number | undefined;
+
+  constructor(
+    readonly uid: string,
+    readonly generation: number | undefined,
+    earlier: Ledger | undefined,
+  ) {
+    this.tally = earlier?.uid === uid ? earlier.tally : new Tally();
+    this.mustSearch = earlier?.mustSearch ?? false;
+  }
+
+  /** Starts over with an empty roster, for which every ordinal is news. */
+  open(roster: PodIndex, { bySet }: Context): void {
+    this.roster = roster;
+    const key = keyOf(roster.settings.set.metadata);
+    for (const { metadata } of [...bySet.pods.get(key), ...bySet.claims.get(key)]) {
+      const ordinal = splitName(metadata.name)?.ordinal;
+      if (ordinal !== undefined) this.changed.add(ordinal);
+    }
+  }
+
+  /** Brings the roster up to the caches, at a cost that depends only on what has changed. */
+  refresh(roster: PodIndex, { pods, claims }: Context, nowMs: number): void {
+    const { set, claimTemplates } = roster.settings;
+    const { name, namespace } = set.metadata;
+    for (const ordinal of this.changed) {
+      const pod = pods.get(keyOf({ namespace, name: memberName(name, ordinal) }));
+      const owned = pod !== undefined && isControlledBy(pod, set);
+      const fits = pod !== undefined && matchesSelector(set.spec.selector, pod.metadata.labels);
+      const disputed = pod && !pod.metadata.deletionTimestamp && (owned ? !fits : fits && !controllerOf(pod));
+      if (disputed) this.disputed.set(ordinal, pod);
+      else this.disputed.delete(ordinal);
+      const found = claimTemplates.map((one) => claims.get(keyOf({ namespace, name: claimName(one, name, ordinal) })));
+      roster.put({ ordinal, pod: owned && fits ? pod : undefined, claims: found }, nowMs);
+    }
+    this.changed.clear();
+    roster.advance(nowMs);
+  }
+}

@@ -1,0 +1,116 @@
+import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
+import { findCondition, timestamp } from '../../api/kubernetes/conditions';
+import type {
+  ContainerRecreateRequest,
+  RecreateState,
+  RecreateStatus,
+  Replacement,
+} from '../../api/container-recreate/schema';
+import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
+import { completed, GRACE_CONDITION, nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
+import type { Stored } from '../../api/kubernetes/object';
+
+export interface Step {
+  /** To be written before anything is stopped. */
+  readonly status: RecreateStatus;
+  readonly stop?: Replacement | undefined;
+  /** When time alone will change the outcome. */
+  readonly nextMs: number;
+}
+
+/** A request without a deadline would otherwise block its pod's other requests for ever. */
+const READY_LIMIT_MS = 600_000;
+
+/** Whether this is the very pod that the manager checked the request against. */
+export function isTargetOf({ metadata, spec }: ContainerRecreateRequest, pod: Stored<Pod>): boolean {
+  return (
+    metadata?.namespace === pod.metadata.namespace &&
+    spec.podName === pod.metadata.name &&
+    metadata?.labels?.[RecreateLabel.podUid] === pod.metadata.uid &&
+    metadata.labels[RecreateLabel.nodeName] === nodeLabelOf(pod.spec?.nodeName ?? '') &&
+    spec.containers.every(({ statusContext }) => statusContext) &&
+    isActive(pod)
+  );
+}
+
+/** The request under way comes first, then the oldest. */
+export function byTurn(a: Stored<ContainerRecreateRequest>, b: Stored<ContainerRecreateRequest>): number {
+  const rank = ({ metadata, status }: typeof a): string =>
+    `${status?.phase === 'Recreating' ? 0 : 1} ${metadata.creationTimestamp} ${metadata.name}`;
+  return rank(a) < rank(b) ? -1 : 1;
+}
+
+/** How the request whose turn it is goes on. */
+export function nextStep({ spec, status: before }: ContainerRecreateRequest, pod: Pod, nowMs: number): Step {
+  const { strategy = {} } = spec;
+  const states = spec.containers.map(
+    ({ name }): RecreateState =>
+      before?.containerRecreateStates?.find((state) => state.name === name) ?? { name, phase: 'Pending' },
+  );
+  const replacing = [...(before?.shardkit?.replacing ?? [])];
+  const status: RecreateStatus = {
+    ...before,
+    phase: 'Recreating',
+    containerRecreateStates: states,
+    shardkit: { replacing },
+  };
+
+  if (strategy.unreadyGracePeriodSeconds !== undefined) {
+    const since = findCondition(before?.conditions, GRACE_CONDITION)?.lastTransitionTime;
+    // The time is rounded down to the second.
+    const dueMs = since ? Date.parse(since) + (strategy.unreadyGracePeriodSeconds + 1) * 1000 : Infinity;
+    if (nowMs < dueMs) return { status, nextMs: dueMs };
+  }
+
+  let nextMs = Infinity;
+  for (const [index, { name, statusContext }] of spec.containers.entries()) {
+    let state = states[index]!;
+    if (state.phase === 'Pending' || state.phase === 'Recreating') {
+      const container = containerStatusOf(pod, name);
+      let replacement = replacing.find((entry) => entry.name === name);
+      if (!replacement) {
+        const containerID = (strategy.forceRecreate ? container?.containerID : undefined) ?? statusContext!.containerID;
+        replacing.push((replacement = { name, containerID, since: timestamp(nowMs) }));
+      }
+      state = states[index] = { ...state, phase: 'Recreating' };
+      if (container?.containerID === replacement.containerID && container.state?.running && !state.isKilled) {
+        return { status, stop: replacement, nextMs };
+      }
+      const minStartedMs = (strategy.minStartedSeconds ?? 0) * 1000;
+      const backMs = readySinceMs(container, replacement) + (minStartedMs && minStartedMs + 1000);
+      const limitMs = Date.parse(replacement.since) + (spec.activeDeadlineSeconds ? Infinity : READY_LIMIT_MS);
+      if (nowMs >= backMs) state = states[index] = { ...state, phase: 'Succeeded' };
+      else if (backMs < Infinity || nowMs < limitMs) nextMs = Math.min(nextMs, backMs < Infinity ? backMs : limitMs);
+      else state = states[index] = { ...state, phase: 'Failed', message: 'not ready 10 minutes after it was stopped' };
+    }
+    if (state.phase === 'Failed' && strategy.failurePolicy !== 'Ignore') {
+      return { status: completed(status, nowMs), nextMs: Infinity };
+    }
+    if (state.phase === 'Recreating' && strategy.orderedRecreate) break;
+  }
+  const open = states.some(({ phase }) => phase === 'Pending' || phase === 'Recreating');
+  return { status: open ? status : completed(status, nowMs), nextMs };
+}
+
+function readySinceMs(container: ContainerStatus | undefined, replacement: Replacement): number {
+  const startedAt = container?.state?.running?.startedAt;
+  return startedAt && container.ready && container.containerID !== replacement.containerID
+    ? Date.parse(startedAt)
+    : Infinity;
+}
+
+/** The status once the stop of a container has ended, with the runtime's error if it failed. */
+export function afterStop(status: RecreateStatus, name: string, nowMs: number, error?: string): RecreateStatus {
+  const outcome = error === undefined ? { isKilled: true } : { phase: 'Failed' as const, message: error };
+  return {
+    ...status,
+    containerRecreateStates: status.containerRecreateStates?.map((state) =>
+      state.name === name ? { ...state, ...outcome } : state,
+    ),
+    shardkit: {
+      replacing: status.shardkit?.replacing?.map((entry) =>
+        entry.name === name ? { ...entry, since: timestamp(nowMs) } : entry,
+      ),
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { formatFieldError } from '../../support/field-error';
+import { decodeText } from '../../support/saved-text';
+import { schemaErrors } from '../../api/schema/validate';
+import { messageOf } from '../../runtime/log';
+import { type Credential, credentialsAmong, isInScope } from './credentials';
+
+export interface PluginOptions {
+  /** The kubelet's CredentialProviderConfig. With no such file there are no plug-ins. */
+  readonly configFile: string;
+  readonly binDir: string;
+  readonly env: NodeJS.ProcessEnv;
+}
+
+const provider = z.object({
+  name: z.string().regex(/^\w[\w.-]*$/, 'must be the name of a file'),
+  apiVersion: z.string(),
+  matchImages: z.array(z.string()),
+  args: z.array(z.string()).nullish(),
+  env: z.array(z.object({ name: z.string(), value: z.string() })).nullish(),
+});
+const config = z.object({ providers: z.array(provider) });
+type Provider = z.infer<typeof provider>;
+
+/** The kubelet gives a plug-in as long. */
+const TIMEOUT_MS = 60_000;
+
+/**
+ * Asks the kubelet's credential provider plug-ins that match an image. They are asked at each attempt, as pulls are rare.
+ * One that fails holds up no other, and is told of in `failures`.
+ */
+export async function pluginCredentials(
+  image: string,
+  options: PluginOptions,
+  signal?: AbortSignal,
+): Promise<{ credentials: Credential[]; failures: string[] }> {
+  const failures: string[] = [];
+  const orNone =
+    (what: string): ((error: unknown) => never[]) =>
+    (error) => {
+      failures.push(`${what}: ${messageOf(error)}`);
+      return [];
+    };
+  const providers = await providersIn(options.configFile).catch(orNone(options.configFile));
+  const matching = providers.filter(({ matchImages }) => matchImages.some((pattern) => isInScope(image, pattern)));
+  const answers = await Promise.all(
+    matching.map((one) => ask(one, image, options, signal).catch(orNone(`credential provider ${one.name}`))),
+  );
+  return { credentials: credentialsAmong(image, answers.flat()), failures };
+}
+
+async function providersIn(file: string): Promise<Provider[]> {
+  if (!existsSync(file)) return [];
+  const { parse } = await import('yaml');
+  const value: unknown = parse(decodeText(await readFile(file)));
+  const [error] = schemaErrors(config, value);
+  if (error) throw new Error(formatFieldError(error));
+  return (value as z.infer<typeof config>).providers;
+}
+
+async function ask(
+  { name, apiVersion, args, env }: Provider,
+  image: string,
+  options: PluginOptions,
+  signal: AbortSignal | undefined,
+): Promise<[string, unknown][]> {
+  const variables = { ...options.env, ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value])) };
+  const printed = await new Promise<string>((resolve, reject) => {
+    const limits = { timeout: TIMEOUT_MS, killSignal: 'SIGKILL', signal } as const;
+    const child = execFile(
+      join(options.binDir, name),
+      args ?? [],
+      { env: variables, ...limits },
+      (error, stdout, stderr) =>
+        error
+          ? reject(new Error(stderr.trim().slice(0, 200) || `ended with ${error.signal ?? error.code}`))
+          : resolve(stdout),
+    );
+    child.stdin?.on('error', () => {}).end(JSON.stringify({ apiVersion, kind: 'CredentialProviderRequest', image }));
+  });
+  try {
+    return Object.entries((JSON.parse(printed) as { auth?: object | null }).auth ?? {});
+  } catch {
+    // The parser's message would quote the output, which may hold a password.
+    throw new Error('printed no CredentialProviderResponse');
+  }
+}

@@ -1,0 +1,91 @@
+import { timestamp } from '../../api/kubernetes/conditions';
+import { Secrets } from '../../api/kubernetes/resources';
+import { ImagePullJobs } from '../../api/image-pull/image-pull-job';
+import { type NodeImage, NodeImages, type TagStatus } from '../../api/image-pull/node-image';
+import { imageOf, isFinished, type ListedPull, nodeImageStatusOf, pullsOn } from '../../api/image-pull';
+import type { Stored } from '../../api/kubernetes/object';
+import { messageOf } from '../../runtime/log';
+import type { Next } from '../../runtime/queue';
+import type { NodeContext } from '../context';
+import { type PullContext, pullImage } from './pull';
+
+interface Task {
+  status: TagStatus;
+  readonly abort: AbortController;
+}
+
+/** Pulls what this node's NodeImage lists. */
+export function registerPulls(
+  { manager, nodeName, runtime, events }: NodeContext,
+  maxPulls: number,
+  plugins?: PullContext['plugins'],
+): void {
+  const { kube, clock } = manager;
+  const lists = manager.watch(NodeImages, { fieldSelector: `metadata.name=${nodeName}` });
+  const queue = manager.control({ name: 'pulls', reconcile });
+  lists.onChange(() => queue.add(nodeName));
+  const context: PullContext = {
+    runtime,
+    clock,
+    plugins,
+    secret: (name) => kube.get(Secrets, { namespace: kube.mode.pullSecretNamespace, name }),
+  };
+  /** Pulls under way, and those that have ended but whose outcome is not written yet. */
+  const tasks = new Map<string, Task>();
+
+  async function reconcile(): Promise<Next> {
+    const node = lists.get(nodeName);
+    const pulls = node ? pullsOn(node) : [];
+    const idOf = ({ repository, wanted }: ListedPull): string => `${repository} ${wanted.tag} ${wanted.version ?? 0}`;
+    const open = new Map(pulls.filter(({ status }) => !isFinished(status)).map((pull) => [idOf(pull), pull]));
+    for (const [id, { abort }] of tasks) {
+      if (open.has(id)) continue;
+      abort.abort();
+      tasks.delete(id);
+    }
+    if (!node) return { on: 'change' };
+
+    let free = maxPulls - [...tasks.values()].filter(({ status }) => !isFinished(status)).length;
+    for (const [id, pull] of open) if (!tasks.has(id) && free-- > 0) tasks.set(id, start(node, pull));
+    const reports = pulls.map((pull): ListedPull => {
+      const waiting = { tag: pull.wanted.tag, version: pull.wanted.version, phase: 'Waiting' } as const;
+      return open.has(idOf(pull)) ? { ...pull, status: tasks.get(idOf(pull))?.status ?? waiting } : pull;
+    });
+    await kube.writeStatus(NodeImages, node, nodeImageStatusOf(reports));
+    return { on: 'change' };
+  }
+
+  function start(node: Stored<NodeImage>, pull: ListedPull): Task {
+    const {
+      repository,
+      wanted: { tag, version, ownerReferences = [] },
+    } = pull;
+    const image = imageOf({ repository, tag });
+    const startTime = pull.status?.startTime ?? timestamp(clock.now());
+    const task: Task = {
+      status: { tag, version, phase: 'Pulling', progress: 0, startTime },
+      abort: new AbortController(),
+    };
+    const end = (outcome: Partial<TagStatus>): void => {
+      task.status = { ...task.status, ...outcome, completionTime: timestamp(clock.now()) };
+      queue.add(nodeName);
+    };
+    pullImage(pull, context, task.abort.signal).then(
+      (id) => {
+        end({ phase: 'Succeeded', progress: 100, imageID: `${repository}@${id.replace(/^.*@/, '')}` });
+        events.normal(NodeImages, node, 'PullImageSucceed', `pulled ${image}`);
+      },
+      (error: unknown) => {
+        if (task.abort.signal.aborted) return;
+        end({ phase: 'Failed', message: messageOf(error).slice(0, 1024) });
+        const message = `cannot pull ${image} on ${nodeName}: ${messageOf(error)}`;
+        events.warning(NodeImages, node, 'PullImageFailed', message);
+        for (const { kind, name = '', namespace, uid } of ownerReferences) {
+          if (kind !== ImagePullJobs.kind) continue;
+          events.warning(ImagePullJobs, { metadata: { name, namespace, uid } }, 'PullImageFailed', message);
+        }
+      },
+    );
+    return task;
+  }
+}

@@ -1,0 +1,68 @@
+import { BackupLabel } from '../api/backup';
+import { usesClaim } from '../api/backup/scope';
+import { findCondition } from '../api/kubernetes/conditions';
+import { IdSet } from '../support/id-set';
+import { few } from '../support/wording';
+import { isCondemned } from '../controllers/stateful-set/policy/claims';
+import { type Facts, intended, type Reason, stuck, waiting } from './facts';
+import type { Standing } from './standing';
+
+/** Why an id should have no pod. */
+export function unwantedReason({ set, server, claims, name }: Facts, { id, roster: { settings } }: Standing): Reason {
+  const { spec } = settings.set;
+  const [reserveField, holdField, reserved, held] = set
+    ? ['reserveGameServerIds', 'heldIds', set.spec.reserveGameServerIds, set.spec.shardkit?.heldIds]
+    : ['reserveOrdinals', 'heldOrdinals', spec.reserveOrdinals, spec.shardkit?.heldOrdinals];
+  if (IdSet.of(reserved).has(id)) {
+    return intended('Reserved', `its id, ${id}, is reserved`, `take ${id} out of spec.${reserveField} to let it run`);
+  }
+  if (IdSet.of(held).has(id)) {
+    const message = `its id, ${id}, is held: the server is stopped and its volumes are kept`;
+    return intended('Held', message, `take ${id} out of spec.shardkit.${holdField} to start it`);
+  }
+  const marked = claims?.filter(({ metadata }) => metadata.labels?.[BackupLabel.halfRestored] === name);
+  if (marked?.some(({ metadata }) => usesClaim(set?.spec, name, metadata.name))) {
+    const message = 'a restore has begun to write its world, and it stays stopped until one succeeds';
+    return waiting('Restoring', message, `if that restore has failed, run another: shardkit restore ${name}`);
+  }
+  if (settings.held.has(id)) {
+    return server?.spec.opsState === 'Kill'
+      ? waiting('ReplacingKilled', 'it was set to Kill, and a fresh server takes its id')
+      : waiting('Suspended', 'it is stopped for now, for a restore or to be replaced after a Kill');
+  }
+  const running = settings.running.size > 0 ? `ids ${settings.running.toString()}` : 'no servers';
+  return intended('NotWanted', `the set runs ${running}, and ${id} is not among them`, 'raise spec.replicas for more');
+}
+
+/** Why an id has no pod. */
+export function absenceReason(facts: Facts, standing: Standing): Reason {
+  const { id, roster, plan, out } = standing;
+  const { settings } = roster;
+  if (!settings.running.has(id)) return unwantedReason(facts, standing);
+
+  const old = roster.slot(id).claims.find((claim) => claim && isCondemned(claim, id, settings));
+  if (old) {
+    const remedy = `if it stays, see its finalizers: kubectl -n ${facts.namespace} describe pvc ${old.metadata.name}`;
+    return waiting('WaitingForClaim', `its earlier claim ${old.metadata.name} has to go first`, remedy);
+  }
+  if (!plan.create.some(({ ordinal }) => ordinal === id)) {
+    const ahead = few(out.filter((other) => other.id < id).map(({ name }) => name));
+    const rule = settings.oneByOne
+      ? 'podManagementPolicy OrderedReady starts one pod at a time'
+      : `scaleStrategy.maxUnavailable lets ${settings.scaleBudget} start at a time`;
+    return waiting(
+      'ScaleBudget',
+      `${rule}, and ${ahead} must be ready first`,
+      `shardkit why ${out[0]?.name} -n ${facts.namespace}`,
+    );
+  }
+
+  const { status, reason = '', message = '' } = findCondition(settings.set.status?.conditions, 'FailedCreatePod') ?? {};
+  if (status !== 'True') return waiting('Starting', 'its pod is about to be created');
+  if (/(exceeded|failed) quota/.test(message)) {
+    const remedy = `raise the quota, or change the template's resources: kubectl -n ${facts.namespace} describe quota`;
+    return stuck('Quota', `the namespace's quota refuses the set's pods: ${message}`, remedy);
+  }
+  const passing = !findCondition(settings.set.status?.conditions, 'Stalled');
+  return (passing ? waiting : stuck)(reason, `the set ${message.startsWith('cannot') ? '' : 'waits: '}${message}`);
+}

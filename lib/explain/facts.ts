@@ -1,0 +1,44 @@
+import type { ControllerRevision } from 'kubernetes-types/apps/v1';
+import type { Event, Node, Pod } from 'kubernetes-types/core/v1';
+import type { Cause } from '../api/kubernetes/conditions';
+import type { GameServer } from '../api/game-server/schema';
+import type { GameServerSet } from '../api/game-server-set/schema';
+import type { StatefulSet } from '../api/stateful-set/schema';
+import type { Stored } from '../api/kubernetes/object';
+import type { Claim } from '../controllers/stateful-set/policy/claims';
+import type { PartHealth } from './platform';
+
+/** What is known around one server. Whatever is left out makes the explanation shorter, never wrong. */
+export interface Facts {
+  readonly name: string;
+  readonly namespace: string;
+  readonly set?: Stored<GameServerSet> | undefined;
+  readonly workload?: Stored<StatefulSet> | undefined;
+  readonly server?: Stored<GameServer> | undefined;
+  /** All of the set's, since they share its budgets. */
+  readonly pods: readonly Stored<Pod>[];
+  readonly claims?: readonly Claim[] | undefined;
+  readonly revisions?: readonly ControllerRevision[] | undefined;
+  readonly node?: Node | undefined;
+  /** Warnings about the server's pod and claims. */
+  readonly events?: readonly Event[] | undefined;
+  readonly platform?: readonly PartHealth[] | undefined;
+  readonly nowMs: number;
+}
+
+/** One thing that a server waits for. The message is a clause, in which "it" is the server. */
+export interface Reason extends Cause {
+  /** `stuck` needs a person, `waiting` ends by itself or by the game's doing, and `intended` is what the spec asks for. */
+  readonly level: 'stuck' | 'waiting' | 'intended';
+  readonly remedy?: string | undefined;
+  /** When the wait ends at the latest. */
+  readonly until?: string;
+}
+
+const at =
+  (level: Reason['level']) =>
+  (reason: string, message: string, remedy?: string): Reason => ({ level, reason, message, remedy });
+
+export const stuck = at('stuck');
+export const waiting = at('waiting');
+export const intended = at('intended');

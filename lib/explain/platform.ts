@@ -1,0 +1,108 @@
+import type { DaemonSet, Deployment } from 'kubernetes-types/apps/v1';
+import type { Lease } from 'kubernetes-types/coordination/v1';
+import type { Pod } from 'kubernetes-types/core/v1';
+import { type Cause, findCondition, type Progress } from '../api/kubernetes/conditions';
+import { BUILT_IMAGE_ANNOTATION } from '../api/platform/controller-code';
+import { troublesOf } from '../api/kubernetes/pod-problems';
+import { type FoundRival, isForeign, standDownReason } from '../api/platform/rivals';
+
+export interface PartHealth {
+  readonly name: 'workload-manager' | 'game-manager' | 'daemon';
+  /** `unknown` when the user may not look. */
+  readonly state: 'up' | 'degraded' | 'down' | 'standing-down' | 'absent' | 'unknown';
+  readonly message: string;
+}
+
+export type Health = Omit<PartHealth, 'name'>;
+
+export function isDown({ state }: Health): boolean {
+  return state === 'down' || state === 'absent';
+}
+
+/** A process that runs does nothing while it has a rival. */
+export function withRivals(health: Health, active: readonly FoundRival[]): Health {
+  const message = standDownReason(active);
+  return message && !isDown(health) ? { state: 'standing-down', message } : health;
+}
+
+/** Of the process that runs in place of ours. Its pods are all that we go by, since it need not hold a lease. */
+export function rivalHealth(found: FoundRival, nowMs: number): Health {
+  const { rival, workload } = found;
+  const { state, message } =
+    rival.resource.kind === 'DaemonSet'
+      ? daemonHealth(workload as DaemonSet, [], nowMs)
+      : deploymentHealth(workload as Deployment, [], nowMs);
+  return { state, message: `${isForeign(found) ? rival.product : 'an earlier release'}'s, ${message}` };
+}
+
+/** Several times the lease's duration, since the reader's clock is not the manager's. */
+const STALE_LEASE_MS = 120_000;
+
+export interface ManagerFacts {
+  readonly deployment: Deployment | undefined;
+  readonly lease: Lease | undefined;
+  readonly pods: readonly Pod[];
+  readonly nowMs: number;
+}
+
+export function managerHealth({ deployment, lease, pods, nowMs }: ManagerFacts): Health {
+  const { holderIdentity, renewTime = '' } = lease?.spec ?? {};
+  const led = !!holderIdentity && nowMs - Date.parse(renewTime) < STALE_LEASE_MS;
+  if (!deployment) {
+    return led
+      ? { state: 'up', message: 'runs without its Deployment' }
+      : { state: 'absent', message: 'not installed' };
+  }
+  const health = deploymentHealth(deployment, pods, nowMs);
+  return led || isDown(health) ? health : { state: 'down', message: `${health.message}, but none holds the lease` };
+}
+
+function deploymentHealth(deployment: Deployment, pods: readonly Pod[], nowMs: number): Health {
+  const [ready, wanted] = [deployment.status?.readyReplicas ?? 0, deployment.spec?.replicas ?? 1];
+  const count = readyCount(ready, wanted, obstacleOf(deployment, pods, nowMs));
+  if (ready === 0) return { state: 'down', message: wanted === 0 ? 'scaled to 0' : count };
+  return { state: ready < wanted ? 'degraded' : 'up', message: count };
+}
+
+export function daemonHealth(daemonSet: DaemonSet | undefined, pods: readonly Pod[], nowMs: number): Health {
+  if (!daemonSet) return { state: 'absent', message: 'not installed' };
+  const { numberReady: ready = 0, desiredNumberScheduled: wanted = 0 } = daemonSet.status ?? {};
+  const message = readyCount(ready, wanted, podObstacleOf(pods, nowMs));
+  return { state: ready === 0 ? 'down' : ready < wanted ? 'degraded' : 'up', message };
+}
+
+/** Ready once only new replicas run, since an old leader would act on new manifests by old rules. */
+export function rolloutOf(deployment: Deployment, pods: readonly Pod[], nowMs: number): Progress {
+  const wanted = deployment.spec?.replicas ?? 1;
+  const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = deployment.status ?? {};
+  if (observedGeneration < (deployment.metadata?.generation ?? 0)) {
+    return { state: 'reconciling', reason: 'Unobserved', message: 'waiting for Kubernetes to see the change' };
+  }
+  const message = readyCount(Math.max(0, availableReplicas - (replicas - updatedReplicas)), wanted);
+  if ([replicas, updatedReplicas, availableReplicas].every((count) => count === wanted)) {
+    return { state: 'ready', reason: 'Available', message };
+  }
+  const obstacle = obstacleOf(deployment, pods, nowMs);
+  return obstacle ? { state: 'stalled', ...obstacle } : { state: 'reconciling', reason: 'Starting', message };
+}
+
+function readyCount(ready: number, wanted: number, obstacle?: Cause): string {
+  return `${ready} of ${wanted} ready${obstacle ? `: ${obstacle.message}` : ''}`;
+}
+
+function obstacleOf({ status }: Deployment, pods: readonly Pod[], nowMs: number): Cause | undefined {
+  const refusal = findCondition(status?.conditions, 'ReplicaFailure');
+  if (refusal?.status === 'True') return { reason: 'FailedCreate', message: refusal.message ?? 'its pods are refused' };
+  return podObstacleOf(pods, nowMs);
+}
+
+function podObstacleOf(pods: readonly Pod[], nowMs: number): Cause | undefined {
+  for (const pod of pods.filter(({ metadata }) => !metadata?.deletionTimestamp)) {
+    const trouble = troublesOf(pod).find(({ excusedUntilMs = 0 }) => nowMs >= excusedUntilMs);
+    if (!trouble) continue;
+    const unpushed = trouble.reason === 'BadImage' && pod.metadata?.annotations?.[BUILT_IMAGE_ANNOTATION];
+    const hint = unpushed ? '; publish it with `shardkit image push`' : '';
+    return { reason: trouble.reason, message: `pod ${pod.metadata?.name} ${trouble.message}${hint}` };
+  }
+  return undefined;
+}

@@ -1,0 +1,69 @@
+import { findCondition, type Condition, type Progress } from '../api/kubernetes/conditions';
+import type { KubeObject } from '../api/kubernetes/object';
+
+/** A GameServerSet or an Advanced StatefulSet. */
+export interface AnySet extends KubeObject {
+  spec: { replicas?: number | undefined };
+  status?: {
+    observedGeneration?: number | undefined;
+    replicas?: number | undefined;
+    readyReplicas?: number | undefined;
+    updatedReadyReplicas?: number | undefined;
+    conditions?: Condition[] | undefined;
+  };
+}
+
+/** `rolled-out` also waits for what a partition, a pause or protection holds back. */
+export type Goal = 'ready' | 'rolled-out';
+
+export const UNOBSERVED = 'Unobserved';
+
+/** How far a set is from the goal, for whoever waits on it. Either goal includes every server's address. */
+export function readinessOf({ metadata, spec, status }: AnySet, goal: Goal = 'ready'): Progress {
+  if (metadata?.deletionTimestamp) return { state: 'stalled', reason: 'Deleted', message: 'it is being deleted' };
+  if (!status || (status.observedGeneration ?? 0) < (metadata?.generation ?? 0)) {
+    // A set that waits for an earlier one to go says so without counting as observed.
+    const said = status?.conditions?.find(
+      (one) => one.type === 'Reconciling' && one.observedGeneration === metadata?.generation,
+    );
+    if (said) return progress('reconciling', said);
+    return { state: 'reconciling', reason: UNOBSERVED, message: 'waiting for its manager to see the change' };
+  }
+  const [ready, stalled, network, rolledOut] = ['Ready', 'Stalled', 'NetworkReady', 'RolledOut'].map((type) =>
+    findCondition(status.conditions, type),
+  );
+  if (!ready) {
+    // OpenKruiseGame's own controller writes counts alone.
+    const [done, wanted] = [status.updatedReadyReplicas ?? 0, spec.replicas ?? 1];
+    const state = done === wanted && status.readyReplicas === wanted ? 'ready' : 'reconciling';
+    return { state, reason: 'Counted', message: `${done} of ${wanted} pods are updated and ready` };
+  }
+  if (stalled?.status === 'True') return progress('stalled', stalled);
+  const open = [ready, network, goal === 'rolled-out' ? rolledOut : undefined].find(
+    (one) => one && one.status !== 'True',
+  );
+  return open ? progress('reconciling', open) : progress('ready', ready);
+}
+
+function progress(state: Progress['state'], { reason = '', message = reason }: Condition): Progress {
+  return { state, reason, message };
+}
+
+/** Longer than the controllers' longest pause between two tries, so that a cause just mended has time to clear. */
+const USUAL_PATIENCE_MS = 20_000;
+
+const PATIENCE_MS = new Map([
+  // Only an edit of the set mends these.
+  ...['Deleted', 'InvalidSpec', 'InvalidNetwork', 'CannotUpdateInPlace', 'FailedUpdatePVC'].map(
+    (reason) => [reason, 1000] as const,
+  ),
+  // The game may be waiting for a database that was deployed beside it.
+  ['CrashLoop', 60_000],
+  // A node autoscaler takes minutes.
+  ['Unschedulable', Infinity],
+]);
+
+/** How long a stall has to last to count as for good. */
+export function patienceMsFor(reason: string): number {
+  return PATIENCE_MS.get(reason) ?? USUAL_PATIENCE_MS;
+}

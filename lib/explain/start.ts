@@ -1,0 +1,155 @@
+import type { Event, Pod } from 'kubernetes-types/core/v1';
+import { findCondition, isTrue } from '../api/kubernetes/conditions';
+import { Gate } from '../api/game-server/keys';
+import { endingOf, type Trouble, troublesOf } from '../api/kubernetes/pod-problems';
+import { allContainersOf, containerStatusOf } from '../api/kubernetes/pods';
+import { holdsOf } from '../api/stateful-set/readiness-holds';
+import type { Stored } from '../api/kubernetes/object';
+import { startGateHolding, startWaitText } from '../api/stateful-set/start-order';
+import { isOvertaken, isUpdating } from '../controllers/stateful-set/policy/in-place-progress';
+import { currentWaitsOf } from '../controllers/stateful-set/policy/start-order';
+import { type Facts, type Reason, stuck, waiting } from './facts';
+
+/** What keeps a pod from running and being Ready: its node, its volumes, its containers and its gates. */
+export function startReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
+  const node = nodeReasons(pod, facts);
+  const { phase, conditions, reason, message } = pod.status ?? {};
+  if (pod.metadata.deletionTimestamp || isTrue(conditions, 'Ready')) return node;
+  if (phase === 'Failed' || phase === 'Succeeded') {
+    const ended = `its pod has ended (${message ?? reason ?? phase}), and a new one follows`;
+    return [...node, waiting('PodEnded', ended + lastWordsOf(pod))];
+  }
+  const troubles = troublesOf(pod).filter((trouble) => !(isUpdating(pod) && isOvertaken(trouble, pod)));
+  const causes = [...node, ...volumeReasons(pod, facts), ...troubles.map((trouble) => worded(trouble, pod, facts))];
+  const order = currentWaitsOf(pod).map((wait) => waiting('StartOrder', startWaitText(wait)));
+  if (causes.length > 0) return [...causes, ...order];
+  const steps = stepReasons(pod, facts).map((step, index) =>
+    index > 0 ? step : { ...step, message: step.message + lastWordsOf(pod) },
+  );
+  return [...steps, ...order];
+}
+
+/** The termination messages of containers that are not ready. A first exit is no crash loop yet, but has a cause. */
+function lastWordsOf(pod: Pod): string {
+  const endings = allContainersOf(pod.spec).flatMap(({ name }) => {
+    const { ready, state, lastState } = containerStatusOf(pod, name) ?? {};
+    const end = state?.terminated ?? lastState?.terminated;
+    return !ready && end?.message ? `; container ${name} last ${endingOf(end)}` : [];
+  });
+  return endings.join('');
+}
+
+export function worded(
+  { reason, message, container, excusedUntilMs = 0 }: Trouble,
+  pod: Stored<Pod>,
+  facts: Facts,
+): Reason {
+  const ended = containerStatusOf(pod, container ?? '');
+  const outOfMemory = (ended?.state?.terminated ?? ended?.lastState?.terminated)?.reason === 'OOMKilled';
+  const remedies = {
+    Unschedulable: "add a node that fits, or ease the template's resources, selectors and ports",
+    BadImage: "check the image's name and tag, and the pod's imagePullSecrets",
+    BadContainerConfig: 'create what the container names, or correct the template',
+    CrashLoop: outOfMemory
+      ? "raise the container's memory limit"
+      : `kubectl -n ${facts.namespace} logs ${facts.name} -c ${container} --previous`,
+  };
+  return (facts.nowMs < excusedUntilMs ? waiting : stuck)(reason, `its pod ${message}`, remedies[reason]);
+}
+
+function nodeReasons({ spec }: Pod, { node, server }: Facts): Reason[] {
+  if (!spec?.nodeName) return [];
+  const ready = findCondition(node?.status?.conditions, 'Ready');
+  const error = ready && ready.status !== 'True' ? ready : findCondition(server?.status?.conditions, 'NodeNormal');
+  if (!error || error.status === 'True') return [];
+  const message = `its node ${spec.nodeName} is unwell: ${error.message || error.reason}`;
+  return [
+    stuck('NodeTrouble', message, 'mend the node; if it is gone for good, delete it so that the server can move'),
+  ];
+}
+
+function volumeReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
+  if (pod.status?.phase !== 'Pending') return [];
+  const names = (pod.spec?.volumes ?? []).flatMap(
+    ({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? [],
+  );
+  const unbound = names.flatMap((name): Reason[] => {
+    if (!facts.claims) return [];
+    const claim = facts.claims.find(({ metadata }) => metadata.name === name);
+    if (!claim) return [stuck('Volume', `its claim ${name} does not exist`, 'create it, or correct the template')];
+    const remedy = `kubectl -n ${facts.namespace} describe pvc ${name}`;
+    if (claim.status?.phase === 'Lost') return [stuck('Volume', `its claim ${name} has lost its volume`, remedy)];
+    if (claim.status?.phase === 'Bound') return [];
+    const failure = lastWarning(facts, claim.metadata.uid);
+    const message = `its claim ${name} has no volume yet`;
+    return [failure ? stuck('Volume', `${message}: ${failure.message}`, remedy) : waiting('Volume', message, remedy)];
+  });
+  // Volumes are mounted before the sandbox is made, so a pod that has one is past these.
+  if (unbound.length > 0 || hasSandbox(pod)) return unbound;
+  const last = lastWarning(facts, pod.metadata.uid, ['FailedMount', 'FailedAttachVolume', 'FailedCreatePodSandBox']);
+  if (!last) return [];
+  return last.reason === 'FailedCreatePodSandBox'
+    ? [stuck('Sandbox', `its node cannot set the pod up: ${last.message}`, "see the node's network plugin and runtime")]
+    : [stuck('Volume', `a volume cannot be mounted: ${last.message}`)];
+}
+
+function hasSandbox({ status }: Pod): boolean {
+  return !!status?.podIP || isTrue(status?.conditions, 'PodReadyToStartContainers');
+}
+
+/** The step that a pod with nothing wrong has reached. */
+function stepReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
+  const { spec, status } = pod;
+  if (spec?.schedulingGates?.length) {
+    const gates = spec.schedulingGates.map(({ name }) => name).join(', ');
+    return [waiting('SchedulingGate', `its pod gets no node until the scheduling gate ${gates} is removed`)];
+  }
+  if (!spec?.nodeName) return [waiting('Scheduling', 'its pod waits for the scheduler to pick a node')];
+  const init = status?.initContainerStatuses?.find(({ state }) => state?.terminated?.exitCode !== 0 && state?.running);
+  if (init && !isTrue(status?.conditions, 'Initialized')) {
+    const remedy = `kubectl -n ${facts.namespace} logs ${facts.name} -c ${init.name}`;
+    return [waiting('Initializing', `its init container ${init.name} has not finished`, remedy)];
+  }
+  const waits = currentWaitsOf(pod);
+  const unready = spec.containers.flatMap(({ name }): Reason[] => {
+    const reported = containerStatusOf(pod, name);
+    const { ready, state, started } = reported ?? {};
+    if (ready || waits.some(({ container }) => container === name)) return [];
+    if (reported && startGateHolding(pod, reported) === 'OpenKruise') {
+      const message = `container ${name} waits for OpenKruise to let it start: ${state?.waiting?.message}`;
+      return [waiting('StartOrder', message, "if this lasts, check OpenKruise's manager, or delete the pod")];
+    }
+    if (!state?.running) return [waiting('Starting', `node ${spec.nodeName} is pulling or starting container ${name}`)];
+    const probe = started === false ? 'startup' : 'readiness';
+    const failure = lastWarning(facts, pod.metadata.uid, ['Unhealthy'], `spec.containers{${name}}`);
+    const detail = failure ? `: ${failure.message}` : '';
+    return [waiting('Probe', `container ${name} runs, but has not passed its ${probe} probe${detail}`)];
+  });
+  if (unready.length > 0) return unready;
+  const gates = gateReasons(pod);
+  return gates.length > 0 || isUpdating(pod) ? gates : [waiting('Starting', 'its node has yet to report it Ready')];
+}
+
+function gateReasons(pod: Pod): Reason[] {
+  return (pod.spec?.readinessGates ?? []).flatMap(({ conditionType: gate }): Reason[] => {
+    const condition = findCondition(pod.status?.conditions, gate);
+    if (condition?.status === 'True' || (gate === Gate.inPlaceUpdate && isUpdating(pod))) return [];
+    const holds = gate === Gate.podReady ? holdsOf(pod).map(({ userAgent, key }) => `${userAgent} ${key}`) : [];
+    if (holds.length > 0) return [waiting('ReadinessGate', `it is kept unready by ${holds.join(', ')}`)];
+    const message = `its readiness gate ${gate} is ${condition?.status ?? 'not set'}`;
+    const owner = Object.values<string>(Gate).includes(gate) ? 'the workload manager' : 'whatever added the gate';
+    const detail = condition?.message ? `: ${condition.message}` : '';
+    return [waiting('ReadinessGate', message + detail, `${owner} has to set that condition of the pod to True`)];
+  });
+}
+
+/** By UID, since the events of an earlier pod of this name linger for an hour. */
+function lastWarning({ events = [] }: Facts, uid: string, reasons?: string[], fieldPath?: string): Event | undefined {
+  const timeOf = (event: Event): string =>
+    event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? '';
+  return events
+    .filter(({ involvedObject: about }) => about.uid === uid && (!fieldPath || about.fieldPath === fieldPath))
+    .filter(({ reason = '' }) => reasons?.includes(reason) ?? true)
+    .sort((a, b) => timeOf(a).localeCompare(timeOf(b)))
+    .at(-1);
+}

@@ -1,0 +1,173 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { findCondition, timestamp } from '../api/kubernetes/conditions';
+import { sameJson } from '../support/equality';
+import { drainNoticeOn, isProtected, protectionOf, WANTED_FOR_ANNOTATION } from '../api/protection';
+import type { Stored } from '../api/kubernetes/object';
+import { occupancyOf } from '../controllers/protection/policy/occupancy';
+import { SLOW_NETWORK } from '../controllers/game-server/policy/server-status';
+import { stateOf } from '../controllers/game-server/policy/state';
+import { isResizeStuck, STORAGE_SIZED } from '../controllers/stateful-set/policy/claim-size';
+import { absenceReason } from './absence';
+import { type Facts, intended, type Reason, stuck, waiting } from './facts';
+import { isDown } from './platform';
+import { readinessOf, UNOBSERVED } from './readiness';
+import { type Standing, standingOf } from './standing';
+import { startReasons } from './start';
+import { turnReasons } from './turn';
+
+export interface Explanation {
+  readonly name: string;
+  readonly namespace: string;
+  /** As a GameServer's `currentState`, or `NoPod`. */
+  readonly state: string;
+  /** The gravest level among the reasons. */
+  readonly verdict: Reason['level'] | 'fine';
+  /** Gravest first. */
+  readonly reasons: readonly Reason[];
+}
+
+const LEVELS = ['stuck', 'waiting', 'intended'];
+
+/** All that a server is waiting for, in plain words. Its messages quote the cluster, so show them as text. */
+export function explain(facts: Facts): Explanation {
+  const { name, namespace } = facts;
+  const pod = facts.pods.find(({ metadata }) => metadata.name === name);
+  const standing = standingOf(facts);
+  const own = pod
+    ? [
+        ...startReasons(pod, facts),
+        ...terminationReasons(pod, facts),
+        ...protectionReasons(pod, facts),
+        ...(standing?.member ? turnReasons(standing.member, standing, facts) : []),
+        ...networkReasons(pod, facts),
+        ...probingReasons(facts),
+      ]
+    : standing
+      ? [absenceReason(facts, standing)]
+      : [];
+  const shared = [...platformReasons(facts), ...setReasons(facts)];
+  const unborn = !pod && own.length + shared.length === 0 ? [waiting('Starting', 'its set is being set up')] : [];
+  const reasons = [...shared, ...own, ...unborn, ...sizeReasons(facts, standing)].sort(
+    (a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level),
+  );
+  return { name, namespace, state: pod ? stateOf(pod) : 'NoPod', verdict: reasons[0]?.level ?? 'fine', reasons };
+}
+
+const WITHOUT = {
+  'workload-manager': 'no pod is made, updated or removed',
+  'game-manager': 'sets, states and addresses are not kept up, and no deadline passes',
+  daemon: 'players are not counted and service qualities are not probed',
+};
+
+function platformReasons({ platform = [], set }: Facts): Reason[] {
+  const needed = {
+    'workload-manager': true,
+    'game-manager': !!set,
+    daemon: !!set?.spec.shardkit?.players || !!set?.spec.serviceQualities?.length,
+  };
+  return platform
+    .filter((part) => needed[part.name] && (isDown(part) || part.state === 'standing-down'))
+    .map(({ name, state, message }) => {
+      if (state === 'standing-down')
+        return stuck('StandingDown', `the ${name.replace('-', ' ')} stands down: ${message}`);
+      const how = state === 'absent' ? 'is not installed' : `is down (${message})`;
+      const install =
+        name === 'daemon' ? 'deploy the platform without daemon: false' : 'install the platform with shardkit deploy';
+      const remedy = state === 'absent' ? install : 'see shardkit status';
+      const reason = name === 'daemon' ? 'DaemonDown' : 'ManagerDown';
+      return stuck(reason, `the ${name.replace('-', ' ')} ${how}, so ${WITHOUT[name]}`, remedy);
+    });
+}
+
+/** What stops the whole set. A stall that is another pod's, or that this pod shows by itself, is left out. */
+function setReasons({ set, workload, server }: Facts): Reason[] {
+  const top = set ?? workload;
+  if (!top) return [stuck('NoSet', 'its set no longer exists, so nothing looks after it', 'deploy the set again')];
+  const { state, reason, message } = readinessOf(top);
+  if (reason === 'Deleted')
+    return [waiting('SetDeleted', 'its set is being deleted, which waits for occupied servers')];
+  if ([UNOBSERVED, 'WaitingForWorkload', 'WaitingForDeletion'].includes(reason)) {
+    return [waiting(reason, `its set has not been acted on yet: ${message}`)];
+  }
+  if (state !== 'stalled') return [];
+  const repeats = [
+    findCondition(set?.status?.conditions, 'NetworkReady'),
+    findCondition(server?.status?.conditions, 'NetworkNormal'),
+    reason === 'InvalidSpec' ? undefined : findCondition(workload?.status?.conditions, 'Stalled'),
+  ].some((other) => other && sameJson([other.reason, other.message], [reason, message]));
+  return repeats && workload?.status?.updateRevision ? [] : [stuck(reason, `its set cannot be acted on: ${message}`)];
+}
+
+function probingReasons({ set }: Facts): Reason[] {
+  const { reason, message } = findCondition(set?.status?.conditions, 'Probing') ?? {};
+  if (reason !== 'ProbeCannotRun') return [];
+  return [stuck(reason, `in its set, ${message}`, 'correct the command, or add its program to the image')];
+}
+
+function sizeReasons({ workload, claims, namespace }: Facts, standing: Standing | undefined): Reason[] {
+  const { reason = '', message = '' } = findCondition(workload?.status?.conditions, STORAGE_SIZED) ?? {};
+  // Only the workload manager knows what was refused.
+  const refusal = isResizeStuck(reason) ? [stuck(reason, `in its set, ${message}`)] : [];
+  if (!claims) return refusal;
+  return (standing?.roster.missized.get(standing.id) ?? []).flatMap((own) => {
+    if (own.reason === 'TooSmall' && refusal.length > 0) return refusal;
+    if (own.reason === 'NeverShrinks') return intended(own.reason, `its ${own.message}`);
+    const remedy = `kubectl -n ${namespace} describe pvc ${own.claim.metadata.name}`;
+    return (isResizeStuck(own.reason) ? stuck : waiting)(own.reason, `its ${own.message}`, remedy);
+  });
+}
+
+function terminationReasons({ metadata }: Stored<Pod>, { nowMs }: Facts): Reason[] {
+  const { deletionTimestamp: deadline, finalizers = [] } = metadata;
+  if (!deadline) return [];
+  const overdueMs = nowMs - Date.parse(deadline);
+  if (overdueMs < 0) return [{ ...waiting('Terminating', 'its game has been told to stop'), until: deadline }];
+  if (finalizers.length > 0) {
+    const message = `its pod is deleted, but kept by the finalizer ${finalizers.join(', ')}`;
+    return [stuck('Finalizer', message, 'whatever added it has to remove it')];
+  }
+  const message = `its pod should have stopped by ${deadline}, and its node has not said that it has`;
+  return [(overdueMs > 30_000 ? stuck : waiting)('Terminating', message)];
+}
+
+const WANTED_BY = new Map([
+  ['Update', 'an update'],
+  ['ScaleDown', 'a scale-down'],
+  ['Stop', 'a stop'],
+  ['Restart', 'a restart'],
+  ['NodeDrain', 'the drain of its node'],
+]);
+
+function protectionReasons(pod: Stored<Pod>, { set, server, nowMs }: Facts): Reason[] {
+  if (pod.metadata.deletionTimestamp) return [];
+  const notice = drainNoticeOn(pod);
+  const purpose = notice?.reason ?? pod.metadata.annotations?.[WANTED_FOR_ANNOTATION];
+  if (!purpose) return [];
+  const wanter = WANTED_BY.get(purpose) ?? purpose;
+  if (!isProtected(pod)) {
+    if (!notice) return [];
+    const why = nowMs >= Date.parse(notice.until) ? `its protection ran out at ${notice.until}` : 'it has emptied';
+    return [waiting('Released', `${why}, so ${wanter} may go ahead`)];
+  }
+  const protection = set && protectionOf(set.spec);
+  const grounds = protection ? occupancyOf(server, pod, protection, nowMs) : [];
+  const message = `${wanter} waits for it to empty, because it ${grounds.join(' and ') || 'is occupied'}`;
+  const reason = waiting('Protected', message, 'to end the match now, set its spec.opsState to Kill or delete its pod');
+  return [notice ? { ...reason, until: timestamp(Date.parse(notice.until)) } : reason];
+}
+
+function networkReasons(pod: Stored<Pod>, { server, set }: Facts): Reason[] {
+  if (pod.metadata.deletionTimestamp || !set?.spec.network) return [];
+  const error = findCondition(server?.status?.conditions, 'NetworkNormal');
+  if (error?.status === 'False') {
+    const { reason = '', message = '' } = error;
+    // A pod that has no IP cannot have an address, and why it has none is said elsewhere.
+    if (reason === SLOW_NETWORK && !pod.status?.podIP) return [];
+    return [stuck('Network', `its network ${reason === SLOW_NETWORK ? 'is late' : 'has a fault'}: ${message}`)];
+  }
+  if (server?.spec.networkDisabled) {
+    return [intended('NetworkDisabled', 'its network is turned off', 'set its spec.networkDisabled to false')];
+  }
+  if (!pod.status?.podIP || server?.status?.networkStatus?.currentNetworkState === 'Ready') return [];
+  return [waiting('Network', `its network, ${set.spec.network.networkType}, has given it no address yet`)];
+}

@@ -1,0 +1,80 @@
+import type { ManagedFieldsEntry } from 'kubernetes-types/meta/v1';
+import { isFields, parsedJson } from '../support/json';
+import { LAST_APPLIED } from '../api/game-server/keys';
+import { withDefaults } from '../api/schema/kind';
+import { fieldsOf, kindOf, type Subject } from './subject';
+
+// What applying a manifest does to the fields that it leaves out. It is worked out from the object alone, since a dry
+// run needs the right to write and the name of the tool that will apply.
+
+type Tree = Readonly<Record<string, unknown>>;
+
+/** The live set after `manifest` is applied by whoever applied it last, with conflicts forced. */
+export function applied(live: Subject, manifest: Subject): Subject {
+  const { declared, others } = ownershipOf(live);
+  const spec = withDefaults(kindOf(live) as never, merge(live.spec, manifest.spec, declared, others));
+  return { ...live, spec } as Subject;
+}
+
+/** Who wrote a field of the spec, if that was not the manifest. */
+export function otherWriterOf(live: Subject, field: readonly string[]): string | undefined {
+  const { appliers, entries } = ownershipOf(live);
+  const owns = (entry: ManagedFieldsEntry): boolean => field.reduce(childOf, specOf(entry)) !== undefined;
+  return appliers.some(owns) ? undefined : entries.find(owns)?.manager;
+}
+
+interface Ownership {
+  readonly entries: readonly ManagedFieldsEntry[];
+  readonly appliers: readonly ManagedFieldsEntry[];
+  /** What the last manifest declared, and so what the next one removes by leaving it out. */
+  readonly declared: readonly Tree[];
+  /** What stays all the same, because somebody else owns it too. */
+  readonly others: readonly Tree[];
+}
+
+function ownershipOf(live: Subject): Ownership {
+  const entries = (live.metadata.managedFields ?? []).filter(specOf);
+  const ofTemplate = entries
+    .filter((entry) => childOf(specOf(entry), fieldsOf(live).template))
+    .sort((a, b) => (a.time ?? '').localeCompare(b.time ?? ''));
+  const applier = ofTemplate.findLast(({ operation }) => operation === 'Apply');
+  if (!applier) {
+    const declared = lastApplied(live);
+    return { entries, appliers: ofTemplate, declared: declared ? [declared] : [], others: [] };
+  }
+  // Flux takes over whatever was written with kubectl.
+  const undoes = ({ manager, subresource }: ManagedFieldsEntry): boolean =>
+    applier.manager === 'kustomize-controller' && !!manager?.startsWith('kubectl') && !subresource;
+  const treesOf = (mine: boolean): Tree[] =>
+    entries.filter((entry) => (entry === applier || undoes(entry)) === mine).map((entry) => specOf(entry)!);
+  return { entries, appliers: [applier], declared: treesOf(true), others: treesOf(false) };
+}
+
+function specOf({ fieldsV1 }: ManagedFieldsEntry): Tree | undefined {
+  return childOf(fieldsV1 as Tree | undefined, 'spec');
+}
+
+function childOf(tree: Tree | undefined, key: string): Tree | undefined {
+  return tree?.[`f:${key}`] as Tree | undefined;
+}
+
+/** The spec of a client-side apply, in the form of managed fields. */
+function lastApplied({ metadata }: Subject): Tree | undefined {
+  const asFields = (value: unknown): Tree =>
+    isFields(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [`f:${key}`, asFields(item)])) : {};
+  return childOf(asFields(parsedJson(metadata.annotations?.[LAST_APPLIED])), 'spec');
+}
+
+/** Maps merge key by key. A list is replaced whole, as every list in our kinds is. */
+function merge(live: unknown, manifest: unknown, declared: readonly Tree[], others: readonly Tree[]): unknown {
+  if (!isFields(live) || !isFields(manifest)) return manifest;
+  const result = new Map(Object.entries(manifest));
+  for (const [key, value] of Object.entries(live)) {
+    const [mine, theirs] = [declared, others].map((trees) => trees.map((tree) => childOf(tree, key)).filter(isFields));
+    const given = result.get(key);
+    if (given !== undefined) result.set(key, merge(value, given, mine!, theirs!));
+    else if (mine!.length === 0) result.set(key, value);
+    else if (theirs!.length > 0) result.set(key, isFields(value) ? merge(value, {}, mine!, theirs!) : value);
+  }
+  return Object.fromEntries(result);
+}

@@ -1,0 +1,84 @@
+import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import { formatPath, type Path } from '../support/field-error';
+import { IdSet } from '../support/id-set';
+import { Annotation } from '../api/game-server/keys';
+import { rollingUpdateOf } from '../api/stateful-set/validation';
+import type { StatefulSetSpec } from '../api/stateful-set/schema';
+import type { Difference } from '../api/pod-template/diff';
+import type { Settings } from '../controllers/stateful-set/policy/settings';
+import type { Cause } from './outcome';
+import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+
+const NETWORK_FIELDS = new Map<unknown, string>([
+  [Annotation.networkType, 'spec.network.networkType'],
+  [Annotation.networkConf, 'spec.network.networkConf'],
+]);
+
+/** A difference between two pod templates, as a field of the set. */
+export function templateCause(set: Subject, difference: Difference, before: PodTemplateSpec): Cause {
+  const { path } = difference;
+  const ofNetwork = set.kind === 'GameServerSet' && difference.kind === 'annotations' && NETWORK_FIELDS.get(path[2]);
+  const field = ofNetwork || templateField(set, path);
+  if (difference.kind === 'resource') return { field, from: difference.from, to: difference.to };
+  if (difference.kind !== 'image') return { field };
+  return { field, from: before.spec?.containers[Number(path[2])]?.image, to: difference.image };
+}
+
+export function templateField(set: Subject, path: Path): string {
+  return formatPath(['spec', fieldsOf(set).template, ...path]);
+}
+
+/** A file whose text has changed. The field of a text for each id ends in `digests`. */
+export function fileCause({ files }: Settings, path: string): Cause {
+  const index = files.findIndex((file) => file.path === path);
+  return { field: `spec.shardkit.files[${index}].${files[index]?.digests ? 'digests' : 'digest'}` };
+}
+
+/** Each holds the field if the edit changes it, and is empty otherwise. */
+export type ScalingCauses = Record<'grown' | 'shrunk' | 'reserved' | 'held' | 'start', Cause[]>;
+
+export function scalingCauses(
+  before: Subject | undefined,
+  after: Subject,
+  [old, next]: readonly [StatefulSetSpec | undefined, StatefulSetSpec],
+): ScalingCauses {
+  const ids = (read: typeof heldBy): string[] =>
+    [before && read(before), read(after)].map((list) => (list?.length ? IdSet.of(list).toString() : 'none'));
+  const [had = 0, has = 0] = [old?.replicas, next.replicas];
+  const replicas = edited('spec.replicas', [had, has]);
+  return {
+    grown: has > had ? replicas : [],
+    shrunk: has < had ? replicas : [],
+    reserved: before ? edited(fieldsOf(after).reserved, ids(reservedBy)) : [],
+    held: edited(fieldsOf(after).held, ids(heldBy)),
+    start: old ? edited('spec.ordinals.start', [old.ordinals?.start ?? 0, next.ordinals?.start ?? 0]) : [],
+  };
+}
+
+const ROLLING = 'spec.updateStrategy.rollingUpdate';
+
+/** The edits that let a rollout go further than it could. */
+export function releasesOf(old: StatefulSetSpec, next: StatefulSetSpec): Cause[] {
+  const [was, is] = [rollingUpdateOf(old), rollingUpdateOf(next)];
+  if (next.updateStrategy?.type === 'OnDelete' || is.paused) return [];
+  const [from = 0, to = 0] = [was.partition, is.partition];
+  return [
+    ...edited('spec.updateStrategy.type', [old.updateStrategy?.type ?? 'RollingUpdate', 'RollingUpdate']),
+    ...edited(`${ROLLING}.paused`, [was.paused ?? false, false]),
+    ...(to < from ? edited(`${ROLLING}.partition`, [from, to]) : []),
+  ];
+}
+
+/** The field that leaves a server on an old template. */
+export function restraintOf({ rolling, paused, partition }: Settings): Cause {
+  if (!rolling) return { field: 'spec.updateStrategy.type', to: 'OnDelete' };
+  return paused ? { field: `${ROLLING}.paused`, to: 'true' } : { field: `${ROLLING}.partition`, to: String(partition) };
+}
+
+export function policyCause({ podUpdatePolicy }: Settings): Cause {
+  return { field: `${ROLLING}.podUpdatePolicy`, to: podUpdatePolicy };
+}
+
+function edited(field: string, [from, to]: readonly (string | number | boolean)[]): Cause[] {
+  return from === to ? [] : [{ field, from: String(from), to: String(to) }];
+}

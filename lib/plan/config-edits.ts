@@ -1,0 +1,101 @@
+import type { ConfigMap, PodSpec, Secret, Volume } from 'kubernetes-types/core/v1';
+import { sameJson } from '../support/equality';
+import { FILES_VOLUME, type FileDigests } from '../api/stateful-set/files';
+import { allContainersOf } from '../api/kubernetes/pods';
+import type { KubeObject } from '../api/kubernetes/object';
+import type { Warning } from './outcome';
+import { type Subject, templateOf } from './subject';
+
+/** ConfigMaps and Secrets, by `configKey`. A plan compares their values and never shows one. */
+export type Configs = ReadonlyMap<string, Config>;
+type Config = KubeObject & Pick<ConfigMap, 'data' | 'binaryData'> & Pick<Secret, 'stringData'>;
+
+export function configKey(kind: string, namespace: string, name: string | undefined): string {
+  return `${kind} ${namespace}/${name}`;
+}
+
+/** One way in which a container reads a ConfigMap or a Secret. */
+interface Use {
+  readonly config: string;
+  /** The ends of the keys that it reads; all keys if undefined. */
+  readonly keys?: readonly string[] | undefined;
+  /** Set for one of the set's `files`. */
+  readonly file?: string | undefined;
+  /** The kubelet rewrites the mounted files. */
+  readonly refreshed?: boolean;
+}
+
+/** The `configKey` of all that a set's servers read. */
+export function configsReadBy(set: Subject): string[] {
+  return usesOf(set).map(({ config }) => config);
+}
+
+/** A warning for each ConfigMap or Secret in which something changes that the servers of `old` have read. */
+export function configWarnings(old: Subject, next: Subject, before: Configs, after: Configs): Warning[] {
+  const [was, is] = [old, next].map(({ spec }): FileDigests => spec?.shardkit?.files ?? []);
+  const rolledOut = sameJson(was, is) ? [] : is!.map(({ path }) => path);
+  const stale = usesOf(old).filter(({ config, keys, file }) => {
+    if (!before.has(config) || !after.has(config) || (file && rolledOut.includes(file))) return false;
+    const [from, to] = [valuesOf(before.get(config)!), valuesOf(after.get(config)!)];
+    const changed = Object.keys({ ...from, ...to }).filter((key) => from[key] !== to[key]);
+    // Adding or removing an id's text changes nothing for a server that runs.
+    if (file) return changed.some((key) => key in from && key in to && key.endsWith(keys![0]!));
+    return changed.some((key) => keys?.includes(key) ?? true);
+  });
+  return [...new Set(stale.map(({ config }) => config))].map((config) => {
+    const refreshed = stale.every((use) => use.config !== config || use.refreshed);
+    const unless = refreshed ? ', unless the game reads the mounted files again' : '';
+    const message = `${config} changes, and running servers keep the old value until they are restarted${unless}`;
+    return { reason: 'ConfigNotRolledOut', message };
+  });
+}
+
+/** As the API server stores them, so that `stringData` equals the same value in `data`. */
+function valuesOf(config: Config): Record<string, unknown> {
+  const encoded = Object.entries(config.stringData ?? {}).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
+  return { ...config.binaryData, ...config.data, ...Object.fromEntries(encoded) };
+}
+
+function usesOf(set: Subject): Use[] {
+  try {
+    return usesIn(templateOf(set)?.spec, set.metadata.namespace);
+  } catch {
+    // A template is stored as it is given, but no pod is ever made from one with the wrong types.
+    return [];
+  }
+}
+
+function usesIn(spec: PodSpec | undefined, namespace: string): Use[] {
+  const use = (kind: string, name: string | undefined, rest: Omit<Use, 'config'> = {}): Use[] =>
+    name ? [{ config: configKey(kind, namespace, name), ...rest }] : [];
+  return allContainersOf(spec).flatMap(({ env, envFrom, volumeMounts }) => [
+    ...(env ?? []).flatMap(({ valueFrom }) => {
+      const { configMapKeyRef: map, secretKeyRef: secret } = valueFrom ?? {};
+      return use(map ? 'ConfigMap' : 'Secret', (map ?? secret)?.name, { keys: [(map ?? secret)?.key ?? ''] });
+    }),
+    ...(envFrom ?? []).flatMap((from) => [
+      ...use('ConfigMap', from.configMapRef?.name),
+      ...use('Secret', from.secretRef?.name),
+    ]),
+    ...(volumeMounts ?? []).flatMap(({ name, mountPath, subPath, subPathExpr }) =>
+      sourcesOf(spec?.volumes?.find((volume) => volume.name === name)).flatMap((source) => {
+        const part = subPath || subPathExpr?.replace(/^\$\(\w+\)/, '');
+        if (name === FILES_VOLUME && part) return use(source.kind, source.name, { keys: [part], file: mountPath });
+        const keys = source.items?.map(({ key }) => key) ?? (subPath ? [subPath] : undefined);
+        return use(source.kind, source.name, { keys, refreshed: !part });
+      }),
+    ),
+  ]);
+}
+
+function sourcesOf(volume: Volume | undefined): { kind: string; name?: string; items?: { key: string }[] }[] {
+  const { configMap, secret, projected } = volume ?? {};
+  const own = { configMap, secret: secret && { name: secret.secretName, items: secret.items } };
+  return [own, ...(projected?.sources ?? [])].flatMap((source) => [
+    { kind: 'ConfigMap', ...source.configMap },
+    { kind: 'Secret', ...source.secret },
+  ]);
+}

@@ -1,0 +1,95 @@
+// What a plan says. `shardkit plan -o json` prints these, so their fields are a promise.
+import type { StartWait } from '../api/stateful-set/start-order';
+
+/** A field of the set's manifest. Values are given only where they cannot be secret: counts, ids, images, resources. */
+export interface Cause {
+  readonly field: string;
+  readonly from?: string | undefined;
+  readonly to?: string | undefined;
+}
+
+/** `update` is in place. `keep` and `blocked` leave a server on an old template, by choice and by force. */
+export type Action = 'start' | 'stop' | 'update' | 'recreate' | 'keep' | 'blocked';
+
+export type AddressFate = 'kept' | 'changes' | 'hostMayChange' | 'mayChange' | 'lost' | 'new';
+
+/** What only the cluster knows of a server. */
+export interface LiveServer {
+  readonly id: number;
+  readonly opsState?: string | undefined;
+  readonly players?: number | undefined;
+  readonly address?: string | undefined;
+  /** It is protected, and is disturbed when it empties or at this time, if the change is applied now. */
+  readonly waitsUntil?: string | undefined;
+  /** What becomes of the image and resources set on its GameServer. */
+  readonly overrides?: 'kept' | 'lost' | undefined;
+}
+
+export interface Effect {
+  readonly action: Action;
+  readonly causes: readonly Cause[];
+  /** A reason that is no field of the manifest. */
+  readonly reason?: string | undefined;
+  /** The containers that an update in place restarts. */
+  readonly restarts?: readonly string[] | undefined;
+  /** The containers that start, or get their new image, only once others are ready. */
+  readonly waits?: readonly StartWait[] | undefined;
+  readonly address?: AddressFate | undefined;
+  /** The lifecycle hook that holds these servers first. */
+  readonly hook?: 'preDelete' | 'inPlaceUpdate' | undefined;
+}
+
+/** Servers to which the same happens, for the same causes. */
+export interface Step extends Effect {
+  readonly ids: number[];
+  readonly servers?: LiveServer[] | undefined;
+}
+
+/** The claims `<template>-<set>-<id>`. An abandoned one stays, while the server that takes its place starts empty. */
+export interface Volumes {
+  readonly fate: 'deleted' | 'abandoned' | 'kept' | 'grown';
+  readonly template: string;
+  /** Set for an existing claim, whose volume's name is then in `template`. */
+  readonly claimName?: string;
+  readonly ids: readonly number[];
+  readonly causes: readonly Cause[];
+}
+
+export const RISKS = ['restart', 'data-loss'] as const;
+export type Risk = (typeof RISKS)[number];
+
+export interface Warning {
+  readonly reason: string;
+  readonly message: string;
+  /** What may happen although the steps do not show it. */
+  readonly risks?: readonly Risk[];
+}
+
+export interface Prediction {
+  readonly steps: readonly Step[];
+  readonly volumes: readonly Volumes[];
+  readonly warnings: readonly Warning[];
+}
+
+export interface SetPlan extends Prediction {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly name: string;
+  readonly change: 'create' | 'update' | 'delete' | 'refused';
+  /** False when the manifests leave the count to the cluster. The ids are then only a sample. */
+  readonly idsKnown: boolean;
+  readonly refusals: readonly { readonly field: string; readonly message: string }[];
+}
+
+/** Whether the game loses a running process. */
+export function disturbs({ action, restarts = [] }: Effect): boolean {
+  return action === 'stop' || action === 'recreate' || restarts.length > 0;
+}
+
+export function risksOf({ steps, volumes, warnings }: Prediction): Risk[] {
+  const certain = {
+    restart: steps.some(disturbs),
+    'data-loss': volumes.some(({ fate }) => fate === 'deleted' || fate === 'abandoned'),
+  };
+  return RISKS.filter((risk) => certain[risk] || warnings.some(({ risks }) => risks?.includes(risk)));
+}

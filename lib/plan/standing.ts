@@ -1,0 +1,110 @@
+import type { Pod, PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { StorageClass } from 'kubernetes-types/storage/v1';
+import { IdSet } from '../support/id-set';
+import { Label } from '../api/game-server/keys';
+import type { GameServer } from '../api/game-server/schema';
+import type { StatefulSet } from '../api/stateful-set/schema';
+import { idOf, memberName } from '../api/kubernetes/names';
+import { controllerOf } from '../api/kubernetes/ownership';
+import { isProtected } from '../api/protection';
+import type { Stored, StoredMeta } from '../api/kubernetes/object';
+import { withHeld } from '../controllers/backup/policy/holds';
+import { decideHandOver, type Members } from '../controllers/game-server-set/policy/scale-plan';
+import type { Scaling } from '../controllers/game-server-set/policy/scaling';
+import { presenceOf } from '../controllers/game-server/policy/state';
+import { workloadSpecOf } from '../controllers/game-server-set/policy/workload-spec';
+import { type Claim, newClaim } from '../controllers/stateful-set/policy/claims';
+import type { StoredFiles } from '../controllers/stateful-set/policy/files';
+import { settingsOf } from '../controllers/stateful-set/policy/settings';
+import type { Subject } from './subject';
+
+/** What runs under a set's name before the change: read from a cluster, or supposed from a manifest. */
+export interface Standing {
+  readonly live: boolean;
+  readonly set?: Subject | undefined;
+  readonly workload?: Stored<StatefulSet> | undefined;
+  /** By revision. */
+  readonly templates: ReadonlyMap<string, PodTemplateSpec>;
+  readonly pods: ReadonlyMap<number, Stored<Pod>>;
+  readonly servers: ReadonlyMap<number, Stored<GameServer>>;
+  /** The ConfigMap of the set's files, if it is known. */
+  readonly files?: StoredFiles | undefined;
+  /** Ids that a restore keeps stopped, whatever the manifest says. */
+  readonly restoring?: IdSet;
+  /** Every claim of the namespace, by name. */
+  readonly allClaims?: ReadonlyMap<string, Claim> | undefined;
+  /** Undefined if they are not known. */
+  readonly storageClasses?: readonly StorageClass[] | undefined;
+  /** The claims that were made from one template, by id. */
+  claims(template: string): ReadonlyMap<number, Claim>;
+}
+
+const NONE = new Map<never, never>();
+
+export const NOTHING: Standing = { live: false, templates: NONE, pods: NONE, servers: NONE, claims: () => NONE };
+
+/** The workload that a valid set comes to, given what runs. */
+export function workloadOf(set: Subject, standing: Standing): { workload: Stored<StatefulSet>; scaling?: Scaling } {
+  const { name, namespace } = set.metadata;
+  const metadata = standing.workload?.metadata ?? storedMeta(name, namespace);
+  if (set.kind === 'StatefulSet') return { workload: { metadata, spec: set.spec } };
+  const spec = withHeld(set.spec, standing.restoring ?? IdSet.EMPTY);
+  const { scaling } = decideHandOver({ ...set, spec }, standing.workload, membersOf(name, standing));
+  // The network's own hook lets go by itself, so it changes nothing in the end.
+  const circumstances = { current: standing.workload?.spec, networkHoldsUpdates: false };
+  return { workload: { metadata, spec: workloadSpecOf(name, spec, scaling, circumstances) }, scaling };
+}
+
+function membersOf(set: string, { pods, servers }: Standing): Members {
+  const namesOf = <T>(all: ReadonlyMap<number, T>, test: (one: T) => boolean): string[] =>
+    [...all].filter(([, one]) => test(one)).map(([id]) => memberName(set, id));
+  return {
+    pod: (name) => pods.get(idOf(set, name) ?? -1),
+    server: (name) => servers.get(idOf(set, name) ?? -1),
+    killed: () => namesOf(servers, ({ spec }) => spec.opsState === 'Kill'),
+    protected: () => namesOf(pods, (pod) => isProtected(pod) && presenceOf(pod) !== 'terminating'),
+    orphans: () => namesOf(pods, (pod) => !controllerOf(pod) && presenceOf(pod) === 'running'),
+  };
+}
+
+const REVISION = 'old';
+const READY = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+
+/** A set that was made from this manifest, and whose servers are all Ready, idle and on its template. */
+export function supposedStanding(set: Subject): Standing {
+  const { name, namespace } = set.metadata;
+  const made = workloadOf(set, NOTHING).workload;
+  const workload = { ...made, status: { currentRevision: REVISION, updateRevision: REVISION } } as Stored<StatefulSet>;
+  const settings = settingsOf(workload);
+  const { template } = workload.spec;
+  // One object stands for every pod, since no decision reads a pod's name.
+  const pod: Stored<Pod> = {
+    metadata: {
+      ...template.metadata,
+      ...storedMeta(name, namespace),
+      labels: { ...template.metadata?.labels, [Label.revision]: REVISION },
+    },
+    spec: { containers: [], ...template.spec, nodeName: 'any' },
+    status: READY,
+  };
+  const pods = new Map<number, Stored<Pod>>();
+  for (const id of settings.running) pods.set(id, pod);
+
+  const claims = (wanted: string): Map<number, Claim> => {
+    const from = settings.claimTemplates.find(({ metadata }) => metadata?.name === wanted);
+    if (!from) return NONE;
+    const claimOf = (id: number): Claim => {
+      const { metadata, spec } = newClaim(from, id, settings);
+      return { metadata: { ...metadata, ...storedMeta(metadata!.name!, namespace) }, spec };
+    };
+    const { reserveOrdinals, replicas = 1, ordinals } = workload.spec;
+    return new Map(
+      Array.from(IdSet.of(reserveOrdinals).lowestFree(replicas, ordinals?.start), (id) => [id, claimOf(id)]),
+    );
+  };
+  return { live: false, set, workload, templates: new Map([[REVISION, template]]), pods, servers: NONE, claims };
+}
+
+function storedMeta(name: string, namespace: string): StoredMeta {
+  return { name, namespace, uid: name, resourceVersion: '', creationTimestamp: '' };
+}

@@ -1,0 +1,63 @@
+import type { PersistentVolumeClaim, PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import type { Kind } from '../api/schema/kind';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
+import { type StatefulSet, StatefulSets } from '../api/stateful-set/schema';
+import { type ExistingClaim, existingClaimsOf } from '../api/game-server-set/server-volumes';
+
+type Named = { readonly metadata: ObjectMeta & { readonly name: string; readonly namespace: string } };
+
+export type GameSubject = GameServerSet & Named & { readonly kind: 'GameServerSet' };
+
+/** A set of either kind, with its defaults filled in. */
+export type Subject = GameSubject | (StatefulSet & Named & { readonly kind: 'StatefulSet' });
+
+export function kindOf({ kind }: Pick<Subject, 'kind'>): Kind {
+  return kind === 'GameServerSet' ? GameServerSets : StatefulSets;
+}
+
+const FIELDS = {
+  GameServerSet: {
+    template: 'gameServerTemplate',
+    reserved: 'spec.reserveGameServerIds',
+    held: 'spec.shardkit.heldIds',
+    claims: 'spec.gameServerTemplate.volumeClaimTemplates',
+  },
+  StatefulSet: {
+    template: 'template',
+    reserved: 'spec.reserveOrdinals',
+    held: 'spec.shardkit.heldOrdinals',
+    claims: 'spec.volumeClaimTemplates',
+  },
+};
+
+/** What the kind calls the fields that both have. */
+export function fieldsOf({ kind }: Subject): (typeof FIELDS)[Subject['kind']] {
+  return FIELDS[kind];
+}
+
+export function reservedBy(set: Subject): (number | string)[] | undefined {
+  return set.kind === 'GameServerSet' ? set.spec.reserveGameServerIds : set.spec.reserveOrdinals;
+}
+
+export function heldBy(set: Subject): (number | string)[] | undefined {
+  return set.kind === 'GameServerSet' ? set.spec.shardkit?.heldIds : set.spec.shardkit?.heldOrdinals;
+}
+
+export function templateOf(set: Subject): PodTemplateSpec | undefined {
+  return set.kind === 'GameServerSet' ? set.spec.gameServerTemplate : set.spec.template;
+}
+
+export function claimTemplatesOf(set: Subject): PersistentVolumeClaim[] {
+  return (set.kind === 'GameServerSet' ? set.spec.gameServerTemplate : set.spec)?.volumeClaimTemplates ?? [];
+}
+
+export const EXISTING_CLAIMS = 'spec.shardkit.existingClaims';
+
+export function broughtBy(set: Subject | undefined): readonly ExistingClaim[] {
+  return set?.kind === 'GameServerSet' ? existingClaimsOf(set.spec) : [];
+}
+
+export function withReplicas(set: Subject, replicas: number | undefined): Subject {
+  return { ...set, spec: { ...set.spec, replicas } } as Subject;
+}

@@ -1,0 +1,46 @@
+import { IdSet } from '../support/id-set';
+import { MAX_REPLICAS } from '../api/stateful-set/id-validation';
+import type { Warning } from './outcome';
+import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+
+// For a set whose old manifest does not say how many servers run.
+
+/** A reserve list may name every id from some point on. */
+const MOST_RESERVED = 1000;
+
+/** The declared count, or else enough servers that one of them stays and is past the partition, and each text has one. */
+export function sampleSize(set: Subject, counted: boolean): number {
+  if (counted) return set.spec.replicas!;
+  const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0;
+  if (partition >= MAX_REPLICAS) return 1;
+  const reserved = Math.min(IdSet.of(reservedBy(set)).size, MOST_RESERVED);
+  const ids = (set.spec.shardkit?.files ?? []).flatMap(({ digests = {} }) => Object.keys(digests));
+  const withText = ids.reduce((most, id) => Math.max(most, Number(id) + 1 || 0), 0);
+  return Math.min(Math.max(partition + IdSet.of(heldBy(set)).size + reserved + 1, withText), MAX_REPLICAS);
+}
+
+/** The servers that an edit may stop. */
+export function unknownCountWarnings(old: Subject, set: Subject, counted: boolean): Warning[] {
+  const deletes = deletesWhenScaled(set);
+  const gained = (field: string, read: typeof heldBy, loses: boolean): Warning[] => {
+    const ids = IdSet.of(read(set)).minus(IdSet.of(read(old)));
+    return ids.size > 0 ? [mayStop(`${field} gains ${ids.toString()}, so any of those that run stop`, loses)] : [];
+  };
+  return [
+    ...(counted
+      ? [mayStop(`spec.replicas is now declared, so any servers beyond ${set.spec.replicas} stop`, deletes)]
+      : []),
+    ...gained(fieldsOf(set).reserved, reservedBy, deletes),
+    ...gained(fieldsOf(set).held, heldBy, false),
+  ];
+}
+
+export function deletesWhenScaled({ spec }: Subject): boolean {
+  return spec.persistentVolumeClaimRetentionPolicy?.whenScaled === 'Delete';
+}
+
+export function mayStop(what: string, losesVolumes: boolean): Warning {
+  return losesVolumes
+    ? { reason: 'MayStop', message: `${what}, and their volumes are deleted`, risks: ['restart', 'data-loss'] }
+    : { reason: 'MayStop', message: what, risks: ['restart'] };
+}

@@ -1,0 +1,132 @@
+import { idOf } from '../api/kubernetes/names';
+import { namesake } from '../api/pod-template/update-validation';
+import { isTooSmall, storageOf } from '../api/pod-template/claims';
+import { expansionObstacle, type SizeMismatch, storageClassOf } from '../controllers/stateful-set/policy/claim-size';
+import { claimOwnerOf, isBrought } from '../controllers/stateful-set/policy/claims';
+import type { Volumes } from './outcome';
+import type { Rehearsal } from './rehearsal';
+import type { Standing } from './standing';
+import { broughtBy, claimTemplatesOf, EXISTING_CLAIMS, fieldsOf, type Subject, templateOf } from './subject';
+
+const RETENTION = 'spec.persistentVolumeClaimRetentionPolicy';
+
+/** What an edit does to the claims that exist. */
+export function volumesOf(set: Subject, standing: Standing, rehearsal: Rehearsal): Volumes[] {
+  const { settings, fates, grow } = rehearsal;
+  const small = outlookOf(rehearsal, standing).filter(({ reason }) => reason === 'TooSmall');
+  const field = fieldsOf(set).claims;
+  const stopped = fates.filter(({ member }) => !member.wanted).map(({ member }) => member.ordinal);
+  const doomed = stopped.filter((id) => claimOwnerOf(id, settings) === 'pod');
+  const found: Volumes[] = [];
+  for (const old of standing.workload?.spec.volumeClaimTemplates ?? []) {
+    if (namesake(settings.claimTemplates, old)) continue;
+    const template = old.metadata!.name!;
+    found.push({ fate: 'abandoned', template, ids: idsIn(standing, template, set), causes: [{ field }] });
+  }
+  const stems = settings.claimTemplates.map(({ metadata }) => `${metadata?.name}-${set.metadata.name}`);
+  const isUsed = (name: string): boolean =>
+    brings(set, name) || stems.some((stem) => settings.running.union(settings.held).has(idOf(stem, name) ?? -1));
+  found.push(...existingVolumes(standing, 'abandoned').filter(({ claimName }) => !isUsed(claimName!)));
+  for (const [index, wanted] of settings.claimTemplates.entries()) {
+    if (doomed.length + grow.length + small.length === 0) break;
+    const template = wanted.metadata!.name!;
+    const claims = standing.claims(template);
+    found.push(
+      {
+        fate: 'deleted',
+        template,
+        ids: doomed.filter((id) => claims.has(id) && !isBrought(claims.get(id))),
+        causes: [{ field: `${RETENTION}.whenScaled`, to: 'Delete' }],
+      },
+      {
+        fate: 'grown',
+        template,
+        ids: [
+          ...grow.filter((id) => claims.has(id) && isTooSmall(claims.get(id)!, wanted)),
+          ...small.flatMap(({ claim }) => idOf(`${template}-${set.metadata.name}`, claim.metadata.name) ?? []),
+        ],
+        causes: [{ field: `${field}[${index}].spec.resources.requests.storage`, to: String(storageOf(wanted)) }],
+      },
+    );
+  }
+  return found.filter(({ ids }) => ids.length > 0);
+}
+
+/** The mismatches, with what their classes forbid if the classes are known. */
+export function outlookOf({ missized }: Rehearsal, { storageClasses }: Standing): SizeMismatch[] {
+  return missized.map((one) => {
+    if (one.reason !== 'TooSmall' || !storageClasses) return one;
+    const found = storageClasses.find(({ metadata }) => metadata?.name === storageClassOf(one.claim));
+    return expansionObstacle(one, found) ?? one;
+  });
+}
+
+function existingVolumes({ set, pods, allClaims }: Standing, fate: Volumes['fate']): Volumes[] {
+  const [id = 0] = pods.keys();
+  return broughtBy(set)
+    .filter(({ claimName }) => allClaims?.has(claimName) ?? true)
+    .map(({ volume, claimName }) => ({
+      fate,
+      template: volume,
+      claimName,
+      ids: [id],
+      causes: [{ field: EXISTING_CLAIMS }],
+    }));
+}
+
+function brings(set: Subject | undefined, name: string): boolean {
+  return broughtBy(set).some(({ claimName }) => claimName === name);
+}
+
+/** What becomes of the claims of a set that is deleted, or that `successor` takes the place of. */
+export function volumesOfDeletion(standing: Standing, successor: Subject | undefined): Volumes[] {
+  const { volumeClaimTemplates = [], persistentVolumeClaimRetentionPolicy: policy } = standing.workload?.spec ?? {};
+  const fate = policy?.whenDeleted === 'Delete' ? 'deleted' : successor ? 'abandoned' : 'kept';
+  const causes =
+    successor && fate === 'abandoned'
+      ? [renameOf(standing.set!, successor)]
+      : [{ field: `${RETENTION}.whenDeleted`, to: policy?.whenDeleted ?? 'Retain' }];
+  const made = volumeClaimTemplates.map(({ metadata }): Volumes => {
+    const template = metadata!.name!;
+    const claims = standing.claims(template);
+    // A successor that is applied together with the deletion may not get to its claim before the deletion does.
+    const ids = idsIn(standing, template, fate === 'deleted' ? undefined : successor);
+    return { fate, template, ids: ids.filter((id) => !isBrought(claims.get(id))), causes };
+  });
+  return [...made, ...existingVolumes(standing, 'kept')].filter(({ ids }) => ids.length > 0);
+}
+
+/** Leaves out the claims that `heir` goes on to use as existing claims. */
+function idsIn(standing: Standing, template: string, heir: Subject | undefined): number[] {
+  const left = [...standing.claims(template)].filter(([, { metadata }]) => !brings(heir, metadata.name));
+  return left.map(([id]) => id).sort((a, b) => a - b);
+}
+
+function renameOf({ metadata: from }: Subject, { metadata: to }: Subject): Volumes['causes'][number] {
+  const part = from.name === to.name ? 'namespace' : 'name';
+  return { field: `metadata.${part}`, from: from[part], to: to[part] };
+}
+
+/**
+ * The new set that most looks like `old` under another name or in another namespace. Both have volumes, and they share
+ * the name, the game's image or the name of a claim template.
+ */
+export function successorOf(old: Subject, created: readonly Subject[]): Subject | undefined {
+  const claims = claimTemplatesOf(old);
+  const repositoryOf = (set: Subject): string | undefined =>
+    templateOf(set)?.spec?.containers?.[0]?.image?.replace(/(:[^:/@]+)?(@.*)?$/, '');
+  let best: { set: Subject; likeness: number } | undefined;
+  for (const set of claims.length > 0 ? created : []) {
+    const [sameName, sameNamespace] = (['name', 'namespace'] as const).map((k) => set.metadata[k] === old.metadata[k]);
+    // Under the same name a set of the other kind finds the same claims.
+    if (sameName && sameNamespace) return undefined;
+    const others = claimTemplatesOf(set);
+    if (others.length === 0) continue;
+    const likeness =
+      (sameName ? 4 : 0) +
+      (repositoryOf(set) === repositoryOf(old) ? 2 : 0) +
+      (claims.some((claim) => namesake(others, claim)) ? 1 : 0);
+    if (likeness > (best?.likeness ?? 0)) best = { set, likeness };
+  }
+  return best?.set;
+}

@@ -1,0 +1,134 @@
+import { sameJson } from '../support/equality';
+import { IdSet } from '../support/id-set';
+import { protectionOf } from '../api/protection';
+import { namesake } from '../api/pod-template/update-validation';
+import { startWaitsOf } from '../api/stateful-set/start-order';
+import { isTooSmall, mismatchOf } from '../api/pod-template/claims';
+import { storageSized } from '../controllers/stateful-set/policy/claim-size';
+import { claimObstacle } from '../controllers/stateful-set/policy/existing-claims';
+import { otherWriterOf } from './applied';
+import { releasesOf } from './causes';
+import { disturbs, type Step, type Warning } from './outcome';
+import type { Rehearsal } from './rehearsal';
+import type { Standing } from './standing';
+import { broughtBy, fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+import { deletesWhenScaled, mayStop } from './unknown-count';
+import { outlookOf } from './volumes';
+
+export interface Findings {
+  readonly set: Subject;
+  readonly standing: Standing;
+  readonly rehearsal: Rehearsal;
+  readonly steps: readonly Step[];
+}
+
+/** What a reviewer should know that the steps do not say. */
+export function warningsOf(findings: Findings): Warning[] {
+  const rules = findings.standing.live ? [overwritten, stalled] : [released, protectedUnseen];
+  return [...rules, claimEdits, claimSizes, missingClaims, autoscaled, lateStartOrder].flatMap((rule) =>
+    rule(findings),
+  );
+}
+
+/** Kill, ReserveIds, `kubectl scale` and autoscalers write the spec, and a manifest that declares the field wins. */
+function overwritten({ set, standing: { set: live, workload }, rehearsal }: Findings): Warning[] {
+  if (!live) return [];
+  const fields: [string, (set: Subject) => string][] = [
+    ['spec.replicas', (one) => String(one.spec.replicas ?? live.spec.replicas)],
+    [fieldsOf(set).reserved, (one) => IdSet.of(reservedBy(one)).toString() || 'empty'],
+    [fieldsOf(set).held, (one) => IdSet.of(heldBy(one)).toString() || 'empty'],
+  ];
+  const warnings = fields.flatMap(([field, read]): Warning[] => {
+    const writer = read(live) !== read(set) && otherWriterOf(live, field.split('.').slice(1));
+    const message = `${field} was set to ${read(live)} by ${writer}, and the manifest makes it ${read(set)}`;
+    return writer ? [{ reason: 'Overwritten', message: `${message}; leave the field out to keep it` }] : [];
+  });
+  const returning = IdSet.of(rehearsal.create.map(({ ordinal }) => ordinal)).intersection(
+    IdSet.of(workload?.spec.reserveOrdinals),
+  );
+  if (warnings.length === 0 || returning.size === 0) return warnings;
+  const message = `ids that were killed, reserved or scaled away in the cluster return: ${returning.toString()}`;
+  return [...warnings, { reason: 'IdsReturn', message }];
+}
+
+function stalled({ rehearsal: { down, settings }, steps }: Findings): Warning[] {
+  const rolls = steps.some(({ action }) => action === 'update' || action === 'recreate');
+  if (!rolls || down.length < settings.updateBudget) return [];
+  const message = `the rollout waits, since ids that are not Ready use up maxUnavailable: ${IdSet.of(down).toString()}`;
+  return [{ reason: 'BudgetUsedUp', message }];
+}
+
+function claimEdits({ set, standing, rehearsal: { settings, grow } }: Findings): Warning[] {
+  return settings.claimTemplates.flatMap((template, index): Warning[] => {
+    const old = namesake(standing.workload?.spec.volumeClaimTemplates ?? [], template);
+    if (!old || grow.length > 0) return [];
+    const resized = !settings.resizesClaims && (isTooSmall(old, template) || isTooSmall(template, old));
+    const [from, to] = [old, template].map(({ spec }) => [spec?.dataSource, spec?.dataSourceRef]);
+    if (!resized && !mismatchOf(old, template) && sameJson(from, to)) return [];
+    const what = settings.resizesClaims ? ', apart from its size,' : '';
+    const reach = settings.growsClaims
+      ? 'a claim only when its pod is next updated'
+      : 'only claims that are made later';
+    return [
+      { reason: 'ClaimsUnchanged', message: `the edit of ${fieldsOf(set).claims}[${index}]${what} reaches ${reach}` },
+    ];
+  });
+}
+
+/** One for each reason why claims will not have the size that the manifest gives. */
+function claimSizes({ standing, rehearsal }: Findings): Warning[] {
+  const all = outlookOf(rehearsal, standing).filter(({ reason }) => reason !== 'TooSmall' && reason !== 'Expanding');
+  return [...new Set(all.map(({ reason }) => reason))].map((reason) => ({
+    reason,
+    message: storageSized(all.filter((one) => one.reason === reason)).message!,
+  }));
+}
+
+function missingClaims({ set, standing: { allClaims } }: Findings): Warning[] {
+  if (!allClaims) return [];
+  return broughtBy(set)
+    .flatMap(({ claimName }) => claimObstacle(claimName, allClaims.get(claimName), undefined) ?? [])
+    .filter(({ reason }) => reason === 'ClaimMissing')
+    .map(({ reason, message }) => ({ reason, message: `no new pod is made while ${message}` }));
+}
+
+/** The annotation that orders containers is changed in place, but only a new pod gets start gates. */
+function lateStartOrder({ standing: { workload }, rehearsal: { settings }, steps }: Findings): Warning[] {
+  if (!workload || !steps.some(({ action }) => action === 'update')) return [];
+  const waits = startWaitsOf(settings.set.spec.template);
+  if (waits.length === 0 || sameJson(waits, startWaitsOf(workload.spec.template))) return [];
+  const message = 'a server that is updated in place starts in the new order only when its pod is next made';
+  return [{ reason: 'StartOrderLater', message }];
+}
+
+/** Promoting a canary edits no template, and yet restarts most of a set. */
+function released({ standing: { workload }, rehearsal }: Findings): Warning[] {
+  const releases = workload ? releasesOf(workload.spec, rehearsal.settings.set.spec) : [];
+  return releases.map(({ field, from, to }) => ({
+    reason: 'RolloutReleased',
+    message: `${field} goes from ${from} to ${to}, so servers that it kept on an earlier template are updated too; --live names them`,
+    risks: ['restart'],
+  }));
+}
+
+export function protectedUnseen({ set, steps }: Pick<Findings, 'set' | 'steps'>): Warning[] {
+  const protection = set.kind === 'GameServerSet' && protectionOf(set.spec);
+  if (!protection || protection.scope === 'Allocations' || !steps.some(disturbs)) return [];
+  const { maxWaitSeconds } = protection;
+  return [
+    { reason: 'Protected', message: `occupied servers are waited for, up to ${maxWaitSeconds} s; --live names them` },
+  ];
+}
+
+/** The steps end where the autoscaler starts, and it may take the set further. */
+function autoscaled({ set, standing: { set: old, live }, rehearsal }: Findings): Warning[] {
+  const [before, after] = [old, set].map((one) =>
+    one?.kind === 'GameServerSet' ? one.spec.shardkit?.autoscaling : undefined,
+  );
+  if (!after || sameJson(before, after)) return [];
+  const most = live ? rehearsal.settings.set.spec.replicas : (before?.max ?? set.spec.replicas);
+  const stops = !!old && (most ?? Infinity) > after.max;
+  const message = `spec.shardkit.autoscaling then keeps ${after.min ?? 0} to ${after.max} servers`;
+  if (!stops) return [{ reason: 'Autoscaled', message }];
+  return [mayStop(`${message}, so any beyond that stop`, deletesWhenScaled(set))];
+}

@@ -1,0 +1,210 @@
+import fc from 'fast-check';
+import { imported, synthesisOf } from '../support/imported';
+import { HOSTILE, randomObject, randomSet } from '../support/random-manifests';
+
+const set = (game: object = {}, spec: object = {}, name = 'arena') => ({
+  apiVersion: 'game.kruise.io/v1alpha1',
+  kind: 'GameServerSet',
+  metadata: { name },
+  spec: { gameServerTemplate: { spec: { containers: [{ name: 'game', image: 'arena:1', ...game }] } }, ...spec },
+});
+const configMap = (data: object, name = 'settings') => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name },
+  data,
+});
+
+function roundTrip(...objects: object[]) {
+  const { program, problems } = imported(objects);
+  expect(problems.filter((problem) => problem.startsWith('error'))).toEqual([]);
+  expect(synthesisOf(program)).toEqual(objects);
+  return { program, problems };
+}
+
+test('any set comes back field for field, from a construct', () => {
+  fc.assert(
+    fc.property(randomSet, (object) => void expect(roundTrip(object).program).toContain('new GameServerSet(')),
+    { seed: 7, numRuns: 60 },
+  );
+});
+
+test('any other object comes back, with its nulls', () => {
+  fc.assert(
+    fc.property(randomObject, (object) => void roundTrip(object)),
+    { seed: 7, numRuns: 60 },
+  );
+});
+
+test('no string becomes code, as a value, a key, a name or a comment', () => {
+  const { program } = roundTrip(
+    set({ args: HOSTILE, env: HOSTILE.map((value, index) => ({ name: `V${index}`, value })) }),
+    configMap(Object.fromEntries(HOSTILE.map((text) => [text, text]))),
+    ...HOSTILE.filter(Boolean).map((text) => ({ apiVersion: 'agones.dev/v1', kind: text, metadata: { name: text } })),
+  );
+  expect(program).not.toMatch(/[^\P{C}\n]|[\u2028\u2029]/u);
+});
+
+test('keys that cdk8s cannot write, and an object with no name, are patched in', () => {
+  const { program } = imported(
+    `apiVersion: v1\nkind: ConfigMap\nmetadata: {generateName: a-}\ndata: {constructor: a, __proto__: b}`,
+  );
+  const [{ metadata, data }] = synthesisOf(program);
+  expect([metadata, Object.entries(data).sort()]).toEqual([
+    { generateName: 'a-' },
+    [
+      ['__proto__', 'b'],
+      ['constructor', 'a'],
+    ],
+  ]);
+});
+
+test('a set that no construct can write becomes a plain object', () => {
+  const object = set({}, { lifecycle: { preDelete: { labelsHandler: { constructor: 'busy' } } } });
+  const { program, problems } = imported([object]);
+  expect(JSON.stringify(synthesisOf(program)[0].spec.lifecycle)).toContain('{"constructor":"busy"}');
+  expect(problems).toEqual([expect.stringContaining('is a plain ApiObject')]);
+});
+
+test('a string that cdk8s would turn into a number is refused', () => {
+  expect(imported([configMap({ mode: '0o17' })])).toEqual({
+    program: undefined,
+    problems: [
+      expect.stringMatching(
+        /^error f.yaml:1: ConfigMap\/settings: data.mode: would come out of cdk8s as another value/,
+      ),
+    ],
+  });
+});
+
+test('a field that pods ignore is kept in a verbatim template, with a warning', () => {
+  const { program, problems } = roundTrip(set({ imagePullPolicey: 'Always' }));
+  expect(program).toContain('template: {');
+  expect(problems).toEqual([expect.stringMatching(/^warning .*did you mean "imagePullPolicy"/)]);
+});
+
+test('a manifest that a cluster would refuse gives no program', () => {
+  expect(imported([set({}, { replicas: 'two' })])).toEqual({
+    program: undefined,
+    problems: [expect.stringContaining('spec.replicas')],
+  });
+});
+
+test('sets of one name in two namespaces keep both', () => {
+  roundTrip(...['eu', 'us'].map((namespace) => ({ ...set(), metadata: { name: 'arena', namespace } })));
+});
+
+test('what a controller makes is left out', () => {
+  const made = {
+    ...configMap({}),
+    metadata: { name: 'made', ownerReferences: [{ kind: 'GameServerSet', name: 'arena', controller: true }] },
+  };
+  const { program, problems } = imported([set(), made]);
+  expect([synthesisOf(program), problems]).toEqual([
+    [set()],
+    [expect.stringContaining('the GameServerSet arena makes it')],
+  ]);
+});
+
+describe('an Agones Fleet', () => {
+  const fleet = (server: object = {}, spec: object = {}, pod: object = {}) => ({
+    apiVersion: 'agones.dev/v1',
+    kind: 'Fleet',
+    metadata: { name: 'duel' },
+    spec: {
+      ...spec,
+      template: {
+        spec: { ...server, template: { spec: { containers: [{ name: 'game', image: 'duel:1' }], ...pod } } },
+      },
+    },
+  });
+  const scaler = (policy: object, fleetName = 'duel') => ({
+    apiVersion: 'autoscaling.agones.dev/v1',
+    kind: 'FleetAutoscaler',
+    metadata: { name: 'scaler' },
+    spec: { fleetName, policy },
+  });
+  const buffer = { type: 'Buffer', buffer: { bufferSize: 5, minReplicas: 0, maxReplicas: 20 } };
+  const specOf = (...objects: object[]) => synthesisOf(imported(objects).program)[0].spec;
+
+  test.each([
+    [{ containerPort: 7777 }, 'game:7777/UDP', [{ containerPort: 7777, protocol: 'UDP' }]],
+    [
+      { name: 'game', containerPort: 7777, protocol: 'TCPUDP' },
+      'game:7777/TCPUDP',
+      [
+        { name: 'game-tcp', containerPort: 7777, protocol: 'TCP' },
+        { name: 'game-udp', containerPort: 7777, protocol: 'UDP' },
+      ],
+    ],
+    [{ portPolicy: 'Passthrough' }, 'game:SameAsHost/UDP', undefined],
+    [
+      { portPolicy: 'Static', containerPort: 1, hostPort: 2 },
+      undefined,
+      [{ containerPort: 1, hostPort: 2, protocol: 'UDP' }],
+    ],
+    [
+      { portPolicy: 'None', name: 'Not a port name', containerPort: 1 },
+      undefined,
+      [{ containerPort: 1, protocol: 'UDP' }],
+    ],
+  ])('with the port %j', (port, drawn, declared) => {
+    const { network, gameServerTemplate } = specOf(fleet({ ports: [port] }));
+    expect([network?.networkConf[0].value, gameServerTemplate.spec.containers[0].ports]).toEqual([drawn, declared]);
+  });
+
+  test.each([
+    [undefined, '25%'],
+    [{ type: 'Recreate' }, '100%'],
+    [{ rollingUpdate: { maxUnavailable: 0 } }, 1],
+  ])('with the strategy %j', (strategy, budget) => {
+    expect(specOf(fleet({}, { strategy }))).toMatchObject({
+      replicas: 0,
+      updateStrategy: { rollingUpdate: { maxUnavailable: budget } },
+    });
+  });
+
+  test('takes its buffer autoscaler, wherever that stands, in place of replicas', () => {
+    const spec = specOf(scaler(buffer), fleet({}, { replicas: 3 }));
+    expect([spec.replicas, spec.shardkit]).toEqual([
+      undefined,
+      { autoscaling: { idle: 5, max: 20 }, protection: {}, onKill: 'Replace' },
+    ]);
+  });
+
+  test('lists what has no equivalent, in the program too', () => {
+    const { program, problems } = imported([
+      fleet({ counters: { rooms: {} }, novelty: 1 }, { replicas: 3, priorities: [] }, { restartPolicy: 'Never' }),
+      scaler({ type: 'Webhook' }),
+      scaler(buffer, 'elsewhere'),
+    ]);
+    for (const lost of [
+      'Agones SDK',
+      'counters',
+      'novelty',
+      'priorities',
+      'restartPolicy',
+      'only Buffer',
+      'not among the files',
+    ]) {
+      expect([program.replaceAll('\n//  ', ''), problems.join()]).toEqual([
+        expect.stringContaining(lost),
+        expect.stringContaining(lost),
+      ]);
+    }
+    expect(synthesisOf(program)).toMatchObject([{ spec: { replicas: 3 } }, { kind: 'FleetAutoscaler' }]);
+  });
+
+  test.each([
+    [fleet({ ports: [{}] }), 'ports[0].containerPort: is required'],
+    [fleet({ container: 'other' }), "container: must name the game's container"],
+    [fleet({}, { replicas: 'many' }), 'spec.replicas: must be a number'],
+    [fleet({}, {}, { hostNetwork: 'yes' }), 'hostNetwork: must be true or false'],
+  ])('is refused when it is wrong: %#', (object, error) => {
+    const { program, problems } = imported([object]);
+    expect([program, problems.filter((problem) => problem.startsWith('error'))]).toEqual([
+      undefined,
+      [expect.stringContaining(error)],
+    ]);
+  });
+});

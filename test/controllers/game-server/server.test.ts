@@ -1,0 +1,270 @@
+import { gamePodOf } from '../../../lib/controllers/game-server/policy/game-pod';
+import {
+  HEALTHY_WHEN_TRUE,
+  nodeNormal,
+  podNormal,
+  volumesNormal,
+} from '../../../lib/controllers/game-server/policy/health';
+import { changesTo, patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
+import { serverMarks, stateMarks, unfitValues } from '../../../lib/controllers/game-server/policy/pod-marks';
+import { fateOf } from '../../../lib/controllers/game-server/policy/reclaim';
+import { conditionNews, labelNews } from '../../../lib/controllers/game-server/policy/server-events';
+import { serverStatusOf } from '../../../lib/controllers/game-server/policy/server-status';
+import { silentUntilMs } from '../../../lib/controllers/game-server/policy/start-up';
+import { stateOf } from '../../../lib/controllers/game-server/policy/state';
+import { templateMarks } from '../../../lib/controllers/game-server/policy/template-metadata';
+
+const G = 'game.kruise.io/';
+const BORN = '2030-01-01T00:00:00Z';
+const BORN_MS = Date.parse(BORN);
+
+function pod({
+  phase = 'Running',
+  ready = 'True',
+  lifecycle = 'Normal',
+  deleted = false,
+  uid = 'pod',
+  ...rest
+}: any = {}): any {
+  return {
+    metadata: {
+      uid,
+      creationTimestamp: BORN,
+      deletionTimestamp: deleted ? BORN : undefined,
+      labels: { [`${G}owner-gss`]: 'arena', 'lifecycle.apps.kruise.io/state': lifecycle, ...rest.labels },
+      annotations: rest.annotations,
+    },
+    spec: {
+      containers: [
+        { name: 'game', image: 'game:1' },
+        { name: 'voice', image: 'voice:1' },
+      ],
+      ...rest.spec,
+    },
+    status: {
+      phase,
+      conditions: ready ? [{ type: 'Ready', status: ready, lastTransitionTime: BORN }] : [],
+      ...rest.status,
+    },
+  };
+}
+
+function server({ owner = 'set', lastPod = undefined, ...spec }: any = {}): any {
+  const kind = owner?.includes('pod') ? 'Pod' : 'GameServerSet';
+  const retired = lastPod && {
+    labels: { [`${G}gs-deleting`]: 'true' },
+    annotations: { 'shardkit.dev/last-pod': lastPod },
+  };
+  return { metadata: { ownerReferences: owner ? [{ kind, uid: owner, controller: true }] : [], ...retired }, spec };
+}
+
+test.each([
+  [{ phase: 'Pending' }, 'Creating'],
+  [{ phase: 'Pending', deleted: true }, 'Deleting'],
+  [{ phase: 'Failed' }, 'Crash'],
+  [{ phase: 'Failed', deleted: true }, 'Deleting'],
+  [{ phase: 'Succeeded' }, 'Unknown'],
+  [{ lifecycle: 'Updating' }, 'Updating'],
+  [{ lifecycle: 'PreparingUpdate' }, 'PreUpdate'],
+  [{ lifecycle: 'PreparingDelete' }, 'PreDelete'],
+  [{ lifecycle: 'PreparingNormal' }, 'Ready'],
+  [{ ready: 'False' }, 'NotReady'],
+  [{ ready: null }, 'NotReady'],
+])('a pod %j is %s', (facts, state) => expect(stateOf(pod(facts))).toBe(state));
+
+describe('conditions', () => {
+  const crashing = {
+    state: { waiting: { reason: 'CrashLoopBackOff', message: 'back-off' } },
+    lastState: { terminated: { reason: 'Error', exitCode: 3 } },
+  };
+  const node = (type, status) => ({ status: { conditions: [{ type, status, reason: 'Why', message: 'because' }] } });
+
+  // prettier-ignore
+  test.each<any>([
+    ['a crash loop', podNormal(pod({ status: { containerStatuses: [crashing, crashing] } })),
+      'CrashLoopBackOff; ContainerTerminated:Error', 'back-off; ExitCode: 3'],
+    ['an eviction', podNormal(pod({ status: { reason: 'Evicted', message: 'low on memory' } })), 'Evicted', 'low on memory'],
+    ['a closed gate', podNormal(pod({ status: { conditions: [{ type: 'ContainersReady', status: 'True' },
+      { type: 'Ready', status: 'False', reason: 'ReadinessGatesNotReady', message: 'gate' }] } })), 'ReadinessGatesNotReady', 'gate'],
+    ['an unknown node', nodeNormal('n', node('Ready', 'Unknown'), HEALTHY_WHEN_TRUE), 'Ready:Why', 'because'],
+    ['pressure', nodeNormal('n', node('DiskPressure', 'True'), HEALTHY_WHEN_TRUE), 'DiskPressure:Why', 'because'],
+    ['a lost node', nodeNormal('n', undefined, HEALTHY_WHEN_TRUE), 'NodeNotFound', 'node n does not exist'],
+    ['a missing claim', volumesNormal([{ name: 'c' }] as any), 'PersistentVolumeClaim Not Found', 'claim c does not exist'],
+    ['a missing volume', volumesNormal([{ name: 'c', claim: { spec: { volumeName: 'v' } } }] as any),
+      'PersistentVolume Not Found', 'volume v of claim c does not exist'],
+  ])('name %s', (_, condition, reason, message) => expect(condition).toMatchObject({ status: 'False', reason, message }));
+
+  // prettier-ignore
+  test.each<any>([
+    ['a finished init container', podNormal(pod({ status: { initContainerStatuses: [{ state: { terminated: { exitCode: 0 } } }] } }))],
+    ['a container being created', podNormal(pod({ status: { containerStatuses: [{ state: { waiting: { reason: 'ContainerCreating' } } }] } }))],
+    ['a recovered container', podNormal(pod({ status: { containerStatuses: [{ ...crashing, state: { running: {} } }] } }))],
+    ['a node condition declared healthy', nodeNormal('n', node('KernelReady', 'True'), ['KernelReady'])],
+    ['no claims', volumesNormal([])],
+  ])('find no fault in %s', (_, condition) => expect(condition).toEqual({ type: condition.type, status: 'True' }));
+});
+
+// prettier-ignore
+test.each<any>([
+  { rule: 'a server made by hand is ignored', server: server({ owner: null }), to: 'ignore' },
+  { rule: 'a new pod does not inherit the server of the last', server: server({ owner: 'old-pod' }), pod: pod(), to: 'delete' },
+  { rule: 'a new set does not inherit the servers of the last', server: server({ owner: 'old-set' }), pod: pod(), to: 'delete' },
+  { rule: 'a kept server outlives its pod', server: server(), to: 'keep' },
+  { rule: 'an unwanted id with no pod leaks no server', server: server(), wanted: false, to: 'delete' },
+  { rule: 'an unwanted id is marked while its pod lives', server: server(), pod: pod(), wanted: false, to: 'keep', mark: 'true' },
+  { rule: 'an id that comes back with a new pod starts afresh', server: server({ lastPod: 'earlier' }), pod: pod(), to: 'delete' },
+  { rule: 'an id that comes back between pods starts afresh', server: server({ lastPod: 'earlier' }), to: 'delete' },
+  { rule: 'the mark stays while the pod terminates', server: server({ lastPod: 'pod' }), pod: pod({ deleted: true }), to: 'keep' },
+  { rule: 'the mark is called off if the pod stayed', server: server({ lastPod: 'pod' }), pod: pod(), to: 'keep', mark: 'false' },
+  { rule: 'a killed server makes way for its replacement', server: server({ opsState: 'Kill' }), replacesKilled: true, to: 'delete' },
+])('$rule', ({ to, mark, ...facts }) => {
+  const fate: any = fateOf({ setUid: 'set', wanted: true, ...facts });
+  expect([fate.to, fate.marks?.labels[`${G}gs-deleting`]]).toEqual([to, mark]);
+});
+
+describe('marks on the pod', () => {
+  const synced = (metadata, said, template = undefined) =>
+    patchedMetadata(metadata, serverMarks(said, metadata, template, BORN_MS));
+
+  test('a value that fits no label is skipped and reported, and the rest goes through', () => {
+    const spec = { opsState: 'in a match', updatePriority: -4, deletionPriority: '7', networkDisabled: true };
+    const before = { labels: { [`${G}gs-opsState`]: 'None' } };
+    expect(synced(before, { spec })).toEqual({
+      labels: { [`${G}gs-opsState`]: 'None', [`${G}gs-delete-priority`]: '7', [`${G}network-disabled`]: 'true' },
+      annotations: { 'shardkit.dev/update-priority': '-4' },
+    });
+    expect(unfitValues(spec).map(({ reason }) => reason)).toEqual(['InvalidOpsState', 'InvalidUpdatePriority']);
+  });
+
+  test('a synced key that is removed goes, or returns to its template value; other keys stay out', () => {
+    const labels = { 'gs-sync/a': 'mine', 'gs-sync/b': 'mine', team: 'red' };
+    const first = synced({ labels: { 'gs-sync/by-hand': 'x' } }, { metadata: { labels }, spec: {} });
+    const second = synced(first, { spec: {} }, { labels: { 'gs-sync/a': 'template' } });
+    const own = ({ labels }) => Object.fromEntries(Object.entries(labels).filter(([key]) => !key.startsWith(G)));
+    expect(own(first)).toEqual({ 'gs-sync/a': 'mine', 'gs-sync/b': 'mine', 'gs-sync/by-hand': 'x' });
+    expect(own(second)).toEqual({ 'gs-sync/a': 'template', 'gs-sync/by-hand': 'x' });
+    expect(changesTo(second, serverMarks({ spec: {} }, second, undefined, BORN_MS + 9000))).toBeUndefined();
+  });
+
+  test('only containers that will change are listed as updating', () => {
+    const containers = [
+      { name: 'game', image: 'game:2' },
+      { name: 'voice', image: 'voice:2' },
+    ];
+    const listed = (spec) =>
+      stateMarks('PreUpdate', pod(), { spec, template: { spec: { containers } } }, 0).annotations![
+        `${G}gs-updating-containers`
+      ];
+    expect(listed({})).toBe('game,voice');
+    expect(listed({ containers: [{ name: 'game', image: 'mine' }] })).toBe('voice');
+  });
+});
+
+test('a released hook label survives a change to another key of the template', () => {
+  const first: any = patchedMetadata(
+    {},
+    templateMarks({ labels: { 'gs-sync/busy': 'true', map: 'a', gone: 'x' } }, {}),
+  );
+  first.labels['gs-sync/busy'] = 'false';
+  const second = patchedMetadata(first, templateMarks({ labels: { 'gs-sync/busy': 'true', map: 'b' } }, first));
+  expect(second.labels).toEqual({ 'gs-sync/busy': 'false', map: 'b', gone: 'x' });
+});
+
+describe('a new pod', () => {
+  const resources = { requests: { cpu: 2, 'nvidia.com/gpu': 1 } };
+  const spec = { opsState: 'Allocated', containers: [{ name: 'game', image: 'game:9', resources }] };
+  const plain = pod({
+    spec: { containers: [{ name: 'game', image: 'game:1', resources: { requests: { cpu: '1', memory: '1Gi' } } }] },
+  });
+
+  test('takes the labels and overrides of a kept server', () => {
+    const shaped: any = gamePodOf(plain, server(spec), BORN_MS);
+    expect(shaped.metadata.labels).toMatchObject({ [`${G}gs-opsState`]: 'Allocated', [`${G}gs-state`]: 'Creating' });
+    expect(shaped.metadata.annotations['shardkit.dev/pinned-images']).toBe('game');
+    expect(shaped.spec.containers[0].image).toBe('game:9');
+    expect(shaped.spec.containers[0].resources).toEqual({ requests: { cpu: '2', memory: '1Gi' } });
+  });
+
+  test.each([{ owner: 'old-pod' }, { lastPod: 'old-pod' }])('takes nothing from a leftover server (%j)', (leftover) => {
+    expect(gamePodOf(plain, server({ ...spec, ...leftover }), 0)).toEqual(gamePodOf(plain, undefined, 0));
+  });
+
+  test.each([
+    ['/etc', false],
+    ['/etc/shardkit/', false],
+    ['/etc/shardkit/x', false],
+    ['/etc/shardkit2', true],
+  ])('with a mount at %s gets ours: %s', (mountPath, mounted) => {
+    const containers = [{ name: 'game', volumeMounts: [{ name: 'theirs', mountPath }] }];
+    const { volumeMounts } = gamePodOf(pod({ spec: { containers } }), undefined, 0).spec!.containers[0]!;
+    expect(volumeMounts!.some((one) => one.name === 'shardkit-server' && one.mountPath === '/etc/shardkit')).toBe(
+      mounted,
+    );
+  });
+
+  test('of another workload is left alone', () => {
+    const other = { ...plain, metadata: {} };
+    expect(gamePodOf(other, undefined, 0)).toBe(other);
+  });
+});
+
+describe('status', () => {
+  const networked = (status?) =>
+    pod({
+      annotations: { [`${G}network-type`]: 'Kubernetes-NodePort', [`${G}network-status`]: JSON.stringify(status) },
+    });
+  const next = (status, pod, afterMs) =>
+    serverStatusOf({
+      server: { spec: {}, status },
+      pod,
+      health: [],
+      networkWaitMs: 60_000,
+      nowMs: BORN_MS + afterMs,
+    } as any);
+  const connected = networked({ currentNetworkState: 'Ready', externalAddresses: [{ ip: '192.0.2.1' }] });
+
+  test('stays the same while nothing changes, and keeps what others wrote', () => {
+    const first = next({ serviceQualitiesConditions: [{ name: 'idle' }] }, connected, 0);
+    expect(next(first, connected, 999_000)).toEqual(first);
+    expect(first.serviceQualitiesConditions).toEqual([{ name: 'idle' }]);
+  });
+
+  test('shows Creating and no address while there is no pod', () => {
+    const status = next(next(undefined, connected, 0), undefined, 1000);
+    expect(status).toMatchObject({ currentState: 'Creating', podStatus: undefined });
+    expect(status.networkStatus).toMatchObject({ currentNetworkState: 'NotReady' });
+    expect(status.networkStatus).not.toHaveProperty('externalAddresses');
+  });
+
+  test('warns once of a network that takes too long', () => {
+    const statuses = [0, 59_000, 60_000, 120_000].reduce(
+      (all, ms) => [...all, next(all.at(-1), networked(), ms)],
+      [] as any[],
+    );
+    const reasons = statuses.map((status, i) => conditionNews(status, statuses[i - 1]).map(({ reason }) => reason));
+    expect(reasons).toEqual([[], [], ['GsNetworkState'], []]);
+  });
+});
+
+test.each([
+  ['Creating', 'Ready', false, undefined],
+  ['Ready', 'Deleting', true, undefined],
+  ['Ready', 'NotReady', true, 'normal'],
+  ['Creating', 'Crash', false, 'warning'],
+])('from %s to %s (Ready before: %s) the event is %s', (from, to, hasBeenReady, type) => {
+  const news = labelNews(
+    pod({ labels: { [`${G}gs-state`]: from } }),
+    { labels: { [`${G}gs-state`]: to } },
+    hasBeenReady,
+  );
+  expect(news).toEqual(type ? [{ type, reason: 'GsStateChanged', message: `State turn from ${from} to ${to} ` }] : []);
+});
+
+test('only the states on the way to Ready are held back, and never for long', () => {
+  const once = (currentState) => ({ spec: {}, status: { currentState } });
+  expect(silentUntilMs(pod({ phase: 'Pending' }), undefined, 0)).toBe(BORN_MS + 1500);
+  expect(silentUntilMs(pod({ ready: 'False' }), once('Creating'), 100_000)).toBe(BORN_MS + 30_000);
+  expect(silentUntilMs(pod(), undefined, 1000)).toBe(0);
+  expect(silentUntilMs(pod(), undefined, 0, () => true)).toBe(BORN_MS + 1500);
+  expect(silentUntilMs(pod({ ready: 'False' }), once('Ready'), 1000)).toBe(0);
+});

@@ -1,0 +1,199 @@
+import { get, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import {
+  Deployments,
+  Events,
+  Pods,
+  Secrets,
+  Services,
+  ValidatingWebhooks,
+} from '../../../lib/api/kubernetes/resources';
+import { ContainerRecreateRequests } from '../../../lib/api/container-recreate/schema';
+import { GameServers } from '../../../lib/api/game-server/schema';
+import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { CRD_GUARD } from '../../../lib/api/platform/workload-manager';
+import { UNREADY_ACQUIRED } from '../../../lib/api/container-recreate/keys';
+import { api, auditMark, consistently, eventually, gameServerSetManifest, installPlatform } from '../../support';
+import { kubectl, platformPods, podManifest, removePlatform, requestKind, usePlatform } from '../../support';
+import { auditLog, projectRoot, run } from '../../support';
+import { Crds } from '../../support/crds';
+import { installOpenKruise, installOpenKruiseGame, openKruiseGameObjects } from '../../support/openkruise';
+import { openKruiseObjects, reach, removeOpenKruise, THEIR_SCALER } from '../../support/openkruise';
+import { operate, operateForJson } from '../../support/operations';
+import { platformYaml } from '../../support/synthesised';
+import { platformYaml } from '../../support/synthesised';
+
+const scope = usePlatform({ install: false });
+afterAll(removeOpenKruise);
+
+const KEDA = { namespace: 'kruise-game-system', name: 'kruise-game-external-scaler' };
+const WAY_ON = /OpenKruise.*besideOpenKruise: true.*shardkit adopt/;
+const props = { gameManager: { replicas: 1 }, workloadManager: { replicas: 1 } };
+
+const states = async () => (await operateForJson(['status'])).platform.map(({ state }: any) => state);
+/** Only our webhook refuses it. */
+const tryBadSet = () =>
+  scope.apply(gameServerSetManifest('bad', { container: { name: 'Not_A_Name' } }), { dryRun: 'All' });
+const pulumiOutcomes = async () =>
+  JSON.parse(await run('npx', ['tsx', 'test/support/pulumi/refused.ts'], { cwd: projectRoot }));
+const scalerAnswer = async () => {
+  const { clusterIP } = (await api.get(Services, KEDA)).spec;
+  // `fetch` refuses port 6000.
+  const response = await new Promise<IncomingMessage>((resolve, reject) =>
+    get(`http://${clusterIP}:6000`, { agent: false, signal: AbortSignal.timeout(2000) }, resolve).on('error', reject),
+  );
+  return text(response);
+};
+
+/** Changes when an object of theirs is written or replaced, or a container of theirs restarts. */
+async function theirs() {
+  const objects = [...openKruiseObjects(), ...openKruiseGameObjects()].filter(({ kind }) => kind !== 'Namespace');
+  const stored = await Promise.all(objects.map(async (one) => api.get(await api.resourceOf(one), one.metadata)));
+  const pods = await api.list(Pods, { labelSelector: 'control-plane' });
+  return [
+    // The game manager's account is shared, and takes our labels.
+    ...stored.map(({ kind, metadata: { name, uid, generation, resourceVersion } }) =>
+      kind === 'ServiceAccount' ? [name, uid] : [name, uid, generation ?? resourceVersion],
+    ),
+    ...pods.map(({ metadata, status }) => [metadata.name, status.containerStatuses[0].containerID]),
+  ];
+}
+
+/** What the platform has written since the mark, but for its events, its certificates and their bundles. */
+const writesSince = (mark: number) =>
+  scope
+    .writes(mark)
+    .filter(({ objectRef }) => !['events', 'secrets', ValidatingWebhooks.plural].includes(objectRef!.resource!))
+    .map(requestKind);
+
+test('kubectl apply beside OpenKruise changes nothing of theirs, and every process stands down and says so', async () => {
+  await removePlatform();
+  await api.delete(ValidatingWebhooks, { name: CRD_GUARD });
+  await api.delete(Services, KEDA);
+  await installOpenKruise();
+  await installOpenKruiseGame();
+  await scope.apply(gameServerSetManifest('arena', { replicas: 1 }));
+  const before = await theirs();
+  const mark = auditMark();
+
+  await installPlatform(props);
+
+  expect(await theirs()).toEqual(before);
+  await scope.apply(podManifest('bystander'));
+  expect(await scalerAnswer()).toBe(THEIR_SCALER);
+  expect((await api.get(Crds, { name: 'statefulsets.apps.kruise.io' })).spec.conversion.strategy).toBe('Webhook');
+
+  const pods = await platformPods();
+  expect(pods).toHaveLength(3);
+  for (const { metadata } of pods) {
+    const { namespace, name, uid } = metadata;
+    expect(await kubectl(['-n', namespace, 'logs', name])).toMatch(WAY_ON);
+    await eventually(async () => {
+      const events = await api.list(Events, {
+        namespace,
+        fieldSelector: `involvedObject.uid=${uid},reason=StandingDown`,
+      });
+      expect(events.at(-1)).toMatchObject({ type: 'Warning', message: expect.stringMatching(WAY_ON) });
+    });
+  }
+  await eventually(async () => expect(await states()).toEqual(Array(3).fill('standing-down')));
+  expect((await operate(['status'])).stdout).toMatch(WAY_ON);
+
+  await consistently(async () => {
+    await tryBadSet();
+    expect(writesSince(mark)).toEqual([]);
+  });
+  expect(await api.find(ValidatingWebhooks, { name: CRD_GUARD })).toBeUndefined();
+});
+
+test('deploy and Pulumi refuse, before any write', async () => {
+  const mark = auditMark();
+  expect(await operate(['deploy', '-'], { input: platformYaml() })).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(WAY_ON),
+  });
+  expect(auditLog({ since: mark, mentioning: '"userAgent":"shardkit"' })).toEqual([]);
+
+  expect(await pulumiOutcomes()).toEqual(Array(3).fill({ registered: false, error: expect.stringMatching(WAY_ON) }));
+});
+
+test("OpenKruise's manager can start again after it has been down", async () => {
+  const place = { namespace: 'kruise-system', labelSelector: 'control-plane=controller-manager' };
+  const [{ metadata }] = await api.list(Pods, place);
+  const scale = (replicas: number) =>
+    api.patch(Deployments, { namespace: place.namespace, name: 'kruise-controller-manager' }, { spec: { replicas } });
+  await scale(0);
+  await eventually(async () => !(await api.find(Pods, metadata)));
+  await expect(scope.apply(podManifest('refused'))).rejects.toThrow('mpod.kb.io');
+  expect(await states()).toEqual(Array(3).fill('standing-down'));
+  await scale(1);
+  await eventually(() => scope.apply(podManifest('admitted')));
+});
+
+test('the processes start by themselves once their rivals are gone', async () => {
+  await removeOpenKruise();
+  const outcomes = pulumiOutcomes();
+  await eventually(async () => (await scope.get(GameServers, 'arena-0')).status?.currentState === 'Ready');
+  expect(await states()).toEqual(['up', 'up', 'up']);
+  await expect(tryBadSet()).rejects.toThrow('Not_A_Name');
+  await eventually(async () => reach((await api.get(Services, KEDA)).spec.clusterIP, 6000));
+  await eventually(() => api.get(ValidatingWebhooks, { name: CRD_GUARD }));
+  expect(await outcomes).toEqual(Array(3).fill({ registered: true }));
+});
+
+test("a user's Deployment that has a rival's name stops nothing", async () => {
+  const [theirManager] = openKruiseObjects().filter(({ kind }) => kind === Deployments.kind);
+  const { name } = theirManager.metadata;
+  await scope.apply({ ...theirManager, metadata: { name }, spec: { ...theirManager.spec, replicas: 0 } });
+  await consistently(async () => {
+    await expect(tryBadSet()).rejects.toThrow('Not_A_Name');
+    expect(await states()).toEqual(['up', 'up', 'up']);
+  });
+  await scope.delete(Deployments, name);
+});
+
+test('neither deploy nor adopt moves a platform that has workloads to besideOpenKruise', async () => {
+  const input = platformYaml({ besideOpenKruise: true });
+  for (const args of [
+    ['deploy', '-'],
+    ['adopt', '-', '--yes'],
+  ]) {
+    const refused = { code: 1, stderr: expect.stringContaining('a platform without besideOpenKruise runs') };
+    expect(await operate(args, { input })).toMatchObject(refused);
+  }
+  expect(await api.find(Crds, { name: 'statefulsets.apps.shardkit.dev' })).toBeUndefined();
+});
+
+test('processes that are at work stand down when a rival is installed, and restart for neither change', async () => {
+  await Promise.all([installOpenKruise(), installOpenKruiseGame()]);
+  await eventually(async () => !(await api.find(ValidatingWebhooks, { name: CRD_GUARD })));
+  await eventually(async () => expect(await scalerAnswer()).toBe(THEIR_SCALER));
+  const mark = auditMark();
+  await eventually(() => scope.patch(GameServerSets, 'arena', { spec: { replicas: 2 } }));
+  await eventually(() => scope.patch(StatefulSets, 'arena', { spec: { replicas: 3 } }));
+  await consistently(() => expect(writesSince(mark)).toEqual([]));
+  expect((await platformPods()).map(({ status }) => status.containerStatuses[0].restartCount)).toEqual([0, 0, 0]);
+});
+
+test('uninstall removes the platform and nothing of theirs', async () => {
+  const annotations = { 'imagepulljobs.kruise.io/source-key': 'games/registry' };
+  const copy = { namespace: 'kruise-daemon-config', name: 'registry-0a1b2c', annotations };
+  await api.create(Secrets, { metadata: copy });
+  scope.atEnd(() => api.delete(Secrets, copy));
+  const spec = { podName: 'arena-0', containers: [{ name: 'game' }] };
+  const finalizers = [UNREADY_ACQUIRED];
+  await api.create(ContainerRecreateRequests, { metadata: { ...scope.ref('restart'), finalizers }, spec });
+  // As the blind apply left it, before they were installed again.
+  const account = ['-n', KEDA.namespace, 'serviceaccount/kruise-game-controller-manager'];
+  await kubectl(['label', ...account, 'app.kubernetes.io/part-of=shardkit']);
+  const before = await theirs();
+
+  expect(await operate(['uninstall', '--yes'])).toMatchObject({ code: 0 });
+
+  expect(await platformPods()).toEqual([]);
+  expect(await theirs()).toEqual(before);
+  await api.get(Secrets, copy);
+  expect((await scope.get(ContainerRecreateRequests, 'restart')).metadata.finalizers).toEqual(finalizers);
+  expect(await api.find(ValidatingWebhooks, { name: CRD_GUARD })).toBeUndefined();
+});

@@ -1,0 +1,304 @@
+import fc from 'fast-check';
+import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { PodProbeMarkers } from '../../../lib/api/probes/pod-probe-marker';
+import { errorsOf } from '../../../lib/api/schema/validate';
+import { recordsOf } from '../../../lib/cli/adopt/server-records';
+import { check } from '../../../lib/controllers/game-server-set/checks';
+import { planActions } from '../../../lib/controllers/probes/policy/actions';
+import { markerSpecOf } from '../../../lib/controllers/probes/policy/marker';
+import { playersOf } from '../../../lib/controllers/probes/policy/players';
+import { probingCondition } from '../../../lib/controllers/probes/policy/probing-condition';
+import { qualityConditionsOf } from '../../../lib/controllers/probes/policy/record';
+import { isServerOf } from '../../../lib/controllers/probes/policy/server-pod';
+import { NOW, stored, time } from '../../daemon/objects';
+
+const quality = (actions: object[], more = {}): any => ({
+  name: 'q',
+  permanent: false,
+  exec: { command: ['x'] },
+  serviceQualityAction: actions,
+  ...more,
+});
+const fresh = () => stored('s-0', { spec: { opsState: 'None' } });
+
+function pod(status: string, message = '', { at = 0, reason = 'ProbedWhileNone', ...metadata }: any = {}) {
+  const condition = {
+    type: 'game.kruise.io/q',
+    status,
+    message,
+    reason,
+    lastProbeTime: time(at),
+    lastTransitionTime: time(at),
+  };
+  return stored('s-0', { status: { conditions: [condition] } }, metadata);
+}
+
+/** The server after one pass, as the API server would store it. */
+function pass(qualities: any[], server: any, seen: any) {
+  const { patch } = planActions({ qualities, server, pod: seen, nowMs: NOW }) ?? {};
+  if (!patch) return server;
+  const { labels, annotations, generation } = server.metadata;
+  const metadata = {
+    ...server.metadata,
+    generation: generation + Number(Object.keys(patch.spec).length > 0),
+    labels: { ...labels, ...patch.metadata.labels },
+    annotations: { ...annotations, ...patch.metadata.annotations },
+  };
+  return { metadata, spec: { ...server.spec, ...patch.spec } };
+}
+
+test.each([
+  { probe: { exec: { command: ['x'] } }, status: 'True', messages: ['idle', 'idle'] },
+  { probe: { exec: undefined, tcpSocket: { port: 80 } }, status: 'False', messages: ['dial tcp', 'ECONNREFUSED'] },
+])(
+  'a $status verdict that OpenKruiseGame has acted on fires nothing, and a later one does',
+  ({ probe, status, messages }) => {
+    const qualities = [quality([{ state: status === 'True', deletionPriority: 5 }], probe)];
+    const theirs = { ...fresh(), status: { serviceQualitiesConditions: [{ name: 'q', status, result: messages[0] }] } };
+    const pods = [pod(status, messages[0], { reason: '' }), pod('Unknown'), pod(status, messages[1], { at: 5 })];
+    const metadata = { ...theirs.metadata, annotations: recordsOf({ spec: {} }, theirs, pods[0]) };
+    const adopted = pods.reduce((server, seen) => pass(qualities, server, seen), { ...theirs, metadata });
+    expect(adopted.spec.deletionPriority).toBeUndefined();
+    expect(pass(qualities, adopted, pod(status, messages[1], { at: 9 })).spec.deletionPriority).toBe(5);
+  },
+);
+
+describe('actions', () => {
+  const marks = [
+    { state: true, labels: { fired: 'up' } },
+    { state: false, labels: { fired: 'down' } },
+  ];
+  const onlyUp = marks.slice(0, 1);
+
+  test.each([
+    { rule: 'no verdict fires nothing', pods: [pod('Unknown')], fired: [undefined] },
+    {
+      rule: 'the first verdict fires, and a steady one does not',
+      pods: [pod('True'), pod('True')],
+      fired: ['up', undefined],
+    },
+    { rule: 'new output fires', pods: [pod('True', '1'), pod('True', '2')], fired: ['up', 'up'] },
+    {
+      rule: 'bars and newlines are no part of the output',
+      pods: [pod('True', '1'), pod('True', '|1\n')],
+      fired: ['up', undefined],
+    },
+    {
+      rule: "a restarted container's equal verdict fires",
+      pods: [pod('True'), pod('True', '', { at: 9 })],
+      fired: ['up', 'up'],
+    },
+    {
+      rule: 'an older copy of the pod fires nothing',
+      pods: [pod('True'), pod('False', '', { resourceVersion: '9' })],
+      fired: ['up', undefined],
+    },
+    {
+      rule: 'a terminating pod fires nothing',
+      pods: [pod('False', '', { deletionTimestamp: time() })],
+      fired: [undefined],
+    },
+    {
+      rule: 'a permanent quality fires once',
+      permanent: true,
+      pods: [pod('True'), pod('False'), pod('True')],
+      fired: ['up', undefined, undefined],
+    },
+    {
+      rule: 'a change that matches nothing keeps the shot',
+      permanent: true,
+      actions: onlyUp,
+      pods: [pod('False'), pod('True')],
+      fired: [undefined, 'up'],
+    },
+    {
+      rule: 'a new pod gets a new shot',
+      permanent: true,
+      pods: [pod('True'), pod('True', '', { uid: 'next' })],
+      fired: ['up', 'up'],
+    },
+  ])('$rule', ({ pods, fired, permanent = false, actions = marks }) => {
+    let server = fresh();
+    const seen = pods.map((each) => {
+      server = pass(
+        [quality(actions, { permanent })],
+        { ...server, metadata: { ...server.metadata, labels: {} } },
+        each,
+      );
+      return server.metadata.labels.fired;
+    });
+    expect(seen).toEqual(fired);
+  });
+
+  test('all that match apply in order, and a bad value is skipped alone', () => {
+    const actions = [
+      { state: true, opsState: 'First', updatePriority: '7', networkDisabled: true },
+      { state: true, result: 'other', opsState: 'Wrong' },
+      { state: true, result: 'a b', opsState: 'Last', annotations: { said: '{{.Result}}' } },
+      {
+        state: true,
+        opsState: '{{.Result}}',
+        deletionPriority: '{{.Result}}',
+        labels: { bad: '{{.Result}}', good: 'x' },
+      },
+    ];
+    const plan = planActions({
+      qualities: [quality(actions)],
+      server: fresh(),
+      pod: pod('True', 'a b\n'),
+      nowMs: NOW,
+    })!;
+    expect(plan.patch.spec).toEqual({ opsState: 'Last', updatePriority: '7', networkDisabled: true });
+    expect(plan.patch.metadata).toMatchObject({ labels: { good: 'x' }, annotations: { said: 'a b' } });
+    expect(plan.warnings.map(({ reason }) => reason)).toEqual([
+      'InvalidOpsState',
+      'InvalidDeletionPriority',
+      'InvalidLabel',
+    ]);
+  });
+
+  test.each([
+    { rule: 'set before, as the probe saw', reason: 'ProbedWhileAllocated', setAt: 0, opsState: 'Idle' },
+    {
+      rule: 'set in the same second, after the probe began',
+      reason: 'ProbedWhileNone',
+      setAt: 0,
+      opsState: 'Allocated',
+    },
+    { rule: 'set later, while the manager was down', reason: 'ProbedWhileNone', setAt: 60, opsState: 'Allocated' },
+    { rule: 'set earlier, while the manager was down', reason: 'ProbedWhileNone', setAt: -60, opsState: 'Idle' },
+    { rule: 'released and set again since', reason: 'ProbedWhileAllocated', setAt: 60, opsState: 'Allocated' },
+    {
+      rule: 'ours, and dated by a later write of ours',
+      reason: 'ProbedWhileAllocated',
+      setAt: 60,
+      manager: 'shardkit-game-manager',
+      opsState: 'Idle',
+    },
+  ])('an opsState $rule ends as $opsState', ({ reason, setAt, opsState, manager = 'matchmaker' }) => {
+    const managedFields = [{ manager, time: time(setAt), fieldsV1: { 'f:spec': { 'f:opsState': {} } } }];
+    const server = stored('s-0', { spec: { opsState: 'Allocated' } }, { generation: 2, managedFields });
+    const qualities = [quality([{ state: true, opsState: 'Idle', deletionPriority: 5 }])];
+    expect(pass(qualities, server, pod('True', '', { reason })).spec).toEqual({ opsState, deletionPriority: 5 });
+  });
+
+  test("an action's own opsState never holds back the next verdict", () => {
+    const qualities = [
+      quality([
+        { state: true, opsState: 'Busy' },
+        { state: false, opsState: 'Idle' },
+      ]),
+    ];
+    const busy = pass(qualities, fresh(), pod('True'));
+    expect(pass(qualities, busy, pod('False')).spec.opsState).toBe('Idle');
+  });
+
+  test('however often and late a manager looks, it acts on each version of a pod at most once', () => {
+    const qualities = [quality([{ state: true, annotations: { at: '{{.Result}}' } }])];
+    const versions = Array.from({ length: 6 }, (_, at) => pod('True', `${at}`, { at, resourceVersion: `${at + 1}` }));
+    const neverBack = (looks: any[]) => {
+      let server = fresh();
+      const acted = looks.flatMap((seen) =>
+        server === (server = pass(qualities, server, seen)) ? [] : [server.metadata.annotations.at],
+      );
+      expect(acted).toEqual([...new Set(acted)].sort());
+    };
+    fc.assert(fc.property(fc.array(fc.constantFrom(...versions)), neverBack), { seed: 1 });
+  });
+
+  test('the status is derived from the record', () => {
+    const qualities = [quality(onlyUp), quality([], { name: 'other' })];
+    const seen = pod('True', 'ok', { at: -5 });
+    const entry = {
+      status: 'True',
+      result: 'ok',
+      lastProbeTime: time(-5),
+      lastActionTransitionTime: time(),
+      lastTransitionTime: time(),
+    };
+    const server = pass(qualities, fresh(), seen);
+    expect(qualityConditionsOf(qualities, server, seen)).toEqual([{ name: 'q', ...entry }, { name: 'other' }]);
+    expect(qualityConditionsOf(qualities, server, undefined)).toEqual([{ name: 'q' }, { name: 'other' }]);
+    expect(qualityConditionsOf([], server, seen)).toBeUndefined();
+  });
+
+  test("an earlier pod's server is not acted on", () => {
+    const ownedBy = (uid: string) => stored('s-0', {}, { ownerReferences: [{ kind: 'Pod', uid, controller: true }] });
+    expect(['uid-s-0', 'earlier'].map((uid) => isServerOf(ownedBy(uid), pod('True')))).toEqual([true, false]);
+  });
+});
+
+describe("a set's marker", () => {
+  const set = (spec: object) =>
+    stored('s', { spec: { gameServerTemplate: { spec: { containers: [{ name: 'game', image: 'x' }] } }, ...spec } });
+
+  test('is absent for an empty list', () => {
+    expect([
+      markerSpecOf(set({ serviceQualities: [] })),
+      probingCondition(set({ serviceQualities: [] }), undefined),
+    ]).toEqual([undefined, []]);
+  });
+
+  test('has the defaults, and the first container', () => {
+    const timing = {
+      initialDelaySeconds: 10,
+      timeoutSeconds: 5,
+      periodSeconds: 3,
+      successThreshold: 1,
+      failureThreshold: 3,
+    };
+    expect(markerSpecOf(set({ serviceQualities: [quality([], { periodSeconds: 0 })] }))?.probes).toEqual([
+      {
+        name: 'q',
+        containerName: 'game',
+        podConditionType: 'game.kruise.io/q',
+        probe: { exec: { command: ['x'] }, ...timing },
+      },
+    ]);
+  });
+
+  test.each([
+    { exec: undefined, grpc: { port: 1 } },
+    { name: 'Ready' },
+    { name: 'a#b' },
+    { name: 'good' },
+    { containerName: 'absent' },
+    { exec: undefined, tcpSocket: { port: 'absent' } },
+    { exec: undefined, httpGet: { port: 80, path: '/', host: 'example.com' } },
+  ])('leaves out %j, which is refused at admission and stops nothing else', (bad) => {
+    const faulty = set({
+      serviceQualities: [quality([], { name: 'good' }), quality([], bad)],
+      shardkit: { players: {} },
+    });
+    const spec = markerSpecOf(faulty)!;
+    expect([spec.probes.map(({ name }) => name), spec.shardkit]).toEqual([['good'], undefined]);
+    expect(errorsOf(PodProbeMarkers, { spec } as any)).toEqual([]);
+    expect(errorsOf(GameServerSets, faulty).map(({ path }) => path[1])).toEqual(['serviceQualities', 'shardkit']);
+    expect(check(faulty, []).errors).toEqual([]);
+    expect(probingCondition(faulty, undefined)).toMatchObject([{ status: 'False', reason: 'InvalidProbe' }]);
+  });
+
+  test("that is somebody else's is reported", () => {
+    expect(probingCondition(set({ serviceQualities: [quality([])] }), stored('s'))).toMatchObject([
+      { reason: 'NameTaken' },
+    ]);
+  });
+});
+
+test.each([
+  { rule: 'a count is passed on', written: '{"count":0}', players: { count: 0 } },
+  { rule: 'without a daemon it is unknown', written: '{"count":4}', daemon: false, players: { lastCount: 4 } },
+  {
+    rule: 'on a terminating pod it is unknown',
+    written: '{"count":4}',
+    deletionTimestamp: time(),
+    players: { lastCount: 4 },
+  },
+  { rule: 'nonsense is no count', written: '{"count":-1}', players: undefined },
+  { rule: 'a game that has crashed has none', written: '{"count":4}', state: { waiting: {} }, players: undefined },
+])('players: $rule', ({ written, daemon = true, deletionTimestamp, state = { running: {} }, players }: any) => {
+  const pod = stored('s-0', {}, { deletionTimestamp, annotations: { 'shardkit.dev/players': written } });
+  expect(
+    playersOf({ ...pod, status: { containerStatuses: [{ name: 'game', state }] } }, { containerName: 'game' }, daemon),
+  ).toEqual(players);
+});

@@ -1,0 +1,95 @@
+import { IdSet } from '../../../lib/support/id-set';
+import { patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
+import { isBeingEmptied, protectionMarks } from '../../../lib/controllers/protection/policy/protection';
+import { decideScaling, idsOf } from '../../../lib/controllers/game-server-set/policy/scaling';
+
+const START_MS = Date.parse('2030-01-01T00:00:00Z');
+const SAFE = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
+const server = (opsState): any => ({ metadata: {}, spec: { opsState } });
+
+test.each<any>([
+  [{ unschedulable: true }, true],
+  [{ taints: [{ key: 'ToBeDeletedByClusterAutoscaler' }] }, true],
+  [{ taints: [{ key: 'karpenter.sh/disrupted' }] }, true],
+  [{ taints: [{ key: 'DeletionCandidateOfClusterAutoscaler' }] }, false],
+])('a node with %j is being emptied: %s', (spec, emptied) => expect(isBeingEmptied({ spec })).toBe(emptied));
+
+describe('the clock', () => {
+  /** Runs passes over one pod, and gives what it shows after each. */
+  function passes(...steps) {
+    let metadata: any = {};
+    return steps.map(({ at, opsState = 'Allocated', wantedFor = null, cordoned = false, off = false, template }) => {
+      metadata = patchedMetadata(metadata, { annotations: { 'shardkit.dev/wanted-for': wantedFor } });
+      const protection = off ? undefined : ({ scope: 'InUseOrMaintaining', maxWaitSeconds: 60 } as const);
+      const exposure = {
+        protection,
+        server: server(opsState),
+        pod: { metadata },
+        nodeIsBeingEmptied: cordoned,
+        template,
+      };
+      metadata = patchedMetadata(metadata, protectionMarks({ ...exposure, nowMs: START_MS + at * 1000 }));
+      const notice = JSON.parse(metadata.annotations['shardkit.dev/drain'] ?? 'null');
+      const until = notice && ` ${notice.reason} ${(Date.parse(notice.until) - START_MS) / 1000}`;
+      return `${metadata.labels['shardkit.dev/protected']} ${metadata.annotations[SAFE]}${until ?? ''}`;
+    });
+  }
+
+  test('starts when the server is first wanted, runs on through a new reason, and runs out', () => {
+    const wantedFor = 'Update';
+    expect(passes({ at: 0 }, { at: 100, cordoned: true }, { at: 159, wantedFor }, { at: 160, wantedFor })).toEqual([
+      'true false',
+      'true false NodeDrain 160',
+      'true false Update 160',
+      'false true Update 160',
+    ]);
+  });
+
+  test('is forgotten with its reason, and the server is protected again at once', () => {
+    expect(
+      passes({ at: 0, cordoned: true }, { at: 70, cordoned: true }, { at: 80 }, { at: 90, cordoned: true }),
+    ).toEqual(['true false NodeDrain 60', 'false true NodeDrain 60', 'true false', 'true false NodeDrain 150']);
+  });
+
+  test('is not started for an idle server, and not restarted by a server that empties and fills', () => {
+    const cordoned = true;
+    const idle = { cordoned, opsState: 'None' };
+    expect(passes({ at: 0, ...idle }, { at: 10, cordoned }, { at: 20, ...idle }, { at: 30, cordoned })).toEqual([
+      'false true',
+      'true false NodeDrain 70',
+      'false true NodeDrain 70',
+      'true false NodeDrain 70',
+    ]);
+  });
+
+  test("gives way to the template's word on idle servers, and leaves nothing when protection is turned off", () => {
+    const template = { annotations: { [SAFE]: 'false' } };
+    expect(passes({ at: 0, opsState: 'None', template }, { at: 1, cordoned: true }, { at: 2, off: true })).toEqual([
+      'false false',
+      'true false NodeDrain 61',
+      'undefined undefined',
+    ]);
+  });
+});
+
+describe('scaling', () => {
+  const running = (replicas, before, members, protectedIds = []) => [
+    ...decideScaling({
+      spec: { replicas },
+      before: idsOf(before),
+      actedOn: '',
+      newKills: IdSet.EMPTY,
+      countedKills: IdSet.EMPTY,
+      protectedIds: () => IdSet.of(protectedIds),
+      memberOf: (id) => ({ id, pod: 'running', spec: {}, ...members[id] }),
+    }).running,
+  ];
+
+  test('takes an idle server before one with players, whatever their priorities', () => {
+    expect(running(1, { replicas: 2 }, { 1: { inUse: true, spec: { deletionPriority: 9 } } })).toEqual([1]);
+  });
+
+  test('takes back a server that is still waited for before it starts a new one', () => {
+    expect(running(2, { replicas: 1, reserveOrdinals: ['1-5'] }, {}, [0, 4])).toEqual([0, 4]);
+  });
+});

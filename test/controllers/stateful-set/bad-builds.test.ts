@@ -1,0 +1,154 @@
+import { timestamp } from '../../../lib/api/kubernetes/conditions';
+import { Label } from '../../../lib/api/game-server/keys';
+import { PROTECTED_LABEL } from '../../../lib/api/protection';
+import { explain } from '../../../lib/explain/why';
+import { nextDeadlineMs } from '../../../lib/controllers/stateful-set/policy/progress';
+import { simulate } from '../../support/stand-ins/simulation';
+import { type Manifest, WorkloadModel } from '../../support/workload-model';
+
+const ofGameSet = { selector: { matchLabels: { [Label.ownerSet]: 'arena' } } };
+const servers = ({ spec, ...manifest }: Manifest = {}) =>
+  WorkloadModel.running({ replicas: 4, ...manifest, spec: { ...ofGameSet, ...spec } });
+const probed = { container: { readinessProbe: { tcpSocket: { port: 1 } } } };
+
+/** Lets the controller and the nodes run while this many seconds pass. */
+function run(model: WorkloadModel, seconds = 0) {
+  for (let second = 0; second <= seconds; second++) {
+    if (second > 0) model.nowMs += 1000;
+    for (let round = 0; round < 20; round++) model.pass().kubelet();
+  }
+  return model;
+}
+
+/** The game ends, and the kubelet starts it again before the pod is ever seen unready. */
+function exit(model: WorkloadModel, ordinal: number, exitCode = 7) {
+  const [status] = model.pods.get(ordinal).status.containerStatuses;
+  const now = timestamp(model.nowMs);
+  const terminated = { exitCode, startedAt: status.state.running.startedAt, finishedAt: now };
+  Object.assign(status, { state: { running: { startedAt: now } }, lastState: { terminated } });
+  return model;
+}
+
+const on = (model: WorkloadModel, image: string) => model.ordinals().filter((id) => model.images()[id] === image);
+const why = ({ set, pods, revisions, nowMs }: WorkloadModel, id: number) =>
+  explain({ name: `arena-${id}`, namespace: 'games', workload: set, pods: [...pods.values()], revisions, nowMs })
+    .reasons;
+
+describe.each(['ReCreate', 'InPlaceIfPossible'])('by %s, with no readiness probe', (podUpdatePolicy) => {
+  const updating = (rollingUpdate = {}, more: Manifest = {}) =>
+    run(servers({ rollingUpdate: { podUpdatePolicy, ...rollingUpdate }, ...more }).edit({ image: 'game:2' }));
+
+  test('the first server stays up for 10 s before the others follow, and the last before the rollout is done', () => {
+    const model = updating();
+    expect(nextDeadlineMs(model.roster(), model.nowMs)).toBe(model.nowMs + 10_000);
+    expect(why(model, 3)).toMatchObject([{ reason: 'MinUptime', until: timestamp(model.nowMs + 10_000) }]);
+    expect(why(model, 2)).toMatchObject([{ reason: 'UpdateBudget', message: expect.stringContaining('arena-3') }]);
+    expect(on(run(model, 9), 'game:2')).toEqual([3]);
+    expect(on(run(model, 1), 'game:2')).toEqual([0, 1, 2, 3]);
+    const done = () => ['Ready', 'RolledOut'].map((type) => model.condition(type).status);
+    expect([done(), model.set.status.availableReplicas]).toEqual([['False', 'False'], 4]);
+    run(model, 10);
+    expect([done(), model.set.status.shardkit]).toEqual([['True', 'True'], undefined]);
+  });
+
+  test.each([7, 0])('a build that keeps exiting with code %d stalls at one server', (code) => {
+    const model = updating();
+    for (let round = 0; round < 5; round++) exit(run(model, 4), 3, code);
+    expect(on(run(model), 'game:2')).toEqual([3]);
+    expect(model.condition('Stalled')).toMatchObject({
+      reason: 'CrashLoop',
+      message: expect.stringMatching(new RegExp(`^pod arena-3 .*exit code ${code} after 4 s`)),
+    });
+    expect(why(model, 3)).toMatchObject([{ level: 'stuck', reason: 'CrashLoop' }]);
+    expect(why(model, 0)).toMatchObject([{ level: 'stuck', reason: 'RolloutHalted' }]);
+  });
+
+  test('a set of one server is not done while that server crashes', () => {
+    const model = run(exit(run(updating({}, { replicas: 1 }), 4), 0), 10);
+    expect([model.condition('Stalled').reason, model.condition('RolledOut').status]).toEqual(['CrashLoop', 'False']);
+  });
+
+  test('a late crash halts the rollout whatever the budget, until the server has outlived its last run', () => {
+    const model = run(updating({ partition: 3, maxUnavailable: 3 }), 30);
+    run(exit(model, 3).edit({ rollingUpdate: { partition: 0 } }), 39);
+    expect(on(model, 'game:2')).toEqual([3]);
+    expect(on(run(model, 1), 'game:2')).toEqual([0, 1, 2, 3]);
+  });
+
+  test.each([
+    { cure: 'a fix', image: 'game:3', partition: 0 },
+    { cure: 'a rollback', image: 'game:1', partition: 0 },
+    { cure: "a canary's rollback", image: 'game:1', partition: 3 },
+  ])('$cure reaches the crashed server at once, and no other yet', ({ image, partition }) => {
+    const model = run(exit(run(updating({ partition }), 4), 3));
+    expect(run(model.edit({ image })).images()).toEqual(['game:1', 'game:1', 'game:1', image]);
+    expect(model.condition('Stalled')).toBeUndefined();
+    expect(run(model, 20).condition('RolledOut').status).toBe('True');
+  });
+
+  test('a server that has shown that it stays up is not waited for again when its pod is replaced', () => {
+    const model = run(updating({ partition: 3 }), 10);
+    model.pods.delete(3);
+    expect(run(model).condition('Ready').status).toBe('True');
+    expect(run(model.edit({ replicas: 6 })).condition('Ready').status).toBe('True');
+  });
+});
+
+test.each<{ rule: string; manifest: Manifest }>([
+  { rule: 'a readiness probe', manifest: probed },
+  { rule: 'minUptimeSeconds of 0', manifest: { spec: { shardkit: { minUptimeSeconds: 0 } } } },
+  { rule: 'a StatefulSet of its own', manifest: { spec: { selector: { matchLabels: { app: 'arena' } } } } },
+])('a rollout does not wait with $rule', ({ manifest }) => {
+  expect(run(servers(manifest).edit({ image: 'game:2' })).condition('RolledOut').status).toBe('True');
+});
+
+test('uptime counts from when the pod is Ready, since a busy kubelet reports an exit late', () => {
+  const model = servers().edit({ image: 'game:2' }).pass().kubelet().pass();
+  run(model.patch(3, { metadata: { annotations: { [simulate.unready]: 'true' } } }), 7);
+  model.patch(3, { metadata: { annotations: { [simulate.unready]: null } } });
+  expect(on(run(model, 9), 'game:2')).toEqual([3]);
+});
+
+test('minUptimeSeconds applies to a game that has a probe too', () => {
+  const model = servers({ ...probed, spec: { shardkit: { minUptimeSeconds: 30 } } }).edit({ image: 'game:2' });
+  expect(on(run(model, 29), 'game:2')).toEqual([3]);
+});
+
+test('a first start, a scale-up and a crash outside a rollout are not waited for', () => {
+  const model = run(new WorkloadModel({ replicas: 2, spec: ofGameSet }));
+  expect(model.condition('Ready').status).toBe('True');
+  expect(run(model.edit({ replicas: 3 })).condition('Ready').status).toBe('True');
+  expect(run(exit(run(model, 2), 0)).condition('Ready').status).toBe('True');
+});
+
+describe('an unready, protected server', () => {
+  const occupyAndBreak = (model: WorkloadModel, ordinal: number) =>
+    model
+      .patch(ordinal, {
+        metadata: { labels: { [PROTECTED_LABEL]: 'true' }, annotations: { [simulate.unready]: 'true' } },
+      })
+      .kubelet();
+
+  test('holds back no idle one, and they still go one at a time', () => {
+    const model = occupyAndBreak(servers(probed), 1).edit({ image: 'game:2' });
+    expect(model.pass().written('delete')).toEqual([3]);
+    expect(why(model, 0)[0]!.message).toMatch(/waits for arena-3$/);
+    expect(on(model.settle(), 'game:2')).toEqual([0, 2, 3]);
+  });
+
+  test('does not let a bad build past the first idle one', () => {
+    expect(on(occupyAndBreak(servers(probed), 1).edit({ image: 'crash:2' }).settle(), 'crash:2')).toEqual([3]);
+  });
+
+  test('holds the others back if it runs the new build', () => {
+    const model = servers({ ...probed, rollingUpdate: { partition: 3 } });
+    occupyAndBreak(model.edit({ image: 'game:2' }).settle(), 3).edit({ rollingUpdate: { partition: 0 } });
+    expect(on(model.settle(), 'game:2')).toEqual([3]);
+  });
+
+  test('does not hold back a rollback to the build that it runs', () => {
+    const model = servers({ ...probed, rollingUpdate: { partition: 3 } });
+    occupyAndBreak(model.edit({ image: 'game:2' }).settle(), 0);
+    expect(on(model.edit({ image: 'game:1', rollingUpdate: { partition: 0 } }).settle(), 'game:2')).toEqual([]);
+  });
+});

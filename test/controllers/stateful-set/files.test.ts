@@ -1,0 +1,109 @@
+import { digestOf } from '../../../lib/support/equality';
+import { FILES_ANNOTATION, FILES_DIGEST_ANNOTATION } from '../../../lib/api/stateful-set/files';
+import { Label } from '../../../lib/api/game-server/keys';
+import { PROTECTED_LABEL } from '../../../lib/api/protection';
+import { explain } from '../../../lib/explain/why';
+import { filesRecord, storedFilesOf } from '../../../lib/controllers/stateful-set/policy/files';
+import { simulate } from '../../support/stand-ins/simulation';
+import { type Manifest, WorkloadModel } from '../../support/workload-model';
+
+const mounted = {
+  volumes: [{ name: 'files', configMap: { name: 'arena-files' } }],
+  container: {
+    volumeMounts: [
+      { name: 'files', mountPath: '/all', subPath: '_all' },
+      { name: 'files', mountPath: '/own', subPathExpr: '$(FILES_OF_POD)_own' },
+    ],
+  },
+};
+const texts = (all: string, own: string): Manifest => {
+  const files = [
+    { path: '/all', digest: all },
+    { path: '/own', digests: { ...[...own] } },
+  ];
+  const selector = { matchLabels: { [Label.ownerSet]: 'arena' } };
+  return { spec: { selector, shardkit: { spareProtected: true, files } } };
+};
+const running = (rollingUpdate = {}) =>
+  WorkloadModel.running({
+    ...{ replicas: 3, ...mounted, ...texts('x', 'abc') },
+    rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible', unorderedUpdate: {}, ...rollingUpdate },
+  });
+const why = ({ set, pods, nowMs }: WorkloadModel, id: number) =>
+  explain({ name: `arena-${id}`, namespace: 'games', workload: set, pods: [...pods.values()], nowMs }).reasons;
+
+test.each([
+  { rule: 'a shared text reaches every server', to: texts('y', 'abc'), recreated: [2, 1, 0], reason: 'Updated' },
+  { rule: "an id's text reaches that server", to: texts('x', 'aBc'), recreated: [1], reason: 'Updated' },
+  { rule: 'adding an id restarts nothing', to: { replicas: 4, ...texts('x', 'abcd') }, reason: 'Updated' },
+  { rule: 'a server is not restarted to lose its text', to: texts('x', 'ab'), reason: 'Updated' },
+  { rule: 'opting out restarts nothing', to: { spec: { shardkit: {} } }, reason: 'Updated' },
+  { rule: 'a new image comes with the text', to: { image: 'game:2', ...texts('x', 'aBc') }, recreated: [1] },
+  {
+    rule: 'a partition holds',
+    strategy: { partition: 2 },
+    to: texts('y', 'abc'),
+    recreated: [2],
+    reason: 'Partitioned',
+  },
+  { rule: 'a pause holds', strategy: { paused: true }, to: texts('y', 'abc'), reason: 'Paused' },
+])('$rule', ({ strategy, to, recreated = [], reason = 'Updated' }) => {
+  const model = running(strategy).edit(to).settle();
+  expect([model.written('delete'), model.condition('RolledOut').reason]).toEqual([recreated, reason]);
+});
+
+test('the set is neither Ready nor RolledOut from the edit until the new pod has stayed up', () => {
+  const model = running().edit(texts('x', 'aBc'));
+  for (let round = 0; round < 6; round++) {
+    model.pass().kubelet();
+    expect(['Ready', 'RolledOut'].map((type) => model.condition(type).status)).toEqual(['False', 'False']);
+  }
+  expect(model.settle().set.status).toMatchObject({ updatedReplicas: 3 });
+});
+
+test('each server stays up before the next gets its text', () => {
+  const model = running().edit(texts('x', 'ABc'));
+  for (let round = 0; round < 10; round++) model.pass().kubelet();
+  expect(model.written('delete')).toEqual([1]);
+});
+
+test('a protected server keeps its text, and why names the file', () => {
+  const model = running({ partition: 1 }).label(2, { [PROTECTED_LABEL]: 'true' });
+  expect(model.edit(texts('y', 'abc')).settle().written('delete')).toEqual([1, 0]);
+  expect(model.set.status.updatedReplicas).toBe(2);
+  expect(why(model, 2)).toMatchObject([{ message: expect.stringContaining('it has an older text of /all') }]);
+});
+
+test.each([
+  { rule: "holds back no other server's own text", to: texts('x', 'aBC'), recreated: [2, 1] },
+  { rule: 'holds back a shared text that it has', to: texts('y', 'abc'), fresh: true, recreated: [] },
+])('an unready, protected server $rule', ({ to, fresh, recreated }) => {
+  const model = running({ paused: true }).edit(to);
+  if (fresh) model.pods.delete(0);
+  const metadata = { labels: { [PROTECTED_LABEL]: 'true' }, annotations: { [simulate.unready]: 'true' } };
+  model.settle().patch(0, { metadata }).kubelet();
+  model.edit({ rollingUpdate: { paused: false } });
+  expect(model.settle().written('delete')).toEqual(recreated);
+});
+
+test('InPlaceOnly reports that a text needs a new pod', () => {
+  const model = running({ podUpdatePolicy: 'InPlaceOnly' }).edit(texts('x', 'aBc')).settle();
+  expect(model.writes).toEqual([]);
+  expect(model.condition('Stalled').message).toMatch(/^pod arena-1 .*the new text of \/own needs a new pod/);
+});
+
+test.each([
+  { rule: "the set's digests, if the ConfigMap was made with it", inStep: true, record: { '/all': 'x', '/own': 'b' } },
+  {
+    rule: "the ConfigMap's texts otherwise",
+    inStep: false,
+    record: { '/all': digestOf('old'), '/own': digestOf('1') },
+  },
+])('a pod without a record counts as current, and gets $rule', ({ inStep, record }) => {
+  const model = running().patch(1, { metadata: { annotations: { [FILES_ANNOTATION]: null } } });
+  const roster = model.roster();
+  expect(roster.slot(1)).toMatchObject({ updated: true, unrecorded: true });
+  const annotations = inStep ? { [FILES_DIGEST_ANNOTATION]: roster.settings.filesDigest } : undefined;
+  const stored = storedFilesOf({ metadata: { annotations }, data: { _all: 'old', 'arena-1_own': '1' } });
+  expect(JSON.parse(filesRecord(model.pods.get(1), 1, roster.settings, stored)[FILES_ANNOTATION]!)).toEqual(record);
+});

@@ -1,0 +1,37 @@
+import { Setbacks } from '../../../lib/controllers/stateful-set/slow-start-backoff';
+
+const jobs = Array.from({ length: 100 }, (_, ordinal) => ({ ordinal }));
+
+async function attempt(setbacks: Setbacks, nowMs: number, fails: (ordinal: number) => boolean, due = jobs) {
+  const seen = { tried: [] as number[], widest: 0 };
+  let active = 0;
+  await setbacks.attempt(due, { nowMs, limit: 100 }, async ({ ordinal }) => {
+    seen.tried.push(ordinal);
+    seen.widest = Math.max(seen.widest, ++active);
+    await new Promise(setImmediate);
+    active--;
+    return fails(ordinal) ? { state: 'stalled', reason: 'No', message: String(ordinal) } : undefined;
+  });
+  return seen;
+}
+
+test('jobs that succeed run side by side', async () => {
+  const { tried, widest } = await attempt(new Setbacks(), 0, () => false);
+  expect([tried.length, widest]).toEqual([100, 24]);
+});
+
+test('when all fail, three are tried, at longer and longer intervals, and the cause stays the same', async () => {
+  const setbacks = new Setbacks();
+  expect((await attempt(setbacks, 0, () => true)).tried).toEqual([0, 1, 2]);
+  expect((await attempt(setbacks, 249, () => true)).tried).toEqual([]);
+  expect((await attempt(setbacks, 250, () => true)).tried).toEqual([3, 4, 5]);
+  expect([setbacks.nextTryMs, setbacks.cause?.message]).toEqual([750, '0']);
+  expect((await attempt(setbacks, 750, () => false)).tried).toHaveLength(100);
+  expect([setbacks.nextTryMs, setbacks.cause]).toEqual([undefined, undefined]);
+});
+
+test('one ordinal that fails holds up no other, then or later', async () => {
+  const setbacks = new Setbacks();
+  expect((await attempt(setbacks, 0, (ordinal) => ordinal === 0)).tried).toHaveLength(100);
+  expect((await attempt(setbacks, 1, () => false, jobs.slice(0, 2))).tried).toEqual([1]);
+});

@@ -1,0 +1,26 @@
+import { gunzipSync } from 'node:zlib';
+import { compress, sha256 } from '../../lib/image/layer';
+import { recipeFor } from '../../lib/image/recipe';
+import { tar } from '../../lib/image/tar';
+
+const files = [
+  { path: 'opt/shardkit/a.js', data: Buffer.from(Array.from({ length: 5000 }, (_, n) => n * n).join()) },
+  { path: 'opt/shardkit/b.js', data: Buffer.from('b') },
+];
+
+test('a layer does not depend on the order of its files', () => {
+  expect(tar(files.toReversed()).equals(tar(files))).toBe(true);
+});
+
+test('a layer is the same bytes on every machine and release of Node', () => {
+  const packed = compress(tar(files));
+  expect(gunzipSync(packed).equals(tar(files))).toBe(true);
+  expect(sha256(packed)).toMatchInlineSnapshot(`"3a730b0bc9fb9c503b777cfa5fb6f2ab36241a85e91e53b3f7d282c35ab610dc"`);
+});
+
+test("the tag follows the code and the base, but not the base's spelling", () => {
+  const tag = (base: string, code = tar(files)) => recipeFor(base, code).tag;
+  expect(tag('node:24')).toBe(tag('docker.io/library/node:24'));
+  expect(tag('node:24')).not.toBe(tag('node:22'));
+  expect(tag('node:24')).not.toBe(tag('node:24', tar(files.slice(1))));
+});

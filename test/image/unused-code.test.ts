@@ -1,0 +1,14 @@
+import { GRACE_MS, unusedCode } from '../../lib/controllers/platform/policy/inline-code';
+
+const code = [{ name: 'code', uid: 'u', resourceVersion: '1', creationTimestamp: '1970-01-01T00:00:00Z' }];
+const projecting = (name: string) => ({ projected: { sources: [{ secret: {} }, { configMap: { name } }] } });
+
+test.each([
+  { rule: 'deletes old code that nothing names', volume: projecting('other'), nowMs: GRACE_MS, unused: code },
+  { rule: 'keeps code whose workload may be on its way', volume: projecting('other'), nowMs: GRACE_MS - 1, unused: [] },
+  { rule: 'keeps code that a template projects', volume: projecting('code'), nowMs: GRACE_MS, unused: [] },
+  { rule: 'keeps code that a template mounts', volume: { configMap: { name: 'code' } }, nowMs: GRACE_MS, unused: [] },
+])('$rule', ({ volume, nowMs, unused }) => {
+  const templates = [undefined, { spec: { containers: [], volumes: [{ name: 'volume', ...volume }] } }];
+  expect(unusedCode({ code, templates, nowMs })).toEqual(unused);
+});

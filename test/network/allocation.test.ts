@@ -1,0 +1,186 @@
+import fc from 'fast-check';
+import { Label } from '../../lib/api/game-server/keys';
+import { allocate, type Demand, type Occupancy } from '../../lib/network/allocator';
+import { claimFor } from '../../lib/network/claims';
+import { isDnsSubdomain } from '../../lib/api/kubernetes/names';
+import { type Claims, Model } from './model';
+
+const ID_KEY = 'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id';
+
+describe('choosing', () => {
+  const among =
+    (keys: string[] = []) =>
+    (balancer: string, port: number) =>
+      keys.includes(`${balancer}:${port}`);
+  const at = (balancer: string, port: number, slot = 'x') => ({ balancer, port, slot });
+
+  test.each<any>([
+    { rule: 'takes the lowest port of the first load balancer', taken: ['a:1'], pool: 0, ports: [2] },
+    {
+      rule: 'keeps all ports of a server on one load balancer',
+      slots: ['x', 'y'],
+      taken: ['a:1', 'a:2'],
+      pool: 1,
+      ports: [1, 2],
+    },
+    { rule: 'spreads to the emptiest when asked', spread: true, taken: ['a:1'], pool: 1, ports: [1] },
+    {
+      rule: 'needs a port free on every member of a group',
+      pools: [['a', 'b']],
+      taken: ['a:1', 'b:2'],
+      pool: 0,
+      ports: [3],
+    },
+    { rule: 'passes over a port that was just freed', freed: ['a:1'], pool: 0, ports: [2] },
+    {
+      rule: 'takes a just-freed port when no other is left',
+      taken: ['a:2', 'a:3'],
+      freed: ['a:1'],
+      pool: 0,
+      ports: [1],
+    },
+    { rule: 'keeps a live port outside a narrowed range', listening: [at('b', 9)], pool: 1, ports: [9] },
+    {
+      rule: 'keeps a live port on which a stranger turns up',
+      listening: [at('a', 2)],
+      used: ['a:2'],
+      pool: 0,
+      ports: [2],
+    },
+    { rule: 'resumes from a claim', claimed: [at('b', 3)], taken: ['b:3'], pool: 1, ports: [3] },
+    {
+      rule: 'drops a mere claim on which a stranger turns up',
+      claimed: [at('a', 1)],
+      taken: ['a:1'],
+      used: ['a:1'],
+      pool: 0,
+      ports: [2],
+    },
+    { rule: 'leaves a load balancer that is no longer listed', listening: [at('z', 2)], pool: 0, ports: [1] },
+    {
+      rule: 'does not move a live server to add a port',
+      slots: ['x', 'y'],
+      listening: [at('a', 1)],
+      taken: ['a:1', 'a:2', 'a:3'],
+    },
+  ])(
+    '$rule',
+    ({ pools = [['a'], ['b']], slots = ['x'], spread, listening = [], claimed = [], pool, ports, ...others }) => {
+      const demand: Demand = { pools, slots, spread, candidates: () => [1, 2, 3], remedy: '' };
+      const occupancy: Occupancy = {
+        isTaken: among(others.taken),
+        isClaimedByOther: among(),
+        isUsedByOther: among(others.used),
+        wasJustFreed: among(others.freed),
+      };
+      const grant = allocate(demand, { listening, claimed }, occupancy);
+      expect({ pool: grant?.pool, ports: grant?.ports }).toEqual({ pool, ports });
+    },
+  );
+});
+
+test('a claim is named by its load balancer and port alone, whatever characters the id has', () => {
+  const name = (server: string, balancer: string, port = 1) =>
+    claimFor({ name: server }, { balancer, port, slot: server }).metadata!.name!;
+  const names = ['fd00::1', 'fd00::1/', 'A', 'a', '::', `arn:${'x'.repeat(300)}`].map((balancer) =>
+    name('one', balancer),
+  );
+  expect(names.filter(isDnsSubdomain)).toEqual(names);
+  expect(new Set([...names, name('one', 'a', 2)]).size).toBe(7);
+  expect(name('one', 'a')).toBe(name('two', 'a'));
+});
+
+describe('under any order of crashes, stale caches, edits and deletions', () => {
+  const SERVERS = ['arena-0', 'arena-1', 'arena-2', 'arena-3'];
+  const RANGE = [1, 2, 3];
+  const id = fc.nat(SERVERS.length - 1);
+  const PortProtocols = fc.constantFrom('1/UDP', '1/UDP,2', '2');
+  const Fixed = fc.constantFrom('true', 'false');
+  // Two types that compete for the same load balancers.
+  const network = fc.oneof(
+    fc.record({
+      type: fc.constant('AlibabaCloud-NLB'),
+      conf: fc.record({ PortProtocols, Fixed, NlbIds: fc.constantFrom('a', 'a,b', 'b') }),
+    }),
+    fc.record({
+      type: fc.constant('AlibabaCloud-Multi-NLBs'),
+      conf: fc.record({ PortProtocols, Fixed, NlbIdNames: fc.constantFrom('a/x,b/y', 'b/x,c/y', 'b/x,a/y') }),
+    }),
+  );
+  const action = fc.oneof(
+    {
+      weight: 8,
+      arbitrary: fc.record({
+        do: fc.constant('reconcile'),
+        id,
+        dieAfter: fc.integer({ min: 1, max: 5 }),
+        stale: fc.boolean(),
+      }),
+    },
+    { weight: 3, arbitrary: fc.record({ do: fc.constant('configure'), id, network }) },
+    {
+      weight: 3,
+      arbitrary: fc.record({
+        do: fc.constantFrom('deletePod', 'collect', 'deleteService', 'disable', 'refreshCache'),
+        id,
+      }),
+    },
+  );
+
+  /** Read from the Services as a cloud would read them, and not from our own records. */
+  const listeners = (model: Model) =>
+    model.services().flatMap(({ metadata, spec }) =>
+      spec.ports.map(({ port }: any) => ({
+        key: `${metadata.annotations[ID_KEY]}:${port}`,
+        server: metadata.labels['shardkit.dev/server'],
+      })),
+    );
+
+  function collect(model: Model, server: string) {
+    for (const { metadata } of model.services()) {
+      const [owner] = metadata.ownerReferences;
+      if (owner.name === server && owner.uid !== model.pods.get(server)?.metadata.uid)
+        model.objects.delete(`Service/${metadata.name}`);
+    }
+  }
+
+  test('a port is never given twice, never freed while in use, and never leaked', () => {
+    let [busy, starved] = [0, 0];
+    const property = fc.property(fc.array(action, { minLength: 30, maxLength: 80 }), (actions: any[]) => {
+      const model = new Model({ portRanges: { alibabaNlb: { min: 1, max: RANGE.length } } });
+      let cache: Claims = new Map();
+      for (const { id, ...step } of actions) {
+        const server = SERVERS[id]!;
+        if (step.do === 'reconcile') model.step(server, step.dieAfter, step.stale ? cache : model.claims);
+        if (step.do === 'configure' && model.pods.has(server))
+          model.configure(server, step.network.type, step.network.conf);
+        else if (step.do === 'configure') model.addPod(id, step.network.type, step.network.conf);
+        if (step.do === 'deletePod') model.pods.delete(server);
+        if (step.do === 'collect') collect(model, server);
+        if (step.do === 'deleteService') model.objects.delete(`Service/${server}`);
+        if (step.do === 'disable') model.editPod(server, { metadata: { labels: { [Label.networkDisabled]: 'true' } } });
+        if (step.do === 'refreshCache') cache = new Map(model.claims);
+
+        const all = listeners(model);
+        if (new Set(all.map(({ key }) => key)).size < all.length) throw new Error('A port is given twice');
+        if (all.some(({ key, server }) => model.claims.get(key)?.server !== server))
+          throw new Error('A port in use is not claimed');
+      }
+
+      for (const server of SERVERS) collect(model, server);
+      for (let rounds = 0; SERVERS.map((server) => model.step(server)).some(Boolean); rounds++)
+        expect(rounds).toBeLessThan(20);
+      expect([...model.claims.keys()].sort()).toEqual(
+        listeners(model)
+          .map(({ key }) => key)
+          .sort(),
+      );
+      busy += model.claims.size;
+      starved += SERVERS.filter((server) => (model.plan(server).outcome as any)?.reason === 'PortsExhausted').length;
+    });
+    fc.assert(property, { seed: 6, numRuns: 150, endOnFailure: true });
+    // Or the runs would show nothing.
+    expect(busy).toBeGreaterThan(300);
+    expect(starved).toBeGreaterThan(15);
+  });
+});

@@ -1,0 +1,174 @@
+import { deletionRefusal, holdOf } from '../../lib/network/service-hold';
+import { patchedMetadata } from '../../lib/api/kubernetes/metadata-patch';
+
+const FINALIZER = 'shardkit.dev/protection';
+const [ARGO, FLUX, HELM] = [
+  'argocd.argoproj.io/sync-options',
+  'kustomize.toolkit.fluxcd.io/prune',
+  'helm.sh/resource-policy',
+];
+const [HELD, KEEP, WRITTEN, DELETE_AT] = ['held', 'keep', 'written-annotations', 'delete-at'].map(
+  (key) => `shardkit.dev/${key}`,
+);
+const DELETED = { deletionTimestamp: '1970-01-01T00:00:00Z' };
+const ours = {
+  [ARGO]: 'Prune=false,Delete=false',
+  [FLUX]: 'disabled',
+  [HELM]: 'keep',
+  [WRITTEN]: `${ARGO},${FLUX},${HELM}`,
+};
+const stamp = { [DELETE_AT]: '1970-01-02T00:00:01Z' };
+const lastApplied = {
+  'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ metadata: { annotations: { [HELM]: 'keep' } } }),
+};
+const managedFields = [{ operation: 'Apply', fieldsV1: { 'f:metadata': { 'f:annotations': { [`f:${HELM}`]: {} } } } }];
+
+const held = { finalizers: [FINALIZER] };
+const adopted = (more = {}) => ({ ...held, labels: { [HELD]: 'load-balancer' }, annotations: { ...ours, ...more } });
+const set = (metadata = {}, spec = {}) => ({ metadata: { name: 'world', ...held, ...metadata }, spec });
+const occupied: any[] = [{ metadata: { labels: { 'shardkit.dev/protected': 'true' } } }];
+const selecting = (name: string) => ({
+  'game.kruise.io/owner-gss': name,
+  'statefulset.kubernetes.io/pod-name': `${name}-0`,
+});
+const headless = { type: 'ClusterIP', clusterIP: 'None', selector: { 'game.kruise.io/owner-gss': 'world' } };
+const serviceOf = (metadata = {}, spec = {}): any => ({
+  metadata: { name: 'world', ...metadata },
+  spec: { type: 'LoadBalancer', selector: selecting('world'), ...spec },
+});
+
+function pass({ service, spec, ...surroundings }: any) {
+  const stored = serviceOf(service, spec);
+  const hold = holdOf(stored, { set: set(), pods: [], ...surroundings }, 1000);
+  return hold ? { ...patchedMetadata(stored.metadata, hold), finalizers: hold.finalizers } : stored.metadata;
+}
+
+const released = { held: false, annotations: {} };
+const address = { held: true, label: 'address', annotations: {} };
+const guarded = (more = {}) => ({ held: true, label: 'load-balancer', annotations: { ...ours, ...more } });
+const left = (more = {}) => ({ ...guarded(more), held: false });
+const gone = { set: undefined };
+const helmIsTheirs = { [WRITTEN]: `${ARGO},${FLUX}` };
+
+test.each([
+  { rule: 'adopts a load balancer', given: {}, then: guarded() },
+  { rule: 'does not adopt a Service of another type', given: { spec: { type: 'NodePort' } }, then: address },
+  { rule: 'leaves the Service of an unprotected set alone', given: { set: set({ finalizers: [] }) }, then: released },
+  { rule: 'does not stamp while the set drains', given: { service: adopted(), set: set(DELETED) }, then: guarded() },
+  {
+    rule: 'stays in charge while a drained set waits for other finalizers',
+    given: { service: adopted(), set: set({ ...DELETED, finalizers: [] }) },
+    then: left(),
+  },
+  {
+    rule: 'undoes everything when protection is turned off',
+    given: { service: adopted(), set: set({ finalizers: [] }) },
+    then: released,
+  },
+  { rule: 'stamps the Service once the set has gone', given: { service: adopted(), ...gone }, then: left(stamp) },
+  { rule: 'does not stamp a Service that it never adopted', given: gone, then: released },
+  {
+    rule: 'does not stamp while an orphaned pod runs',
+    given: { service: adopted(), ...gone, pods: occupied },
+    then: left(),
+  },
+  {
+    rule: 'keeps a stamp that was moved',
+    given: { service: adopted({ [DELETE_AT]: '2030-01-01T00:00:00Z' }), ...gone },
+    then: left({ [DELETE_AT]: '2030-01-01T00:00:00Z' }),
+  },
+  {
+    rule: 'replaces a stamp that is not a time',
+    given: { service: adopted({ [DELETE_AT]: '7' }), ...gone },
+    then: left(stamp),
+  },
+  { rule: 'takes the stamp off when the set returns', given: { service: adopted(stamp) }, then: guarded() },
+  {
+    rule: 'releases a Service that selects another server',
+    given: { service: adopted(stamp), spec: { selector: selecting('other') }, ...gone },
+    then: released,
+  },
+  {
+    rule: 'releases a stamped Service whose type has changed',
+    given: { service: adopted(stamp), spec: { type: 'NodePort' }, ...gone },
+    then: released,
+  },
+  {
+    rule: 'takes the stamp off a Service that is to be kept',
+    given: { service: adopted({ ...stamp, [KEEP]: 'true' }), ...gone },
+    then: left({ [KEEP]: 'true' }),
+  },
+  {
+    rule: "does not record the user's keep mark as its own",
+    given: { service: { annotations: { [HELM]: 'keep' } } },
+    then: guarded(helmIsTheirs),
+  },
+  {
+    rule: 'does not stamp a Service that the user marked first',
+    given: { service: adopted(helmIsTheirs), ...gone },
+    then: left(helmIsTheirs),
+  },
+  {
+    rule: 'does not stamp a Service whose mark the user has changed',
+    given: { service: adopted({ [ARGO]: 'Delete=false' }), ...gone },
+    then: left({ [ARGO]: 'Delete=false', [WRITTEN]: `${FLUX},${HELM}` }),
+  },
+  {
+    rule: 'does not stamp after a client-side apply of the same mark',
+    given: { service: adopted(lastApplied), ...gone },
+    then: left({ ...lastApplied, ...helmIsTheirs }),
+  },
+  {
+    rule: 'does not stamp after a server-side apply of the same mark',
+    given: { service: { ...adopted(), managedFields }, ...gone },
+    then: left(helmIsTheirs),
+  },
+  {
+    rule: "leaves the user's mark on a Service that it releases",
+    given: { service: adopted(helmIsTheirs), spec: { type: 'NodePort' } },
+    then: { ...address, annotations: { [HELM]: 'keep' } },
+  },
+  { rule: "holds the headless Service that has the set's name", given: { spec: headless }, then: address },
+  {
+    rule: 'holds the headless Service that serviceName names',
+    given: { service: { name: 'peers' }, spec: headless, set: set({}, { serviceName: 'peers' }) },
+    then: address,
+  },
+  {
+    rule: 'does not hold a headless Service of another name',
+    given: { service: { name: 'metrics' }, spec: headless },
+    then: released,
+  },
+  {
+    rule: "does not hold a headless Service of the set's name if serviceName differs",
+    given: { spec: headless, set: set({}, { serviceName: 'peers' }) },
+    then: released,
+  },
+  {
+    rule: 'holds a Service that is deleted before its occupied set',
+    given: { service: { ...adopted(), ...DELETED }, pods: occupied },
+    then: guarded(),
+  },
+  {
+    rule: 'releases the deleted Service of an idle set',
+    given: { service: { ...adopted(), ...DELETED } },
+    then: released,
+  },
+])('$rule', ({ given, then }) => {
+  const after = pass(given);
+  const { finalizers, labels, annotations } = after;
+  expect({ held: finalizers.includes(FINALIZER), label: labels[HELD], annotations }).toEqual(then);
+  expect(pass({ ...given, service: after })).toEqual(after);
+});
+
+test('stamps a Service whose keep annotation was turned on and off again', () => {
+  const kept = pass({ service: adopted({ [KEEP]: 'true' }) });
+  const service = pass({ service: patchedMetadata(kept, { annotations: { [KEEP]: null } }) });
+  expect(pass({ service, ...gone }).annotations).toEqual({ ...ours, ...stamp });
+});
+
+test('the refusal says to delete the set first, and promises no deletion of a Service that is kept', () => {
+  const refusal = (more = {}) => deletionRefusal(serviceOf(adopted(more)), { set: set(), pods: occupied } as any);
+  expect(refusal()).toMatch(/Delete the set first \(kubectl delete gss world\).*goes by itself/);
+  expect(refusal({ [KEEP]: 'true' })).not.toContain('goes by itself');
+});

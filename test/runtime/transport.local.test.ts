@@ -1,0 +1,132 @@
+// The client's connections, against a server that says exactly what each test tells it to.
+import { once } from 'node:events';
+import * as https from 'node:https';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { systemClock } from '../../lib/runtime/clock';
+import { Transport, type TransportOptions } from '../../lib/runtime/kube/transport';
+
+const undo: (() => unknown)[] = [];
+afterEach(() => undo.splice(0).forEach((step) => step()));
+
+const answer = (body: string, more = '') => `HTTP/1.1 200 OK\r\n${more}Content-Length: ${body.length}\r\n\r\n${body}`;
+const STREAM = 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n';
+const get = (path: string) => ({ method: 'GET', path }) as const;
+const put = (path: string) => ({ method: 'PUT', path, body: {} }) as const;
+
+/** Calls the script that a request's path names. Any other path is answered with itself. */
+async function serve(scripts: Record<string, (socket: Socket) => unknown>, options: Partial<TransportOptions> = {}) {
+  const [sockets, paths] = [[] as Socket[], [] as string[]];
+  const server = createServer((socket) => {
+    sockets.push(socket.on('error', () => {}));
+    socket.on('data', (request) => {
+      const path = String(request).split(' ')[1];
+      paths.push(path);
+      (scripts[path] ?? (() => socket.write(answer(path))))(socket);
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const transport = new Transport({ server: url, credentials: async () => ({}) }, { fieldManager: 'test', ...options });
+  undo.push(() => [transport.close(), server.close(), sockets.forEach((socket) => socket.destroy())]);
+  return { transport, sockets, paths };
+}
+
+const closed = (socket: Socket) => socket.destroyed || new Promise((resolve) => socket.on('close', resolve));
+
+test('each of many callers gets its own answer, over connections that are used again', async () => {
+  const { transport, sockets } = await serve({});
+  const paths = Array.from({ length: 200 }, (_, index) => `/${index}/${'x'.repeat(index * 20)}`);
+  expect(await Promise.all(paths.map((path) => transport.send(get(path))))).toEqual(paths);
+  expect(sockets.length).toBeLessThanOrEqual(32);
+});
+
+test.each([
+  { rule: 'it is to close', reply: (socket) => socket.write(answer('a', 'Connection: close\r\n')) },
+  { rule: 'it is soon to close', reply: (socket) => socket.write(answer('a', 'Keep-Alive: timeout=1\r\n')) },
+  { rule: 'it ends with a close', reply: (socket) => socket.end('HTTP/1.1 200 OK\r\n\r\na') },
+  { rule: 'a second follows it', reply: (socket) => socket.write(answer('a') + answer('stray')) },
+])('the next request takes a new connection after an answer, if $rule', async ({ reply }) => {
+  const { transport, sockets } = await serve({ '/first': reply });
+  expect([await transport.send(put('/first')), await transport.send(put('/next'))]).toEqual(['a', '/next']);
+  expect(sockets).toHaveLength(2);
+});
+
+test('a connection that speaks while idle is given up', async () => {
+  const { transport, sockets } = await serve({});
+  await transport.send(get('/first'));
+  sockets[0].write('HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n');
+  await closed(sockets[0]);
+  expect(await transport.send(put('/next'))).toBe('/next');
+});
+
+test('half an answer is a failure, and its write is not sent again', async () => {
+  const { transport, paths } = await serve({ '/half': (socket) => socket.end(answer('whole').slice(0, -1)) });
+  await expect(transport.send(put('/half'))).rejects.toThrow(/cannot reach the cluster at .*connection was closed/);
+  expect(paths).toEqual(['/half']);
+});
+
+test('a lease that is lost while connecting keeps the write back', async () => {
+  let leads = true;
+  const { transport, paths } = await serve({}, { mayWrite: () => leads });
+  // After the call's own promises have run and it has begun to connect, and before the connection is made.
+  process.nextTick(() => (leads = false));
+  await expect(transport.send(put('/write'))).rejects.toMatchObject({ reason: 'NotLeader' });
+  await transport.send(get('/read'));
+  expect(paths).toEqual(['/read']);
+});
+
+test('closing the client fails what is under way', async () => {
+  const { transport } = await serve({ '/mute': () => transport.close() });
+  await expect(transport.send(put('/mute'))).rejects.toThrow('the client is closed');
+});
+
+test('a client certificate that cannot be read fails the call, and leaves no timer', async () => {
+  const clock = { ...systemClock, after: jest.fn(() => () => {}) };
+  const connection = { server: 'https://127.0.0.1:1', credentials: async () => ({ cert: 'junk', key: 'junk' }) };
+  await expect(new Transport(connection, { fieldManager: 'test', clock }).send(get('/'))).rejects.toThrow(/PEM/);
+  expect(clock.after).not.toHaveBeenCalled();
+});
+
+test('a followed log that is left during a stalled handshake closes its connection', async () => {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  undo.push(() => server.close());
+  const url = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const transport = new Transport({ server: url, credentials: async () => ({}) }, { fieldManager: 'test' });
+  const { agent } = await transport.upgrade('/log');
+  const request = https.get(url, { agent });
+  const [socket] = await once(server, 'connection');
+  const failure = once(request, 'error');
+  request.destroy(new Error('left'));
+  expect(await failure).toMatchObject([{ message: 'left' }]);
+  await closed(socket.resume());
+});
+
+describe('a stream', () => {
+  const twoLines = { '/watch': (socket) => socket.write(`${STREAM}2\r\na\n\r\n2\r\nb\n\r\n`) };
+
+  test('hands over nothing after its handler has thrown, and closes', async () => {
+    const { transport, sockets } = await serve(twoLines);
+    const onLine = jest.fn(() => {
+      throw new Error('expired');
+    });
+    const { signal } = new AbortController();
+    await expect(transport.stream('/watch', { silenceMs: 60_000, signal }, onLine)).rejects.toThrow(/^expired$/);
+    await closed(sockets[0]);
+    expect(onLine.mock.calls).toEqual([['a']]);
+  });
+
+  test('that is aborted ends, and closes', async () => {
+    const { transport, sockets } = await serve(twoLines);
+    const stop = new AbortController();
+    const options = { silenceMs: 60_000, signal: stop.signal };
+    expect(await transport.stream('/watch', options, () => stop.abort())).toBe('ended');
+    await closed(sockets[0]);
+  });
+
+  test('that is silent says so', async () => {
+    const { transport } = await serve(twoLines);
+    const { signal } = new AbortController();
+    expect(await transport.stream('/watch', { silenceMs: 20, signal }, () => {})).toBe('silent');
+  });
+});
