@@ -55,22 +55,27 @@ export class ControllerBuilder implements Queue {
     const { when, delayMs, urgent } = options;
     source.onChange((now, before, key) => {
       if (when && !when(now, before)) return;
-      const addOptions = { delayMs, urgent: urgent?.(now, before) };
-      if (now !== undefined) this.addAll(toKeys(now, key), addOptions);
-      if (before !== undefined && before !== now) this.addAll(toKeys(before, key), addOptions);
+      const ofNow = now === undefined ? [] : listOf(toKeys(now, key));
+      const ofBefore = before === undefined || before === now ? [] : listOf(toKeys(before, key));
+      this.addAll([...ofNow, ...ofBefore], { delayMs, urgent: urgent?.(now, before) });
     });
     return this;
   }
 
   /** Reconciles the keys that a reported key maps to. */
   watchesKeys(source: KeySource, toKeys = (key: string): Keys => key, options?: AddOptions): this {
-    source.onChange((key) => this.addAll(toKeys(key), options));
+    source.onChange((key) => this.addAll(listOf(toKeys(key)), options));
     return this;
   }
 
-  private addAll(keys: Keys, options: AddOptions | undefined): void {
-    for (const key of typeof keys === 'string' ? [keys] : (keys ?? [])) if (key) this.queue.add(key, options);
+  /** Each key once: a second `add` of a key that has just started would run it again for nothing. */
+  private addAll(keys: Iterable<string | undefined>, options: AddOptions | undefined): void {
+    for (const key of new Set(keys)) if (key) this.queue.add(key, options);
   }
+}
+
+function listOf(keys: Keys): Iterable<string | undefined> {
+  return typeof keys === 'string' ? [keys] : (keys ?? []);
 }
 
 /** Passes when the picked part differs. An object that does not exist has none. */

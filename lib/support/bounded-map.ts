@@ -1,26 +1,20 @@
-/** A map that forgets the entry used longest ago once it is full. */
-export class BoundedMap<V> {
-  private readonly entries = new Map<string, V>();
+/** A map that, once full, forgets the entry that was set longest ago. */
+export class BoundedMap<V> extends Map<string, V> {
+  constructor(private readonly capacity: number) {
+    super();
+  }
 
-  constructor(private readonly capacity: number) {}
+  override set(key: string, value: V): this {
+    this.delete(key);
+    const [oldest] = this.size >= this.capacity ? this.keys() : [];
+    if (oldest !== undefined) this.delete(oldest);
+    return super.set(key, value);
+  }
 
+  /** The value under this key, made if there is none. Either way it becomes the newest entry. */
   obtain(key: string, make: () => V): V {
-    const value = this.entries.get(key) ?? make();
-    this.entries.delete(key);
-    this.entries.set(key, value);
-    if (this.entries.size > this.capacity) this.entries.delete(this.entries.keys().next().value!);
+    const value = this.get(key) ?? make();
+    this.set(key, value);
     return value;
-  }
-
-  get(key: string): V | undefined {
-    return this.entries.get(key);
-  }
-
-  [Symbol.iterator](): Iterator<[string, V]> {
-    return this.entries.entries();
-  }
-
-  delete(key: string): void {
-    this.entries.delete(key);
   }
 }

@@ -42,8 +42,14 @@ export function memberName(set: string, id: number): string {
   return `${set}-${id}`;
 }
 
-/** The id that ends a member's name, if the name is one of this set's. */
+/** `arena-12` is id 12 of the set `arena`. Its claim `world-arena-12` splits the same way, into `world-arena` and 12. */
+export function parseServerName(name: string): { set: string; id: number } | undefined {
+  const [, set, digits] = /^(.+)-(0|[1-9][0-9]{0,9})$/.exec(name) ?? [];
+  return set === undefined ? undefined : { set, id: Number(digits) };
+}
+
+/** The id that ends a server's name, if the name is one of this set's. */
 export function idOf(set: string, name: string): number | undefined {
-  const digits = name.slice(set.length + 1);
-  return name.startsWith(`${set}-`) && /^(0|[1-9][0-9]{0,9})$/.test(digits) ? Number(digits) : undefined;
+  const parsed = parseServerName(name);
+  return parsed?.set === set ? parsed.id : undefined;
 }
