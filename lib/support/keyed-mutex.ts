@@ -1,15 +1,15 @@
-/** Runs the work that has one name one piece after another. */
-export class KeyedMutex<Name = string> {
-  private readonly last = new Map<Name, Promise<unknown>>();
+/** Runs jobs that share a key one after another. */
+export class KeyedMutex<Key = string> {
+  private readonly last = new Map<Key, Promise<unknown>>();
 
-  /** Work without a name waits for nothing. */
-  run<T>(name: Name | undefined, work: () => Promise<T>): Promise<T> {
-    if (name === undefined) return work();
-    const turn = (this.last.get(name) ?? Promise.resolve()).then(work);
-    const over: Promise<unknown> = turn
+  /** A job without a key waits for nothing. */
+  run<T>(key: Key | undefined, job: () => Promise<T>): Promise<T> {
+    if (key === undefined) return job();
+    const result = (this.last.get(key) ?? Promise.resolve()).then(job);
+    const over: Promise<unknown> = result
       .catch(() => {})
-      .then(() => this.last.get(name) === over && this.last.delete(name));
-    this.last.set(name, over);
-    return turn;
+      .then(() => this.last.get(key) === over && this.last.delete(key));
+    this.last.set(key, over);
+    return result;
   }
 }

@@ -1,4 +1,4 @@
-/** The choice that `typed` is most likely a slip for: another case, or a few letters lost, added, changed or swapped. */
+/** The choice that `typed` is most likely a typo of: another case, or a few letters lost, added, changed or swapped. */
 export function nearMiss(typed: string, choices: Iterable<string>): string | undefined {
   const word = plain(typed);
   let allowed = word.length < 3 ? 0 : word.length < 8 ? 1 : word.length < 20 ? 2 : 3;

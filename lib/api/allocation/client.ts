@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { Agent, request } from 'node:https';
+import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Allocation,
@@ -34,7 +35,7 @@ export interface AllocatorClientOptions {
 
 const HOST = `${ALLOCATOR.service}.kruise-game-system.svc`;
 const POD_TOKEN = '/var/run/secrets/kubernetes.io/serviceaccount/token';
-const ANSWER_MS = 15_000;
+const RESPONSE_TIMEOUT_MS = 15_000;
 
 /** Calls the game manager's allocation endpoint. Every failure is an `AllocationError`. */
 export class AllocatorClient {
@@ -80,7 +81,7 @@ export class AllocatorClient {
     let giveUpAtMs: number | undefined;
     for (let pauseMs = 50; ; pauseMs = Math.min(2 * pauseMs, 1000)) {
       try {
-        return await this.send(path, body, waitSeconds * 1000 + ANSWER_MS);
+        return await this.send(path, body, waitSeconds * 1000 + RESPONSE_TIMEOUT_MS);
       } catch (cause) {
         const error =
           cause instanceof AllocationError ? cause : new AllocationError('Unavailable', (cause as Error).message);
@@ -106,9 +107,7 @@ export class AllocatorClient {
         target,
         { method: 'POST', headers, agent: this.agent, ca, servername, timeout },
         (answer) => {
-          let text = '';
-          answer.setEncoding('utf8').on('data', (chunk: string) => (text += chunk));
-          answer.on('error', reject).on('end', () => resolve([answer.statusCode, text]));
+          readText(answer).then((text) => resolve([answer.statusCode, text]), reject);
         },
       );
       call.on('timeout', () => call.destroy(new Error(`${target.origin} did not answer`))).on('error', reject);

@@ -1,15 +1,15 @@
 import * as z from 'zod';
-import { type FieldError, errorIf, under } from '../../support/field-error';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { parsedAs } from '../../support/json';
 import { SYNC_PREFIX } from '../game-server/keys';
 import { address, type GameServer } from '../game-server/schema';
 import { isDnsLabel, isLabelKey } from '../kubernetes/names';
-import { controllerOf } from '../kubernetes/ownership';
 import type { KubeObject } from '../kubernetes/object';
-import { strictSelectorErrors } from '../schema/selector-validation';
+import { controllerOf } from '../kubernetes/ownership';
+import { isEmptySelector } from '../kubernetes/selector';
 import { labelErrors } from '../pod-template/validation';
 import { labelSelector, optional, stringMap, text } from '../schema/fields';
-import { isEmptySelector } from '../kubernetes/selector';
+import { strictSelectorErrors } from '../schema/selector-validation';
 import { schemaErrors } from '../schema/validate';
 
 export const ALLOCATOR = {
@@ -119,18 +119,18 @@ export class AllocationError extends Error {
 const record = z.object({
   id: text,
   time: text,
-  /** Until someone joins. */
+  /** When the server is released unless a player has joined. */
   expires: text.optional(),
-  /** Under protection, the UID of the pod that was claimed. Nobody is answered before that pod bears this id. */
+  /** Under protection, the UID of the allocated pod. No caller gets a response until that pod carries this id. */
   pod: text.optional(),
-  /** The UID of the pod whose game it ends with. */
+  /** The UID of the pod that runs the match. The allocation ends when that pod's game exits. */
   host: text.optional(),
   /** Somebody set the server to Allocated without the allocator. */
   scripted: z.literal(true).optional(),
-  /** The keys that it attached. */
+  /** The label and annotation keys that the allocation added. */
   labels: z.array(text).optional(),
   annotations: z.array(text).optional(),
-  /** A repeat of the request has been answered, so whoever made the claim may no longer give it up. */
+  /** A retry of the request has been given this server, so the first attempt may no longer roll the allocation back. */
   repeated: z.literal(true).optional(),
 });
 export type AllocationRecord = z.infer<typeof record>;
@@ -147,7 +147,7 @@ export function liveAllocationOn(server: GameServer): AllocationRecord | undefin
   return over || isGoing ? undefined : allocationOn(server);
 }
 
-/** Only `gs-sync/` keys reach the game, and keeping to them lets no caller write a key that controllers read. */
+/** Prefixes each key with `gs-sync/`. Only such keys reach the game, and no controller reads them. */
 export function attached(entries: Readonly<Record<string, string>> = {}): Record<string, string> {
   const prefixed = (key: string): string => (key.startsWith(SYNC_PREFIX) ? key : SYNC_PREFIX + key);
   return Object.fromEntries(Object.entries(entries).map(([key, value]) => [prefixed(key), value]));

@@ -15,7 +15,7 @@ export const RESTART_GATE = {
 
 /** On a pod: the id of the container that its match runs in, or else a `MatchState`. */
 export const MATCH_ANNOTATION = 'shardkit.dev/match';
-/** `Released`: its last match is over. `Ended`: so is its game, and the pod is to be replaced. */
+/** `Released`: the pod's last match is over. `Ended`: the game has exited too, and the pod is to be replaced. */
 export type MatchState = 'Released' | 'Ended';
 
 /** On a pod, from the daemon: the id of a container in a match that has exited with code 0. */
@@ -29,7 +29,7 @@ export function hasGate({ spec }: Pod): boolean {
   return !!spec?.containers.some(({ env }) => env?.some(({ name }) => name === RESTART_GATE.variable));
 }
 
-/** The kubelet may still show such a container as running. */
+/** Whether the daemon saw this container exit with code 0. The kubelet may still show it as running. */
 export function hasFinished({ metadata }: Pod, containerID: string | undefined): boolean {
   return !!containerID && metadata?.annotations?.[MATCH_EXIT_ANNOTATION] === containerID;
 }

@@ -1,8 +1,8 @@
 import type { ResourceRequirements } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
+import type { IdSet } from '../../support/id-set';
 import type { Condition } from '../kubernetes/conditions';
 import { Pods } from '../kubernetes/resources';
-import type { IdSet } from '../../support/id-set';
 import { may } from '../platform/process';
 import { count, optional, text, verbatim } from '../schema/fields';
 
@@ -83,7 +83,7 @@ export const BackupLabel = {
 } as const;
 
 export const BackupAnnotation = {
-  /** On a half-restored claim: the UID of the restore that found it whole. */
+  /** On a half-restored claim: the UID of the first restore that wrote to it. */
   markedBy: 'shardkit.dev/half-restored-by',
   /** On a claim that a restore filled from another world: that world's id. */
   origin: 'shardkit.dev/world-origin',
@@ -91,11 +91,11 @@ export const BackupAnnotation = {
   restoredBy: 'shardkit.dev/restored-by',
   /** On a claim: the size of the snapshot that last filled it. */
   restoredBytes: 'shardkit.dev/restored-bytes',
-  /** On a backup that is empty or has shrunk: `true` says that this is meant. */
+  /** On a backup that is empty or has shrunk: `true` says that the size is intended. */
   sizeAccepted: 'shardkit.dev/size-accepted',
 } as const;
 
-/** On a backup, while its `after` command is owed. */
+/** On a backup, until its `after` command has run. */
 export const AFTER_FINALIZER = 'shardkit.dev/after-backup';
 
 /** What `before` and `after` need, in the set's namespace alone. A WebSocket is a `get`, and on newer clusters both. */
@@ -103,7 +103,7 @@ export const COMMAND_RIGHT = may(['get', 'create'], Pods, { subresource: 'exec' 
 
 /** What backups and restores mean for a set. The keys are those of sets. */
 export interface Worlds {
-  /** Ids that must have no pod: a restore is at work on them, or left them half-written. */
+  /** Ids that must have no pod, because a restore is writing their volumes or left them half-written. */
   held(key: string): IdSet;
   conditions(key: string): Condition[];
   onChange(handler: (key: string) => void): void;

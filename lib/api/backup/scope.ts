@@ -1,9 +1,9 @@
 // Which of a server's files its backups hold.
 import type { Container, PodSpec, VolumeMount } from 'kubernetes-types/core/v1';
-import type { BackupSettings } from './index';
-import type { GameServerSetSpec } from '../game-server-set/schema';
-import { claimNameOf, persistentVolumesOf } from '../game-server-set/server-volumes';
 import { shown } from '../../support/wording';
+import { claimNameOf, persistentVolumesOf } from '../game-server-set/server-volumes';
+import type { GameServerSetSpec } from '../game-server-set/spec';
+import type { BackupSettings } from './index';
 
 export function volumesOf(spec: GameServerSetSpec): string[] {
   return persistentVolumesOf(spec).filter((name) => spec.shardkit?.backup?.volumes?.includes(name) ?? true);

@@ -1,11 +1,11 @@
-import { IS_FIXED } from './index';
-import { exclusionsOf } from './scope';
 import { cronErrors, timeZoneErrors } from '../../support/cron';
 import { sameJson } from '../../support/equality';
-import { type FieldError, errorIf, under } from '../../support/field-error';
-import type { GameServerSetSpec } from '../game-server-set/schema';
-import { isDnsSubdomain } from '../kubernetes/names';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { persistentVolumesOf } from '../game-server-set/server-volumes';
+import type { GameServerSetSpec } from '../game-server-set/spec';
+import { isDnsSubdomain } from '../kubernetes/names';
+import { IS_FIXED } from './index';
+import { exclusionsOf } from './scope';
 
 export function backupErrors(spec: GameServerSetSpec): FieldError[] {
   const { shardkit, gameServerTemplate: template } = spec;

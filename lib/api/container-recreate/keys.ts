@@ -1,6 +1,6 @@
-import { timestamp } from '../kubernetes/conditions';
 import { digestOf } from '../../support/equality';
-import type { RecreateStatus } from './schema';
+import { timestamp } from '../kubernetes/conditions';
+import type { RecreateStatus } from './spec';
 
 // What the workload manager and the daemon agree on about a ContainerRecreateRequest.
 

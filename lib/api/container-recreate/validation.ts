@@ -1,12 +1,12 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { sameJson } from '../../support/equality';
-import { type FieldError, errorIf } from '../../support/field-error';
-import type { ContainerRecreateRequest } from './schema';
+import { errorIf, type FieldError } from '../../support/field-error';
 import { containerStatusOf, isActive } from '../kubernetes/pods';
-import { RecreateLabel } from './keys';
 import { repeatErrors } from '../schema/duplicates';
+import { RecreateLabel } from './keys';
+import type { ContainerRecreateRequest } from './spec';
+import { REQUEST_IS_FIXED } from './spec';
 
-export const REQUEST_IS_FIXED = 'cannot be changed; create another request';
 const FILLED_IN = ['statusContext', 'preStop', 'ports'] as const;
 
 export function recreateErrors({ spec }: ContainerRecreateRequest): FieldError[] {

@@ -1,12 +1,11 @@
-import { type FieldError, errorIf, under } from '../../support/field-error';
-import { SERVER_INFO } from '../game-server/keys';
-import type { GameServerSet } from './schema';
-import { idOf, isDnsLabel, isDnsSubdomain } from '../kubernetes/names';
-import { existingClaimsOf } from './server-volumes';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { shown } from '../../support/wording';
+import { SERVER_INFO } from '../game-server/keys';
+import { idOf, isDnsLabel, isDnsSubdomain } from '../kubernetes/names';
 import { repeatErrors } from '../schema/duplicates';
-
-export const ONE_SERVER_ONLY = 'must be 0 or 1 with shardkit.existingClaims, since two servers cannot share a world';
+import { existingClaimsOf } from './server-volumes';
+import type { GameServerSet } from './spec';
+import { ONE_SERVER_ONLY } from './spec';
 
 export function existingClaimErrors({ metadata, spec }: GameServerSet): FieldError[] {
   const claims = existingClaimsOf(spec);

@@ -1,6 +1,6 @@
 // A server's persistent volumes: those made from claim templates, and those on existing claims.
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
-import type { GameServerSetSpec } from './schema';
+import type { GameServerSetSpec } from './spec';
 
 export interface ExistingClaim {
   readonly volume: string;
@@ -11,7 +11,7 @@ export function existingClaimsOf({ shardkit }: GameServerSetSpec): readonly Exis
   return shardkit?.existingClaims ?? [];
 }
 
-/** The names of those that hold files. */
+/** The names of the persistent volumes that have a file system. */
 export function persistentVolumesOf(spec: GameServerSetSpec): string[] {
   const templates = spec.gameServerTemplate?.volumeClaimTemplates ?? [];
   const made = templates.filter((claim) => claim?.spec?.volumeMode !== 'Block');

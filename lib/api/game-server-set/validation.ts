@@ -1,16 +1,15 @@
-import { type FieldError, errorIf, under } from '../../support/field-error';
-import type { GameServerSet } from './schema';
-import { isDnsLabel } from '../kubernetes/names';
-import { templateWithClaims } from './server-volumes';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { autoscalingErrors } from '../autoscaling/validation';
 import { backupErrors } from '../backup/validation';
-import { existingClaimErrors } from './existing-claims';
-import { idListErrors, replicasErrors } from '../stateful-set/id-validation';
-import { probingErrors } from '../probes/quality-validation';
-import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validation';
+import { isDnsLabel } from '../kubernetes/names';
 import { inPlaceOnlyErrors } from '../pod-template/update-validation';
-
-export const NETWORK_TYPE_IS_FIXED = 'cannot be changed; remove the network block, apply, then add the new one';
+import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validation';
+import { probingErrors } from '../probes/quality-validation';
+import { idListErrors, replicasErrors } from '../stateful-set/id-validation';
+import { existingClaimErrors } from './existing-claims';
+import { templateWithClaims } from './server-volumes';
+import type { GameServerSet } from './spec';
+import { NETWORK_TYPE_IS_FIXED } from './spec';
 
 export function gameServerSetErrors(set: GameServerSet): FieldError[] {
   const { spec } = set;

@@ -14,7 +14,7 @@ export const Label = {
   nodeName: `${G}node-name`,
   /** On a server that outlives its pods: "true" once its id has been scaled away. */
   serverDeleting: `${G}gs-deleting`,
-  /** On a server that goes with its pod, so that those who shape new pods need not watch it. */
+  /** On a server that is deleted with its pod. The pod mutators skip such servers in their watch. */
   goesWithPod: 'shardkit.dev/goes-with-pod',
   lifecycleState: 'lifecycle.apps.kruise.io/state',
   podName: 'statefulset.kubernetes.io/pod-name',
@@ -61,7 +61,7 @@ export const Annotation = {
   lastPod: 'shardkit.dev/last-pod',
   /** On a set: the killed servers that `replicas` has already been lowered for, as `id:start-of-uid`. */
   countedKills: 'shardkit.dev/counted-kills',
-  /** On a set: those of its ids that are held, and so have no pod to be known by if the workload is deleted. */
+  /** On a set: its held ids. They have no pod, so they would be forgotten if the workload were deleted. */
   heldIds: 'shardkit.dev/held-ids',
 } as const;
 

@@ -1,9 +1,9 @@
 import type { PodStatus } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
-import { AGE, type Custom, type Kind } from '../schema/kind';
-import { drainNotice } from '../protection';
-import { condition, defaulted, intOrString, optional, quantity, text, time, verbatim } from '../schema/fields';
 import { players } from '../probes/players';
+import { drainNotice } from '../protection/schema';
+import { condition, defaulted, intOrString, optional, quantity, text, time, verbatim } from '../schema/fields';
+import { AGE, type Custom, type Kind } from '../schema/kind';
 
 const quantities = z.record(z.string(), quantity);
 

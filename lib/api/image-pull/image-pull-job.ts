@@ -1,8 +1,16 @@
 import * as z from 'zod';
-import { AGE, type Custom, type Kind } from '../schema/kind';
-import { imagePullJobChangeErrors, imagePullJobErrors, PULL_SECRETS_ARE_FIXED } from './validation';
+import { sameJson } from '../../support/equality';
+import { errorIf, type FieldError, under } from '../../support/field-error';
+import { parseReference } from '../../support/image-reference';
+import { isDnsSubdomain } from '../kubernetes/names';
+import { isEmptySelector } from '../kubernetes/selector';
+import { repeatErrors } from '../schema/duplicates';
 import { condition, count, defaulted, INT32_MAX, int64, labelSelector, optional, text, time } from '../schema/fields';
+import { AGE, type Custom, type Kind } from '../schema/kind';
+import { selectorErrors } from '../schema/selector-validation';
 import { imagePullPolicy, PULL_DEFAULTS, PULL_DOC, sandboxConfig } from './fields';
+
+export const PULL_SECRETS_ARE_FIXED = 'cannot be changed; delete the job and create it again';
 
 const NODES = 'must be a number of nodes, 0 or more';
 const parallelism = z.union([z.int().min(0, NODES).max(INT32_MAX), text.regex(/^[0-9]{1,9}$/, NODES)], NODES);
@@ -94,3 +102,49 @@ export const ImagePullJobs: Kind<ImagePullJob> = {
   check: imagePullJobErrors,
   checkChange: imagePullJobChangeErrors,
 };
+
+function imagePullJobErrors({ spec }: ImagePullJob): FieldError[] {
+  const { selector, podSelector, pullSecrets = [], completionPolicy: completion = {} } = spec;
+  const timeoutSeconds = spec.pullPolicy?.timeoutSeconds ?? PULL_DEFAULTS.timeoutSeconds;
+  const deadline = completion.activeDeadlineSeconds;
+  return under(
+    ['spec'],
+    [
+      ...imageErrors(spec.image),
+      ...pullSecrets.flatMap((name, index) =>
+        errorIf(!isDnsSubdomain(name), ['pullSecrets', index], `must be a Secret's name, got ${JSON.stringify(name)}`),
+      ),
+      ...errorIf(selector && podSelector, ['podSelector'], 'cannot be used with a selector of nodes; keep one'),
+      ...errorIf(selector?.names && !isEmptySelector(selector), ['selector'], 'has both names and labels; keep one'),
+      ...repeatErrors(selector?.names ?? [], (index) => ['selector', 'names', index]),
+      ...under(['selector'], selectorErrors(selector ?? {})),
+      ...under(['podSelector'], selectorErrors(podSelector ?? {})),
+      ...(['activeDeadlineSeconds', 'ttlSecondsAfterFinished'] as const).flatMap((field) =>
+        errorIf(
+          completion.type === 'Never' && completion[field] !== undefined,
+          ['completionPolicy', field],
+          'must be left out of a job that never completes',
+        ),
+      ),
+      ...errorIf(
+        deadline !== undefined && deadline < timeoutSeconds,
+        ['completionPolicy', 'activeDeadlineSeconds'],
+        `must allow one attempt of ${timeoutSeconds} s, got ${deadline}; raise it, or lower the timeout`,
+      ),
+    ],
+  );
+}
+
+function imageErrors(image: string): FieldError[] {
+  try {
+    parseReference(image, '');
+    return [];
+  } catch (error) {
+    return [{ path: ['image'], message: (error as Error).message.trim() }];
+  }
+}
+
+function imagePullJobChangeErrors({ spec }: ImagePullJob, { spec: before }: ImagePullJob): FieldError[] {
+  const changed = !sameJson(spec.pullSecrets ?? [], before.pullSecrets ?? []);
+  return errorIf(changed, ['spec', 'pullSecrets'], PULL_SECRETS_ARE_FIXED);
+}

@@ -1,8 +1,11 @@
 import * as z from 'zod';
-import { AGE, type Custom, type Kind } from '../schema/kind';
-import { MAX_NODE_IMAGES, nodeImageErrors } from './validation';
+import { errorIf, type FieldError, under } from '../../support/field-error';
+import { repeatErrors } from '../schema/duplicates';
 import { count, defaulted, int64, optional, text, time } from '../schema/fields';
+import { AGE, type Custom, type Kind } from '../schema/kind';
 import { imagePullPolicy, PULL_DEFAULTS, PULL_DOC, sandboxConfig } from './fields';
+
+export const MAX_NODE_IMAGES = 256;
 
 const owner = z.strictObject({
   apiVersion: optional(text, "The owner's API version."),
@@ -108,3 +111,23 @@ export const NodeImages: Kind<NodeImage> = {
   ],
   check: nodeImageErrors,
 };
+
+function nodeImageErrors({ spec }: NodeImage): FieldError[] {
+  const images = Object.entries((spec as NodeImage['spec'] | undefined)?.images ?? {});
+  const errors = images.flatMap(([name, { tags }]) => [
+    ...errorIf(name === '', [name], 'must be the name of a repository'),
+    ...repeatErrors(
+      tags.map(({ tag }) => tag),
+      (index) => [name, 'tags', index, 'tag'],
+    ),
+    ...tags.flatMap(({ pullPolicy }, index) =>
+      errorIf(
+        pullPolicy?.ttlSecondsAfterFinished === undefined,
+        [name, 'tags', index, 'pullPolicy', 'ttlSecondsAfterFinished'],
+        'is required, or the tag would be listed for ever',
+      ),
+    ),
+  ]);
+  const tooMany = errorIf(images.length > MAX_NODE_IMAGES, [], `must have at most ${MAX_NODE_IMAGES} entries`);
+  return under(['spec', 'images'], [...tooMany, ...errors]);
+}

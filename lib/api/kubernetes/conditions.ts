@@ -2,7 +2,7 @@ import type { Condition } from '../schema/fields';
 
 export type { Condition };
 
-/** Why something is as it is: one word for programs, a sentence for people. */
+/** The `reason` and `message` of a condition or an event. */
 export interface Cause {
   readonly reason: string;
   readonly message: string;

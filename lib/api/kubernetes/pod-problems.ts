@@ -1,38 +1,38 @@
 import type { ContainerStateTerminated, ContainerStatus, Pod } from 'kubernetes-types/core/v1';
-import { type Cause, findCondition } from './conditions';
 import { hasMatchEnded } from '../allocation/match';
-import { containerOf } from './pods';
 import { startGateHolding } from '../stateful-set/start-order';
+import { type Cause, findCondition } from './conditions';
+import { containerOf } from './pods';
 
 /** Why a pod does not come up. The message follows the pod's name. */
 export interface Trouble extends Cause {
   readonly reason: 'BadImage' | 'CrashLoop' | 'BadContainerConfig' | 'Unschedulable';
   readonly container?: string;
-  /** Until this time an ordinary start looks the same. */
+  /** Do not report the problem before this time: a normal start shows the same status for a while. */
   readonly excusedUntilMs?: number;
 }
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
 const CONFIG_FAILURES = ['CreateContainerConfigError', 'CreateContainerError'];
 /** Time for a pod that is going away to free its node or port. */
-const SCHEDULING_PATIENCE_MS = 10_000;
-const PROVISIONING_PATIENCE_MS = 60_000;
+const SCHEDULING_GRACE_MS = 10_000;
+const PROVISIONING_GRACE_MS = 60_000;
 
-/** What is wrong with a pod that waiting is unlikely to mend. Empty for a pod that is merely starting. */
+/** What is wrong with a pod that waiting is unlikely to fix. Empty for a pod that is merely starting. */
 export function troublesOf(pod: Pod): Trouble[] {
   const { conditions, initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
   if (hasMatchEnded(pod)) return [];
   const scheduled = findCondition(conditions, 'PodScheduled');
   if (scheduled?.status === 'False' && scheduled.reason === 'Unschedulable') {
     const { message = 'no node fits', lastTransitionTime = '' } = scheduled;
-    const patienceMs = message.includes('unbound immediate') ? PROVISIONING_PATIENCE_MS : SCHEDULING_PATIENCE_MS;
-    const excusedUntilMs = (Date.parse(lastTransitionTime) || 0) + patienceMs;
+    const graceMs = message.includes('unbound immediate') ? PROVISIONING_GRACE_MS : SCHEDULING_GRACE_MS;
+    const excusedUntilMs = (Date.parse(lastTransitionTime) || 0) + graceMs;
     return [{ reason: 'Unschedulable', message: `cannot be scheduled: ${message}`, excusedUntilMs }];
   }
-  return [...initContainerStatuses, ...containerStatuses].flatMap((status) => containerTrouble(pod, status) ?? []);
+  return [...initContainerStatuses, ...containerStatuses].flatMap((status) => containerProblem(pod, status) ?? []);
 }
 
-function containerTrouble(pod: Pod, status: ContainerStatus): Trouble | undefined {
+function containerProblem(pod: Pod, status: ContainerStatus): Trouble | undefined {
   const { name: container, state, lastState, restartCount } = status;
   const { reason = '', message = reason } = state?.waiting ?? {};
   if (PULL_FAILURES.includes(reason)) {
@@ -60,7 +60,7 @@ const MOST_QUOTED = 500;
 /** How a container ended, on one line. Its termination message is the only cause on record when its log is empty. */
 export function endingOf(end: ContainerStateTerminated | undefined): string {
   if (!end) return 'ended';
-  const said = (end.message ?? '').replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  const quote = said.length > MOST_QUOTED ? `…${[...said].slice(-MOST_QUOTED).join('')}` : said;
+  const printed = (end.message ?? '').replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const quote = printed.length > MOST_QUOTED ? `…${[...printed].slice(-MOST_QUOTED).join('')}` : printed;
   return `ended with exit code ${end.exitCode}${end.reason ? ` (${end.reason})` : ''}${quote && `: "${quote}"`}`;
 }

@@ -3,7 +3,7 @@ import type { Cause } from '../kubernetes/conditions';
 import type { MetadataPatch } from '../kubernetes/metadata-patch';
 import type { Stored } from '../kubernetes/object';
 
-/** What a pod's network wants on the pod, the network-status annotation included. */
+/** The labels and annotations that a pod's network needs on the pod, including the network status. */
 export interface NetworkView extends MetadataPatch {
   /** Why the network is not Ready, when waiting will not help. */
   readonly problem?: Cause;

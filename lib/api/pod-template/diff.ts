@@ -17,7 +17,7 @@ export type Difference = { readonly path: Path } & (
       readonly from: string;
       readonly to: string;
     }
-  /** Only a new pod can have it. */
+  /** The field cannot be changed in place. */
   | { readonly kind: 'fixed' }
 );
 
@@ -69,7 +69,7 @@ function differingPaths(a: unknown, b: unknown, path: Path): Path[] {
   return Object.keys({ ...a, ...b }).flatMap((key) => differingPaths(a[key], b[key], [...path, key]));
 }
 
-/** The quality-of-service class that a change of values alone can enter or leave. */
+/** Guaranteed is the only quality-of-service class that a pod can enter or leave by a change of values alone. */
 function isGuaranteed({ spec }: PodTemplateSpec): boolean {
   const pinned = ({ resources }: Container): boolean =>
     RESIZABLE.every((name) => resources?.limits?.[name] && resources.limits[name] === resources.requests?.[name]);

@@ -1,14 +1,14 @@
 import type { Container, PersistentVolumeClaim, PodSpec, Probe } from 'kubernetes-types/core/v1';
-import { type FieldError, errorIf, type Path, under } from '../../support/field-error';
-import { SERVER_INFO } from '../game-server/keys';
-import type { GameServerSet } from '../game-server-set/schema';
-import type { StatefulSet } from '../stateful-set/schema';
+import { errorIf, type FieldError, type Path, under } from '../../support/field-error';
 import { amountOf } from '../../support/quantity';
-import type { KubeObject } from '../kubernetes/object';
+import type { GameServerSet } from '../game-server-set/schema';
 import { existingClaimsOf } from '../game-server-set/server-volumes';
-import { schemaErrors } from '../schema/validate';
-import { claimValues, podValues } from './value-validation';
+import { SERVER_INFO } from '../game-server/keys';
+import type { KubeObject } from '../kubernetes/object';
 import { repeatErrors } from '../schema/duplicates';
+import { schemaErrors } from '../schema/validate';
+import type { StatefulSet } from '../stateful-set/schema';
+import { claimValues, podValues } from './value-validation';
 
 // For tools that run before a manifest is applied. The controllers and webhooks leave these rules to the API server,
 // because an admission webhook may yet complete the pod.
@@ -20,13 +20,13 @@ export interface PodFindings {
   readonly warnings: FieldError[];
 }
 
-type Member = readonly [path: Path, container: Container];
+type ContainerAt = readonly [path: Path, container: Container];
 
 const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;
 const HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc'] as const;
 
 /**
- * What is wrong with the pod of a GameServerSet or a StatefulSet that has passed `faultsOf`. Other kinds have none.
+ * What is wrong with the pod of a GameServerSet or a StatefulSet that has passed `errorsOf`. Other kinds have none.
  * @param typed Every field is known to be of its type, so a wrong value need not hold the other rules back.
  */
 export function podFindingsOf(object: KubeObject, { typed = false } = {}): PodFindings {
@@ -59,11 +59,14 @@ function withClaims(
 export function podFindings(pod: PodSpec, added: readonly string[] = [], typed = false): PodFindings {
   const values = schemaErrors(podValues, pod);
   if (values.length > 0 && !typed) return { errors: values, warnings: [] };
-  const main = pod.containers.map((container, index): Member => [['containers', index], container]);
-  const init = (pod.initContainers ?? []).map((container, index): Member => [['initContainers', index], container]);
+  const main = pod.containers.map((container, index): ContainerAt => [['containers', index], container]);
+  const init = (pod.initContainers ?? []).map((container, index): ContainerAt => [
+    ['initContainers', index],
+    container,
+  ]);
   const own = (pod.volumes ?? []).map(({ name }) => name);
-  const each = (rule: (container: Container) => FieldError[], members = [...main, ...init]): FieldError[] =>
-    members.flatMap(([path, container]) => under(path, rule(container)));
+  const each = (rule: (container: Container) => FieldError[], containers = [...main, ...init]): FieldError[] =>
+    containers.flatMap(([path, container]) => under(path, rule(container)));
   return {
     errors: [
       ...values,
@@ -169,13 +172,13 @@ function hostNetworkErrors({ ports }: Container): FieldError[] {
 }
 
 function portClashes(
-  members: readonly Member[],
+  containers: readonly ContainerAt[],
   field: string,
   portOf: (port: NonNullable<Container['ports']>[number]) => string | undefined,
   betweenContainers = false,
 ): FieldError[] {
   const owners = new Map<string, string>();
-  return members.flatMap(([path, { name, ports }]) =>
+  return containers.flatMap(([path, { name, ports }]) =>
     (ports ?? []).flatMap((port, index) => {
       const number = portOf(port);
       if (number === undefined) return [];
@@ -221,11 +224,11 @@ function memoryWarnings({ resources }: Container): FieldError[] {
   return (['requests', 'limits'] as const).flatMap((side) => {
     const given = resources?.[side]?.memory;
     const bytes = amountOf(given) ?? 0;
-    const meant = `${parseFloat(String(given))}Mi`;
+    const suggestion = `${parseFloat(String(given))}Mi`;
     return errorIf(
       bytes > 0 && bytes < 65536,
       ['resources', side, 'memory'],
-      `is ${bytes} bytes; did you mean "${meant}"?`,
+      `is ${bytes} bytes; did you mean "${suggestion}"?`,
     );
   });
 }

@@ -3,12 +3,13 @@ import type { Cause } from '../kubernetes/conditions';
 import type { StatefulSetSpec } from '../stateful-set/schema';
 
 /**
- * Changes a pod just before the StatefulSet controller creates it, in place of a pod webhook. What a step adds is no
- * part of the revision, and survives updates in place. A step writes nothing to the cluster, and may throw `Unshapeable`.
+ * Changes a pod just before the StatefulSet controller creates it, in place of a pod webhook. What a mutator adds
+ * is not part of the revision, and survives updates in place. It writes nothing to the cluster, and may throw
+ * `PodMutationError`.
  */
 export interface PodMutator {
   mutate(pod: Pod, set: StatefulSetSpec): Pod;
-  /** The pod that `shape` was given was not created after all. */
+  /** The pod that `mutate` was given was not created after all. */
   abandon?(pod: Pod): void;
 }
 

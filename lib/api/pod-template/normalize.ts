@@ -1,7 +1,7 @@
 import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { type Fields, parsedJson } from '../../support/json';
-import { Annotation } from '../game-server/keys';
 import { nanosOf } from '../../support/quantity';
+import { Annotation } from '../game-server/keys';
 
 /** A template's `containers` pull always unless told otherwise, whatever their tag. This is not so in a bare pod. */
 export const DEFAULT_PULL_POLICY = 'Always';
@@ -59,11 +59,11 @@ const DEFAULTS = new Map<string, Fields>(
 const FREE_MAPS = new Set(['labels', 'annotations', 'nodeSelector', 'matchLabels', 'volumeAttributes', 'options']);
 const QUANTITY_MAPS = new Set(['requests', 'limits', 'overhead']);
 /** An empty selector selects everything and an absent one nothing; an empty class name is not the default class. */
-const MEANT_WHEN_EMPTY = new Set(['labelSelector', 'namespaceSelector', 'storageClassName']);
+const SIGNIFICANT_WHEN_EMPTY = new Set(['labelSelector', 'namespaceSelector', 'storageClassName']);
 
 /**
- * A template without its spelling: no nulls, empty values or defaults, and quantities in one unit. Two templates
- * make the same pods when their meanings are the same JSON. It is for comparing, never for making a pod.
+ * A template with no nulls, empty values or defaults, and with quantities in one unit. Two templates make the same pods
+ * when their normal forms are the same JSON. It is for comparing, never for making a pod.
  */
 export function meaningOf({ metadata, spec }: PodTemplateSpec): PodTemplateSpec {
   const { labels, annotations, finalizers } = metadata ?? {};
@@ -76,16 +76,16 @@ export function meaningOf({ metadata, spec }: PodTemplateSpec): PodTemplateSpec 
   ) as PodTemplateSpec;
 }
 
-/** The meaning, with network settings spelt one way: OpenKruiseGame escapes `<`, `>` and `&`, and omits empty values. */
+/** The normal form, with network settings written one way: OpenKruiseGame escapes `<`, `>` and `&`, and omits empty values. */
 export function comparableOf(template: PodTemplateSpec): PodTemplateSpec {
-  const meaning = meaningOf(template);
-  const annotations = meaning.metadata?.annotations;
+  const normal = meaningOf(template);
+  const annotations = normal.metadata?.annotations;
   const conf = parsedJson(annotations?.[Annotation.networkConf]);
-  if (!conf) return meaning;
+  if (!conf) return normal;
   const text = JSON.stringify(conf, (_, value: unknown) => (value === '' ? undefined : value));
   return {
-    ...meaning,
-    metadata: { ...meaning.metadata, annotations: { ...annotations, [Annotation.networkConf]: text } },
+    ...normal,
+    metadata: { ...normal.metadata, annotations: { ...annotations, [Annotation.networkConf]: text } },
   };
 }
 
@@ -111,7 +111,9 @@ function reduced(value: unknown, field: string): unknown {
   return Object.fromEntries(
     entries
       .map(([key, item]) => [key, reduced(item, key)] as const)
-      .filter(([key, item]) => item !== DEFAULTS.get(field)?.[key] && (MEANT_WHEN_EMPTY.has(key) || !isEmpty(item))),
+      .filter(
+        ([key, item]) => item !== DEFAULTS.get(field)?.[key] && (SIGNIFICANT_WHEN_EMPTY.has(key) || !isEmpty(item)),
+      ),
   );
 }
 

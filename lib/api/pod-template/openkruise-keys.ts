@@ -2,15 +2,15 @@ import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { type FieldError, under } from '../../support/field-error';
 import { valueAt } from '../../support/json';
-import { Annotation, Label } from '../game-server/keys';
-import type { GameServerSet } from '../game-server-set/schema';
-import type { StatefulSet } from '../stateful-set/schema';
 import { nearMiss } from '../../support/near-miss';
+import type { GameServerSet } from '../game-server-set/schema';
+import { Annotation, Label } from '../game-server/keys';
 import type { KubeObject } from '../kubernetes/object';
+import type { StatefulSet } from '../stateful-set/schema';
 import { ORDER_ANNOTATION, PRIORITY_VARIABLE, startOrderErrors } from '../stateful-set/start-order';
 import { podTemplateErrors } from './validation';
 
-// These rules are not in `faultsOf`, which the controllers run too: a stored set that breaks one must keep its servers.
+// These rules are not in `errorsOf`, which the controllers run too: a stored set that breaks one must keep its servers.
 
 export interface KeyFindings {
   /** The start order is unclear. */
@@ -112,8 +112,8 @@ function ignoredVariables({ spec }: PodTemplateSpec): FieldError[] {
 
 function remedyFor(key: string, honoured: readonly string[]): string {
   const known = REMEDIES.find(([pattern]) => pattern.test(key))?.[1];
-  const meant = nearMiss(key, honoured);
-  return meant
-    ? `did you mean "${meant}"?`
+  const suggestion = nearMiss(key, honoured);
+  return suggestion
+    ? `did you mean "${suggestion}"?`
     : (known ?? 'remove it, unless OpenKruise also runs in the cluster and acts on it');
 }

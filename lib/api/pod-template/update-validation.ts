@@ -1,7 +1,7 @@
 import type { PersistentVolumeClaim, PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { type FieldError, errorIf, under } from '../../support/field-error';
-import { differencesOf, obstaclesOf } from './diff';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { mismatchOf } from './claims';
+import { differencesOf, obstaclesOf } from './diff';
 import { claimTemplateErrors, podTemplateErrors } from './validation';
 
 interface UpdateStrategy {
@@ -19,7 +19,7 @@ export function inPlaceOnlyErrors(
   before: PodTemplateSpec | undefined,
 ): FieldError[] {
   if (strategy?.type === 'OnDelete' || strategy?.rollingUpdate?.podUpdatePolicy !== 'InPlaceOnly') return [];
-  // A malformed template has faults of its own, and its repair must be let through.
+  // A malformed template has errors of its own, and its repair must be let through.
   if (!template || !before || [template, before].some((one) => podTemplateErrors(one).length > 0)) return [];
   return obstaclesOf(differencesOf(before, template)).map((path) => ({ path, message: NEEDS_NEW_PODS }));
 }

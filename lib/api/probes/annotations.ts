@@ -13,7 +13,7 @@ export function playersOn({ metadata }: Pod): Players | undefined {
   return parsedAs(players, metadata?.annotations?.[PLAYERS_ANNOTATION]);
 }
 
-/** The same, unless they are those of a game that no longer runs. Both times are from the node's clock. */
+/** The pod's players, unless they were counted in a game container that no longer runs. Both times are from the node's clock. */
 export function playersOfGame(pod: Pod, query: PlayerQuery): Players | undefined {
   const [found, running] = [playersOn(pod), gameStatusOf(pod, query)?.state?.running];
   return !running || Date.parse(found?.lastAnswerTime ?? '') < Date.parse(running.startedAt ?? '') ? undefined : found;

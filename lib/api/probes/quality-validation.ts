@@ -1,18 +1,18 @@
 import type { Container } from 'kubernetes-types/core/v1';
-import { type FieldError, errorIf, type Path, under } from '../../support/field-error';
-import type { GameServerSetSpec, QualityAction, ServiceQuality } from '../game-server-set/schema';
+import { errorIf, type FieldError, type Path, under } from '../../support/field-error';
+import type { GameServerSetSpec, QualityAction, ServiceQuality } from '../game-server-set/spec';
 import { isLabelValue } from '../kubernetes/names';
 import { portNumberOf } from '../kubernetes/pods';
-import { isTemplate, parseTemplate } from './result-template/parse';
-import type { PlayerQuery } from './players';
-import { reservedErrors } from './marker-validation';
-import { playerQueryErrors, probeErrors } from './probe-validation';
-import { repeatErrors } from '../schema/duplicates';
 import { annotationErrors, labelErrors } from '../pod-template/validation';
+import { repeatErrors } from '../schema/duplicates';
+import type { PlayerQuery } from './players';
+import { reservedErrors } from './pod-probe-marker';
+import { playerQueryErrors, probeErrors } from './probe-validation';
+import { isTemplate, parseTemplate } from './result-template/parse';
 
 const WORD = 'must be 1 to 63 letters, digits, "-", "_" and ".", starting and ending with a letter or digit';
 
-/** Faults of a set's service qualities and player query. They stop only the probe at fault, never the set. */
+/** Errors in a set's service qualities and player query. They stop only the invalid probe, never the set. */
 export function probingErrors(spec: GameServerSetSpec): FieldError[] {
   const { serviceQualities: qualities = [], shardkit } = spec;
   const containers = containersOf(spec);
@@ -35,7 +35,7 @@ export function isProbingError({ path }: FieldError): boolean {
   return path[1] === 'serviceQualities' || (path[1] === 'shardkit' && path[2] === 'players');
 }
 
-/** None when the template is malformed, which has faults of its own. */
+/** Empty when the template is malformed, which is reported elsewhere. */
 export function containersOf({ gameServerTemplate }: GameServerSetSpec): Container[] {
   const containers: unknown = gameServerTemplate?.spec?.containers;
   const sound = (container: Container | null): boolean =>

@@ -2,10 +2,11 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import * as z from 'zod';
 import { parsedAs } from '../../support/json';
-import type { GameServerSetSpec } from '../game-server-set/schema';
+import type { GameServerSetSpec } from '../game-server-set/spec';
 import type { KubeObject, Stored } from '../kubernetes/object';
-import { count, optional, text, time } from '../schema/fields';
-import { playerQuery } from '../probes/players';
+import { type coverage, drainNotice } from './schema';
+
+export { MOST_LISTED } from './schema';
 
 // How the two managers keep an occupied server from being disturbed. The game manager labels its pod; the workload
 // manager passes over such a pod and notes what it is wanted for; the game manager then starts the clock, tells the
@@ -13,21 +14,6 @@ import { playerQuery } from '../probes/players';
 
 export const DEFAULT_MAX_WAIT_SECONDS = 3600;
 
-export const protection = z.strictObject({
-  enabled: optional(z.boolean(), 'False protects no server, not even one that the allocator handed out. Default true.'),
-  maintaining: optional(z.boolean(), 'Whether a server counts as occupied just for being Maintaining. Default true.'),
-  maxWaitSeconds: optional(count, 'Longest wait for an occupied server, from when it is first wanted. Default 3600.'),
-});
-
-export const coverage = z.strictObject({
-  scope: z
-    .enum(['Allocations', 'InUse', 'InUseOrMaintaining'])
-    .describe("Allocations: only the allocator's. InUse: also Allocated servers, and those with players."),
-  players: optional(
-    playerQuery.pick({ containerName: true }),
-    'Present if players are counted, and so again when a pod has its turn.',
-  ),
-});
 /** Which of a set's servers count as occupied. */
 export type Coverage = z.infer<typeof coverage>;
 
@@ -80,24 +66,7 @@ export const BUDGET_LABEL = 'shardkit.dev/protects';
 export const SAFE_TO_EVICT = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
 export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 
-export const drainNotice = z.strictObject({
-  reason: text.describe('ScaleDown, Stop, Restart, Update or NodeDrain.'),
-  since: time.describe('When the wait began.'),
-  until: time.describe('When the server will be disturbed even if it is still occupied.'),
-});
 export type DrainNotice = z.infer<typeof drainNotice>;
-
-/** A set's status names at most this many of the servers that are waited for. */
-export const MOST_LISTED = 100;
-
-export const protectionStatus = {
-  protectedReplicas: optional(count, 'Servers that are occupied, and so left alone.'),
-  waitingReplicas: optional(count, 'Servers that a rollout, a scale-down or a drain waits for.'),
-  waitingFor: optional(
-    z.array(drainNotice.extend({ name: text.describe('The server.') })),
-    `The first ${MOST_LISTED} of those, by when their time is up.`,
-  ),
-};
 
 /** Whether a pod that lacks the label must be left alone all the same. */
 export type Objection = (pod: Stored<Pod>, coverage: Coverage | undefined) => Promise<boolean>;

@@ -1,6 +1,6 @@
-import { type FieldError, errorIf, type Path } from '../../support/field-error';
+import { errorIf, type FieldError, type Path } from '../../support/field-error';
 
-/** A fault for each value that an earlier one equals. Absent values equal nothing. */
+/** An error for each value that an earlier one equals. Absent values equal nothing. */
 export function repeatErrors(
   values: readonly (string | undefined)[],
   pathOf: (index: number) => Path,

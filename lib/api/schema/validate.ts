@@ -1,22 +1,22 @@
 import type * as z from 'zod';
-import { type FieldError, errorIf, formatFieldError, type Path, under } from '../../support/field-error';
-import type { Kind } from './kind';
+import { errorIf, type FieldError, formatFieldError, type Path, under } from '../../support/field-error';
+import { gotAt, shown } from '../../support/wording';
 import { DNS_LABEL } from '../kubernetes/names';
 import type { KubeObject } from '../kubernetes/object';
-import { gotAt, shown } from '../../support/wording';
+import type { Kind } from './kind';
 
-/** Every fault of an object, which may hold anything. */
+/** Every error in an object, which may hold anything. */
 export function errorsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject): FieldError[] {
   const shape = shapeErrors(kind, object);
   return [...nameErrors(kind, object), ...shape, ...(fits(shape) ? (kind.check?.(object as T) ?? []) : [])];
 }
 
-/** Faults of an object that the API server has pruned. A field unknown to us is then from a newer CRD, and no fault. */
+/** Errors in an object that the API server has pruned. A field unknown to us is then from a newer CRD, and is valid. */
 export function storedErrorsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject): FieldError[] {
   return errorsOf(kind, object).filter((error) => !error.unknownField);
 }
 
-/** Why a write should be refused. Faults that the object already had are let through, so that it stays editable. */
+/** Why a write should be refused. Errors that the object already had are let through, so that it stays editable. */
 export function refusalsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject, before?: KubeObject): FieldError[] {
   const errors = storedErrorsOf(kind, object);
   if (!before) return errors;
@@ -30,7 +30,7 @@ export function newErrors(errors: readonly FieldError[], earlier: readonly Field
   return errors.filter((error) => !known.has(formatFieldError(error)));
 }
 
-/** Faults of any value against any schema, in our wording. */
+/** Errors in any value against any schema, in our wording. */
 export function schemaErrors(schema: z.ZodType, value: unknown): FieldError[] {
   // Passing the wording slows zod down, so it is done only for a value that is known to fail.
   if (schema.safeParse(value).success) return [];

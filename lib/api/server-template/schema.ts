@@ -1,44 +1,9 @@
-import type { ServiceSpec } from 'kubernetes-types/core/v1';
-import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import * as z from 'zod';
-import { AGE, type Custom, type Kind } from '../schema/kind';
+import { AGE, type Kind } from '../schema/kind';
+import { type ServerTemplate, spec, status } from './spec';
 import { serverTemplateErrors } from './validation';
-import { count, optional, text, verbatim } from '../schema/fields';
-import { settingFields } from './settings';
-import type { GameServerSetSpec } from '../game-server-set/schema';
 
-export const DEFAULT_MAX_SERVERS = 10;
-
-/** On a set, its Service and its claims: the template that they were made from. */
-export const TEMPLATE_LABEL = 'shardkit.dev/template';
-
-export interface Stencil<Spec> {
-  metadata?: Pick<ObjectMeta, 'labels' | 'annotations'>;
-  spec: Spec;
-}
-
-const setting = z.strictObject({
-  ...settingFields,
-  env: text
-    .regex(/^[A-Za-z_][A-Za-z0-9_]{0,127}$/, 'must be the name of an environment variable, such as MAX_PLAYERS')
-    .describe('The variable of the first container that gets the value.'),
-  default: optional(text, 'Used when no value is given, written as text. A setting without one is required.'),
-});
-export type TemplateSetting = z.infer<typeof setting>;
-
-const spec = z
-  .strictObject({
-    description: optional(text.max(500), 'For the person who picks a template.'),
-    maxServers: optional(count, `The most servers that may be made from it. Default ${DEFAULT_MAX_SERVERS}.`),
-    settings: optional(z.array(setting).max(100), 'All that a caller may choose.'),
-    set: verbatim<Stencil<GameServerSetSpec>>().describe("The metadata and spec of each server's GameServerSet."),
-    service: verbatim<Stencil<ServiceSpec>>().describe("The metadata and spec of each server's Service."),
-  })
-  .describe('What is made.');
-
-const status = z.strictObject({}).describe('Empty: nothing acts on a template until a server is asked for.');
-
-export type ServerTemplate = Custom<z.infer<typeof spec>, z.infer<typeof status>>;
+export type * from './spec';
+export { DEFAULT_MAX_SERVERS, TEMPLATE_LABEL } from './spec';
 
 export const ServerTemplates: Kind<ServerTemplate> = {
   group: 'shardkit.dev',

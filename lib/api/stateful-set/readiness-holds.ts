@@ -1,6 +1,6 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
-import { findCondition } from '../kubernetes/conditions';
 import { Gate } from '../game-server/keys';
+import { findCondition } from '../kubernetes/conditions';
 
 /** One writer's reason to keep a pod unready. They share the `KruisePodReady` condition, whose message lists them. */
 export interface Hold {
@@ -22,7 +22,7 @@ export function holdsOf(pod: Pod): Hold[] {
   }
 }
 
-/** The condition that states these holds. Write it on condition of the pod's version, or another's hold may be lost. */
+/** The condition that states these holds. Write it with a resourceVersion, or another writer's hold may be lost. */
 export function holdsCondition(holds: readonly Hold[]): PodCondition {
   const sorted = holds.toSorted((a, b) => (`${a.userAgent} ${a.key}` < `${b.userAgent} ${b.key}` ? -1 : 1));
   const message = holds.length > 0 ? JSON.stringify(sorted.map(({ userAgent, key }) => ({ userAgent, key }))) : '';

@@ -1,7 +1,7 @@
 import type { Container, ContainerStatus, Pod, PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { type FieldError, errorIf } from '../../support/field-error';
-import { containerOf, containerStatusOf } from '../kubernetes/pods';
+import { errorIf, type FieldError } from '../../support/field-error';
 import { few, shown } from '../../support/wording';
+import { containerOf, containerStatusOf } from '../kubernetes/pods';
 
 export const PRIORITY_VARIABLE = 'KRUISE_CONTAINER_PRIORITY';
 export const ORDER_ANNOTATION = 'apps.kruise.io/container-launch-priority';
@@ -105,7 +105,7 @@ export function closedStartGatesOf(pod: Pod): StartWait[] {
   });
 }
 
-/** Whose gate holds a container back. The kubelet reports either as an error in the container's configuration. */
+/** Which product's start gate holds a container back. The kubelet reports either gate as an error in the container's configuration. */
 export function startGateHolding(pod: Pod, { name, state }: ContainerStatus): 'shardkit' | 'OpenKruise' | undefined {
   const { reason, message = '' } = state?.waiting ?? {};
   if (reason !== 'CreateContainerConfigError') return undefined;

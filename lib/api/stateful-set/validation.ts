@@ -1,14 +1,13 @@
 import { sameJson } from '../../support/equality';
-import { type FieldError, errorIf, under } from '../../support/field-error';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { Gate, Label } from '../game-server/keys';
-import type { StatefulSet, StatefulSetSpec } from './schema';
 import { matchesSelector } from '../kubernetes/selector';
-import { idListErrors, replicasErrors } from './id-validation';
-import { strictSelectorErrors } from '../schema/selector-validation';
-import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validation';
 import { claimChangeErrors, inPlaceOnlyErrors } from '../pod-template/update-validation';
-
-export const IS_FIXED = 'cannot be changed; make a new StatefulSet instead';
+import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validation';
+import { strictSelectorErrors } from '../schema/selector-validation';
+import { idListErrors, replicasErrors } from './id-validation';
+import type { StatefulSet, StatefulSetSpec } from './spec';
+import { IS_FIXED } from './spec';
 
 export function statefulSetErrors({ spec }: StatefulSet): FieldError[] {
   const template = under(['spec', 'template'], podTemplateErrors(spec.template));

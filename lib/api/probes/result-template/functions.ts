@@ -20,7 +20,10 @@ function strict(minArguments: number, maxArguments: number, call: (...values: Va
 function lazy(stopAt: boolean): TemplateFunction {
   const call = (values: readonly (() => Value)[]): Value => {
     let result: Value = false;
-    for (const value of values) if (Boolean((result = value())) === stopAt) break;
+    for (const value of values) {
+      result = value();
+      if (Boolean(result) === stopAt) break;
+    }
     return result;
   };
   return { minArguments: 1, maxArguments: Infinity, call };

@@ -50,8 +50,8 @@ function piecesOf(source: string): Piece[] {
     pieces.push(take(/-\s+/y) ? text.trimEnd() : text);
     const comment = take(COMMENT);
     const words: string[] = [];
-    let close;
-    while (!(close = take(CLOSE))) {
+    let close = take(CLOSE);
+    for (; !close; close = take(CLOSE)) {
       const word = comment ? undefined : take(WORD)?.[1];
       if (word === undefined)
         throw new TemplateError(`the {{ at character ${open + 1}, or a quote in it, is not closed`);

@@ -4,7 +4,7 @@ import type { NodeImage, TagStatus } from '../../../api/image-pull/node-image';
 import { DAEMON_REMEDY } from '../../../api/platform/daemon';
 import { entryOf, pullableOf, pullOn } from '../../../api/image-pull';
 import type { Stored } from '../../../api/kubernetes/object';
-import { MAX_NODE_IMAGES } from '../../../api/image-pull/validation';
+import { MAX_NODE_IMAGES } from '../../../api/image-pull/node-image';
 import { matchesSelector } from '../../../api/kubernetes/selector';
 
 export interface JobObservation {
