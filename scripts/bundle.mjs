@@ -1,46 +1,73 @@
 // Bundles each lib/bin/NAME.ts but the command line into build/bundles/NAME.js. The same source gives the same bytes.
-// A module that is only reached by `await import()` is in the bundle, but is not run until then.
-import { build } from 'esbuild';
+// Code that several processes use, and code that is only reached by `await import()`, goes into chunk-*.js files.
+// This uses Rolldown because esbuild cannot split CommonJS output, which the inline loader needs.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
+import { build } from 'rolldown';
 import { buildDashboard } from './dashboard.mjs';
 import { notices } from './notices.mjs';
-import { orExit, replaceFile, root } from './project.mjs';
+import { replaceFile, root } from './project.mjs';
+
+/** Only `--kubeconfig` loads this library, and a pod uses its service account, so inline code leaves it out. */
+const NOT_USED_IN_PODS = 'node_modules/@kubernetes/client-node/';
 
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-const entries = join(root, 'lib', 'bin');
 const outdir = join(root, 'build', 'bundles');
 
 const dashboard = await buildDashboard();
 replaceFile(join(root, 'build', 'dashboard.json'), dashboard.json);
 
-const { outputFiles, metafile } = await build({
-  absWorkingDir: root,
-  entryPoints: readdirSync(entries)
+const { output } = await build({
+  cwd: root,
+  input: readdirSync(join(root, 'lib', 'bin'))
     .filter((file) => file.endsWith('.ts') && file !== 'shardkit.ts')
     .map((file) => `lib/bin/${file}`),
-  outdir,
-  bundle: true,
   platform: 'node',
-  format: 'cjs',
-  target: 'node20.19',
-  // Names and short lines stay, so that a stack trace in a manager's log can be read.
-  minifySyntax: true,
-  minifyWhitespace: true,
-  lineLimit: 200,
-  // Module paths end up in the bundle; a linked node_modules must not bring this machine's layout with it.
-  preserveSymlinks: true,
-  define: {
-    'process.env.SHARDKIT_VERSION': JSON.stringify(version),
-    BUNDLED_DASHBOARD: JSON.stringify(dashboard.json),
+  // A linked node_modules must not bring this machine's paths into the chunks' hashes.
+  resolve: { symlinks: false },
+  transform: {
+    target: 'node20.19',
+    define: {
+      'process.env.SHARDKIT_VERSION': JSON.stringify(version),
+      BUNDLED_DASHBOARD: JSON.stringify(dashboard.json),
+    },
   },
-  legalComments: 'none',
-  metafile: true,
+  checks: { pluginTimings: false },
   write: false,
-  logLevel: 'warning',
-}).catch(orExit);
+  output: {
+    format: 'cjs',
+    strict: true,
+    chunkFileNames: 'chunk-[name]-[hash].js',
+    comments: false,
+    // Functions and classes keep their names, so that a stack trace in a log can be read.
+    minify: { compress: { keepNames: { function: true, class: true } }, mangle: { keepNames: true } },
+    // The heap flags must be set before any other code is loaded, so they cannot share a chunk with it.
+    codeSplitting: { groups: ['small-heap', 'smallest-heap'].map((name) => ({ name, test: `${name}\\.ts$` })) },
+  },
+}).catch((error) => {
+  console.error(error.message);
+  process.exit(1);
+});
 
-const files = new Map(outputFiles.map(({ path, contents }) => [basename(path), contents]));
-files.set('LICENSES.txt', notices(metafile, dashboard.metafile));
+const chunks = new Map(output.map((chunk) => [chunk.fileName, chunk]));
+const modulesOf = (chunk) => chunk.moduleIds.map((id) => id.replaceAll('\\', '/'));
+
+/** These files, and all that `next` leads to from them. Node's own modules are skipped. */
+function reachable(fileNames, next) {
+  const found = new Set(fileNames.filter((name) => chunks.has(name)));
+  for (const name of found) for (const other of next(chunks.get(name))) if (chunks.has(other)) found.add(other);
+  return [...found];
+}
+
+const loadedWith = (fileName) => reachable([fileName], (chunk) => chunk.imports);
+const isUsedInPods = (fileName) =>
+  !loadedWith(fileName).some((name) => modulesOf(chunks.get(name)).some((id) => id.includes(NOT_USED_IN_PODS)));
+const filesInPod = (entry) =>
+  reachable([entry.fileName], (chunk) => [...chunk.imports, ...chunk.dynamicImports.filter(isUsedInPods)]);
+
+const entries = output.filter((chunk) => chunk.isEntry);
+const files = new Map(output.map(({ fileName, code }) => [fileName, code]));
+files.set('processes.json', JSON.stringify(Object.fromEntries(entries.map((each) => [each.name, filesInPod(each)]))));
+files.set('LICENSES.txt', notices([...output.flatMap(modulesOf), ...dashboard.modules]));
 for (const [name, contents] of files) replaceFile(join(outdir, name), contents);
 for (const name of readdirSync(outdir)) if (!files.has(name)) rmSync(join(outdir, name));

@@ -24,11 +24,12 @@ export async function buildDashboard() {
     logLevel: 'warning',
   }).catch(orExit);
 
-  const files = { '/': source('index.html'), '/licenses.txt': notices(metafile) };
+  const modules = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  const files = { '/': source('index.html'), '/licenses.txt': notices(modules) };
   for (const { path, text } of [...outputFiles, { path: 'icon.svg', text: source('icon.svg') }]) {
     const hashed = `/assets/${createHash('sha256').update(text).digest('hex').slice(0, 16)}${extname(path)}`;
     files[hashed] = text;
     files['/'] = files['/'].replace(`/assets/main${extname(path)}`, hashed);
   }
-  return { json: JSON.stringify(files), metafile };
+  return { json: JSON.stringify(files), modules };
 }

@@ -13,9 +13,21 @@ function inBundles(name: string): string {
   return path;
 }
 
-/** The whole code of one in-cluster process, such as `game-manager`. */
+/**
+ * All the code that one process, such as `game-manager`, can load in a pod. The first line is JSON that lists each
+ * file's name and size in bytes, starting with the entry. The files' contents follow in that order.
+ */
 export function readBundle(process: string): Buffer {
-  return readFileSync(inBundles(`${process}.js`));
+  const processes = JSON.parse(readFileSync(inBundles('processes.json'), 'utf8')) as Record<string, string[]>;
+  const names = processes[process];
+  if (!names) throw new Error(`there is no bundle named ${process}`);
+  return joinFiles(new Map(names.map((name) => [name, readFileSync(inBundles(name))])));
+}
+
+/** Joins files into the format of `readBundle`. */
+export function joinFiles(files: ReadonlyMap<string, Buffer>): Buffer {
+  const index = [...files].map(([name, data]) => [name, data.length]);
+  return Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...files.values()]);
 }
 
 /** Every bundle, and the licences of what they hold, by file name. */

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cluster, projectRoot } from '../support';
 
@@ -24,11 +24,12 @@ export function bundlesWithout(guard: string) {
   const { bundle, name, answer } = GUARDS[guard]!;
   const folder = join(cluster.dir, 'bundles');
   cpSync(join(projectRoot, 'build', 'bundles'), folder, { recursive: true });
-  const file = join(folder, `${bundle}.js`);
-  if (!new RegExp(`function\\s${name}\\(`).test(readFileSync(file, 'utf8'))) {
-    throw new Error(`${bundle} no longer has a function ${name}; name its successor in ${__filename}`);
-  }
-  // A bundle is one scope, and of two declarations the later one counts.
-  appendFileSync(file, `\nfunction ${name}() { return ${answer}; }\n`);
+  const processes = JSON.parse(readFileSync(join(folder, 'processes.json'), 'utf8')) as Record<string, string[]>;
+  const signature = new RegExp(`function ${name}\\([^()]*\\)\\{`);
+  const file = processes[bundle]
+    ?.map((each) => join(folder, each))
+    .find((path) => signature.test(readFileSync(path, 'utf8')));
+  if (!file) throw new Error(`${bundle} no longer has a function ${name}; name its successor in ${__filename}`);
+  writeFileSync(file, readFileSync(file, 'utf8').replace(signature, `$&return ${answer};`));
   return folder;
 }

@@ -1,4 +1,4 @@
-import { Testing } from 'cdk8s';
+import { App, Testing } from 'cdk8s';
 import { createHash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { ControllerImage, GamePlatform } from '../../lib';
@@ -34,6 +34,12 @@ test('by default the pod mounts and pins its whole bundle, in ConfigMaps that ku
       'kustomize.toolkit.fluxcd.io/prune': 'disabled',
     });
   }
+});
+
+test('the YAML of the default inline platform is at most 2 MB', () => {
+  const chart = Testing.chart();
+  new GamePlatform(chart, 'platform');
+  expect(Buffer.byteLength(App.of(chart).synthYaml())).toBeLessThanOrEqual(2_000_000);
 });
 
 test.each([

@@ -1,13 +1,22 @@
 import { createHash } from 'node:crypto';
+import { joinFiles } from '../../lib/image/bundles';
 import { inlineCode, loaderCommand } from '../../lib/image/inline';
 import { attempt } from '../support/commands';
 import { useScratch } from '../support/image/scratch';
 
 const scratch = useScratch();
 const noise = createHash('shake256', { outputLength: 400_000 }).update('seed').digest('base64');
-const code = inlineCode(
-  Buffer.from(`// ${noise}\nconsole.log(require.main === module, require('node:path').sep, process.argv.slice(2))`),
-);
+const sources = {
+  'main.js': `// ${noise}
+    const { name } = require('./shared.js');
+    console.log(require('./late.js').shared === require('./shared.js'), name, require('node:path').sep, process.argv.slice(2))`,
+  'shared.js': 'exports.name = "é"',
+  'late.js': 'exports.shared = require("./shared.js")',
+  'unused.js': 'a syntax error, were this file parsed',
+};
+const codeOf = (files: Record<string, string>) =>
+  inlineCode(joinFiles(new Map(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)]))));
+const code = codeOf(sources);
 const shards = Object.fromEntries(code.shards.map(({ file, data }) => [file, data]));
 
 function load(files: Record<string, Buffer>) {
@@ -15,12 +24,12 @@ function load(files: Record<string, Buffer>) {
   return attempt(process.execPath, [...args, '--leader-elect', '-e']);
 }
 
-test('joins the shards, and runs them as a main module with the arguments that follow', async () => {
+test('joins the shards, runs the entry with the arguments that follow, and parses only the files that it requires', async () => {
   expect(Object.keys(shards)).toEqual(['part-000', 'part-001', 'part-002']);
-  expect(await load(shards)).toEqual({ code: 0, stdout: "true / [ '--leader-elect', '-e' ]\n", stderr: '' });
+  expect(await load(shards)).toEqual({ code: 0, stdout: "true é / [ '--leader-elect', '-e' ]\n", stderr: '' });
 });
 
-const otherCode = inlineCode(Buffer.from('console.log("other")')).shards[0]!.data;
+const otherCode = codeOf({ 'main.js': 'console.log("other")' }).shards[0]!.data;
 test.each([
   ['other code', { 'part-000': otherCode }],
   ['an added shard', { ...shards, 'part-003': otherCode }],

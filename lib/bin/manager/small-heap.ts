@@ -8,3 +8,6 @@ setFlagsFromString('--semi-space-growth-factor=1');
 setFlagsFromString('--no-parallel-scavenge');
 // The work is spread thinly over much code, so inlining costs the compiler memory and saves no time.
 setFlagsFromString('--no-turbo-inlining');
+
+// Without an export, the bundler takes this file for CommonJS and runs it after the shared chunks have loaded.
+export {};

@@ -6,3 +6,6 @@ import { setFlagsFromString } from 'node:v8';
 setFlagsFromString('--heap-growing-percent=0');
 setFlagsFromString('--optimize-for-size');
 setFlagsFromString('--no-opt');
+
+// Without an export, the bundler takes this file for CommonJS and runs it after the shared chunks have loaded.
+export {};

@@ -11,8 +11,7 @@ beforeAll(async () => void (hub = await startHub({ bundle: true })));
 afterAll(() => hub.close());
 
 test("the hub's bundle holds no Kubernetes client", () => {
-  // The bundler wraps long lines, within strings too.
-  const [ofHub, ofAgent] = ['hub', 'agent'].map((name) => readBundle(name).toString().replaceAll('\\\n', ''));
+  const [ofHub, ofAgent] = ['hub', 'agent'].map((name) => readBundle(name).toString());
   for (const mark of ['serviceaccount', 'current-context']) {
     expect([ofHub.includes(mark), ofAgent.includes(mark)]).toEqual([false, true]);
   }
