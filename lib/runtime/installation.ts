@@ -17,31 +17,20 @@ import {
 import { keyOf } from '../api/kubernetes/object';
 import { few } from '../support/wording';
 import type { Kube } from './kube/client';
-import { hasCode } from './kube/error';
+import { ifAllowed } from './kube/error';
 
 /** Looks in every namespace, or in a rival's usual one for a user who may not. */
 export async function findRivals(kube: Kube, rivals: readonly Rival[]): Promise<FoundRival[]> {
   const lists = rivals.map(async (rival) => {
-    const workloads = await kube
-      .list(rival.resource, { fieldSelector: `metadata.name=${rival.name}` })
-      .catch(async (error: unknown) => {
-        unlessForbidden(error);
-        const usual = await kube.get(rival.resource, rival);
-        return usual ? [usual] : [];
-      });
+    const everywhere = await ifAllowed(kube.list(rival.resource, { fieldSelector: `metadata.name=${rival.name}` }));
+    const workloads = everywhere ?? [await kube.get(rival.resource, rival)].filter((usual) => usual !== undefined);
     const isMoved = workloads.some(({ metadata }) => metadata.namespace !== rival.namespace);
-    const webhooks = isMoved
-      ? await kube.get(MutatingWebhooks, { name: rival.webhooks }).catch(unlessForbidden)
-      : undefined;
+    const webhooks = isMoved ? await ifAllowed(kube.get(MutatingWebhooks, { name: rival.webhooks })) : undefined;
     return workloads
       .filter(({ metadata }) => isInstalledIn(rival, metadata.namespace, webhooks))
       .map((workload) => ({ rival, workload }));
   });
   return (await Promise.all(lists)).flat();
-}
-
-function unlessForbidden(error: unknown): undefined {
-  if (!hasCode(error, 403)) throw error;
 }
 
 /** The workloads of OpenKruise and OpenKruiseGame that the cluster has. */

@@ -1,19 +1,19 @@
-import { claimNamesOf } from '../../api/backup/scope';
-import { Claims } from '../../api/kubernetes/resources';
-import { GameServerBackups } from '../../api/backup/game-server-backup';
-import type { GameServerSet } from '../../api/game-server-set/schema';
-import { RepositoryChecks } from '../../api/backup/repository-check';
-import type { Stored } from '../../api/kubernetes/object';
-import { newCheck } from '../../controllers/backup/policy/checks';
-import { notesOn } from '../../controllers/backup/policy/records';
-import { newestFirst } from '../../controllers/backup/policy/retention';
-import type { Backup } from '../../controllers/backup/policy/tasks';
-import { worldIdOfBackup, worldIdOfClaims } from '../../controllers/backup/policy/world-id';
+import { claimNamesOf } from '../../api/backup-scope';
+import { Claims } from '../../api/core';
+import { GameServerBackups } from '../../api/kinds/game-server-backup';
+import type { GameServerSet } from '../../api/kinds/game-server-set';
+import { RepositoryChecks } from '../../api/kinds/repository-check';
+import type { Stored } from '../../api/resource';
+import { newCheck } from '../../policy/backup/checks';
+import { notesOn } from '../../policy/backup/records';
+import { newestFirst } from '../../policy/backup/retention';
+import type { Backup } from '../../policy/backup/tasks';
+import { worldIdOfBackup, worldIdOfClaims } from '../../policy/backup/world-id';
+import { ifAllowed } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
 import type { Cluster } from '../frame/cluster';
 import { type Cell, plain, printJson, printTable, printWarning } from '../frame/print';
 import type { Terminal } from '../frame/terminal';
-import { ifAllowed } from '../operations/access';
 import { type BackedUpServer, ended, findServer, messageOn } from './requests';
 
 /** Whoever asks for a list is waiting for it. */

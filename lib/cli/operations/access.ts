@@ -4,16 +4,6 @@ import type { Kube, Selection } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { UsageError } from '../frame/failure';
 
-/** Undefined for what the user may not read. */
-export async function ifAllowed<T>(read: Promise<T>): Promise<T | undefined> {
-  try {
-    return await read;
-  } catch (error) {
-    if (hasCode(error, 403)) return undefined;
-    throw error;
-  }
-}
-
 /** Empty for a kind that the cluster does not have. */
 export async function listAny<T extends KubeObject>(
   kube: Kube,

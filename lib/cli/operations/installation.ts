@@ -21,8 +21,8 @@ import {
 } from '../../explain/platform';
 import { findRivals } from '../../runtime/installation';
 import type { Kube } from '../../runtime/kube/client';
+import { ifAllowed } from '../../runtime/kube/error';
 import type { Manifest } from '../manifests';
-import { ifAllowed } from './access';
 
 export const PLATFORM_SELECTOR = formatSelector({ matchLabels: PART_OF });
 

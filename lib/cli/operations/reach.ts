@@ -3,9 +3,8 @@ import { GameServers } from '../../api/game-server/schema';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { StatefulSets } from '../../api/stateful-set/schema';
 import type { Kube } from '../../runtime/kube/client';
-import { hasCode } from '../../runtime/kube/error';
+import { hasCode, ifAllowed } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';
-import { ifAllowed } from './access';
 
 const NEEDED = [GameServerSets, GameServers, StatefulSets, Pods];
 

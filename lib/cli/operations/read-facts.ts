@@ -8,7 +8,7 @@ import { idOf } from '../../api/kubernetes/names';
 import { formatSelector } from '../../api/kubernetes/selector';
 import type { Facts } from '../../explain/facts';
 import type { Kube } from '../../runtime/kube/client';
-import { ifAllowed } from './access';
+import { ifAllowed } from '../../runtime/kube/error';
 import { readHealth } from './installation';
 
 /** Reads what `explain` needs. Beyond the server, its set and the set's pods, what may not be read is left out. */

@@ -21,7 +21,8 @@ import type { Subject } from '../../plan/subject';
 import type { Claim } from '../../controllers/stateful-set/policy/claims';
 import { templateIn } from '../../controllers/stateful-set/policy/revisions';
 import type { Kube } from '../../runtime/kube/client';
-import { ifAllowed, listAny } from '../operations/access';
+import { ifAllowed } from '../../runtime/kube/error';
+import { listAny } from '../operations/access';
 import { setKey } from './sets';
 
 /** All that a plan reads in one namespace. */

@@ -2,10 +2,10 @@ import { ConfigMaps, Secrets } from '../../api/kubernetes/resources';
 import { configKey, type Configs, configsReadBy } from '../../plan/config-edits';
 import type { Subject } from '../../plan/subject';
 import type { Kube } from '../../runtime/kube/client';
+import { ifAllowed } from '../../runtime/kube/error';
 import { printWarning } from '../frame/print';
 import type { Output } from '../frame/terminal';
 import type { Manifest } from '../manifests';
-import { ifAllowed } from '../operations/access';
 
 /** The ConfigMaps and Secrets among some manifests. One without a namespace is in `namespace`. */
 export function configsIn(manifests: readonly Manifest[], namespace: string): Configs {

@@ -21,6 +21,16 @@ export function hasCode(error: unknown, ...codes: number[]): error is KubeError 
   return error instanceof KubeError && codes.includes(error.code);
 }
 
+/** Undefined for what the user may not read. */
+export async function ifAllowed<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (hasCode(error, 403)) return undefined;
+    throw error;
+  }
+}
+
 /** The error in a reply, which a proxy on the way may have written in any form. */
 export function errorOfReply(code: number, body: string, request: string): KubeError {
   try {
