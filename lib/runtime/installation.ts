@@ -9,8 +9,8 @@ import {
   isForeign,
   isInstalledIn,
   OPENKRUISE,
-  OPENKRUISE_GAME,
   type Rival,
+  RIVALS,
   titleOf,
   WAY_ON,
 } from '../api/platform/rivals';
@@ -35,13 +35,13 @@ export async function findRivals(kube: Kube, rivals: readonly Rival[]): Promise<
 
 /** The workloads of OpenKruise and OpenKruiseGame that the cluster has. */
 export async function findForeign(kube: Kube): Promise<FoundRival[]> {
-  return (await findRivals(kube, [...OPENKRUISE, OPENKRUISE_GAME])).filter(isForeign);
+  return (await findRivals(kube, RIVALS)).filter(isForeign);
 }
 
 /** A refusal that ends with the advice, if a product with the platform's kinds is installed or has left its CRDs. */
 export async function foreignInstall(kube: Kube, advice: string): Promise<string | undefined> {
   const [workloads, ...crds] = await Promise.all([
-    findRivals(kube, rivalsIn(kube.mode, [...OPENKRUISE, OPENKRUISE_GAME])),
+    findRivals(kube, rivalsIn(kube.mode, RIVALS)),
     ...KINDS.map((kind) => kube.get(Crds, { name: crdNameOf(kube.served(kind)) })),
   ]);
   const theirs = [

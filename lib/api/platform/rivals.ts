@@ -31,10 +31,9 @@ export function isInstalledIn(
 
 const KRUISE = { product: 'OpenKruise', namespace: 'kruise-system', webhooks: 'kruise-mutating-webhook-configuration' };
 
-export const OPENKRUISE: readonly Rival[] = [
-  { ...KRUISE, resource: Deployments, name: 'kruise-controller-manager' },
-  { ...KRUISE, resource: DaemonSets, name: 'kruise-daemon' },
-];
+export const OPENKRUISE_MANAGER: Rival = { ...KRUISE, resource: Deployments, name: 'kruise-controller-manager' };
+export const OPENKRUISE_DAEMON: Rival = { ...KRUISE, resource: DaemonSets, name: 'kruise-daemon' };
+export const OPENKRUISE: readonly Rival[] = [OPENKRUISE_MANAGER, OPENKRUISE_DAEMON];
 
 export const OPENKRUISE_GAME: Rival = {
   product: 'OpenKruiseGame',
@@ -43,6 +42,8 @@ export const OPENKRUISE_GAME: Rival = {
   name: 'kruise-game-controller-manager',
   webhooks: 'kruise-game-mutating-webhook',
 };
+
+export const RIVALS: readonly Rival[] = [...OPENKRUISE, OPENKRUISE_GAME];
 
 export interface FoundRival {
   readonly rival: Rival;

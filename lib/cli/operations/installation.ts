@@ -1,16 +1,23 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { DaemonSets, Deployments, Leases, Pods } from '../../api/kubernetes/resources';
-import { Crds, isOfPlatform, PART_OF } from '../../api/schema/crd';
-import { BESIDE_OPENKRUISE, type InstallMode, STANDALONE } from '../../api/platform/install-mode';
-import { DAEMON } from '../../api/platform/daemon';
-import { GAME_MANAGER } from '../../api/platform/game-manager';
-import { MANAGERS } from '../../api/platform/managers';
-import { managerIn, rivalsIn } from '../../api/platform/placement';
-import { type ManagerDefinition, selectorOf } from '../../api/platform/process';
-import { activeRivals, OPENKRUISE, OPENKRUISE_GAME, type Rival } from '../../api/platform/rivals';
-import { WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
-import type { KubeObject, Stored } from '../../api/kubernetes/object';
-import { formatSelector } from '../../api/kubernetes/selector';
+import { DaemonSets, Deployments, Leases, Pods } from '../../api/core';
+import { Crds, isOfPlatform, PART_OF } from '../../api/crd';
+import { BESIDE_OPENKRUISE, type InstallMode, STANDALONE } from '../../api/install-mode';
+import { DAEMON } from '../../api/processes/daemon';
+import { GAME_MANAGER } from '../../api/processes/game-manager';
+import { MANAGERS } from '../../api/processes/managers';
+import { managerIn, rivalsIn } from '../../api/processes/placement';
+import { type ManagerDefinition, selectorOf } from '../../api/processes/process';
+import {
+  activeRivals,
+  OPENKRUISE_DAEMON,
+  OPENKRUISE_GAME,
+  OPENKRUISE_MANAGER,
+  type Rival,
+  RIVALS,
+} from '../../api/processes/rivals';
+import { WORKLOAD_MANAGER } from '../../api/processes/workload-manager';
+import type { KubeObject, Stored } from '../../api/resource';
+import { formatSelector } from '../../api/selector';
 import {
   daemonHealth,
   type Health,
@@ -51,7 +58,7 @@ export function podsOf(kube: Kube, { namespace, entry }: { namespace: string; en
 
 export async function readHealth(kube: Kube, nowMs: number): Promise<PartHealth[]> {
   const { mode } = kube;
-  const rivals = ifAllowed(findRivals(kube, [...OPENKRUISE, OPENKRUISE_GAME]));
+  const rivals = ifAllowed(findRivals(kube, RIVALS));
   /** `counterpart` does the part's work on a cluster that lacks the part. */
   const withOthers = async (own: Promise<Health>, ofPart: readonly Rival[], counterpart: Rival): Promise<Health> => {
     const [health, found = []] = await Promise.all([own, rivals]);
@@ -75,11 +82,10 @@ export async function readHealth(kube: Kube, nowMs: number): Promise<PartHealth[
     const pods = daemonSet?.status?.numberUnavailable ? await podsOf(kube, { ...DAEMON, namespace }) : [];
     return daemonHealth(daemonSet, pods, nowMs);
   };
-  const [theirManager, theirDaemon] = OPENKRUISE as [Rival, Rival];
   const parts = [
-    ['workload-manager', manager(WORKLOAD_MANAGER, theirManager)],
+    ['workload-manager', manager(WORKLOAD_MANAGER, OPENKRUISE_MANAGER)],
     ['game-manager', manager(GAME_MANAGER, OPENKRUISE_GAME)],
-    ['daemon', withOthers(daemon(), rivalsIn(mode, DAEMON.rivals), theirDaemon)],
+    ['daemon', withOthers(daemon(), rivalsIn(mode, DAEMON.rivals), OPENKRUISE_DAEMON)],
   ] as const;
   const unknown = { state: 'unknown', message: 'you may not read its namespace' } as const;
   return Promise.all(parts.map(async ([name, read]) => ({ name, ...((await ifAllowed(read)) ?? unknown) })));
