@@ -5,9 +5,9 @@
 // told to leave it, a webhook refuses the others, and the manager deletes it a day after its set has gone.
 import type { Pod, Service } from 'kubernetes-types/core/v1';
 import type { ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
-import { timestamp } from '../api/kubernetes/conditions';
-import { Label, LAST_APPLIED } from '../api/game-server/keys';
-import type { GameServerSet } from '../api/game-server-set/schema';
+import { timestamp } from '../api/conditions';
+import { Label, LAST_APPLIED, NO_PRUNING } from '../api/keys';
+import type { GameServerSet } from '../api/kinds/game-server-set';
 import { HELD_LABEL, isProtected, PROTECTION_FINALIZER, protectionOf } from '../api/protection';
 import { keyOf, type Stored } from '../api/kubernetes/object';
 import { isStableService } from './stable-service';
@@ -27,12 +27,8 @@ const DELETION_DELAY_MS = 24 * 60 * 60 * 1000;
 /** `Date.parse` alone would read a mistyped stamp such as "7" as a time in the past. */
 const STAMP = /^\d{4}-\d\d-\d\dT/;
 
-/** These tools read them from the live object. In a manifest they would leak a Service that no manager has adopted. */
-const NO_PRUNING = Object.entries({
-  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
-  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
-  'helm.sh/resource-policy': 'keep',
-});
+/** GitOps tools read them from the live object. In a manifest they would leak a Service that no manager has adopted. */
+const NO_PRUNING_ENTRIES = Object.entries(NO_PRUNING);
 
 export interface Surroundings {
   readonly set: Stored<GameServerSet> | undefined;
@@ -90,7 +86,7 @@ function isApplied({ annotations = {}, managedFields = [] }: ObjectMeta, key: st
 function writtenKeysOf(metadata: ObjectMeta): string[] {
   const { annotations = {} } = metadata;
   const recorded = annotations[WRITTEN_ANNOTATION]?.split(',') ?? [];
-  return NO_PRUNING.filter(
+  return NO_PRUNING_ENTRIES.filter(
     ([key, value]) => recorded.includes(key) && annotations[key] === value && !isApplied(metadata, key),
   ).map(([key]) => key);
 }
@@ -99,7 +95,7 @@ function writtenKeysOf(metadata: ObjectMeta): string[] {
 function goesWithSet(metadata: ObjectMeta): boolean {
   const { annotations = {} } = metadata;
   const written = writtenKeysOf(metadata);
-  const isMarkedByUser = NO_PRUNING.some(([key]) => key in annotations && !written.includes(key));
+  const isMarkedByUser = NO_PRUNING_ENTRIES.some(([key]) => key in annotations && !written.includes(key));
   return written.length > 0 && !isMarkedByUser && annotations[KEEP_ANNOTATION] !== 'true';
 }
 
@@ -130,7 +126,7 @@ export function holdOf(service: Stored<Service>, surroundings: Surroundings, now
   if (!isBalanced || !(isHeld || (isSetLeaving && ours.length > 0)))
     return isHeld ? { ...released, finalizers, labels: { [HELD_LABEL]: 'address' } } : released;
 
-  const written = NO_PRUNING.filter(([key]) => ours.includes(key) || !(key in annotations));
+  const written = NO_PRUNING_ENTRIES.filter(([key]) => ours.includes(key) || !(key in annotations));
   // A set that is deleted with `--cascade=orphan` leaves its game running.
   const isUnused = !set && pods.length === 0 && goesWithSet(metadata);
   const stamp = annotations[DELETE_AT_ANNOTATION] ?? '';

@@ -1,9 +1,10 @@
 // How Pulumi treats each object: in which order it goes, what is waited for, and what is never deleted.
-import { INLINE_CODE_LABEL } from '../api/platform/controller-code';
-import { GROUPS } from '../api/platform/install-mode';
-import { valueAt } from '../support/json';
-import { ServerTemplates } from '../api/server-template/schema';
-import { isFoundation, KEPT, type Manifest } from '../constructs/platform/objects';
+import { NO_PRUNING } from '../api/keys';
+import { INLINE_CODE_LABEL } from '../api/controller-code';
+import { GROUPS } from '../api/install-mode';
+import { valueAt } from '../api/json';
+import { ServerTemplates } from '../api/kinds/server-template';
+import { isFoundation, type Manifest } from '../constructs/platform/objects';
 import { PropError, shown } from '../constructs/workload/prop-error';
 import { secondsOf } from '../constructs/workload/units';
 import type { CrdArgs, WaitArgs } from './args';
@@ -68,7 +69,7 @@ export function stageOf(manifest: Manifest): number {
 export function isRetained(manifest: Manifest, { retainCrds }: Deployment): boolean {
   // Pods of the last release need their code until they are gone. A manager deletes it then.
   if (manifest.metadata?.labels?.[INLINE_CODE_LABEL]) return true;
-  const kept = Object.entries(KEPT).every(([key, value]) => manifest.metadata?.annotations?.[key] === value);
+  const kept = Object.entries(NO_PRUNING).every(([key, value]) => manifest.metadata?.annotations?.[key] === value);
   return retainCrds && kept && isFoundation(manifest);
 }
 

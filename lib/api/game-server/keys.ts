@@ -79,3 +79,10 @@ export const SERVER_INFO = { volume: 'shardkit-server', path: '/etc/shardkit' } 
 
 /** What a client-side `kubectl apply` last sent. */
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** The annotations that tell Argo CD, Flux and Helm not to delete an object. */
+export const NO_PRUNING = {
+  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+  'helm.sh/resource-policy': 'keep',
+} as const;

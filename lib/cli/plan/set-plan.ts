@@ -1,13 +1,14 @@
-import { type FieldError, formatFieldError, formatPath } from '../../support/field-error';
-import { podFindingsOf } from '../../api/pod-template/lint';
-import { statefulSetDeleteErrors } from '../../api/stateful-set/validation';
-import type { Prediction, SetPlan } from '../../plan/outcome';
-import { rehearse } from '../../plan/rehearsal';
-import type { Standing } from '../../plan/standing';
-import { stepsOf, stepsOfDeletion } from '../../plan/steps';
-import type { Subject } from '../../plan/subject';
-import { successorOf, volumesOf, volumesOfDeletion } from '../../plan/volumes';
-import { protectedUnseen, warningsOf } from '../../plan/warnings';
+import { type Fault, formatFault, formatPath } from '../../api/fault';
+import { NO_PRUNING } from '../../api/keys';
+import { podFindingsOf } from '../../api/rules/pod-findings';
+import { statefulSetDeleteFaults } from '../../api/rules/stateful-set';
+import type { Prediction, SetPlan } from '../../policy/plan/outcome';
+import { rehearse } from '../../policy/plan/rehearsal';
+import type { Standing } from '../../policy/plan/standing';
+import { stepsOf, stepsOfDeletion } from '../../policy/plan/steps';
+import type { Subject } from '../../policy/plan/subject';
+import { successorOf, volumesOf, volumesOfDeletion } from '../../policy/plan/volumes';
+import { protectedUnseen, warningsOf } from '../../policy/plan/warnings';
 import { isError, problemsOf } from '../manifests';
 import type { Addresses } from './addresses';
 import { editErrors, ownErrors } from './refusals';
@@ -45,12 +46,6 @@ export function planOfUntouched(set: Subject): SetPlan {
   return planOf(set, 'update', NO_EFFECT);
 }
 
-const KEEP_MARKS = [
-  ['argocd.argoproj.io/sync-options', 'Prune=false'],
-  ['kustomize.toolkit.fluxcd.io/prune', 'disabled'],
-  ['helm.sh/resource-policy', 'keep'],
-] as const;
-
 /** `created` are the new sets, one of which may be this one renamed. */
 export function planOfDeletion(
   standing: Standing,
@@ -61,7 +56,10 @@ export function planOfDeletion(
   const set = standing.set!;
   const errors = set.kind === 'StatefulSet' ? statefulSetDeleteErrors(set) : [];
   if (errors.length > 0) return refused(set, errors);
-  const marks = KEEP_MARKS.filter(([key, value]) => String(set.metadata.annotations?.[key]).includes(value));
+  // Of Argo CD's options only the first, Prune=false, is about an object that has left the manifests.
+  const marks = Object.entries(NO_PRUNING).filter(([key, options]) =>
+    String(set.metadata.annotations?.[key]).includes(options.split(',')[0]!),
+  );
   const steps = stepsOfDeletion({ set, standing, addressOf: addresses.fateOf }, nowMs);
   return planOf(set, 'delete', {
     steps,

@@ -1,10 +1,11 @@
 import { Construct } from 'constructs';
-import { crdOf } from '../../api/schema/crd';
-import { type InstallMode, installMode, servedIn } from '../../api/platform/install-mode';
+import { crdOf } from '../../api/crd';
+import { type InstallMode, installMode, servedIn } from '../../api/install-mode';
+import { NO_PRUNING } from '../../api/keys';
 import { KINDS } from '../../api/kinds';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkCrdsProps } from './checks';
-import { addObject, KEPT, SYNC_WAVE, Wave } from './objects';
+import { addObject, SYNC_WAVE, Wave } from './objects';
 import type { GamePlatformProps } from './props';
 
 /** As on the `GamePlatform` that uses the CRDs. */
@@ -22,6 +23,9 @@ export class GamePlatformCrds extends Construct {
 
 export function addCrds(scope: Construct, mode: InstallMode): void {
   for (const crd of KINDS.map((kind) => crdOf(servedIn(mode, kind)))) {
-    addObject(scope, { ...crd, metadata: { ...crd.metadata, annotations: { ...KEPT, [SYNC_WAVE]: Wave.foundation } } });
+    addObject(scope, {
+      ...crd,
+      metadata: { ...crd.metadata, annotations: { ...NO_PRUNING, [SYNC_WAVE]: Wave.foundation } },
+    });
   }
 }

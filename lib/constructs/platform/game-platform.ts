@@ -2,10 +2,11 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { Namespace } from 'kubernetes-types/core/v1';
 import type { PriorityClass } from 'kubernetes-types/scheduling/v1';
-import { installMode } from '../../api/platform/install-mode';
-import { GAME_MANAGER } from '../../api/platform/game-manager';
-import { managerIn } from '../../api/platform/placement';
-import { SECRET_COPY_RIGHTS, SECRET_READ_RIGHTS, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
+import { installMode } from '../../api/install-mode';
+import { NO_PRUNING } from '../../api/keys';
+import { GAME_MANAGER } from '../../api/processes/game-manager';
+import { managerIn } from '../../api/processes/placement';
+import { SECRET_COPY_RIGHTS, SECRET_READ_RIGHTS, WORKLOAD_MANAGER } from '../../api/processes/workload-manager';
 import { formatProviderConfig, providerConfig } from '../../network/config';
 import { networkRights } from '../../network/rights';
 import { ControllerImage } from '../controller-image';
@@ -17,7 +18,7 @@ import { addManager, addWebhooks, type Manager } from './manager';
 import { declareMode } from './mode';
 import { addMonitoring } from './monitoring';
 import { addNetworkPolicy } from './network-policy';
-import { addObject, isFoundation, KEPT, objectsIn, SYNC_WAVE, Wave } from './objects';
+import { addObject, isFoundation, objectsIn, SYNC_WAVE, Wave } from './objects';
 import type { PlatformSettings } from './process-pod';
 import type { GamePlatformProps } from './props';
 import { addRole, addUserRoles } from './rbac';
@@ -113,7 +114,7 @@ function addNamespace(scope: Construct, name: string, labels: Record<string, str
   addObject<Namespace>(scope, {
     apiVersion: 'v1',
     kind: 'Namespace',
-    metadata: { name, labels, annotations: KEPT },
+    metadata: { name, labels, annotations: NO_PRUNING },
   });
 }
 

@@ -9,13 +9,6 @@ export interface Manifest extends KubeObject {
   kind: string;
 }
 
-/** Marks an object that GitOps tools must not delete, because servers would go with it. */
-export const KEPT = {
-  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
-  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
-  'helm.sh/resource-policy': 'keep',
-} as const;
-
 export const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
 
 /** Argo CD syncs wave by wave, and a user's games are in wave 0. */
