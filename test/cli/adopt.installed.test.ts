@@ -189,6 +189,20 @@ describe('adopt', () => {
     expect(writesSince(mark)).toEqual([]);
   });
 
+  test('--dry-run warns of the labels and annotations on a set that shardkit ignores', async () => {
+    const [label, annotation] = ['policy.kruise.io/delete-protection', 'apps.kruise.io/image-predownload-parallelism'];
+    const mark = (value: string | null) =>
+      scope.patch(GameServerSets, 'arena', {
+        metadata: { labels: { [label]: value }, annotations: { [annotation]: value } },
+      });
+    await mark('1');
+    const { sets } = await operateForJson(['adopt', '-', '--dry-run'], { input }).finally(() => mark(null));
+    expect(sets[0]).toMatchObject({
+      obstacles: [],
+      differences: [expect.stringContaining(label), expect.stringContaining(annotation)],
+    });
+  });
+
   test.each([
     {
       lacking: 'a network type',

@@ -97,8 +97,9 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
   // It was checked before its handover began.
   if (theirs?.metadata.deletionTimestamp) return found;
 
+  const { name, labels, annotations } = set.metadata;
   const { errors, warnings } = findingsOf(GameServerSets, {
-    metadata: { name: set.metadata.name },
+    metadata: { name, labels, annotations },
     spec: set.spec,
   } as KubeObject);
   const ofServers = [...standing.servers.values()].flatMap(({ metadata: { name }, spec }) =>
