@@ -5,9 +5,9 @@
 // told to leave it, a webhook refuses the others, and the manager deletes it a day after its set has gone.
 import type { Pod, Service } from 'kubernetes-types/core/v1';
 import type { ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
-import { timestamp } from '../api/conditions';
-import { Label, LAST_APPLIED, NO_PRUNING } from '../api/keys';
-import type { GameServerSet } from '../api/kinds/game-server-set';
+import { timestamp } from '../api/kubernetes/conditions';
+import { Label, LAST_APPLIED, NO_PRUNING } from '../api/game-server/keys';
+import type { GameServerSet } from '../api/game-server-set/schema';
 import { HELD_LABEL, isProtected, PROTECTION_FINALIZER, protectionOf } from '../api/protection';
 import { keyOf, type Stored } from '../api/kubernetes/object';
 import { isStableService } from './stable-service';

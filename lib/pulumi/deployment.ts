@@ -1,9 +1,9 @@
 // How Pulumi treats each object: in which order it goes, what is waited for, and what is never deleted.
-import { NO_PRUNING } from '../api/keys';
-import { INLINE_CODE_LABEL } from '../api/controller-code';
-import { GROUPS } from '../api/install-mode';
-import { valueAt } from '../api/json';
-import { ServerTemplates } from '../api/kinds/server-template';
+import { NO_PRUNING } from '../api/game-server/keys';
+import { INLINE_CODE_LABEL } from '../api/platform/controller-code';
+import { GROUPS } from '../api/platform/install-mode';
+import { valueAt } from '../support/json';
+import { ServerTemplates } from '../api/server-template/schema';
 import { isFoundation, type Manifest } from '../constructs/platform/objects';
 import { PropError, shown } from '../constructs/workload/prop-error';
 import { secondsOf } from '../constructs/workload/units';

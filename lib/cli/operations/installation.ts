@@ -1,12 +1,12 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { DaemonSets, Deployments, Leases, Pods } from '../../api/core';
-import { Crds, isOfPlatform, PART_OF } from '../../api/crd';
-import { BESIDE_OPENKRUISE, type InstallMode, STANDALONE } from '../../api/install-mode';
-import { DAEMON } from '../../api/processes/daemon';
-import { GAME_MANAGER } from '../../api/processes/game-manager';
-import { MANAGERS } from '../../api/processes/managers';
-import { managerIn, rivalsIn } from '../../api/processes/placement';
-import { type ManagerDefinition, selectorOf } from '../../api/processes/process';
+import { DaemonSets, Deployments, Leases, Pods } from '../../api/kubernetes/resources';
+import { Crds, isOfPlatform, PART_OF } from '../../api/schema/crd';
+import { BESIDE_OPENKRUISE, type InstallMode, STANDALONE } from '../../api/platform/install-mode';
+import { DAEMON } from '../../api/platform/daemon';
+import { GAME_MANAGER } from '../../api/platform/game-manager';
+import { MANAGERS } from '../../api/platform/managers';
+import { managerIn, rivalsIn } from '../../api/platform/placement';
+import { type ManagerDefinition, selectorOf } from '../../api/platform/process';
 import {
   activeRivals,
   OPENKRUISE_DAEMON,
@@ -14,10 +14,10 @@ import {
   OPENKRUISE_MANAGER,
   type Rival,
   RIVALS,
-} from '../../api/processes/rivals';
-import { WORKLOAD_MANAGER } from '../../api/processes/workload-manager';
-import type { KubeObject, Stored } from '../../api/resource';
-import { formatSelector } from '../../api/selector';
+} from '../../api/platform/rivals';
+import { WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
+import type { KubeObject, Stored } from '../../api/kubernetes/object';
+import { formatSelector } from '../../api/kubernetes/selector';
 import {
   daemonHealth,
   type Health,

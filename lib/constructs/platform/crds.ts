@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
-import { crdOf } from '../../api/crd';
-import { type InstallMode, installMode, servedIn } from '../../api/install-mode';
-import { NO_PRUNING } from '../../api/keys';
+import { crdOf } from '../../api/schema/crd';
+import { type InstallMode, installMode, servedIn } from '../../api/platform/install-mode';
+import { NO_PRUNING } from '../../api/game-server/keys';
 import { KINDS } from '../../api/kinds';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkCrdsProps } from './checks';

@@ -1,13 +1,13 @@
 import type { Construct } from 'constructs';
 import type { ServiceAccount } from 'kubernetes-types/core/v1';
 import { ALLOCATOR } from '../../api/allocation';
-import { type InstallMode, servedIn } from '../../api/install-mode';
-import { NO_PRUNING } from '../../api/keys';
+import { type InstallMode, servedIn } from '../../api/platform/install-mode';
+import { NO_PRUNING } from '../../api/game-server/keys';
 import { KINDS } from '../../api/kinds';
-import { GameServerSets } from '../../api/kinds/game-server-set';
-import { GAME_MANAGER } from '../../api/processes/game-manager';
-import { may, type Right } from '../../api/processes/process';
-import type { Ref } from '../../api/resource';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { GAME_MANAGER } from '../../api/platform/game-manager';
+import { may, type Right } from '../../api/platform/process';
+import type { Ref } from '../../api/kubernetes/object';
 import { addObject } from './objects';
 
 const RBAC = 'rbac.authorization.k8s.io';
