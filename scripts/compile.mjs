@@ -7,23 +7,32 @@ import { orExit, replaceFile, root } from './project.mjs';
 const FOLDERS = ['lib', 'imports'];
 /** It runs in a browser, and scripts/dashboard.mjs builds it. */
 const DASHBOARD = join('lib', 'hub', 'dashboard', sep);
+/** Modules that take their libraries with them. These are ESM-only, so a user's jest could not load them. */
+const BUNDLED = [join('lib', 'support', 'saved-text.ts')];
 
 const sources = FOLDERS.flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
 ).filter((file) => file.endsWith('.ts') && !file.startsWith(DASHBOARD));
 
-const { outputFiles } = await build({
-  absWorkingDir: root,
-  entryPoints: sources,
-  outbase: '.',
-  outdir: 'build',
-  platform: 'node',
-  format: 'cjs',
-  target: 'node20.19',
-  write: false,
-  logLevel: 'warning',
-}).catch(orExit);
+async function compile(entryPoints, bundle) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints,
+    bundle,
+    outbase: '.',
+    outdir: 'build',
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20.19',
+    preserveSymlinks: true,
+    write: false,
+    logLevel: 'warning',
+  }).catch(orExit);
+  return outputFiles;
+}
 
+const unbundled = sources.filter((file) => !BUNDLED.includes(file));
+const outputFiles = [...(await compile(unbundled, false)), ...(await compile(BUNDLED, true))];
 for (const { path, contents } of outputFiles) replaceFile(path, contents);
 chmodSync(join(root, 'build', 'lib', 'bin', 'shardkit.js'), 0o755);
 

@@ -1,5 +1,7 @@
-/** The text of a file as editors and shells save it: UTF-8, with or without a mark, or UTF-16 from PowerShell. */
+// This package is ESM-only, which users' jest cannot load, so scripts/compile.mjs bundles it into this module.
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/** Decodes a text file as UTF-8, or as UTF-16 if its byte order mark says so, and turns all line endings into `\n`. */
 export function decodeText(bytes: Buffer): string {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
-  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+  return legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
 }

@@ -38,12 +38,7 @@ test.each<[string, string, unknown]>([
   ['a key after a merge', 'b: &b {a: 1, c: 1}\nvalue: {<<: *b, a: 2}', { a: 2, c: 1 }],
   ['a key before a merge', 'b: &b {a: 1}\nvalue: {a: 2, <<: *b}', { a: 1 }],
   ['a list of merges', 'b: &b {a: 1, c: 1}\nvalue: {<<: [{a: 3}, *b]}', { a: 3, c: 1 }],
-  ['a list that is not indented', 'value:\n  args: [\n  "a]", # it\'s [\n  b\n]', { args: ['a]', 'b'] }],
-  [
-    'a string that is not indented',
-    'value:\n- a: "one\n  two"\n  b: |\n    c: [\n    d]\n',
-    [{ a: 'one two', b: 'c: [\nd]\n' }],
-  ],
+  ['a closing bracket below its key', 'value:\n  args: [\n    a,\n  ]', { args: ['a'] }],
   ['a comment right after a quote', 'value: "a"#b', 'a'],
 ])('reads %s as kubectl does', (_, body, value) => {
   expect(read(body).value).toEqual(value);
@@ -68,7 +63,7 @@ test.each([
 });
 
 test('gives the line of a field, or of the nearest above it', () => {
-  const text = `${HEAD}---\napiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: A\n  list: [\n  a,\n  b]\n  spec:\n    x: 1\n`;
+  const text = `${HEAD}---\napiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: A\n  list: [\n    a,\n    b]\n  spec:\n    x: 1\n`;
   const { lineOf } = parseManifests(text, 'f').manifests[1]!;
   expect([lineOf([]), lineOf(['list', 1]), lineOf(['spec', 'x']), lineOf(['spec', 'absent', 0])]).toEqual([
     7, 11, 13, 12,
@@ -83,6 +78,7 @@ test.each([
   ['a tab', `${HEAD}spec:\n\treplicas: 1`, /^f.yaml:4: is indented with a tab/],
   ['a tab after spaces', `${HEAD}spec:\n  a: 1\n  \tb: 1`, /^f.yaml:5: is indented with a tab/],
   ['an open quote', `${HEAD}a: "one\nb: "two"`, /^f.yaml:3: is not valid YAML/],
+  ['a list that continues unindented', `${HEAD}spec:\n  args: [\n  a]`, /^f.yaml:5: .*must be sufficiently indented/],
   ['a template', `${HEAD}replicas: {{ .Values.replicas }}`, /^f.yaml:3: .*render it first/],
   ['a misspelt apiVersion', 'kind: A\napiVerison: v1', /^f.yaml:2: apiVerison: .*did you mean "apiVersion"/],
   ['a no-break space', `${HEAD}a:\u00a01\nb: 2`, /^f.yaml:3: .*no-break/],

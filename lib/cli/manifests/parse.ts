@@ -4,7 +4,6 @@ import { type Fields, isFields } from '../../support/json';
 import { nearMiss } from '../../support/near-miss';
 import { documentsOf, type DocumentText, lineAt } from './documents';
 import { Unreadable } from './limits';
-import { withStrictIndentation } from './loose-indentation';
 import type { Manifest, Problem } from './manifest';
 import { offsetOf, treeOf } from './syntax';
 import { valueOf } from './values';
@@ -20,13 +19,11 @@ const HEAD = ['apiVersion', 'kind'] as const;
 /** @param mixed The file was found in a folder, where data that is no manifest may lie too. */
 export function parseManifests(text: string, file: string, mixed = false): Reading {
   const reading: Reading = { manifests: [], problems: [] };
-  for (const written of documentsOf(text)) {
-    const { document, tree } = parsed(written);
+  for (const document of documentsOf(text)) {
     const report = (severity: Problem['severity'], offset: number, message: string): void =>
       void reading.problems.push({ severity, file, line: lineAt(document, offset), path: [], message });
     try {
-      if (tree instanceof Unreadable) throw tree;
-      const value = valueOf(tree, (offset, message) => report('warning', offset, message));
+      const value = valueOf(treeOf(document.text), (offset, message) => report('warning', offset, message));
       if (value === null || (mixed && !looksLikeManifest(value))) continue;
       collect(value, [], { file, lineOf: lineFinder(document), reading });
     } catch (error) {
@@ -35,29 +32,6 @@ export function parseManifests(text: string, file: string, mixed = false): Readi
     }
   }
   return reading;
-}
-
-interface Parsed {
-  readonly document: DocumentText;
-  readonly tree: ParsedNode | null | Unreadable;
-}
-
-function parsed(document: DocumentText): Parsed {
-  const first = attempt(document);
-  if (!(first.tree instanceof Unreadable)) return first;
-  const text = withStrictIndentation(document.text);
-  const second = text === document.text ? first : attempt({ ...document, text });
-  // A string that was never closed seems to end at the next quote, far from the slip.
-  return second.tree instanceof Unreadable && first.tree.message.includes('Missing closing') ? first : second;
-}
-
-function attempt(document: DocumentText): Parsed {
-  try {
-    return { document, tree: treeOf(document.text) };
-  } catch (error) {
-    if (error instanceof Unreadable) return { document, tree: error };
-    throw error;
-  }
 }
 
 /** A tree takes some fifty times the memory of its text, so it is kept only for a document that has a fault. */
