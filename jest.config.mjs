@@ -9,6 +9,8 @@ const tier = (name, settings = {}) => ({
   transform: { [`\\.ts$|/node_modules/${ESM_ONLY}/.*\\.js$`]: ['@swc/jest', { jsc: { target: 'es2022' } }] },
   transformIgnorePatterns: [`/node_modules/(?!${ESM_ONLY}/)`],
   moduleNameMapper: {
+    // TypeScript requires `.js` in a dynamic import of one of our files.
+    '^(\\.{1,2}/.*)\\.js$': '$1',
     '^shardkit$': '<rootDir>/lib',
     '^shardkit/allocation$': '<rootDir>/lib/api/allocation/client',
     '^shardkit/(pulumi|testing)$': '<rootDir>/lib/$1',

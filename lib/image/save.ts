@@ -5,7 +5,7 @@ import { assemble } from './assemble';
 import { type BuiltImage, type ImageJob, resultOf, targetOf, transfersOf } from './job';
 import { type Content, type Descriptor, descriptorOf, hostArchitecture, type Image, MediaType } from './oci';
 import { formatReference } from '../support/image-reference';
-import { TAR_END, tarEntry, tarHeader, tarPadding } from './tar';
+import { type StreamedTarEntry, streamTar } from './tar';
 
 function pathOf({ digest }: Descriptor): string {
   return `blobs/${digest.replace(':', '/')}`;
@@ -26,23 +26,22 @@ function listings({ root, platforms }: Image, job: ImageJob): Record<string, unk
   };
 }
 
-async function* entry(content: Content): AsyncGenerator<Buffer> {
-  yield tarHeader(pathOf(content), content.size, 0o644);
-  yield* content.read();
-  yield tarPadding(content.size);
+function entryOf(content: Content): StreamedTarEntry {
+  return { path: pathOf(content), size: content.size, read: () => content.read() };
 }
 
-async function* archive(image: Image, job: ImageJob): AsyncGenerator<Buffer> {
+function* archiveEntries(image: Image, job: ImageJob): Generator<StreamedTarEntry> {
   for (const [path, body] of Object.entries(listings(image, job))) {
-    yield* tarEntry({ path, data: Buffer.from(JSON.stringify(body)) });
+    const data = Buffer.from(JSON.stringify(body));
+    yield { path, size: data.length, read: () => [data] };
   }
-  for (const folder of ['blobs/', 'blobs/sha256/']) yield tarHeader(folder, 0, 0o755);
-  for (const manifest of new Set([image.root, ...image.platforms.map((each) => each.manifest)])) yield* entry(manifest);
+  for (const path of ['blobs/', 'blobs/sha256/']) yield { path, size: 0, read: () => [] };
+  for (const manifest of new Set([image.root, ...image.platforms.map((each) => each.manifest)]))
+    yield entryOf(manifest);
   for (const { blob, finish } of transfersOf(image, job)) {
-    yield* entry(blob);
+    yield entryOf(blob);
     finish('copied');
   }
-  yield TAR_END;
 }
 
 /** Builds the image and writes it to `file`, which is replaced only once the archive is whole. */
@@ -54,7 +53,7 @@ export async function saveImage(file: string, job: ImageJob): Promise<BuiltImage
   const image = await assemble(job.recipe, job.env);
   const draft = `${file}.${process.pid}.partial`;
   try {
-    await pipeline(archive(image, job), createWriteStream(draft));
+    await pipeline(streamTar(archiveEntries(image, job)), createWriteStream(draft));
     await rename(draft, file);
   } catch (cause) {
     await rm(draft, { force: true });

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-
-const BLOCK = 512;
+import { Header, PackSync, ReadEntry } from 'tar';
 
 export interface TarFile {
   /** Relative, with forward slashes. */
@@ -9,47 +8,51 @@ export interface TarFile {
   readonly executable?: boolean;
 }
 
-/** A ustar header that holds nothing of this machine: owned by root, and dated 1970. */
-export function tarHeader(path: string, size: number, mode: number): Buffer {
-  if (Buffer.byteLength(path) > 100) throw new Error(`cannot archive ${path}: the path is longer than 100 bytes`);
-  const block = Buffer.alloc(BLOCK);
-  const octal = (value: number, offset: number, digits: number): number =>
-    block.write(value.toString(8).padStart(digits, '0'), offset);
-  block.write(path, 0);
-  octal(mode, 100, 7);
-  octal(0, 108, 7);
-  octal(0, 116, 7);
-  octal(size, 124, 11);
-  octal(0, 136, 11);
-  block.write(path.endsWith('/') ? '5' : '0', 156);
-  block.write('ustar\x0000', 257);
-  // The checksum counts its own field as spaces.
-  block.fill(' ', 148, 156);
-  const checksum = block.reduce((sum, byte) => sum + byte, 0);
-  octal(checksum, 148, 6);
-  block[154] = 0;
-  return block;
+/** A file that is too large to hold in memory, or a folder if `path` ends with a slash. */
+export interface StreamedTarEntry {
+  readonly path: string;
+  readonly size: number;
+  read(): Iterable<Buffer> | AsyncIterable<Buffer>;
 }
 
-/** What follows a file of this size, to fill its last block. */
-export function tarPadding(size: number): Buffer {
-  return Buffer.alloc((BLOCK - (size % BLOCK)) % BLOCK);
+/** Every entry is owned by root and dated 1970, so that the archive is the same on every machine. */
+function addEntry(pack: PackSync, path: string, size: number, executable = false): ReadEntry {
+  const type = path.endsWith('/') ? 'Directory' : 'File';
+  const mode = executable || type === 'Directory' ? 0o755 : 0o644;
+  const entry = new ReadEntry(new Header({ path, type, size, mode, uid: 0, gid: 0, mtime: new Date(0) }));
+  pack.add(entry);
+  return entry;
 }
 
-/** The pieces that one file adds to an archive. */
-export function tarEntry({ path, data, executable }: TarFile): Buffer[] {
-  return [tarHeader(path, data.length, executable ? 0o755 : 0o644), data, tarPadding(data.length)];
+function takeOutput(pack: PackSync): Buffer {
+  return pack.read() ?? Buffer.alloc(0);
 }
 
-export const TAR_END: Buffer = Buffer.alloc(2 * BLOCK);
-
-/** An archive of the files and their folders, whose bytes do not depend on the order given. */
+/** An archive of the files and their folders. Its bytes do not depend on the order of `files`. */
 export function tar(files: readonly TarFile[]): Buffer {
-  const entries = new Map(files.map((file) => [file.path, tarEntry(file)]));
+  const entries = new Map(files.map((file) => [file.path, file]));
   for (const { path } of files) {
     for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
-      entries.set(`${folder}/`, [tarHeader(`${folder}/`, 0, 0o755)]);
+      entries.set(`${folder}/`, { path: `${folder}/`, data: Buffer.alloc(0) });
     }
   }
-  return Buffer.concat([...[...entries.keys()].sort().flatMap((path) => entries.get(path) ?? []), TAR_END]);
+  const pack = new PackSync({});
+  for (const { path, data, executable } of [...entries.values()].sort((a, b) => (a.path < b.path ? -1 : 1))) {
+    addEntry(pack, path, data.length, executable).end(data);
+  }
+  return takeOutput(pack.end());
+}
+
+/** An archive of the entries in the order given, chunk by chunk. */
+export async function* streamTar(entries: Iterable<StreamedTarEntry>): AsyncGenerator<Buffer> {
+  const pack = new PackSync({});
+  for (const source of entries) {
+    const entry = addEntry(pack, source.path, source.size);
+    for await (const chunk of source.read()) {
+      entry.write(chunk);
+      yield takeOutput(pack);
+    }
+    entry.end();
+  }
+  yield takeOutput(pack.end());
 }

@@ -1,9 +1,10 @@
+import pino from 'pino';
 import { type Clock, systemClock } from './clock';
 
-/** `error` may hold anything thrown. */
+/** The fields of a log line. The field `error` may hold anything that was thrown. */
 export type Fields = Readonly<Record<string, unknown>>;
 
-/** Messages are fixed text; what varies goes in the fields. */
+/** A structured logger. Keep each message constant, and put what varies in the fields. */
 export interface Logger {
   debug(message: string, fields?: Fields): void;
   info(message: string, fields?: Fields): void;
@@ -16,6 +17,9 @@ export interface Logger {
 /** OpenTelemetry's severity numbers. */
 const SEVERITY = { debug: 5, info: 9, warn: 13, error: 17 } as const;
 export type Level = keyof typeof SEVERITY;
+
+/** Blanks out a caller's fields that have the same names as those that pino writes. */
+const WRITTEN_BY_PINO = { time: undefined, level: undefined, severity_number: undefined };
 
 export interface LogEntry extends Fields {
   readonly time: string;
@@ -31,35 +35,50 @@ export interface LogOptions {
   readonly format?: 'json' | 'console';
   /** @default - standard output */
   readonly write?: (line: string) => void;
-  /** Also gets every entry that is written. */
+  /** Also receives every entry that is written, for example to send it to a collector. */
   readonly forward?: (entry: LogEntry) => void;
-  /** Fields that depend on where a line is written from. */
+  /** Called for each line, to add fields such as the current trace id. */
   readonly context?: () => Fields | undefined;
   readonly clock?: Clock;
 }
 
 export function createLogger(options: LogOptions = {}, bound: Fields = {}): Logger {
-  const { level: lowest = 'info', clock = systemClock, write = (line) => process.stdout.write(line) } = options;
-  const format = options.format === 'console' ? consoleLine : jsonOf;
-  const at = (level: Level): Logger['info'] => {
-    if (SEVERITY[level] < SEVERITY[lowest]) return () => {};
-    return (msg, fields) => {
-      const time = new Date(clock.now()).toISOString();
-      const head = { time, level: level.toUpperCase(), severity_number: SEVERITY[level], msg };
-      // The head and the line's own fields come first, and nothing that follows may replace them.
-      const own = { ...fields, ...errorFields(fields?.error, level), ...options.context?.() };
-      const entry = { ...head, ...own, ...bound, ...own, ...head };
-      write(`${format(entry)}\n`);
-      options.forward?.(entry);
+  const { clock = systemClock, context, forward, format, write = (line) => process.stdout.write(line) } = options;
+  const destination = {
+    write(line: string): void {
+      write(format === 'console' ? consoleLine(JSON.parse(line) as LogEntry) : line);
+      forward?.(JSON.parse(line) as LogEntry);
+    },
+  };
+  const output = pino(
+    {
+      level: options.level ?? 'info',
+      base: null,
+      timestamp: () => `,"time":"${new Date(clock.now()).toISOString()}"`,
+      formatters: { level: (level) => ({ level: level.toUpperCase(), severity_number: SEVERITY[level as Level] }) },
+    },
+    destination,
+  );
+  // pino's child loggers repeat a key that is set twice, which some log stores reject, so fields are merged here.
+  const loggerWith = (inherited: Fields): Logger => {
+    const logAt =
+      (level: Level): Logger['info'] =>
+      (msg, fields) => {
+        if (!output.isLevelEnabled(level)) return;
+        const own = { ...fields, ...errorFields(fields?.error, level), ...context?.() };
+        const head = { ...WRITTEN_BY_PINO, msg };
+        // Spread twice, so that the head and the line's own fields both come first and take precedence.
+        output[level]({ ...head, ...own, ...inherited, ...own, ...head });
+      };
+    return {
+      debug: logAt('debug'),
+      info: logAt('info'),
+      warn: logAt('warn'),
+      error: logAt('error'),
+      child: (fields) => loggerWith({ ...inherited, ...fields }),
     };
   };
-  return {
-    debug: at('debug'),
-    info: at('info'),
-    warn: at('warn'),
-    error: at('error'),
-    child: (fields) => createLogger(options, { ...bound, ...fields }),
-  };
+  return loggerWith(bound);
 }
 
 export const silentLogger: Logger = createLogger({ level: 'error', write: () => {} });
@@ -75,17 +94,7 @@ function errorFields(error: unknown, level: Level): Fields {
   return { error: messageOf(error), stacktrace: level === 'error' ? (error as Error | null)?.stack : undefined };
 }
 
-function jsonOf(entry: LogEntry): string {
-  try {
-    return JSON.stringify(entry);
-  } catch (error) {
-    const { time, level, severity_number, msg } = entry;
-    return JSON.stringify({ time, level, severity_number, msg, error: `unprintable fields: ${messageOf(error)}` });
-  }
-}
-
-function consoleLine(entry: LogEntry): string {
-  const { time, level, severity_number, msg, ...fields } = JSON.parse(jsonOf(entry)) as LogEntry;
+function consoleLine({ time, level, severity_number, msg, ...fields }: LogEntry): string {
   const pairs = Object.entries(fields).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
-  return [time, level.padEnd(5), msg, ...pairs].join(' ');
+  return `${[time, level.padEnd(5), msg, ...pairs].join(' ')}\n`;
 }

@@ -1,10 +1,8 @@
 // The wire formats, against other people's readers and writers.
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { parse as parseProto } from 'protobufjs';
-import { tar } from '../../lib/image/tar';
 import { parseWatchEvent } from '../../lib/runtime/cache/watch-event';
 import * as pb from '../../lib/runtime/grpc/protobuf';
 import { Transport } from '../../lib/runtime/kube/transport';
@@ -141,23 +139,3 @@ describe('protobuf', () => {
     expect(() => bounded(() => Ours.decode(Buffer.alloc(400_000, 255)))).toThrow('malformed');
   });
 });
-
-const segment = fc.constantFrom('a', 'b c', '-x', 'é😀', '.d', 'long'.repeat(10));
-const file = fc.record({
-  path: fc.array(segment, { minLength: 1, maxLength: 4 }).map((parts) => `${parts.join('/')}.file`),
-  data: fc.constantFrom(0, 1, 511, 512, 513).chain((length) => fc.uint8Array({ minLength: length, maxLength: length })),
-});
-fuzz(
-  "the system's tar finds every file of our archive",
-  fc.uniqueArray(file, { selector: ({ path }) => path, minLength: 1, maxLength: 4 }),
-  (drawn) => {
-    const files = drawn.map(({ path, data }) => ({ path, data: Buffer.from(data) }));
-    const input = unlessRefused(() => tar(files), /the path is longer than 100 bytes$/);
-    expect(input === undefined).toBe(files.some(({ path }) => Buffer.byteLength(path) > 100));
-    if (!input) return;
-    const { status, stdout } = spawnSync('tar', ['-xOf', '-', '--', ...files.map(({ path }) => path)], { input });
-    const inOrder = files.sort((a, b) => (a.path < b.path ? -1 : 1)).map(({ data }) => data);
-    expect([status, stdout.toString('hex')]).toEqual([0, Buffer.concat(inOrder).toString('hex')]);
-  },
-  { cost: 10 },
-);

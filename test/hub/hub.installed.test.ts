@@ -1,7 +1,7 @@
 import { Hub, HubAgent } from '../../lib';
 import { Namespaces, Pods, Services } from '../../lib/api/kubernetes/resources';
 import { GameServerSets } from '../../lib/api/game-server-set/schema';
-import { selfSigned } from '../../lib/runtime/webhook/certificate';
+import { selfSigned } from '../../lib/runtime/webhook/self-signed';
 import { api, eventually, kubectl, usePlatform } from '../support';
 import { synthesisedIn } from '../support/agents';
 import { gameSets } from '../support/game-sets';
@@ -14,7 +14,7 @@ test('the hub and an agent run as restricted pods from their constructs, and fin
   const host = `shardkit-hub.${namespace}.svc`;
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   await scope.apply({ apiVersion: 'v1', kind: Namespaces.kind, metadata: { name: namespace, labels } });
-  const tls = selfSigned({
+  const tls = await selfSigned({
     dnsNames: [host, 'localhost'],
     notBefore: Date.now() - 60_000,
     notAfter: Date.now() + 3_600_000,

@@ -15,7 +15,7 @@ test('a layer does not depend on the order of its files', () => {
 test('a layer is the same bytes on every machine and release of Node', () => {
   const packed = compress(tar(files));
   expect(gunzipSync(packed).equals(tar(files))).toBe(true);
-  expect(sha256(packed)).toMatchInlineSnapshot(`"3a730b0bc9fb9c503b777cfa5fb6f2ab36241a85e91e53b3f7d282c35ab610dc"`);
+  expect(sha256(packed)).toMatchInlineSnapshot(`"c365002ce4a7d8f618b421e53963fd13fdfaa3a99203105470308742655f8a41"`);
 });
 
 test("the tag follows the code and the base, but not the base's spelling", () => {

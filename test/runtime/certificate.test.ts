@@ -6,39 +6,69 @@ const NAME = 'hooks.system.svc';
 const DAY_MS = 86_400_000;
 const NOW = Date.UTC(2030, 0, 1);
 const EMPTY = { cert: '', key: '', bundle: '' };
-const first = renewed(EMPTY, NAME, NOW)!;
 
-test.each([2030, 2049, 2060])('one made in %i is valid for the Service for a year, and can sign no other', (year) => {
+/** Issued for NAME at NOW by release 0.1.0, which had its own DER encoder. The key is used nowhere else. */
+const STORED_CERT = `-----BEGIN CERTIFICATE-----
+MIIBpjCCAUygAwIBAgIQAR3we4RWcU0ONlrXbcXpLDAKBggqhkjOPQQDAjA6MTgw
+NgYDVQQDDC9zaGFyZGtpdCB3ZWJob29rIDFkZjA3Yjg0NTY3MTRkMGUzNjVhZDc2
+ZGM1ZTkyYzAeFw0yOTEyMzEyMzAwMDBaFw0zMTAxMDEwMDAwMDBaMDoxODA2BgNV
+BAMML3NoYXJka2l0IHdlYmhvb2sgMWRmMDdiODQ1NjcxNGQwZTM2NWFkNzZkYzVl
+OTJjMFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAEKKFiZMjr4Al3n0CVmfmxDqWR
+VQmE/DnzgmR233jyoUFx1fZrOD0oqJp6av4tTIh957TA7NdWSVpPgeIowSF28KM0
+MDIwGwYDVR0RBBQwEoIQaG9va3Muc3lzdGVtLnN2YzATBgNVHSUEDDAKBggrBgEF
+BQcDATAKBggqhkjOPQQDAgNIADBFAiEAzX7/l/xT/jP0OYvBpQUPlk5JTy2xgf0W
+g1u6n/cy2m8CIAsr4HXCDiRhszzQ77W1oi/xS2qQ9az2MHWvOaJpvYsH
+-----END CERTIFICATE-----
+`;
+const STORED_KEY = `-----BEGIN PRIVATE KEY-----
+MIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQgFuMyFnGdeMoeqnBx
+miBSxmjQdMjBZJHr+wDpqSXMc4qhRANCAAQooWJkyOvgCXefQJWZ+bEOpZFVCYT8
+OfOCZHbfePKhQXHV9ms4PSiomnpq/i1MiH3ntMDs11ZJWk+B4ijBIXbw
+-----END PRIVATE KEY-----
+`;
+const stored = { cert: STORED_CERT, key: STORED_KEY, bundle: STORED_CERT };
+
+test.each([2030, 2049, 2060])('a certificate issued in %i is valid for a year, and is not a CA', async (year) => {
   const now = Date.UTC(year, 5, 1);
-  const made = renewed(EMPTY, NAME, now)!;
-  const parsed = new X509Certificate(made.cert);
+  const issued = (await renewed(EMPTY, NAME, now))!;
+  const parsed = new X509Certificate(issued.cert);
   expect([parsed.checkHost(NAME), parsed.verify(parsed.publicKey), parsed.ca]).toEqual([NAME, true, false]);
-  expect(factsOf(made)).toEqual({ dnsNames: [NAME], notBefore: now - 3_600_000, notAfter: now + 365 * DAY_MS });
+  expect(parsed.keyUsage).toEqual(['1.3.6.1.5.5.7.3.1']);
+  // This is the standard PEM layout, whose final newline lets certificates be joined into a CA bundle.
+  expect(issued.cert).toBe(parsed.toString());
+  expect(factsOf(issued)).toEqual({ dnsNames: [NAME], notBefore: now - 3_600_000, notAfter: now + 365 * DAY_MS });
 });
 
 test.each([
-  { rule: 'keeps a young one', held: first, days: 240, trusts: undefined },
-  { rule: 'keeps one from a replica whose clock is ahead', held: first, days: -1, trusts: undefined },
-  { rule: 'renews with a third left, and still trusts the old one', held: first, days: 245, trusts: first.cert },
-  { rule: 'stops trusting one that has expired', held: first, days: 366, trusts: '' },
-  { rule: 'replaces one that cannot be read', held: { ...first, cert: 'junk' }, days: 0, trusts: '' },
+  { rule: 'keeps a certificate with over a third of its life left', held: stored, days: 240, trusts: undefined },
+  { rule: 'keeps a certificate from a replica whose clock is ahead', held: stored, days: -1, trusts: undefined },
   {
-    rule: "replaces one with another's key",
-    held: { ...first, key: renewed(EMPTY, NAME, NOW)!.key },
-    days: 0,
-    trusts: '',
+    rule: 'renews with a third left, and still trusts the old certificate',
+    held: stored,
+    days: 245,
+    trusts: STORED_CERT,
   },
-])('$rule', ({ held, days, trusts }) => {
-  const next = renewed(held, NAME, NOW + days * DAY_MS);
+  { rule: 'stops trusting an expired certificate', held: stored, days: 366, trusts: '' },
+  { rule: 'replaces a certificate that cannot be read', held: { ...stored, cert: 'junk' }, days: 0, trusts: '' },
+])('$rule', async ({ held, days, trusts }) => {
+  const next = await renewed(held, NAME, NOW + days * DAY_MS);
   expect(next?.bundle.replace(next.cert, '')).toBe(trusts);
-  expect(next?.cert).not.toBe(first.cert);
+  expect(next?.cert).not.toBe(STORED_CERT);
 });
 
-test('replicas that disagree on the name settle on one certificate', () => {
-  const both = renewed(first, 'other.system.svc', NOW)!;
-  expect([renewed(both, NAME, NOW), renewed(both, 'other.system.svc', NOW)]).toEqual([undefined, undefined]);
+test('replaces a certificate whose key does not match, and stops trusting it', async () => {
+  const { key } = (await renewed(EMPTY, NAME, NOW))!;
+  const next = (await renewed({ ...stored, key }, NAME, NOW))!;
+  expect(next.cert).not.toBe(STORED_CERT);
+  expect(next.bundle).toBe(next.cert);
 });
 
-test('a lost bundle is restored without a new key', () => {
-  expect(renewed({ ...first, bundle: '' }, NAME, NOW)).toEqual(first);
+test("replicas that disagree on the Service's name settle on one certificate", async () => {
+  const both = (await renewed(stored, 'other.system.svc', NOW))!;
+  expect(await renewed(both, NAME, NOW)).toBeUndefined();
+  expect(await renewed(both, 'other.system.svc', NOW)).toBeUndefined();
+});
+
+test('a lost CA bundle is restored without a new key', async () => {
+  expect(await renewed({ ...stored, bundle: '' }, NAME, NOW)).toEqual(stored);
 });

@@ -13,11 +13,10 @@ import { connect, type ConnectOptions } from '../../lib/runtime/kube/kubeconfig'
 import { proxyFor } from '../../lib/runtime/kube/proxy';
 import { listen } from '../../lib/runtime/listener';
 import { silentLogger } from '../../lib/runtime/log';
-import { selfSigned } from '../../lib/runtime/webhook/certificate';
+import { certificateFor } from '../support/certificate';
 
 const dir = mkdtempSync(join(tmpdir(), 'kubeconfig-'));
-const pairFor = (name: string) => selfSigned({ dnsNames: [name], notBefore: 0, notAfter: Date.now() + 3_600_000 });
-const [serving, mine] = [pairFor('api.test'), pairFor('me')];
+const [serving, mine] = [certificateFor('api.test'), certificateFor('me')];
 const base64 = (text: string) => Buffer.from(text).toString('base64');
 const open = (server: Server) => listen(server, 'test', { host: '127.0.0.1', port: 0 }, silentLogger);
 

@@ -2,12 +2,14 @@ import { createLogger } from '../../lib/runtime/log';
 import { Metrics } from '../../lib/runtime/metrics';
 import { recordedLog } from '../support/recorded-log';
 
-test('a log line is one JSON object whose head no field can replace', () => {
+test('a log line is one JSON object, and no field replaces its time, level or message', () => {
   const { log, lines } = recordedLog();
   const loop: any = {};
   loop.self = loop;
   log.debug('Hidden');
-  log.child({ logger: 'sets', key: 'old' }).error('Failed', { key: 'a\nb', msg: 'other', error: new Error('boom') });
+  log
+    .child({ logger: 'sets', key: 'old' })
+    .error('Failed', { key: 'a\nb', msg: 'other', level: 1, error: new Error('boom') });
   log.warn('Odd', { loop });
   const time = expect.stringMatching(/^\d{4}-.*\.\d{3}Z$/);
   const stacktrace = expect.stringContaining('at ');
@@ -22,7 +24,7 @@ test('a log line is one JSON object whose head no field can replace', () => {
       error: 'boom',
       stacktrace,
     },
-    { time, level: 'WARN', severity_number: 13, msg: 'Odd', error: expect.stringContaining('unprintable') },
+    { time, level: 'WARN', severity_number: 13, msg: 'Odd', loop: { self: '[Circular]' } },
   ]);
 });
 

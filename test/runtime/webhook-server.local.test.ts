@@ -7,7 +7,8 @@ import { systemClock } from '../../lib/runtime/clock';
 import { listen } from '../../lib/runtime/listener';
 import { silentLogger as log } from '../../lib/runtime/log';
 import { Metrics } from '../../lib/runtime/metrics';
-import { selfSigned } from '../../lib/runtime/webhook/certificate';
+import type { KeyPair } from '../../lib/runtime/webhook/certificate';
+import { selfSigned } from '../../lib/runtime/webhook/self-signed';
 import { followCertificateFiles } from '../../lib/runtime/webhook/certificate-keeper';
 import type { Reviewer } from '../../lib/runtime/webhook/review';
 import { WebhookServer } from '../../lib/runtime/webhook/server';
@@ -17,10 +18,11 @@ const newPair = () => selfSigned({ dnsNames: ['hooks.test'], notBefore: 0, notAf
 const reviewer = jest.fn<ReturnType<Reviewer>, Parameters<Reviewer>>();
 const metrics = new Metrics();
 const webhooks = new WebhookServer(new Map([['/check', reviewer]]), log, metrics);
-let pair = newPair();
+let pair: KeyPair;
 let port: number;
 
 beforeAll(async () => {
+  pair = await newPair();
   webhooks.serve(pair);
   port = await listen(webhooks.server, 'webhook', { host: '127.0.0.1', port: 0 }, log);
 });
@@ -48,7 +50,7 @@ async function review(fields: object = {}) {
   return JSON.parse((await post(JSON.stringify({ request: asked }))).body).response;
 }
 
-test("refuses with each field's path, up to a readable number", async () => {
+test("a refusal names each field's path, for the first 20 errors", async () => {
   const errors = Array.from({ length: 25 }, (_, i) => ({ path: ['spec', 'ids', i], message: 'must be a number' }));
   reviewer.mockReturnValue({ errors, warnings: ['two\nlines'] });
   const response = await review();
@@ -59,7 +61,7 @@ test("refuses with each field's path, up to a readable number", async () => {
 test.each([
   { operation: 'UPDATE', object: { kind: 'New' }, seen: { object: { kind: 'New' }, before: { kind: 'Old' } } },
   { operation: 'DELETE', object: null, seen: { object: { kind: 'Old' } } },
-])('shows the reviewer the objects of $operation', async ({ operation, object, seen }) => {
+])('passes the reviewer the objects of $operation', async ({ operation, object, seen }) => {
   reviewer.mockReturnValue({ errors: [] });
   const response = await review({ operation, object, oldObject: { kind: 'Old' }, userInfo: { username: 'ann' } });
   expect(response).toEqual({ uid: 'u1', allowed: true });
@@ -67,12 +69,12 @@ test.each([
 });
 
 test('a reviewer that throws lets the write through, and is counted', async () => {
-  reviewer.mockRejectedValue(new Error('bug') as never);
+  reviewer.mockImplementation(() => Promise.reject(new Error('bug')));
   expect(await review()).toMatchObject({ allowed: true, warnings: [expect.stringContaining('could not be checked')] });
   expect(await metrics.render()).toContain('shardkit_webhook_reviews_total{webhook="/check",result="error"} 1');
 });
 
-test('turns away what is not a review', async () => {
+test('rejects a request that is not an AdmissionReview', async () => {
   const replies = [
     post('{'),
     post('null'),
@@ -83,12 +85,12 @@ test('turns away what is not a review', async () => {
   expect((await Promise.all(replies)).map(({ code }) => code)).toEqual([400, 400, 400, 404, 413]);
 });
 
-test('follows a certificate that something else renews in a folder', async () => {
+test('reloads a certificate when its files change', async () => {
   const dir = mkdtempSync(join(tmpdir(), 'certs-'));
   const stop = new AbortController();
   const clock = { ...systemClock, sleep: () => systemClock.sleep(10) };
   const following = followCertificateFiles(dir, webhooks, { clock, log }, stop.signal);
-  pair = newPair();
+  pair = await newPair();
   writeFileSync(join(dir, 'tls.crt'), pair.cert);
   await expect(post('{}')).rejects.toThrow('self-signed');
   writeFileSync(join(dir, 'tls.key'), pair.key);

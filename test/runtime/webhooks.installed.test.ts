@@ -2,7 +2,7 @@ import { connect } from 'node:tls';
 import { Pods, Secrets, ValidatingWebhooks } from '../../lib/api/kubernetes/resources';
 import { GAME_MANAGER } from '../../lib/api/platform/game-manager';
 import { WORKLOAD_MANAGER } from '../../lib/api/platform/workload-manager';
-import { selfSigned } from '../../lib/runtime/webhook/certificate';
+import { selfSigned } from '../../lib/runtime/webhook/self-signed';
 import { api, attempt, eventually, gameServerSetManifest, kubectl, podManifest } from '../support';
 import { statefulSetManifest, usePlatform } from '../support';
 
@@ -57,7 +57,11 @@ test.concurrent.each(MANAGERS)(
     expect(await healthy()).toEqual(first);
 
     const dnsNames = [`${admission.service}.${namespace}.svc`];
-    const old = selfSigned({ dnsNames, notBefore: Date.now() - 300 * 86_400_000, notAfter: Date.now() + 86_400_000 });
+    const old = await selfSigned({
+      dnsNames,
+      notBefore: Date.now() - 300 * 86_400_000,
+      notAfter: Date.now() + 86_400_000,
+    });
     await api.patch(Secrets, secret, { data: { 'tls.crt': base64(old.cert), 'tls.key': base64(old.key) } });
     const renewed = await healthy();
     expect(renewed['ca.crt']).toBe(base64(Buffer.from(renewed['tls.crt'], 'base64') + old.cert));

@@ -2,14 +2,14 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Agent, createServer, request as forward } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import type { Connection } from '../../lib/runtime/kube/connection';
-import { selfSigned } from '../../lib/runtime/webhook/certificate';
+import { selfSigned } from '../../lib/runtime/webhook/self-signed';
 
 /** Returns true to keep a request from the API server. It may answer it, or change its `url`. */
 export type Interception = (request: IncomingMessage, response: ServerResponse) => boolean | void;
 
 /** A loopback proxy in front of the test cluster's API server, to play a bad network or a busy server. */
 export async function startApiProxy(upstream: Connection) {
-  const pair = selfSigned({ dnsNames: ['proxy.test'], notBefore: 0, notAfter: Date.now() + 3_600_000 });
+  const pair = await selfSigned({ dnsNames: ['proxy.test'], notBefore: 0, notAfter: Date.now() + 3_600_000 });
   const agent = new Agent({ keepAlive: true, ca: upstream.ca });
   const watches = new Map<IncomingMessage, string>();
   const server = createServer(pair, (request, response) => {

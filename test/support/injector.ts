@@ -3,7 +3,7 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { selfSigned } from '../../lib/runtime/webhook/certificate';
+import { selfSigned } from '../../lib/runtime/webhook/self-signed';
 import { api } from './api';
 import { images } from './cluster-facts';
 import { eventually } from './eventually';
@@ -22,7 +22,7 @@ const PROXY = {
 
 /** A webhook on loopback that puts a proxy first in the scope's pods with the `INJECTED` labels, as a mesh does. */
 export async function startInjector(scope: TestNamespace) {
-  const pair = selfSigned({ dnsNames: ['localhost'], notBefore: 0, notAfter: Date.now() + 3_600_000 });
+  const pair = await selfSigned({ dnsNames: ['localhost'], notBefore: 0, notAfter: Date.now() + 3_600_000 });
   const base64 = (text: string) => Buffer.from(text).toString('base64');
   const patch = base64(JSON.stringify([{ op: 'add', path: '/spec/containers/0', value: PROXY }]));
   const server = createServer(pair, async (incoming, outgoing) => {

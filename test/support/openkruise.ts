@@ -6,7 +6,7 @@ import { connect } from 'node:net';
 import { DaemonSets, Deployments, Namespaces, Pods } from '../../lib/api/kubernetes/resources';
 import { crdNameOf, crdOf, Crds } from '../../lib/api/schema/crd';
 import { KINDS } from '../../lib/api/kinds';
-import { selfSigned } from '../../lib/runtime/webhook/certificate';
+import { certificateFor } from './certificate';
 import { api, tolerate } from './api';
 import { cluster, images } from './cluster-facts';
 import { kubectl } from './commands';
@@ -39,11 +39,7 @@ const CONVERTED = ['StatefulSet', 'ContainerRecreateRequest'];
 const ADMISSION = 'admissionregistration.k8s.io/v1';
 const WRITES = ['CREATE', 'UPDATE'];
 
-const pair = selfSigned({
-  dnsNames: [KRUISE, GAME].map(({ service, namespace }) => `${service}.${namespace}.svc`),
-  notBefore: 0,
-  notAfter: Date.now() + 86_400_000,
-});
+const pair = certificateFor(...[KRUISE, GAME].map(({ service, namespace }) => `${service}.${namespace}.svc`));
 
 const clientConfig = ({ namespace, service: name }: Home, path: string) => ({
   caBundle: Buffer.from(pair.cert).toString('base64'),

@@ -86,7 +86,7 @@ async function currentMaterial({ secret: ref, dnsName }: KeeperOptions, context:
   const secret = await kube.get(Secrets, ref);
   const field = (name: string): string => Buffer.from(secret?.data?.[name] ?? '', 'base64').toString();
   const held = { cert: field('tls.crt'), key: field('tls.key'), bundle: field('ca.crt') };
-  const next = renewed(held, dnsName, clock.now());
+  const next = await renewed(held, dnsName, clock.now());
   if (!next) return held;
   const data = { 'tls.crt': base64(next.cert), 'tls.key': base64(next.key), 'ca.crt': base64(next.bundle) };
   const fresh: Secret = { metadata: ref, type: 'kubernetes.io/tls', data };

@@ -1,4 +1,4 @@
-import { type CertificateFacts, factsOf, type KeyPair, selfSigned } from './certificate';
+import { type CertificateFacts, factsOf, type KeyPair } from './certificate';
 
 /** What the Secret holds. */
 export interface Material extends KeyPair {
@@ -14,13 +14,14 @@ function renewalTimeOf({ notBefore, notAfter }: CertificateFacts): number {
 }
 
 /** What the Secret should hold instead; undefined when it is good as it is. */
-export function renewed(held: Material, dnsName: string, now: number): Material | undefined {
+export async function renewed(held: Material, dnsName: string, now: number): Promise<Material | undefined> {
   const facts = factsOf(held);
   const usable = facts && now < facts.notAfter ? facts : undefined;
   if (usable?.dnsNames.includes(dnsName) && now < renewalTimeOf(usable)) {
     return held.bundle ? undefined : { ...held, bundle: held.cert };
   }
-  const pair = selfSigned({
+  const { selfSigned } = await import('./self-signed.js');
+  const pair = await selfSigned({
     // Replicas that disagree on the Service's name, as during a rollout, would otherwise replace it for ever.
     dnsNames: [...new Set([dnsName, ...(usable?.dnsNames ?? [])])],
     // The API server's clock may be behind ours.

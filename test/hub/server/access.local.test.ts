@@ -131,7 +131,7 @@ test('tokens and the certificate are rotated in place, and what a withdrawn toke
   ]);
   await eventually(() => hub.lines.some(({ problem }) => /^cluster eu: a token needs 32/.test(`${problem}`)));
 
-  const { cert, key } = localhostCertificate();
+  const { cert, key } = await localhostCertificate();
   hub.write('tls.crt', cert);
   await eventually(() => hub.lines.some(({ problem }) => /^tls: /.test(`${problem}`)));
   expect((await hub.client().get('/', { connection: 'close' })).status).toBe(200);

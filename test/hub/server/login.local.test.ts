@@ -150,7 +150,7 @@ test('a provider that cannot be trusted stops only sign-ins, and a client needs 
   const own = await startHub({ oidc: 'public', assets: new Map() });
   try {
     await own.stop();
-    own.write('ca', localhostCertificate().cert);
+    own.write('ca', (await localhostCertificate()).cert);
     await own.start();
     expect([
       (await own.client().get('/auth/login')).status,

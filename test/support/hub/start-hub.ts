@@ -11,7 +11,7 @@ import { type Asset, dashboardAssets } from '../../../lib/hub/assets';
 import { serveHub } from '../../../lib/hub/server/serve';
 import { type Clock, systemClock } from '../../../lib/runtime/clock';
 import { Metrics } from '../../../lib/runtime/metrics';
-import { selfSigned } from '../../../lib/runtime/webhook/certificate';
+import { selfSigned } from '../../../lib/runtime/webhook/self-signed';
 import { eventually } from '../eventually';
 import { recordedLog } from '../recorded-log';
 import { HubClient } from './client';
@@ -65,7 +65,7 @@ export async function startHub(options: TestHubOptions = {}) {
     renameSync(join(folder, '.new'), join(folder, name));
     return join(folder, name);
   };
-  const [port, tls, { log, lines }] = [await freePort(), localhostCertificate(), recordedLog()];
+  const [port, tls, { log, lines }] = [await freePort(), await localhostCertificate(), recordedLog()];
   const url = `${options.config?.tls === 'proxy' ? 'http' : 'https'}://localhost:${port}`;
 
   const secret = options.oidc === 'public' ? undefined : newToken();
