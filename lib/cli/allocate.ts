@@ -33,7 +33,7 @@ interface Flags extends ClusterFlags, Pick<AllocationRequest, 'key' | 'placement
   readonly output?: 'json';
 }
 
-/** Well within the time for which the autoscaler remembers a caller. */
+/** Well within the time for which the autoscaler remembers a refused caller. */
 const ASK_AGAIN_MS = 4000;
 
 export function define(command: Command, terminal: Terminal): void {
@@ -85,13 +85,13 @@ export function define(command: Command, terminal: Terminal): void {
     });
 }
 
-/** Runs the manager's own allocator here, with the user's rights, so that nothing but the API server has to be reachable. */
+/** Runs the allocator in this process with the user's rights, so that only the API server has to be reachable. */
 async function allocate(
   { kube, connection, namespace }: Cluster,
   request: AllocationRequest,
   { err }: Terminal,
 ): Promise<Allocation> {
-  // A watch that is refused is tried for ever, so each right is tried first, where a refusal can be told.
+  // A forbidden watch would be retried forever, so list each kind first to report a missing permission.
   await Promise.all(
     [GameServerSets, GameServers, StatefulSets, Pods].map((kind) =>
       kube.list<object>(kind, { namespace, fieldSelector: `metadata.name=${request.set}` }),
@@ -105,7 +105,7 @@ async function allocate(
     const ask = (): void => {
       const annotations = { [DEMAND_ANNOTATION]: new Date().toISOString() };
       const warn = (error: unknown): void => {
-        // Once there is a server, a request that is still under way is cut off, and is not missed.
+        // After a successful allocation, a patch that is still in flight is aborted, which is harmless.
         if (!allocation) printWarning(err, `cannot wake the set: ${oneLine(error)}`);
       };
       asks.push(kube.patch(GameServerSets, refOf(key), { metadata: { annotations } }).catch(warn));

@@ -63,7 +63,7 @@ async function restore(name: string, flags: Flags, cluster: Cluster, terminal: T
   const { kube, namespace } = cluster;
   const { from, fromServer, skipSafetyCopy } = flags;
   const { server } = await serverNamed(name, cluster);
-  // A script has said what it wants by running this, and the safety copy lets it be undone.
+  // Without a terminal, ask only if the safety copy is skipped: otherwise the restore can be undone.
   if (!flags.yes && (terminal.stdin.isTTY || skipSafetyCopy)) {
     const source = from ?? `the newest backup${fromServer ? ` of ${fromServer}` : ''}`;
     const present = skipSafetyCopy ? 'Its present world is lost.' : 'Its present world is saved first.';

@@ -16,17 +16,17 @@ import { type Cell, plain, printJson, printTable, printWarning } from '../frame/
 import type { Terminal } from '../frame/terminal';
 import { type BackedUpServer, ended, findServer, messageOn } from './requests';
 
-/** Whoever asks for a list is waiting for it. */
+/** Short, because the user is waiting for the list. */
 const PATIENCE_MS = 2 * 60_000;
 
-/** Newest first. A set of one may be named in its server's place. */
+/** A server's backups, newest first. The name of a set with one server stands for that server. */
 export async function backupsOf(name: string, { kube, namespace }: Cluster): Promise<Backup[]> {
   const all = await kube.list(GameServerBackups, { namespace });
   const of = (server: string): Backup[] => all.filter(({ spec }) => spec.server === server);
   return newestFirst(of(name).length > 0 ? of(name) : of(`${name}-0`));
 }
 
-/** Has the repository read, and prints the records. They outlive their set, so they are printed without one too. */
+/** Has the repository listed, and prints the GameServerBackups. They outlive their set, so the set need not exist. */
 export async function list(
   name: string,
   flags: { readonly timeout: number; readonly output?: 'json' },
@@ -53,7 +53,7 @@ export async function list(
   if (problem) throw new Error(`the repository was not read, and may hold other backups: ${problem}`);
 }
 
-/** Answers with why it failed, if it did. */
+/** Runs a list-only check. Returns the reason if it failed. */
 async function readRepository(
   set: Stored<GameServerSet>,
   timeoutMs: number,

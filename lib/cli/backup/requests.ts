@@ -20,7 +20,7 @@ export interface BackedUpServer {
   readonly server: string;
 }
 
-/** The server that a name stands for, in a set with backups, or why there is none. A set of one stands for its server. */
+/** Resolves a name to a server in a set with backups, or says why it cannot. A set with one server stands for it. */
 export async function findServer(name: string, { kube, namespace }: Cluster): Promise<BackedUpServer | string> {
   const isServer = serverName.safeParse(name).success;
   const parent = isServer ? await kube.get(GameServerSets, { namespace, name: splitServerName(name).set }) : undefined;
@@ -45,7 +45,7 @@ export function messageOn({ status }: Request): string {
   return findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager';
 }
 
-/** Tells of each step of a backup, a restore or a check, and answers with it once it has ended. */
+/** Prints each step of a backup, a restore or a check, and returns the object once it has ended. */
 export function followed<T extends Request>(
   resource: Resource<T>,
   made: Stored<T>,

@@ -19,7 +19,7 @@ import { Fleet, type Server } from './fleet';
 import { type Losses, Shortlists } from './shortlists';
 import { UnsettledKeys } from './unsettled-keys';
 
-/** Told that a caller wants a server of a set that has none idle. The returned function says how that ended. */
+/** Reports that a caller waits for a server of a set with none idle. Call the result when the wait ends. */
 export type DemandSink = (setKey: string) => (served: boolean) => void;
 
 type Outcome = Server | 'none' | 'lost';
@@ -30,27 +30,29 @@ interface Search {
   readonly request: AllocationRequest;
   readonly signal: Pick<AbortSignal, 'aborted'> | undefined;
   readonly deadlineMs: number;
-  /** The request's key as servers are labelled with it, and that within its namespace. */
+  /** The digest of the request's key, as it is labelled on servers. `key` is that digest within its namespace. */
   readonly label: string | undefined;
   readonly key: string | undefined;
   readonly lost: Losses;
 }
 
-/** Claims lost to others before a caller that will not wait is told so. */
+/** How many servers in a row a request may lose to other writers before it fails with `Contended`, or backs off. */
 const MOST_LOSSES = 8;
 const LOOK_AGAIN_MS = 250;
-/** This many claims at once are a burst, which lasts until there has been none for a moment. */
+/** This many concurrent allocations start a burst. It ends once there have been fewer for `BURST_GAP_MS`. */
 const BURST_CLAIMS = 4;
 const BURST_GAP_MS = 300;
 const MOST_WAITING = 10_000;
 
-/** Hands out idle servers. Every claim is a conditional write, so any number of these may run at once. */
+/** Hands out idle servers. Every allocation is a conditional write, so several allocators may run at once. */
 export class Allocator {
   private readonly context: ClaimContext;
   private readonly shortlists: Shortlists;
-  /** By key and set, so that a repeat waits for the first, and asks for no second server to be started. */
+  /** Locked by request key and set, so that a repeated request waits for the first and adds no demand of its own. */
   private readonly searches = new KeyedMutex();
-  /** By key alone, since a request that names no set takes from any. None of these waits for a server. */
+  /**
+   * Locked by request key alone, since a request without a set takes from any. Never held while waiting for a server.
+   */
   private readonly attempts = new KeyedMutex();
   private readonly unsettled: UnsettledKeys;
   private waiting = 0;
@@ -67,19 +69,19 @@ export class Allocator {
     this.unsettled = new UnsettledKeys(manager.clock);
   }
 
-  /** Whether writes that follow from this server's allocation should wait: it is being secured, or many others are. */
+  /** Whether other controllers should delay writes for this server: it is being allocated, or a burst is under way. */
   isBusyWith(key: string): boolean {
     return this.shortlists.isTaken(key) || this.context.clock.monotonic() < this.burstAtMs + BURST_GAP_MS;
   }
 
-  /** To be awaited before the first request, by a process that takes over from another. */
+  /** A new leader awaits this before its first request, since its cache may lack the last leader's allocations. */
   async takeOver(): Promise<void> {
     const { kube, namespace } = this.manager;
     const servers = await kube.list(GameServers, { namespace, labelSelector: REQUEST_LABEL });
     for (const { metadata } of servers) this.unsettled.add(`${metadata.namespace}/${metadata.labels?.[REQUEST_LABEL]}`);
   }
 
-  /** Throws an `AllocationError`. The signal says that the caller has gone. */
+  /** Throws an `AllocationError`. The signal aborts when the caller disconnects. */
   async allocate(
     namespace: string,
     request: AllocationRequest,
@@ -95,7 +97,9 @@ export class Allocator {
     );
   }
 
-  /** `id` keeps a repeated call from hitting the server's next allocation. */
+  /**
+   * Confirms, ends or releases an allocation. With `id`, a repeated call cannot affect the server's next allocation.
+   */
   async act(action: AllocationAction, ref: Ref, id?: string): Promise<void> {
     const server = await this.context.kube.get(GameServers, ref);
     const record = server && liveAllocationOn(server);
@@ -126,7 +130,7 @@ export class Allocator {
           if (++losses < MOST_LOSSES) continue;
           if (leftMs <= 0)
             throw new AllocationError('Contended', `others took ${losses} servers in a row first; try again`);
-          // A stale cache, or a pod that cannot be marked, loses every time, and each loss costs writes.
+          // With a stale cache, or a pod that cannot be marked, every attempt is lost and costs writes, so back off.
           await clock.sleep(Math.min(leftMs, LOOK_AGAIN_MS));
           continue;
         }
@@ -154,7 +158,7 @@ export class Allocator {
     const { key } = search;
     try {
       const outcome = (await this.earlier(search)) ?? (await this.claimNext(search));
-      // A claim that was learnt of by a read, as after a lost reply, has not passed through the cache.
+      // An allocation that was found by a GET, as after a lost response, may not be in the cache yet.
       if (key && typeof outcome === 'object' && !this.context.fleet.showsClaimOn(outcome)) this.unsettled.add(key);
       return outcome;
     } catch (error) {
@@ -186,12 +190,12 @@ export class Allocator {
     }
   }
 
-  /** The server that this key was given before. Whoever beat us to a claim may have had the same key. */
+  /** The server that this request key was given before. A writer that won a conflict may have had the same key. */
   private async earlier({ namespace, request, label, key, lost }: Search): Promise<Server | 'lost' | undefined> {
     if (!label || !key) return undefined;
     const unsettled = this.unsettled.has(key);
     const labelled = await this.labelled(namespace, label, lost.size > 0 || unsettled);
-    // A claim whose write timed out can land after the next one has been answered.
+    // One key can be on several servers: a write that timed out can be applied after its retry was answered.
     for (const server of labelled.filter((one) => answersRepeat(one, request)).sort(answeredClaimFirst)) {
       const outcome = await resume(server, this.context, { mayBeUnsecured: unsettled });
       if (outcome === 'stands') return server;
@@ -208,7 +212,7 @@ export class Allocator {
   private async labelled(namespace: string, label: string, cacheMayLack: boolean): Promise<Server[]> {
     const { fleet, kube } = this.context;
     if (cacheMayLack) return kube.list(GameServers, { namespace, labelSelector: `${REQUEST_LABEL}=${label}` });
-    // The cache may show a claim that has since been given up, and that server is anyone's.
+    // The cache may show an allocation that has since been rolled back, so read each server again.
     const cached = fleet.withRequestLabel(namespace, label);
     const live = await Promise.all(cached.map(({ metadata }) => kube.get(GameServers, metadata)));
     return live.flatMap((server) => (server?.metadata.labels?.[REQUEST_LABEL] === label ? [server] : []));

@@ -32,19 +32,19 @@ export interface Offer {
   readonly set: Stored<GameServerSet>;
 }
 
-/** A transform that keeps only the nodes which are being emptied. */
+/** A cache transform that keeps only the nodes that are cordoned or about to be removed. */
 export function leavingNode(node: Stored<Node>): true | undefined {
   return isBeingEmptied(node) || undefined;
 }
 
-/** The servers, as one who hands them out sees them. */
+/** The allocator's cached view of sets, servers, pods and nodes. */
 export class Fleet {
   readonly sets: Cache<Stored<GameServerSet>>;
   readonly servers: Cache<Server>;
   readonly pods: Cache<Stored<Pod>>;
   private readonly workloads: Cache<Stored<StatefulSet>>;
   private readonly leavingNodes: Pick<Cache<true>, 'get'>;
-  /** By set, and by namespace. */
+  /** Indexed both by set key and by namespace. */
   private readonly onOffer: Index<Server>;
   private readonly occupiedByNode: Index<Server>;
   private readonly byRequest: Index<Server>;
@@ -79,7 +79,7 @@ export class Fleet {
     return !!cached && allocationOn(cached)?.id === allocationOn(server)?.id;
   }
 
-  /** Keys of the servers that fit, best first. */
+  /** The keys of the allocatable servers that match, best first. */
   shortlist(namespace: string, { set, placement = 'Pack' }: AllocationRequest, selector: LabelSelector): string[] {
     const candidates = this.onOffer
       .get(set === undefined ? namespace : keyOf({ namespace, name: set }))
@@ -109,9 +109,9 @@ export class Fleet {
     const [server, pod] = [this.servers.get(key), this.pods.get(key)];
     const set = server && this.sets.get(setKeyOf(server) ?? '');
     if (!server || !set || !isOnOffer(server) || !matchesSelector(selector, server.metadata.labels)) return undefined;
-    // Under protection a match there would be waited for from its first moment, and an eviction may be under way.
+    // Under protection, a new match on a draining node would block the drain, and an eviction may be under way.
     if (protectionOf(set.spec) && this.leavingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
-    // A build that keeps crashing is Ready between two crashes.
+    // A revision in a crash loop is Ready between two crashes.
     const workload = this.workloads.get(keyOf(set.metadata));
     const isCrashing = findCondition(workload?.status?.conditions, 'Stalled')?.reason === 'CrashLoop';
     if (isCrashing && pod && isOnTrial(pod, workload) && gameStatusOf(pod, set.spec.shardkit?.players)?.restartCount)
@@ -125,7 +125,7 @@ export class Fleet {
     return isAnchored(this.workloads.get(keyOf(metadata)) ?? {});
   }
 
-  /** Whether the server's set goes on running its id. */
+  /** Whether the server's set still wants its id, so that no scale-down is removing it. */
   isKept(server: Server): boolean {
     const key = setKeyOf(server) ?? '';
     const [set, workload] = [this.sets.get(key), this.workloads.get(key)];
@@ -133,7 +133,9 @@ export class Fleet {
     return startedIdsOf(workload.spec).has(idOf(set.metadata.name, server.metadata.name) ?? -1);
   }
 
-  /** The set is choosing which servers to remove, from a list that may be older than the last allocation. */
+  /**
+   * Whether the set is choosing servers to remove. Its controller may be using a list from before the last allocation.
+   */
   isShrinking(server: Server): boolean {
     const key = setKeyOf(server) ?? '';
     const [set, workload] = [this.sets.get(key), this.workloads.get(key)];
@@ -145,7 +147,7 @@ export class Fleet {
     );
   }
 
-  /** The sets that would start a server for this request, most wanted first. */
+  /** The autoscaled sets whose new servers would match this request, in the order of its selectors. */
   autoscaledFor(namespace: string, { set, selectors = [{}] }: AllocationRequest): Stored<GameServerSet>[] {
     const named =
       set === undefined ? this.sets.values() : [this.sets.get(keyOf({ namespace, name: set })) ?? []].flat();

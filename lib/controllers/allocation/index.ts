@@ -16,7 +16,7 @@ export { Allocator, type DemandSink } from './allocator';
 export { leavingNode } from './fleet';
 
 export interface AllocationOptions {
-  /** Where to listen; undefined for nowhere. */
+  /** Where to listen. Undefined turns the endpoint off. */
   readonly address: Address | undefined;
   /** The host at which other replicas reach this one. */
   readonly ownHost: string;
@@ -24,7 +24,7 @@ export interface AllocationOptions {
 }
 
 export interface Allocations {
-  /** Whether writes that follow from this server's allocation should wait. */
+  /** Whether other controllers should delay their writes for this server. */
   readonly isAllocating: (serverKey: string) => boolean;
 }
 

@@ -9,7 +9,10 @@ import { hasCode } from '../../runtime/kube/error';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
-/** Tells callers which certificate to trust, in every namespace that has a set, and standbys where the leader is. */
+/**
+ * Publishes a ConfigMap with the allocator's CA in every namespace that has a set. The copy in the manager's own
+ * namespace also gives standby replicas the leader's address.
+ */
 export class Publication {
   private readonly maps: Cache<Stored<ConfigMap>>;
   private readonly own: Cache<Stored<ConfigMap>>;
@@ -32,7 +35,7 @@ export class Publication {
       if (!isOwn && setsIn.count(namespace) === 0) {
         if (found) await kube.delete(ConfigMaps, found.metadata, found.metadata);
       } else if (data && !sameJson(data, found?.data)) {
-        // An apply, since RBAC can limit that to one name and cannot so limit a create.
+        // Server-side apply, because RBAC can limit a patch to one resource name but cannot limit a create.
         await kube
           .patch(ConfigMaps, { namespace, name }, { metadata: { name }, data }, { type: 'apply', force: true })
           .catch((error: unknown) => {

@@ -4,7 +4,7 @@ import { isOnOffer } from './policy/idle';
 import type { Clock } from '../../runtime/clock';
 import type { Fleet, Offer } from './fleet';
 
-/** The servers that a request has tried for in vain, by key, each with the version that it saw. */
+/** The servers that a request failed to allocate: each server's key, with the resourceVersion that was tried. */
 export type Losses = Map<string, string | undefined>;
 
 interface Shortlist {
@@ -14,7 +14,9 @@ interface Shortlist {
   readonly arrivals: number;
 }
 
-/** A ranking is kept for this long, and for longer the more it cost. Only the preference can be that old. */
+/**
+ * A ranking is cached for this long, plus a time per server. Only the order can be stale: each offer is checked again.
+ */
 const FRESH_MS = 100;
 const FRESH_MS_PER_SERVER = 1;
 const MOST_KEPT = 1000;
@@ -36,8 +38,8 @@ export class Shortlists {
   }
 
   /**
-   * The best server for a request. No other request gets it until `putBack`. Those that it has `lost` are ranked last,
-   * since a stale cache would offer the same one again and again.
+   * Reserves the best server for a request until `putBack`. Servers that the request has `lost` are ranked last, since
+   * a stale cache would offer the same one again and again.
    */
   take(namespace: string, request: AllocationRequest, lost: Losses): Offer | undefined {
     let chosen: Offer | undefined;
@@ -63,7 +65,7 @@ export class Shortlists {
         offer = next(list);
       }
       if (!offer) continue;
-      // A claim of the very version that was lost would lose again, so the next selector gets its turn.
+      // A write at the resourceVersion that already lost would conflict again, so try the next selector.
       const isStale = lost.get(keyOf(offer.server.metadata)) === offer.server.metadata.resourceVersion;
       if (!chosen || !isStale) chosen = offer;
       if (!isStale) break;
@@ -82,7 +84,7 @@ export class Shortlists {
     if (this.fleet.offerOf(key, {})) this.arrived();
   }
 
-  /** Resolves when a server has turned idle, or after the time. Those who have waited longest go on first. */
+  /** Resolves when a server becomes allocatable, or on timeout. Waiters resume in the order in which they came. */
   arrival(withinMs: number): Promise<void> {
     return new Promise((resolve) => {
       const wake = (): void => {

@@ -1,11 +1,11 @@
 import type { Clock } from '../../runtime/clock';
 
-/** Far longer than a write can be under way, or a watch be silent before it is started again. */
+/** Far longer than a write can be in flight, or a silent watch can last before it is restarted. */
 const KEPT_MS = 3_600_000;
-/** A longer gap between two claims may have been an outage, during which no cache catches up. */
+/** A longer gap between two allocations may be an outage, during which no cache catches up. */
 const LONGEST_COUNTED_GAP_MS = 60_000;
 
-/** Request keys that an earlier process or a failed attempt may have given a server to, which the cache may lack. */
+/** Request keys that may have an allocation which the cache lacks, made by an earlier leader or a failed attempt. */
 export class UnsettledKeys {
   private recent = new Set<string>();
   private older = new Set<string>();
@@ -27,7 +27,7 @@ export class UnsettledKeys {
     this.older.delete(key);
   }
 
-  /** Most keys are never repeated. They are forgotten after one to two hours in which claims have been succeeding. */
+  /** Most keys are never repeated, so they are forgotten after one to two hours of successful allocations. */
   claimSucceeded(): void {
     const nowMs = this.clock.monotonic();
     this.ageMs += Math.min(nowMs - this.claimedAtMs, LONGEST_COUNTED_GAP_MS);

@@ -7,7 +7,7 @@ import { upkeepOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
-/** Releases allocations that nobody has joined, and tidies up after those that were ended by other means. */
+/** Releases allocations that nobody joined in time, and removes the record from servers that were set back to None. */
 export function registerUpkeep(manager: Manager): void {
   const { kube, clock } = manager;
   const servers = manager.watch(GameServers);

@@ -36,12 +36,12 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
   );
   const leavingNodes = manager.watch(Nodes, { transform: leavingNode, optional: true });
   const idle = servers.index((server) => (isOnOffer(server) ? setKeyOf(server) : undefined));
-  // Under protection the allocator does not offer these, so they are no buffer.
+  // Under protection the allocator skips idle servers on draining nodes, so they do not count towards the buffer.
   const strandedIn = (key: string): number =>
     leavingNodes.size === 0
       ? 0
       : idle.get(key).filter(({ metadata }) => leavingNodes.get(metadata.labels?.[Label.nodeName] ?? '')).length;
-  // All of this is forgotten by a restart, which only delays a scale-down.
+  // This state is lost on a restart, which only delays a scale-down.
   const memories = new Map<string, { uid: string; settling: Settling; activeAtMs: number }>();
   const demand = new Demand(clock);
 
@@ -54,7 +54,7 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
       demand.forget(key);
       return { on: 'change' };
     }
-    // The set's own controller fills in replicas, and reports a fault.
+    // The GameServerSet controller defaults replicas, and reports validation errors.
     if (
       current === undefined ||
       [...autoscalingErrors(autoscaling), ...idListErrors(set.spec.shardkit?.heldIds)].length > 0
@@ -80,7 +80,7 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
     const replicas = Math.max(wanted, Math.min(current, floor.size, max));
     if (replicas !== current) await kube.patchIfUnchanged(GameServerSets, set, { spec: { replicas } });
 
-    // Lowering replicas would not do: a set that retires one server and needs another keeps its number.
+    // Lowering replicas is not enough: a set that removes one server and needs another keeps the same number.
     await Promise.all(
       finished.get(key).map((server) => kube.patchIfUnchanged(GameServers, server, { spec: { opsState: 'Kill' } })),
     );

@@ -1,15 +1,15 @@
 import type { Clock } from '../../runtime/clock';
 
-/** Callers that were turned away are expected back, and count as one for this long. */
+/** Refused callers are expected to retry. Together they count as one caller for this long. */
 const REMEMBERED_MS = 10_000;
 
-/** The callers of each set that found no idle server. */
+/** Counts, for each set, the callers that found no idle server. */
 export class Demand {
   private readonly sets = new Map<string, { waiting: number; refusedAtMs: number }>();
 
   constructor(private readonly clock: Clock) {}
 
-  /** A caller begins to wait. The returned function ends that. */
+  /** Counts a waiting caller until the returned function is called. */
   add(key: string): (served: boolean) => void {
     const callers = this.sets.get(key) ?? { waiting: 0, refusedAtMs: -Infinity };
     this.sets.set(key, callers);

@@ -26,10 +26,10 @@ import { follow, launch, removeJobs } from './jobs';
 
 const DONE: Next = { on: 'change' };
 const RETRY_AFTER: Next = { on: 'timer', afterMs: 10_000 };
-/** How long a second command that runs and fails is tried again. One that cannot be delivered is tried for ever. */
+/** How long an `after` command that runs and fails is retried. One that cannot be delivered is retried forever. */
 const AFTER_PATIENCE_MS = 5 * 60_000;
 
-/** Each pass takes one step, and the write that ends it brings on the next. */
+/** Each reconcile takes one step. Its status write triggers the next reconcile. */
 export async function reconcileBackup(key: string, context: Context): Promise<Next> {
   const backup = context.caches.backups.get(key);
   if (!backup) return DONE;
@@ -69,7 +69,7 @@ async function start(found: Backup, declared: Plan, context: Context): Promise<N
   const volumes = volumesOf(declared.set.spec);
   const pod = await kube.get(Pods, { namespace: found.metadata.namespace, name: server });
   const container = declared.settings.container ?? gameContainerIn(pod)?.name ?? '';
-  // Whoever may write a set must not get to run commands in a stranger's pod by giving the set its name.
+  // Check the pod's owner. Otherwise anyone who may create a set could run commands in an unrelated pod of that name.
   const isOurs = pod?.metadata.labels?.[Label.ownerSet] === declared.set.metadata.name;
   const plan = isOurs ? asMounted(declared, pod) : declared;
   const pauses = isOurs && (before ?? after) && isRunning(pod, container);
@@ -94,7 +94,7 @@ async function start(found: Backup, declared: Plan, context: Context): Promise<N
 
   let backup = found;
   if (pauses && after) {
-    // The debt is on record before anything is paused, so neither a crash nor a deletion loses it.
+    // Record the `after` command before pausing the game, so that it still runs after a crash or a deletion.
     const owed = { podUid: pod.metadata.uid, container, command: after };
     backup = await withFinalizer(backup, true, context);
     backup = await write(backup, { phase: 'Running', after: owed }, 'pausing the game', context);
@@ -116,7 +116,7 @@ async function start(found: Backup, declared: Plan, context: Context): Promise<N
   return run(backup, task, { claimUids, world, excludes: excludes.length > 0 ? excludes : undefined });
 }
 
-/** The status of a record that a check has made for a snapshot. */
+/** Fills in the status of a GameServerBackup that a check created for a snapshot it found. */
 async function describeFound(backup: Backup, context: Context): Promise<Next> {
   const { time, ...found } = backup.spec.found!;
   const size = found.sizeBytes === undefined ? undefined : formatSize(found.sizeBytes);
@@ -125,7 +125,7 @@ async function describeFound(backup: Backup, context: Context): Promise<Next> {
   return DONE;
 }
 
-/** Records the result, which shows once the game has been resumed. */
+/** Records the result. If an `after` command is due, the phase is Resuming until it has run. */
 async function conclude(
   backup: Backup,
   cause: Cause | undefined,
@@ -175,7 +175,7 @@ async function resume(
   const { kube, clock } = context;
   await removeJobs(backup.metadata.uid, context);
   const pod = await kube.get(Pods, { namespace: backup.metadata.namespace, name: backup.spec.server });
-  // A game that has started afresh is not paused.
+  // A game that has restarted since is no longer paused.
   if (!after || pod?.metadata.uid !== after.podUid || !isRunning(pod, after.container)) {
     return finish(backup, { failure }, context);
   }
@@ -197,7 +197,7 @@ async function resume(
       context,
     );
   }
-  // Written once: each write brings on a pass, and output that differs every time would spin.
+  // Write this only once: each write triggers a reconcile, so output that differs every time would cause a hot loop.
   if (backup.status?.conditions?.[0]?.reason !== cause.reason) {
     await write(backup, { phase: 'Resuming' }, cause, context);
     context.events.warning(Backups, backup, cause.reason, cause.message);

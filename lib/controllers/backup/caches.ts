@@ -30,13 +30,13 @@ export interface Context {
   readonly events: Recorder;
 }
 
-/** A set whose backup settings can be used. */
+/** A set with valid backup settings. */
 export interface Plan {
   readonly set: Stored<GameServerSet>;
   readonly settings: BackupSettings;
 }
 
-/** The key of the set that a server's key belongs to. */
+/** The key of the set that a server belongs to, given the server's key. */
 export function setKeyOfWorld(world: string): string {
   return splitServerName(world).set;
 }
@@ -49,7 +49,7 @@ export function markedWorldOf({ metadata: { namespace, labels } }: Claim): strin
   return keyOf({ namespace, name: labels?.[BackupLabel.halfRestored] ?? '' });
 }
 
-/** Every watch of its own is empty in a cluster without backups. */
+/** The caches and indexes of the backup controllers. The watches that only they use are empty without backups. */
 export class BackupCaches {
   readonly sets: Cache<Stored<GameServerSet>>;
   readonly workloads: Cache<Stored<StatefulSet>>;
@@ -58,17 +58,17 @@ export class BackupCaches {
   readonly checks: Cache<Check>;
   readonly jobs: Cache<Stored<Job>>;
   readonly jobPods: Cache<Stored<Pod>>;
-  /** The half-restored claims. */
+  /** The claims with the half-restored label. */
   readonly marked: Cache<Claim>;
 
   readonly backupsOfSet: Index<Backup>;
   readonly backupsIn: Index<Backup>;
-  /** The open ones. */
+  /** Only restores that have not ended. */
   readonly restoresOfSet: Index<Restore>;
   readonly restoresOfServer: Index<Restore>;
   private readonly checksIn: Index<Check>;
   readonly markedOfSet: Index<Claim>;
-  /** By the UID of their owner. */
+  /** Indexed by the UID of their owner. */
   readonly jobsOf: Index<Stored<Job>>;
   readonly podsOf: Index<Stored<Pod>>;
   private readonly openBackups: Index<Backup>;
@@ -100,7 +100,7 @@ export class BackupCaches {
     return { backups: this.openBackups.get('open'), restores, checks };
   }
 
-  /** Those of a set's repository, whichever set made them. */
+  /** The checks of a set's repository, including those of other sets that share it. */
   checksFor({ set, settings }: Plan): Check[] {
     return this.checksIn.get(set.metadata.namespace!).filter((one) => this.secretOf(one) === settings.repositorySecret);
   }

@@ -18,7 +18,7 @@ import { follow, launch, listingOf, removeJobs } from './jobs';
 
 const DONE: Next = { on: 'change' };
 
-/** Each pass takes one step, and the write that ends it brings on the next. */
+/** Each reconcile takes one step. Its status write triggers the next reconcile. */
 export async function reconcileCheck(key: string, context: Context): Promise<Next> {
   const check = context.caches.checks.get(key);
   if (!check) return DONE;
@@ -36,7 +36,7 @@ export async function reconcileCheck(key: string, context: Context): Promise<Nex
   return write(check, { phase: 'Running', job, repositorySecret }, 'reading the repository', context);
 }
 
-/** Damage that a Job has met is confirmed by a check, which is what raises the condition and stops pruning. */
+/** Starts a check if a Job failed with `Damaged`. Only a check's result sets the condition and stops pruning. */
 export async function checkAfter(
   cause: Cause | undefined,
   { metadata }: Stored<object>,
@@ -47,7 +47,7 @@ export async function checkAfter(
   await kube.createIfAbsent(RepositoryChecks, newCheck(plan.set, {}, metadata.uid.slice(0, 8))).catch(unlessRefused);
 }
 
-/** A quota, or a namespace that is being deleted, must not hold up the work that asked. */
+/** Ignores a 403: a quota or a terminating namespace must not block the work that wanted to create the object. */
 export function unlessRefused(error: unknown): void {
   if (!hasCode(error, 403)) throw error;
 }
@@ -58,7 +58,7 @@ async function awaitResult(check: Check, name: string, context: Context): Promis
   if (outcome.state === 'running') return at(outcome.lookAgainMs, context.clock);
   const failure = outcome.state === 'failed' ? outcome.cause : undefined;
   if (failure?.reason === 'NoRepository') {
-    // Before the first backup there is none. After it, every backup is gone.
+    // A missing repository is normal before the first backup. After it, it means that every backup is gone.
     await updateRecords(check, [], context);
     return finish(check, check.spec.listOnly ? 'the repository does not exist' : failure, context);
   }
@@ -67,12 +67,12 @@ async function awaitResult(check: Check, name: string, context: Context): Promis
   const listed = await listingOf(job, outcome.report, context);
   if ('reason' in listed) return finish(check, failure ?? listed, context);
   const found = `found ${counted(await updateRecords(check, listed, context), 'snapshot')} of this namespace`;
-  // Whoever waits for this check reads the records next.
+  // A client that waits for this check reads the GameServerBackups next, so wait until they all have a status.
   if (context.caches.open().backups.some(({ spec }) => spec.found)) return { on: 'timer', afterMs: 300 };
   return finish(check, failure ?? (check.spec.listOnly ? found : `${found}, and no damage`), context);
 }
 
-/** Answers with the number of complete snapshots. */
+/** Brings the GameServerBackups in line with the listing. Returns the number of complete snapshots. */
 async function updateRecords(check: Check, listed: readonly ListedSnapshot[], context: Context): Promise<number> {
   const { caches, kube } = context;
   const { namespace = '' } = check.metadata;

@@ -7,7 +7,7 @@ import { keyOf } from '../../api/kubernetes/object';
 import { claimNameOf, existingClaimsOf } from '../../api/game-server-set/server-volumes';
 import type { Claim, Context, Plan } from './caches';
 
-/** The plan with the claims that a server's pod really mounts. A pod that waits for its update still has the old ones. */
+/** The set with the claims that a server's pod really mounts. A pod that awaits its update still has the old ones. */
 export function asMounted({ set, settings }: Plan, pod: Pod): Plan {
   const existingClaims = volumesOf(set.spec).map((volume) => {
     const mounted = pod.spec?.volumes?.find(({ name }) => name === volume)?.persistentVolumeClaim;
@@ -16,7 +16,7 @@ export function asMounted({ set, settings }: Plan, pod: Pod): Plan {
   return { settings, set: { ...set, spec: { ...set.spec, shardkit: { ...set.spec.shardkit, existingClaims } } } };
 }
 
-/** The claims of a server's backed-up volumes, from the API server itself. One that is being deleted is missing. */
+/** Reads the claims of a server's backed-up volumes, bypassing the cache. A terminating claim counts as missing. */
 export function readClaims({ set }: Plan, server: string, { kube }: Context): Promise<(Claim | undefined)[]> {
   return Promise.all(
     claimNamesOf(set.spec, server).map(async (name) => {
@@ -26,7 +26,7 @@ export function readClaims({ set }: Plan, server: string, { kube }: Context): Pr
   );
 }
 
-/** Why a restore may not write to a server's claims, though they exist or can be made. */
+/** Why a restore may not write to a server's claims: an existing claim is missing, or belongs to another set. */
 export function foreignClaim(
   { set }: Plan,
   server: string,

@@ -19,7 +19,7 @@ export function isRunning({ status }: Pod, container: string): boolean {
   return !!status?.containerStatuses?.find(({ name }) => name === container)?.state?.running;
 }
 
-/** Asked beforehand, so that no second command comes to be owed that could never run. */
+/** Checks the right to exec before the game is paused, so that no `after` command is recorded that could never run. */
 export async function refusalOfCommands(kube: Kube, { metadata }: Pod): Promise<Cause | undefined> {
   const { namespace, name } = metadata ?? {};
   for (const verb of COMMAND_RIGHT.verbs) {

@@ -12,7 +12,7 @@ import type { Context } from './caches';
 
 type OpenWork = Work & { readonly object: Backup | Restore | Check; readonly secret: string | undefined };
 
-/** What has no status yet has not been checked, and is left out. */
+/** The backups, restores and checks that have not ended. One with no status is not validated yet, and is left out. */
 export function openWork({ caches }: Context): OpenWork[] {
   const { backups, restores, checks } = caches.open();
   const describe = (
@@ -50,7 +50,7 @@ export function pruning({ caches, clock }: Context): Set<string> {
   );
 }
 
-/** Starts the next backup, restore or check, and says whether there was one. */
+/** Starts the next backup, restore or check. Returns whether there was one. */
 export async function admitNext(maxJobs: number, context: Context): Promise<boolean> {
   const { kube, clock } = context;
   const turn = nextTurn(openWork(context), { maxJobs, pruning: pruning(context) });

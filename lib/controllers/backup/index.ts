@@ -27,13 +27,13 @@ export interface BackupOptions {
   readonly pods: Cache<KubeObject>;
 }
 
-/** Between the starts of any two backups or restores. */
+/** The least time between the starts of any two backups, restores or checks. */
 const STAGGER_MS = 1000;
 const COALESCE_MS = 500;
 /** In the queue that otherwise holds sets' keys. */
 const NEXT_TURN = 'next turn';
 
-/** Backs worlds up and restores them. Answers with what the set controller must know of that. */
+/** Registers the backup, restore and check controllers. Returns what the GameServerSet controller needs from them. */
 export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptions): Worlds {
   const { kube, clock } = manager;
   const caches = new BackupCaches(manager);
@@ -56,7 +56,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   }
   // One worker, so that nothing is admitted while a prune is being started, and no place is given twice.
   const plans = manager.control({ name: 'backup-schedule', reconcile: plan });
-  // A command in a game takes a worker for as long as it runs.
+  // An exec in a game occupies a worker for as long as it runs.
   const workers = maxJobs + 4;
   const backups = manager.control({ name: 'backup', workers, reconcile: (key) => reconcileBackup(key, context) });
   const restores = manager.control({ name: 'restore', workers: 4, reconcile: (key) => reconcileRestore(key, context) });
@@ -150,7 +150,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
     held: (key) => IdSet.of([...stopped(key), ...marked(key)].map((server) => splitServerName(server).id)),
     conditions: (key) => {
       const { spec, status } = caches.sets.get(key) ?? {};
-      // A manager that has just started has yet to look at the set.
+      // A manager that has just started has not reconciled the set yet, so keep the stored condition.
       const condition = schedules.health.get(key)?.condition ?? findCondition(status?.conditions, 'BackedUp');
       return [
         ...(spec?.shardkit?.backup && condition ? [condition] : []),

@@ -21,14 +21,14 @@ export interface Launch {
   /** The server whose volumes are mounted, and its pod if it has one. */
   readonly server?: string | undefined;
   readonly pod?: Pod | undefined;
-  /** Has the API server check the Job, and make nothing. */
+  /** Has the API server validate the Job without creating it. */
   readonly dryRun?: boolean;
 }
 
-/** How long after a Job's end its log is asked for again, while its node does not answer. */
+/** How long after a Job ends its log is still retried, while its node does not answer. */
 const LOG_PATIENCE_MS = 2 * 60_000;
 
-/** Makes the Job unless it exists. Answers with its name, or with why there can be none. */
+/** Creates the Job unless it exists. Returns its name, or why it cannot be created. */
 export async function launch(
   { task, owner, server: name, pod, dryRun }: Launch,
   { set, settings }: Plan,
@@ -57,14 +57,14 @@ export async function launch(
   return jobNameOf(task.name, owner);
 }
 
-/** How a Job that was made stands. */
+/** The state of a Job that has been created. */
 export async function follow(ref: Ref, { caches, kube, clock }: Context): Promise<Outcome> {
   const job = caches.jobs.get(keyOf(ref)) ?? (await kube.get(Jobs, ref));
   if (!job) return failed('Killed', `Job ${ref.name} was deleted`);
   return outcomeOf(job, caches.podsOf.get(job.metadata.uid), clock.now());
 }
 
-/** The snapshots in the log of a Job that has ended: all of them, or why they cannot be had. */
+/** Reads the snapshots from the log of a finished Job. Returns all of them, or why the log cannot be read. */
 export async function listingOf(ref: Ref, report: Report, context: Context): Promise<ListedSnapshot[] | Cause> {
   const { caches, kube, clock } = context;
   const [pod] = caches.podsOf.get(caches.jobs.get(keyOf(ref))?.metadata.uid ?? '');
@@ -84,7 +84,7 @@ export async function listingOf(ref: Ref, report: Report, context: Context): Pro
   }
 }
 
-/** Even a pod that has ended keeps its claims from being deleted, so no Job stays. */
+/** Deletes an owner's Jobs. None is kept, because even a finished pod blocks the deletion of its claims. */
 export async function removeJobs(ownerUid: string, { caches, kube }: Context): Promise<void> {
   for (const { metadata } of caches.jobsOf.get(ownerUid)) await kube.delete(Jobs, metadata, { uid: metadata.uid });
 }

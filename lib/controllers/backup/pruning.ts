@@ -19,13 +19,13 @@ export interface Pruned {
 }
 
 const MOST_PER_JOB = 2000;
-/** Restic takes a lock for abandoned after half an hour. A Job that failed stays until then, as the record of that. */
+/** Restic treats a lock as stale after 30 minutes. A failed Job is kept until then, as the record of the failure. */
 const RETRY_MS = 31 * 60_000;
 const IDLE: Pruned = { nextMs: Infinity };
 
 /**
- * Removes the snapshots of a set's expired backups, and then those backups. It names each snapshot, so one that this
- * cluster did not make is never removed.
+ * Removes the snapshots of a set's expired backups, and then the GameServerBackups. Each snapshot is named by its id,
+ * so one that this cluster did not make is never removed.
  */
 export async function prune(
   plan: Plan,
@@ -38,7 +38,7 @@ export async function prune(
   const [job] = caches.jobsOf.get(set.metadata.uid);
   if (job) return settle(job, plan, backups, context);
 
-  // Any of them may be the last that is whole.
+  // Remove nothing from a damaged repository: an expired backup may be the last intact one.
   if (damageAmong(caches.checksFor(plan))) return IDLE;
   for (const { metadata } of gone.filter((backup) => snapshotsOf(backup).length === 0)) {
     await kube.delete(GameServerBackups, metadata, { uid: metadata.uid });
@@ -50,7 +50,7 @@ export async function prune(
   ];
   if (snapshots.length === 0) return IDLE;
 
-  // Pruning needs the repository to itself, and a restore may have chosen one of these.
+  // Pruning needs exclusive use of the repository, and a restore may have chosen one of these snapshots.
   const repository = keyOf({ namespace: set.metadata.namespace, name: settings.repositorySecret });
   const [open, others] = [openWork(context), pruning(context)];
   const isBusy = others.has(repository) || open.some((work) => work.repository === repository);

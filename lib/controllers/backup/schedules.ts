@@ -41,7 +41,9 @@ function summaryOf(claim: Stored<PersistentVolumeClaim>): ClaimSummary {
 
 const RETRY_MS = 30_000;
 
-/** Makes each set's backups and checks when they are due, removes the expired ones, and knows how every server stands. */
+/**
+ * Creates each set's backups and checks when they are due, prunes expired ones, and tracks each set's backup health.
+ */
 export class Schedules {
   /** By the set's key. */
   readonly health = new Map<string, Health>();
@@ -139,7 +141,7 @@ export class Schedules {
     const restoring = new Set(caches.restoresOfSet.get(keyOf(set.metadata)).map(({ spec }) => spec.server));
     return Array.from(workload ? idsOf(workload.spec).running : [], (id) => memberName(name, id)).flatMap((server) => {
       const claims = this.claimsOf(plan, server);
-      // A game that waits for a missing existing claim goes on running on its old one.
+      // A server that waits for a missing existing claim still runs on its old claim, so it still needs backups.
       if (claims.includes(undefined) && existingClaimsOf(set.spec).length === 0) return [];
       return {
         server,

@@ -40,7 +40,7 @@ test.each<any>([
   ['one with an opsState of its own', server({ opsState: 'Warmup' }), false],
   ['one that had players when it last answered', server({}, { shardkit: { players: { lastCount: 1 } } }), false],
   ['one that is waited for', server({}, { shardkit: { drain: { reason: 'Update' } } }), false],
-])('%s is on offer: %#', (_, candidate, offered) => expect(isOnOffer(candidate)).toBe(offered));
+])('%s is allocatable or not: %#', (_, candidate, offered) => expect(isOnOffer(candidate)).toBe(offered));
 
 test.each([
   [{ ip: '2001:db8::1', ports: [{ name: 'game', port: 80 }] }, '[2001:db8::1]:80'],
@@ -62,7 +62,7 @@ describe('preference', () => {
     expect(order(mixed, 'Pack', { a: 1 })).toEqual(['s-2', 's-10', 's-1', 's-3']);
   });
 
-  test('spreading evens the nodes out', () => {
+  test('spreading takes from the node with the fewest matches', () => {
     expect(order(mixed, 'Spread')).toEqual(['s-1', 's-2', 's-3', 's-10']);
     expect(order(mixed, 'Spread', { b: 5 })).toEqual(['s-2', 's-10', 's-1', 's-3']);
   });
@@ -93,13 +93,13 @@ describe('an allocation', () => {
     expect(patched(taken, upkeep({ spec: { opsState: 'None' } }, 0).patch).metadata).toEqual(idle.metadata);
   });
 
-  test('is released without putting a server under maintenance back on offer', () => {
+  test('is released without making a server under maintenance allocatable', () => {
     expect(releaseOf({ ...taken, spec: { opsState: 'Maintaining' } }, template).spec).toEqual({
       opsState: 'Maintaining',
     });
   });
 
-  test('expires when its time is up and nobody is known to be there', () => {
+  test('expires at its join timeout if the server is known to be empty or does not count players', () => {
     expect(upkeep({}, 29_000)).toEqual({ atMs: 30_000 });
     expect(upkeep({}, 30_000).expired).toBe(true);
     expect(upkeep(counted({ count: 0 }), 30_000, true).expired).toBe(true);
@@ -134,7 +134,7 @@ test('a repeated key is answered only by a live allocation in the set that is as
   expect(answersRepeat(patched(taken, { spec: { opsState: 'Kill' } }), { set: 'lobby' })).toBe(false);
 });
 
-describe('an earlier claim', () => {
+describe('an earlier allocation', () => {
   const claimed = (more: object) =>
     patched(server(), claimOf(server(), {}, { id: 'one', template: undefined, nowMs: 0, ...more }));
   const pod = (id?: string, more = {}) => ({
@@ -144,19 +144,19 @@ describe('an earlier claim', () => {
   const exited = { ...pod('one'), metadata: { uid: 'first', annotations: { 'shardkit.dev/match': 'Ended' } } };
 
   test.each<any>([
-    ['stands once its pod bears its id', match, pod('one'), 'stands'],
-    ['is unfinished while its pod bears the last id', match, pod('zero'), 'unfinished'],
-    ['ends with a pod that has gone', match, undefined, 'ended'],
-    ['ends with a pod that is going', match, pod('one', { deletionTimestamp: 'now' }), 'ended'],
+    ['is complete once its pod is annotated with its id', match, pod('one'), 'stands'],
+    ['is unfinished while its pod has the id of the allocation before', match, pod('zero'), 'unfinished'],
+    ['ends when its pod is gone', match, undefined, 'ended'],
+    ['ends when its pod is terminating', match, pod('one', { deletionTimestamp: 'now' }), 'ended'],
     ['is not taken over by the next pod', match, pod(undefined, { uid: 'second' }), 'ended'],
     ['ends with its game', match, exited, 'ended'],
-    ['stands at once without protection', exposed, pod(), 'stands'],
-    ['ends with its pod without protection too', exposed, undefined, 'ended'],
-    ['stands if it names no pod, as in format version 1', claimed({}), undefined, 'stands'],
+    ['is complete at once without protection', exposed, pod(), 'stands'],
+    ['ends when its pod is gone, without protection too', exposed, undefined, 'ended'],
+    ['is complete if it names no pod, as in format version 1', claimed({}), undefined, 'stands'],
   ])('%s', (_, one, itsPod, progress) => expect(progressOf(one, itsPod)).toBe(progress));
 });
 
-test('of two claims with one key, the later is looked at first, unless a repeat was answered the earlier', () => {
+test('of two allocations with one key, the later comes first, unless the earlier was returned to a repeat', () => {
   const at = (id, nowMs) => patched(server(), claimOf(server(), { key: 'k' }, { id, template: undefined, nowMs }));
   const sorted = [at('timed out', 0), at('answered', 50)].sort(answeredClaimFirst);
   expect(sorted.map((one) => allocationOn(one)?.id)).toEqual(['answered', 'timed out']);

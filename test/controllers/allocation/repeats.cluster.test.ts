@@ -1,4 +1,4 @@
-// An allocator whose cache stands still, and whose requests fail at the worst moment.
+// Tests an allocator whose cache is frozen, and whose requests fail at the worst moment.
 import { json } from 'node:stream/consumers';
 import { Allocator } from '../../../lib/controllers/allocation/allocator';
 import {
@@ -23,7 +23,7 @@ const { edit, settled, tell, workload, ...sets } = gameSets(scope);
 const make = (set: string, options: object) =>
   sets.make(set, { spec: { shardkit: { protection: { enabled: false } } }, ...options });
 
-/** Takes over, as a new leader does, and from then on sees nothing. */
+/** Starts an allocator that takes over as a new leader does, and then gets no more watch events. */
 async function blindAllocator(set: string, isBlindTo?: (watch: string) => boolean) {
   const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
   const { namespace } = scope;
@@ -46,14 +46,14 @@ async function blindAllocator(set: string, isBlindTo?: (watch: string) => boolea
   };
 }
 
-/** Three servers, of which `only` picks one. So a repeat can be offered another than the first attempt was. */
+/** Makes three servers that `only` can select by id, so that a repeat can be offered another server than at first. */
 async function makeLabelled(set: string) {
   await make(set, { replicas: 3 });
   for (const id of '012') await scope.patch(GameServers, `${set}-${id}`, { metadata: { labels: { id } } });
 }
 const only = (id: number) => ({ selectors: [{ matchLabels: { id: String(id) } }] });
 
-/** Cuts the first write that fits, and keeps it, so that it can reach the API server late. */
+/** Drops the first matching write and keeps its body, so that the test can send it to the API server late. */
 function delayWrite(proxy, fits: (request) => boolean) {
   const delayed = { body: undefined };
   const before = proxy.intercept;
@@ -71,7 +71,7 @@ const isAboutPod =
   ({ url }) =>
     url.endsWith(`/pods/${name}`);
 
-/** Holds the first request that fits while something else happens, and then refuses it with this code. */
+/** Holds the first matching request while `meanwhile` runs, and then refuses it with this status code. */
 function interrupt(proxy, fits: (request) => boolean, code: number, meanwhile: () => Promise<unknown>) {
   proxy.intercept = (request, response) => {
     if (!fits(request)) return false;
@@ -89,7 +89,7 @@ function cutAfterWrite(proxy, { losesReply }: { losesReply: boolean }) {
   };
 }
 
-test.concurrent('a request that is repeated after its claim went unanswered takes no second server', async () => {
+test.concurrent('a request that is repeated after its write went unanswered takes no second server', async () => {
   await make('unanswered', { replicas: 3 });
   const { proxy, allocate, allocations } = await blindAllocator('unanswered');
   cutAfterWrite(proxy, { losesReply: true });
@@ -100,7 +100,7 @@ test.concurrent('a request that is repeated after its claim went unanswered take
   expect(await allocations()).toEqual(claimed);
 });
 
-test.concurrent('nor does it when its key has been used in another set in between', async () => {
+test.concurrent('a repeated request takes no second server when its key was used in another set in between', async () => {
   await Promise.all([makeLabelled('between'), make('elsewhere', { replicas: 1 })]);
   const { proxy, allocate, allocations } = await blindAllocator('between');
   cutAfterWrite(proxy, { losesReply: true });
@@ -111,7 +111,7 @@ test.concurrent('nor does it when its key has been used in another set in betwee
   expect([name, await allocations()]).toEqual(['between-0', [id]]);
 });
 
-test.concurrent('nor when the reply to its claim was lost, and it was answered all the same', async () => {
+test.concurrent('a repeated request takes no second server when the first succeeded despite a lost response', async () => {
   await makeLabelled('recovered');
   const { proxy, allocate, allocations } = await blindAllocator('recovered');
   proxy.losesReply = ({ method }) => method === 'PUT';
@@ -120,7 +120,7 @@ test.concurrent('nor when the reply to its claim was lost, and it was answered a
   expect(await allocations()).toEqual([first.id]);
 });
 
-test.concurrent('a claim that lands late does not replace the one that was answered', async () => {
+test.concurrent('an allocation that is written late does not replace the one that was returned', async () => {
   await makeLabelled('late');
   const { proxy, allocate } = await blindAllocator('late');
   const delayed = delayWrite(proxy, ({ method }) => method === 'PUT');
@@ -131,18 +131,18 @@ test.concurrent('a claim that lands late does not replace the one that was answe
   expect(await (await blindAllocator('late')).allocate()).toEqual(answered);
 });
 
-test.concurrent('a request that is slow does not try one taken server again and again', async () => {
+test.concurrent('a slow request does not retry the same unavailable server again and again', async () => {
   await make('stale', { replicas: 3 });
   const { proxy, allocate } = await blindAllocator('stale');
   for (const id of [0, 1]) await tell(`stale-${id}`, { opsState: 'Maintaining' });
-  // Each claim is put off once, for longer than a ranking is kept.
+  // Each write is throttled once, for longer than a ranking is cached.
   let writes = 0;
   proxy.intercept = ({ method }, response) =>
     method === 'PUT' && writes++ % 2 === 0 && !!response.writeHead(429, { 'retry-after': '1' }).end('{}');
   expect(await allocate()).toMatchObject({ name: 'stale-2' });
 });
 
-test.concurrent('nor does it when that is all that its first selector finds', async () => {
+test.concurrent('a request moves on to its next selector when the first finds only an unavailable server', async () => {
   await makeLabelled('fallback');
   const { allocate } = await blindAllocator('fallback');
   await tell('fallback-0', { opsState: 'Maintaining' });
@@ -150,7 +150,7 @@ test.concurrent('nor does it when that is all that its first selector finds', as
   expect(await allocate({ selectors })).toMatchObject({ name: 'fallback-2' });
 });
 
-test.concurrent('a request that waits does not hold up its key in another set', async () => {
+test.concurrent('a waiting request does not block a request with the same key in another set', async () => {
   await Promise.all([make('empty', { replicas: 0 }), make('stocked', { replicas: 1 })]);
   const { allocate } = await blindAllocator('empty');
   const caller = new AbortController();
@@ -161,7 +161,7 @@ test.concurrent('a request that waits does not hold up its key in another set', 
   expect(await waiting).toMatchObject({ reason: 'Exhausted' });
 });
 
-test.concurrent('a repeat is not given a server that is released while it looks', async () => {
+test.concurrent('a repeated request is not given a server that is released while its pod is being read', async () => {
   await make('slipped', { replicas: 2 });
   const first = await (await blindAllocator('slipped')).allocate();
   const { proxy, allocate, allocations } = await blindAllocator('slipped');
@@ -170,7 +170,7 @@ test.concurrent('a repeat is not given a server that is released while it looks'
   expect(await allocations()).toEqual([id]);
 });
 
-test.concurrent('a repeated request is not given a claim that has been released', async () => {
+test.concurrent('a repeated request is not given an allocation that has been released', async () => {
   await make('released', { replicas: 3 });
   const { allocate, allocations } = await blindAllocator('released');
   const first = await allocate();
@@ -181,7 +181,7 @@ test.concurrent('a repeated request is not given a claim that has been released'
 });
 
 describe('under protection', () => {
-  /** By default, servers that outlive their pods. */
+  /** By default, the GameServers outlive their pods. */
   const makeRooms = (set: string, reclaimPolicy = 'Delete') =>
     make(set, { replicas: 2, template: { reclaimPolicy }, spec: { shardkit: { protection: {} } } });
   const markOn = async (name: string) => (await scope.get(Pods, name)).metadata.annotations[ALLOCATION_ID_ANNOTATION];
@@ -209,7 +209,7 @@ describe('under protection', () => {
     await scope.patch(Pods, name, { metadata: { annotations: { [ALLOCATION_ID_ANNOTATION]: 'next' } } });
   }
 
-  /** A leader claims a server, and gets no further. */
+  /** A leader writes an allocation to a server, and fails before it marks the pod. */
   async function abandonedClaim(set: string, reclaimPolicy?: string) {
     await makeRooms(set, reclaimPolicy);
     const { proxy, allocate } = await blindAllocator(set);
@@ -218,7 +218,7 @@ describe('under protection', () => {
     return claimIn(set);
   }
 
-  test.concurrent.each(['Delete', 'Cascade'])('the next leader finishes a claim left halfway (%s)', async (policy) => {
+  test.concurrent.each(['Delete', 'Cascade'])('the next leader finishes a half-made allocation (%s)', async (policy) => {
     const set = `halfway-${policy.toLowerCase()}`;
     const claim = await abandonedClaim(set, policy);
     expect(await markOn(claim.name)).toBeUndefined();
@@ -226,10 +226,10 @@ describe('under protection', () => {
     expect(await markOn(claim.name)).toBe(claim.id);
   });
 
-  test.concurrent('it does not give up a claim that its maker finishes meanwhile', async () => {
+  test.concurrent('a repeat does not release an allocation that the first request finishes meanwhile', async () => {
     const claim = await abandonedClaim('raced');
     const { proxy, allocate, allocations } = await blindAllocator('raced');
-    // The maker marks the pod first, and a scale-down then waits for it, so that the repeat's own mark cannot follow.
+    // The first request marks the pod. A scale-down then drains it, so the repeat cannot mark it again.
     const annotations = { [ALLOCATION_ID_ANNOTATION]: claim.id };
     interrupt(proxy, isPodWrite, 409, async () => {
       await scope.patch(Pods, claim.name, { metadata: { annotations } });
@@ -240,7 +240,7 @@ describe('under protection', () => {
     expect(await allocations()).toEqual([claim.id]);
   });
 
-  test.concurrent('a slow claimant neither answers nor marks the pod once the server is given to another', async () => {
+  test.concurrent('a slow request neither returns nor marks a server that went to another match', async () => {
     await makeRooms('slow', 'Cascade');
     const { proxy, allocate } = await blindAllocator('slow');
     let overtaken;
@@ -251,7 +251,7 @@ describe('under protection', () => {
     expect(await markOn(overtaken)).toBe('next');
   });
 
-  test.concurrent('it leaves the server alone if that goes to another match while it looks', async () => {
+  test.concurrent('a repeat leaves a server alone that goes to another match while its pod is being read', async () => {
     const claim = await abandonedClaim('overtaken', 'Cascade');
     const { proxy, allocate } = await blindAllocator('overtaken');
     interrupt(proxy, isAboutPod(claim.name), 429, () => giveToAnother(claim.name));
@@ -260,7 +260,7 @@ describe('under protection', () => {
     expect(allocationOn(await scope.get(GameServers, claim.name))?.id).toBe('next');
   });
 
-  test.concurrent('it gives such a claim up if the pod has gone since', async () => {
+  test.concurrent('a repeat drops a half-made allocation whose pod has been replaced', async () => {
     const claim = await abandonedClaim('gone');
     await replacePod('gone', claim.name);
     const { allocate, allocations } = await blindAllocator('gone');
@@ -270,14 +270,14 @@ describe('under protection', () => {
     expect(await markOn(name)).toBe(id);
   });
 
-  test.concurrent('it does not repeat an allocation that was answered, once the pod has gone', async () => {
+  test.concurrent('a repeat is not given a completed allocation whose pod has been replaced', async () => {
     await makeRooms('answered');
     const { id, name } = await (await blindAllocator('answered')).allocate();
     await replacePod('answered', name);
     expect((await (await blindAllocator('answered')).allocate()).id).not.toBe(id);
   });
 
-  test.concurrent("a pod that is replaced in mid-claim does not answer with the old one's address", async () => {
+  test.concurrent('an allocation is not returned with the address of a pod that was replaced meanwhile', async () => {
     await makeRooms('replaced');
     const { proxy, allocate, allocations } = await blindAllocator('replaced');
     let first;
@@ -289,7 +289,7 @@ describe('under protection', () => {
     expect(await allocations()).toEqual([id]);
   });
 
-  test.concurrent('a claimant that fails does not give up what a repeat has been answered meanwhile', async () => {
+  test.concurrent('a failing request does not roll back an allocation that was returned to a repeat', async () => {
     await makeRooms('stalled', 'Cascade');
     const { proxy, allocate, allocations } = await blindAllocator('stalled');
     let answered;
@@ -304,7 +304,7 @@ describe('under protection', () => {
     expect(await allocations()).toEqual([answered.id]);
   });
 
-  test.concurrent('a release that is still under way cannot undo the answer to a repeat', async () => {
+  test.concurrent('a rollback that is still in flight cannot undo an allocation returned to a repeat', async () => {
     await makeRooms('undone', 'Cascade');
     const { proxy, allocate } = await blindAllocator('undone');
     proxy.intercept = (request, response) => isPodWrite(request) && !!response.destroy();
@@ -312,13 +312,13 @@ describe('under protection', () => {
     await expect(allocate()).rejects.toMatchObject({ reason: 'Unreachable' });
     proxy.intercept = undefined;
     const { id, name } = await allocate();
-    // The game manager writes the server too, which would spoil the release by chance.
+    // Check the record too: an unrelated write by the game manager could cause the conflict below by chance.
     expect(allocationOn(await scope.get(GameServers, name))).toMatchObject({ id, repeated: true });
     await expect(scope.patch(GameServers, name, delayed.body!)).rejects.toMatchObject({ code: 409 });
   });
 
-  // Alone, since it stops a manager.
-  test('the next leader does not mark the pod of an id that its set has given up', async () => {
+  // Not concurrent, since it stops a manager.
+  test('the next leader does not mark the pod of an id that its set no longer wants', async () => {
     const claim = await abandonedClaim('dropped', 'Cascade');
     await scope.workload.stop();
     await edit('dropped', { reserveGameServerIds: [Number(claim.name.split('-').at(-1))] });
@@ -329,7 +329,7 @@ describe('under protection', () => {
   });
 });
 
-test('a claim that is released while a scale-down is waited for is not answered', async () => {
+test('an allocation that is released while it waits for a scale-down is not returned', async () => {
   await make('waited', { replicas: 2 });
   await scope.game.stop();
   await edit('waited', { replicas: 1 });

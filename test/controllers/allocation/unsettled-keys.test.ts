@@ -17,7 +17,7 @@ test.each([
   expect(keys.has('games/a')).toBe(kept);
 });
 
-test('a key is settled at once when it is deleted, whatever its age', () => {
+test('a deleted key is gone at once, whatever its age', () => {
   let minute = 0;
   const keys = new UnsettledKeys({ monotonic: () => minute * 60_000 });
   keys.add('games/old');

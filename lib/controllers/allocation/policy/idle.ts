@@ -9,13 +9,13 @@ import { hasPlayers } from '../../protection/policy/occupancy';
 import { speaksFor } from '../../game-server/policy/reclaim';
 import { stateOf } from '../../game-server/policy/state';
 
-/** Nobody is on it, has asked for it or has taken it out of service. It may still be starting. */
+/** Whether a server has no players, no allocation and no drain, and is in service. It may still be starting. */
 export function isIdle(server: GameServer): boolean {
   const { opsState = 'None', networkDisabled } = server.spec;
   return opsState === 'None' && !networkDisabled && !server.status?.shardkit?.drain && !hasPlayers(server, undefined);
 }
 
-/** All that the server alone can tell of whether it may be handed out. */
+/** Whether a server can be allocated, judging by the GameServer alone. `canHost` checks its pod. */
 export function isOnOffer(server: GameServer): boolean {
   const { metadata, status } = server;
   return (
@@ -23,14 +23,14 @@ export function isOnOffer(server: GameServer): boolean {
   );
 }
 
-/** Whether a pod can take a match. It knows a moment before its server does that it is about to go. */
+/** Whether a pod can take a match. A pod shows that it is about to be removed a moment before its GameServer does. */
 export function canHost(pod: Pod | undefined, server: GameServer): pod is Pod {
   if (!pod || !speaksFor(server, pod) || stateOf(pod) !== 'Ready' || isWaitedFor(pod)) return false;
   const labels = pod.metadata?.labels ?? {};
   return (labels[Label.lifecycleState] ?? 'Normal') === 'Normal' && !(Label.specifiedDelete in labels);
 }
 
-/** Whether a rollout has updated this pod, and has yet to see it stay up. */
+/** Whether a rollout has updated this pod, and is still waiting to see that it stays up. */
 export function isOnTrial({ metadata }: Pod, workload: StatefulSet | undefined): boolean {
   const { updateRevision, shardkit } = workload?.status ?? {};
   const { [Label.revision]: revision, [Label.podIndex]: id } = metadata?.labels ?? {};

@@ -1,4 +1,4 @@
-// What ties an allocation to its game's process, and what is done when that ends.
+// Binds an allocation to its game's process, and decides what happens when that process ends.
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn, REQUEST_LABEL } from '../../../api/allocation';
@@ -31,32 +31,33 @@ export interface Hosting {
   readonly onTrial?: boolean;
 }
 
-/** Whether the server says something that must outlast the end of its match. */
+/** Whether the server's spec has settings that must outlast its match. */
 export function hasOwnSettings({ spec }: GameServer): boolean {
   return !!spec.containers?.length || !!spec.networkDisabled || spec.opsState === 'WaitToBeDeleted';
 }
 
-/** Takes an allocation off its server. One that the game has marked as finished stays so. */
+/** The patch that removes an allocation from its server. An opsState of Kill or WaitToBeDeleted is kept. */
 export function endOf(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
   return liveAllocationOn(server) ? releaseOf(server, template) : { metadata: erasure(server, template) };
 }
 
-/** A server as its next pod is to find it: without an allocation that ran in an earlier one. */
+/** The server as its next pod should see it: without an allocation that was bound to an earlier pod. */
 export function afterLastPod(server: GameServer): GameServer {
   if (!allocationOn(server)?.host) return server;
   const { metadata = {}, spec } = endOf(server, undefined);
   return { metadata: patchedMetadata(server.metadata ?? {}, metadata), spec: { ...server.spec, ...spec } };
 }
 
-/** Whether the server's allocation is of a game that no longer runs. */
+/** Whether the game process that the server's allocation is bound to has ended. */
 export function isOrphaned({ server, pod }: Omit<Hosting, 'spec'>): boolean {
   const host = allocationOn(server)?.host;
   return !!host && server.spec.opsState !== 'Kill' && (host !== pod?.metadata.uid || hasMatchEnded(pod));
 }
 
 /**
- * The record for a server that a script has marked Allocated, and the pod for a record that names none. A plain
- * OpenKruiseGame set is left to its scripts, and a persistent world stays Allocated whatever becomes of its process.
+ * The patch that adds a record to a server that a script set to Allocated, or binds a record without a host to the
+ * running pod. A plain OpenKruiseGame set is left to its scripts. A scripted allocation of a persistent world is not
+ * bound, so that it stays Allocated when its process ends.
  */
 export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: number): ServerPatch | undefined {
   const { protection, players, autoscaling } = spec.shardkit ?? {};
@@ -68,7 +69,7 @@ export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: num
   if (!gameStatusOf(pod, spec.shardkit?.players)?.state?.running) return undefined;
   const record = known ?? { id, time: new Date(nowMs).toISOString(), scripted: true };
   const isPersistent = pod.spec?.volumes?.some(({ persistentVolumeClaim, nfs, csi, hostPath }) => {
-    // In a set that scales for matches, the others hold logs and assets.
+    // In an autoscaled set, volumes other than claims are taken to hold logs and assets, not a world.
     const source = persistentVolumeClaim ?? (autoscaling ? undefined : (nfs ?? csi ?? hostPath));
     return source && !('readOnly' in source && source.readOnly);
   });
@@ -93,12 +94,12 @@ function matchStateOf(
 ): string | undefined {
   const before = matchOn(pod);
   const { opsState } = server.spec;
-  // The set removes a killed pod, and must not take a new one for it.
+  // The set deletes a killed server's pod. If the pod were replaced here, the set could delete the new one instead.
   if (before === 'Ended' || opsState === 'Kill') return before;
-  // The pod stays where its server would go with it, and take along what an operator has set.
+  // Keep the pod if deleting it would also delete its GameServer, and with it an operator's settings.
   const mayReplace = controllerOf(server)?.kind !== 'Pod' || !(hasOwnSettings(server) || opsState === 'Maintaining');
   const game = gameStatusOf(pod, spec.shardkit?.players);
-  // A rollout must see the crash of a build that it is trying.
+  // Keep a crashed pod of a revision on trial, so that the rollout sees the crash.
   const isEvidence = onTrial && !hasFinished(pod, before) && !!lastExitOf(game)?.exitCode;
   if (hasMatchEnded(pod)) return mayReplace && !isEvidence ? 'Ended' : 'Released';
   if (isHost)
@@ -107,12 +108,12 @@ function matchStateOf(
       : game?.state?.running && !hasFinished(pod, game.containerID)
         ? game.containerID
         : before;
-  // The kubelet restarts a container at once only the first time.
+  // The kubelet restarts a container at once only the first time. After that, a new pod is quicker than its back-off.
   const wouldBackOff = !game?.state?.running && !!game?.restartCount && lastExitOf(game)?.exitCode === 0;
   return before && (wouldBackOff && mayReplace && stateOf(pod) === 'NotReady' ? 'Ended' : 'Released');
 }
 
-/** What a server that is made again for an occupied pod starts with. */
+/** The initial metadata and spec of a GameServer that is recreated for an occupied pod, taken from that pod. */
 export function survivalOf(pod: Pod): ServerPatch | undefined {
   const { labels = {}, annotations = {} } = pod.metadata ?? {};
   const opsState = labels[Label.opsState];
@@ -137,7 +138,7 @@ export function survivalOf(pod: Pod): ServerPatch | undefined {
   };
 }
 
-/** The pod's log goes with it, so the event says all that is known of a crash. */
+/** The event for the end of a match. The pod's log is deleted with the pod, so the event has the details of a crash. */
 export function endNews({ spec, server, pod }: Hosting): News {
   const isHost = pod && pod.metadata.uid === allocationOn(server)?.host;
   const game = isHost ? gameStatusOf(pod, spec.shardkit?.players) : undefined;

@@ -4,13 +4,14 @@ export interface Candidate {
   /** Its node is cordoned, or is about to be removed. */
   readonly leaving: boolean;
   readonly outdated: boolean;
-  /** It has just been updated, and may yet crash. */
+  /** A rollout has just updated it, and it may still crash. */
   readonly onTrial?: boolean;
 }
 
 /**
- * The order in which to hand servers out: off nodes that are leaving, then known to stay up, then on the newest revision, then by the matches on
- * their node. The order allows for its own effect, so it holds for a whole burst of requests.
+ * Sorts servers in the order in which to allocate them: those on nodes that are not draining first, then those not on
+ * trial, then those on the newest revision, then by the number of matches on their node. The order counts the matches
+ * that it will itself add, so it is valid for a whole burst of requests.
  */
 export function inOrderOfPreference<C extends Candidate>(
   candidates: readonly C[],
@@ -21,7 +22,7 @@ export function inOrderOfPreference<C extends Candidate>(
     Number(a.leaving) - Number(b.leaving) ||
     Number(!!a.onTrial) - Number(!!b.onTrial) ||
     Number(a.outdated) - Number(b.outdated);
-  // Shorter first puts arena-2 before arena-10, so the ids that a scale-down takes first are the last to be used.
+  // Shorter names first puts arena-2 before arena-10, so the ids that a scale-down removes first are used last.
   const byName = (a: C, b: C): number => a.name.length - b.name.length || (a.name < b.name ? -1 : 1);
   const loads = new Map<string, number>();
   const firstOnNode = new Map<string, number>();

@@ -23,14 +23,14 @@ import { mergePatches } from '../../../api/kubernetes/metadata-patch';
 import { hasPlayers } from '../../protection/policy/occupancy';
 import { addressesOf } from './idle';
 
-// An allocation lives on its server alone, and is made and undone in one conditional write.
+// An allocation is stored only on its GameServer. One conditional write makes it, and one undoes it.
 
 export interface ServerPatch {
   readonly metadata?: MetadataPatch;
   readonly spec?: GameServerSpec;
 }
 
-/** A key may be any text, and a label may not. */
+/** Hashed, because a request key may be any text and a label value may not. */
 export function requestLabelOf(key: string): string {
   return createHash('sha256').update(key).digest('hex').slice(0, 32);
 }
@@ -50,7 +50,7 @@ export function claimOf(
   const { key, joinTimeoutSeconds } = request;
   const record: AllocationRecord = {
     id,
-    // To the millisecond, since it orders a claim and its retry.
+    // In milliseconds, because it orders an allocation and its retry.
     time: new Date(nowMs).toISOString(),
     expires: joinTimeoutSeconds === undefined ? undefined : timestamp(nowMs + joinTimeoutSeconds * 1000 + 999),
     pod,
@@ -66,7 +66,7 @@ export function claimOf(
 }
 
 export function releaseOf(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
-  // An operator who has taken the server out of service meanwhile has the last word.
+  // If an operator has set the server to Maintaining meanwhile, keep that.
   const opsState = server.spec.opsState === 'Maintaining' ? 'Maintaining' : 'None';
   return { metadata: erasure(server, template), spec: { opsState } };
 }
@@ -83,7 +83,9 @@ export function rewritten(record: AllocationRecord): ServerPatch {
   return { metadata: { annotations: { [ALLOCATION_ANNOTATION]: JSON.stringify(record) } } };
 }
 
-/** Takes off all that an allocation put on. A key that the template has goes back to its value there. */
+/**
+ * Removes the labels and annotations that an allocation added. A key from the template gets the template's value back.
+ */
 export function erasure(server: GameServer, template: ObjectMeta | undefined): MetadataPatch {
   const record = allocationOn(server);
   const restored = (part: 'labels' | 'annotations'): Record<string, string | null> =>
@@ -94,12 +96,17 @@ export function erasure(server: GameServer, template: ObjectMeta | undefined): M
   };
 }
 
-/** Whether a server that carries a request's key is the answer to it. A caller's rights may end at the set that it names. */
+/**
+ * Whether a server with the request's key answers that request. The caller may have rights only on the set it names.
+ */
 export function answersRepeat(server: GameServer, { set }: AllocationRequest): boolean {
   return !!liveAllocationOn(server) && (set === undefined || server.metadata?.labels?.[Label.ownerSet] === set);
 }
 
-/** Of the claims with one key, the one that a repeat was answered, or else the newest: it ended the caller's retries. */
+/**
+ * Sorts the allocations of one request key: first the one that was returned to a repeated request, then the newest,
+ * which is the one that ended the caller's retries.
+ */
 export function answeredClaimFirst(a: GameServer, b: GameServer): number {
   const [first, second] = [allocationOn(a), allocationOn(b)];
   const byRepeat = Number(!!second?.repeated) - Number(!!first?.repeated);
@@ -107,8 +114,8 @@ export function answeredClaimFirst(a: GameServer, b: GameServer): number {
 }
 
 /**
- * How far an earlier claim has got, given the pod that has its server's name now. One that `stands` may have been
- * answered, an `unfinished` one has not, and one that has `ended` goes with its pod whether it was or not.
+ * How far an earlier allocation got, given the server's current pod. A `complete` one may have been returned to its
+ * caller, and an `unfinished` one has not. An `ended` one has lost its pod or its game, so it is over either way.
  */
 export function progressOf(server: GameServer, pod: Pod | undefined): 'stands' | 'unfinished' | 'ended' {
   const record = allocationOn(server);
@@ -121,7 +128,7 @@ export function progressOf(server: GameServer, pod: Pod | undefined): 'stands' |
 
 export type Upkeep = { readonly patch: ServerPatch; readonly expired?: true } | { readonly atMs: number } | undefined;
 
-/** What is due for a server that carries a record. */
+/** The patch that a server with an allocation record needs now, or the time at which to check it again. */
 export function upkeepOf(
   server: GameServer,
   { template, countsPlayers, nowMs }: { template: ObjectMeta | undefined; countsPlayers: boolean; nowMs: number },
@@ -133,7 +140,7 @@ export function upkeepOf(
   if (record.expires === undefined || opsState === 'Kill') return undefined;
   if (opsState !== 'Allocated' || hasPlayers(server, undefined)) return { patch: confirmationOf(record) };
   if (nowMs < Date.parse(record.expires)) return { atMs: Date.parse(record.expires) };
-  // No answer is not the same as nobody there.
+  // An unknown player count does not mean that the server is empty.
   if (countsPlayers && server.status?.shardkit?.players?.count !== 0) return undefined;
   return { patch: releaseOf(server, template), expired: true };
 }

@@ -3,7 +3,9 @@ import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
 import type { HandOver } from '../../game-server-set/policy/scale-plan';
 import { presenceOf } from '../../game-server/policy/state';
 
-/** Over the ids that a set wants: one with no pod yet counts as idle, and a pod on its way out for nothing. */
+/**
+ * Counts over the ids that a set wants. An id with no pod yet counts as idle, and a pod being scaled away is left out.
+ */
 export interface Counts {
   readonly replicas: number;
   readonly idle: number;
@@ -13,7 +15,7 @@ export interface Counts {
 export function countsOf({ shardkit }: GameServerSetSpec, { scaling, slotOf }: HandOver): Counts {
   const opsStates = Array.from(scaling.running.minus(IdSet.of(shardkit?.heldIds)), (id) => {
     const { pod, server } = slotOf(id);
-    // A server that goes with its pod is about to start again as None.
+    // A GameServer that its pod owns is deleted with it, and is recreated with opsState None.
     const startsAfresh =
       presenceOf(pod) === 'terminating' && server?.metadata.ownerReferences?.some(({ kind }) => kind === 'Pod');
     return (startsAfresh ? undefined : server?.spec.opsState) ?? 'None';
@@ -24,9 +26,9 @@ export function countsOf({ shardkit }: GameServerSetSpec, { scaling, slotOf }: H
 
 type Metadata = Readonly<Record<string, string | undefined>>;
 
-/** Throws what is wrong with the trigger's metadata. */
+/** Throws if the trigger's metadata is invalid. */
 export function minAvailableOf({ minAvailable = '0' }: Metadata): number {
-  // As a 32-bit float, since that is how existing triggers have always been read.
+  // Rounded to a 32-bit float, so that existing triggers give the same result as before.
   const value = /^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?$/i.test(minAvailable)
     ? Math.fround(Number(minAvailable))
     : NaN;

@@ -1,12 +1,17 @@
-/** The most servers that a set has wanted lately. It shrinks no further than that, so a lull removes nothing. */
+/**
+ * Remembers the largest size that a set wanted recently. The set shrinks no further, so a short lull removes nothing.
+ */
 export class Settling {
-  /** Sizes in falling order, each with the time at which it was last wanted. */
+  /** Sizes in descending order, each with the time at which it was last wanted. */
   private peaks: { size: number; untilMs: number }[] = [];
 
-  /** Nothing is known of the past, so the present size counts as wanted until now. */
+  /** There is no history at first, so the current size counts as wanted until now. */
   constructor(private latest: number) {}
 
-  /** Notes what is wanted from now on. Answers with the floor, and with when that will next fall. */
+  /**
+   * Records the size that is wanted from now on. Returns the lowest size allowed, and the time at which that next
+   * falls.
+   */
   floor(wanted: number, settleMs: number, nowMs: number): { size: number; fallsAtMs: number } {
     const { latest } = this;
     this.latest = wanted;

@@ -1,8 +1,10 @@
-/** A backup, a restore or a check that has yet to end. */
+/** A backup, a restore or a check that has not ended. */
 export interface Work {
   readonly kind: 'backup' | 'safety-copy' | 'restore' | 'list' | 'check';
   readonly phase: string;
-  /** What has one thing done to it at a time: `namespace/server`, or a repository's lists or checks. */
+  /**
+   * Work with the same key runs one at a time. The key is `namespace/server`, or the kind of check and its repository.
+   */
   readonly subject: string;
   /** `namespace/secret`; absent while its set has no usable settings. */
   readonly repository: string | undefined;
@@ -17,7 +19,7 @@ export interface Turn<W> {
 
 const URGENCY = { 'safety-copy': 0, restore: 1, list: 2, backup: 3, check: 4 };
 
-/** What starts next, if anything. Nothing starts on a repository that is being pruned. */
+/** Chooses the work to start next, if any. Nothing starts on a repository that is being pruned. */
 export function nextTurn<W extends Work>(
   open: readonly W[],
   { maxJobs, pruning }: { maxJobs: number; pruning: ReadonlySet<string> },
@@ -31,7 +33,7 @@ export function nextTurn<W extends Work>(
     const others = started.filter((other) => other.subject === subject);
     return others.every((other) => other.kind === 'restore') && (!full || others.some(takesPlace));
   };
-  // A restore that is Queued has a stopped server.
+  // A Queued restore goes first, because its server is already stopped.
   const rankOf = ({ kind, phase }: Work): number => (phase === 'Queued' ? 0 : URGENCY[kind]);
   const [work] = open
     .filter((one) => one.repository && !pruning.has(one.repository) && mayStart(one))
@@ -41,12 +43,12 @@ export function nextTurn<W extends Work>(
   return { work, mayInitialise: !taken };
 }
 
-/** A restore may wait an hour for its server to empty, and takes no place meanwhile. */
+/** Whether the work counts towards `maxJobs`. A restore may wait an hour for its server to empty, and does not then. */
 function takesPlace({ phase }: Work): boolean {
   return !['Pending', 'Stopping', 'Queued', 'Resuming'].includes(phase);
 }
 
-/** A safety copy runs in its restore's place. */
+/** Counts the Jobs in use. A safety copy and its restore count as one. */
 export function jobsAmong(work: readonly Work[]): number {
   return new Set(work.filter(takesPlace).map(({ subject }) => subject)).size;
 }

@@ -8,14 +8,14 @@ import { newestFirst, takenAtMs } from './retention';
 import type { Check } from './tasks';
 
 const RETRY_MS = 30 * 60_000;
-/** Whoever asked for a check has read its result by then. */
+/** How long a finished check is kept at least, so that whoever asked for it can read its result. */
 const READ_WITHIN_MS = 10 * 60_000;
 
 function resultOf({ status }: Check): Partial<Cause> {
   return findCondition(status?.conditions, 'Ready') ?? {};
 }
 
-/** The check that found damage, until one has read all the data without finding any. `checks` are one repository's. */
+/** Of one repository's checks, the newest that found damage, unless a later one read all the data and found none. */
 export function damageAmong(checks: readonly Check[]): Check | undefined {
   const isCleanBill = ({ spec, status }: Check): boolean =>
     status?.phase === 'Succeeded' && !spec.listOnly && !spec.part;
@@ -28,13 +28,16 @@ export const REPOSITORY_STATES = ['ok', 'damaged', 'unchecked'] as const;
 export interface RepositoryStanding {
   readonly state: (typeof REPOSITORY_STATES)[number];
   readonly cause?: Cause | undefined;
-  /** The check to make now. */
+  /** The check to create now. */
   readonly due?: Pick<Check['spec'], 'part'> | undefined;
-  /** When time alone next changes any of this. */
+  /** When this result next changes through time alone. */
   readonly nextMs: number;
 }
 
-/** The first check follows the first backup. Each reads the next part of the data, or all of it while there is damage. */
+/**
+ * A repository's health, and the check that is due. The first check follows the first backup. Each check reads the next
+ * part of the data, or all of it while there is damage.
+ */
 export function repositoryStandingOf(
   checks: readonly Check[],
   { checkSchedule = DEFAULT_CHECK_SCHEDULE, timeZone }: BackupSettings,
@@ -59,7 +62,7 @@ export function repositoryStandingOf(
   return { ...timing, state: 'unchecked', cause: { reason: 'CheckFailed', message } };
 }
 
-/** Those that a newer check of the same sort and result has made redundant. */
+/** The finished checks that a newer check of the same type and result has made redundant. */
 export function expiredChecks(checks: readonly Check[], nowMs: number): Check[] {
   const ended = newestFirst(checks.filter((one) => !isOpen(one)));
   const sortOf = (one: Check): string => [!!one.spec.listOnly, !!one.spec.part, resultOf(one).reason].join();
@@ -68,7 +71,7 @@ export function expiredChecks(checks: readonly Check[], nowMs: number): Check[] 
     .filter(({ status }) => nowMs - Date.parse(status!.completionTime!) > READ_WITHIN_MS);
 }
 
-/** A check goes with its set. With no `suffix` the API server makes one up. */
+/** A check that its set owns. Without a `suffix`, the API server generates the name. */
 export function newCheck(
   { metadata: { namespace, name, uid } }: Stored<object>,
   spec: Omit<Check['spec'], 'set'>,

@@ -8,12 +8,12 @@ import { formatSize } from './status';
 import { type Backup, type Restore, sourceOf } from './tasks';
 import { restoreIdOf, worldIdOfBackup } from './world-id';
 
-/** What the server's claims say. */
+/** What the claims of the server to be restored say about its world. */
 export interface Target {
   /** Undefined while a claim is missing. */
   readonly world: string | undefined;
   readonly hasClaims: boolean;
-  /** The world that a restore brought its files from, if that was another. */
+  /** The id of the world that its files were restored from, if that was another world. */
   readonly origin: string | undefined;
   /** The id of the last restore that was written to it. */
   readonly restoredBy: string | undefined;
@@ -25,17 +25,17 @@ export interface Question {
   readonly target: Target;
   /** Newest first. */
   readonly snapshots: readonly Snapshot[];
-  /** Those of the namespace. */
+  /** The GameServerBackups of the namespace. */
   readonly records: readonly Backup[];
 }
 
 export interface Choice {
   readonly snapshot: Snapshot;
-  /** Nobody asked for this world to replace the present one, so it may only fill empty volumes. */
+  /** The snapshot is of another world that the user did not name, so it may only be restored into empty volumes. */
   readonly onlyIfEmpty: boolean;
 }
 
-/** The snapshot that a restore means, or why it cannot go on. Where it could mean two, it means neither. */
+/** The snapshot to restore, or why the restore must fail. An ambiguous request fails. */
 export function chooseSnapshot(question: Question): Choice | Cause {
   const { restore, target, snapshots } = question;
   const { server, from, fromServer } = restore.spec;
@@ -66,7 +66,7 @@ function named(from: string, { restore, snapshots, records }: Question): Snapsho
 function newest({ restore, target, snapshots, records }: Question): Snapshot | Cause {
   const source = sourceOf(restore);
   const all = snapshots.filter(({ kind, server }) => kind === 'backup' && server === source);
-  // Whoever restored another world into this server has chosen between them.
+  // If another world was restored into this server before, prefer the server's own world, and then that one.
   const chosen = target.origin && !restore.spec.fromServer ? [target.world, target.origin] : [];
   const backups = chosen.map((id) => all.filter(({ world }) => world === id)).find(({ length }) => length > 0) ?? all;
   const snapshot = ofOneWorld(backups, `backup of ${source}`, `backups of ${source}`, restore);
@@ -99,7 +99,10 @@ function newest({ restore, target, snapshots, records }: Question): Snapshot | C
   );
 }
 
-/** A backup that was made here has been compared already, and its size may have been accepted. */
+/**
+ * The last snapshot from before a sharp fall in size. A backup made in this cluster was compared when it was made, and
+ * its size may have been accepted.
+ */
 function lastBeforeShrinking(
   { record, sizeBytes, world }: Snapshot,
   backups: readonly Snapshot[],
@@ -140,7 +143,7 @@ function refusal(reason: string, problem: string, options: readonly Snapshot[], 
   return { reason, message: `${problem}; choose with --from: ${few(offers)}, or see ${listCommandOf(restore)}` };
 }
 
-/** For a choice that held only for empty volumes, which were not. */
+/** The failure of a restore that was allowed only into empty volumes, when the volumes turn out to hold files. */
 export function otherWorldCause(restore: Restore): Cause {
   const { snapshot = '', snapshotTime } = restore.status ?? {};
   const message =

@@ -7,18 +7,21 @@ import type { StatefulSet } from '../../../api/stateful-set/schema';
 import { drainNoticeOn } from '../../../api/protection';
 import type { Restore } from './tasks';
 
-/** From once the backup has been found until the end. What a failure leaves half-written, its claims' label holds. */
+/**
+ * Whether a restore keeps its server stopped, which it does from the end of Locating until it ends. After a failure,
+ * the half-restored label on the claims keeps the server stopped.
+ */
 export function holdsServer({ status }: Restore): boolean {
   return ['Stopping', 'Queued', 'Saving', 'Restoring'].includes(status?.phase ?? '');
 }
 
-/** The spec as if the user held these ids too. It is never written back. */
+/** The spec with these ids added to `heldIds`. The result is never written to the API server. */
 export function withHeld(spec: GameServerSetSpec, ids: IdSet): GameServerSetSpec {
   if (ids.size === 0) return spec;
   return { ...spec, shardkit: { ...spec.shardkit, heldIds: IdSet.of(spec.shardkit?.heldIds).union(ids).toList() } };
 }
 
-/** Whether the workload manager has acted on the hold, and so will make no pod. */
+/** Whether the workload manager has observed the hold, and so will create no pod for this id. */
 export function isHeld(workload: StatefulSet | undefined, id: number): boolean {
   const seen = workload?.status?.observedGeneration === workload?.metadata?.generation;
   return seen && IdSet.of(workload?.spec.shardkit?.heldOrdinals).has(id);
@@ -43,7 +46,7 @@ export function halfRestoredAdvice(server: string, namespace: string | undefined
   );
 }
 
-/** `servers` are those that no restore is at work on. */
+/** The set's HalfRestored condition, for half-restored servers that have no restore in progress. */
 export function halfRestored(servers: readonly string[], namespace: string | undefined): Condition[] {
   const [first, ...more] = [...new Set(servers)].sort();
   if (!first) return [];

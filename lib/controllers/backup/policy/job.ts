@@ -18,7 +18,7 @@ import type { Task } from './tasks';
 
 const NOBODY = 65534;
 
-/** A label holds a Job's name, so it has at most 63 characters. */
+/** A Job's name is used as a label value, so it has at most 63 characters. */
 export function jobNameOf(task: TaskName, owner: { name: string; uid: string }): string {
   return `${owner.name.slice(0, 44).replace(/\./g, '-')}-${task}-${owner.uid.slice(0, 8)}`;
 }
@@ -32,11 +32,11 @@ export interface JobInput {
   readonly game: PodSpec | undefined;
   /** The namespace enforces the restricted Pod Security level. */
   readonly restricted: boolean;
-  /** The server whose volumes, the task's arguments, are mounted. */
+  /** The server whose volumes are mounted. The task's arguments name those volumes. */
   readonly server?: { readonly name: string; readonly claims: readonly string[]; readonly level: string } | undefined;
 }
 
-/** The Job, or why there can be none. */
+/** The Job for a task, or why it cannot run. */
 export function jobOf(input: JobInput): Job | Cause {
   const { task, namespace, owner, settings, game, server } = input;
   const security = securityOf(input);
@@ -79,7 +79,7 @@ export function jobOf(input: JobInput): Job | Cause {
           automountServiceAccountToken: false,
           enableServiceLinks: false,
           imagePullSecrets: game?.imagePullSecrets,
-          // A ReadWriteOnce volume can be shared on its node alone, even if that node is cordoned.
+          // A ReadWriteOnce volume can be shared only on the game's node. `nodeName` works even if that is cordoned.
           ...(server && game?.nodeName
             ? { nodeName: game.nodeName }
             : { nodeSelector: game?.nodeSelector, affinity: nodeAffinity && { nodeAffinity } }),
@@ -101,7 +101,7 @@ export function jobOf(input: JobInput): Job | Cause {
 
 type Identity = Pick<JobInput, 'settings' | 'game' | 'restricted'>;
 
-/** Why no Job could mount the volumes, which is worth knowing before a server is stopped. */
+/** Why a Job cannot run as the game's user. This is checked before a server is stopped. */
 export function identityProblem({ settings, game, restricted }: Identity): Cause | undefined {
   if ((settings.runAs ?? (restricted ? 'Game' : 'Root')) === 'Root' || gameUserOf(game, settings) !== undefined) {
     return undefined;
@@ -122,11 +122,11 @@ function securityOf(input: JobInput): { pod: PodSecurityContext; container: Secu
   const own = gameContainerOf(game, settings)?.securityContext;
   const { fsGroup, supplementalGroups, runAsGroup, seLinuxOptions } = game?.securityContext ?? {};
   const label = {
-    // A running game that has no level got a random one. Files that are labelled s0 stay open to it, whichever that is.
+    // A running game without an SELinux level was given a random one. Files labelled s0 are open to every level.
     seLinuxOptions: withLevel(own?.seLinuxOptions ?? seLinuxOptions, game?.nodeName ? 's0' : server.level),
   };
   if ((settings.runAs ?? (restricted ? 'Game' : 'Root')) === 'Root') {
-    // All of these pass the baseline level. With an fsGroup the kubelet would change the modes that are to be saved.
+    // Pod Security's baseline level allows these. No fsGroup is set: the kubelet would change the modes to be saved.
     const add = task.name === 'restore' ? ['CHOWN', 'DAC_OVERRIDE', 'FOWNER', 'FSETID', 'SETFCAP'] : ['DAC_OVERRIDE'];
     return { pod: { ...label, runAsUser: 0, runAsGroup: 0 }, container: { capabilities: { drop: ['ALL'], add } } };
   }

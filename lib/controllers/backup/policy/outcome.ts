@@ -4,7 +4,7 @@ import { type Cause, findCondition, isTrue } from '../../../api/kubernetes/condi
 import type { BackupStatus } from '../../../api/backup/game-server-backup';
 import { troublesOf } from '../../../api/kubernetes/pod-problems';
 
-/** What a script wrote: each key with all its values. */
+/** The `key=value` lines of a script's termination message: each key with all its values. */
 export type Report = Readonly<Record<string, readonly string[] | undefined>>;
 
 export type Outcome =
@@ -15,7 +15,7 @@ export type Outcome =
 /** Time for a node to be added, a volume to be attached and an image to be pulled. */
 export const START_PATIENCE_MS = 10 * 60_000;
 
-/** A Job's pod comes well within this, unless something refuses it. */
+/** A Job's pod is created well within this time, unless admission refuses it. */
 const POD_PATIENCE_MS = 10_000;
 
 const REMEDIES: Record<string, string> = {
@@ -56,7 +56,7 @@ export function failed(reason: string, message: string, report: Report = {}): Ou
   return { state: 'failed', report, cause: { reason, message } };
 }
 
-/** How a Job stands. Its container decides, since a mesh's sidecar would keep the Job itself from ending. */
+/** The state of a Job. Its restic container decides, since a service mesh's sidecar would keep the Job from ending. */
 export function outcomeOf(job: Job, pods: readonly Pod[], nowMs: number): Outcome {
   const { name, creationTimestamp = '' } = job.metadata ?? {};
   const [pod] = pods;
@@ -88,7 +88,7 @@ export function outcomeOf(job: Job, pods: readonly Pod[], nowMs: number): Outcom
   if (!pod && nowMs < podDueMs)
     return { state: 'running', message: `Job ${name} has yet to start`, lookAgainMs: podDueMs };
 
-  // The game may be paused meanwhile, so what will not mend itself is not waited for.
+  // The game may be paused meanwhile, so fail early on problems that will not resolve by themselves.
   const [trouble] = pod ? troublesOf(pod) : [];
   const why = trouble?.message ?? (pod ? 'has yet to start' : 'has no pod yet; a quota or a policy may refuse it');
   const isHopeless = trouble?.reason === 'BadContainerConfig' && why.includes('not found');

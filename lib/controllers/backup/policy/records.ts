@@ -14,7 +14,10 @@ export interface RecordChanges {
   readonly flip: readonly Backup[];
 }
 
-/** What brings a namespace's records in line with a check's listing. `isCovered` says whose repository that is. */
+/**
+ * The changes that bring a namespace's GameServerBackups in line with a check's listing. `isCovered` tells whether a
+ * server uses the checked repository.
+ */
 export function recordChanges(
   { metadata: { namespace }, status }: Check,
   snapshots: readonly Snapshot[],
@@ -26,7 +29,7 @@ export function recordChanges(
     const [{ name: server }, { name }] = [refOf(tags.server ?? ''), refOf(tags.name ?? '')];
     if (record || kind === 'other' || underWay.has(tags.name ?? '')) return [];
     if (!serverName.safeParse(server).success || !isCovered(server)) return [];
-    // The same name can be in the repository twice, or be wanted for a new backup.
+    // Add the snapshot's id, because the name can occur twice in the repository, or be needed for a new backup.
     const metadata = {
       namespace,
       name: `${isDnsSubdomain(name) && name.length < 240 ? name : server}-${shortIdOf(id)}`,
@@ -43,7 +46,7 @@ export function recordChanges(
   return { create, flip };
 }
 
-/** What to know before restoring a backup. `world` is the one on the server's claims, if it has any. */
+/** Warnings to show before a backup is restored. `world` is the id of the world on the server's claims, if any. */
 export function notesOn(backup: Backup, world: string | undefined): string[] {
   const own = worldIdOfBackup(backup);
   const isOther = backup.status?.snapshot && world && own !== world;

@@ -3,7 +3,7 @@ import { isSuspect, measuresAmong } from './shrinkage';
 import type { Backup } from './tasks';
 import { worldIdOfBackup } from './world-id';
 
-/** Of safety copies however old, and of failed backups. */
+/** How many safety copies are kept whatever their age, and how many failed backups. */
 const OTHERS_KEPT = 3;
 const DAY_MS = 86_400_000;
 /** Any safety copy may be the only copy of a world that was played on. */
@@ -32,7 +32,7 @@ export function isRestorable({ status }: Backup): boolean {
   return !!status?.snapshot && !status.missing;
 }
 
-/** Made here, and not by a restore. */
+/** Whether the backup was made in this cluster and is not a safety copy. */
 export function isRegular({ spec }: Backup): boolean {
   return !spec.safetyCopy && !spec.found;
 }
@@ -43,8 +43,8 @@ export function backupsOfWorld(backups: readonly Backup[], world: string | undef
 }
 
 /**
- * One server's backups that are no longer kept. Only newer backups of the same world push one out, and only while
- * that is the `world` on the server's claims.
+ * The backups of one server that retention no longer keeps. A backup is displaced only by newer backups of the same
+ * world, and only while that is the `world` on the server's claims.
  */
 export function expired(
   backups: readonly Backup[],
@@ -82,7 +82,9 @@ function counted(newestToOldest: readonly Backup[], retention: Retention): Backu
   return kept;
 }
 
-/** A wiped world grows back. The last backup from before stays even then, with the record that says why. */
+/**
+ * Keeps the last backup from before a sharp fall in size, and the one that shows the fall, even if the world regrows.
+ */
 function evidence(suspect: readonly Backup[], sound: readonly Backup[]): Backup[] {
   return sound.flatMap((before) => {
     const after = suspect.find(({ status }) => status?.shrunk?.before === before.metadata.name);
@@ -90,14 +92,14 @@ function evidence(suspect: readonly Backup[], sound: readonly Backup[]): Backup[
   });
 }
 
-/** A world can be lost without a sharp fall, where the game's own files outweigh it. */
+/** Keeps the largest recent backup. If the game's own files outweigh the world, a wipe shows no sharp fall in size. */
 function largest(sound: readonly Backup[]): Backup[] {
   const bytesOf = (one: Backup | undefined): number => one?.status?.sizeBytes ?? 0;
   const larger = measuresAmong(sound, SAFETY_COPY_MS).filter((one) => bytesOf(one) - bytesOf(sound[0]) >= 2 ** 20);
   return larger.sort((a, b) => bytesOf(b) - bytesOf(a)).slice(0, 1);
 }
 
-/** What must leave the repository before the record may go. A snapshot that is missing may only be out of sight. */
+/** The snapshots to prune before the record may be deleted. A missing one is left out: it may only be unreachable. */
 export function snapshotsOf(backup: Backup): string[] {
   return [...(isRestorable(backup) ? [backup.status!.snapshot!] : []), ...(backup.status?.incompleteSnapshots ?? [])];
 }

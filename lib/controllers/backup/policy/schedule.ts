@@ -5,13 +5,13 @@ import { isRegular, isRestorable, newestFirst, takenAtMs } from './retention';
 import { isSuspect, shrinkageCause } from './shrinkage';
 import type { Backup } from './tasks';
 
-/** A server that has its volumes. */
+/** A server whose claims exist. */
 export interface World {
   readonly server: string;
   /** When its newest claim was made. */
   readonly sinceMs: number;
   readonly backups: readonly Backup[];
-  /** A restore is at work on it, or has left it half-written. */
+  /** A restore is in progress, or has left the world half-written. */
   readonly restoring: boolean;
 }
 
@@ -22,11 +22,14 @@ export interface Standing {
   readonly state: (typeof BACKUP_STATES)[number];
   readonly cause?: Cause;
   readonly due: boolean;
-  /** When time alone next changes any of this. */
+  /** When this result next changes through time alone. */
   readonly nextMs: number;
 }
 
-/** Runs that were missed become one. A new volume waits for its first turn, which leaves time to restore into it. */
+/**
+ * Each server's backup health, and whether a backup is due. Missed runs are merged into one. A new volume waits for the
+ * next scheduled time, which leaves time to restore into it.
+ */
 export function standingsOf(worlds: readonly World[], settings: BackupSettings, nowMs: number): Standing[] {
   const { schedule, timeZone, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = settings;
   const turns = new Map<number, number>();
@@ -68,7 +71,7 @@ export function standingsOf(worlds: readonly World[], settings: BackupSettings, 
   });
 }
 
-/** `causes` come gravest first. */
+/** The set's BackedUp condition. `causes` are sorted with the most severe first. */
 export function backedUp(causes: readonly (Cause | undefined)[]): Condition {
   const type = 'BackedUp';
   const [cause, ...more] = causes.flatMap((one) => one ?? []);

@@ -7,7 +7,7 @@ import type { Backup } from './tasks';
 
 type Size = Pick<BackupStatus, 'sizeBytes' | 'volumes'>;
 
-/** A fall in several steps counts as one if they lie within this time. */
+/** A fall in size over several backups counts as one fall if they lie within this time. */
 const WINDOW_MS = 86_400_000;
 
 export function hasShrunk(now: number, before: number): boolean {
@@ -18,21 +18,24 @@ export function isAccepted({ metadata }: Backup): boolean {
   return metadata.annotations?.[BackupAnnotation.sizeAccepted] === 'true';
 }
 
-/** It is empty or has shrunk sharply, and nobody has said that this is meant. */
+/** Whether the backup is empty or has shrunk sharply, and nobody has accepted its size. */
 export function isSuspect(backup: Backup): boolean {
   return !!backup.status?.shrunk && !isAccepted(backup);
 }
 
-/** The sound backups that say how large a world should be. `backups` are newest first, and so is the answer. */
+/** The backups, none of them suspect, to compare a new size with. Both `backups` and the result are newest first. */
 export function measuresAmong(backups: readonly Backup[], withinMs: number): Backup[] {
-  // A record of format version 1 has no world, and its size was never questioned.
+  // A record of format version 1 has no world id, and its size was never checked, so ignore an empty one.
   const sound = backups.filter((one) => !isSuspect(one) && (one.status?.sizeBytes || one.status?.world));
   const timeOf = (one: Backup | undefined): number => Date.parse(one?.status?.startTime ?? '');
   const sinceAccepted = sound.slice(0, sound.findIndex(isAccepted) + 1 || undefined);
   return sinceAccepted.filter((one) => timeOf(sound[0]) - timeOf(one) <= withinMs);
 }
 
-/** In words that follow "holds". A game's own files can outweigh its world, so files and volumes are compared too. */
+/**
+ * Describes a sharp fall in size, as text to follow the word "holds". A game's own files can outweigh its world, so
+ * each volume's bytes and number of files are compared too.
+ */
 function fallOf(now: Size, before: Size): string | undefined {
   const inBytes = (is = 0, was = 0, where = ''): string | undefined =>
     hasShrunk(is, was) ? `${formatSize(is)}${where}, down from ${formatSize(was)}` : undefined;
@@ -48,8 +51,8 @@ function fallOf(now: Size, before: Size): string | undefined {
 }
 
 /**
- * How a new backup compares with the sound ones before it. `earlier` are its world's restorable backups, newest first.
- * A world that has none is compared with the snapshot that it was restored from, if any.
+ * How a new backup compares with the earlier ones that are not suspect. `earlier` are its world's restorable backups,
+ * newest first. A world that has none is compared with the snapshot that it was restored from, if any.
  */
 export function shrinkageOf(size: Size, earlier: readonly Backup[], restoredBytes?: number): BackupStatus['shrunk'] {
   const measures = measuresAmong(earlier, WINDOW_MS);

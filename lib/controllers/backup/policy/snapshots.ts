@@ -8,7 +8,7 @@ import { UNKNOWN_WORLD, worldIdOfBackup } from './world-id';
 export interface Snapshot {
   readonly id: string;
   readonly time: string;
-  /** `other` was not made by shardkit, or lost files in a repair. Only its id restores it. */
+  /** `other` was not made by shardkit, or lost files in a repair. It can be restored only by its id. */
   readonly kind: 'backup' | 'safety-copy' | 'other';
   /** `namespace/server` */
   readonly server: string | undefined;
@@ -16,9 +16,9 @@ export interface Snapshot {
   readonly name: string | undefined;
   readonly world: string;
   readonly sizeBytes: number | undefined;
-  /** From the folder that holds the volumes. */
+  /** Patterns, relative to the folder that holds the volumes. */
   readonly excludes: readonly string[];
-  /** The ids of the restores that had run on the server by then. */
+  /** The ids of the restores that had run on the server when the snapshot was taken. */
   readonly restores: readonly string[];
   readonly record: Backup | undefined;
 }
@@ -57,7 +57,7 @@ export function snapshotOf({ spec, status }: Backup): string | undefined {
   return spec.found?.snapshot ?? status?.snapshot;
 }
 
-/** Newest first, without the incomplete ones. `records` are those of the namespace. */
+/** The complete snapshots, newest first. `records` are the GameServerBackups of the namespace. */
 export function completeSnapshots(listed: readonly ListedSnapshot[], records: readonly Backup[]): Snapshot[] {
   const incomplete = new Set(
     [

@@ -5,7 +5,7 @@ interface Phased {
   readonly conditions?: Condition[] | undefined;
 }
 
-/** The status of a backup or a restore after a change, with the conditions that go with its phase. */
+/** The status of a backup, a restore or a check after a change, with the conditions for its phase. */
 export function advanced<Status extends Phased>(
   { metadata, status }: { metadata: { generation?: number }; status?: Status | undefined },
   change: Partial<Status> & Pick<Status, 'phase'>,

@@ -31,7 +31,9 @@ export function sourceOf({ metadata: { namespace }, spec: { server, fromServer =
   return fromServer.includes('/') ? fromServer : keyOf({ namespace, name: fromServer });
 }
 
-/** It takes the volumes so that they and the image are known to work on the server's node. */
+/**
+ * The task mounts the volumes, to prove that they and the image work on the server's node before the game is paused.
+ */
 export function prepareTask({ status }: Backup, volumes: readonly string[]): Task {
   const env = { ...LOCK_TRIES, SHARDKIT_MAY_INITIALISE: String(!!status?.mayInitialise) };
   return { name: 'prepare', args: volumes, env };
@@ -39,12 +41,12 @@ export function prepareTask({ status }: Backup, volumes: readonly string[]): Tas
 
 export interface Saving {
   readonly volumes: readonly string[];
-  /** Patterns, from the folder that holds the volumes. */
+  /** Patterns, relative to the folder that holds the volumes. */
   readonly excludes: readonly string[];
   readonly world: string;
   /** The ids of the restores that have run on the server. */
   readonly restores: readonly string[];
-  /** The snapshot counts only once all of it has been read from the store. */
+  /** Whether the snapshot counts only after all of it has been read back from the store. */
   readonly readBack: boolean;
 }
 
@@ -62,7 +64,7 @@ export function backupTask(backup: Backup, { volumes, excludes, world, restores,
   return { name: 'backup', args: volumes, env };
 }
 
-/** Lists all that a restore's choice depends on. `recorded` is the snapshot of the record that `from` names. */
+/** Lists every snapshot that `chooseSnapshot` needs. `recorded` is the snapshot of the backup that `from` names. */
 export function listTask(restore: Restore, recorded: string | undefined): Task {
   const { from } = restore.spec;
   const servers = [worldKeyOf(restore), sourceOf(restore)].map((server) => `"server=${server}"`);
@@ -85,7 +87,7 @@ export function verifyTask(restore: Restore, volumes: readonly string[], exclude
   };
 }
 
-/** Leaves in place what the snapshot left out, and what the safety copy does: those are `excludes`. */
+/** The restore keeps the files that the snapshot excluded, and `excludes`, which the safety copy does not hold. */
 export function restoreTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): Task {
   const { status } = restore;
   const patterns = new Set([...NO_PART_OF_A_WORLD, ...excludes, ...(status?.excludes ?? [])]);
@@ -100,14 +102,14 @@ export function restoreTask(restore: Restore, volumes: readonly string[], exclud
   return { name: 'restore', args: volumes, env };
 }
 
-/** A pattern of restic's as a basic regular expression, for `find`. */
+/** Converts a restic exclude pattern to a basic regular expression, for `find`. */
 function regexOf(pattern: string): string {
   return pattern.replace(/(?<=^|\/)\*\*\/|\*+|[.^$[\\]/g, (part) =>
     part === '**/' ? String.raw`\(.*/\)\{0,1\}` : part.startsWith('*') ? '[^/]*' : `\\${part}`,
   );
 }
 
-/** Backups wait for it, so it does not wait long for others. */
+/** Backups wait while a prune runs, so it tries for the repository's lock only briefly. */
 export function pruneTask(snapshots: readonly string[]): Task {
   return { name: 'prune', args: snapshots, env: { SHARDKIT_LOCK_TRIES: '2' } };
 }

@@ -1,4 +1,5 @@
-// All of this comes before the stop, so that a wrong password, a wrong name or a damaged backup costs no player a game.
+// The Locating phase. It runs before the server stops, so that a wrong password, a wrong name or a damaged backup
+// interrupts no game.
 import { BackupAnnotation, splitServerName } from '../../../api/backup';
 import { excludesOf, volumesOf } from '../../../api/backup/scope';
 import { Pods } from '../../../api/kubernetes/resources';
@@ -20,7 +21,7 @@ import { follow, launch, listingOf, removeJobs } from '../jobs';
 import { fail, waitBriefly, write } from './status';
 import { writing } from './writing';
 
-/** One Job lists the snapshots, and another reads all of the one that is chosen. */
+/** Runs one Job that lists the snapshots, and then another that reads all of the chosen snapshot. */
 export async function locate(restore: Restore, plan: Plan, context: Context): Promise<Next> {
   const { metadata, spec, status } = restore;
   const isChosen = !!status?.snapshot;

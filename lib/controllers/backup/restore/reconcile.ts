@@ -11,7 +11,7 @@ import { DONE, fail, waitBriefly, write } from './status';
 import { save, stop } from './stopping';
 import { awaitWriting, startWriting } from './writing';
 
-/** Each pass takes one step, and the write that ends it brings on the next. */
+/** Each reconcile takes one step. Its status write triggers the next reconcile. */
 export async function reconcileRestore(key: string, context: Context): Promise<Next> {
   const restore = context.caches.restores.get(key);
   if (!restore) return DONE;
@@ -31,7 +31,7 @@ export async function reconcileRestore(key: string, context: Context): Promise<N
   }
   if ('reason' in plan) return fail(restore, plan, context);
   if (status.phase === 'Locating') return locate(restore, plan, context);
-  // The safety copy follows the settings as they are now, and must hold all that is replaced.
+  // The safety copy uses the current settings, and must include every volume that is replaced.
   const dropped = status.volumes?.find((volume) => !volumesOf(plan.set.spec).includes(volume));
   if (dropped) {
     const message = `volume ${dropped} was taken out of the set's backups meanwhile; restore again`;

@@ -22,7 +22,10 @@ export async function write(
   return DONE;
 }
 
-/** A set may be applied a little after its restore. One that turns up next month must not lose its world to it. */
+/**
+ * Waits a limited time for something missing, and then fails. A set may be applied shortly after its restore, but a
+ * forgotten restore must not overwrite the world of a set that is created much later.
+ */
 export async function waitBriefly(restore: Restore, cause: Cause, since: string, context: Context): Promise<Next> {
   const untilMs = Date.parse(since) + START_PATIENCE_MS;
   if (context.clock.now() >= untilMs) return fail(restore, cause, context);

@@ -12,7 +12,7 @@ import type { Next } from '../../../runtime/queue';
 import type { Context, Plan } from '../caches';
 import { DONE, fail, write } from './status';
 
-/** Any pod may mount a claim, and no cache holds them all. */
+/** Polls, because any pod may mount a claim and no cache holds all pods. */
 export const POLL: Next = { on: 'timer', afterMs: 5000 };
 
 export async function stop(restore: Restore, plan: Plan, context: Context): Promise<Next> {
@@ -20,7 +20,7 @@ export async function stop(restore: Restore, plan: Plan, context: Context): Prom
   const obstacle = await obstacleTo(restore, plan, context);
   if (obstacle) return write(restore, { phase: 'Stopping' }, obstacle, context).then(() => POLL);
 
-  // A held id that has never run has no claims.
+  // A held id that has never run has no claims yet, so create them.
   const { server, skipSafetyCopy } = restore.spec;
   const workload = caches.workloads.get(keyOf(plan.set.metadata));
   const volumes = volumesOf(plan.set.spec);
@@ -31,7 +31,7 @@ export async function stop(restore: Restore, plan: Plan, context: Context): Prom
   }
 
   const name = `${scheduledName(server, clock.now())}-safety-${restore.metadata.uid.slice(0, 5)}`;
-  // A world that is marked as half-written may in fact be whole, and have no other copy.
+  // Copy even a half-restored world: it may in fact be intact, and have no other copy.
   const safetyCopy = skipSafetyCopy ? undefined : name;
   return write(restore, { phase: 'Queued', safetyCopy }, 'waiting for a place among the Jobs', context);
 }
@@ -49,7 +49,10 @@ export async function save(restore: Restore, context: Context): Promise<Next> {
   return fail(restore, { reason: 'SafetyCopyFailed', message }, context);
 }
 
-/** The hold is read first: once the workload manager has seen it, no pod can come after the look at the pods. */
+/**
+ * Why the volumes cannot be written yet. The hold is read before the pods: once the workload manager has observed the
+ * hold, it creates no pod that the later read could miss.
+ */
 export async function obstacleTo(restore: Restore, { set }: Plan, context: Context): Promise<string | undefined> {
   const { caches, kube } = context;
   const { namespace } = restore.metadata;

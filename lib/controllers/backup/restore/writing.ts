@@ -45,18 +45,18 @@ export async function startWriting(restore: Restore, plan: Plan, context: Contex
     return fail(restore, { reason: 'SettingsChanged', message }, context);
   }
 
-  // The mark is on the volume, so it outlives this object, the set and the manager, and goes if the volume does.
+  // The label is on the claim, so it outlives this restore, the set and the manager, and is deleted with the volume.
   const labels = { [BackupLabel.halfRestored]: spec.server };
   const annotations = { [BackupAnnotation.markedBy]: metadata.uid };
   for (const claim of claims) {
     if (claim.metadata.labels?.[BackupLabel.halfRestored] === spec.server) continue;
     await kube.patchIfUnchanged(Claims, claim, { metadata: { labels, annotations } });
   }
-  // Had it been deleted before the marks were on, its hold would have lapsed, and the server might be starting.
+  // If the restore was deleted before the claims were labelled, its hold has lapsed and the server may be starting.
   if (caches.restores.get(keyOf(metadata))?.metadata.uid !== metadata.uid) return DONE;
   const job = await launch(writing(restore, plan, volumes, copy?.excludes), plan, context);
   if (typeof job === 'string') return write(restore, { phase: 'Restoring', job }, 'replacing the world', context);
-  // An earlier pass may have made the Job, and a quota then refuses this one before its name is looked at.
+  // An earlier reconcile may have created the Job: a quota refuses a create before the name conflict is detected.
   if (!caches.jobsOf.get(metadata.uid).some((one) => one.metadata.labels?.[BackupLabel.task] === 'restore')) {
     await unmark(restore, 'untouched', context);
   }
@@ -77,7 +77,7 @@ export async function awaitWriting(restore: Restore, job: Ref, context: Context)
   return succeed(restore, context);
 }
 
-/** A claim that is untouched keeps the mark of an earlier restore. */
+/** Removes the half-restored label. If nothing was written, a label from an earlier restore stays. */
 async function unmark(restore: Restore, result: 'untouched' | 'restored', { caches, kube }: Context): Promise<void> {
   const { metadata, spec, status } = restore;
   const record = {

@@ -1,4 +1,4 @@
-/** What every script starts with: its functions, and the refusal of a repository that would end with the Job. */
+/** The start of every script: shared functions, and a check that refuses a repository inside the Job's own pod. */
 export const PRELUDE = String.raw`
 set -u -o pipefail
 export LC_ALL=C RESTIC_CACHE_DIR=$TMPDIR/cache

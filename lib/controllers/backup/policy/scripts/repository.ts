@@ -1,4 +1,7 @@
-/** Arguments: texts, of which a snapshot's JSON must hold one. It logs a line for each, since a report holds 4 KiB. */
+/**
+ * Arguments: strings, of which a snapshot's JSON must contain one. The matches go to the log, since a termination
+ * message holds only 4 KiB.
+ */
 export const LIST = String.raw`
 reach || blame StoreUnreachable
 attempt snapshots --json --no-lock || blame ResticFailed
