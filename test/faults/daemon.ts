@@ -4,7 +4,7 @@ import { isLive, nameOf, PLAYERS, playersOn, setOf } from './facts';
 import { COUNTED } from './sets';
 import type { Stage } from './stage';
 
-/** One round of a daemon that counts only when it must: for a new pod, and when it is asked to. */
+/** One round of a mock daemon that counts players only for a new pod, or when a count is requested. */
 export async function countPlayers({ scope, observer, daemon }: Stage) {
   if (daemon.isDown) return;
   for (const pod of observer.all('Pod').filter((one) => setOf(one) === COUNTED && isLive(one))) {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** Random choices that follow from a seed. Each purpose has a sequence of its own, so that timing shifts no other. */
+/** Seeded random choices. Each purpose has its own sequence, so that the timing of one does not shift another. */
 export class Dice {
   private throws = 0;
 

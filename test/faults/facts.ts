@@ -1,4 +1,4 @@
-// What the suite reads from objects. It uses none of the product's decisions, so it shares none of their mistakes.
+// Reads fields from objects. The suite uses none of the product's decision functions, so it cannot share their bugs.
 
 export const PLAYERS = 'shardkit.dev/players';
 /** On a pod: players who have joined since it was last counted. */
@@ -93,12 +93,12 @@ const GISTS: Record<string, (object: any) => object> = {
   GameServerRestore: work,
 };
 
-/** One line for the journal. */
+/** A one-line summary of an object, for the journal. */
 export function gistOf(object: any) {
   const fields = Object.entries(GISTS[object.kind]?.(object) ?? {}).filter(([, value]) => value !== undefined);
   const words = fields.map(([field, value]) => `${field}=${String(value)}`);
   return [object.metadata.uid.slice(0, 4), ...(isLive(object) ? [] : ['TERMINATING']), ...words].join(' ');
 }
 
-/** Such a Job stays for half an hour, as the record of when to try again. */
+/** A failed prune Job is kept for half an hour, as the record of when to retry. */
 export const isFailedPrune = (job: any) => labelOf(job, 'shardkit.dev/backup-task') === 'prune' && !!job.status?.failed;

@@ -12,11 +12,11 @@ import type { ManagerPair } from './managers';
 import type { Stage } from './stage';
 
 interface Fault {
-  /** How many of it a round has. */
+  /** How often this fault occurs in a round. */
   readonly perRound: number;
-  /** Faults that answer alike wait for each other. All others overlap. */
+  /** Faults that return the same string run one at a time. All others may overlap. */
   readonly excludes?: (target: ManagerPair) => string;
-  /** Ends when the fault has struck and is over. */
+  /** Resolves when the fault has taken effect and is over. */
   inject(stage: Stage, target: ManagerPair, dice: Dice): Promise<unknown>;
 }
 
@@ -30,7 +30,7 @@ function refuse(response: ServerResponse, code: number, reason: string) {
   return !!response.writeHead(code, headers).end(JSON.stringify(status));
 }
 
-/** Keeps a rule in force for a while, and in any case until it has struck. */
+/** Applies a rule to requests for this long, and in any case until it has matched one. */
 async function during<A extends unknown[]>(
   forMs: number,
   rules: Set<(...args: A) => any>,
@@ -79,14 +79,15 @@ export const FAULTS = {
   'restart the API server': {
     perRound: 1,
     async inject({ managers }) {
-      // As behind a load balancer. Until it is ready it has not read its roles, and would deny everything.
+      // Drop connections until it is ready, as a load balancer would. Before it has read its roles, it denies
+      // everything.
       const unreachable: Interception = (_, response) => !!response.destroy();
       const before = pidOf('apiserver');
       process.kill(before, 'SIGKILL');
       for (const { interceptions } of managers) interceptions.add(unreachable);
       await eventually(async () => pidOf('apiserver') !== before && (await api.request('GET', '/readyz')));
       for (const { interceptions } of managers) interceptions.delete(unreachable);
-      // Where these hold leases, an outage ends them too. Left running, they would back off for a minute or more.
+      // With leader election, an outage would end these too. Left running, they would back off for a minute or more.
       for (const name of ['controller-manager', 'scheduler']) process.kill(pidOf(name), 'SIGKILL');
     },
   },
@@ -95,7 +96,7 @@ export const FAULTS = {
     perRound: 1,
     async inject({ observer }, { proxy, interceptions }) {
       await observer.compact();
-      // The API server's cache would hide it from watches, so they are told what they would hear without one.
+      // The API server's watch cache hides a compaction, so the proxy sends the 410 that watches would get without it.
       const expired = during(
         1500,
         interceptions,
@@ -142,7 +143,7 @@ export const FAULTS = {
       ),
   },
 
-  // The manager can then neither hear of its write nor look it up.
+  // The manager can then neither see its write in a watch nor read it back.
   'lose a reply and then the network': {
     perRound: 2,
     async inject(_, { proxy, replyLosses, interceptions }) {
@@ -194,11 +195,11 @@ const ROUND = Object.entries(FAULTS).flatMap(([name, { perRound }]) =>
 );
 export const FAULTS_PER_ROUND = ROUND.length;
 
-/** Each round is in an order of its own, and hits both managers alike. */
+/** Shuffles each round, and spreads the faults evenly over both managers. */
 function* schedule(dice: Dice) {
   for (let round = 0; ; round++) {
     for (const { name, index } of dice.shuffled(ROUND)) {
-      // More often, and Kubernetes' own controllers would spend the run backing off.
+      // Only every second round, or Kubernetes' own controllers would spend the run backing off.
       if (name !== 'restart the API server' || round % 2 === 0) yield { name, manager: (index + round) % 2 };
     }
   }
@@ -229,7 +230,9 @@ export async function injectFaults(stage: Stage, count: number, dice: Dice, enou
   await Promise.all(busy.values());
 }
 
-/** Ends simulated pods that are slow to stop, and those of a lost node, which Kubernetes leaves for a minute. */
+/**
+ * Force-deletes simulated pods that are slow to stop, and those of a lost node, which Kubernetes keeps for a minute.
+ */
 export async function collectPods({ observer, occupancy }: Stage) {
   const isDue = (pod: any) =>
     occupancy.lostNodes.has(pod.spec.nodeName) ||

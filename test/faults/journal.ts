@@ -33,7 +33,7 @@ export class Journal {
     this.counts[what] = (this.counts[what] ?? 0) + 1;
   }
 
-  /** Prints what led up to it at once, so that a run which is cut off has still said so. */
+  /** Prints the violation and its history at once, so that an interrupted run still shows it. */
   violation(invariant: Invariant, subject: string, detail: string) {
     const text = `${invariant}: ${subject} ${detail}`;
     const about = new RegExp(`\\b${subject}\\b|^\\S+ fault `);

@@ -10,7 +10,7 @@ import { MANAGERS } from '../support/synthesised';
 import type { Journal } from './journal';
 import type { Observer } from './observer';
 
-/** Far below the default, so that many leaders can come and go in a run. */
+/** Far below the default, so that a run can go through many leaders. */
 export const SHORT_LEASE = [
   '--leader-elect-lease-duration=4s',
   '--leader-elect-renew-deadline=3s',
@@ -19,10 +19,10 @@ export const SHORT_LEASE = [
 
 type Proxy = Awaited<ReturnType<typeof startApiProxy>>;
 
-/** Two replicas of one manager behind a proxy. One that ends is started again, as by a kubelet. */
+/** Two replicas of one manager behind a proxy. A replica that exits is restarted, as a kubelet would. */
 export class ManagerPair {
   readonly replicas: ManagerProcess[];
-  /** The faults that are at work on requests now. */
+  /** The faults that currently apply to requests. */
   readonly interceptions = new Set<Interception>();
   readonly replyLosses = new Set<NonNullable<Proxy['losesReply']>>();
   proxy!: Proxy;
@@ -53,7 +53,7 @@ export class ManagerPair {
     this.keeper = setInterval(() => this.replicas.forEach((replica) => this.revive(replica)), 200);
   }
 
-  /** Unique to one run of one replica. */
+  /** The lease's holder identity, which is unique to one run of one replica. */
   holder = (): string | undefined => this.observer.get('Lease', MANAGERS[this.name].lease)?.spec.holderIdentity;
 
   /** The replica that next renews the lease. */
@@ -78,11 +78,11 @@ export class ManagerPair {
   private revive(replica: ManagerProcess) {
     if (replica.pid) return;
     this.excuse(replica);
-    // It may be killed before it is ready. If it ends by itself, that is among its crashes.
+    // It may be killed before it is ready. If it exits by itself, that is recorded as a crash.
     replica.start().catch(() => {});
   }
 
-  /** The one good reason to end is a lost lease. */
+  /** Reports each crash as a violation, unless the replica exited because it lost the lease. */
   private excuse(replica: ManagerProcess) {
     for (const crash of replica.crashes.splice(0)) {
       // Requests that were under way are logged after the reason.

@@ -1,4 +1,4 @@
-// What a matchmaker does, and what can befall its match.
+// A matchmaker's actions, and the things that can go wrong during its match.
 import { randomUUID } from 'node:crypto';
 import type { AllocatorClient } from '../../lib/api/allocation/client';
 import { Pods } from '../../lib/api/kubernetes/resources';
@@ -12,7 +12,7 @@ import type { Turn } from './users';
 const PATIENT = { timeoutMs: 120_000 };
 type Match = Awaited<ReturnType<AllocatorClient['allocate']>>;
 
-/** As a matchmaker must: the same request, until there is a definite answer. */
+/** Repeats the same request until there is a definite answer, as a matchmaker must. */
 const insist = <T>({ dice, clients }: Turn, call: (client: AllocatorClient) => Promise<T>) =>
   eventually(
     () =>
@@ -22,7 +22,7 @@ const insist = <T>({ dice, clients }: Turn, call: (client: AllocatorClient) => P
     PATIENT,
   );
 
-/** Plays a match in the turn's set, if that has a server. `meanwhile` answers true if it has ended the match itself. */
+/** Plays a match in the action's set, if it has an idle server. `meanwhile` returns true if it ended the match. */
 export async function playMatch(
   turn: Turn,
   meanwhile?: (match: Match, turn: Turn) => Promise<boolean>,
@@ -69,7 +69,7 @@ export async function deleteServer({ id, name }: Match, { scope, observer, occup
   return false;
 }
 
-/** A set of its own is made, allocated from, and deleted during the match. */
+/** Creates a set, allocates from it, and deletes it during the match. */
 export async function deleteOccupiedSet(turn: Turn) {
   const { scope, observer, dice } = turn;
   const set = `event-${randomUUID().slice(0, 6)}x`;

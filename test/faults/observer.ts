@@ -18,8 +18,8 @@ function etcd(path: string, body: object) {
 const decoded = (base64: string) => Buffer.from(base64, 'base64').toString();
 
 /**
- * Follows etcd itself. That puts the writes to all kinds in one order, and goes on while the API server is down.
- * Revisions are consecutive, so a missed write would show.
+ * Watches etcd directly, which puts the writes to all kinds in one order and works while the API server is down.
+ * Revisions are consecutive, so a missed write is detected.
  */
 export class Observer {
   private revision = 0;
@@ -80,7 +80,7 @@ export class Observer {
     const ours = key.includes(`/${this.namespace}`) || key.includes('/portclaims/');
     if (!ours || key.startsWith('/registry/events/') || key.includes('/kube-node-lease/')) return;
 
-    // The game manager's own Service, in its own namespace, is no server's.
+    // The game manager's KEDA Service belongs to no game server.
     if (key.endsWith(`/${KEDA_SERVICE}`)) return;
 
     const [now, before] = [type === 'DELETE' ? undefined : JSON.parse(decoded(kv.value)), this.byKey.get(key)];

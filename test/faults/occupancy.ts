@@ -12,7 +12,7 @@ function disturbanceOf(now: any, before: any) {
   return facts.conditionOf(now, 'InPlaceUpdateReady') === 'False' ? 'was made unready for an update' : undefined;
 }
 
-/** Holds the platform to its word: a server with players, or one that a matchmaker was given, is theirs. */
+/** Checks that the platform never disturbs a server that has players, or that a matchmaker was given. */
 export class Occupancy {
   /** Nodes that were removed. Protection does not cover their pods. */
   readonly lostNodes = new Set<string>();
@@ -20,17 +20,20 @@ export class Occupancy {
   readonly evictable = new Set<string>();
   /** Pods, by UID, whose eviction is under way. No count can be taken for that. */
   readonly evicting = new Set<string>();
-  /** Allocations whose GameServer a user has deleted. The next one must carry them on. */
+  /** Allocations whose GameServer a user has deleted. The recreated GameServer must keep them. */
   readonly mayVanish = new Set<string>();
-  /** Those that have no GameServer just now, by its name. */
+  /** The allocations that have no GameServer at the moment, by server name. */
   private readonly vanished = new Map<string, string>();
   /** Allocations that a matchmaker was told of. */
   private readonly promised = new Set<string>();
   /** Allocations that their matchmaker, a Kill, a deadline or the loss of a node has ended. */
   private readonly over = new Set<string>();
-  /** The allocator may claim a server, find that it is going, and take another. Only its answer makes a promise. */
+  /**
+   * Violations to report only if the allocation is returned to a caller. The allocator may allocate a server, find that
+   * it is being removed, and take another.
+   */
   private readonly ifPromised = new Map<string, () => void>();
-  /** Pods, by UID, that are being updated with good reason. */
+  /** Pods, by UID, that the platform was allowed to update. */
   private readonly forfeited = new Set<string>();
   /** Pods, by UID, whose game has exited during a match. */
   private readonly exited = new Set<string>();
@@ -55,7 +58,7 @@ export class Occupancy {
     observer.on('Service', (now, before) => {
       const pod = isLive(before) && observer.get('Pod', nameOf(before));
       const kept = pod && isLive(now) && facts.portsOf(now).join() === facts.portsOf(before).join();
-      // A Service that an earlier pod owns goes with that pod.
+      // A Service that an earlier pod owns is deleted with that pod.
       const earlier = before?.metadata.ownerReferences?.some(
         ({ kind, uid }: any) => kind === 'Pod' && uid !== pod?.metadata?.uid,
       );
@@ -100,7 +103,7 @@ export class Occupancy {
     const twin = this.observer
       .all('GameServer')
       .find((other) => other !== server && allocationOn(other) && labelOf(other, REQUEST) === labelOf(server, REQUEST));
-    // A claim on a pod that has gone is no server, and goes by itself.
+    // An allocation whose pod is gone does not count: the platform removes it.
     if (twin && isLive(this.observer.get('Pod', nameOf(twin))) && !this.ifPromised.has(allocationOn(twin)!)) {
       this.breach(id, 'server given twice', nameOf(twin), `and ${name} are both allocated to one request`);
     }

@@ -18,7 +18,7 @@ export function guardPorts(observer: Observer, journal: Journal) {
 }
 
 export function guardVolumes(observer: Observer, journal: Journal) {
-  /** Claims whose retention policy has let them go. */
+  /** Claims that their retention policy allows to be deleted. */
   const released = new Set<string>();
   observer.on('StatefulSet', (now, before) => {
     if (nameOf(now ?? before) !== CAMP) return;

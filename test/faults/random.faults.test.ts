@@ -61,7 +61,7 @@ async function play(clients: readonly AllocatorClient[], repository: Repository)
     const players = isServing(pod) && (await join(stage, pod));
     return players && players.joined && players;
   });
-  // A run without a guard has shown what it was for at the first violation.
+  // A run without a guard can stop at the first violation.
   const caught = () => !!WITHOUT && journal.violations.length > 0;
   const ended = new AbortController();
   const users = actAsUsers(stage, clients, dice.for('users'), ended.signal);

@@ -85,7 +85,7 @@ function* leaks(observer: Observer): Iterable<Finding> {
 const GO_WITH_THEIR_SET =
   'GameServerSet StatefulSet ControllerRevision Pod GameServer Service PortClaim PodDisruptionBudget Job';
 
-/** After the sets have been deleted. What users asked for by hand, as `work-N`, stays. */
+/** What should be gone after the sets are deleted. The requests that the suite made itself, named `work-N`, stay. */
 export function* leftBehind(observer: Observer): Iterable<Finding> {
   const claims = observer.all('PersistentVolumeClaim').filter((claim) => nameOf(claim).includes(CAMP));
   const checks = observer.all('RepositoryCheck').filter((check) => !nameOf(check).startsWith('work-'));

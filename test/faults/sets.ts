@@ -20,11 +20,11 @@ const sharedBalancer = (Fixed: string) =>
 
 /** On simulated nodes. */
 export const BUSY_SETS = ['arena', 'lobby', 'camp'];
-/** Real containers. The first server is restored again and again, and the second is played on throughout. */
+/** Runs real containers. The first server is restored repeatedly, and the second has players throughout. */
 export const REAL = { set: 'realm', restored: 'realm-0', occupied: 'realm-1' };
 /** The set whose players a daemon counts. */
 export const COUNTED = 'arena';
-/** Its addresses outlive its servers, and its volumes do not. */
+/** The set whose addresses outlive its servers, and whose volumes do not. */
 export const CAMP = 'camp';
 
 export function setManifests(pool: string) {

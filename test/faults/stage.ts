@@ -5,7 +5,7 @@ import { Observer } from './observer';
 import { Occupancy } from './occupancy';
 import { guardPorts, guardVolumes } from './property';
 
-/** What faults and users act on, with every invariant watched. */
+/** The cluster that faults and users act on, with every invariant being checked. */
 export function stageOf(scope: Scope) {
   const journal = new Journal();
   const observer = new Observer(scope.namespace, journal);

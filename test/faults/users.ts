@@ -16,11 +16,11 @@ export interface Turn extends Stage {
   readonly set: string;
   readonly dice: Dice;
   readonly clients: readonly AllocatorClient[];
-  /** Lets a match run, but not beyond the end of the faults. */
+  /** Sleeps, but no longer than until the faults end. */
   readonly linger: (ms: number) => Promise<unknown>;
 }
 
-/** Answers false when there was nothing to act on. */
+/** Returns false when there was nothing to act on. */
 type Action = (turn: Turn) => Promise<unknown>;
 
 const PATIENT = { timeoutMs: 120_000 };
@@ -30,14 +30,14 @@ const editContainer = ({ scope, set }: Turn, field: string, value: unknown) => {
   return scope.patch(GameServerSets, set, [{ op: 'add', path, value }], { type: 'json' });
 };
 
-/** Players come, as the node daemon would report it. Answers with the way to make them leave. */
+/** Reports players on a pod, as the node daemon would. The result has a function that makes them leave. */
 export async function join({ scope, journal }: Stage, pod: any) {
   const { name, uid, resourceVersion } = pod.metadata;
   const report = (count: number, condition: object) =>
     scope.patch(Pods, name, {
       metadata: { ...condition, annotations: { [PLAYERS]: JSON.stringify({ count }), [UNSEEN]: null } },
     });
-  // With the version, since nobody can join a server that has begun to stop. A write that got no answer may have landed.
+  // Conditional, since nobody can join a server that has begun to stop. A failed write may still have been applied.
   const joined = await report(3, { resourceVersion }).then(
     () => true,
     () => false,
@@ -71,7 +71,7 @@ const ACTIONS: Record<string, [weight: number, Action]> = {
   'join between two counts': [
     3,
     async ({ scope, observer, journal, dice, linger }) => {
-      // Once a server has been counted for its turn, nothing more is promised to those who join.
+      // Players who join after the last count before a disruption are not protected.
       const isUnchosen = (pod: any) => !pod.metadata.annotations['shardkit.dev/count-request'];
       const pod = dice.pick(
         observer.all('Pod').filter((one) => setOf(one) === COUNTED && isServing(one) && isUnchosen(one)),
@@ -138,7 +138,7 @@ async function evict({ occupancy, journal }: Stage, pod: any) {
 export const ACTION_NAMES = Object.keys(ACTIONS);
 const DECK = Object.entries(ACTIONS).flatMap(([name, [weight]]) => Array<string>(weight).fill(name));
 
-/** Acts until the signal, and then sees every match and drain to its end. */
+/** Takes random user actions until the signal, and then waits for every match and drain to end. */
 export async function actAsUsers(stage: Stage, clients: readonly AllocatorClient[], dice: Dice, signal: AbortSignal) {
   const { journal } = stage;
   setMaxListeners(0, signal);

@@ -1,4 +1,4 @@
-// What befalls the real world on disk: it is played on, restored, wiped, and its store is damaged.
+// Faults that affect the real world on disk: it is changed, wiped and restored, and its store is damaged.
 import { randomUUID } from 'node:crypto';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join as joinPath } from 'node:path';
@@ -20,7 +20,7 @@ const server = REAL.restored;
 export class World {
   private readonly folder: string;
   private asked = 0;
-  /** Each state of the files that nobody agreed to lose. */
+  /** Each state of the files that must not be lost. */
   private readonly played: string[][] = [];
   /** The files in each snapshot that has been read. */
   private readonly stored = new Map<string, string[]>();
@@ -33,7 +33,7 @@ export class World {
     this.folder = joinPath(cluster.dir, 'volumes', this.claim().metadata.uid);
   }
 
-  /** Backs the world up, and then has each mishap strike until the signal, at least once. A restore follows each. */
+  /** Backs the world up, then injects each fault at least once and until the signal. A restore follows each fault. */
   async live(signal: AbortSignal) {
     const { journal, observer } = this.stage;
     writeWorld(this.folder);
@@ -66,7 +66,7 @@ export class World {
     writeFileSync(joinPath(this.folder, 'castle'), randomUUID());
   }
 
-  /** The set keeps one backup, so two of the empty volume are enough to bring on a prune. */
+  /** The set keeps one backup, so two backups of the empty volume trigger a prune. */
   private async wipe() {
     const { observer } = this.stage;
     for (const name of readdirSync(this.folder)) rmSync(joinPath(this.folder, name), { recursive: true });
@@ -86,7 +86,7 @@ export class World {
     await this.insist('RepositoryCheck', { set: REAL.set });
   }
 
-  /** Answers with the reason that it ended for. */
+  /** Runs a restore, checks the files, and returns the reason of its final condition. */
   private async restore(spec: { from: string; skipSafetyCopy: boolean }) {
     const { observer, journal } = this.stage;
     const before = describeWorld(this.folder);
@@ -143,7 +143,7 @@ export class World {
     return reason;
   }
 
-  /** A Job may fail when containerd goes down under it. Answers with the name of the request that succeeded. */
+  /** Retries a request, since its Job may fail when containerd restarts. Returns the name of the one that succeeded. */
   private async insist(kind: string, spec: object) {
     for (;;) {
       const { name, status } = await this.ask(kind, spec);

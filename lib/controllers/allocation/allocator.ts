@@ -2,7 +2,6 @@ import {
   type Allocation,
   type AllocationAction,
   AllocationError,
-  allocationOn,
   type AllocationRequest,
   liveAllocationOn,
   REQUEST_LABEL,
@@ -14,7 +13,7 @@ import { keyOf, type Ref } from '../../api/kubernetes/object';
 import { allocationOf, answeredClaimFirst, answersRepeat, confirmationOf, requestLabelOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
 import { KeyedMutex } from '../../support/keyed-mutex';
-import { amend, claim, type ClaimContext, giveUp, release, resume, secure } from './claim';
+import { allocateOffer, type ClaimContext, patchWhileAllocated, release, resumeAllocation } from './steps';
 import { Fleet, type Server } from './fleet';
 import { type Losses, Shortlists } from './shortlists';
 import { UnsettledKeys } from './unsettled-keys';
@@ -103,12 +102,14 @@ export class Allocator {
   async act(action: AllocationAction, ref: Ref, id?: string): Promise<void> {
     const server = await this.context.kube.get(GameServers, ref);
     const record = server && liveAllocationOn(server);
-    const actions = {
-      confirm: () => amend(server!, record!.id, (current) => confirmationOf(allocationOn(current)!), this.context),
-      end: () => amend(server!, record!.id, () => ({ spec: { opsState: 'Kill' } }), this.context),
-      release: () => release(server!, this.context),
-    };
-    if (record && (id ?? record.id) === record.id && (await actions[action]())) return;
+    if (record && (id ?? record.id) === record.id) {
+      const actions = {
+        confirm: () => patchWhileAllocated(server, (_, current) => confirmationOf(current), this.context),
+        end: () => patchWhileAllocated(server, () => ({ spec: { opsState: 'Kill' } }), this.context),
+        release: () => release(server, this.context),
+      };
+      if (await actions[action]()) return;
+    }
     throw new AllocationError('NotFound', `${ref.name} is not under ${id === undefined ? 'an' : 'that'} allocation`);
   }
 
@@ -171,19 +172,11 @@ export class Allocator {
     const offer = this.shortlists.take(namespace, request, lost);
     if (!offer) return 'none';
     if (++this.claiming >= BURST_CLAIMS) this.burstAtMs = this.context.clock.monotonic();
-    let server: Server | undefined;
     try {
-      server = await claim(offer, request, this.context);
-      if (server) this.unsettled.claimSucceeded();
-      // Without a key, a caller that has gone can never learn which server it got.
-      const isHeard = (): boolean => request.key !== undefined || !signal?.aborted;
-      if (server && (await secure(server, this.context)) && isHeard()) return server;
-      if (server) await giveUp(server, this.context);
-      lost.set(keyOf(offer.server.metadata), offer.server.metadata.resourceVersion);
-      return 'lost';
-    } catch (error) {
-      if (server) await giveUp(server, this.context).catch(() => {});
-      throw error;
+      const onWritten = (): void => this.unsettled.claimSucceeded();
+      const server = await allocateOffer({ offer, request, signal, onWritten }, this.context);
+      if (!server) lost.set(keyOf(offer.server.metadata), offer.server.metadata.resourceVersion);
+      return server ?? 'lost';
     } finally {
       this.claiming--;
       this.shortlists.putBack(offer);
@@ -197,9 +190,9 @@ export class Allocator {
     const labelled = await this.labelled(namespace, label, lost.size > 0 || unsettled);
     // One key can be on several servers: a write that timed out can be applied after its retry was answered.
     for (const server of labelled.filter((one) => answersRepeat(one, request)).sort(answeredClaimFirst)) {
-      const outcome = await resume(server, this.context, { mayBeUnsecured: unsettled });
-      if (outcome === 'stands') return server;
-      if (outcome === 'over') continue;
+      const state = await resumeAllocation(server, this.context, { mayBeUnsecured: unsettled });
+      if (state === 'Allocated') return server;
+      if (state === 'Ended') continue;
       lost.set(keyOf(server.metadata), server.metadata.resourceVersion);
       return 'lost';
     }

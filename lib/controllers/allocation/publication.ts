@@ -44,11 +44,12 @@ export class Publication {
       }
       return { on: 'change' };
     };
-    const queue = manager.control({ name: 'allocator-publication', reconcile });
-    const add = (now: { metadata: { namespace?: string } } | undefined, before: typeof now): void =>
-      queue.add((now ?? before)!.metadata.namespace ?? '');
-    for (const cache of new Set([this.maps, this.own])) cache.onChange(add);
-    sets.onChange((now, before) => (now && before ? undefined : add(now, before)));
+    const namespaceOf = ({ metadata }: Stored<object>): string | undefined => metadata.namespace;
+    const queue = manager
+      .control({ name: 'allocator-publication', reconcile })
+      .watches(this.maps, namespaceOf)
+      .watches(sets, namespaceOf, { when: (now, before) => !now || !before });
+    if (this.own !== this.maps) queue.watches(this.own, namespaceOf);
     this.revisit = () => [ownNamespace, ...setsIn.keys()].forEach((namespace) => queue.add(namespace));
   }
 

@@ -1,5 +1,6 @@
 import type { AllocationRequest } from '../../api/allocation';
 import { keyOf } from '../../api/kubernetes/object';
+import { BoundedMap } from '../../support/bounded-map';
 import { isOnOffer } from './policy/idle';
 import type { Clock } from '../../runtime/clock';
 import type { Fleet, Offer } from './fleet';
@@ -23,7 +24,7 @@ const MOST_KEPT = 1000;
 
 /** Ranks the idle servers once for a whole burst of requests, and offers each to one request at a time. */
 export class Shortlists {
-  private readonly lists = new Map<string, Shortlist>();
+  private readonly lists = new BoundedMap<Shortlist>(MOST_KEPT);
   private readonly taken = new Set<string>();
   private readonly waiting = new Set<() => void>();
   private arrivals = 0;
@@ -60,7 +61,6 @@ export class Shortlists {
         const keys = this.fleet.shortlist(namespace, request, selector).reverse();
         if (lost.size > 0) keys.sort((a, b) => Number(lost.has(b)) - Number(lost.has(a)));
         const list = { keys, staleAtMs: nowMs + FRESH_MS + keys.length * FRESH_MS_PER_SERVER, arrivals: this.arrivals };
-        if (this.lists.size >= MOST_KEPT) this.lists.clear();
         this.lists.set(id, list);
         offer = next(list);
       }

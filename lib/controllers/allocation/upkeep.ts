@@ -2,7 +2,6 @@ import { ALLOCATION_ANNOTATION } from '../../api/allocation';
 import { GameServers } from '../../api/game-server/schema';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
-import { keyOf } from '../../api/kubernetes/object';
 import { upkeepOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
@@ -27,6 +26,7 @@ export function registerUpkeep(manager: Manager): void {
       events.normal(GameServers, server, 'AllocationExpired', 'nobody joined in time, so the server is idle again');
     return { on: 'change' };
   };
-  const queue = manager.control({ name: 'allocation-upkeep', workers: 4, reconcile });
-  servers.onChange((now) => now?.metadata.annotations?.[ALLOCATION_ANNOTATION] && queue.add(keyOf(now.metadata)));
+  manager
+    .control({ name: 'allocation-upkeep', workers: 4, reconcile })
+    .for(servers, { when: (now) => !!now?.metadata.annotations?.[ALLOCATION_ANNOTATION] });
 }

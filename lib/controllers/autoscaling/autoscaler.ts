@@ -9,20 +9,56 @@ import { GameServerSets } from '../../api/game-server-set/schema';
 import { StatefulSets } from '../../api/stateful-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import { protectionOf } from '../../api/protection';
-import { keyOf } from '../../api/kubernetes/object';
+import { keyOf, type KubeObject } from '../../api/kubernetes/object';
 import { autoscalingErrors } from '../../api/autoscaling/validation';
 import { idListErrors } from '../../api/stateful-set/id-validation';
 import { DEFAULT_SETTLE_SECONDS } from '../../api/autoscaling/schema';
 import { isOnOffer } from '../allocation/policy/idle';
-import { isBusy, isFinished, nextTurnMs, wantedSize } from './policy/buffer';
-import { Settling } from './policy/settling';
+import { isBusy, isFinished, nextTurnMs, Settling, wantedSize } from './policy/buffer';
 import { idsOf } from '../game-server-set/policy/scaling';
+import { changed, type Predicate } from '../../runtime/builder';
+import type { Clock } from '../../runtime/clock';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
-import { Demand } from './demand';
 
 /** A burst of allocations within this time grows the set in one step. */
 const GATHER_MS = 100;
+/** Refused callers are expected to retry. Together they count as one caller for this long. */
+const REMEMBERED_MS = 10_000;
+
+/** Counts, for each set, the callers that found no idle server. */
+class Demand {
+  private readonly sets = new Map<string, { waiting: number; refusedAtMs: number }>();
+
+  constructor(private readonly clock: Clock) {}
+
+  /** Counts a waiting caller until the returned function is called. */
+  add(key: string): (served: boolean) => void {
+    const callers = this.sets.get(key) ?? { waiting: 0, refusedAtMs: -Infinity };
+    this.sets.set(key, callers);
+    callers.waiting++;
+    return (served) => {
+      callers.waiting--;
+      if (!served) callers.refusedAtMs = this.clock.now();
+    };
+  }
+
+  of(key: string): { count: number; fallsAtMs: number } {
+    const { waiting = 0, refusedAtMs = -Infinity } = this.sets.get(key) ?? {};
+    const fallsAtMs = refusedAtMs + REMEMBERED_MS;
+    return { count: Math.max(waiting, Number(this.clock.now() < fallsAtMs)), fallsAtMs };
+  }
+
+  forget(key: string): void {
+    this.sets.delete(key);
+  }
+}
+
+/** Passes when a caller outside the manager has changed a set's demand annotation. */
+const isDemandSignalled: Predicate<KubeObject> = (now, before) => {
+  const [signal, earlier] = [now, before].map((set) => set?.metadata?.annotations?.[DEMAND_ANNOTATION]);
+  return !!before && signal !== undefined && signal !== earlier;
+};
 
 /** Keeps each autoscaled set's buffer of idle servers, by writing its `replicas`. */
 export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink {
@@ -42,7 +78,7 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
       ? 0
       : idle.get(key).filter(({ metadata }) => leavingNodes.get(metadata.labels?.[Label.nodeName] ?? '')).length;
   // This state is lost on a restart, which only delays a scale-down.
-  const memories = new Map<string, { uid: string; settling: Settling; activeAtMs: number }>();
+  const scalingStates = new Map<string, { uid: string; settling: Settling; activeAtMs: number }>();
   const demand = new Demand(clock);
 
   const reconcile = async (key: string): Promise<Next> => {
@@ -50,7 +86,7 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
     const autoscaling = set?.spec.shardkit?.autoscaling;
     const current = set?.spec.replicas;
     if (!set || !autoscaling || set.metadata.deletionTimestamp) {
-      memories.delete(key);
+      scalingStates.delete(key);
       demand.forget(key);
       return { on: 'change' };
     }
@@ -63,12 +99,13 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
 
     const nowMs = clock.now();
     const { uid } = set.metadata;
-    if (memories.get(key)?.uid !== uid) memories.set(key, { uid, settling: new Settling(current), activeAtMs: nowMs });
-    const memory = memories.get(key)!;
+    const known = scalingStates.get(key);
+    const state = known?.uid === uid ? known : { uid, settling: new Settling(current), activeAtMs: nowMs };
+    scalingStates.set(key, state);
     const callers = demand.of(key);
-    if (busy.count(key) + callers.count > 0) memory.activeAtMs = Infinity;
-    else memory.activeAtMs = Math.min(memory.activeAtMs, nowMs);
-    const sleepsAtMs = memory.activeAtMs + (autoscaling.sleepAfterSeconds ?? Infinity) * 1000;
+    if (busy.count(key) + callers.count > 0) state.activeAtMs = Infinity;
+    else state.activeAtMs = Math.min(state.activeAtMs, nowMs);
+    const sleepsAtMs = state.activeAtMs + (autoscaling.sleepAfterSeconds ?? Infinity) * 1000;
 
     const workload = workloads.get(key)?.spec;
     const stopped = IdSet.of(set.spec.shardkit?.heldIds).union(worlds.held(key));
@@ -76,7 +113,7 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
     const unusable = held + (protectionOf(set.spec) ? strandedIn(key) : 0);
     const load = { busy: busy.count(key), held: unusable, demand: callers.count, asleep: nowMs >= sleepsAtMs };
     const { replicas: wanted, max } = wantedSize(autoscaling, load, nowMs);
-    const floor = memory.settling.floor(wanted, (autoscaling.settleSeconds ?? DEFAULT_SETTLE_SECONDS) * 1000, nowMs);
+    const floor = state.settling.floor(wanted, (autoscaling.settleSeconds ?? DEFAULT_SETTLE_SECONDS) * 1000, nowMs);
     const replicas = Math.max(wanted, Math.min(current, floor.size, max));
     if (replicas !== current) await kube.patchIfUnchanged(GameServerSets, set, { spec: { replicas } });
 
@@ -85,41 +122,42 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
       finished.get(key).map((server) => kube.patchIfUnchanged(GameServers, server, { spec: { opsState: 'Kill' } })),
     );
 
-    const turns = [floor.fallsAtMs, callers.fallsAtMs, sleepsAtMs, nextTurnMs(autoscaling, nowMs)];
-    const nextMs = Math.min(...turns.filter((time) => time > nowMs));
+    const deadlinesMs = [floor.fallsAtMs, callers.fallsAtMs, sleepsAtMs, nextTurnMs(autoscaling, nowMs)];
+    const nextMs = Math.min(...deadlinesMs.filter((time) => time > nowMs));
     return nextMs < Infinity ? { on: 'timer', afterMs: nextMs - clock.now() } : { on: 'change' };
   };
 
-  const queue = manager.control({ name: 'autoscaler', workers: 4, reconcile });
-  const soon = (key: string | undefined): void => {
-    if (key && sets.get(key)?.spec.shardkit?.autoscaling) queue.add(key, { delayMs: GATHER_MS });
-  };
-  sets.onChange((now, before) => {
-    const key = keyOf((now ?? before)!.metadata);
-    const [asked, earlier] = [now, before].map((set) => set?.metadata.annotations?.[DEMAND_ANNOTATION]);
-    const isAsked = before && asked !== undefined && asked !== earlier;
-    if (isAsked) demand.add(key)(false);
-    if (isAsked || now?.metadata.generation !== before?.metadata.generation) queue.add(key);
-  });
-  worlds.onChange(soon);
-  workloads.onChange(
-    (now, before) => now?.metadata.generation === before?.metadata.generation || soon(keyOf((now ?? before)!.metadata)),
-  );
-  servers.onChange((now, before) => {
-    const turned = [isBusy, isFinished, isOnOffer].some((is) => (!!now && is(now)) !== (!!before && is(before)));
-    if (turned) soon(setKeyOf((now ?? before)!));
+  sets.onChange((now, before, key) => {
+    if (isDemandSignalled(now, before)) demand.add(key)(false);
   });
 
-  leavingNodes.onChange(
-    (now, before) => now === before || sets.values().forEach(({ metadata }) => soon(keyOf(metadata))),
-  );
+  const ifAutoscaled = (key: string | undefined): string | undefined =>
+    key && sets.get(key)?.spec.shardkit?.autoscaling ? key : undefined;
+  const specChanged = changed<KubeObject>(({ metadata }) => metadata?.generation);
+  const delayMs = GATHER_MS;
+  const queue = manager
+    .control({ name: 'autoscaler', workers: 4, reconcile })
+    .for(sets, { when: (now, before) => isDemandSignalled(now, before) || specChanged(now, before) })
+    .watchesKeys(worlds, ifAutoscaled, { delayMs })
+    .watches(workloads, (_, key) => ifAutoscaled(key), { when: specChanged, delayMs })
+    .watches(servers, (server) => ifAutoscaled(setKeyOf(server)), {
+      when: (now, before) => [isBusy, isFinished, isOnOffer].some((is) => (!!now && is(now)) !== (!!before && is(before))),
+      delayMs,
+    })
+    .watches(leavingNodes, () => sets.values().map(({ metadata }) => ifAutoscaled(keyOf(metadata))), {
+      when: (now, before) => now !== before,
+      delayMs,
+    });
 
   return (key) => {
+    const enqueue = (): void => {
+      if (ifAutoscaled(key)) queue.add(key, { delayMs });
+    };
     const withdraw = demand.add(key);
-    soon(key);
+    enqueue();
     return (served) => {
       withdraw(served);
-      soon(key);
+      enqueue();
     };
   };
 }

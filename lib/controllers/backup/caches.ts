@@ -41,12 +41,16 @@ export function setKeyOfWorld(world: string): string {
   return splitServerName(world).set;
 }
 
-function setKeyOfWork({ metadata: { namespace }, spec }: Backup | Restore | Check): string {
+export function setKeyOfWork({ metadata: { namespace }, spec }: Backup | Restore | Check): string {
   return keyOf({ namespace, name: 'set' in spec ? spec.set : splitServerName(spec.server).set });
 }
 
 export function markedWorldOf({ metadata: { namespace, labels } }: Claim): string {
   return keyOf({ namespace, name: labels?.[BackupLabel.halfRestored] ?? '' });
+}
+
+export function setKeyOfClaim(claim: Claim): string {
+  return setKeyOfWorld(markedWorldOf(claim));
 }
 
 /** The caches and indexes of the backup controllers. The watches that only they use are empty without backups. */
@@ -90,7 +94,7 @@ export class BackupCaches {
     this.restoresOfSet = this.restores.index((one) => (isOpen(one) ? setKeyOfWorld(worldKeyOf(one)) : undefined));
     this.restoresOfServer = this.restores.index(worldKeyOf);
     this.checksIn = this.checks.index(({ metadata }) => metadata.namespace);
-    this.markedOfSet = this.marked.index((claim) => setKeyOfWorld(markedWorldOf(claim)));
+    this.markedOfSet = this.marked.index(setKeyOfClaim);
     this.jobsOf = this.jobs.index((job) => controllerOf(job)?.uid);
     this.podsOf = this.jobPods.index((pod) => controllerOf(pod)?.uid);
   }

@@ -2,19 +2,23 @@ import { isOpen, serverName, splitServerName, type Worlds } from '../../api/back
 import { findCondition } from '../../api/kubernetes/conditions';
 import { sameJson } from '../../support/equality';
 import { IdSet } from '../../support/id-set';
+import { Semaphore } from '../../support/semaphore';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { Jobs } from '../../api/kubernetes/resources';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
 import { GameServerRestores } from '../../api/backup/game-server-restore';
 import { RepositoryChecks } from '../../api/backup/repository-check';
 import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
-import { keyOf, type KubeObject, refOf } from '../../api/kubernetes/object';
+import { keyOf, type KubeObject, refOf, type Resource, type Stored } from '../../api/kubernetes/object';
 import { halfRestored, holdsServer } from './policy/holds';
-import { worldKeyOf } from './policy/tasks';
+import type { Backup, Restore } from './policy/tasks';
+import { changed, ControllerBuilder, type ObjectSource, type Predicate } from '../../runtime/builder';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import { reconcileBackup } from './backups';
-import { BackupCaches, markedWorldOf, setKeyOfWorld } from './caches';
+import { BackupCaches, markedWorldOf, setKeyOfClaim, setKeyOfWork } from './caches';
 import { reconcileCheck } from './checks';
 import { admitNext } from './dispatch';
 import { registerBackupMetrics } from './metrics';
@@ -30,8 +34,22 @@ export interface BackupOptions {
 /** The least time between the starts of any two backups, restores or checks. */
 const STAGGER_MS = 1000;
 const COALESCE_MS = 500;
-/** In the queue that otherwise holds sets' keys. */
-const NEXT_TURN = 'next turn';
+/** The admission controller has one decision to make for the whole cluster, so its queue has a single key. */
+const CLUSTER_KEY = 'cluster';
+
+const phaseChanged: Predicate<Backup | Restore> = (now, before) =>
+  !now || !before || now.status?.phase !== before.status?.phase;
+const specChanged = changed<KubeObject>(({ metadata }) => metadata?.generation);
+const specChangedOrResync: Predicate<KubeObject> = (now, before) => now === before || specChanged(now, before);
+
+function keysOf(objects: readonly Stored<object>[]): string[] {
+  return objects.map(({ metadata }) => keyOf(metadata));
+}
+
+function ownerKeyOf(object: KubeObject | undefined, { kind }: Resource): string | undefined {
+  const owner = object && controllerOf(object);
+  return owner?.kind === kind ? keyOf({ namespace: object?.metadata?.namespace, name: owner.name }) : undefined;
+}
 
 /** Registers the backup, restore and check controllers. Returns what the GameServerSet controller needs from them. */
 export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptions): Worlds {
@@ -39,99 +57,96 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   const caches = new BackupCaches(manager);
   const context = { caches, kube, clock, events: manager.events('backup-controller') };
   const schedules = new Schedules(manager, maxJobs, context);
-  const handlers: ((key: string) => void)[] = [];
-  const tellSet = (key: string): void => handlers.forEach((handler) => handler(key));
+  const subscribers: ((key: string) => void)[] = [];
+  const notifySubscribers = (key: string): void => subscribers.forEach((handler) => handler(key));
 
+  // Both of these start Jobs. They run one at a time, so that no work starts while a prune is being started, and the
+  // two together stay within `maxJobs`.
+  const jobStartLock = new Semaphore(1);
   let nextStartMs = 0;
-  async function plan(key: string): Promise<Next> {
-    if (key === NEXT_TURN) {
-      if (clock.now() >= nextStartMs && (await admitNext(maxJobs, context))) nextStartMs = clock.now() + STAGGER_MS;
-      return at(clock.now() < nextStartMs ? nextStartMs : Infinity, clock);
-    }
+  async function reconcileAdmission(): Promise<Next> {
+    if (clock.now() >= nextStartMs && (await admitNext(maxJobs, context))) nextStartMs = clock.now() + STAGGER_MS;
+    return at(clock.now() < nextStartMs ? nextStartMs : Infinity, clock);
+  }
+  async function reconcileSchedule(key: string): Promise<Next> {
     const before = schedules.health.get(key)?.condition;
     const next = await schedules.reconcile(key);
-    if (!sameJson(before, schedules.health.get(key)?.condition)) tellSet(key);
-    plans.add(NEXT_TURN);
+    if (!sameJson(before, schedules.health.get(key)?.condition)) notifySubscribers(key);
+    admission.add(CLUSTER_KEY);
     return next;
   }
-  // One worker, so that nothing is admitted while a prune is being started, and no place is given twice.
-  const plans = manager.control({ name: 'backup-schedule', reconcile: plan });
-  // An exec in a game occupies a worker for as long as it runs.
-  const workers = maxJobs + 4;
-  const backups = manager.control({ name: 'backup', workers, reconcile: (key) => reconcileBackup(key, context) });
-  const restores = manager.control({ name: 'restore', workers: 4, reconcile: (key) => reconcileRestore(key, context) });
-  const checks = manager.control({ name: 'repository-check', reconcile: (key) => reconcileCheck(key, context) });
 
-  const wakeRestores = (key: string | undefined): void => {
-    if (key) for (const { metadata } of caches.restoresOfSet.get(key)) restores.add(keyOf(metadata));
-  };
-  const wakeSet = (key: string): void => {
-    if (caches.sets.get(key)?.spec.shardkit?.backup || schedules.health.has(key))
-      plans.add(key, { delayMs: COALESCE_MS });
-    wakeRestores(key);
-  };
-  const wakeNamespace = (namespace: string | undefined): void => {
-    for (const key of schedules.health.keys())
-      if (key.startsWith(`${namespace}/`)) plans.add(key, { delayMs: COALESCE_MS });
-  };
-  const wakeOwner = (job: KubeObject | undefined): void => {
-    const owner = job && controllerOf(job);
-    if (!owner) return;
-    const key = keyOf({ namespace: job.metadata?.namespace, name: owner.name });
-    if (owner.kind === GameServerBackups.kind) backups.add(key);
-    else if (owner.kind === GameServerRestores.kind) restores.add(key);
-    else if (owner.kind === RepositoryChecks.kind) checks.add(key);
-    else wakeSet(key);
-  };
+  const backupProgressed: Predicate<Backup> = (now, before) => phaseChanged(now, before) || !now || !isOpen(now);
+  const ownerOfPod = (pod: KubeObject, owner: Resource): string | undefined =>
+    ownerKeyOf(caches.jobs.get(ownerKeyOf(pod, Jobs) ?? ''), owner);
+  const ifScheduled = (key: string | undefined): string | undefined =>
+    key && (caches.sets.get(key)?.spec.shardkit?.backup || schedules.health.has(key)) ? key : undefined;
+  const scheduledIn = (namespace: string | undefined): string[] =>
+    [...schedules.health.keys()].filter((key) => key.startsWith(`${namespace}/`));
+  const restoresIn = (setKey: string | undefined): string[] => (setKey ? keysOf(caches.restoresOfSet.get(setKey)) : []);
+  const pendingBackupsIn = (setKey: string): string[] =>
+    keysOf(caches.backupsOfSet.get(setKey).filter(({ status }) => status?.phase === 'Pending'));
 
-  caches.backups.onChange((now, before) => {
-    backups.add(keyOf((now ?? before)!.metadata));
-    if (now && before && isOpen(now) && now.status?.phase === before.status?.phase) return;
-    plans.add(NEXT_TURN);
-    wakeSet(setKeyOfWorld(worldKeyOf((now ?? before)!)));
-  });
-  caches.restores.onChange((now, before) => {
-    restores.add(keyOf((now ?? before)!.metadata));
-    if (now?.status?.phase === before?.status?.phase && now && before) return;
-    const key = setKeyOfWorld(worldKeyOf((now ?? before)!));
-    plans.add(NEXT_TURN);
-    wakeSet(key);
-    tellSet(key);
-  });
-  caches.checks.onChange((now, before) => {
-    const { metadata } = (now ?? before)!;
-    checks.add(keyOf(metadata));
-    plans.add(NEXT_TURN);
-    wakeNamespace(metadata.namespace);
-  });
-  caches.marked.onChange((now, before) => {
-    for (const key of [now, before].flatMap((claim) => (claim ? setKeyOfWorld(markedWorldOf(claim)) : []))) {
-      wakeSet(key);
-      tellSet(key);
-    }
-  });
-  caches.jobs.onChange((now, before) => wakeOwner(now ?? before));
-  caches.jobPods.onChange((now, before) => {
-    const pod = (now ?? before)!;
-    wakeOwner(caches.jobs.get(keyOf({ namespace: pod.metadata.namespace, name: controllerOf(pod)?.name ?? '' })));
-  });
-  caches.sets.onChange((now, before) => {
-    if (now !== before && now?.metadata.generation === before?.metadata.generation) return;
-    const key = keyOf((now ?? before)!.metadata);
-    wakeSet(key);
-    for (const backup of caches.backupsOfSet.get(key)) {
-      if (backup.status?.phase === 'Pending') backups.add(keyOf(backup.metadata));
-    }
-    for (const { metadata } of caches.open().checks) checks.add(keyOf(metadata));
-  });
-  caches.workloads.onChange((now, before) => {
-    const key = keyOf((now ?? before)!.metadata);
-    (now?.metadata.generation === before?.metadata.generation ? wakeRestores : wakeSet)(key);
-  });
-  pods.onChange((now, before) => void (now || wakeRestores(setKeyOf(before!))));
-  schedules.claims.onChange((now, before) => {
-    if (now?.fingerprint !== before?.fingerprint) wakeNamespace(refOf((now ?? before)!.key).namespace);
-  });
+  const admission = manager
+    .control({ name: 'backup-admission', reconcile: () => jobStartLock.run(reconcileAdmission) })
+    .watches(caches.backups, () => CLUSTER_KEY, { when: backupProgressed })
+    .watches(caches.restores, () => CLUSTER_KEY, { when: phaseChanged })
+    .watches(caches.checks, () => CLUSTER_KEY);
+
+  const delayMs = COALESCE_MS;
+  const scheduling = manager
+    .control({ name: 'backup-schedule', reconcile: (key) => jobStartLock.run(() => reconcileSchedule(key)) })
+    .watches(caches.workloads, (_, key) => ifScheduled(key), { when: specChanged, delayMs })
+    .watches(caches.checks, ({ metadata }) => scheduledIn(metadata.namespace), { delayMs })
+    .watches(schedules.claims, ({ key }) => scheduledIn(refOf(key).namespace), {
+      when: changed(({ fingerprint }) => fingerprint),
+      delayMs,
+    });
+
+  manager
+    // An exec in a game occupies a worker for as long as it runs.
+    .control({ name: 'backup', workers: maxJobs + 4, reconcile: (key) => reconcileBackup(key, context) })
+    .for(caches.backups)
+    .owns(caches.jobs, GameServerBackups)
+    .watches(caches.jobPods, (pod) => ownerOfPod(pod, GameServerBackups))
+    .watches(caches.sets, (_, key) => pendingBackupsIn(key), { when: specChangedOrResync });
+
+  const restores = manager
+    .control({ name: 'restore', workers: 4, reconcile: (key) => reconcileRestore(key, context) })
+    .for(caches.restores)
+    .owns(caches.jobs, GameServerRestores)
+    .watches(caches.jobPods, (pod) => ownerOfPod(pod, GameServerRestores))
+    .watches(caches.workloads, (_, key) => restoresIn(key))
+    .watches(pods, (pod) => restoresIn(setKeyOf(pod)), { when: (now) => !now });
+
+  manager
+    .control({ name: 'repository-check', reconcile: (key) => reconcileCheck(key, context) })
+    .for(caches.checks)
+    .owns(caches.jobs, RepositoryChecks)
+    .watches(caches.jobPods, (pod) => ownerOfPod(pod, RepositoryChecks))
+    .watches(caches.sets, () => keysOf(caches.open().checks), { when: specChangedOrResync });
+
+  /** For changes that concern both a set's schedule and its restores. */
+  function watchForSet<T>(
+    source: ObjectSource<T>,
+    toSetKey: (object: T, key: string) => string | undefined,
+    when?: Predicate<T>,
+  ): void {
+    scheduling.watches(source, (object, key) => ifScheduled(toSetKey(object, key)), { when, delayMs });
+    restores.watches(source, (object, key) => restoresIn(toSetKey(object, key)), { when });
+  }
+  watchForSet(caches.sets, (_, key) => key, specChangedOrResync);
+  watchForSet(caches.backups, setKeyOfWork, backupProgressed);
+  watchForSet(caches.restores, setKeyOfWork, phaseChanged);
+  watchForSet(caches.marked, setKeyOfClaim);
+  // A set owns its prune Job.
+  watchForSet(caches.jobs, (job) => ownerKeyOf(job, GameServerSets));
+  watchForSet(caches.jobPods, (pod) => ownerOfPod(pod, GameServerSets));
+
+  // These changes can alter which ids are held, so they go to the subscribers of the result.
+  new ControllerBuilder({ add: notifySubscribers })
+    .watches(caches.restores, setKeyOfWork, { when: phaseChanged })
+    .watches(caches.marked, setKeyOfClaim);
 
   const marked = (key: string): string[] =>
     caches
@@ -157,6 +172,6 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
         ...halfRestored(abandoned(key), refOf(key).namespace),
       ];
     },
-    onChange: (handler) => void handlers.push(handler),
+    onChange: (handler) => void subscribers.push(handler),
   };
 }

@@ -66,7 +66,7 @@ describe('with one manager', () => {
   });
 
   test.concurrent(
-    'a server is taken with its address and labels, comes again for its key, and is released or ended',
+    'an allocated server has its address and labels, is returned again for its key, and can be released or ended',
     async () => {
       const wish = { set: 'main', key: 'match 1', labels: { map: 'dust' } };
       const [first, again] = await Promise.all([client.allocate(wish), client.allocate(wish)]);
@@ -103,7 +103,7 @@ describe('with one manager', () => {
       await Promise.all([
         make('gold', { replicas: 2, podLabels: { tier: 'gold' }, spec }),
         make('gilt', { ...cordoned, spec: { shardkit: { protection: { enabled: false } } } }),
-        // A match there could be evicted before it is protected.
+        // A match on a cordoned node could be evicted before it is protected.
         make('brass', cordoned),
         make('tin', { replicas: 1, podLabels: { tier: 'tin' } }),
       ]);
@@ -160,7 +160,7 @@ describe('with one manager', () => {
     expect(await Promise.all(refused.map(reasonOf))).toEqual(Array(3).fill('Forbidden'));
   });
 
-  test.concurrent('bad requests are told apart, and the description needs no token', async () => {
+  test.concurrent('each kind of bad request gets its own error, and the OpenAPI document needs no token', async () => {
     const path = `/v1/namespaces/${scope.namespace}/allocations`;
     const answers = await Promise.all([
       send('POST', path, '{"set":"main"}', ''),
@@ -187,7 +187,7 @@ describe('with one manager', () => {
     expect(refused).toMatchObject({ code: 1, stderr: 'error: no server in set asleep is Ready and idle\n' });
   });
 
-  test.concurrent('the command gives no warning for a request to wake a set that it no longer needs', async () => {
+  test.concurrent('the command does not warn about an unanswered request to wake the set, once it has a server', async () => {
     await make('sleepy', { spec: { shardkit: { autoscaling: { idle: 0, max: 1 } } } });
     const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
     scope.atEnd(() => proxy.close());
@@ -206,7 +206,7 @@ describe('with one manager', () => {
   });
 });
 
-test('a certificate that is spoilt is replaced, and the new one is published', async () => {
+test('a corrupt certificate is replaced, and the new one is published', async () => {
   const { ca } = await endpointOf(scope);
   await api.patch(Secrets, { namespace: scope.home, name: ALLOCATOR.secret }, { data: { 'tls.key': 'AAAA' } });
   await eventually(async () => {

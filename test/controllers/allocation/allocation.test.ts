@@ -144,15 +144,15 @@ describe('an earlier allocation', () => {
   const exited = { ...pod('one'), metadata: { uid: 'first', annotations: { 'shardkit.dev/match': 'Ended' } } };
 
   test.each<any>([
-    ['is complete once its pod is annotated with its id', match, pod('one'), 'stands'],
+    ['is complete once its pod is annotated with its id', match, pod('one'), 'complete'],
     ['is unfinished while its pod has the id of the allocation before', match, pod('zero'), 'unfinished'],
     ['ends when its pod is gone', match, undefined, 'ended'],
     ['ends when its pod is terminating', match, pod('one', { deletionTimestamp: 'now' }), 'ended'],
     ['is not taken over by the next pod', match, pod(undefined, { uid: 'second' }), 'ended'],
     ['ends with its game', match, exited, 'ended'],
-    ['is complete at once without protection', exposed, pod(), 'stands'],
+    ['is complete at once without protection', exposed, pod(), 'complete'],
     ['ends when its pod is gone, without protection too', exposed, undefined, 'ended'],
-    ['is complete if it names no pod, as in format version 1', claimed({}), undefined, 'stands'],
+    ['is complete if it names no pod, as in format version 1', claimed({}), undefined, 'complete'],
   ])('%s', (_, one, itsPod, progress) => expect(progressOf(one, itsPod)).toBe(progress));
 });
 

@@ -1,4 +1,4 @@
-// Real containers. Each start of a game leaves a line on the node, with the map that it read.
+// Uses real containers. Each start of a game appends a line, with the map that it read, to a file on the node.
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Pods } from '../../../lib/api/kubernetes/resources';
@@ -53,7 +53,7 @@ async function open(set: string, more: any = {}) {
 }
 
 test.concurrent.each(['Cascade', 'Delete'])(
-  'each exit ends its allocation and puts a new pod on offer, with no replay and no back-off (%s)',
+  'each exit ends its allocation and yields a new allocatable pod, with no replay and no back-off (%s)',
   async (reclaimPolicy) => {
     const set = `rounds-${reclaimPolicy.toLowerCase()}`;
     const game = await open(set, { template: { reclaimPolicy } });
@@ -114,7 +114,7 @@ test.concurrent.each([
   expect([await game.podUid(), await game.opsState()]).toEqual([uid, 'Allocated']);
 });
 
-test.concurrent('an allocation ends with its pod, also where the server outlives that', async () => {
+test.concurrent('an allocation ends with its pod, even if the GameServer outlives the pod', async () => {
   const game = await open('evicted', { template: { reclaimPolicy: 'Delete' } });
   await game.allocate();
   const uid = await game.podUid();
@@ -124,7 +124,7 @@ test.concurrent('an allocation ends with its pod, also where the server outlives
 });
 
 test.concurrent(
-  'a game that exits after each release gets a new pod in place of a back-off',
+  'a game that exits after each release gets a new pod instead of a back-off',
   async () => {
     const game = await open('polite');
     const uid = await game.podUid();
@@ -140,7 +140,7 @@ test.concurrent(
   360_000,
 );
 
-test.concurrent('what an operator has set on a server outlasts the pod of its match', async () => {
+test.concurrent("an operator's settings on a server outlast the pod of its match", async () => {
   const game = await open('patched');
   await game.allocate();
   const uid = await game.podUid();
@@ -155,7 +155,7 @@ test.concurrent('what an operator has set on a server outlasts the pod of its ma
 });
 
 test.concurrent(
-  'a preDelete hook does not hold a game that has exited, and a pause holds its next pod back',
+  'a preDelete hook does not keep the pod of a game that has exited, and a pause delays its next pod',
   async () => {
     const lifecycle = { preDelete: { labelsHandler: { busy: 'true' } } };
     const updateStrategy = { rollingUpdate: { paused: true } };
@@ -172,7 +172,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  'under a build that crashes, the old servers go on hosting matches, and the new one gets none',
+  'when a new revision crashes, the old servers keep hosting matches, and the updated one gets none',
   async () => {
     const command = [
       'sh',
@@ -196,7 +196,7 @@ test.concurrent(
   },
 );
 
-// Alone, since it stops a manager.
+// Not concurrent, since it stops a manager.
 test('a game that exits while the manager is down is not started again with its labels', async () => {
   const game = await open('unwatched');
   await game.allocate();

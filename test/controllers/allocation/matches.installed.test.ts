@@ -44,7 +44,7 @@ test.concurrent('a player query that arrives with a new image is answered before
   await runs('together', [NEW, OLD]);
 });
 
-test.concurrent('a game that crashes with players on it is not shielded from its fix', async () => {
+test.concurrent('a game that crashes with players on it is not protected from the update that fixes it', async () => {
   const script =
     'trap exit TERM; [ -e /tmp/crash ] && exit 1; echo 3 >/tmp/players; until [ -e /tmp/crash ]; do sleep 0.2; done; exit 1';
   const options = (command: string) =>
@@ -86,7 +86,7 @@ test.concurrent('the daemon reports a clean exit in a match, and the server gets
   );
 });
 
-// Alone, since it stops the daemon.
+// Not concurrent, since it stops the daemon.
 test('a server whose count was 0 is waited for while the daemon is down, and updated only if it is still empty', async () => {
   await make('blind', counted());
   for (const name of ['blind-0', 'blind-1']) await counts(name, 0);

@@ -19,7 +19,7 @@ import { gameSets } from '../../support/game-sets';
 
 const scope = useScope();
 const { edit, settled, tell, workload, ...sets } = gameSets(scope);
-/** Without protection a claim is one write, which makes it easy to cut. */
+/** Without protection an allocation is a single write, which is easy to interrupt. */
 const make = (set: string, options: object) =>
   sets.make(set, { spec: { shardkit: { protection: { enabled: false } } }, ...options });
 

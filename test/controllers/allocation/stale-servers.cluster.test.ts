@@ -1,4 +1,4 @@
-// A game manager whose cache of servers stands still, while its cache of pods goes on.
+// Tests a game manager whose GameServer cache is frozen while its pod cache stays current.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parse, stringify } from 'yaml';
 import { allocationOn } from '../../../lib/api/allocation';
@@ -13,7 +13,7 @@ import { operateForJson } from '../../support/operations';
 const scope = useScope({ managers: ['workload'] });
 const { make, tell } = gameSets(scope);
 
-test("the last match's record never replaces that of the next on the pod, from which a deleted server is restored", async () => {
+test('a stale allocation record never replaces the current one on the pod, from which a deleted server is recreated', async () => {
   const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
   scope.atEnd(proxy.close);
   const config = parse(readFileSync(scope.kubeconfigOf('game'), 'utf8'));

@@ -44,7 +44,7 @@ test.concurrent.each(['Shrink', 'Replace'])(
   },
 );
 
-test.concurrent('idle servers on a cordoned node are no buffer', async () => {
+test.concurrent('idle servers on a cordoned node do not count towards the buffer', async () => {
   const [node] = await scope.addNodes(1);
   await make('cordon', { ...scaling({ idle: 1 }), pool: scope.pool });
   await kubectl(['cordon', node]);
@@ -126,7 +126,7 @@ test.concurrent("KEDA's scaler answers grpcurl, and counts a wanted server once"
   await eventually(async () => expect((await scope.get(GameServers, 'keda-1')).status.currentState).toBe('PreDelete'));
   expect(await wanted({})).toBe('2');
 
-  // A server that a restore keeps stopped is no spare.
+  // A server that a restore keeps stopped does not count as idle.
   expect(await wanted({ minAvailable: '1' })).toBe('2');
   await scope.patch(Claims, 'data-keda-2', { metadata: { labels: { [BackupLabel.halfRestored]: 'keda-2' } } });
   await eventually(async () => expect(await wanted({ minAvailable: '1' })).toBe('3'));

@@ -1,9 +1,8 @@
 import { Duration } from 'cdk8s';
 import { HorizontalPodAutoscaler, ServiceAccount } from 'cdk8s-plus-27';
 import fc from 'fast-check';
-import { nextTurnMs, wantedSize } from '../../../lib/controllers/autoscaling/policy/buffer';
+import { nextTurnMs, Settling, wantedSize } from '../../../lib/controllers/autoscaling/policy/buffer';
 import { kedaReplicas } from '../../../lib/controllers/autoscaling/policy/keda';
-import { Settling } from '../../../lib/controllers/autoscaling/policy/settling';
 import { arena } from '../../constructs/charts';
 
 const size = (autoscaling, load = {}, at = '2030-01-01T00:00:00Z') =>
@@ -35,13 +34,13 @@ describe('schedules', () => {
     ['where two overlap', '2030-07-05T16:30:00Z', 50],
   ])('%s (%s) there are %i servers', (_, at, replicas) => expect(size(autoscaling, {}, at)).toBe(replicas));
 
-  test('the next turn is the next start or end', () => {
+  test('the next schedule change is the next start or end', () => {
     const turns = ['2030-01-01T00:00:00Z', '2030-01-04T18:00:00Z'].map((at) => nextTurnMs(autoscaling, Date.parse(at)));
     expect(turns).toEqual(['2030-01-04T17:00:00Z', '2030-01-05T00:00:00Z'].map(Date.parse));
   });
 });
 
-test('the floor is the most that was wanted at any moment of the settling time', () => {
+test('the lowest size allowed is the largest that was wanted during the settling time', () => {
   const steps = fc.array(fc.record({ afterMs: fc.integer({ min: 1, max: 50 }), wanted: fc.nat(6) }), { maxLength: 30 });
   const property = fc.property(fc.nat(6), steps, (first, steps) => {
     const settling = new Settling(first);

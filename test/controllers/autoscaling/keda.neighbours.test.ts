@@ -32,7 +32,7 @@ beforeAll(async () => {
     '--tls-cert-file=tls.crt',
     '--tls-private-key-file=tls.key',
     ...['lister', 'authentication', 'authorization'].map((use) => `--${use}-kubeconfig=${cluster.kubeconfig}`),
-    // This cluster's API server has no certificate with which to say on whose behalf it calls.
+    // This cluster's API server has no front-proxy certificate with which to pass on the caller's identity.
     '--authentication-skip-lookup',
     '--authorization-always-allow-paths=/*',
   );
@@ -68,7 +68,7 @@ test("the guide's ScaledObject wakes a set, keeps servers idle, and removes thos
   const scaledObject = codeBlocksOf(page, ['yaml'])
     .map(({ code }) => parse(code))
     .find(({ kind }) => kind === 'ScaledObject');
-  // KEDA runs beside the cluster, where Services have no names.
+  // KEDA runs outside the cluster, where Service names do not resolve.
   const { metadata } = scaledObject.spec.triggers[0];
   const [name, namespace, port] = metadata.scalerAddress.split(/[.:]/);
   metadata.scalerAddress = `${(await api.get(Services, { namespace, name })).spec.clusterIP}:${port}`;

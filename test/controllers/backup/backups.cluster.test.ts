@@ -1,4 +1,4 @@
-// Real restic, a real S3 API and real volumes, whose folders the test reads from the node's side.
+// Uses real restic, a real S3 API and real volumes. The test reads the volumes' folders on the node.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BackupLabel } from '../../../lib/api/backup';
@@ -13,7 +13,8 @@ import { startObjectStore } from '../../support/object-store';
 import type { Scope } from '../../support/scope';
 import { describeWorld, vandalise, writeWorld } from '../../support/worlds';
 
-// The second has its manager killed, enforces the restricted level, and has an SELinux level as on OpenShift.
+// The second scope has its manager killed, enforces Pod Security's restricted level, and has an SELinux level as on
+// OpenShift.
 const [scope, strict] = [useScope(), useScope()];
 const OPENSHIFT_LEVEL = 's0:c26,c5';
 const LONG = 480_000;
@@ -107,7 +108,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  'a restore that fails never lets a server run on half a world',
+  'a failed restore never lets a server run on a half-written world',
   async () => {
     const { open, settled, folder, done, secret, podUid, edit, condition, workload } = worlds(scope);
     const server = 'fragile-0';
@@ -196,7 +197,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  "as the game's user, with commands, and through the death of the manager and of a Job",
+  "backups and restores run as the game's user, with commands, and survive the death of the manager and of a Job",
   async () => {
     const { open, settled, folder, done, ask, ended, podUid, condition, allowCommands } = worlds(strict);
     const server = 'tight-0';
@@ -249,7 +250,7 @@ test.concurrent(
     await eventually(async () => expect(await condition('tight', 'HalfRestored')).toBeDefined());
     expect(await podUid(server)).toBeUndefined();
 
-    // The way out that the message names.
+    // Follow the advice in the message.
     await eventually(async () => expect(await strict.list(Pods)).toEqual([]));
     await strict.kubectl([
       'label',

@@ -13,25 +13,25 @@ const unreachable = check('01-01T07:00', 'StoreUnreachable');
 test.each([
   { rule: 'no check comes before a backup', checks: [], hasBackups: false, state: 'ok' },
   { rule: 'the first check follows the first backup', checks: [], state: 'ok', due: { part: 1 } },
-  { rule: 'the next waits for its turn', checks: [sound], state: 'ok' },
-  { rule: 'each reads the next part', checks: [sound], now: '01-02T06:00', state: 'ok', due: { part: 2 } },
+  { rule: 'the next check waits for its scheduled time', checks: [sound], state: 'ok' },
+  { rule: 'each check reads the next part', checks: [sound], now: '01-02T06:00', state: 'ok', due: { part: 2 } },
   {
-    rule: 'the parts go round',
+    rule: 'the first part follows the last',
     checks: [check('01-01T06:00', 'Succeeded', { part: 7 })],
     now: '01-02T06:00',
     state: 'ok',
     due: { part: 1 },
   },
-  { rule: 'none piles on one that runs', checks: [check('01-01T06:00', 'Running')], now: '01-03T06:00', state: 'ok' },
-  { rule: 'a damaged repository is read whole', checks: [damaged], now: '01-02T06:00', state: 'damaged', due: {} },
-  { rule: 'a sound part does not end damage', checks: [damaged, check('01-01T07:00')], state: 'damaged' },
+  { rule: 'no check is due while one runs', checks: [check('01-01T06:00', 'Running')], now: '01-03T06:00', state: 'ok' },
+  { rule: 'a damaged repository is read in full', checks: [damaged], now: '01-02T06:00', state: 'damaged', due: {} },
+  { rule: 'a partial check that passes does not clear damage', checks: [damaged, check('01-01T07:00')], state: 'damaged' },
   {
-    rule: 'a list does not end damage',
+    rule: 'a list-only check does not clear damage',
     checks: [damaged, check('01-01T07:00', 'Succeeded', { listOnly: true })],
     state: 'damaged',
   },
-  { rule: 'a check that fails does not end damage', checks: [damaged, unreachable], state: 'damaged' },
-  { rule: 'a sound whole ends damage', checks: [damaged, check('01-01T07:00', 'Succeeded', {})], state: 'ok' },
+  { rule: 'a check that fails does not clear damage', checks: [damaged, unreachable], state: 'damaged' },
+  { rule: 'a full check that passes clears damage', checks: [damaged, check('01-01T07:00', 'Succeeded', {})], state: 'ok' },
   {
     rule: 'a check that could not run is repeated after half an hour',
     checks: [unreachable],
@@ -44,7 +44,7 @@ test.each([
   expect({ state: standing.state, due: standing.due }).toEqual({ state, due });
 });
 
-test('an old check goes, unless it is the last with its result', () => {
+test('an old check expires, unless it is the newest with its result', () => {
   const [old, newer] = [check('01-02T06:00'), check('01-03T06:00')];
   expect(expiredChecks([damaged, old, newer], ms('01-04T00:00'))).toEqual([old]);
 });

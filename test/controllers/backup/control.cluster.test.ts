@@ -1,4 +1,5 @@
-// What surrounds restic. No backup here ends by itself: it is on a simulated node, or its restic is a stand-in.
+// Tests the control flow around restic. No backup here ends by itself: it runs on a simulated node, or with a mock
+// restic.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BackupLabel } from '../../../lib/api/backup';
@@ -12,12 +13,12 @@ import { backedUpSets } from '../../support/backups';
 import { runPlan } from '../../support/plans';
 
 const scope = useScope();
-// Its game manager has a cap of three, and a clock that is put forward.
+// This scope's game manager allows three Jobs at once, and its clock is set forward.
 const hurried = useScope({ args: { game: ['--max-backup-jobs=3'] } });
 const SIMULATED = { real: false };
 
 test.concurrent(
-  'due backups start a second apart, up to the cap, and those that wait too long are overdue',
+  'due backups start a second apart, up to the limit on Jobs, and those that wait too long are overdue',
   async () => {
     const { open, settled, condition } = backedUpSets(hurried);
     const putClockForward = (minutes: number) => {
@@ -59,7 +60,7 @@ test.concurrent(
   },
 );
 
-test.concurrent('the second command runs whatever happens, until it works', async () => {
+test.concurrent('the after command runs whatever happens, and is retried until it succeeds', async () => {
   const { open, settled, folder, ask, done, ended, allowCommands } = backedUpSets(scope, () => ({
     RESTIC_REPOSITORY: 'rest:unused',
   }));
@@ -100,7 +101,7 @@ test.concurrent('the second command runs whatever happens, until it works', asyn
   expect(said().slice(4).join(' ')).toMatch(/^before after( after)+$/);
 });
 
-test.concurrent("no command runs in a stranger's pod that has a server's name", async () => {
+test.concurrent("no command runs in an unrelated pod that has a server's name", async () => {
   const { open, ask, edit, settled } = backedUpSets(scope);
   await open('namesake', { before: ['true'], after: ['true'] }, SIMULATED);
   await settled('namesake');
@@ -121,7 +122,7 @@ test.concurrent.each([
   await expect(scope.patch(kind, 'fixed', { spec: { server: 'nowhere-1' } })).rejects.toThrow('spec cannot be changed');
 });
 
-test.concurrent("a plan and the autoscaler count on a restore's hold", async () => {
+test.concurrent("a plan and the autoscaler take a restore's hold into account", async () => {
   const { open, settled, ask, ended, edit, ids } = backedUpSets(scope);
   const plannedSteps = async () => {
     const { apiVersion, kind, spec } = await scope.get(GameServerSets, 'pool');
@@ -140,7 +141,8 @@ test.concurrent("a plan and the autoscaler count on a restore's hold", async () 
   await eventually(async () => expect(await ids('pool')).toEqual([0, 2]));
   await eventually(async () => expect(await plannedSteps()).toEqual([]), { timeoutMs: 10_000 });
 
-  // A pod on the claim keeps the restore waiting. Its simulated Job finds no snapshot, so the test does.
+  // A pod that mounts the claim keeps the restore waiting. The simulated Job finds no snapshot, so the test supplies
+  // one.
   const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data-pool-0' } }];
   await scope.apply(podManifest('squatter', { podSpec: { volumes } }));
   await ask(Restores, 'waiting', { server: 'pool-0' });

@@ -34,7 +34,7 @@ test("a backup reads the volume on the server's node, and only a restore may wri
   expect(podOf({ task: restoreTask(request, ['data'], []) }).containers[0].volumeMounts[1].readOnly).toBe(false);
 });
 
-test("root leaves the fsGroup out; where root is forbidden the game's user stands in, if it is known", () => {
+test("a Job as root has no fsGroup; where root is forbidden it runs as the game's user, if that is known", () => {
   expect(podOf().securityContext).toMatchObject({ runAsUser: 0 });
   expect(podOf().securityContext.fsGroup).toBeUndefined();
   expect(podOf({ restricted: true }).securityContext).toMatchObject({ runAsUser: 7, fsGroup: 5, runAsNonRoot: true });
@@ -45,7 +45,7 @@ test('the kubelet finds nothing to expand in a script', () => {
   for (const script of Object.values(SCRIPTS)) expect(script).not.toMatch(/\$\$|\$\(\w+\)/);
 });
 
-test("the longest owner's name still gives a label", () => {
+test("a Job's name is a valid label value even for the longest owner name", () => {
   expect(jobNameOf('restore', { name: 'a.'.repeat(126), uid: '0123456789' })).toMatch(/^[a-z][-a-z0-9]{1,62}$/);
 });
 
@@ -76,9 +76,9 @@ test.each([
   { rule: 'the deadline is named', state: ended(137), failedFor: 'DeadlineExceeded', result: 'TimedOut' },
   { rule: 'a deleted pod fails', failedFor: 'BackoffLimitExceeded', result: 'Killed' },
   { rule: 'a long run is waited for', state: { running: {} }, minutes: 50, result: 'running' },
-  { rule: 'a pull gets a minute', state: { waiting: { reason: 'ErrImagePull' } }, minutes: 0.5, result: 'running' },
-  { rule: 'and no more', state: { waiting: { reason: 'ErrImagePull' } }, minutes: 1, result: 'BadImage' },
-  { rule: 'a pod that never comes fails', minutes: 10, result: 'NotStarted' },
+  { rule: 'a failing image pull is tolerated for a minute', state: { waiting: { reason: 'ErrImagePull' } }, minutes: 0.5, result: 'running' },
+  { rule: 'a pull fails after a minute', state: { waiting: { reason: 'ErrImagePull' } }, minutes: 1, result: 'BadImage' },
+  { rule: 'a Job that never gets a pod fails', minutes: 10, result: 'NotStarted' },
 ])('$rule', ({ state, failedFor, minutes = 0, result }) => {
   const conditions = failedFor ? [{ type: 'Failed', status: 'True', reason: failedFor }] : [];
   const job = { metadata: { name: 'j', creationTimestamp: new Date(0).toISOString() }, status: { conditions } };

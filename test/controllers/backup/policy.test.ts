@@ -11,40 +11,40 @@ describe('the schedule', () => {
   const settings = { repositorySecret: 's', schedule: '0 4 * * *', timeZone: 'Europe/Berlin' };
   const first = backup('01-01T03:00');
   test.each([
-    { rule: 'a new volume waits for its turn', now: '01-01T02:59', backups: [], due: false, state: 'ok' },
-    { rule: 'the turn is in the time zone', now: '01-01T03:00', backups: [], due: true, state: 'ok' },
-    { rule: 'a turn is taken once', now: '01-02T02:00', backups: [first], due: false, state: 'ok' },
-    { rule: 'missed turns are made up', now: '01-09T12:00', backups: [first], due: true, state: 'overdue' },
+    { rule: 'a new volume waits for the next scheduled time', now: '01-01T02:59', backups: [], due: false, state: 'ok' },
+    { rule: 'the schedule is in the time zone', now: '01-01T03:00', backups: [], due: true, state: 'ok' },
+    { rule: 'each scheduled time yields one backup', now: '01-02T02:00', backups: [first], due: false, state: 'ok' },
+    { rule: 'missed runs are made up', now: '01-09T12:00', backups: [first], due: true, state: 'overdue' },
     {
-      rule: 'none piles on one that waits',
+      rule: 'no backup is due while one is pending',
       now: '01-03T12:00',
       backups: [first, backup('01-02T03:00', 'Pending')],
       due: false,
       state: 'overdue',
     },
     {
-      rule: 'a failure waits for the next turn',
+      rule: 'a failed backup is not retried before the next scheduled time',
       now: '01-02T03:30',
       backups: [first, backup('01-02T03:00', 'Failed')],
       due: false,
       state: 'failed',
     },
     {
-      rule: 'a success ends a failure',
+      rule: 'a success clears a failure',
       now: '01-01T12:00',
       backups: [backup('01-01T02:00', 'Failed'), first],
       due: false,
       state: 'ok',
     },
     {
-      rule: 'a safety copy is no backup',
+      rule: 'a safety copy does not count as a backup',
       now: '01-02T03:30',
       backups: [first, backup('01-02T03:10', 'Succeeded', { safetyCopy: true })],
       due: true,
       state: 'ok',
     },
     {
-      rule: 'an empty backup is no success',
+      rule: 'an empty backup does not count as a success',
       now: '01-01T12:00',
       backups: [backup('01-01T03:00', 'Succeeded', { shrunk: {} })],
       due: false,
@@ -64,7 +64,7 @@ describe('the schedule', () => {
       due: false,
       state: 'failed',
     },
-    { rule: 'a restore holds it up', now: '01-01T03:00', backups: [], restoring: true, due: false, state: 'ok' },
+    { rule: 'no backup is due during a restore', now: '01-01T03:00', backups: [], restoring: true, due: false, state: 'ok' },
   ])('$rule', ({ now, backups, restoring = false, due, state }) => {
     const standings = standingsOf(
       [{ server: 'a-0', sinceMs: ms('01-01T00:00'), backups, restoring }],
@@ -77,7 +77,7 @@ describe('the schedule', () => {
   });
 });
 
-describe('taking turns', () => {
+describe('choosing the work to start next', () => {
   const work = (world: string, more: Partial<Work> = {}): Work => ({
     kind: 'backup',
     phase: 'Pending',
@@ -91,18 +91,18 @@ describe('taking turns', () => {
   test.each([
     { rule: 'oldest first', open: [work('a', { createdMs: 1 }), work('b')], next: 'b' },
     { rule: 'restores before backups', open: [work('a'), restore('b', 'Pending')], next: 'b' },
-    { rule: 'no more than the cap', open: [running('a'), running('b'), work('c')], next: undefined },
-    { rule: 'a wait for players takes no place', open: [restore('a', 'Stopping'), running('b'), work('c')], next: 'c' },
-    { rule: 'no restore under a backup', open: [running('a'), restore('a', 'Pending')], next: undefined },
-    { rule: 'no backup under a restore', open: [restore('a', 'Stopping'), work('a')], next: undefined },
+    { rule: 'nothing starts beyond the limit on Jobs', open: [running('a'), running('b'), work('c')], next: undefined },
+    { rule: 'a restore that waits for players does not count towards the limit', open: [restore('a', 'Stopping'), running('b'), work('c')], next: 'c' },
+    { rule: 'no restore starts during a backup', open: [running('a'), restore('a', 'Pending')], next: undefined },
+    { rule: 'no backup starts during a restore', open: [restore('a', 'Stopping'), work('a')], next: undefined },
     {
-      rule: 'a safety copy needs no place',
+      rule: 'a safety copy shares the Job slot of its restore',
       open: [restore('a', 'Saving'), running('b'), work('a', { kind: 'safety-copy' })],
       next: 'a',
     },
-    { rule: 'a stopped server goes first', open: [restore('a', 'Pending'), restore('b', 'Queued')], next: 'b' },
-    { rule: 'a stopped server waits for a place', open: [running('a'), running('b'), restore('c', 'Queued')] },
-    { rule: 'nothing under a prune', open: [work('a')], pruning: ['r'], next: undefined },
+    { rule: 'a restore whose server is stopped goes first', open: [restore('a', 'Pending'), restore('b', 'Queued')], next: 'b' },
+    { rule: 'a restore whose server is stopped waits for a free Job slot', open: [running('a'), running('b'), restore('c', 'Queued')] },
+    { rule: 'nothing starts during a prune', open: [work('a')], pruning: ['r'], next: undefined },
   ])('$rule', ({ open, pruning, next }) => {
     expect(nextTurn(open, { maxJobs: 2, pruning: new Set(pruning) })?.work.subject).toBe(next);
   });
@@ -118,7 +118,7 @@ describe('taking turns', () => {
 });
 
 describe('stopping a server', () => {
-  test("a restore's hold joins the user's", () => {
+  test("a restore's hold is added to the user's held ids", () => {
     expect(withHeld({ shardkit: { heldIds: [7] } }, IdSet.of([2])).shardkit?.heldIds).toEqual([2, 7]);
   });
 

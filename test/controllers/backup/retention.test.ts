@@ -58,7 +58,7 @@ test.each([
   },
   { rule: 'nothing expires while the claims are missing', backups: days(2), world: null, kept: ['01T04', '02T04'] },
   {
-    rule: 'a record of format version 1 is placed by its claims',
+    rule: 'a record of format version 1 gets its world from its claims',
     backups: days(3).map(({ metadata }, day) =>
       backup(metadata.name, 'Succeeded', { world: undefined, claimUids: [day ? 'new' : 'old'] }),
     ),
@@ -127,12 +127,12 @@ const fell = { before: '01-01T04:00', fall: expect.stringMatching(/ B, down from
 const held = (bytes: number, files: number) => [{ name: 'world', bytes, files }];
 const later = (time: string, sizeBytes: number) => backup(time, 'Succeeded', { sizeBytes });
 test.each([
-  { rule: 'a first backup with files is sound', bytes: 1, earlier: [], shrunk: undefined },
-  { rule: 'a first backup with none is empty', bytes: 0, earlier: [], shrunk: {} },
-  { rule: 'half the size is sound', bytes: 50, earlier: [sized(100)], shrunk: undefined },
+  { rule: 'a first backup with files is not suspect', bytes: 1, earlier: [], shrunk: undefined },
+  { rule: 'a first backup without files is empty', bytes: 0, earlier: [], shrunk: {} },
+  { rule: 'half the size is not suspect', bytes: 50, earlier: [sized(100)], shrunk: undefined },
   { rule: 'less than half has shrunk', bytes: 49, earlier: [sized(100)], shrunk: fell },
   { rule: 'a fall in steps has shrunk', bytes: 40, earlier: [later('01-01T09:00', 60), sized(100)], shrunk: fell },
-  { rule: 'a fall over days is sound', bytes: 40, earlier: [later('01-03T09:00', 60), sized(100)] },
+  { rule: 'a fall over several days is not suspect', bytes: 40, earlier: [later('01-03T09:00', 60), sized(100)] },
   {
     rule: 'one emptied volume has shrunk',
     bytes: 90,
@@ -154,10 +154,10 @@ test.each([
     restored: 100,
     shrunk: { fall: fell.fall },
   },
-  { rule: 'a suspect is no measure', bytes: 9, earlier: [sized(9, { shrunk: fell }), sized(100)], shrunk: fell },
+  { rule: 'a suspect backup is not compared with', bytes: 9, earlier: [sized(9, { shrunk: fell }), sized(100)], shrunk: fell },
   { rule: 'an accepted empty world stays accepted', bytes: 0, earlier: [accepted(sized(0, { shrunk: {} }))] },
   {
-    rule: 'an empty backup of format version 1 is no measure',
+    rule: 'an empty backup of format version 1 is not compared with',
     bytes: 0,
     earlier: [sized(0, { world: undefined }), sized(100, { world: undefined })],
     shrunk: fell,

@@ -1,4 +1,4 @@
-// The ways in which one world could be lost: a damaged store, many restores, a wipe, a repository that is none.
+// Tests the ways in which a world could be lost: a damaged store, many restores, a wipe, and an unusable repository.
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -25,7 +25,7 @@ beforeAll(async () => {
   ]);
 });
 
-test.concurrent('after the store loses an object, no restore touches the world, and the manual mends it', async () => {
+test.concurrent('after the store loses an object, no restore touches the world, and the documented repair works', async () => {
   const server = 'frail-0';
   const world = await sets.openWorld('frail');
   await succeed(Backups, 'intact', { server });
@@ -38,7 +38,7 @@ test.concurrent('after the store loses an object, no restore touches the world, 
 
   expect(await done(Restores, 'to-broken', { server })).toMatch(/^Damaged: .*untouched/);
   expect([await podUid(server), describeWorld(world)]).toEqual([pod, present]);
-  // This backup is whole, but the safety copy would share the lost object.
+  // This backup is intact, but the safety copy would share the lost object.
   expect(await done(Restores, 'to-intact', { server, from: 'intact' })).toMatch(/^SafetyCopyFailed: .*untouched/);
   expect(describeWorld(world)).toEqual(present);
   await backedUp('frail', 'RepositoryDamaged');
@@ -53,7 +53,7 @@ test.concurrent('after the store loses an object, no restore touches the world, 
   await backedUp('frail', 'OnTime');
 });
 
-test.concurrent('the scheduled check finds a flipped bit, and the manual mends it', async () => {
+test.concurrent('the scheduled check finds a flipped bit, and the documented repair works', async () => {
   const server = 'rotting-0';
   const store = repository('rotting');
   const world = await sets.openWorld('rotting', { checkSchedule: '* * * * *' });
@@ -183,7 +183,7 @@ test.concurrent('a restore leaves in place what its backup excluded, even if the
   expect([describeWorld(world), readFileSync(game, 'utf8')]).toEqual([original, 'patched']);
 });
 
-test.concurrent('restores whose servers empty at the same time stay within the cap on Jobs', async () => {
+test.concurrent('restores whose servers empty at the same time stay within the limit on Jobs', async () => {
   const { open, settled, folder, tell, ask, succeed, ended } = backedUpSets(capped, repository);
   const servers = ['pair-0', 'pair-1'];
   await open('pair', {}, { replicas: 2, spec: { shardkit: { protection: {} } } });

@@ -1,4 +1,4 @@
-// In this tier for restic, busybox and the S3 store. It runs the Jobs' scripts on folders of the machine.
+// Runs the Jobs' scripts on local folders. It is in the cluster tier because it needs restic, busybox and the S3 store.
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -44,7 +44,7 @@ const saving = (more = {}) =>
   backupTask(request(), { volumes: ['data'], excludes: [], world: 'w', restores: [], readBack: false, ...more });
 const restoring = (snapshot: string, excludes: string[] = []) => restoreTask(request({ snapshot }), ['data'], excludes);
 
-/** A volume and a repository of their own. Scripts run with the capabilities of a restore's Job, unless told. */
+/** Sets up a volume and a repository. By default, scripts run with the capabilities of a restore's Job. */
 function bench(version: Version = '0.18.1') {
   const dir = mkdtempSync(join(scope.dir, 'bench-'));
   const [world, repository] = [join(dir, 'world/data'), repositoryOf(dir.slice(-6))];
@@ -249,7 +249,7 @@ test.concurrent.each([
   expect(stderr).toMatch(/Fatal|retrying/);
 });
 
-test.concurrent("another's lock is reported, and an abandoned one is removed for the next try", async () => {
+test.concurrent('a lock held by another process is reported, and a stale one is removed for the next try', async () => {
   const { repository, perform, save, write } = bench();
   write('level', 'whole');
   const [doomed, kept] = [await save(), await save()];

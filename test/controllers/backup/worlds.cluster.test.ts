@@ -1,4 +1,4 @@
-// Several worlds under one name: after a namespace is lost, a name is used again, or shardkit is upgraded.
+// Tests several worlds under one name: after a namespace is lost, a name is reused, or shardkit is upgraded.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Claims, Namespaces } from '../../../lib/api/kubernetes/resources';
@@ -72,7 +72,7 @@ test.concurrent('after its namespace is deleted, a world is listed and restored,
   expect(describeWorld(world)).toEqual(played);
 });
 
-test.concurrent('a server neither takes nor prunes the world of a namesake, here or in another cluster', async () => {
+test.concurrent('a server neither restores nor prunes the world of another server of the same name, in this cluster or another', async () => {
   const { openWorld, done, succeed, pruned } = backedUpSets(scope, repository);
   const [server, store] = ['reused-0', repository('reused')];
   await openWorld('reused', { retention: { last: 2 } });

@@ -32,8 +32,9 @@ export function inOrderOfPreference<C extends Candidate>(
       const { node } = candidate;
       const load = loads.get(node) ?? matchesOn(node);
       loads.set(node, placement === 'Spread' ? load + 1 : load);
-      if (!firstOnNode.has(node)) firstOnNode.set(node, index);
-      return { candidate, load: placement === 'Spread' ? load : -load, group: firstOnNode.get(node)! };
+      const group = firstOnNode.get(node) ?? index;
+      firstOnNode.set(node, group);
+      return { candidate, load: placement === 'Spread' ? load : -load, group };
     });
   ranked.sort((a, b) => byTier(a.candidate, b.candidate) || a.load - b.load || a.group - b.group);
   return ranked.map(({ candidate }) => candidate);

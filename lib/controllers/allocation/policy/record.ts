@@ -117,13 +117,13 @@ export function answeredClaimFirst(a: GameServer, b: GameServer): number {
  * How far an earlier allocation got, given the server's current pod. A `complete` one may have been returned to its
  * caller, and an `unfinished` one has not. An `ended` one has lost its pod or its game, so it is over either way.
  */
-export function progressOf(server: GameServer, pod: Pod | undefined): 'stands' | 'unfinished' | 'ended' {
+export function progressOf(server: GameServer, pod: Pod | undefined): 'complete' | 'unfinished' | 'ended' {
   const record = allocationOn(server);
   const { uid, deletionTimestamp, annotations } = pod?.metadata ?? {};
   const host = record?.host ?? record?.pod;
-  if (host && (uid !== host || deletionTimestamp || hasMatchEnded(pod!))) return 'ended';
-  if (record?.pod === undefined) return 'stands';
-  return record.repeated || annotations?.[ALLOCATION_ID_ANNOTATION] === record.id ? 'stands' : 'unfinished';
+  if (host && (!pod || uid !== host || deletionTimestamp || hasMatchEnded(pod))) return 'ended';
+  if (record?.pod === undefined) return 'complete';
+  return record.repeated || annotations?.[ALLOCATION_ID_ANNOTATION] === record.id ? 'complete' : 'unfinished';
 }
 
 export type Upkeep = { readonly patch: ServerPatch; readonly expired?: true } | { readonly atMs: number } | undefined;
