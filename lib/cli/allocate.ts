@@ -34,7 +34,7 @@ interface Flags extends ClusterFlags, Pick<AllocationRequest, 'key' | 'placement
 }
 
 /** Well within the time for which the autoscaler remembers a refused caller. */
-const ASK_AGAIN_MS = 4000;
+const DEMAND_INTERVAL_MS = 4000;
 
 export function define(command: Command, terminal: Terminal): void {
   addClusterFlags(command)
@@ -99,20 +99,20 @@ async function allocate(
   );
 
   const manager = new Manager({ connection, fieldManager: FIELD_MANAGER, log: silentLogger, namespace });
-  const asks: Promise<unknown>[] = [];
+  const demandPatches: Promise<unknown>[] = [];
   let allocation: Allocation | undefined;
   const allocator = new Allocator(manager, (key) => {
-    const ask = (): void => {
+    const signalDemand = (): void => {
       const annotations = { [DEMAND_ANNOTATION]: new Date().toISOString() };
       const warn = (error: unknown): void => {
         // After a successful allocation, a patch that is still in flight is aborted, which is harmless.
         if (!allocation) printWarning(err, `cannot wake the set: ${oneLine(error)}`);
       };
-      asks.push(kube.patch(GameServerSets, refOf(key), { metadata: { annotations } }).catch(warn));
+      demandPatches.push(kube.patch(GameServerSets, refOf(key), { metadata: { annotations } }).catch(warn));
     };
     if (request.waitSeconds) err.line('No server is idle; waiting for the autoscaler to start one');
-    ask();
-    const timer = setInterval(ask, ASK_AGAIN_MS);
+    signalDemand();
+    const timer = setInterval(signalDemand, DEMAND_INTERVAL_MS);
     return () => clearInterval(timer);
   });
   const done = new AbortController();
@@ -120,7 +120,7 @@ async function allocate(
     allocation = await allocator.allocate(namespace, request);
     done.abort();
   });
-  await manager.run(done.signal).finally(() => allocation ?? Promise.all(asks));
+  await manager.run(done.signal).finally(() => allocation ?? Promise.all(demandPatches));
   return allocation!;
 }
 

@@ -12,7 +12,7 @@ import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { nameIn } from './operations/access';
 import { backupsOf, list } from './backup/list';
-import { followed, messageOn, serverNamed } from './backup/requests';
+import { followToEnd, messageOn, requireServer } from './backup/requests';
 
 interface Flags extends ClusterFlags {
   readonly list?: boolean;
@@ -50,10 +50,10 @@ export function define(command: Command, terminal: Terminal): void {
 }
 
 async function backUp(name: string, flags: Flags, cluster: Cluster, terminal: Terminal): Promise<void> {
-  const { server } = await serverNamed(name, cluster);
+  const { server } = await requireServer(name, cluster);
   const metadata = { namespace: cluster.namespace, generateName: `${scheduledName(server, Date.now())}-` };
-  const made = await cluster.kube.create(GameServerBackups, { metadata, spec: { server } });
-  const backup = await followed(GameServerBackups, made, flags.timeout, cluster, terminal);
+  const created = await cluster.kube.create(GameServerBackups, { metadata, spec: { server } });
+  const backup = await followToEnd(GameServerBackups, created, flags.timeout, cluster, terminal);
   if (flags.output) printJson(terminal.out, backup);
   if (backup.status?.phase === 'Failed') throw new Error(`the backup of ${server} failed: ${messageOn(backup)}`);
   if (!flags.output) terminal.out.line(plain(`${backup.metadata.name}: ${messageOn(backup)}`));
@@ -61,16 +61,16 @@ async function backUp(name: string, flags: Flags, cluster: Cluster, terminal: Te
 }
 
 async function check(name: string, flags: Flags, cluster: Cluster, terminal: Terminal): Promise<void> {
-  const { set } = await serverNamed(name, cluster);
-  const made = await cluster.kube.create(RepositoryChecks, newCheck(set, {}));
-  const result = await followed(RepositoryChecks, made, flags.timeout, cluster, terminal);
+  const { set } = await requireServer(name, cluster);
+  const created = await cluster.kube.create(RepositoryChecks, newCheck(set, {}));
+  const result = await followToEnd(RepositoryChecks, created, flags.timeout, cluster, terminal);
   if (flags.output) printJson(terminal.out, result);
   if (result.status?.phase === 'Failed') throw new Error(`the check of the repository failed: ${messageOn(result)}`);
   if (!flags.output) terminal.out.line(plain(`${result.metadata.name}: ${messageOn(result)}`));
 }
 
 async function acceptSize(name: string, flags: Flags, cluster: Cluster, { out }: Terminal): Promise<void> {
-  const { server } = await serverNamed(name, cluster);
+  const { server } = await requireServer(name, cluster);
   const patch = { metadata: { annotations: { [BackupAnnotation.sizeAccepted]: 'true' } } };
   const accepted = [];
   for (const { metadata } of (await backupsOf(server, cluster)).filter(isSuspect)) {

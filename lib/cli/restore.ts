@@ -18,7 +18,7 @@ import { examples } from './frame/help';
 import { outputFlag, plain, printJson } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { nameIn } from './operations/access';
-import { followed, messageOn, POLL_MS, serverNamed } from './backup/requests';
+import { followToEnd, messageOn, POLL_MS, requireServer } from './backup/requests';
 
 interface Flags extends ClusterFlags {
   readonly from?: string;
@@ -29,7 +29,7 @@ interface Flags extends ClusterFlags {
   readonly output?: 'json';
 }
 
-const START_PATIENCE_MS = 10 * 60_000;
+const START_TIMEOUT_MS = 10 * 60_000;
 
 export function define(command: Command, terminal: Terminal): void {
   addClusterFlags(command)
@@ -62,7 +62,7 @@ export function define(command: Command, terminal: Terminal): void {
 async function restore(name: string, flags: Flags, cluster: Cluster, terminal: Terminal): Promise<void> {
   const { kube, namespace } = cluster;
   const { from, fromServer, skipSafetyCopy } = flags;
-  const { server } = await serverNamed(name, cluster);
+  const { server } = await requireServer(name, cluster);
   // Without a terminal, ask only if the safety copy is skipped: otherwise the restore can be undone.
   if (!flags.yes && (terminal.stdin.isTTY || skipSafetyCopy)) {
     const source = from ?? `the newest backup${fromServer ? ` of ${fromServer}` : ''}`;
@@ -71,8 +71,11 @@ async function restore(name: string, flags: Flags, cluster: Cluster, terminal: T
   }
 
   const metadata = { namespace, generateName: `${server}-` };
-  const made = await kube.create(GameServerRestores, { metadata, spec: { server, from, fromServer, skipSafetyCopy } });
-  const ended = await followed(GameServerRestores, made, flags.timeout, cluster, terminal);
+  const created = await kube.create(GameServerRestores, {
+    metadata,
+    spec: { server, from, fromServer, skipSafetyCopy },
+  });
+  const ended = await followToEnd(GameServerRestores, created, flags.timeout, cluster, terminal);
   if (flags.output) printJson(terminal.out, ended);
   if (ended.status?.phase === 'Failed') throw new Error(`the restore of ${server} failed: ${messageOn(ended)}`);
   if (!flags.output) {
@@ -80,7 +83,7 @@ async function restore(name: string, flags: Flags, cluster: Cluster, terminal: T
     const copy = ended.status?.safetyCopy;
     if (copy) terminal.out.line(plain(`To undo it: shardkit restore ${server} -n ${namespace} --from ${copy}`));
   }
-  await awaitStart(server, Math.min(flags.timeout, START_PATIENCE_MS), cluster, terminal);
+  await awaitStart(server, Math.min(flags.timeout, START_TIMEOUT_MS), cluster, terminal);
 }
 
 async function awaitStart(server: string, timeoutMs: number, cluster: Cluster, { err }: Terminal): Promise<void> {

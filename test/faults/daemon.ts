@@ -1,11 +1,11 @@
 import { Pods } from '../../lib/api/kubernetes/resources';
 import { confirmationFor } from '../support/counts';
-import { isLive, nameOf, PLAYERS, playersOn, setOf } from './facts';
+import { isLive, nameOf, PLAYERS, playersOn, setOf } from './fields';
 import { COUNTED } from './sets';
-import type { Stage } from './stage';
+import type { FaultEnvironment } from './environment';
 
 /** One round of a mock daemon that counts players only for a new pod, or when a count is requested. */
-export async function countPlayers({ scope, observer, daemon }: Stage) {
+export async function countPlayers({ scope, observer, daemon }: FaultEnvironment) {
   if (daemon.isDown) return;
   for (const pod of observer.all('Pod').filter((one) => setOf(one) === COUNTED && isLive(one))) {
     const { resourceVersion, annotations } = pod.metadata;

@@ -7,9 +7,9 @@ import { api, cluster, eventually, restartContainerd, simulate } from '../suppor
 import { pathOf, tolerate } from '../support/api';
 import type { Interception } from '../support/api-proxy';
 import { simulatedNode } from '../support/stand-ins/simulation';
-import type { Dice } from './dice';
+import type { SeededRandom } from './seeded-random';
 import type { ManagerPair } from './managers';
-import type { Stage } from './stage';
+import type { FaultEnvironment } from './environment';
 
 interface Fault {
   /** How often this fault occurs in a round. */
@@ -17,7 +17,7 @@ interface Fault {
   /** Faults that return the same string run one at a time. All others may overlap. */
   readonly excludes?: (target: ManagerPair) => string;
   /** Resolves when the fault has taken effect and is over. */
-  inject(stage: Stage, target: ManagerPair, dice: Dice): Promise<unknown>;
+  inject(environment: FaultEnvironment, target: ManagerPair, random: SeededRandom): Promise<unknown>;
 }
 
 const pidOf = (name: string) => Number(readFileSync(join(cluster.dir, `${name}.pid`), 'utf8'));
@@ -37,7 +37,11 @@ async function during<A extends unknown[]>(
   rule: (...args: A) => boolean,
 ) {
   let struck = false;
-  const noting = (...args: A) => rule(...args) && (struck = true);
+  const noting = (...args: A) => {
+    const matches = rule(...args);
+    struck ||= matches;
+    return matches;
+  };
   rules.add(noting);
   try {
     await sleep(forMs);
@@ -49,14 +53,18 @@ async function during<A extends unknown[]>(
 
 const answer = (code: number, reason: string): Fault => ({
   perRound: 2,
-  inject: (_, { interceptions }, dice) =>
-    during(dice.between(1000, 3000), interceptions, (_, response) => dice.chance(40) && refuse(response, code, reason)),
+  inject: (_, { interceptions }, random) =>
+    during(
+      random.between(1000, 3000),
+      interceptions,
+      (_, response) => random.chance(40) && refuse(response, code, reason),
+    ),
 });
 
 const ofLeader = (inject: (target: ManagerPair, replaced: () => Promise<unknown>, pid: number) => Promise<void>) => ({
   perRound: 2,
   excludes: ({ name }: ManagerPair) => name,
-  async inject(_: Stage, target: ManagerPair) {
+  async inject(_: FaultEnvironment, target: ManagerPair) {
     const { pid } = await target.leader();
     const holder = target.holder();
     await inject(target, () => eventually(() => target.holder() !== holder), pid!);
@@ -118,13 +126,13 @@ export const FAULTS = {
   // Only some kinds, so that a manager's caches disagree with each other.
   'stall watches': {
     perRound: 4,
-    async inject(_, { proxy }, dice) {
+    async inject(_, { proxy }, random) {
       const kinds = ['pods', 'gameservers', 'statefulsets', 'gameserversets', 'services', 'portclaims'];
-      const more = ['persistentvolumeclaims', 'gameserverrestores', 'jobs'].filter(() => dice.chance(40));
-      const stalled = [...dice.shuffled(kinds).slice(0, 3), ...more];
+      const more = ['persistentvolumeclaims', 'gameserverrestores', 'jobs'].filter(() => random.chance(40));
+      const stalled = [...random.shuffled(kinds).slice(0, 3), ...more];
       await eventually(() => proxy.watchCount() > 0);
       const resume = proxy.muteWatches((url) => stalled.some((kind) => url.includes(`/${kind}?`)));
-      await sleep(dice.between(2000, 5000));
+      await sleep(random.between(2000, 5000));
       resume();
     },
   },
@@ -134,12 +142,12 @@ export const FAULTS = {
 
   'lose replies to writes': {
     perRound: 2,
-    inject: (_, { replyLosses }, dice) =>
+    inject: (_, { replyLosses }, random) =>
       during(
-        dice.between(1500, 4000),
+        random.between(1500, 4000),
         replyLosses,
         ({ method, url }, { statusCode }) =>
-          method !== 'GET' && statusCode! < 300 && dice.chance(isLease(url) ? 15 : 50),
+          method !== 'GET' && statusCode! < 300 && random.chance(isLease(url) ? 15 : 50),
       ),
   },
 
@@ -161,15 +169,15 @@ export const FAULTS = {
   'restart containerd': {
     perRound: 1,
     excludes: () => 'containerd',
-    inject: (_stage, _target, dice) => restartContainerd(() => sleep(dice.between(0, 1500))),
+    inject: (_stage, _target, random) => restartContainerd(() => sleep(random.between(0, 1500))),
   },
 
   'stop the daemon': {
     perRound: 1,
     excludes: () => 'daemon',
-    async inject({ daemon }, _, dice) {
+    async inject({ daemon }, _, random) {
       daemon.isDown = true;
-      await sleep(dice.between(6000, 10_000));
+      await sleep(random.between(6000, 10_000));
       daemon.isDown = false;
     },
   },
@@ -177,8 +185,8 @@ export const FAULTS = {
   'remove a node': {
     perRound: 1,
     excludes: () => 'nodes',
-    async inject({ scope, nodes, occupancy }, _, dice) {
-      const [name] = nodes.splice(dice.between(0, nodes.length - 1), 1) as [string];
+    async inject({ scope, nodes, occupancy }, _, random) {
+      const [name] = nodes.splice(random.between(0, nodes.length - 1), 1) as [string];
       occupancy.lostNodes.add(name);
       await eventually(() => api.delete(Nodes, { name }));
       const fresh = `${scope.pool}-new-${occupancy.lostNodes.size}`;
@@ -196,36 +204,41 @@ const ROUND = Object.entries(FAULTS).flatMap(([name, { perRound }]) =>
 export const FAULTS_PER_ROUND = ROUND.length;
 
 /** Shuffles each round, and spreads the faults evenly over both managers. */
-function* schedule(dice: Dice) {
+function* schedule(random: SeededRandom) {
   for (let round = 0; ; round++) {
-    for (const { name, index } of dice.shuffled(ROUND)) {
+    for (const { name, index } of random.shuffled(ROUND)) {
       // Only every second round, or Kubernetes' own controllers would spend the run backing off.
       if (name !== 'restart the API server' || round % 2 === 0) yield { name, manager: (index + round) % 2 };
     }
   }
 }
 
-export async function injectFaults(stage: Stage, count: number, dice: Dice, enough: () => boolean) {
-  const { journal, managers } = stage;
+export async function injectFaults(
+  environment: FaultEnvironment,
+  count: number,
+  random: SeededRandom,
+  enough: () => boolean,
+) {
+  const { journal, managers } = environment;
   const busy = new Map<string, Promise<unknown>>();
   let number = 0;
-  for (const { name, manager } of schedule(dice)) {
+  for (const { name, manager } of schedule(random)) {
     if (++number > count || enough()) break;
-    const [fault, target, own] = [FAULTS[name] as Fault, managers[manager]!, dice.for(number)];
+    const [fault, target, own] = [FAULTS[name] as Fault, managers[manager]!, random.for(number)];
     const [label, lane] = [`fault ${number}: ${name} (${target.name})`, fault.excludes?.(target) ?? String(number)];
-    const strike = async () => {
+    const inject = async () => {
       journal.note(label);
-      await fault.inject(stage, target, own);
+      await fault.inject(environment, target, own);
       journal.count(name);
       journal.note(`${label} is over`);
     };
     const over = (busy.get(lane) ?? Promise.resolve())
-      .then(strike)
+      .then(inject)
       .catch((error) => journal.violation('suite failed', 'fault', `${label}: ${error}`));
     busy.set(lane, over);
     // Other faults would be wasted on managers that can reach nothing.
     if (name === 'restart the API server') await over.then(() => Promise.all(managers.map((pair) => pair.leader())));
-    await sleep(dice.between(500, 2200));
+    await sleep(random.between(500, 2200));
   }
   await Promise.all(busy.values());
 }
@@ -233,7 +246,7 @@ export async function injectFaults(stage: Stage, count: number, dice: Dice, enou
 /**
  * Force-deletes simulated pods that are slow to stop, and those of a lost node, which Kubernetes keeps for a minute.
  */
-export async function collectPods({ observer, occupancy }: Stage) {
+export async function collectPods({ observer, occupancy }: FaultEnvironment) {
   const isDue = (pod: any) =>
     occupancy.lostNodes.has(pod.spec.nodeName) ||
     (pod.metadata.annotations?.[simulate.terminating] && Date.parse(pod.metadata.deletionTimestamp) < Date.now());

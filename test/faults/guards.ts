@@ -2,21 +2,24 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cluster, projectRoot } from '../support';
 
-/** Functions of the product that `--without` replaces, to show that the suite notices. */
-const GUARDS: Record<string, { bundle: string; name: string; answer: string }> = {
+/**
+ * The functions that `--without` disables, to show that the suite notices. Each then returns `answer` at once.
+ * guards.test.ts checks that these names still exist.
+ */
+export const GUARDS: Record<string, { bundle: string; name: string; answer: string }> = {
   // The allocator's search for the server that a repeated request was given before.
   'request-key': { bundle: 'game-manager', name: 'answersRepeat', answer: 'false' },
   // A restore's wait for the server to stop.
   'stop-first': { bundle: 'game-manager', name: 'obstacleToWriting', answer: 'undefined' },
-  // The count that is taken once a server's turn has come.
+  // The fresh player count that is taken just before a server is disrupted.
   'fresh-count': { bundle: 'workload-manager', name: 'freshCountOf', answer: "'enough'" },
   // What keeps the kubelet from restarting a game in its match.
   'restart-gate': { bundle: 'workload-manager', name: 'withGate', answer: 'arguments[0]' },
-  // Retention's regard for the last backup from before a wipe.
+  // What makes retention keep the last backup from before a wipe.
   'keep-unwiped': { bundle: 'game-manager', name: 'isSuspect', answer: 'false' },
 };
 
-/** Answers with a folder of the built bundles, less one guard. */
+/** Returns a folder with a copy of the built bundles, in which one guard is disabled. */
 export function bundlesWithout(guard: string) {
   if (!Object.hasOwn(GUARDS, guard)) {
     throw new Error(`--without takes one of ${Object.keys(GUARDS).join(', ')}, got "${guard}"`);

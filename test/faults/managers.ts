@@ -26,7 +26,7 @@ export class ManagerPair {
   readonly interceptions = new Set<Interception>();
   readonly replyLosses = new Set<NonNullable<Proxy['losesReply']>>();
   proxy!: Proxy;
-  private keeper?: NodeJS.Timeout;
+  private restartTimer?: NodeJS.Timeout;
 
   constructor(
     readonly name: ManagerName,
@@ -38,7 +38,8 @@ export class ManagerPair {
   }
 
   async start() {
-    const proxy = (this.proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} })));
+    const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
+    this.proxy = proxy;
     proxy.intercept = (request, response) => [...this.interceptions].some((one) => one(request, response));
     proxy.losesReply = (request, reply) => [...this.replyLosses].some((one) => one(request, reply));
     const file = this.scope.kubeconfigOf(this.name);
@@ -50,7 +51,7 @@ export class ManagerPair {
     };
     writeFileSync(file, stringify(config));
     await Promise.all(this.replicas.map((replica) => replica.start()));
-    this.keeper = setInterval(() => this.replicas.forEach((replica) => this.revive(replica)), 200);
+    this.restartTimer = setInterval(() => this.replicas.forEach((replica) => this.restartIfExited(replica)), 200);
   }
 
   /** The lease's holder identity, which is unique to one run of one replica. */
@@ -65,9 +66,9 @@ export class ManagerPair {
   }
 
   async stop() {
-    clearInterval(this.keeper);
+    clearInterval(this.restartTimer);
     for (const replica of this.replicas) {
-      this.excuse(replica);
+      this.reportCrashes(replica);
       await replica.stop('SIGKILL');
       // The harness keeps the logs at the top of its folder.
       writeFileSync(join(cluster.dir, `${replica.launch.env.POD_NAME}.log`), replica.log());
@@ -75,15 +76,15 @@ export class ManagerPair {
     this.proxy?.close();
   }
 
-  private revive(replica: ManagerProcess) {
+  private restartIfExited(replica: ManagerProcess) {
     if (replica.pid) return;
-    this.excuse(replica);
+    this.reportCrashes(replica);
     // It may be killed before it is ready. If it exits by itself, that is recorded as a crash.
     replica.start().catch(() => {});
   }
 
   /** Reports each crash as a violation, unless the replica exited because it lost the lease. */
-  private excuse(replica: ManagerProcess) {
+  private reportCrashes(replica: ManagerProcess) {
     for (const crash of replica.crashes.splice(0)) {
       // Requests that were under way are logged after the reason.
       if (/"Cannot go on","error":"lost the lease/.test(replica.latestLog())) this.journal.count('leases lost');

@@ -1,7 +1,7 @@
 import { type IncomingMessage, request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { KEDA_SERVICE } from '../../lib/api/platform/game-manager';
-import { gistOf, nameOf } from './facts';
+import { summaryOf, nameOf } from './fields';
 import type { Journal } from './journal';
 
 /** `now` is undefined for a removal, and `before` for a new object. */
@@ -44,7 +44,8 @@ export class Observer {
 
   async start() {
     const everyKey = { key: 'AA==', range_end: 'AA==' };
-    const stream = (this.stream = await etcd('watch', { create_request: everyKey }));
+    const stream = await etcd('watch', { create_request: everyKey });
+    this.stream = stream;
     const fail = (error: unknown) => this.stream && this.journal.violation('suite failed', 'observer', String(error));
     createInterface({ input: stream })
       .on('error', fail)
@@ -97,8 +98,9 @@ export class Observer {
       named.delete(nameOf(before));
     }
     this.journal.count('versions observed');
-    const gist = now ? gistOf(now) : 'GONE';
-    if (!before || gist !== gistOf(before)) this.journal.note(`#${revision} ${object.kind} ${nameOf(object)} ${gist}`);
+    const summary = now ? summaryOf(now) : 'GONE';
+    if (!before || summary !== summaryOf(before))
+      this.journal.note(`#${revision} ${object.kind} ${nameOf(object)} ${summary}`);
     for (const [kind, handler] of this.handlers) if (kind === object.kind) handler(now, before);
   }
 }

@@ -1,19 +1,19 @@
-import * as facts from './facts';
-import { allocationOn, isLive, labelOf, nameOf, REQUEST, setOf } from './facts';
+import * as fields from './fields';
+import { allocationOn, isLive, labelOf, nameOf, REQUEST, setOf } from './fields';
 import type { Invariant, Journal } from './journal';
 import type { Observer } from './observer';
 
 function disturbanceOf(now: any, before: any) {
   if (!isLive(before)) return undefined;
   if (!isLive(now)) return 'was deleted';
-  if (facts.imageOf(now) !== facts.imageOf(before)) return 'was given another image';
-  if (!facts.isServing(before)) return undefined;
-  if (facts.containerOf(now) !== facts.containerOf(before)) return 'was restarted';
-  return facts.conditionOf(now, 'InPlaceUpdateReady') === 'False' ? 'was made unready for an update' : undefined;
+  if (fields.imageOf(now) !== fields.imageOf(before)) return 'was given another image';
+  if (!fields.isServing(before)) return undefined;
+  if (fields.containerOf(now) !== fields.containerOf(before)) return 'was restarted';
+  return fields.conditionOf(now, 'InPlaceUpdateReady') === 'False' ? 'was made unready for an update' : undefined;
 }
 
 /** Checks that the platform never disturbs a server that has players, or that a matchmaker was given. */
-export class Occupancy {
+export class OccupancyChecker {
   /** Nodes that were removed. Protection does not cover their pods. */
   readonly lostNodes = new Set<string>();
   /** Pods, by UID, whose eviction was asked for before they were protected. */
@@ -34,7 +34,7 @@ export class Occupancy {
    */
   private readonly ifPromised = new Map<string, () => void>();
   /** Pods, by UID, that the platform was allowed to update. */
-  private readonly forfeited = new Set<string>();
+  private readonly mayBeUpdated = new Set<string>();
   /** Pods, by UID, whose game has exited during a match. */
   private readonly exited = new Set<string>();
 
@@ -44,25 +44,25 @@ export class Occupancy {
   ) {
     observer.on('Pod', (now, before) => {
       if (!before || !setOf(before)) return;
-      if (now && facts.noticeOn(now) && !facts.noticeOn(before)) journal.count('occupied servers waited for');
+      if (now && fields.noticeOn(now) && !fields.noticeOn(before)) journal.count('occupied servers waited for');
       const isRestarted =
-        isLive(now) && facts.containerOf(before) && facts.containerOf(now) !== facts.containerOf(before);
-      const isSameMatch = [before, now].every((pod) => labelOf(pod, `gs-sync/${facts.MATCH_LABEL}`));
+        isLive(now) && fields.containerOf(before) && fields.containerOf(now) !== fields.containerOf(before);
+      const isSameMatch = [before, now].every((pod) => labelOf(pod, `gs-sync/${fields.MATCH_LABEL}`));
       if (isRestarted && isSameMatch && this.exited.has(now.metadata.uid)) {
         journal.violation('match replayed', nameOf(now), 'had its game started again with the labels of its match');
       }
       const what = disturbanceOf(now, before);
-      if (what) this.judge(before, what);
-      else if (facts.isServing(now) && !facts.isServing(before)) this.forfeited.delete(now.metadata.uid);
+      if (what) this.checkDisturbance(before, what);
+      else if (fields.isServing(now) && !fields.isServing(before)) this.mayBeUpdated.delete(now.metadata.uid);
     });
     observer.on('Service', (now, before) => {
       const pod = isLive(before) && observer.get('Pod', nameOf(before));
-      const kept = pod && isLive(now) && facts.portsOf(now).join() === facts.portsOf(before).join();
+      const kept = pod && isLive(now) && fields.portsOf(now).join() === fields.portsOf(before).join();
       // A Service that an earlier pod owns is deleted with that pod.
       const earlier = before?.metadata.ownerReferences?.some(
         ({ kind, uid }: any) => kind === 'Pod' && uid !== pod?.metadata?.uid,
       );
-      if (isLive(pod) && !kept && !earlier) this.judge(pod, 'lost its public port');
+      if (isLive(pod) && !kept && !earlier) this.checkDisturbance(pod, 'lost its public port');
     });
     observer.on('GameServer', (now, before) => {
       const name = nameOf(now ?? before);
@@ -71,8 +71,8 @@ export class Occupancy {
       if (!now && earlier && this.mayVanish.has(earlier)) return void this.vanished.set(name, earlier);
       if (id === earlier) return;
       if (earlier && now?.spec.opsState === 'Kill') this.over.add(earlier);
-      if (earlier) this.breach(earlier, 'server given twice', name, 'lost its allocation during the match');
-      if (id) this.claimed(id, now);
+      if (earlier) this.reportIfPromised(earlier, 'server given twice', name, 'lost its allocation during the match');
+      if (id) this.checkNewAllocation(id, now);
     });
   }
 
@@ -95,33 +95,34 @@ export class Occupancy {
     return !!id && this.promised.has(id) && !this.over.has(id);
   }
 
-  private claimed(id: string, server: any) {
+  private checkNewAllocation(id: string, server: any) {
     const name = nameOf(server);
     const pod = this.observer.get('Pod', name);
     if (pod && this.isExcused(pod)) this.over.add(id);
-    if (!isLive(pod)) this.breach(id, 'occupied server disturbed', name, 'was handed out after its pod was deleted');
+    if (!isLive(pod))
+      this.reportIfPromised(id, 'occupied server disturbed', name, 'was handed out after its pod was deleted');
     const twin = this.observer
       .all('GameServer')
       .find((other) => other !== server && allocationOn(other) && labelOf(other, REQUEST) === labelOf(server, REQUEST));
     // An allocation whose pod is gone does not count: the platform removes it.
     if (twin && isLive(this.observer.get('Pod', nameOf(twin))) && !this.ifPromised.has(allocationOn(twin)!)) {
-      this.breach(id, 'server given twice', nameOf(twin), `and ${name} are both allocated to one request`);
+      this.reportIfPromised(id, 'server given twice', nameOf(twin), `and ${name} are both allocated to one request`);
     }
   }
 
-  private judge(pod: any, what: string) {
+  private checkDisturbance(pod: any, what: string) {
     const name = nameOf(pod);
     const server = this.observer.get('GameServer', name);
     const id = allocationOn(server) ?? this.vanished.get(name);
     const expired = this.isPastDeadline(pod);
-    if (expired && (id || facts.playersOn(pod))) this.journal.count('deadlines passed');
-    if (expired || this.isExcused(pod) || server?.spec.opsState === 'Kill' || this.forfeited.has(pod.metadata.uid)) {
-      this.forfeited.add(pod.metadata.uid);
+    if (expired && (id || fields.playersOn(pod))) this.journal.count('deadlines passed');
+    if (expired || this.isExcused(pod) || server?.spec.opsState === 'Kill' || this.mayBeUpdated.has(pod.metadata.uid)) {
+      this.mayBeUpdated.add(pod.metadata.uid);
       if (id) this.over.add(id);
-    } else if ((this.evicting.has(pod.metadata.uid) ? facts.countOn(pod) : facts.playersOn(pod)) > 0) {
+    } else if ((this.evicting.has(pod.metadata.uid) ? fields.countOn(pod) : fields.playersOn(pod)) > 0) {
       this.journal.violation('occupied server disturbed', name, `${what} with players on it`);
     } else if (id) {
-      this.breach(id, 'occupied server disturbed', name, `${what} during a match`);
+      this.reportIfPromised(id, 'occupied server disturbed', name, `${what} during a match`);
     }
   }
 
@@ -130,12 +131,12 @@ export class Occupancy {
   }
 
   private isPastDeadline(pod: any) {
-    const notice = facts.noticeOn(pod);
+    const notice = fields.noticeOn(pod);
     const waitSeconds = this.observer.get('GameServerSet', setOf(pod)!)?.spec.shardkit.protection.maxWaitSeconds;
     return !!notice && Date.now() >= Math.max(Date.parse(notice.until), Date.parse(notice.since) + waitSeconds * 1000);
   }
 
-  private breach(id: string, invariant: Invariant, subject: string, detail: string) {
+  private reportIfPromised(id: string, invariant: Invariant, subject: string, detail: string) {
     if (this.over.has(id) || this.ifPromised.has(id)) return;
     const report = () => this.journal.violation(invariant, subject, `${detail} (allocation ${id.slice(0, 8)})`);
     this.ifPromised.set(id, report);

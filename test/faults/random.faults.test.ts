@@ -6,16 +6,16 @@ import { endpointOf, matchmakerOf } from '../support/allocation';
 import { type Repository, startObjectStore } from '../support/object-store';
 import { runBalancerStandIn } from '../support/stand-ins/cloud';
 import { countPlayers } from './daemon';
-import { Dice } from './dice';
-import { isServing } from './facts';
+import { SeededRandom } from './seeded-random';
+import { isServing } from './fields';
 import { collectPods, FAULTS, FAULTS_PER_ROUND, injectFaults } from './faults';
 import { bundlesWithout } from './guards';
 import { SHORT_LEASE } from './managers';
-import { awaitNone, leftBehind, unsettled } from './rest';
+import { awaitNoViolations, leftBehind, notConverged } from './final-invariants';
 import { REAL, setManifests } from './sets';
-import { stageOf } from './stage';
+import { createEnvironment } from './environment';
 import { ACTION_NAMES, actAsUsers, join } from './users';
-import { MISHAPS, World } from './worlds';
+import { WORLD_FAULTS, WorldScenario } from './worlds';
 
 const { SEED = '1', WITHOUT } = process.env;
 const faults = Number(process.env.FAULTS ?? FAULTS_PER_ROUND);
@@ -26,8 +26,8 @@ const scope = useScope({
   bundles: WITHOUT && bundlesWithout(WITHOUT),
   hostPortCount: 12,
 });
-const stage = stageOf(scope);
-const { journal, observer, managers } = stage;
+const environment = createEnvironment(scope);
+const { journal, observer, managers } = environment;
 
 async function open() {
   await observer.start();
@@ -40,14 +40,14 @@ async function open() {
     ...managers.map((pair) => pair.start()),
     ...setManifests(scope.pool).map((manifest) => scope.apply(manifest)),
   ]);
-  stage.nodes.push(...nodes);
+  environment.nodes.push(...nodes);
   await scope.apply({
     apiVersion: 'v1',
     kind: 'Secret',
     metadata: { name: REAL.set },
     stringData: repository('realm'),
   });
-  await awaitNone(() => unsettled(observer), journal);
+  await awaitNoViolations(() => notConverged(observer), journal);
   expect(journal.violations).toEqual([]);
   const clientOf = async (replica: typeof scope.game) =>
     new AllocatorClient({ namespace: scope.namespace, token, retryForMs: 0, ...(await endpointOf(scope, replica)) });
@@ -55,35 +55,35 @@ async function open() {
 }
 
 async function play(clients: readonly AllocatorClient[], repository: Repository) {
-  const dice = new Dice(SEED);
+  const random = new SeededRandom(SEED);
   const resident = await eventually(async () => {
     const pod = observer.get('Pod', REAL.occupied);
-    const players = isServing(pod) && (await join(stage, pod));
+    const players = isServing(pod) && (await join(environment, pod));
     return players && players.joined && players;
   });
   // A run without a guard can stop at the first violation.
   const caught = () => !!WITHOUT && journal.violations.length > 0;
   const ended = new AbortController();
-  const users = actAsUsers(stage, clients, dice.for('users'), ended.signal);
-  const restores = new World(stage, repository, dice.for('restores'))
-    .live(ended.signal)
+  const users = actAsUsers(environment, clients, random.for('users'), ended.signal);
+  const restores = new WorldScenario(environment, repository, random.for('restores'))
+    .run(ended.signal)
     .catch((error) => journal.violation('no convergence', REAL.restored, `is not restored: ${error}`));
-  await injectFaults(stage, faults, dice.for('faults'), caught).finally(() => ended.abort());
+  await injectFaults(environment, faults, random.for('faults'), caught).finally(() => ended.abort());
   if (caught()) return;
   await Promise.all([users, restores, resident && resident.leave()]);
 
   journal.note('the faults are over, and the players have left');
-  await awaitNone(() => unsettled(observer), journal);
+  await awaitNoViolations(() => notConverged(observer), journal);
   journal.note('deleting the sets');
   for (const { metadata } of observer.all('GameServerSet')) await scope.delete(GameServerSets, metadata.name);
-  await awaitNone(() => leftBehind(observer), journal);
+  await awaitNoViolations(() => leftBehind(observer), journal);
 }
 
 test(
   `players, ports and worlds are safe through ${faults} faults, with seed ${SEED}`,
   async () => {
-    const collector = setInterval(() => void collectPods(stage), 1000);
-    const counter = setInterval(() => void countPlayers(stage), 200);
+    const collector = setInterval(() => void collectPods(environment), 1000);
+    const counter = setInterval(() => void countPlayers(environment), 200);
     try {
       const { clients, repository } = await open();
       await play(clients, repository).finally(() => clients.forEach((client) => client.close()));
@@ -97,7 +97,13 @@ test(
     expect(journal.violations).toEqual([]);
 
     // A run in which nothing happened would keep every invariant too.
-    const expected = [...Object.keys(FAULTS), ...ACTION_NAMES, ...MISHAPS, 'restore', 'occupied servers waited for'];
+    const expected = [
+      ...Object.keys(FAULTS),
+      ...ACTION_NAMES,
+      ...WORLD_FAULTS,
+      'restore',
+      'occupied servers waited for',
+    ];
     if (faults >= FAULTS_PER_ROUND) expect(expected.filter((what) => !journal.counts[what])).toEqual([]);
   },
   600_000 + faults * 5000,

@@ -6,32 +6,32 @@ import { GameServers } from '../../lib/api/game-server/schema';
 import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { api, eventually } from '../support';
 import { pathOf, tolerate } from '../support/api';
-import type { Dice } from './dice';
-import { isLive, isServing, isShielded, nameOf, PLAYERS, setOf, UNSEEN } from './facts';
+import type { SeededRandom } from './seeded-random';
+import { isLive, isServing, isProtected, nameOf, PLAYERS, setOf, UNSEEN } from './fields';
 import { deleteOccupiedSet, deleteServer, exitGame, playMatch } from './matches';
 import { BUSY_SETS, COUNTED } from './sets';
-import type { Stage } from './stage';
+import type { FaultEnvironment } from './environment';
 
-export interface Turn extends Stage {
+export interface ActionContext extends FaultEnvironment {
   readonly set: string;
-  readonly dice: Dice;
+  readonly random: SeededRandom;
   readonly clients: readonly AllocatorClient[];
   /** Sleeps, but no longer than until the faults end. */
   readonly linger: (ms: number) => Promise<unknown>;
 }
 
 /** Returns false when there was nothing to act on. */
-type Action = (turn: Turn) => Promise<unknown>;
+type Action = (context: ActionContext) => Promise<unknown>;
 
-const PATIENT = { timeoutMs: 120_000 };
+const LONG_WAIT = { timeoutMs: 120_000 };
 
-const editContainer = ({ scope, set }: Turn, field: string, value: unknown) => {
+const editContainer = ({ scope, set }: ActionContext, field: string, value: unknown) => {
   const path = `/spec/gameServerTemplate/spec/containers/0/${field}`;
   return scope.patch(GameServerSets, set, [{ op: 'add', path, value }], { type: 'json' });
 };
 
 /** Reports players on a pod, as the node daemon would. The result has a function that makes them leave. */
-export async function join({ scope, journal }: Stage, pod: any) {
+export async function join({ scope, journal }: FaultEnvironment, pod: any) {
   const { name, uid, resourceVersion } = pod.metadata;
   const report = (count: number, condition: object) =>
     scope.patch(Pods, name, {
@@ -43,37 +43,40 @@ export async function join({ scope, journal }: Stage, pod: any) {
     () => false,
   );
   if (joined) journal.note(`user: players join ${name}`);
-  const leave = () => eventually(() => report(0, { uid }).catch(tolerate(404, 409, 422)), PATIENT);
+  const leave = () => eventually(() => report(0, { uid }).catch(tolerate(404, 409, 422)), LONG_WAIT);
   return { joined, leave };
 }
 
 const ACTIONS: Record<string, [weight: number, Action]> = {
-  scale: [3, ({ scope, set, dice }) => scope.patch(GameServerSets, set, { spec: { replicas: dice.between(2, 9) } })],
-  'update the image': [2, (turn) => editContainer(turn, 'image', `busybox:${turn.dice.between(1, 1000)}`)],
+  scale: [
+    3,
+    ({ scope, set, random }) => scope.patch(GameServerSets, set, { spec: { replicas: random.between(2, 9) } }),
+  ],
+  'update the image': [2, (context) => editContainer(context, 'image', `busybox:${context.random.between(1, 1000)}`)],
   'update by recreation': [
     1,
-    (turn) => editContainer(turn, 'env', [{ name: 'MAP', value: String(turn.dice.between(1, 1000)) }]),
+    (context) => editContainer(context, 'env', [{ name: 'MAP', value: String(context.random.between(1, 1000)) }]),
   ],
 
   Kill: [
     1,
-    async ({ scope, observer, set, dice }) => {
-      const server = dice.pick(observer.all('GameServer').filter((one) => setOf(one) === set));
+    async ({ scope, observer, set, random }) => {
+      const server = random.pick(observer.all('GameServer').filter((one) => setOf(one) === set));
       return !!server && scope.patch(GameServers, nameOf(server), { spec: { opsState: 'Kill' } });
     },
   ],
 
-  allocate: [6, (turn) => playMatch(turn)],
-  'exit during a match': [3, (turn) => playMatch(turn, exitGame)],
-  'delete an allocated GameServer': [2, (turn) => playMatch(turn, deleteServer)],
+  allocate: [6, (context) => playMatch(context)],
+  'exit during a match': [3, (context) => playMatch(context, exitGame)],
+  'delete an allocated GameServer': [2, (context) => playMatch(context, deleteServer)],
   'delete an occupied set': [1, deleteOccupiedSet],
 
   'join between two counts': [
     3,
-    async ({ scope, observer, journal, dice, linger }) => {
+    async ({ scope, observer, journal, random, linger }) => {
       // Players who join after the last count before a disruption are not protected.
       const isUnchosen = (pod: any) => !pod.metadata.annotations['shardkit.dev/count-request'];
-      const pod = dice.pick(
+      const pod = random.pick(
         observer.all('Pod').filter((one) => setOf(one) === COUNTED && isServing(one) && isUnchosen(one)),
       );
       if (!pod) return false;
@@ -82,20 +85,22 @@ const ACTIONS: Record<string, [weight: number, Action]> = {
         .patch(Pods, name, { metadata: { resourceVersion, annotations: { [UNSEEN]: '2' } } })
         .catch(() => false);
       if (joined) journal.note(`user: players join ${name} unseen`);
-      if (joined) await linger(dice.between(4000, 15_000));
+      if (joined) await linger(random.between(4000, 15_000));
       const left = { metadata: { uid, annotations: { [UNSEEN]: null, [PLAYERS]: JSON.stringify({ count: 0 }) } } };
-      await eventually(() => scope.patch(Pods, name, left).catch(tolerate(404, 409, 422)), PATIENT);
+      await eventually(() => scope.patch(Pods, name, left).catch(tolerate(404, 409, 422)), LONG_WAIT);
       return !!joined;
     },
   ],
 
   'join and leave': [
     4,
-    async (turn) => {
-      const pod = turn.dice.pick(turn.observer.all('Pod').filter((one) => setOf(one) === turn.set && isServing(one)));
+    async (context) => {
+      const pod = context.random.pick(
+        context.observer.all('Pod').filter((one) => setOf(one) === context.set && isServing(one)),
+      );
       if (!pod) return false;
-      const { joined, leave } = await join(turn, pod);
-      if (joined) await turn.linger(turn.dice.between(1000, 12_000));
+      const { joined, leave } = await join(context, pod);
+      if (joined) await context.linger(context.random.between(1000, 12_000));
       await leave();
       return joined;
     },
@@ -103,24 +108,24 @@ const ACTIONS: Record<string, [weight: number, Action]> = {
 
   drain: [
     1,
-    async (turn) => {
-      const name = turn.dice.pick(turn.nodes)!;
+    async (context) => {
+      const name = context.random.pick(context.nodes)!;
       const cordon = (unschedulable: boolean) =>
-        eventually(() => api.patch(Nodes, { name }, { spec: { unschedulable } }).catch(tolerate(404)), PATIENT);
+        eventually(() => api.patch(Nodes, { name }, { spec: { unschedulable } }).catch(tolerate(404)), LONG_WAIT);
       await cordon(true);
       for (let attempt = 0; attempt < 4; attempt++) {
-        const pods = turn.observer.all('Pod').filter((pod) => pod.spec.nodeName === name && isLive(pod));
-        await Promise.all(pods.map((pod) => evict(turn, pod)));
-        await turn.linger(1000);
+        const pods = context.observer.all('Pod').filter((pod) => pod.spec.nodeName === name && isLive(pod));
+        await Promise.all(pods.map((pod) => evict(context, pod)));
+        await context.linger(1000);
       }
       await cordon(false);
     },
   ],
 };
 
-async function evict({ occupancy, journal }: Stage, pod: any) {
+async function evict({ occupancy, journal }: FaultEnvironment, pod: any) {
   const { name, namespace, uid } = pod.metadata;
-  if (!isShielded(pod) && !occupancy.isPromised(name)) occupancy.evictable.add(uid);
+  if (!isProtected(pod) && !occupancy.isPromised(name)) occupancy.evictable.add(uid);
   occupancy.evicting.add(uid);
   const deleteOptions = { preconditions: { uid } };
   const body = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name, namespace }, deleteOptions };
@@ -136,19 +141,24 @@ async function evict({ occupancy, journal }: Stage, pod: any) {
 }
 
 export const ACTION_NAMES = Object.keys(ACTIONS);
-const DECK = Object.entries(ACTIONS).flatMap(([name, [weight]]) => Array<string>(weight).fill(name));
+const WEIGHTED_ACTIONS = Object.entries(ACTIONS).flatMap(([name, [weight]]) => Array<string>(weight).fill(name));
 
 /** Takes random user actions until the signal, and then waits for every match and drain to end. */
-export async function actAsUsers(stage: Stage, clients: readonly AllocatorClient[], dice: Dice, signal: AbortSignal) {
-  const { journal } = stage;
+export async function actAsUsers(
+  environment: FaultEnvironment,
+  clients: readonly AllocatorClient[],
+  random: SeededRandom,
+  signal: AbortSignal,
+) {
+  const { journal } = environment;
   setMaxListeners(0, signal);
   const linger = (ms: number) => sleep(ms, undefined, { signal }).catch(() => {});
   const underWay: Promise<unknown>[] = [];
-  for (let deck: string[] = []; !signal.aborted; await linger(dice.between(50, 400))) {
-    if (deck.length === 0) deck = dice.shuffled(DECK);
-    const [name, set] = [deck.pop()!, dice.pick(BUSY_SETS)!];
+  for (let queue: string[] = []; !signal.aborted; await linger(random.between(50, 400))) {
+    if (queue.length === 0) queue = random.shuffled(WEIGHTED_ACTIONS);
+    const [name, set] = [queue.pop()!, random.pick(BUSY_SETS)!];
     journal.note(`user: ${name} (${set})`);
-    const acting = ACTIONS[name]![1]({ ...stage, set, dice: dice.for(underWay.length), clients, linger });
+    const acting = ACTIONS[name]![1]({ ...environment, set, random: random.for(underWay.length), clients, linger });
     underWay.push(
       acting.then(
         (result) => result !== false && journal.count(name),

@@ -7,17 +7,17 @@ import { isDeepStrictEqual } from 'node:util';
 import { cluster, eventually } from '../support';
 import { damage, type Repository, restic, snapshotsIn } from '../support/object-store';
 import { describeWorld, vandalise, writeWorld } from '../support/worlds';
-import type { Dice } from './dice';
-import { HALF_RESTORED, isFailedPrune, isServing, labelOf, noticeOn } from './facts';
+import type { SeededRandom } from './seeded-random';
+import { HALF_RESTORED, isFailedPrune, isServing, labelOf, noticeOn } from './fields';
 import { REAL } from './sets';
-import type { Stage } from './stage';
+import type { FaultEnvironment } from './environment';
 import { join } from './users';
 
-export const MISHAPS = ['grief a world', 'wipe a world', 'damage the store'] as const;
-const PATIENT = { timeoutMs: 180_000 };
+export const WORLD_FAULTS = ['grief a world', 'wipe a world', 'damage the store'] as const;
+const LONG_WAIT = { timeoutMs: 180_000 };
 const server = REAL.restored;
 
-export class World {
+export class WorldScenario {
   private readonly folder: string;
   private asked = 0;
   /** Each state of the files that must not be lost. */
@@ -26,40 +26,40 @@ export class World {
   private readonly stored = new Map<string, string[]>();
 
   constructor(
-    private readonly stage: Stage,
+    private readonly environment: FaultEnvironment,
     private readonly repository: Repository,
-    private readonly dice: Dice,
+    private readonly random: SeededRandom,
   ) {
     this.folder = joinPath(cluster.dir, 'volumes', this.claim().metadata.uid);
   }
 
   /** Backs the world up, then injects each fault at least once and until the signal. A restore follows each fault. */
-  async live(signal: AbortSignal) {
-    const { journal, observer } = this.stage;
+  async run(signal: AbortSignal) {
+    const { journal, observer } = this.environment;
     writeWorld(this.folder);
     this.played.push(describeWorld(this.folder));
-    const from = await this.insist('GameServerBackup', { server });
-    const strikes = {
+    const from = await this.retryUntilSucceeded('GameServerBackup', { server });
+    const injections = {
       'grief a world': () => this.play(),
       'wipe a world': () => this.wipe(),
       'damage the store': () => this.damageStore(from),
     };
     for (let first = true; first || !signal.aborted; first = false) {
-      for (const mishap of this.dice.shuffled([...MISHAPS])) {
+      for (const fault of this.random.shuffled([...WORLD_FAULTS])) {
         if (!first && signal.aborted) break;
-        journal.note(`fault ${mishap}`);
-        await strikes[mishap]();
-        journal.count(mishap);
+        journal.note(`fault ${fault}`);
+        await injections[fault]();
+        journal.count(fault);
         if (!(await this.allExist())) return;
-        const skipSafetyCopy = mishap === 'wipe a world' || (!first && this.dice.chance(50));
+        const skipSafetyCopy = fault === 'wipe a world' || (!first && this.random.chance(50));
         while ((await this.restore({ from, skipSafetyCopy })) !== 'Succeeded');
         if (!(await this.allExist())) return;
-        await eventually(() => isServing(observer.get('Pod', server)), PATIENT);
+        await eventually(() => isServing(observer.get('Pod', server)), LONG_WAIT);
       }
     }
   }
 
-  private claim = () => this.stage.observer.get('PersistentVolumeClaim', `data-${server}`);
+  private claim = () => this.environment.observer.get('PersistentVolumeClaim', `data-${server}`);
 
   private play() {
     vandalise(this.folder);
@@ -68,34 +68,34 @@ export class World {
 
   /** The set keeps one backup, so two backups of the empty volume trigger a prune. */
   private async wipe() {
-    const { observer } = this.stage;
+    const { observer } = this.environment;
     for (const name of readdirSync(this.folder)) rmSync(joinPath(this.folder, name), { recursive: true });
-    const expired = await this.insist('GameServerBackup', { server });
-    await this.insist('GameServerBackup', { server });
+    const expired = await this.retryUntilSucceeded('GameServerBackup', { server });
+    await this.retryUntilSucceeded('GameServerBackup', { server });
     await eventually(
       () => !observer.get('GameServerBackup', expired) || observer.all('Job').some(isFailedPrune),
-      PATIENT,
+      LONG_WAIT,
     );
   }
 
   private async damageStore(from: string) {
     this.play();
-    const mend = await damage(this.stage.scope, this.repository, this.dice.chance(50) ? 'lose' : 'corrupt');
+    const mend = await damage(this.environment.scope, this.repository, this.random.chance(50) ? 'lose' : 'corrupt');
     while (!['Damaged', 'Succeeded'].includes(await this.restore({ from, skipSafetyCopy: true })));
     await mend();
-    await this.insist('RepositoryCheck', { set: REAL.set });
+    await this.retryUntilSucceeded('RepositoryCheck', { set: REAL.set });
   }
 
   /** Runs a restore, checks the files, and returns the reason of its final condition. */
   private async restore(spec: { from: string; skipSafetyCopy: boolean }) {
-    const { observer, journal } = this.stage;
+    const { observer, journal } = this.environment;
     const before = describeWorld(this.folder);
     if (!spec.skipSafetyCopy) this.played.push(before);
     const pod = observer.get('Pod', server);
-    const players = isServing(pod) ? await join(this.stage, pod) : undefined;
-    const { status } = await this.ask('GameServerRestore', { server, ...spec });
+    const players = isServing(pod) ? await join(this.environment, pod) : undefined;
+    const { status } = await this.createRequest('GameServerRestore', { server, ...spec });
     const waits = () => !!noticeOn(observer.get('Pod', server)) || !!status()?.completionTime;
-    if (players?.joined) await eventually(waits, PATIENT);
+    if (players?.joined) await eventually(waits, LONG_WAIT);
     await players?.leave();
 
     const reason = await this.endOf(status);
@@ -111,7 +111,7 @@ export class World {
 
   /** Every world that was played on is on the volume, or in a snapshot that plain restic can read. */
   private async allExist() {
-    const { scope, journal } = this.stage;
+    const { scope, journal } = this.environment;
     const copies = await eventually(async () => {
       const ids = (await snapshotsIn(this.repository)).map(({ id }) => id);
       for (const id of ids.filter((one) => !this.stored.has(one))) {
@@ -129,24 +129,24 @@ export class World {
     return lost < 0;
   }
 
-  private async ask(kind: string, spec: object) {
-    const { scope, observer } = this.stage;
+  private async createRequest(kind: string, spec: object) {
+    const { scope, observer } = this.environment;
     const metadata = { name: `work-${++this.asked}` };
-    await eventually(() => scope.apply({ apiVersion: 'shardkit.dev/v1alpha1', kind, metadata, spec }), PATIENT);
+    await eventually(() => scope.apply({ apiVersion: 'shardkit.dev/v1alpha1', kind, metadata, spec }), LONG_WAIT);
     return { name: metadata.name, status: () => observer.get(kind, metadata.name)?.status };
   }
 
   private async endOf(status: () => any): Promise<string> {
-    await eventually(() => ['Succeeded', 'Failed'].includes(status()?.phase), PATIENT);
+    await eventually(() => ['Succeeded', 'Failed'].includes(status()?.phase), LONG_WAIT);
     const { reason } = status().conditions[0];
-    if (reason !== 'Succeeded') this.stage.journal.count(`backups, restores or checks that failed as ${reason}`);
+    if (reason !== 'Succeeded') this.environment.journal.count(`backups, restores or checks that failed as ${reason}`);
     return reason;
   }
 
   /** Retries a request, since its Job may fail when containerd restarts. Returns the name of the one that succeeded. */
-  private async insist(kind: string, spec: object) {
+  private async retryUntilSucceeded(kind: string, spec: object) {
     for (;;) {
-      const { name, status } = await this.ask(kind, spec);
+      const { name, status } = await this.createRequest(kind, spec);
       if ((await this.endOf(status)) === 'Succeeded') return name;
       await sleep(1000);
     }

@@ -14,10 +14,10 @@ import { messageOf } from '../../runtime/log';
 import type { Cluster } from '../frame/cluster';
 import { type Cell, plain, printJson, printTable, printWarning } from '../frame/print';
 import type { Terminal } from '../frame/terminal';
-import { type BackedUpServer, ended, findServer, messageOn } from './requests';
+import { type BackedUpServer, waitForEnd, findServer, messageOn } from './requests';
 
 /** Short, because the user is waiting for the list. */
-const PATIENCE_MS = 2 * 60_000;
+const LIST_TIMEOUT_MS = 2 * 60_000;
 
 /** A server's backups, newest first. The name of a set with one server stands for that server. */
 export async function backupsOf(name: string, { kube, namespace }: Cluster): Promise<Backup[]> {
@@ -35,7 +35,7 @@ export async function list(
 ): Promise<void> {
   const found = await findServer(name, cluster);
   if (typeof found === 'string') printWarning(err, `the repository was not read: ${found}`);
-  const timeoutMs = Math.min(flags.timeout, PATIENCE_MS);
+  const timeoutMs = Math.min(flags.timeout, LIST_TIMEOUT_MS);
   const problem = typeof found !== 'string' && (await readRepository(found.set, timeoutMs, cluster).catch(messageOf));
 
   const backups = await backupsOf(name, cluster);
@@ -59,8 +59,8 @@ async function readRepository(
   timeoutMs: number,
   cluster: Cluster,
 ): Promise<string | undefined> {
-  const made = await cluster.kube.create(RepositoryChecks, newCheck(set, { listOnly: true }));
-  const check = await ended(RepositoryChecks, made, timeoutMs, cluster);
+  const created = await cluster.kube.create(RepositoryChecks, newCheck(set, { listOnly: true }));
+  const check = await waitForEnd(RepositoryChecks, created, timeoutMs, cluster);
   return check.status?.phase === 'Failed' ? messageOn(check) : undefined;
 }
 

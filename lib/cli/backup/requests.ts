@@ -9,7 +9,7 @@ import { formatDuration } from '../frame/duration';
 import { plain } from '../frame/print';
 import type { Terminal } from '../frame/terminal';
 
-interface Request extends KubeObject {
+interface PhasedObject extends KubeObject {
   status?: { phase: string; conditions?: Condition[] | undefined } | undefined;
 }
 
@@ -35,46 +35,49 @@ export async function findServer(name: string, { kube, namespace }: Cluster): Pr
     : `${name} is a set; name one of its servers, such as ${name}-0`;
 }
 
-export async function serverNamed(name: string, cluster: Cluster): Promise<BackedUpServer> {
+export async function requireServer(name: string, cluster: Cluster): Promise<BackedUpServer> {
   const found = await findServer(name, cluster);
   if (typeof found === 'string') throw new Error(found);
   return found;
 }
 
-export function messageOn({ status }: Request): string {
+export function messageOn({ status }: PhasedObject): string {
   return findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager';
 }
 
 /** Prints each step of a backup, a restore or a check, and returns the object once it has ended. */
-export function followed<T extends Request>(
+export function followToEnd<T extends PhasedObject>(
   resource: Resource<T>,
-  made: Stored<T>,
+  created: Stored<T>,
   timeoutMs: number,
   cluster: Cluster,
   { err }: Terminal,
 ): Promise<Stored<T>> {
-  err.line(`Made ${resource.kind} ${made.metadata.name}; it goes on if you stop waiting`);
-  return ended(resource, made, timeoutMs, cluster, (step) => err.line(`  ${plain(step)}`));
+  err.line(`Made ${resource.kind} ${created.metadata.name}; it goes on if you stop waiting`);
+  return waitForEnd(resource, created, timeoutMs, cluster, (step) => err.line(`  ${plain(step)}`));
 }
 
-export async function ended<T extends Request>(
+export async function waitForEnd<T extends PhasedObject>(
   resource: Resource<T>,
-  made: Stored<T>,
+  created: Stored<T>,
   timeoutMs: number,
   { kube }: Cluster,
-  tell?: (step: string) => void,
+  onStep?: (step: string) => void,
 ): Promise<Stored<T>> {
-  const title = `${resource.kind} ${made.metadata.name}`;
+  const title = `${resource.kind} ${created.metadata.name}`;
   const deadlineMs = systemClock.now() + timeoutMs;
-  let [latest, told] = [made, ''];
-  while (isOpen(latest as Request)) {
-    const message = messageOn(latest as Request);
+  let [latest, lastMessage] = [created, ''];
+  while (isOpen(latest as PhasedObject)) {
+    const message = messageOn(latest as PhasedObject);
     if (systemClock.now() >= deadlineMs) {
       throw new Error(`${title} has not ended after ${formatDuration(timeoutMs)}, and goes on: ${message}`);
     }
-    if (message !== told && latest !== made) tell?.((told = message));
+    if (message !== lastMessage && latest !== created) {
+      lastMessage = message;
+      onStep?.(message);
+    }
     await systemClock.sleep(POLL_MS);
-    const found = await kube.get(resource, made.metadata).catch((error: unknown) => {
+    const found = await kube.get(resource, created.metadata).catch((error: unknown) => {
       if (hasCode(error, 401, 403)) throw error;
       return latest;
     });

@@ -10,21 +10,21 @@ import {
 import { formatFieldError } from '../../support/field-error';
 import { GameServers } from '../../api/game-server/schema';
 import { keyOf, type Ref } from '../../api/kubernetes/object';
-import { allocationOf, answeredClaimFirst, answersRepeat, confirmationOf, requestLabelOf } from './policy/record';
+import { allocationOf, returnedAllocationFirst, answersRepeat, confirmPatch, requestLabelOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
 import { KeyedMutex } from '../../support/keyed-mutex';
-import { allocateOffer, type ClaimContext, patchWhileAllocated, release, resumeAllocation } from './steps';
-import { Fleet, type Server } from './fleet';
-import { type Losses, Shortlists } from './shortlists';
-import { UnsettledKeys } from './unsettled-keys';
+import { allocateCandidate, type AllocationContext, patchWhileAllocated, release, resumeAllocation } from './steps';
+import { AllocatorCache, type Server } from './cache';
+import { type LostServers, CandidatePool } from './candidate-pool';
+import { UnconfirmedKeys } from './unconfirmed-keys';
 
 /** Reports that a caller waits for a server of a set with none idle. Call the result when the wait ends. */
 export type DemandSink = (setKey: string) => (served: boolean) => void;
 
-type Outcome = Server | 'none' | 'lost';
+type AttemptResult = Server | 'none' | 'lost';
 
 /** One call of `allocate`. */
-interface Search {
+interface AllocationCall {
   readonly namespace: string;
   readonly request: AllocationRequest;
   readonly signal: Pick<AbortSignal, 'aborted'> | undefined;
@@ -32,30 +32,30 @@ interface Search {
   /** The digest of the request's key, as it is labelled on servers. `key` is that digest within its namespace. */
   readonly label: string | undefined;
   readonly key: string | undefined;
-  readonly lost: Losses;
+  readonly lost: LostServers;
 }
 
 /** How many servers in a row a request may lose to other writers before it fails with `Contended`, or backs off. */
-const MOST_LOSSES = 8;
-const LOOK_AGAIN_MS = 250;
+const MAX_LOST_ATTEMPTS = 8;
+const RETRY_MS = 250;
 /** This many concurrent allocations start a burst. It ends once there have been fewer for `BURST_GAP_MS`. */
-const BURST_CLAIMS = 4;
+const BURST_SIZE = 4;
 const BURST_GAP_MS = 300;
-const MOST_WAITING = 10_000;
+const MAX_WAITING = 10_000;
 
 /** Hands out idle servers. Every allocation is a conditional write, so several allocators may run at once. */
 export class Allocator {
-  private readonly context: ClaimContext;
-  private readonly shortlists: Shortlists;
+  private readonly context: AllocationContext;
+  private readonly candidates: CandidatePool;
   /** Locked by request key and set, so that a repeated request waits for the first and adds no demand of its own. */
-  private readonly searches = new KeyedMutex();
+  private readonly requestLocks = new KeyedMutex();
   /**
    * Locked by request key alone, since a request without a set takes from any. Never held while waiting for a server.
    */
-  private readonly attempts = new KeyedMutex();
-  private readonly unsettled: UnsettledKeys;
+  private readonly attemptLocks = new KeyedMutex();
+  private readonly unconfirmedKeys: UnconfirmedKeys;
   private waiting = 0;
-  private claiming = 0;
+  private inFlight = 0;
   private burstAtMs = -Infinity;
 
   constructor(
@@ -63,21 +63,22 @@ export class Allocator {
     private readonly demand: DemandSink,
     { seesNodes = true } = {},
   ) {
-    this.context = { fleet: new Fleet(manager, seesNodes), kube: manager.kube, clock: manager.clock };
-    this.shortlists = new Shortlists(this.context.fleet, manager.clock);
-    this.unsettled = new UnsettledKeys(manager.clock);
+    this.context = { cache: new AllocatorCache(manager, seesNodes), kube: manager.kube, clock: manager.clock };
+    this.candidates = new CandidatePool(this.context.cache, manager.clock);
+    this.unconfirmedKeys = new UnconfirmedKeys(manager.clock);
   }
 
   /** Whether other controllers should delay writes for this server: it is being allocated, or a burst is under way. */
   isBusyWith(key: string): boolean {
-    return this.shortlists.isTaken(key) || this.context.clock.monotonic() < this.burstAtMs + BURST_GAP_MS;
+    return this.candidates.isReserved(key) || this.context.clock.monotonic() < this.burstAtMs + BURST_GAP_MS;
   }
 
   /** A new leader awaits this before its first request, since its cache may lack the last leader's allocations. */
   async takeOver(): Promise<void> {
     const { kube, namespace } = this.manager;
     const servers = await kube.list(GameServers, { namespace, labelSelector: REQUEST_LABEL });
-    for (const { metadata } of servers) this.unsettled.add(`${metadata.namespace}/${metadata.labels?.[REQUEST_LABEL]}`);
+    for (const { metadata } of servers)
+      this.unconfirmedKeys.add(`${metadata.namespace}/${metadata.labels?.[REQUEST_LABEL]}`);
   }
 
   /** Throws an `AllocationError`. The signal aborts when the caller disconnects. */
@@ -91,7 +92,7 @@ export class Allocator {
     const label = request.key === undefined ? undefined : requestLabelOf(request.key);
     const key = label && `${namespace}/${label}`;
     const deadlineMs = this.context.clock.monotonic() + (request.waitSeconds ?? 0) * 1000;
-    return this.searches.run(key && `${key}/${request.set ?? ''}`, () =>
+    return this.requestLocks.run(key && `${key}/${request.set ?? ''}`, () =>
       this.search({ namespace, request, signal, deadlineMs, label, key, lost: new Map() }),
     );
   }
@@ -104,7 +105,7 @@ export class Allocator {
     const record = server && liveAllocationOn(server);
     if (record && (id ?? record.id) === record.id) {
       const actions = {
-        confirm: () => patchWhileAllocated(server, (_, current) => confirmationOf(current), this.context),
+        confirm: () => patchWhileAllocated(server, (_, current) => confirmPatch(current), this.context),
         end: () => patchWhileAllocated(server, () => ({ spec: { opsState: 'Kill' } }), this.context),
         release: () => release(server, this.context),
       };
@@ -113,36 +114,36 @@ export class Allocator {
     throw new AllocationError('NotFound', `${ref.name} is not under ${id === undefined ? 'an' : 'that'} allocation`);
   }
 
-  private async search(search: Search): Promise<Allocation> {
+  private async search(search: AllocationCall): Promise<Allocation> {
     const { namespace, request, signal, deadlineMs, key } = search;
-    const { fleet, clock } = this.context;
-    if (request.set !== undefined && !fleet.sets.get(keyOf({ namespace, name: request.set }))) {
+    const { cache, clock } = this.context;
+    if (request.set !== undefined && !cache.sets.get(keyOf({ namespace, name: request.set }))) {
       throw new AllocationError('NotFound', `namespace ${namespace} has no GameServerSet ${request.set}`);
     }
     let withdraw: ReturnType<DemandSink> | undefined;
     let served = false;
     try {
       for (let losses = 0; !signal?.aborted;) {
-        const outcome = await this.attempts.run(key, () => this.attempt(search));
-        served = typeof outcome === 'object';
-        if (typeof outcome === 'object') return allocationOf(outcome, fleet.pods.get(keyOf(outcome.metadata)));
+        const result = await this.attemptLocks.run(key, () => this.attempt(search));
+        served = typeof result === 'object';
+        if (typeof result === 'object') return allocationOf(result, cache.pods.get(keyOf(result.metadata)));
         const leftMs = deadlineMs - clock.monotonic();
-        if (outcome === 'lost') {
-          if (++losses < MOST_LOSSES) continue;
+        if (result === 'lost') {
+          if (++losses < MAX_LOST_ATTEMPTS) continue;
           if (leftMs <= 0)
             throw new AllocationError('Contended', `others took ${losses} servers in a row first; try again`);
           // With a stale cache, or a pod that cannot be marked, every attempt is lost and costs writes, so back off.
-          await clock.sleep(Math.min(leftMs, LOOK_AGAIN_MS));
+          await clock.sleep(Math.min(leftMs, RETRY_MS));
           continue;
         }
         if (!withdraw) {
-          const sets = fleet.autoscaledFor(namespace, request);
+          const sets = cache.autoscaledSetsFor(namespace, request);
           const set = sets.find(({ spec }) => (spec.replicas ?? 0) < (spec.shardkit?.autoscaling?.max ?? 0)) ?? sets[0];
           withdraw = set ? this.demand(keyOf(set.metadata)) : () => {};
         }
-        if (leftMs <= 0 || this.waiting >= MOST_WAITING) break;
+        if (leftMs <= 0 || this.waiting >= MAX_WAITING) break;
         this.waiting++;
-        await this.shortlists.arrival(Math.min(leftMs, LOOK_AGAIN_MS));
+        await this.candidates.waitForServer(Math.min(leftMs, RETRY_MS));
         this.waiting--;
       }
     } finally {
@@ -155,58 +156,65 @@ export class Allocator {
     );
   }
 
-  private async attempt(search: Search): Promise<Outcome> {
+  private async attempt(search: AllocationCall): Promise<AttemptResult> {
     const { key } = search;
     try {
-      const outcome = (await this.earlier(search)) ?? (await this.claimNext(search));
+      const result = (await this.resumeEarlier(search)) ?? (await this.allocateNext(search));
       // An allocation that was found by a GET, as after a lost response, may not be in the cache yet.
-      if (key && typeof outcome === 'object' && !this.context.fleet.showsClaimOn(outcome)) this.unsettled.add(key);
-      return outcome;
+      if (key && typeof result === 'object' && !this.context.cache.hasAllocationOf(result))
+        this.unconfirmedKeys.add(key);
+      return result;
     } catch (error) {
-      if (key) this.unsettled.add(key);
+      if (key) this.unconfirmedKeys.add(key);
       throw error;
     }
   }
 
-  private async claimNext({ namespace, request, lost, signal }: Search): Promise<Outcome> {
-    const offer = this.shortlists.take(namespace, request, lost);
-    if (!offer) return 'none';
-    if (++this.claiming >= BURST_CLAIMS) this.burstAtMs = this.context.clock.monotonic();
+  private async allocateNext({ namespace, request, lost, signal }: AllocationCall): Promise<AttemptResult> {
+    const candidate = this.candidates.reserve(namespace, request, lost);
+    if (!candidate) return 'none';
+    if (++this.inFlight >= BURST_SIZE) this.burstAtMs = this.context.clock.monotonic();
     try {
-      const onWritten = (): void => this.unsettled.claimSucceeded();
-      const server = await allocateOffer({ offer, request, signal, onWritten }, this.context);
-      if (!server) lost.set(keyOf(offer.server.metadata), offer.server.metadata.resourceVersion);
+      const onWritten = (): void => this.unconfirmedKeys.allocationSucceeded();
+      const server = await allocateCandidate({ candidate, request, signal, onWritten }, this.context);
+      if (!server) lost.set(keyOf(candidate.server.metadata), candidate.server.metadata.resourceVersion);
       return server ?? 'lost';
     } finally {
-      this.claiming--;
-      this.shortlists.putBack(offer);
+      this.inFlight--;
+      this.candidates.unreserve(candidate);
     }
   }
 
   /** The server that this request key was given before. A writer that won a conflict may have had the same key. */
-  private async earlier({ namespace, request, label, key, lost }: Search): Promise<Server | 'lost' | undefined> {
+  private async resumeEarlier({
+    namespace,
+    request,
+    label,
+    key,
+    lost,
+  }: AllocationCall): Promise<Server | 'lost' | undefined> {
     if (!label || !key) return undefined;
-    const unsettled = this.unsettled.has(key);
-    const labelled = await this.labelled(namespace, label, lost.size > 0 || unsettled);
+    const isUnconfirmed = this.unconfirmedKeys.has(key);
+    const labelled = await this.serversWithLabel(namespace, label, lost.size > 0 || isUnconfirmed);
     // One key can be on several servers: a write that timed out can be applied after its retry was answered.
-    for (const server of labelled.filter((one) => answersRepeat(one, request)).sort(answeredClaimFirst)) {
-      const state = await resumeAllocation(server, this.context, { mayBeUnsecured: unsettled });
+    for (const server of labelled.filter((one) => answersRepeat(one, request)).sort(returnedAllocationFirst)) {
+      const state = await resumeAllocation(server, this.context, { mayBeUnsecured: isUnconfirmed });
       if (state === 'Allocated') return server;
       if (state === 'Ended') continue;
       lost.set(keyOf(server.metadata), server.metadata.resourceVersion);
       return 'lost';
     }
     const isUsedInOtherSet = labelled.some((one) => liveAllocationOn(one) && !answersRepeat(one, request));
-    if (!isUsedInOtherSet) this.unsettled.delete(key);
+    if (!isUsedInOtherSet) this.unconfirmedKeys.delete(key);
     return undefined;
   }
 
   /** The servers that carry a request's label, as the API server has them now. */
-  private async labelled(namespace: string, label: string, cacheMayLack: boolean): Promise<Server[]> {
-    const { fleet, kube } = this.context;
+  private async serversWithLabel(namespace: string, label: string, cacheMayLack: boolean): Promise<Server[]> {
+    const { cache, kube } = this.context;
     if (cacheMayLack) return kube.list(GameServers, { namespace, labelSelector: `${REQUEST_LABEL}=${label}` });
     // The cache may show an allocation that has since been rolled back, so read each server again.
-    const cached = fleet.withRequestLabel(namespace, label);
+    const cached = cache.withRequestLabel(namespace, label);
     const live = await Promise.all(cached.map(({ metadata }) => kube.get(GameServers, metadata)));
     return live.flatMap((server) => (server?.metadata.labels?.[REQUEST_LABEL] === label ? [server] : []));
   }

@@ -9,11 +9,11 @@ import type { Material } from '../../runtime/webhook/renewal';
 import { Access } from './access';
 import { endpoint } from './endpoint';
 import { forwarder } from './forwarding';
-import { Publication } from './publication';
-import { registerUpkeep } from './upkeep';
+import { ConfigMapPublisher } from './config-map-publisher';
+import { registerAllocationExpiry } from './expiry';
 
 export { Allocator, type DemandSink } from './allocator';
-export { leavingNode } from './fleet';
+export { keepDrainingNode } from './cache';
 
 export interface AllocationOptions {
   /** Where to listen. Undefined turns the endpoint off. */
@@ -32,12 +32,12 @@ export interface Allocations {
 const TRUST_DELAY_MS = 10 * 60_000;
 
 export function registerAllocation(manager: Manager, { address, ownHost, demand }: AllocationOptions): Allocations {
-  registerUpkeep(manager);
+  registerAllocationExpiry(manager);
   if (!address) return { isAllocating: () => false };
   const { clock, metrics, ownNamespace, unfenced } = manager;
   const log = manager.log.child({ logger: 'allocator' });
   const allocator = new Allocator(manager, demand);
-  const publication = new Publication(manager);
+  const publication = new ConfigMapPublisher(manager);
   const servername = `${ALLOCATOR.service}.${ownNamespace}.svc`;
   let [served, ca] = ['', ''];
   let tookOver: Promise<void> | undefined;

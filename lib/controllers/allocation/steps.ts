@@ -2,7 +2,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { allocationOn, ALLOCATION_ID_ANNOTATION, type AllocationRecord, type AllocationRequest, liveAllocationOn } from '../../api/allocation';
+import {
+  allocationOn,
+  ALLOCATION_ID_ANNOTATION,
+  type AllocationRecord,
+  type AllocationRequest,
+  liveAllocationOn,
+} from '../../api/allocation';
 import { Pods } from '../../api/kubernetes/resources';
 import { GameServers } from '../../api/game-server/schema';
 import { GameServerSets, type GameServerSetSpec } from '../../api/game-server-set/schema';
@@ -10,8 +16,16 @@ import { setKeyOf } from '../../api/kubernetes/ownership';
 import { PROTECTION_FINALIZER, protectionOf } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { matchMarks } from './policy/match';
-import { claimOf, progressOf, releaseOf, repetitionOf, type ServerPatch } from './policy/record';
-import { checkPod, MAX_WRITE_ATTEMPTS, NEW_ALLOCATION, REPEATED_REQUEST, SECURING, transition, type TransitionTable } from './policy/state-machine';
+import { allocatePatch, allocationProgressOf, releasePatch, repeatPatch, type ServerPatch } from './policy/record';
+import {
+  checkPod,
+  MAX_WRITE_ATTEMPTS,
+  NEW_ALLOCATION,
+  REPEATED_REQUEST,
+  SECURING,
+  transition,
+  type TransitionTable,
+} from './policy/state-machine';
 import { patchedMetadata, mergePatches } from '../../api/kubernetes/metadata-patch';
 import { serverMarks } from '../game-server/policy/pod-marks';
 import { protectionMarks } from '../protection/policy/protection';
@@ -19,10 +33,10 @@ import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode, KubeError } from '../../runtime/kube/error';
 import { untracked } from '../../runtime/kube/field-tracking';
-import type { Fleet, Offer, Server } from './fleet';
+import type { AllocatorCache, AllocationCandidate, Server } from './cache';
 
-export interface ClaimContext {
-  readonly fleet: Fleet;
+export interface AllocationContext {
+  readonly cache: AllocatorCache;
   readonly kube: Kube;
   readonly clock: Clock;
 }
@@ -57,7 +71,7 @@ async function run<Table extends TransitionTable>(
 }
 
 export interface NewAllocation {
-  readonly offer: Offer;
+  readonly candidate: AllocationCandidate;
   readonly request: AllocationRequest;
   /** Aborts when the caller disconnects. */
   readonly signal: Pick<AbortSignal, 'aborted'> | undefined;
@@ -65,14 +79,14 @@ export interface NewAllocation {
   readonly onWritten: () => void;
 }
 
-/** Allocates the offered server. Returns undefined if it was lost to another writer, or had to be rolled back. */
-export async function allocateOffer(
-  { offer, request, signal, onWritten }: NewAllocation,
-  context: ClaimContext,
+/** Allocates a candidate. Returns undefined if it was lost to another writer, or had to be rolled back. */
+export async function allocateCandidate(
+  { candidate, request, signal, onWritten }: NewAllocation,
+  context: AllocationContext,
 ): Promise<Server | undefined> {
   const { kube, clock } = context;
   const id = randomUUID();
-  let { server } = offer;
+  let { server } = candidate;
   let writeError: unknown;
   const written = (stored: Server): 'written' => {
     server = stored;
@@ -81,11 +95,11 @@ export async function allocateOffer(
   };
 
   const end = await run(NEW_ALLOCATION, 'ProtectingSet', {
-    ProtectingSet: () => protectSet(offer.set, context),
+    ProtectingSet: () => protectSet(candidate.set, context),
     async WritingServer() {
-      const allocated = allocatedServer(offer, request, { id, nowMs: clock.now() });
+      const allocated = allocatedServer(candidate, request, { id, nowMs: clock.now() });
       try {
-        // A PUT costs the API server less than a patch. It carries the offer's resourceVersion, and keeps the status.
+        // A PUT costs the API server less than a patch. It carries the candidate's resourceVersion, and keeps the status.
         return written(await kube.replace(GameServers, allocated));
       } catch (error) {
         if (!(error instanceof KubeError) || hasCode(error, 400, 401, 403, 413, 422)) throw error;
@@ -115,12 +129,12 @@ export async function allocateOffer(
  */
 export function resumeAllocation(
   server: Server,
-  context: ClaimContext,
+  context: AllocationContext,
   { mayBeUnsecured }: { mayBeUnsecured: boolean },
 ): Promise<FinalState<typeof REPEATED_REQUEST>> {
   const { kube } = context;
-  const readProgress = async (): Promise<ReturnType<typeof progressOf>> =>
-    progressOf(server, await kube.get(Pods, server.metadata));
+  const readProgress = async (): Promise<ReturnType<typeof allocationProgressOf>> =>
+    allocationProgressOf(server, await kube.get(Pods, server.metadata));
 
   return run(REPEATED_REQUEST, 'Inspecting', {
     async Inspecting() {
@@ -133,7 +147,7 @@ export function resumeAllocation(
     Reinspecting: readProgress,
     async Releasing() {
       try {
-        await kube.patchIfUnchanged(GameServers, server, releaseOf(server, templateOf(server, context)));
+        await kube.patchIfUnchanged(GameServers, server, releasePatch(server, templateOf(server, context)));
         return 'done';
       } catch (error) {
         if (hasCode(error, 404, 409)) return 'conflict';
@@ -142,17 +156,17 @@ export function resumeAllocation(
     },
     // This write stops the first request from rolling back, even with a write in flight. It fails after a release.
     RecordingRepeat: async () =>
-      (await patchWhileAllocated(server, (_, record) => repetitionOf(record), context)) ? 'done' : 'superseded',
+      (await patchWhileAllocated(server, (_, record) => repeatPatch(record), context)) ? 'done' : 'superseded',
   });
 }
 
 /** An allocation that is `resumed`, or has had to wait, may have been superseded, which the caches may not show yet. */
 function secure(
   server: Server,
-  context: ClaimContext,
+  context: AllocationContext,
   { resumed }: { resumed: boolean },
 ): Promise<FinalState<typeof SECURING>> {
-  const { fleet, kube, clock } = context;
+  const { cache, kube, clock } = context;
   let spec: GameServerSetSpec = {};
   let pod: Stored<Pod> | undefined;
   let conflicts = 0;
@@ -160,16 +174,16 @@ function secure(
   return run(SECURING, 'AwaitingScaleDown', {
     async AwaitingScaleDown() {
       const deadlineMs = clock.monotonic() + SCALE_DOWN_TIMEOUT_MS;
-      const hasToWait = fleet.isShrinking(server);
-      while (fleet.isShrinking(server)) {
+      const hasToWait = cache.isScalingDown(server);
+      while (cache.isScalingDown(server)) {
         if (clock.monotonic() > deadlineMs) return 'timedOut';
         await clock.sleep(POLL_MS);
       }
-      spec = fleet.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
+      spec = cache.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
       return resumed || hasToWait ? 'cacheMayBeStale' : 'cacheSuffices';
     },
     ReadingCachedPod() {
-      pod = fleet.pods.get(keyOf(server.metadata));
+      pod = cache.pods.get(keyOf(server.metadata));
       return 'done';
     },
     async ReadingLivePod(): Promise<'done'> {
@@ -177,7 +191,7 @@ function secure(
       return 'done';
     },
     CheckingPod: () =>
-      checkPod({ server, pod, hasProtection: !!protectionOf(spec), isKept: fleet.isKept(server), conflicts }),
+      checkPod({ server, pod, hasProtection: !!protectionOf(spec), isKept: cache.isKept(server), conflicts }),
     // The workload manager changes or deletes only the version of a pod that it has seen, and so does this write. Either
     // this write comes first and the pod is protected, or the other does and the pod is read again.
     async MarkingPod() {
@@ -185,7 +199,7 @@ function secure(
       const marked = markedPod(pod, server, spec, clock.now());
       try {
         await kube.replace(Pods, marked);
-        return fleet.isKept(server) ? 'marked' : 'scaledAway';
+        return cache.isKept(server) ? 'marked' : 'scaledAway';
       } catch (error) {
         if (!hasCode(error, 404, 409)) throw error;
         conflicts++;
@@ -196,7 +210,7 @@ function secure(
 }
 
 /** The first allocation from a set adds its protection finalizer, and gives the manager a moment to act on that. */
-async function protectSet(set: Offer['set'], { fleet, kube, clock }: ClaimContext): Promise<'done'> {
+async function protectSet(set: AllocationCandidate['set'], { cache, kube, clock }: AllocationContext): Promise<'done'> {
   const { finalizers = [] } = set.metadata;
   if (!protectionOf(set.spec) || finalizers.includes(PROTECTION_FINALIZER)) return 'done';
   const patch = { metadata: { finalizers: [...finalizers, PROTECTION_FINALIZER] } };
@@ -205,16 +219,16 @@ async function protectSet(set: Offer['set'], { fleet, kube, clock }: ClaimContex
     if (!hasCode(error, 403, 404, 409, 422)) throw error;
   });
   const deadlineMs = clock.monotonic() + PROTECT_SET_TIMEOUT_MS;
-  while (!fleet.isAnchored(set) && clock.monotonic() < deadlineMs) await clock.sleep(POLL_MS);
+  while (!cache.isAnchored(set) && clock.monotonic() < deadlineMs) await clock.sleep(POLL_MS);
   return 'done';
 }
 
 function allocatedServer(
-  { server, pod, set }: Offer,
+  { server, pod, set }: AllocationCandidate,
   request: AllocationRequest,
   { id, nowMs }: { id: string; nowMs: number },
 ): Pick<Server, 'metadata' | 'spec'> {
-  const patch = claimOf(server, request, {
+  const patch = allocatePatch(server, request, {
     id,
     pod: protectionOf(set.spec) && pod.metadata.uid,
     host: pod.metadata.uid,
@@ -250,7 +264,7 @@ async function podWhileAllocated(server: Server, kube: Kube): Promise<Stored<Pod
 export async function patchWhileAllocated(
   server: Server,
   patchOf: (current: Server, record: AllocationRecord) => ServerPatch | undefined,
-  { kube }: ClaimContext,
+  { kube }: AllocationContext,
 ): Promise<boolean> {
   const id = allocationOn(server)?.id;
   let current: Server | undefined = server;
@@ -269,21 +283,21 @@ export async function patchWhileAllocated(
   return false;
 }
 
-export function release(server: Server, context: ClaimContext): Promise<boolean> {
+export function release(server: Server, context: AllocationContext): Promise<boolean> {
   const template = templateOf(server, context);
-  return patchWhileAllocated(server, (current) => releaseOf(current, template), context);
+  return patchWhileAllocated(server, (current) => releasePatch(current, template), context);
 }
 
 /** Releases an allocation that will not be returned to its caller, unless it was returned to a repeated request. */
-async function rollBack(server: Server, context: ClaimContext): Promise<'done'> {
+async function rollBack(server: Server, context: AllocationContext): Promise<'done'> {
   await patchWhileAllocated(
     server,
-    (current, { repeated }) => (repeated ? undefined : releaseOf(current, templateOf(server, context))),
+    (current, { repeated }) => (repeated ? undefined : releasePatch(current, templateOf(server, context))),
     context,
   );
   return 'done';
 }
 
-function templateOf(server: Server, { fleet }: ClaimContext): ObjectMeta | undefined {
-  return fleet.sets.get(setKeyOf(server) ?? '')?.spec.gameServerTemplate?.metadata;
+function templateOf(server: Server, { cache }: AllocationContext): ObjectMeta | undefined {
+  return cache.sets.get(setKeyOf(server) ?? '')?.spec.gameServerTemplate?.metadata;
 }

@@ -1,4 +1,4 @@
-import { leavingNode, type DemandSink } from '../allocation';
+import { keepDrainingNode, type DemandSink } from '../allocation';
 import { DEMAND_ANNOTATION } from '../../api/allocation';
 import type { Worlds } from '../../api/backup';
 import { Nodes } from '../../api/kubernetes/resources';
@@ -13,8 +13,8 @@ import { keyOf, type KubeObject } from '../../api/kubernetes/object';
 import { autoscalingErrors } from '../../api/autoscaling/validation';
 import { idListErrors } from '../../api/stateful-set/id-validation';
 import { DEFAULT_SETTLE_SECONDS } from '../../api/autoscaling/schema';
-import { isOnOffer } from '../allocation/policy/idle';
-import { isBusy, isFinished, nextTurnMs, Settling, wantedSize } from './policy/buffer';
+import { isAllocatable } from '../allocation/policy/idle';
+import { isBusy, isFinished, nextScheduleChangeMs, StabilizationWindow, wantedSize } from './policy/buffer';
 import { idsOf } from '../game-server-set/policy/scaling';
 import { changed, type Predicate } from '../../runtime/builder';
 import type { Clock } from '../../runtime/clock';
@@ -22,12 +22,12 @@ import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
 /** A burst of allocations within this time grows the set in one step. */
-const GATHER_MS = 100;
+const DEBOUNCE_MS = 100;
 /** Refused callers are expected to retry. Together they count as one caller for this long. */
 const REMEMBERED_MS = 10_000;
 
 /** Counts, for each set, the callers that found no idle server. */
-class Demand {
+class DemandTracker {
   private readonly sets = new Map<string, { waiting: number; refusedAtMs: number }>();
 
   constructor(private readonly clock: Clock) {}
@@ -61,7 +61,7 @@ const isDemandSignalled: Predicate<KubeObject> = (now, before) => {
 };
 
 /** Keeps each autoscaled set's buffer of idle servers, by writing its `replicas`. */
-export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink {
+export function registerAutoscaler(manager: Manager, backups: Worlds): DemandSink {
   const { kube, clock } = manager;
   const sets = manager.watch(GameServerSets);
   const workloads = manager.watch(StatefulSets);
@@ -70,16 +70,16 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
   const finished = servers.index((server) =>
     isFinished(server) && server.status?.currentState !== 'Deleting' ? setKeyOf(server) : undefined,
   );
-  const leavingNodes = manager.watch(Nodes, { transform: leavingNode, optional: true });
-  const idle = servers.index((server) => (isOnOffer(server) ? setKeyOf(server) : undefined));
+  const drainingNodes = manager.watch(Nodes, { transform: keepDrainingNode, optional: true });
+  const idle = servers.index((server) => (isAllocatable(server) ? setKeyOf(server) : undefined));
   // Under protection the allocator skips idle servers on draining nodes, so they do not count towards the buffer.
-  const strandedIn = (key: string): number =>
-    leavingNodes.size === 0
+  const idleOnDrainingNodes = (key: string): number =>
+    drainingNodes.size === 0
       ? 0
-      : idle.get(key).filter(({ metadata }) => leavingNodes.get(metadata.labels?.[Label.nodeName] ?? '')).length;
+      : idle.get(key).filter(({ metadata }) => drainingNodes.get(metadata.labels?.[Label.nodeName] ?? '')).length;
   // This state is lost on a restart, which only delays a scale-down.
-  const scalingStates = new Map<string, { uid: string; settling: Settling; activeAtMs: number }>();
-  const demand = new Demand(clock);
+  const scalingStates = new Map<string, { uid: string; stabilization: StabilizationWindow; activeAtMs: number }>();
+  const demand = new DemandTracker(clock);
 
   const reconcile = async (key: string): Promise<Next> => {
     const set = sets.get(key);
@@ -100,7 +100,8 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
     const nowMs = clock.now();
     const { uid } = set.metadata;
     const known = scalingStates.get(key);
-    const state = known?.uid === uid ? known : { uid, settling: new Settling(current), activeAtMs: nowMs };
+    const state =
+      known?.uid === uid ? known : { uid, stabilization: new StabilizationWindow(current), activeAtMs: nowMs };
     scalingStates.set(key, state);
     const callers = demand.of(key);
     if (busy.count(key) + callers.count > 0) state.activeAtMs = Infinity;
@@ -108,12 +109,16 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
     const sleepsAtMs = state.activeAtMs + (autoscaling.sleepAfterSeconds ?? Infinity) * 1000;
 
     const workload = workloads.get(key)?.spec;
-    const stopped = IdSet.of(set.spec.shardkit?.heldIds).union(worlds.held(key));
+    const stopped = IdSet.of(set.spec.shardkit?.heldIds).union(backups.held(key));
     const held = workload ? idsOf(workload).running.intersection(stopped).size : 0;
-    const unusable = held + (protectionOf(set.spec) ? strandedIn(key) : 0);
+    const unusable = held + (protectionOf(set.spec) ? idleOnDrainingNodes(key) : 0);
     const load = { busy: busy.count(key), held: unusable, demand: callers.count, asleep: nowMs >= sleepsAtMs };
     const { replicas: wanted, max } = wantedSize(autoscaling, load, nowMs);
-    const floor = state.settling.floor(wanted, (autoscaling.settleSeconds ?? DEFAULT_SETTLE_SECONDS) * 1000, nowMs);
+    const floor = state.stabilization.floor(
+      wanted,
+      (autoscaling.settleSeconds ?? DEFAULT_SETTLE_SECONDS) * 1000,
+      nowMs,
+    );
     const replicas = Math.max(wanted, Math.min(current, floor.size, max));
     if (replicas !== current) await kube.patchIfUnchanged(GameServerSets, set, { spec: { replicas } });
 
@@ -122,7 +127,7 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
       finished.get(key).map((server) => kube.patchIfUnchanged(GameServers, server, { spec: { opsState: 'Kill' } })),
     );
 
-    const deadlinesMs = [floor.fallsAtMs, callers.fallsAtMs, sleepsAtMs, nextTurnMs(autoscaling, nowMs)];
+    const deadlinesMs = [floor.fallsAtMs, callers.fallsAtMs, sleepsAtMs, nextScheduleChangeMs(autoscaling, nowMs)];
     const nextMs = Math.min(...deadlinesMs.filter((time) => time > nowMs));
     return nextMs < Infinity ? { on: 'timer', afterMs: nextMs - clock.now() } : { on: 'change' };
   };
@@ -134,17 +139,18 @@ export function registerAutoscaler(manager: Manager, worlds: Worlds): DemandSink
   const ifAutoscaled = (key: string | undefined): string | undefined =>
     key && sets.get(key)?.spec.shardkit?.autoscaling ? key : undefined;
   const specChanged = changed<KubeObject>(({ metadata }) => metadata?.generation);
-  const delayMs = GATHER_MS;
+  const delayMs = DEBOUNCE_MS;
   const queue = manager
     .control({ name: 'autoscaler', workers: 4, reconcile })
     .for(sets, { when: (now, before) => isDemandSignalled(now, before) || specChanged(now, before) })
-    .watchesKeys(worlds, ifAutoscaled, { delayMs })
+    .watchesKeys(backups, ifAutoscaled, { delayMs })
     .watches(workloads, (_, key) => ifAutoscaled(key), { when: specChanged, delayMs })
     .watches(servers, (server) => ifAutoscaled(setKeyOf(server)), {
-      when: (now, before) => [isBusy, isFinished, isOnOffer].some((is) => (!!now && is(now)) !== (!!before && is(before))),
+      when: (now, before) =>
+        [isBusy, isFinished, isAllocatable].some((is) => (!!now && is(now)) !== (!!before && is(before))),
       delayMs,
     })
-    .watches(leavingNodes, () => sets.values().map(({ metadata }) => ifAutoscaled(keyOf(metadata))), {
+    .watches(drainingNodes, () => sets.values().map(({ metadata }) => ifAutoscaled(keyOf(metadata))), {
       when: (now, before) => now !== before,
       delayMs,
     });

@@ -13,7 +13,7 @@ import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
 import { controllerOf } from '../../api/kubernetes/ownership';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import { backupErrors } from '../../api/backup/validation';
-import { type Backup, type Check, type Restore, worldKeyOf } from './policy/tasks';
+import { type Backup, type Check, type Restore, serverKeyOf } from './policy/tasks';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
@@ -23,7 +23,7 @@ import type { Manager } from '../../runtime/manager';
 
 export type Claim = Stored<PersistentVolumeClaim>;
 
-export interface Context {
+export interface BackupContext {
   readonly caches: BackupCaches;
   readonly kube: Kube;
   readonly clock: Clock;
@@ -31,26 +31,26 @@ export interface Context {
 }
 
 /** A set with valid backup settings. */
-export interface Plan {
+export interface BackupConfig {
   readonly set: Stored<GameServerSet>;
   readonly settings: BackupSettings;
 }
 
 /** The key of the set that a server belongs to, given the server's key. */
-export function setKeyOfWorld(world: string): string {
-  return splitServerName(world).set;
+export function setKeyOfServer(serverKey: string): string {
+  return splitServerName(serverKey).set;
 }
 
 export function setKeyOfWork({ metadata: { namespace }, spec }: Backup | Restore | Check): string {
   return keyOf({ namespace, name: 'set' in spec ? spec.set : splitServerName(spec.server).set });
 }
 
-export function markedWorldOf({ metadata: { namespace, labels } }: Claim): string {
+export function halfRestoredServerOf({ metadata: { namespace, labels } }: Claim): string {
   return keyOf({ namespace, name: labels?.[BackupLabel.halfRestored] ?? '' });
 }
 
 export function setKeyOfClaim(claim: Claim): string {
-  return setKeyOfWorld(markedWorldOf(claim));
+  return setKeyOfServer(halfRestoredServerOf(claim));
 }
 
 /** The caches and indexes of the backup controllers. The watches that only they use are empty without backups. */
@@ -63,15 +63,15 @@ export class BackupCaches {
   readonly jobs: Cache<Stored<Job>>;
   readonly jobPods: Cache<Stored<Pod>>;
   /** The claims with the half-restored label. */
-  readonly marked: Cache<Claim>;
+  readonly halfRestoredClaims: Cache<Claim>;
 
   readonly backupsOfSet: Index<Backup>;
   readonly backupsIn: Index<Backup>;
   /** Only restores that have not ended. */
-  readonly restoresOfSet: Index<Restore>;
+  readonly openRestoresOfSet: Index<Restore>;
   readonly restoresOfServer: Index<Restore>;
   private readonly checksIn: Index<Check>;
-  readonly markedOfSet: Index<Claim>;
+  readonly halfRestoredBySet: Index<Claim>;
   /** Indexed by the UID of their owner. */
   readonly jobsOf: Index<Stored<Job>>;
   readonly podsOf: Index<Stored<Pod>>;
@@ -86,15 +86,15 @@ export class BackupCaches {
     this.checks = manager.watch(RepositoryChecks);
     this.jobs = manager.watch(Jobs, { labelSelector: BackupLabel.task });
     this.jobPods = manager.watch(Pods, { labelSelector: BackupLabel.task });
-    this.marked = manager.watch(Claims, { labelSelector: BackupLabel.halfRestored });
+    this.halfRestoredClaims = manager.watch(Claims, { labelSelector: BackupLabel.halfRestored });
 
-    this.backupsOfSet = this.backups.index((backup) => setKeyOfWorld(worldKeyOf(backup)));
+    this.backupsOfSet = this.backups.index((backup) => setKeyOfServer(serverKeyOf(backup)));
     this.backupsIn = this.backups.index(({ metadata }) => metadata.namespace);
     this.openBackups = this.backups.index((backup) => (isOpen(backup) ? 'open' : undefined));
-    this.restoresOfSet = this.restores.index((one) => (isOpen(one) ? setKeyOfWorld(worldKeyOf(one)) : undefined));
-    this.restoresOfServer = this.restores.index(worldKeyOf);
+    this.openRestoresOfSet = this.restores.index((one) => (isOpen(one) ? setKeyOfServer(serverKeyOf(one)) : undefined));
+    this.restoresOfServer = this.restores.index(serverKeyOf);
     this.checksIn = this.checks.index(({ metadata }) => metadata.namespace);
-    this.markedOfSet = this.marked.index(setKeyOfClaim);
+    this.halfRestoredBySet = this.halfRestoredClaims.index(setKeyOfClaim);
     this.jobsOf = this.jobs.index((job) => controllerOf(job)?.uid);
     this.podsOf = this.jobPods.index((pod) => controllerOf(pod)?.uid);
   }
@@ -105,23 +105,27 @@ export class BackupCaches {
   }
 
   /** The checks of a set's repository, including those of other sets that share it. */
-  checksFor({ set, settings }: Plan): Check[] {
-    return this.checksIn.get(set.metadata.namespace!).filter((one) => this.secretOf(one) === settings.repositorySecret);
+  checksFor({ set, settings }: BackupConfig): Check[] {
+    return this.checksIn
+      .get(set.metadata.namespace ?? '')
+      .filter((one) => this.secretOf(one) === settings.repositorySecret);
   }
 
-  marksOn(world: string): Claim[] {
-    return this.marksIn(setKeyOfWorld(world)).filter((claim) => markedWorldOf(claim) === world);
+  halfRestoredClaimsOf(serverKey: string): Claim[] {
+    return this.halfRestoredClaimsIn(setKeyOfServer(serverKey)).filter(
+      (claim) => halfRestoredServerOf(claim) === serverKey,
+    );
   }
 
   /** The half-restored claims that a set's servers still use. */
-  marksIn(setKey: string): Claim[] {
+  halfRestoredClaimsIn(setKey: string): Claim[] {
     const spec = this.sets.get(setKey)?.spec;
-    return this.markedOfSet
+    return this.halfRestoredBySet
       .get(setKey)
-      .filter((claim) => usesClaim(spec, refOf(markedWorldOf(claim)).name, claim.metadata.name));
+      .filter((claim) => usesClaim(spec, refOf(halfRestoredServerOf(claim)).name, claim.metadata.name));
   }
 
-  planOf(setKey: string): Plan | Cause {
+  configOfSet(setKey: string): BackupConfig | Cause {
     const set = this.sets.get(setKey);
     const { name } = refOf(setKey);
     if (!set || set.metadata.deletionTimestamp) {
@@ -134,13 +138,13 @@ export class BackupCaches {
     return message ? { reason: 'InvalidSpec', message } : { set, settings };
   }
 
-  planFor(work: Backup | Restore | Check): Plan | Cause {
-    return this.planOf(setKeyOfWork(work));
+  configFor(work: Backup | Restore | Check): BackupConfig | Cause {
+    return this.configOfSet(setKeyOfWork(work));
   }
 
   secretOfSet(setKey: string): string | undefined {
-    const plan = this.planOf(setKey);
-    return 'reason' in plan ? undefined : plan.settings.repositorySecret;
+    const config = this.configOfSet(setKey);
+    return 'reason' in config ? undefined : config.settings.repositorySecret;
   }
 
   secretOf(work: Backup | Restore | Check): string | undefined {

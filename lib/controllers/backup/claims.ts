@@ -3,21 +3,25 @@ import { claimNamesOf, volumesOf } from '../../api/backup/scope';
 import type { Cause } from '../../api/kubernetes/conditions';
 import { Claims } from '../../api/kubernetes/resources';
 import { Annotation } from '../../api/game-server/keys';
-import { keyOf } from '../../api/kubernetes/object';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { claimNameOf, existingClaimsOf } from '../../api/game-server-set/server-volumes';
-import type { Claim, Context, Plan } from './caches';
+import type { Claim, BackupContext, BackupConfig } from './caches';
 
 /** The set with the claims that a server's pod really mounts. A pod that awaits its update still has the old ones. */
-export function asMounted({ set, settings }: Plan, pod: Pod): Plan {
+export function withMountedClaims({ set, settings }: BackupConfig, pod: Stored<Pod>): BackupConfig {
   const existingClaims = volumesOf(set.spec).map((volume) => {
     const mounted = pod.spec?.volumes?.find(({ name }) => name === volume)?.persistentVolumeClaim;
-    return { volume, claimName: mounted?.claimName ?? claimNameOf(set.spec, volume, pod.metadata!.name!) };
+    return { volume, claimName: mounted?.claimName ?? claimNameOf(set.spec, volume, pod.metadata.name) };
   });
   return { settings, set: { ...set, spec: { ...set.spec, shardkit: { ...set.spec.shardkit, existingClaims } } } };
 }
 
 /** Reads the claims of a server's backed-up volumes, bypassing the cache. A terminating claim counts as missing. */
-export function readClaims({ set }: Plan, server: string, { kube }: Context): Promise<(Claim | undefined)[]> {
+export function readClaims(
+  { set }: BackupConfig,
+  server: string,
+  { kube }: BackupContext,
+): Promise<(Claim | undefined)[]> {
   return Promise.all(
     claimNamesOf(set.spec, server).map(async (name) => {
       const claim = await kube.get(Claims, { namespace: set.metadata.namespace, name });
@@ -27,13 +31,13 @@ export function readClaims({ set }: Plan, server: string, { kube }: Context): Pr
 }
 
 /** Why a restore may not write to a server's claims: an existing claim is missing, or belongs to another set. */
-export function foreignClaim(
-  { set }: Plan,
+export function claimOwnershipProblem(
+  { set }: BackupConfig,
   server: string,
   claims: readonly (Claim | undefined)[],
-  { caches }: Context,
+  { caches }: BackupContext,
 ): Cause | undefined {
-  const lists = (spec: Plan['set']['spec'] | undefined, name: string): boolean =>
+  const lists = (spec: BackupConfig['set']['spec'] | undefined, name: string): boolean =>
     existingClaimsOf(spec ?? {}).some(({ claimName }) => claimName === name);
   for (const [index, name] of claimNamesOf(set.spec, server).entries()) {
     const claim = claims[index];
@@ -52,17 +56,18 @@ export function foreignClaim(
 
 /** The claims, or why a Job cannot mount them. */
 export async function mountableClaims(
-  plan: Plan,
+  config: BackupConfig,
   { server, pod }: { server: string; pod: Pod | undefined },
-  context: Context,
+  context: BackupContext,
 ): Promise<Claim[] | Cause> {
-  const claims = await readClaims(plan, server, context);
-  const missing = claimNamesOf(plan.set.spec, server)[claims.indexOf(undefined)];
+  const claims = await readClaims(config, server, context);
+  const missing = claimNamesOf(config.set.spec, server)[claims.indexOf(undefined)];
   if (missing) {
     return { reason: 'NoVolume', message: `there is no claim ${missing}; start ${server} once, or check its id` };
   }
-  const exclusive = pod && claims.find((claim) => claim!.spec?.accessModes?.includes('ReadWriteOncePod'));
-  if (!exclusive) return claims as Claim[];
+  const present = claims.flatMap((claim) => claim ?? []);
+  const exclusive = pod && present.find((claim) => claim.spec?.accessModes?.includes('ReadWriteOncePod'));
+  if (!exclusive) return present;
   const message = `claim ${exclusive.metadata.name} is ReadWriteOncePod, so no Job can read it; stop ${server} first`;
   return { reason: 'VolumeInUse', message };
 }

@@ -10,7 +10,7 @@ import { GameServerRestores } from '../../api/backup/game-server-restore';
 import { RepositoryChecks } from '../../api/backup/repository-check';
 import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
 import { keyOf, type KubeObject, refOf, type Resource, type Stored } from '../../api/kubernetes/object';
-import { halfRestored, holdsServer } from './policy/holds';
+import { halfRestoredConditions, holdsServer } from './policy/holds';
 import type { Backup, Restore } from './policy/tasks';
 import { changed, ControllerBuilder, type ObjectSource, type Predicate } from '../../runtime/builder';
 import type { Cache } from '../../runtime/cache/watcher';
@@ -18,12 +18,12 @@ import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import { reconcileBackup } from './backups';
-import { BackupCaches, markedWorldOf, setKeyOfClaim, setKeyOfWork } from './caches';
+import { BackupCaches, halfRestoredServerOf, setKeyOfClaim, setKeyOfWork } from './caches';
 import { reconcileCheck } from './checks';
-import { admitNext } from './dispatch';
+import { admitNext } from './admission';
 import { registerBackupMetrics } from './metrics';
 import { reconcileRestore } from './restore/reconcile';
-import { Schedules } from './schedules';
+import { BackupScheduler } from './schedules';
 
 export interface BackupOptions {
   readonly maxJobs: number;
@@ -56,7 +56,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   const { kube, clock } = manager;
   const caches = new BackupCaches(manager);
   const context = { caches, kube, clock, events: manager.events('backup-controller') };
-  const schedules = new Schedules(manager, maxJobs, context);
+  const scheduler = new BackupScheduler(manager, maxJobs, context);
   const subscribers: ((key: string) => void)[] = [];
   const notifySubscribers = (key: string): void => subscribers.forEach((handler) => handler(key));
 
@@ -69,9 +69,9 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
     return at(clock.now() < nextStartMs ? nextStartMs : Infinity, clock);
   }
   async function reconcileSchedule(key: string): Promise<Next> {
-    const before = schedules.health.get(key)?.condition;
-    const next = await schedules.reconcile(key);
-    if (!sameJson(before, schedules.health.get(key)?.condition)) notifySubscribers(key);
+    const before = scheduler.health.get(key)?.condition;
+    const next = await scheduler.reconcile(key);
+    if (!sameJson(before, scheduler.health.get(key)?.condition)) notifySubscribers(key);
     admission.add(CLUSTER_KEY);
     return next;
   }
@@ -80,10 +80,11 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   const ownerOfPod = (pod: KubeObject, owner: Resource): string | undefined =>
     ownerKeyOf(caches.jobs.get(ownerKeyOf(pod, Jobs) ?? ''), owner);
   const ifScheduled = (key: string | undefined): string | undefined =>
-    key && (caches.sets.get(key)?.spec.shardkit?.backup || schedules.health.has(key)) ? key : undefined;
+    key && (caches.sets.get(key)?.spec.shardkit?.backup || scheduler.health.has(key)) ? key : undefined;
   const scheduledIn = (namespace: string | undefined): string[] =>
-    [...schedules.health.keys()].filter((key) => key.startsWith(`${namespace}/`));
-  const restoresIn = (setKey: string | undefined): string[] => (setKey ? keysOf(caches.restoresOfSet.get(setKey)) : []);
+    [...scheduler.health.keys()].filter((key) => key.startsWith(`${namespace}/`));
+  const restoresIn = (setKey: string | undefined): string[] =>
+    setKey ? keysOf(caches.openRestoresOfSet.get(setKey)) : [];
   const pendingBackupsIn = (setKey: string): string[] =>
     keysOf(caches.backupsOfSet.get(setKey).filter(({ status }) => status?.phase === 'Pending'));
 
@@ -98,7 +99,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
     .control({ name: 'backup-schedule', reconcile: (key) => jobStartLock.run(() => reconcileSchedule(key)) })
     .watches(caches.workloads, (_, key) => ifScheduled(key), { when: specChanged, delayMs })
     .watches(caches.checks, ({ metadata }) => scheduledIn(metadata.namespace), { delayMs })
-    .watches(schedules.claims, ({ key }) => scheduledIn(refOf(key).namespace), {
+    .watches(scheduler.claims, ({ key }) => scheduledIn(refOf(key).namespace), {
       when: changed(({ fingerprint }) => fingerprint),
       delayMs,
     });
@@ -138,7 +139,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   watchForSet(caches.sets, (_, key) => key, specChangedOrResync);
   watchForSet(caches.backups, setKeyOfWork, backupProgressed);
   watchForSet(caches.restores, setKeyOfWork, phaseChanged);
-  watchForSet(caches.marked, setKeyOfClaim);
+  watchForSet(caches.halfRestoredClaims, setKeyOfClaim);
   // A set owns its prune Job.
   watchForSet(caches.jobs, (job) => ownerKeyOf(job, GameServerSets));
   watchForSet(caches.jobPods, (pod) => ownerOfPod(pod, GameServerSets));
@@ -146,30 +147,32 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   // These changes can alter which ids are held, so they go to the subscribers of the result.
   new ControllerBuilder({ add: notifySubscribers })
     .watches(caches.restores, setKeyOfWork, { when: phaseChanged })
-    .watches(caches.marked, setKeyOfClaim);
+    .watches(caches.halfRestoredClaims, setKeyOfClaim);
 
-  const marked = (key: string): string[] =>
+  const halfRestoredIn = (key: string): string[] =>
     caches
-      .marksIn(key)
-      .map((claim) => refOf(markedWorldOf(claim)).name)
+      .halfRestoredClaimsIn(key)
+      .map((claim) => refOf(halfRestoredServerOf(claim)).name)
       .filter((server) => serverName.safeParse(server).success);
-  const stopped = (key: string): string[] =>
-    caches.restoresOfSet
+  const heldByRestoreIn = (key: string): string[] =>
+    caches.openRestoresOfSet
       .get(key)
       .filter(holdsServer)
       .map(({ spec }) => spec.server);
-  const abandoned = (key: string): string[] => [...new Set(marked(key))].filter((one) => !stopped(key).includes(one));
-  registerBackupMetrics(manager.metrics, caches, schedules.health, abandoned);
+  const leftHalfRestoredIn = (key: string): string[] =>
+    [...new Set(halfRestoredIn(key))].filter((one) => !heldByRestoreIn(key).includes(one));
+  registerBackupMetrics(manager.metrics, caches, scheduler.health, leftHalfRestoredIn);
 
   return {
-    held: (key) => IdSet.of([...stopped(key), ...marked(key)].map((server) => splitServerName(server).id)),
+    held: (key) =>
+      IdSet.of([...heldByRestoreIn(key), ...halfRestoredIn(key)].map((server) => splitServerName(server).id)),
     conditions: (key) => {
       const { spec, status } = caches.sets.get(key) ?? {};
       // A manager that has just started has not reconciled the set yet, so keep the stored condition.
-      const condition = schedules.health.get(key)?.condition ?? findCondition(status?.conditions, 'BackedUp');
+      const condition = scheduler.health.get(key)?.condition ?? findCondition(status?.conditions, 'BackedUp');
       return [
         ...(spec?.shardkit?.backup && condition ? [condition] : []),
-        ...halfRestored(abandoned(key), refOf(key).namespace),
+        ...halfRestoredConditions(leftHalfRestoredIn(key), refOf(key).namespace),
       ];
     },
     onChange: (handler) => void subscribers.push(handler),

@@ -6,17 +6,17 @@ import { gameContainerIn } from '../../api/kubernetes/pods';
 import { keyOf, type Ref } from '../../api/kubernetes/object';
 import { claimNameOf } from '../../api/game-server-set/server-volumes';
 import { jobNameOf, jobOf } from './policy/job';
-import { failed, type Outcome, outcomeOf, type Report } from './policy/outcome';
+import { failedJob, type JobState, jobStateOf, type JobReport } from './policy/job-state';
 import { type ListedSnapshot, parseListing } from './policy/snapshots';
-import type { Task } from './policy/tasks';
+import type { JobTask } from './policy/tasks';
 import { namespaceLevelOf, serverLevelOf } from '../game-server/policy/selinux';
 import { hasCode } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';
 import { messageOf } from '../../runtime/log';
-import type { Context, Plan } from './caches';
+import type { BackupContext, BackupConfig } from './caches';
 
-export interface Launch {
-  readonly task: Task;
+export interface JobRequest {
+  readonly task: JobTask;
   readonly owner: OwnerReference;
   /** The server whose volumes are mounted, and its pod if it has one. */
   readonly server?: string | undefined;
@@ -26,22 +26,22 @@ export interface Launch {
 }
 
 /** How long after a Job ends its log is still retried, while its node does not answer. */
-const LOG_PATIENCE_MS = 2 * 60_000;
+const LOG_RETRY_MS = 2 * 60_000;
 
 /** Creates the Job unless it exists. Returns its name, or why it cannot be created. */
-export async function launch(
-  { task, owner, server: name, pod, dryRun }: Launch,
-  { set, settings }: Plan,
-  { kube }: Context,
+export async function createJob(
+  { task, owner, server: name, pod, dryRun }: JobRequest,
+  { set, settings }: BackupConfig,
+  { kube }: BackupContext,
 ): Promise<string | Cause> {
   const { namespace = '' } = set.metadata;
-  const home: Namespace = (name && (await kube.get(Namespaces, { name: namespace }))) || {};
-  const restricted = home.metadata?.labels?.['pod-security.kubernetes.io/enforce'] === 'restricted';
+  const namespaceObject: Namespace = (name && (await kube.get(Namespaces, { name: namespace }))) || {};
+  const restricted = namespaceObject.metadata?.labels?.['pod-security.kubernetes.io/enforce'] === 'restricted';
   const server = name
     ? {
         name,
         claims: task.args.map((volume) => claimNameOf(set.spec, volume, name)),
-        level: namespaceLevelOf(home) ?? serverLevelOf({ namespace, name }),
+        level: namespaceLevelOf(namespaceObject) ?? serverLevelOf({ namespace, name }),
       }
     : undefined;
   const game = pod?.spec ?? set.spec.gameServerTemplate?.spec;
@@ -58,14 +58,18 @@ export async function launch(
 }
 
 /** The state of a Job that has been created. */
-export async function follow(ref: Ref, { caches, kube, clock }: Context): Promise<Outcome> {
+export async function readJobState(ref: Ref, { caches, kube, clock }: BackupContext): Promise<JobState> {
   const job = caches.jobs.get(keyOf(ref)) ?? (await kube.get(Jobs, ref));
-  if (!job) return failed('Killed', `Job ${ref.name} was deleted`);
-  return outcomeOf(job, caches.podsOf.get(job.metadata.uid), clock.now());
+  if (!job) return failedJob('Killed', `Job ${ref.name} was deleted`);
+  return jobStateOf(job, caches.podsOf.get(job.metadata.uid), clock.now());
 }
 
 /** Reads the snapshots from the log of a finished Job. Returns all of them, or why the log cannot be read. */
-export async function listingOf(ref: Ref, report: Report, context: Context): Promise<ListedSnapshot[] | Cause> {
+export async function readListing(
+  ref: Ref,
+  report: JobReport,
+  context: BackupContext,
+): Promise<ListedSnapshot[] | Cause> {
   const { caches, kube, clock } = context;
   const [pod] = caches.podsOf.get(caches.jobs.get(keyOf(ref))?.metadata.uid ?? '');
   const lost = (why: string): Cause => ({ reason: 'ResultLost', message: `the log of Job ${ref.name} ${why}` });
@@ -79,12 +83,12 @@ export async function listingOf(ref: Ref, report: Report, context: Context): Pro
     throw new Error(`it shows ${listed.length} of ${report.listed[0]} snapshots`);
   } catch (error) {
     const state = pod.status?.containerStatuses?.find(({ name }) => name === 'restic')?.state;
-    if (clock.now() < Date.parse(state?.terminated?.finishedAt ?? '') + LOG_PATIENCE_MS) throw error;
+    if (clock.now() < Date.parse(state?.terminated?.finishedAt ?? '') + LOG_RETRY_MS) throw error;
     return lost(`cannot be read: ${messageOf(error)}`);
   }
 }
 
 /** Deletes an owner's Jobs. None is kept, because even a finished pod blocks the deletion of its claims. */
-export async function removeJobs(ownerUid: string, { caches, kube }: Context): Promise<void> {
+export async function deleteJobs(ownerUid: string, { caches, kube }: BackupContext): Promise<void> {
   for (const { metadata } of caches.jobsOf.get(ownerUid)) await kube.delete(Jobs, metadata, { uid: metadata.uid });
 }

@@ -5,9 +5,9 @@ import { BACKUP_STATES } from './policy/schedule';
 import type { Backup } from './policy/tasks';
 import type { Metrics } from '../../runtime/metrics';
 import type { BackupCaches } from './caches';
-import type { Health } from './schedules';
+import type { SetBackupHealth } from './schedules';
 
-const OF_NEWEST: [string, string, (backup: Backup) => number][] = [
+const NEWEST_BACKUP_GAUGES: [string, string, (backup: Backup) => number][] = [
   [
     'shardkit_backup_last_success_timestamp_seconds',
     "When a server's newest backup was taken.",
@@ -23,7 +23,7 @@ const OF_NEWEST: [string, string, (backup: Backup) => number][] = [
 export function registerBackupMetrics(
   metrics: Metrics,
   caches: BackupCaches,
-  health: ReadonlyMap<string, Health>,
+  health: ReadonlyMap<string, SetBackupHealth>,
   halfRestored: (setKey: string) => readonly string[],
 ): void {
   const labelsOf = (key: string): { gssName: string; gssNs: string } => {
@@ -35,10 +35,10 @@ export function registerBackupMetrics(
   metrics.collect(
     { name: 'shardkit_backup_servers', help: 'Servers by how their backups stand.', labels: [...labels, 'state'] },
     () =>
-      [...health].flatMap(([key, { standings }]) =>
+      [...health].flatMap(([key, { servers: serverHealth }]) =>
         BACKUP_STATES.map((state) => ({
           labels: { ...labelsOf(key), state },
-          value: standings.filter((standing) => standing.state === state).length,
+          value: serverHealth.filter((server) => server.state === state).length,
         })),
       ),
   );
@@ -59,12 +59,12 @@ export function registerBackupMetrics(
   metrics.collect(
     { name: 'shardkit_half_restored_servers', help: 'Servers that a failed restore keeps stopped.', labels },
     () =>
-      [...new Set([...health.keys(), ...caches.markedOfSet.keys()])].map((key) => ({
+      [...new Set([...health.keys(), ...caches.halfRestoredBySet.keys()])].map((key) => ({
         labels: labelsOf(key),
         value: halfRestored(key).length,
       })),
   );
-  for (const [name, help, valueOf] of OF_NEWEST) {
+  for (const [name, help, valueOf] of NEWEST_BACKUP_GAUGES) {
     metrics.collect({ name, help, labels: [...labels, 'gsName'] }, () =>
       [...health.keys()].flatMap((key) => {
         const good = caches.backupsOfSet.get(key).filter((one) => isRegular(one) && isRestorable(one));

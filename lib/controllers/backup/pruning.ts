@@ -4,73 +4,78 @@ import { GameServerBackups } from '../../api/backup/game-server-backup';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { controllerReference } from '../../api/kubernetes/ownership';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { jobsAmong } from './policy/admission';
-import { damageAmong } from './policy/checks';
+import { countJobSlots } from './policy/admission';
+import { unresolvedDamage } from './policy/checks';
 import { isRestorable, snapshotsOf } from './policy/retention';
 import { type Backup, pruneTask } from './policy/tasks';
-import type { Context, Plan } from './caches';
-import { checkAfter } from './checks';
-import { openWork, pruning } from './dispatch';
-import { follow, launch, removeJobs } from './jobs';
+import type { BackupContext, BackupConfig } from './caches';
+import { checkIfDamaged } from './checks';
+import { openWork, repositoriesBeingPruned } from './admission';
+import { readJobState, createJob, deleteJobs } from './jobs';
 
-export interface Pruned {
+export interface PruneResult {
   readonly problem?: Cause;
   readonly nextMs: number;
 }
 
-const MOST_PER_JOB = 2000;
+const MAX_SNAPSHOTS_PER_JOB = 2000;
 /** Restic treats a lock as stale after 30 minutes. A failed Job is kept until then, as the record of the failure. */
 const RETRY_MS = 31 * 60_000;
-const IDLE: Pruned = { nextMs: Infinity };
+const IDLE: PruneResult = { nextMs: Infinity };
 
 /**
  * Removes the snapshots of a set's expired backups, and then the GameServerBackups. Each snapshot is named by its id,
  * so one that this cluster did not make is never removed.
  */
 export async function prune(
-  plan: Plan,
-  { backups, gone }: { backups: readonly Backup[]; gone: readonly Backup[] },
+  config: BackupConfig,
+  { backups, expired }: { backups: readonly Backup[]; expired: readonly Backup[] },
   maxJobs: number,
-  context: Context,
-): Promise<Pruned> {
+  context: BackupContext,
+): Promise<PruneResult> {
   const { caches, kube, clock } = context;
-  const { set, settings } = plan;
+  const { set, settings } = config;
   const [job] = caches.jobsOf.get(set.metadata.uid);
-  if (job) return settle(job, plan, backups, context);
+  if (job) return followPruneJob(job, config, backups, context);
 
   // Remove nothing from a damaged repository: an expired backup may be the last intact one.
-  if (damageAmong(caches.checksFor(plan))) return IDLE;
-  for (const { metadata } of gone.filter((backup) => snapshotsOf(backup).length === 0)) {
+  if (unresolvedDamage(caches.checksFor(config))) return IDLE;
+  for (const { metadata } of expired.filter((backup) => snapshotsOf(backup).length === 0)) {
     await kube.delete(GameServerBackups, metadata, { uid: metadata.uid });
   }
   const isHere = ({ status }: Backup): boolean => status?.repositorySecret === settings.repositorySecret;
   const snapshots = [
     ...backups.flatMap((backup) => (isHere(backup) && backup.status?.incompleteSnapshots) || []),
-    ...gone.flatMap((backup) => (isHere(backup) && isRestorable(backup) && backup.status?.snapshot) || []),
+    ...expired.flatMap((backup) => (isHere(backup) && isRestorable(backup) && backup.status?.snapshot) || []),
   ];
   if (snapshots.length === 0) return IDLE;
 
   // Pruning needs exclusive use of the repository, and a restore may have chosen one of these snapshots.
   const repository = keyOf({ namespace: set.metadata.namespace, name: settings.repositorySecret });
-  const [open, others] = [openWork(context), pruning(context)];
+  const [open, others] = [openWork(context), repositoriesBeingPruned(context)];
   const isBusy = others.has(repository) || open.some((work) => work.repository === repository);
-  if (isBusy || jobsAmong(open) + others.size >= maxJobs) return { nextMs: clock.now() + 10_000 };
+  if (isBusy || countJobSlots(open) + others.size >= maxJobs) return { nextMs: clock.now() + 10_000 };
 
-  const task = pruneTask(snapshots.slice(0, MOST_PER_JOB));
-  const made = await launch({ task, owner: controllerReference(GameServerSets, set) }, plan, context);
-  return typeof made === 'string' ? IDLE : { problem: problemOf(made), nextMs: clock.now() + RETRY_MS };
+  const task = pruneTask(snapshots.slice(0, MAX_SNAPSHOTS_PER_JOB));
+  const created = await createJob({ task, owner: controllerReference(GameServerSets, set) }, config, context);
+  return typeof created === 'string' ? IDLE : { problem: problemOf(created), nextMs: clock.now() + RETRY_MS };
 }
 
-async function settle(job: Stored<Job>, plan: Plan, backups: readonly Backup[], context: Context): Promise<Pruned> {
+async function followPruneJob(
+  job: Stored<Job>,
+  config: BackupConfig,
+  backups: readonly Backup[],
+  context: BackupContext,
+): Promise<PruneResult> {
   const { kube, clock } = context;
-  const { set } = plan;
-  const outcome = await follow(job.metadata, context);
-  if (outcome.state === 'running') return { nextMs: outcome.lookAgainMs };
-  if (outcome.state === 'failed') {
-    await checkAfter(outcome.cause, job, plan, context);
+  const { set } = config;
+  const jobState = await readJobState(job.metadata, context);
+  if (jobState.state === 'running') return { nextMs: jobState.requeueAtMs };
+  if (jobState.state === 'failed') {
+    await checkIfDamaged(jobState.cause, job, config, context);
     const nextMs = Date.parse(job.metadata.creationTimestamp) + RETRY_MS;
-    if (clock.now() >= nextMs) await removeJobs(set.metadata.uid, context);
-    return { problem: problemOf(outcome.cause), nextMs };
+    if (clock.now() >= nextMs) await deleteJobs(set.metadata.uid, context);
+    return { problem: problemOf(jobState.cause), nextMs };
   }
 
   const removed = new Set(job.spec?.template.spec?.containers[0]?.args);
@@ -81,7 +86,7 @@ async function settle(job: Stored<Job>, plan: Plan, backups: readonly Backup[], 
       await kube.writeStatus(GameServerBackups, backup, { ...status, incompleteSnapshots: undefined });
     }
   }
-  await removeJobs(set.metadata.uid, context);
+  await deleteJobs(set.metadata.uid, context);
   return IDLE;
 }
 

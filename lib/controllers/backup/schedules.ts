@@ -8,9 +8,16 @@ import { RepositoryChecks } from '../../api/backup/repository-check';
 import { memberName } from '../../api/kubernetes/names';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { existingClaimsOf } from '../../api/game-server-set/server-volumes';
-import { expiredChecks, newCheck, type RepositoryStanding, repositoryStandingOf } from './policy/checks';
-import { expired, isRestorable } from './policy/retention';
-import { backedUp, minuteOf, scheduledName, type Standing, standingsOf, type World } from './policy/schedule';
+import { expiredChecks, newCheck, type RepositoryHealth, repositoryHealthOf } from './policy/checks';
+import { expiredBackups, isRestorable } from './policy/retention';
+import {
+  backedUpCondition,
+  minuteOf,
+  scheduledName,
+  type ServerBackupHealth,
+  serverHealthOf,
+  type ScheduledServer,
+} from './policy/schedule';
 import type { Backup } from './policy/tasks';
 import { fingerprintOf, worldIdOf } from './policy/world-id';
 import { idsOf } from '../game-server-set/policy/scaling';
@@ -19,12 +26,12 @@ import { hasCode } from '../../runtime/kube/error';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
-import type { Context, Plan } from './caches';
+import type { BackupContext, BackupConfig } from './caches';
 import { prune } from './pruning';
 
-export interface Health {
-  readonly standings: readonly Standing[];
-  readonly repository?: RepositoryStanding['state'];
+export interface SetBackupHealth {
+  readonly servers: readonly ServerBackupHealth[];
+  readonly repository?: RepositoryHealth['state'];
   readonly condition: Condition;
 }
 
@@ -44,26 +51,26 @@ const RETRY_MS = 30_000;
 /**
  * Creates each set's backups and checks when they are due, prunes expired ones, and tracks each set's backup health.
  */
-export class Schedules {
+export class BackupScheduler {
   /** By the set's key. */
-  readonly health = new Map<string, Health>();
+  readonly health = new Map<string, SetBackupHealth>();
   readonly claims: OnDemand<PersistentVolumeClaim, ClaimSummary>;
 
   constructor(
     manager: Manager,
     private readonly maxJobs: number,
-    private readonly context: Context,
+    private readonly context: BackupContext,
   ) {
     this.claims = new OnDemand(manager, Claims, { transform: summaryOf, keysOf: ({ key }) => key });
   }
 
   async reconcile(key: string): Promise<Next> {
     const { caches, clock } = this.context;
-    const plan = caches.planOf(key);
-    await this.claims.need(key, 'reason' in plan ? [] : [plan.set.metadata.namespace!]);
-    if ('reason' in plan) {
-      const condition = { type: 'BackedUp', status: 'False', ...plan };
-      if (plan.reason === 'InvalidSpec') this.health.set(key, { standings: [], condition });
+    const config = caches.configOfSet(key);
+    await this.claims.need(key, 'reason' in config ? [] : [config.set.metadata.namespace ?? '']);
+    if ('reason' in config) {
+      const condition = { type: 'BackedUp', status: 'False', ...config };
+      if (config.reason === 'InvalidSpec') this.health.set(key, { servers: [], condition });
       else this.health.delete(key);
       return { on: 'change' };
     }
@@ -74,80 +81,89 @@ export class Schedules {
     }
     const nowMs = clock.now();
     const backups = caches.backupsOfSet.get(key);
-    const repository = await this.scheduleChecks(plan, backups, nowMs);
-    const standings = await this.scheduleBackups(plan, this.worldsOf(plan, byServer), nowMs);
-    const gone = [...byServer].flatMap(([server, own]) => {
-      const world = worldIdOf(this.claimsOf(plan, server).map((claim) => claim?.fingerprint));
-      return expired(own, plan.settings.retention ?? DEFAULT_RETENTION, { world, nowMs });
+    const repository = await this.scheduleChecks(config, backups, nowMs);
+    const serverHealth = await this.scheduleBackups(config, this.scheduledServersOf(config, byServer), nowMs);
+    const expired = [...byServer].flatMap(([server, own]) => {
+      const world = worldIdOf(this.claimsOf(config, server).map((claim) => claim?.fingerprint));
+      return expiredBackups(own, config.settings.retention ?? DEFAULT_RETENTION, { world, nowMs });
     });
-    const pruned = await prune(plan, { backups, gone }, this.maxJobs, this.context);
+    const pruned = await prune(config, { backups, expired }, this.maxJobs, this.context);
 
-    const causes = standings.map(({ cause }) => cause);
-    const gravestFirst = repository.state === 'damaged' ? [repository.cause, ...causes] : [...causes, repository.cause];
-    const condition = backedUp([...gravestFirst, pruned.problem]);
-    this.health.set(key, { standings, repository: repository.state, condition });
-    const retryMs = repository.due || standings.some(({ due }) => due) ? nowMs + RETRY_MS : Infinity;
+    const causes = serverHealth.map(({ cause }) => cause);
+    const mostSevereFirst =
+      repository.state === 'damaged' ? [repository.cause, ...causes] : [...causes, repository.cause];
+    const condition = backedUpCondition([...mostSevereFirst, pruned.problem]);
+    this.health.set(key, { servers: serverHealth, repository: repository.state, condition });
+    const retryMs = repository.due || serverHealth.some(({ due }) => due) ? nowMs + RETRY_MS : Infinity;
     return at(
-      [...standings, pruned, repository].reduce((soonest, { nextMs }) => Math.min(soonest, nextMs), retryMs),
+      [...serverHealth, pruned, repository].reduce((soonest, { nextMs }) => Math.min(soonest, nextMs), retryMs),
       clock,
     );
   }
 
-  private async scheduleBackups({ set, settings }: Plan, worlds: World[], nowMs: number): Promise<Standing[]> {
-    const standings = standingsOf(worlds, settings, nowMs);
+  private async scheduleBackups(
+    { set, settings }: BackupConfig,
+    servers: ScheduledServer[],
+    nowMs: number,
+  ): Promise<ServerBackupHealth[]> {
+    const serverHealth = serverHealthOf(servers, settings, nowMs);
     try {
-      for (const { server } of standings.filter(({ due }) => due)) {
+      for (const { server } of serverHealth.filter(({ due }) => due)) {
         const metadata = { namespace: set.metadata.namespace, name: scheduledName(server, nowMs) };
         await this.context.kube.createIfAbsent(GameServerBackups, { metadata, spec: { server } });
       }
-      return standings;
+      return serverHealth;
     } catch (error) {
       if (!hasCode(error, 400, 403, 422)) throw error;
       const cause = { reason: 'BackupRefused', message: error.message };
-      return standings.map((one): Standing => (one.due ? { ...one, state: 'failed', cause } : one));
+      return serverHealth.map((one): ServerBackupHealth => (one.due ? { ...one, state: 'failed', cause } : one));
     }
   }
 
-  private async scheduleChecks(plan: Plan, backups: readonly Backup[], nowMs: number): Promise<RepositoryStanding> {
+  private async scheduleChecks(
+    config: BackupConfig,
+    backups: readonly Backup[],
+    nowMs: number,
+  ): Promise<RepositoryHealth> {
     const { caches, kube } = this.context;
-    const { set, settings } = plan;
-    const checks = caches.checksFor(plan);
+    const { set, settings } = config;
+    const checks = caches.checksFor(config);
     for (const { metadata } of expiredChecks(checks, nowMs)) {
       await kube.delete(RepositoryChecks, metadata, { uid: metadata.uid });
     }
     const hasBackups = backups.some((one) => isRestorable(one) && caches.secretOf(one) === settings.repositorySecret);
-    const standing = repositoryStandingOf(checks, settings, { hasBackups, nowMs });
+    const health = repositoryHealthOf(checks, settings, { hasBackups, nowMs });
     try {
-      if (standing.due) await kube.createIfAbsent(RepositoryChecks, newCheck(set, standing.due, minuteOf(nowMs)));
-      return standing;
+      if (health.due) await kube.createIfAbsent(RepositoryChecks, newCheck(set, health.due, minuteOf(nowMs)));
+      return health;
     } catch (error) {
       if (!hasCode(error, 400, 403, 422)) throw error;
-      return standing.cause
-        ? standing
-        : { ...standing, state: 'unchecked', cause: { reason: 'CheckFailed', message: error.message } };
+      return health.cause
+        ? health
+        : { ...health, state: 'unchecked', cause: { reason: 'CheckFailed', message: error.message } };
     }
   }
 
-  private claimsOf({ set }: Plan, server: string): (ClaimSummary | undefined)[] {
+  private claimsOf({ set }: BackupConfig, server: string): (ClaimSummary | undefined)[] {
     const { namespace } = set.metadata;
     return claimNamesOf(set.spec, server).map((name) => this.claims.under(keyOf({ namespace, name }))[0]);
   }
 
-  private worldsOf(plan: Plan, byServer: ReadonlyMap<string, Backup[]>): World[] {
-    const { set } = plan;
+  private scheduledServersOf(config: BackupConfig, byServer: ReadonlyMap<string, Backup[]>): ScheduledServer[] {
+    const { set } = config;
     const { caches } = this.context;
     const { namespace, name } = set.metadata;
     const workload = caches.workloads.get(keyOf(set.metadata));
-    const restoring = new Set(caches.restoresOfSet.get(keyOf(set.metadata)).map(({ spec }) => spec.server));
+    const restoring = new Set(caches.openRestoresOfSet.get(keyOf(set.metadata)).map(({ spec }) => spec.server));
     return Array.from(workload ? idsOf(workload.spec).running : [], (id) => memberName(name, id)).flatMap((server) => {
-      const claims = this.claimsOf(plan, server);
+      const claims = this.claimsOf(config, server);
       // A server that waits for a missing existing claim still runs on its old claim, so it still needs backups.
       if (claims.includes(undefined) && existingClaimsOf(set.spec).length === 0) return [];
       return {
         server,
         sinceMs: Math.max(...claims.map((claim) => claim?.createdMs ?? Date.parse(set.metadata.creationTimestamp))),
         backups: byServer.get(server) ?? [],
-        restoring: restoring.has(server) || caches.marksOn(keyOf({ namespace, name: server })).length > 0,
+        restoring: restoring.has(server) || caches.halfRestoredClaimsOf(keyOf({ namespace, name: server })).length > 0,
       };
     });
   }

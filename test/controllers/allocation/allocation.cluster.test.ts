@@ -187,23 +187,26 @@ describe('with one manager', () => {
     expect(refused).toMatchObject({ code: 1, stderr: 'error: no server in set asleep is Ready and idle\n' });
   });
 
-  test.concurrent('the command does not warn about an unanswered request to wake the set, once it has a server', async () => {
-    await make('sleepy', { spec: { shardkit: { autoscaling: { idle: 0, max: 1 } } } });
-    const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
-    scope.atEnd(() => proxy.close());
-    let wakes = 0;
-    // The first request is never answered, and the second wakes the set.
-    proxy.intercept = ({ method, url }) => method === 'PATCH' && url!.includes('/gameserversets/') && ++wakes === 1;
-    const { server, ca, serverName } = proxy.connection;
-    const config = parse(readFileSync(cluster.kubeconfig, 'utf8'));
-    const authority = Buffer.from(ca!).toString('base64');
-    config.clusters[0].cluster = { server, 'certificate-authority-data': authority, 'tls-server-name': serverName };
-    const kubeconfig = join(scope.dir, 'proxied.kubeconfig');
-    writeFileSync(kubeconfig, stringify(config));
-    expect(
-      await shardkit(['allocate', 'sleepy', '-n', scope.namespace, '--wait', '1m', '--kubeconfig', kubeconfig]),
-    ).toMatchObject({ code: 0, stderr: 'No server is idle; waiting for the autoscaler to start one\n' });
-  });
+  test.concurrent(
+    'the command does not warn about an unanswered request to wake the set, once it has a server',
+    async () => {
+      await make('sleepy', { spec: { shardkit: { autoscaling: { idle: 0, max: 1 } } } });
+      const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
+      scope.atEnd(() => proxy.close());
+      let wakes = 0;
+      // The first request is never answered, and the second wakes the set.
+      proxy.intercept = ({ method, url }) => method === 'PATCH' && url!.includes('/gameserversets/') && ++wakes === 1;
+      const { server, ca, serverName } = proxy.connection;
+      const config = parse(readFileSync(cluster.kubeconfig, 'utf8'));
+      const authority = Buffer.from(ca!).toString('base64');
+      config.clusters[0].cluster = { server, 'certificate-authority-data': authority, 'tls-server-name': serverName };
+      const kubeconfig = join(scope.dir, 'proxied.kubeconfig');
+      writeFileSync(kubeconfig, stringify(config));
+      expect(
+        await shardkit(['allocate', 'sleepy', '-n', scope.namespace, '--wait', '1m', '--kubeconfig', kubeconfig]),
+      ).toMatchObject({ code: 0, stderr: 'No server is idle; waiting for the autoscaler to start one\n' });
+    },
+  );
 });
 
 test('a corrupt certificate is replaced, and the new one is published', async () => {

@@ -1,16 +1,16 @@
 import { requestErrors, allocationOn } from '../../../lib/api/allocation';
 import { formatFieldError } from '../../../lib/support/field-error';
-import { isOnOffer } from '../../../lib/controllers/allocation/policy/idle';
+import { isAllocatable } from '../../../lib/controllers/allocation/policy/idle';
 import { inOrderOfPreference } from '../../../lib/controllers/allocation/policy/preference';
 import {
   allocationOf,
   answersRepeat,
-  claimOf,
-  releaseOf,
-  upkeepOf,
-  progressOf,
-  answeredClaimFirst,
-  repetitionOf,
+  allocatePatch,
+  releasePatch,
+  expiryActionOf,
+  allocationProgressOf,
+  returnedAllocationFirst,
+  repeatPatch,
 } from '../../../lib/controllers/allocation/policy/record';
 import { patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
 
@@ -40,7 +40,7 @@ test.each<any>([
   ['one with an opsState of its own', server({ opsState: 'Warmup' }), false],
   ['one that had players when it last answered', server({}, { shardkit: { players: { lastCount: 1 } } }), false],
   ['one that is waited for', server({}, { shardkit: { drain: { reason: 'Update' } } }), false],
-])('%s is allocatable or not: %#', (_, candidate, offered) => expect(isOnOffer(candidate)).toBe(offered));
+])('%s is allocatable or not: %#', (_, candidate, offered) => expect(isAllocatable(candidate)).toBe(offered));
 
 test.each([
   [{ ip: '2001:db8::1', ports: [{ name: 'game', port: 80 }] }, '[2001:db8::1]:80'],
@@ -52,7 +52,7 @@ test.each([
 });
 
 describe('preference', () => {
-  const on = (name, node, more = {}) => ({ name, node, leaving: false, outdated: false, ...more });
+  const on = (name, node, more = {}) => ({ name, node, draining: false, outdated: false, ...more });
   const order = (candidates, placement, loads = {}) =>
     inOrderOfPreference(candidates, placement, (node) => loads[node] ?? 0).map(({ name }) => name);
   const mixed = [on('s-10', 'a'), on('s-1', 'b'), on('s-2', 'a'), on('s-3', 'b')];
@@ -68,7 +68,7 @@ describe('preference', () => {
   });
 
   test('a cordoned node comes last, and an old revision before that', () => {
-    const candidates = [on('s-0', 'a', { leaving: true }), on('s-1', 'b', { outdated: true }), on('s-2', 'c')];
+    const candidates = [on('s-0', 'a', { draining: true }), on('s-1', 'b', { outdated: true }), on('s-2', 'c')];
     expect(order(candidates, 'Pack', { a: 9, b: 5 })).toEqual(['s-2', 's-1', 's-0']);
   });
 });
@@ -82,19 +82,19 @@ describe('an allocation', () => {
     annotations: { note: 'x' },
     joinTimeoutSeconds: 30,
   };
-  const taken = patched(idle, claimOf(idle, request, { id: 'one', template, nowMs: 0 }));
+  const taken = patched(idle, allocatePatch(idle, request, { id: 'one', template, nowMs: 0 }));
   const upkeep = (change, nowMs, countsPlayers = false): any =>
-    upkeepOf({ ...taken, ...change }, { template, countsPlayers, nowMs });
+    expiryActionOf({ ...taken, ...change }, { template, countsPlayers, nowMs });
   const counted = (players) => ({ status: { shardkit: { players } } });
 
   test('leaves nothing behind, whether it is released or its opsState is set back', () => {
     expect(taken.metadata.labels).toMatchObject({ 'gs-sync/map': 'dust', 'gs-sync/mode': 'duel' });
-    expect(patched(taken, releaseOf(taken, template))).toEqual(idle);
+    expect(patched(taken, releasePatch(taken, template))).toEqual(idle);
     expect(patched(taken, upkeep({ spec: { opsState: 'None' } }, 0).patch).metadata).toEqual(idle.metadata);
   });
 
   test('is released without making a server under maintenance allocatable', () => {
-    expect(releaseOf({ ...taken, spec: { opsState: 'Maintaining' } }, template).spec).toEqual({
+    expect(releasePatch({ ...taken, spec: { opsState: 'Maintaining' } }, template).spec).toEqual({
       opsState: 'Maintaining',
     });
   });
@@ -129,18 +129,18 @@ test.each<any>([
 
 test('a repeated key is answered only by a live allocation in the set that is asked for', () => {
   const idle = { ...server(), metadata: { labels: { 'game.kruise.io/owner-gss': 'lobby' } } };
-  const taken = patched(idle, claimOf(idle, { key: 'k' }, { id: 'a', template: undefined, nowMs: 0 }));
+  const taken = patched(idle, allocatePatch(idle, { key: 'k' }, { id: 'a', template: undefined, nowMs: 0 }));
   expect(['lobby', undefined, 'arena'].map((set) => answersRepeat(taken, { set }))).toEqual([true, true, false]);
   expect(answersRepeat(patched(taken, { spec: { opsState: 'Kill' } }), { set: 'lobby' })).toBe(false);
 });
 
 describe('an earlier allocation', () => {
-  const claimed = (more: object) =>
-    patched(server(), claimOf(server(), {}, { id: 'one', template: undefined, nowMs: 0, ...more }));
+  const allocated = (more: object) =>
+    patched(server(), allocatePatch(server(), {}, { id: 'one', template: undefined, nowMs: 0, ...more }));
   const pod = (id?: string, more = {}) => ({
     metadata: { uid: 'first', annotations: id && { 'shardkit.dev/last-allocation': id }, ...more },
   });
-  const [match, exposed] = [claimed({ pod: 'first', host: 'first' }), claimed({ host: 'first' })];
+  const [match, exposed] = [allocated({ pod: 'first', host: 'first' }), allocated({ host: 'first' })];
   const exited = { ...pod('one'), metadata: { uid: 'first', annotations: { 'shardkit.dev/match': 'Ended' } } };
 
   test.each<any>([
@@ -152,15 +152,16 @@ describe('an earlier allocation', () => {
     ['ends with its game', match, exited, 'ended'],
     ['is complete at once without protection', exposed, pod(), 'complete'],
     ['ends when its pod is gone, without protection too', exposed, undefined, 'ended'],
-    ['is complete if it names no pod, as in format version 1', claimed({}), undefined, 'complete'],
-  ])('%s', (_, one, itsPod, progress) => expect(progressOf(one, itsPod)).toBe(progress));
+    ['is complete if it names no pod, as in format version 1', allocated({}), undefined, 'complete'],
+  ])('%s', (_, one, itsPod, progress) => expect(allocationProgressOf(one, itsPod)).toBe(progress));
 });
 
 test('of two allocations with one key, the later comes first, unless the earlier was returned to a repeat', () => {
-  const at = (id, nowMs) => patched(server(), claimOf(server(), { key: 'k' }, { id, template: undefined, nowMs }));
-  const sorted = [at('timed out', 0), at('answered', 50)].sort(answeredClaimFirst);
+  const at = (id, nowMs) =>
+    patched(server(), allocatePatch(server(), { key: 'k' }, { id, template: undefined, nowMs }));
+  const sorted = [at('timed out', 0), at('answered', 50)].sort(returnedAllocationFirst);
   expect(sorted.map((one) => allocationOn(one)?.id)).toEqual(['answered', 'timed out']);
   const early = at('repeated', 0);
-  const repeated = patched(early, repetitionOf(allocationOn(early)!));
-  expect([at('late', 50), repeated].sort(answeredClaimFirst)[0]).toBe(repeated);
+  const repeated = patched(early, repeatPatch(allocationOn(early)!));
+  expect([at('late', 50), repeated].sort(returnedAllocationFirst)[0]).toBe(repeated);
 });

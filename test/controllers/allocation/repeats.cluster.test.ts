@@ -24,7 +24,7 @@ const make = (set: string, options: object) =>
   sets.make(set, { spec: { shardkit: { protection: { enabled: false } } }, ...options });
 
 /** Starts an allocator that takes over as a new leader does, and then gets no more watch events. */
-async function blindAllocator(set: string, isBlindTo?: (watch: string) => boolean) {
+async function frozenAllocator(set: string, isFrozen?: (watch: string) => boolean) {
   const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
   const { namespace } = scope;
   const manager = new Manager({ connection: proxy.connection, clock, log, namespace, fieldManager: set });
@@ -34,7 +34,7 @@ async function blindAllocator(set: string, isBlindTo?: (watch: string) => boolea
   void manager.run(stop.signal);
   await eventually(() => manager.ready && proxy.watchCount() >= 5);
   await allocator.takeOver();
-  proxy.muteWatches(isBlindTo);
+  proxy.muteWatches(isFrozen);
   return {
     proxy,
     allocate: (request = {}, signal?: AbortSignal) =>
@@ -91,49 +91,55 @@ function cutAfterWrite(proxy, { losesReply }: { losesReply: boolean }) {
 
 test.concurrent('a request that is repeated after its write went unanswered takes no second server', async () => {
   await make('unanswered', { replicas: 3 });
-  const { proxy, allocate, allocations } = await blindAllocator('unanswered');
+  const { proxy, allocate, allocations } = await frozenAllocator('unanswered');
   cutAfterWrite(proxy, { losesReply: true });
   await expect(allocate()).rejects.toMatchObject({ reason: 'Unreachable' });
-  const claimed = await allocations();
+  const allocated = await allocations();
   proxy.losesReply = proxy.intercept = undefined;
-  expect([(await allocate()).id]).toEqual(claimed);
-  expect(await allocations()).toEqual(claimed);
+  expect([(await allocate()).id]).toEqual(allocated);
+  expect(await allocations()).toEqual(allocated);
 });
 
-test.concurrent('a repeated request takes no second server when its key was used in another set in between', async () => {
-  await Promise.all([makeLabelled('between'), make('elsewhere', { replicas: 1 })]);
-  const { proxy, allocate, allocations } = await blindAllocator('between');
-  cutAfterWrite(proxy, { losesReply: true });
-  await expect(allocate(only(0))).rejects.toMatchObject({ reason: 'Unreachable' });
-  proxy.losesReply = proxy.intercept = undefined;
-  expect(await allocate({ set: 'elsewhere' })).toMatchObject({ name: 'elsewhere-0' });
-  const { id, name } = await allocate(only(1));
-  expect([name, await allocations()]).toEqual(['between-0', [id]]);
-});
+test.concurrent(
+  'a repeated request takes no second server when its key was used in another set in between',
+  async () => {
+    await Promise.all([makeLabelled('between'), make('elsewhere', { replicas: 1 })]);
+    const { proxy, allocate, allocations } = await frozenAllocator('between');
+    cutAfterWrite(proxy, { losesReply: true });
+    await expect(allocate(only(0))).rejects.toMatchObject({ reason: 'Unreachable' });
+    proxy.losesReply = proxy.intercept = undefined;
+    expect(await allocate({ set: 'elsewhere' })).toMatchObject({ name: 'elsewhere-0' });
+    const { id, name } = await allocate(only(1));
+    expect([name, await allocations()]).toEqual(['between-0', [id]]);
+  },
+);
 
-test.concurrent('a repeated request takes no second server when the first succeeded despite a lost response', async () => {
-  await makeLabelled('recovered');
-  const { proxy, allocate, allocations } = await blindAllocator('recovered');
-  proxy.losesReply = ({ method }) => method === 'PUT';
-  const first = await allocate(only(0));
-  expect(await allocate(only(1))).toEqual(first);
-  expect(await allocations()).toEqual([first.id]);
-});
+test.concurrent(
+  'a repeated request takes no second server when the first succeeded despite a lost response',
+  async () => {
+    await makeLabelled('recovered');
+    const { proxy, allocate, allocations } = await frozenAllocator('recovered');
+    proxy.losesReply = ({ method }) => method === 'PUT';
+    const first = await allocate(only(0));
+    expect(await allocate(only(1))).toEqual(first);
+    expect(await allocations()).toEqual([first.id]);
+  },
+);
 
 test.concurrent('an allocation that is written late does not replace the one that was returned', async () => {
   await makeLabelled('late');
-  const { proxy, allocate } = await blindAllocator('late');
+  const { proxy, allocate } = await frozenAllocator('late');
   const delayed = delayWrite(proxy, ({ method }) => method === 'PUT');
   await expect(allocate(only(0))).rejects.toMatchObject({ reason: 'Unreachable' });
   const answered = await allocate(only(1));
   const { metadata, spec } = delayed.body!;
   await scope.patch(GameServers, 'late-0', { metadata: { ...metadata, resourceVersion: undefined }, spec });
-  expect(await (await blindAllocator('late')).allocate()).toEqual(answered);
+  expect(await (await frozenAllocator('late')).allocate()).toEqual(answered);
 });
 
 test.concurrent('a slow request does not retry the same unavailable server again and again', async () => {
   await make('stale', { replicas: 3 });
-  const { proxy, allocate } = await blindAllocator('stale');
+  const { proxy, allocate } = await frozenAllocator('stale');
   for (const id of [0, 1]) await tell(`stale-${id}`, { opsState: 'Maintaining' });
   // Each write is throttled once, for longer than a ranking is cached.
   let writes = 0;
@@ -144,7 +150,7 @@ test.concurrent('a slow request does not retry the same unavailable server again
 
 test.concurrent('a request moves on to its next selector when the first finds only an unavailable server', async () => {
   await makeLabelled('fallback');
-  const { allocate } = await blindAllocator('fallback');
+  const { allocate } = await frozenAllocator('fallback');
   await tell('fallback-0', { opsState: 'Maintaining' });
   const selectors = [...only(0).selectors, ...only(2).selectors];
   expect(await allocate({ selectors })).toMatchObject({ name: 'fallback-2' });
@@ -152,7 +158,7 @@ test.concurrent('a request moves on to its next selector when the first finds on
 
 test.concurrent('a waiting request does not block a request with the same key in another set', async () => {
   await Promise.all([make('empty', { replicas: 0 }), make('stocked', { replicas: 1 })]);
-  const { allocate } = await blindAllocator('empty');
+  const { allocate } = await frozenAllocator('empty');
   const caller = new AbortController();
   const waiting = allocate({ waitSeconds: 600 }, caller.signal).catch((error) => error);
   scope.atEnd(() => caller.abort());
@@ -163,8 +169,8 @@ test.concurrent('a waiting request does not block a request with the same key in
 
 test.concurrent('a repeated request is not given a server that is released while its pod is being read', async () => {
   await make('slipped', { replicas: 2 });
-  const first = await (await blindAllocator('slipped')).allocate();
-  const { proxy, allocate, allocations } = await blindAllocator('slipped');
+  const first = await (await frozenAllocator('slipped')).allocate();
+  const { proxy, allocate, allocations } = await frozenAllocator('slipped');
   interrupt(proxy, isAboutPod(first.name), 429, () => tell(first.name, { opsState: 'None' }));
   const { id } = await allocate();
   expect(await allocations()).toEqual([id]);
@@ -172,7 +178,7 @@ test.concurrent('a repeated request is not given a server that is released while
 
 test.concurrent('a repeated request is not given an allocation that has been released', async () => {
   await make('released', { replicas: 3 });
-  const { allocate, allocations } = await blindAllocator('released');
+  const { allocate, allocations } = await frozenAllocator('released');
   const first = await allocate();
   await tell(first.name, { opsState: 'None' });
   const { id } = await allocate();
@@ -185,7 +191,7 @@ describe('under protection', () => {
   const makeRooms = (set: string, reclaimPolicy = 'Delete') =>
     make(set, { replicas: 2, template: { reclaimPolicy }, spec: { shardkit: { protection: {} } } });
   const markOn = async (name: string) => (await scope.get(Pods, name)).metadata.annotations[ALLOCATION_ID_ANNOTATION];
-  const claimIn = async (set: string) => {
+  const allocationIn = async (set: string) => {
     const servers = await scope.list(GameServers, `game.kruise.io/owner-gss=${set}`);
     const server = servers.find(({ spec }) => spec.opsState === 'Allocated');
     return { name: server.metadata.name, id: allocationOn(server)!.id };
@@ -210,41 +216,44 @@ describe('under protection', () => {
   }
 
   /** A leader writes an allocation to a server, and fails before it marks the pod. */
-  async function abandonedClaim(set: string, reclaimPolicy?: string) {
+  async function abandonedAllocation(set: string, reclaimPolicy?: string) {
     await makeRooms(set, reclaimPolicy);
-    const { proxy, allocate } = await blindAllocator(set);
+    const { proxy, allocate } = await frozenAllocator(set);
     cutAfterWrite(proxy, { losesReply: false });
     await expect(allocate()).rejects.toMatchObject({ reason: 'Unreachable' });
-    return claimIn(set);
+    return allocationIn(set);
   }
 
-  test.concurrent.each(['Delete', 'Cascade'])('the next leader finishes a half-made allocation (%s)', async (policy) => {
-    const set = `halfway-${policy.toLowerCase()}`;
-    const claim = await abandonedClaim(set, policy);
-    expect(await markOn(claim.name)).toBeUndefined();
-    expect(await (await blindAllocator(set)).allocate()).toMatchObject(claim);
-    expect(await markOn(claim.name)).toBe(claim.id);
-  });
+  test.concurrent.each(['Delete', 'Cascade'])(
+    'the next leader finishes a half-made allocation (%s)',
+    async (policy) => {
+      const set = `halfway-${policy.toLowerCase()}`;
+      const allocation = await abandonedAllocation(set, policy);
+      expect(await markOn(allocation.name)).toBeUndefined();
+      expect(await (await frozenAllocator(set)).allocate()).toMatchObject(allocation);
+      expect(await markOn(allocation.name)).toBe(allocation.id);
+    },
+  );
 
   test.concurrent('a repeat does not release an allocation that the first request finishes meanwhile', async () => {
-    const claim = await abandonedClaim('raced');
-    const { proxy, allocate, allocations } = await blindAllocator('raced');
+    const allocation = await abandonedAllocation('raced');
+    const { proxy, allocate, allocations } = await frozenAllocator('raced');
     // The first request marks the pod. A scale-down then drains it, so the repeat cannot mark it again.
-    const annotations = { [ALLOCATION_ID_ANNOTATION]: claim.id };
+    const annotations = { [ALLOCATION_ID_ANNOTATION]: allocation.id };
     interrupt(proxy, isPodWrite, 409, async () => {
-      await scope.patch(Pods, claim.name, { metadata: { annotations } });
+      await scope.patch(Pods, allocation.name, { metadata: { annotations } });
       await edit('raced', { replicas: 0 });
-      await eventually(async () => (await scope.get(GameServers, claim.name)).status.shardkit?.drain ?? false);
+      await eventually(async () => (await scope.get(GameServers, allocation.name)).status.shardkit?.drain ?? false);
     });
-    expect(await allocate()).toMatchObject(claim);
-    expect(await allocations()).toEqual([claim.id]);
+    expect(await allocate()).toMatchObject(allocation);
+    expect(await allocations()).toEqual([allocation.id]);
   });
 
   test.concurrent('a slow request neither returns nor marks a server that went to another match', async () => {
     await makeRooms('slow', 'Cascade');
-    const { proxy, allocate } = await blindAllocator('slow');
+    const { proxy, allocate } = await frozenAllocator('slow');
     let overtaken;
-    const overtake = async () => giveToAnother((overtaken = (await claimIn('slow')).name));
+    const overtake = async () => giveToAnother((overtaken = (await allocationIn('slow')).name));
     interrupt(proxy, isPodWrite, 409, overtake);
     const { name } = await allocate();
     expect(name).not.toBe(overtaken);
@@ -252,37 +261,37 @@ describe('under protection', () => {
   });
 
   test.concurrent('a repeat leaves a server alone that goes to another match while its pod is being read', async () => {
-    const claim = await abandonedClaim('overtaken', 'Cascade');
-    const { proxy, allocate } = await blindAllocator('overtaken');
-    interrupt(proxy, isAboutPod(claim.name), 429, () => giveToAnother(claim.name));
-    expect((await allocate()).name).not.toBe(claim.name);
-    expect(await markOn(claim.name)).toBe('next');
-    expect(allocationOn(await scope.get(GameServers, claim.name))?.id).toBe('next');
+    const allocation = await abandonedAllocation('overtaken', 'Cascade');
+    const { proxy, allocate } = await frozenAllocator('overtaken');
+    interrupt(proxy, isAboutPod(allocation.name), 429, () => giveToAnother(allocation.name));
+    expect((await allocate()).name).not.toBe(allocation.name);
+    expect(await markOn(allocation.name)).toBe('next');
+    expect(allocationOn(await scope.get(GameServers, allocation.name))?.id).toBe('next');
   });
 
   test.concurrent('a repeat drops a half-made allocation whose pod has been replaced', async () => {
-    const claim = await abandonedClaim('gone');
-    await replacePod('gone', claim.name);
-    const { allocate, allocations } = await blindAllocator('gone');
+    const allocation = await abandonedAllocation('gone');
+    await replacePod('gone', allocation.name);
+    const { allocate, allocations } = await frozenAllocator('gone');
     const { id, name } = await allocate();
-    expect(id).not.toBe(claim.id);
+    expect(id).not.toBe(allocation.id);
     expect(await allocations()).toEqual([id]);
     expect(await markOn(name)).toBe(id);
   });
 
   test.concurrent('a repeat is not given a completed allocation whose pod has been replaced', async () => {
     await makeRooms('answered');
-    const { id, name } = await (await blindAllocator('answered')).allocate();
+    const { id, name } = await (await frozenAllocator('answered')).allocate();
     await replacePod('answered', name);
-    expect((await (await blindAllocator('answered')).allocate()).id).not.toBe(id);
+    expect((await (await frozenAllocator('answered')).allocate()).id).not.toBe(id);
   });
 
   test.concurrent('an allocation is not returned with the address of a pod that was replaced meanwhile', async () => {
     await makeRooms('replaced');
-    const { proxy, allocate, allocations } = await blindAllocator('replaced');
+    const { proxy, allocate, allocations } = await frozenAllocator('replaced');
     let first;
     interrupt(proxy, isPodWrite, 409, () =>
-      claimIn('replaced').then((claim) => replacePod('replaced', (first = claim).name)),
+      allocationIn('replaced').then((allocation) => replacePod('replaced', (first = allocation).name)),
     );
     const { id } = await allocate();
     expect(id).not.toBe(first.id);
@@ -291,11 +300,11 @@ describe('under protection', () => {
 
   test.concurrent('a failing request does not roll back an allocation that was returned to a repeat', async () => {
     await makeRooms('stalled', 'Cascade');
-    const { proxy, allocate, allocations } = await blindAllocator('stalled');
+    const { proxy, allocate, allocations } = await frozenAllocator('stalled');
     let answered;
     proxy.intercept = (request, response) => {
       if (!isPodWrite(request)) return false;
-      void blindAllocator('stalled')
+      void frozenAllocator('stalled')
         .then(async (other) => (answered = await other.allocate()))
         .finally(() => response.destroy());
       return true;
@@ -306,7 +315,7 @@ describe('under protection', () => {
 
   test.concurrent('a rollback that is still in flight cannot undo an allocation returned to a repeat', async () => {
     await makeRooms('undone', 'Cascade');
-    const { proxy, allocate } = await blindAllocator('undone');
+    const { proxy, allocate } = await frozenAllocator('undone');
     proxy.intercept = (request, response) => isPodWrite(request) && !!response.destroy();
     const delayed = delayWrite(proxy, ({ method }) => method === 'PATCH');
     await expect(allocate()).rejects.toMatchObject({ reason: 'Unreachable' });
@@ -319,12 +328,12 @@ describe('under protection', () => {
 
   // Not concurrent, since it stops a manager.
   test('the next leader does not mark the pod of an id that its set no longer wants', async () => {
-    const claim = await abandonedClaim('dropped', 'Cascade');
+    const allocation = await abandonedAllocation('dropped', 'Cascade');
     await scope.workload.stop();
-    await edit('dropped', { reserveGameServerIds: [Number(claim.name.split('-').at(-1))] });
+    await edit('dropped', { reserveGameServerIds: [Number(allocation.name.split('-').at(-1))] });
     await eventually(async () => expect((await workload('dropped')).spec.reserveOrdinals).toHaveLength(1));
-    expect((await (await blindAllocator('dropped')).allocate()).name).not.toBe(claim.name);
-    expect(await markOn(claim.name)).toBeUndefined();
+    expect((await (await frozenAllocator('dropped')).allocate()).name).not.toBe(allocation.name);
+    expect(await markOn(allocation.name)).toBeUndefined();
     await scope.workload.start();
   });
 });
@@ -333,7 +342,7 @@ test('an allocation that is released while it waits for a scale-down is not retu
   await make('waited', { replicas: 2 });
   await scope.game.stop();
   await edit('waited', { replicas: 1 });
-  const { allocate, allocations } = await blindAllocator('waited', () => false);
+  const { allocate, allocations } = await frozenAllocator('waited', () => false);
   const answer = allocate({ key: undefined });
   await eventually(async () => expect(await allocations()).toHaveLength(1));
   for (const name of ['waited-0', 'waited-1']) await tell(name, { opsState: 'None' });

@@ -1,7 +1,11 @@
 import { Duration } from 'cdk8s';
 import { HorizontalPodAutoscaler, ServiceAccount } from 'cdk8s-plus-27';
 import fc from 'fast-check';
-import { nextTurnMs, Settling, wantedSize } from '../../../lib/controllers/autoscaling/policy/buffer';
+import {
+  nextScheduleChangeMs,
+  StabilizationWindow,
+  wantedSize,
+} from '../../../lib/controllers/autoscaling/policy/buffer';
 import { kedaReplicas } from '../../../lib/controllers/autoscaling/policy/keda';
 import { arena } from '../../constructs/charts';
 
@@ -35,7 +39,9 @@ describe('schedules', () => {
   ])('%s (%s) there are %i servers', (_, at, replicas) => expect(size(autoscaling, {}, at)).toBe(replicas));
 
   test('the next schedule change is the next start or end', () => {
-    const turns = ['2030-01-01T00:00:00Z', '2030-01-04T18:00:00Z'].map((at) => nextTurnMs(autoscaling, Date.parse(at)));
+    const turns = ['2030-01-01T00:00:00Z', '2030-01-04T18:00:00Z'].map((at) =>
+      nextScheduleChangeMs(autoscaling, Date.parse(at)),
+    );
     expect(turns).toEqual(['2030-01-04T17:00:00Z', '2030-01-05T00:00:00Z'].map(Date.parse));
   });
 });
@@ -43,7 +49,7 @@ describe('schedules', () => {
 test('the lowest size allowed is the largest that was wanted during the settling time', () => {
   const steps = fc.array(fc.record({ afterMs: fc.integer({ min: 1, max: 50 }), wanted: fc.nat(6) }), { maxLength: 30 });
   const property = fc.property(fc.nat(6), steps, (first, steps) => {
-    const settling = new Settling(first);
+    const settling = new StabilizationWindow(first);
     const spans = [{ size: first, untilMs: Infinity }];
     let nowMs = 0;
     for (const { afterMs, wanted } of steps) {

@@ -1,4 +1,4 @@
-import { expiredChecks, repositoryStandingOf } from '../../../lib/controllers/backup/policy/checks';
+import { expiredChecks, repositoryHealthOf } from '../../../lib/controllers/backup/policy/checks';
 import { ms } from './builders';
 
 function check(time: string, reason = 'Succeeded', spec: object = { part: 1 }): any {
@@ -22,16 +22,29 @@ test.each([
     state: 'ok',
     due: { part: 1 },
   },
-  { rule: 'no check is due while one runs', checks: [check('01-01T06:00', 'Running')], now: '01-03T06:00', state: 'ok' },
+  {
+    rule: 'no check is due while one runs',
+    checks: [check('01-01T06:00', 'Running')],
+    now: '01-03T06:00',
+    state: 'ok',
+  },
   { rule: 'a damaged repository is read in full', checks: [damaged], now: '01-02T06:00', state: 'damaged', due: {} },
-  { rule: 'a partial check that passes does not clear damage', checks: [damaged, check('01-01T07:00')], state: 'damaged' },
+  {
+    rule: 'a partial check that passes does not clear damage',
+    checks: [damaged, check('01-01T07:00')],
+    state: 'damaged',
+  },
   {
     rule: 'a list-only check does not clear damage',
     checks: [damaged, check('01-01T07:00', 'Succeeded', { listOnly: true })],
     state: 'damaged',
   },
   { rule: 'a check that fails does not clear damage', checks: [damaged, unreachable], state: 'damaged' },
-  { rule: 'a full check that passes clears damage', checks: [damaged, check('01-01T07:00', 'Succeeded', {})], state: 'ok' },
+  {
+    rule: 'a full check that passes clears damage',
+    checks: [damaged, check('01-01T07:00', 'Succeeded', {})],
+    state: 'ok',
+  },
   {
     rule: 'a check that could not run is repeated after half an hour',
     checks: [unreachable],
@@ -40,7 +53,7 @@ test.each([
     due: { part: 1 },
   },
 ])('$rule', ({ checks, hasBackups = true, now = '01-01T07:10', state, due }) => {
-  const standing = repositoryStandingOf(checks, { repositorySecret: 's' }, { hasBackups, nowMs: ms(now) });
+  const standing = repositoryHealthOf(checks, { repositorySecret: 's' }, { hasBackups, nowMs: ms(now) });
   expect({ state: standing.state, due: standing.due }).toEqual({ state, due });
 });
 

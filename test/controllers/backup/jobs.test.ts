@@ -1,6 +1,6 @@
 import { Label } from '../../../lib/api/game-server/keys';
 import { jobNameOf, jobOf } from '../../../lib/controllers/backup/policy/job';
-import { outcomeOf } from '../../../lib/controllers/backup/policy/outcome';
+import { jobStateOf } from '../../../lib/controllers/backup/policy/job-state';
 import { SCRIPTS } from '../../../lib/controllers/backup/policy/scripts';
 import { backupTask, restoreTask } from '../../../lib/controllers/backup/policy/tasks';
 import { serverLevelOf, withSharedLevel } from '../../../lib/controllers/game-server/policy/selinux';
@@ -76,23 +76,33 @@ test.each([
   { rule: 'the deadline is named', state: ended(137), failedFor: 'DeadlineExceeded', result: 'TimedOut' },
   { rule: 'a deleted pod fails', failedFor: 'BackoffLimitExceeded', result: 'Killed' },
   { rule: 'a long run is waited for', state: { running: {} }, minutes: 50, result: 'running' },
-  { rule: 'a failing image pull is tolerated for a minute', state: { waiting: { reason: 'ErrImagePull' } }, minutes: 0.5, result: 'running' },
-  { rule: 'a pull fails after a minute', state: { waiting: { reason: 'ErrImagePull' } }, minutes: 1, result: 'BadImage' },
+  {
+    rule: 'a failing image pull is tolerated for a minute',
+    state: { waiting: { reason: 'ErrImagePull' } },
+    minutes: 0.5,
+    result: 'running',
+  },
+  {
+    rule: 'a pull fails after a minute',
+    state: { waiting: { reason: 'ErrImagePull' } },
+    minutes: 1,
+    result: 'BadImage',
+  },
   { rule: 'a Job that never gets a pod fails', minutes: 10, result: 'NotStarted' },
 ])('$rule', ({ state, failedFor, minutes = 0, result }) => {
   const conditions = failedFor ? [{ type: 'Failed', status: 'True', reason: failedFor }] : [];
   const job = { metadata: { name: 'j', creationTimestamp: new Date(0).toISOString() }, status: { conditions } };
   const pods: any[] = state ? [{ status: { containerStatuses: [{ name: 'restic', state }] } }] : [];
-  const outcome = outcomeOf(job, pods, minutes * 60_000);
+  const outcome = jobStateOf(job, pods, minutes * 60_000);
   expect(outcome.state === 'failed' ? outcome.cause.reason : outcome.state).toBe(result);
 });
 
 test('a missing pod is blamed on a quota only once it is late', () => {
   const job = { metadata: { name: 'j', creationTimestamp: new Date(0).toISOString() } };
-  expect(outcomeOf(job, [], 1000)).toEqual({
+  expect(jobStateOf(job, [], 1000)).toEqual({
     state: 'running',
     message: 'Job j has yet to start',
-    lookAgainMs: 10_000,
+    requeueAtMs: 10_000,
   });
-  expect(outcomeOf(job, [], 10_000)).toMatchObject({ message: expect.stringContaining('a quota') });
+  expect(jobStateOf(job, [], 10_000)).toMatchObject({ message: expect.stringContaining('a quota') });
 });

@@ -1,8 +1,8 @@
 import { IdSet } from '../../../lib/support/id-set';
-import { nextTurn, type Work } from '../../../lib/controllers/backup/policy/admission';
+import { nextToAdmit, type BackupWork } from '../../../lib/controllers/backup/policy/admission';
 import { isHeld, obstacleToWriting, withHeld } from '../../../lib/controllers/backup/policy/holds';
-import { backedUp, standingsOf } from '../../../lib/controllers/backup/policy/schedule';
-import { advanced } from '../../../lib/controllers/backup/policy/status';
+import { backedUpCondition, serverHealthOf } from '../../../lib/controllers/backup/policy/schedule';
+import { nextStatus } from '../../../lib/controllers/backup/policy/status';
 import { expectKstatus } from '../../support/kstatus';
 import { backup, ms } from './builders';
 
@@ -11,7 +11,13 @@ describe('the schedule', () => {
   const settings = { repositorySecret: 's', schedule: '0 4 * * *', timeZone: 'Europe/Berlin' };
   const first = backup('01-01T03:00');
   test.each([
-    { rule: 'a new volume waits for the next scheduled time', now: '01-01T02:59', backups: [], due: false, state: 'ok' },
+    {
+      rule: 'a new volume waits for the next scheduled time',
+      now: '01-01T02:59',
+      backups: [],
+      due: false,
+      state: 'ok',
+    },
     { rule: 'the schedule is in the time zone', now: '01-01T03:00', backups: [], due: true, state: 'ok' },
     { rule: 'each scheduled time yields one backup', now: '01-02T02:00', backups: [first], due: false, state: 'ok' },
     { rule: 'missed runs are made up', now: '01-09T12:00', backups: [first], due: true, state: 'overdue' },
@@ -64,35 +70,46 @@ describe('the schedule', () => {
       due: false,
       state: 'failed',
     },
-    { rule: 'no backup is due during a restore', now: '01-01T03:00', backups: [], restoring: true, due: false, state: 'ok' },
+    {
+      rule: 'no backup is due during a restore',
+      now: '01-01T03:00',
+      backups: [],
+      restoring: true,
+      due: false,
+      state: 'ok',
+    },
   ])('$rule', ({ now, backups, restoring = false, due, state }) => {
-    const standings = standingsOf(
+    const standings = serverHealthOf(
       [{ server: 'a-0', sinceMs: ms('01-01T00:00'), backups, restoring }],
       settings,
       ms(now),
     );
     expect(standings).toMatchObject([{ due, state }]);
     expect(standings[0]!.nextMs).toBeGreaterThan(ms(now));
-    expect(backedUp(standings.map(({ cause }) => cause)).status).toBe(state === 'ok' ? 'True' : 'False');
+    expect(backedUpCondition(standings.map(({ cause }) => cause)).status).toBe(state === 'ok' ? 'True' : 'False');
   });
 });
 
 describe('choosing the work to start next', () => {
-  const work = (world: string, more: Partial<Work> = {}): Work => ({
+  const work = (world: string, more: Partial<BackupWork> = {}): BackupWork => ({
     kind: 'backup',
     phase: 'Pending',
-    subject: world,
+    exclusionKey: world,
     repository: 'r',
     createdMs: 0,
     ...more,
   });
-  const running = (world: string, more: Partial<Work> = {}) => work(world, { phase: 'Running', ...more });
+  const running = (world: string, more: Partial<BackupWork> = {}) => work(world, { phase: 'Running', ...more });
   const restore = (world: string, phase: string) => work(world, { kind: 'restore', phase, createdMs: 5 });
   test.each([
     { rule: 'oldest first', open: [work('a', { createdMs: 1 }), work('b')], next: 'b' },
     { rule: 'restores before backups', open: [work('a'), restore('b', 'Pending')], next: 'b' },
     { rule: 'nothing starts beyond the limit on Jobs', open: [running('a'), running('b'), work('c')], next: undefined },
-    { rule: 'a restore that waits for players does not count towards the limit', open: [restore('a', 'Stopping'), running('b'), work('c')], next: 'c' },
+    {
+      rule: 'a restore that waits for players does not count towards the limit',
+      open: [restore('a', 'Stopping'), running('b'), work('c')],
+      next: 'c',
+    },
     { rule: 'no restore starts during a backup', open: [running('a'), restore('a', 'Pending')], next: undefined },
     { rule: 'no backup starts during a restore', open: [restore('a', 'Stopping'), work('a')], next: undefined },
     {
@@ -100,16 +117,23 @@ describe('choosing the work to start next', () => {
       open: [restore('a', 'Saving'), running('b'), work('a', { kind: 'safety-copy' })],
       next: 'a',
     },
-    { rule: 'a restore whose server is stopped goes first', open: [restore('a', 'Pending'), restore('b', 'Queued')], next: 'b' },
-    { rule: 'a restore whose server is stopped waits for a free Job slot', open: [running('a'), running('b'), restore('c', 'Queued')] },
+    {
+      rule: 'a restore whose server is stopped goes first',
+      open: [restore('a', 'Pending'), restore('b', 'Queued')],
+      next: 'b',
+    },
+    {
+      rule: 'a restore whose server is stopped waits for a free Job slot',
+      open: [running('a'), running('b'), restore('c', 'Queued')],
+    },
     { rule: 'nothing starts during a prune', open: [work('a')], pruning: ['r'], next: undefined },
   ])('$rule', ({ open, pruning, next }) => {
-    expect(nextTurn(open, { maxJobs: 2, pruning: new Set(pruning) })?.work.subject).toBe(next);
+    expect(nextToAdmit(open, { maxJobs: 2, pruning: new Set(pruning) })?.work.exclusionKey).toBe(next);
   });
 
   test('of 500 that are due, ten start, and one of them may initialise the repository', () => {
     const open = Array.from({ length: 500 }, (_, id) => work(`a-${id}`));
-    for (let turn; (turn = nextTurn(open, { maxJobs: 10, pruning: new Set() }));) {
+    for (let turn; (turn = nextToAdmit(open, { maxJobs: 10, pruning: new Set() }));) {
       Object.assign(turn.work, { phase: 'Running', mayInitialise: turn.mayInitialise });
     }
     expect(open.filter(({ phase }) => phase === 'Running')).toHaveLength(10);
@@ -153,5 +177,5 @@ test.each([
   ['Failed', 'stalled'],
 ] as const)('the phase %s reads as %s to kstatus', (phase, state) => {
   const metadata = { generation: 1 };
-  expectKstatus({ metadata, status: advanced({ metadata }, { phase }, 'why', 0) }, state);
+  expectKstatus({ metadata, status: nextStatus({ metadata }, { phase }, 'why', 0) }, state);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { BackupAnnotation, DEFAULT_RETENTION } from '../../../lib/api/backup';
-import { backupsOfWorld, expired } from '../../../lib/controllers/backup/policy/retention';
+import { backupsOfWorld, expiredBackups } from '../../../lib/controllers/backup/policy/retention';
 import { shrinkageOf } from '../../../lib/controllers/backup/policy/shrinkage';
 import { worldIdOf } from '../../../lib/controllers/backup/policy/world-id';
 import { backup, days, ms } from './builders';
@@ -80,7 +80,7 @@ test.each([
   },
   { rule: 'an accepted size counts like any other', backups: [...days(1), ...wiped.map(accepted)], kept: ['01T07'] },
 ])('$rule', ({ backups, retention = { last: 1 }, now = '01-20T00:00', world = 'here', kept }: any) => {
-  const gone = expired(backups, retention, { world: world ?? undefined, nowMs: ms(now) });
+  const gone = expiredBackups(backups, retention, { world: world ?? undefined, nowMs: ms(now) });
   expect(backups.filter((one) => !gone.includes(one)).map(({ metadata }) => metadata.name.slice(3, 8))).toEqual(kept);
 });
 
@@ -93,10 +93,10 @@ test('keeps the newest whatever the counts, and a second pass removes nothing', 
   const property = fc.property(retention, hours, (retention, hours) => {
     const backups = hours.sort((a, b) => a - b).map((hour) => backup(timeOf(hour)));
     const present = { world: 'here', nowMs: ms('06-01T00:00') };
-    const gone = expired(backups, retention, present);
+    const gone = expiredBackups(backups, retention, present);
     expect(gone).not.toContain(backups.at(-1));
     const left = backups.filter((one) => !gone.includes(one));
-    expect(expired(left, retention, present)).toEqual([]);
+    expect(expiredBackups(left, retention, present)).toEqual([]);
   });
   fc.assert(property, { seed: 9, numRuns: 60 });
 });
@@ -114,7 +114,7 @@ test('in any history, a backup that a sharp fall follows stays, and so does ever
       if (safetyCopy) owed.add(made);
       else if (sound && sizeBytes * 2 < sound.status.sizeBytes) owed.add(sound);
       else if (!shrunk) sound = made;
-      const gone = expired([...records, made], retention, { world: 'here', nowMs: ms(time) });
+      const gone = expiredBackups([...records, made], retention, { world: 'here', nowMs: ms(time) });
       records = [...records, made].filter((one) => !gone.includes(one));
       expect(gone.filter((one) => owed.has(one))).toEqual([]);
     }
@@ -154,7 +154,12 @@ test.each([
     restored: 100,
     shrunk: { fall: fell.fall },
   },
-  { rule: 'a suspect backup is not compared with', bytes: 9, earlier: [sized(9, { shrunk: fell }), sized(100)], shrunk: fell },
+  {
+    rule: 'a suspect backup is not compared with',
+    bytes: 9,
+    earlier: [sized(9, { shrunk: fell }), sized(100)],
+    shrunk: fell,
+  },
   { rule: 'an accepted empty world stays accepted', bytes: 0, earlier: [accepted(sized(0, { shrunk: {} }))] },
   {
     rule: 'an empty backup of format version 1 is not compared with',

@@ -25,33 +25,36 @@ beforeAll(async () => {
   ]);
 });
 
-test.concurrent('after the store loses an object, no restore touches the world, and the documented repair works', async () => {
-  const server = 'frail-0';
-  const world = await sets.openWorld('frail');
-  await succeed(Backups, 'intact', { server });
-  writeFileSync(join(world, 'castle'), randomBytes(2 ** 22));
-  await succeed(Backups, 'broken', { server });
-  await sets.checked('frail');
-  writeFileSync(join(world, 'level.dat'), 'played on');
-  const [present, pod] = [describeWorld(world), await podUid(server)];
-  await damage(scope, repository('frail'), 'lose');
+test.concurrent(
+  'after the store loses an object, no restore touches the world, and the documented repair works',
+  async () => {
+    const server = 'frail-0';
+    const world = await sets.openWorld('frail');
+    await succeed(Backups, 'intact', { server });
+    writeFileSync(join(world, 'castle'), randomBytes(2 ** 22));
+    await succeed(Backups, 'broken', { server });
+    await sets.checked('frail');
+    writeFileSync(join(world, 'level.dat'), 'played on');
+    const [present, pod] = [describeWorld(world), await podUid(server)];
+    await damage(scope, repository('frail'), 'lose');
 
-  expect(await done(Restores, 'to-broken', { server })).toMatch(/^Damaged: .*untouched/);
-  expect([await podUid(server), describeWorld(world)]).toEqual([pod, present]);
-  // This backup is intact, but the safety copy would share the lost object.
-  expect(await done(Restores, 'to-intact', { server, from: 'intact' })).toMatch(/^SafetyCopyFailed: .*untouched/);
-  expect(describeWorld(world)).toEqual(present);
-  await backedUp('frail', 'RepositoryDamaged');
+    expect(await done(Restores, 'to-broken', { server })).toMatch(/^Damaged: .*untouched/);
+    expect([await podUid(server), describeWorld(world)]).toEqual([pod, present]);
+    // This backup is intact, but the safety copy would share the lost object.
+    expect(await done(Restores, 'to-intact', { server, from: 'intact' })).toMatch(/^SafetyCopyFailed: .*untouched/);
+    expect(describeWorld(world)).toEqual(present);
+    await backedUp('frail', 'RepositoryDamaged');
 
-  await sets.checked('frail');
-  await restic(repository('frail'), 'repair', 'index', '--retry-lock=1m');
-  await succeed(Backups, 'healing', { server });
-  expect(await cli('backup', server, '--check')).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining('no damage'),
-  });
-  await backedUp('frail', 'OnTime');
-});
+    await sets.checked('frail');
+    await restic(repository('frail'), 'repair', 'index', '--retry-lock=1m');
+    await succeed(Backups, 'healing', { server });
+    expect(await cli('backup', server, '--check')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('no damage'),
+    });
+    await backedUp('frail', 'OnTime');
+  },
+);
 
 test.concurrent('the scheduled check finds a flipped bit, and the documented repair works', async () => {
   const server = 'rotting-0';

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parseReport } from '../../../lib/controllers/backup/policy/outcome';
+import { parseReport } from '../../../lib/controllers/backup/policy/job-state';
 import { SCRIPTS } from '../../../lib/controllers/backup/policy/scripts';
 import { completeSnapshots, parseListing } from '../../../lib/controllers/backup/policy/snapshots';
 import {
@@ -12,7 +12,7 @@ import {
   checkTask,
   pruneTask,
   restoreTask,
-  type Task,
+  type JobTask,
   verifyTask,
 } from '../../../lib/controllers/backup/policy/tasks';
 import { attempt, eventually, run, useScope } from '../../support';
@@ -45,11 +45,11 @@ const saving = (more = {}) =>
 const restoring = (snapshot: string, excludes: string[] = []) => restoreTask(request({ snapshot }), ['data'], excludes);
 
 /** Sets up a volume and a repository. By default, scripts run with the capabilities of a restore's Job. */
-function bench(version: Version = '0.18.1') {
+function setUp(version: Version = '0.18.1') {
   const dir = mkdtempSync(join(scope.dir, 'bench-'));
   const [world, repository] = [join(dir, 'world/data'), repositoryOf(dir.slice(-6))];
   mkdirSync(world, { recursive: true });
-  const perform = async (task: Task, { env = {}, may = ',+chown,+dac_override,+fowner,+fsetid,+setfcap' } = {}) => {
+  const perform = async (task: JobTask, { env = {}, may = ',+chown,+dac_override,+fowner,+fsetid,+setfcap' } = {}) => {
     const scratch = mkdtempSync(join(dir, 'tmp-'));
     const own = {
       PATH: join(scope.dir, version),
@@ -91,7 +91,7 @@ describe.each(ROOMS)('on a volume with $room', ({ size }) => {
   test.concurrent.each(Object.keys(RESTICS) as Version[])(
     'restic %s restores byte for byte, and leaves what is excluded in place',
     async (version) => {
-      const { world, perform, write, limitTo } = bench(version);
+      const { world, perform, write, limitTo } = setUp(version);
       await limitTo(size);
       const excludes = ['*/steam apps', 'data/**/*.log'];
       for (const path of ['steam apps/game.bin', 'region/old.log']) write(path, 'before');
@@ -121,7 +121,7 @@ describe.each(ROOMS)('on a volume with $room', ({ size }) => {
   ] as const)(
     'a restore removes nothing when the store is made to %s an object, with restic %s',
     async (how, version) => {
-      const { world, repository, perform, save, write, limitTo } = bench(version);
+      const { world, repository, perform, save, write, limitTo } = setUp(version);
       await limitTo(size);
       writeWorld(world);
       const snapshot = await save();
@@ -135,7 +135,7 @@ describe.each(ROOMS)('on a volume with $room', ({ size }) => {
 });
 
 test.concurrent('a backup that cannot fit is refused before anything is removed', async () => {
-  const { world, perform, save, write, limitTo } = bench();
+  const { world, perform, save, write, limitTo } = setUp();
   writeWorld(world);
   const snapshot = await save();
   await limitTo('1m');
@@ -147,7 +147,7 @@ test.concurrent('a backup that cannot fit is refused before anything is removed'
 });
 
 test.concurrent('a folder with excluded files is moved aside for a file of its name', async () => {
-  const { world, perform, save, write } = bench();
+  const { world, perform, save, write } = setUp();
   const excludes = ['*/**/*.log'];
   write('current', 'a file');
   const snapshot = await save({ excludes });
@@ -164,7 +164,7 @@ test.concurrent('a folder with excluded files is moved aside for a file of its n
 test.concurrent.each(['lose', 'corrupt'] as const)(
   'if the store is made to %s an object, a safety copy fails and a prune removes nothing',
   async (how) => {
-    const { world, repository, perform, save } = bench();
+    const { world, repository, perform, save } = setUp();
     writeWorld(world);
     const snapshot = await save();
     await damage(scope, repository, how);
@@ -179,7 +179,7 @@ test.concurrent.each(['lose', 'corrupt'] as const)(
 test.concurrent.each(Object.keys(RESTICS) as Version[])(
   'restic %s lists no incomplete snapshot, and its check finds a flipped bit',
   async (version) => {
-    const { world, repository, perform, save } = bench(version);
+    const { world, repository, perform, save } = setUp(version);
     writeFileSync(join(world, 'level'), randomBytes(2 ** 16));
     const good = await save();
     writeFileSync(join(world, 'private'), '', { mode: 0 });
@@ -196,7 +196,7 @@ test.concurrent.each(Object.keys(RESTICS) as Version[])(
 );
 
 test.concurrent("a restore skips the node's SELinux label, and keeps the game's own attributes", async () => {
-  const { world, perform, save } = bench();
+  const { world, perform, save } = setUp();
   writeWorld(world);
   const file = join(world, 'region/r.0/chunks.mca');
   const attributes = {
@@ -226,7 +226,7 @@ test.concurrent.each([
   'rclone:repo',
   'rclone::local:/tmp/repo',
 ])('the local repository %j is refused', async (RESTIC_REPOSITORY) => {
-  const { world, perform } = bench();
+  const { world, perform } = setUp();
   expect((await perform(saving(), { env: { RESTIC_REPOSITORY } })).reason).toEqual(['LocalRepository']);
   expect(existsSync(join(world, '../repo'))).toBe(false);
 });
@@ -242,7 +242,7 @@ test.concurrent.each([
     says: /^NoRepository: .*bucket/,
   },
 ])('a wrong $wrong fails, and the log says why', async ({ env, says }) => {
-  const { repository, perform, save } = bench();
+  const { repository, perform, save } = setUp();
   const snapshot = await save();
   const { result, stderr } = await perform(restoring(snapshot), { env: env(repository.RESTIC_REPOSITORY) });
   expect(result).toMatch(says);
@@ -250,7 +250,7 @@ test.concurrent.each([
 });
 
 test.concurrent('a lock held by another process is reported, and a stale one is removed for the next try', async () => {
-  const { repository, perform, save, write } = bench();
+  const { repository, perform, save, write } = setUp();
   write('level', 'whole');
   const [doomed, kept] = [await save(), await save()];
   const holder = spawn(join(scope.dir, '0.18.1/restic'), ['backup', '--stdin', '--no-cache'], { env: repository });

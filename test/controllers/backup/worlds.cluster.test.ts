@@ -72,33 +72,38 @@ test.concurrent('after its namespace is deleted, a world is listed and restored,
   expect(describeWorld(world)).toEqual(played);
 });
 
-test.concurrent('a server neither restores nor prunes the world of another server of the same name, in this cluster or another', async () => {
-  const { openWorld, done, succeed, pruned } = backedUpSets(scope, repository);
-  const [server, store] = ['reused-0', repository('reused')];
-  await openWorld('reused', { retention: { last: 2 } });
-  for (const name of ['old-1', 'old-2']) await succeed(Backups, name, { server });
-  await scope.delete(GameServerSets, 'reused', { propagationPolicy: 'Foreground' });
-  await scope.delete(Claims, `data-${server}`);
-  await eventually(async () => {
-    expect([await scope.find(GameServerSets, 'reused'), await scope.list(Claims)]).toEqual([undefined, []]);
-  }, PATIENT);
+test.concurrent(
+  'a server neither restores nor prunes the world of another server of the same name, in this cluster or another',
+  async () => {
+    const { openWorld, done, succeed, pruned } = backedUpSets(scope, repository);
+    const [server, store] = ['reused-0', repository('reused')];
+    await openWorld('reused', { retention: { last: 2 } });
+    for (const name of ['old-1', 'old-2']) await succeed(Backups, name, { server });
+    await scope.delete(GameServerSets, 'reused', { propagationPolicy: 'Foreground' });
+    await scope.delete(Claims, `data-${server}`);
+    await eventually(async () => {
+      expect([await scope.find(GameServerSets, 'reused'), await scope.list(Claims)]).toEqual([undefined, []]);
+    }, PATIENT);
 
-  const world = await openWorld('reused', { retention: { last: 1 } });
-  const present = describeWorld(world);
-  expect(await done(Restores, 'inherit', { server })).toMatch(/^OtherWorld: .*--from.*untouched/);
-  await succeed(Backups, 'new-1', { server });
-  // What a cluster with the same namespace and set would write.
-  const host = `${scope.namespace}/${server}`;
-  const tags = `backup,server=${host},name=${scope.namespace}/abroad,world=0123456789`;
-  await restic(store, 'backup', '--retry-lock=1m', '--host', host, '--tag', tags, scope.kubeconfigOf('game'));
-  expect(await done(Restores, 'guess', { server })).toMatch(/^AmbiguousWorld: .*3 different worlds/);
-  expect(describeWorld(world)).toEqual(present);
+    const world = await openWorld('reused', { retention: { last: 1 } });
+    const present = describeWorld(world);
+    expect(await done(Restores, 'inherit', { server })).toMatch(/^OtherWorld: .*--from.*untouched/);
+    await succeed(Backups, 'new-1', { server });
+    // What a cluster with the same namespace and set would write.
+    const host = `${scope.namespace}/${server}`;
+    const tags = `backup,server=${host},name=${scope.namespace}/abroad,world=0123456789`;
+    await restic(store, 'backup', '--retry-lock=1m', '--host', host, '--tag', tags, scope.kubeconfigOf('game'));
+    expect(await done(Restores, 'guess', { server })).toMatch(/^AmbiguousWorld: .*3 different worlds/);
+    expect(describeWorld(world)).toEqual(present);
 
-  await succeed(Backups, 'new-2', { server });
-  await pruned('new-1');
-  const names = (await snapshotsIn(store)).map(({ tags }) => tags.find((tag) => tag.startsWith('name=')).split('/')[1]);
-  expect(names.sort()).toEqual(['abroad', 'new-2', 'old-1', 'old-2']);
-});
+    await succeed(Backups, 'new-2', { server });
+    await pruned('new-1');
+    const names = (await snapshotsIn(store)).map(
+      ({ tags }) => tags.find((tag) => tag.startsWith('name=')).split('/')[1],
+    );
+    expect(names.sort()).toEqual(['abroad', 'new-2', 'old-1', 'old-2']);
+  },
+);
 
 test.concurrent('what format version 1 stored still lists and restores, with its records or without', async () => {
   const { openWorld, succeed, settled, podUid, cli } = backedUpSets(upgraded, repository);

@@ -16,7 +16,7 @@ export function isIdle(server: GameServer): boolean {
 }
 
 /** Whether a server can be allocated, judging by the GameServer alone. `canHost` checks its pod. */
-export function isOnOffer(server: GameServer): boolean {
+export function isAllocatable(server: GameServer): boolean {
   const { metadata, status } = server;
   return (
     isIdle(server) && status?.currentState === 'Ready' && !metadata?.deletionTimestamp && addressesOf(server).length > 0

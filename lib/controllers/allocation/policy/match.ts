@@ -22,7 +22,7 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { patchedMetadata } from '../../../api/kubernetes/metadata-patch';
 import type { News } from '../../game-server/policy/server-events';
 import { stateOf } from '../../game-server/policy/state';
-import { erasure, releaseOf, rewritten, type ServerPatch } from './record';
+import { clearAllocationMetadata, releasePatch, recordPatch, type ServerPatch } from './record';
 
 export interface Hosting {
   readonly spec: GameServerSetSpec;
@@ -38,7 +38,9 @@ export function hasOwnSettings({ spec }: GameServer): boolean {
 
 /** The patch that removes an allocation from its server. An opsState of Kill or WaitToBeDeleted is kept. */
 export function endOf(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
-  return liveAllocationOn(server) ? releaseOf(server, template) : { metadata: erasure(server, template) };
+  return liveAllocationOn(server)
+    ? releasePatch(server, template)
+    : { metadata: clearAllocationMetadata(server, template) };
 }
 
 /** The server as its next pod should see it: without an allocation that was bound to an earlier pod. */
@@ -73,17 +75,17 @@ export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: num
     const source = persistentVolumeClaim ?? (autoscaling ? undefined : (nfs ?? csi ?? hostPath));
     return source && !('readOnly' in source && source.readOnly);
   });
-  if (record.scripted && isPersistent) return known ? undefined : rewritten(record);
-  return rewritten({ ...record, host: pod.metadata.uid });
+  if (record.scripted && isPersistent) return known ? undefined : recordPatch(record);
+  return recordPatch({ ...record, host: pod.metadata.uid });
 }
 
 /** Binds a pod to its server's match, and keeps a copy of the allocation on it, in case the server is deleted. */
-export function matchMarks(hosting: Hosting & { pod: Stored<Pod> }): MetadataPatch {
-  const { server, pod } = hosting;
+export function matchMarks(context: Hosting & { pod: Stored<Pod> }): MetadataPatch {
+  const { server, pod } = context;
   const record = server.spec.opsState === 'None' ? undefined : allocationOn(server);
   const request = record && server.metadata?.labels?.[REQUEST_LABEL];
   const copy = { [ALLOCATION_ANNOTATION]: record ? JSON.stringify(record) : null, [REQUEST_LABEL]: request ?? null };
-  const match = matchStateOf(hosting, record?.host === pod.metadata.uid) ?? null;
+  const match = matchStateOf(context, record?.host === pod.metadata.uid) ?? null;
   const gate = hasGate(pod) && { [RESTART_GATE.annotation]: !match || match === 'Released' ? RESTART_GATE.open : null };
   return { annotations: { ...copy, ...gate, [MATCH_ANNOTATION]: match } };
 }
@@ -100,8 +102,8 @@ function matchStateOf(
   const mayReplace = controllerOf(server)?.kind !== 'Pod' || !(hasOwnSettings(server) || opsState === 'Maintaining');
   const game = gameStatusOf(pod, spec.shardkit?.players);
   // Keep a crashed pod of a revision on trial, so that the rollout sees the crash.
-  const isEvidence = onTrial && !hasFinished(pod, before) && !!lastExitOf(game)?.exitCode;
-  if (hasMatchEnded(pod)) return mayReplace && !isEvidence ? 'Ended' : 'Released';
+  const isTrialCrash = onTrial && !hasFinished(pod, before) && !!lastExitOf(game)?.exitCode;
+  if (hasMatchEnded(pod)) return mayReplace && !isTrialCrash ? 'Ended' : 'Released';
   if (isHost)
     return before && before !== 'Released'
       ? before

@@ -1,8 +1,8 @@
-export interface Candidate {
+export interface RankableServer {
   readonly name: string;
   readonly node: string;
   /** Its node is cordoned, or is about to be removed. */
-  readonly leaving: boolean;
+  readonly draining: boolean;
   readonly outdated: boolean;
   /** A rollout has just updated it, and it may still crash. */
   readonly onTrial?: boolean;
@@ -13,13 +13,13 @@ export interface Candidate {
  * trial, then those on the newest revision, then by the number of matches on their node. The order counts the matches
  * that it will itself add, so it is valid for a whole burst of requests.
  */
-export function inOrderOfPreference<C extends Candidate>(
+export function inOrderOfPreference<C extends RankableServer>(
   candidates: readonly C[],
   placement: 'Pack' | 'Spread',
   matchesOn: (node: string) => number,
 ): C[] {
   const byTier = (a: C, b: C): number =>
-    Number(a.leaving) - Number(b.leaving) ||
+    Number(a.draining) - Number(b.draining) ||
     Number(!!a.onTrial) - Number(!!b.onTrial) ||
     Number(a.outdated) - Number(b.outdated);
   // Shorter names first puts arena-2 before arena-10, so the ids that a scale-down removes first are used last.

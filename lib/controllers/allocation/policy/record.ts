@@ -35,7 +35,7 @@ export function requestLabelOf(key: string): string {
   return createHash('sha256').update(key).digest('hex').slice(0, 32);
 }
 
-export function claimOf(
+export function allocatePatch(
   server: GameServer,
   request: AllocationRequest,
   {
@@ -62,31 +62,31 @@ export function claimOf(
     labels: { ...labels, [REQUEST_LABEL]: key === undefined ? null : requestLabelOf(key) },
     annotations: { ...annotations, [ALLOCATION_ANNOTATION]: JSON.stringify(record) },
   };
-  return { metadata: mergePatches(erasure(server, template), own), spec: { opsState: 'Allocated' } };
+  return { metadata: mergePatches(clearAllocationMetadata(server, template), own), spec: { opsState: 'Allocated' } };
 }
 
-export function releaseOf(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
+export function releasePatch(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
   // If an operator has set the server to Maintaining meanwhile, keep that.
   const opsState = server.spec.opsState === 'Maintaining' ? 'Maintaining' : 'None';
-  return { metadata: erasure(server, template), spec: { opsState } };
+  return { metadata: clearAllocationMetadata(server, template), spec: { opsState } };
 }
 
-export function confirmationOf(record: AllocationRecord): ServerPatch {
-  return rewritten({ ...record, expires: undefined });
+export function confirmPatch(record: AllocationRecord): ServerPatch {
+  return recordPatch({ ...record, expires: undefined });
 }
 
-export function repetitionOf(record: AllocationRecord): ServerPatch {
-  return rewritten({ ...record, repeated: true });
+export function repeatPatch(record: AllocationRecord): ServerPatch {
+  return recordPatch({ ...record, repeated: true });
 }
 
-export function rewritten(record: AllocationRecord): ServerPatch {
+export function recordPatch(record: AllocationRecord): ServerPatch {
   return { metadata: { annotations: { [ALLOCATION_ANNOTATION]: JSON.stringify(record) } } };
 }
 
 /**
  * Removes the labels and annotations that an allocation added. A key from the template gets the template's value back.
  */
-export function erasure(server: GameServer, template: ObjectMeta | undefined): MetadataPatch {
+export function clearAllocationMetadata(server: GameServer, template: ObjectMeta | undefined): MetadataPatch {
   const record = allocationOn(server);
   const restored = (part: 'labels' | 'annotations'): Record<string, string | null> =>
     Object.fromEntries((record?.[part] ?? []).map((key) => [key, template?.[part]?.[key] ?? null]));
@@ -107,7 +107,7 @@ export function answersRepeat(server: GameServer, { set }: AllocationRequest): b
  * Sorts the allocations of one request key: first the one that was returned to a repeated request, then the newest,
  * which is the one that ended the caller's retries.
  */
-export function answeredClaimFirst(a: GameServer, b: GameServer): number {
+export function returnedAllocationFirst(a: GameServer, b: GameServer): number {
   const [first, second] = [allocationOn(a), allocationOn(b)];
   const byRepeat = Number(!!second?.repeated) - Number(!!first?.repeated);
   return byRepeat || Date.parse(second?.time ?? '') - Date.parse(first?.time ?? '') || 0;
@@ -117,7 +117,7 @@ export function answeredClaimFirst(a: GameServer, b: GameServer): number {
  * How far an earlier allocation got, given the server's current pod. A `complete` one may have been returned to its
  * caller, and an `unfinished` one has not. An `ended` one has lost its pod or its game, so it is over either way.
  */
-export function progressOf(server: GameServer, pod: Pod | undefined): 'complete' | 'unfinished' | 'ended' {
+export function allocationProgressOf(server: GameServer, pod: Pod | undefined): 'complete' | 'unfinished' | 'ended' {
   const record = allocationOn(server);
   const { uid, deletionTimestamp, annotations } = pod?.metadata ?? {};
   const host = record?.host ?? record?.pod;
@@ -126,23 +126,24 @@ export function progressOf(server: GameServer, pod: Pod | undefined): 'complete'
   return record.repeated || annotations?.[ALLOCATION_ID_ANNOTATION] === record.id ? 'complete' : 'unfinished';
 }
 
-export type Upkeep = { readonly patch: ServerPatch; readonly expired?: true } | { readonly atMs: number } | undefined;
+export type ExpiryAction =
+  { readonly patch: ServerPatch; readonly expired?: true } | { readonly atMs: number } | undefined;
 
 /** The patch that a server with an allocation record needs now, or the time at which to check it again. */
-export function upkeepOf(
+export function expiryActionOf(
   server: GameServer,
   { template, countsPlayers, nowMs }: { template: ObjectMeta | undefined; countsPlayers: boolean; nowMs: number },
-): Upkeep {
+): ExpiryAction {
   const record = allocationOn(server);
   if (!record) return undefined;
   const { opsState = 'None' } = server.spec;
-  if (opsState === 'None') return { patch: { metadata: erasure(server, template) } };
+  if (opsState === 'None') return { patch: { metadata: clearAllocationMetadata(server, template) } };
   if (record.expires === undefined || opsState === 'Kill') return undefined;
-  if (opsState !== 'Allocated' || hasPlayers(server, undefined)) return { patch: confirmationOf(record) };
+  if (opsState !== 'Allocated' || hasPlayers(server, undefined)) return { patch: confirmPatch(record) };
   if (nowMs < Date.parse(record.expires)) return { atMs: Date.parse(record.expires) };
   // An unknown player count does not mean that the server is empty.
   if (countsPlayers && server.status?.shardkit?.players?.count !== 0) return undefined;
-  return { patch: releaseOf(server, template), expired: true };
+  return { patch: releasePatch(server, template), expired: true };
 }
 
 export function allocationOf(server: Stored<GameServer>, pod: Pod | undefined): Allocation {

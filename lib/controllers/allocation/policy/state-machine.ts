@@ -65,7 +65,13 @@ export interface PodCheck {
 }
 
 /** The event of the state `CheckingPod`. */
-export function checkPod({ server, pod, hasProtection, isKept, conflicts }: PodCheck): keyof typeof SECURING.CheckingPod {
+export function checkPod({
+  server,
+  pod,
+  hasProtection,
+  isKept,
+  conflicts,
+}: PodCheck): keyof typeof SECURING.CheckingPod {
   if (!isKept || !canHost(pod, server)) return 'unusable';
   const allocatedUid = allocationOn(server)?.pod;
   if (!hasProtection && allocatedUid === undefined) return 'needsNoMark';

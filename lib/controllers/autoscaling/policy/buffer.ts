@@ -4,7 +4,7 @@ import type { Autoscaling, Schedule } from '../../../api/autoscaling/schema';
 import { isIdle } from '../../allocation/policy/idle';
 import { hasPlayers } from '../../protection/policy/occupancy';
 
-export interface Load {
+export interface SetLoad {
   /** Servers that are part of the set and cannot take a match. */
   readonly busy: number;
   /** Ids that are stopped or on a draining node. They count as replicas but cannot take a match. */
@@ -27,7 +27,7 @@ export function isBusy(server: GameServer): boolean {
 }
 
 /** How many servers the set should have now, and the maximum that applies now. */
-export function wantedSize(autoscaling: Autoscaling, load: Load, nowMs: number): { replicas: number; max: number } {
+export function wantedSize(autoscaling: Autoscaling, load: SetLoad, nowMs: number): { replicas: number; max: number } {
   const active = (autoscaling.schedules ?? []).filter((schedule) => (startOf(schedule, nowMs) ?? Infinity) <= nowMs);
   const sizes = (active.length > 0 ? active : [undefined]).map((schedule) => {
     const { min = 0, max } = { min: schedule?.min ?? autoscaling.min, max: schedule?.max ?? autoscaling.max };
@@ -44,7 +44,7 @@ export function wantedSize(autoscaling: Autoscaling, load: Load, nowMs: number):
 }
 
 /** When a schedule next begins or ends. */
-export function nextTurnMs({ schedules = [] }: Autoscaling, nowMs: number): number {
+export function nextScheduleChangeMs({ schedules = [] }: Autoscaling, nowMs: number): number {
   const changesMs = schedules.map((schedule) => {
     const startMs = startOf(schedule, nowMs) ?? Infinity;
     return startMs > nowMs ? startMs : startMs + schedule.durationSeconds * 1000;
@@ -65,7 +65,7 @@ export function initialSize(autoscaling: Autoscaling): number {
 /**
  * Remembers the largest size that a set wanted recently. The set shrinks no further, so a short lull removes nothing.
  */
-export class Settling {
+export class StabilizationWindow {
   /** Sizes in descending order, each with the time at which it was last wanted. */
   private peaks: { size: number; untilMs: number }[] = [];
 

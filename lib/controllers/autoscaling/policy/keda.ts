@@ -6,13 +6,13 @@ import { presenceOf } from '../../game-server/policy/state';
 /**
  * Counts over the ids that a set wants. An id with no pod yet counts as idle, and a pod being scaled away is left out.
  */
-export interface Counts {
+export interface KedaCounts {
   readonly replicas: number;
   readonly idle: number;
   readonly waitToBeDeleted: number;
 }
 
-export function countsOf({ shardkit }: GameServerSetSpec, { scaling, slotOf }: HandOver): Counts {
+export function countsOf({ shardkit }: GameServerSetSpec, { scaling, slotOf }: HandOver): KedaCounts {
   const opsStates = Array.from(scaling.running.minus(IdSet.of(shardkit?.heldIds)), (id) => {
     const { pod, server } = slotOf(id);
     // A GameServer that its pod owns is deleted with it, and is recreated with opsState None.
@@ -38,7 +38,7 @@ export function minAvailableOf({ minAvailable = '0' }: Metadata): number {
   );
 }
 
-export function kedaReplicas({ replicas, idle, waitToBeDeleted }: Counts, metadata: Metadata): number {
+export function kedaReplicas({ replicas, idle, waitToBeDeleted }: KedaCounts, metadata: Metadata): number {
   const max = /^[-+]?[0-9]+$/.test(metadata.maxAvailable ?? '') ? Number(metadata.maxAvailable) : Infinity;
   const min = Math.min(idleWanted(minAvailableOf(metadata), replicas, idle), max);
   if (idle < min) return replicas + min - idle;

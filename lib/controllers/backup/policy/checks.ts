@@ -4,7 +4,7 @@ import { nextTimeMs } from '../../../support/cron';
 import { GameServerSets } from '../../../api/game-server-set/schema';
 import { CHECK_PARTS, type RepositoryCheck } from '../../../api/backup/repository-check';
 import { apiVersionOf, type Stored } from '../../../api/kubernetes/object';
-import { newestFirst, takenAtMs } from './retention';
+import { completedAtMs, newestFirst, takenAtMs } from './retention';
 import type { Check } from './tasks';
 
 const RETRY_MS = 30 * 60_000;
@@ -16,16 +16,16 @@ function resultOf({ status }: Check): Partial<Cause> {
 }
 
 /** Of one repository's checks, the newest that found damage, unless a later one read all the data and found none. */
-export function damageAmong(checks: readonly Check[]): Check | undefined {
-  const isCleanBill = ({ spec, status }: Check): boolean =>
+export function unresolvedDamage(checks: readonly Check[]): Check | undefined {
+  const isFullPass = ({ spec, status }: Check): boolean =>
     status?.phase === 'Succeeded' && !spec.listOnly && !spec.part;
-  const verdict = newestFirst(checks).find((one) => isCleanBill(one) || resultOf(one).reason === 'Damaged');
-  return verdict && !isCleanBill(verdict) ? verdict : undefined;
+  const verdict = newestFirst(checks).find((one) => isFullPass(one) || resultOf(one).reason === 'Damaged');
+  return verdict && !isFullPass(verdict) ? verdict : undefined;
 }
 
 export const REPOSITORY_STATES = ['ok', 'damaged', 'unchecked'] as const;
 
-export interface RepositoryStanding {
+export interface RepositoryHealth {
   readonly state: (typeof REPOSITORY_STATES)[number];
   readonly cause?: Cause | undefined;
   /** The check to create now. */
@@ -38,17 +38,17 @@ export interface RepositoryStanding {
  * A repository's health, and the check that is due. The first check follows the first backup. Each check reads the next
  * part of the data, or all of it while there is damage.
  */
-export function repositoryStandingOf(
+export function repositoryHealthOf(
   checks: readonly Check[],
   { checkSchedule = DEFAULT_CHECK_SCHEDULE, timeZone }: BackupSettings,
   { hasBackups, nowMs }: { hasBackups: boolean; nowMs: number },
-): RepositoryStanding {
+): RepositoryHealth {
   const all = newestFirst(checks.filter(({ spec }) => !spec.listOnly));
-  const [last, damage] = [all.find((one) => !isOpen(one)), damageAmong(all)];
+  const [last, damage] = [all.find((one) => !isOpen(one)), unresolvedDamage(all)];
   const couldNotRun = last?.status?.phase === 'Failed' && last !== damage;
-  const turnMs = last ? (nextTimeMs(checkSchedule, timeZone, takenAtMs(last)) ?? Infinity) : nowMs;
-  const retryMs = couldNotRun ? Date.parse(last.status!.completionTime!) + RETRY_MS : Infinity;
-  const dueMs = hasBackups && !all.some(isOpen) ? Math.min(turnMs, retryMs) : Infinity;
+  const scheduledMs = last ? (nextTimeMs(checkSchedule, timeZone, takenAtMs(last)) ?? Infinity) : nowMs;
+  const retryMs = couldNotRun ? completedAtMs(last) + RETRY_MS : Infinity;
+  const dueMs = hasBackups && !all.some(isOpen) ? Math.min(scheduledMs, retryMs) : Infinity;
 
   const lastPart = all.find(({ spec, status }) => spec.part && status?.phase === 'Succeeded')?.spec.part ?? 0;
   const due = dueMs > nowMs ? undefined : { part: damage ? undefined : (lastPart % CHECK_PARTS) + 1 };
@@ -68,7 +68,7 @@ export function expiredChecks(checks: readonly Check[], nowMs: number): Check[] 
   const sortOf = (one: Check): string => [!!one.spec.listOnly, !!one.spec.part, resultOf(one).reason].join();
   return ended
     .filter((one) => ended.find((other) => sortOf(other) === sortOf(one)) !== one)
-    .filter(({ status }) => nowMs - Date.parse(status!.completionTime!) > READ_WITHIN_MS);
+    .filter((one) => nowMs - completedAtMs(one) > READ_WITHIN_MS);
 }
 
 /** A check that its set owns. Without a `suffix`, the API server generates the name. */

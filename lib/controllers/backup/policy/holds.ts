@@ -47,7 +47,7 @@ export function halfRestoredAdvice(server: string, namespace: string | undefined
 }
 
 /** The set's HalfRestored condition, for half-restored servers that have no restore in progress. */
-export function halfRestored(servers: readonly string[], namespace: string | undefined): Condition[] {
+export function halfRestoredConditions(servers: readonly string[], namespace: string | undefined): Condition[] {
   const [first, ...more] = [...new Set(servers)].sort();
   if (!first) return [];
   const message = halfRestoredAdvice(first, namespace) + (more.length > 0 ? ` (and ${more.length} more)` : '');

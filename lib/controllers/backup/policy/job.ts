@@ -14,7 +14,7 @@ import { literalEnvValue } from '../../../api/kubernetes/pods';
 import { DO_NOT_DISRUPT, SAFE_TO_EVICT } from '../../../api/protection';
 import { withLevel } from '../../game-server/policy/selinux';
 import { SCRIPTS, type TaskName } from './scripts';
-import type { Task } from './tasks';
+import type { JobTask } from './tasks';
 
 const NOBODY = 65534;
 
@@ -24,7 +24,7 @@ export function jobNameOf(task: TaskName, owner: { name: string; uid: string }):
 }
 
 export interface JobInput {
-  readonly task: Task;
+  readonly task: JobTask;
   readonly namespace: string | undefined;
   readonly owner: OwnerReference;
   readonly settings: BackupSettings;
@@ -99,10 +99,10 @@ export function jobOf(input: JobInput): Job | Cause {
   };
 }
 
-type Identity = Pick<JobInput, 'settings' | 'game' | 'restricted'>;
+type JobIdentity = Pick<JobInput, 'settings' | 'game' | 'restricted'>;
 
 /** Why a Job cannot run as the game's user. This is checked before a server is stopped. */
-export function identityProblem({ settings, game, restricted }: Identity): Cause | undefined {
+export function identityProblem({ settings, game, restricted }: JobIdentity): Cause | undefined {
   if ((settings.runAs ?? (restricted ? 'Game' : 'Root')) === 'Root' || gameUserOf(game, settings) !== undefined) {
     return undefined;
   }
@@ -116,8 +116,8 @@ function gameUserOf(game: PodSpec | undefined, settings: BackupSettings): number
 
 function securityOf(input: JobInput): { pod: PodSecurityContext; container: SecurityContext } | Cause {
   const { task, settings, game, restricted, server } = input;
-  const powerless = { capabilities: { drop: ['ALL'] } };
-  if (!server) return { pod: { runAsUser: NOBODY, runAsGroup: NOBODY, runAsNonRoot: true }, container: powerless };
+  const noCapabilities = { capabilities: { drop: ['ALL'] } };
+  if (!server) return { pod: { runAsUser: NOBODY, runAsGroup: NOBODY, runAsNonRoot: true }, container: noCapabilities };
 
   const own = gameContainerOf(game, settings)?.securityContext;
   const { fsGroup, supplementalGroups, runAsGroup, seLinuxOptions } = game?.securityContext ?? {};
@@ -139,5 +139,5 @@ function securityOf(input: JobInput): { pod: PodSecurityContext; container: Secu
     supplementalGroups,
     ...(fsGroup !== undefined && { fsGroup, fsGroupChangePolicy: 'OnRootMismatch' }),
   };
-  return identityProblem(input) ?? { pod, container: powerless };
+  return identityProblem(input) ?? { pod, container: noCapabilities };
 }

@@ -2,6 +2,7 @@ import { isOpen, serverName } from '../../../api/backup';
 import type { GameServerBackup } from '../../../api/backup/game-server-backup';
 import { isDnsSubdomain } from '../../../api/kubernetes/names';
 import { keyOf, refOf } from '../../../api/kubernetes/object';
+import { completedAtMs } from './retention';
 import { isSuspect } from './shrinkage';
 import { shortIdOf, type Snapshot } from './snapshots';
 import type { Backup, Check } from './tasks';
@@ -11,7 +12,7 @@ export interface RecordChanges {
   /** For snapshots that have no record. */
   readonly create: readonly GameServerBackup[];
   /** Records whose snapshot has gone, or has come back. */
-  readonly flip: readonly Backup[];
+  readonly toggleMissing: readonly Backup[];
 }
 
 /**
@@ -41,9 +42,9 @@ export function recordChanges(
   const listed = new Set(snapshots.map(({ record }) => record));
   const flip = records
     .filter(({ status }) => status?.snapshot && status.repositorySecret === repositorySecret)
-    .filter((one) => !isOpen(one) && Date.parse(one.status!.completionTime!) < Date.parse(startTime))
+    .filter((one) => !isOpen(one) && completedAtMs(one) < Date.parse(startTime))
     .filter((one) => listed.has(one) === !!one.status?.missing);
-  return { create, flip };
+  return { create, toggleMissing: flip };
 }
 
 /** Warnings to show before a backup is restored. `world` is the id of the world on the server's claims, if any. */
@@ -54,5 +55,5 @@ export function notesOn(backup: Backup, world: string | undefined): string[] {
     isOther && (own === UNKNOWN_WORLD ? 'may be another world' : 'another world'),
     isSuspect(backup) && (backup.status?.sizeBytes ? 'shrank sharply' : 'empty'),
     backup.status?.missing && 'no longer in the repository',
-  ].filter((note) => typeof note === 'string' && note !== '') as string[];
+  ].filter((note): note is string => typeof note === 'string' && note !== '');
 }

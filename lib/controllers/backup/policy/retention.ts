@@ -1,6 +1,6 @@
 import { isOpen, type Retention } from '../../../api/backup';
-import { isSuspect, measuresAmong } from './shrinkage';
-import type { Backup } from './tasks';
+import { isSuspect, sizeBaselines } from './shrinkage';
+import type { Backup, Check } from './tasks';
 import { worldIdOfBackup } from './world-id';
 
 /** How many safety copies are kept whatever their age, and how many failed backups. */
@@ -22,6 +22,11 @@ type Timed = Pick<Backup, 'metadata'> & { readonly status?: { readonly startTime
 
 export function takenAtMs({ metadata, status }: Timed): number {
   return Date.parse(status?.startTime ?? metadata.creationTimestamp);
+}
+
+/** NaN for a backup or a check that has not ended. */
+export function completedAtMs({ status }: Backup | Check): number {
+  return Date.parse(status?.completionTime ?? '');
 }
 
 export function newestFirst<T extends Timed>(all: readonly T[]): T[] {
@@ -46,7 +51,7 @@ export function backupsOfWorld(backups: readonly Backup[], world: string | undef
  * The backups of one server that retention no longer keeps. A backup is displaced only by newer backups of the same
  * world, and only while that is the `world` on the server's claims.
  */
-export function expired(
+export function expiredBackups(
   backups: readonly Backup[],
   retention: Retention,
   { world, nowMs }: { world: string | undefined; nowMs: number },
@@ -54,21 +59,21 @@ export function expired(
   const ended = newestFirst(backups.filter((one) => !isOpen(one) && !one.spec.found));
   const copies = ended.filter((one) => one.spec.safetyCopy && isRestorable(one) && worldIdOfBackup(one) === world);
   const regular = backupsOfWorld(ended, world);
-  const [sound, suspect] = [regular.filter((one) => !isSuspect(one)), regular.filter(isSuspect)];
+  const [trusted, suspect] = [regular.filter((one) => !isSuspect(one)), regular.filter(isSuspect)];
   const kept = new Set([
-    ...counted(sound, retention),
-    ...counted(suspect, retention),
-    ...evidence(suspect, sound),
-    ...largest(sound),
+    ...keptByRetention(trusted, retention),
+    ...keptByRetention(suspect, retention),
+    ...keptAroundShrinkage(suspect, trusted),
+    ...keptAsLargest(trusted),
   ]);
   return [
     ...regular.filter((one) => !kept.has(one)),
-    ...copies.slice(OTHERS_KEPT).filter((one) => nowMs - Date.parse(one.status!.completionTime!) > SAFETY_COPY_MS),
+    ...copies.slice(OTHERS_KEPT).filter((one) => nowMs - completedAtMs(one) > SAFETY_COPY_MS),
     ...ended.filter((one) => !isRestorable(one)).slice(OTHERS_KEPT),
   ];
 }
 
-function counted(newestToOldest: readonly Backup[], retention: Retention): Backup[] {
+function keptByRetention(newestToOldest: readonly Backup[], retention: Retention): Backup[] {
   const kept = newestToOldest.slice(0, 1);
   for (const [rule, periodOf] of Object.entries(PERIODS)) {
     const seen = new Set<number | string>();
@@ -85,21 +90,22 @@ function counted(newestToOldest: readonly Backup[], retention: Retention): Backu
 /**
  * Keeps the last backup from before a sharp fall in size, and the one that shows the fall, even if the world regrows.
  */
-function evidence(suspect: readonly Backup[], sound: readonly Backup[]): Backup[] {
-  return sound.flatMap((before) => {
+function keptAroundShrinkage(suspect: readonly Backup[], trusted: readonly Backup[]): Backup[] {
+  return trusted.flatMap((before) => {
     const after = suspect.find(({ status }) => status?.shrunk?.before === before.metadata.name);
     return after ? [before, after] : [];
   });
 }
 
 /** Keeps the largest recent backup. If the game's own files outweigh the world, a wipe shows no sharp fall in size. */
-function largest(sound: readonly Backup[]): Backup[] {
+function keptAsLargest(trusted: readonly Backup[]): Backup[] {
   const bytesOf = (one: Backup | undefined): number => one?.status?.sizeBytes ?? 0;
-  const larger = measuresAmong(sound, SAFETY_COPY_MS).filter((one) => bytesOf(one) - bytesOf(sound[0]) >= 2 ** 20);
+  const larger = sizeBaselines(trusted, SAFETY_COPY_MS).filter((one) => bytesOf(one) - bytesOf(trusted[0]) >= 2 ** 20);
   return larger.sort((a, b) => bytesOf(b) - bytesOf(a)).slice(0, 1);
 }
 
 /** The snapshots to prune before the record may be deleted. A missing one is left out: it may only be unreachable. */
 export function snapshotsOf(backup: Backup): string[] {
-  return [...(isRestorable(backup) ? [backup.status!.snapshot!] : []), ...(backup.status?.incompleteSnapshots ?? [])];
+  const { snapshot, incompleteSnapshots = [] } = backup.status ?? {};
+  return [...(snapshot && isRestorable(backup) ? [snapshot] : []), ...incompleteSnapshots];
 }

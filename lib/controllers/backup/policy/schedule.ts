@@ -6,7 +6,7 @@ import { isSuspect, shrinkageCause } from './shrinkage';
 import type { Backup } from './tasks';
 
 /** A server whose claims exist. */
-export interface World {
+export interface ScheduledServer {
   readonly server: string;
   /** When its newest claim was made. */
   readonly sinceMs: number;
@@ -17,7 +17,7 @@ export interface World {
 
 export const BACKUP_STATES = ['ok', 'failed', 'overdue', 'shrunk'] as const;
 
-export interface Standing {
+export interface ServerBackupHealth {
   readonly server: string;
   readonly state: (typeof BACKUP_STATES)[number];
   readonly cause?: Cause;
@@ -30,22 +30,27 @@ export interface Standing {
  * Each server's backup health, and whether a backup is due. Missed runs are merged into one. A new volume waits for the
  * next scheduled time, which leaves time to restore into it.
  */
-export function standingsOf(worlds: readonly World[], settings: BackupSettings, nowMs: number): Standing[] {
+export function serverHealthOf(
+  servers: readonly ScheduledServer[],
+  settings: BackupSettings,
+  nowMs: number,
+): ServerBackupHealth[] {
   const { schedule, timeZone, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = settings;
-  const turns = new Map<number, number>();
-  const turnAfter = (timeMs: number): number => {
+  const scheduledTimes = new Map<number, number>();
+  const nextRunAfter = (timeMs: number): number => {
     const minuteMs = timeMs - (timeMs % 60_000);
-    if (schedule && !turns.has(minuteMs)) turns.set(minuteMs, nextTimeMs(schedule, timeZone, minuteMs) ?? Infinity);
-    return turns.get(minuteMs) ?? Infinity;
+    if (schedule && !scheduledTimes.has(minuteMs))
+      scheduledTimes.set(minuteMs, nextTimeMs(schedule, timeZone, minuteMs) ?? Infinity);
+    return scheduledTimes.get(minuteMs) ?? Infinity;
   };
 
-  return worlds.map(({ server, sinceMs, backups, restoring }) => {
+  return servers.map(({ server, sinceMs, backups, restoring }) => {
     const own = newestFirst(backups.filter(isRegular));
-    const madeMs = own.map(({ metadata }) => Date.parse(metadata.creationTimestamp));
-    const dueMs = restoring || own.some(isOpen) ? Infinity : turnAfter(Math.max(sinceMs, ...madeMs));
+    const createdMs = own.map(({ metadata }) => Date.parse(metadata.creationTimestamp));
+    const dueMs = restoring || own.some(isOpen) ? Infinity : nextRunAfter(Math.max(sinceMs, ...createdMs));
 
     const good = own.find(isRestorable);
-    const owedMs = good ? turnAfter(Math.max(sinceMs, takenAtMs(good))) : Math.min(...madeMs);
+    const owedMs = good ? nextRunAfter(Math.max(sinceMs, takenAtMs(good))) : Math.min(...createdMs);
     const overdueMs = schedule ? owedMs + Math.max(timeoutSeconds, DEFAULT_TIMEOUT_SECONDS) * 1000 : Infinity;
     const timing = { server, due: dueMs <= nowMs, nextMs: Math.min(...[dueMs, overdueMs].filter((ms) => ms > nowMs)) };
 
@@ -72,7 +77,7 @@ export function standingsOf(worlds: readonly World[], settings: BackupSettings, 
 }
 
 /** The set's BackedUp condition. `causes` are sorted with the most severe first. */
-export function backedUp(causes: readonly (Cause | undefined)[]): Condition {
+export function backedUpCondition(causes: readonly (Cause | undefined)[]): Condition {
   const type = 'BackedUp';
   const [cause, ...more] = causes.flatMap((one) => one ?? []);
   if (!cause) return { type, status: 'True', reason: 'OnTime', message: 'no backup has failed or is overdue' };

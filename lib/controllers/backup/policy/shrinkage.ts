@@ -24,19 +24,19 @@ export function isSuspect(backup: Backup): boolean {
 }
 
 /** The backups, none of them suspect, to compare a new size with. Both `backups` and the result are newest first. */
-export function measuresAmong(backups: readonly Backup[], withinMs: number): Backup[] {
+export function sizeBaselines(backups: readonly Backup[], withinMs: number): Backup[] {
   // A record of format version 1 has no world id, and its size was never checked, so ignore an empty one.
-  const sound = backups.filter((one) => !isSuspect(one) && (one.status?.sizeBytes || one.status?.world));
+  const trusted = backups.filter((one) => !isSuspect(one) && (one.status?.sizeBytes || one.status?.world));
   const timeOf = (one: Backup | undefined): number => Date.parse(one?.status?.startTime ?? '');
-  const sinceAccepted = sound.slice(0, sound.findIndex(isAccepted) + 1 || undefined);
-  return sinceAccepted.filter((one) => timeOf(sound[0]) - timeOf(one) <= withinMs);
+  const sinceAccepted = trusted.slice(0, trusted.findIndex(isAccepted) + 1 || undefined);
+  return sinceAccepted.filter((one) => timeOf(trusted[0]) - timeOf(one) <= withinMs);
 }
 
 /**
  * Describes a sharp fall in size, as text to follow the word "holds". A game's own files can outweigh its world, so
  * each volume's bytes and number of files are compared too.
  */
-function fallOf(now: Size, before: Size): string | undefined {
+function describeShrinkage(now: Size, before: Size): string | undefined {
   const inBytes = (is = 0, was = 0, where = ''): string | undefined =>
     hasShrunk(is, was) ? `${formatSize(is)}${where}, down from ${formatSize(was)}` : undefined;
   const ofVolumes = (before.volumes ?? []).map((was) => {
@@ -55,11 +55,11 @@ function fallOf(now: Size, before: Size): string | undefined {
  * newest first. A world that has none is compared with the snapshot that it was restored from, if any.
  */
 export function shrinkageOf(size: Size, earlier: readonly Backup[], restoredBytes?: number): BackupStatus['shrunk'] {
-  const measures = measuresAmong(earlier, WINDOW_MS);
-  const before = measures.find(({ status }) => fallOf(size, status!));
-  if (before) return { before: before.metadata.name, fall: fallOf(size, before.status!) };
-  if (measures.length > 0) return undefined;
-  const fall = fallOf(size, { sizeBytes: restoredBytes });
+  const baselines = sizeBaselines(earlier, WINDOW_MS);
+  const before = baselines.find(({ status }) => describeShrinkage(size, status ?? {}));
+  if (before) return { before: before.metadata.name, fall: describeShrinkage(size, before.status ?? {}) };
+  if (baselines.length > 0) return undefined;
+  const fall = describeShrinkage(size, { sizeBytes: restoredBytes });
   return fall || !size.sizeBytes ? { fall } : undefined;
 }
 

@@ -2,11 +2,12 @@ import { type Cause, type Condition, progressConditions, stamped } from '../../.
 
 interface Phased {
   readonly phase: string;
+  readonly observedGeneration?: number | undefined;
   readonly conditions?: Condition[] | undefined;
 }
 
 /** The status of a backup, a restore or a check after a change, with the conditions for its phase. */
-export function advanced<Status extends Phased>(
+export function nextStatus<Status extends Phased>(
   { metadata, status }: { metadata: { generation?: number }; status?: Status | undefined },
   change: Partial<Status> & Pick<Status, 'phase'>,
   cause: Cause | string,
@@ -19,7 +20,8 @@ export function advanced<Status extends Phased>(
     generation: metadata.generation,
     nowMs,
   });
-  return { ...status, ...change, observedGeneration: metadata.generation, conditions } as unknown as Status;
+  const next: Phased = { ...status, ...change, observedGeneration: metadata.generation, conditions };
+  return next as Status;
 }
 
 export function formatSize(bytes: number): string {

@@ -11,7 +11,7 @@ export type Restore = Stored<GameServerRestore>;
 export type Check = Stored<RepositoryCheck>;
 
 /** One run of a script. */
-export interface Task {
+export interface JobTask {
   readonly name: TaskName;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -19,10 +19,10 @@ export interface Task {
 
 /** About five minutes. */
 const LOCK_TRIES = { SHARDKIT_LOCK_TRIES: '60' };
-const NO_PART_OF_A_WORLD = ['*/lost+found', `*/${STAGE}`];
+const ALWAYS_EXCLUDED = ['*/lost+found', `*/${STAGE}`];
 
 /** `namespace/server`, which is also the host of the server's snapshots. */
-export function worldKeyOf({ metadata, spec }: Backup | Restore): string {
+export function serverKeyOf({ metadata, spec }: Backup | Restore): string {
   return keyOf({ namespace: metadata.namespace, name: spec.server });
 }
 
@@ -34,12 +34,12 @@ export function sourceOf({ metadata: { namespace }, spec: { server, fromServer =
 /**
  * The task mounts the volumes, to prove that they and the image work on the server's node before the game is paused.
  */
-export function prepareTask({ status }: Backup, volumes: readonly string[]): Task {
+export function prepareTask({ status }: Backup, volumes: readonly string[]): JobTask {
   const env = { ...LOCK_TRIES, SHARDKIT_MAY_INITIALISE: String(!!status?.mayInitialise) };
   return { name: 'prepare', args: volumes, env };
 }
 
-export interface Saving {
+export interface BackupTaskOptions {
   readonly volumes: readonly string[];
   /** Patterns, relative to the folder that holds the volumes. */
   readonly excludes: readonly string[];
@@ -50,35 +50,38 @@ export interface Saving {
   readonly readBack: boolean;
 }
 
-export function backupTask(backup: Backup, { volumes, excludes, world, restores, readBack }: Saving): Task {
-  const host = worldKeyOf(backup);
+export function backupTask(
+  backup: Backup,
+  { volumes, excludes, world, restores, readBack }: BackupTaskOptions,
+): JobTask {
+  const host = serverKeyOf(backup);
   const kind = backup.spec.safetyCopy ? 'safety-copy' : 'backup';
   const tags = [kind, `server=${host}`, `name=${keyOf(backup.metadata)}`, `world=${world}`];
   const env = {
     ...prepareTask(backup, volumes).env,
     SHARDKIT_HOST: host,
     SHARDKIT_TAGS: [...tags, ...restores.map((id) => `restored=${id}`)].join(','),
-    SHARDKIT_EXCLUDE: [...NO_PART_OF_A_WORLD, ...excludes].join('\n'),
+    SHARDKIT_EXCLUDE: [...ALWAYS_EXCLUDED, ...excludes].join('\n'),
     SHARDKIT_READ_BACK: String(readBack),
   };
   return { name: 'backup', args: volumes, env };
 }
 
 /** Lists every snapshot that `chooseSnapshot` needs. `recorded` is the snapshot of the backup that `from` names. */
-export function listTask(restore: Restore, recorded: string | undefined): Task {
+export function listTask(restore: Restore, recorded: string | undefined): JobTask {
   const { from } = restore.spec;
-  const servers = [worldKeyOf(restore), sourceOf(restore)].map((server) => `"server=${server}"`);
+  const servers = [serverKeyOf(restore), sourceOf(restore)].map((server) => `"server=${server}"`);
   const name = from && keyOf({ namespace: restore.metadata.namespace, name: from });
   const named = from ? [`"name=${name}"`, `"id":"${recorded ?? from}`, '"incomplete='] : [];
   return { name: 'list', args: [...servers, ...named], env: LOCK_TRIES };
 }
 
-export function checkTask({ metadata, spec: { listOnly, part } }: Check): Task {
+export function checkTask({ metadata, spec: { listOnly, part } }: Check): JobTask {
   const env = { ...LOCK_TRIES, SHARDKIT_PART: part ? `${part}/${CHECK_PARTS}` : '' };
   return { name: listOnly ? 'list' : 'check', args: [`"server=${metadata.namespace}/`], env };
 }
 
-export function verifyTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): Task {
+export function verifyTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): JobTask {
   const { env } = restoreTask(restore, volumes, excludes);
   return {
     name: 'verify',
@@ -88,15 +91,15 @@ export function verifyTask(restore: Restore, volumes: readonly string[], exclude
 }
 
 /** The restore keeps the files that the snapshot excluded, and `excludes`, which the safety copy does not hold. */
-export function restoreTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): Task {
+export function restoreTask(restore: Restore, volumes: readonly string[], excludes: readonly string[]): JobTask {
   const { status } = restore;
-  const patterns = new Set([...NO_PART_OF_A_WORLD, ...excludes, ...(status?.excludes ?? [])]);
+  const patterns = new Set([...ALWAYS_EXCLUDED, ...excludes, ...(status?.excludes ?? [])]);
   const kept = String.raw`\./\(${[...patterns].map(regexOf).join(String.raw`\|`)}\)\(/.*\)\{0,1\}`;
   const env = {
     ...LOCK_TRIES,
     SHARDKIT_SNAPSHOT: status?.snapshot ?? '',
     SHARDKIT_KEPT: kept,
-    SHARDKIT_HOST: worldKeyOf(restore),
+    SHARDKIT_HOST: serverKeyOf(restore),
     SHARDKIT_RESTORE: restoreIdOf(restore) ?? '',
   };
   return { name: 'restore', args: volumes, env };
@@ -110,6 +113,6 @@ function regexOf(pattern: string): string {
 }
 
 /** Backups wait while a prune runs, so it tries for the repository's lock only briefly. */
-export function pruneTask(snapshots: readonly string[]): Task {
+export function pruneTask(snapshots: readonly string[]): JobTask {
   return { name: 'prune', args: snapshots, env: { SHARDKIT_LOCK_TRIES: '2' } };
 }

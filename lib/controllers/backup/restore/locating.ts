@@ -6,74 +6,78 @@ import { Pods } from '../../../api/kubernetes/resources';
 import { GameServerRestores as Restores } from '../../../api/backup/game-server-restore';
 import { controllerReference } from '../../../api/kubernetes/ownership';
 import { keyOf, type Ref } from '../../../api/kubernetes/object';
-import { chooseSnapshot, otherWorldCause, type Target } from '../policy/choice';
+import { chooseSnapshot, otherWorldCause, type RestoreTarget } from '../policy/snapshot-choice';
 import { jobNameOf } from '../policy/job';
-import type { Report } from '../policy/outcome';
+import type { JobReport } from '../policy/job-state';
 import { completeSnapshots, snapshotOf } from '../policy/snapshots';
-import { listTask, type Restore, verifyTask, worldKeyOf } from '../policy/tasks';
+import { listTask, type Restore, verifyTask, serverKeyOf } from '../policy/tasks';
 import { worldIdOfClaims } from '../policy/world-id';
 import { idsOf } from '../../game-server-set/policy/scaling';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
-import type { Context, Plan } from '../caches';
-import { foreignClaim, mountableClaims, readClaims } from '../claims';
-import { follow, launch, listingOf, removeJobs } from '../jobs';
-import { fail, waitBriefly, write } from './status';
-import { writing } from './writing';
+import type { BackupContext, BackupConfig } from '../caches';
+import { claimOwnershipProblem, mountableClaims, readClaims } from '../claims';
+import { readJobState, createJob, readListing, deleteJobs } from '../jobs';
+import { fail, waitOrFail, writeStatus } from './status';
+import { restoreJobRequest } from './writing';
 
 /** Runs one Job that lists the snapshots, and then another that reads all of the chosen snapshot. */
-export async function locate(restore: Restore, plan: Plan, context: Context): Promise<Next> {
+export async function locate(restore: Restore, config: BackupConfig, context: BackupContext): Promise<Next> {
   const { metadata, spec, status } = restore;
   const isChosen = !!status?.snapshot;
   const job = { namespace: metadata.namespace, name: jobNameOf(isChosen ? 'verify' : 'list', metadata) };
-  if (status?.job !== job.name) return (isChosen ? startVerifying : startListing)(restore, plan, context);
+  if (status?.job !== job.name) return (isChosen ? startVerifying : startListing)(restore, config, context);
 
-  const outcome = await follow(job, context);
-  if (outcome.state === 'running') return at(outcome.lookAgainMs, context.clock);
-  if (outcome.state === 'failed') {
-    return fail(restore, outcome.cause.reason === 'NotEmpty' ? otherWorldCause(restore) : outcome.cause, context);
+  const jobState = await readJobState(job, context);
+  if (jobState.state === 'running') return at(jobState.requeueAtMs, context.clock);
+  if (jobState.state === 'failed') {
+    return fail(restore, jobState.cause.reason === 'NotEmpty' ? otherWorldCause(restore) : jobState.cause, context);
   }
-  const volumes = [...(outcome.report.volume ?? [])];
-  if (!isChosen) await choose(restore, plan, { job, report: outcome.report }, context);
+  const volumes = [...(jobState.report.volume ?? [])];
+  if (!isChosen) await choose(restore, config, { job, report: jobState.report }, context);
   else if (volumes.length > 0) {
-    await write(restore, { phase: 'Stopping', volumes, job: undefined }, `stopping ${spec.server}`, context);
+    await writeStatus(restore, { phase: 'Stopping', volumes, job: undefined }, `stopping ${spec.server}`, context);
   } else await fail(restore, { reason: 'ResultLost', message: `the pod of Job ${job.name} was deleted` }, context);
-  await removeJobs(metadata.uid, context);
+  await deleteJobs(metadata.uid, context);
   return { on: 'change' };
 }
 
-async function startListing(restore: Restore, plan: Plan, context: Context): Promise<Next> {
+async function startListing(restore: Restore, config: BackupConfig, context: BackupContext): Promise<Next> {
   const { caches } = context;
   const { server, from } = restore.spec;
-  const workload = caches.workloads.get(keyOf(plan.set.metadata));
+  const workload = caches.workloads.get(keyOf(config.set.metadata));
   const isWanted = workload && idsOf(workload.spec).running.has(splitServerName(server).id);
-  const claims = await readClaims(plan, server, context);
-  const foreign = foreignClaim(plan, server, claims, context);
+  const claims = await readClaims(config, server, context);
+  const foreign = claimOwnershipProblem(config, server, claims, context);
   if (foreign) return fail(restore, foreign, context);
   if (!isWanted && !claims[0]) {
     const message = `the set has no server ${server} and no volume for it; scale the set, or check the id`;
-    return waitBriefly(restore, { reason: 'NoSuchServer', message }, restore.status!.startTime!, context);
+    return waitOrFail(restore, { reason: 'NoSuchServer', message }, restore.status!.startTime!, context);
   }
 
-  const check = await launch({ ...writing(restore, plan, volumesOf(plan.set.spec)), dryRun: true }, plan, context);
+  const check = await createJob(
+    { ...restoreJobRequest(restore, config, volumesOf(config.set.spec)), dryRun: true },
+    config,
+    context,
+  );
   const record = from ? caches.backups.get(keyOf({ namespace: restore.metadata.namespace, name: from })) : undefined;
   const task = listTask(restore, record && snapshotOf(record));
   const owner = controllerReference(Restores, restore);
-  const job = typeof check === 'string' ? await launch({ task, owner }, plan, context) : check;
+  const job = typeof check === 'string' ? await createJob({ task, owner }, config, context) : check;
   if (typeof job !== 'string') return fail(restore, job, context);
-  return write(restore, { phase: 'Locating', job }, 'looking for the backup', context);
+  return writeStatus(restore, { phase: 'Locating', job }, 'looking for the backup', context);
 }
 
 async function choose(
   restore: Restore,
-  plan: Plan,
-  { job, report }: { job: Ref; report: Report },
-  context: Context,
+  config: BackupConfig,
+  { job, report }: { job: Ref; report: JobReport },
+  context: BackupContext,
 ): Promise<Next> {
-  const listed = await listingOf(job, report, context);
+  const listed = await readListing(job, report, context);
   if ('reason' in listed) return fail(restore, listed, context);
-  const target = await targetOf(restore, plan, context);
-  const records = context.caches.backupsIn.get(restore.metadata.namespace!);
+  const target = await targetOf(restore, config, context);
+  const records = context.caches.backupsIn.get(restore.metadata.namespace ?? '');
   const choice = chooseSnapshot({ restore, target, records, snapshots: completeSnapshots(listed, records) });
   if ('reason' in choice) return fail(restore, choice, context);
 
@@ -86,11 +90,11 @@ async function choose(
     origin: world === target.world ? undefined : world,
     onlyIfEmpty: choice.onlyIfEmpty || undefined,
   };
-  return write(restore, { ...found, phase: 'Locating', job: undefined }, `found the backup of ${time}`, context);
+  return writeStatus(restore, { ...found, phase: 'Locating', job: undefined }, `found the backup of ${time}`, context);
 }
 
-async function targetOf(restore: Restore, plan: Plan, context: Context): Promise<Target> {
-  const claims = await readClaims(plan, restore.spec.server, context);
+async function targetOf(restore: Restore, config: BackupConfig, context: BackupContext): Promise<RestoreTarget> {
+  const claims = await readClaims(config, restore.spec.server, context);
   const annotation = (key: string): string | undefined =>
     claims.map((claim) => claim?.metadata.annotations?.[key]).find(Boolean);
   return {
@@ -98,20 +102,25 @@ async function targetOf(restore: Restore, plan: Plan, context: Context): Promise
     hasClaims: claims.some(Boolean),
     origin: annotation(BackupAnnotation.origin),
     restoredBy: annotation(BackupAnnotation.restoredBy),
-    halfRestored: context.caches.marksOn(worldKeyOf(restore)).length > 0,
+    halfRestored: context.caches.halfRestoredClaimsOf(serverKeyOf(restore)).length > 0,
   };
 }
 
-async function startVerifying(restore: Restore, plan: Plan, context: Context): Promise<Next> {
+async function startVerifying(restore: Restore, config: BackupConfig, context: BackupContext): Promise<Next> {
   const { metadata, spec, status } = restore;
   const server = status?.onlyIfEmpty ? spec.server : undefined;
   const pod = server ? await context.kube.get(Pods, { namespace: metadata.namespace, name: server }) : undefined;
-  if (server && 'reason' in (await mountableClaims(plan, { server, pod }, context))) {
+  if (server && 'reason' in (await mountableClaims(config, { server, pod }, context))) {
     return fail(restore, otherWorldCause(restore), context);
   }
-  const task = verifyTask(restore, volumesOf(plan.set.spec), excludesOf(plan.set.spec));
+  const task = verifyTask(restore, volumesOf(config.set.spec), excludesOf(config.set.spec));
   const owner = controllerReference(Restores, restore);
-  const job = await launch({ task, owner, server, pod }, plan, context);
+  const job = await createJob({ task, owner, server, pod }, config, context);
   if (typeof job !== 'string') return fail(restore, job, context);
-  return write(restore, { phase: 'Locating', job }, `reading all of the backup of ${status?.snapshotTime}`, context);
+  return writeStatus(
+    restore,
+    { phase: 'Locating', job },
+    `reading all of the backup of ${status?.snapshotTime}`,
+    context,
+  );
 }

@@ -2,23 +2,23 @@ import { BackupAnnotation } from '../../../api/backup';
 import { type Cause, timestamp } from '../../../api/kubernetes/conditions';
 import { GameServerRestores as Restores, type RestoreStatus } from '../../../api/backup/game-server-restore';
 import { halfRestoredAdvice } from '../policy/holds';
-import { START_PATIENCE_MS } from '../policy/outcome';
-import { advanced } from '../policy/status';
-import { type Restore, worldKeyOf } from '../policy/tasks';
+import { START_TIMEOUT_MS } from '../policy/job-state';
+import { nextStatus } from '../policy/status';
+import { type Restore, serverKeyOf } from '../policy/tasks';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
-import type { Claim, Context } from '../caches';
-import { checkAfter } from '../checks';
+import type { Claim, BackupContext } from '../caches';
+import { checkIfDamaged } from '../checks';
 
 export const DONE: Next = { on: 'change' };
 
-export async function write(
+export async function writeStatus(
   restore: Restore,
   change: Partial<RestoreStatus> & Pick<RestoreStatus, 'phase'>,
   cause: Cause | string,
-  { kube, clock }: Context,
+  { kube, clock }: BackupContext,
 ): Promise<Next> {
-  await kube.writeStatus(Restores, restore, advanced<RestoreStatus>(restore, change, cause, clock.now()));
+  await kube.writeStatus(Restores, restore, nextStatus<RestoreStatus>(restore, change, cause, clock.now()));
   return DONE;
 }
 
@@ -26,40 +26,45 @@ export async function write(
  * Waits a limited time for something missing, and then fails. A set may be applied shortly after its restore, but a
  * forgotten restore must not overwrite the world of a set that is created much later.
  */
-export async function waitBriefly(restore: Restore, cause: Cause, since: string, context: Context): Promise<Next> {
-  const untilMs = Date.parse(since) + START_PATIENCE_MS;
+export async function waitOrFail(restore: Restore, cause: Cause, since: string, context: BackupContext): Promise<Next> {
+  const untilMs = Date.parse(since) + START_TIMEOUT_MS;
   if (context.clock.now() >= untilMs) return fail(restore, cause, context);
-  await write(restore, { phase: restore.status?.phase ?? 'Pending' }, cause, context);
+  await writeStatus(restore, { phase: restore.status?.phase ?? 'Pending' }, cause, context);
   return at(untilMs, context.clock);
 }
 
-function adviceOn(restore: Restore, { caches }: Context): string | undefined {
-  if (caches.marksOn(worldKeyOf(restore)).length === 0) return undefined;
+function halfRestoredAdviceFor(restore: Restore, { caches }: BackupContext): string | undefined {
+  if (caches.halfRestoredClaimsOf(serverKeyOf(restore)).length === 0) return undefined;
   return halfRestoredAdvice(restore.spec.server, restore.metadata.namespace);
 }
 
-export async function succeed(restore: Restore, context: Context): Promise<Next> {
-  const { snapshot = '', snapshotTime } = restore.status!;
+export async function succeed(restore: Restore, context: BackupContext): Promise<Next> {
+  const { snapshot = '', snapshotTime } = restore.status ?? {};
   const message = `restored snapshot ${snapshot.slice(0, 8)} of ${snapshotTime}`;
   const end = { phase: 'Succeeded', job: undefined, completionTime: timestamp(context.clock.now()) } as const;
-  await write(restore, end, [message, adviceOn(restore, context)].filter(Boolean).join('. '), context);
+  await writeStatus(
+    restore,
+    end,
+    [message, halfRestoredAdviceFor(restore, context)].filter(Boolean).join('. '),
+    context,
+  );
   context.events.normal(Restores, restore, 'Restored', message);
   return DONE;
 }
 
-export async function fail(restore: Restore, cause: Cause, context: Context): Promise<Next> {
-  await checkAfter(cause, restore, context.caches.planFor(restore), context);
-  const advice = adviceOn(restore, context);
+export async function fail(restore: Restore, cause: Cause, context: BackupContext): Promise<Next> {
+  await checkIfDamaged(cause, restore, context.caches.configFor(restore), context);
+  const advice = halfRestoredAdviceFor(restore, context);
   const copy = restore.status?.safetyCopy;
   const isOwnMark = ({ metadata }: Claim): boolean =>
     metadata.annotations?.[BackupAnnotation.markedBy] === restore.metadata.uid;
   const undo =
-    copy && context.caches.marksOn(worldKeyOf(restore)).some(isOwnMark)
+    copy && context.caches.halfRestoredClaimsOf(serverKeyOf(restore)).some(isOwnMark)
       ? `. The world as it was is backup ${copy}`
       : '';
   const message = `${cause.message}. ${advice ?? 'The world is untouched'}${undo}`;
   const end = { phase: 'Failed', job: undefined, completionTime: timestamp(context.clock.now()) } as const;
-  await write(restore, end, { reason: cause.reason, message }, context);
+  await writeStatus(restore, end, { reason: cause.reason, message }, context);
   context.events.warning(Restores, restore, cause.reason, message);
   return DONE;
 }

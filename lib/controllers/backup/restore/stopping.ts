@@ -9,34 +9,34 @@ import type { Restore } from '../policy/tasks';
 import { newClaim } from '../../stateful-set/policy/claims';
 import { settingsOf } from '../../stateful-set/policy/settings';
 import type { Next } from '../../../runtime/queue';
-import type { Context, Plan } from '../caches';
-import { DONE, fail, write } from './status';
+import type { BackupContext, BackupConfig } from '../caches';
+import { DONE, fail, writeStatus } from './status';
 
 /** Polls, because any pod may mount a claim and no cache holds all pods. */
 export const POLL: Next = { on: 'timer', afterMs: 5000 };
 
-export async function stop(restore: Restore, plan: Plan, context: Context): Promise<Next> {
+export async function stopServer(restore: Restore, config: BackupConfig, context: BackupContext): Promise<Next> {
   const { caches, kube, clock } = context;
-  const obstacle = await obstacleTo(restore, plan, context);
-  if (obstacle) return write(restore, { phase: 'Stopping' }, obstacle, context).then(() => POLL);
+  const obstacle = await readObstacleToWriting(restore, config, context);
+  if (obstacle) return writeStatus(restore, { phase: 'Stopping' }, obstacle, context).then(() => POLL);
 
   // A held id that has never run has no claims yet, so create them.
   const { server, skipSafetyCopy } = restore.spec;
-  const workload = caches.workloads.get(keyOf(plan.set.metadata));
-  const volumes = volumesOf(plan.set.spec);
+  const workload = caches.workloads.get(keyOf(config.set.metadata));
+  const volumes = volumesOf(config.set.spec);
   for (const template of workload?.spec.volumeClaimTemplates ?? []) {
-    if (!volumes.includes(template.metadata?.name ?? '')) continue;
-    const claim = newClaim(template, splitServerName(server).id, settingsOf(workload!));
+    if (!workload || !volumes.includes(template.metadata?.name ?? '')) continue;
+    const claim = newClaim(template, splitServerName(server).id, settingsOf(workload));
     if (!(await kube.get(Claims, claim.metadata as Ref))) await kube.createIfAbsent(Claims, claim);
   }
 
   const name = `${scheduledName(server, clock.now())}-safety-${restore.metadata.uid.slice(0, 5)}`;
   // Copy even a half-restored world: it may in fact be intact, and have no other copy.
   const safetyCopy = skipSafetyCopy ? undefined : name;
-  return write(restore, { phase: 'Queued', safetyCopy }, 'waiting for a place among the Jobs', context);
+  return writeStatus(restore, { phase: 'Queued', safetyCopy }, 'waiting for a place among the Jobs', context);
 }
 
-export async function save(restore: Restore, context: Context): Promise<Next> {
+export async function makeSafetyCopy(restore: Restore, context: BackupContext): Promise<Next> {
   const metadata = { namespace: restore.metadata.namespace, name: restore.status!.safetyCopy! };
   const copy = context.caches.backups.get(keyOf(metadata));
   if (!copy) {
@@ -44,7 +44,7 @@ export async function save(restore: Restore, context: Context): Promise<Next> {
     return context.kube.createIfAbsent(GameServerBackups, { metadata, spec }).then(() => DONE);
   }
   if (isOpen(copy)) return DONE;
-  if (copy.status?.snapshot) return write(restore, { phase: 'Restoring' }, 'replacing the world', context);
+  if (copy.status?.snapshot) return writeStatus(restore, { phase: 'Restoring' }, 'replacing the world', context);
   const message = `the safety copy failed: ${copy.status?.failure?.message}; mend that, or skip the safety copy`;
   return fail(restore, { reason: 'SafetyCopyFailed', message }, context);
 }
@@ -53,7 +53,11 @@ export async function save(restore: Restore, context: Context): Promise<Next> {
  * Why the volumes cannot be written yet. The hold is read before the pods: once the workload manager has observed the
  * hold, it creates no pod that the later read could miss.
  */
-export async function obstacleTo(restore: Restore, { set }: Plan, context: Context): Promise<string | undefined> {
+export async function readObstacleToWriting(
+  restore: Restore,
+  { set }: BackupConfig,
+  context: BackupContext,
+): Promise<string | undefined> {
   const { caches, kube } = context;
   const { namespace } = restore.metadata;
   const { server } = restore.spec;

@@ -4,36 +4,36 @@ import { Claims } from '../../../api/kubernetes/resources';
 import { GameServerRestores as Restores } from '../../../api/backup/game-server-restore';
 import { controllerReference } from '../../../api/kubernetes/ownership';
 import { keyOf, type Ref } from '../../../api/kubernetes/object';
-import { type Restore, restoreTask, worldKeyOf } from '../policy/tasks';
+import { type Restore, restoreTask, serverKeyOf } from '../policy/tasks';
 import { restoreIdOf } from '../policy/world-id';
 import { at } from '../../../runtime/next';
 import type { Next } from '../../../runtime/queue';
-import { type Context, type Plan, setKeyOfWorld } from '../caches';
-import { foreignClaim, readClaims } from '../claims';
-import { follow, launch, type Launch } from '../jobs';
-import { DONE, fail, succeed, write } from './status';
-import { obstacleTo, POLL } from './stopping';
+import { type BackupContext, type BackupConfig, setKeyOfServer } from '../caches';
+import { claimOwnershipProblem, readClaims } from '../claims';
+import { readJobState, createJob, type JobRequest } from '../jobs';
+import { DONE, fail, succeed, writeStatus } from './status';
+import { readObstacleToWriting, POLL } from './stopping';
 
-export function writing(
+export function restoreJobRequest(
   restore: Restore,
-  { set }: Plan,
+  { set }: BackupConfig,
   volumes: readonly string[],
   saved: readonly string[] = [],
-): Launch {
+): JobRequest {
   const task = restoreTask(restore, volumes, [...excludesOf(set.spec), ...saved]);
   return { task, owner: controllerReference(Restores, restore), server: restore.spec.server };
 }
 
-export async function startWriting(restore: Restore, plan: Plan, context: Context): Promise<Next> {
+export async function startWriting(restore: Restore, config: BackupConfig, context: BackupContext): Promise<Next> {
   const { caches, kube } = context;
   const { metadata, spec } = restore;
-  const { volumes = [], safetyCopy } = restore.status!;
-  const obstacle = await obstacleTo(restore, plan, context);
-  if (obstacle) return write(restore, { phase: 'Restoring' }, obstacle, context).then(() => POLL);
+  const { volumes = [], safetyCopy } = restore.status ?? {};
+  const obstacle = await readObstacleToWriting(restore, config, context);
+  if (obstacle) return writeStatus(restore, { phase: 'Restoring' }, obstacle, context).then(() => POLL);
 
-  const names = claimNamesOf(plan.set.spec, spec.server, volumes);
-  const all = await readClaims(plan, spec.server, context);
-  const foreign = foreignClaim(plan, spec.server, all, context);
+  const names = claimNamesOf(config.set.spec, spec.server, volumes);
+  const all = await readClaims(config, spec.server, context);
+  const foreign = claimOwnershipProblem(config, spec.server, all, context);
   if (foreign) return fail(restore, foreign, context);
   const claims = all.flatMap((claim) => (claim && names.includes(claim.metadata.name) ? claim : []));
   if (claims.length < names.length) {
@@ -54,31 +54,35 @@ export async function startWriting(restore: Restore, plan: Plan, context: Contex
   }
   // If the restore was deleted before the claims were labelled, its hold has lapsed and the server may be starting.
   if (caches.restores.get(keyOf(metadata))?.metadata.uid !== metadata.uid) return DONE;
-  const job = await launch(writing(restore, plan, volumes, copy?.excludes), plan, context);
-  if (typeof job === 'string') return write(restore, { phase: 'Restoring', job }, 'replacing the world', context);
+  const job = await createJob(restoreJobRequest(restore, config, volumes, copy?.excludes), config, context);
+  if (typeof job === 'string') return writeStatus(restore, { phase: 'Restoring', job }, 'replacing the world', context);
   // An earlier reconcile may have created the Job: a quota refuses a create before the name conflict is detected.
   if (!caches.jobsOf.get(metadata.uid).some((one) => one.metadata.labels?.[BackupLabel.task] === 'restore')) {
-    await unmark(restore, 'untouched', context);
+    await clearHalfRestored(restore, 'untouched', context);
   }
   return fail(restore, job, context);
 }
 
-export async function awaitWriting(restore: Restore, job: Ref, context: Context): Promise<Next> {
-  const outcome = await follow(job, context);
-  if (outcome.state === 'running') {
-    await write(restore, { phase: 'Restoring' }, `replacing the world: ${outcome.message}`, context);
-    return at(outcome.lookAgainMs, context.clock);
+export async function awaitWriting(restore: Restore, job: Ref, context: BackupContext): Promise<Next> {
+  const jobState = await readJobState(job, context);
+  if (jobState.state === 'running') {
+    await writeStatus(restore, { phase: 'Restoring' }, `replacing the world: ${jobState.message}`, context);
+    return at(jobState.requeueAtMs, context.clock);
   }
-  if (outcome.state === 'failed') {
-    if (outcome.report.untouched) await unmark(restore, 'untouched', context);
-    return fail(restore, outcome.cause, context);
+  if (jobState.state === 'failed') {
+    if (jobState.report.untouched) await clearHalfRestored(restore, 'untouched', context);
+    return fail(restore, jobState.cause, context);
   }
-  await unmark(restore, 'restored', context);
+  await clearHalfRestored(restore, 'restored', context);
   return succeed(restore, context);
 }
 
 /** Removes the half-restored label. If nothing was written, a label from an earlier restore stays. */
-async function unmark(restore: Restore, result: 'untouched' | 'restored', { caches, kube }: Context): Promise<void> {
+async function clearHalfRestored(
+  restore: Restore,
+  result: 'untouched' | 'restored',
+  { caches, kube }: BackupContext,
+): Promise<void> {
   const { metadata, spec, status } = restore;
   const record = {
     [BackupAnnotation.origin]: status?.origin,
@@ -87,7 +91,7 @@ async function unmark(restore: Restore, result: 'untouched' | 'restored', { cach
   };
   const annotations = { [BackupAnnotation.markedBy]: null, ...(result === 'restored' && record) };
   const patch = { metadata: { labels: { [BackupLabel.halfRestored]: null }, annotations } };
-  const set = caches.sets.get(setKeyOfWorld(worldKeyOf(restore)));
+  const set = caches.sets.get(setKeyOfServer(serverKeyOf(restore)));
   for (const name of claimNamesOf(set?.spec ?? {}, spec.server, status?.volumes)) {
     const claim = await kube.get(Claims, { namespace: metadata.namespace, name });
     const isOwn = claim?.metadata.annotations?.[BackupAnnotation.markedBy] === metadata.uid;

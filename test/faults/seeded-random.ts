@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 
 /** Seeded random choices. Each purpose has its own sequence, so that the timing of one does not shift another. */
-export class Dice {
-  private throws = 0;
+export class SeededRandom {
+  private draws = 0;
 
   constructor(private readonly seed: string) {}
 
   for(purpose: string | number) {
-    return new Dice(`${this.seed}/${purpose}`);
+    return new SeededRandom(`${this.seed}/${purpose}`);
   }
 
   /** Both ends are included. */
   between(min: number, max: number) {
-    const digest = createHash('sha256').update(`${this.seed}#${this.throws++}`).digest();
+    const digest = createHash('sha256').update(`${this.seed}#${this.draws++}`).digest();
     return min + (digest.readUInt32BE() % (max - min + 1));
   }
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { chooseSnapshot } from '../../../lib/controllers/backup/policy/choice';
+import { chooseSnapshot } from '../../../lib/controllers/backup/policy/snapshot-choice';
 import { recordChanges } from '../../../lib/controllers/backup/policy/records';
 import { completeSnapshots, parseListing } from '../../../lib/controllers/backup/policy/snapshots';
 import { restoreIdOf } from '../../../lib/controllers/backup/policy/world-id';
@@ -51,7 +51,12 @@ test.each([
     is: '1',
   },
   { rule: 'backups of two worlds are ambiguous', snapshots: twoWorlds, is: 'AmbiguousWorld' },
-  { rule: 'two worlds are ambiguous with fromServer too', spec: { fromServer: 'a-0' }, snapshots: twoWorlds, is: 'AmbiguousWorld' },
+  {
+    rule: 'two worlds are ambiguous with fromServer too',
+    spec: { fromServer: 'a-0' },
+    snapshots: twoWorlds,
+    is: 'AmbiguousWorld',
+  },
   { rule: 'a name chooses between worlds', spec: { from: 'day-1' }, snapshots: twoWorlds, is: '1' },
   { rule: 'an id chooses between worlds', spec: { from: '11111111' }, snapshots: twoWorlds, is: '1' },
   {
@@ -81,7 +86,12 @@ test.each([
     is: '1',
   },
   { rule: 'a wiped world is not the default', snapshots: wiped, is: 'BackupShrank' },
-  { rule: 'a size that passed at backup time is not checked again', snapshots: wiped, records: [recordOf('2')], is: '2' },
+  {
+    rule: 'a size that passed at backup time is not checked again',
+    snapshots: wiped,
+    records: [recordOf('2')],
+    is: '2',
+  },
   {
     rule: 'an older backup is not used in place of a lost one',
     snapshots: [listed('1')],
@@ -137,6 +147,6 @@ test('a listing adds records for unknown snapshots, and marks those that have go
         spec: { server: 'a-0', found: expect.objectContaining({ snapshot: idOf('4'), world: 'old', sizeBytes: 100 }) },
       },
     ],
-    flip: [gone, back],
+    toggleMissing: [gone, back],
   });
 });

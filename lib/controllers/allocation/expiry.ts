@@ -2,12 +2,12 @@ import { ALLOCATION_ANNOTATION } from '../../api/allocation';
 import { GameServers } from '../../api/game-server/schema';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
-import { upkeepOf } from './policy/record';
+import { expiryActionOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
 /** Releases allocations that nobody joined in time, and removes the record from servers that were set back to None. */
-export function registerUpkeep(manager: Manager): void {
+export function registerAllocationExpiry(manager: Manager): void {
   const { kube, clock } = manager;
   const servers = manager.watch(GameServers);
   const sets = manager.watch(GameServerSets);
@@ -19,7 +19,11 @@ export function registerUpkeep(manager: Manager): void {
     if (!server || !set) return { on: 'change' };
     const { gameServerTemplate, shardkit } = set.spec;
     const nowMs = clock.now();
-    const due = upkeepOf(server, { template: gameServerTemplate?.metadata, countsPlayers: !!shardkit?.players, nowMs });
+    const due = expiryActionOf(server, {
+      template: gameServerTemplate?.metadata,
+      countsPlayers: !!shardkit?.players,
+      nowMs,
+    });
     if (due && 'atMs' in due) return { on: 'timer', afterMs: due.atMs - nowMs };
     if (due) await kube.patchIfUnchanged(GameServers, server, due.patch);
     if (due?.expired)

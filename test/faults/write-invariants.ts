@@ -1,10 +1,10 @@
 // What must hold of ports and volumes after every single write.
-import { HALF_RESTORED, isLive, labelOf, nameOf, portsOf, runsId, setOf } from './facts';
+import { HALF_RESTORED, isLive, labelOf, nameOf, portsOf, runsId, setOf } from './fields';
 import type { Journal } from './journal';
 import type { Observer } from './observer';
 import { CAMP } from './sets';
 
-export function guardPorts(observer: Observer, journal: Journal) {
+export function checkPortInvariants(observer: Observer, journal: Journal) {
   for (const kind of ['Pod', 'Service']) {
     observer.on(kind, (now, before) => {
       const gained = now ? portsOf(now).filter((port) => !before || !portsOf(before).includes(port)) : [];
@@ -17,7 +17,7 @@ export function guardPorts(observer: Observer, journal: Journal) {
   }
 }
 
-export function guardVolumes(observer: Observer, journal: Journal) {
+export function checkVolumeInvariants(observer: Observer, journal: Journal) {
   /** Claims that their retention policy allows to be deleted. */
   const released = new Set<string>();
   observer.on('StatefulSet', (now, before) => {

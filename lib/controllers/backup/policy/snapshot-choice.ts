@@ -1,7 +1,7 @@
 import type { Cause } from '../../../api/kubernetes/conditions';
 import { keyOf } from '../../../api/kubernetes/object';
 import { few } from '../../../support/wording';
-import { isRestorable, newestFirst, takenAtMs } from './retention';
+import { completedAtMs, isRestorable, newestFirst, takenAtMs } from './retention';
 import { hasShrunk, isSuspect } from './shrinkage';
 import { type Snapshot, snapshotOf } from './snapshots';
 import { formatSize } from './status';
@@ -9,7 +9,7 @@ import { type Backup, type Restore, sourceOf } from './tasks';
 import { restoreIdOf, worldIdOfBackup } from './world-id';
 
 /** What the claims of the server to be restored say about its world. */
-export interface Target {
+export interface RestoreTarget {
   /** Undefined while a claim is missing. */
   readonly world: string | undefined;
   readonly hasClaims: boolean;
@@ -20,24 +20,24 @@ export interface Target {
   readonly halfRestored: boolean;
 }
 
-export interface Question {
+export interface SnapshotQuery {
   readonly restore: Restore;
-  readonly target: Target;
+  readonly target: RestoreTarget;
   /** Newest first. */
   readonly snapshots: readonly Snapshot[];
   /** The GameServerBackups of the namespace. */
   readonly records: readonly Backup[];
 }
 
-export interface Choice {
+export interface SnapshotChoice {
   readonly snapshot: Snapshot;
   /** The snapshot is of another world that the user did not name, so it may only be restored into empty volumes. */
   readonly onlyIfEmpty: boolean;
 }
 
 /** The snapshot to restore, or why the restore must fail. An ambiguous request fails. */
-export function chooseSnapshot(question: Question): Choice | Cause {
-  const { restore, target, snapshots } = question;
+export function chooseSnapshot(query: SnapshotQuery): SnapshotChoice | Cause {
+  const { restore, target, snapshots } = query;
   const { server, from, fromServer } = restore.spec;
   const id = restoreIdOf(restore);
   if (id && (target.restoredBy === id || snapshots.some(({ restores }) => restores.includes(id)))) {
@@ -46,13 +46,13 @@ export function chooseSnapshot(question: Question): Choice | Cause {
       'remove it from your manifests, or give it a new name to run it again';
     return { reason: 'AlreadyRan', message };
   }
-  const snapshot = from ? named(from, question) : newest(question);
+  const snapshot = from ? snapshotNamed(from, query) : newestSnapshot(query);
   if ('reason' in snapshot) return snapshot;
   const isKnown = snapshot.world === target.world || snapshot.world === target.origin;
   return { snapshot, onlyIfEmpty: !from && !fromServer && !isKnown && target.hasClaims && !target.halfRestored };
 }
 
-function named(from: string, { restore, snapshots, records }: Question): Snapshot | Cause {
+function snapshotNamed(from: string, { restore, snapshots, records }: SnapshotQuery): Snapshot | Cause {
   const record = records.find(({ metadata }) => metadata.name === from);
   const id = record && snapshotOf(record);
   const name = keyOf({ namespace: restore.metadata.namespace, name: from });
@@ -60,16 +60,16 @@ function named(from: string, { restore, snapshots, records }: Question): Snapsho
   const isId = id ?? /^[0-9a-f]{8,64}$/.test(from);
   const matches = byName.length > 0 ? byName : snapshots.filter((one) => isId && one.id.startsWith(id ?? from));
   const wanted = id ? `snapshot ${id}, which was backup ${from}` : `complete backup or snapshot ${from}`;
-  return ofOneWorld(matches, wanted, `backups named ${from}`, restore);
+  return newestIfUnambiguous(matches, wanted, `backups named ${from}`, restore);
 }
 
-function newest({ restore, target, snapshots, records }: Question): Snapshot | Cause {
+function newestSnapshot({ restore, target, snapshots, records }: SnapshotQuery): Snapshot | Cause {
   const source = sourceOf(restore);
   const all = snapshots.filter(({ kind, server }) => kind === 'backup' && server === source);
   // If another world was restored into this server before, prefer the server's own world, and then that one.
   const chosen = target.origin && !restore.spec.fromServer ? [target.world, target.origin] : [];
   const backups = chosen.map((id) => all.filter(({ world }) => world === id)).find(({ length }) => length > 0) ?? all;
-  const snapshot = ofOneWorld(backups, `backup of ${source}`, `backups of ${source}`, restore);
+  const snapshot = newestIfUnambiguous(backups, `backup of ${source}`, `backups of ${source}`, restore);
   if ('reason' in snapshot) return snapshot;
 
   const [lost] = newestFirst(records).filter(
@@ -78,12 +78,12 @@ function newest({ restore, target, snapshots, records }: Question): Snapshot | C
       !one.spec.safetyCopy &&
       one.status?.repositorySecret === restore.status?.repositorySecret &&
       worldIdOfBackup(one) === snapshot.world &&
-      Date.parse(one.status?.completionTime ?? '') < Date.parse(restore.status?.startTime ?? '') &&
+      completedAtMs(one) < Date.parse(restore.status?.startTime ?? '') &&
       takenAtMs(one) > Date.parse(snapshot.time) &&
       !snapshots.some(({ record }) => record === one),
   );
   if (lost)
-    return refusal(
+    return causeWithOptions(
       'NoSuchBackup',
       `the repository has lost the newest backup, ${lost.metadata.name}`,
       [snapshot],
@@ -91,7 +91,7 @@ function newest({ restore, target, snapshots, records }: Question): Snapshot | C
     );
   const before = lastBeforeShrinking(snapshot, all);
   if (!before) return snapshot;
-  return refusal(
+  return causeWithOptions(
     'BackupShrank',
     'the newest backup is empty or much smaller than one before it',
     [snapshot, before],
@@ -116,7 +116,7 @@ function lastBeforeShrinking(
   );
 }
 
-function ofOneWorld(
+function newestIfUnambiguous(
   snapshots: readonly Snapshot[],
   wanted: string,
   plural: string,
@@ -124,7 +124,7 @@ function ofOneWorld(
 ): Snapshot | Cause {
   const newestOfEach = snapshots.filter((one) => snapshots.find(({ world }) => world === one.world) === one);
   if (newestOfEach.length > 1) {
-    return refusal(
+    return causeWithOptions(
       'AmbiguousWorld',
       `the ${plural} are of ${newestOfEach.length} different worlds`,
       newestOfEach,
@@ -135,7 +135,7 @@ function ofOneWorld(
   return newestOfEach[0] ?? { reason: 'NoSuchBackup', message };
 }
 
-function refusal(reason: string, problem: string, options: readonly Snapshot[], restore: Restore): Cause {
+function causeWithOptions(reason: string, problem: string, options: readonly Snapshot[], restore: Restore): Cause {
   const offers = options.map(({ id, time, world, sizeBytes }) => {
     const size = sizeBytes === undefined ? '' : `, ${formatSize(sizeBytes)}`;
     return `${id.slice(0, 8)} (world ${world}, ${time}${size})`;

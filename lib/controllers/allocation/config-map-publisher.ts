@@ -13,25 +13,27 @@ import type { Next } from '../../runtime/queue';
  * Publishes a ConfigMap with the allocator's CA in every namespace that has a set. The copy in the manager's own
  * namespace also gives standby replicas the leader's address.
  */
-export class Publication {
-  private readonly maps: Cache<Stored<ConfigMap>>;
-  private readonly own: Cache<Stored<ConfigMap>>;
-  private readonly revisit: () => void;
-  private facts: { readonly ca: string; readonly address: string } | undefined;
+export class ConfigMapPublisher {
+  private readonly configMaps: Cache<Stored<ConfigMap>>;
+  private readonly ownConfigMaps: Cache<Stored<ConfigMap>>;
+  private readonly enqueueAll: () => void;
+  private published: { readonly ca: string; readonly address: string } | undefined;
 
   constructor(private readonly manager: Manager) {
     const { kube, ownNamespace } = manager;
     const name = ALLOCATOR.configMap;
     const fieldSelector = `metadata.name=${name}`;
-    this.maps = manager.watch(ConfigMaps, { fieldSelector });
-    this.own = manager.namespace ? manager.watch(ConfigMaps, { fieldSelector, namespace: ownNamespace }) : this.maps;
+    this.configMaps = manager.watch(ConfigMaps, { fieldSelector });
+    this.ownConfigMaps = manager.namespace
+      ? manager.watch(ConfigMaps, { fieldSelector, namespace: ownNamespace })
+      : this.configMaps;
     const sets = manager.watch(GameServerSets);
     const setsIn = sets.index(({ metadata }) => metadata.namespace);
 
     const reconcile = async (namespace: string): Promise<Next> => {
       const isOwn = namespace === ownNamespace;
-      const found = (isOwn ? this.own : this.maps).get(keyOf({ namespace, name }));
-      const data = this.facts && { 'ca.crt': this.facts.ca, ...(isOwn && { leader: this.facts.address }) };
+      const found = (isOwn ? this.ownConfigMaps : this.configMaps).get(keyOf({ namespace, name }));
+      const data = this.published && { 'ca.crt': this.published.ca, ...(isOwn && { leader: this.published.address }) };
       if (!isOwn && setsIn.count(namespace) === 0) {
         if (found) await kube.delete(ConfigMaps, found.metadata, found.metadata);
       } else if (data && !sameJson(data, found?.data)) {
@@ -47,19 +49,20 @@ export class Publication {
     const namespaceOf = ({ metadata }: Stored<object>): string | undefined => metadata.namespace;
     const queue = manager
       .control({ name: 'allocator-publication', reconcile })
-      .watches(this.maps, namespaceOf)
+      .watches(this.configMaps, namespaceOf)
       .watches(sets, namespaceOf, { when: (now, before) => !now || !before });
-    if (this.own !== this.maps) queue.watches(this.own, namespaceOf);
-    this.revisit = () => [ownNamespace, ...setsIn.keys()].forEach((namespace) => queue.add(namespace));
+    if (this.ownConfigMaps !== this.configMaps) queue.watches(this.ownConfigMaps, namespaceOf);
+    this.enqueueAll = () => [ownNamespace, ...setsIn.keys()].forEach((namespace) => queue.add(namespace));
   }
 
   /** `address` is this replica's. It is published only while the replica leads. */
   publish(ca: string, address: string): void {
-    this.facts = { ca, address };
-    this.revisit();
+    this.published = { ca, address };
+    this.enqueueAll();
   }
 
   get leader(): string | undefined {
-    return this.own.get(keyOf({ namespace: this.manager.ownNamespace, name: ALLOCATOR.configMap }))?.data?.leader;
+    return this.ownConfigMaps.get(keyOf({ namespace: this.manager.ownNamespace, name: ALLOCATOR.configMap }))?.data
+      ?.leader;
   }
 }

@@ -1,23 +1,23 @@
 // What must hold once the faults have ended and the players have left.
 import { setTimeout as sleep } from 'node:timers/promises';
-import * as facts from './facts';
-import { conditionOf, isLive, nameOf, portsOf, setOf } from './facts';
+import * as fields from './fields';
+import { conditionOf, isLive, nameOf, portsOf, setOf } from './fields';
 import type { Invariant, Journal } from './journal';
 import type { Observer } from './observer';
 import { CAMP, REAL } from './sets';
 
-type Finding = readonly [Invariant, subject: string, detail: string];
+type Violation = readonly [Invariant, subject: string, detail: string];
 
 /** The kubelet backs off for up to a minute after the API server has been away. */
-const PATIENCE_MS = 75_000;
+const CONVERGENCE_TIMEOUT_MS = 75_000;
 
-export async function awaitNone(findings: () => Iterable<Finding>, journal: Journal) {
-  const deadline = Date.now() + PATIENCE_MS;
+export async function awaitNoViolations(findings: () => Iterable<Violation>, journal: Journal) {
+  const deadline = Date.now() + CONVERGENCE_TIMEOUT_MS;
   while ([...findings()].length > 0 && Date.now() < deadline) await sleep(200);
   for (const finding of findings()) journal.violation(...finding);
 }
 
-export function* unsettled(observer: Observer): Iterable<Finding> {
+export function* notConverged(observer: Observer): Iterable<Violation> {
   for (const set of observer.all('GameServerSet')) {
     const pods = observer.all('Pod').filter((pod) => setOf(pod) === nameOf(set));
     const current = set.status?.observedGeneration === set.metadata.generation;
@@ -27,24 +27,24 @@ export function* unsettled(observer: Observer): Iterable<Finding> {
       yield ['no convergence', nameOf(set), `has ${pods.length} of ${set.spec.replicas} pods, and says ${says}`];
     }
     for (const pod of pods) {
-      const flaw = flawOf(pod, set, observer);
+      const flaw = problemOf(pod, set, observer);
       if (flaw) yield ['no convergence', nameOf(pod), flaw];
     }
   }
   yield* leaks(observer);
 }
 
-function flawOf(pod: any, set: any, observer: Observer) {
+function problemOf(pod: any, set: any, observer: Observer) {
   const server = observer.get('GameServer', nameOf(pod));
-  const gist = ({
+  const summary = ({
     spec: {
       containers: [{ image, env }],
     },
   }: any) => [image, env?.find(({ name }: any) => name === 'MAP')?.value].join();
-  if (!facts.isServing(pod) || server?.status?.currentState !== 'Ready') return 'is not Ready';
-  if (gist(pod) !== gist(set.spec.gameServerTemplate)) return 'is not on the last template';
+  if (!fields.isServing(pod) || server?.status?.currentState !== 'Ready') return 'is not Ready';
+  if (summary(pod) !== summary(set.spec.gameServerTemplate)) return 'is not on the last template';
   if (server.spec.opsState === 'Kill') return 'has not been killed';
-  if (!facts.allocationOn(server) && (facts.isShielded(pod) || facts.noticeOn(pod))) return 'is still protected';
+  if (!fields.allocationOn(server) && (fields.isProtected(pod) || fields.noticeOn(pod))) return 'is still protected';
   if (setOf(pod) === REAL.set) return undefined;
 
   const { currentNetworkState, externalAddresses } = server.status.networkStatus ?? {};
@@ -54,11 +54,11 @@ function flawOf(pod: any, set: any, observer: Observer) {
   return reachable ? undefined : `publishes port ${published}, and listens on ${listening}`;
 }
 
-function* leaks(observer: Observer): Iterable<Finding> {
-  const leak = (object: any, detail: string): Finding => ['leak', nameOf(object), `(${object.kind}) ${detail}`];
+function* leaks(observer: Observer): Iterable<Violation> {
+  const leak = (object: any, detail: string): Violation => ['leak', nameOf(object), `(${object.kind}) ${detail}`];
   const hasPod = (name: string) => !!observer.get('Pod', name);
   for (const object of observer.everything()) if (!isLive(object)) yield leak(object, 'is stuck terminating');
-  for (const job of observer.all('Job')) if (!facts.isFailedPrune(job)) yield leak(job, 'outlives its work');
+  for (const job of observer.all('Job')) if (!fields.isFailedPrune(job)) yield leak(job, 'outlives its work');
   for (const server of observer.all('GameServer')) {
     if (!hasPod(nameOf(server))) yield leak(server, 'has no pod');
     if (server.spec.opsState === 'Allocated') yield leak(server, 'is allocated to nobody');
@@ -86,7 +86,7 @@ const GO_WITH_THEIR_SET =
   'GameServerSet StatefulSet ControllerRevision Pod GameServer Service PortClaim PodDisruptionBudget Job';
 
 /** What should be gone after the sets are deleted. The requests that the suite made itself, named `work-N`, stay. */
-export function* leftBehind(observer: Observer): Iterable<Finding> {
+export function* leftBehind(observer: Observer): Iterable<Violation> {
   const claims = observer.all('PersistentVolumeClaim').filter((claim) => nameOf(claim).includes(CAMP));
   const checks = observer.all('RepositoryCheck').filter((check) => !nameOf(check).startsWith('work-'));
   for (const object of [...GO_WITH_THEIR_SET.split(' ').flatMap(observer.all), ...claims, ...checks]) {

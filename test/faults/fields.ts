@@ -13,7 +13,7 @@ export const nameOf = (object: any): string => object.metadata.name;
 export const labelOf = (object: any, key: string): string | undefined => object?.metadata.labels?.[key];
 export const setOf = (object: any) => labelOf(object, 'game.kruise.io/owner-gss');
 export const isLive = (object: any) => !!object && !object.metadata.deletionTimestamp;
-export const isShielded = (pod: any) => labelOf(pod, 'shardkit.dev/protected') === 'true';
+export const isProtected = (pod: any) => labelOf(pod, 'shardkit.dev/protected') === 'true';
 export const countOn = (pod: any): number => parsed(pod, PLAYERS)?.count ?? 0;
 export const playersOn = (pod: any): number => parsed(pod, UNSEEN) ?? countOn(pod);
 export const noticeOn = (pod: any): { since: string; until: string } | undefined => parsed(pod, 'shardkit.dev/drain');
@@ -61,7 +61,7 @@ const work = ({ spec, status }: any) => ({
   says: status?.conditions?.[0].message,
 });
 
-const GISTS: Record<string, (object: any) => object> = {
+const SUMMARIES: Record<string, (object: any) => object> = {
   Pod: (pod) => ({
     node: pod.spec.nodeName,
     image: imageOf(pod),
@@ -69,7 +69,7 @@ const GISTS: Record<string, (object: any) => object> = {
     ready: conditionOf(pod, 'Ready'),
     gate: conditionOf(pod, 'InPlaceUpdateReady'),
     players: playersOn(pod) || undefined,
-    shielded: isShielded(pod) || undefined,
+    shielded: isProtected(pod) || undefined,
     wantedFor: pod.metadata.annotations?.['shardkit.dev/wanted-for'],
     until: noticeOn(pod)?.until,
   }),
@@ -94,8 +94,8 @@ const GISTS: Record<string, (object: any) => object> = {
 };
 
 /** A one-line summary of an object, for the journal. */
-export function gistOf(object: any) {
-  const fields = Object.entries(GISTS[object.kind]?.(object) ?? {}).filter(([, value]) => value !== undefined);
+export function summaryOf(object: any) {
+  const fields = Object.entries(SUMMARIES[object.kind]?.(object) ?? {}).filter(([, value]) => value !== undefined);
   const words = fields.map(([field, value]) => `${field}=${String(value)}`);
   return [object.metadata.uid.slice(0, 4), ...(isLive(object) ? [] : ['TERMINATING']), ...words].join(' ');
 }

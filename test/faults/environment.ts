@@ -2,20 +2,20 @@ import type { Scope } from '../support/scope';
 import { Journal } from './journal';
 import { ManagerPair } from './managers';
 import { Observer } from './observer';
-import { Occupancy } from './occupancy';
-import { guardPorts, guardVolumes } from './property';
+import { OccupancyChecker } from './occupancy';
+import { checkPortInvariants, checkVolumeInvariants } from './write-invariants';
 
 /** The cluster that faults and users act on, with every invariant being checked. */
-export function stageOf(scope: Scope) {
+export function createEnvironment(scope: Scope) {
   const journal = new Journal();
   const observer = new Observer(scope.namespace, journal);
-  guardPorts(observer, journal);
-  guardVolumes(observer, journal);
+  checkPortInvariants(observer, journal);
+  checkVolumeInvariants(observer, journal);
   return {
     scope,
     journal,
     observer,
-    occupancy: new Occupancy(observer, journal),
+    occupancy: new OccupancyChecker(observer, journal),
     managers: (['game', 'workload'] as const).map((name) => new ManagerPair(name, scope, observer, journal)),
     daemon: { isDown: false },
     /** The simulated nodes that exist now. */
@@ -23,4 +23,4 @@ export function stageOf(scope: Scope) {
   };
 }
 
-export type Stage = ReturnType<typeof stageOf>;
+export type FaultEnvironment = ReturnType<typeof createEnvironment>;

@@ -6,11 +6,11 @@ const KEPT_MS = 3_600_000;
 const LONGEST_COUNTED_GAP_MS = 60_000;
 
 /** Request keys that may have an allocation which the cache lacks, made by an earlier leader or a failed attempt. */
-export class UnsettledKeys {
+export class UnconfirmedKeys {
   private recent = new Set<string>();
   private older = new Set<string>();
   private ageMs = 0;
-  private claimedAtMs = -Infinity;
+  private lastSuccessMs = -Infinity;
 
   constructor(private readonly clock: Pick<Clock, 'monotonic'>) {}
 
@@ -28,10 +28,10 @@ export class UnsettledKeys {
   }
 
   /** Most keys are never repeated, so they are forgotten after one to two hours of successful allocations. */
-  claimSucceeded(): void {
+  allocationSucceeded(): void {
     const nowMs = this.clock.monotonic();
-    this.ageMs += Math.min(nowMs - this.claimedAtMs, LONGEST_COUNTED_GAP_MS);
-    this.claimedAtMs = nowMs;
+    this.ageMs += Math.min(nowMs - this.lastSuccessMs, LONGEST_COUNTED_GAP_MS);
+    this.lastSuccessMs = nowMs;
     if (this.ageMs >= KEPT_MS) [this.older, this.recent, this.ageMs] = [this.recent, new Set(), 0];
   }
 }

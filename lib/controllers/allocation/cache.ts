@@ -14,7 +14,7 @@ import { gameStatusOf } from '../../api/kubernetes/pods';
 import { isAnchored, protectionOf } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { matchesSelector } from '../../api/kubernetes/selector';
-import { canHost, isOnOffer, isOnTrial } from './policy/idle';
+import { canHost, isAllocatable, isOnTrial } from './policy/idle';
 import { inOrderOfPreference } from './policy/preference';
 import { hasPlayers, isOccupied } from '../protection/policy/occupancy';
 import { isBeingEmptied } from '../protection/policy/protection';
@@ -26,26 +26,26 @@ import type { Manager } from '../../runtime/manager';
 export type Server = Stored<GameServer>;
 
 /** A server that could be handed out, as far as the caches know. */
-export interface Offer {
+export interface AllocationCandidate {
   readonly server: Server;
   readonly pod: Stored<Pod>;
   readonly set: Stored<GameServerSet>;
 }
 
 /** A cache transform that keeps only the nodes that are cordoned or about to be removed. */
-export function leavingNode(node: Stored<Node>): true | undefined {
+export function keepDrainingNode(node: Stored<Node>): true | undefined {
   return isBeingEmptied(node) || undefined;
 }
 
 /** The allocator's cached view of sets, servers, pods and nodes. */
-export class Fleet {
+export class AllocatorCache {
   readonly sets: Cache<Stored<GameServerSet>>;
   readonly servers: Cache<Server>;
   readonly pods: Cache<Stored<Pod>>;
   private readonly workloads: Cache<Stored<StatefulSet>>;
-  private readonly leavingNodes: Pick<Cache<true>, 'get'>;
+  private readonly drainingNodes: Pick<Cache<true>, 'get'>;
   /** Indexed both by set key and by namespace. */
-  private readonly onOffer: Index<Server>;
+  private readonly allocatable: Index<Server>;
   private readonly occupiedByNode: Index<Server>;
   private readonly byRequest: Index<Server>;
 
@@ -55,9 +55,9 @@ export class Fleet {
     this.servers = manager.watch(GameServers);
     this.pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
     // Optional, since a user of the command line may have no right to see nodes.
-    this.leavingNodes = seesNodes ? manager.watch(Nodes, { transform: leavingNode, optional: true }) : new Map();
-    this.onOffer = this.servers.index((server) =>
-      isOnOffer(server) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
+    this.drainingNodes = seesNodes ? manager.watch(Nodes, { transform: keepDrainingNode, optional: true }) : new Map();
+    this.allocatable = this.servers.index((server) =>
+      isAllocatable(server) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
     );
     this.occupiedByNode = this.servers.index((server) =>
       isOccupied(server, undefined, { scope: 'InUseOrMaintaining' }, 0)
@@ -74,43 +74,42 @@ export class Fleet {
     return this.byRequest.get(keyOf({ namespace, name: value }));
   }
 
-  showsClaimOn(server: Server): boolean {
+  hasAllocationOf(server: Server): boolean {
     const cached = this.servers.get(keyOf(server.metadata));
     return !!cached && allocationOn(cached)?.id === allocationOn(server)?.id;
   }
 
   /** The keys of the allocatable servers that match, best first. */
-  shortlist(namespace: string, { set, placement = 'Pack' }: AllocationRequest, selector: LabelSelector): string[] {
-    const candidates = this.onOffer
+  rankedKeys(namespace: string, { set, placement = 'Pack' }: AllocationRequest, selector: LabelSelector): string[] {
+    const rankable = this.allocatable
       .get(set === undefined ? namespace : keyOf({ namespace, name: set }))
       .flatMap((server) => {
         const key = keyOf(server.metadata);
-        const offer = this.offerOf(key, selector);
-        if (!offer) return [];
-        const node = offer.pod.spec?.nodeName ?? '';
-        const workload = this.workloads.get(keyOf(offer.set.metadata));
-        const outdated = offer.pod.metadata.labels?.[Label.revision] !== workload?.status?.updateRevision;
+        const candidate = this.candidateOf(key, selector);
+        if (!candidate) return [];
+        const node = candidate.pod.spec?.nodeName ?? '';
+        const workload = this.workloads.get(keyOf(candidate.set.metadata));
+        const outdated = candidate.pod.metadata.labels?.[Label.revision] !== workload?.status?.updateRevision;
         return [
           {
             name: key,
             node,
             outdated,
-            onTrial: isOnTrial(offer.pod, workload),
-            leaving: this.leavingNodes.get(node) ?? false,
+            onTrial: isOnTrial(candidate.pod, workload),
+            draining: this.drainingNodes.get(node) ?? false,
           },
         ];
       });
-    return inOrderOfPreference(candidates, placement, (node) => this.occupiedByNode.count(node)).map(
-      ({ name }) => name,
-    );
+    return inOrderOfPreference(rankable, placement, (node) => this.occupiedByNode.count(node)).map(({ name }) => name);
   }
 
-  offerOf(key: string, selector: LabelSelector): Offer | undefined {
+  candidateOf(key: string, selector: LabelSelector): AllocationCandidate | undefined {
     const [server, pod] = [this.servers.get(key), this.pods.get(key)];
     const set = server && this.sets.get(setKeyOf(server) ?? '');
-    if (!server || !set || !isOnOffer(server) || !matchesSelector(selector, server.metadata.labels)) return undefined;
+    if (!server || !set || !isAllocatable(server) || !matchesSelector(selector, server.metadata.labels))
+      return undefined;
     // Under protection, a new match on a draining node would block the drain, and an eviction may be under way.
-    if (protectionOf(set.spec) && this.leavingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
+    if (protectionOf(set.spec) && this.drainingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
     // A revision in a crash loop is Ready between two crashes.
     const workload = this.workloads.get(keyOf(set.metadata));
     const isCrashing = findCondition(workload?.status?.conditions, 'Stalled')?.reason === 'CrashLoop';
@@ -121,7 +120,7 @@ export class Fleet {
       : undefined;
   }
 
-  isAnchored({ metadata }: Offer['set']): boolean {
+  isAnchored({ metadata }: AllocationCandidate['set']): boolean {
     return isAnchored(this.workloads.get(keyOf(metadata)) ?? {});
   }
 
@@ -136,7 +135,7 @@ export class Fleet {
   /**
    * Whether the set is choosing servers to remove. Its controller may be using a list from before the last allocation.
    */
-  isShrinking(server: Server): boolean {
+  isScalingDown(server: Server): boolean {
     const key = setKeyOf(server) ?? '';
     const [set, workload] = [this.sets.get(key), this.workloads.get(key)];
     if (!set || !workload || set.status?.observedGeneration === set.metadata.generation) return false;
@@ -148,7 +147,7 @@ export class Fleet {
   }
 
   /** The autoscaled sets whose new servers would match this request, in the order of its selectors. */
-  autoscaledFor(namespace: string, { set, selectors = [{}] }: AllocationRequest): Stored<GameServerSet>[] {
+  autoscaledSetsFor(namespace: string, { set, selectors = [{}] }: AllocationRequest): Stored<GameServerSet>[] {
     const named =
       set === undefined ? this.sets.values() : [this.sets.get(keyOf({ namespace, name: set })) ?? []].flat();
     const sets = named.filter(({ metadata, spec }) => metadata.namespace === namespace && spec.shardkit?.autoscaling);
