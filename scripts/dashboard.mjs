@@ -7,7 +7,7 @@ import { orExit, root } from './project.mjs';
 
 const source = (name) => readFileSync(join(root, 'lib', 'hub', 'dashboard', name), 'utf8');
 
-/** The dashboard as JSON that maps each URL path to its text, which lib/hub/assets.ts reads. */
+/** Builds the dashboard into JSON that maps each URL path to its text. lib/hub/assets.ts reads that JSON. */
 export async function buildDashboard() {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,

@@ -28,7 +28,7 @@ runProcess({
     if (error) throw new UsageError(`--hub-url ${error}`);
     if (!tokenFile) throw new UsageError('--token-file is required');
     if (!namespaces.every(isDnsLabel)) throw new UsageError('--namespace must name one or more, such as games,events');
-    // The agent goes on asking, so it can start while the cluster is away.
+    // The agent retries discovery later, so it can start while the API server is unreachable.
     const mode = await discoverMode(manager.kube).catch(() => undefined);
     const agent = new Agent({ connection: { ...connection, mode }, log, namespaces, readOnly });
     manager.whileRunning((signal) => agent.run(signal));

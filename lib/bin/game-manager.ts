@@ -21,7 +21,7 @@ runManager(
   (manager, flags, standDown) => {
     const config = loadProviderConfig(flags['provider-config']);
     const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
-    const { retryMs, patienceMs = 60_000 } = networkTiming();
+    const { retryMs, totalWaitMs = 60_000 } = networkTiming();
     const networks = registerNetworks(manager, { pods, config, retryMs });
     const worlds = registerBackups(manager, { pods, maxJobs: Math.max(1, flags['max-backup-jobs']) });
     const handOverOf = registerGameServerSets(manager, {
@@ -40,7 +40,7 @@ runManager(
       isAllocating,
       workers: flags['gameserver-workers'],
       networks,
-      networkWaitMs: patienceMs,
+      networkWaitMs: totalWaitMs,
       healthyWhenTrue: [...HEALTHY_WHEN_TRUE, ...flags['healthy-node-conditions'].split(',')],
     });
     registerGameContainers(manager);

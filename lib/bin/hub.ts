@@ -8,10 +8,10 @@ import { systemClock } from '../runtime/clock';
 import { listen, type Page, textServer } from '../runtime/listener';
 import { createLogger, messageOf } from '../runtime/log';
 import { Metrics } from '../runtime/metrics';
-import { exit, exitWith, stopSignal } from './manager/exits';
+import { exit, exitWith, stopSignal } from './manager/shutdown';
 import { flag, parseFlags, UsageError, usageOf } from './manager/flags';
 
-// There is no flag for the log's level, since the log is the record of who changed what.
+// There is no flag for the log's level, since the log is also the audit log.
 const FLAGS = {
   config: flag.string(
     `${HUB.folder}/${HUB.configFile}`,
@@ -55,7 +55,7 @@ async function main(args: readonly string[]): Promise<void> {
     log,
     metrics,
   });
-  // Ready with no agent too, since agents reach only a ready pod.
+  // The hub is ready even with no agent connected, since agents can only reach a ready pod.
   const pages = {
     '/healthz': (): Page => ({ text: 'ok\n' }),
     '/readyz': (): Page => (stop.aborted ? { code: 503, text: 'stopping\n' } : { text: 'ok\n' }),

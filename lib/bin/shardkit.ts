@@ -5,7 +5,7 @@ import { outputTo } from '../cli/frame/terminal';
 
 const { argv, env, stdout, stderr } = process;
 
-// `shardkit platform | head` closes the pipe early, which is no failure.
+// `shardkit platform | head` closes the pipe early, which is not a failure.
 stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code === 'EPIPE') process.exit();
   stderr.write(`error: cannot write the output: ${error.message}\n`);

@@ -6,7 +6,7 @@ import { registerNetworkShaping } from '../controllers/network';
 import { registerStartOrder, registerStatefulSets } from '../controllers/stateful-set';
 import { flag, runManager } from './manager';
 import { loadProviderConfig, networkFlags } from './manager/network-settings';
-import { registerNodeWork } from './manager/node-work';
+import { registerDaemonControllers } from './manager/daemon-controllers';
 
 runManager(
   WORKLOAD_MANAGER,
@@ -23,7 +23,7 @@ runManager(
       workers: flags['statefulset-workers'],
     });
     giveWayToOpsStates(manager);
-    registerNodeWork(manager);
+    registerDaemonControllers(manager);
     registerCrdGuard(manager, standDown);
   },
   { ...networkFlags, 'statefulset-workers': flag.integer(10, 'StatefulSets that are worked on at once.') },

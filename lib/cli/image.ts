@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { existsSync } from 'node:fs';
-import type { BuiltImage, ImageJob } from '../image/job';
+import type { BuiltImage, ImageBuild } from '../image/job';
 import { pushImage } from '../image/push';
 import { DEFAULT_BASE, HOST_BASE, recipeFor } from '../image/recipe';
 import { parseReference } from '../support/image-reference';
@@ -9,7 +9,7 @@ import { UsageError } from './frame/failure';
 import { examples } from './frame/help';
 import type { Terminal } from './frame/terminal';
 import { showProgress } from './image/progress';
-import { type WantedImage, wantedImages } from './image/wanted';
+import { type ManifestImage, manifestImages } from './image/manifest-images';
 
 const DEFAULT_MANIFESTS = 'dist';
 const UNNAMED = 'localhost/shardkit';
@@ -20,9 +20,9 @@ interface Flags {
   readonly output?: 'json';
 }
 
-type Order = Pick<ImageJob, 'name' | 'recipe'>;
+type ImageToBuild = Pick<ImageBuild, 'name' | 'recipe'>;
 
-function checkCall(repository: string | undefined, { base, from }: Flags): void {
+function checkArguments(repository: string | undefined, { base, from }: Flags): void {
   try {
     if (base !== undefined && base !== HOST_BASE) parseReference(base, '--base');
     if (repository !== undefined && parseReference(repository, 'repository').digest) {
@@ -36,8 +36,8 @@ function checkCall(repository: string | undefined, { base, from }: Flags): void 
   if (!existsSync(from)) throw new UsageError(`--from ${from} does not exist; name a manifest or a folder of them`);
 }
 
-/** Pods would never start if we published other content than the manifest's tag stands for. */
-function orderFor({ image, base, file }: WantedImage): Order {
+/** Throws if this release builds another tag than the manifest names, since its pods would then never start. */
+function imageForManifest({ image, base, file }: ManifestImage): ImageToBuild {
   const recipe = recipeFor(base);
   if (parseReference(image, `${file}:`).tag !== recipe.tag) {
     const other = base === HOST_BASE ? 'another release of shardkit or another Node' : 'another release of shardkit';
@@ -46,29 +46,29 @@ function orderFor({ image, base, file }: WantedImage): Order {
   return { name: image, recipe };
 }
 
-function ordersFrom(repository: string | undefined, flags: Flags): Order[] {
-  checkCall(repository, flags);
+function imagesToBuild(repository: string | undefined, flags: Flags): ImageToBuild[] {
+  checkArguments(repository, flags);
   if (repository !== undefined) return [{ name: repository, recipe: recipeFor(flags.base) }];
   const path = flags.from ?? DEFAULT_MANIFESTS;
-  const wanted = existsSync(path) ? wantedImages(path) : [];
-  return wanted.filter(({ base }) => base === (flags.base ?? base)).map(orderFor);
+  const named = existsSync(path) ? manifestImages(path) : [];
+  return named.filter(({ base }) => base === (flags.base ?? base)).map(imageForManifest);
 }
 
-function nothingWanted({ base, from = DEFAULT_MANIFESTS }: Flags): Error {
+function noImageError({ base, from = DEFAULT_MANIFESTS }: Flags): Error {
   const props = base === undefined ? 'repository' : `repository, base: '${base}'`;
   return new UsageError(
     `no manifest in ${from} uses ControllerImage.build({ ${props} }); synthesise one that does, or name a repository`,
   );
 }
 
-async function carryOut(
+async function runBuild(
   { env, err, out }: Terminal,
-  { order, verb, flags }: { order: Order; verb: string; flags: Flags },
-  act: (job: ImageJob) => Promise<BuiltImage>,
+  { image, verb, flags }: { image: ImageToBuild; verb: string; flags: Flags },
+  act: (job: ImageBuild) => Promise<BuiltImage>,
 ): Promise<void> {
-  err.line(`${verb} ${err.paint('bold', order.name)}`);
+  err.line(`${verb} ${err.paint('bold', image.name)}`);
   const display = showProgress(err);
-  const built = await act({ ...order, env, onProgress: display.update }).finally(display.close);
+  const built = await act({ ...image, env, onProgress: display.update }).finally(display.close);
   err.line(`${err.paint('green', 'Done')}, for ${built.platforms.join(', ')}`);
   out.line(flags.output === 'json' ? JSON.stringify(built) : `${built.image}@${built.digest}`);
 }
@@ -92,9 +92,9 @@ export function define(command: Command, terminal: Terminal): void {
       }) + "\n\nLogins come from Docker's config.json and its credential helpers. Docker itself is not needed.",
     )
     .action(async (repository: string | undefined, flags: Flags) => {
-      const orders = ordersFrom(repository, flags);
-      if (orders.length === 0) throw nothingWanted(flags);
-      for (const order of orders) await carryOut(terminal, { order, verb: 'Pushing', flags }, pushImage);
+      const images = imagesToBuild(repository, flags);
+      if (images.length === 0) throw noImageError(flags);
+      for (const image of images) await runBuild(terminal, { image, verb: 'Pushing', flags }, pushImage);
     });
 
   withImageFlags(command.command('save').description('write the image to a tar archive').argument('<file>', 'archive'))
@@ -106,10 +106,10 @@ export function define(command: Command, terminal: Terminal): void {
       }),
     )
     .action(async (file: string, repository: string | undefined, flags: Flags) => {
-      const [first, ...others] = ordersFrom(repository, flags);
+      const [first, ...others] = imagesToBuild(repository, flags);
       if (others.length > 0) throw new UsageError('the manifests name several images; pick one file with --from');
-      if (!first && flags.from !== undefined) throw nothingWanted(flags);
-      const order = first ?? { name: UNNAMED, recipe: recipeFor(flags.base) };
-      await carryOut(terminal, { order, verb: 'Saving', flags }, (job) => saveImage(file, job));
+      if (!first && flags.from !== undefined) throw noImageError(flags);
+      const image = first ?? { name: UNNAMED, recipe: recipeFor(flags.base) };
+      await runBuild(terminal, { image, verb: 'Saving', flags }, (job) => saveImage(file, job));
     });
 }

@@ -21,25 +21,25 @@ export interface BuiltImageProps {
 }
 
 /** The process whose pods need the code. */
-export interface ImageUser {
+export interface ImageConsumer {
   /** Name of its bundle, such as `game-manager`. */
   readonly process: string;
   readonly namespace: string;
-  /** Put on any object made for it. */
+  /** Labels for the objects that carry its code. */
   readonly labels?: Record<string, string>;
 }
 
-/** What a pod needs to run one process. The container's `args` reach the process. */
+/** What a pod needs to run one process. The container's `args` are passed to the process. */
 export interface BoundImage {
   readonly image: string;
   readonly command: string[];
   readonly volumes: Volume[];
   readonly volumeMounts: VolumeMount[];
-  /** For the pod template. */
+  /** Annotations for the pod template. */
   readonly annotations?: Record<string, string>;
 }
 
-type Source =
+type CodeSource =
   | { readonly kind: 'inline'; readonly base: string }
   | { readonly kind: 'build'; readonly base: string; readonly repository: string }
   | { readonly kind: 'registry'; readonly image: string };
@@ -72,26 +72,26 @@ export class ControllerImage {
     return new ControllerImage({ kind: 'registry', image });
   }
 
-  /** Worked out once, since packing the host's runtime reads some 100 MB. */
+  /** Cached, since packing the host's runtime reads about 100 MB. */
   private tag?: string;
 
   /** @internal */
-  readonly _source: Source;
+  readonly _source: CodeSource;
 
-  private constructor(source: Source) {
+  private constructor(source: CodeSource) {
     this._source = source;
   }
 
   /**
-   * Adds to `scope` whatever carries the code of one process. Call it before making the workload, so that those
+   * Adds to `scope` any ConfigMaps that carry the code of one process. Call it before creating the workload, so that those
    * objects are applied first. Props are checked here, where an error can name the construct.
    * @internal
    */
-  _bind(scope: Construct, user: ImageUser): BoundImage {
+  _bind(scope: Construct, consumer: ImageConsumer): BoundImage {
     const source = this._source;
     try {
-      if (source.kind === 'inline') return bindInline(scope, user, source.base);
-      const plain = { command: commandOf(user.process), volumes: [], volumeMounts: [] };
+      if (source.kind === 'inline') return bindInline(scope, consumer, source.base);
+      const plain = { command: commandOf(consumer.process), volumes: [], volumeMounts: [] };
       if (source.kind === 'registry') {
         parseReference(source.image, 'ControllerImage.fromRegistry:');
         return { ...plain, image: source.image };
@@ -117,7 +117,7 @@ function checkRepository(repository: string): void {
   }
 }
 
-function bindInline(scope: Construct, { process, namespace, labels }: ImageUser, base: string): BoundImage {
+function bindInline(scope: Construct, { process, namespace, labels }: ImageConsumer, base: string): BoundImage {
   if (base === HOST_BASE) {
     throw new Error(`base "host" needs an image to be built; use ControllerImage.build({ repository, base: 'host' })`);
   }

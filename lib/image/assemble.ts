@@ -1,13 +1,13 @@
 import { type BaseImage, fetchBase } from './base';
 import { HOST_ENV } from './host-runtime';
 import { compress } from './layer';
-import { type Content, contentOf, descriptorOf, digestOf, hostArchitecture, MediaType } from './oci';
-import type { Image, PlatformImage } from './oci';
-import type { Recipe } from './recipe';
-import type { Environment } from './registry/credentials';
-import { Repository } from './registry/repository';
+import { type OciContent, contentOf, descriptorOf, digestOf, hostArchitecture, MediaType } from './oci';
+import type { OciImage, PlatformImage } from './oci';
+import type { ImageInputs } from './recipe';
+import type { DockerEnvironment } from './registry/credentials';
+import { RegistryRepository } from './registry/repository';
 
-function document(mediaType: string, body: object): Content {
+function jsonContent(mediaType: string, body: object): OciContent {
   return contentOf(mediaType, Buffer.from(JSON.stringify(body)));
 }
 
@@ -18,20 +18,20 @@ function hostBase(runtime: Buffer): BaseImage {
     config: { Env: HOST_ENV, Cmd: ['node'] },
     rootfs: { type: 'layers', diff_ids: [digestOf(runtime)] },
   };
-  // The quickest level, since this is some 100 MB and the deflate is JavaScript.
+  // The runtime is about 100 MB and the compressor is pure JavaScript, so use the fastest level.
   return { platform, config, layers: [contentOf(MediaType.layer, compress(runtime, 1))] };
 }
 
-function withLayer(base: BaseImage, layer: Content, diffId: string): PlatformImage {
+function withLayer(base: BaseImage, layer: OciContent, diffId: string): PlatformImage {
   const { rootfs, history } = base.config;
-  const config = document(MediaType.config, {
+  const config = jsonContent(MediaType.config, {
     ...base.config,
     rootfs: { ...rootfs, diff_ids: [...rootfs.diff_ids, diffId] },
-    // A history must account for every layer or be absent.
+    // The OCI spec requires `history` to have an entry for every layer, or to be absent.
     history: history?.length ? [...history, { created: '1970-01-01T00:00:00Z', created_by: 'shardkit' }] : undefined,
   });
   const layers = [...base.layers, layer];
-  const manifest = document(MediaType.manifest, {
+  const manifest = jsonContent(MediaType.manifest, {
     schemaVersion: 2,
     mediaType: MediaType.manifest,
     config: descriptorOf(config),
@@ -40,14 +40,14 @@ function withLayer(base: BaseImage, layer: Content, diffId: string): PlatformIma
   return { platform: base.platform, manifest, config, layers };
 }
 
-/** Adds the code to each of the base's platforms. It reads the base's manifests, but none of its layers. */
-export async function assemble({ base, code }: Recipe, env: Environment): Promise<Image> {
+/** Adds the code layer to each platform of the base image. It downloads the base's manifests, but not its layers. */
+export async function assemble({ base, code }: ImageInputs, env: DockerEnvironment): Promise<OciImage> {
   const bases =
-    'runtime' in base ? [hostBase(base.runtime)] : await fetchBase(new Repository(base.image, env), base.image);
+    'runtime' in base ? [hostBase(base.runtime)] : await fetchBase(new RegistryRepository(base.image, env), base.image);
   const layer = contentOf(MediaType.layer, compress(code));
   const platforms = bases.map((image) => withLayer(image, layer, digestOf(code)));
   const [first, second] = platforms;
   if (first && !second) return { root: first.manifest, platforms };
   const manifests = platforms.map(({ manifest, platform }) => ({ ...descriptorOf(manifest), platform }));
-  return { root: document(MediaType.index, { schemaVersion: 2, mediaType: MediaType.index, manifests }), platforms };
+  return { root: jsonContent(MediaType.index, { schemaVersion: 2, mediaType: MediaType.index, manifests }), platforms };
 }

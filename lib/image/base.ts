@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { type Content, MediaType, type Platform } from './oci';
+import { type OciContent, MediaType, type OciPlatform } from './oci';
 import { DIGEST, formatReference, type Reference } from '../support/image-reference';
-import type { Repository } from './registry/repository';
+import type { RegistryRepository } from './registry/repository';
 
 const descriptor = z.object({ mediaType: z.string(), digest: z.string().regex(DIGEST), size: z.int().nonnegative() });
 const platform = z.object({ os: z.string(), architecture: z.string(), variant: z.string().optional() });
@@ -15,15 +15,15 @@ const config = z.looseObject({
 
 export type ImageConfig = z.infer<typeof config>;
 
-/** What we build on, for one platform. */
+/** One platform of the base image. */
 export interface BaseImage {
-  readonly platform: Platform;
+  readonly platform: OciPlatform;
   readonly config: ImageConfig;
-  readonly layers: readonly Content[];
+  readonly layers: readonly OciContent[];
 }
 
-/** The Linux images behind a base's name. Windows images and build attestations are left out. */
-export async function fetchBase(repository: Repository, base: Reference): Promise<BaseImage[]> {
+/** Fetches the base's Linux images. Windows images and build attestations are skipped. */
+export async function fetchBase(repository: RegistryRepository, base: Reference): Promise<BaseImage[]> {
   const name = formatReference(base);
   const parse = <T>(schema: z.ZodType<T>, data: Buffer): T => {
     try {
@@ -32,12 +32,12 @@ export async function fetchBase(repository: Repository, base: Reference): Promis
       throw new Error(`base ${name} is not an OCI or Docker v2 image; name a container image that has Node`, { cause });
     }
   };
-  const imageOf = async (data: Buffer, listed?: Platform): Promise<BaseImage> => {
+  const imageOf = async (data: Buffer, listed?: OciPlatform): Promise<BaseImage> => {
     const parts = parse(manifest, data);
     const settings = parse(config, await repository.smallBlob(parts.config));
     const layers = parts.layers.map((layer) => ({
       ...layer,
-      // The bytes are the same under both names, and an OCI manifest should use the OCI one.
+      // Docker and OCI layers have the same format, and an OCI manifest should use the OCI media type.
       mediaType: layer.mediaType === MediaType.dockerLayer ? MediaType.layer : layer.mediaType,
       origin: base,
       read: () => repository.blob(layer),

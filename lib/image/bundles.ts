@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
-/** This file runs from lib/ under a TypeScript loader, and from build/lib/ otherwise. */
+/** The folder with package.json. This file runs from lib/ under a TypeScript loader, and from build/lib/ otherwise. */
 export function packageRoot(): string {
   const above = dirname(dirname(__dirname));
   return existsSync(join(above, 'package.json')) ? above : dirname(above);
 }
 
-function inBundles(name: string): string {
+function bundlePath(name: string): string {
   const path = join(packageRoot(), 'build', 'bundles', name);
   if (!existsSync(path)) throw new Error(`${path} is missing; run "npm run build" in ${packageRoot()}`);
   return path;
@@ -18,10 +18,10 @@ function inBundles(name: string): string {
  * file's name and size in bytes, starting with the entry. The files' contents follow in that order.
  */
 export function readBundle(process: string): Buffer {
-  const processes = JSON.parse(readFileSync(inBundles('processes.json'), 'utf8')) as Record<string, string[]>;
+  const processes = JSON.parse(readFileSync(bundlePath('processes.json'), 'utf8')) as Record<string, string[]>;
   const names = processes[process];
   if (!names) throw new Error(`there is no bundle named ${process}`);
-  return joinFiles(new Map(names.map((name) => [name, readFileSync(inBundles(name))])));
+  return joinFiles(new Map(names.map((name) => [name, readFileSync(bundlePath(name))])));
 }
 
 /** Joins files into the format of `readBundle`. */
@@ -30,8 +30,8 @@ export function joinFiles(files: ReadonlyMap<string, Buffer>): Buffer {
   return Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...files.values()]);
 }
 
-/** Every bundle, and the licences of what they hold, by file name. */
+/** The entries and chunks of every process, and the licences of the libraries in them, by file name. */
 export function readBundles(): Map<string, Buffer> {
-  const names = readdirSync(inBundles('.')).filter((name) => /^[^.].*\.(js|txt)$/.test(name));
-  return new Map(names.map((name) => [name, readFileSync(inBundles(name))]));
+  const names = readdirSync(bundlePath('.')).filter((name) => /^[^.].*\.(js|txt)$/.test(name));
+  return new Map(names.map((name) => [name, readFileSync(bundlePath(name))]));
 }

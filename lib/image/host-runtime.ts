@@ -3,24 +3,26 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { tar, type TarFile } from './tar';
 
-/** What the image must set for the packed runtime to be found. */
+/** The environment variables with which a container finds the packed Node binary and its libraries. */
 export const HOST_ENV = ['PATH=/usr/local/bin', 'LD_LIBRARY_PATH=/usr/local/lib'];
 
-/** Before 2.34, glibc loads these on the first name lookup, so a fresh process does not list them. */
-const RESOLVER = ['libnss_dns.so.2', 'libnss_files.so.2', 'libresolv.so.2'];
+/** Before 2.34, glibc loads these libraries on the first DNS lookup, so a new process does not list them. */
+const RESOLVER_LIBRARIES = ['libnss_dns.so.2', 'libnss_files.so.2', 'libresolv.so.2'];
 
-/** Asks a fresh process, since this one may have loaded native addons that would change the tag. */
+/** The libraries that Node loads. A new process is asked, since this one's native addons would change the image tag. */
 function sharedLibraries(): string[] {
   const script = 'process.report.getReport().sharedObjects.join("\\n")';
   const loaded = execFileSync(process.execPath, ['-p', script], { env: {}, encoding: 'utf8' })
     .split('\n')
     .filter((path) => path.startsWith('/'));
   const libc = loaded.find((path) => basename(path) === 'libc.so.6');
-  const resolver = libc ? RESOLVER.map((name) => join(dirname(libc), name)).filter((path) => existsSync(path)) : [];
+  const resolver = libc
+    ? RESOLVER_LIBRARIES.map((name) => join(dirname(libc), name)).filter((path) => existsSync(path))
+    : [];
   return [...loaded, ...resolver];
 }
 
-/** Distributions build Node with parts of its standard library left outside, at paths fixed in the binary. */
+/** Some Linux distributions keep parts of Node's standard library in separate files, whose paths are in the binary. */
 function externalBuiltins(binaries: readonly Buffer[]): string[] {
   const prefix = '/usr/share/nodejs/';
   const paths: string[] = [];

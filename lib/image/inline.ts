@@ -40,9 +40,9 @@ const [[entry, { filename }]] = files;
 process.argv.splice(1, 0, filename);
 load(entry);`;
 
-/** A bundle, packed to travel in ConfigMaps. */
+/** A bundle, compressed and cut into shards that each fit in a ConfigMap. */
 export interface InlineCode {
-  /** Of the shards, joined. */
+  /** The hash of all the shards, concatenated. */
   readonly sha256: string;
   readonly shards: readonly { readonly file: string; readonly data: Buffer }[];
 }
@@ -56,7 +56,7 @@ export function inlineCode(bundle: Buffer): InlineCode {
   return { sha256: sha256(packed), shards };
 }
 
-/** The command that runs `code` once its shards are files in `folder`. Further arguments reach the bundle. */
+/** The command that runs `code` once its shards are files in `folder`. Further arguments go to the process. */
 export function loaderCommand(code: InlineCode, folder: string): string[] {
   return ['node', '-e', LOADER, '--', folder, code.sha256];
 }

@@ -1,15 +1,15 @@
-import { blobsOf, type Content, type Image, type Progress, watched } from './oci';
-import type { Recipe } from './recipe';
+import { blobsOf, type OciContent, type OciImage, type TransferProgress, withProgress } from './oci';
+import type { ImageInputs } from './recipe';
 import { parseReference, type Reference } from '../support/image-reference';
-import type { Environment } from './registry/credentials';
+import type { DockerEnvironment } from './registry/credentials';
 
 /** An image to build, and the name to give it. */
-export interface ImageJob {
-  /** A repository. The tag is the recipe's, unless this names one. */
+export interface ImageBuild {
+  /** A repository, with or without a tag. The default tag is the hash of the inputs. */
   readonly name: string;
-  readonly recipe: Recipe;
-  readonly env: Environment;
-  readonly onProgress?: (progress: Progress) => void;
+  readonly recipe: ImageInputs;
+  readonly env: DockerEnvironment;
+  readonly onProgress?: (progress: TransferProgress) => void;
 }
 
 export interface BuiltImage {
@@ -20,13 +20,13 @@ export interface BuiltImage {
   readonly platforms: readonly string[];
 }
 
-export function targetOf({ name, recipe }: ImageJob): Reference & { readonly tag: string } {
+export function targetReferenceOf({ name, recipe }: ImageBuild): Reference & { readonly tag: string } {
   const target = parseReference(name, 'repository');
   if (target.digest) throw new Error(`repository "${name}" has a digest, which only the build can tell; leave it out`);
   return { ...target, tag: target.tag ?? recipe.tag };
 }
 
-export function resultOf({ name, recipe }: ImageJob, { root, platforms }: Image): BuiltImage {
+export function resultOf({ name, recipe }: ImageBuild, { root, platforms }: OciImage): BuiltImage {
   return {
     image: parseReference(name).tag ? name : `${name}:${recipe.tag}`,
     digest: root.digest,
@@ -36,17 +36,17 @@ export function resultOf({ name, recipe }: ImageJob, { root, platforms }: Image)
   };
 }
 
-export interface Transfer {
-  /** Reports progress as it is read. */
-  readonly blob: Content;
-  finish(state: Progress['state']): void;
+export interface BlobTransfer {
+  /** Reading this blob reports progress. */
+  readonly blob: OciContent;
+  finish(state: TransferProgress['state']): void;
 }
 
-export function transfersOf(image: Image, { onProgress }: ImageJob): Transfer[] {
+export function transfersOf(image: OciImage, { onProgress }: ImageBuild): BlobTransfer[] {
   const blobs = blobsOf(image);
   const totalBytes = blobs.reduce((sum, { size }) => sum + size, 0);
   return blobs.map((blob) => ({
-    blob: watched(blob, (bytes) => onProgress?.({ blob, state: 'copying', bytes, totalBytes })),
+    blob: withProgress(blob, (bytes) => onProgress?.({ blob, state: 'copying', bytes, totalBytes })),
     finish: (state) => onProgress?.({ blob, state, bytes: blob.size, totalBytes }),
   }));
 }

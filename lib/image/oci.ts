@@ -11,90 +11,91 @@ export const MediaType = {
   dockerLayer: 'application/vnd.docker.image.rootfs.diff.tar.gzip',
 } as const;
 
-export interface Descriptor {
+export interface OciDescriptor {
   readonly mediaType: string;
   readonly digest: string;
   readonly size: number;
 }
 
-export interface Platform {
+export interface OciPlatform {
   readonly os: string;
   readonly architecture: string;
   readonly variant?: string | undefined;
 }
 
-/** Bytes that an image refers to. A base's layers stay in their registry until somebody reads them. */
-export interface Content extends Descriptor {
+/** A manifest, configuration or layer. A base image's layer is downloaded only when `read` is called. */
+export interface OciContent extends OciDescriptor {
   /** The repository that already holds it, if any. */
   readonly origin?: Reference;
   read(): Iterable<Buffer> | AsyncIterable<Buffer>;
 }
 
 export interface PlatformImage {
-  readonly platform: Platform;
-  readonly manifest: Content;
-  readonly config: Content;
-  readonly layers: readonly Content[];
+  readonly platform: OciPlatform;
+  readonly manifest: OciContent;
+  readonly config: OciContent;
+  readonly layers: readonly OciContent[];
 }
 
-export interface Image {
+export interface OciImage {
   /** What the tag points to: an index, or the manifest of the only platform. */
-  readonly root: Content;
+  readonly root: OciContent;
   readonly platforms: readonly PlatformImage[];
 }
 
-/** One step in sending or saving an image's layers and configurations. */
-export interface Progress {
-  readonly blob: Descriptor;
+/** A progress report on pushing or saving an image's layers and configurations. */
+export interface TransferProgress {
+  readonly blob: OciDescriptor;
   readonly state: 'copying' | 'copied' | 'present' | 'mounted';
-  /** How much of the blob is there now. */
+  /** How much of this blob has been transferred. */
   readonly bytes: number;
-  /** Of all the image's blobs together. */
+  /** The size of all the image's blobs together. */
   readonly totalBytes: number;
 }
 
-const PIECE_BYTES = 1 << 20;
+const CHUNK_BYTES = 1 << 20;
 
 export function digestOf(data: Buffer): string {
   return `sha256:${sha256(data)}`;
 }
 
-export function contentOf(mediaType: string, data: Buffer): Content {
+export function contentOf(mediaType: string, data: Buffer): OciContent {
   return {
     mediaType,
     digest: digestOf(data),
     size: data.length,
     *read() {
-      for (let at = 0; at < data.length; at += PIECE_BYTES) yield data.subarray(at, at + PIECE_BYTES);
+      for (let at = 0; at < data.length; at += CHUNK_BYTES) yield data.subarray(at, at + CHUNK_BYTES);
     },
   };
 }
 
-export function descriptorOf({ mediaType, digest, size }: Descriptor): Descriptor {
+export function descriptorOf({ mediaType, digest, size }: OciDescriptor): OciDescriptor {
   return { mediaType, digest, size };
 }
 
-/** Layers and configurations, each once. */
-export function blobsOf({ platforms }: Image): Content[] {
+/** The image's layers and configurations, without duplicates. */
+export function blobsOf({ platforms }: OciImage): OciContent[] {
   const all = platforms.flatMap(({ config, layers }) => [...layers, config]);
   return [...new Map(all.map((blob) => [blob.digest, blob])).values()];
 }
 
-/** The same content, which tells `onRead` how far it has been read. */
-export function watched(content: Content, onRead: (bytes: number) => void): Content {
+/** Wraps `content` so that reading it calls `onRead` with the number of bytes read so far. */
+export function withProgress(content: OciContent, onRead: (bytes: number) => void): OciContent {
   return {
     ...content,
     async *read() {
       let bytes = 0;
-      for await (const piece of content.read()) {
-        yield piece;
-        onRead((bytes += piece.length));
+      for await (const chunk of content.read()) {
+        yield chunk;
+        bytes += chunk.length;
+        onRead(bytes);
       }
     },
   };
 }
 
-/** This machine's processor, by the name that images use. */
+/** This machine's CPU architecture, as OCI names it. */
 export function hostArchitecture(): string {
   const names: Record<string, string> = { x64: 'amd64', ia32: '386', ppc64: 'ppc64le' };
   return names[process.arch] ?? process.arch;

@@ -1,24 +1,24 @@
 import { assemble } from './assemble';
-import { type BuiltImage, type ImageJob, resultOf, targetOf, transfersOf } from './job';
-import { watched } from './oci';
-import { Repository } from './registry/repository';
+import { type BuiltImage, type ImageBuild, resultOf, targetReferenceOf, transfersOf } from './job';
+import { withProgress } from './oci';
+import { RegistryRepository } from './registry/repository';
 
 const PARALLEL_UPLOADS = 4;
 
 /** Builds the image and publishes it. The tag is written last, so an interrupted push never leaves half an image. */
-export async function pushImage(job: ImageJob): Promise<BuiltImage> {
-  const target = targetOf(job);
+export async function pushImage(job: ImageBuild): Promise<BuiltImage> {
+  const target = targetReferenceOf(job);
   const { base } = job.recipe;
   const image = await assemble(job.recipe, job.env);
   const mountFrom = 'image' in base && base.image.registry === target.registry ? base.image.path : undefined;
-  const repository = new Repository(target, job.env, { push: true, mountFrom });
+  const repository = new RegistryRepository(target, job.env, { push: true, mountFrom });
 
   const waiting = transfersOf(image, job);
   const failed = new AbortController();
   const upload = async (): Promise<void> => {
     for (let next = waiting.shift(); next && !failed.signal.aborted; next = waiting.shift()) {
-      // Once one upload has failed the others stop, or the process would outlast its error by a whole layer.
-      const blob = watched(next.blob, () => failed.signal.throwIfAborted());
+      // Stop the other uploads when one fails. Otherwise the process would keep running until their layers were sent.
+      const blob = withProgress(next.blob, () => failed.signal.throwIfAborted());
       next.finish(await repository.ensureBlob(blob, blob.origin && mountFrom));
     }
   };

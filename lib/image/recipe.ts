@@ -4,20 +4,20 @@ import { formatReference, parseReference, type Reference } from '../support/imag
 
 export const DEFAULT_BASE = 'docker.io/library/node:24-slim';
 
-/** The base that stands for this machine's own Node runtime. */
+/** The value of `base` that means this machine's own Node runtime. */
 export const HOST_BASE = 'host';
 
-/** All that an image is made from, gathered without the network. */
-export interface Recipe {
+/** Everything that an image is built from. Collecting it needs no network. */
+export interface ImageInputs {
   /** An image in a registry, or this machine's runtime as an uncompressed layer. */
   readonly base: { readonly image: Reference } | { readonly runtime: Buffer };
-  /** Uncompressed. */
+  /** The code layer, uncompressed. */
   readonly code: Buffer;
   /** Changes when the code, the base's name or the packed runtime does. */
   readonly tag: string;
 }
 
-export function recipeFor(baseName: string = DEFAULT_BASE, code: Buffer = codeLayer()): Recipe {
+export function recipeFor(baseName: string = DEFAULT_BASE, code: Buffer = codeLayer()): ImageInputs {
   const base = baseName === HOST_BASE ? { runtime: hostLayer() } : { image: parseReference(baseName, 'base') };
   const identity = base.image ? formatReference(base.image) : `${HOST_BASE} ${sha256(base.runtime)}`;
   return { base, code, tag: sha256(`${identity}\n${sha256(code)}`).slice(0, 20) };

@@ -2,18 +2,18 @@ import { createWriteStream, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { assemble } from './assemble';
-import { type BuiltImage, type ImageJob, resultOf, targetOf, transfersOf } from './job';
-import { type Content, type Descriptor, descriptorOf, hostArchitecture, type Image, MediaType } from './oci';
+import { type BuiltImage, type ImageBuild, resultOf, targetReferenceOf, transfersOf } from './job';
+import { type OciContent, type OciDescriptor, descriptorOf, hostArchitecture, type OciImage, MediaType } from './oci';
 import { formatReference } from '../support/image-reference';
 import { type StreamedTarEntry, streamTar } from './tar';
 
-function pathOf({ digest }: Descriptor): string {
+function pathOf({ digest }: OciDescriptor): string {
   return `blobs/${digest.replace(':', '/')}`;
 }
 
-/** An OCI layout's two files, and the one that `docker load` and `crane push` read, which holds a single platform. */
-function listings({ root, platforms }: Image, job: ImageJob): Record<string, unknown> {
-  const target = targetOf(job);
+/** The two index files of an OCI layout, and the single-platform manifest.json that `docker load` and `crane push` read. */
+function indexFiles({ root, platforms }: OciImage, job: ImageBuild): Record<string, unknown> {
+  const target = targetReferenceOf(job);
   const name = formatReference(target);
   const annotations = { 'io.containerd.image.name': name, 'org.opencontainers.image.ref.name': target.tag };
   const native = platforms.filter(({ platform }) => platform.architecture === hostArchitecture());
@@ -26,12 +26,12 @@ function listings({ root, platforms }: Image, job: ImageJob): Record<string, unk
   };
 }
 
-function entryOf(content: Content): StreamedTarEntry {
+function entryOf(content: OciContent): StreamedTarEntry {
   return { path: pathOf(content), size: content.size, read: () => content.read() };
 }
 
-function* archiveEntries(image: Image, job: ImageJob): Generator<StreamedTarEntry> {
-  for (const [path, body] of Object.entries(listings(image, job))) {
+function* archiveEntries(image: OciImage, job: ImageBuild): Generator<StreamedTarEntry> {
+  for (const [path, body] of Object.entries(indexFiles(image, job))) {
     const data = Buffer.from(JSON.stringify(body));
     yield { path, size: data.length, read: () => [data] };
   }
@@ -44,19 +44,19 @@ function* archiveEntries(image: Image, job: ImageJob): Generator<StreamedTarEntr
   }
 }
 
-/** Builds the image and writes it to `file`, which is replaced only once the archive is whole. */
-export async function saveImage(file: string, job: ImageJob): Promise<BuiltImage> {
-  targetOf(job);
+/** Builds the image and writes it to `file`, which is replaced only once the archive is complete. */
+export async function saveImage(file: string, job: ImageBuild): Promise<BuiltImage> {
+  targetReferenceOf(job);
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
     throw new Error(`${file} is not a regular file; name the archive to write, such as shardkit.tar`);
   }
   const image = await assemble(job.recipe, job.env);
-  const draft = `${file}.${process.pid}.partial`;
+  const partialFile = `${file}.${process.pid}.partial`;
   try {
-    await pipeline(streamTar(archiveEntries(image, job)), createWriteStream(draft));
-    await rename(draft, file);
+    await pipeline(streamTar(archiveEntries(image, job)), createWriteStream(partialFile));
+    await rename(partialFile, file);
   } catch (cause) {
-    await rm(draft, { force: true });
+    await rm(partialFile, { force: true });
     const { syscall, message } = cause as NodeJS.ErrnoException;
     throw syscall ? new Error(`cannot write ${file}: ${message.replace(/, \w+ '.*/, '')}`, { cause }) : cause;
   }

@@ -7,7 +7,7 @@ const scope = useScope({ managers: [] });
 const runOnce = (...args: string[]) =>
   attempt(process.execPath, [join(projectRoot, 'build/bundles/game-manager.js'), ...args]);
 
-test('says how it is called, and what is wrong with a call', async () => {
+test('prints its usage, and reports a wrong flag or a missing kubeconfig', async () => {
   expect(await runOnce('-h')).toMatchObject({ code: 0, stdout: expect.stringContaining('--gameserver-workers=10') });
   expect(await runOnce('--zap-devel')).toEqual({
     code: 2,

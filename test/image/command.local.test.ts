@@ -23,7 +23,7 @@ beforeAll(async () => {
 });
 afterAll(() => registry.stop());
 
-test.concurrent('push and save build the image that the manifests name, however those were saved', async () => {
+test.concurrent('push and save build the image that the manifests name, in UTF-8 or UTF-16', async () => {
   const asOnWindows = Buffer.from(`\ufeff${manifests.replaceAll('\n', '\r\n')}`, 'utf16le');
   const cwd = scratch({
     'dist/eu/platform.k8s.yaml': manifests,

@@ -20,22 +20,34 @@ function lookUp(config: object | string | Buffer, registry = HOST) {
 
 test.each([
   { rule: 'reads a stored login', config: { auths: { [HOST]: { auth } } }, found: ADA },
-  { rule: 'reads one filed under a URL', config: { auths: { [`https://${HOST}/v2/`]: { auth } } }, found: ADA },
-  { rule: 'reads separate fields', config: { auths: { [HOST]: { username: 'ada', password: 'secret' } } }, found: ADA },
-  { rule: 'takes none from another port', config: { auths: { [`${HOST}:5000`]: { auth } } }, found: undefined },
-  { rule: 'takes none from a longer name', config: { auths: { [`${HOST}.example`]: { auth } } }, found: undefined },
-  { rule: 'takes an empty file as no login', config: '', found: undefined },
+  { rule: 'reads a login stored under a URL', config: { auths: { [`https://${HOST}/v2/`]: { auth } } }, found: ADA },
+  {
+    rule: 'reads separate username and password fields',
+    config: { auths: { [HOST]: { username: 'ada', password: 'secret' } } },
+    found: ADA,
+  },
+  { rule: 'ignores a login for another port', config: { auths: { [`${HOST}:5000`]: { auth } } }, found: undefined },
+  {
+    rule: 'ignores a login for a longer host name',
+    config: { auths: { [`${HOST}.example`]: { auth } } },
+    found: undefined,
+  },
+  { rule: 'treats an empty file as no login', config: '', found: undefined },
   {
     rule: "prefers the registry's helper to the store and the file",
     config: { credHelpers: { [HOST]: 'echo' }, credsStore: 'locked', auths: { [HOST]: { auth } } },
     found: { kind: 'password', username: 'get', password: HOST },
   },
   {
-    rule: "knows a helper's identity token",
+    rule: "recognises a helper's identity token",
     config: { credsStore: 'token' },
     found: { kind: 'refresh', token: 'refresh' },
   },
-  { rule: 'falls back on the file', config: { credsStore: 'empty', auths: { [HOST]: { auth } } }, found: ADA },
+  {
+    rule: 'falls back to the file when the helper has no login',
+    config: { credsStore: 'empty', auths: { [HOST]: { auth } } },
+    found: ADA,
+  },
 ])('$rule', async ({ config, found }) => {
   expect(await lookUp(config)).toEqual(found);
 });
@@ -48,7 +60,7 @@ test('finds Docker Hub under the name that docker login gives it', async () => {
 
 const saved = `\ufeff${JSON.stringify({ auths: { [HOST]: { auth } } }, null, 2).replaceAll('\n', '\r\n')}`;
 test.each([
-  ['UTF-8 with a mark', Buffer.from(saved)],
+  ['UTF-8 with a byte order mark', Buffer.from(saved)],
   ['UTF-16', Buffer.from(saved, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(saved, 'utf16le').swap16()],
 ])('reads a config saved as %s', async (_, bytes) => {
@@ -59,11 +71,11 @@ test.each([
   [{ credsStore: 'absent' }, 'docker-credential-absent, which is not on the PATH'],
   [{ credsStore: 'locked' }, `gave no credentials for ${HOST}: the keychain is locked`],
   [{ credsStore: '../echo' }, "is not a helper's name"],
-])('explains %j', async (config, message) => {
+])('reports the failing helper of %j', async (config, message) => {
   await expect(lookUp(config)).rejects.toThrow(message);
 });
 
-test('names a broken config without quoting it', async () => {
+test('reports a broken config without quoting its contents', async () => {
   const { message } = (await lookUp(`{"auths": hunter2}`).catch((error) => error)) as Error;
   expect(message).toMatch(/config\.json is not a valid Docker config/);
   expect(message).not.toContain('hunter2');

@@ -70,7 +70,7 @@ test.concurrent('a registry that wants a password gets it from a credential help
   expect(await run('crane', ['validate', '--remote', `${pushed.image}@${pushed.digest}`], { env })).toContain('PASS');
 });
 
-/** Grants what is asked for to `ada`, as a JSON Web Token that the registry checks against the certificate. */
+/** A token service that grants `ada` the scopes requested, in a JWT that the registry checks against the certificate. */
 async function tokenService(key: string, certificate: X509Certificate) {
   const service = await new FakeRegistry().start();
   service.intercept = ({ url, headers }) => {
@@ -94,7 +94,7 @@ async function tokenService(key: string, certificate: X509Certificate) {
   return service;
 }
 
-test.concurrent('a registry with TLS and tokens takes the image, once its certificate is trusted', async () => {
+test.concurrent('a registry with TLS and tokens accepts the image, once its certificate is trusted', async () => {
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const key = String(privateKey.export({ type: 'pkcs8', format: 'pem' }));
   const cwd = scratch({ 'key.pem': key });
@@ -123,7 +123,7 @@ test.concurrent('a registry with TLS and tokens takes the image, once its certif
     const env = { ...login, NODE_EXTRA_CA_CERTS: certificate };
     const pushed = await image(args, env);
     expect(pushed.outcomes).toEqual(['copied']);
-    // Building on what is there takes a token for two repositories.
+    // Building on a base in the same registry needs a token for two repositories.
     expect((await image(['push', `${host}/again`, '--base', pushed.image], env)).outcomes).toContain(
       'linked from the base',
     );

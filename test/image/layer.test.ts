@@ -18,7 +18,7 @@ test('a layer is the same bytes on every machine and release of Node', () => {
   expect(sha256(packed)).toMatchInlineSnapshot(`"c365002ce4a7d8f618b421e53963fd13fdfaa3a99203105470308742655f8a41"`);
 });
 
-test("the tag follows the code and the base, but not the base's spelling", () => {
+test("the tag changes with the code and the base, but not with the base's spelling", () => {
   const tag = (base: string, code = tar(files)) => recipeFor(base, code).tag;
   expect(tag('node:24')).toBe(tag('docker.io/library/node:24'));
   expect(tag('node:24')).not.toBe(tag('node:22'));

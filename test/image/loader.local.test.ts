@@ -32,13 +32,13 @@ test('joins the shards, runs the entry with the arguments that follow, and parse
 const otherCode = codeOf({ 'main.js': 'console.log("other")' }).shards[0]!.data;
 test.each([
   ['other code', { 'part-000': otherCode }],
-  ['an added shard', { ...shards, 'part-003': otherCode }],
-  ['a missing shard', { 'part-000': shards['part-000']! }],
-  ['nothing', {}],
-])('refuses %s', async (_, files) => {
+  ['code with an added shard', { ...shards, 'part-003': otherCode }],
+  ['code with a missing shard', { 'part-000': shards['part-000']! }],
+  ['an empty folder', {}],
+])('refuses to run %s', async (_, files) => {
   expect(await load(files)).toEqual({ code: 1, stdout: '', stderr: expect.stringContaining(`not ${code.sha256};`) });
 });
 
-test('holds nothing that the kubelet would expand', () => {
+test('the loader holds no dollar sign, which the kubelet would expand', () => {
   expect(loaderCommand(code, '/code').join(' ')).not.toContain('$');
 });

@@ -12,14 +12,14 @@ test.each([
   expect(parseChallenge(header)).toEqual(challenge);
 });
 
-// Should the guard break, the test fails without opening a connection.
+// If the HTTPS check breaks, the test fails without opening a connection.
 jest.mock('node:http', () => ({}));
 
 test.each([
   ['https://registry.invalid', 'http://auth.invalid/token'],
   ['https://registry.invalid', 'http://localhost/token'],
   ['http://localhost', 'http://auth.invalid/token'],
-])('%s gets no login in the clear at %s', async (registry, plain) => {
+])('credentials for %s are not sent over plain HTTP to %s', async (registry, plain) => {
   const login = logIn({
     registry: new URL(registry),
     challenge: { scheme: 'bearer', realm: plain },

@@ -84,7 +84,7 @@ describe('the image', () => {
 });
 
 describe('logging in', () => {
-  test('exchanges the password for one token, and for another when that runs out', async () => {
+  test('exchanges the password for one token, and for another when that one expires', async () => {
     let valid = 1;
     other.intercept = ({ headers }) =>
       headers.authorization === PASSWORD ? { status: 200, body: `{"token":"t${valid}"}` } : { status: 401 };
@@ -111,13 +111,13 @@ describe('logging in', () => {
     expect(form).toMatchObject({ grant_type: 'refresh_token', refresh_token: 'refresh me' });
   });
 
-  test('says how when no login is stored', async () => {
+  test('explains how to log in when no login is stored', async () => {
     target.intercept = askPassword;
     await expect(pushImage(job())).rejects.toThrow(`no login is stored: run "docker login ${target.host}"`);
   });
 });
 
-describe('credentials stay with their host', () => {
+describe('credentials are not sent to another host', () => {
   test('when a download is redirected', async () => {
     other.intercept = (request) => source.answer(request);
     source.intercept = (request) =>
@@ -129,7 +129,7 @@ describe('credentials stay with their host', () => {
     expect(credentialsSeenBy(other)).toEqual([]);
   });
 
-  test('when an upload goes elsewhere, whose signed query is kept', async () => {
+  test('when an upload goes to a signed URL on another host', async () => {
     target.intercept = (request) =>
       askPassword(request) ??
       (request.method === 'POST'
@@ -166,27 +166,27 @@ describe('a registry that misbehaves', () => {
     ['is unavailable', { status: 503 }],
     ['limits the rate', { status: 429, headers: { 'retry-after': '0' } }],
     ['hangs up', 'hang up'],
-  ])('is tried again when it %s', async (_, answer) => {
+  ])('is retried when it %s', async (_, answer) => {
     let failures = 1;
     target.intercept = (request) => (isUpload(request) && failures-- > 0 ? answer : undefined);
     await pushImage(job());
     expect([target.seen.filter(isUpload).length, target.blobs.size]).toEqual([4, 3]);
   });
 
-  test('is not waited for when it asks for an hour', async () => {
+  test('is not retried when its Retry-After is an hour', async () => {
     source.intercept = () => ({ status: 429, headers: { 'retry-after': '3600' } });
     await expect(pushImage(job())).rejects.toThrow('answered 429');
     expect(source.seen).toHaveLength(1);
   });
 
-  test('is quoted when it refuses, and gets no tag', async () => {
+  test('has its error message shown, and no tag is written', async () => {
     const body = JSON.stringify({ errors: [{ code: 'DENIED', message: 'quota exceeded' }] });
     target.intercept = (request) => (isUpload(request) ? { status: 413, body } : undefined);
     await expect(pushImage(job())).rejects.toThrow(/cannot push to .*games\/shardkit: .* 413 \(quota exceeded\)/);
     expect(target.manifests.size).toBe(0);
   });
 
-  test('cannot slip in another layer, and an earlier archive survives', async () => {
+  test('cannot substitute a layer, and an earlier archive is kept', async () => {
     const layer = JSON.stringify(AMD64);
     source.blobs.set(digestOf(layer), Buffer.from(layer.toUpperCase()));
     const folder = scratch({ 'image.tar': 'earlier' });
@@ -198,7 +198,7 @@ describe('a registry that misbehaves', () => {
     expect(readFileSync(join(folder, 'image.tar'), 'utf8')).toBe('earlier');
   });
 
-  test('cannot slip in another manifest under a pinned digest', async () => {
+  test('cannot substitute a manifest under a pinned digest', async () => {
     const pinned = digestOf('another manifest');
     source.manifests.set(pinned, source.manifests.get('base')!);
     const recipe = recipeFor(`${source.host}/node@${pinned}`, code);
@@ -211,7 +211,7 @@ describe('a registry that misbehaves', () => {
     ['serves an empty index', () => ({ status: 200, body: '{"manifests":[]}' }), 'has no image for Linux'],
     ['sends a huge manifest', () => ({ status: 200, body: Buffer.alloc(5 << 20) }), 'sent more than'],
     ['redirects in a circle', ({ url }) => redirect(url.href), 'redirects more than'],
-  ])('gets a clear error when it %s', async (_, intercept, message) => {
+  ])('causes a clear error when it %s', async (_, intercept, message) => {
     source.intercept = intercept;
     await expect(pushImage(job())).rejects.toThrow(message);
   });

@@ -4,10 +4,25 @@ const code = [{ name: 'code', uid: 'u', resourceVersion: '1', creationTimestamp:
 const projecting = (name: string) => ({ projected: { sources: [{ secret: {} }, { configMap: { name } }] } });
 
 test.each([
-  { rule: 'deletes old code that nothing names', volume: projecting('other'), nowMs: GRACE_MS, unused: code },
-  { rule: 'keeps code whose workload may be on its way', volume: projecting('other'), nowMs: GRACE_MS - 1, unused: [] },
-  { rule: 'keeps code that a template projects', volume: projecting('code'), nowMs: GRACE_MS, unused: [] },
-  { rule: 'keeps code that a template mounts', volume: { configMap: { name: 'code' } }, nowMs: GRACE_MS, unused: [] },
+  {
+    rule: 'deletes an old code ConfigMap that no pod template uses',
+    volume: projecting('other'),
+    nowMs: GRACE_MS,
+    unused: code,
+  },
+  {
+    rule: 'keeps a new code ConfigMap, whose workload may not be applied yet',
+    volume: projecting('other'),
+    nowMs: GRACE_MS - 1,
+    unused: [],
+  },
+  { rule: 'keeps a code ConfigMap in a projected volume', volume: projecting('code'), nowMs: GRACE_MS, unused: [] },
+  {
+    rule: 'keeps a code ConfigMap in a configMap volume',
+    volume: { configMap: { name: 'code' } },
+    nowMs: GRACE_MS,
+    unused: [],
+  },
 ])('$rule', ({ volume, nowMs, unused }) => {
   const templates = [undefined, { spec: { containers: [], volumes: [{ name: 'volume', ...volume }] } }];
   expect(unusedCode({ code, templates, nowMs })).toEqual(unused);

@@ -1,11 +1,11 @@
 import { X509Certificate } from 'node:crypto';
 import { factsOf } from '../../lib/runtime/webhook/certificate';
-import { renewed } from '../../lib/runtime/webhook/renewal';
+import { type Material, renewIfNeeded } from '../../lib/runtime/webhook/renewal';
 
 const NAME = 'hooks.system.svc';
 const DAY_MS = 86_400_000;
 const NOW = Date.UTC(2030, 0, 1);
-const EMPTY = { cert: '', key: '', bundle: '' };
+const EMPTY: Material = { cert: '', key: '', bundle: '' };
 
 /** Issued for NAME at NOW by release 0.1.0, which had its own DER encoder. The key is used nowhere else. */
 const STORED_CERT = `-----BEGIN CERTIFICATE-----
@@ -26,11 +26,11 @@ miBSxmjQdMjBZJHr+wDpqSXMc4qhRANCAAQooWJkyOvgCXefQJWZ+bEOpZFVCYT8
 OfOCZHbfePKhQXHV9ms4PSiomnpq/i1MiH3ntMDs11ZJWk+B4ijBIXbw
 -----END PRIVATE KEY-----
 `;
-const stored = { cert: STORED_CERT, key: STORED_KEY, bundle: STORED_CERT };
+const stored: Material = { cert: STORED_CERT, key: STORED_KEY, bundle: STORED_CERT };
 
 test.each([2030, 2049, 2060])('a certificate issued in %i is valid for a year, and is not a CA', async (year) => {
   const now = Date.UTC(year, 5, 1);
-  const issued = (await renewed(EMPTY, NAME, now))!;
+  const issued = (await renewIfNeeded(EMPTY, NAME, now))!;
   const parsed = new X509Certificate(issued.cert);
   expect([parsed.checkHost(NAME), parsed.verify(parsed.publicKey), parsed.ca]).toEqual([NAME, true, false]);
   expect(parsed.keyUsage).toEqual(['1.3.6.1.5.5.7.3.1']);
@@ -40,35 +40,35 @@ test.each([2030, 2049, 2060])('a certificate issued in %i is valid for a year, a
 });
 
 test.each([
-  { rule: 'keeps a certificate with over a third of its life left', held: stored, days: 240, trusts: undefined },
-  { rule: 'keeps a certificate from a replica whose clock is ahead', held: stored, days: -1, trusts: undefined },
+  { rule: 'keeps a certificate with over a third of its life left', secret: stored, days: 240, trusts: undefined },
+  { rule: 'keeps a certificate from a replica whose clock is ahead', secret: stored, days: -1, trusts: undefined },
   {
     rule: 'renews with a third left, and still trusts the old certificate',
-    held: stored,
+    secret: stored,
     days: 245,
     trusts: STORED_CERT,
   },
-  { rule: 'stops trusting an expired certificate', held: stored, days: 366, trusts: '' },
-  { rule: 'replaces a certificate that cannot be read', held: { ...stored, cert: 'junk' }, days: 0, trusts: '' },
-])('$rule', async ({ held, days, trusts }) => {
-  const next = await renewed(held, NAME, NOW + days * DAY_MS);
+  { rule: 'stops trusting an expired certificate', secret: stored, days: 366, trusts: '' },
+  { rule: 'replaces a certificate that cannot be read', secret: { ...stored, cert: 'junk' }, days: 0, trusts: '' },
+])('$rule', async ({ secret, days, trusts }) => {
+  const next = await renewIfNeeded(secret, NAME, NOW + days * DAY_MS);
   expect(next?.bundle.replace(next.cert, '')).toBe(trusts);
   expect(next?.cert).not.toBe(STORED_CERT);
 });
 
 test('replaces a certificate whose key does not match, and stops trusting it', async () => {
-  const { key } = (await renewed(EMPTY, NAME, NOW))!;
-  const next = (await renewed({ ...stored, key }, NAME, NOW))!;
+  const { key } = (await renewIfNeeded(EMPTY, NAME, NOW))!;
+  const next = (await renewIfNeeded({ ...stored, key }, NAME, NOW))!;
   expect(next.cert).not.toBe(STORED_CERT);
   expect(next.bundle).toBe(next.cert);
 });
 
 test("replicas that disagree on the Service's name settle on one certificate", async () => {
-  const both = (await renewed(stored, 'other.system.svc', NOW))!;
-  expect(await renewed(both, NAME, NOW)).toBeUndefined();
-  expect(await renewed(both, 'other.system.svc', NOW)).toBeUndefined();
+  const both = (await renewIfNeeded(stored, 'other.system.svc', NOW))!;
+  expect(await renewIfNeeded(both, NAME, NOW)).toBeUndefined();
+  expect(await renewIfNeeded(both, 'other.system.svc', NOW)).toBeUndefined();
 });
 
 test('a lost CA bundle is restored without a new key', async () => {
-  expect(await renewed({ ...stored, bundle: '' }, NAME, NOW)).toEqual(stored);
+  expect(await renewIfNeeded({ ...stored, bundle: '' }, NAME, NOW)).toEqual(stored);
 });

@@ -8,7 +8,7 @@ import { statefulSetManifest, usePlatform } from '../support';
 
 const scope = usePlatform();
 
-// Only a webhook refuses these: the CRDs do not look into a pod template.
+// Only a webhook refuses these: the CRDs do not validate a pod template.
 const container = { name: 'Not_A_Name' };
 const MANAGERS = [
   { definition: GAME_MANAGER, bad: gameServerSetManifest('bad', { container }), template: 'gameServerTemplate' },
@@ -88,7 +88,7 @@ test.concurrent.each([gameServerSetManifest, statefulSetManifest])(
   },
 );
 
-test('with both managers down, pods come and go and the webhooks let writes through', async () => {
+test('with both managers down, pods can be created and deleted, and the webhooks fail open', async () => {
   for (const { definition } of MANAGERS) {
     await kubectl(['-n', definition.namespace, 'scale', 'deployment', definition.deployment, '--replicas=0']);
   }

@@ -1,32 +1,24 @@
 import type { Address } from '../../runtime/listener';
+import { parseDurationMs } from '../../support/duration';
 
 export interface Flag<T> {
   readonly help: string;
-  /** As it would be typed. */
+  /** The default value, as it would be written on the command line. */
   readonly default: string;
-  /** May stand without a value. */
-  readonly bare?: true;
-  /** Throws what the value must be. */
+  /** The flag may be given without a value, which means true. */
+  readonly valueOptional?: true;
+  /** Throws an error that says what the value must be. */
   parse(text: string): T;
 }
 
 export type Flags = Readonly<Record<string, Flag<unknown>>>;
 export type FlagValues<F extends Flags> = { readonly [Name in keyof F]: ReturnType<F[Name]['parse']> };
 
-/** A wrong call: the process ends with status 2. */
+/** Invalid flags or environment variables. The process exits with status 2. */
 export class UsageError extends Error {}
 
 function mustBe(what: string): never {
   throw new Error(`must be ${what}`);
-}
-
-const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|\u00b5s|ms|s|m|h)/g;
-
-function parseDurationMs(text: string): number {
-  if (text === '0') return 0;
-  if (!text || text.replace(DURATION_PART, '')) mustBe('a duration such as 30s or 1h30m');
-  return [...text.matchAll(DURATION_PART)].reduce((ms, [, n, unit = '']) => ms + Number(n) * (UNIT_MS[unit] ?? 0), 0);
 }
 
 function parseAddress(text: string): Address | undefined {
@@ -47,7 +39,7 @@ export const flag = {
   boolean: (fallback: boolean, help: string): Flag<boolean> => ({
     help,
     default: String(fallback),
-    bare: true,
+    valueOptional: true,
     parse: parseBoolean,
   }),
 
@@ -67,8 +59,12 @@ export const flag = {
         : mustBe(max === Infinity ? 'a number, 0 or more' : `a number from 0 to ${max}`),
   }),
 
-  /** Go's syntax; gives milliseconds. */
-  duration: (fallback: string, help: string): Flag<number> => ({ help, default: fallback, parse: parseDurationMs }),
+  /** A duration in Go's syntax, parsed to milliseconds. */
+  duration: (fallback: string, help: string): Flag<number> => ({
+    help,
+    default: fallback,
+    parse: (text) => parseDurationMs(text) ?? mustBe('a duration such as 30s or 1h30m'),
+  }),
 
   /** Gives undefined for `0`, which switches the listener off. `127.0.0.1:0` takes any free port. */
   address: (fallback: string, help: string): Flag<Address | undefined> => ({
@@ -85,7 +81,7 @@ export const flag = {
   }),
 };
 
-/** Go's syntax: one dash or two, `=value` or a separate value, and booleans that stand alone. The last one wins. */
+/** Parses Go's flag syntax: one dash or two, `=value` or a separate value, and bare booleans. A repeated flag's last value wins. */
 export function parseFlags<F extends Flags>(flags: F, args: readonly string[]): FlagValues<F> {
   const values = Object.fromEntries(Object.entries(flags).map(([name, flag]) => [name, flag.parse(flag.default)]));
   const rest = [...args];
@@ -96,7 +92,7 @@ export function parseFlags<F extends Flags>(flags: F, args: readonly string[]): 
     }
     const known = Object.hasOwn(flags, name) ? flags[name] : undefined;
     if (!known) throw new UsageError(`unknown flag --${name}; --help lists the flags`);
-    const text = attached ?? (known.bare ? 'true' : rest.shift());
+    const text = attached ?? (known.valueOptional ? 'true' : rest.shift());
     if (text === undefined) throw new UsageError(`--${name} needs a value`);
     try {
       values[name] = known.parse(text);

@@ -4,7 +4,7 @@ import type { ManagerDefinition } from '../../api/platform/process';
 import type { LeaseTiming } from '../../runtime/lease';
 import { flag, type FlagValues, UsageError } from './flags';
 
-/* eslint-disable @typescript-eslint/explicit-function-return-type -- the flags' types are read off these tables */
+/* eslint-disable @typescript-eslint/explicit-function-return-type -- the flags' types are inferred from these tables */
 
 /** The flags of every process that runs in the cluster. */
 export function processFlags(ports: { readonly metrics: number; readonly health: number }) {

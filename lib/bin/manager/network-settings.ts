@@ -9,7 +9,7 @@ export const networkFlags = {
   'provider-config': flag.string(PROVIDER_CONFIG_PATH, 'A TOML file that enables network types and sets port ranges.'),
 };
 
-/** Without a file at the usual path, the defaults hold. */
+/** Reads the provider config. If the default path has no file, the default config is used. */
 export function loadProviderConfig(path: string): ProviderConfig {
   if (path === PROVIDER_CONFIG_PATH && !existsSync(path)) return providerConfig();
   try {
@@ -19,15 +19,15 @@ export function loadProviderConfig(path: string): ProviderConfig {
   }
 }
 
-/** The two waits that OpenKruiseGame takes from the environment. */
-export function networkTiming(): { retryMs: number | undefined; patienceMs: number | undefined } {
+/** The network retry interval and total wait, from the environment variables that OpenKruiseGame uses. */
+export function networkTiming(): { retryMs: number | undefined; totalWaitMs: number | undefined } {
   return {
-    retryMs: millisecondsIn('NETWORK_PROBE_INTERVAL_TIME'),
-    patienceMs: millisecondsIn('NETWORK_TOTAL_WAIT_TIME'),
+    retryMs: secondsFromEnvAsMs('NETWORK_PROBE_INTERVAL_TIME'),
+    totalWaitMs: secondsFromEnvAsMs('NETWORK_TOTAL_WAIT_TIME'),
   };
 }
 
-function millisecondsIn(variable: string): number | undefined {
+function secondsFromEnvAsMs(variable: string): number | undefined {
   const seconds = process.env[variable];
   if (!seconds) return undefined;
   if (/^[1-9]\d*$/.test(seconds)) return Number(seconds) * 1000;

@@ -9,22 +9,22 @@ import { createLogger } from '../../runtime/log';
 import { Manager, type ManagerOptions } from '../../runtime/manager';
 import { StandDown } from '../../runtime/stand-down';
 import { type Flags, type FlagValues, parseFlags, usageOf } from './flags';
-import { exit, exitWith, stopSignal } from './exits';
+import { exit, exitWith, stopSignal } from './shutdown';
 import type { ProcessFlagValues } from './manager-flags';
 import { type Telemetry, telemetryOf } from './telemetry';
 
-export interface Process<F extends Flags> {
-  /** Its entry in lib/bin. */
+export interface ProcessDefinition<F extends Flags> {
+  /** The name of its entry file in lib/bin. */
   readonly entry: string;
-  /** Where it is installed, unless its pod says otherwise. */
+  /** Its own namespace, unless POD_NAMESPACE or its service account names another. */
   readonly namespace: string;
   /** `processFlags()`, and any of its own. */
   readonly flags: F;
-  /** It stands down while any of these exists. @default - none */
+  /** Other products' controllers. The process pauses while any of them is installed. @default - none */
   readonly rivals?: readonly Rival[];
   /** @default - no election */
   readonly election?: (flags: FlagValues<F>, ownNamespace: string) => ManagerOptions['election'];
-  /** Registers its controllers. It may return a test of readiness beyond synced caches. */
+  /** Registers its controllers. It may return a readiness check, which applies in addition to synced caches. */
   readonly setup: (
     manager: Manager,
     flags: FlagValues<F>,
@@ -38,8 +38,8 @@ type SetupResult = void | { readonly ready: () => boolean };
 /** Existing dashboards know the game manager by this name. */
 const SERVICE_NAMES: Record<string, string> = { 'game-manager': 'okg-controller-manager' };
 
-/** The whole life of a process: flags, log, probes, metrics, signals and exit status. */
-export function runProcess<F extends Flags>(definition: Process<F>): void {
+/** Runs an in-cluster process, and handles its flags, log, probes, metrics, signals and exit status. */
+export function runProcess<F extends Flags>(definition: ProcessDefinition<F>): void {
   const { entry } = definition;
   const args = process.argv.slice(2);
   if (args.some((arg) => /^--?(h|help)$/.test(arg))) {
@@ -63,14 +63,14 @@ export function runProcess<F extends Flags>(definition: Process<F>): void {
 }
 
 async function serve<F extends Flags>(
-  definition: Process<F>,
+  definition: ProcessDefinition<F>,
   flags: FlagValues<F> & ProcessFlagValues,
   { log, tracer, exporter }: Telemetry,
 ): Promise<void> {
   const stop = stopSignal(log);
   const mode = installMode(flags['beside-openkruise']);
   const connection = { ...(await connect({ kubeconfig: flags.kubeconfig, env: process.env })), mode };
-  // A kubeconfig's namespace says where its user works, not where we are installed.
+  // Ignore a kubeconfig's namespace: it is the user's default, not the namespace that the platform is installed in.
   const ownNamespace =
     process.env.POD_NAMESPACE || (!connection.context && connection.namespace) || definition.namespace;
   const perSecond = flags['api-server-qps'];
@@ -101,8 +101,8 @@ async function serve<F extends Flags>(
     '/readyz': () => (manager.ready && (own?.ready() ?? true) ? { text: 'ok\n' } : { code: 503, text: 'not ready\n' }),
   };
   const scrape = { '/metrics': async () => ({ text: await manager.metrics.render() }) };
-  const together = health?.port && sameJson(health, metrics);
-  if (health) await listen(textServer(together ? { ...probes, ...scrape } : probes, log), 'health', health, log);
-  if (metrics && !together) await listen(textServer(scrape, log), 'metrics', metrics, log);
+  const samePort = health?.port && sameJson(health, metrics);
+  if (health) await listen(textServer(samePort ? { ...probes, ...scrape } : probes, log), 'health', health, log);
+  if (metrics && !samePort) await listen(textServer(scrape, log), 'metrics', metrics, log);
   await manager.run(stop);
 }

@@ -1,8 +1,8 @@
-// In place of `small-heap`, for a process that runs on every node and has little to do.
+// The daemon imports this instead of `small-heap`: it runs on every node and is mostly idle, so memory matters most.
 import './small-heap';
 import { setFlagsFromString } from 'node:v8';
 
-// 0 leaves the growth to V8, which under the next flag allows still less.
+// 0 lets V8 choose the growth factor, which is below 30% with --optimize-for-size.
 setFlagsFromString('--heap-growing-percent=0');
 setFlagsFromString('--optimize-for-size');
 setFlagsFromString('--no-opt');

@@ -1,20 +1,20 @@
-import type { Progress } from '../../image/oci';
+import type { TransferProgress } from '../../image/oci';
 import type { Output } from '../frame/terminal';
 
-const OUTCOMES = { copied: 'copied', present: 'already there', mounted: 'linked from the base' };
+const STATE_LABELS = { copied: 'copied', present: 'already there', mounted: 'linked from the base' };
 const CLEAR_LINE = '\r\x1b[K';
 
-function amount(bytes: number): string {
+function formatBytes(bytes: number): string {
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
 export interface ProgressDisplay {
-  update(progress: Progress): void;
-  /** Takes the running total off the screen. */
+  update(progress: TransferProgress): void;
+  /** Erases the running total from the terminal. */
   close(): void;
 }
 
-/** A line for each finished blob and, on a terminal, a running total beneath them. */
+/** Prints a line for each finished blob and, on a terminal, a running total below those lines. */
 export function showProgress(output: Output): ProgressDisplay {
   const done = new Map<string, number>();
   let shown = '';
@@ -29,10 +29,10 @@ export function showProgress(output: Output): ProgressDisplay {
       done.set(blob.digest, bytes);
       if (state !== 'copying') {
         show('');
-        output.line(`  ${blob.digest.slice(7, 19)}  ${amount(blob.size).padStart(9)}  ${OUTCOMES[state]}`);
+        output.line(`  ${blob.digest.slice(7, 19)}  ${formatBytes(blob.size).padStart(9)}  ${STATE_LABELS[state]}`);
       }
       const sum = [...done.values()].reduce((a, b) => a + b, 0);
-      show(`  ${Math.floor((100 * sum) / totalBytes)}% of ${amount(totalBytes)}`);
+      show(`  ${Math.floor((100 * sum) / totalBytes)}% of ${formatBytes(totalBytes)}`);
     },
     close() {
       show('');

@@ -7,16 +7,16 @@ import { parsedAs } from '../../support/json';
 import { decodeText } from '../../support/saved-text';
 import { canonicalRegistry, DOCKER_HUB } from '../../support/image-reference';
 
-/** Environment variables: they say where Docker's config is, and credential helpers run with them. */
-export type Environment = Readonly<Record<string, string | undefined>>;
+/** Used to find Docker's config, and passed to credential helpers. */
+export type DockerEnvironment = Readonly<Record<string, string | undefined>>;
 
-export type Credentials =
+export type RegistryCredentials =
   | { readonly kind: 'password'; readonly username: string; readonly password: string }
   /** Exchanged for an access token at the registry's token service. */
   | { readonly kind: 'refresh'; readonly token: string }
   | { readonly kind: 'access'; readonly token: string };
 
-/** The name under which `docker login` files Docker Hub. */
+/** The key under which `docker login` stores Docker Hub's credentials. */
 const HUB_SERVER = 'https://index.docker.io/v1/';
 
 const text = z.string().nullish();
@@ -28,14 +28,14 @@ const dockerConfig = z.object({
 });
 const helperReply = z.object({ Username: z.string(), Secret: z.string() });
 
-/** Keys may be bare hosts or, from older logins, URLs. */
+/** Finds a registry's entry. A key may be a host name or, if an older Docker wrote it, a URL. */
 function lookUp<T>(table: Record<string, T> | null | undefined, registry: string): T | undefined {
   const hostOf = (key: string): string => canonicalRegistry(key.replace(/^https?:\/\//, '').replace(/\/.*/, ''));
   const matches = Object.entries(table ?? {}).filter(([key]) => hostOf(key) === registry);
   return (matches.find(([key]) => key === registry || key === HUB_SERVER) ?? matches[0])?.[1];
 }
 
-function askHelper(helper: string, registry: string, env: Environment): Promise<Credentials | undefined> {
+function askHelper(helper: string, registry: string, env: DockerEnvironment): Promise<RegistryCredentials | undefined> {
   const program = `docker-credential-${helper}`;
   return new Promise((resolve, reject) => {
     // On Windows a helper may be a batch file, which only a shell can start.
@@ -58,7 +58,7 @@ function askHelper(helper: string, registry: string, env: Environment): Promise<
   });
 }
 
-function fromEntry(found: z.infer<typeof entry>): Credentials | undefined {
+function fromEntry(found: z.infer<typeof entry>): RegistryCredentials | undefined {
   if (found.registrytoken) return { kind: 'access', token: found.registrytoken };
   if (found.identitytoken) return { kind: 'refresh', token: found.identitytoken };
   const [username, ...password] = found.auth
@@ -68,10 +68,13 @@ function fromEntry(found: z.infer<typeof entry>): Credentials | undefined {
 }
 
 /** What `docker login` stored for a registry, if anything. */
-export async function credentialsFor(registry: string, env: Environment): Promise<Credentials | undefined> {
+export async function credentialsFor(
+  registry: string,
+  env: DockerEnvironment,
+): Promise<RegistryCredentials | undefined> {
   const file = join(env.DOCKER_CONFIG || join(env.HOME || homedir(), '.docker'), 'config.json');
   if (!existsSync(file)) return undefined;
-  // A parser's own message would quote the text, which holds passwords.
+  // The parser's error is not shown, because it would quote the file, which holds passwords.
   const config = parsedAs(dockerConfig, decodeText(readFileSync(file)).trim() || '{}');
   if (!config) throw new Error(`${file} is not a valid Docker config; repair it, or remove it and log in again`);
 
@@ -81,6 +84,6 @@ export async function credentialsFor(registry: string, env: Environment): Promis
       `${file}: ${JSON.stringify(helper)} is not a helper's name; give what follows "docker-credential-"`,
     );
   }
-  const helped = helper ? await askHelper(helper, registry, env) : undefined;
-  return helped ?? fromEntry(lookUp(config.auths, registry) ?? {});
+  const fromHelper = helper ? await askHelper(helper, registry, env) : undefined;
+  return fromHelper ?? fromEntry(lookUp(config.auths, registry) ?? {});
 }

@@ -3,34 +3,34 @@ import { request as secureRequest } from 'node:https';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parsedJson } from '../../support/json';
-import type { Content } from '../oci';
+import type { OciContent } from '../oci';
 
-const SILENCE_MS = 120_000;
+const IDLE_TIMEOUT_MS = 120_000;
 const MAX_REDIRECTS = 8;
 const MAX_ATTEMPTS = 4;
-const MAX_PAUSE_MS = 30_000;
-/** What the distribution spec asks registries to accept as a manifest. */
+const MAX_RETRY_AFTER_MS = 30_000;
+/** The manifest size that the OCI distribution spec asks registries to accept. */
 export const MAX_DOCUMENT_BYTES = 4 << 20;
 
-export interface Request {
+export interface RegistryRequest {
   readonly method: 'GET' | 'HEAD' | 'POST' | 'PUT';
   readonly url: URL;
   readonly headers?: OutgoingHttpHeaders;
-  readonly body?: Pick<Content, 'mediaType' | 'size' | 'read'>;
-  /** Sent to that origin alone, wherever a redirect leads. */
+  readonly body?: Pick<OciContent, 'mediaType' | 'size' | 'read'>;
+  /** The Authorization header. It is sent to this origin only, even after a redirect. */
   readonly secret?: { readonly origin: string; readonly authorization: string } | undefined;
   /** The body holds a credential, so it must not follow a redirect to another origin. */
   readonly bodyIsSecret?: boolean;
 }
 
-export interface Response {
+export interface RegistryResponse {
   readonly status: number;
-  /** After redirects. */
+  /** The final URL, after redirects. */
   readonly url: URL;
   readonly message: IncomingMessage;
 }
 
-/** A failure that may pass. */
+/** A failure that is worth retrying. */
 class TransientError extends Error {
   constructor(
     message: string,
@@ -51,11 +51,11 @@ function networkFailure(url: URL, cause: NodeJS.ErrnoException): Error {
   return new Error(text + remedy, { cause });
 }
 
-function exchange(url: URL, { method, headers, body, secret }: Request): Promise<IncomingMessage> {
+function sendOnce(url: URL, { method, headers, body, secret }: RegistryRequest): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const outgoing = (url.protocol === 'http:' ? plainRequest : secureRequest)(url, {
       method,
-      timeout: SILENCE_MS,
+      timeout: IDLE_TIMEOUT_MS,
       headers: {
         'user-agent': 'shardkit',
         ...headers,
@@ -63,10 +63,10 @@ function exchange(url: URL, { method, headers, body, secret }: Request): Promise
         ...(secret?.origin === url.origin && { authorization: secret.authorization }),
       },
     });
-    outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer for ${SILENCE_MS / 1000} s`)));
+    outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer for ${IDLE_TIMEOUT_MS / 1000} s`)));
     outgoing.on('error', (cause) => reject(networkFailure(url, cause)));
     outgoing.on('response', (message) => {
-      // A refusal may come before the whole body has gone, and the rest is then of no use.
+      // An error response may arrive before the whole body has been sent. Then stop sending it.
       message.on('end', () => outgoing.writableEnded || outgoing.destroy());
       resolve(message);
     });
@@ -81,8 +81,8 @@ function exchange(url: URL, { method, headers, body, secret }: Request): Promise
   });
 }
 
-/** Where a `Location` header points. A connection that was private stays so. */
-export function locationOf({ url, message }: Response): URL {
+/** Resolves the `Location` header, and refuses a downgrade from HTTPS. */
+export function locationOf({ url, message }: RegistryResponse): URL {
   const { location } = message.headers;
   if (!location || !URL.canParse(location, url.href)) throw new Error(`${url.host} sent no usable Location header`);
   const next = new URL(location, url);
@@ -96,10 +96,10 @@ export function locationOf({ url, message }: Response): URL {
 }
 
 /** Sends a request and follows redirects. The caller must read or resume the response's message. */
-export async function send(request: Request): Promise<Response> {
+export async function send(request: RegistryRequest): Promise<RegistryResponse> {
   let { url } = request;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const message = await exchange(url, request);
+    const message = await sendOnce(url, request);
     const response = { status: message.statusCode ?? 0, url, message };
     if (![301, 302, 303, 307, 308].includes(response.status)) return response;
     message.resume();
@@ -111,13 +111,14 @@ export async function send(request: Request): Promise<Response> {
   throw new Error(`${request.url.host} redirects more than ${MAX_REDIRECTS} times`);
 }
 
-/** The body, piece by piece, given up on once it passes `maxBytes`. */
-export async function* bodyOf({ url, message }: Response, maxBytes: number): AsyncGenerator<Buffer> {
+/** Streams the response body. Throws if it is larger than `maxBytes`. */
+export async function* bodyOf({ url, message }: RegistryResponse, maxBytes: number): AsyncGenerator<Buffer> {
   let bytes = 0;
   try {
-    for await (const piece of message as AsyncIterable<Buffer>) {
-      if ((bytes += piece.length) > maxBytes) break;
-      yield piece;
+    for await (const chunk of message as AsyncIterable<Buffer>) {
+      bytes += chunk.length;
+      if (bytes > maxBytes) break;
+      yield chunk;
     }
   } catch (cause) {
     throw networkFailure(url, cause as Error);
@@ -125,34 +126,34 @@ export async function* bodyOf({ url, message }: Response, maxBytes: number): Asy
   if (bytes > maxBytes) throw new Error(`${url.host} sent more than the ${maxBytes} bytes expected`);
 }
 
-export async function collect(pieces: AsyncIterable<Buffer>): Promise<Buffer> {
+export async function collect(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
   const all: Buffer[] = [];
-  for await (const piece of pieces) all.push(piece);
+  for await (const chunk of chunks) all.push(chunk);
   return Buffer.concat(all);
 }
 
-export async function jsonOf(response: Response): Promise<Record<string, unknown>> {
+export async function jsonOf(response: RegistryResponse): Promise<Record<string, unknown>> {
   const text = (await collect(bodyOf(response, MAX_DOCUMENT_BYTES))).toString();
   return { ...(parsedJson(text) as object) };
 }
 
-/** The error for a response that we did not want, with the registry's own reason if it gives one. */
-export async function refusal(response: Response, doing: string, remedy?: string): Promise<Error> {
+/** The error for an unexpected status, with the registry's own reason if it gives one. */
+export async function responseError(response: RegistryResponse, action: string, remedy?: string): Promise<Error> {
   const { status, url, message } = response;
   const { errors } = await jsonOf(response);
-  const said: unknown = Array.isArray(errors) ? (errors[0] as { message?: unknown } | undefined)?.message : undefined;
-  const reason = typeof said === 'string' ? said.slice(0, 300) : message.statusMessage;
-  const text = `cannot ${doing}: ${url.host} answered ${status} (${reason})${remedy ? `; ${remedy}` : ''}`;
+  const detail: unknown = Array.isArray(errors) ? (errors[0] as { message?: unknown } | undefined)?.message : undefined;
+  const reason = typeof detail === 'string' ? detail.slice(0, 300) : message.statusMessage;
+  const text = `cannot ${action}: ${url.host} answered ${status} (${reason})${remedy ? `; ${remedy}` : ''}`;
   if (![408, 429, 500, 502, 503, 504].includes(status)) return new Error(text);
   return new TransientError(text, Number(message.headers['retry-after']) * 1000 || 0);
 }
 
-export async function retrying<T>(attempt: () => Promise<T>): Promise<T> {
+export async function withRetries<T>(attempt: () => Promise<T>): Promise<T> {
   for (let count = 1; ; count++) {
     try {
       return await attempt();
     } catch (error) {
-      if (!(error instanceof TransientError) || count === MAX_ATTEMPTS || error.retryAfterMs > MAX_PAUSE_MS)
+      if (!(error instanceof TransientError) || count === MAX_ATTEMPTS || error.retryAfterMs > MAX_RETRY_AFTER_MS)
         throw error;
       await sleep(Math.max(error.retryAfterMs, 200 * 3 ** (count - 1)));
     }

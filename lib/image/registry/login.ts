@@ -1,44 +1,48 @@
 import { contentOf } from '../oci';
-import type { Credentials } from './credentials';
-import { isLoopback, jsonOf, refusal, type Request, send } from './http';
+import type { RegistryCredentials } from './credentials';
+import { isLoopback, jsonOf, responseError, type RegistryRequest, send } from './http';
 
-/** How a registry asks us to identify ourselves. */
-export type Challenge =
+/** The authentication that a registry asks for. */
+export type AuthChallenge =
   { readonly scheme: 'basic' } | { readonly scheme: 'bearer'; readonly realm: string; readonly service?: string };
 
-/** Reads a `WWW-Authenticate` header, which may offer several schemes. A token is preferred. */
-export function parseChallenge(header: string): Challenge | undefined {
+/** Reads a `WWW-Authenticate` header, which may offer several schemes. Bearer is preferred to Basic. */
+export function parseChallenge(header: string): AuthChallenge | undefined {
   const offers = new Map<string, Map<string, string>>();
   let parameters = new Map<string, string>();
   for (const [, word = '', quoted, bare] of header.matchAll(/([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?/g)) {
     const value = quoted?.replace(/\\(.)/g, '$1') ?? bare;
-    if (value === undefined) offers.set(word.toLowerCase(), (parameters = new Map()));
-    else parameters.set(word.toLowerCase(), value);
+    if (value === undefined) {
+      parameters = new Map();
+      offers.set(word.toLowerCase(), parameters);
+    } else {
+      parameters.set(word.toLowerCase(), value);
+    }
   }
   const realm = offers.get('bearer')?.get('realm');
   if (realm) return { scheme: 'bearer', realm, service: offers.get('bearer')?.get('service') };
   return offers.has('basic') ? { scheme: 'basic' } : undefined;
 }
 
-export function loginAdvice(registry: string, credentials: Credentials | undefined): string {
+export function loginAdvice(registry: string, credentials: RegistryCredentials | undefined): string {
   const found = credentials ? 'check the name, and that the stored login has the right' : 'no login is stored';
   return `${found}: run "docker login ${registry}" or add one to Docker's config.json`;
 }
 
-function basic(credentials: Credentials | undefined): string | undefined {
+function basic(credentials: RegistryCredentials | undefined): string | undefined {
   if (credentials?.kind !== 'password') return undefined;
   return `Basic ${Buffer.from(`${credentials.username}:${credentials.password}`).toString('base64')}`;
 }
 
-export interface Login {
+export interface RegistryLogin {
   readonly registry: URL;
-  readonly challenge: Challenge;
+  readonly challenge: AuthChallenge;
   /** Such as `repository:games/shardkit:pull,push`. */
   readonly scopes: readonly string[];
-  readonly credentials: Credentials | undefined;
+  readonly credentials: RegistryCredentials | undefined;
 }
 
-function tokenRequest(url: URL, service: string | undefined, { scopes, credentials }: Login): Request {
+function tokenRequest(url: URL, service: string | undefined, { scopes, credentials }: RegistryLogin): RegistryRequest {
   if (credentials?.kind === 'refresh') {
     const form = new URLSearchParams({
       grant_type: 'refresh_token',
@@ -56,8 +60,8 @@ function tokenRequest(url: URL, service: string | undefined, { scopes, credentia
   return { method: 'GET', url, secret: authorization ? { origin: url.origin, authorization } : undefined };
 }
 
-/** The `Authorization` header that answers a challenge, if we have anything to answer with. */
-export async function logIn(login: Login): Promise<string | undefined> {
+/** The `Authorization` header for a challenge. Undefined if it needs a password and none is stored. */
+export async function logIn(login: RegistryLogin): Promise<string | undefined> {
   const { registry, challenge, credentials } = login;
   if (credentials?.kind === 'access') return `Bearer ${credentials.token}`;
   if (challenge.scheme === 'basic') return basic(credentials);
@@ -70,7 +74,7 @@ export async function logIn(login: Login): Promise<string | undefined> {
   const response = await send(tokenRequest(realm, challenge.service, login));
   if (response.status !== 200) {
     const advice = response.status < 429 ? loginAdvice(registry.host, credentials) : undefined;
-    throw await refusal(response, `log in to ${registry.host}`, advice);
+    throw await responseError(response, `log in to ${registry.host}`, advice);
   }
   const reply = await jsonOf(response);
   const token = reply.token || reply.access_token;

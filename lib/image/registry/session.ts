@@ -1,28 +1,29 @@
 import { DOCKER_HUB } from '../../support/image-reference';
-import { type Credentials, credentialsFor, type Environment } from './credentials';
-import { isLoopback, refusal, type Request, type Response, send } from './http';
+import { type RegistryCredentials, credentialsFor, type DockerEnvironment } from './credentials';
+import { isLoopback, responseError, type RegistryRequest, type RegistryResponse, send } from './http';
 import { logIn, loginAdvice, parseChallenge } from './login';
 
-/** Requests to one registry, which log in when it asks and again when a token runs out. */
-export class Session {
+/** Sends requests to one registry. It logs in when the registry asks, and again when a token expires. */
+export class RegistrySession {
   private address?: Promise<URL>;
-  private credentials?: Promise<Credentials | undefined>;
+  private credentials?: Promise<RegistryCredentials | undefined>;
   private authorization: Promise<string | undefined> = Promise.resolve(undefined);
 
   constructor(
     private readonly registry: string,
     private readonly scopes: readonly string[],
-    private readonly env: Environment,
+    private readonly env: DockerEnvironment,
   ) {}
 
   /** `path` is what follows `/v2/`. */
   async url(path: string): Promise<URL> {
-    return new URL(path, await (this.address ??= this.findAddress()));
+    this.address ??= this.findAddress();
+    return new URL(path, await this.address);
   }
 
-  async send(request: Request): Promise<Response> {
+  async send(request: RegistryRequest): Promise<RegistryResponse> {
     const registry = await this.url('');
-    const attempt = async (login: Promise<string | undefined>): Promise<Response> => {
+    const attempt = async (login: Promise<string | undefined>): Promise<RegistryResponse> => {
       const authorization = await login;
       return send({ ...request, secret: authorization ? { origin: registry.origin, authorization } : undefined });
     };
@@ -33,25 +34,27 @@ export class Session {
     if (response.status !== 401 || !challenge || response.url.origin !== registry.origin) return response;
     response.message.resume();
 
-    // Requests that were refused together share one login.
+    // Concurrent requests that all got a 401 share one login.
     if (this.authorization === used) {
       this.credentials ??= credentialsFor(this.registry, this.env);
       const login = this.credentials.then((credentials) =>
         logIn({ registry, challenge, scopes: this.scopes, credentials }),
       );
       this.authorization = login;
-      login.catch(() => (this.authorization = used));
+      login.catch(() => {
+        this.authorization = used;
+      });
     }
     return attempt(this.authorization);
   }
 
-  /** The error for a response that we did not want. */
-  async refusal(response: Response, doing: string, remedy?: string): Promise<Error> {
+  /** The error for an unexpected status, with advice on logging in if access was denied. */
+  async responseError(response: RegistryResponse, action: string, remedy?: string): Promise<Error> {
     const denied = response.status === 401 || response.status === 403;
-    return refusal(response, doing, denied ? loginAdvice(this.registry, await this.credentials) : remedy);
+    return responseError(response, action, denied ? loginAdvice(this.registry, await this.credentials) : remedy);
   }
 
-  /** HTTPS, unless the registry is on this machine and answers in something that is not TLS. */
+  /** The registry's base URL. It uses HTTPS, unless the registry is on loopback and does not speak TLS. */
   private async findAddress(): Promise<URL> {
     const secure = new URL(`https://${this.registry === DOCKER_HUB ? 'registry-1.docker.io' : this.registry}/v2/`);
     if (!isLoopback(secure)) return secure;

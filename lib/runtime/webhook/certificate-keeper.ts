@@ -6,9 +6,9 @@ import type { KubeObject, Ref, Resource } from '../../api/kubernetes/object';
 import { type WatchContext, Watcher } from '../cache/watcher';
 import { type Next, WorkQueue } from '../queue';
 import { factsOf } from './certificate';
-import { type Material, renewed } from './renewal';
+import { type Material, renewIfNeeded } from './renewal';
 
-export interface KeeperOptions {
+export interface CertificateRotationOptions {
   readonly secret: Ref;
   /** The ValidatingWebhookConfiguration. It need not exist. @default - the certificate is not a webhook's */
   readonly configuration?: string;
@@ -16,28 +16,29 @@ export interface KeeperOptions {
   readonly dnsName: string;
 }
 
-/** Is told what to serve. */
-export interface CertificateUser {
+/** A TLS server that is given each new certificate. */
+export interface CertificateConsumer {
   readonly serving: boolean;
-  serve(material: Material): void;
-  /** Whether the API server is known to trust the certificate. */
+  serve(certificate: Material): void;
+  /** Reports whether the webhook configuration's `caBundle` is known to hold the certificate. */
   trusted(trusted: boolean): void;
 }
 
-const RECHECK_MS = 3_600_000;
-const REREAD_MS = 10_000;
+const RENEWAL_CHECK_MS = 3_600_000;
+const FILE_POLL_MS = 10_000;
 
 /**
- * Keeps one certificate in the Secret, and its bundle in the webhook configuration, until the signal aborts. Every
- * replica does so, without a lease: each write is conditional, and whoever loses takes what the winner wrote.
+ * Keeps a valid certificate in the Secret, and its CA bundle in the webhook configuration, until the signal aborts.
+ * Every replica runs this, without a lease: each write is conditional, so after a conflict a replica reads the Secret
+ * again and uses what the other wrote.
  */
 export async function keepCertificate(
-  options: KeeperOptions,
-  user: CertificateUser,
+  options: CertificateRotationOptions,
+  consumer: CertificateConsumer,
   context: WatchContext,
   signal: AbortSignal,
 ): Promise<void> {
-  const reconcile = (): Promise<Next> => reconcileCertificate(options, user, context);
+  const reconcile = (): Promise<Next> => reconcileCertificate(options, consumer, context);
   const queue = new WorkQueue({ name: 'webhook-certificate', reconcile }, context);
   const watch = (resource: Resource<KubeObject>, { namespace, name }: Ref): Promise<void> => {
     const watcher = new Watcher(resource, { namespace, fieldSelector: `metadata.name=${name}` }, context);
@@ -52,42 +53,45 @@ export async function keepCertificate(
 }
 
 async function reconcileCertificate(
-  options: KeeperOptions,
-  user: CertificateUser,
+  options: CertificateRotationOptions,
+  consumer: CertificateConsumer,
   context: WatchContext,
 ): Promise<Next> {
   const { kube, log } = context;
-  // Both are read afresh, and in this order, so that a bundle is never replaced by one from an older Secret.
+  // Read the configuration and then the Secret, both uncached, so that a caBundle is never replaced from an older Secret.
   const configuration = options.configuration
     ? await kube.get(ValidatingWebhooks, { name: options.configuration })
     : undefined;
-  const material = await currentMaterial(options, context);
-  const caBundle = base64(material.bundle);
+  const certificate = await ensureCertificate(options, context);
+  const caBundle = base64(certificate.bundle);
   const stale = (configuration?.webhooks ?? []).filter(({ clientConfig }) => clientConfig.caBundle !== caBundle);
   try {
     if (configuration && stale.length > 0) {
-      user.trusted(false);
+      consumer.trusted(false);
       const webhooks = stale.map(({ name }) => ({ name, clientConfig: { caBundle } }));
       await kube.patchIfUnchanged(ValidatingWebhooks, configuration, { webhooks }, { type: 'strategic' });
       log.info('Wrote caBundle', { configuration: options.configuration });
     }
   } catch (error) {
-    // A certificate that is being served is still trusted, and the new one is not yet.
-    if (!user.serving) user.serve(material);
+    // The API server does not trust the new certificate yet, so keep serving the old one if there is one.
+    if (!consumer.serving) consumer.serve(certificate);
     throw error;
   }
-  user.trusted(configuration !== undefined);
-  user.serve(material);
-  return { on: 'timer', afterMs: RECHECK_MS };
+  consumer.trusted(configuration !== undefined);
+  consumer.serve(certificate);
+  return { on: 'timer', afterMs: RENEWAL_CHECK_MS };
 }
 
-async function currentMaterial({ secret: ref, dnsName }: KeeperOptions, context: WatchContext): Promise<Material> {
+async function ensureCertificate(
+  { secret: ref, dnsName }: CertificateRotationOptions,
+  context: WatchContext,
+): Promise<Material> {
   const { kube, clock, log } = context;
   const secret = await kube.get(Secrets, ref);
   const field = (name: string): string => Buffer.from(secret?.data?.[name] ?? '', 'base64').toString();
-  const held = { cert: field('tls.crt'), key: field('tls.key'), bundle: field('ca.crt') };
-  const next = await renewed(held, dnsName, clock.now());
-  if (!next) return held;
+  const stored = { cert: field('tls.crt'), key: field('tls.key'), bundle: field('ca.crt') };
+  const next = await renewIfNeeded(stored, dnsName, clock.now());
+  if (!next) return stored;
   const data = { 'tls.crt': base64(next.cert), 'tls.key': base64(next.key), 'ca.crt': base64(next.bundle) };
   const fresh: Secret = { metadata: ref, type: 'kubernetes.io/tls', data };
   await (secret
@@ -97,10 +101,10 @@ async function currentMaterial({ secret: ref, dnsName }: KeeperOptions, context:
   return next;
 }
 
-/** Serves what something else, such as cert-manager, keeps in a folder, until the signal aborts. */
+/** Serves the certificate that another tool, such as cert-manager, keeps in a folder, until the signal aborts. */
 export async function followCertificateFiles(
   directory: string,
-  user: CertificateUser,
+  consumer: CertificateConsumer,
   { clock, log }: Pick<WatchContext, 'clock' | 'log'>,
   signal: AbortSignal,
 ): Promise<void> {
@@ -109,11 +113,11 @@ export async function followCertificateFiles(
     try {
       const pair = { cert: await read('tls.crt'), key: await read('tls.key') };
       if (!factsOf(pair)) throw new Error('tls.crt and tls.key are not a certificate and its key');
-      user.serve({ ...pair, bundle: pair.cert });
+      consumer.serve({ ...pair, bundle: pair.cert });
     } catch (error) {
       log.warn('Cannot read the webhook certificate', { directory, error });
     }
-    await clock.sleep(user.serving ? REREAD_MS : REREAD_MS / 10, signal);
+    await clock.sleep(consumer.serving ? FILE_POLL_MS : FILE_POLL_MS / 10, signal);
   }
 }
 

@@ -1,19 +1,19 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 
-/** Both are PEM. */
+/** A certificate and its private key, both as PEM. */
 export interface KeyPair {
   readonly cert: string;
   readonly key: string;
 }
 
-export interface CertificateFacts {
+export interface CertificateInfo {
   readonly dnsNames: readonly string[];
   readonly notBefore: number;
   readonly notAfter: number;
 }
 
-/** Undefined unless both can be read and belong together. */
-export function factsOf({ cert, key }: KeyPair): CertificateFacts | undefined {
+/** Parses a certificate. Undefined if it or the key cannot be parsed, or if they do not match. */
+export function factsOf({ cert, key }: KeyPair): CertificateInfo | undefined {
   try {
     const parsed = new X509Certificate(cert);
     if (!parsed.checkPrivateKey(createPrivateKey(key))) return undefined;

@@ -1,33 +1,33 @@
-import { type CertificateFacts, factsOf, type KeyPair } from './certificate';
+import { type CertificateInfo, factsOf, type KeyPair } from './certificate';
 
-/** What the Secret holds. */
+/** The contents of the certificate's Secret. */
 export interface Material extends KeyPair {
-  /** What the API server should trust. */
+  /** The CA bundle: the certificates that clients should trust. */
   readonly bundle: string;
 }
 
 const HOUR_MS = 3_600_000;
 const LIFETIME_MS = 365 * 24 * HOUR_MS;
 
-function renewalTimeOf({ notBefore, notAfter }: CertificateFacts): number {
+function renewalTimeOf({ notBefore, notAfter }: CertificateInfo): number {
   return notAfter - (notAfter - notBefore) / 3;
 }
 
-/** What the Secret should hold instead; undefined when it is good as it is. */
-export async function renewed(held: Material, dnsName: string, now: number): Promise<Material | undefined> {
-  const facts = factsOf(held);
-  const usable = facts && now < facts.notAfter ? facts : undefined;
+/** The Secret's new contents, or undefined if it needs no change. Renewal is due with a third of the lifetime left. */
+export async function renewIfNeeded(stored: Material, dnsName: string, now: number): Promise<Material | undefined> {
+  const info = factsOf(stored);
+  const usable = info && now < info.notAfter ? info : undefined;
   if (usable?.dnsNames.includes(dnsName) && now < renewalTimeOf(usable)) {
-    return held.bundle ? undefined : { ...held, bundle: held.cert };
+    return stored.bundle ? undefined : { ...stored, bundle: stored.cert };
   }
   const { selfSigned } = await import('./self-signed.js');
   const pair = await selfSigned({
-    // Replicas that disagree on the Service's name, as during a rollout, would otherwise replace it for ever.
+    // Keep the old names. Replicas that disagree on the Service's name, as in a rollout, would otherwise keep reissuing.
     dnsNames: [...new Set([dnsName, ...(usable?.dnsNames ?? [])])],
     // The API server's clock may be behind ours.
     notBefore: now - HOUR_MS,
     notAfter: now + LIFETIME_MS,
   });
-  // Other replicas serve the old certificate until they hear of the new one.
-  return { ...pair, bundle: pair.cert + (usable ? held.cert : '') };
+  // Keep trusting the old certificate, since other replicas serve it until they see the new Secret.
+  return { ...pair, bundle: pair.cert + (usable ? stored.cert : '') };
 }

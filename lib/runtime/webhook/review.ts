@@ -1,21 +1,76 @@
-import type { FieldError } from '../../support/field-error';
+import type { Status } from 'kubernetes-types/meta/v1';
+import { type FieldError, formatFieldError, formatPath } from '../../support/field-error';
 import type { KubeObject } from '../../api/kubernetes/object';
 
-/** A write that the API server asks about. The objects fit the CRD's schema, and have had no other check. */
+/** A write under admission. The objects have passed the CRD's schema, and no other check. */
 export interface Review<T extends KubeObject = KubeObject> {
   readonly operation: 'CREATE' | 'UPDATE' | 'DELETE';
-  /** What would be stored; for a deletion, what would be deleted. */
+  /** The object that would be stored or, for a deletion, deleted. */
   readonly object: T;
-  /** Set for an update. */
+  /** The stored object. Only an update has it. */
   readonly before?: T;
   readonly username: string;
 }
 
-/** Any fault refuses the write. Warnings are shown to the user either way. */
+/** Any error denies the write. Warnings are shown to the user whether or not it is denied. */
 export interface Verdict {
   readonly errors?: readonly FieldError[];
   readonly warnings?: readonly string[];
 }
 
-/** Has no side effects. If it throws, the write is let through. */
+/** Validates a write. It must have no side effects. If it throws, the write is allowed. */
 export type Reviewer<T extends KubeObject = KubeObject> = (review: Review<T>) => Verdict | Promise<Verdict>;
+
+/** The parts of an AdmissionReview's `request` that we read. */
+export interface AdmissionRequest {
+  readonly uid: string;
+  readonly operation: Review['operation'];
+  readonly kind?: { readonly group?: string; readonly kind?: string };
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly object?: KubeObject | null;
+  readonly oldObject?: KubeObject | null;
+  readonly userInfo?: { readonly username?: string };
+}
+
+/** Limits the length of a denial's message, since a manifest can have thousands of errors. */
+const MAX_ERRORS_SHOWN = 20;
+
+/** Undefined when the body is not an AdmissionReview. */
+export function parseAdmissionRequest(body: string): AdmissionRequest | undefined {
+  try {
+    const { request } = JSON.parse(body) as { request?: AdmissionRequest };
+    return typeof request?.uid === 'string' && (request.object ?? request.oldObject) ? request : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function attributesOf({ operation, object, oldObject, userInfo }: AdmissionRequest): Review {
+  const before = object && oldObject ? oldObject : undefined;
+  return { operation, object: object ?? oldObject ?? {}, before, username: userInfo?.username ?? '' };
+}
+
+export function admissionResponse(request: AdmissionRequest, verdict: Verdict): object {
+  const allowed = !verdict.errors?.length;
+  // The API server drops a warning that holds a control character.
+  const warnings = verdict.warnings?.map((warning) => warning.replace(/\p{Cc}+/gu, ' '));
+  const response = {
+    uid: request.uid,
+    allowed,
+    warnings,
+    status: allowed ? undefined : denialStatus(request, verdict),
+  };
+  return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
+}
+
+function denialStatus({ operation, kind, name }: AdmissionRequest, { errors = [] }: Verdict): Status {
+  const shown = errors.slice(0, MAX_ERRORS_SHOWN);
+  const lines = shown.map((error) => (error.path.length > 0 ? formatFieldError(error) : error.message));
+  if (errors.length > shown.length) lines.push(`and ${errors.length - shown.length} more`);
+  const message = lines.join('; ');
+  if (operation === 'DELETE') return { code: 403, reason: 'Forbidden', message };
+  // kubectl prints one line for each cause, as it does for the API server's own validation.
+  const causes = shown.map(({ path, message }) => ({ reason: 'FieldValueInvalid', field: formatPath(path), message }));
+  return { code: 422, reason: 'Invalid', message, details: { group: kind?.group, kind: kind?.kind, name, causes } };
+}

@@ -6,12 +6,12 @@ import {
   X509CertificateGenerator,
 } from '@peculiar/x509';
 import { KeyObject, randomBytes, webcrypto } from 'node:crypto';
-import type { CertificateFacts, KeyPair } from './certificate';
+import type { CertificateInfo, KeyPair } from './certificate';
 
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
 /** A self-signed P-256 server certificate and its key. It is not a CA, so it can sign no other certificate. */
-export async function selfSigned({ dnsNames, notBefore, notAfter }: CertificateFacts): Promise<KeyPair> {
+export async function selfSigned({ dnsNames, notBefore, notAfter }: CertificateInfo): Promise<KeyPair> {
   const keys = await webcrypto.subtle.generateKey(ALGORITHM, true, ['sign', 'verify']);
   const serial = randomBytes(15).toString('hex');
   const certificate = await X509CertificateGenerator.createSelfSigned({

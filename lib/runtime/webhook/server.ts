@@ -2,21 +2,30 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { Logger } from '../log';
 import type { Metrics } from '../metrics';
-import { type AdmissionRequest, requestOf, responseTo, reviewOf } from './admission';
 import { factsOf, type KeyPair } from './certificate';
-import type { CertificateUser } from './certificate-keeper';
-import type { Reviewer, Verdict } from './review';
+import type { CertificateConsumer } from './certificate-keeper';
+import {
+  type AdmissionRequest,
+  admissionResponse,
+  attributesOf,
+  parseAdmissionRequest,
+  type Reviewer,
+  type Verdict,
+} from './review';
 
 /** The API server takes objects of up to 3 MiB, and an update carries two. */
-const LARGEST_BODY_BYTES = 7 * 2 ** 20;
-/** Over the API server's 90 s, so that it is the one to close an idle connection. A race here admits unchecked. */
-const IDLE_MS = 120_000;
+const MAX_BODY_BYTES = 7 * 2 ** 20;
+/**
+ * Longer than the API server's 90 s, so that the API server closes idle connections. If we closed one just as a request
+ * was sent on it, the request would fail and the write would be admitted unchecked.
+ */
+const KEEP_ALIVE_TIMEOUT_MS = 120_000;
 
-/** Answers AdmissionReviews over TLS. Whatever goes wrong in it, the write is let through. */
-export class WebhookServer implements CertificateUser {
+/** Answers AdmissionReviews over TLS. It fails open: after an internal error the write is allowed. */
+export class WebhookServer implements CertificateConsumer {
   readonly server: Server;
   private served: { cert: string; notAfter: number } | undefined;
-  private bundleCurrent: boolean | undefined;
+  private caBundleCurrent: boolean | undefined;
   private readonly observe: (webhook: string, result: string, seconds: number) => void;
 
   constructor(
@@ -24,7 +33,7 @@ export class WebhookServer implements CertificateUser {
     private readonly log: Logger,
     metrics: Metrics,
   ) {
-    this.server = createServer({ keepAliveTimeout: IDLE_MS }, (request, response) => {
+    this.server = createServer({ keepAliveTimeout: KEEP_ALIVE_TIMEOUT_MS }, (request, response) => {
       this.handle(request, response).catch(() => response.destroy());
     });
     const reviews = metrics.counter({
@@ -53,7 +62,7 @@ export class WebhookServer implements CertificateUser {
     gauge(
       'shardkit_webhook_ca_bundle_current',
       '1 while the webhook configuration exists and trusts the certificate.',
-      () => this.bundleCurrent,
+      () => this.caBundleCurrent,
     );
   }
 
@@ -69,7 +78,7 @@ export class WebhookServer implements CertificateUser {
   }
 
   trusted(trusted: boolean): void {
-    this.bundleCurrent = trusted;
+    this.caBundleCurrent = trusted;
   }
 
   private async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -82,24 +91,25 @@ export class WebhookServer implements CertificateUser {
     const chunks: Buffer[] = [];
     let length = 0;
     for await (const chunk of request as AsyncIterable<Buffer>) {
-      if ((length += chunk.length) <= LARGEST_BODY_BYTES) chunks.push(chunk);
+      length += chunk.length;
+      if (length <= MAX_BODY_BYTES) chunks.push(chunk);
     }
-    if (length > LARGEST_BODY_BYTES) return refuse(413, 'the body is larger than 7 MiB\n');
-    const asked = requestOf(Buffer.concat(chunks).toString());
-    if (!asked) return refuse(400, 'the body is not an AdmissionReview\n');
-    const answer = responseTo(asked, await this.review(path, reviewer, asked));
+    if (length > MAX_BODY_BYTES) return refuse(413, 'the body is larger than 7 MiB\n');
+    const admission = parseAdmissionRequest(Buffer.concat(chunks).toString());
+    if (!admission) return refuse(400, 'the body is not an AdmissionReview\n');
+    const answer = admissionResponse(admission, await this.review(path, reviewer, admission));
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
   }
 
-  private async review(webhook: string, reviewer: Reviewer, asked: AdmissionRequest): Promise<Verdict> {
+  private async review(webhook: string, reviewer: Reviewer, admission: AdmissionRequest): Promise<Verdict> {
     const startedAt = performance.now();
     let result = 'error';
     try {
-      const verdict = await reviewer(reviewOf(asked));
+      const verdict = await reviewer(attributesOf(admission));
       result = verdict.errors?.length ? 'refused' : 'allowed';
       return verdict;
     } catch (error) {
-      this.log.error('Cannot review a write; letting it through', { webhook, name: asked.name, error });
+      this.log.error('Cannot review a write; letting it through', { webhook, name: admission.name, error });
       return { warnings: ["this object could not be checked; the manager's log says why"] };
     } finally {
       this.observe(webhook, result, (performance.now() - startedAt) / 1000);

@@ -20,7 +20,7 @@ export interface Answer {
 }
 
 /**
- * A registry in memory, on loopback, for what a real one will not do on demand: redirect, fail, or lie.
+ * A registry in memory, on loopback, for what a real one will not do on demand: redirect, fail, or send wrong content.
  * All its repositories share one store.
  */
 export class FakeRegistry {
@@ -28,7 +28,7 @@ export class FakeRegistry {
   readonly blobs = new Map<string, Buffer>();
   /** By tag and by digest. */
   readonly manifests = new Map<string, Buffer>();
-  /** Answers in the registry's place, or returns nothing to let it. */
+  /** Returns a response that replaces the registry's own, or nothing for the normal one. */
   intercept: (request: Seen) => Answer | 'hang up' | undefined = () => undefined;
 
   private readonly server = createServer(async (message, response) => {

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
-/** Call it at the top of a test file. It returns a maker of folders with the given files, which go with the file's end. */
+/** Call it at the top of a test file. The returned function creates a folder with the given files, deleted after the tests. */
 export function useScratch() {
   const root = mkdtempSync(join(tmpdir(), 'shardkit-test-'));
   afterAll(() => rmSync(root, { recursive: true, force: true }), 60_000);

@@ -1,7 +1,7 @@
 import type { Logger } from '../../runtime/log';
 import { UsageError } from './flags';
 
-/** Aborts on the first signal. A second ends the process at once. */
+/** Aborts on the first SIGTERM or SIGINT. A second signal ends the process at once. */
 export function stopSignal(log: Logger): AbortSignal {
   const stop = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT']) {
@@ -14,7 +14,7 @@ export function stopSignal(log: Logger): AbortSignal {
   return stop.signal;
 }
 
-/** Lets the last log line out first. */
+/** Exits once standard output has been flushed, so that the last log line is not lost. */
 export function exit(status: number): void {
   process.exitCode = status;
   process.stdout.write('', () => process.exit(status));

@@ -10,8 +10,8 @@ import { registerProbeMarkers } from '../../controllers/probes';
 import type { Manager } from '../../runtime/manager';
 import { watchNodes } from '../../runtime/node-view';
 
-/** The workload manager's controllers and webhooks for what the node daemons carry out. */
-export function registerNodeWork(manager: Manager): void {
+/** Registers the workload manager's side of image pulls, container recreation and probes, which the daemons execute. */
+export function registerDaemonControllers(manager: Manager): void {
   for (const webhook of NODE_WORK_WEBHOOKS) {
     manager.admit(webhook, async ({ object, before }) => {
       const errors = refusalsOf(webhook.resource as Kind, object, before);
@@ -25,7 +25,7 @@ export function registerNodeWork(manager: Manager): void {
     });
   }
 
-  // A node's lists are shared by all namespaces, so managers that each see one would undo each other's writes.
+  // NodeImages and NodePodProbes are cluster-scoped, so managers limited to one namespace would overwrite each other.
   if (manager.namespace) return;
   const view = watchNodes(manager);
   registerImagePulls(manager, view);
