@@ -2,11 +2,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
-import { parse as parseProto } from 'protobufjs';
 import { parseWatchEvent } from '../../lib/runtime/cache/watch-event';
-import * as pb from '../../lib/runtime/grpc/protobuf';
 import { Transport } from '../../lib/runtime/kube/transport';
-import { bounded, fuzz, huge, soup, unlessRefused } from '../support/fuzz';
+import { bounded, fuzz, huge, soup } from '../support/fuzz';
 
 describe('a watch', () => {
   const text = soup('"managedFields":', '[{', '}]', '"operation":"Apply"', '"}]}}}', '\u2028');
@@ -81,61 +79,5 @@ describe('a watch', () => {
   test('a huge event of half-made marks is parsed', () => {
     const object = { spec: huge('"managedFields":[{'), metadata: {} };
     expect(bounded(() => parseWatchEvent(JSON.stringify({ object }))).object).toEqual(object);
-  });
-});
-
-describe('protobuf', () => {
-  const Theirs = parseProto(`syntax = "proto3";
-    message Part { string name = 1; }
-    message Whole {
-      string text = 1; bytes data = 2; bool flag = 3; int64 count = 4; double share = 5; fixed64 time = 16;
-      repeated Part parts = 17; map<string, string> labels = 536870911; float unknown = 6; repeated int32 packed = 7;
-    }`).root.lookupType('Whole');
-  const Ours = pb.message({
-    text: [1, pb.string],
-    data: [2, pb.bytes],
-    flag: [3, pb.bool],
-    count: [4, pb.int],
-    share: [5, pb.double],
-    time: [16, pb.fixed64],
-    parts: [17, pb.repeated(pb.message({ name: [1, pb.string] }))],
-    labels: [536_870_911, pb.stringMap],
-  });
-  const text = fc.string({ unit: 'grapheme', maxLength: 50, size: 'max' });
-  const messages = fc.record({
-    text,
-    data: fc.uint8Array().map((bytes) => Buffer.from(bytes)),
-    flag: fc.boolean(),
-    count: fc.maxSafeInteger(),
-    share: fc.double(),
-    time: fc.bigInt(0n, 2n ** 64n - 1n),
-    parts: fc.array(fc.record({ name: text }), { maxLength: 2 }),
-    labels: fc.dictionary(fc.stringMatching(/^[a-z]{0,3}$/), text, { maxKeys: 2 }),
-  });
-  const theirBytes = (message) => {
-    const more = { time: String(message.time), unknown: 0.5, packed: [1, -1] };
-    return Buffer.from(Theirs.encode(Theirs.fromObject({ ...message, ...more })).finish());
-  };
-
-  fuzz('we read what protobufjs writes, and it reads what we write', messages, (message) => {
-    expect(Ours.decode(theirBytes(message))).toEqual(message);
-    const { count, time, unknown, packed, ...rest } = Theirs.toObject(Theirs.decode(Ours.encode(message)), {
-      longs: String,
-      defaults: true,
-    });
-    expect({ ...rest, count: Number(count), time: BigInt(time) }).toEqual(message);
-  });
-
-  const damaged = fc.tuple(messages, fc.nat(), fc.uint8Array(), fc.nat()).map(([message, place, junk, skip]) => {
-    const bytes = theirBytes(message);
-    return Buffer.concat([bytes.subarray(0, place % bytes.length), junk, bytes.subarray(skip % (bytes.length + 1))]);
-  });
-  fuzz('a damaged message is refused, or is one that we could have written', damaged, (bytes) => {
-    const read = unlessRefused(() => Ours.decode(bytes), /^malformed protobuf message at byte \d+$/);
-    if (read && Number.isSafeInteger(read.count)) expect(Ours.decode(Ours.encode(read))).toEqual(read);
-  });
-
-  test('a huge number is refused', () => {
-    expect(() => bounded(() => Ours.decode(Buffer.alloc(400_000, 255)))).toThrow('malformed');
   });
 });

@@ -1,3 +1,5 @@
+import { loadPackageDefinition, Server, ServerCredentials } from '@grpc/grpc-js';
+import { loadSync } from '@grpc/proto-loader';
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -5,10 +7,9 @@ import { createServer } from 'node:http';
 import { createServer as createTcpServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { ContainerRuntime } from '../../lib/daemon/cri/container-runtime';
-import { ContainerStatus } from '../../lib/daemon/cri/methods';
 import { attemptProbe, countPlayers } from '../../lib/daemon/probes/attempt';
-import { grpcServer, route } from '../../lib/runtime/grpc/server';
 
 const subject: any = { pod: { status: { podIP: '127.0.0.1' } } };
 const portOf = (server: { address(): unknown }) => (server.address() as { port: number }).port;
@@ -110,20 +111,38 @@ describe("in a game's own protocol", () => {
   });
 });
 
-test("a pod's status cannot lead the daemon into another pod's container", async () => {
+describe('the CRI client', () => {
   const folder = mkdtempSync(join(tmpdir(), 'cri-'));
   const labels = { 'io.kubernetes.pod.uid': 'owner', 'io.kubernetes.container.name': 'game' };
-  const server = grpcServer([route(ContainerStatus, () => ({ status: { state: 1, labels } }))]);
-  await once(server.listen(join(folder, 'cri.sock')), 'listening');
+  const server = new Server();
+  const cri: any = loadPackageDefinition(loadSync(join(__dirname, '../../lib/daemon/cri/api.proto')));
+  server.addService(cri.runtime.v1.RuntimeService.service, {
+    ContainerStatus: (_: unknown, reply: any) => reply(null, { status: { state: 1, labels } }),
+    ExecSync: ({ request }: any, reply: any) => reply(null, { stdout: Buffer.alloc(Number(request.cmd[0]), 'x') }),
+  });
   const runtime = new ContainerRuntime(join(folder, 'cri.sock'));
-  const ask = (uid: string, name: string) => runtime.containerOf({ metadata: { uid } }, name, 'containerd://abc');
-  try {
-    expect(await ask('owner', 'game')).toMatchObject({ id: 'abc', running: true });
-    await expect(ask('other', 'game')).rejects.toThrow('is not the container "game" of this pod');
-    await expect(ask('owner', 'voice')).rejects.toThrow('is not the container "voice" of this pod');
-  } finally {
+  beforeAll(() =>
+    promisify(server.bindAsync.bind(server))(`unix:${folder}/cri.sock`, ServerCredentials.createInsecure()),
+  );
+  afterAll(() => {
     runtime.close();
-    server.close();
+    server.forceShutdown();
     rmSync(folder, { recursive: true });
-  }
+  });
+
+  test("refuses a container ID in a pod's status that belongs to another pod or container", async () => {
+    const find = (uid: string, name: string) => runtime.containerOf({ metadata: { uid } }, name, 'containerd://abc');
+    expect(await find('owner', 'game')).toMatchObject({ id: 'abc', running: true });
+    await expect(find('other', 'game')).rejects.toThrow('is not the container "game" of this pod');
+    await expect(find('owner', 'voice')).rejects.toThrow('is not the container "voice" of this pod');
+  });
+
+  test('fails an exec probe that prints more than 1 MiB, and runs the next probe', async () => {
+    const probe = (bytes: number) =>
+      attemptProbe({ exec: { command: [String(bytes)] } }, { ...subject, runtime, runtimeId: async () => 'abc' });
+    expect(await probe(2 ** 21)).toEqual({ succeeded: false, message: 'command printed more than 1048576 bytes' });
+    expect(await probe(3)).toEqual({ succeeded: true, message: 'xxx' });
+    // A graceful shutdown waits for open streams, so it shows that the client closed the oversized one.
+    await promisify(server.tryShutdown.bind(server))();
+  });
 });

@@ -1,139 +1,130 @@
+// Our client and server each talk to grpc-js, an independent implementation, using KEDA's service as the example.
+import { Code, ConnectError } from '@connectrpc/connect';
 import * as grpc from '@grpc/grpc-js';
 import { loadSync } from '@grpc/proto-loader';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { ExternalScaler } from '../../lib/controllers/autoscaling/externalscaler_pb';
 import { GrpcClient } from '../../lib/runtime/grpc/client';
-import * as pb from '../../lib/runtime/grpc/protobuf';
-import { GrpcCode, GrpcError } from '../../lib/runtime/grpc/protocol';
-import { grpcServer, route } from '../../lib/runtime/grpc/server';
+import { grpcHandler } from '../../lib/runtime/grpc/handler';
+import { lazyGrpcServer } from '../../lib/runtime/grpc/lazy-server';
 import { listen } from '../../lib/runtime/listener';
 import { silentLogger } from '../../lib/runtime/log';
+import { eventually } from '../support/eventually';
 
-const PROTO = `syntax = "proto3";
-package demo;
-message Part { string name = 1; }
-message Thing {
-  string name = 1; int64 count = 2; bool on = 3; bytes data = 4; double ratio = 5;
-  repeated Part parts = 6; map<string, string> labels = 7; Part main = 300; float unknown = 9;
-}
-service Things {
-  rpc Echo(Thing) returns (Thing); rpc Missing(Thing) returns (Thing); rpc Follow(Thing) returns (stream Thing);
-}`;
+const proto = join(__dirname, '../../lib/controllers/autoscaling/externalscaler.proto');
+const Peer = (grpc.loadPackageDefinition(loadSync(proto)).externalscaler as any).ExternalScaler;
 
-const Part = pb.message({ name: [1, pb.string] });
-const Thing = pb.message({
-  name: [1, pb.string],
-  count: [2, pb.int],
-  on: [3, pb.bool],
-  data: [4, pb.bytes],
-  ratio: [5, pb.double],
-  parts: [6, pb.repeated(Part)],
-  labels: [7, pb.stringMap],
-  main: [300, Part],
-});
-const method = (name: string) => ({ path: `/demo.Things/${name}`, request: Thing, response: Thing });
-const thing = {
-  name: 'größe ✓'.repeat(20_000),
-  count: -(2 ** 40),
-  on: true,
-  data: Buffer.from([0, 255, 7]),
-  ratio: 0.3,
-  parts: [{ name: 'a' }, { name: 'b' }],
-  labels: { zone: 'eu' },
-  main: { name: 'c' },
-};
-
-const dir = mkdtempSync(join(tmpdir(), 'grpc-'));
-writeFileSync(join(dir, 'demo.proto'), PROTO);
-const { Things } = grpc.loadPackageDefinition(loadSync(join(dir, 'demo.proto'), { longs: Number })).demo as any;
-afterAll(() => rmSync(dir, { recursive: true }));
-
-describe('our client, against grpc-js on a unix socket', () => {
-  const target = `unix://${join(dir, 'socket')}`;
-  const client = new GrpcClient(target);
-  let server: grpc.Server;
-  let received: unknown;
-  const start = async () => {
-    server = new grpc.Server();
-    server.addService(Things.service, {
-      Echo: ({ request }: any, reply: any) => {
-        received = request;
-        if (request.name === 'refuse') reply({ code: grpc.status.NOT_FOUND, details: 'no “such” thing, 100%' });
-        else if (request.name !== 'hang') reply(null, { ...request, unknown: 1.5 });
-      },
-    });
-    await promisify(server.bindAsync.bind(server))(target, grpc.ServerCredentials.createInsecure());
-  };
+describe('the client, on a unix socket', () => {
+  const { isActive, getMetrics } = ExternalScaler.method;
+  const folder = mkdtempSync(join(tmpdir(), 'grpc-'));
+  const path = join(folder, 'socket');
+  const client = new GrpcClient(`unix://${path}`);
+  const deadlines = new Map<string, number>();
+  const peer = new grpc.Server();
+  peer.addService(Peer.service, {
+    IsActive: (call: any, reply: any) => {
+      const { name } = call.request;
+      deadlines.set(name, call.getDeadline());
+      if (name === 'refuse') reply({ code: grpc.status.NOT_FOUND, details: 'no “such” thing, 100%' });
+      else if (!name.startsWith('hang')) reply(null, { result: true });
+    },
+  });
+  const injector = peer.createConnectionInjector(grpc.ServerCredentials.createInsecure());
+  const sockets: Socket[] = [];
+  const server = createServer((socket) => {
+    sockets.push(socket);
+    injector.injectConnection(socket);
+  });
+  const start = () => once(server.listen(path), 'listening');
   beforeAll(start);
   afterAll(() => {
     client.close();
-    server.forceShutdown();
+    peer.forceShutdown();
+    server.close();
+    rmSync(folder, { recursive: true });
   });
 
-  test('carries every type both ways, and skips a field that it does not know', async () => {
-    expect(await client.call(method('Echo'), thing)).toEqual(thing);
-    expect(received).toEqual(thing);
+  test("rejects with the server's status code and message", async () => {
+    const refusal = { code: Code.NotFound, message: 'no “such” thing, 100%' };
+    await expect(client.call(isActive, { name: 'refuse' })).rejects.toMatchObject(refusal);
+    await expect(client.call(getMetrics, {})).rejects.toMatchObject({ code: Code.Unimplemented });
   });
 
-  test('gives zero values for absent fields', async () => {
-    const zero = { name: '', count: 0, on: false, data: Buffer.alloc(0), ratio: 0, parts: [], labels: {} };
-    expect(await client.call(method('Echo'), {})).toEqual(zero);
+  test('sends a deadline that is days away', async () => {
+    const timeoutMs = 20 * 86_400_000;
+    expect(await client.call(isActive, { name: 'slow' }, { timeoutMs })).toMatchObject({ result: true });
+    expect(Math.abs(deadlines.get('slow')! - Date.now() - timeoutMs)).toBeLessThan(60_000);
   });
 
-  test("fails with the server's status and words", async () => {
-    const refusal = { code: GrpcCode.NotFound, message: 'no “such” thing, 100%' };
-    await expect(client.call(method('Echo'), { name: 'refuse' })).rejects.toMatchObject(refusal);
-    await expect(client.call(method('Missing'), {})).rejects.toMatchObject({ code: GrpcCode.Unimplemented });
-  });
-
-  test('gives up at the deadline, or when told to', async () => {
+  test('rejects at the deadline, or when the signal aborts', async () => {
     const stop = new AbortController();
-    const cancelled = client.call(method('Echo'), { name: 'hang' }, { signal: stop.signal });
-    const late = client.call(method('Echo'), { name: 'hang' }, { timeoutMs: 50 });
-    await expect(late).rejects.toMatchObject({ code: GrpcCode.DeadlineExceeded });
+    const cancellable = () => client.call(isActive, { name: 'hang' }, { signal: stop.signal });
+    const cancelled = cancellable();
+    const late = client.call(isActive, { name: 'hang' }, { timeoutMs: 50 });
+    await expect(late).rejects.toMatchObject({ code: Code.DeadlineExceeded });
     stop.abort();
-    await expect(cancelled).rejects.toMatchObject({ code: GrpcCode.Cancelled });
+    await expect(cancelled).rejects.toMatchObject({ code: Code.Canceled });
+    await expect(cancellable()).rejects.toMatchObject({ code: Code.Canceled });
   });
 
-  test('reports a server that has gone, and finds it when it is back', async () => {
-    await promisify(server.tryShutdown.bind(server))();
-    await expect(client.call(method('Echo'), {})).rejects.toMatchObject({ code: GrpcCode.Unavailable });
+  test('reports Unavailable during and after a crash of the server, and reconnects when it is back', async () => {
+    const unavailable = { code: Code.Unavailable, message: expect.stringContaining(`cannot reach unix://${path}`) };
+    const running = client.call(isActive, { name: 'hang until the crash' });
+    await eventually(() => deadlines.has('hang until the crash'));
+    server.close();
+    for (const socket of sockets) socket.destroy();
+    await expect(running).rejects.toMatchObject(unavailable);
+    await expect(client.call(isActive, { name: 'a' })).rejects.toMatchObject(unavailable);
     await start();
-    expect(await client.call(method('Echo'), { count: 1 })).toMatchObject({ count: 1 });
+    expect(await client.call(isActive, { name: 'a' })).toMatchObject({ result: true });
   });
 });
 
-describe('our server, against grpc-js', () => {
-  const server = grpcServer([
-    route(method('Echo'), (request) => {
-      if (request.name === 'refuse') throw new GrpcError(GrpcCode.NotFound, 'no “such” thing');
-      return request;
-    }),
-    route(method('Follow'), () => undefined),
-  ]);
+describe('the server', () => {
+  const load = jest.fn(async () =>
+    grpcHandler((router) =>
+      router.service(ExternalScaler, {
+        isActive({ name }) {
+          if (name === 'refuse') throw new ConnectError('no “such” thing', Code.NotFound);
+          if (name === 'throw') throw new Error('a setting is wrong');
+          return { result: true };
+        },
+        async *streamIsActive({ name }) {
+          yield* [...name].map(() => ({ result: true }));
+        },
+      }),
+    ),
+  );
+  const server = lazyGrpcServer(load);
   let client: any;
   const call = (name: string, request: object) => promisify(client[name].bind(client))(request);
   beforeAll(async () => {
     const port = await listen(server, 'grpc', { host: '127.0.0.1', port: 0 }, silentLogger);
-    client = new Things(`127.0.0.1:${port}`, grpc.credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 });
+    client = new Peer(`127.0.0.1:${port}`, grpc.credentials.createInsecure(), { 'grpc.enable_http_proxy': 0 });
   });
   afterAll(() => {
     client.close();
     server.close();
   });
 
-  test('answers', async () => expect(await call('Echo', thing)).toEqual(thing));
-
-  test('refuses with a status', async () => {
-    await expect(call('Echo', { name: 'refuse' })).rejects.toMatchObject({ code: 5, details: 'no “such” thing' });
-    await expect(call('Missing', {})).rejects.toMatchObject({ code: 12 });
+  test('loads its handler once, at the first request', async () => {
+    expect(load).not.toHaveBeenCalled();
+    expect(await Promise.all([call('IsActive', {}), call('IsActive', {})])).toEqual(Array(2).fill({ result: true }));
+    expect(load).toHaveBeenCalledTimes(1);
   });
 
-  test('ends a stream with no message', async () => expect(await client.Follow({}).toArray()).toEqual([]));
-});
+  test("answers with the status code and message of a method's error", async () => {
+    await expect(call('IsActive', { name: 'refuse' })).rejects.toMatchObject({ code: 5, details: 'no “such” thing' });
+    await expect(call('IsActive', { name: 'throw' })).rejects.toMatchObject({ code: 2, details: 'a setting is wrong' });
+    await expect(call('GetMetrics', {})).rejects.toMatchObject({ code: 12 });
+  });
 
-test('a truncated message is an error, not a shorter value', () => {
-  expect(() => Thing.decode(Thing.encode({ name: 'arena' }).subarray(0, -1))).toThrow('malformed protobuf');
+  test.each(['', 'ab'])('streams one message for each letter of %j', async (name) => {
+    expect(await client.StreamIsActive({ name }).toArray()).toHaveLength(name.length);
+  });
 });

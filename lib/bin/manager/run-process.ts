@@ -50,7 +50,10 @@ export function runProcess<F extends Flags>(definition: ProcessDefinition<F>): v
   process.on('uncaughtException', fail);
   const main = async (): Promise<void> => {
     const flags = parseFlags(definition.flags, args) as FlagValues<F> & ProcessFlagValues;
-    const telemetry = telemetryOf(process.env.OKG_SERVICE_NAME || (SERVICE_NAMES[entry] ?? `shardkit-${entry}`), flags);
+    const telemetry = await telemetryOf(
+      process.env.OKG_SERVICE_NAME || (SERVICE_NAMES[entry] ?? `shardkit-${entry}`),
+      flags,
+    );
     log = telemetry.log;
     try {
       await serve(definition, flags, telemetry);

@@ -1,8 +1,8 @@
 import { refOf } from '../../api/kubernetes/object';
 import { systemClock } from '../../runtime/clock';
 import { createLogger, type Logger } from '../../runtime/log';
-import { Exporter } from '../../runtime/telemetry/exporter';
-import { type Description, Tracer } from '../../runtime/telemetry/tracer';
+import type { Exporter } from '../../runtime/telemetry/exporter';
+import type { Description, Tracer } from '../../runtime/telemetry/tracer';
 import type { ProcessFlagValues } from './manager-flags';
 
 export interface Telemetry {
@@ -28,7 +28,7 @@ function describe(controller: string, key: string): Description {
 }
 
 /** The log, and what the flags ask to be sent to a collector. */
-export function telemetryOf(serviceName: string, flags: ProcessFlagValues): Telemetry {
+export async function telemetryOf(serviceName: string, flags: ProcessFlagValues): Promise<Telemetry> {
   const { POD_NAMESPACE, POD_NAME, POD_UID } = process.env;
   const resource = {
     'service.name': serviceName,
@@ -44,6 +44,8 @@ export function telemetryOf(serviceName: string, flags: ProcessFlagValues): Tele
   const log = createLogger(options, bound);
   if (!flags['enable-tracing'] && !flags['enable-otel-logs']) return { log };
 
+  const { Exporter } = await import('../../runtime/telemetry/exporter.js');
+  const { Tracer } = await import('../../runtime/telemetry/tracer.js');
   const clock = systemClock;
   const { 'otel-collector-endpoint': endpoint, 'otel-collector-token': token } = flags;
   const exporter = new Exporter({ endpoint, token, resource, log, clock });

@@ -1,12 +1,11 @@
 import { ContainerRecreateRequests as Requests } from '../../api/container-recreate/schema';
 import { nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
 import { keyOf } from '../../api/kubernetes/object';
-import { GrpcCode } from '../../runtime/grpc/protocol';
+import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import type { NodeContext } from '../context';
-import { failedWith } from '../cri/container-runtime';
 import { afterStop, byTurn, isTargetOf, nextStep } from './next-step';
 import { stopContainer } from './stop';
 
@@ -58,7 +57,7 @@ export function registerRecreation(context: NodeContext): void {
     try {
       await stopContainer(context, pod, { ...stop, graceSeconds, why: `ContainerRecreateRequest ${name}` });
     } catch (error) {
-      if (failedWith(error, GrpcCode.Unavailable)) return { on: 'timer', afterMs: 1000 };
+      if (hasGrpcCode(error, GrpcCode.Unavailable)) return { on: 'timer', afterMs: 1000 };
       failure = messageOf(error);
     }
     await recordStop(keyOf(request.metadata), uid, stop.name, failure);

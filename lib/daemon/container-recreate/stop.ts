@@ -2,10 +2,9 @@ import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { Pods } from '../../api/kubernetes/resources';
 import { containerOf, portNumberOf } from '../../api/kubernetes/pods';
 import type { Stored } from '../../api/kubernetes/object';
-import { GrpcCode } from '../../runtime/grpc/protocol';
+import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import type { NodeContext } from '../context';
-import { failedWith } from '../cri/container-runtime';
 import { addressOf, httpGet } from '../pod-network';
 
 export interface StopOrder {
@@ -31,7 +30,7 @@ export async function stopContainer(context: NodeContext, pod: Stored<Pod>, orde
   } = context;
   const { name, containerID, why, graceSeconds = graceSecondsOf(pod) } = order;
   const found = await runtime.containerOf(pod, name, containerID).catch((error: unknown) => {
-    if (!failedWith(error, GrpcCode.NotFound)) throw error;
+    if (!hasGrpcCode(error, GrpcCode.NotFound)) throw error;
   });
   if (!found?.running) return;
 

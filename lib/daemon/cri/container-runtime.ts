@@ -1,9 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { parsedJson, valueAt } from '../../support/json';
 import { type CallOptions, GrpcClient } from '../../runtime/grpc/client';
-import { GrpcError } from '../../runtime/grpc/protocol';
 import type { Credential } from '../image-pull/credentials';
-import * as cri from './methods';
+import { ContainerState, ImageService, RuntimeService } from './api_pb';
 
 export interface RuntimeContainer {
   readonly id: string;
@@ -35,22 +34,21 @@ const SLACK_SECONDS = 5;
 const LONGEST_CALL_SECONDS = 20 * 86_400;
 export const MAX_OUTPUT_BYTES = 1024 * 1024;
 
-export function failedWith(error: unknown, ...codes: number[]): boolean {
-  return error instanceof GrpcError && codes.includes(error.code);
-}
-
 /** The container runtime of this node. It can stop containers and pull images, and creates and removes nothing. */
 export class ContainerRuntime {
   private readonly client: GrpcClient;
+  /** The limit on the size of responses is set per client, and a command's output has a lower limit than the rest. */
+  private readonly execClient: GrpcClient;
 
   constructor(socket: string) {
     this.client = new GrpcClient(socket);
+    this.execClient = new GrpcClient(socket, MAX_OUTPUT_BYTES);
   }
 
   /** Such as `containerd`. It shows that both services answer. */
   async name(): Promise<string> {
-    await this.client.call(cri.ImageFsInfo, {}, QUICK);
-    return (await this.client.call(cri.Version, { version: '0.1.0' }, QUICK)).runtimeName;
+    await this.client.call(ImageService.method.imageFsInfo, {}, QUICK);
+    return (await this.client.call(RuntimeService.method.version, { version: '0.1.0' }, QUICK)).runtimeName;
   }
 
   /**
@@ -59,37 +57,49 @@ export class ContainerRuntime {
    */
   async containerOf(pod: Pod, name: string, containerID: string, verbose = false): Promise<RuntimeContainer> {
     const id = containerID.replace(/^.*:\/\//, '');
-    const { status, info } = await this.client.call(cri.ContainerStatus, { id, verbose }, QUICK);
+    const { status, info } = await this.client.call(
+      RuntimeService.method.containerStatus,
+      { containerId: id, verbose },
+      QUICK,
+    );
     const { 'io.kubernetes.pod.uid': uid, 'io.kubernetes.container.name': named } = status?.labels ?? {};
     if (!status || uid !== pod.metadata?.uid || named !== name) {
       throw new Error(`${containerID} is not the container "${name}" of this pod`);
     }
     return {
       id,
-      running: status.state === cri.CONTAINER_RUNNING,
-      exitCode: status.state === cri.CONTAINER_EXITED ? status.exitCode : undefined,
+      running: status.state === ContainerState.CONTAINER_RUNNING,
+      exitCode: status.state === ContainerState.CONTAINER_EXITED ? status.exitCode : undefined,
       annotations: status.annotations,
       env: envIn(info.info),
     };
   }
 
   async runningIds(): Promise<Set<string>> {
-    const filter = { state: { state: cri.CONTAINER_RUNNING } };
-    return new Set((await this.client.call(cri.ListContainers, { filter }, QUICK)).containers.map(({ id }) => id));
+    const filter = { state: { state: ContainerState.CONTAINER_RUNNING } };
+    return new Set(
+      (await this.client.call(RuntimeService.method.listContainers, { filter }, QUICK)).containers.map(({ id }) => id),
+    );
   }
 
-  exec(id: string, command: readonly string[], timeoutSeconds: number): Promise<Execution> {
-    const options = { ...within(timeoutSeconds + SLACK_SECONDS), maxBytes: MAX_OUTPUT_BYTES };
-    return this.client.call(cri.ExecSync, { id, command, timeoutSeconds }, options);
+  async exec(id: string, command: readonly string[], timeoutSeconds: number): Promise<Execution> {
+    const request = { containerId: id, cmd: [...command], timeout: BigInt(timeoutSeconds) };
+    const options = within(timeoutSeconds + SLACK_SECONDS);
+    const { exitCode, stdout, stderr } = await this.execClient.call(RuntimeService.method.execSync, request, options);
+    return { exitCode, stdout: Buffer.from(stdout).toString(), stderr: Buffer.from(stderr).toString() };
   }
 
   async stop(id: string, graceSeconds: number): Promise<void> {
-    await this.client.call(cri.StopContainer, { id, graceSeconds }, within(graceSeconds + 60));
+    await this.client.call(
+      RuntimeService.method.stopContainer,
+      { containerId: id, timeout: BigInt(graceSeconds) },
+      within(graceSeconds + 60),
+    );
   }
 
   /** Undefined when the node lacks the image. */
   async imageId(image: string): Promise<string | undefined> {
-    return (await this.client.call(cri.ImageStatus, { image: { image } }, QUICK)).image?.id;
+    return (await this.client.call(ImageService.method.imageStatus, { image: { image } }, QUICK)).image?.id;
   }
 
   /** Gives the image's id. */
@@ -103,11 +113,13 @@ export class ContainerRuntime {
       annotations: { ...annotations, 'apps.kruise.io/pulling-image-by': 'kruise-daemon' },
     };
     const request = { image: { image }, auth: credential, sandboxConfig };
-    return (await this.client.call(cri.PullImage, request, { ...within(timeoutMs / 1000), signal })).imageRef;
+    return (await this.client.call(ImageService.method.pullImage, request, { ...within(timeoutMs / 1000), signal }))
+      .imageRef;
   }
 
   close(): void {
     this.client.close();
+    this.execClient.close();
   }
 }
 

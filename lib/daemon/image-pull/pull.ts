@@ -2,9 +2,9 @@ import type { Secret } from 'kubernetes-types/core/v1';
 import { imageOf, type ListedPull } from '../../api/image-pull';
 import { PULL_DEFAULTS } from '../../api/image-pull/fields';
 import { backoffMs, type Clock } from '../../runtime/clock';
-import { GrpcCode } from '../../runtime/grpc/protocol';
+import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
-import { type ContainerRuntime, failedWith } from '../cri/container-runtime';
+import type { ContainerRuntime } from '../cri/container-runtime';
 import { pluginCredentials, type PluginOptions } from './credential-plugins';
 import { credentialsFor, mayServe } from './credentials';
 
@@ -27,7 +27,7 @@ export async function pullImage(pull: ListedPull, context: PullContext, signal: 
     try {
       return await attempt(pull, context, { endMs: clock.monotonic() + leftMs, signal });
     } catch (cause) {
-      const late = failedWith(cause, GrpcCode.DeadlineExceeded);
+      const late = hasGrpcCode(cause, GrpcCode.DeadlineExceeded);
       const error = late ? new Error(`the pull timed out after ${Math.round(leftMs / 1000)} s`) : cause;
       if (++failures > backoffLimit) throw error;
       await clock.sleep(Math.min(backoffMs(failures, 1000, 30_000), deadlineMs - clock.monotonic()), signal);
@@ -45,7 +45,7 @@ async function attempt(pull: ListedPull, context: PullContext, limits: Limits): 
     try {
       return await ask(pull, context, limits);
     } catch (error) {
-      if (!failedWith(error, GrpcCode.Unavailable) || context.clock.monotonic() + 1000 >= limits.endMs) throw error;
+      if (!hasGrpcCode(error, GrpcCode.Unavailable) || context.clock.monotonic() + 1000 >= limits.endMs) throw error;
       await context.clock.sleep(1000, limits.signal);
       limits.signal.throwIfAborted();
     }
@@ -84,7 +84,7 @@ async function ask(
     try {
       return await runtime.pull(request, endMs - clock.monotonic(), signal);
     } catch (error) {
-      if (failedWith(error, GrpcCode.DeadlineExceeded, GrpcCode.Cancelled, GrpcCode.Unavailable)) throw error;
+      if (hasGrpcCode(error, GrpcCode.DeadlineExceeded, GrpcCode.Canceled, GrpcCode.Unavailable)) throw error;
       failure = error;
     }
   }

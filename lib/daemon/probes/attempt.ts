@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { PLAYER_QUERY_DEFAULTS, type PlayerQuery } from '../../api/probes/players';
 import type { Probe } from '../../api/probes/probe';
-import { GrpcCode } from '../../runtime/grpc/protocol';
+import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
-import { type ContainerRuntime, failedWith, MAX_OUTPUT_BYTES } from '../cri/container-runtime';
+import { type ContainerRuntime, MAX_OUTPUT_BYTES } from '../cri/container-runtime';
 import { addressOf, type Endpoint, httpGet, tcpConnect } from '../pod-network';
 import { queryGame } from './game-query';
 import { type HeadCount, parseHeadCount } from './head-count';
@@ -47,10 +47,10 @@ async function execute(command: readonly string[], timeoutSeconds: number, subje
     return { succeeded: exitCode === 0, message: exitCode === 0 ? stdout : stderr };
   } catch (error) {
     // In our own words: the runtime's differ from one attempt to the next, and each difference would be a write.
-    if (failedWith(error, GrpcCode.DeadlineExceeded)) {
+    if (hasGrpcCode(error, GrpcCode.DeadlineExceeded)) {
       return { succeeded: false, message: `command timed out after ${timeoutSeconds} s` };
     }
-    if (!failedWith(error, GrpcCode.ResourceExhausted)) throw new CannotRun(messageOf(error), { cause: error });
+    if (!hasGrpcCode(error, GrpcCode.ResourceExhausted)) throw new CannotRun(messageOf(error), { cause: error });
     return { succeeded: false, message: `command printed more than ${MAX_OUTPUT_BYTES} bytes` };
   }
 }

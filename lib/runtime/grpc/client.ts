@@ -1,96 +1,98 @@
-import { type ClientHttp2Session, connect, constants, type IncomingHttpHeaders } from 'node:http2';
 import { createConnection } from 'node:net';
-import { unescape } from 'node:querystring';
+import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from '@bufbuild/protobuf';
+import { Code, ConnectError, type Transport } from '@connectrpc/connect';
+import { createGrpcTransport, Http2SessionManager } from '@connectrpc/connect-node';
 import { messageOf } from '../log';
-import type { Decoded, Encodable } from './protobuf';
-import { type AnyMessage, frame, gather, GrpcCode, GrpcError, type Method } from './protocol';
+
+export { Code as GrpcCode };
+
+/** Unlike a `ConnectError`, its message has no prefix, so it can go into an event or a condition as it is. */
+export class GrpcError extends Error {
+  override readonly name = 'GrpcError';
+
+  constructor(
+    readonly code: Code,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function hasGrpcCode(error: unknown, ...codes: Code[]): boolean {
+  return error instanceof GrpcError && codes.includes(error.code);
+}
 
 export interface CallOptions {
-  /** The server is told of it too. @default 30000 */
+  /** Also sent to the server as the call's deadline. @default 30000 */
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal | undefined;
-  /** A longer answer is cut off as soon as it gets that far. @default 16 MiB */
-  readonly maxBytes?: number;
   readonly metadata?: Readonly<Record<string, string>>;
 }
 
-/** Unary gRPC without TLS, on one connection that is made when needed and again after it fails. */
+/** The kubelet's limit for CRI messages. */
+const MAX_RESPONSE_BYTES = 16 * 2 ** 20;
+
+/** Makes unary gRPC calls without TLS. It connects at the first call, and again at the first call after a failure. */
 export class GrpcClient {
-  private session: ClientHttp2Session | undefined;
+  private readonly sessions: Http2SessionManager;
+  private readonly transport: Transport;
 
-  /** `host:port`, or a socket as `/path` or `unix:///path`. */
-  constructor(private readonly target: string) {}
-
-  /** Failures are `GrpcError`s. */
-  call<Request extends AnyMessage, Response extends AnyMessage>(
-    method: Method<Request, Response>,
-    request: Encodable<Request>,
-    { timeoutMs = 30_000, signal, metadata, maxBytes }: CallOptions = {},
-  ): Promise<Decoded<Response>> {
-    return new Promise((resolve, reject) => {
-      const cancelled = (): GrpcError => new GrpcError(GrpcCode.Cancelled, `${method.path} was cancelled`);
-      if (signal?.aborted) throw cancelled();
-      const body = frame(method.request.encode(request as never));
-      const session = this.connect();
-      const stream = session.request({
-        ...metadata,
-        ':method': 'POST',
-        ':path': method.path,
-        'content-type': 'application/grpc',
-        te: 'trailers',
-        // At most eight digits.
-        'grpc-timeout': timeoutMs < 1e8 - 1 ? `${Math.ceil(timeoutMs)}m` : `${Math.ceil(timeoutMs / 1000)}S`,
-      });
-      const fail = (error: GrpcError): void => {
-        reject(error);
-        stream.close(constants.NGHTTP2_CANCEL);
-      };
-      const abort = (): void => fail(cancelled());
-      const timer = setTimeout(() => {
-        fail(new GrpcError(GrpcCode.DeadlineExceeded, `${method.path} got no answer within ${timeoutMs / 1000} s`));
-        // The connection may be dead. Other calls on it go on; later ones get a new one.
-        session.close();
-      }, timeoutMs);
-      signal?.addEventListener('abort', abort);
-
-      const message = gather(stream, fail, maxBytes);
-      // A failure may come as headers alone.
-      const headers: IncomingHttpHeaders = {};
-      stream.on('response', (received) => Object.assign(headers, received));
-      stream.on('trailers', (received) => Object.assign(headers, received));
-      stream.on('error', (error: Error) => reject(this.unavailable(messageOf(error.cause ?? error))));
-      stream.on('close', () => {
-        clearTimeout(timer);
-        signal?.removeEventListener('abort', abort);
-        const { 'grpc-status': status, 'grpc-message': text = `status ${String(status)}` } = headers;
-        try {
-          if (status === undefined) throw this.unavailable('the call ended without a gRPC status');
-          if (status !== '0') throw new GrpcError(Number(status), unescape(String(text)));
-          resolve(method.response.decode(message()) as Decoded<Response>);
-        } catch (error) {
-          reject(error instanceof GrpcError ? error : new GrpcError(GrpcCode.Internal, messageOf(error)));
-        }
-      });
-      stream.end(body);
+  /** The target is `host:port`, or a unix socket as `/path` or `unix:///path`. */
+  constructor(
+    private readonly target: string,
+    readMaxBytes = MAX_RESPONSE_BYTES,
+  ) {
+    const path = /^(?:unix:(?:\/\/)?)?(\/.*)$/.exec(target)?.[1];
+    const baseUrl = `http://${path ? 'localhost' : target.replace(/^http:\/\//, '')}`;
+    this.sessions = new Http2SessionManager(
+      baseUrl,
+      {},
+      path ? { createConnection: () => createConnection(path) } : {},
+    );
+    this.transport = createGrpcTransport({
+      baseUrl,
+      sessionManager: this.sessions,
+      readMaxBytes,
+      acceptCompression: [],
     });
   }
 
-  /** Fails the calls under way. */
+  /** Rejects with a `GrpcError`. */
+  async call<Request extends DescMessage, Response extends DescMessage>(
+    method: DescMethodUnary<Request, Response>,
+    request: MessageInitShape<Request>,
+    { timeoutMs = 30_000, signal, metadata }: CallOptions = {},
+  ): Promise<MessageShape<Response>> {
+    const path = `/${method.parent.typeName}/${method.name}`;
+    const stop = new AbortController();
+    const cancel = (): void => stop.abort(new GrpcError(Code.Canceled, `${path} was cancelled`));
+    const timer = setTimeout(() => {
+      stop.abort(new GrpcError(Code.DeadlineExceeded, `${path} got no answer within ${timeoutMs / 1000} s`));
+    }, timeoutMs);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener('abort', cancel);
+    // gRPC allows eight digits. Connect's own timeout is always in milliseconds, so it cannot exceed 27 hours.
+    const timeout = timeoutMs < 1e8 - 1 ? `${Math.ceil(timeoutMs)}m` : `${Math.ceil(timeoutMs / 1000)}S`;
+    const headers = { ...metadata, 'grpc-timeout': timeout };
+    try {
+      return (await this.transport.unary(method, stop.signal, undefined, headers, request)).message;
+    } catch (error) {
+      stop.signal.throwIfAborted();
+      throw this.errorFrom(ConnectError.from(error));
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  /** Closes the connection and fails the calls in progress. A later call connects again. */
   close(): void {
-    this.session?.destroy();
+    this.sessions.abort();
   }
 
-  private connect(): ClientHttp2Session {
-    if (this.session && !this.session.closed && !this.session.destroyed) return this.session;
-    const path = /^(?:unix:(?:\/\/)?)?(\/.*)$/.exec(this.target)?.[1];
-    this.session = path
-      ? connect('http://localhost', { createConnection: () => createConnection(path) })
-      : connect(`http://${this.target.replace(/^http:\/\//, '')}`);
-    // Each call hears of it through its own stream.
-    return this.session.on('error', () => {});
-  }
-
-  private unavailable(why: string): GrpcError {
-    return new GrpcError(GrpcCode.Unavailable, `cannot reach ${this.target}: ${why}`);
+  /** Connect has several codes for a lost connection. Callers retry only on Unavailable, which gRPC specifies for it. */
+  private errorFrom({ code, rawMessage, metadata, cause }: ConnectError): GrpcError {
+    if (metadata.has('grpc-status') || code === Code.ResourceExhausted) return new GrpcError(code, rawMessage);
+    return new GrpcError(Code.Unavailable, `cannot reach ${this.target}: ${messageOf(cause ?? rawMessage)}`);
   }
 }

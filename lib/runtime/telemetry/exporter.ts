@@ -1,7 +1,8 @@
+import { type DescMethodUnary, fromBinary } from '@bufbuild/protobuf';
 import type { Clock } from '../clock';
 import { GrpcClient } from '../grpc/client';
 import type { Fields, LogEntry, Logger } from '../log';
-import { attributesOf, EXPORT, LogRecord, nanosecondsOf } from './otlp';
+import { attributesOf, EXPORT, ExportRequest, LogRecord, nanosecondsOf } from './otlp';
 
 export interface CollectorOptions {
   /** `host:port` */
@@ -80,7 +81,11 @@ export class Exporter {
       const request = { batches: [{ resource: { attributes: attributesOf(resource) }, scopes }] };
       try {
         const metadata = token ? { authentication: token } : undefined;
-        await this.client.call(EXPORT[signal], request, { timeoutMs: TIMEOUT_MS, metadata });
+        const method: DescMethodUnary = EXPORT[signal];
+        await this.client.call(method, fromBinary(method.input, ExportRequest.encode(request)), {
+          timeoutMs: TIMEOUT_MS,
+          metadata,
+        });
         if (this.failing.delete(signal)) log.info('The collector answers again', { endpoint, signal });
       } catch (error) {
         this.dropped += records.length + waiting.splice(0).length;

@@ -1,5 +1,7 @@
 import { bool, bytes, double, type Encodable, fixed64, int, message, repeated, string } from '../grpc/protobuf';
 import type { Fields } from '../log';
+import { LogsService } from './logs-service_pb';
+import { TraceService } from './trace-service_pb';
 
 // The parts of opentelemetry-proto that we send.
 
@@ -37,12 +39,9 @@ const Batch = message({
   resource: [1, message({ attributes: [1, repeated(KeyValue)] })],
   scopes: [2, repeated(Scoped)],
 });
-const messages = { request: message({ batches: [1, repeated(Batch)] }), response: message({}) };
+export const ExportRequest = message({ batches: [1, repeated(Batch)] });
 
-export const EXPORT = {
-  traces: { path: '/opentelemetry.proto.collector.trace.v1.TraceService/Export', ...messages },
-  logs: { path: '/opentelemetry.proto.collector.logs.v1.LogsService/Export', ...messages },
-};
+export const EXPORT = { traces: TraceService.method.export, logs: LogsService.method.export };
 
 export function attributesOf(fields: Fields): Encodable<typeof KeyValue>[] {
   return Object.entries(fields).flatMap(([key, value]) => (value === undefined ? [] : { key, value: valueOf(value) }));
