@@ -1,8 +1,9 @@
 import './manager/small-heap';
 import { WORKLOAD_MANAGER } from '../api/platform/workload-manager';
 import { registerCrdGuard } from '../controllers/platform';
-import { gameContainerShaping, gamePodShaping, giveWayToOpsStates, occupiedServers } from '../controllers/game-server';
+import { gameContainerShaping, gamePodShaping, giveWayToOpsStates } from '../controllers/game-server';
 import { registerNetworkShaping } from '../controllers/network';
+import { occupiedServers } from '../controllers/protection';
 import { registerStartOrder, registerStatefulSets } from '../controllers/stateful-set';
 import { flag, runManager } from './manager';
 import { loadProviderConfig, networkFlags } from './manager/network-settings';

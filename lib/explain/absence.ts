@@ -5,7 +5,7 @@ import { IdSet } from '../support/id-set';
 import { few } from '../support/wording';
 import { isCondemned } from '../controllers/stateful-set/policy/claims';
 import { type Facts, intended, type Reason, stuck, waiting } from './facts';
-import type { Standing } from './standing';
+import type { Standing } from './workload-view';
 
 /** Why an id should have no pod. */
 export function unwantedReason({ set, server, claims, name }: Facts, { id, roster: { settings } }: Standing): Reason {

@@ -8,14 +8,14 @@ import type { Stored } from '../api/kubernetes/object';
 import type { Claim } from '../controllers/stateful-set/policy/claims';
 import type { PartHealth } from './platform';
 
-/** What is known around one server. Whatever is left out makes the explanation shorter, never wrong. */
+/** What is known about one server. A missing field makes the explanation shorter, never wrong. */
 export interface Facts {
   readonly name: string;
   readonly namespace: string;
   readonly set?: Stored<GameServerSet> | undefined;
   readonly workload?: Stored<StatefulSet> | undefined;
   readonly server?: Stored<GameServer> | undefined;
-  /** All of the set's, since they share its budgets. */
+  /** All of the set's pods, since they share its scaling and update budgets. */
   readonly pods: readonly Stored<Pod>[];
   readonly claims?: readonly Claim[] | undefined;
   readonly revisions?: readonly ControllerRevision[] | undefined;
@@ -28,7 +28,10 @@ export interface Facts {
 
 /** One thing that a server waits for. The message is a clause, in which "it" is the server. */
 export interface Reason extends Cause {
-  /** `stuck` needs a person, `waiting` ends by itself or by the game's doing, and `intended` is what the spec asks for. */
+  /**
+   * `stuck` needs a person to act, `waiting` ends by itself or through the game, and `intended` is what the spec asks
+   * for.
+   */
   readonly level: 'stuck' | 'waiting' | 'intended';
   readonly remedy?: string | undefined;
   /** When the wait ends at the latest. */

@@ -8,7 +8,7 @@ import { type FoundRival, isForeign, standDownReason } from '../api/platform/riv
 
 export interface PartHealth {
   readonly name: 'workload-manager' | 'game-manager' | 'daemon';
-  /** `unknown` when the user may not look. */
+  /** `unknown` if the user lacks the permission to check. */
   readonly state: 'up' | 'degraded' | 'down' | 'standing-down' | 'absent' | 'unknown';
   readonly message: string;
 }
@@ -19,13 +19,16 @@ export function isDown({ state }: Health): boolean {
   return state === 'down' || state === 'absent';
 }
 
-/** A process that runs does nothing while it has a rival. */
+/** A running process stands down while another controller for the same kinds is active. */
 export function withRivals(health: Health, active: readonly FoundRival[]): Health {
   const message = standDownReason(active);
   return message && !isDown(health) ? { state: 'standing-down', message } : health;
 }
 
-/** Of the process that runs in place of ours. Its pods are all that we go by, since it need not hold a lease. */
+/**
+ * The health of the controller that runs instead of ours. It is judged by its pods alone, since it need not hold a
+ * lease.
+ */
 export function rivalHealth(found: FoundRival, nowMs: number): Health {
   const { rival, workload } = found;
   const { state, message } =
@@ -35,7 +38,7 @@ export function rivalHealth(found: FoundRival, nowMs: number): Health {
   return { state, message: `${isForeign(found) ? rival.product : 'an earlier release'}'s, ${message}` };
 }
 
-/** Several times the lease's duration, since the reader's clock is not the manager's. */
+/** Several times the lease's duration, to allow for clock skew between this machine and the manager. */
 const STALE_LEASE_MS = 120_000;
 
 export interface ManagerFacts {
@@ -71,7 +74,9 @@ export function daemonHealth(daemonSet: DaemonSet | undefined, pods: readonly Po
   return { state: ready === 0 ? 'down' : ready < wanted ? 'degraded' : 'up', message };
 }
 
-/** Ready once only new replicas run, since an old leader would act on new manifests by old rules. */
+/**
+ * A manager's rollout is ready once only new replicas run, since an old leader would apply old rules to new manifests.
+ */
 export function rolloutOf(deployment: Deployment, pods: readonly Pod[], nowMs: number): Progress {
   const wanted = deployment.spec?.replicas ?? 1;
   const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = deployment.status ?? {};

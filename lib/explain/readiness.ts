@@ -18,11 +18,12 @@ export type Goal = 'ready' | 'rolled-out';
 
 export const UNOBSERVED = 'Unobserved';
 
-/** How far a set is from the goal, for whoever waits on it. Either goal includes every server's address. */
+/** How far a set is from the goal. Either goal requires that every server has its address. */
 export function readinessOf({ metadata, spec, status }: AnySet, goal: Goal = 'ready'): Progress {
   if (metadata?.deletionTimestamp) return { state: 'stalled', reason: 'Deleted', message: 'it is being deleted' };
   if (!status || (status.observedGeneration ?? 0) < (metadata?.generation ?? 0)) {
-    // A set that waits for an earlier one to go says so without counting as observed.
+    // A set that waits for an earlier workload to be deleted reports Reconciling without advancing
+    // `observedGeneration`.
     const said = status?.conditions?.find(
       (one) => one.type === 'Reconciling' && one.observedGeneration === metadata?.generation,
     );
@@ -33,7 +34,7 @@ export function readinessOf({ metadata, spec, status }: AnySet, goal: Goal = 're
     findCondition(status.conditions, type),
   );
   if (!ready) {
-    // OpenKruiseGame's own controller writes counts alone.
+    // OpenKruiseGame's own controller writes counts and no conditions.
     const [done, wanted] = [status.updatedReadyReplicas ?? 0, spec.replicas ?? 1];
     const state = done === wanted && status.readyReplicas === wanted ? 'ready' : 'reconciling';
     return { state, reason: 'Counted', message: `${done} of ${wanted} pods are updated and ready` };
@@ -49,11 +50,11 @@ function progress(state: Progress['state'], { reason = '', message = reason }: C
   return { state, reason, message };
 }
 
-/** Longer than the controllers' longest pause between two tries, so that a cause just mended has time to clear. */
+/** Longer than the controllers' longest backoff, so that a cause which was just fixed has time to clear. */
 const USUAL_PATIENCE_MS = 20_000;
 
 const PATIENCE_MS = new Map([
-  // Only an edit of the set mends these.
+  // Only an edit of the set fixes these.
   ...['Deleted', 'InvalidSpec', 'InvalidNetwork', 'CannotUpdateInPlace', 'FailedUpdatePVC'].map(
     (reason) => [reason, 1000] as const,
   ),
@@ -63,7 +64,7 @@ const PATIENCE_MS = new Map([
   ['Unschedulable', Infinity],
 ]);
 
-/** How long a stall has to last to count as for good. */
+/** How long a stall must last to count as permanent. */
 export function patienceMsFor(reason: string): number {
   return PATIENCE_MS.get(reason) ?? USUAL_PATIENCE_MS;
 }

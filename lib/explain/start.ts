@@ -29,7 +29,9 @@ export function startReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
   return [...steps, ...order];
 }
 
-/** The termination messages of containers that are not ready. A first exit is no crash loop yet, but has a cause. */
+/**
+ * The termination messages of containers that are not ready. They explain a first exit, which is not yet a crash loop.
+ */
 function lastWordsOf(pod: Pod): string {
   const endings = allContainersOf(pod.spec).flatMap(({ name }) => {
     const { ready, state, lastState } = containerStatusOf(pod, name) ?? {};
@@ -84,7 +86,7 @@ function volumeReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
     const message = `its claim ${name} has no volume yet`;
     return [failure ? stuck('Volume', `${message}: ${failure.message}`, remedy) : waiting('Volume', message, remedy)];
   });
-  // Volumes are mounted before the sandbox is made, so a pod that has one is past these.
+  // The kubelet mounts volumes before it creates the sandbox, so these warnings are outdated once the pod has one.
   if (unbound.length > 0 || hasSandbox(pod)) return unbound;
   const last = lastWarning(facts, pod.metadata.uid, ['FailedMount', 'FailedAttachVolume', 'FailedCreatePodSandBox']);
   if (!last) return [];
@@ -97,7 +99,7 @@ function hasSandbox({ status }: Pod): boolean {
   return !!status?.podIP || isTrue(status?.conditions, 'PodReadyToStartContainers');
 }
 
-/** The step that a pod with nothing wrong has reached. */
+/** The start-up step that a healthy pod has reached. */
 function stepReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
   const { spec, status } = pod;
   if (spec?.schedulingGates?.length) {
@@ -143,7 +145,10 @@ function gateReasons(pod: Pod): Reason[] {
   });
 }
 
-/** By UID, since the events of an earlier pod of this name linger for an hour. */
+/**
+ * The latest warning about an object. It is matched by UID, since the events of an earlier pod of this name last an
+ * hour.
+ */
 function lastWarning({ events = [] }: Facts, uid: string, reasons?: string[], fieldPath?: string): Event | undefined {
   const timeOf = (event: Event): string =>
     event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? '';

@@ -11,24 +11,27 @@ import { absenceReason } from './absence';
 import { type Facts, intended, type Reason, stuck, waiting } from './facts';
 import { isDown } from './platform';
 import { readinessOf, UNOBSERVED } from './readiness';
-import { type Standing, standingOf } from './standing';
+import { type Standing, standingOf } from './workload-view';
 import { startReasons } from './start';
-import { turnReasons } from './turn';
+import { turnReasons } from './rollout';
 
 export interface Explanation {
   readonly name: string;
   readonly namespace: string;
   /** As a GameServer's `currentState`, or `NoPod`. */
   readonly state: string;
-  /** The gravest level among the reasons. */
+  /** The most severe level among the reasons. */
   readonly verdict: Reason['level'] | 'fine';
-  /** Gravest first. */
+  /** Most severe first. */
   readonly reasons: readonly Reason[];
 }
 
 const LEVELS = ['stuck', 'waiting', 'intended'];
 
-/** All that a server is waiting for, in plain words. Its messages quote the cluster, so show them as text. */
+/**
+ * Everything that a server is waiting for. The messages quote untrusted text from the cluster, so display them as plain
+ * text.
+ */
 export function explain(facts: Facts): Explanation {
   const { name, namespace } = facts;
   const pod = facts.pods.find(({ metadata }) => metadata.name === name);
@@ -79,7 +82,7 @@ function platformReasons({ platform = [], set }: Facts): Reason[] {
     });
 }
 
-/** What stops the whole set. A stall that is another pod's, or that this pod shows by itself, is left out. */
+/** What blocks the whole set. A stall that another pod causes, or that this pod's own reasons cover, is left out. */
 function setReasons({ set, workload, server }: Facts): Reason[] {
   const top = set ?? workload;
   if (!top) return [stuck('NoSet', 'its set no longer exists, so nothing looks after it', 'deploy the set again')];
@@ -106,7 +109,7 @@ function probingReasons({ set }: Facts): Reason[] {
 
 function sizeReasons({ workload, claims, namespace }: Facts, standing: Standing | undefined): Reason[] {
   const { reason = '', message = '' } = findCondition(workload?.status?.conditions, STORAGE_SIZED) ?? {};
-  // Only the workload manager knows what was refused.
+  // Only the workload manager sees a refused expansion, so take that from its condition.
   const refusal = isResizeStuck(reason) ? [stuck(reason, `in its set, ${message}`)] : [];
   if (!claims) return refusal;
   return (standing?.roster.missized.get(standing.id) ?? []).flatMap((own) => {
@@ -161,7 +164,7 @@ function networkReasons(pod: Stored<Pod>, { server, set }: Facts): Reason[] {
   const error = findCondition(server?.status?.conditions, 'NetworkNormal');
   if (error?.status === 'False') {
     const { reason = '', message = '' } = error;
-    // A pod that has no IP cannot have an address, and why it has none is said elsewhere.
+    // A pod without an IP cannot have an address, and the start-up reasons explain the missing IP.
     if (reason === SLOW_NETWORK && !pod.status?.podIP) return [];
     return [stuck('Network', `its network ${reason === SLOW_NETWORK ? 'is late' : 'has a fault'}: ${message}`)];
   }

@@ -4,19 +4,19 @@ import { LAST_APPLIED } from '../api/game-server/keys';
 import { withDefaults } from '../api/schema/kind';
 import { fieldsOf, kindOf, type Subject } from './subject';
 
-// What applying a manifest does to the fields that it leaves out. It is worked out from the object alone, since a dry
-// run needs the right to write and the name of the tool that will apply.
+// Predicts what applying a manifest does to the fields that it leaves out. It uses only the live object's
+// `managedFields`, since a dry run needs write permission and the name of the field manager that will apply.
 
 type Tree = Readonly<Record<string, unknown>>;
 
-/** The live set after `manifest` is applied by whoever applied it last, with conflicts forced. */
+/** The live set after `manifest` is applied by the field manager that applied it last, with conflicts forced. */
 export function applied(live: Subject, manifest: Subject): Subject {
   const { declared, others } = ownershipOf(live);
   const spec = withDefaults(kindOf(live) as never, merge(live.spec, manifest.spec, declared, others));
   return { ...live, spec } as Subject;
 }
 
-/** Who wrote a field of the spec, if that was not the manifest. */
+/** The field manager that wrote a field of the spec, unless it is the one that applies the manifest. */
 export function otherWriterOf(live: Subject, field: readonly string[]): string | undefined {
   const { appliers, entries } = ownershipOf(live);
   const owns = (entry: ManagedFieldsEntry): boolean => field.reduce(childOf, specOf(entry)) !== undefined;
@@ -26,9 +26,9 @@ export function otherWriterOf(live: Subject, field: readonly string[]): string |
 interface Ownership {
   readonly entries: readonly ManagedFieldsEntry[];
   readonly appliers: readonly ManagedFieldsEntry[];
-  /** What the last manifest declared, and so what the next one removes by leaving it out. */
+  /** The fields that the last manifest declared. The next manifest removes them by leaving them out. */
   readonly declared: readonly Tree[];
-  /** What stays all the same, because somebody else owns it too. */
+  /** The fields that other managers own, which stay even if the manifest leaves them out. */
   readonly others: readonly Tree[];
 }
 
@@ -42,11 +42,11 @@ function ownershipOf(live: Subject): Ownership {
     const declared = lastApplied(live);
     return { entries, appliers: ofTemplate, declared: declared ? [declared] : [], others: [] };
   }
-  // Flux takes over whatever was written with kubectl.
+  // Flux takes ownership of fields that were written with kubectl.
   const undoes = ({ manager, subresource }: ManagedFieldsEntry): boolean =>
     applier.manager === 'kustomize-controller' && !!manager?.startsWith('kubectl') && !subresource;
-  const treesOf = (mine: boolean): Tree[] =>
-    entries.filter((entry) => (entry === applier || undoes(entry)) === mine).map((entry) => specOf(entry)!);
+ const treesOf = (mine: boolean): Tree[] =>
+    entries.filter((entry) => (entry === applier || undoes(entry)) === mine).map(specOf).filter((tree) => tree !== undefined);
   return { entries, appliers: [applier], declared: treesOf(true), others: treesOf(false) };
 }
 
@@ -70,11 +70,12 @@ function merge(live: unknown, manifest: unknown, declared: readonly Tree[], othe
   if (!isFields(live) || !isFields(manifest)) return manifest;
   const result = new Map(Object.entries(manifest));
   for (const [key, value] of Object.entries(live)) {
-    const [mine, theirs] = [declared, others].map((trees) => trees.map((tree) => childOf(tree, key)).filter(isFields));
+   const childrenOf = (trees: readonly Tree[]): Tree[] => trees.map((tree) => childOf(tree, key)).filter(isFields);
+    const [mine, theirs] = [childrenOf(declared), childrenOf(others)];
     const given = result.get(key);
-    if (given !== undefined) result.set(key, merge(value, given, mine!, theirs!));
-    else if (mine!.length === 0) result.set(key, value);
-    else if (theirs!.length > 0) result.set(key, isFields(value) ? merge(value, {}, mine!, theirs!) : value);
+    if (given !== undefined) result.set(key, merge(value, given, mine, theirs));
+    else if (mine.length === 0) result.set(key, value);
+    else if (theirs.length > 0) result.set(key, isFields(value) ? merge(value, {}, mine, theirs) : value);
   }
   return Object.fromEntries(result);
 }

@@ -28,13 +28,13 @@ export function templateField(set: Subject, path: Path): string {
   return formatPath(['spec', fieldsOf(set).template, ...path]);
 }
 
-/** A file whose text has changed. The field of a text for each id ends in `digests`. */
+/** The field for a file whose content has changed. It ends in `digests` for a file that differs from id to id. */
 export function fileCause({ files }: Settings, path: string): Cause {
   const index = files.findIndex((file) => file.path === path);
   return { field: `spec.shardkit.files[${index}].${files[index]?.digests ? 'digests' : 'digest'}` };
 }
 
-/** Each holds the field if the edit changes it, and is empty otherwise. */
+/** Each entry holds its field if the edit changes that field, and is empty otherwise. */
 export type ScalingCauses = Record<'grown' | 'shrunk' | 'reserved' | 'held' | 'start', Cause[]>;
 
 export function scalingCauses(
@@ -57,7 +57,7 @@ export function scalingCauses(
 
 const ROLLING = 'spec.updateStrategy.rollingUpdate';
 
-/** The edits that let a rollout go further than it could. */
+/** The edits that let a held rollout continue: leaving OnDelete, unpausing, and lowering the partition. */
 export function releasesOf(old: StatefulSetSpec, next: StatefulSetSpec): Cause[] {
   const [was, is] = [rollingUpdateOf(old), rollingUpdateOf(next)];
   if (next.updateStrategy?.type === 'OnDelete' || is.paused) return [];

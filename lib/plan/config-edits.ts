@@ -17,29 +17,31 @@ export function configKey(kind: string, namespace: string, name: string | undefi
 /** One way in which a container reads a ConfigMap or a Secret. */
 interface Use {
   readonly config: string;
-  /** The ends of the keys that it reads; all keys if undefined. */
+  /** The keys that the container reads, or their suffixes for one of the set's `files`. Undefined for all keys. */
   readonly keys?: readonly string[] | undefined;
-  /** Set for one of the set's `files`. */
+  /** The mount path, if this is one of the set's `files`. */
   readonly file?: string | undefined;
   /** The kubelet rewrites the mounted files. */
   readonly refreshed?: boolean;
 }
 
-/** The `configKey` of all that a set's servers read. */
+/** The `configKey` of each ConfigMap and Secret that a set's servers read. */
 export function configsReadBy(set: Subject): string[] {
   return usesOf(set).map(({ config }) => config);
 }
 
-/** A warning for each ConfigMap or Secret in which something changes that the servers of `old` have read. */
+/** A warning for each ConfigMap or Secret with a changed value that running servers have read and will keep. */
 export function configWarnings(old: Subject, next: Subject, before: Configs, after: Configs): Warning[] {
-  const [was, is] = [old, next].map(({ spec }): FileDigests => spec?.shardkit?.files ?? []);
-  const rolledOut = sameJson(was, is) ? [] : is!.map(({ path }) => path);
+ const filesOf = ({ spec }: Subject): FileDigests => spec?.shardkit?.files ?? [];
+  const rolledOut = sameJson(filesOf(old), filesOf(next)) ? [] : filesOf(next).map(({ path }) => path);
+
   const stale = usesOf(old).filter(({ config, keys, file }) => {
-    if (!before.has(config) || !after.has(config) || (file && rolledOut.includes(file))) return false;
-    const [from, to] = [valuesOf(before.get(config)!), valuesOf(after.get(config)!)];
+    const [oldConfig, newConfig] = [before.get(config), after.get(config)];
+    if (!oldConfig || !newConfig || (file && rolledOut.includes(file))) return false;
+    const [from, to] = [valuesOf(oldConfig), valuesOf(newConfig)];
     const changed = Object.keys({ ...from, ...to }).filter((key) => from[key] !== to[key]);
-    // Adding or removing an id's text changes nothing for a server that runs.
-    if (file) return changed.some((key) => key in from && key in to && key.endsWith(keys![0]!));
+    // Adding or removing the file of one id changes nothing for a running server.
+    if (file) return changed.some((key) => key in from && key in to && keys?.some((end) => key.endsWith(end)));
     return changed.some((key) => keys?.includes(key) ?? true);
   });
   return [...new Set(stale.map(({ config }) => config))].map((config) => {
@@ -50,7 +52,7 @@ export function configWarnings(old: Subject, next: Subject, before: Configs, aft
   });
 }
 
-/** As the API server stores them, so that `stringData` equals the same value in `data`. */
+/** The values as the API server stores them, so that a value in `stringData` equals the same value in `data`. */
 function valuesOf(config: Config): Record<string, unknown> {
   const encoded = Object.entries(config.stringData ?? {}).map(([key, text]) => [
     key,
@@ -63,7 +65,7 @@ function usesOf(set: Subject): Use[] {
   try {
     return usesIn(templateOf(set)?.spec, set.metadata.namespace);
   } catch {
-    // A template is stored as it is given, but no pod is ever made from one with the wrong types.
+    // The API server stores a template without checking its types, but no pod is ever created from a malformed one.
     return [];
   }
 }

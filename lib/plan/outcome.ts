@@ -1,4 +1,4 @@
-// What a plan says. `shardkit plan -o json` prints these, so their fields are a promise.
+// The contents of a plan. `shardkit plan -o json` prints these types, so their fields are public API.
 import type { StartWait } from '../api/stateful-set/start-order';
 
 /** A field of the set's manifest. Values are given only where they cannot be secret: counts, ids, images, resources. */
@@ -8,18 +8,24 @@ export interface Cause {
   readonly to?: string | undefined;
 }
 
-/** `update` is in place. `keep` and `blocked` leave a server on an old template, by choice and by force. */
+/**
+ * `update` is in place. `keep` leaves a server on an old template as the spec asks, and `blocked` because it cannot be
+ * updated.
+ */
 export type Action = 'start' | 'stop' | 'update' | 'recreate' | 'keep' | 'blocked';
 
 export type AddressFate = 'kept' | 'changes' | 'hostMayChange' | 'mayChange' | 'lost' | 'new';
 
-/** What only the cluster knows of a server. */
+/** What only a plan against a live cluster knows about a server. */
 export interface LiveServer {
   readonly id: number;
   readonly opsState?: string | undefined;
   readonly players?: number | undefined;
   readonly address?: string | undefined;
-  /** It is protected, and is disturbed when it empties or at this time, if the change is applied now. */
+  /**
+   * Set for a protected server. If the change is applied now, it is disrupted when it empties, or at this time at the
+   * latest.
+   */
   readonly waitsUntil?: string | undefined;
   /** What becomes of the image and resources set on its GameServer. */
   readonly overrides?: 'kept' | 'lost' | undefined;
@@ -28,7 +34,7 @@ export interface LiveServer {
 export interface Effect {
   readonly action: Action;
   readonly causes: readonly Cause[];
-  /** A reason that is no field of the manifest. */
+  /** A reason that is not a field of the manifest. */
   readonly reason?: string | undefined;
   /** The containers that an update in place restarts. */
   readonly restarts?: readonly string[] | undefined;
@@ -39,7 +45,7 @@ export interface Effect {
   readonly hook?: 'preDelete' | 'inPlaceUpdate' | undefined;
 }
 
-/** Servers to which the same happens, for the same causes. */
+/** Servers that get the same action for the same causes. */
 export interface Step extends Effect {
   readonly ids: number[];
   readonly servers?: LiveServer[] | undefined;
@@ -49,7 +55,7 @@ export interface Step extends Effect {
 export interface Volumes {
   readonly fate: 'deleted' | 'abandoned' | 'kept' | 'grown';
   readonly template: string;
-  /** Set for an existing claim, whose volume's name is then in `template`. */
+  /** Set for an existing claim. `template` then holds the name of its volume. */
   readonly claimName?: string;
   readonly ids: readonly number[];
   readonly causes: readonly Cause[];
@@ -81,7 +87,7 @@ export interface SetPlan extends Prediction {
   readonly refusals: readonly { readonly field: string; readonly message: string }[];
 }
 
-/** Whether the game loses a running process. */
+/** Whether the step stops or restarts a container. */
 export function disturbs({ action, restarts = [] }: Effect): boolean {
   return action === 'stop' || action === 'recreate' || restarts.length > 0;
 }

@@ -11,7 +11,7 @@ import { type SizeMismatch, sizeMismatchesOf } from '../controllers/stateful-set
 import { decide } from '../controllers/stateful-set/policy/decide';
 import { filesRecord, lacksFilesRecord } from '../controllers/stateful-set/policy/files';
 import type { Intent } from '../controllers/stateful-set/policy/lifecycle';
-import type { Member } from '../controllers/stateful-set/policy/member';
+import type { Member } from '../controllers/stateful-set/policy/replica';
 import type { Creation } from '../controllers/stateful-set/policy/new-pod';
 import { History } from '../controllers/stateful-set/policy/revisions';
 import { wayOf } from '../controllers/stateful-set/policy/rollout';
@@ -20,25 +20,25 @@ import { type Settings, settingsOf } from '../controllers/stateful-set/policy/se
 import { type Standing, workloadOf } from './standing';
 import type { Subject } from './subject';
 
-/** What is done to one pod in the end. `Killed` is a pod that a fresh one replaces. */
+/** What eventually happens to one pod. `Killed` means that a fresh server replaces a killed one. */
 export type Move = Intent | Obstacle | { readonly to: 'delete'; readonly why: 'Killed' };
 
 export interface Fate {
   readonly member: Member;
   readonly move: Move;
-  /** Set while protection holds the move back. */
+  /** Set while protection delays the action. */
   readonly waitsUntil?: string | undefined;
 }
 
-/** The controllers' decisions on a set, with no budget to spread them over time. */
+/** The controllers' decisions for a set, run with unlimited budgets so that one pass shows the end result. */
 export interface Rehearsal {
   readonly settings: Settings;
   readonly history: History;
   readonly create: readonly Creation[];
-  /** Of each pod that is touched or is left on an old template, lowest id first. */
+  /** Each pod that is changed or is left on an old template, lowest id first. */
   readonly fates: readonly Fate[];
   readonly grow: readonly number[];
-  /** The claims that the workload manager would find at another size than their template's. */
+  /** The claims whose size would differ from their template's. */
   readonly missized: readonly SizeMismatch[];
   /** Unready pods that the change does not touch. They count against `maxUnavailable` for as long as they last. */
   readonly down: readonly number[];
@@ -65,14 +65,15 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
     };
   };
   const members: Member[] = [];
-  // Highest first, which is the end at which the roster's lists change cheaply.
+  // Insert the highest ordinal first, which is the cheap order for the pod index's sorted lists.
   for (const [ordinal, listed] of [...standing.pods].sort(([a], [b]) => b - a)) {
     if (listed.metadata.deletionTimestamp) continue;
     const found = recorded(listed, ordinal);
     const server = standing.servers.get(ordinal);
     const pod = protection && server ? asIfWanted(found, server, protection, nowMs) : found;
     roster.put({ ordinal, pod, claims: claims.map((byId) => byId.get(ordinal)) }, nowMs);
-    members.push(roster.slot(ordinal) as Member);
+   const member = roster.replica(ordinal);
+    if (member) members.push(member);
   }
   members.reverse();
 
@@ -103,7 +104,7 @@ export function rehearse(set: Subject, standing: Standing, nowMs: number): Rehea
 }
 
 function missizedOf(settings: Settings, standing: Standing): SizeMismatch[] {
-  // Supposed claims follow their templates, and a large set's are costly to make up.
+  // Assumed claims always match their old templates, and generating them for a large set is expensive.
   const asBefore = !standing.live && sameJson(standing.workload?.spec.volumeClaimTemplates, settings.claimTemplates);
   if (asBefore || !settings.resizesClaims) return [];
   const claims = settings.claimTemplates.map((one) => standing.claims(one.metadata!.name!));
@@ -119,7 +120,7 @@ export function isIdle(move: Move): boolean {
 
 const NEXT = 'new template';
 
-/** As in the controller, a template that means what a revision means is that revision. */
+/** As in the controller, a template that is equivalent to an existing revision reuses that revision. */
 function historyOf({ set }: Settings, { templates, workload }: Standing): History {
   const { currentRevision = '', updateRevision = '' } = workload?.status ?? {};
   const all = new Map(templates).set(NEXT, set.spec.template);
@@ -130,7 +131,10 @@ function historyOf({ set }: Settings, { templates, workload }: Standing): Histor
   return same === undefined ? history : endingIn(same);
 }
 
-/** The pod with the label and the deadline that it gets, under the new settings, once something wants it. */
+/**
+ * The pod with the protected label and drain notice that it would get, under the new settings, once a disruption is
+ * requested.
+ */
 export function asIfWanted(pod: Stored<Pod>, server: GameServer, protection: Protection, nowMs: number): Stored<Pod> {
   const wanted = {
     ...pod,

@@ -18,7 +18,7 @@ import type { StoredFiles } from '../controllers/stateful-set/policy/files';
 import { settingsOf } from '../controllers/stateful-set/policy/settings';
 import type { Subject } from './subject';
 
-/** What runs under a set's name before the change: read from a cluster, or supposed from a manifest. */
+/** What runs under a set's name before the change: read from a cluster, or assumed from a manifest. */
 export interface Standing {
   readonly live: boolean;
   readonly set?: Subject | undefined;
@@ -43,14 +43,14 @@ const NONE = new Map<never, never>();
 
 export const NOTHING: Standing = { live: false, templates: NONE, pods: NONE, servers: NONE, claims: () => NONE };
 
-/** The workload that a valid set comes to, given what runs. */
+/** The workload that the controller would write for a valid set, given what runs. */
 export function workloadOf(set: Subject, standing: Standing): { workload: Stored<StatefulSet>; scaling?: Scaling } {
   const { name, namespace } = set.metadata;
   const metadata = standing.workload?.metadata ?? storedMeta(name, namespace);
   if (set.kind === 'StatefulSet') return { workload: { metadata, spec: set.spec } };
   const spec = withHeld(set.spec, standing.restoring ?? IdSet.EMPTY);
   const { scaling } = decideHandOver({ ...set, spec }, standing.workload, membersOf(name, standing));
-  // The network's own hook lets go by itself, so it changes nothing in the end.
+  // The network releases its own hook, so the hook does not affect the end result.
   const circumstances = { current: standing.workload?.spec, networkHoldsUpdates: false };
   return { workload: { metadata, spec: workloadSpecOf(name, spec, scaling, circumstances) }, scaling };
 }
@@ -70,7 +70,7 @@ function membersOf(set: string, { pods, servers }: Standing): Members {
 const REVISION = 'old';
 const READY = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
 
-/** A set that was made from this manifest, and whose servers are all Ready, idle and on its template. */
+/** Assumes a set that was created from this manifest, and whose servers are all Ready, idle and up to date. */
 export function supposedStanding(set: Subject): Standing {
   const { name, namespace } = set.metadata;
   const made = workloadOf(set, NOTHING).workload;

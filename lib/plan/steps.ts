@@ -9,7 +9,7 @@ import type { Difference } from '../api/pod-template/diff';
 import { few } from '../support/wording';
 import { holds } from '../controllers/stateful-set/policy/hooks';
 import { editOf, restartsOf } from '../controllers/stateful-set/policy/in-place-edit';
-import type { Member } from '../controllers/stateful-set/policy/member';
+import type { Member } from '../controllers/stateful-set/policy/replica';
 import type { Creation } from '../controllers/stateful-set/policy/new-pod';
 import { settingsOf } from '../controllers/stateful-set/policy/settings';
 import { waitsAmong } from '../controllers/stateful-set/policy/start-order';
@@ -37,7 +37,7 @@ const REASONS = {
   ResizeFailed: 'its pod could not be resized',
 };
 
-/** The rehearsal in the words of the manifest. */
+/** Turns a simulation into steps, whose causes are fields of the manifest. */
 export function stepsOf(scene: Scene, { settings, history, create, fates }: Rehearsal): Step[] {
   const { set, standing, addressOf } = scene;
   const old = standing.workload?.spec;
@@ -130,13 +130,13 @@ function listed(waits: readonly StartWait[]): Effect['waits'] {
   return waits.length > 0 ? waits : undefined;
 }
 
-/** Supposed pods are one object, so a run of them that is updated or kept need be explained only once. */
+/** Assumed pods share one object, so the effect is computed once for consecutive pods with the same action. */
 function isAlike(a: Fate, b: Fate): boolean {
   const wayOf = ({ move }: Fate): string => ('to' in move ? move.to : move.reason);
   return a.member.pod === b.member.pod && a.member.wanted && b.member.wanted && wayOf(a) === wayOf(b);
 }
 
-/** Deleting a set passes by its hooks, and waits for its occupied servers. */
+/** Deleting a set skips its hooks, and waits for its occupied servers. */
 export function stepsOfDeletion(scene: Scene, nowMs: number): Step[] {
   const { set, standing, addressOf } = scene;
   const protection = set.kind === 'GameServerSet' ? protectionOf(set.spec) : undefined;

@@ -31,7 +31,7 @@ const FIELDS = {
   },
 };
 
-/** What the kind calls the fields that both have. */
+/** The kind's names for the fields that both kinds have. */
 export function fieldsOf({ kind }: Subject): (typeof FIELDS)[Subject['kind']] {
   return FIELDS[kind];
 }

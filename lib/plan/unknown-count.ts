@@ -3,12 +3,15 @@ import { MAX_REPLICAS } from '../api/stateful-set/id-validation';
 import type { Warning } from './outcome';
 import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
 
-// For a set whose old manifest does not say how many servers run.
+// Plans for a set whose old manifest leaves `replicas` out.
 
-/** A reserve list may name every id from some point on. */
+/** A cap, since a reserved range may cover billions of ids. */
 const MOST_RESERVED = 1000;
 
-/** The declared count, or else enough servers that one of them stays and is past the partition, and each text has one. */
+/**
+ * The number of servers to simulate: the declared count, or else enough that one runs beyond the partition and that
+ * every id with its own file exists.
+ */
 export function sampleSize(set: Subject, counted: boolean): number {
   if (counted) return set.spec.replicas!;
   const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0;
@@ -19,7 +22,7 @@ export function sampleSize(set: Subject, counted: boolean): number {
   return Math.min(Math.max(partition + IdSet.of(heldBy(set)).size + reserved + 1, withText), MAX_REPLICAS);
 }
 
-/** The servers that an edit may stop. */
+/** Warns of the servers that an edit may stop. */
 export function unknownCountWarnings(old: Subject, set: Subject, counted: boolean): Warning[] {
   const deletes = deletesWhenScaled(set);
   const gained = (field: string, read: typeof heldBy, loses: boolean): Warning[] => {

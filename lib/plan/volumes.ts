@@ -52,7 +52,7 @@ export function volumesOf(set: Subject, standing: Standing, rehearsal: Rehearsal
   return found.filter(({ ids }) => ids.length > 0);
 }
 
-/** The mismatches, with what their classes forbid if the classes are known. */
+/** The size mismatches. If the StorageClasses are known, an expansion that its class forbids is reported as such. */
 export function outlookOf({ missized }: Rehearsal, { storageClasses }: Standing): SizeMismatch[] {
   return missized.map((one) => {
     if (one.reason !== 'TooSmall' || !storageClasses) return one;
@@ -78,7 +78,7 @@ function brings(set: Subject | undefined, name: string): boolean {
   return broughtBy(set).some(({ claimName }) => claimName === name);
 }
 
-/** What becomes of the claims of a set that is deleted, or that `successor` takes the place of. */
+/** What happens to the claims of a set that is deleted, or that `successor` replaces. */
 export function volumesOfDeletion(standing: Standing, successor: Subject | undefined): Volumes[] {
   const { volumeClaimTemplates = [], persistentVolumeClaimRetentionPolicy: policy } = standing.workload?.spec ?? {};
   const fate = policy?.whenDeleted === 'Delete' ? 'deleted' : successor ? 'abandoned' : 'kept';
@@ -89,14 +89,15 @@ export function volumesOfDeletion(standing: Standing, successor: Subject | undef
   const made = volumeClaimTemplates.map(({ metadata }): Volumes => {
     const template = metadata!.name!;
     const claims = standing.claims(template);
-    // A successor that is applied together with the deletion may not get to its claim before the deletion does.
+    // If the successor is applied together with the deletion, the claim may be deleted before the successor reserves
+    // it.
     const ids = idsIn(standing, template, fate === 'deleted' ? undefined : successor);
     return { fate, template, ids: ids.filter((id) => !isBrought(claims.get(id))), causes };
   });
   return [...made, ...existingVolumes(standing, 'kept')].filter(({ ids }) => ids.length > 0);
 }
 
-/** Leaves out the claims that `heir` goes on to use as existing claims. */
+/** The ids of a template's claims, without those that `heir` lists in `existingClaims`. */
 function idsIn(standing: Standing, template: string, heir: Subject | undefined): number[] {
   const left = [...standing.claims(template)].filter(([, { metadata }]) => !brings(heir, metadata.name));
   return left.map(([id]) => id).sort((a, b) => a - b);
@@ -118,7 +119,7 @@ export function successorOf(old: Subject, created: readonly Subject[]): Subject 
   let best: { set: Subject; likeness: number } | undefined;
   for (const set of claims.length > 0 ? created : []) {
     const [sameName, sameNamespace] = (['name', 'namespace'] as const).map((k) => set.metadata[k] === old.metadata[k]);
-    // Under the same name a set of the other kind finds the same claims.
+    // A set of the other kind with the same name and namespace reuses the same claims.
     if (sameName && sameNamespace) return undefined;
     const others = claimTemplatesOf(set);
     if (others.length === 0) continue;

@@ -22,7 +22,7 @@ export interface Findings {
   readonly steps: readonly Step[];
 }
 
-/** What a reviewer should know that the steps do not say. */
+/** What a reviewer should know beyond the steps. */
 export function warningsOf(findings: Findings): Warning[] {
   const rules = findings.standing.live ? [overwritten, stalled] : [released, protectedUnseen];
   return [...rules, claimEdits, claimSizes, missingClaims, autoscaled, lateStartOrder].flatMap((rule) =>
@@ -30,7 +30,7 @@ export function warningsOf(findings: Findings): Warning[] {
   );
 }
 
-/** Kill, ReserveIds, `kubectl scale` and autoscalers write the spec, and a manifest that declares the field wins. */
+/** Warns when the manifest overwrites a field that Kill, ReserveIds, `kubectl scale` or an autoscaler has written. */
 function overwritten({ set, standing: { set: live, workload }, rehearsal }: Findings): Warning[] {
   if (!live) return [];
   const fields: [string, (set: Subject) => string][] = [
@@ -75,7 +75,7 @@ function claimEdits({ set, standing, rehearsal: { settings, grow } }: Findings):
   });
 }
 
-/** One for each reason why claims will not have the size that the manifest gives. */
+/** One warning for each reason why claims will not have the size in the manifest. */
 function claimSizes({ standing, rehearsal }: Findings): Warning[] {
   const all = outlookOf(rehearsal, standing).filter(({ reason }) => reason !== 'TooSmall' && reason !== 'Expanding');
   return [...new Set(all.map(({ reason }) => reason))].map((reason) => ({
@@ -92,7 +92,7 @@ function missingClaims({ set, standing: { allClaims } }: Findings): Warning[] {
     .map(({ reason, message }) => ({ reason, message: `no new pod is made while ${message}` }));
 }
 
-/** The annotation that orders containers is changed in place, but only a new pod gets start gates. */
+/** The start-order annotation is updated in place, but only a new pod gets start gates. */
 function lateStartOrder({ standing: { workload }, rehearsal: { settings }, steps }: Findings): Warning[] {
   if (!workload || !steps.some(({ action }) => action === 'update')) return [];
   const waits = startWaitsOf(settings.set.spec.template);
@@ -101,7 +101,7 @@ function lateStartOrder({ standing: { workload }, rehearsal: { settings }, steps
   return [{ reason: 'StartOrderLater', message }];
 }
 
-/** Promoting a canary edits no template, and yet restarts most of a set. */
+/** Promoting a canary changes no template, but restarts most of a set. */
 function released({ standing: { workload }, rehearsal }: Findings): Warning[] {
   const releases = workload ? releasesOf(workload.spec, rehearsal.settings.set.spec) : [];
   return releases.map(({ field, from, to }) => ({
@@ -120,7 +120,7 @@ export function protectedUnseen({ set, steps }: Pick<Findings, 'set' | 'steps'>)
   ];
 }
 
-/** The steps end where the autoscaler starts, and it may take the set further. */
+/** The steps show the set before the autoscaler acts, and the autoscaler may then scale it further. */
 function autoscaled({ set, standing: { set: old, live }, rehearsal }: Findings): Warning[] {
   const [before, after] = [old, set].map((one) =>
     one?.kind === 'GameServerSet' ? one.spec.shardkit?.autoscaling : undefined,

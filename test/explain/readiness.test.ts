@@ -11,8 +11,8 @@ test.each<[string, object, string, ('ready' | 'rolled-out')?]>([
   ['Ready without addresses', { conditions: [is('Ready'), is('NetworkReady', 'False')] }, 'reconciling'],
   ['a canary', { conditions: [is('Ready'), is('RolledOut', 'False')] }, 'ready'],
   ['a canary, to be rolled out', { conditions: [is('Ready'), is('RolledOut', 'False')] }, 'reconciling', 'rolled-out'],
-  ['counts alone, all there', { readyReplicas: 2, updatedReadyReplicas: 2 }, 'ready'],
-  ['counts alone, one old', { readyReplicas: 2, updatedReadyReplicas: 1 }, 'reconciling'],
+  ['no conditions, and all pods updated', { readyReplicas: 2, updatedReadyReplicas: 2 }, 'ready'],
+  ['no conditions, and one pod outdated', { readyReplicas: 2, updatedReadyReplicas: 1 }, 'reconciling'],
 ])('a set: %s', (_, status, state, ...goal) => {
   const set = { metadata: { generation: 2 }, spec: { replicas: 2 }, status: { observedGeneration: 2, ...status } };
   expect(readinessOf(set, ...goal).state).toBe(state);
@@ -27,11 +27,11 @@ const deployment = (status: object): any => ({
 const lease = (ageMs: number) => ({ spec: { holderIdentity: 'a', renewTime: new Date(nowMs - ageMs).toISOString() } });
 
 test.each([
-  { rule: 'all is well', deployment: deployment({}), lease: lease(0), state: 'up' },
+  { rule: 'all replicas ready, with a leader', deployment: deployment({}), lease: lease(0), state: 'up' },
   { rule: 'one replica is enough', deployment: deployment({ readyReplicas: 1 }), lease: lease(0), state: 'degraded' },
   { rule: 'no replica', deployment: deployment({ readyReplicas: 0 }), lease: lease(0), state: 'down' },
   { rule: 'no leader', deployment: deployment({}), lease: lease(600_000), state: 'down' },
-  { rule: 'nothing', deployment: undefined, lease: undefined, state: 'absent' },
+  { rule: 'not installed', deployment: undefined, lease: undefined, state: 'absent' },
 ])('a manager: $rule', ({ state, ...facts }) => {
   expect(managerHealth({ ...facts, pods: [], nowMs }).state).toBe(state);
 });

@@ -3,8 +3,8 @@ import { progressConditions, timestamp } from '../../lib/api/kubernetes/conditio
 import { DRAIN_ANNOTATION, PROTECTED_LABEL } from '../../lib/api/protection';
 import { type Hold, holdsCondition } from '../../lib/api/stateful-set/readiness-holds';
 import { explain } from '../../lib/explain/why';
-import { refusalOf } from '../../lib/controllers/stateful-set/policy/refusal';
-import { type Manifest, WorkloadModel } from '../support/workload-model';
+import { refusalOf } from '../../lib/controllers/stateful-set/policy/progress';
+import { type Manifest, WorkloadModel } from '../controllers/stateful-set/workload-model';
 
 const NOW = '2030-01-01T00:00:00Z';
 const running = (manifest: Manifest = {}) => WorkloadModel.running({ replicas: 2, ...manifest });
@@ -73,7 +73,7 @@ const stalled = (reason: string) => ({
 
 // prettier-ignore
 test.each<[string, () => WorkloadModel, object, ...RegExp[]]>([
-  ['a server that is well', running, {}],
+  ['a healthy server', running, {}],
   ["another server's trouble", () => running().patch(1, { status: { conditions: [falseCondition('Ready')], ...container({ waiting: { reason: 'ErrImagePull' } }) } }).pass(), {}],
 
   ['a reserved id', () => running({ spec: { reserveOrdinals: [0] } }), { setSpec: { reserveGameServerIds: ['0-1'] } }, /^intended Reserved/],
@@ -136,14 +136,14 @@ test.each<[string, () => WorkloadModel, object, ...RegExp[]]>([
   ['protection that has run out', () => guarded('NodeDrain', false), { id: 1, nowMs: Date.UTC(2031, 0) }, /^waiting Released .*ran out/],
 
   ['an address', running, networked, /^waiting Network .*Kubernetes-NodePort/],
-  ['a network fault', running, { ...networked, ...server({}, { conditions: [falseCondition('NetworkNormal', { message: 'no free port' })] }) }, /^stuck Network .*no free port/],
+  ['a network error', running, { ...networked, ...server({}, { conditions: [falseCondition('NetworkNormal', { message: 'no free port' })] }) }, /^stuck Network .*no free port/],
   ['a network that is off', running, { ...networked, ...server({ networkDisabled: true }) }, /^intended NetworkDisabled/],
 
   ['a manager', running, part('workload-manager', 'down'), /^stuck ManagerDown the workload manager is down \(scaled to 0\)/],
   ['a manager that stands down', running, part('game-manager', 'standing-down'), /^stuck StandingDown the game manager stands down/],
-  ['a manager that may not be looked at', running, part('game-manager', 'unknown')],
+  ['a manager that the user may not read', running, part('game-manager', 'unknown')],
   ['a daemon that is not needed', running, part('daemon', 'absent')],
-  ['a daemon that is', running, { ...part('daemon', 'absent'), setSpec: { shardkit: { players: {} } } }, /^stuck DaemonDown .* without daemon: false/],
+  ['a daemon that is needed and absent', running, { ...part('daemon', 'absent'), setSpec: { shardkit: { players: {} } } }, /^stuck DaemonDown .* without daemon: false/],
 ])('%s', (_, model, facts, ...expected) => {
   const { reasons, verdict } = why(model(), facts);
   const lines = reasons.map((one) => [one.level, one.reason, one.message, one.remedy, one.until].join(' '));

@@ -52,7 +52,7 @@ describe('an edit of files', () => {
     expect(text).toContain(`warning: ConfigMap default/realm-files ${KEEPS}\n`);
   });
 
-  test('is told from an upgrade, in manifests of an earlier release', async () => {
+  test('is told apart from an upgrade, in manifests of an earlier release', async () => {
     const earlier = realm(files('abc'));
     delete earlier.find(({ kind }) => kind === 'GameServerSet').spec.shardkit.files;
     delete earlier.find(({ kind }) => kind === 'ConfigMap').metadata.annotations;

@@ -21,10 +21,10 @@ test.each<[string, object, object, string[], string[]]>([
   ],
   ['releasing an id moves nothing', { reserveGameServerIds: [1] }, {}, [], []],
   ['a held id is not replaced', {}, { shardkit: { heldIds: [1] } }, ['stop 1'], ['spec.shardkit.heldIds']],
-  ['and starts again when let go', { shardkit: { heldIds: [1] } }, {}, ['start 1'], ['spec.shardkit.heldIds']],
+  ['a held id starts again when released', { shardkit: { heldIds: [1] } }, {}, ['start 1'], ['spec.shardkit.heldIds']],
   ['an image goes in place', {}, { game: v2 }, ['update 0,1,2'], [`${TEMPLATE}.spec.containers[0].image`]],
   [
-    'only what forces new pods is a cause',
+    'only the fields that need new pods are listed as causes',
     {},
     { game: { ...v2, ...env } },
     ['recreate 0,1,2'],
@@ -39,21 +39,21 @@ test.each<[string, object, object, string[], string[]]>([
   ],
   ['a default that is written out is no change', {}, { game: { imagePullPolicy: 'Always' } }, [], []],
   [
-    'a partition keeps the lowest',
+    'a partition keeps the lowest ids on the old template',
     {},
     { game: v2, updateStrategy: inPlace({ partition: 2 }) },
     ['update 2', 'keep 0,1'],
     [`${TEMPLATE}.spec.containers[0].image`, `${ROLLING}.partition`],
   ],
   [
-    'a pause keeps all',
+    'a pause keeps every server on the old template',
     {},
     { game: v2, updateStrategy: inPlace({ paused: true }) },
     ['keep 0,1,2'],
     [`${ROLLING}.paused`],
   ],
   [
-    'so does OnDelete',
+    'OnDelete keeps every server on the old template',
     {},
     { game: v2, updateStrategy: { type: 'OnDelete' } },
     ['keep 0,1,2'],
@@ -75,8 +75,8 @@ test.each<[string, object, object, string[], string[]]>([
 test.each<[string, object, object, string[]]>([
   ['leaving replicas out gives the default, 1', {}, { replicas: undefined }, ['stop 1,2']],
   ['a released ordinal displaces the highest', { reserveOrdinals: [1] }, {}, ['stop 3', 'start 1']],
-  ['the start moves the ids', {}, { ordinals: { start: 1 } }, ['stop 0', 'start 3']],
-  ['one by one ends the same', {}, { game: v2, replicas: 5 }, ['recreate 0,1,2', 'start 3,4']],
+  ['ordinals.start shifts the ids', {}, { ordinals: { start: 1 } }, ['stop 0', 'start 3']],
+  ['OrderedReady gives the same end result', {}, { game: v2, replicas: 5 }, ['recreate 0,1,2', 'start 3,4']],
 ])('in a StatefulSet %s', (_, before, after, steps) => {
   expect(briefOf(planOf(workload(before), workload(after)))).toEqual(steps);
 });
@@ -94,7 +94,7 @@ test.each<[string, object, object, string[]]>([
   expect(risksOf(plan)).toEqual(restarts.length > 0 ? ['restart'] : []);
 });
 
-test('equal sets are counted, and other kinds passed by', () => {
+test('unchanged sets are counted, and other kinds are ignored', () => {
   const other = { apiVersion: 'apps/v1', kind: 'StatefulSet', metadata: { name: 'db' } };
   expect(planOf([arena(), other], arena({ namespace: 'default' }))).toEqual({ sets: [], unchanged: 1 });
 });
@@ -105,7 +105,7 @@ test('a set that is declared twice is an error', () => {
   );
 });
 
-test('more servers than a plan takes are refused at once', () => {
+test('a plan for more servers than its limit is refused at once', () => {
   const sets = Array.from({ length: 7 }, (_, index) => arena({ name: `a${index}`, replicas: 150_000 }));
   expect(() => planOf([], sets)).toThrow('a plan takes at most 1000000');
 });
@@ -139,7 +139,7 @@ describe('a set whose count is left to the cluster', () => {
       ['restart', 'data-loss'],
     ],
     ["may shrink under an autoscaler's lower limit", scaled(50), scaled(20), ['restart']],
-    ['but not a higher one', scaled(20), scaled(50), []],
+    ['does not shrink under a higher autoscaler limit', scaled(20), scaled(50), []],
     ['is safe under a new label', free(), free({ labels: { season: '2' } }), []],
   ])('%s', (_, before, after, risks) => {
     const plan = only(before, after);
@@ -167,17 +167,17 @@ describe('refusals', () => {
     [arena(), { ...arena(), apiVersion: 'game.kruise.io/v1' }, 'apiVersion'],
     [workload(), workload({ serviceName: 'other' }), 'spec.serviceName'],
     [guarded, [], 'metadata.labels["policy.kruise.io/delete-protection"]'],
-  ])('case %# names the field, and predicts nothing', (before, after, field) => {
+  ])('of case %# name the field, and predict no steps', (before, after, field) => {
     const plan = only(before, after);
     expect([plan.change, plan.steps, plan.refusals[0].field]).toEqual(['refused', [], field]);
   });
 
-  test('a template that the cluster takes, but makes no pod from, is a warning', () => {
+  test('a template that the API server accepts but no pod can be created from is a warning', () => {
     const plan = only(arena(), arena({ game: { volumeMounts: [{ name: 'nothing', mountPath: '/w' }] } }));
     expect([plan.steps[0].action, reasons(plan)]).toEqual(['recreate', ['InvalidTemplate']]);
   });
 
-  test('an invalid old manifest is not taken for what runs', () => {
+  test('an invalid old manifest is not assumed to be running', () => {
     expect(reasons(only(arena({ replicas: -1 }), arena()))).toEqual(['OldIsInvalid']);
   });
 });
@@ -196,16 +196,16 @@ describe('volumes', () => {
     });
   test.each<[string, any, any, string[]]>([
     ['outlive a scale-down', stored(), stored({ replicas: 1 }), []],
-    ['unless told otherwise', stored(), stored({ replicas: 1, ...policy('whenScaled') }), ['deleted 1,2']],
-    ['go with a reserved id', stored(), stored({ reserveGameServerIds: [0], ...policy('whenScaled') }), ['deleted 0']],
-    ['stay with a held one', stored(), stored({ shardkit: { heldIds: [0] }, ...policy('whenScaled') }), []],
+    ['are deleted by a scale-down under whenScaled: Delete', stored(), stored({ replicas: 1, ...policy('whenScaled') }), ['deleted 1,2']],
+    ['are deleted with a reserved id under whenScaled: Delete', stored(), stored({ reserveGameServerIds: [0], ...policy('whenScaled') }), ['deleted 0']],
+    ['are kept for a held id', stored(), stored({ shardkit: { heldIds: [0] }, ...policy('whenScaled') }), []],
     ['outlive their set', stored(), [], ['kept 0,1,2']],
-    ['or go with it', stored(policy('whenDeleted')), [], ['deleted 0,1,2']],
+    ['are deleted with their set under whenDeleted: Delete', stored(policy('whenDeleted')), [], ['deleted 0,1,2']],
     ['are abandoned by a rename', stored(), stored({ name: 'arena2' }), ['abandoned 0,1,2']],
-    ['by a move', stored(), stored({ namespace: 'games' }), ['abandoned 0,1,2']],
-    ['and by a renamed claim template', stored(), stored({ claims: [world('data')] }), ['abandoned 0,1,2']],
+    ['are abandoned by a move to another namespace', stored(), stored({ namespace: 'games' }), ['abandoned 0,1,2']],
+    ['are abandoned when the claim template is renamed', stored(), stored({ claims: [world('data')] }), ['abandoned 0,1,2']],
     [
-      'but not by an unrelated set',
+      'are not abandoned when an unrelated set is added',
       stored(),
       arena({ name: 'other', game: { image: 'chess:1' }, claims: [world('data')] }),
       ['kept 0,1,2'],
@@ -251,14 +251,14 @@ describe('addresses', () => {
   const node = (Fixed, port = 8303) => of('Kubernetes-NodePort', { PortProtocols: `${port}/UDP`, Fixed });
   const balanced = of('AlibabaCloud-SLB', { SlbIds: 'lb-1', PortProtocols: '8303/UDP', Fixed: 'true' });
   test.each<[string, object, object, string | undefined]>([
-    ['stay in place', host(), { ...host(), game: v2 }, 'kept'],
-    ['go with a pod', host(), { ...host(), game: env }, 'changes'],
+    ['are kept by an in-place update', host(), { ...host(), game: v2 }, 'kept'],
+    ['change with a new pod', host(), { ...host(), game: env }, 'changes'],
     ['keep a fixed node port, but not the node', node('true'), { ...node('true'), game: env }, 'hostMayChange'],
     ['stay on a fixed load balancer', balanced, { ...balanced, game: env }, 'kept'],
-    ['may follow a setting', node('false'), node('false', 9000), 'mayChange'],
-    ['go with the network', node('false'), {}, 'lost'],
-    ['come with it', {}, node('false'), 'new'],
-    ['are not spoken of without one', {}, { game: env }, undefined],
+    ['may change with a network setting', node('false'), node('false', 9000), 'mayChange'],
+    ['are lost when the network is removed', node('false'), {}, 'lost'],
+    ['are new when a network is added', {}, node('false'), 'new'],
+    ['are not mentioned for a set without a network', {}, { game: env }, undefined],
   ])('%s', (_, before, after, fate) => {
     expect(only(arena(before), arena(after)).steps.map(({ address }) => address)).toEqual([fate]);
   });

@@ -29,13 +29,13 @@ Sets: 1 changed. Servers: 2 to stop, 3 to restart in place. Volumes: 2 deleted.
   );
 });
 
-test('made-up ids are never shown', () => {
+test('sample ids are never shown', () => {
   const report = planOf(arena({ replicas: undefined }), arena({ replicas: undefined, game: { image: 'arena:2' } }));
   expect(asText(report, uncoloured)).toMatch(/update in place every server[^]*at least 1 to restart/);
   expect(JSON.parse(asJson(report)).sets[0].steps[0].ids).toBeNull();
 });
 
-describe("a manifest's strings stay text", () => {
+describe('strings from a manifest are escaped', () => {
   const odd = 'x\n```\n# title\r<img src=x> [a](b) @team \x1b[2J\x9b1m\u202e\u2028\u{e0041}';
   const report = planOf(
     [arena(), arena({ name: 'b' })],
@@ -48,7 +48,7 @@ describe("a manifest's strings stay text", () => {
     expect(asText(report, uncoloured)).not.toMatch(unsafe);
   });
 
-  test('in JSON, which gives them back whole', () => {
+  test('in JSON, from which they parse back unchanged', () => {
     expect(asJson(report)).not.toMatch(unsafe);
     expect(JSON.parse(asJson(report)).sets.map(({ name }) => name)).toContain(odd);
   });
@@ -62,7 +62,7 @@ describe("a manifest's strings stay text", () => {
   });
 });
 
-test('a comment fits in a pull request, and what is cut is the least grave', () => {
+test('a comment fits in a pull request, and the least severe sets are cut first', () => {
   const many = Array.from({ length: 700 }, (_, index) => arena({ name: `a${index}`, replicas: 2 }));
   const doomed = arena({
     name: 'z',

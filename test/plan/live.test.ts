@@ -17,9 +17,9 @@ test.each<[string, object, LiveOptions, string[]]>([
     { servers: { 2: { players: 4 } } },
     ['update 1', 'keep 0,2'],
   ],
-  ['a pending Kill is seen through', { game: v2 }, { servers: { 1: { opsState: 'Kill' } } }, ['stop 1', 'update 0,2']],
+  ['a pending Kill is taken into account', { game: v2 }, { servers: { 1: { opsState: 'Kill' } } }, ['stop 1', 'update 0,2']],
   [
-    'also where it replaces',
+    'a pending Kill recreates its server under onKill: Replace',
     { shardkit: { onKill: 'Replace' } },
     { servers: { 1: { opsState: 'Kill' } } },
     ['recreate 1'],
@@ -53,7 +53,7 @@ describe('protection', () => {
 
   test.each<[string, any, (string | undefined)[]]>([
     [
-      'starts a clock now, or goes on with the one that runs',
+      'sets a new deadline, or keeps the one that is running',
       arena({ game: v2, ...protects() }),
       ['2030-01-01T19:00:00Z', '2030-01-01T18:50:00Z', undefined],
     ],
@@ -89,7 +89,7 @@ describe('fields that others wrote', () => {
   const plan = (after) => livePlanOf(arena(shrunk), arena(after), { metadata: { managedFields } });
 
   test('stay when the manifest leaves them out', () => expect(plan({ replicas: undefined }).sets).toEqual([]));
-  test('keep an id away although the count is put back', () =>
+  test('keep a reserved id stopped even if replicas is restored', () =>
     expect(briefOf(plan({ replicas }))).toEqual(['start 3']));
   test('are overwritten when it declares them, and the ids that return are named', () => {
     const report = plan({ replicas, reserveGameServerIds: [] });
@@ -107,13 +107,13 @@ describe('fields that others wrote', () => {
   test.each<[string, object, string[]]>([
     ['goes to 1 if the manifest owned it', {}, ['stop 1,2']],
     ['stays if another owns it', { managedFields: edited('shardkit') }, []],
-    ['unless Flux undoes kubectl', { managedFields: edited('kustomize-controller') }, ['stop 1,2']],
+    ['goes to 1 if Flux applies and only kubectl owns it', { managedFields: edited('kustomize-controller') }, ['stop 1,2']],
     [
       'goes to 1 if the last client-side apply had it',
       { managedFields: [], annotations: lastApplied(workload().spec) },
       ['stop 1,2'],
     ],
-    ['stays if that had not', { managedFields: [], annotations: lastApplied(uncounted) }, []],
+    ['stays if the last client-side apply lacked it', { managedFields: [], annotations: lastApplied(uncounted) }, []],
   ])("a StatefulSet's count, left out, %s", (_, metadata, steps) => {
     expect(briefOf(livePlanOf(workload(), workload({ replicas: undefined }), { metadata }))).toEqual(steps);
   });
@@ -132,7 +132,7 @@ describe('a set that the manifests leave out', () => {
     expect(deleted).toMatchObject({ change: 'delete', volumes: [{ fate: 'abandoned', ids: [0, 1, 2] }] });
   });
 
-  test('is in the way of a set of the other kind with its name', () => {
+  test('blocks a set of the other kind with the same name', () => {
     expect(livePlanOf(workload(), arena()).sets[0].refusals).toMatchObject([{ field: 'metadata.name' }]);
   });
 });

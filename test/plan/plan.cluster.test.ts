@@ -10,7 +10,7 @@ import { cluster } from '../support/cluster-facts';
 import { confirmCounts } from '../support/counts';
 import { gameSets } from '../support/game-sets';
 import { planOf } from '../support/plan-cases';
-import { type Design, edited, firstDesign, manifestOf, randomOf } from '../support/plan-edits';
+import { type Design, edited, firstDesign, manifestOf, randomOf } from './random-edits';
 import { runPlan } from '../support/plans';
 import { claimTemplate, parallelSet } from '../support/stateful-sets';
 
@@ -37,7 +37,7 @@ type Snapshot = Awaited<ReturnType<typeof snapshot>>;
 
 const updated = (containers: string[]) => `update, restarting [${containers.join()}]`;
 
-/** What became of each id, told from the pods and claims alone. */
+/** What happened to each id, judged from the pods and claims alone. */
 function happened(before: Snapshot, after: Snapshot) {
   const fateOf = (old: any, now: any) => {
     if (!old) return 'start';
@@ -94,7 +94,7 @@ async function play(design: Design, random: ReturnType<typeof randomOf>) {
   );
 }
 
-/** The plan from the two manifests alone, if the cluster is as the first would have one suppose. */
+/** The plan from the two manifests alone, if the cluster is in the state that such a plan assumes. */
 function planOfFiles(old: Design, next: Design, { pods }: Snapshot) {
   const supposed = planOf([], manifestOf(old)).sets[0].steps[0]?.ids ?? [];
   const rolledOut = old.partition === 0 && !old.paused;
@@ -103,7 +103,7 @@ function planOfFiles(old: Design, next: Design, { pods }: Snapshot) {
   return fits ? planOf(manifestOf(old), manifestOf(next)).sets[0] : undefined;
 }
 
-/** Gives the kinds of outcome that it has checked. */
+/** Returns the kinds of outcome that it has checked. */
 async function editAtRandom(seed: number) {
   const random = randomOf(seed);
   const checked: string[] = [];
@@ -129,7 +129,7 @@ async function editAtRandom(seed: number) {
 }
 
 test.concurrent(
-  'seeded random edits, of sets side by side, do what was predicted',
+  'seeded random edits of concurrent sets do what the plan predicted',
   async () => {
     const checked = (await Promise.all([1, 2, 3, 4, 5, 6, 7, 8, 24].map(editAtRandom))).flat();
     const updates = [[], ['game'], ['sidecar']].map(updated);

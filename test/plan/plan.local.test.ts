@@ -51,7 +51,7 @@ test.each([
   [[at('old'), at('missing')], 2, 'no such file'],
   [[at('old'), at('misspelt.yaml')], 1, 'did you mean "GameServerSet"'],
   [[at('old'), at('broken.yaml')], 1, 'broken.yaml:1'],
-])('wrong call %# is one line', async (args, code, message) => {
+])('invalid call %# prints a one-line error', async (args, code, message) => {
   const outcome = await runPlan(args);
   expect(outcome).toEqual({ code, stdout: '', stderr: expect.stringMatching(/^error: .*\n$/) });
   expect(outcome.stderr).toContain(message);

@@ -19,7 +19,7 @@ function podOf({ game = {}, sidecar = {}, labels = {} }: any) {
   return { metadata: { labels }, spec: { containers } };
 }
 
-/** Three servers of two containers, updated in place. What is not named here is laid over the spec. */
+/** Three servers of two containers, updated in place. Other options are merged into the spec. */
 export function arena({ name = 'arena', namespace, game, sidecar, labels, claims, template, ...spec }: any = {}): any {
   const gameServerTemplate = { ...podOf({ game, sidecar, labels }), volumeClaimTemplates: claims, ...template };
   return {
@@ -55,7 +55,7 @@ export interface LiveOptions {
   readonly servers?: Record<number, any>;
   /** The ids that the workload skips. */
   readonly holes?: number[];
-  /** Laid over the set's metadata. By default a server-side apply owns all of the spec. */
+  /** Merged into the set's metadata. By default a server-side apply owns all of the spec. */
   readonly metadata?: object;
   readonly prune?: boolean;
 }

@@ -29,7 +29,7 @@ export function statefulSet(scope: TestNamespace, name: string, options: SetOpti
   const pods = () => scope.list(Pods, `app=${name}`);
   const get = () => scope.get(StatefulSets, name);
 
-  /** Waits for the state, and gives the status. */
+  /** Waits for the state, and returns the status. */
   const becomes = (state: 'ready' | 'reconciling' | 'stalled', cause: object = {}) =>
     eventually(async () => {
       const set = await get();
@@ -37,7 +37,10 @@ export function statefulSet(scope: TestNamespace, name: string, options: SetOpti
       return set.status;
     });
 
-  /** Lays `changes` over the options so far, and `rollingUpdate` and `spec` over theirs. */
+  /**
+   * Merges `changes` into the options so far, with `rollingUpdate` and `spec` merged one level deeper, and applies
+   * them.
+   */
   const apply = (changes: SetOptions = {}) => {
     const { rollingUpdate, spec } = options;
     options = { ...options, ...changes, spec: { ...spec, ...changes.spec } };

@@ -22,7 +22,7 @@ function networkErrorsOf({ spec }: GameServerSet, providers: Providers): Finding
 
 /** The webhook fails open, so the controller checks each set again. */
 export function check(set: GameServerSet, providers: Providers): Findings {
-  // A bad probe stops only itself, and shows in the Probing condition.
+  // An invalid probe disables only itself, and is reported in the Probing condition.
   const errors = storedErrorsOf(GameServerSets, set).filter((error) => !isProbingError(error));
   if (errors.length > 0) return { errors, warnings: [] };
   const network = networkErrorsOf(set, providers);

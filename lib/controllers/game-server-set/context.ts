@@ -6,11 +6,12 @@ import type { Kube } from '../../runtime/kube/client';
 import type { Findings } from './checks';
 import type { SetCaches } from './set-caches';
 
+/** What the controller remembers about one generation of a set. */
 export interface Notes {
   readonly uid: string;
   readonly generation: number | undefined;
   readonly findings: Findings;
-  /** Since when the status has had progress to tell. */
+  /** Since when a progress-only status change has been waiting to be written. */
   behindSinceMs?: number | undefined;
 }
 
@@ -20,7 +21,7 @@ export interface Context {
   readonly clock: Clock;
   readonly events: Recorder;
   readonly worlds: Worlds;
-  /** What is remembered of each set's current generation. */
+  /** By the set's key. */
   readonly notes: Map<string, Notes>;
   /** The network providers that the platform enables. */
   readonly providers: readonly NetworkProviderName[];

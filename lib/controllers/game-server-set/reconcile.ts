@@ -18,10 +18,9 @@ import { isMereProgress, progressDelayMs, setStatusOf } from './policy/status';
 import { scaled, workloadSpecOf } from './policy/workload-spec';
 import { isResizeStuck, STORAGE_SIZED } from '../stateful-set/policy/claim-size';
 import type { Next } from '../../runtime/queue';
-import { syncBudget, syncWitness } from './budget';
+import { collect, drain, isGuarded, syncBudget, syncWitness, withFinalizer } from '../protection';
 import { check } from './checks';
 import type { Context, Notes } from './context';
-import { collect, drain, isGuarded, withFinalizer } from './deletion';
 import { obstacleTo, writeWorkload } from './workload';
 
 type StoredSet = Stored<GameServerSet>;
@@ -33,7 +32,7 @@ interface Outcome {
   readonly budgetProblem?: Cause | undefined;
 }
 
-/** A refusal may be a quota's or a policy's, and no event tells us when those change. */
+/** A quota or an admission policy may be behind a refusal, and we do not watch those. */
 const RETRY_REFUSAL_MS = 15_000;
 const SCALING_FIELDS: readonly unknown[] = ['replicas', 'reserveGameServerIds', 'heldIds', 'autoscaling'];
 
@@ -81,7 +80,7 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   }
   const [sized, wasSized] = [status, set.status].map((status) => findCondition(status?.conditions, STORAGE_SIZED));
   if (sized && isResizeStuck(sized.reason) && sized.reason !== wasSized?.reason)
-    events.warning(GameServerSets, set, sized.reason!, sized.message ?? '');
+    events.warning(GameServerSets, set, sized.reason ?? STORAGE_SIZED, sized.message ?? '');
   if (isTrue(status.conditions, 'Ready') && !isTrue(set.status?.conditions, 'Ready')) {
     events.normal(GameServerSets, set, 'Ready', `${status.readyReplicas} of ${status.replicas} servers are ready`);
   }
@@ -97,7 +96,7 @@ async function keep(found: StoredSet, { findings }: Notes, context: Context): Pr
   return { ...outcome, budgetProblem: (await syncBudget(set, context)) ?? witnessProblem };
 }
 
-/** Undefined once there is nothing left to report. */
+/** One step of the set's deletion. Returns undefined if there is no status to write. */
 async function windDown(set: StoredSet, context: Context): Promise<Outcome | undefined> {
   if (!set.metadata.finalizers?.includes(PROTECTION_FINALIZER)) return undefined;
   if (await drain(set, context)) return void (await withFinalizer(set, false, context));
@@ -125,7 +124,7 @@ async function handOver(
   const { kube } = context;
   const invalid = errors.length > 0 ? invalidSpec(errors) : undefined;
   const blocked = workload && obstacleTo(found, workload);
-  // A bad template or network stops no scaling and no Kill: the workload keeps its last good one.
+  // An invalid template or network does not block scaling or Kill: the workload keeps its last valid template.
   const canScale =
     !invalid ||
     (workload && !errors.some(({ path }) => path.slice(1, 3).some((field) => SCALING_FIELDS.includes(field))));
@@ -136,7 +135,8 @@ async function handOver(
   const { scaling, setPatch, returning } = await decide(holding, workload, context);
   const set = setPatch ? await kube.patchIfUnchanged(GameServerSets, found, setPatch) : found;
   for (const { server, pod } of returning) {
-    // The other controller marks these too, but may not have got to them; unmarked, the new pod would inherit one.
+    // The GameServer controller also retires these, but may be behind. The new pod would inherit a server that is not
+    // retired.
     const marks = server && isControlledBy(server, set) && changesTo(server.metadata, retirement(pod));
     if (marks) await kube.patchIfUnchanged(GameServers, server, { metadata: marks });
   }

@@ -17,7 +17,6 @@ import { presenceOf, stateOf } from '../game-server/policy/state';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
-import { sumPlayers } from './player-sums';
 
 const POD_GROUPS = {
   all: () => true,
@@ -39,7 +38,7 @@ const SERVER_GROUPS = {
   disconnected: (server) => networkProblemOf(server) !== undefined,
 } satisfies Record<string, (server: GameServer) => boolean>;
 
-/** What a set's pass reads. The indexes follow each event, so no pass counts by looking at every member. */
+/** The caches that the controller reads. Indexes are updated on each event, so counting never scans a set's pods. */
 export class SetCaches {
   readonly sets: Cache<Stored<GameServerSet>>;
   readonly workloads: Cache<Stored<StatefulSet>>;
@@ -67,7 +66,9 @@ export class SetCaches {
     this.serversBy = indexed(this.servers, SERVER_GROUPS);
   }
 
-  /** At most this many sets have a pod that awaits its GameServer. A set that is merely stuck has none. */
+  /**
+   * An upper bound on the sets that have a pod without a GameServer yet. A set that is merely stuck has no such pod.
+   */
   get startingSets(): number {
     return Math.min(this.underWay.count('all'), this.pods.size - this.servers.size);
   }
@@ -93,7 +94,7 @@ export class SetCaches {
 
   censusOf(key: string): Census {
     const { podsBy, serversBy } = this;
-    // Always the same one of several, or the status would be rewritten for nothing.
+    // Always report the same server, or the status would be rewritten needlessly.
     const [disconnected] = serversBy.disconnected.get(key).sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
     return {
       pods: podsBy.all.count(key),
@@ -101,9 +102,10 @@ export class SetCaches {
       waitToBeDeleted: podsBy.waitToBeDeleted.count(key),
       preDelete: podsBy.preDelete.count(key),
       protected: podsBy.protected.count(key),
-      waitedFor: serversBy.waitedFor
-        .get(key)
-        .map(({ metadata, status }) => ({ name: metadata.name, ...status!.shardkit!.drain! })),
+     waitedFor: serversBy.waitedFor.get(key).flatMap(({ metadata, status }) => {
+        const drain = status?.shardkit?.drain;
+        return drain ? { name: metadata.name, ...drain } : [];
+      }),
       readyServers: serversBy.ready.count(key),
       connectedServers: serversBy.connected.count(key),
       players: this.playersOf(key),
@@ -126,4 +128,30 @@ function indexed<T extends KubeObject, Group extends string>(
 function networkProblemOf({ metadata, status }: GameServer): Cause | undefined {
   const { reason, message } = findCondition(status?.conditions, 'NetworkNormal') ?? {};
   return reason && reason !== SLOW_NETWORK ? { reason, message: `${metadata?.name}: ${message}` } : undefined;
+}
+
+
+const NONE: PlayerSum = { servers: 0, count: 0, capacity: 0 };
+
+/** Keeps a running total of each set's players, and returns the function that reads it. */
+function sumPlayers(servers: Cache<Stored<GameServer>>): (setKey: string) => PlayerSum {
+  const sums = new Map<string, PlayerSum>();
+  const add = (server: Stored<GameServer> | undefined, sign: 1 | -1): void => {
+    const { count, capacity = 0 } = server?.status?.shardkit?.players ?? {};
+    const key = server && count !== undefined && setKeyOf(server);
+    if (!key) return;
+    const sum = sums.get(key) ?? NONE;
+    if (sum.servers + sign === 0) sums.delete(key);
+    else
+      sums.set(key, {
+        servers: sum.servers + sign,
+        count: sum.count + sign * count,
+        capacity: sum.capacity + sign * capacity,
+      });
+  };
+  servers.onChange((now, before) => {
+    add(before, -1);
+    add(now, 1);
+  });
+  return (key) => sums.get(key) ?? NONE;
 }

@@ -7,9 +7,12 @@ import { controllerOf, controllerReference, isControlledBy } from '../../api/kub
 import type { Stored } from '../../api/kubernetes/object';
 import { hasCode } from '../../runtime/kube/error';
 import type { Context } from './context';
-import { isLive, otherOwnersOf } from './deletion';
+import { isLive, otherOwnersOf } from '../protection';
 
-/** Why the workload of a set's name is not the set's to write. One that nobody controls, and that fits, is adopted. */
+/**
+ * Why the set may not write the workload that has its name. A workload with no controller and the right selector may be
+ * adopted.
+ */
 export function obstacleTo(set: Stored<GameServerSet>, workload: Stored<StatefulSet>): Progress | undefined {
   const { name } = set.metadata;
   const owner = controllerOf(workload);
@@ -27,7 +30,7 @@ export function obstacleTo(set: Stored<GameServerSet>, workload: Stored<Stateful
   return { state: 'stalled', reason: 'NameTaken', message };
 }
 
-/** Creates, adopts or rewrites the workload, if it differs. Gives the reason if the API server refuses. */
+/** Creates, adopts or updates the workload if it differs. Returns the reason if the API server refuses. */
 export async function writeWorkload(
   set: Stored<GameServerSet>,
   workload: Stored<StatefulSet> | undefined,

@@ -21,8 +21,8 @@ export interface Context extends GameServerOptions {
   readonly kube: Kube;
   readonly clock: Clock;
   readonly events: Recorder;
-  /** The last warnings about bad values, by the server's UID, so that every pass does not repeat them. */
+  /** The last warnings about invalid values, by the server's UID, so that they are not repeated on every reconcile. */
   readonly warned: Map<string, string>;
-  /** Allocated servers that have been deleted under their pods, by key, until they are made again. */
+  /** Allocated GameServers that were deleted while their pods ran, by key. Each is kept until it has been recreated. */
   readonly deleted: Map<string, GameServer>;
 }

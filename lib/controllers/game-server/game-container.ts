@@ -4,7 +4,6 @@ import { Annotation, Label } from '../../api/game-server/keys';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { PodMutator } from '../../api/pod-template/mutator';
-import { keyOf } from '../../api/kubernetes/object';
 import { containersOf } from '../../api/probes/quality-validation';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
@@ -19,18 +18,17 @@ export const gameContainerShaping: PodMutator = {
   },
 };
 
-/** Records it on the pods of an earlier release, if their first container is not the game. */
+/** Adds the game-container annotation to pods from an earlier release, if their first container is not the game. */
 export function registerGameContainers(manager: Manager): void {
   const sets = manager.watch(GameServerSets);
   const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
-  const queue = manager.control({ name: 'game-container', reconcile });
-  pods.onChange((now) => now && isInDoubt(now) && queue.add(keyOf(now.metadata)));
+ manager.control({ name: 'game-container', reconcile }).for(pods, { when: (now) => !!now && isInDoubt(now) });
 
   async function reconcile(key: string): Promise<Next> {
     const pod = pods.get(key);
     const set = pod && isInDoubt(pod) && sets.get(setKeyOf(pod) ?? '');
     const game = set && containersOf(set.spec)[0]?.name;
-    if (game && pod.spec!.containers.findIndex(({ name }) => name === game) > 0) {
+    if (game && (pod.spec?.containers ?? []).findIndex(({ name }) => name === game) > 0) {
       await manager.kube.patchIfUnchanged(Pods, pod, {
         metadata: { annotations: { [Annotation.gameContainer]: game } },
       });

@@ -1,20 +1,22 @@
 import { allocationOn } from '../../api/allocation';
-import { sameJson } from '../../support/equality';
-import { IdSet } from '../../support/id-set';
 import type { GameServerSet } from '../../api/game-server-set/schema';
 import { memberName } from '../../api/kubernetes/names';
-import { keyOf, type KubeObject, type Ref } from '../../api/kubernetes/object';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import { idsOf } from '../game-server-set/policy/scaling';
 import type { Manager } from '../../runtime/manager';
 import type { GameServerOptions } from './context';
 import { reconcile } from './reconcile';
 import { ServerCaches } from './server-caches';
+import { changed, type Predicate } from '../../runtime/builder';
+import type { ChangeHandler } from '../../runtime/cache/store';
+import type { StatefulSet } from '../../api/stateful-set/schema';
+import type { GameServer } from '../../api/game-server/schema';
 
 export { gameContainerShaping, registerGameContainers } from './game-container';
 export { registerGameMetrics } from './metrics';
-export { gamePodShaping, giveWayToOpsStates, occupiedServers } from './pod-mutator';
+export { gamePodShaping, giveWayToOpsStates } from './pod-mutator';
 
-/** Keeps one GameServer for each game pod, and each in step with the other. */
+/** Keeps one GameServer for each game pod, and syncs the two in both directions. */
 export function registerGameServers(manager: Manager, options: GameServerOptions): void {
   const caches = new ServerCaches(manager);
   const { kube, clock, limiter } = manager;
@@ -27,46 +29,52 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
     warned: new Map(),
     deleted: new Map(),
   };
-  const queue = manager.control({
+  const controller = manager.control({
     name: 'gameserver',
     workers: options.workers,
     limiter,
     reconcile: (key) => reconcile(key, context),
   });
-  const wake = (objects: readonly { metadata: Ref }[]): void =>
-    objects.forEach(({ metadata }) => queue.add(keyOf(metadata)));
+ caches.servers.onChange((now, before, key) => {
+    if (specEdited(now, before)) limiter.giveWay();
+    if (now || !before) return;
+    if (allocationOn(before)) context.deleted.set(key, before);
+    context.warned.delete(before.metadata.uid);
+  });
 
-  caches.pods.onChange((now, before) => wake([(now ?? before)!]));
-  caches.servers.onChange((now, before) => {
-    // What a person or a matchmaker has just said goes ahead of copying statuses.
-    const urgent = !!now && !!before && now.metadata.generation !== before.metadata.generation;
-    if (urgent) limiter.giveWay();
-    queue.add(keyOf((now ?? before)!.metadata), { urgent });
-    if (!now && allocationOn(before!)) context.deleted.set(keyOf(before!.metadata), before);
-    if (!now) context.warned.delete(before!.metadata.uid);
-  });
-  options.networks.onChange((key) => queue.add(key));
-
-  caches.sets.onChange((now, before) => {
-    if (now && !sameJson(passedOn(now), before && passedOn(before))) wake(caches.membersOf(now.metadata));
-  });
-  caches.workloads.onChange((now, before) => {
-    if (!now) return;
-    const { namespace, name, uid, generation, ownerReferences } = now.metadata;
-    if (uid !== before?.metadata.uid || !sameJson(ownerReferences, before.metadata.ownerReferences)) {
-      return wake(caches.membersOf(now.metadata));
-    }
-    if (generation === before.metadata.generation) return;
-    const [ids, earlier] = [now, before].map(({ spec }) => idsOf(spec).running) as [IdSet, IdSet];
-    for (const id of ids.minus(earlier).union(earlier.minus(ids))) {
-      const key = keyOf({ namespace, name: memberName(name, id) });
-      if (caches.servers.get(key)) queue.add(key);
-    }
-  });
-  caches.onSurroundingsChange(wake);
+  const serversOfSet = (_: unknown, setKey: string): string[] => caches.serverKeysOf(setKey);
+  controller
+    .for(caches.pods)
+    // An edit by an operator or a matchmaker goes ahead of status updates.
+    .for(caches.servers, { urgent: specEdited })
+    .watchesKeys(options.networks)
+    .watches(caches.sets, serversOfSet, { when: (now, before) => !!now && inheritedFieldsChanged(now, before) })
+    .watches(caches.workloads, serversOfSet, { when: (now, before) => !!now && ownersChanged(now, before) })
+    .watchesKeys({ onChange: (enqueue) => caches.workloads.onChange(reportScaledServers(caches, enqueue)) });
+  caches.watchNodesAndVolumes(controller);
 }
 
-/** The parts of a set that reach its servers without passing through their pods. */
+const specEdited: Predicate<Stored<GameServer>> = (now, before) =>
+  !!now && !!before && now.metadata.generation !== before.metadata.generation;
+
+const inheritedFieldsChanged = changed(passedOn);
+
+const ownersChanged = changed<Stored<StatefulSet>>(({ metadata }) => [metadata.uid, metadata.ownerReferences]);
+
+/** Reports only the servers whose ids a workload has gained or lost, so that scaling does not reconcile the whole set. */
+function reportScaledServers(caches: ServerCaches, enqueue: (key: string) => void): ChangeHandler<Stored<StatefulSet>> {
+  return (now, before) => {
+    if (!now || !before || now.metadata.generation === before.metadata.generation || ownersChanged(now, before)) return;
+    const { namespace, name } = now.metadata;
+    const [ids, earlier] = [idsOf(now.spec).running, idsOf(before.spec).running];
+    for (const id of ids.minus(earlier).union(earlier.minus(ids))) {
+      const key = keyOf({ namespace, name: memberName(name, id) });
+      if (caches.servers.get(key)) enqueue(key);
+    }
+  };
+}
+
+/** The fields of a set that affect its GameServers without any change to their pods. */
 function passedOn({ metadata, spec }: GameServerSet & KubeObject): unknown {
   const template = spec.gameServerTemplate;
   return [

@@ -19,7 +19,7 @@ const named = ({ metadata }: Stored<GameServer>): { gsName: string; gsNs: string
   gsNs: metadata.namespace ?? '',
 });
 
-/** OpenKruiseGame's metrics. They are read from the caches at each scrape, so they cannot drift. */
+/** OpenKruiseGame's metrics. The gauges are computed from the caches at each scrape, so they cannot drift. */
 export function registerGameMetrics(manager: Manager): void {
   const { metrics } = manager;
   const servers = manager.watch(GameServers);

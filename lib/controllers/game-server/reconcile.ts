@@ -5,24 +5,23 @@ import { type GameServer, GameServers } from '../../api/game-server/schema';
 import type { GameServerSet } from '../../api/game-server-set/schema';
 import { hasMatchEnded } from '../../api/allocation/match';
 import { idOf } from '../../api/kubernetes/names';
-import type { MetadataPatch } from '../../api/kubernetes/metadata-patch';
+import { changesTo, mergePatches, type MetadataPatch } from '../../api/kubernetes/metadata-patch';
 import { controllerOf, isControlledBy, setKeyOf } from '../../api/kubernetes/ownership';
 import { isProtected, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import { keepsAddress } from '../../network/network-spec';
-import { changesTo, mergePatches } from '../../api/kubernetes/metadata-patch';
 import { newServer, ownerOf, placeMarks } from './policy/new-server';
 import { countOverdueAtMs } from '../protection/policy/occupancy';
 import { fateOf } from './policy/reclaim';
 import { runningIdsOf } from '../game-server-set/policy/scaling';
 import { conditionNews } from './policy/server-events';
-import { networkDeadlineMs, serverStatusOf } from './policy/server-status';
-import { silentUntilMs } from './policy/start-up';
+import { networkDeadlineMs, serverStatusOf, silentUntilMs } from './policy/server-status';
 import { templateMarks } from './policy/template-metadata';
 import type { Next } from '../../runtime/queue';
 import type { Context } from './context';
-import { followMatch } from './match';
 import { syncPod } from './sync-pod';
+import { randomUUID } from 'node:crypto';
+import { bindingOf, endNews, endOf, type Hosting, isOrphaned } from '../allocation/policy/match';
 
 type StoredSet = Stored<GameServerSet>;
 type Server = Stored<GameServer>;
@@ -53,7 +52,8 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
     if (fate.to === 'ignore') return DONE;
     if (fate.to === 'delete') {
       if (server.metadata.deletionTimestamp) return DONE;
-      // The two caches can disagree for a moment, and a server holds what a matchmaker has said.
+      // The pod and server caches can disagree briefly, and deleting a server loses its allocation, so confirm with the
+      // API server.
       const confirmed = fateOf({ ...standing, pod: await kube.get(Pods, server.metadata) }).to === 'delete';
       if (confirmed) await kube.delete(GameServers, server.metadata, server.metadata);
       return DONE;
@@ -63,12 +63,12 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
     if (!server) return DONE;
   }
 
-  const awaitsAddress = (): boolean => context.networks.viewOf(pod!).waitingFor !== undefined;
+  const awaitsAddress = (): boolean => !!pod && context.networks.viewOf(pod).waitingFor !== undefined;
   const silentMs = pod ? silentUntilMs(pod, server, caches.starting, awaitsAddress) - clock.now() : 0;
   const later: Next = { on: 'timer', afterMs: Math.max(silentMs, 50) };
   if (!server) {
     if (!pod || pod.metadata.deletionTimestamp) return DONE;
-    // The node's name is a label of the server, and waiting for it saves a write.
+    // The node's name is a label of the server, so waiting until the pod is scheduled saves a write.
     if (silentMs > 0 && !pod.spec?.nodeName) return later;
     server = await kube.create(GameServers, newServer(set, pod, context.deleted.get(key)));
     context.deleted.delete(key);
@@ -91,7 +91,7 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
     events.warning(GameServers, server, reason, message);
 
   const networkMs = networkDeadlineMs(status.networkStatus, networkWaitMs) ?? 0;
-  // A deadline that passed during this very pass still has to be acted on.
+  // A deadline that passed during this reconcile still has to be acted on.
   const drainMs =
     pod && isProtected(pod) && !pod.metadata.deletionTimestamp ? Date.parse(status.shardkit?.drain?.until ?? '') : NaN;
   const countMs = pod && !isProtected(pod) && countOverdueAtMs(pod) > startedMs ? countOverdueAtMs(pod) : Infinity;
@@ -103,24 +103,27 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   return dueMs < Infinity ? { on: 'timer', afterMs: dueMs - nowMs } : DONE;
 }
 
-/** A deleted set that waits for its servers to empty still looks after them, unless it is to leave them behind. */
+/** A deleted set still manages its servers while it waits for them to empty, unless the deletion orphans them. */
 function isGone({ metadata: { deletionTimestamp, finalizers = [] } }: StoredSet): boolean {
   return !!deletionTimestamp && (!finalizers.includes(PROTECTION_FINALIZER) || finalizers.includes('orphan'));
 }
 
-/** Callers are waiting for the claims, and nobody for the labels. Under protection the allocator writes those itself. */
+/**
+ * Whether to postpone this reconcile during a burst of allocations: callers wait for those, and nobody waits for the
+ * pod's labels. In a protected set, the allocator writes the labels itself.
+ */
 function yieldsToAllocator(server: Server, { isAllocating, clock }: Context): boolean {
   if (server.spec.opsState !== 'Allocated' || !isAllocating(keyOf(server.metadata))) return false;
   return clock.now() < Date.parse(allocationOn(server)?.time ?? '') + LONGEST_YIELD_MS;
 }
 
-/** With no workload to ask, every id counts as wanted. */
+/** If the set has no workload, every id counts as wanted. */
 function isWanted(set: StoredSet, id: number, { caches }: Context): boolean {
   const workload = caches.workloads.get(keyOf(set.metadata));
   return !workload || !isControlledBy(workload, set) || runningIdsOf(workload.spec).has(id);
 }
 
-/** The server's labels, annotations and owner. */
+/** Updates the server's labels, annotations and owner reference. */
 async function syncMetadata(
   set: StoredSet,
   server: Server,
@@ -140,4 +143,25 @@ async function syncMetadata(
     server.metadata.ownerReferences?.filter(({ controller, uid }) => !controller && uid !== owner?.uid) ?? [];
   const metadata = { ...marks, ownerReferences: reparented ? [...others, owner] : undefined };
   return kube.patchIfUnchanged(GameServers, server, { metadata });
+}
+
+
+
+/** Ends an allocation whose game is gone, or binds it to its pod. Returns undefined if the pod cache is stale. */
+async function followMatch(
+  hosting: Hosting & { server: Server },
+  context: Context,
+): Promise<Server | undefined> {
+  const { kube, clock, events } = context;
+  const { spec, server, pod } = hosting;
+  if (!isOrphaned(hosting)) {
+    const patch = bindingOf(hosting, randomUUID(), clock.now());
+    return patch ? kube.patchIfUnchanged(GameServers, server, patch) : server;
+  }
+  const isHostKnown = pod?.metadata.uid === allocationOn(server)?.host;
+  if (!isHostKnown && !isOrphaned({ server, pod: await kube.get(Pods, server.metadata) })) return undefined;
+  const ended = await kube.patchIfUnchanged(GameServers, server, endOf(server, spec.gameServerTemplate?.metadata));
+  const { type, reason, message } = endNews(hosting);
+  events[type](GameServers, server, reason, message);
+  return ended;
 }

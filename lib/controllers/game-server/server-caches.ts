@@ -1,7 +1,6 @@
 import type { Node, PersistentVolume, PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
 import type { Condition } from '../../api/kubernetes/conditions';
 import { Claims, Nodes, Pods, Volumes } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
 import { Label } from '../../api/game-server/keys';
 import { type GameServer, GameServers } from '../../api/game-server/schema';
 import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
@@ -14,10 +13,11 @@ import { isBeingEmptied } from '../protection/policy/protection';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
+import { changed, type ControllerBuilder } from '../../runtime/builder';
 
 type Slim<T> = T & { metadata: Ref };
 
-// Keeping only what a condition shows saves memory, and makes a node's heartbeat no change at all.
+// Caching only the fields that conditions need saves memory, and hides node heartbeats.
 function slimNode(node: Stored<Node>): Slim<Node> {
   const {
     metadata: { name },
@@ -43,12 +43,16 @@ function slimVolume({ metadata: { name }, status }: Stored<PersistentVolume>): S
   return { metadata: { name }, status: { reason: status?.reason, message: status?.message } };
 }
 
+function keysOf(objects: readonly { metadata: Ref }[]): string[] {
+  return objects.map(({ metadata }) => keyOf(metadata));
+}
+
 function claimsOf({ metadata, spec }: Pod): Ref[] {
   const names = spec?.volumes?.flatMap(({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? []) ?? [];
   return names.map((name) => ({ namespace: metadata?.namespace, name }));
 }
 
-/** What a server's pass reads: its pod, its set, and the node and volumes under the pod. */
+/** The caches that the controller reads: servers, pods, sets, and the pods' nodes and volumes. */
 export class ServerCaches {
   readonly sets: Cache<Stored<GameServerSet>>;
   readonly workloads: Cache<Stored<StatefulSet>>;
@@ -74,13 +78,14 @@ export class ServerCaches {
     this.started = this.servers.index(({ status }) => (status?.podStatus ? 'all' : undefined));
   }
 
-  /** Pods, in all sets, of which nothing has been published yet. */
+  /** The number of pods, in all sets, whose status has not been published yet. */
   get starting(): number {
     return Math.max(0, this.pods.size - this.started.count('all'));
   }
 
-  membersOf(set: Ref): { metadata: Ref }[] {
-    return [...this.podsBySet.get(keyOf(set)), ...this.serversBySet.get(keyOf(set))];
+ /** The keys of a set's pods and GameServers. */
+  serverKeysOf(setKey: string): string[] {
+    return keysOf([...this.podsBySet.get(setKey), ...this.serversBySet.get(setKey)]);
   }
 
   isOnNodeBeingEmptied(pod: Pod): boolean {
@@ -97,17 +102,15 @@ export class ServerCaches {
     return [podNormal(pod), ...onNode, volumesNormal(storage)];
   }
 
-  /** Calls back with the pods whose node, claim or volume has changed. */
-  onSurroundingsChange(wake: (pods: Stored<Pod>[]) => void): void {
+ /** Has the controller reconcile the pods whose node, claim or volume changes. */
+  watchNodesAndVolumes(controller: ControllerBuilder): void {
     const onNode = this.pods.index(nodeNameOf);
     const mounting = this.pods.index((pod) => claimsOf(pod).map(keyOf));
     const boundTo = this.claims.index(({ spec }) => spec?.volumeName);
-    const follow = <T extends { metadata: Ref }>(cache: Cache<T>, podsOf: (key: string) => Stored<Pod>[]): void =>
-      cache.onChange((now, before) => {
-        if (!sameJson(now, before)) wake(podsOf(keyOf((now ?? before)!.metadata)));
-      });
-    follow(this.nodes, (name) => onNode.get(name));
-    follow(this.claims, (key) => mounting.get(key));
-    follow(this.volumes, (name) => boundTo.get(name).flatMap(({ metadata }) => mounting.get(keyOf(metadata))));
+    const podsMounting = (claimKey: string): string[] => keysOf(mounting.get(claimKey));
+    controller
+      .watches(this.nodes, (_, name) => keysOf(onNode.get(name)), { when: changed() })
+      .watches(this.claims, (_, key) => podsMounting(key), { when: changed() })
+      .watches(this.volumes, (_, name) => keysOf(boundTo.get(name)).flatMap(podsMounting), { when: changed() });
   }
 }

@@ -26,7 +26,7 @@ interface Subject {
   readonly set: Stored<GameServerSet>;
   readonly server: Stored<GameServer>;
   readonly pod: Stored<Pod>;
-  /** The pod's state is passing, and not worth a write of its own. */
+  /** The pod is in an intermediate state that does not justify a write of its own. */
   readonly silent: boolean;
 }
 
@@ -36,7 +36,10 @@ interface Synced {
   readonly networkWaitingFor: string | undefined;
 }
 
-/** Writes to a pod what its server, its state and its network say: in one write, and the images in another. */
+/**
+ * Writes a pod's labels and annotations from its server, state and network in one write, and its image overrides in
+ * another.
+ */
 export async function syncPod({ set, server, pod, silent }: Subject, context: Context): Promise<Synced | 'silent'> {
   const { kube, clock, events, networks } = context;
   const { spec } = server;
@@ -61,7 +64,8 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
     mergePatches(said, shield, stateMarks(stateOf(pod), pod, { spec, template }, nowMs), network),
   );
   const complaints = unfitValues(spec);
-  // Only changed keys are sent, so the UID is condition enough; a version would lose to the kubelet all the time.
+  // Only changed keys are sent, so the UID is enough of a precondition. A resourceVersion would often conflict with the
+  // kubelet's writes.
   const patch = (body: object): Promise<Stored<Pod>> => kube.patch(Pods, pod.metadata, body, { type: 'strategic' });
   const write = async (send: () => Promise<Stored<Pod>>, reason: string): Promise<Stored<Pod> | undefined> => {
     try {
@@ -73,8 +77,8 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
   };
 
   const { uid } = pod.metadata;
-  // Taking off the shield or the copy of an allocation does need one, or it could undo an allocation that was made
-  // since the server was read.
+  // Removing the protected label or the pod's copy of an allocation does need a resourceVersion. Otherwise the write
+  // could undo an allocation that was made since the server was read.
   const copied = match && allocationOn(pod);
   const unshields =
     (!!copied &&
@@ -82,21 +86,21 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
       copied.id !== liveAllocationOn(server)?.id) ||
     (isProtected(pod) && marks?.labels?.[PROTECTED_LABEL] !== undefined) ||
     (matchOn(pod) !== undefined && marks?.annotations?.[MATCH_ANNOTATION] === 'Released');
-  // Another process may have made that allocation, and its mark on the pod can reach us before its claim does.
+  // Another process may have made that allocation, and we may see its write to the pod before its write to the server.
   if (unshields && (await kube.get(GameServers, server.metadata))?.metadata.generation !== server.metadata.generation)
     return 'silent';
   const resourceVersion = unshields ? pod.metadata.resourceVersion : undefined;
   const isNew = pod.metadata.labels?.[Label.state] === 'Creating';
   const tracking = isNew ? untracked(pod.metadata) : {};
-  // Every server makes this write, at a moment when the kubelet has finished. Whole, it costs the API server less.
-  const mark = (): Promise<Stored<Pod>> =>
+ // Every server makes this write once the kubelet has finished with its pod. An update costs the API server less than a patch.
+  const writeMetadata = (changes: MetadataPatch): Promise<Stored<Pod>> =>
     isNew && stateOf(pod) === 'Ready'
-      ? kube.replace(Pods, { ...pod, metadata: { ...patchedMetadata(pod.metadata, marks!), ...tracking } })
-      : patch({ metadata: { ...marks, ...tracking, uid, resourceVersion } });
-  const labelled = marks && (await write(mark, 'FailedSyncPod'));
+      ? kube.replace(Pods, { ...pod, metadata: { ...patchedMetadata(pod.metadata, changes), ...tracking } })
+      : patch({ metadata: { ...changes, ...tracking, uid, resourceVersion } });
+  const labelled = marks && (await write(() => writeMetadata(marks), 'FailedSyncPod'));
   if (marks && labelled) {
     const protection = protectionOf(set.spec);
-    // The status can tell of a pod's first readiness before its label does.
+    // The status may record the pod's first readiness before the state label does.
     const { readyTime } = server.status?.shardkit?.startup ?? {};
     const hasBeenReady =
       !!readyTime &&

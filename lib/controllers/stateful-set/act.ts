@@ -3,7 +3,7 @@ import { memberName } from '../../api/kubernetes/names';
 import { keyOf } from '../../api/kubernetes/object';
 import type { Plan } from './policy/decide';
 import { type Intent, nextWrite } from './policy/lifecycle';
-import type { Member } from './policy/member';
+import type { Member } from './policy/replica';
 import type { PodWrite } from './policy/pod-write';
 import type { PodIndex } from './policy/pod-index';
 import type { Settings } from './policy/settings';
@@ -18,12 +18,15 @@ import { FilesReader } from './files';
 import type { Ledger } from './reconcile-state';
 import { drivePod, writeOnce } from './write-pod';
 
-/** Pods that one pass creates, and pods that it changes, before it writes the status and lets other sets in. */
+/**
+ * The most pods that one pass creates, and the most that it changes, before it writes the status and yields to other
+ * sets.
+ */
 export const PODS_PER_PASS = 250;
 
 const ASK_AGAIN_MS = 2000;
 
-/** All that is to be written for one ordinal that is not being created. */
+/** The writes that are due for one ordinal whose pod is not being created. */
 interface Chore {
   readonly ordinal: number;
   readonly move?: readonly [Member, Intent];
@@ -32,13 +35,13 @@ interface Chore {
   readonly unrecorded?: Member;
 }
 
-/** Carries out a plan. Each of its writes changes a cache, which brings on the next pass. */
+/** Carries out a plan. Every write changes a cache, which triggers the next reconcile. */
 export async function act(plan: Plan, roster: PodIndex, ledger: Ledger, context: Context): Promise<void> {
   const { metadata } = roster.settings.set;
   ledger.askAgainAtMs = undefined;
   const pass = { nowMs: context.clock.now(), limit: PODS_PER_PASS };
   const files = new FilesReader(roster.settings, context.kube);
-  // A scale-down that has just been undone must take no further pod.
+  // Stop as soon as the spec changes, so that a scale-down which has just been undone deletes no more pods.
   const superseded = (): boolean => {
     const live = context.sets.get(keyOf(metadata))?.metadata;
     return live?.uid !== metadata.uid || live.generation !== metadata.generation;
@@ -85,13 +88,13 @@ async function perform(
   const { tally } = ledger;
   const slot = roster.slot(ordinal);
   try {
-    // A claim's owners decide whether it goes with its pod, so the pod is not touched until they are right.
+    // A claim's owner references decide whether it is deleted with its pod, so correct them before touching the pod.
     await tidyClaims(slot, settings, context);
     if (grow) {
       await growClaims(slot, settings, context);
       tally.note('SuccessfulResize', ordinal);
     }
-    // A game is not stopped for a new pod that could not start.
+    // Do not stop a game if its replacement pod could not start.
     if (move?.[1].to === 'delete' && move[1].why === 'Outdated') {
       const obstacle = await mountObstacle(ordinal, 'replace', settings, context);
       if (obstacle) return obstacle;
@@ -106,8 +109,9 @@ async function perform(
     const annotations = unrecorded
       ? await files.record(unrecorded.pod, ordinal)
       : member && (await files.correction(member));
-    if (annotations)
-      return await writeOnce(member!.pod, { to: 'pod', patch: { metadata: { annotations } } }, settings, context);
+   if (member && annotations) {
+      return await writeOnce(member.pod, { to: 'pod', patch: { metadata: { annotations } } }, settings, context);
+    }
     const obstacle = move?.[1].to === 'delete' && move[1].why === 'Outdated' && (await files.obstacle(move[0]));
     if (obstacle) return obstacle;
   } catch (error) {
@@ -115,15 +119,18 @@ async function perform(
     return failed(settings.set, { reason: 'FailedUpdate', what }, error, context);
   }
   if (summons) return writeOnce(summons[0].pod, summons[1], settings, context);
-  if (move && (await isObjectedTo(...move, settings, context))) {
+  if (move && (await isOccupiedNow(...move, settings, context))) {
     ledger.askAgainAtMs = context.clock.now() + ASK_AGAIN_MS;
     return undefined;
   }
   return move && drivePod(...move, settings, tally, context);
 }
 
-/** The label that spares a pod trails the reason for it, and does not come at all while its writer is down. */
-async function isObjectedTo(member: Member, intent: Intent, { set }: Settings, { objects }: Context): Promise<boolean> {
+/**
+ * Checks for players just before a disruption. The protected label is not enough: it lags behind the server's state,
+ * and is not written at all while the game manager is down.
+ */
+async function isOccupiedNow(member: Member, intent: Intent, { set }: Settings, context: Context): Promise<boolean> {
   const disturbs = !member.finished && (intent.to === 'delete' || intent.to === 'update');
-  return disturbs && !!set.spec.shardkit?.spareProtected && (await objects(member.pod, set.spec.shardkit.coverage));
+  return disturbs && !!set.spec.shardkit?.spareProtected && (await context.isOccupied(member.pod, set.spec.shardkit.coverage));
 }

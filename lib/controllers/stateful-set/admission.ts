@@ -15,14 +15,17 @@ export async function review({ operation, object, before }: Review<StatefulSet>,
   const errors = refusalsOf(StatefulSets, object, before);
   if (errors.length > 0) return { errors };
   const expansion = before ? await expansionErrors(object, before, kube) : [];
-  // A GameServerSet reports these findings itself, and must get its workload in spite of them.
+  // A GameServerSet reports these errors itself, and its workload must be admitted in spite of them.
   if (controllerOf(object)?.kind === 'GameServerSet') return { errors: expansion };
   const keys = openKruiseFindingsOf(object);
   const order = newErrors(keys.errors, before ? openKruiseFindingsOf(before).errors : []);
   return { errors: [...expansion, ...order], warnings: keys.warnings.map(formatFieldError) };
 }
 
-/** A template that names no class is let through: its claims have whichever class was the default in their day. */
+/**
+ * Refuses to grow a claim template whose StorageClass does not allow expansion. A template without a class is admitted,
+ * since its claims have whichever class was the default when they were created.
+ */
 async function expansionErrors({ spec }: StatefulSet, before: StatefulSet, kube: Kube): Promise<FieldError[]> {
   if (spec.volumeClaimUpdateStrategy?.type !== 'OnPodRollingUpdate') return [];
   const errors: FieldError[] = [];

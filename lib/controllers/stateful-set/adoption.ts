@@ -10,18 +10,18 @@ import type { Context, LiveSet } from './context';
 
 type Found = Stored<KubeObject>;
 
-/** Whether the object is the set's, or is nobody's and fits it. */
+/** Whether the set controls the object, or may adopt it: it has no controller and matches the selector. */
 export function belongsTo(set: LiveSet, object: Found): boolean {
   if (isControlledBy(object, set)) return true;
   const { labels, deletionTimestamp } = object.metadata;
   return !controllerOf(object) && !deletionTimestamp && matchesSelector(set.spec.selector, labels);
 }
 
-/** Makes the set the controller of a pod or revision that belongs to it, and brings it into the caches. */
+/** Makes the set the controller of a pod or revision, and adds the label that the caches select on. */
 export async function adopt(set: LiveSet, resource: Resource, object: Found, { kube }: Context): Promise<void> {
   let { ownerReferences = [] } = object.metadata;
   if (!isControlledBy(object, set)) {
-    // A set that is deleted with --cascade=orphan lets go of its pods before our cache hears of the deletion.
+    // With --cascade=orphan, the garbage collector orphans the pods before our cache sees that the set is deleted.
     const live = await kube.get(StatefulSets, set.metadata);
     if (live?.metadata.uid !== set.metadata.uid || live.metadata.deletionTimestamp) {
       throw new KubeError({ code: 409, message: `StatefulSet ${set.metadata.name} is being deleted` });
@@ -37,13 +37,13 @@ export async function release(set: LiveSet, pod: Found, { kube }: Context): Prom
   await kube.patchIfUnchanged(Pods, pod, { metadata: { labels: { [Label.workload]: null }, ownerReferences } });
 }
 
-/** Brings a claim that was made by somebody else into the cache. */
+/** Labels a claim that somebody else created, so that the cache sees it. */
 export async function labelClaim(set: LiveSet, claim: Found, { kube }: Context): Promise<void> {
   if (claim.metadata.labels?.[Label.workload] !== undefined) return;
   await kube.patchIfUnchanged(Claims, claim, { metadata: { labels: { [Label.workload]: set.metadata.name } } });
 }
 
-/** Takes in what belongs to the set and lacks its label. */
+/** Finds and adopts the set's pods, revisions and claims that lack our label, which the caches cannot see. */
 export async function search(set: LiveSet, context: Context): Promise<void> {
   const { name } = set.metadata;
   const { selector, volumeClaimTemplates = [] } = set.spec;

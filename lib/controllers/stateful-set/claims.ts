@@ -2,13 +2,13 @@ import { Claims } from '../../api/kubernetes/resources';
 import { Annotation } from '../../api/game-server/keys';
 import { isTooSmall } from '../../api/pod-template/claims';
 import { type Claim, correctedOwners, newClaim } from './policy/claims';
-import type { Slot } from './policy/member';
+import type { Slot } from './policy/replica';
 import { lackedClaims } from './policy/pod-index';
 import type { Settings } from './policy/settings';
 import { labelClaim } from './adoption';
 import type { Context } from './context';
 
-/** Makes an ordinal's claim, or takes the one of that name that is there. */
+/** Creates an ordinal's claim, or labels and returns the existing claim of that name. */
 export async function ensureClaim(
   ordinal: number,
   index: number,
@@ -23,7 +23,7 @@ export async function ensureClaim(
   return found;
 }
 
-/** Gives a slot's claims the owners that the retention policy asks for, and a pending pod the claims that it lacks. */
+/** Sets the owner references that the retention policy calls for, and creates the claims that a pending pod lacks. */
 export async function tidyClaims(slot: Slot, settings: Settings, context: Context): Promise<void> {
   for (const claim of slot.claims) {
     const ownerReferences = claim && correctedOwners(claim, slot, settings);
@@ -32,7 +32,9 @@ export async function tidyClaims(slot: Slot, settings: Settings, context: Contex
   for (const index of lackedClaims(slot, settings)) await ensureClaim(slot.ordinal, index, settings, context);
 }
 
-/** The API server refuses if the class does not allow expansion. */
+/**
+ * Raises each claim's request to its template's. The API server refuses if the StorageClass does not allow expansion.
+ */
 export async function growClaims(
   { claims }: Slot,
   { set, claimTemplates }: Settings,

@@ -23,21 +23,16 @@ export interface Context {
   readonly clock: Clock;
   readonly limiter: AdaptiveLimiter;
   readonly events: Recorder;
-  readonly steps: readonly PodMutator[];
-  readonly objects: Objection;
+  readonly mutators: readonly PodMutator[];
+  readonly isOccupied: Objection;
   readonly unlabelled: Unlabelled;
-  /** Pods that are about to be created, and so are in no list yet. */
+  /** Pods whose creation is in flight, and which a list request would therefore miss. */
   readonly creating: Set<Pod>;
   readonly sets: Cache<LiveSet>;
   readonly pods: Cache<LivePod>;
   readonly claims: Cache<Claim>;
-  /** By the key of the set that they are named or labelled for, which need not own them. */
+  /** Indexed by the key of the set that their name or label refers to. That set may not own them. */
   readonly bySet: { readonly pods: Index<LivePod>; readonly claims: Index<Claim>; readonly revisions: Index<Revision> };
   readonly stateSeconds: Histogram<'state'>;
 }
 
-/** `arena-12` is ordinal 12, and so is its claim `world-arena-12`. */
-export function splitName(name: string): { stem: string; ordinal: number } | undefined {
-  const [, stem, digits] = /^(.+)-(0|[1-9][0-9]{0,9})$/.exec(name) ?? [];
-  return stem === undefined ? undefined : { stem, ordinal: Number(digits) };
-}

@@ -18,7 +18,7 @@ import type { FilesReader } from './files';
 import type { Tally } from './event-aggregator';
 import { drivePod } from './write-pod';
 
-/** Makes an ordinal's claims and then its pod. Answers with the cause if there is no pod afterwards. */
+/** Creates an ordinal's claims and then its pod. Returns the cause if the pod could not be created. */
 export async function createPod(
   creation: Creation,
   roster: PodIndex,
@@ -45,7 +45,7 @@ export async function createPod(
     }
 
     const plain = newPod(creation, settings, history, context.clock.now());
-    // The ConfigMap is read before the pod exists, so the pod's text is never older than its record.
+    // Read the ConfigMap before the pod exists, so that the pod's files are never older than the recorded digests.
     Object.assign(plain.metadata!.annotations!, await files.record(plain, ordinal));
     try {
       context.creating.add(plain);
@@ -65,22 +65,23 @@ export async function createPod(
     return failed(set, { reason: 'FailedCreate', what: `create pod ${ref.name}` }, error, context);
   }
   tally.note('SuccessfulCreate', ordinal);
-  // Gates that are answered before the kubelet first looks cost it no second status. The next pass retries a failure.
+  // Setting the readiness gates before the kubelet first syncs the pod saves it a status write. If this fails, the next
+  // reconcile retries it.
   await drivePod({ pod, ordinal }, KEEP, settings, tally, context);
   return undefined;
 }
 
-/** Undefined when the name is taken. */
-async function shapeAndCreate(plain: Pod, set: LiveSet, { steps, kube }: Context): Promise<LivePod | undefined> {
+/** Returns undefined if a pod of that name exists. */
+async function shapeAndCreate(plain: Pod, set: LiveSet, { mutators, kube }: Context): Promise<LivePod | undefined> {
   const undo: (() => void)[] = [];
   let created: LivePod | undefined;
   try {
-    const shaped = steps.reduce((pod, step) => {
-      const next = step.mutate(pod, set.spec);
-      undo.push(() => step.abandon?.(pod));
+   const mutated = mutators.reduce((pod, mutator) => {
+      const next = mutator.mutate(pod, set.spec);
+      undo.push(() => mutator.abandon?.(pod));
       return next;
     }, plain);
-    created = await kube.createIfAbsent(Pods, shaped);
+    created = await kube.createIfAbsent(Pods, mutated);
     return created;
   } finally {
     if (!created) for (const abandon of undo.reverse()) abandon();

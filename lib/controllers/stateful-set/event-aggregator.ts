@@ -11,11 +11,11 @@ const DEEDS = {
   SuccessfulResize: 'Asked for larger claims for',
 } as const;
 
-/** A set that never comes to rest still says what it does. */
+/** A set that is always busy still records its events this often. */
 const LONGEST_SILENCE_MS = 30_000;
 const RANGES_SHOWN = 20;
 
-/** Sums up what a set has done, since an event for each pod would cost as much as the pod. */
+/** Merges a set's per-pod events into one for each reason, since an event costs about as much as creating a pod. */
 export class Tally {
   private readonly ordinals = new Map<keyof typeof DEEDS, Set<number>>();
   private dueAtMs: number | undefined;
@@ -24,7 +24,7 @@ export class Tally {
     this.ordinals.set(reason, (this.ordinals.get(reason) ?? new Set<number>()).add(ordinal));
   }
 
-  /** Records the sums if the set is at rest or they have waited long enough. Otherwise says when they will have. */
+  /** Records the events if the set is idle or they are overdue. Otherwise returns the time when they will be due. */
   report(set: LiveSet, events: Recorder, { atRest, nowMs }: { atRest: boolean; nowMs: number }): number | undefined {
     if (this.ordinals.size === 0) return undefined;
     this.dueAtMs ??= nowMs + LONGEST_SILENCE_MS;
@@ -37,6 +37,7 @@ export class Tally {
       events.normal(StatefulSets, set, reason, `${DEEDS[reason]} ${pods}`);
     }
     this.ordinals.clear();
-    return (this.dueAtMs = undefined);
+   this.dueAtMs = undefined;
+    return undefined;
   }
 }

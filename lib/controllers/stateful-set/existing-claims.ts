@@ -9,7 +9,10 @@ import { claimObstacle, existingClaimNamesOf, foreignOwnersOf, writerObstacle } 
 import type { Settings } from './policy/settings';
 import type { Context, LiveSet } from './context';
 
-/** Keeps both worlds of a switch from any retention policy: the existing claims, and those that they replace. */
+/**
+ * Removes the set's owner references from its existing claims, and from the template claims that those replace, so that
+ * no retention policy deletes either.
+ */
 export async function keepClaims(set: LiveSet, context: Context): Promise<void> {
   const { name, uid } = set.metadata;
   const names = existingClaimNamesOf(set);
@@ -26,7 +29,10 @@ export async function keepClaims(set: LiveSet, context: Context): Promise<void> 
   }
 }
 
-/** Why an ordinal may not get a new pod: it needs a claim that some set has brought, and cannot have that to itself. */
+/**
+ * Why an ordinal may not get a new pod: it mounts a claim that some set lists in `existingClaims`, and cannot have
+ * exclusive use of that claim.
+ */
 export async function mountObstacle(
   ordinal: number,
   action: 'create' | 'replace',
@@ -54,16 +60,16 @@ export async function mountObstacle(
     const others = pods.filter(({ metadata }) => metadata?.namespace === namespace && metadata?.name !== own);
     return names.map((one) => writerObstacle(one, others)).find(Boolean);
   };
-  // Read before the list, so that a pod which is created meanwhile is in one of the two.
+  // Check creations in flight before listing, so that a pod which is created meanwhile is seen by one of the two.
   let obstacle = obstacleAmong([...context.creating]);
-  // Any pod may mount a claim, and no cache holds them all.
+  // Any pod in the namespace may mount the claim, and our caches hold only our own pods.
   for await (const { items } of context.kube.pages(Pods, { namespace })) obstacle ??= obstacleAmong(items);
   return obstacle && worded(obstacle);
 }
 
 /**
- * Marks an existing claim as this set's, unless the set that the mark names still lists it. The write is conditional,
- * so of two sets that start together one wins.
+ * Annotates an existing claim as reserved for this set, unless another set has reserved it and still lists it. The
+ * write is conditional, so only one of two sets that start together gets the claim.
  */
 async function reserve(set: LiveSet, name: string, { kube, sets }: Context): Promise<Progress | undefined> {
   const { name: own, namespace } = set.metadata;

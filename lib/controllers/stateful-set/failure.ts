@@ -1,18 +1,18 @@
 import type { Progress } from '../../api/kubernetes/conditions';
 import { StatefulSets } from '../../api/stateful-set/schema';
 import { PodMutationError } from '../../api/pod-template/mutator';
-import { refusalOf } from './policy/refusal';
+import { refusalOf } from './policy/progress';
 import { KubeError } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
 import type { Context, LiveSet } from './context';
 
-/** A write, for the report of its failure. `what` follows "cannot". */
+/** Describes a failed write. `what` completes the phrase "cannot ...". */
 export interface Attempt {
   readonly reason: string;
   readonly what: string;
 }
 
-/** Records the failure as an event, and words it for the set's conditions. */
+/** Records the failure as a warning event, and returns it as a cause for the set's conditions. */
 export function failed(set: LiveSet, { reason, what }: Attempt, error: unknown, { events }: Context): Progress {
   const cause: Progress =
     error instanceof KubeError

@@ -2,11 +2,11 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { Progress } from '../../api/kubernetes/conditions';
 import { ConfigMaps } from '../../api/kubernetes/resources';
 import { correctedRecord, filesConfigMapOf, filesRecord, type StoredFiles, storedFilesOf } from './policy/files';
-import type { Member } from './policy/member';
+import type { Member } from './policy/replica';
 import type { Settings } from './policy/settings';
 import type { Kube } from '../../runtime/kube/client';
 
-/** A set's files during one pass. Their ConfigMap is read when it is first needed, and only once. */
+/** Reads the ConfigMap of a set's files when it is first needed, and at most once in a pass. */
 export class FilesReader {
   private readonly reads = new Map<string, Promise<StoredFiles | undefined>>();
 
@@ -15,7 +15,7 @@ export class FilesReader {
     private readonly kube: Kube,
   ) {}
 
-  /** The annotation that says which texts the pod has; none for a pod without files. */
+  /** The annotation that records the digests of the pod's files. Empty for a pod without files. */
   async record(pod: Pod, ordinal: number): Promise<Record<string, string>> {
     const name = filesConfigMapOf(pod.spec);
     return name ? filesRecord(pod, ordinal, this.settings, await this.read(name)) : {};
@@ -27,7 +27,10 @@ export class FilesReader {
     return stored && correctedRecord(pod, ordinal, this.settings, stored);
   }
 
-  /** A set may be applied before its ConfigMap, and a pod that was replaced then would read the old text again. */
+  /**
+   * Holds back a replacement until the ConfigMap matches the set. The set may be applied first, and a pod that was
+   * replaced then would read the old files again.
+   */
   async obstacle({ pod, staleFiles }: Member): Promise<Progress | undefined> {
     const name = filesConfigMapOf(this.settings.set.spec.template.spec);
     if (!name || staleFiles.length === 0 || (await this.read(name))?.madeFor === this.settings.filesDigest) return;

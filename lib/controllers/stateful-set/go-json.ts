@@ -1,6 +1,6 @@
 /**
- * JSON as the API server itself would write it: keys in order, and `<`, `>` and `&` escaped. It stores a revision's
- * data as sent, writes it anew for every patch, and refuses the patch as a change to the data if one byte differs.
+ * Encodes JSON as Go does: sorted keys, and `<`, `>` and `&` escaped. The API server stores a revision's data as sent,
+ * but encodes it again for every patch. If one byte differs, it refuses the patch as a change to immutable data.
  */
 export function goJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(goJson).join(',')}]`;

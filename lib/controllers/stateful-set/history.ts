@@ -7,7 +7,7 @@ import { adopt, belongsTo } from './adoption';
 import type { Context, LiveSet, Revision } from './context';
 import { goJson } from './go-json';
 
-/** Sees to it that the set's template is its newest revision. */
+/** Ensures that the set's template is stored as its newest ControllerRevision. */
 export async function recordHistory(
   set: LiveSet,
   context: Context,

@@ -7,28 +7,31 @@ import type { Objection } from '../../api/protection';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import type { Manager } from '../../runtime/manager';
 import { review } from './admission';
-import { type Context, splitName } from './context';
+import type { Context, LiveSet } from './context';
 import type { Ledger } from './reconcile-state';
 import { reconcile } from './reconcile';
 import { Unlabelled } from './unlabelled';
+import { parseServerName } from '../../api/kubernetes/names';
 
 export { registerStartOrder } from './start-order';
+
+type Child = Stored<KubeObject>;
 
 export interface StatefulSetOptions {
   /** Applied in order to each pod, just before it is created. */
   readonly steps: readonly PodMutator[];
-  /** Asked just before a pod is updated or deleted, in a set that spares protected pods. */
+  /** Checked just before a pod is updated or deleted, in a set with `spareProtected`. */
   readonly objects: Objection;
-  /** Sets worked on at once. */
+  /** The number of sets that are reconciled concurrently. */
   readonly workers: number;
 }
 
-/** Changes are gathered for this long, and for longer the more members a pass has to look at. */
+/** Changes are batched for this long, plus some time for each unsettled replica that a pass must examine. */
 const GATHER_MS = 10;
 const GATHER_MS_PER_UNSETTLED = 0.25;
 const LONGEST_GATHER_MS = 1000;
 
-export function registerStatefulSets(manager: Manager, { steps, objects, workers }: StatefulSetOptions): void {
+export function registerStatefulSets(manager: Manager, options: StatefulSetOptions): void {
   const ours = { labelSelector: Label.workload };
   const sets = manager.watch(StatefulSets);
   const pods = manager.watch(Pods, ours);
@@ -40,8 +43,8 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
     clock: manager.clock,
     limiter: manager.limiter,
     events: manager.events('statefulset-controller'),
-    steps,
-    objects,
+   mutators: options.steps,
+    isOccupied: options.objects,
     unlabelled,
     creating: new Set(),
     sets,
@@ -55,55 +58,62 @@ export function registerStatefulSets(manager: Manager, { steps, objects, workers
       buckets: [1, 5, 30, 120, 600, 3600, 21_600, 86_400],
     }),
   };
-  const ledgers = new Map<string, Ledger>();
-  const queue = manager.control({ name: 'statefulset', workers, reconcile: (key) => reconcile(key, ledgers, context) });
+ const ledgers = new Map<string, Ledger>();
+  const controller = manager.control({
+    name: 'statefulset',
+    workers: options.workers,
+    reconcile: (key) => reconcile(key, ledgers, context),
+  });
 
-  const changed = (key: string | undefined, note: (ledger: Ledger) => void, leftCache?: Stored<KubeObject>): void => {
+  // A set that has been reconciled before goes ahead of new ones. Otherwise, when a thousand sets are created at once,
+  // its status would wait for the last of them.
+  const hasStarted = (set: LiveSet | undefined): boolean => !!set && ledgers.has(keyOf(set.metadata));
+
+  sets.onChange((now, _, key) => (now ? unlabelled.invalidate(key) : unlabelled.forget(key)));
+  controller.for(sets, { urgent: (now, before) => hasStarted(now ?? before) });
+
+  // Pods, claims and revisions bypass the builder: each change is recorded in the set's state, which also sets the delay.
+  const childChanged = (key: string | undefined, record: (ledger: Ledger) => void, removed?: Child): void => {
     if (key === undefined || !sets.get(key)) return;
     const ledger = ledgers.get(key);
-    if (ledger) note(ledger);
+    if (ledger) record(ledger);
     // An object that leaves the cache without having been deleted has lost our label.
-    if (leftCache && !leftCache.metadata.deletionTimestamp) {
-      unlabelled.suspect(key);
+    if (removed && !removed.metadata.deletionTimestamp) {
+      unlabelled.invalidate(key);
       if (ledger) ledger.mustSearch = true;
     }
     const delayMs = GATHER_MS + (ledger?.roster?.unsettled.size ?? 0) * GATHER_MS_PER_UNSETTLED;
-    // A set that has begun goes ahead of new ones, or among a thousand its status would wait for the last of them.
-    queue.add(key, { delayMs: Math.min(delayMs, LONGEST_GATHER_MS), urgent: ledger !== undefined });
+    controller.add(key, { delayMs: Math.min(delayMs, LONGEST_GATHER_MS), urgent: ledger !== undefined });
   };
-  const slotChanged =
+  const ordinalChanged =
     (setOf: typeof setByName) =>
-    (now: Stored<KubeObject> | undefined, before: Stored<KubeObject> | undefined): void => {
-      const object = (now ?? before)!;
-      const ordinal = splitName(object.metadata.name)?.ordinal;
-      if (ordinal === undefined) return;
-      const note = (ledger: Ledger): void => {
+    (now: Child | undefined, before: Child | undefined): void => {
+      const child = now ?? before;
+      const ordinal = child && parseServerName(child.metadata.name)?.id;
+      if (!child || ordinal === undefined) return;
+      const record = (ledger: Ledger): void => {
         ledger.changed.add(ordinal);
         if (!now) ledger.creations.forget(ordinal);
       };
-      changed(setOf(object), note, now ? undefined : before);
+      childChanged(setOf(child), record, now ? undefined : before);
     };
-
-  sets.onChange((now, before) => {
-    const key = keyOf((now ?? before)!.metadata);
-    if (now) unlabelled.suspect(key);
-    else unlabelled.forget(key);
-    queue.add(key, { urgent: ledgers.has(key) });
+  pods.onChange(ordinalChanged(setByName));
+  claims.onChange(ordinalChanged(setByLabel));
+  revisions.onChange((now, before) => {
+    const revision = now ?? before;
+    childChanged(revision && setByLabel(revision), (ledger) => {
+      ledger.revisionsChanged = true;
+    });
   });
-  pods.onChange(slotChanged(setByName));
-  claims.onChange(slotChanged(setByLabel));
-  revisions.onChange((now, before) =>
-    changed(setByLabel((now ?? before)!), (ledger) => (ledger.revisionsChanged = true)),
-  );
   manager.admit<StatefulSet>(STATEFUL_SET_WEBHOOK, (request) => review(request, manager.unfenced));
 }
 
-function setByName({ metadata: { name, namespace } }: Stored<KubeObject>): string | undefined {
-  const stem = splitName(name)?.stem;
-  return stem && keyOf({ namespace, name: stem });
+function setByName({ metadata: { name, namespace } }: Child): string | undefined {
+ const set = parseServerName(name)?.set;
+  return set && keyOf({ namespace, name: set });
 }
 
-function setByLabel({ metadata: { labels, namespace } }: Stored<KubeObject>): string | undefined {
+function setByLabel({ metadata: { labels, namespace } }: Child): string | undefined {
   const name = labels?.[Label.workload];
   return name && keyOf({ namespace, name });
 }

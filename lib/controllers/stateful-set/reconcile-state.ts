@@ -1,22 +1,22 @@
 import type { Cause } from '../../api/kubernetes/conditions';
-import { memberName } from '../../api/kubernetes/names';
+import { memberName, parseServerName } from '../../api/kubernetes/names';
 import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
 import { keyOf } from '../../api/kubernetes/object';
 import { matchesSelector } from '../../api/kubernetes/selector';
 import { claimName } from './policy/claims';
 import type { PodIndex } from './policy/pod-index';
-import { type Context, type LivePod, splitName } from './context';
+import type { Context, LivePod } from './context';
 import { Resizer } from './resizer';
 import { Setbacks } from './slow-start-backoff';
 import { Tally } from './event-aggregator';
 
-/** What the controller remembers about one generation of a set. All of it can be worked out again from the cluster. */
+/** What the controller remembers about one generation of a set. All of it can be derived again from the cluster. */
 export class Ledger {
   roster: PodIndex | undefined;
   collisionCount = 0;
   /** Why the spec cannot be acted on. */
   invalid: Cause | undefined;
-  /** Ordinals whose pod or claims have changed since the roster last saw them. */
+  /** Ordinals whose pod or claims have changed since the pod index was refreshed. */
   readonly changed = new Set<number>();
   revisionsChanged = true;
   /** There may be objects of this set that lack its label, and so are not in the caches. */
@@ -28,7 +28,7 @@ export class Ledger {
   readonly resizer = new Resizer();
   readonly tally: Tally;
   statusWrittenAtMs = 0;
-  /** When to ask again about a pod whose disturbance was objected to. */
+  /** When to check again whether a pod that was found occupied may be disrupted. */
   askAgainAtMs: number | undefined;
 
   constructor(
@@ -40,17 +40,17 @@ export class Ledger {
     this.mustSearch = earlier?.mustSearch ?? false;
   }
 
-  /** Starts over with an empty roster, for which every ordinal is news. */
+  /** Starts again with an empty pod index, and marks every ordinal as changed. */
   open(roster: PodIndex, { bySet }: Context): void {
     this.roster = roster;
     const key = keyOf(roster.settings.set.metadata);
     for (const { metadata } of [...bySet.pods.get(key), ...bySet.claims.get(key)]) {
-      const ordinal = splitName(metadata.name)?.ordinal;
+      const ordinal = parseServerName(metadata.name)?.id;
       if (ordinal !== undefined) this.changed.add(ordinal);
     }
   }
 
-  /** Brings the roster up to the caches, at a cost that depends only on what has changed. */
+  /** Updates the pod index from the caches. Only the changed ordinals are read. */
   refresh(roster: PodIndex, { pods, claims }: Context, nowMs: number): void {
     const { set, claimTemplates } = roster.settings;
     const { name, namespace } = set.metadata;
@@ -58,8 +58,8 @@ export class Ledger {
       const pod = pods.get(keyOf({ namespace, name: memberName(name, ordinal) }));
       const owned = pod !== undefined && isControlledBy(pod, set);
       const fits = pod !== undefined && matchesSelector(set.spec.selector, pod.metadata.labels);
-      const disputed = pod && !pod.metadata.deletionTimestamp && (owned ? !fits : fits && !controllerOf(pod));
-      if (disputed) this.disputed.set(ordinal, pod);
+      const changesOwner = pod && !pod.metadata.deletionTimestamp && (owned ? !fits : fits && !controllerOf(pod));
+      if (changesOwner) this.disputed.set(ordinal, pod);
       else this.disputed.delete(ordinal);
       const found = claimTemplates.map((one) => claims.get(keyOf({ namespace, name: claimName(one, name, ordinal) })));
       roster.put({ ordinal, pod: owned && fits ? pod : undefined, claims: found }, nowMs);

@@ -23,7 +23,7 @@ import { failed } from './failure';
 import { pruneHistory, recordHistory } from './history';
 import { Ledger } from './reconcile-state';
 
-/** A status that differs only in its counts and messages waits this long after the last one. */
+/** The least time between status writes that change only counts and messages. */
 const STATUS_INTERVAL_MS = 1000;
 
 export async function reconcile(key: string, ledgers: Map<string, Ledger>, context: Context): Promise<Next> {
@@ -41,18 +41,18 @@ export async function reconcile(key: string, ledgers: Map<string, Ledger>, conte
   try {
     roster = deleted ? lastRoster(set, ledger, context) : await currentRoster(set, ledger, context);
   } catch (error) {
-    // Such as a quota on revisions: without a word in the status the set would just look slow.
+    // Report a refusal, such as a quota on revisions, in the status. Otherwise the set would just look slow.
     const attempt = { reason: 'FailedCreate', what: 'record the revision or adopt pods' };
     if (hasCode(error, 400, 403, 422)) await stall(set, failed(set, attempt, error, context), context);
     throw error;
   }
   if (!deleted) {
-    // Noted before any pod is touched, so that a manager that takes over still waits for the updated ones to stay up.
+    // Store the pending ordinals before touching any pod, so that a new leader still waits for updated pods to stay up.
     if (IdSet.of(roster.pending).minus(IdSet.of(set.status?.shardkit?.pendingOrdinals)).size > 0) {
       ledger.statusWrittenAtMs = 0;
       await report(roster, ledger, startedMs, context);
     }
-    // Twice what a pass makes, so that ordinals which keep failing do not hide the ones behind them.
+    // Plan twice as many pods as a pass creates, so that ordinals which keep failing do not starve the later ones.
     await act(decide(roster, context.clock.now(), 2 * PODS_PER_PASS), roster, ledger, context);
   }
   const next = await report(roster, ledger, startedMs, context);
@@ -67,7 +67,7 @@ function ledgerOf(set: LiveSet, ledgers: Map<string, Ledger>, { events }: Contex
 
   const ledger = new Ledger(uid, generation, earlier);
   ledgers.set(keyOf(set.metadata), ledger);
-  // Only a set that we have never acted on is searched for, so a restart costs no requests.
+  // Search only for a set that we have never reconciled, so that a restart of the manager costs no list requests.
   ledger.mustSearch ||= !set.status?.updateRevision || !findCondition(set.status.conditions, 'RolledOut');
   const message = storedErrorsOf(StatefulSets, set).slice(0, 5).map(formatFieldError).join('; ');
   if (message) {
@@ -79,22 +79,23 @@ function ledgerOf(set: LiveSet, ledgers: Map<string, Ledger>, { events }: Contex
 
 async function currentRoster(set: LiveSet, ledger: Ledger, context: Context): Promise<PodIndex> {
   if (ledger.mustSearch) {
-    // Cleared first, so that a label which is lost during the search brings on another.
+    // Clear the flag first, so that a label which is lost during the search triggers another search.
     ledger.mustSearch = false;
     await search(set, context).catch((error: unknown) => {
       ledger.mustSearch = true;
       throw error;
     });
   }
-  if (!ledger.roster) await keepClaims(set, context);
-  const advanced = set.status?.currentRevision !== ledger.roster?.history.current;
-  if (!ledger.roster || ledger.revisionsChanged || advanced) {
+ let { roster } = ledger;
+  if (!roster) await keepClaims(set, context);
+  const advanced = set.status?.currentRevision !== roster?.history.current;
+  if (!roster || ledger.revisionsChanged || advanced) {
     const { history, collisionCount } = await recordHistory(set, context);
     ledger.revisionsChanged = false;
     ledger.collisionCount = Math.max(ledger.collisionCount, collisionCount);
-    ledger.open(new PodIndex(settingsOf(set), history), context);
+    roster = new PodIndex(settingsOf(set), history);
+    ledger.open(roster, context);
   }
-  const roster = ledger.roster!;
   ledger.refresh(roster, context, context.clock.now());
   for (const [ordinal, pod] of ledger.disputed) {
     if (isControlledBy(pod, set)) await release(set, pod, context);
@@ -104,22 +105,23 @@ async function currentRoster(set: LiveSet, ledger: Ledger, context: Context): Pr
   return roster;
 }
 
-/** A set that is being deleted only counts its pods, for which the names of its revisions are enough. */
+/** A set that is being deleted only counts its pods, which needs the names of its revisions but not their templates. */
 function lastRoster(set: LiveSet, ledger: Ledger, context: Context): PodIndex {
+ if (ledger.roster) return ledger.roster;
   const { currentRevision = '', updateRevision = '' } = set.status ?? {};
-  const history = new History(new Map(), currentRevision, updateRevision);
-  if (!ledger.roster) ledger.open(new PodIndex(settingsOf(set), history), context);
-  return ledger.roster!;
+  const roster = new PodIndex(settingsOf(set), new History(new Map(), currentRevision, updateRevision));
+  ledger.open(roster, context);
+  return roster;
 }
 
-/** Writes the status as things stand after the pass, and says when to come back. */
+/** Writes the status after a pass, and returns when to reconcile again. */
 async function report(roster: PodIndex, ledger: Ledger, startedMs: number, context: Context): Promise<Next> {
   const { kube, events, clock } = context;
   const set = context.sets.get(keyOf(roster.settings.set.metadata));
   if (set?.metadata.uid !== ledger.uid || set.metadata.generation !== ledger.generation) return { on: 'change' };
 
   const nowMs = clock.now();
-  // A time that came during the pass has not been acted on, and refreshing would forget it.
+  // Read this before refreshing, which would drop a deadline that passed during the pass and has not been acted on.
   const overdueMs = nextDeadlineMs(roster, startedMs);
   ledger.refresh(roster, context, nowMs);
   const plan = decide(roster, nowMs, 0);
@@ -149,8 +151,8 @@ async function report(roster: PodIndex, ledger: Ledger, startedMs: number, conte
       ledger.statusWrittenAtMs = nowMs;
       const [blocked] = plan.blocked.values();
       const stalled = findCondition(status.conditions, 'Stalled');
-      const news = stalled && stalled.reason !== findCondition(set.status?.conditions, 'Stalled')?.reason;
-      if (news && !creations.cause && !updates.cause) {
+      const isNewlyStalled = stalled && stalled.reason !== findCondition(set.status?.conditions, 'Stalled')?.reason;
+      if (isNewlyStalled && !creations.cause && !updates.cause) {
         const inPlace = blocked && blocked.reason !== 'FailedUpdatePVC';
         events.warning(StatefulSets, set, inPlace ? 'FailedUpdatePodInPlace' : stalled.reason!, stalled.message!);
       }
@@ -165,7 +167,7 @@ async function report(roster: PodIndex, ledger: Ledger, startedMs: number, conte
     : { on: 'timer', afterMs: nextMs - clock.now() };
 }
 
-/** What somebody may be waiting for, and so is written at once. */
+/** The parts of the status that clients wait for. A change to one of them is written at once. */
 function gistOf(status: StatefulSetStatus | undefined): unknown {
   const { observedGeneration, currentRevision, updateRevision, conditions } = status ?? {};
   return [observedGeneration, currentRevision, updateRevision, conditions?.map(({ type, status }) => [type, status])];

@@ -7,10 +7,10 @@ import { messageOf } from '../../runtime/log';
 import type { Context } from './context';
 import { Setbacks } from './slow-start-backoff';
 
-/** Classes are not watched, so one that begins to allow expansion is noticed this much later. */
+/** StorageClasses are not watched, so a change to `allowVolumeExpansion` is noticed within this time. */
 const REREAD_CLASSES_MS = 15_000;
 
-/** Grows a set's claims. It works apart from the pods, so a claim that cannot grow holds none of them back. */
+/** Grows a set's claims. It has its own backoff, so that a claim which cannot grow holds back no pod. */
 export class Resizer {
   private readonly setbacks = new Setbacks();
   private readonly classes = new Map<string, StorageClass | undefined>();
@@ -22,7 +22,7 @@ export class Resizer {
     return this.setbacks.nextTryMs ?? (this.refusals.size > 0 ? this.rereadAtMs : undefined);
   }
 
-  /** The roster's mismatches, each with its refusal if it has met one. */
+  /** The set's size mismatches. Where an expansion was refused, the refusal replaces the mismatch. */
   mismatchesOf({ missized }: PodIndex): SizeMismatch[] {
     return [...missized.values()]
       .flat()
@@ -34,7 +34,7 @@ export class Resizer {
       this.classes.clear();
       this.rereadAtMs = pass.nowMs + REREAD_CLASSES_MS;
     }
-    // Setbacks tells jobs apart by a number, and an ordinal may have several claims.
+    // The backoff identifies a job by one number, and an ordinal may have several claims.
     const perOrdinal = roster.settings.claimTemplates.length;
     const all = [...roster.missized].flatMap(([id, own]) =>
       own.flatMap((one, index) => (one.reason === 'TooSmall' ? { ...one, ordinal: id * perOrdinal + index } : [])),
@@ -44,7 +44,8 @@ export class Resizer {
     for (const small of all) {
       const name = storageClassOf(small.claim) ?? '';
       if (name && !this.classes.has(name)) {
-        // A class that cannot be read is left for the API server to judge, so that the pods' status is not held up.
+        // If the class cannot be read, try the expansion and let the API server decide, so that the status is not
+        // delayed.
         const unknown = { provisioner: '', allowVolumeExpansion: true };
         this.classes.set(name, await kube.get(StorageClasses, { name }).catch(() => unknown));
       }

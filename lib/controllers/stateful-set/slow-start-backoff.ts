@@ -2,19 +2,19 @@ import type { Progress } from '../../api/kubernetes/conditions';
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 15_000;
-/** This many failures in a row are taken to be the set's fault, not their ordinals'. */
+/** This many consecutive failures are taken to affect the whole set, and end the pass. */
 const FAILURES_TO_HALT = 3;
-/** Jobs under way at once. It is below the client's own limit, so that a large set leaves room for the others. */
+/** The most concurrent jobs. It is below the client's own limit, so that a large set leaves room for other sets. */
 const WIDEST = 24;
 
-/** The ordinals for which one kind of write has failed, and when to try them again. */
+/** Runs one kind of write for many ordinals, and tracks which have failed and when to retry them. */
 export class Setbacks {
   private readonly failed = new Map<number, { cause: Progress; attempts: number }>();
   private delayMs = 0;
   private retryAtMs = 0;
   private halted = false;
 
-  /** That of the lowest ordinal, so that it reads the same from pass to pass. */
+  /** The failure of the lowest ordinal, so that the status message is stable from pass to pass. */
   get cause(): Progress | undefined {
     let lowest = Infinity;
     for (const ordinal of this.failed.keys()) lowest = Math.min(lowest, ordinal);
@@ -30,8 +30,8 @@ export class Setbacks {
   }
 
   /**
-   * Tries the jobs that are not waiting out a failure; `work` answers with the cause if it fails. It starts with one
-   * and doubles while they succeed, so a template that is refused costs three requests and not a thousand.
+   * Runs the jobs that are not backing off. `work` returns the cause if it fails. Concurrency starts at one and doubles
+   * while jobs succeed, so a template that the API server refuses costs three requests and not a thousand.
    */
   async attempt<Job extends { readonly ordinal: number }>(
     jobs: readonly Job[],
@@ -40,7 +40,11 @@ export class Setbacks {
   ): Promise<void> {
     const listed = new Set(jobs.map(({ ordinal }) => ordinal));
     for (const ordinal of this.failed.keys()) if (!listed.has(ordinal)) this.failed.delete(ordinal);
-    if (this.failed.size === 0) [this.delayMs, this.retryAtMs, this.halted] = [0, 0, false];
+   if (this.failed.size === 0) {
+      this.delayMs = 0;
+      this.retryAtMs = 0;
+      this.halted = false;
+    }
 
     const resting = nowMs < this.retryAtMs;
     if (resting && this.halted) return;
@@ -55,7 +59,8 @@ export class Setbacks {
       const cause = await work(job);
       if (cause) this.failed.set(job.ordinal, { cause, attempts: attempts(job) + 1 });
       else this.failed.delete(job.ordinal);
-      [failures, inARow] = cause ? [failures + 1, inARow + 1] : [failures, 0];
+     if (cause) failures++;
+      inARow = cause ? inARow + 1 : 0;
       await Promise.all(cause || width++ >= WIDEST ? [next()] : [next(), next()]);
     };
     await next();

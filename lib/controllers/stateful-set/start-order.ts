@@ -1,19 +1,19 @@
 import { Pods } from '../../api/kubernetes/resources';
 import { Label } from '../../api/game-server/keys';
 import type { PodMutator } from '../../api/pod-template/mutator';
-import { keyOf } from '../../api/kubernetes/object';
 import { startGateOpenings, withStartGates } from './policy/start-order';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
 /**
- * Opens the start gates that the returned mutator adds. It reads only the pod, so a pod also starts while its set is
- * invalid or paused, and while a hook waits for its game.
+ * Opens the start gates that the returned mutator adds. It reads only the pod, so containers still start while their
+ * set is invalid or paused, and while a hook waits for the game.
  */
 export function registerStartOrder(manager: Manager): PodMutator {
   const pods = manager.watch(Pods, { labelSelector: Label.workload });
-  const queue = manager.control({ name: 'start-order', workers: 10, reconcile });
-  pods.onChange((now) => now && startGateOpenings(now) && queue.add(keyOf(now.metadata)));
+ manager
+    .control({ name: 'start-order', workers: 10, reconcile })
+    .for(pods, { when: (now) => !!now && !!startGateOpenings(now) });
 
   async function reconcile(key: string): Promise<Next> {
     const pod = pods.get(key);

@@ -4,24 +4,26 @@ import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '..
 import { formatSelector } from '../../api/kubernetes/selector';
 import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
+import { BoundedMap } from '../../support/bounded-map';
 
 const MOST_REMEMBERED = 1000;
 
 /**
- * Finds objects that fit a set and lack our label, which the caches never see. The API server answers by reading the
- * whole namespace, so sets that arrive together share one wider question, whose answer is nearly always "none".
+ * Finds objects that match a set's selector and lack our label, so that the caches never see them. For such a list the
+ * API server scans the whole namespace. Sets that are created together therefore share one broader list request, whose
+ * result is nearly always empty.
  */
 export class Unlabelled {
   private readonly suspectedAtMs = new Map<string, number>();
-  private readonly asked = new Map<string, { readonly atMs: number; readonly any: Promise<boolean> }>();
+  private readonly asked = new BoundedMap<{ readonly atMs: number; readonly any: Promise<boolean> }>(MOST_REMEMBERED);
 
   constructor(
     private readonly kube: Kube,
     private readonly clock: Clock,
   ) {}
 
-  /** No answer from before now will do for this set. */
-  suspect(setKey: string): void {
+  /** Makes this set ignore the list results cached so far, since they may predate a change. */
+  invalidate(setKey: string): void {
     this.suspectedAtMs.set(setKey, this.clock.monotonic());
   }
 
@@ -45,8 +47,7 @@ export class Unlabelled {
       for await (const { items } of this.kube.pages(resource, selection)) if (items.length > 0) return true;
       return false;
     };
-    if (this.asked.size >= MOST_REMEMBERED) this.asked.clear();
-    // After a failure each set asks its own question, and meets the error itself.
+   // If the shared request fails, each set makes its own, and so gets the error itself.
     const asking = { atMs: this.clock.monotonic(), any: ask().catch(() => true) };
     this.asked.set(question, asking);
     return asking.any;

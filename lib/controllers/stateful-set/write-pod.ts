@@ -13,7 +13,9 @@ import type { Context, LivePod } from './context';
 import { failed } from './failure';
 import type { Tally } from './event-aggregator';
 
-/** More than the longest chain of writes, so reached only if something undoes them, as a mutating webhook might. */
+/**
+ * More than the longest sequence of writes. It is reached only if something, such as a mutating webhook, undoes them.
+ */
 const MOST_WRITES = 10;
 
 const FAILURES = {
@@ -23,7 +25,7 @@ const FAILURES = {
   wait: 'FailedUpdate',
 };
 
-/** Writes to a pod until it is as intended or must wait. Answers with the cause if a write fails. */
+/** Writes to a pod until it matches the intent or must wait. Returns the cause if a write fails. */
 export async function drivePod(
   { pod, ordinal }: { readonly pod: LivePod; readonly ordinal: number },
   intent: Intent,
@@ -40,13 +42,14 @@ export async function drivePod(
       observeState(pod, after, context);
       if (!after) tally.note('SuccessfulDelete', ordinal);
       else if (revisionOf(after) !== revisionOf(pod)) tally.note('SuccessfulUpdatePodInPlace', ordinal);
-      // The unconditional write may answer with changes by others, which the intent knows nothing of.
+      // The result of the unconditional `gates` write may include other writers' changes, which the intent did not
+      // consider.
       if (!after || write.to === 'gates') return undefined;
       pod = after;
     }
     throw new Error('its changes do not last; look for an admission webhook that undoes them');
   } catch (error) {
-    // The pod has changed or gone, and that brings the set back to be decided afresh.
+    // The pod has changed or is gone, and that event triggers another reconcile.
     if (hasCode(error, 404, 409)) return undefined;
     return failed(settings.set, { reason: FAILURES[intent.to], what }, error, context);
   }
@@ -66,14 +69,15 @@ export async function writeOnce(
   }
 }
 
-/** The one place where a pod that exists is changed or deleted, and only if it is still as it was when we decided. */
+/** Changes or deletes an existing pod, provided that it has not changed since the decision was made. */
 async function send(pod: LivePod, write: PodWrite, settings: Settings, context: Context): Promise<LivePod | undefined> {
   const { kube } = context;
   const { uid, resourceVersion } = pod.metadata;
   const type = 'strategic';
   switch (write.to) {
     case 'delete': {
-      // Nothing runs in it and nothing can start, so its successor need not wait for the kubelet.
+      // No container runs or can start, so delete without a grace period: the replacement need not wait for the
+      // kubelet.
       const isSpent = matchOn(pod) === 'Ended' && hasGate(pod) && !runsAnything(pod);
       await kube.delete(Pods, pod.metadata, { uid, resourceVersion, gracePeriodSeconds: isSpent ? 0 : undefined });
       return undefined;
@@ -89,8 +93,8 @@ async function send(pod: LivePod, write: PodWrite, settings: Settings, context: 
         return await resize(pod, write.patch, context);
       } catch (error) {
         if (!hasCode(error, 400, 403, 422)) throw error;
-        // The refusal of a cluster without the feature goes on to quote the whole pod.
-        const message = error.message.split('\n')[0]!.slice(0, 500);
+        // On a cluster without in-place resize, the rest of the message quotes the whole pod.
+       const message = error.message.replace(/\n.*/s, '').slice(0, 500);
         const text = `cannot resize pod ${pod.metadata.name}: ${message}`;
         context.events.warning(StatefulSets, settings.set, 'FailedUpdatePodInPlace', text);
         return send(pod, resizeRefusedWrite(pod, message, context.clock.now()), settings, context);

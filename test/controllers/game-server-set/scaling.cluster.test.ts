@@ -6,7 +6,7 @@ import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { StatefulSets } from '../../../lib/api/stateful-set/schema';
 import { eventually, expectKstatus, gameServerSetManifest, simulate, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
-import { SCALING_EXAMPLES } from '../../support/scaling-examples';
+import { SCALING_EXAMPLES } from './scaling-examples';
 
 const scope = useScope();
 const { ids, make, edit, tell, settled, workload } = gameSets(scope);
@@ -21,7 +21,7 @@ test.concurrent.each(SCALING_EXAMPLES.map((example, index) => ({ ...example, nam
     for (const [index, step] of steps.entries()) {
       const scaleStrategy = step.strategy && { scaleDownStrategyType: step.strategy };
       const spec = { replicas: step.replicas, reserveGameServerIds: step.reserve, scaleStrategy };
-      // No wait between the two: a scale-down must see what was said a moment before it.
+      // Do not wait between the two writes: a scale-down must see a server edit that was made just before it.
       for (const [id, said] of Object.entries(step.servers ?? {})) await tell(`${name}-${id}`, said);
       await (index === 0 ? scope.apply(gameServerSetManifest(name, { spec })) : edit(name, spec));
       await settled(name);
@@ -35,7 +35,7 @@ test.concurrent.each(SCALING_EXAMPLES.map((example, index) => ({ ...example, nam
   },
 );
 
-test.concurrent('a draining pod is never taken back, and its Kill counts once', async () => {
+test.concurrent('a scale-up does not reuse a draining pod, and its Kill counts once', async () => {
   await make('drain', { replicas: 6, ...hooked });
   await tell('drain-2', { opsState: 'Kill' });
   await eventually(async () => expect(await stateOf('drain-2')).toBe('PreDelete'));
@@ -54,7 +54,7 @@ test.concurrent('a draining pod is never taken back, and its Kill counts once', 
 });
 
 test.concurrent.each(['Cascade', 'Delete'])(
-  'under %s, an id reused while its pod terminates starts afresh',
+  'under %s, an id that is reused while its pod terminates gets a new GameServer',
   async (policy) => {
     const name = `reuse-${policy.toLowerCase()}`;
     await make(name, { replicas: 3, template: { reclaimPolicy: policy } });
@@ -69,7 +69,7 @@ test.concurrent.each(['Cascade', 'Delete'])(
   },
 );
 
-test.concurrent('an evicted pod goes before an Allocated server', async () => {
+test.concurrent('a scale-down removes an evicted pod before an Allocated server', async () => {
   await make('evict', { replicas: 7 });
   await tell('evict-6', { opsState: 'Allocated' });
   await scope.steer(Pods, 'evict-3', simulate.terminating);
@@ -115,7 +115,7 @@ test.concurrent('an absent replicas starts as 1, can be scaled, and is kept when
   });
 });
 
-test.concurrent('a workload deleted without its pods is made again around them', async () => {
+test.concurrent('a workload deleted without its pods is recreated with the same pods and ids', async () => {
   await make('orphan', { replicas: 3 });
   await tell('orphan-0', { opsState: 'Kill' });
   await settled('orphan', [1, 2]);
@@ -127,7 +127,7 @@ test.concurrent('a workload deleted without its pods is made again around them',
   await settled('orphan', [1, 2]);
   expect(await uids()).toEqual(pods);
 
-  // A held id has no pod to be known by. One that the set does not have stays out.
+  // A held id has no pod to recover it from. A held id that the set never had must not be added.
   await edit('orphan', { shardkit: { heldIds: [2, 7] } });
   await eventually(async () => expect(await ids('orphan')).toEqual([1]));
   const holding = await workload('orphan');
@@ -139,7 +139,7 @@ test.concurrent('a workload deleted without its pods is made again around them',
 });
 
 describe('with the game manager killed now and then', () => {
-  test('random edits never cost an Allocated server, and the ids that run are the ids chosen', async () => {
+  test('random edits never remove an Allocated server, and the workload runs the chosen ids', async () => {
     const step = fc.record({
       replicas: fc.integer({ min: 2, max: 8 }),
       reserve: fc.subarray([2, 3, 4, 5]),

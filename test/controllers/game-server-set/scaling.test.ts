@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { IdSet } from '../../../lib/support/id-set';
 import { decideScaling, idsOf } from '../../../lib/controllers/game-server-set/policy/scaling';
-import { SCALING_EXAMPLES } from '../../support/scaling-examples';
+import { SCALING_EXAMPLES } from './scaling-examples';
 
 /** `pods` lists the exceptions: every other id that ran has a running pod. */
 function decide({ spec, before, servers = {}, pods = {}, counted = [], actedOn = '' }) {
@@ -48,11 +48,11 @@ const hole2 = { replicas: 5, reserveOrdinals: [2] };
 
 // prettier-ignore
 test.each<any>([
-  { rule: 'a draining pod is never taken back', spec: { replicas: 6 }, before: hole2, pods: { 2: 'draining' },
+  { rule: 'a scale-up does not reuse a draining pod', spec: { replicas: 6 }, before: hole2, pods: { 2: 'draining' },
     running: [0, 1, 3, 4, 5, 6] },
   { rule: 'the id of a terminating pod is used again', spec: { replicas: 6 }, before: hole2, pods: { 2: 'terminating' },
     running: [0, 1, 2, 3, 4, 5] },
-  { rule: 'an evicted pod goes before an Allocated one', spec: { replicas: 6 }, before: { replicas: 7 },
+  { rule: 'a scale-down removes an evicted pod before an Allocated one', spec: { replicas: 6 }, before: { replicas: 7 },
     servers: { 6: { opsState: 'Allocated' } }, pods: { 3: 'terminating' }, running: [0, 1, 2, 4, 5, 6] },
   { rule: 'a new set with no replicas has one server', spec: {}, running: [0] },
   { rule: 'dropping replicas keeps the count', spec: {}, before: hole2, running: [0, 1, 3, 4, 5] },
@@ -60,15 +60,15 @@ test.each<any>([
     pods: { 1: 'draining', 2: 'missing' }, running: [1, 2] },
   { rule: 'a killed pod held by its hook is not subtracted again', spec: { replicas: 6 }, before: hole2,
     servers: { 2: kill }, counted: [2], pods: { 2: 'draining' }, running: [0, 1, 3, 4, 5, 6] },
-  { rule: 'a scale-down that takes the killed server is all there is', spec: { replicas: 2 }, before: { replicas: 3 },
+  { rule: 'a scale-down that removes the killed server does not lower replicas again', spec: { replicas: 2 }, before: { replicas: 3 },
     servers: { 0: kill }, running: [1, 2] },
-  { rule: 'a counted Kill goes even if replicas is put back first', spec: { replicas: 3 }, before: { replicas: 3 },
+  { rule: 'a counted Kill removes its server even if replicas is restored first', spec: { replicas: 3 }, before: { replicas: 3 },
     servers: { 0: kill }, counted: [0], running: [1, 2, 3] },
   { rule: 'Replace keeps the id', spec: { replicas: 3, shardkit: { onKill: 'Replace' } }, before: { replicas: 3 },
     servers: { 0: kill }, running: [0, 1, 2], replacing: [0] },
-  { rule: 'a held id outlasts running ones', spec: { replicas: 1, shardkit: { heldIds: [1] } }, before: { replicas: 2 },
+  { rule: 'a scale-down removes running ids before a held one', spec: { replicas: 1, shardkit: { heldIds: [1] } }, before: { replicas: 2 },
     pods: { 1: 'missing' }, running: [1] },
-  { rule: 'a vast reserved range costs nothing', spec: { replicas: 2, reserveGameServerIds: ['1-2000000000'] },
+  { rule: 'a huge reserved range is not expanded', spec: { replicas: 2, reserveGameServerIds: ['1-2000000000'] },
     running: [0, 2000000001] },
 ])('$rule', ({ running, replacing = [], ...input }) => {
   const scaling = decide(input);
@@ -112,13 +112,13 @@ describe('under random edits, with pods missing and terminating', () => {
       expect([...scaling.running].filter((id) => spec.reserveGameServerIds.includes(id))).toEqual([]);
     }));
 
-  test('no server goes unless it is killed or there are too many', () =>
+  test('no server is removed unless it is killed or surplus', () =>
     always((scaling, { spec, servers }, staying) => {
       const alive = staying.filter((id) => servers[id]?.opsState !== 'Kill');
       expect(alive.filter((id) => scaling.running.has(id))).toHaveLength(Math.min(alive.length, spec.replicas));
     }));
 
-  test('an Allocated server never goes while an idle one stays', () =>
+  test('an Allocated server is never removed while an idle one stays', () =>
     always((scaling, { servers, pods }, staying) => {
       const opsState = (id) => servers[id]?.opsState;
       const lost = staying.some((id) => opsState(id) === 'Allocated' && !pods[id] && !scaling.running.has(id));

@@ -1,4 +1,4 @@
-// A webhook puts a proxy before the game in each pod.
+// In these tests, a webhook injects a proxy container before the game in each pod.
 import { Jobs, Pods } from '../../../lib/api/kubernetes/resources';
 import { GameServerBackups } from '../../../lib/api/backup/game-server-backup';
 import { eventually, images, useScope } from '../../support';
@@ -28,7 +28,7 @@ test.concurrent('the game is found in a pod that an earlier release made', async
   await eventually(async () => expect((await scope.get(Pods, 'earlier-0')).metadata.annotations[key]).toBe('game'));
 });
 
-test.concurrent('an old pod keeps its game when the template renames the container', async () => {
+test.concurrent('an old pod keeps its game container when the template renames it', async () => {
   const spec = { updateStrategy: { type: 'OnDelete' } };
   await make('renamed', { replicas: 1, podLabels: INJECTED, container: { ports }, spec });
   await edit('renamed', { gameServerTemplate: { spec: { containers: [{ name: 'main', image: images.busybox1 }] } } });

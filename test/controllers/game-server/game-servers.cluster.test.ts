@@ -92,7 +92,7 @@ test.concurrent('a set makes its workload, pods and servers, and deleting it rem
   });
 });
 
-test.concurrent('what is said on a server reaches its pod, and deleting the server leaves the pod', async () => {
+test.concurrent('edits of a GameServer reach its pod, and deleting the GameServer leaves the pod', async () => {
   await make('sync', { replicas: 1, podLabels: { 'gs-sync/map': 'dust' } });
   const { uid } = (await pod('sync-0')).metadata;
   await scope.patch(GameServers, 'sync-0', {
@@ -192,7 +192,7 @@ test.concurrent.each<any>([
   { error: 'an unschedulable pod', name: 'nowhere', options: { pool: 'none' }, type: 'PodNormal', cause: /Unschedulable.*nodes are available/s },
   { error: 'a missing volume', name: 'volume', options: { podSpec: { volumes: [{ name: 'v', persistentVolumeClaim: { claimName: 'lost' } }] } },
     type: 'PersistentVolumeNormal', cause: /PersistentVolumeClaim Not Found.*lost/ },
-])('$fault is named on the server and on the set', async ({ name, options, type, cause }) => {
+])('$error is reported on the server and on the set', async ({ name, options, type, cause }) => {
   await scope.apply(gameServerSetManifest(name, { replicas: 1, ...options }));
   await eventually(async () => {
     const { status, reason, message } = await conditionOf(`${name}-0`, type);
@@ -204,7 +204,7 @@ test.concurrent.each<any>([
   await scope.delete(GameServerSets, name);
 });
 
-test.concurrent('a lost node is named on its servers', async () => {
+test.concurrent('a lost node is reported on its servers', async () => {
   const [node] = await scope.addNodes(1);
   await make('lost', { replicas: 1, pool: scope.pool });
   await scope.steer(Pods, 'lost-0', simulate.terminating);
@@ -219,7 +219,7 @@ test.concurrent('a lost node is named on its servers', async () => {
   await scope.delete(GameServerSets, 'lost', { propagationPolicy: 'Orphan' });
 });
 
-test.concurrent('a set that cannot be acted on says why, still scales, and recovers', async () => {
+test.concurrent('an invalid set reports why, still scales, and recovers', async () => {
   await make('bad', { replicas: 1 });
   await edit('bad', { replicas: 2, gameServerTemplate: { spec: { containers: [{ name: 'game' }] } } });
   const message = 'spec.gameServerTemplate.spec.containers[0].image: is required';
@@ -235,7 +235,7 @@ test.concurrent('a set that cannot be acted on says why, still scales, and recov
   await make('bad', { replicas: 1 });
 });
 
-test.concurrent("a workload of the set's name is never taken over, and edits to the set's own are undone", async () => {
+test.concurrent('a set never takes over a foreign workload of its name, and undoes edits to its own', async () => {
   await scope.apply(statefulSetManifest('taken', { replicas: 0 }));
   await scope.apply(gameServerSetManifest('taken', { replicas: 1 }));
   await eventually(async () => expect(expectKstatus(await set('taken'), 'stalled').reason).toBe('NameTaken'));
@@ -264,7 +264,7 @@ test.concurrent('kubectl wait ends for a canary, which is Ready but not RolledOu
 });
 
 describe('once all has settled', () => {
-  test("the metrics are OpenKruiseGame's, and go with their objects", async () => {
+  test("the metrics match OpenKruiseGame's, and are removed with their objects", async () => {
     await make('metered', { replicas: 2, spec: { network: hostPortNetwork() } });
     await tell('metered-1', { opsState: 'Allocated', deletionPriority: 4 });
     const of = `gsName="metered-1",gsNs="${scope.namespace}"`;
@@ -298,7 +298,7 @@ describe('once all has settled', () => {
     // Addresses may follow Ready.
     await scope.kubectl(['wait', '--for=condition=NetworkReady', 'gss/rest', '--timeout=60s']);
     let mark;
-    await scope.crashAndRestart('game', () => scope.crashAndRestart('workload', () => (mark = auditMark())));
+    await scope.crashAndRestart('game', () => scope.crashAndRestart('workload', () => { mark = auditMark(); }));
     await make('later', { replicas: 1 });
     await consistently(() =>
       expect(scope.writes(mark).filter(({ objectRef }) => /^rest/.test(objectRef?.name ?? ''))).toEqual([]),

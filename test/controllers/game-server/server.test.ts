@@ -1,16 +1,10 @@
 import { gamePodOf } from '../../../lib/controllers/game-server/policy/game-pod';
-import {
-  HEALTHY_WHEN_TRUE,
-  nodeNormal,
-  podNormal,
-  volumesNormal,
-} from '../../../lib/controllers/game-server/policy/health';
+import { HEALTHY_WHEN_TRUE, nodeNormal, podNormal, volumesNormal } from '../../../lib/controllers/game-server/policy/health';
 import { changesTo, patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
 import { serverMarks, stateMarks, unfitValues } from '../../../lib/controllers/game-server/policy/pod-marks';
 import { fateOf } from '../../../lib/controllers/game-server/policy/reclaim';
 import { conditionNews, labelNews } from '../../../lib/controllers/game-server/policy/server-events';
-import { serverStatusOf } from '../../../lib/controllers/game-server/policy/server-status';
-import { silentUntilMs } from '../../../lib/controllers/game-server/policy/start-up';
+import { serverStatusOf, silentUntilMs } from '../../../lib/controllers/game-server/policy/server-status';
 import { stateOf } from '../../../lib/controllers/game-server/policy/state';
 import { templateMarks } from '../../../lib/controllers/game-server/policy/template-metadata';
 
@@ -92,7 +86,7 @@ describe('conditions', () => {
     ['a missing claim', volumesNormal([{ name: 'c' }] as any), 'PersistentVolumeClaim Not Found', 'claim c does not exist'],
     ['a missing volume', volumesNormal([{ name: 'c', claim: { spec: { volumeName: 'v' } } }] as any),
       'PersistentVolume Not Found', 'volume v of claim c does not exist'],
-  ])('name %s', (_, condition, reason, message) => expect(condition).toMatchObject({ status: 'False', reason, message }));
+  ])('report %s', (_, condition, reason, message) => expect(condition).toMatchObject({ status: 'False', reason, message }));
 
   // prettier-ignore
   test.each<any>([
@@ -101,7 +95,7 @@ describe('conditions', () => {
     ['a recovered container', podNormal(pod({ status: { containerStatuses: [{ ...crashing, state: { running: {} } }] } }))],
     ['a node condition declared healthy', nodeNormal('n', node('KernelReady', 'True'), ['KernelReady'])],
     ['no claims', volumesNormal([])],
-  ])('find no fault in %s', (_, condition) => expect(condition).toEqual({ type: condition.type, status: 'True' }));
+  ])('are True for %s', (_, condition) => expect(condition).toEqual({ type: condition.type, status: 'True' }));
 });
 
 // prettier-ignore
@@ -111,22 +105,22 @@ test.each<any>([
   { rule: 'a new set does not inherit the servers of the last', server: server({ owner: 'old-set' }), pod: pod(), to: 'delete' },
   { rule: 'a kept server outlives its pod', server: server(), to: 'keep' },
   { rule: 'an unwanted id with no pod leaks no server', server: server(), wanted: false, to: 'delete' },
-  { rule: 'an unwanted id is marked while its pod lives', server: server(), pod: pod(), wanted: false, to: 'keep', mark: 'true' },
-  { rule: 'an id that comes back with a new pod starts afresh', server: server({ lastPod: 'earlier' }), pod: pod(), to: 'delete' },
-  { rule: 'an id that comes back between pods starts afresh', server: server({ lastPod: 'earlier' }), to: 'delete' },
-  { rule: 'the mark stays while the pod terminates', server: server({ lastPod: 'pod' }), pod: pod({ deleted: true }), to: 'keep' },
-  { rule: 'the mark is called off if the pod stayed', server: server({ lastPod: 'pod' }), pod: pod(), to: 'keep', mark: 'false' },
-  { rule: 'a killed server makes way for its replacement', server: server({ opsState: 'Kill' }), replacesKilled: true, to: 'delete' },
+  { rule: 'the server of an unwanted id is retired while its pod exists', server: server(), pod: pod(), wanted: false, to: 'keep', mark: 'true' },
+  { rule: 'a retired server is deleted when its id returns with a new pod', server: server({ lastPod: 'earlier' }), pod: pod(), to: 'delete' },
+  { rule: 'a retired server is deleted when its id returns before the new pod exists', server: server({ lastPod: 'earlier' }), to: 'delete' },
+  { rule: 'a server stays retired while its pod terminates', server: server({ lastPod: 'pod' }), pod: pod({ deleted: true }), to: 'keep' },
+  { rule: 'the retirement is undone if the id returns and the pod still runs', server: server({ lastPod: 'pod' }), pod: pod(), to: 'keep', mark: 'false' },
+  { rule: 'a killed server is deleted so that it can be replaced', server: server({ opsState: 'Kill' }), replacesKilled: true, to: 'delete' },
 ])('$rule', ({ to, mark, ...facts }) => {
   const fate: any = fateOf({ setUid: 'set', wanted: true, ...facts });
   expect([fate.to, fate.marks?.labels[`${G}gs-deleting`]]).toEqual([to, mark]);
 });
 
-describe('marks on the pod', () => {
+describe('labels and annotations on the pod', () => {
   const synced = (metadata, said, template = undefined) =>
     patchedMetadata(metadata, serverMarks(said, metadata, template, BORN_MS));
 
-  test('a value that fits no label is skipped and reported, and the rest goes through', () => {
+  test('a value that is not a valid label is skipped and reported, and the rest are written', () => {
     const spec = { opsState: 'in a match', updatePriority: -4, deletionPriority: '7', networkDisabled: true };
     const before = { labels: { [`${G}gs-opsState`]: 'None' } };
     expect(synced(before, { spec })).toEqual({
@@ -136,7 +130,7 @@ describe('marks on the pod', () => {
     expect(unfitValues(spec).map(({ reason }) => reason)).toEqual(['InvalidOpsState', 'InvalidUpdatePriority']);
   });
 
-  test('a synced key that is removed goes, or returns to its template value; other keys stay out', () => {
+  test('a removed gs-sync key is deleted or reverts to the template, and other keys are not synced', () => {
     const labels = { 'gs-sync/a': 'mine', 'gs-sync/b': 'mine', team: 'red' };
     const first = synced({ labels: { 'gs-sync/by-hand': 'x' } }, { metadata: { labels }, spec: {} });
     const second = synced(first, { spec: {} }, { labels: { 'gs-sync/a': 'template' } });
@@ -194,7 +188,7 @@ describe('a new pod', () => {
     ['/etc/shardkit/', false],
     ['/etc/shardkit/x', false],
     ['/etc/shardkit2', true],
-  ])('with a mount at %s gets ours: %s', (mountPath, mounted) => {
+  ])('with a mount at %s also gets the /etc/shardkit mount: %s', (mountPath, mounted) => {
     const containers = [{ name: 'game', volumeMounts: [{ name: 'theirs', mountPath }] }];
     const { volumeMounts } = gamePodOf(pod({ spec: { containers } }), undefined, 0).spec!.containers[0]!;
     expect(volumeMounts!.some((one) => one.name === 'shardkit-server' && one.mountPath === '/etc/shardkit')).toBe(
@@ -260,7 +254,7 @@ test.each([
   expect(news).toEqual(type ? [{ type, reason: 'GsStateChanged', message: `State turn from ${from} to ${to} ` }] : []);
 });
 
-test('only the states on the way to Ready are held back, and never for long', () => {
+test('only start-up states are deferred, and for at most 30 s', () => {
   const once = (currentState) => ({ spec: {}, status: { currentState } });
   expect(silentUntilMs(pod({ phase: 'Pending' }), undefined, 0)).toBe(BORN_MS + 1500);
   expect(silentUntilMs(pod({ ready: 'False' }), once('Creating'), 100_000)).toBe(BORN_MS + 30_000);

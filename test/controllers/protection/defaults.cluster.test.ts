@@ -1,4 +1,4 @@
-// Real containers, in sets that say nothing about protection.
+// These tests run real containers, in sets that do not configure protection.
 import { App, Chart, Duration } from 'cdk8s';
 import { GameServerSet } from 'shardkit';
 import { DisruptionBudgets, Pods } from '../../../lib/api/kubernetes/resources';
@@ -14,7 +14,9 @@ const { make, tell, settled } = gameSets(scope);
 const [OLD, NEW] = [images.busybox1, images.busybox2];
 const plain = { real: true, replicas: 2, spec: { updateStrategy: { rollingUpdate: { minReadySeconds: 0 } } } };
 let token: string;
-beforeAll(async () => void (token = await matchmakerOf(scope)));
+beforeAll(async () => {
+  token = await matchmakerOf(scope);
+});
 
 const imagesOf = async (set: string) =>
   (await scope.list(Pods, `game.kruise.io/owner-gss=${set}`)).map(({ spec }) => spec.containers[0].image);
@@ -51,7 +53,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  "a plain set that only its owner's scripts drive is left as OpenKruiseGame would leave it",
+  "a plain set that only its owner's scripts allocate from is not protected, as in OpenKruiseGame",
   async () => {
     await make('scripted', plain);
     await tell('scripted-0', { opsState: 'Allocated' });
@@ -76,7 +78,7 @@ test.concurrent(
     await declare('built', NEW);
     await waitsFor('built', ['built-2']);
     await runs('built', [NEW, NEW, OLD]);
-    // Nothing says that an idle server here has no players.
+    // Without player counts an idle server may still have players, so it is not declared safe to evict.
     expect(JSON.stringify((await scope.get(Pods, 'built-0')).metadata.annotations)).not.toContain('safe-to-evict"');
 
     await tell('built-2', { opsState: 'None' });
@@ -116,7 +118,7 @@ test.concurrent.each(['Cascade', 'Delete'])(
 );
 
 test.concurrent(
-  'an allocation survives that deletion in a set that has opted out, whose pods hear of their matches later',
+  'an allocation survives the deletion of its GameServer in an unprotected set, where the pod is annotated later',
   async () => {
     await make('burst', { replicas: 6, spec: { shardkit: { protection: { enabled: false } } } });
     const client = await clientOf(scope, token);
@@ -139,7 +141,7 @@ test.concurrent('a protected server that is Maintaining stays so when its GameSe
   expect((await scope.get(GameServers, 'inspected-0')).spec.opsState).toBe('Maintaining');
 });
 
-// Alone, since it stops a manager.
+// Not concurrent, since it stops a manager.
 test("a script's Allocated survives the deletion of its GameServer while the manager is down", async () => {
   await make('scripted-plain', { ...plain, replicas: 1 });
   await declare('scripted-world', OLD, { replicas: 1, storage: { size: '10Mi', path: '/data' } });

@@ -51,36 +51,36 @@ function pod({ players, running = true, ready = running, asked, answered, state 
 const empty = { count: 0 };
 test.each<any>([
   { rule: 'a count of 0 is empty', players: empty, occupied: false },
-  { rule: 'players occupy it', players: { count: 1 }, occupied: true },
+  { rule: 'a server with players is occupied', players: { count: 1 }, occupied: true },
   { rule: 'Kill overrides players', players: { count: 9 }, opsState: 'Kill', occupied: false },
   { rule: 'a count that has become unknown is not empty', players: { lastCount: 0 }, ready: false, occupied: true },
   { rule: 'a ready game that has never answered is not empty', occupied: true },
   { rule: 'a game that has never come up is empty', ready: false, occupied: false },
   { rule: 'a count from a daemon that is down is not empty', players: empty, copy: { lastCount: 0 }, occupied: true },
-  { rule: 'a request for a count gets a moment', players: empty, asked: 96, occupied: false },
+  { rule: 'a pending request for a count does not yet make the count unknown', players: empty, asked: 96, occupied: false },
   { rule: 'an unanswered request makes the count unknown', players: empty, asked: 95, occupied: true },
   { rule: 'a crashed game has no players', players: { count: 5 }, copy: { count: 5 }, running: false, occupied: false },
   {
-    rule: "an earlier container's count is void",
+    rule: 'the count of an earlier container is ignored',
     players: { count: 5, lastAnswerTime: at(9) },
     ready: false,
     occupied: false,
   },
-  { rule: 'a game at a hook may fall silent', players: { lastCount: 0 }, state: 'PreparingDelete', occupied: false },
+  { rule: 'a game at a hook is empty even if it stops answering', players: { lastCount: 0 }, state: 'PreparingDelete', occupied: false },
 ])('$rule', ({ opsState = 'None', copy, occupied, ...facts }) => {
   const server = { spec: { opsState }, status: { shardkit: { players: copy } } };
   expect(isOccupied(server, pod(facts), COUNTED, NOW_MS)).toBe(occupied);
 });
 
 test.each<any>([
-  { rule: 'a server whose turn has come is counted again', is: 'ask' },
-  { rule: 'an earlier answer is not the one asked for', asked: 99, answered: 50, is: 'wait' },
-  { rule: 'the answer is acted on', asked: 99, answered: 99, is: 'enough' },
+  { rule: 'a server that is about to be disrupted is counted again', is: 'ask' },
+  { rule: 'an answer to an earlier request is ignored', asked: 99, answered: 50, is: 'wait' },
+  { rule: 'a fresh answer is acted on', asked: 99, answered: 99, is: 'enough' },
   { rule: 'an old answer is not acted on', asked: 90, answered: 90, is: 'ask' },
   { rule: 'a game that does not run needs no count', running: false, is: 'enough' },
 ])('$rule', ({ is, ...facts }) => expect(freshCountOf(pod({ players: empty, ...facts }), COUNTED, NOW_MS)).toBe(is));
 
-test('a persistent world that a script has marked Allocated is not shielded while its game is down', () => {
+test('a persistent world that a script has set to Allocated is not occupied while its game is down', () => {
   const annotations = { 'shardkit.dev/allocation': JSON.stringify({ id: 'a', time: at(0), scripted: true }) };
   const server = { metadata: { annotations }, spec: { opsState: 'Allocated' } };
   const occupied = (running: boolean) => isOccupied(server, pod({ running }), { scope: 'InUse' }, NOW_MS);

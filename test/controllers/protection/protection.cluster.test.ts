@@ -19,7 +19,7 @@ const waitingFor = async (name) =>
 const [OLD, NEW] = [images.busybox1, images.busybox2];
 
 test.concurrent.each(['ReCreate', 'InPlaceIfPossible'])(
-  'a rollout by %s passes over occupied servers, is Ready meanwhile, and takes each as it empties',
+  'a rollout by %s skips occupied servers, is Ready meanwhile, and updates each when it empties',
   async (podUpdatePolicy) => {
     const name = podUpdatePolicy.toLowerCase();
     const spec = protects(3600, { updateStrategy: { rollingUpdate: { podUpdatePolicy } } });
@@ -54,7 +54,7 @@ test.concurrent('a partition is filled from occupied servers, and those are not 
 });
 
 test.concurrent(
-  'a scale-down waits for a server with players, tells its game, and can be called off',
+  'a scale-down waits for a server with players, notifies its game, and can be cancelled',
   async () => {
     const spec = { shardkit: { protection: {}, players: { exec: { command: ['echo', '1'] } } } };
     await scope.apply(gameServerSetManifest('players', { replicas: 2, spec, real: true }));
@@ -92,7 +92,7 @@ test.concurrent(
   240_000,
 );
 
-test.concurrent('an occupied server goes when its time is up, and no sooner', async () => {
+test.concurrent('an occupied server is removed at its deadline, and no sooner', async () => {
   await make('deadline', { replicas: 1, spec: protects(4) });
   let [until, goneAtMs] = [undefined, undefined];
   await scope.watch(
@@ -137,7 +137,7 @@ test.concurrent('kubectl drain moves idle servers at once and waits for the occu
 });
 
 test.concurrent(
-  "another budget over the set's pods is reported, and ours is repaired and goes with the protection",
+  'an overlapping budget is reported, and our budget is repaired, and deleted when protection is turned off',
   async () => {
     await make('budget', { replicas: 1, podLabels: { app: 'budget' }, spec: protects() });
     const spec = { maxUnavailable: 1, selector: { matchLabels: { app: 'budget' } } };
@@ -164,7 +164,7 @@ test.concurrent(
 );
 
 describe('with the game manager down', () => {
-  test('a pod that starts meanwhile, and has players before it has a server, is spared', async () => {
+  test('a new pod that has players before it has a GameServer is protected', async () => {
     await make('early', { replicas: 1, spec: protects() });
     await scope.crashAndRestart('game', async () => {
       await scope.patch(StatefulSets, 'early', { spec: { replicas: 3 } });
@@ -176,7 +176,7 @@ describe('with the game manager down', () => {
     });
   });
 
-  test('a server that is allocated meanwhile is still spared', async () => {
+  test('a server that is allocated meanwhile is still protected', async () => {
     await make('down', { replicas: 2, spec: protects() });
     await scope.crashAndRestart('game', async () => {
       await tell('down-1', { opsState: 'Allocated' });

@@ -14,8 +14,11 @@ test.each<any>([
   [{ taints: [{ key: 'DeletionCandidateOfClusterAutoscaler' }] }, false],
 ])('a node with %j is being emptied: %s', (spec, emptied) => expect(isBeingEmptied({ spec })).toBe(emptied));
 
-describe('the clock', () => {
-  /** Runs passes over one pod, and gives what it shows after each. */
+describe('the protection deadline', () => {
+  /**
+   * Applies the protection patch to one pod at each step, and returns the pod's label, annotation and notice after
+   * each.
+   */
   function passes(...steps) {
     let metadata: any = {};
     return steps.map(({ at, opsState = 'Allocated', wantedFor = null, cordoned = false, off = false, template }) => {
@@ -35,7 +38,7 @@ describe('the clock', () => {
     });
   }
 
-  test('starts when the server is first wanted, runs on through a new reason, and runs out', () => {
+  test('starts at the first disruption request, is kept when the reason changes, and expires', () => {
     const wantedFor = 'Update';
     expect(passes({ at: 0 }, { at: 100, cordoned: true }, { at: 159, wantedFor }, { at: 160, wantedFor })).toEqual([
       'true false',
@@ -45,7 +48,7 @@ describe('the clock', () => {
     ]);
   });
 
-  test('is forgotten with its reason, and the server is protected again at once', () => {
+  test('is cleared when the request is withdrawn, and the server is protected again at once', () => {
     expect(
       passes({ at: 0, cordoned: true }, { at: 70, cordoned: true }, { at: 80 }, { at: 90, cordoned: true }),
     ).toEqual(['true false NodeDrain 60', 'false true NodeDrain 60', 'true false', 'true false NodeDrain 150']);
@@ -62,7 +65,7 @@ describe('the clock', () => {
     ]);
   });
 
-  test("gives way to the template's word on idle servers, and leaves nothing when protection is turned off", () => {
+  test("leaves the template's safe-to-evict on idle servers, and is removed when protection is turned off", () => {
     const template = { annotations: { [SAFE]: 'false' } };
     expect(passes({ at: 0, opsState: 'None', template }, { at: 1, cordoned: true }, { at: 2, off: true })).toEqual([
       'false false',
@@ -85,11 +88,11 @@ describe('scaling', () => {
     }).running,
   ];
 
-  test('takes an idle server before one with players, whatever their priorities', () => {
+  test('removes an idle server before one with players, whatever their priorities', () => {
     expect(running(1, { replicas: 2 }, { 1: { inUse: true, spec: { deletionPriority: 9 } } })).toEqual([1]);
   });
 
-  test('takes back a server that is still waited for before it starts a new one', () => {
+  test('reuses a protected server that was scaled away before it starts a new one', () => {
     expect(running(2, { replicas: 1, reserveOrdinals: ['1-5'] }, {}, [0, 4])).toEqual([0, 4]);
   });
 });

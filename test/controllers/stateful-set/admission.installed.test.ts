@@ -7,7 +7,7 @@ const scope = usePlatform();
 const rollingUpdate = { podUpdatePolicy: 'InPlaceOnly' };
 const container = { args: ['--hard'] };
 
-/** The webhooks fail open, so until the API server trusts them a write is let through. */
+/** The webhooks fail open, so writes are admitted until the API server trusts their certificate. */
 const refuses = (manifest: object, text: string) =>
   eventually(() => expect(scope.apply(manifest, { dryRun: 'All' })).rejects.toThrow(text));
 

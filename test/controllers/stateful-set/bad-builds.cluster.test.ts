@@ -45,7 +45,7 @@ test.concurrent.each(
   },
 );
 
-test.concurrent('an unready, protected server holds back no idle one, and a bad build still stops', async () => {
+test.concurrent('an unready, protected server does not block the update of idle ones, and a bad build still halts', async () => {
   const options = { replicas: 3, spec: { shardkit: { protection: {} } } };
   await make('held', options);
   await tell('held-1', { opsState: 'Allocated' });

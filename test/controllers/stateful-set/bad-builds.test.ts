@@ -4,7 +4,7 @@ import { PROTECTED_LABEL } from '../../../lib/api/protection';
 import { explain } from '../../../lib/explain/why';
 import { nextDeadlineMs } from '../../../lib/controllers/stateful-set/policy/progress';
 import { simulate } from '../../support/stand-ins/simulation';
-import { type Manifest, WorkloadModel } from '../../support/workload-model';
+import { type Manifest, WorkloadModel } from './workload-model';
 
 const ofGameSet = { selector: { matchLabels: { [Label.ownerSet]: 'arena' } } };
 const servers = ({ spec, ...manifest }: Manifest = {}) =>
@@ -86,7 +86,7 @@ describe.each(['ReCreate', 'InPlaceIfPossible'])('by %s, with no readiness probe
     expect(run(model, 20).condition('RolledOut').status).toBe('True');
   });
 
-  test('a server that has shown that it stays up is not waited for again when its pod is replaced', () => {
+  test('a server that has already stayed up is not waited for again when its pod is replaced', () => {
     const model = run(updating({ partition: 3 }), 10);
     model.pods.delete(3);
     expect(run(model).condition('Ready').status).toBe('True');
@@ -97,7 +97,7 @@ describe.each(['ReCreate', 'InPlaceIfPossible'])('by %s, with no readiness probe
 test.each<{ rule: string; manifest: Manifest }>([
   { rule: 'a readiness probe', manifest: probed },
   { rule: 'minUptimeSeconds of 0', manifest: { spec: { shardkit: { minUptimeSeconds: 0 } } } },
-  { rule: 'a StatefulSet of its own', manifest: { spec: { selector: { matchLabels: { app: 'arena' } } } } },
+  { rule: 'a StatefulSet that has no GameServerSet', manifest: { spec: { selector: { matchLabels: { app: 'arena' } } } } },
 ])('a rollout does not wait with $rule', ({ manifest }) => {
   expect(run(servers(manifest).edit({ image: 'game:2' })).condition('RolledOut').status).toBe('True');
 });
@@ -129,18 +129,18 @@ describe('an unready, protected server', () => {
       })
       .kubelet();
 
-  test('holds back no idle one, and they still go one at a time', () => {
+  test('does not block idle servers, which are still updated one at a time', () => {
     const model = occupyAndBreak(servers(probed), 1).edit({ image: 'game:2' });
     expect(model.pass().written('delete')).toEqual([3]);
     expect(why(model, 0)[0]!.message).toMatch(/waits for arena-3$/);
     expect(on(model.settle(), 'game:2')).toEqual([0, 2, 3]);
   });
 
-  test('does not let a bad build past the first idle one', () => {
+  test('does not let a bad build spread beyond the first idle server', () => {
     expect(on(occupyAndBreak(servers(probed), 1).edit({ image: 'crash:2' }).settle(), 'crash:2')).toEqual([3]);
   });
 
-  test('holds the others back if it runs the new build', () => {
+  test('blocks the other servers if it runs the new build', () => {
     const model = servers({ ...probed, rollingUpdate: { partition: 3 } });
     occupyAndBreak(model.edit({ image: 'game:2' }).settle(), 3).edit({ rollingUpdate: { partition: 0 } });
     expect(on(model.settle(), 'game:2')).toEqual([3]);

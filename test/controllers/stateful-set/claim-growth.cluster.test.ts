@@ -1,4 +1,4 @@
-// The API server's checks of a resize are real. The storage driver is a mock: the stand-in, or the test itself.
+// The API server's checks of a resize are real. The storage driver is mocked, by the harness or by the test itself.
 import { Claims, Pods, StorageClasses } from '../../../lib/api/kubernetes/resources';
 import { api, consistently, eventually, gameServerSetManifest, useScope } from '../../support';
 import { auditMark } from '../../support/audit';
@@ -22,7 +22,7 @@ async function open(name: string, storageClass: string, replicas = 1) {
   await bound(`data-${name}-0`);
 }
 
-/** A volume that no driver serves, in a class of the set's name unless told otherwise. */
+/** Starts a set on a volume that no driver serves. By default its StorageClass is named after the set. */
 async function openUnserved(name: string, allowVolumeExpansion: boolean, className = `${scope.namespace}-${name}`) {
   const storageClass = { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', provisioner: 'example.com/none' };
   if (className) await scope.apply({ ...storageClass, metadata: { name: className }, allowVolumeExpansion });
@@ -43,7 +43,7 @@ async function openUnserved(name: string, allowVolumeExpansion: boolean, classNa
 }
 
 test.concurrent(
-  'claims grow with no restart, those of a scaled-in server when it returns, and never shrink',
+  "claims grow without a restart, a scaled-in server's claim grows when it returns, and no claim shrinks",
   async () => {
     await open('realm', 'expandable', 3);
     await edit('realm', { replicas: 2 });
@@ -96,7 +96,7 @@ test.concurrent('a pending resize and a failed one are reported, and restart not
   expect(await podUid('slow-0')).toBe(pod);
 });
 
-test('a class without expansion causes no write and holds no pod back, and the claim grows once it allows it', async () => {
+test('a class without expansion causes no write and blocks no pod, and the claim grows once the class allows it', async () => {
   const className = await openUnserved('fixed', false);
   const larger = sized('fixed', '2Gi', className);
   expect(await plan(larger)).toMatch(/warning: claim data-fixed-0 cannot grow.*allowVolumeExpansion/);
@@ -115,7 +115,7 @@ test('a class without expansion causes no write and holds no pod back, and the c
   await eventually(async () => (await requested('fixed-0')) === '2Gi');
 });
 
-test('a refusal by quota is quoted, and the claim grows once the quota goes', async () => {
+test('a refusal by a quota is reported, and the claim grows once the quota is deleted', async () => {
   await open('capped', 'expandable');
   const spec = { hard: { 'requests.storage': '100Gi' } };
   await scope.apply({ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'disk' }, spec });

@@ -16,7 +16,7 @@ function mismatches(found: any, spec = {}) {
 
 test.each<[string, any, string | undefined, object?]>([
   ['a smaller claim grows', claim('1Gi', '1Gi'), 'TooSmall'],
-  ['another spelling is the same size', claim('2048Mi', '2Gi'), undefined],
+  ['the same size in another unit is no mismatch', claim('2048Mi', '2Gi'), undefined],
   ['a volume that is large enough is left alone', claim('1Gi', '10Gi'), undefined],
   ['an unbound claim cannot be resized yet', claim('1Gi'), 'Unbound'],
   ['a new claim is not being resized', claim('2Gi'), undefined],
@@ -29,12 +29,12 @@ test.each<[string, any, string | undefined, object?]>([
     'ExpansionFailed',
   ],
   ['a scaled-in server is left alone', claim('1Gi', '1Gi'), undefined, { replicas: 0 }],
-  ['a plain workload keeps to its own strategy', claim('1Gi', '1Gi'), undefined, { selector: { matchLabels: {} } }],
+  ['a plain StatefulSet follows its volumeClaimUpdateStrategy', claim('1Gi', '1Gi'), undefined, { selector: { matchLabels: {} } }],
 ])('%s', (_, found, reason, spec = {}) => {
   expect(mismatches(found, spec)[0]?.reason).toBe(reason);
 });
 
-test('the condition gives the gravest reason', () => {
+test('the condition gives the most severe reason', () => {
   const all = [claim('3Gi', '3Gi'), claim('2Gi', '1Gi', state('NodeResizeFailed')), claim('2Gi', '1Gi')];
   expect(storageSized(all.flatMap((one) => mismatches(one)))).toMatchObject({
     status: 'False',

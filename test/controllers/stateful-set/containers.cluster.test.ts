@@ -5,7 +5,7 @@ import { eventually, expectKstatus, gameServerSetManifest, images, useScope } fr
 import { gameSets } from '../../support/game-sets';
 import { claimTemplate, conditionOf, statefulSet } from '../../support/stateful-sets';
 
-// Updates and volumes on the real node, where a kubelet and containerd have the last word.
+// Tests updates and volumes on the real node, with a kubelet and containerd.
 
 const scope = useScope();
 const games = gameSets(scope);
@@ -99,7 +99,7 @@ const CURES = [
 test.concurrent.each(
   ['InPlaceIfPossible', 'ReCreate'].flatMap((podUpdatePolicy) => CURES.map((row) => ({ podUpdatePolicy, ...row }))),
 )(
-  '$podUpdatePolicy: a $reason stalls the rollout at one server, and a $cure heals it',
+  '$podUpdatePolicy: a $reason stalls the rollout at one server, and a $cure resumes it',
   async ({ podUpdatePolicy, cure, broken, reason, image }) => {
     const name = `${podUpdatePolicy.toLowerCase()}-${cure}`;
     const container = {
@@ -115,7 +115,7 @@ test.concurrent.each(
       scope.apply(gameServerSetManifest(name, { real: true, replicas: 2, image, container, spec }));
     await deploy(images.busybox1);
     await games.settled(name);
-    const spared = await scope.get(Pods, `${name}-0`);
+    const original = await scope.get(Pods, `${name}-0`);
 
     await deploy(broken);
     await eventually(async () => {
@@ -123,7 +123,7 @@ test.concurrent.each(
       expect(cause).toMatchObject({ reason, message: expect.stringContaining(`pod ${name}-1 `) });
     });
     const untouched = await scope.get(Pods, `${name}-0`);
-    expect([identity(untouched), restarts(untouched)]).toEqual([identity(spared), { game: 0 }]);
+    expect([identity(untouched), restarts(untouched)]).toEqual([identity(original), { game: 0 }]);
 
     const stalls: unknown[] = [];
     const { generation } = (await deploy(image)).metadata;

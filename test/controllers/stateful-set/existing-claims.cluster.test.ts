@@ -61,7 +61,7 @@ async function removeAndExpectKept(set: string, claimName: string) {
 }
 
 test.concurrent(
-  'a missing claim is waited for, and a scale-in and a deletion keep it under any policy',
+  'a set waits for a missing claim, and keeps it through a scale-down and a deletion under any policy',
   async () => {
     await scope.apply(on('late', 'awaited'));
     await says('late', 'Stalled', /^True ClaimMissing: .*awaited/);
@@ -115,7 +115,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  'a claim that another set made and would delete is kept, and stays with its new server',
+  'a claim that another set created and would delete is kept, and stays with its new server',
   async () => {
     await start(templated('before'));
     await scope.apply(on('after', 'data-before-0'));
@@ -131,7 +131,7 @@ test.concurrent(
 );
 
 test.concurrent(
-  'a switch keeps both worlds, and a mistyped name leaves the server running',
+  'switching claims keeps both of them, and a mistyped claim name leaves the server running',
   async () => {
     await start(templated('mover'));
     const pod = await podUid('mover-0');
@@ -176,14 +176,14 @@ test.concurrent(
     await settled('safe');
     expect(await scope.find(Claims, 'data-safe-0')).toBeUndefined();
 
-    // A set that is refused the claim cannot restore over it either.
+    // A set that may not use the claim cannot restore over it either.
     await open('copycat', { repositorySecret: 'safe' }, { template: {}, spec: { shardkit: existing('saved') } });
     expect(await done(GameServerRestores, 'copycat', { server: 'copycat-0', from: 'safe' })).toMatch(
       /^ClaimInUse: .*set safe/,
     );
     await remove('copycat');
 
-    // The game runs on while its next claim is missing, and so do its backups.
+    // While its next claim is missing, the game keeps running and is still backed up.
     const pod = await podUid('safe-0');
     await edit('safe', { shardkit: { ...existing('absent'), backup: { schedule: '* * * * *' } } });
     const { uid } = (await scope.get(Claims, 'saved')).metadata;
@@ -196,7 +196,7 @@ test.concurrent(
     expect(await done(GameServerRestores, 'absent', { server: 'safe-0', from: 'safe' })).toMatch(/^NoVolume: .*absent/);
     expect(await podUid('safe-0')).toBe(pod);
 
-    // A half-written claim holds its server only while the server uses it.
+    // A half-restored claim keeps its server stopped only while the server uses that claim.
     await claim('absent');
     await scope.patch(Claims, 'saved', { metadata: { labels: { 'shardkit.dev/half-restored': 'safe-0' } } });
     await eventually(async () => expect(await mounted('safe-0')).toBe('absent'));

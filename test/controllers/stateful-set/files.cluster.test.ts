@@ -102,7 +102,7 @@ test.concurrent('plan --live says that servers keep the old value of a Secret, a
 test.concurrent('an upgrade restarts nothing, and the first edit after it is rolled out', async () => {
   const sets = ['resynthesised', 'edited'].map((name) => {
     const set = realms(upgraded, name, { updateStrategy: undefined });
-    // As Flux substitutes variables, after synthesis.
+    // Substitute variables after synthesis, as Flux does.
     return {
       ...set,
       deploy: (input: object[]) => set.deploy(JSON.parse(JSON.stringify(input).replaceAll('${END}', '.'))),

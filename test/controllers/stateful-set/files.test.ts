@@ -5,7 +5,7 @@ import { PROTECTED_LABEL } from '../../../lib/api/protection';
 import { explain } from '../../../lib/explain/why';
 import { filesRecord, storedFilesOf } from '../../../lib/controllers/stateful-set/policy/files';
 import { simulate } from '../../support/stand-ins/simulation';
-import { type Manifest, WorkloadModel } from '../../support/workload-model';
+import { type Manifest, WorkloadModel } from './workload-model';
 
 const mounted = {
   volumes: [{ name: 'files', configMap: { name: 'arena-files' } }],
@@ -33,20 +33,20 @@ const why = ({ set, pods, nowMs }: WorkloadModel, id: number) =>
   explain({ name: `arena-${id}`, namespace: 'games', workload: set, pods: [...pods.values()], nowMs }).reasons;
 
 test.each([
-  { rule: 'a shared text reaches every server', to: texts('y', 'abc'), recreated: [2, 1, 0], reason: 'Updated' },
-  { rule: "an id's text reaches that server", to: texts('x', 'aBc'), recreated: [1], reason: 'Updated' },
+  { rule: 'an edit of a shared file recreates every server', to: texts('y', 'abc'), recreated: [2, 1, 0], reason: 'Updated' },
+  { rule: "an edit of one id's file recreates that server", to: texts('x', 'aBc'), recreated: [1], reason: 'Updated' },
   { rule: 'adding an id restarts nothing', to: { replicas: 4, ...texts('x', 'abcd') }, reason: 'Updated' },
-  { rule: 'a server is not restarted to lose its text', to: texts('x', 'ab'), reason: 'Updated' },
+  { rule: "dropping an id's file does not restart its server", to: texts('x', 'ab'), reason: 'Updated' },
   { rule: 'opting out restarts nothing', to: { spec: { shardkit: {} } }, reason: 'Updated' },
-  { rule: 'a new image comes with the text', to: { image: 'game:2', ...texts('x', 'aBc') }, recreated: [1] },
+  { rule: 'a server with a new image and a new file is recreated', to: { image: 'game:2', ...texts('x', 'aBc') }, recreated: [1] },
   {
-    rule: 'a partition holds',
+    rule: 'a partition holds back a file edit',
     strategy: { partition: 2 },
     to: texts('y', 'abc'),
     recreated: [2],
     reason: 'Partitioned',
   },
-  { rule: 'a pause holds', strategy: { paused: true }, to: texts('y', 'abc'), reason: 'Paused' },
+  { rule: 'a pause holds back a file edit', strategy: { paused: true }, to: texts('y', 'abc'), reason: 'Paused' },
 ])('$rule', ({ strategy, to, recreated = [], reason = 'Updated' }) => {
   const model = running(strategy).edit(to).settle();
   expect([model.written('delete'), model.condition('RolledOut').reason]).toEqual([recreated, reason]);
@@ -61,13 +61,13 @@ test('the set is neither Ready nor RolledOut from the edit until the new pod has
   expect(model.settle().set.status).toMatchObject({ updatedReplicas: 3 });
 });
 
-test('each server stays up before the next gets its text', () => {
+test('each server must stay up before the next gets its new file', () => {
   const model = running().edit(texts('x', 'ABc'));
   for (let round = 0; round < 10; round++) model.pass().kubelet();
   expect(model.written('delete')).toEqual([1]);
 });
 
-test('a protected server keeps its text, and why names the file', () => {
+test('a protected server keeps its old file, and `why` names the file', () => {
   const model = running({ partition: 1 }).label(2, { [PROTECTED_LABEL]: 'true' });
   expect(model.edit(texts('y', 'abc')).settle().written('delete')).toEqual([1, 0]);
   expect(model.set.status.updatedReplicas).toBe(2);
@@ -75,8 +75,8 @@ test('a protected server keeps its text, and why names the file', () => {
 });
 
 test.each([
-  { rule: "holds back no other server's own text", to: texts('x', 'aBC'), recreated: [2, 1] },
-  { rule: 'holds back a shared text that it has', to: texts('y', 'abc'), fresh: true, recreated: [] },
+  { rule: "does not block edits of other servers' own files", to: texts('x', 'aBC'), recreated: [2, 1] },
+  { rule: 'blocks the edit of a shared file that it already has', to: texts('y', 'abc'), fresh: true, recreated: [] },
 ])('an unready, protected server $rule', ({ to, fresh, recreated }) => {
   const model = running({ paused: true }).edit(to);
   if (fresh) model.pods.delete(0);
@@ -86,20 +86,20 @@ test.each([
   expect(model.settle().written('delete')).toEqual(recreated);
 });
 
-test('InPlaceOnly reports that a text needs a new pod', () => {
+test('InPlaceOnly reports that a file edit needs a new pod', () => {
   const model = running({ podUpdatePolicy: 'InPlaceOnly' }).edit(texts('x', 'aBc')).settle();
   expect(model.writes).toEqual([]);
   expect(model.condition('Stalled').message).toMatch(/^pod arena-1 .*the new text of \/own needs a new pod/);
 });
 
 test.each([
-  { rule: "the set's digests, if the ConfigMap was made with it", inStep: true, record: { '/all': 'x', '/own': 'b' } },
+  { rule: "the set's digests, if the ConfigMap matches the set", inStep: true, record: { '/all': 'x', '/own': 'b' } },
   {
-    rule: "the ConfigMap's texts otherwise",
+    rule: "the digests of the ConfigMap's content otherwise",
     inStep: false,
     record: { '/all': digestOf('old'), '/own': digestOf('1') },
   },
-])('a pod without a record counts as current, and gets $rule', ({ inStep, record }) => {
+])('a pod without recorded digests counts as updated, and is annotated with $rule', ({ inStep, record }) => {
   const model = running().patch(1, { metadata: { annotations: { [FILES_ANNOTATION]: null } } });
   const roster = model.roster();
   expect(roster.slot(1)).toMatchObject({ updated: true, unrecorded: true });

@@ -3,7 +3,7 @@ import { envDigest } from '../../../lib/api/stateful-set/env-from-metadata';
 import { Annotation, Gate, Label } from '../../../lib/api/game-server/keys';
 import { holdsCondition, holdsOf } from '../../../lib/api/stateful-set/readiness-holds';
 import { resizeRefusedWrite } from '../../../lib/controllers/stateful-set/policy/in-place-writes';
-import { isServing, type Manifest, WorkloadModel } from '../../support/workload-model';
+import { isServing, type Manifest, WorkloadModel } from './workload-model';
 
 const running = ({ rollingUpdate, ...manifest }: Manifest = {}) =>
   WorkloadModel.running({ ...manifest, rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible', ...rollingUpdate } });
@@ -65,7 +65,7 @@ test.each([
   { rule: 'a label', change: { labels: { season: 'winter' } } },
   { rule: 'a resize', change: cpu('2') },
   { rule: 'a pinned image', change: { image: 'game:2' } },
-])('$rule restarts nothing, so the pod stays ready and sits out no grace period', ({ change }) => {
+])('$rule restarts nothing, so the pod stays ready and has no grace period', ({ change }) => {
   const model = running({ ...cpu('1'), rollingUpdate: grace });
   model
     .patch(0, { metadata: { annotations: { [Annotation.pinnedImages]: 'voice,game' } } })
@@ -125,7 +125,7 @@ describe.each([
   });
 });
 
-test('an update that another writer began, under the unprefixed annotations, is carried on', () => {
+test('an update that another controller began, with the unprefixed annotations, is resumed', () => {
   const model = running();
   const state = { revision: 'r', updateTimestamp: '2020-01-01T00:00:00Z', lastContainerStatuses: null };
   const metaDataPatch = Buffer.from('{"metadata":{"labels":{"map":"snow"}}}').toString('base64');
@@ -141,7 +141,7 @@ test('an update that another writer began, under the unprefixed annotations, is 
   ]);
 });
 
-test.each(['{', 'null', '{"revision":7}'])('the mangled record %s stops no update', (json) => {
+test.each(['{', 'null', '{"revision":7}'])('the malformed state annotation %s does not block an update', (json) => {
   const annotations = { [Annotation.inPlaceState]: json, [Annotation.inPlaceGrace]: json };
   const model = running().patch(0, { metadata: { annotations } }).edit({ image: 'game:2' }).settle();
   expect([model.images(), model.condition('Ready').status]).toEqual([['game:2'], 'True']);
@@ -170,7 +170,7 @@ describe('hooks', () => {
     ]);
   });
 
-  test('an Updated pod that is chosen again gets its marks back', () => {
+  test('an Updated pod that is due for another update gets its hook labels back', () => {
     const model = hooked({ inPlaceUpdate: hook }).edit({ image: 'game:2' }).settle();
     expect(look(model.label(0, { busy: 'false' }))).toEqual(['Updated']);
     expect(look(model.edit({ image: 'game:3' }))).toEqual(['PreparingUpdate', 'preUpdateHook']);
@@ -186,13 +186,13 @@ describe('hooks', () => {
     { why: 'a recreation', cause: (model: WorkloadModel) => model.edit({ container: { args: ['hard'] } }) },
     { why: 'specified-delete', cause: (model: WorkloadModel) => model.label(0, { [Label.specifiedDelete]: 'y' }) },
     { why: 'a finished pod', cause: (model: WorkloadModel) => model.patch(0, { status: { phase: 'Failed' } }) },
-  ])('preDelete guards $why, by any one of its marks', ({ cause }) => {
+  ])('preDelete holds $why while the pod has any one of its handlers', ({ cause }) => {
     const model = hooked({ preDelete: { ...hook, finalizersHandler: ['example.com/match'] } });
     expect([look(cause(model)), model.written('delete')]).toEqual([['PreparingDelete', 'preDeleteHook'], []]);
     expect(model.label(0, { busy: 'false' }).pass().written('delete')).toEqual([0]);
   });
 
-  test("an undone scale-down lifts its own hold and keeps another writer's", () => {
+  test("an undone scale-down removes its own readiness hold and keeps another writer's", () => {
     const model = hooked({ preDelete: hook });
     const theirs = { userAgent: 'ContainerRecreateRequest', key: 'games/restart' };
     model.patch(0, { status: { conditions: [holdsCondition([theirs])] } }).edit({ replicas: 0 });

@@ -3,7 +3,7 @@ import { Label } from '../../../lib/api/game-server/keys';
 import { decide } from '../../../lib/controllers/stateful-set/policy/decide';
 import type { PodIndex } from '../../../lib/controllers/stateful-set/policy/pod-index';
 import { statusOf } from '../../../lib/controllers/stateful-set/policy/status';
-import { isServing, type Manifest, WorkloadModel } from '../../support/workload-model';
+import { isServing, type Manifest, WorkloadModel } from './workload-model';
 
 const SEED = { seed: 20301, numRuns: 60 };
 const ordinal = fc.nat(5);
@@ -36,7 +36,7 @@ const healthyEdit = edit(
 const course = [
   { weight: 4, arbitrary: step('pass', fc.constantFrom(1, 2, 3, Infinity), (model, limit) => model.pass(limit)) },
   { weight: 2, arbitrary: step('kubelet', fc.subarray([0, 1, 2, 3, 4, 5]), (model, some) => model.kubelet(some)) },
-  step('wait', fc.constantFrom(1000, 7000), (model, ms) => (model.nowMs += ms)),
+  step('wait', fc.constantFrom(1000, 7000), (model, ms) => { model.nowMs += ms; }),
   step('rank', fc.tuple(ordinal, fc.nat(3)), (model, [at, rank]) => model.label(at, { rank: String(rank) })),
 ];
 const upset = fc.oneof(
@@ -52,7 +52,7 @@ const story = (...steps: fc.Arbitrary<Step>[]) =>
     size: 'max',
   });
 
-test('after any edits, losses and crashes, a good template ends on every wanted pod with no help', () => {
+test('after any edits, losses and crashes, a good template reaches every wanted pod without intervention', () => {
   const property = fc.property(strategy, fc.boolean(), story(healthyEdit, upset), (rollingUpdate, oneByOne, steps) => {
     const ordered = { maxUnavailable: 1, unorderedUpdate: undefined };
     const model = WorkloadModel.running({
@@ -105,7 +105,7 @@ test('a rollout updates exactly what its partition allows, and each pod once', (
   fc.assert(property, SEED);
 });
 
-test('a roster that is kept up change by change says what a new one says', () => {
+test('a pod index that is updated incrementally gives the same plan and status as a new one', () => {
   const property = fc.property(strategy, story(healthyEdit, upset), (rollingUpdate, steps) => {
     const model = WorkloadModel.running({ replicas: 4, rollingUpdate });
     const says = (roster: PodIndex) => {

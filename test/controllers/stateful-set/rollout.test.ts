@@ -3,7 +3,7 @@ import { PROTECTED_LABEL } from '../../../lib/api/protection';
 import { decide } from '../../../lib/controllers/stateful-set/policy/decide';
 import { nextDeadlineMs } from '../../../lib/controllers/stateful-set/policy/progress';
 import { simulate } from '../../support/stand-ins/simulation';
-import { WorkloadModel } from '../../support/workload-model';
+import { WorkloadModel } from './workload-model';
 
 const by = (priorityStrategy: object) => ({ unorderedUpdate: { priorityStrategy } });
 const byKeys = (...keys: string[]) => by({ orderPriority: keys.map((orderedKey) => ({ orderedKey })) });
@@ -36,7 +36,7 @@ test.each<{ rule: string; rollingUpdate: object; labels: Record<string, string>[
     order: [0, 1, 2, 3],
   },
   {
-    rule: 'a spared pod gives its turn to the next',
+    rule: 'a protected pod is skipped in favour of the next',
     rollingUpdate: { partition: 1, ...by({}) },
     labels: [{}, {}, { [PROTECTED_LABEL]: 'true' }],
     order: [1, 0],
@@ -65,8 +65,8 @@ test('an ordered partition counts wanted ordinals', () => {
 test.each([
   { rule: 'the budget is spent at once', maxUnavailable: 2, out: [], held: [], first: [4, 3] },
   { rule: 'a percentage is rounded down', maxUnavailable: '59%', out: [], held: [], first: [4, 3] },
-  { rule: 'an unavailable pod uses budget, and goes for free', maxUnavailable: 2, out: [0], held: [], first: [0, 4] },
-  { rule: 'a pod that must wait does not end the walk', maxUnavailable: 1, out: [0, 1], held: [], first: [0, 1] },
+  { rule: 'an unavailable pod uses budget, and is updated without needing more', maxUnavailable: 2, out: [0], held: [], first: [0, 4] },
+  { rule: 'every unavailable pod is updated, even if the budget is spent', maxUnavailable: 1, out: [0, 1], held: [], first: [0, 1] },
   { rule: 'a held ordinal uses no budget', maxUnavailable: 1, out: [], held: [4], first: [3] },
 ])('$rule', ({ maxUnavailable, out, held, first }) => {
   const spec = { shardkit: { heldOrdinals: held } };
@@ -76,7 +76,7 @@ test.each([
 });
 
 test.each([{}, by({})])(
-  'a lost or held pod comes back on its side of the partition, and moves no other (%j)',
+  'a lost or held pod returns on its side of the partition, and no other pod changes (%j)',
   (order) => {
     const model = WorkloadModel.running({ replicas: 3, rollingUpdate: { partition: 2, ...order } });
     const canary = ['game:1', 'game:1', 'game:2'];
@@ -130,7 +130,7 @@ describe.each(['Parallel', 'OrderedReady'])('under %s', (podManagementPolicy) =>
       { cure: 'a rollback', image: 'game:1', partition: 0, ends: ['game:1', 'game:1', 'game:1'] },
       { cure: "a canary's fix", image: 'game:3', partition: 2, ends: ['game:1', 'game:1', 'game:3'] },
       { cure: "a canary's rollback", image: 'game:1', partition: 2, ends: ['game:1', 'game:1', 'game:1'] },
-    ])('$cure heals a broken image', ({ image, partition, ends }) => {
+    ])('$cure recovers from a broken image', ({ image, partition, ends }) => {
       const manifest = { replicas: 3, rollingUpdate: { podUpdatePolicy, partition }, spec: { podManagementPolicy } };
       const model = WorkloadModel.running(manifest).edit({ image: 'crash:2' }).settle();
       expect(model.images()).toEqual(['game:1', 'game:1', 'crash:2']);

@@ -12,7 +12,7 @@ const inPlace = { podUpdatePolicy: 'InPlaceIfPossible' };
 const isReady = ({ metadata, status }: any) =>
   !metadata.deletionTimestamp && conditionOf(status, 'Ready')?.status === 'True';
 
-/** From now on: the pods in the order in which they went out of service, and the most that were out at once. */
+/** Records from now on the order in which pods become unavailable, and the most that are unavailable at once. */
 async function outages(selector: string) {
   const seen = { order: [] as string[], most: 0 };
   const out = new Set<string>();
@@ -29,7 +29,7 @@ async function outages(selector: string) {
   return seen;
 }
 
-describe('side by side', () => {
+describe('concurrent sets', () => {
   test.concurrent('servers are updated by priority, within partition, pause and maxUnavailable', async () => {
     const deploy = async (image: string, more: object) => {
       const spec = { updateStrategy: { rollingUpdate: { ...inPlace, ...more } } };
@@ -73,7 +73,7 @@ describe('side by side', () => {
     expect(pinned.metadata.labels[Label.revision]).toBe(plain.metadata.labels[Label.revision]);
   });
 
-  test.concurrent('a rollback reuses its revision, old ones are pruned, and respelling restarts nothing', async () => {
+  test.concurrent('a rollback reuses its revision, old revisions are pruned, and writing out defaults restarts nothing', async () => {
     const podAnnotations = { motd: '<b>Tom & Jerry</b> \u2028é', 10: 'ten', 9: 'nine' };
     const spec = { revisionHistoryLimit: 1 };
     const set = statefulSet(scope, 'history', { replicas: 2, image: 'game:1', podAnnotations, spec });
@@ -104,7 +104,7 @@ describe('side by side', () => {
     expect(await set.uids()).toEqual(uids);
   });
 
-  test.concurrent('hooks hold a pod before it counts, before it changes and before it goes', async () => {
+  test.concurrent('hooks hold a pod before it is available, before it is updated and before it is deleted', async () => {
     const hook = (label: string) => ({ labelsHandler: { [label]: 'true' }, markPodNotReady: true });
     const lifecycle = { preNormal: hook('warm'), inPlaceUpdate: hook('busy'), preDelete: hook('match') };
     const podLabels = { busy: 'true', match: 'true' };
@@ -145,7 +145,7 @@ describe('side by side', () => {
     expect(await scope.workload.metrics()).toContain('lifecycle_state_seconds_count{state="PreparingDelete"} 2');
   });
 
-  test.concurrent('claims go only as the retention policy says, and never with a held ordinal', async () => {
+  test.concurrent('claims are deleted only as the retention policy says, and never for a held ordinal', async () => {
     const retain = (whenDeleted: string, whenScaled: string) => ({
       persistentVolumeClaimRetentionPolicy: { whenDeleted, whenScaled },
     });
@@ -195,7 +195,7 @@ describe('side by side', () => {
   });
 });
 
-test('a manager that is killed in the middle of a rollout leaves it to the next, within the budget', async () => {
+test('when the manager is killed during a rollout, the next one finishes it within maxUnavailable', async () => {
   const rollingUpdate = { ...inPlace, maxUnavailable: 2, inPlaceUpdateStrategy: { gracePeriodSeconds: 1 } };
   const deploy = (image: string) =>
     scope.apply(gameServerSetManifest('crash', { replicas: 6, image, spec: { updateStrategy: { rollingUpdate } } }));

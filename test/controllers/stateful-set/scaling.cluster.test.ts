@@ -6,9 +6,9 @@ import { claimTemplate, conditionOf, statefulSet } from '../../support/stateful-
 
 const scope = useScope({ managers: ['workload'] });
 
-describe('side by side', () => {
+describe('concurrent sets', () => {
   test.concurrent(
-    'takes a claim that was made beforehand, and steps round a revision whose name is taken',
+    'uses a claim that was created beforehand, and picks another name for a revision whose name is taken',
     async () => {
       const template = claimTemplate();
       const made = await scope.apply({
@@ -36,7 +36,7 @@ describe('side by side', () => {
     },
   );
 
-  test.concurrent('runs the wanted ordinals, and replaces pods that are lost, finished or asked to go', async () => {
+  test.concurrent('runs the wanted ordinals, and replaces pods that are lost, finished or labelled for deletion', async () => {
     const set = statefulSet(scope, 'ids', { replicas: 4, spec: { reserveOrdinals: [1, '3-5'], serviceName: 'net' } });
     const status = await set.settle();
     expect(await set.ordinals()).toEqual([0, 2, 6, 7]);
@@ -74,7 +74,7 @@ describe('side by side', () => {
     await eventually(async () => expect(await set.ordinals()).toEqual([]));
   });
 
-  test.concurrent('OrderedReady starts and stops one pod at a time, and a fix heals its first pod', async () => {
+  test.concurrent('OrderedReady starts and stops one pod at a time, and a fix reaches its broken first pod', async () => {
     const spec = { podManagementPolicy: 'OrderedReady' };
     const set = statefulSet(scope, 'ordered', { replicas: 3, image: 'missing:1', spec });
     await set.apply();
@@ -97,7 +97,7 @@ describe('side by side', () => {
     );
   });
 
-  test.concurrent('adopts pods and revisions that fit, releases a pod that stops fitting, and says so', async () => {
+  test.concurrent('adopts matching pods and revisions, releases a pod that stops matching, and reports the name as taken', async () => {
     const set = statefulSet(scope, 'heir', { replicas: 2, spec: { updateStrategy: { type: 'OnDelete' } } });
     const found = await scope.apply(podManifest('heir-1', { podLabels: { app: 'heir' } }));
     await scope.apply(podManifest('heir-9', { podLabels: { app: 'heir' } }));
@@ -118,7 +118,7 @@ describe('side by side', () => {
     await set.becomes('ready');
   });
 
-  test.concurrent('names the cause of a stall, and goes on once it is mended', async () => {
+  test.concurrent('reports the cause of a stall, and continues once it is fixed', async () => {
     const refused = statefulSet(scope, 'refused', { replicas: 40, container: { ports: [{ containerPort: 70000 }] } });
     const invalid = statefulSet(scope, 'invalid', { replicas: 1, podSpec: { restartPolicy: 'Never' } });
     const homeless = statefulSet(scope, 'homeless', { replicas: 1, pool: 'nowhere' });
@@ -139,8 +139,8 @@ describe('side by side', () => {
   });
 });
 
-describe('alone', () => {
-  test('host ports that Pod Security refuses name the label to change', async () => {
+describe('one set at a time', () => {
+  test('when Pod Security refuses host ports, the message names the label to change', async () => {
     const level = (value: string) =>
       scope.kubectl(['label', '--overwrite', `ns/${scope.namespace}`, `pod-security.kubernetes.io/enforce=${value}`]);
     await level('baseline');
@@ -153,7 +153,7 @@ describe('alone', () => {
     await set.becomes('ready');
   });
 
-  test('a pod costs two writes, and neither rest nor a restart costs any', async () => {
+  test('a new pod costs two writes, and an idle or restarted manager writes nothing', async () => {
     const start = auditMark();
     await statefulSet(scope, 'cheap', { replicas: 30 }).settle();
     await eventually(async () =>

@@ -1,16 +1,11 @@
 import { Label } from '../../../lib/api/game-server/keys';
 import { PROTECTED_LABEL } from '../../../lib/api/protection';
-import {
-  claimOwnerOf,
-  correctedOwners,
-  isCondemned,
-  newClaim,
-} from '../../../lib/controllers/stateful-set/policy/claims';
+import { claimOwnerOf, correctedOwners, isCondemned, newClaim } from '../../../lib/controllers/stateful-set/policy/claims';
 import { decide } from '../../../lib/controllers/stateful-set/policy/decide';
 import { newPod } from '../../../lib/controllers/stateful-set/policy/new-pod';
-import { refusalOf } from '../../../lib/controllers/stateful-set/policy/refusal';
+import { refusalOf } from '../../../lib/controllers/stateful-set/policy/progress';
 import { simulate } from '../../support/stand-ins/simulation';
-import { WorkloadModel } from '../../support/workload-model';
+import { WorkloadModel } from './workload-model';
 
 const oneByOne = { podManagementPolicy: 'OrderedReady' };
 const steer = (model: WorkloadModel, ordinal: number, how: string) =>
@@ -35,7 +30,7 @@ test.each([
   { rule: 'Parallel creates all at once', spec: {}, unready: [0], create: [2, 3, 4, 5] },
   { rule: 'a budget limits creation', spec: { scaleStrategy: { maxUnavailable: 3 } }, unready: [], create: [2, 3, 4] },
   {
-    rule: 'unavailable pods use it up',
+    rule: 'unavailable pods use up the creation budget',
     spec: { scaleStrategy: { maxUnavailable: '50%' } },
     unready: [0],
     create: [2, 3],
@@ -73,7 +68,7 @@ test('a finished pod is replaced even when the budget is 1', () => {
   expect([model.written('create'), model.condition('Ready').status]).toEqual([[0, 2], 'True']);
 });
 
-test('a spared pod outlasts a scale-down without holding up the others or Ready', () => {
+test('a protected pod survives a scale-down, and blocks neither other pods nor Ready', () => {
   const model = WorkloadModel.running({ replicas: 3, spec: oneByOne }).label(2, { [PROTECTED_LABEL]: 'true' });
   model.edit({ replicas: 1 }).settle();
   expect([model.ordinals(), model.condition('Ready').status]).toEqual([[0, 2], 'True']);
@@ -85,7 +80,7 @@ test('a spared pod outlasts a scale-down without holding up the others or Ready'
   ).toEqual([0]);
 });
 
-test('a decision looks only at the pods that have something going on', () => {
+test('a decision examines only the unsettled pods', () => {
   const model = steer(WorkloadModel.running({ replicas: 200 }), 7, simulate.unready);
   expect([...decide(model.roster(), model.nowMs).intents.keys()].map(({ ordinal }) => ordinal)).toEqual([7]);
 });
@@ -119,7 +114,7 @@ describe('claims', () => {
   const earlier = (ordinal: number) => owner('Pod', `arena-${ordinal}`, 'earlier');
 
   test.each([
-    { rule: 'a surplus pod takes its claim along', ordinal: 5, pod: true, has: [backup], gets: ['theirs', 'pod'] },
+    { rule: 'a surplus pod becomes the owner of its claim', ordinal: 5, pod: true, has: [backup], gets: ['theirs', 'pod'] },
     {
       rule: 'an undone scale-down saves the claim',
       ordinal: 0,
@@ -128,9 +123,9 @@ describe('claims', () => {
       gets: ['theirs'],
     },
     { rule: 'holding an ordinal saves its claim', ordinal: 1, has: [earlier(1)], gets: [] },
-    { rule: 'a claim that never lost a pod is left alone', ordinal: 5, has: [] },
-    { rule: "a scaled-away pod's claim is waited out", ordinal: 0, has: [earlier(0)], condemned: true },
-    { rule: "so is an earlier set's", ordinal: 0, has: [owner('StatefulSet', 'arena', 'old')], condemned: true },
+    { rule: 'the claim of a surplus ordinal without a pod is left alone', ordinal: 5, has: [] },
+    { rule: 'a new pod waits until the claim of a scaled-away pod is deleted', ordinal: 0, has: [earlier(0)], condemned: true },
+    { rule: 'a new pod waits until the claim of an earlier set is deleted', ordinal: 0, has: [owner('StatefulSet', 'arena', 'old')], condemned: true },
   ])('$rule', ({ ordinal, pod, has, gets, condemned = false }) => {
     const { settings } = rosterOf('Retain', 'Delete');
     const claim: any = { metadata: { ownerReferences: has } };

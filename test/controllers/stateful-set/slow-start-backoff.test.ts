@@ -15,7 +15,7 @@ async function attempt(setbacks: Setbacks, nowMs: number, fails: (ordinal: numbe
   return seen;
 }
 
-test('jobs that succeed run side by side', async () => {
+test('jobs that succeed run concurrently', async () => {
   const { tried, widest } = await attempt(new Setbacks(), 0, () => false);
   expect([tried.length, widest]).toEqual([100, 24]);
 });
@@ -30,7 +30,7 @@ test('when all fail, three are tried, at longer and longer intervals, and the ca
   expect([setbacks.nextTryMs, setbacks.cause]).toEqual([undefined, undefined]);
 });
 
-test('one ordinal that fails holds up no other, then or later', async () => {
+test('one failing ordinal does not delay the others, in this pass or the next', async () => {
   const setbacks = new Setbacks();
   expect((await attempt(setbacks, 0, (ordinal) => ordinal === 0)).tried).toHaveLength(100);
   expect((await attempt(setbacks, 1, () => false, jobs.slice(0, 2))).tried).toEqual([1]);

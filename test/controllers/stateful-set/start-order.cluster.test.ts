@@ -1,4 +1,4 @@
-// Real containers, since the kubelet is what holds a container back.
+// These tests run real containers, since it is the kubelet that holds a container back.
 import { ConfigMaps, Pods } from '../../../lib/api/kubernetes/resources';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { StatefulSets } from '../../../lib/api/stateful-set/schema';
@@ -53,7 +53,7 @@ const why = (pod: string, text: string) =>
   eventually(async () => expect((await cli('why', pod)).stdout).toContain(text));
 const isReady = (set: string) => eventually(async () => expectKstatus(await scope.get(GameServerSets, set), 'ready'));
 
-test('a game waits for its proxy, also across a restart of the manager, and restarts without it', async () => {
+test('a game waits for its proxy, even across a manager restart, and later restarts without waiting', async () => {
   await scope.apply(setOf('arena', gameBehindProxy()));
   await runs('arena-0', 'proxy');
   await staysUnstarted('arena-0', 'game');
@@ -147,7 +147,7 @@ test.concurrent('an image with one program and no shell waits and starts, as a u
   await isReady('bare');
 });
 
-// The test plays OpenKruise as its manual describes it: a variable from a ConfigMap that gains a key for each priority.
+// The test mocks OpenKruise as its manual describes it: a variable from a ConfigMap that gains a key for each priority.
 test.concurrent("a pod that also has OpenKruise's barrier starts, and is not reported as stalled", async () => {
   const barrier = (key: string) => ({
     name: 'KRUISE_CONTAINER_BARRIER',

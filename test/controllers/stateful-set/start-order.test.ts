@@ -7,7 +7,7 @@ import { podNormal } from '../../../lib/controllers/game-server/policy/health';
 import { startGateOpenings, withStartGates } from '../../../lib/controllers/stateful-set/policy/start-order';
 import { imported, synthesisOf } from '../../support/imported';
 import { arena, planOf } from '../../support/plan-cases';
-import { WorkloadModel } from '../../support/workload-model';
+import { WorkloadModel } from './workload-model';
 import { arena as construct } from '../../constructs/charts';
 
 const priority = (value: unknown) => ({ env: [{ name: PRIORITY_VARIABLE, value: String(value) }] });
@@ -53,7 +53,7 @@ describe('start gates', () => {
     expect(keys).toEqual(opened.map((name) => `start-gate.shardkit.dev/${name}`));
   });
 
-  test('a closed gate is no fault, and a missing Secret behind it is one', () => {
+  test('a closed gate is not reported as a problem, but a missing Secret is', () => {
     const held = (message: string) =>
       gated({ name: 'b', state: { waiting: { reason: 'CreateContainerConfigError', message } } });
     const [waiting, broken] = [held('missing value for SHARDKIT_START_IN_ORDER'), held('secret "key" not found')];
@@ -94,7 +94,7 @@ describe('an update in place', () => {
   test.each([
     ['a rollback', ['a:1', 'b:1', 'c:1'], 0],
     ['a fix', ['a:2', 'b:1', 'c:3'], 1],
-  ])('leaves the game running behind a broken image, and goes on after %s', (_, images, restartCount) => {
+  ])('leaves the game running while an earlier container has a broken image, and continues after %s', (_, images, restartCount) => {
     const model = running()
       .edit(specOf('a:2', 'b:1', 'missing:2'))
       .settle();
@@ -118,7 +118,7 @@ describe('plan', () => {
     expect(texts(ordered, arena({ game, sidecar: priority(1) }))).not.toContain(WAIT);
   });
 
-  test('warns that the annotation orders only the next pod', () => {
+  test('warns that the annotation takes effect only in the next pod', () => {
     const after = arena({ template: { metadata: { annotations: ORDERED } } });
     expect(planOf(arena(), after).sets[0].warnings).toMatchObject([{ reason: 'StartOrderLater' }]);
   });
@@ -137,7 +137,7 @@ test('a stored set with a bad value keeps working, and says that its order is ig
   });
 });
 
-describe('the prop', () => {
+describe('the startPriority prop', () => {
   test('writes the variable', () => {
     const { pod } = construct({ startPriority: -1, sidecars: [{ name: 'proxy', image: 'proxy:1', startPriority: 2 }] });
     expect(pod().containers.map(({ env }) => env.at(-1))).toEqual([...priority(-1).env, ...priority(2).env]);

@@ -7,7 +7,7 @@ import { statefulSetDeleteErrors } from '../../../lib/api/stateful-set/validatio
 import { differencesOf } from '../../../lib/api/pod-template/diff';
 import { refusalsOf } from '../../../lib/api/schema/validate';
 import { newRevision } from '../../../lib/controllers/stateful-set/policy/revisions';
-import { WorkloadModel } from '../../support/workload-model';
+import { WorkloadModel } from './workload-model';
 
 const template = ({ metadata, pod, ...container }: any = {}): any => ({
   metadata,
@@ -72,7 +72,7 @@ test.each([
   );
 });
 
-test('a name clash gives a revision another name', () => {
+test('a hash collision gives a revision another name', () => {
   const { set } = new WorkloadModel();
   expect(newRevision(set, 1, 0).metadata?.name).not.toBe(newRevision(set, 1, 1).metadata?.name);
 });
@@ -120,7 +120,7 @@ describe('admission', () => {
       claims: [claim('world', { accessModes: ['ReadWriteMany'] })],
       errors: ['[0].spec.accessModes: cannot be changed'],
     },
-  ])('claim templates under OnPodRollingUpdate: $faults', ({ claims, errors }) => {
+  ])('claim templates under OnPodRollingUpdate: $errors', ({ claims, errors }) => {
     const under = (type: string) =>
       refused(
         { spec: { volumeClaimUpdateStrategy: { type }, volumeClaimTemplates: [claim('world')] } },
@@ -135,7 +135,7 @@ describe('admission', () => {
     ['Cascading', 1, 1],
     ['Cascading', 0, 0],
     ['other', 1, 0],
-  ])('delete protection %s with %i replicas gives %i faults', (value, replicas, errors) => {
+  ])('delete protection %s with %i replicas gives %i errors', (value, replicas, errors) => {
     const set: any = { metadata: { labels: { 'policy.kruise.io/delete-protection': value } }, spec: { replicas } };
     expect(statefulSetDeleteErrors(set)).toHaveLength(errors);
   });
@@ -154,7 +154,7 @@ test.each([
   expect(troublesOf(pod).map(({ reason }) => reason)).toEqual(reasons);
 });
 
-test("network settings are the same in OpenKruiseGame's spelling, and a change is written in ours", () => {
+test("network settings in OpenKruiseGame's JSON encoding are no difference, and a change is written in our encoding", () => {
   const withConf = (text: string) => template({ metadata: { annotations: { 'game.kruise.io/network-conf': text } } });
   const theirs = withConf('[{"name":"Path","value":"/game\\u003cid\\u003e"},{"name":"Host"}]');
   const ours = (path: string) => `[{"name":"Path","value":"${path}"},{"name":"Host","value":""}]`;

@@ -1,17 +1,17 @@
 import type { GameServerSpec } from '../../../api/game-server/schema';
 
-/** What runs under an id. A `draining` pod is due for deletion, and held by the preDelete hook. */
+/** The state of an id's pod. A `draining` pod is due for deletion, and held by the preDelete hook. */
 export type PodPresence = 'running' | 'missing' | 'terminating' | 'draining';
 
-/** All that decides whether an id stays. */
+/** The facts that decide which ids a scale-down removes. */
 export interface Member {
   readonly id: number;
   readonly pod: PodPresence;
   /** The spec of its server, or an empty one while there is none. */
   readonly spec: GameServerSpec;
-  /** It is occupied under protection, or is not idle under autoscaling. */
+  /** The server is protected and occupied, or belongs to an autoscaled set and is not idle. */
   readonly inUse?: boolean;
-  /** Stopped on purpose, so having no pod does not count against it. */
+  /** The server is stopped on purpose, so its missing pod does not make it the first to be removed. */
   readonly held?: boolean;
 }
 
@@ -36,7 +36,7 @@ function opsStateRankOf({ spec: { opsState = '' }, inUse }: Member): number {
   return OPS_STATE_RANK.get(opsState) ?? (inUse ? 1 : 0);
 }
 
-/** Sorts the first to be removed first. */
+/** Sorts servers in the order in which a scale-down removes them. */
 export function byRemovalOrder(a: Member, b: Member): number {
   return (
     rankOf(a) - rankOf(b) ||

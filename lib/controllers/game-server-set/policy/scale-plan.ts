@@ -5,18 +5,18 @@ import type { GameServer } from '../../../api/game-server/schema';
 import type { GameServerSet, GameServerSetSpec } from '../../../api/game-server-set/schema';
 import type { StatefulSet } from '../../../api/stateful-set/schema';
 import { idOf, memberName } from '../../../api/kubernetes/names';
-import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import { changesTo, type MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { isProtected, protectionOf } from '../../../api/protection';
 import type { Stored } from '../../../api/kubernetes/object';
 import { isIdle } from '../../allocation/policy/idle';
-import { KillLedger, type Slot } from './kills';
-import { changesTo } from '../../../api/kubernetes/metadata-patch';
 import { isOccupied } from '../../protection/policy/occupancy';
 import { speaksFor } from '../../game-server/policy/reclaim';
 import { decideScaling, type Ids, idsOf, type Scaling } from './scaling';
 import { presenceOf } from '../../game-server/policy/state';
 
-/** A set's pods and servers. Lookups are by name, so that a pass which changes nothing reads none of them. */
+/**
+ * A set's pods and servers. They are looked up on demand, so that a reconcile which changes nothing reads none of them.
+ */
 export interface Members {
   pod(name: string): Stored<Pod> | undefined;
   server(name: string): Stored<GameServer> | undefined;
@@ -32,12 +32,12 @@ export interface HandOver {
   readonly scaling: Scaling;
   /** A merge patch for the set, to be written before the workload. */
   readonly setPatch: { readonly metadata?: MetadataPatch; readonly spec?: GameServerSetSpec } | undefined;
-  /** Ids that start again while the server of their last run is still there. */
+  /** Ids that are starting again while the GameServer of their previous run still exists. */
   readonly returning: readonly Slot[];
   readonly slotOf: (id: number) => Slot;
 }
 
-/** What to write, to the set and to its workload, for the right ids to run. */
+/** Decides which ids run, and what must be written to the set before its workload is updated. */
 export function decideHandOver(
   set: GameServerSet & { metadata: { name: string } },
   workload: StatefulSet | undefined,
@@ -66,7 +66,7 @@ export function decideHandOver(
     protectedIds: () => IdSet.of(idsNamed(members.protected())),
     memberOf: (id) => {
       const { pod, server } = slotOf(id);
-      // A count that is overdue shows as the label, so no clock is needed here.
+      // An overdue player count already shows in the protected label, so the time is not needed here.
       const isSpared = !!protection && (isOccupied(server, pod, protection, 0) || (!!pod && isProtected(pod)));
       const inUse = isSpared || (!!spec.shardkit?.autoscaling && !!server && !isIdle(server));
       return { id, pod: presenceOf(pod), spec: server?.spec ?? {}, inUse };
@@ -97,12 +97,12 @@ export function decideHandOver(
   };
 }
 
-/** A workload that was deleted without its pods is made again around them, whatever holes they have. */
+/** A workload that was deleted without its pods is recreated with their ids, including any gaps. */
 function idsOfOrphans(running: IdSet): Ids | undefined {
   return running.size > 0 ? { running, skipped: IdSet.EMPTY } : undefined;
 }
 
-/** Anyone may edit the annotation, so what cannot be true is ignored. */
+/** Anyone may edit the annotation, so an impossible value is ignored. */
 function heldIdsOn({ metadata, spec }: GameServerSet): IdSet {
   const entries = metadata?.annotations?.[Annotation.heldIds]?.split(',') ?? [];
   try {
@@ -111,4 +111,52 @@ function heldIdsOn({ metadata, spec }: GameServerSet): IdSet {
   } catch {
     return IdSet.EMPTY;
   }
+}
+
+
+/** An id, with its pod and its current GameServer. */
+export interface Slot {
+  readonly id: number;
+  readonly pod: Stored<Pod> | undefined;
+  readonly server: Stored<GameServer> | undefined;
+}
+
+/**
+ * The killed servers that `replicas` has already been lowered for. The annotation is written together with `replicas`,
+ * so a Kill counts exactly once, however long its pod takes to terminate.
+ */
+class KillLedger {
+  private readonly entries: readonly string[];
+
+  constructor(
+    annotation: string | undefined,
+    private readonly slotOf: (id: number) => Slot,
+  ) {
+    const stillExists = (entry: string): boolean => entry === entryOf(slotOf(idIn(entry)));
+    this.entries = (annotation ?? '').split(',').filter((entry) => /^[0-9]+:/.test(entry) && stillExists(entry));
+  }
+
+  /** The ids in `killed` that have not been counted yet. */
+  uncounted(killed: IdSet): IdSet {
+    return killed.minus(IdSet.of(this.entries.map(idIn)));
+  }
+
+  /** Counted ids that must not run. Once its pod is terminating, an id is free again. */
+  get due(): IdSet {
+    return IdSet.of(this.entries.map(idIn).filter((id) => presenceOf(this.slotOf(id).pod) !== 'terminating'));
+  }
+
+  /** The annotation's value with these ids added, and without the servers that no longer exist. */
+  annotationWith(ids: IdSet): string | null {
+    const added = Array.from(ids, (id) => entryOf(this.slotOf(id)));
+    return [...new Set([...this.entries, ...added])].filter(Boolean).join(',') || null;
+  }
+}
+
+function entryOf({ id, server }: Slot): string | undefined {
+  return server && `${id}:${server.metadata.uid.slice(0, 8)}`;
+}
+
+function idIn(entry: string): number {
+  return Number.parseInt(entry, 10);
 }

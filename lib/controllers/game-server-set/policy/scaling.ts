@@ -17,18 +17,20 @@ export function idsOf({ replicas = 1, reserveOrdinals }: Pick<StatefulSetSpec, '
 
 const runningIds = new WeakMap<object, IdSet>();
 
-/** For a cached spec that is asked about for each of its servers, and so is worked out once. */
+/** The ids that a workload covers, held ones included. Memoised, since each server's reconcile asks for them. */
 export function runningIdsOf(spec: StatefulSetSpec): IdSet {
-  if (!runningIds.has(spec)) runningIds.set(spec, idsOf(spec).running);
-  return runningIds.get(spec)!;
+ const ids = runningIds.get(spec) ?? idsOf(spec).running;
+  runningIds.set(spec, ids);
+  return ids;
 }
 
 const startedIds = new WeakMap<object, IdSet>();
 
-/** Of those, the ids that are not held, and so have a pod or will get one. */
+/** The running ids that are not held, and so have a pod or will get one. */
 export function startedIdsOf(spec: StatefulSetSpec): IdSet {
-  if (!startedIds.has(spec)) startedIds.set(spec, runningIdsOf(spec).minus(IdSet.of(spec.shardkit?.heldOrdinals)));
-  return startedIds.get(spec)!;
+ const ids = startedIds.get(spec) ?? runningIdsOf(spec).minus(IdSet.of(spec.shardkit?.heldOrdinals));
+  startedIds.set(spec, ids);
+  return ids;
 }
 
 export interface ScalingInput {
@@ -41,18 +43,18 @@ export interface ScalingInput {
   readonly newKills: IdSet;
   /** Ids that `replicas` has been lowered for, and whose killed pod is not yet terminating. */
   readonly countedKills: IdSet;
-  /** Ids whose pod is protected. Those that were scaled away are the first to be taken back. */
+  /** Ids whose pod is protected. A scale-up first takes back those of them that were scaled away. */
   readonly protectedIds?: () => IdSet;
-  /** Asked only when something has to change. */
+  /** Called only when the set has to grow or shrink. */
   readonly memberOf: (id: number) => Omit<Member, 'held'>;
 }
 
 export interface Scaling extends Ids {
-  /** For the set's spec: filled in when absent, and lowered by Kill. */
+  /** The value for `spec.replicas`: filled in when absent, and lowered by Kill. */
   readonly replicas: number;
-  /** For the set's spec: grown under ReserveIds. */
+  /** The value for `spec.reserveGameServerIds`, which grows under the ReserveIds strategy. */
   readonly reserved: IdSet;
-  /** Some servers were picked over others to go, so the answer is only as good as `memberOf` is current. */
+  /** Servers were ranked for removal, so the decision is valid only if `candidateOf` returned current data. */
   readonly ranked: boolean;
   /** Running ids that are stopped for a moment, so that a fresh server takes the place of a killed one. */
   readonly replacing: IdSet;
@@ -61,8 +63,9 @@ export interface Scaling extends Ids {
 const NONE: Ids = { running: IdSet.EMPTY, skipped: IdSet.EMPTY };
 
 /**
- * Which ids run. It starts from the workload's own ids, never from a count of pods, and gives the same answer once its
- * changes to the set's spec are made: so the set can be written first, and a crash before the workload follows is harmless.
+ * Decides which ids run. It starts from the workload's ids, never from a count of pods, and gives the same result after
+ * its changes to the set's spec are written. The set can therefore be written first, and a crash before the workload is
+ * written does no harm.
  */
 export function decideScaling(input: ScalingInput): Scaling {
   const { spec, before = NONE, actedOn, newKills, countedKills } = input;
@@ -76,7 +79,7 @@ export function decideScaling(input: ScalingInput): Scaling {
   const replaces = spec.shardkit?.onKill === 'Replace';
   const running = replaces ? resized.running : resized.running.minus(killed);
 
-  // Every lower id that was not chosen is named, or the workload would run it in place of a higher one that was.
+  // Skip every lower id that was not chosen, or the workload would run it instead of a higher id that was.
   const skipped = before.skipped
     .union(before.running)
     .union(reserved)
@@ -121,7 +124,10 @@ function resize(
   return { running: staying.union(IdSet.of(added)), ranked: false };
 }
 
-/** A pod on its way out is never taken back. A terminating one is no obstacle, since a new pod follows it. */
+/**
+ * An id whose pod is draining or killed cannot be reused yet. One whose pod is terminating can, since it gets a new
+ * pod.
+ */
 function isStillInUse({ pod, spec }: Omit<Member, 'held'>): boolean {
   return pod === 'draining' || (pod === 'running' && spec.opsState === 'Kill');
 }

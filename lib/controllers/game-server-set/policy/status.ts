@@ -24,7 +24,7 @@ const LEAST_PROGRESS_DELAY_MS = 1000;
 const PROGRESS_DELAY_MS_PER_SET = 100;
 const MOST_PROGRESS_DELAY_MS = 30_000;
 
-/** Over the servers whose count is known. */
+/** Totals over the servers whose player count is known. */
 export interface PlayerSum {
   readonly servers: number;
   readonly count: number;
@@ -50,14 +50,14 @@ export interface Census {
 export interface SetObservation {
   readonly set: Stored<GameServerSet>;
   readonly workload: Stored<StatefulSet> | undefined;
-  /** The one of the set's name, whoever owns it. */
+  /** The PodProbeMarker that has the set's name, whoever owns it. */
   readonly marker?: Stored<PodProbeMarker> | undefined;
   readonly census: Census;
-  /** Why the spec has not been handed to the workload. */
+  /** Why the spec has not been applied to the workload. */
   readonly obstacle?: Progress | undefined;
   /** Killed servers that are being replaced. */
   readonly replacing: number;
-  /** What keeps drains from working as protection means them to. */
+  /** A problem with disruption budgets that affects node drains. */
   readonly budgetProblem?: Cause | undefined;
   readonly backupConditions?: readonly Condition[];
   /** Settings that have no effect. */
@@ -102,7 +102,7 @@ function playerTotals({
   pods,
   players: { servers, count, capacity } = { servers: 0, count: 0, capacity: 0 },
 }: Census): PlayerTotals {
-  // One server's nonsense must not make the whole status unwritable.
+  // An absurd count from one server must not make the API server refuse the whole status.
   return {
     count: Math.min(count, INT32_MAX),
     capacity: Math.min(capacity, INT32_MAX),
@@ -110,7 +110,7 @@ function playerTotals({
   };
 }
 
-/** Whether a set is still on its way and only its counts and messages have moved, so that nobody waits for this status. */
+/** Whether the set is still reconciling and only counts and messages have changed, so that the write can be delayed. */
 export function isMereProgress(status: GameServerSetStatus, before: GameServerSetStatus | undefined): boolean {
   const gistOf = (one: typeof before): unknown => [
     one?.observedGeneration,
@@ -120,8 +120,8 @@ export function isMereProgress(status: GameServerSetStatus, before: GameServerSe
 }
 
 /**
- * How long mere progress waits for a condition to change, which a small set's soon does, so as to share its write.
- * Each step takes longer while many sets are starting servers, and their writes would slow it further.
+ * How long a progress-only status is delayed, in the hope of sharing a write with the next change of a condition. The
+ * delay grows with the number of starting sets: each step then takes longer, and extra writes would slow it further.
  */
 export function progressDelayMs(startingSets: number): number {
   return Math.min(Math.max(startingSets * PROGRESS_DELAY_MS_PER_SET, LEAST_PROGRESS_DELAY_MS), MOST_PROGRESS_DELAY_MS);
@@ -170,7 +170,7 @@ function progressOf(observed: SetObservation): Progress {
       message: `replacing ${counted(replacing, 'server')} set to Kill`,
     };
   }
-  // Whoever waits for the set reads its GameServers next.
+  // A client that waits for the set reads its GameServers next, so they must be Ready first.
   const behind =
     Math.min(workload.status?.availableReplicas ?? 0, startedIdsOf(workload.spec).size) - census.readyServers;
   if (behind > 0) {
@@ -183,7 +183,7 @@ function progressOf(observed: SetObservation): Progress {
   const { reason, message } = causeOf(ready);
   const waiting =
     census.waitedFor.length > 0 ? `; waiting for ${counted(census.waitedFor.length, 'server')} to empty` : '';
-  // Lists of sets show only this message.
+  // Lists of sets show only the Ready message, so it also mentions a stuck resize.
   const sized = findCondition(conditions, STORAGE_SIZED);
   const storage = isResizeStuck(sized?.reason) ? `; ${sized?.message}` : '';
   return { state: 'ready', reason, message: message + waiting + storage };

@@ -8,13 +8,13 @@ import { templateWithClaims } from '../../../api/game-server-set/server-volumes'
 import type { Scaling } from './scaling';
 
 export interface Circumstances {
-  /** The workload that exists. */
+  /** The spec of the existing workload. */
   readonly current?: StatefulSetSpec | undefined;
-  /** The network has a say in when a pod is updated in place. */
+  /** The network adds a hook that delays in-place updates. */
   readonly networkHoldsUpdates: boolean;
 }
 
-/** The workload behind a set, as the API server stores it. */
+/** The spec of a set's workload, with defaults filled in as the API server stores it. */
 export function workloadSpecOf(
   name: string,
   spec: GameServerSetSpec,
@@ -41,7 +41,7 @@ export function workloadSpecOf(
   return withDefaults(StatefulSets, scaled(wanted, spec, scaling));
 }
 
-/** A workload with the set's ids, and otherwise as it is. */
+/** Applies the set's ids and protection settings to a workload spec, and leaves the rest unchanged. */
 export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scaling: Scaling): StatefulSetSpec {
   const held = IdSet.of(spec.shardkit?.heldIds).union(scaling.replacing);
   const protection = protectionOf(spec);

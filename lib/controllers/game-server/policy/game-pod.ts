@@ -26,9 +26,9 @@ const SERVER_VOLUME: Volume = {
 };
 
 /**
- * A game pod as it is created: with its server's labels and overrides, so that it never ranks as idle by mistake, and
- * with the volume through which it learns about itself. `existing` is the server of its name, if there is one,
- * and `game` the game's container, if that is not the first.
+ * A game pod as it is created. It has its server's labels and overrides from the start, so that it never looks idle by
+ * mistake, and it has the downward API volume. `existing` is the GameServer of the same name, if there is one. `game`
+ * names the game's container, if that is not the first.
  */
 export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: number, game?: string): Pod {
   const { metadata = {}, spec } = pod;
@@ -69,7 +69,8 @@ function withGate(container: Container): Container {
 
 function withMount(container: Container, place: Omit<VolumeMount, 'name'>): Container {
   const mounts = container.volumeMounts ?? [];
-  // A mount above, at or below ours could keep the container from starting: a read-only mount takes no mount point.
+  // A mount above, at or below ours could keep the container from starting, since no mount point can be created inside
+  // a read-only mount.
   const ours = `${place.mountPath}/`;
   const clashes = mounts.some(({ mountPath }) => {
     const theirs = `${String(mountPath).replace(/\/+$/, '')}/`;

@@ -2,7 +2,7 @@ import type { ContainerStatus, Node, PersistentVolume, PersistentVolumeClaim, Po
 import { type Cause, type Condition, findCondition } from '../../../api/kubernetes/conditions';
 import { startGateHolding } from '../../../api/stateful-set/start-order';
 
-/** A claim that a pod mounts, and whatever exists of it. */
+/** A claim that a pod mounts, with the PersistentVolumeClaim and PersistentVolume if they exist. */
 export interface Storage {
   readonly name: string;
   readonly claim: PersistentVolumeClaim | undefined;
@@ -44,7 +44,7 @@ function containerCauses(statuses: readonly ContainerStatus[] = []): Cause[] {
         : []),
     ];
   });
-  // ContainerCreating comes with no message, and is no fault.
+  // ContainerCreating has no message, and is not a failure.
   return causes.some(({ message }) => message) ? causes : [];
 }
 

@@ -22,7 +22,9 @@ export const INITIAL_SPEC: GameServerSpec = {
   networkDisabled: false,
 };
 
-/** `deleted` is the last server of this name, which may have been in a match that its pod had yet to hear of. */
+/**
+ * `deleted` is the previous GameServer of this name. It may have had an allocation that was not yet copied to the pod.
+ */
 export function newServer(set: Stored<GameServerSet>, pod: Stored<Pod>, deleted?: GameServer): GameServer {
   const { name, namespace } = pod.metadata;
   const isHosted = deleted && allocationOn(deleted)?.host === pod.metadata.uid && deleted.spec.opsState !== 'None';
@@ -50,7 +52,10 @@ export function ownerOf(set: Stored<GameServerSet>, pod: Stored<Pod>, server?: G
   return outlivesPod(set, pod, server) ? controllerReference(GameServerSets, set) : controllerReference(Pods, pod);
 }
 
-/** The labels that say where a server belongs. A node's name may be too long for a label. */
+/**
+ * The labels that name a server's set and node, and say whether its pod owns it. A node's name may be too long for a
+ * label.
+ */
 export function placeMarks(set: Stored<GameServerSet>, pod: Pod | undefined, server?: GameServer): MetadataPatch {
   const node = pod?.spec?.nodeName;
   return {
@@ -63,7 +68,7 @@ export function placeMarks(set: Stored<GameServerSet>, pod: Pod | undefined, ser
 }
 
 function outlivesPod({ metadata, spec }: GameServerSet, pod: Pod, server: GameServer | undefined): boolean {
-  // The garbage collector may be taking all that a deleted set owns.
+  // The garbage collector may be deleting everything that a deleted set owns.
   if (metadata?.deletionTimestamp) return false;
   return (
     spec.gameServerTemplate?.reclaimPolicy === 'Delete' || (!!server && hasOwnSettings(server) && hasMatchEnded(pod))

@@ -17,7 +17,10 @@ const SPEC_LABELS = [
   { field: 'deletionPriority', label: Label.deletionPriority, reason: 'InvalidDeletionPriority' },
 ] as const;
 
-/** What a server says about its pod. A value that no label can hold is left out, so that it cannot block the rest. */
+/**
+ * The labels and annotations that a pod gets from its GameServer. A value that is not a valid label is left out, so
+ * that it cannot block the rest.
+ */
 export function serverMarks(
   server: Said,
   pod: ObjectMeta,
@@ -40,7 +43,7 @@ export function serverMarks(
   return mergePatches(syncMarks(server.metadata ?? {}, pod, template), { labels, annotations });
 }
 
-/** The values that `serverMarks` leaves out. */
+/** Warnings for the spec values that are not valid labels, and so are not copied to the pod. */
 export function unfitValues(spec: GameServerSpec): Cause[] {
   return SPEC_LABELS.filter(({ field }) => !isLabelValue(String(spec[field] ?? ''))).map(
     ({ field, label, reason }) => ({
@@ -72,7 +75,7 @@ function syncMarks(server: ObjectMeta, pod: ObjectMeta, template: ObjectMeta | u
   return marks;
 }
 
-/** The pod's own state, written where selectors and the downward API can see it. */
+/** Writes the server's state to the pod's metadata, where selectors and the downward API can see it. */
 export function stateMarks(
   state: ServerState,
   pod: Pod,
@@ -91,7 +94,7 @@ export function stateMarks(
 function updatingContainers(pod: Pod, spec: GameServerSpec, template: PodTemplateSpec | undefined): string {
   const pinned = overriddenImages(spec, pod);
   const images = new Map(pod.spec?.containers.map(({ name, image }) => [name, image]));
-  // The set may be in the middle of a bad edit, with anything in place of its containers.
+  // The set's template may be invalid, so `containers` can be of any type.
   const containers = Array.isArray(template?.spec?.containers) ? template.spec.containers : [];
   return containers
     .filter((container) => images.has(container?.name) && !pinned.has(container.name))

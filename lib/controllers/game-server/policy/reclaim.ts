@@ -5,7 +5,10 @@ import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { controllerOf } from '../../../api/kubernetes/ownership';
 import { presenceOf } from './state';
 
-/** Whether the server's id was scaled away. It ends with the pod that it had then, even if the id comes back. */
+/**
+ * Whether the server's id was scaled away. Such a server is deleted with the pod that it had then, even if the id
+ * returns.
+ */
 export function isRetired({ metadata }: GameServer): boolean {
   return metadata?.labels?.[Label.serverDeleting] === 'true';
 }
@@ -23,8 +26,8 @@ const REPRIEVE: MetadataPatch = {
 };
 
 /**
- * Whether a server speaks for the pod of its name, or for the next one if there is none. One that is left over from an
- * earlier pod or an earlier set must not pass on its opsState or its overrides.
+ * Whether a GameServer belongs to the pod of its name, or to the next pod if there is none. A server that is left over
+ * from an earlier pod or an earlier set must not pass on its opsState or its overrides.
  */
 export function speaksFor(server: GameServer, pod: Pod | undefined, setUid?: string): boolean {
   if (server.metadata?.deletionTimestamp && !pod) return false;

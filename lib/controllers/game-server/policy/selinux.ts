@@ -8,7 +8,7 @@ export function namespaceLevelOf({ metadata }: Namespace): string | undefined {
   return metadata?.annotations?.['openshift.io/sa.scc.mcs'];
 }
 
-/** Two of the 1024 categories, as a container runtime would draw them, but always the same for one server. */
+/** Picks two of the 1024 MCS categories, as a container runtime does, but always the same two for one server. */
 export function serverLevelOf(server: Ref): string {
   const digest = createHash('sha256').update(keyOf(server)).digest();
   const first = digest.readUInt16BE(0) % 1024;

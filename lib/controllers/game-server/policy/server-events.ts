@@ -18,7 +18,9 @@ const SUBJECTS = [
   ['NetworkDisabled', Label.networkDisabled],
 ] as const;
 
-/** Events for the labels that change on a pod. An ordinary start or stop has none: the set sums those up. */
+/**
+ * Events for the labels that change on a pod. An ordinary start or stop has none, since the set's events cover those.
+ */
 export function labelNews(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady: boolean): News[] {
   return SUBJECTS.flatMap(([subject, label]): News[] => {
     const [from, to] = [pod.metadata?.labels?.[label], labels[label]];
@@ -30,7 +32,7 @@ export function labelNews(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady
   });
 }
 
-/** Events for a wait that begins, and for one that runs out. */
+/** Events for the start and the expiry of a wait for the server to empty. */
 export function drainNews(isOccupied: boolean, before: Pod, pod: Pod): News[] {
   const notice = drainNoticeOn(pod);
   if (!notice || !isOccupied) return [];
@@ -44,7 +46,7 @@ export function drainNews(isOccupied: boolean, before: Pod, pod: Pod): News[] {
   return drainNoticeOn(before) ? [] : [{ type: 'normal', reason: 'WaitingToEmpty', message }];
 }
 
-/** What every pod goes through on its way to Ready. */
+/** Reasons that every pod reports on its way to Ready. */
 const PASSING = new Set(['ContainersNotReady', 'ContainersNotInitialized', 'ReadinessGatesNotReady']);
 
 /** Warnings for the conditions that have turned False, or that have a new cause. An ordinary start or update has none. */
@@ -53,7 +55,7 @@ export function conditionNews(status: GameServerStatus, before: GameServerStatus
   const isStarting = !status.shardkit?.startup?.readyTime || status.currentState === 'Updating';
   return (status.conditions ?? []).flatMap(({ type, status: holds, reason, message }): News[] => {
     const earlier = findCondition(before?.conditions, type);
-    // What a late network waits for may change, but it is late only once.
+    // A slow network is reported only once, even if its message changes.
     const isKnown =
       earlier?.status === 'False' &&
       earlier.reason === reason &&

@@ -9,12 +9,12 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { priorityOf } from '../../game-server-set/policy/removal-order';
 import { stateOf } from './state';
 
-/** The reason given for a network that is merely late. */
+/** The condition reason for a network that is slow but has no known error. */
 export const SLOW_NETWORK = 'GsNetworkState';
 
 export interface Observed {
   readonly server: GameServer;
-  /** With its marks as they are about to be. Absent for a server that is kept between two pods. */
+  /** The pod with its latest labels and annotations. Absent for a server that is kept between two pods. */
   readonly pod: Stored<Pod> | undefined;
   readonly health: readonly Condition[];
   readonly networkProblem: Cause | undefined;
@@ -78,7 +78,7 @@ function networkStatusOf({ metadata }: Pod, before: NetworkStatus | undefined, n
   return dated(status, before, now);
 }
 
-/** With no pod, an address is worth showing only if the next pod will have it too. */
+/** While there is no pod, the status keeps the address only if the next pod will have it too. */
 function withdrawn(before: NetworkStatus | undefined, keepsAddress: boolean, now: string): NetworkStatus | undefined {
   if (!before) return undefined;
   const { networkType, desiredNetworkState } = before;
@@ -97,7 +97,7 @@ function dated(status: NetworkStatus, before: NetworkStatus | undefined, now: st
   };
 }
 
-/** When a network that is not as desired will have taken too long. */
+/** When a network that has not reached its desired state is reported as slow. */
 export function networkDeadlineMs(status: NetworkStatus | undefined, waitMs: number): number | undefined {
   if (!status || status.desiredNetworkState === status.currentNetworkState) return undefined;
   return Date.parse(status.lastTransitionTime ?? '') + waitMs;
@@ -131,4 +131,32 @@ function startupOf(
     readyTime: earlier?.readyTime ?? (stateOf(pod) === 'Ready' ? readySince : undefined),
     networkReadyTime: earlier?.networkReadyTime ?? (network?.currentNetworkState === 'Ready' ? now : undefined),
   };
+}
+
+
+/** Pod timestamps are truncated to the second, so the actual wait is between 0.5 and 1.5 s. */
+const QUIET_MS = 1500;
+const QUIET_MS_PER_STARTING_SERVER = 25;
+const LONGEST_WAIT_MS = 30_000;
+
+/**
+ * Until when to defer the state of a pod that is still starting or awaits its address. Each published state costs two
+ * writes, so an intermediate state is published only if the pod stays in it. The wait grows with the number of starting
+ * servers, since each step then takes longer.
+ */
+export function silentUntilMs(
+  pod: Stored<Pod>,
+  server: GameServer | undefined,
+  startingServers: number,
+  awaitsAddress: () => boolean = () => false,
+): number {
+  if ((server?.status?.currentState ?? 'Creating') !== 'Creating') return 0;
+  const state = stateOf(pod);
+  if (state !== 'Creating' && state !== 'NotReady' && !(state === 'Ready' && awaitsAddress())) return 0;
+  const createdMs = Date.parse(pod.metadata.creationTimestamp);
+  const stepsMs = (pod.status?.conditions ?? []).map(
+    ({ lastTransitionTime }) => Date.parse(lastTransitionTime ?? '') || 0,
+  );
+  const quietMs = QUIET_MS + QUIET_MS_PER_STARTING_SERVER * startingServers;
+  return Math.min(Math.max(createdMs, ...stepsMs) + quietMs, createdMs + LONGEST_WAIT_MS);
 }

@@ -7,8 +7,9 @@ import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 type Strings = Record<string, string>;
 
 /**
- * What a server takes from its set's template: the keys whose value there has changed since they were last taken. A hook
- * label that the game has released therefore stays released when some other key changes. Nothing is removed.
+ * The labels and annotations that a GameServer takes from its set's template: only the keys whose value has changed
+ * since they were last copied. A hook label that the game has released therefore stays released when another key
+ * changes. No key is ever removed.
  */
 export function templateMarks(template: ObjectMeta | undefined, server: ObjectMeta): MetadataPatch {
   const [labels, annotations] = [template?.labels ?? {}, template?.annotations ?? {}];

@@ -26,7 +26,10 @@ export function budgetOf(set: Stored<GameServerSet>): PodDisruptionBudget {
   };
 }
 
-/** A budget that covers no pod. Only the set owns it, so its fate shows how the set was deleted. */
+/**
+ * The deletion witness: a PodDisruptionBudget that selects no pod. Only the set owns it, so what the garbage collector
+ * does to it shows whether the set was deleted in the foreground or with `--cascade=orphan`.
+ */
 export function witnessOf(set: Stored<GameServerSet>): PodDisruptionBudget {
   return { metadata: { ...budgetOf(set).metadata, name: witnessNameOf(set.metadata.name) }, spec: { minAvailable: 0 } };
 }
@@ -39,7 +42,10 @@ export function budgetNameOf(set: string): string {
   return `${set}-protected`;
 }
 
-/** Kubernetes refuses to evict a pod that two budgets cover, and a second budget holds idle servers back. */
+/**
+ * Reports other budgets that select the set's pods. Kubernetes refuses to evict a pod that two budgets cover, and a
+ * second budget also blocks the eviction of idle servers.
+ */
 export function overlapOf(
   set: Stored<GameServerSet>,
   budgets: readonly Stored<PodDisruptionBudget>[],

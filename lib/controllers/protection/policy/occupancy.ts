@@ -1,4 +1,4 @@
-// Whether anyone may be on a server, or on the way to it.
+// Decides whether a server has players, or is allocated to players who are about to join.
 import type { Pod } from 'kubernetes-types/core/v1';
 import { liveAllocationOn } from '../../../api/allocation';
 import { Label } from '../../../api/game-server/keys';
@@ -10,18 +10,21 @@ import type { Coverage } from '../../../api/protection';
 import type { PlayerQuery, Players } from '../../../api/probes/players';
 import { counted } from '../../../support/wording';
 
-/** A daemon answers within a query's timeout. */
+/** How long to wait for a requested player count. The daemon answers within a query's timeout. */
 const COUNT_PATIENCE_MS = 5000;
-/** For how long after it was asked for a count may be acted on. */
+/** How long after the request a player count is still fresh enough to act on. */
 const COUNT_LIFE_MS = 10_000;
 
-/** It has players, or had some when it last answered. The pod hears of them a moment before the server does. */
+/**
+ * Whether the server has players, or had some when it last answered. The pod's count is updated just before the
+ * server's.
+ */
 export function hasPlayers(server: GameServer | undefined, pod: Pod | undefined): boolean {
   const some = (players: Players | undefined): boolean => (players?.count ?? players?.lastCount ?? 0) > 0;
   return some(server?.status?.shardkit?.players) || some(pod && playersOn(pod));
 }
 
-/** Why a server counts as occupied, in words that follow "it". Empty if it does not. */
+/** Why a server counts as occupied, as phrases that complete "it ...". Empty if it is not occupied. */
 export function occupancyOf(
   server: GameServer | undefined,
   pod: Pod | undefined,
@@ -34,9 +37,9 @@ export function occupancyOf(
   const record = server && liveAllocationOn(server);
   const allocated = opsState === 'Allocated' ? 'is Allocated' : `is allocated, and ${opsState}`;
   if (scope === 'Allocations') return record && !record.scripted ? [allocated] : [];
-  // Maintaining is how an operator takes back a server that a script has marked.
+  // Setting Maintaining is how an operator takes back a server that a script has set to Allocated.
   const isTakenBack = record?.scripted && opsState === 'Maintaining';
-  // A persistent world stays Allocated through a crash, but nobody is on it.
+  // A persistent world stays Allocated through a crash, but has no players meanwhile.
   const isDown = record?.scripted && pod && gameStatusOf(pod, players)?.state?.running === undefined;
   const isAllocated = (opsState === 'Allocated' || record) && !isTakenBack && !isDown;
   const isMaintained = scope === 'InUseOrMaintaining' && opsState === 'Maintaining';
@@ -53,26 +56,30 @@ function playersIn(server: GameServer | undefined, pod: Pod, query: PlayerQuery,
   const { count, lastCount } = playersOfGame(pod, query) ?? {};
   if (count) return [`has ${counted(count, 'player')}`];
   if (lastCount) return [`had ${counted(lastCount, 'player')} when it last answered`];
-  // The server's copy says so when the daemon is down, which the pod cannot.
+  // When the daemon is down, only the server's status can show that the count is unknown, since the daemon writes the
+  // pod's.
   const isUnknown = count === undefined || server?.status?.shardkit?.players?.lastCount !== undefined;
   const isOverdue = nowMs >= countOverdueAtMs(pod);
   return (isUnknown || isOverdue) && mayHavePlayers(pod, query) ? ['may have players, since its count is unknown'] : [];
 }
 
-/** A game that has neither been ready nor answered has none, and one at a hook has been counted and told to stop. */
+/**
+ * A game that has never been ready or answered has no players. A game at a hook has been counted already and told to
+ * stop.
+ */
 function mayHavePlayers(pod: Pod, query: PlayerQuery): boolean {
   const game = gameStatusOf(pod, query);
   const isLeaving = ['PreparingUpdate', 'PreparingDelete'].includes(pod.metadata?.labels?.[Label.lifecycleState] ?? '');
   return !!game?.state?.running && !isLeaving && (game.ready || !!playersOfGame(pod, query));
 }
 
-/** When a count that has been asked for, and has not come, makes the last one unknown. */
+/** When an unanswered request for a player count makes the last count unknown. */
 export function countOverdueAtMs(pod: Pod): number {
   const request = countRequestOn(pod);
   return request && !request.answered ? request.atMs + COUNT_PATIENCE_MS : Infinity;
 }
 
-/** Players may have joined since the last count, so a pod whose turn has come is counted again. */
+/** Whether to request a new player count before a disruption, since players may have joined after the last one. */
 export function freshCountOf(pod: Pod, { players }: Coverage, nowMs: number): 'ask' | 'wait' | 'enough' {
   if (!players || !mayHavePlayers(pod, players)) return 'enough';
   const request = countRequestOn(pod);

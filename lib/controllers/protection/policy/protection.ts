@@ -22,7 +22,10 @@ export function hasExpired(notice: DrainNotice | undefined, nowMs: number): bool
 
 const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
 
-/** A refused eviction is invisible to us, so this is the sign that a drain has begun. */
+/**
+ * Whether the node is being drained. We cannot see refused evictions, so a cordon or an autoscaler's taint is the only
+ * sign.
+ */
 export function isBeingEmptied({ spec }: Node): boolean {
   return !!spec?.unschedulable || !!spec?.taints?.some(({ key }) => LEAVING_TAINTS.includes(key));
 }
@@ -36,13 +39,13 @@ export interface Exposure {
   readonly nowMs: number;
 }
 
-/** The label that shields a pod, the notice that tells its game, and what node autoscalers read. */
+/** A pod's protected label, the drain notice for its game, and the annotations that node autoscalers read. */
 export function protectionMarks(exposure: Exposure): MetadataPatch {
   const { protection, server, pod, template, nowMs } = exposure;
   if (!protection) return releaseMarks(pod, template);
   const notice = noticeOf(exposure, protection);
   const spared = isOccupied(server, pod, protection, nowMs) && !hasExpired(notice, nowMs);
-  // Only a set that asks for all of it vouches to node autoscalers that its other servers are empty.
+  // Only a set with the widest scope knows that its unprotected servers are empty, and may tell node autoscalers so.
   if (!spared && !notice && protection.scope !== 'InUseOrMaintaining') return releaseMarks(pod, template);
   return {
     labels: { [PROTECTED_LABEL]: String(spared) },
@@ -54,7 +57,10 @@ export function protectionMarks(exposure: Exposure): MetadataPatch {
   };
 }
 
-/** Takes all that off again. A pod that never had the label keeps whatever others have put on it. */
+/**
+ * Removes the protection label and annotations. A pod that never had the label keeps the annotations that others gave
+ * it.
+ */
 export function releaseMarks(pod: Pod, template?: ObjectMeta): MetadataPatch {
   if (pod.metadata?.labels?.[PROTECTED_LABEL] === undefined) return {};
   const restored = [SAFE_TO_EVICT, DO_NOT_DISRUPT].map((key) => [key, template?.annotations?.[key] ?? null] as const);
@@ -64,12 +70,17 @@ export function releaseMarks(pod: Pod, template?: ObjectMeta): MetadataPatch {
   };
 }
 
-/** Whether marks do no more than tell node autoscalers that a new pod is idle, which can wait for another write. */
+/**
+ * Whether the patch only tells node autoscalers that a new pod is idle. That can wait until another write is needed.
+ */
 export function isMerelyIdle(marks: MetadataPatch, pod: Pod): boolean {
   return marks.labels?.[PROTECTED_LABEL] === 'false' && !isProtected(pod) && !drainNoticeOn(pod);
 }
 
-/** One clock runs for as long as there is any reason, and a server that empties meanwhile keeps its notice. */
+/**
+ * The drain notice. Its deadline stays the same while any disruption waits, even if the reason changes or the server
+ * empties.
+ */
 function noticeOf(
   { server, pod, nodeIsBeingEmptied, nowMs }: Exposure,
   protection: Protection,
@@ -77,7 +88,7 @@ function noticeOf(
   const reason = pod.metadata?.annotations?.[WANTED_FOR_ANNOTATION] ?? (nodeIsBeingEmptied ? 'NodeDrain' : undefined);
   const earlier = drainNoticeOn(pod);
   if (!reason || !(earlier || isOccupied(server, pod, protection, nowMs))) return undefined;
-  // Rounded up, so that cutting to the second never shortens the wait.
+  // Round up, so that truncating to the second never shortens the wait.
   const since = earlier?.since ?? timestamp(nowMs + 999);
   return { reason, since, until: timestamp(Date.parse(since) + protection.maxWaitSeconds * 1000) };
 }

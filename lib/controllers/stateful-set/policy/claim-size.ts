@@ -1,16 +1,16 @@
-// How a server's claims stand to the sizes in their templates.
+// Compares a server's claims with the sizes in their templates.
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
 import type { StorageClass } from 'kubernetes-types/storage/v1';
 import { type Cause, type Condition, isTrue } from '../../../api/kubernetes/conditions';
 import { isLess, nanosOf } from '../../../support/quantity';
 import { isTooSmall, storageOf } from '../../../api/pod-template/claims';
 import { type Claim, hasCapacity } from './claims';
-import type { Slot } from './member';
+import type { Slot } from './replica';
 import type { Settings } from './settings';
 
 export const STORAGE_SIZED = 'StorageSized';
 
-/** Gravest first. `TooSmall` alone calls for a write. */
+/** Most severe first. Only `TooSmall` leads to a write. */
 const REASONS = [
   'ExpansionFailed',
   'ExpansionRefused',
@@ -25,7 +25,7 @@ const REASONS = [
 export interface SizeMismatch extends Cause {
   readonly reason: (typeof REASONS)[number];
   readonly claim: Claim;
-  /** The template's. */
+  /** The size in the claim template. */
   readonly size: string;
 }
 
@@ -34,7 +34,7 @@ export function isResizeStuck(reason: string | undefined): boolean {
   return reason === 'ExpansionFailed' || reason === 'ExpansionRefused' || reason === 'ExpansionNotAllowed';
 }
 
-/** None for an ordinal that is scaled away: its claims are left as they are until it returns. */
+/** Empty for an ordinal that has been scaled away: its claims are not resized until it returns. */
 export function sizeMismatchesOf({ ordinal, claims }: Slot, settings: Settings): SizeMismatch[] {
   if (!settings.resizesClaims || !(settings.running.has(ordinal) || settings.held.has(ordinal))) return [];
   return settings.claimTemplates.flatMap((template, index) => {
@@ -79,7 +79,7 @@ export function storageClassOf({ metadata, spec }: Claim): string | undefined {
   return metadata.annotations?.['volume.beta.kubernetes.io/storage-class'] || spec?.storageClassName || undefined;
 }
 
-/** The API server's own rule. Applying it first saves a write that would be refused at every try. */
+/** Applies the API server's rule for expansion in advance, to avoid a write that would be refused on every retry. */
 export function expansionObstacle(small: SizeMismatch, found: StorageClass | undefined): SizeMismatch | undefined {
   if (found?.allowVolumeExpansion) return undefined;
   const name = storageClassOf(small.claim);
@@ -93,7 +93,10 @@ export function cannotGrow(small: SizeMismatch, reason: SizeMismatch['reason'], 
   return { ...small, reason, message };
 }
 
-/** Names the first claim with the gravest reason. A claim that is larger than its template counts as sized. */
+/**
+ * The StorageSized condition, which names the first claim with the most severe reason. A claim that is larger than its
+ * template counts as sized.
+ */
 export function storageSized(mismatches: readonly SizeMismatch[]): Condition {
   const type = STORAGE_SIZED;
   for (const reason of REASONS) {

@@ -17,14 +17,14 @@ export function claimName(template: PersistentVolumeClaim, set: string, ordinal:
   return `${template.metadata?.name}-${memberName(set, ordinal)}`;
 }
 
-/** What an ordinal's claims are deleted with: its pod, the set, or nothing. */
+/** The owner whose deletion should also delete an ordinal's claims: its pod, the set, or none. */
 export function claimOwnerOf(ordinal: number, { set, running, held }: Settings): 'pod' | 'set' | undefined {
   const { whenDeleted, whenScaled } = set.spec.persistentVolumeClaimRetentionPolicy ?? {};
   if (whenScaled === 'Delete' && !running.has(ordinal) && !held.has(ordinal)) return 'pod';
   return whenDeleted === 'Delete' ? 'set' : undefined;
 }
 
-/** Whether a set has listed the claim as an existing one. */
+/** Whether some set has listed the claim in `existingClaims`. */
 export function isBrought(claim: Claim | undefined): boolean {
   return claim?.metadata.annotations?.[Annotation.broughtBy] !== undefined;
 }
@@ -46,7 +46,10 @@ export function newClaim(template: PersistentVolumeClaim, ordinal: number, setti
   };
 }
 
-/** The owners that a claim should have, if they are not the ones it has. Owners that are not ours stay. */
+/**
+ * The owner references that a claim should have, or undefined if it has them already. Other parties' references are
+ * kept.
+ */
 export function correctedOwners(
   claim: Claim,
   { ordinal, pod }: { ordinal: number; pod?: Stored<Pod> | undefined },
@@ -54,14 +57,15 @@ export function correctedOwners(
 ): OwnerReference[] | undefined {
   const { name, uid } = settings.set.metadata;
   const owner = isBrought(claim) ? undefined : claimOwnerOf(ordinal, settings);
-  // Without a pod there was no scale-down to witness: the claim may be from before the policy, or made ahead of need.
+  // Without a pod, nothing shows that a scale-down took place: the claim may predate the policy, or have been created
+  // in advance.
   if (claim.metadata.deletionTimestamp || (owner === 'pod' && !pod)) return undefined;
   if (!pod && isCondemned(claim, ordinal, settings)) return undefined;
 
   const podName = memberName(name, ordinal);
-  const wanted =
-    owner === 'pod'
-      ? [{ apiVersion: 'v1', kind: 'Pod', name: podName, uid: pod!.metadata.uid }]
+ const wanted =
+    owner === 'pod' && pod
+      ? [{ apiVersion: 'v1', kind: 'Pod', name: podName, uid: pod.metadata.uid }]
       : owner === 'set'
         ? [setReference(settings)]
         : [];
@@ -71,7 +75,10 @@ export function correctedOwners(
   return [...owners.filter((one) => !ours.includes(one)), ...wanted];
 }
 
-/** For an ordinal without a pod: the claim is on its way out, and a new pod that mounted it would lose it. */
+/**
+ * For an ordinal without a pod: whether its claim is being deleted or soon will be, so that a new pod must not mount
+ * it.
+ */
 export function isCondemned(claim: Claim, ordinal: number, { set, held }: Settings): boolean {
   if (claim.metadata.deletionTimestamp) return true;
   const { name, uid } = set.metadata;
@@ -87,7 +94,10 @@ export function hasCapacity(claim: Claim): boolean {
   return !isLess(claim.status?.capacity?.storage, storageOf(claim));
 }
 
-/** A file system that waits for its pod to restart has grown as far as it can without the update. */
+/**
+ * Whether an expansion that we asked for is in progress. A pending file system resize does not count, since it may need
+ * the pod's update to finish.
+ */
 export function isGrowing(claim: Claim): boolean {
   const grown = claim.metadata.annotations?.[Annotation.grownBy] !== undefined;
   return grown && !hasCapacity(claim) && !isTrue(claim.status?.conditions, 'FileSystemResizePending');

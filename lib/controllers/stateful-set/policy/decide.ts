@@ -1,26 +1,28 @@
 import type { Cause } from '../../../api/kubernetes/conditions';
 import type { WantedFor } from '../../../api/protection';
-import { type Restraints, restraintsOf } from './budget';
+import { type Restraints, restraintsOf } from './rollout-limits';
 import { type Intent, KEEP } from './lifecycle';
-import { isUnavailable, type Member } from './member';
+import { isUnavailable, type Member } from './replica';
 import type { Creation } from './new-pod';
 import { rollout } from './rollout';
 import type { PodIndex } from './pod-index';
 import { creations, removals } from './scaling';
 import { summonses } from './disruption-requests';
 
-/** What a set should do now. Deciding again after any part of it has been done leads to the same end. */
+/**
+ * What a set should do now. Deciding again after any part of the plan has been carried out leads to the same result.
+ */
 export interface Plan extends Restraints {
   readonly create: readonly Creation[];
-  /** What is wanted of each unsettled member, and of the settled ones whose turn has come. See `nextWrite`. */
+  /** The intent for each unsettled replica, and for each settled one that is due for an update. See `nextWrite`. */
   readonly intents: ReadonlyMap<Member, Intent>;
-  /** Members whose claims are to grow before they are updated. */
+  /** Replicas whose claims must grow before they are updated. */
   readonly grow: readonly Member[];
-  /** Members that cannot be updated until somebody acts. The messages follow the pod's name. */
+  /** Replicas that cannot be updated until somebody acts. Each message completes "pod NAME ...". */
   readonly blocked: ReadonlyMap<Member, Cause>;
-  /** The first member that is due for an update and that only the budget holds back. */
+  /** The first replica that is due for an update and is held back only by `maxUnavailable`. */
   readonly waiting: Member | undefined;
-  /** Spared members, with what would be done to them now; `null` for those that are wanted for nothing any more. */
+  /** The disruption that waits for each protected replica. `null` withdraws an earlier request. */
   readonly summonses: ReadonlyMap<Member, WantedFor | null>;
 }
 
@@ -37,11 +39,11 @@ export function decide(roster: PodIndex, nowMs: number, maxCreations = Infinity)
   const budget = settings.updateBudget - restraints.out.length - roster.missing.size;
   const updates = rollout(roster, wanted, scalesDownFirst || restraints.crashed ? 0 : budget, nowMs, restraints.halted);
 
-  const standing = (member: Member): Intent => (member.finished ? { to: 'delete', why: 'Finished' } : KEEP);
+  const defaultIntent = (member: Member): Intent => (member.finished ? { to: 'delete', why: 'Finished' } : KEEP);
   const intents = new Map<Member, Intent>([
     ...unsettled
       .filter((member) => member.wanted || member.spared)
-      .map((member) => [member, standing(member)] as const),
+      .map((member) => [member, defaultIntent(member)] as const),
     ...removals(roster, surplus, { othersAvailable: unavailable === 0, nowMs }),
     ...updates.intents,
   ]);

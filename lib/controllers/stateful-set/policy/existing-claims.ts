@@ -1,4 +1,5 @@
-// Claims that a user has brought: one pod at a time writes to each, and none is deleted with anything of ours.
+// Rules for `existingClaims`: only one pod at a time may write to such a claim, and it is never deleted with one of our
+// objects.
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { BackupLabel } from '../../../api/backup';
@@ -13,7 +14,7 @@ export function existingClaimNamesOf(set: StatefulSet | undefined): readonly str
   return set?.spec.shardkit?.existingClaims ?? [];
 }
 
-/** The claim's owners apart from those that a retention policy gave it, in this set or another. */
+/** The claim's owner references, without those that the retention policy of any set added. */
 export function foreignOwnersOf({ metadata }: Claim): OwnerReference[] {
   const isOurs = ({ apiVersion, kind, name }: OwnerReference): boolean =>
     !!modeOfApiVersion(apiVersion) ||
@@ -21,7 +22,7 @@ export function foreignOwnersOf({ metadata }: Claim): OwnerReference[] {
   return (metadata.ownerReferences ?? []).filter((owner) => !isOurs(owner));
 }
 
-/** Why a set may not use the claim of this name. `rival` is another set that has it. */
+/** Why a set may not use the claim of this name. `rival` is another set that has reserved it. */
 export function claimObstacle(name: string, claim: Claim | undefined, rival: string | undefined): Progress | undefined {
   if (!claim || claim.metadata.deletionTimestamp) {
     const state = claim ? 'is being deleted' : 'does not exist';
@@ -36,7 +37,10 @@ export function claimObstacle(name: string, claim: Claim | undefined, rival: str
   return restored ? inUse(`a restore of ${restored} has not finished writing claim ${name}`) : undefined;
 }
 
-/** A pod that only reads the claim, such as a backup's, is no obstacle. One that is terminating may still be saving. */
+/**
+ * Names a pod that can write to the claim. A read-only mount, such as a backup's, does not count. A terminating pod
+ * does, since it may still be saving.
+ */
 export function writerObstacle(claimName: string, pods: readonly Pod[]): Progress | undefined {
   const writer = pods.find((pod) => writesTo(claimName, pod))?.metadata;
   if (!writer) return undefined;

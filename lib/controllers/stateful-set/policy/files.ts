@@ -8,9 +8,9 @@ import type { Settings } from './settings';
 
 /** What the ConfigMap of a set's files holds. */
 export interface StoredFiles {
-  /** The digest of the list of files that it was synthesised with. */
+  /** The digest of the set's file list at the time when the ConfigMap was synthesised. */
   readonly madeFor: string | undefined;
-  /** By key. */
+  /** The digest of each file, by its key in the ConfigMap. */
   readonly digests: ReadonlyMap<string, string>;
 }
 
@@ -27,7 +27,7 @@ export function filesConfigMapOf(spec: PodSpec | undefined): string | undefined 
   return name?.endsWith(FILES_SUFFIX) ? name : undefined;
 }
 
-/** The paths at which a pod has another text than the set wants. A server is never restarted to lose its text. */
+/** The paths of the pod's files whose content differs from the set's. A file that the set has dropped is not stale. */
 export function staleFilesOf(pod: Pod, ordinal: number, settings: Settings): string[] {
   if (settings.files.length === 0) return [];
   return Object.entries(recordOn(pod) ?? {}).flatMap(([path, digest]) =>
@@ -35,14 +35,20 @@ export function staleFilesOf(pod: Pod, ordinal: number, settings: Settings): str
   );
 }
 
-/** Such a pod, as one from an earlier release is, counts as having what the ConfigMap holds now. */
+/**
+ * Whether the pod lacks the digest of some file, as pods from earlier releases do. Such a pod is assumed to have the
+ * ConfigMap's current content.
+ */
 export function lacksFilesRecord(pod: Pod, { files }: Settings): boolean {
   if (!filesConfigMapOf(pod.spec)) return false;
   const record = recordOn(pod);
   return !record || mountsOf(pod).some(({ path }) => !(path in record) && files.some((file) => file.path === path));
 }
 
-/** The annotation that completes a pod's record. Without a ConfigMap, the pod will get the one that the set describes. */
+/**
+ * The annotation that adds the missing digests to a pod. If the ConfigMap does not exist yet, the set's digests are
+ * used.
+ */
 export function filesRecord(
   pod: Pod,
   ordinal: number,
@@ -50,7 +56,7 @@ export function filesRecord(
   stored: StoredFiles | undefined,
 ): Record<string, string> {
   const name = memberName(settings.set.metadata.name, ordinal);
-  // The set's own digests come first, since a tool such as Flux may substitute variables in the texts.
+  // Prefer the set's digests, since a tool such as Flux may substitute variables in the ConfigMap.
   const asWanted = !stored || stored.madeFor === settings.filesDigest;
   const entries = mountsOf(pod).map(({ path, key }) => [
     path,
@@ -61,8 +67,8 @@ export function filesRecord(
 }
 
 /**
- * The annotation for a pod whose record came from an older ConfigMap, and whose stale files in fact hold what this one
- * does. That is so when a tool has substituted variables in both.
+ * A corrected annotation for a pod whose files only look stale: its digests were taken from an older ConfigMap, and the
+ * current one has the same content. That happens when a tool has substituted variables in both.
  */
 export function correctedRecord(
   pod: Pod,

@@ -6,7 +6,7 @@ export function stateOf(pod: Pod): LifecycleState {
   return (pod.metadata?.labels?.[Label.lifecycleState] as LifecycleState | undefined) ?? 'Normal';
 }
 
-/** A hook's labels and finalizers as people write them, split by whether the pod has them. */
+/** A hook's labels and finalizers, formatted for messages and split by whether the pod has them. */
 export function marksOf(hook: LifecycleHook | undefined, { metadata }: Pod): { present: string[]; absent: string[] } {
   const marks = { present: [] as string[], absent: [] as string[] };
   for (const [key, value] of Object.entries(hook?.labelsHandler ?? {})) {
@@ -22,7 +22,7 @@ export function holds(hook: LifecycleHook | undefined, pod: Pod): boolean {
   return marksOf(hook, pod).present.length > 0;
 }
 
-/** True of an absent hook. */
+/** Whether the pod has all of the hook's labels and finalizers. True if there is no hook. */
 export function isComplete(hook: LifecycleHook | undefined, pod: Pod): boolean {
   return marksOf(hook, pod).absent.length === 0;
 }

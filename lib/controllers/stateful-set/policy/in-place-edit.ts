@@ -4,7 +4,7 @@ import { Annotation, Label } from '../../../api/game-server/keys';
 import { sameQuantity } from '../../../support/quantity';
 import type { Difference } from '../../../api/pod-template/diff';
 
-/** What an update in place is to write to one pod. A null value removes its key. */
+/** The changes that an in-place update makes to one pod. A null value removes its key. */
 export interface Edit {
   readonly images: Record<string, string>;
   readonly resources: Record<string, ResourceRequirements>;
@@ -23,8 +23,9 @@ const BOUNDS = ['requests', 'limits'] as const;
 const OWN_LABELS: readonly string[] = [Label.workload, Label.podName, Label.podIndex];
 
 /**
- * What the differences between two revisions come to on this pod, on top of an edit that is still waiting. It holds
- * only what would change, and leaves alone what was set for this pod in particular: pinned images and its own resources.
+ * Turns the differences between two revisions into an edit of this pod, on top of any pending edit. The result holds
+ * only actual changes, and leaves the pod's overrides alone: pinned images, and resources that differ from the
+ * template.
  */
 export function editOf(pod: Pod, differences: readonly Difference[], waiting?: Edit): Edit {
   const edit: Edit = structuredClone(waiting) ?? { images: {}, resources: {}, labels: {}, annotations: {} };
@@ -67,7 +68,7 @@ export function restartsOf(pod: Pod, edit: Edit): Restart[] {
   });
 }
 
-/** The labels and annotations that a container has in its environment. */
+/** The labels and annotations that a container reads through environment variables. */
 function metadataReadBy({ env }: Container): { map: 'labels' | 'annotations'; key: string }[] {
   return (env ?? []).flatMap(({ valueFrom }) => {
     const [, map, key] = /^metadata\.(labels|annotations)\['(.+)'\]$/.exec(valueFrom?.fieldRef?.fieldPath ?? '') ?? [];
@@ -75,7 +76,7 @@ function metadataReadBy({ env }: Container): { map: 'labels' | 'annotations'; ke
   });
 }
 
-/** The requests and limits among `wanted` that `has` does not have. */
+/** The requests and limits in `wanted` that differ from those in `has`. */
 export function resized(
   has: { readonly resources?: ResourceRequirements } | undefined,
   wanted: ResourceRequirements = {},

@@ -5,7 +5,7 @@ import { Gate } from '../../../api/game-server/keys';
 import type { Trouble } from '../../../api/kubernetes/pod-problems';
 import { stateOf } from './hooks';
 import { containerOf, resized } from './in-place-edit';
-import { type UpdateState, updateStateOf, waitingOf } from './in-place-record';
+import { type UpdateState, updateStateOf, waitingOf } from './in-place-state';
 
 /** How long a resize may wait for room on its node before it counts as failed. */
 const DEFERRED_PATIENCE_MS = 300_000;
@@ -14,17 +14,17 @@ export function isGateClosed(pod: Pod): boolean {
   return findCondition(pod.status?.conditions, Gate.inPlaceUpdate)?.status === 'False';
 }
 
-/** Whether an update in place has begun and is not complete. Readiness is no part of that. */
+/** Whether an in-place update has begun and is not complete. The pod need not be ready for it to be complete. */
 export function isUpdating(pod: Pod): boolean {
   if (waitingOf(pod)) return true;
-  // The record outlives the update, and a container that stops later must not reopen it.
+  // The state annotation stays after the update, so a container that stops later must not make it look unfinished.
   const state = stateOf(pod) === 'Updating' || isGateClosed(pod) ? updateStateOf(pod) : undefined;
   if (!state) return false;
   if (state.updateEnvFromMetadata && containersWithStaleEnv(pod).length > 0) return true;
   return unreplaced(pod, state).length > 0 || (state.updateResources === true && !isResized(pod));
 }
 
-/** The containers that the update has yet to see running anew. */
+/** The containers that have not yet restarted on their updated image. */
 export function unreplaced(pod: Pod, state: UpdateState): string[] {
   const replaces = state.shardkit?.replaces ?? {};
   return Object.keys({ ...state.lastContainerStatuses, ...replaces }).filter((name) => {
@@ -33,7 +33,7 @@ export function unreplaced(pod: Pod, state: UpdateState): string[] {
     if (image === undefined) return false;
     if (!status?.state?.running) return true;
     const before = replaces[name];
-    // Rolled back before the kubelet acted: it has nothing to restart.
+    // The update was rolled back before the kubelet acted, so no restart will come.
     if (before?.image === image) return false;
     const last = state.lastContainerStatuses?.[name];
     if (last && (last.imageID ?? '') !== status.imageID) return false;
@@ -43,7 +43,7 @@ export function unreplaced(pod: Pod, state: UpdateState): string[] {
   });
 }
 
-/** Why the pod will not be resized, and from when on that is certain. */
+/** Why the pod cannot be resized, and the time from which that counts as a failure. */
 export function resizeFailureOf(pod: Pod): { readonly message: string; readonly fromMs: number } | undefined {
   const state = updateStateOf(pod);
   if (state?.shardkit?.resizeRefused) return { message: state.shardkit.resizeRefused, fromMs: 0 };
@@ -58,7 +58,7 @@ export function resizeFailureOf(pod: Pod): { readonly message: string; readonly 
   };
 }
 
-/** Whether a trouble is that of a container from before the update, which the kubelet has yet to stop reporting. */
+/** Whether the problem belongs to a container from before the update, which the kubelet still reports. */
 export function isOvertaken({ reason, container }: Trouble, pod: Pod): boolean {
   if (container === undefined) return false;
   if (waitingOf(pod)?.edit.images[container]) return true;
@@ -67,7 +67,7 @@ export function isOvertaken({ reason, container }: Trouble, pod: Pod): boolean {
   if (!before || !status) return false;
   if (reason === 'CrashLoop') return before.containerID === status.containerID;
   if (reason !== 'BadImage') return false;
-  // The kubelet quotes the image that it could not get.
+  // The kubelet's message quotes the image that it failed to pull.
   const image = containerOf(pod, container)?.image ?? '';
   const message = status.state?.waiting?.message ?? '';
   return message.includes('"') && ![image, `${image}:latest`].some((name) => message.includes(`${name}"`));

@@ -5,7 +5,7 @@ import { hasGate } from '../../../api/stateful-set/readiness-holds';
 import type { Difference } from '../../../api/pod-template/diff';
 import { containerOf, type Edit, editOf, restartsOf } from './in-place-edit';
 import { isGateClosed, isUpdating, statusOf, unreplaced } from './in-place-progress';
-import { graceAnnotation, NO_GRACE, type UpdateState, updateStateOf, waitingOf } from './in-place-record';
+import { graceAnnotation, NO_GRACE, type UpdateState, updateStateOf, waitingOf } from './in-place-state';
 import { conditionsPatch, entering, type PodPatch, type PodWrite } from './pod-write';
 import { imageWaitsOf } from './start-order';
 
@@ -14,7 +14,7 @@ export interface Target {
   readonly differences: readonly Difference[];
 }
 
-/** The next write that takes a pod, which its hook has let go, into an update in place. */
+/** The next write that starts an in-place update of a pod, once no hook holds it. */
 export function startWrite(pod: Pod, { revision, differences }: Target, graceSeconds: number, nowMs: number): PodWrite {
   const waiting = waitingOf(pod);
   const edit = editOf(pod, differences, waiting?.edit);
@@ -29,14 +29,14 @@ export function startWrite(pod: Pod, { revision, differences }: Target, graceSec
   const state: UpdateState = {
     ...stillAwaited(pod, earlier),
     revision,
-    // A second edit does not start the grace period again: the pod has been unready all along.
+    // A second edit does not restart the grace period, since the pod has been unready since the first.
     updateTimestamp: (waiting?.graceSeconds && earlier?.updateTimestamp) || timestamp(nowMs),
     updateImages: Object.keys(edit.images).length > 0 || undefined,
     updateResources: resizes || earlier?.updateResources,
     updateEnvFromMetadata: restarts.some(({ by }) => by === 'environment') || earlier?.updateEnvFromMetadata,
   };
   const wait = restarts.length > 0 ? graceSeconds : 0;
-  // A resize is a write of its own, so it is noted first, where a manager that dies in between will find it.
+  // A resize needs a separate write. Record it on the pod first, so that it is not lost if the manager dies in between.
   const patch: PodPatch =
     wait > 0 || resizes
       ? annotating(state, { [Annotation.inPlaceGrace]: graceAnnotation({ edit, graceSeconds: wait }, state) })
@@ -45,18 +45,18 @@ export function startWrite(pod: Pod, { revision, differences }: Target, graceSec
   return { to: 'pod', patch: { ...patch, metadata: entering(pod, 'Updating', nowMs, { ...patch.metadata, labels }) } };
 }
 
-/** When the waiting edit is due. */
+/** When the pending edit is due. */
 export function graceEndMs(pod: Pod): number | undefined {
   const graceSeconds = waitingOf(pod)?.graceSeconds;
   if (!graceSeconds) return graceSeconds;
-  // The time is written to the second, so the period may have begun up to a second after it.
+  // The timestamp is truncated to the second, so the period may have begun up to a second later.
   return (Date.parse(updateStateOf(pod)?.updateTimestamp ?? '') || 0) + (graceSeconds + 1) * 1000;
 }
 
-/** The next write of a waiting edit, once it is due. */
+/** The next write of a pending edit, once it is due. */
 export function waitingWrite(pod: Pod, nowMs: number): PodWrite | undefined {
   const waiting = waitingOf(pod);
-  if (!waiting || nowMs < graceEndMs(pod)!) return undefined;
+ if (!waiting || nowMs < (graceEndMs(pod) ?? 0)) return undefined;
   const state = stateOrNew(pod, nowMs);
   if (state.shardkit?.resizeRefused) return undefined;
   const edit = editOf(pod, [], waiting.edit);
@@ -68,7 +68,7 @@ export function waitingWrite(pod: Pod, nowMs: number): PodWrite | undefined {
   return { to: 'pod', patch: editPatch(pod, edit, state, nowMs) };
 }
 
-/** Notes on the pod that the API server will not resize it. */
+/** Records on the pod that the API server refused to resize it. */
 export function resizeRefusedWrite(pod: Pod, message: string, nowMs: number): PodWrite {
   const state = stateOrNew(pod, nowMs);
   return { to: 'pod', patch: annotating({ ...state, shardkit: { ...state.shardkit, resizeRefused: message } }, {}) };
@@ -79,7 +79,7 @@ function stateOrNew(pod: Pod, nowMs: number): UpdateState {
   return updateStateOf(pod) ?? { revision, updateTimestamp: timestamp(nowMs) };
 }
 
-/** What an unfinished update still waits for, which the next one must wait for as well. */
+/** The restarts that an unfinished update still waits for. The next update must wait for them too. */
 function stillAwaited(pod: Pod, earlier: UpdateState | undefined): Partial<UpdateState> {
   const names = earlier ? unreplaced(pod, earlier) : [];
   const kept = <T>(map: Record<string, T> | null | undefined): Record<string, T> =>
@@ -91,8 +91,8 @@ function stillAwaited(pod: Pod, earlier: UpdateState | undefined): Partial<Updat
 }
 
 /**
- * Writes the images and the metadata, and notes which containers that is to replace. Images that the start order holds
- * back stay behind as a waiting edit.
+ * Writes the images and the metadata, and records which containers will restart. Images that the start order holds back
+ * remain as a pending edit.
  */
 function editPatch(pod: Pod, whole: Edit, state: UpdateState, nowMs: number): PodPatch {
   const edit = { ...whole, images: { ...whole.images } };
@@ -108,7 +108,7 @@ function editPatch(pod: Pod, whole: Edit, state: UpdateState, nowMs: number): Po
   const replaces = { ...state.shardkit?.replaces };
   for (const container of Object.keys(edit.images)) {
     const { containerID, imageID } = statusOf(pod, container) ?? {};
-    // After an unfinished update the spec no longer says what the running container was made from.
+    // After an unfinished update, the spec no longer names the image of the running container.
     const earlier = replaces[container]?.containerID === containerID ? replaces[container] : undefined;
     const image = earlier ? earlier.image : containerOf(pod, container)?.image;
     replaces[container] = { containerID, image };

@@ -13,13 +13,16 @@ import type { Settings } from './settings';
 
 /** What the set wants of one pod. */
 export type Intent =
-  /** Finish what was begun, and return to `Normal`. */
+  /** Finish any update in progress, and return to `Normal`. */
   | { readonly to: 'keep' }
   /** As `keep`, but a pod that waits at a hook stays there. */
   | { readonly to: 'wait' }
   | ({ readonly to: 'update' } & Target)
   | { readonly to: 'delete'; readonly why: 'Surplus' | 'Held' | 'Finished' | 'Requested' | 'ResizeFailed' }
-  /** `fields` are those of the template that call for a new pod; none if its revision is gone, or only its files are stale. */
+  /**
+   * `fields` are the template's fields that need a new pod. It is empty if the pod's revision is gone, or if only its
+   * files are stale.
+   */
   | { readonly to: 'delete'; readonly why: 'Outdated'; readonly fields: readonly Path[] };
 
 export const KEEP: Intent = { to: 'keep' };
@@ -28,8 +31,8 @@ const UPDATE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preUpdateHook' };
 const DELETE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preDeleteHook' };
 
 /**
- * The next write that brings a pod closer to the intent, or nothing while it is there or must wait. Every deletion
- * and every change of a pod that exists comes from here, and from the pod alone, so any write may be the last.
+ * The next write that brings a pod closer to the intent, or undefined if it is there or must wait. The write is derived
+ * from the pod alone, so the manager may die after any write and another can continue.
  */
 export function nextWrite(
   { pod, ordinal }: { readonly pod: Pod; readonly ordinal: number },
@@ -46,7 +49,7 @@ export function nextWrite(
   });
 
   if (intent.to === 'delete') {
-    // A game that has exited in its match is not started again, and so can never let go.
+    // A game that exits during its match is not restarted, so it could never release the hook.
     if (!holds(hooks.preDelete, pod) || hasMatchEnded(pod)) return { to: 'delete' };
     return state === 'PreparingDelete' ? gatesWrite(pod, settings, nowMs) : enter('PreparingDelete');
   }
@@ -56,7 +59,8 @@ export function nextWrite(
     if (state === 'Updated' && !isComplete(hook, pod)) {
       return enter('PreparingUpdate', { labels: hook?.labelsHandler, finalizers: hook?.finalizersHandler });
     }
-    // A pod in the middle of an update has been let go already, and its game may be in no state to say so again.
+    // The hook has already released a pod that is in the middle of an update, and its game may be unable to do so
+    // again.
     if (state === 'Updating' || !holds(hook, pod)) return startWrite(pod, intent, settings.graceSeconds, nowMs);
     return state === 'PreparingUpdate' ? gatesWrite(pod, settings, nowMs) : enter('PreparingUpdate');
   }
@@ -90,7 +94,7 @@ function restingState(pod: Pod, { hooks }: Settings): LifecycleState {
   }
 }
 
-/** One write for both readiness gates. The holds follow from the state, so none can be left behind. */
+/** One write for both readiness gates. Our holds are derived from the lifecycle state, so none can be left behind. */
 function gatesWrite(pod: Pod, settings: Settings, nowMs: number): PodWrite | undefined {
   const [update, ready] = [Gate.inPlaceUpdate, Gate.podReady].map((type) =>
     findCondition(pod.status?.conditions, type),

@@ -16,12 +16,12 @@ export interface Creation {
   readonly revision: string;
 }
 
-/** The labels that tie a pod to its set and ordinal. They are put back if changed. */
+/** The labels that tie a pod to its set and ordinal. The controller restores them if they are changed. */
 export function identityLabels(set: string, ordinal: number): Record<string, string> {
   return { [Label.workload]: set, [Label.podName]: memberName(set, ordinal), [Label.podIndex]: String(ordinal) };
 }
 
-/** A pod as it is before shaping. It shares nothing with the template, so a step may change it freely. */
+/** A pod before the mutators run. It shares no objects with the template, so a mutator may change it freely. */
 export function newPod({ ordinal, revision }: Creation, settings: Settings, history: History, nowMs: number): Pod {
   const { set, hooks, claimTemplates } = settings;
   const template = structuredClone(history.template(revision));

@@ -6,43 +6,43 @@ import { isTooSmall, mismatchOf } from '../../../api/pod-template/claims';
 import { type SizeMismatch, sizeMismatchesOf } from './claim-size';
 import { correctedOwners, hasCapacity } from './claims';
 import { KEEP, nextWrite } from './lifecycle';
-import { byRank, isCrashing, isUnavailable, type Member, memberOf, type Slot } from './member';
+import { byRank, isCrashing, isUnavailable, type Member, memberOf, type Slot } from './replica';
 import type { History } from './revisions';
 import type { Settings } from './settings';
 import { SortedList } from '../../../support/sorted-list';
 
 /**
- * A set's pods and claims under one spec and history, sorted as they arrive. A pod that is available and needs
- * nothing is only counted, so that a decision costs as much as there is going on, whatever the size of the set.
+ * A set's pods and claims for one spec and revision history, classified as each changes. A pod that is available and
+ * needs no write is only counted, so the cost of a decision depends on the pods in flux and not on the size of the set.
  */
 export class PodIndex {
   private readonly slots = new Map<number, Slot | Member>();
   /** Ordinals that should have a pod and have none. */
   readonly missing: SortedList<number>;
-  /** Members that are surplus, unavailable or due for a write, by ordinal. */
+  /** Replicas that are surplus, unavailable or due for a write, by ordinal. */
   readonly unsettled = new Map<number, Member>();
-  /** Outdated members that are not spared, in the order in which to update them. */
+  /** Outdated replicas that are not protected, in update order. */
   readonly queue = new SortedList<Member>(byRank);
-  /** Those that are spared, in the same order. */
+  /** Outdated replicas that are protected, in update order. */
   readonly sparedQueue = new SortedList<Member>(byRank);
-  /** Members that have been told what they are wanted for, by ordinal. */
+  /** Replicas whose pod is annotated with a disruption request, by ordinal. */
   readonly summoned = new Map<number, Member>();
-  /** Slots with a claim whose owners are wrong, or that a pending pod lacks. */
+  /** Ordinals with a claim that has the wrong owners, or that a pending pod lacks. */
   readonly untidy = new Map<number, Slot>();
   /** Claims that do not have their template's size, by ordinal. */
   readonly missized = new Map<number, SizeMismatch[]>();
-  /** Pods by revision. */
+  /** The number of pods on each revision. */
   readonly pods = new Map<string, number>();
-  /** Per claim template, as the status shows them. */
+  /** The status counts for each claim template. */
   readonly claims: { compatibleReplicas: number; compatibleReadyReplicas: number }[];
-  /** Spared ones included. */
+  /** The number of outdated replicas, protected ones included. */
   outdated = 0;
-  /** Outdated members that have a stale file. */
+  /** The number of outdated replicas that have a stale file. */
   withStaleFiles = 0;
   updated = 0;
   /**
-   * Ordinals that have been outdated, and whose updated pod has yet to be available and stay up. The status keeps them,
-   * since nothing else tells the pod that a rollout has made from that of a first start or a scale-up.
+   * Ordinals that were outdated, and whose updated pod has not yet become available and stayed up. They are stored in
+   * the status, since nothing else distinguishes a pod that a rollout created from one of a first start or a scale-up.
    */
   readonly pending: Set<number>;
   private readonly keepsPending: boolean;
@@ -64,7 +64,13 @@ export class PodIndex {
     return this.slots.get(ordinal) ?? { ordinal, claims: [] };
   }
 
-  /** Takes what exists now for an ordinal in place of what was known. */
+  /** The replica of an ordinal, if it has a pod. */
+ replica(ordinal: number): Member | undefined {
+    const slot = this.slots.get(ordinal);
+    return slot && isMember(slot) ? slot : undefined;
+  }
+
+  /** Replaces what is known about an ordinal. */
   put(slot: Slot, nowMs: number): void {
     const { ordinal, pod, claims } = slot;
     const { settings } = this;
@@ -94,17 +100,19 @@ export class PodIndex {
     else this.missized.delete(ordinal);
   }
 
-  /** Settles the members that needed only time. */
+  /** Settles the replicas that were waiting only for time to pass. */
   advance(nowMs: number): void {
     for (const member of this.unsettled.values()) this.settle(member, nowMs);
   }
 
-  /** Whether the rollout has updated this member, and has yet to see it stay up. */
+  /** Whether the rollout has updated this replica, and has not yet seen it stay up. */
   isOnTrial(member: Member, nowMs: number): boolean {
     return member.updated && this.pending.has(member.ordinal) && !isStable(member, nowMs);
   }
 
-  /** Whether some updated pod has stayed up. One with an image of its own says nothing of the set's. */
+  /**
+   * Whether some updated pod has stayed up. Pods with pinned images are skipped, since they do not run the set's image.
+   */
   hasStablePod(nowMs: number): boolean {
     for (const slot of this.slots.values()) {
       if (!isMember(slot) || slot.pod.metadata.annotations?.[Annotation.pinnedImages]) continue;
@@ -146,7 +154,7 @@ export class PodIndex {
   }
 }
 
-/** The indexes of the claim templates whose claims a pod is waiting for in vain. */
+/** The indexes of the claim templates whose claims a pending pod needs and that do not exist. */
 export function lackedClaims({ ordinal, pod, claims }: Slot, { claimTemplates, running }: Settings): number[] {
   if (pod?.status?.phase !== 'Pending' || pod.metadata.deletionTimestamp || !running.has(ordinal)) return [];
   return claimTemplates.flatMap((_, index) => (claims[index] ? [] : [index]));

@@ -17,8 +17,8 @@ export interface PodPatch {
 }
 
 /**
- * One write to a pod that exists. Each is sound only for the version of the pod that it was worked out from, but for
- * `gates`: the first answer to the readiness gates, which nobody else can have given and which must not race the scheduler.
+ * One write to an existing pod. It is conditional on the resourceVersion that it was derived from, except for `gates`.
+ * That is the first write of the readiness gates: nobody else sets them, and it must not conflict with the scheduler.
  */
 export type PodWrite =
   { readonly to: 'pod' | 'status' | 'gates' | 'resize'; readonly patch: PodPatch } | { readonly to: 'delete' };
@@ -38,7 +38,7 @@ export function entering(
   };
 }
 
-/** Closing a gate takes `Ready` with it, so that nobody counts on the pod until the kubelet catches up. */
+/** Closing a gate also sets `Ready` to False, so that the pod stops counting as ready before the kubelet notices. */
 export function conditionsPatch(pod: Pod, gates: readonly PodCondition[], nowMs: number): PodPatch {
   const closed = gates.find(({ status }) => status === 'False');
   const unready = closed && findCondition(pod.status?.conditions, 'Ready')?.status === 'True';

@@ -8,11 +8,11 @@ import { marksOf, stateOf } from './hooks';
 import { isOvertaken, resizeFailureOf } from './in-place-progress';
 import { graceEndMs } from './in-place-writes';
 import type { Intent } from './lifecycle';
-import { isUnavailable, type Member } from './member';
+import { isUnavailable, type Member } from './replica';
 import type { PodIndex } from './pod-index';
 import { currentWaitsOf } from './start-order';
 
-/** How far the set has come, naming the pod that it waits for. It is ready when all that its strategy allows is done. */
+/** The set's progress, naming the pod that it waits for. The set is ready once all that its strategy allows is done. */
 export function progressOf(roster: PodIndex, plan: Plan, nowMs: number): Progress {
   const { settings, missing } = roster;
   const [blocked] = plan.blocked;
@@ -74,15 +74,15 @@ export function nextDeadlineMs({ unsettled }: PodIndex, nowMs: number): number |
   return next === Infinity ? undefined : next;
 }
 
-/** Whether the set is still waiting for something of this member. */
+/** Whether the set is still waiting for this replica. */
 function isOpen(member: Member, intent: Intent, nowMs: number): boolean {
   if (!member.wanted) return !member.spared;
-  // A pause leaves a pod at its hook for as long as it lasts.
+  // A paused rollout leaves a pod at its hook indefinitely.
   if (intent.to === 'wait') return member.updating;
   return intent.to !== 'keep' || isUnavailable(member, nowMs);
 }
 
-/** A pod that is being replaced or updated is no cause for alarm, whatever state it is in. */
+/** The problem that keeps a pod unready. It is ignored for a pod that is about to be replaced or updated. */
 function troubleOf({ pod, ready, terminating, updating }: Member, intent: Intent): Trouble | undefined {
   if (ready || terminating || intent.to === 'update' || intent.to === 'delete') return undefined;
   return troublesOf(pod).find((trouble) => !(updating && isOvertaken(trouble, pod)));
@@ -124,4 +124,28 @@ function activityOf(member: Member, intent: Intent, nowMs: number): Cause {
 
 export function about({ pod }: Member, { reason, message }: Cause): Cause {
   return { reason, message: `pod ${pod.metadata.name} ${message}` };
+}
+
+
+/** The API server's response to a failed write. The code is 0 if there was no response. */
+export interface Answer {
+  readonly code: number;
+  readonly message: string;
+}
+
+const LEVEL_LABEL = 'pod-security.kubernetes.io/enforce';
+
+/** Turns a failed write into the set's progress. An example of `what` is "create pod arena-0". */
+export function refusalOf(reason: string, what: string, namespace: string, { code, message }: Answer): Progress {
+  const text = `cannot ${what}: ${message}`;
+  if (message.includes('violates PodSecurity')) {
+    // Even the baseline level forbids host ports, so no change to the pod helps with those.
+    const remedy = message.includes('hostPort')
+      ? `host ports need the label ${LEVEL_LABEL}=privileged on namespace ${namespace}`
+      : `change the template, or the label ${LEVEL_LABEL} on namespace ${namespace}`;
+    return { state: 'stalled', reason: 'PodSecurity', message: `${text}; ${remedy}` };
+  }
+  // A new namespace gets its default service account a moment after it is created.
+  const passing = code === 0 || code === 429 || code >= 500 || message.includes('serviceaccount "default" not found');
+  return { state: passing ? 'reconciling' : 'stalled', reason, message: text };
 }

@@ -8,7 +8,7 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { type Difference, differencesOf } from '../../../api/pod-template/diff';
 import { comparableOf, meaningOf } from '../../../api/pod-template/normalize';
 
-/** The templates that a set's pods were made from, by revision name. */
+/** The templates that a set's pods were created from, by revision name. */
 export class History {
   private readonly differences = new Map<string, Difference[]>();
 
@@ -26,7 +26,7 @@ export class History {
     return template;
   }
 
-  /** Undefined when `from` no longer exists, so that nobody can say what its pods were made from. */
+  /** The differences between two revisions. Undefined if `from` no longer exists. */
   between(from: string, to: string): readonly Difference[] | undefined {
     if (!this.templates.has(from)) return undefined;
     const key = `${from} ${to}`;
@@ -40,7 +40,10 @@ export function templateIn({ data }: ControllerRevision): PodTemplateSpec {
   return { metadata, spec };
 }
 
-/** The revision that already means this template. It is found by meaning, so another writer's hash restarts no pod. */
+/**
+ * The revision whose template is equivalent to the set's. Templates are compared and hashes are not, so a revision that
+ * another controller hashed differently restarts no pod.
+ */
 export function findRevision<R extends ControllerRevision>(set: StatefulSet, revisions: readonly R[]): R | undefined {
   const wanted = comparableOf(set.spec.template);
   const equal = revisions.filter((revision) => sameJson(comparableOf(templateIn(revision)), wanted)).sort(byAge);

@@ -4,24 +4,26 @@ import { troublesOf } from '../../../api/kubernetes/pod-problems';
 import { NEEDS_NEW_PODS } from '../../../api/pod-template/update-validation';
 import { obstaclesOf } from '../../../api/pod-template/diff';
 import { isTooSmall, mismatchOf } from '../../../api/pod-template/claims';
-import { isStranded } from './budget';
+import { isStranded } from './rollout-limits';
 import { editOf } from './in-place-edit';
 import { resizeFailureOf } from './in-place-progress';
 import type { Intent } from './lifecycle';
-import { byRank, isCrashing, isUnavailable, type Member } from './member';
+import { byRank, isCrashing, isUnavailable, type Member } from './replica';
 import type { PodIndex } from './pod-index';
 
 export interface Rollout {
   readonly intents: Map<Member, Intent>;
-  /** Members whose claims are to grow before they are updated. */
+  /** Replicas whose claims must grow before they are updated. */
   readonly grow: Member[];
-  /** Members that cannot be updated until somebody acts. The messages follow the pod's name. */
+  /** Replicas that cannot be updated until somebody acts. Each message completes "pod NAME ...". */
   readonly blocked: Map<Member, Cause>;
-  /** The first member that is due and that only the budget holds back. */
+  /** The first replica that is due for an update and is held back only by `maxUnavailable`. */
   waiting?: Member;
 }
 
-/** Which wanted pods to update or replace now. `unsettled` are the wanted ones among the roster's, lowest first. */
+/**
+ * Which pods to update or replace now. `unsettled` holds the unsettled replicas that are wanted, lowest ordinal first.
+ */
 export function rollout(
   roster: PodIndex,
   unsettled: readonly Member[],
@@ -39,7 +41,7 @@ export function rollout(
       ? queue.indexOf(member) < roster.outdated - settings.partition
       : member.ordinal > settings.lastOldOrdinal;
 
-  /** An unavailable pod costs nothing; an available one takes what is left of the budget. */
+  /** Takes one from the budget, if any is left. An unavailable pod needs none. */
   const afford = (member: Member, free = isUnavailable(member, nowMs)): boolean => {
     if (free || budget-- > 0) return true;
     result.waiting ??= member;
@@ -57,11 +59,12 @@ export function rollout(
     if (settings.paused) {
       if (candidate && member.underWay) result.intents.set(member, { to: 'wait' });
     } else if (isStranded(member, roster, nowMs)) {
-      // No partition keeps a pod on a revision that was given up. It says only where the pod goes.
+      // The partition never keeps a pod on an abandoned revision. It only decides which revision the pod moves to.
       move(member, candidate ? history.update : history.current, roster, result);
     } else if (candidate && isUnavailable(member, nowMs)) {
       if (halted && !member.underWay && troublesOf(member.pod).length === 0) continue;
-      // One by one, a pod that is only starting is waited for, but one that will never start must not hold up its fix.
+      // Under OrderedReady, wait for a pod that is merely starting. A pod that can never start must not block its own
+      // fix.
       const stuck = member === lowestOut && troublesOf(member.pod).length > 0;
       if (afford(member, !settings.oneByOne || member.underWay || stuck)) move(member, history.update, roster, result);
     }
@@ -110,14 +113,14 @@ export function wayOf(
 ): Intent | Cause {
   const differences = history.between(from, revision);
   const obstacles = obstaclesOf(differences ?? []);
-  // A file that is mounted by subPath is not refreshed under a running container, so only a new pod is sure to read it.
+  // A subPath mount is not refreshed in a running container, so only a new pod is sure to read the new file.
   const possible = differences && obstacles.length === 0 && staleFiles.length === 0;
   const inPlace = possible ? ({ to: 'update', revision, differences } as const) : undefined;
   switch (settings.podUpdatePolicy) {
     case 'ReCreate':
       return { to: 'delete', why: 'Outdated', fields: (differences ?? []).map(({ path }) => path) };
     case 'InPlaceIfPossible': {
-      // A pod that has no node has nothing to lose, and may be waiting for the very size that it is to get.
+      // Recreating an unscheduled pod disrupts nothing, and its old size may be why it cannot be scheduled.
       const unplaced = !pod.spec?.nodeName && Object.keys(editOf(pod, differences ?? []).resources).length > 0;
       if (inPlace && !unplaced) return inPlace;
       const resizes = (differences ?? []).filter(({ kind }) => kind === 'resource').map(({ path }) => path);

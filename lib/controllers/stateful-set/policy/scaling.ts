@@ -2,11 +2,14 @@ import { troublesOf } from '../../../api/kubernetes/pod-problems';
 import { isCondemned } from './claims';
 import type { Intent } from './lifecycle';
 import { stateOf } from './hooks';
-import { isUnavailable, type Member } from './member';
+import { isUnavailable, type Member } from './replica';
 import type { Creation } from './new-pod';
 import type { PodIndex } from './pod-index';
 
-/** The pods to create now, lowest first. `out` are the wanted members that are unavailable, lowest first. */
+/**
+ * The pods to create now, lowest ordinal first. `out` holds the wanted replicas that are unavailable, in the same
+ * order.
+ */
 export function creations(roster: PodIndex, out: readonly Member[], limit: number, halted: boolean): Creation[] {
   const { settings, history } = roster;
   const result: Creation[] = [];
@@ -16,7 +19,8 @@ export function creations(roster: PodIndex, out: readonly Member[], limit: numbe
     while (below < out.length && out[below]!.ordinal < ordinal) below++;
     if (below + passed++ >= settings.scaleBudget || result.length >= limit) break;
     if (roster.slot(ordinal).claims.some((claim) => claim && isCondemned(claim, ordinal, settings))) continue;
-    // The end of a match is no way round a pause or a halt. A plain OpenKruiseGame set scales up as that would.
+    // A pod that is replaced after its match must not bypass a pause or a halt. A plain OpenKruiseGame set still scales
+    // up on the new revision, as it does in OpenKruiseGame.
     const isHeldBack = roster.endedOld.has(ordinal) ? settings.paused || halted : halted && !isPlain;
     const staysOld = isHeldBack || (settings.unordered ? old < settings.partition : ordinal <= settings.lastOldOrdinal);
     if (staysOld) old++;

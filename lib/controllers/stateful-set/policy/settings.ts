@@ -15,17 +15,17 @@ type RollingUpdate = ReturnType<typeof rollingUpdateOf>;
 /** A valid StatefulSet's spec with every default, percentage and range worked out. */
 export interface Settings {
   readonly set: Stored<StatefulSet>;
-  /** The ordinals that should have a pod: the wanted ones that are not held. */
+  /** The ordinals that should have a pod: those that `replicas` covers, less the held ones. */
   readonly running: IdSet;
   readonly held: IdSet;
-  /** `OrderedReady` */
+  /** `podManagementPolicy` is `OrderedReady`. */
   readonly oneByOne: boolean;
   readonly scaleBudget: number;
   /** False under `OnDelete`. */
   readonly rolling: boolean;
   readonly paused: boolean;
   readonly partition: number;
-  /** The highest ordinal that an ordered update leaves old, or -1. */
+  /** The highest ordinal that an ordered update leaves on the old revision, or -1. */
   readonly lastOldOrdinal: number;
   readonly unordered: RollingUpdate['unorderedUpdate'];
   readonly updateBudget: number;
@@ -41,9 +41,11 @@ export interface Settings {
   readonly claimTemplates: readonly PersistentVolumeClaim[];
   /** A claim grows when its pod is updated. */
   readonly growsClaims: boolean;
-  /** Claims grow at once, whatever the pods do. This is so in the workload of a GameServerSet. */
+  /** Claims grow at once, without waiting for a pod update. True for the workload of a GameServerSet. */
   readonly resizesClaims: boolean;
-  /** Whether updates and scale-downs pass over this pod for now. It then holds up neither other pods nor `Ready`. */
+  /**
+   * Whether updates and scale-downs must pass over this pod for now. Such a pod blocks neither other pods nor `Ready`.
+   */
   readonly spares: (pod: Pod) => boolean;
 }
 

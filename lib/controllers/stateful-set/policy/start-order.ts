@@ -1,7 +1,7 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { closedStartGatesOf, START_GATE, type StartWait, startWaitsOf } from '../../../api/stateful-set/start-order';
 import { statusOf, unreplaced } from './in-place-progress';
-import { type UpdateState, updateStateOf, waitingOf } from './in-place-record';
+import { type UpdateState, updateStateOf, waitingOf } from './in-place-state';
 
 /** A new pod, with a closed gate on each container that has to wait. */
 export function withStartGates(pod: Pod): Pod {
@@ -30,14 +30,14 @@ export function withStartGates(pod: Pod): Pod {
   };
 }
 
-/** The annotations that open the gates of the containers whose turn has come, if there are any. */
+/** The annotations that open the gates of the containers that may start now, if there are any. */
 export function startGateOpenings(pod: Pod): Record<string, string> | undefined {
   const due = closedStartGatesOf(pod).filter(({ after }) => after.length === 0);
   if (due.length === 0 || pod.metadata?.deletionTimestamp) return undefined;
   return Object.fromEntries(due.map(({ container }) => [START_GATE.annotationPrefix + container, START_GATE.open]));
 }
 
-/** The waits of these containers for each other, and for `others`. */
+/** The start-order dependencies of `containers` on each other and on `others`. */
 export function waitsAmong(pod: Pod, containers: readonly string[], others: readonly string[] = []): StartWait[] {
   return startWaitsOf(pod).flatMap(({ container, after: all }) => {
     const after = all.filter((name) => containers.includes(name) || others.includes(name));

@@ -13,11 +13,11 @@ import type { Plan } from './decide';
 import { about, progressOf } from './progress';
 import type { PodIndex } from './pod-index';
 
-/** What the controller knows beyond the roster. */
+/** What the status needs besides the pod index and the plan. */
 export interface Findings {
   readonly nowMs: number;
   readonly collisionCount: number;
-  /** Why a pod could not be made, or could not be changed or deleted. */
+  /** Why a pod could not be created, or could not be changed or deleted. */
   readonly failedCreate?: Progress | undefined;
   readonly failedUpdate?: Progress | undefined;
   readonly missized?: readonly SizeMismatch[];
@@ -84,7 +84,7 @@ export function stalledStatus({ metadata, status }: StatefulSet, cause: Cause, n
 
 type Counts = Required<Pick<StatefulSetStatus, 'replicas' | Extract<keyof StatefulSetStatus, `${string}Replicas`>>>;
 
-/** Starts as if every pod were settled, and takes off what the unsettled ones lack. */
+/** Starts by counting every pod as ready and available, and then subtracts for the unsettled ones. */
 function countsOf(roster: PodIndex, nowMs: number): Counts & { updating: number } {
   const { pods, unsettled, history, updated } = roster;
   const all = [...pods.values()].reduce((sum, count) => sum + count, 0);

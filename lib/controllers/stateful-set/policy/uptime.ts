@@ -1,26 +1,28 @@
 import type { ContainerStateTerminated, Pod } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../../api/kubernetes/conditions';
 import type { Trouble } from '../../../api/kubernetes/pod-problems';
-import { updateStateOf } from './in-place-record';
+import { updateStateOf } from './in-place-state';
 
-/** A container that ran for longer than this before it ended has had an accident, which says nothing of its build. */
+/** An exit after a longer run than this is not blamed on the new build. */
 const LONGEST_FAILED_RUN_MS = 300_000;
 
 export interface Uptime {
-  /** From when the pod's containers have shown that they stay up; never, while one is not running. */
+  /** When the pod's containers will have stayed up for long enough. Infinity while one is not running. */
   readonly stableAtMs: number;
-  /** The last early end of a container. It counts until the container has made up for it. */
+  /**
+   * The last early exit of a container. It counts until `untilMs`, when the container has stayed up for long enough.
+   */
   readonly crash?: (Trouble & { readonly untilMs: number }) | undefined;
 }
 
 /**
- * A container with no readiness probe is Ready between two crashes, and the kubelet may restart it without ever
- * showing it unready, so this goes by the containers' own times. After a crash, a container has to outlive the run that
- * crashed, which a build that always ends after the same time never does.
+ * A container without a readiness probe is Ready between two crashes, and the kubelet may restart it without ever
+ * reporting it unready. Uptime is therefore taken from the containers' own timestamps. After a crash, a container must
+ * run for longer than the run that crashed, so a build that always exits after the same time never passes.
  */
 export function uptimeOf(pod: Pod, minUptimeMs: number): Uptime {
   if (minUptimeMs === 0) return { stableAtMs: 0 };
-  // A busy kubelet reports an exit late, and is as late to report the pod Ready.
+  // Also count from the Ready transition: a busy kubelet reports an exit late, but reports Ready equally late.
   let stableAtMs =
     (Date.parse(findCondition(pod.status?.conditions, 'Ready')?.lastTransitionTime ?? '') || 0) + minUptimeMs;
   let crash: Uptime['crash'];
@@ -28,8 +30,8 @@ export function uptimeOf(pod: Pod, minUptimeMs: number): Uptime {
     const end = state?.terminated ?? lastState?.terminated;
     const { startedAt = '', finishedAt = '', exitCode } = end ?? {};
     const ranMs = Date.parse(finishedAt) - Date.parse(startedAt);
-    const crashed =
-      ranMs < (exitCode === 0 ? 0 : LONGEST_FAILED_RUN_MS) + minUptimeMs && !isReplaced(pod, container, end!);
+   const crashed =
+      !!end && ranMs < (exitCode === 0 ? 0 : LONGEST_FAILED_RUN_MS) + minUptimeMs && !isReplaced(pod, container, end);
     const sinceMs = state?.running ? Date.parse(state.running.startedAt ?? '') || 0 : Infinity;
     const untilMs = sinceMs + minUptimeMs + (crashed ? ranMs : 0);
     stableAtMs = Math.max(stableAtMs, untilMs);
@@ -41,7 +43,7 @@ export function uptimeOf(pod: Pod, minUptimeMs: number): Uptime {
   return { stableAtMs, crash };
 }
 
-/** Whether a container is from before the last update in place, which may have ended it. */
+/** Whether a terminated container predates the last in-place update, which may be what stopped it. */
 function isReplaced(pod: Pod, container: string, { containerID, startedAt = '' }: ContainerStateTerminated): boolean {
   const state = updateStateOf(pod);
   if (containerID && containerID === state?.shardkit?.replaces?.[container]?.containerID) return true;

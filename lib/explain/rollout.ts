@@ -6,10 +6,10 @@ import { few } from '../support/wording';
 import { unwantedReason } from './absence';
 import { isUpdating, resizeFailureOf } from '../controllers/stateful-set/policy/in-place-progress';
 import { graceEndMs } from '../controllers/stateful-set/policy/in-place-writes';
-import { isCrashing, type Member } from '../controllers/stateful-set/policy/member';
+import { isCrashing, type Member } from '../controllers/stateful-set/policy/replica';
 import { hookCause } from '../controllers/stateful-set/policy/progress';
 import { type Facts, intended, type Reason, stuck, waiting } from './facts';
-import type { Standing } from './standing';
+import type { Standing } from './workload-view';
 import { worded } from './start';
 
 /** What the workload wants of a server that has a pod, and why that has not happened. */
@@ -24,7 +24,7 @@ export function turnReasons(member: Member, standing: Standing, facts: Facts): R
   const blocked = standing.plan.blocked.get(member);
   if (blocked) return [stuck(blocked.reason, `it ${blocked.message}`)];
   const update = failure.length > 0 ? failure : updateReasons(member, standing, facts);
-  // A hook is the whole reason why an update that is due has not begun.
+  // If a hook holds the pod, do not also report that its update is about to begin.
   const rest = hook.length > 0 ? update.filter(({ reason }) => reason !== 'Updating') : update;
   return [...hook, ...rest, ...warmUp(member, standing, facts)];
 }

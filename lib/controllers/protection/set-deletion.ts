@@ -1,6 +1,6 @@
-// An occupied set outlasts its deletion. A finalizer keeps the set, and the set stops its servers as each empties.
-// A deletion in the foreground pays no heed to finalizers and collects all that the set alone owns, so its workload also
-// has the namespace as an owner, and what its servers need also has the workload.
+// Deleting a set waits for its occupied servers. A finalizer keeps the set, which stops each server as it empties. A
+// foreground deletion ignores that finalizer, and garbage-collects everything that only the set owns. So the workload
+// has the namespace as a second owner, and the objects that its servers need have the workload as theirs.
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { DisruptionBudgets, Namespaces, Pods } from '../../api/kubernetes/resources';
@@ -10,16 +10,16 @@ import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
 import { isControlledBy, ownerReference } from '../../api/kubernetes/ownership';
 import { isAnchored, PROTECTION_FINALIZER, protectionOf, withoutAnchor } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { witnessNameOf } from '../protection/policy/disruption-budget';
-import { runningIdsOf } from './policy/scaling';
+import { witnessNameOf } from './policy/disruption-budget';
+import { runningIdsOf } from '../game-server-set/policy/scaling';
 import { presenceOf } from '../game-server/policy/state';
-import type { Context } from './context';
+import type { ProtectionContext } from './context';
 
 type StoredSet = Stored<GameServerSet>;
 type Workload = Stored<StatefulSet>;
 
-/** A plain OpenKruiseGame set gets no finalizer, budget or second owner until our allocator first takes from it. */
-export function isGuarded(set: StoredSet, { caches }: Context): boolean {
+/** A plain OpenKruiseGame set gets no finalizer, budget or second owner until our allocator first allocates from it. */
+export function isGuarded(set: StoredSet, { caches }: ProtectionContext): boolean {
   const scope = protectionOf(set.spec)?.scope;
   if (scope !== 'Allocations') return scope !== undefined;
   return (
@@ -27,12 +27,13 @@ export function isGuarded(set: StoredSet, { caches }: Context): boolean {
   );
 }
 
-export async function isLive({ metadata }: StoredSet, { kube }: Pick<Context, 'kube'>): Promise<boolean> {
+/** Asks the API server, and not the cache, whether the set exists and is not being deleted. */
+export async function isLive({ metadata }: StoredSet, { kube }: Pick<ProtectionContext, 'kube'>): Promise<boolean> {
   const live = (await kube.get(GameServerSets, metadata))?.metadata;
   return live?.uid === metadata.uid && !live.deletionTimestamp;
 }
 
-export async function withFinalizer(set: StoredSet, wanted: boolean, { kube }: Context): Promise<StoredSet> {
+export async function withFinalizer(set: StoredSet, wanted: boolean, { kube }: ProtectionContext): Promise<StoredSet> {
   const { finalizers: present = [] } = set.metadata;
   if (present.includes(PROTECTION_FINALIZER) === wanted) return set;
   const finalizers = wanted
@@ -41,11 +42,14 @@ export async function withFinalizer(set: StoredSet, wanted: boolean, { kube }: C
   return kube.patchIfUnchanged(GameServerSets, set, { metadata: { finalizers } });
 }
 
-/** The workload's owners other than its set. It is anchored only beside a witness, which `releaseIfOrphaned` needs. */
+/**
+ * The workload's owners other than its set. The namespace is added only once the deletion witness exists, since
+ * `releaseIfOrphaned` needs the witness to remove it again.
+ */
 export async function otherOwnersOf(
   set: StoredSet,
   workload: Workload | undefined,
-  context: Context,
+  context: ProtectionContext,
 ): Promise<OwnerReference[]> {
   const { namespace = '', name, uid, finalizers } = set.metadata;
   const others = workload?.metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? [];
@@ -56,28 +60,28 @@ export async function otherOwnersOf(
   return anchor ? [...others, ownerReference(Namespaces, anchor)] : others;
 }
 
-/** One step of a set's deletion. Answers with whether its workload is done with. */
-export async function drain(set: StoredSet, context: Context): Promise<boolean> {
+/** One step of a set's deletion. Returns true once the set no longer has to wait for its workload. */
+export async function drain(set: StoredSet, context: ProtectionContext): Promise<boolean> {
   const { caches, kube } = context;
   if (set.metadata.finalizers?.includes('orphan')) return false;
-  // The cache may not show yet what the garbage collector did before it took that finalizer off.
+  // Bypass the cache: it may not yet show what the garbage collector did before it removed the `orphan` finalizer.
   const workload = await kube.get(StatefulSets, set.metadata);
   if (!workload) return true;
   const isBackground = isControlledBy(workload, set);
   if (workload.metadata.deletionTimestamp) return !isAnchored(workload);
   if (!isBackground && (!isAnchored(workload) || (await releaseIfOrphaned(workload, context)))) return true;
 
-  // Held, and not scaled away, so that the retention policy for a deleted set applies to the claims.
+  // Hold the ordinals instead of scaling down, so that the claims follow `whenDeleted` and not `whenScaled`.
   const { metadata, spec } = workload;
   const heldOrdinals = runningIdsOf(spec).toList();
   if (heldOrdinals.join() !== (spec.shardkit?.heldOrdinals ?? []).join()) {
     await kube.replace(StatefulSets, { metadata, spec: { ...spec, shardkit: { ...spec.shardkit, heldOrdinals } } });
     return false;
   }
-  // A deletion waits for no preDelete hook.
+  // Deleting a set does not wait for preDelete hooks.
   const isAwaited = (pod: Pod): boolean => presenceOf(pod) === 'running' && isControlledBy(pod, workload);
   if (caches.podsOf(set.metadata).some(isAwaited)) return false;
-  // Deleting the workload ends every match, so the cache is not trusted with it.
+  // Deleting the workload ends every match, so confirm with the API server that no pod is left.
   const labelSelector = `${Label.ownerSet}=${metadata.name}`;
   if ((await kube.list(Pods, { namespace: metadata.namespace, labelSelector })).some(isAwaited)) return false;
   const propagationPolicy = isBackground ? 'Background' : 'Foreground';
@@ -86,10 +90,11 @@ export async function drain(set: StoredSet, context: Context): Promise<boolean> 
 }
 
 /**
- * A workload loses its set as an owner both in the foreground and under `--cascade=orphan`. The witness, which has no other
- * owner, tells the two apart: the first deletes it, and the second leaves it with none.
+ * The garbage collector removes the set from the workload's owners both in a foreground deletion and with
+ * `--cascade=orphan`. The deletion witness, which only the set owns, tells them apart: a foreground deletion deletes
+ * it, and an orphaning deletion leaves it without owners.
  */
-async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: Context): Promise<boolean> {
+async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: ProtectionContext): Promise<boolean> {
   const witness = await kube.get(DisruptionBudgets, {
     namespace: metadata.namespace,
     name: witnessNameOf(metadata.name),
@@ -101,8 +106,11 @@ async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: Context
   return true;
 }
 
-/** For a set whose finalizer somebody took off, and whose workload the garbage collector would therefore keep. */
-export async function collect(workload: Workload | undefined, context: Context): Promise<void> {
+/**
+ * Deletes the workload of a set whose finalizer was removed by hand. The garbage collector would keep it, since the
+ * namespace also owns it.
+ */
+export async function collect(workload: Workload | undefined, context: ProtectionContext): Promise<void> {
   const { kube } = context;
   if (!workload || !isAnchored(workload) || workload.metadata.deletionTimestamp) return;
   if ((await kube.get(GameServerSets, workload.metadata)) || (await releaseIfOrphaned(workload, context))) return;

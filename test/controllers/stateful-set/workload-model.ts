@@ -1,15 +1,15 @@
-import { findCondition, timestamp } from '../../lib/api/kubernetes/conditions';
-import { Label } from '../../lib/api/game-server/keys';
-import { decide } from '../../lib/controllers/stateful-set/policy/decide';
-import { filesRecord } from '../../lib/controllers/stateful-set/policy/files';
-import { nextWrite } from '../../lib/controllers/stateful-set/policy/lifecycle';
-import { newPod } from '../../lib/controllers/stateful-set/policy/new-pod';
-import type { PodWrite } from '../../lib/controllers/stateful-set/policy/pod-write';
-import { findRevision, History, newRevision, templateIn } from '../../lib/controllers/stateful-set/policy/revisions';
-import { PodIndex } from '../../lib/controllers/stateful-set/policy/pod-index';
-import { settingsOf } from '../../lib/controllers/stateful-set/policy/settings';
-import { statusOf } from '../../lib/controllers/stateful-set/policy/status';
-import { nextPodStatus } from './stand-ins/pod-status';
+import { findCondition, timestamp } from '../../../lib/api/kubernetes/conditions';
+import { Label } from '../../../lib/api/game-server/keys';
+import { decide } from '../../../lib/controllers/stateful-set/policy/decide';
+import { filesRecord } from '../../../lib/controllers/stateful-set/policy/files';
+import { nextWrite } from '../../../lib/controllers/stateful-set/policy/lifecycle';
+import { newPod } from '../../../lib/controllers/stateful-set/policy/new-pod';
+import type { PodWrite } from '../../../lib/controllers/stateful-set/policy/pod-write';
+import { findRevision, History, newRevision, templateIn } from '../../../lib/controllers/stateful-set/policy/revisions';
+import { PodIndex } from '../../../lib/controllers/stateful-set/policy/pod-index';
+import { settingsOf } from '../../../lib/controllers/stateful-set/policy/settings';
+import { statusOf } from '../../../lib/controllers/stateful-set/policy/status';
+import { nextPodStatus } from '../../support/stand-ins/pod-status';
 
 export interface Manifest {
   readonly replicas?: number;
@@ -17,7 +17,7 @@ export interface Manifest {
   readonly container?: object;
   readonly volumes?: object[];
   readonly labels?: Record<string, string>;
-  /** Laid over the one so far, as `spec` is. */
+  /** Merged into the previous value, as `spec` is. */
   readonly rollingUpdate?: object;
   readonly spec?: object;
 }
@@ -116,7 +116,9 @@ export class WorkloadModel {
       this.pods.set(creation.ordinal, merged(pod, { metadata: { uid, annotations }, spec: { nodeName: 'node' } }));
     }
     for (const [{ ordinal }, intent] of intents) {
-      for (let write; (write = nextWrite({ ordinal, pod: this.pods.get(ordinal) }, intent, settings, this.nowMs));) {
+     for (;;) {
+        const write = nextWrite({ ordinal, pod: this.pods.get(ordinal) }, intent, settings, this.nowMs);
+        if (!write) break;
         if (limit-- <= 0) return this;
         this.write(ordinal, write);
       }

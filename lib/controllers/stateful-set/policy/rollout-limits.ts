@@ -1,26 +1,29 @@
 import { troublesOf } from '../../../api/kubernetes/pod-problems';
-import { isCrashing, isUnavailable, type Member } from './member';
+import { isCrashing, isUnavailable, type Member } from './replica';
 import type { PodIndex } from './pod-index';
 
-/** What holds a rollout back. */
+/** What limits a rollout at the moment. */
 export interface Restraints {
-  /** The members that use up `maxUnavailable`, lowest first. */
+  /** The replicas that count against `maxUnavailable`, lowest ordinal first. */
   readonly out: readonly Member[];
-  /** An updated member that has crashed. The rollout takes no available pod until it stays up. */
+  /** An updated replica that has crashed. The rollout disrupts no available pod until this one stays up. */
   readonly crashed: Member | undefined;
-  /** An updated game server has crashed or cannot start, so no working server should follow it. */
+  /** An updated game server has crashed or cannot start, so no working server may move to the new revision. */
   readonly halted: boolean;
 }
 
-/** `wanted` are the wanted ones among the roster's unsettled members, lowest first. */
+/** `wanted` holds the unsettled replicas whose ordinals should have a pod, lowest first. */
 export function restraintsOf(roster: PodIndex, wanted: readonly Member[], nowMs: number): Restraints {
   const { pending } = roster;
-  let proven: boolean | undefined;
+  let hasStablePod: boolean | undefined;
   const usesBudget = (member: Member): boolean => {
     if (member.spared && !runsTheChange(member, roster)) return false;
     if (isUnavailable(member, nowMs) || isStranded(member, roster, nowMs)) return true;
-    // One pod that stays up speaks for a build, but not for the files of other pods.
-    return roster.isOnTrial(member, nowMs) && (roster.withStaleFiles > 0 || !(proven ??= roster.hasStablePod(nowMs)));
+   if (!roster.isOnTrial(member, nowMs)) return false;
+    // One stable pod proves the new revision, but proves nothing about the files of other pods.
+    if (roster.withStaleFiles > 0) return true;
+    hasStablePod ??= roster.hasStablePod(nowMs);
+    return !hasStablePod;
   };
   const crashed = pending.size > 0 ? wanted.find((member) => member.updated && isCrashing(member, nowMs)) : undefined;
   const isBroken = ({ updated, ready, pod }: Member): boolean =>
@@ -30,13 +33,13 @@ export function restraintsOf(roster: PodIndex, wanted: readonly Member[], nowMs:
   return { out: wanted.filter(usesBudget), crashed, halted: fails && !!settings.set.spec.shardkit?.coverage };
 }
 
-/** Whether the member is unwell on a revision or a text that the set has given up. */
+/** Whether the replica is failing on a revision, or on files, that the set no longer uses. */
 export function isStranded(member: Member, { history }: PodIndex, nowMs: number): boolean {
   const givenUp = member.revision !== history.current || member.staleFiles.length > 0;
   return member.stranded || (member.outdated && givenUp && isCrashing(member, nowMs));
 }
 
-/** Whether what is being rolled out may be the reason why this member is out of service. */
+/** Whether the change that is being rolled out may be why this replica is unavailable. */
 function runsTheChange(member: Member, { history, pending, queue, settings }: PodIndex): boolean {
   if (!member.updated) return false;
   if (history.current !== history.update || member.updating || pending.has(member.ordinal)) return true;

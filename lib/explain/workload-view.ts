@@ -2,23 +2,23 @@ import { findCondition } from '../api/kubernetes/conditions';
 import { idOf, memberName } from '../api/kubernetes/names';
 import { claimName } from '../controllers/stateful-set/policy/claims';
 import { decide, type Plan } from '../controllers/stateful-set/policy/decide';
-import { isUnavailable, type Member } from '../controllers/stateful-set/policy/member';
+import { isUnavailable, type Member } from '../controllers/stateful-set/policy/replica';
 import { History, templateIn } from '../controllers/stateful-set/policy/revisions';
 import { PodIndex } from '../controllers/stateful-set/policy/pod-index';
 import { settingsOf } from '../controllers/stateful-set/policy/settings';
 import type { Facts } from './facts';
 
-/** A server's place in its workload, by the workload manager's own decisions. */
+/** A server's place in its workload, computed with the StatefulSet controller's own decision functions. */
 export interface Standing {
   readonly id: number;
   readonly roster: PodIndex;
   readonly plan: Plan;
   readonly member: Member | undefined;
-  /** The other servers that are out of service, and so use up the budget for scaling. Lowest id first. */
+  /** The other servers that are unavailable, and so use up the scaling budget. Lowest id first. */
   readonly out: readonly { readonly id: number; readonly name: string }[];
 }
 
-/** Undefined while there is no workload that its manager has accepted. */
+/** Undefined until the workload manager has accepted the workload. */
 export function standingOf({ name, workload, pods, claims = [], revisions = [], nowMs }: Facts): Standing | undefined {
   const { updateRevision, currentRevision, conditions } = workload?.status ?? {};
   if (!workload || !updateRevision || findCondition(conditions, 'Stalled')?.reason === 'InvalidSpec') return undefined;
@@ -28,7 +28,7 @@ export function standingOf({ name, workload, pods, claims = [], revisions = [], 
 
   const current = currentRevision || updateRevision;
   const templates = new Map([
-    // Stand-ins, for a user who may not read revisions.
+    // Fall back to the current template if the user may not read ControllerRevisions.
     [current, workload.spec.template],
     [updateRevision, workload.spec.template],
     ...revisions.map((revision) => [revision.metadata?.name ?? '', templateIn(revision)] as const),
@@ -48,6 +48,5 @@ export function standingOf({ name, workload, pods, claims = [], revisions = [], 
     .filter((other) => other !== id)
     .sort((a, b) => a - b)
     .map((other) => ({ id: other, name: memberName(set, other) }));
-  const slot = roster.slot(id);
-  return { id, roster, plan: decide(roster, nowMs), member: slot.pod && (slot as Member), out };
+ return { id, roster, plan: decide(roster, nowMs), member: roster.replica(id), out };
 }

@@ -35,7 +35,7 @@ const reservedByScaling: Step[] = [
 export const SCALING_EXAMPLES: Example[] = [
   { rule: 'a new set takes the lowest free ids', steps: [{ replicas: 6, reserve: [1, '4-7'] }],
     running: [0, 2, 3, 8, 9, 10], holes: [] },
-  { rule: 'the highest id goes first', steps: [{ replicas: 9 }, { replicas: 6 }], running: upTo(5), holes: [6, 7, 8] },
+  { rule: 'the highest id is removed first', steps: [{ replicas: 9 }, { replicas: 6 }], running: upTo(5), holes: [6, 7, 8] },
   { rule: 'opsState outranks the id',
     steps: [{ replicas: 7 }, { replicas: 4, servers: { 0: waiting, 5: allocated, 6: maintaining } }],
     running: [1, 2, 5, 6], holes: [0, 3, 4] },
@@ -43,7 +43,7 @@ export const SCALING_EXAMPLES: Example[] = [
     steps: [{ replicas: 6 }, { replicas: 3, servers: {
       0: { deletionPriority: 7 }, 1: waiting, 2: { deletionPriority: '30' }, 5: { ...allocated, deletionPriority: 900 } } }],
     running: [3, 4, 5], holes: [0, 1, 2] },
-  { rule: 'a custom opsState ranks as None, and Allocated is no shield',
+  { rule: 'a custom opsState ranks as None, and Allocated does not prevent removal',
     steps: [{ replicas: 6 }, { replicas: 2, servers: {
       0: { ...allocated, deletionPriority: 5 }, 1: { ...maintaining, deletionPriority: 99 }, 2: allocated,
       3: { opsState: 'Draining' }, 4: maintaining, 5: allocated } }],
@@ -51,7 +51,7 @@ export const SCALING_EXAMPLES: Example[] = [
   { rule: 'the lowest holes are filled first', steps: [...only126, { replicas: 5 }], running: [0, 1, 2, 3, 6], holes: [4, 5] },
   { rule: 'the range grows once the holes are filled', steps: [...only126, { replicas: 9 }], running: upTo(8), holes: [] },
   { rule: 'reserving alone replaces servers', steps: reserving25, running: [0, 1, 3, 4, 6, 7, 8], holes: [] },
-  { rule: 'a reserved id goes before any other',
+  { rule: 'a reserved id is removed before any other',
     steps: [{ replicas: 8 }, { replicas: 5, reserve: [1], servers: { 3: waiting, 7: allocated } }],
     running: [0, 2, 4, 5, 7], holes: [3, 6] },
   { rule: 'a scale-down may add servers', steps: [{ replicas: 7 }, { replicas: 6, reserve: ['0-2'] }],
@@ -79,7 +79,7 @@ export const SCALING_EXAMPLES: Example[] = [
     running: [1, 2, 3, 5, 6], holes: [0, 4], replicas: 5 },
   { rule: 'zero is an ordinary size', steps: [{ replicas: 6 }, { replicas: 0 }, { replicas: 3 }],
     running: [0, 1, 2], holes: [3, 4, 5] },
-  { rule: 'a negative priority goes last, and 7 equals "07"',
+  { rule: 'a negative priority is removed last, and 7 equals "07"',
     steps: [{ replicas: 4 }, { replicas: 1, servers: { 3: { deletionPriority: -1 }, 0: { deletionPriority: '07' }, 1: { deletionPriority: 7 } } }],
     running: [3], holes: [0, 1, 2] },
 ];

@@ -4,7 +4,7 @@ import { parsedAs } from '../../../support/json';
 import { Annotation } from '../../../api/game-server/keys';
 import type { Edit } from './in-place-edit';
 
-// An update in place keeps all that it knows in two annotations of the pod, so any manager can carry it on.
+// The whole state of an in-place update is in two annotations of the pod, so that another manager can resume it.
 
 const strings = z.record(z.string(), z.string());
 const byContainer = <S extends z.ZodType>(schema: S): z.ZodOptional<z.ZodNullable<z.ZodRecord<z.ZodString, S>>> =>
@@ -12,7 +12,7 @@ const byContainer = <S extends z.ZodType>(schema: S): z.ZodOptional<z.ZodNullabl
 
 const replaced = z.object({
   containerID: z.string().optional(),
-  /** The image that the pod's spec named when this container was made. */
+  /** The image in the pod's spec when this container was created. */
   image: z.string().optional(),
 });
 
@@ -28,7 +28,7 @@ const updateState = z.object({
     .object({
       /** The running containers that the update is to replace. */
       replaces: byContainer(replaced),
-      /** The API server's answer, if it would not resize the pod. */
+      /** The API server's message, if it refused to resize the pod. */
       resizeRefused: z.string().optional(),
     })
     .optional(),

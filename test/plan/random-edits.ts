@@ -1,5 +1,5 @@
-import { gameServerSetManifest } from './manifests';
-import { claimTemplate, parallelSet } from './stateful-sets';
+import { gameServerSetManifest } from '../support/manifests';
+import { claimTemplate, parallelSet } from '../support/stateful-sets';
 
 /** All that varies in a set that is edited at random. */
 export interface Design {
@@ -53,7 +53,7 @@ export function firstDesign(seed: number): Design {
   };
 }
 
-/** One edit of the template, one of the ids, and now and then one of the strategy. */
+/** Makes one edit of the template, one of the ids, and sometimes one of the strategy. */
 export function edited(design: Design, { below, pick }: ReturnType<typeof randomOf>): Design {
   const part = pick(['game', 'game', 'sidecar', 'label', 'env'] as const);
   const ids = pick<Partial<Design>>([
@@ -70,7 +70,7 @@ export function edited(design: Design, { below, pick }: ReturnType<typeof random
     { paused: !design.paused },
     { policy: design.policy === 'ReCreate' ? 'InPlaceIfPossible' : 'ReCreate' },
   ]);
-  // Going between few values makes some edits rollbacks.
+  // Each field alternates between two values, so some edits are rollbacks.
   return { ...design, [part]: (design[part] + 1) % 2, ...ids, ...strategy };
 }
 

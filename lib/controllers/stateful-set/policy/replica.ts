@@ -14,7 +14,7 @@ import type { History } from './revisions';
 import type { Settings } from './settings';
 import { type Uptime, uptimeOf } from './uptime';
 
-/** All that exists for one ordinal. */
+/** The pod and claims that exist for one ordinal. */
 export interface Slot {
   readonly ordinal: number;
   readonly pod?: Stored<Pod> | undefined;
@@ -22,36 +22,38 @@ export interface Slot {
   readonly claims: readonly (Claim | undefined)[];
 }
 
-/** A slot that has a pod, with what decisions need to know about it. None of it depends on the time. */
+/** An ordinal that has a pod, with the facts that decisions need. No field depends on the current time. */
 export interface Member extends Slot, Uptime {
   readonly pod: Stored<Pod>;
   readonly revision: string;
-  /** The paths of the files that have been edited since the pod was made. */
+  /** The paths of the files that have been edited since the pod was created. */
   readonly staleFiles: readonly string[];
-  /** The pod has yet to be annotated with the files that it has. */
+  /** The pod is not yet annotated with the digests of its files. */
   readonly unrecorded: boolean;
-  /** It is on the update revision, and has no stale file. */
+  /** The pod is on the update revision, and has no stale file. */
   readonly updated: boolean;
-  /** Its ordinal should have a pod. */
+  /** The ordinal should have a pod. */
   readonly wanted: boolean;
   readonly terminating: boolean;
   readonly finished: boolean;
   readonly ready: boolean;
-  /** An update in place is unfinished. */
+  /** An in-place update is unfinished. */
   readonly updating: boolean;
+  /** A claim is being expanded. */
   readonly growing: boolean;
-  /** From when it is available; never, if it is unready or not `Normal`. */
+  /** When the pod becomes available. Infinity if it is unready or not `Normal`. */
   readonly availableAtMs: number;
-  /** A user has asked for a new pod, and the strategy allows it. */
+  /** The pod has the specified-delete label, and the update strategy allows acting on it. */
   readonly requested: boolean;
+  /** Updates and scale-downs must pass over the pod for now. */
   readonly spared: boolean;
-  /** It is wanted, is not about to go anyway, and is not updated. */
+  /** The pod is wanted, is not about to be deleted, and is not updated. */
   readonly outdated: boolean;
-  /** It is unwell on a revision that the set has given up: neither current nor update. Or it fails on an old text. */
+  /** The pod is unhealthy on a revision that is neither current nor update, or is failing with stale files. */
   readonly stranded: boolean;
-  /** Its turn to be updated has come already. */
+  /** The pod's update has begun: it waits at a hook, for a claim, or behind a closed readiness gate. */
   readonly underWay: boolean;
-  /** Its place in the update order: lower goes first, compared element by element. */
+  /** The pod's place in the update order: lower goes first, compared element by element. */
   readonly rank: readonly number[];
 }
 
@@ -101,12 +103,12 @@ export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, histo
   };
 }
 
-/** Whether the member is out of service as the budgets see it, which is stricter than the status. */
+/** Whether the replica counts as unavailable for `maxUnavailable`, which is stricter than the set's status. */
 export function isUnavailable({ terminating, updating, growing, availableAtMs }: Member, nowMs: number): boolean {
   return terminating || updating || growing || nowMs < availableAtMs;
 }
 
-/** Whether a container has ended early, and has not stayed up since. A pod that is about to go is past that. */
+/** Whether a container has exited early and has not stayed up since. False for a terminating or finished pod. */
 export function isCrashing({ crash, terminating, finished }: Member, nowMs: number): boolean {
   return crash !== undefined && nowMs < crash.untilMs && !terminating && !finished;
 }

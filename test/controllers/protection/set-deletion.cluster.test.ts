@@ -16,7 +16,9 @@ const scope = useScope();
 const { ids, make, tell, settled } = gameSets(scope);
 const { occupy } = webServers(scope);
 let token: string;
-beforeAll(async () => void (token = await matchmakerOf(scope)));
+beforeAll(async () => {
+  token = await matchmakerOf(scope);
+});
 
 const POLICIES = ['Background', 'Foreground'];
 const uidOf = async (kind, name: string) => (await scope.get(kind, name)).metadata.uid;
@@ -33,7 +35,7 @@ const isGone = (set: string) => eventually(async () => expect(await leftOf(set))
 const protects = (maxWaitSeconds = 3600) => ({ shardkit: { protection: { maxWaitSeconds } } });
 
 test.concurrent.each(POLICIES)(
-  'deleted in the %s, a set stops its idle servers at once and keeps all that a match needs',
+  'a set deleted in the %s stops its idle servers at once, and keeps the objects that a match needs',
   async (propagationPolicy) => {
     const set = `match-${propagationPolicy.toLowerCase()}`;
     await make(set, {
@@ -78,7 +80,7 @@ test.concurrent.each(POLICIES)(
 );
 
 test.concurrent.each(POLICIES)(
-  'a plain set deleted in the %s right after its first allocation waits, until Kill',
+  'a plain set deleted in the %s right after its first allocation waits until that server is killed',
   async (propagationPolicy) => {
     const set = `plain-${propagationPolicy.toLowerCase()}`;
     await make(set, { real: true, replicas: 2 });
@@ -126,7 +128,7 @@ test.concurrent('an occupied server keeps its DNS name when its set is pruned wi
   await isGone('named');
 });
 
-test.concurrent('a deletion waits no longer than the deadline, and for no preDelete hook', async () => {
+test.concurrent('a deletion waits no longer than the deadline, and does not wait for a preDelete hook', async () => {
   const lifecycle = { preDelete: { labelsHandler: { busy: 'true' } } };
   await make('late', { replicas: 2, podLabels: { busy: 'true' }, spec: { ...protects(2), lifecycle } });
   await tell('late-0', { opsState: 'Allocated' });
@@ -134,7 +136,7 @@ test.concurrent('a deletion waits no longer than the deadline, and for no preDel
   await isGone('late');
 });
 
-test.concurrent('a set whose finalizer is taken off goes with all its servers', async () => {
+test.concurrent('removing the finalizer of a deleted set deletes all its servers', async () => {
   await make('forced', { replicas: 1, spec: protects() });
   await tell('forced-0', { opsState: 'Allocated' });
   await scope.delete(GameServerSets, 'forced');
@@ -142,8 +144,8 @@ test.concurrent('a set whose finalizer is taken off goes with all its servers', 
   await isGone('forced');
 });
 
-// Alone, since it stops a manager, which then finds only what the garbage collector has left.
-test('with the manager down, an orphaning deletion is still told from one in the foreground', async () => {
+// Not concurrent, since it stops a manager. The restarted manager sees only what the garbage collector has left.
+test('an orphaning deletion and a foreground deletion are told apart even if they happen while the manager is down', async () => {
   const options = { replicas: 2, spec: protects() };
   await Promise.all(['orphaned', 'collected'].map((set) => make(set, options)));
   await tell('collected-1', { opsState: 'Allocated' });

@@ -7,15 +7,18 @@ import type { GameServerSet } from '../../api/game-server-set/schema';
 import { isControlledBy } from '../../api/kubernetes/ownership';
 import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
-import { budgetOf, overlapOf, witnessOf } from '../protection/policy/disruption-budget';
+import { budgetOf, overlapOf, witnessOf } from './policy/disruption-budget';
 import { hasCode } from '../../runtime/kube/error';
-import type { Context } from './context';
-import { isLive } from './deletion';
+import type { ProtectionContext } from './context';
+import { isLive } from './set-deletion';
 
 type StoredSet = Stored<GameServerSet>;
 
-/** Keeps a set's disruption budget for as long as it is guarded. Answers with what stands in the way of drains. */
-export async function syncBudget(set: StoredSet, context: Context): Promise<Cause | undefined> {
+/**
+ * Keeps a PodDisruptionBudget for a set that has the protection finalizer. Returns any problem that affects node
+ * drains.
+ */
+export async function syncBudget(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
   const { caches } = context;
   const { metadata, spec } = budgetOf(set);
   const ownerReferences = withKeeper(metadata!.ownerReferences!, keeperOf(caches.workloads.get(keyOf(set.metadata))));
@@ -23,7 +26,8 @@ export async function syncBudget(set: StoredSet, context: Context): Promise<Caus
   return problem ?? (isWanted(set) ? overlapOf(set, caches.budgetsIn(set.metadata.namespace!)) : undefined);
 }
 
-export function syncWitness(set: StoredSet, context: Context): Promise<Cause | undefined> {
+/** Keeps the deletion witness, from which `releaseIfOrphaned` learns how the set was deleted. */
+export function syncWitness(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
   return sync(set, witnessOf(set), context);
 }
 
@@ -34,7 +38,7 @@ function isWanted({ metadata }: StoredSet): boolean {
 async function sync(
   set: StoredSet,
   wanted: PodDisruptionBudget,
-  { caches, kube }: Context,
+  { caches, kube }: ProtectionContext,
 ): Promise<Cause | undefined> {
   const found = caches.budgets.get(keyOf(wanted.metadata as Ref));
   const isOurs = found && isControlledBy(found, set);
@@ -43,7 +47,8 @@ async function sync(
     return undefined;
   }
 
-  // One that was ours stays behind when its set is deleted with --cascade=orphan, or until it is collected.
+  // A budget with our label may be taken back. It is left by a set that was deleted with --cascade=orphan, or is yet to
+  // be garbage-collected.
   if (found && !isOurs && found.metadata.labels?.[BUDGET_LABEL] !== set.metadata.name) {
     const message = `PodDisruptionBudget ${found.metadata.name} is not this set's, so nothing stops evictions; rename it`;
     return { reason: 'BudgetNameTaken', message };
@@ -52,7 +57,7 @@ async function sync(
     const hasOwners = sameJson(found?.metadata.ownerReferences, wanted.metadata?.ownerReferences);
     if (!found) await kube.create(DisruptionBudgets, wanted);
     else if (!hasOwners || !sameJson(found.spec, wanted.spec)) {
-      // The set's cache may be behind, and a deleted set must not own again what the garbage collector has let go.
+      // The cache of sets may be stale, and a deleted set must not adopt what the garbage collector has orphaned.
       if (!isOurs && !(await isLive(set, { kube }))) return undefined;
       await kube.replace(DisruptionBudgets, { metadata: { ...found.metadata, ...wanted.metadata }, spec: wanted.spec });
     }

@@ -1,0 +1,19 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
+import type { Ref, Stored } from '../../api/kubernetes/object';
+import type { StatefulSet } from '../../api/stateful-set/schema';
+import type { Cache } from '../../runtime/cache/watcher';
+import type { Kube } from '../../runtime/kube/client';
+import type { Members } from '../game-server-set/policy/scale-plan';
+
+/** The part of the GameServerSet controller's context that protection uses. */
+export interface ProtectionContext {
+  readonly kube: Kube;
+  readonly caches: {
+    readonly workloads: Cache<Stored<StatefulSet>>;
+    readonly budgets: Cache<Stored<PodDisruptionBudget>>;
+    budgetsIn(namespace: string): Stored<PodDisruptionBudget>[];
+    podsOf(set: Ref): Stored<Pod>[];
+    membersOf(set: Ref): Members;
+  };
+}
