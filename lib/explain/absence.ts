@@ -3,12 +3,15 @@ import { usesClaim } from '../api/backup/scope';
 import { findCondition } from '../api/kubernetes/conditions';
 import { IdSet } from '../support/id-set';
 import { few } from '../support/wording';
-import { isCondemned } from '../controllers/stateful-set/policy/claims';
-import { type Facts, intended, type Reason, stuck, waiting } from './facts';
-import type { Standing } from './workload-view';
+import { isDueForDeletion } from '../controllers/stateful-set/policy/claims';
+import { type Facts, intended, type WaitReason, stuck, waiting } from './facts';
+import type { WorkloadView } from './workload-view';
 
 /** Why an id should have no pod. */
-export function unwantedReason({ set, server, claims, name }: Facts, { id, roster: { settings } }: Standing): Reason {
+export function unwantedReason(
+  { set, server, claims, name }: Facts,
+  { id, podIndex: { settings } }: WorkloadView,
+): WaitReason {
   const { spec } = settings.set;
   const [reserveField, holdField, reserved, held] = set
     ? ['reserveGameServerIds', 'heldIds', set.spec.reserveGameServerIds, set.spec.shardkit?.heldIds]
@@ -35,25 +38,25 @@ export function unwantedReason({ set, server, claims, name }: Facts, { id, roste
 }
 
 /** Why an id has no pod. */
-export function absenceReason(facts: Facts, standing: Standing): Reason {
-  const { id, roster, plan, out } = standing;
-  const { settings } = roster;
-  if (!settings.running.has(id)) return unwantedReason(facts, standing);
+export function absenceReason(facts: Facts, view: WorkloadView): WaitReason {
+  const { id, podIndex, plan, unavailableOthers } = view;
+  const { settings } = podIndex;
+  if (!settings.running.has(id)) return unwantedReason(facts, view);
 
-  const old = roster.slot(id).claims.find((claim) => claim && isCondemned(claim, id, settings));
+  const old = podIndex.slot(id).claims.find((claim) => claim && isDueForDeletion(claim, id, settings));
   if (old) {
     const remedy = `if it stays, see its finalizers: kubectl -n ${facts.namespace} describe pvc ${old.metadata.name}`;
     return waiting('WaitingForClaim', `its earlier claim ${old.metadata.name} has to go first`, remedy);
   }
   if (!plan.create.some(({ ordinal }) => ordinal === id)) {
-    const ahead = few(out.filter((other) => other.id < id).map(({ name }) => name));
-    const rule = settings.oneByOne
+    const ahead = few(unavailableOthers.filter((other) => other.id < id).map(({ name }) => name));
+    const rule = settings.orderedReady
       ? 'podManagementPolicy OrderedReady starts one pod at a time'
       : `scaleStrategy.maxUnavailable lets ${settings.scaleBudget} start at a time`;
     return waiting(
       'ScaleBudget',
       `${rule}, and ${ahead} must be ready first`,
-      `shardkit why ${out[0]?.name} -n ${facts.namespace}`,
+      `shardkit why ${unavailableOthers[0]?.name} -n ${facts.namespace}`,
     );
   }
 

@@ -27,7 +27,7 @@ export interface Facts {
 }
 
 /** One thing that a server waits for. The message is a clause, in which "it" is the server. */
-export interface Reason extends Cause {
+export interface WaitReason extends Cause {
   /**
    * `stuck` needs a person to act, `waiting` ends by itself or through the game, and `intended` is what the spec asks
    * for.
@@ -39,8 +39,8 @@ export interface Reason extends Cause {
 }
 
 const at =
-  (level: Reason['level']) =>
-  (reason: string, message: string, remedy?: string): Reason => ({ level, reason, message, remedy });
+  (level: WaitReason['level']) =>
+  (reason: string, message: string, remedy?: string): WaitReason => ({ level, reason, message, remedy });
 
 export const stuck = at('stuck');
 export const waiting = at('waiting');

@@ -24,10 +24,10 @@ export function readinessOf({ metadata, spec, status }: AnySet, goal: Goal = 're
   if (!status || (status.observedGeneration ?? 0) < (metadata?.generation ?? 0)) {
     // A set that waits for an earlier workload to be deleted reports Reconciling without advancing
     // `observedGeneration`.
-    const said = status?.conditions?.find(
+    const reported = status?.conditions?.find(
       (one) => one.type === 'Reconciling' && one.observedGeneration === metadata?.generation,
     );
-    if (said) return progress('reconciling', said);
+    if (reported) return progress('reconciling', reported);
     return { state: 'reconciling', reason: UNOBSERVED, message: 'waiting for its manager to see the change' };
   }
   const [ready, stalled, network, rolledOut] = ['Ready', 'Stalled', 'NetworkReady', 'RolledOut'].map((type) =>
@@ -51,9 +51,9 @@ function progress(state: Progress['state'], { reason = '', message = reason }: C
 }
 
 /** Longer than the controllers' longest backoff, so that a cause which was just fixed has time to clear. */
-const USUAL_PATIENCE_MS = 20_000;
+const DEFAULT_STALL_TIMEOUT_MS = 20_000;
 
-const PATIENCE_MS = new Map([
+const STALL_TIMEOUT_MS = new Map([
   // Only an edit of the set fixes these.
   ...['Deleted', 'InvalidSpec', 'InvalidNetwork', 'CannotUpdateInPlace', 'FailedUpdatePVC'].map(
     (reason) => [reason, 1000] as const,
@@ -66,5 +66,5 @@ const PATIENCE_MS = new Map([
 
 /** How long a stall must last to count as permanent. */
 export function patienceMsFor(reason: string): number {
-  return PATIENCE_MS.get(reason) ?? USUAL_PATIENCE_MS;
+  return STALL_TIMEOUT_MS.get(reason) ?? DEFAULT_STALL_TIMEOUT_MS;
 }

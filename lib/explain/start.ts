@@ -6,25 +6,29 @@ import { allContainersOf, containerStatusOf } from '../api/kubernetes/pods';
 import { holdsOf } from '../api/stateful-set/readiness-holds';
 import type { Stored } from '../api/kubernetes/object';
 import { startGateHolding, startWaitText } from '../api/stateful-set/start-order';
-import { isOvertaken, isUpdating } from '../controllers/stateful-set/policy/in-place-progress';
+import { predatesUpdate, isUpdating } from '../controllers/stateful-set/policy/in-place-progress';
 import { currentWaitsOf } from '../controllers/stateful-set/policy/start-order';
-import { type Facts, type Reason, stuck, waiting } from './facts';
+import { type Facts, type WaitReason, stuck, waiting } from './facts';
 
 /** What keeps a pod from running and being Ready: its node, its volumes, its containers and its gates. */
-export function startReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
+export function startReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
   const node = nodeReasons(pod, facts);
   const { phase, conditions, reason, message } = pod.status ?? {};
   if (pod.metadata.deletionTimestamp || isTrue(conditions, 'Ready')) return node;
   if (phase === 'Failed' || phase === 'Succeeded') {
     const ended = `its pod has ended (${message ?? reason ?? phase}), and a new one follows`;
-    return [...node, waiting('PodEnded', ended + lastWordsOf(pod))];
+    return [...node, waiting('PodEnded', ended + terminationMessagesOf(pod))];
   }
-  const troubles = troublesOf(pod).filter((trouble) => !(isUpdating(pod) && isOvertaken(trouble, pod)));
-  const causes = [...node, ...volumeReasons(pod, facts), ...troubles.map((trouble) => worded(trouble, pod, facts))];
+  const troubles = troublesOf(pod).filter((trouble) => !(isUpdating(pod) && predatesUpdate(trouble, pod)));
+  const causes = [
+    ...node,
+    ...volumeReasons(pod, facts),
+    ...troubles.map((trouble) => problemReason(trouble, pod, facts)),
+  ];
   const order = currentWaitsOf(pod).map((wait) => waiting('StartOrder', startWaitText(wait)));
   if (causes.length > 0) return [...causes, ...order];
   const steps = stepReasons(pod, facts).map((step, index) =>
-    index > 0 ? step : { ...step, message: step.message + lastWordsOf(pod) },
+    index > 0 ? step : { ...step, message: step.message + terminationMessagesOf(pod) },
   );
   return [...steps, ...order];
 }
@@ -32,7 +36,7 @@ export function startReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
 /**
  * The termination messages of containers that are not ready. They explain a first exit, which is not yet a crash loop.
  */
-function lastWordsOf(pod: Pod): string {
+function terminationMessagesOf(pod: Pod): string {
   const endings = allContainersOf(pod.spec).flatMap(({ name }) => {
     const { ready, state, lastState } = containerStatusOf(pod, name) ?? {};
     const end = state?.terminated ?? lastState?.terminated;
@@ -41,11 +45,11 @@ function lastWordsOf(pod: Pod): string {
   return endings.join('');
 }
 
-export function worded(
+export function problemReason(
   { reason, message, container, excusedUntilMs = 0 }: Trouble,
   pod: Stored<Pod>,
   facts: Facts,
-): Reason {
+): WaitReason {
   const ended = containerStatusOf(pod, container ?? '');
   const outOfMemory = (ended?.state?.terminated ?? ended?.lastState?.terminated)?.reason === 'OOMKilled';
   const remedies = {
@@ -59,7 +63,7 @@ export function worded(
   return (facts.nowMs < excusedUntilMs ? waiting : stuck)(reason, `its pod ${message}`, remedies[reason]);
 }
 
-function nodeReasons({ spec }: Pod, { node, server }: Facts): Reason[] {
+function nodeReasons({ spec }: Pod, { node, server }: Facts): WaitReason[] {
   if (!spec?.nodeName) return [];
   const ready = findCondition(node?.status?.conditions, 'Ready');
   const error = ready && ready.status !== 'True' ? ready : findCondition(server?.status?.conditions, 'NodeNormal');
@@ -70,12 +74,12 @@ function nodeReasons({ spec }: Pod, { node, server }: Facts): Reason[] {
   ];
 }
 
-function volumeReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
+function volumeReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
   if (pod.status?.phase !== 'Pending') return [];
   const names = (pod.spec?.volumes ?? []).flatMap(
     ({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? [],
   );
-  const unbound = names.flatMap((name): Reason[] => {
+  const unbound = names.flatMap((name): WaitReason[] => {
     if (!facts.claims) return [];
     const claim = facts.claims.find(({ metadata }) => metadata.name === name);
     if (!claim) return [stuck('Volume', `its claim ${name} does not exist`, 'create it, or correct the template')];
@@ -100,7 +104,7 @@ function hasSandbox({ status }: Pod): boolean {
 }
 
 /** The start-up step that a healthy pod has reached. */
-function stepReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
+function stepReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
   const { spec, status } = pod;
   if (spec?.schedulingGates?.length) {
     const gates = spec.schedulingGates.map(({ name }) => name).join(', ');
@@ -113,7 +117,7 @@ function stepReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
     return [waiting('Initializing', `its init container ${init.name} has not finished`, remedy)];
   }
   const waits = currentWaitsOf(pod);
-  const unready = spec.containers.flatMap(({ name }): Reason[] => {
+  const unready = spec.containers.flatMap(({ name }): WaitReason[] => {
     const reported = containerStatusOf(pod, name);
     const { ready, state, started } = reported ?? {};
     if (ready || waits.some(({ container }) => container === name)) return [];
@@ -132,8 +136,8 @@ function stepReasons(pod: Stored<Pod>, facts: Facts): Reason[] {
   return gates.length > 0 || isUpdating(pod) ? gates : [waiting('Starting', 'its node has yet to report it Ready')];
 }
 
-function gateReasons(pod: Pod): Reason[] {
-  return (pod.spec?.readinessGates ?? []).flatMap(({ conditionType: gate }): Reason[] => {
+function gateReasons(pod: Pod): WaitReason[] {
+  return (pod.spec?.readinessGates ?? []).flatMap(({ conditionType: gate }): WaitReason[] => {
     const condition = findCondition(pod.status?.conditions, gate);
     if (condition?.status === 'True' || (gate === Gate.inPlaceUpdate && isUpdating(pod))) return [];
     const holds = gate === Gate.podReady ? holdsOf(pod).map(({ userAgent, key }) => `${userAgent} ${key}`) : [];

@@ -8,12 +8,12 @@ import { SLOW_NETWORK } from '../controllers/game-server/policy/server-status';
 import { stateOf } from '../controllers/game-server/policy/state';
 import { isResizeStuck, STORAGE_SIZED } from '../controllers/stateful-set/policy/claim-size';
 import { absenceReason } from './absence';
-import { type Facts, intended, type Reason, stuck, waiting } from './facts';
+import { type Facts, intended, type WaitReason, stuck, waiting } from './facts';
 import { isDown } from './platform';
 import { readinessOf, UNOBSERVED } from './readiness';
-import { type Standing, standingOf } from './workload-view';
+import { type WorkloadView, workloadViewOf } from './workload-view';
 import { startReasons } from './start';
-import { turnReasons } from './rollout';
+import { rolloutReasons } from './rollout';
 
 export interface Explanation {
   readonly name: string;
@@ -21,9 +21,9 @@ export interface Explanation {
   /** As a GameServer's `currentState`, or `NoPod`. */
   readonly state: string;
   /** The most severe level among the reasons. */
-  readonly verdict: Reason['level'] | 'fine';
+  readonly verdict: WaitReason['level'] | 'fine';
   /** Most severe first. */
-  readonly reasons: readonly Reason[];
+  readonly reasons: readonly WaitReason[];
 }
 
 const LEVELS = ['stuck', 'waiting', 'intended'];
@@ -35,22 +35,22 @@ const LEVELS = ['stuck', 'waiting', 'intended'];
 export function explain(facts: Facts): Explanation {
   const { name, namespace } = facts;
   const pod = facts.pods.find(({ metadata }) => metadata.name === name);
-  const standing = standingOf(facts);
+  const view = workloadViewOf(facts);
   const own = pod
     ? [
         ...startReasons(pod, facts),
         ...terminationReasons(pod, facts),
         ...protectionReasons(pod, facts),
-        ...(standing?.member ? turnReasons(standing.member, standing, facts) : []),
+        ...(view?.replica ? rolloutReasons(view.replica, view, facts) : []),
         ...networkReasons(pod, facts),
         ...probingReasons(facts),
       ]
-    : standing
-      ? [absenceReason(facts, standing)]
+    : view
+      ? [absenceReason(facts, view)]
       : [];
   const shared = [...platformReasons(facts), ...setReasons(facts)];
-  const unborn = !pod && own.length + shared.length === 0 ? [waiting('Starting', 'its set is being set up')] : [];
-  const reasons = [...shared, ...own, ...unborn, ...sizeReasons(facts, standing)].sort(
+  const starting = !pod && own.length + shared.length === 0 ? [waiting('Starting', 'its set is being set up')] : [];
+  const reasons = [...shared, ...own, ...starting, ...sizeReasons(facts, view)].sort(
     (a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level),
   );
   return { name, namespace, state: pod ? stateOf(pod) : 'NoPod', verdict: reasons[0]?.level ?? 'fine', reasons };
@@ -62,7 +62,7 @@ const WITHOUT = {
   daemon: 'players are not counted and service qualities are not probed',
 };
 
-function platformReasons({ platform = [], set }: Facts): Reason[] {
+function platformReasons({ platform = [], set }: Facts): WaitReason[] {
   const needed = {
     'workload-manager': true,
     'game-manager': !!set,
@@ -83,7 +83,7 @@ function platformReasons({ platform = [], set }: Facts): Reason[] {
 }
 
 /** What blocks the whole set. A stall that another pod causes, or that this pod's own reasons cover, is left out. */
-function setReasons({ set, workload, server }: Facts): Reason[] {
+function setReasons({ set, workload, server }: Facts): WaitReason[] {
   const top = set ?? workload;
   if (!top) return [stuck('NoSet', 'its set no longer exists, so nothing looks after it', 'deploy the set again')];
   const { state, reason, message } = readinessOf(top);
@@ -101,18 +101,18 @@ function setReasons({ set, workload, server }: Facts): Reason[] {
   return repeats && workload?.status?.updateRevision ? [] : [stuck(reason, `its set cannot be acted on: ${message}`)];
 }
 
-function probingReasons({ set }: Facts): Reason[] {
+function probingReasons({ set }: Facts): WaitReason[] {
   const { reason, message } = findCondition(set?.status?.conditions, 'Probing') ?? {};
   if (reason !== 'ProbeCannotRun') return [];
   return [stuck(reason, `in its set, ${message}`, 'correct the command, or add its program to the image')];
 }
 
-function sizeReasons({ workload, claims, namespace }: Facts, standing: Standing | undefined): Reason[] {
+function sizeReasons({ workload, claims, namespace }: Facts, view: WorkloadView | undefined): WaitReason[] {
   const { reason = '', message = '' } = findCondition(workload?.status?.conditions, STORAGE_SIZED) ?? {};
   // Only the workload manager sees a refused expansion, so take that from its condition.
   const refusal = isResizeStuck(reason) ? [stuck(reason, `in its set, ${message}`)] : [];
   if (!claims) return refusal;
-  return (standing?.roster.missized.get(standing.id) ?? []).flatMap((own) => {
+  return (view?.podIndex.sizeMismatches.get(view.id) ?? []).flatMap((own) => {
     if (own.reason === 'TooSmall' && refusal.length > 0) return refusal;
     if (own.reason === 'NeverShrinks') return intended(own.reason, `its ${own.message}`);
     const remedy = `kubectl -n ${namespace} describe pvc ${own.claim.metadata.name}`;
@@ -120,7 +120,7 @@ function sizeReasons({ workload, claims, namespace }: Facts, standing: Standing 
   });
 }
 
-function terminationReasons({ metadata }: Stored<Pod>, { nowMs }: Facts): Reason[] {
+function terminationReasons({ metadata }: Stored<Pod>, { nowMs }: Facts): WaitReason[] {
   const { deletionTimestamp: deadline, finalizers = [] } = metadata;
   if (!deadline) return [];
   const overdueMs = nowMs - Date.parse(deadline);
@@ -133,7 +133,7 @@ function terminationReasons({ metadata }: Stored<Pod>, { nowMs }: Facts): Reason
   return [(overdueMs > 30_000 ? stuck : waiting)('Terminating', message)];
 }
 
-const WANTED_BY = new Map([
+const DISRUPTION_NAMES = new Map([
   ['Update', 'an update'],
   ['ScaleDown', 'a scale-down'],
   ['Stop', 'a stop'],
@@ -141,25 +141,25 @@ const WANTED_BY = new Map([
   ['NodeDrain', 'the drain of its node'],
 ]);
 
-function protectionReasons(pod: Stored<Pod>, { set, server, nowMs }: Facts): Reason[] {
+function protectionReasons(pod: Stored<Pod>, { set, server, nowMs }: Facts): WaitReason[] {
   if (pod.metadata.deletionTimestamp) return [];
   const notice = drainNoticeOn(pod);
   const purpose = notice?.reason ?? pod.metadata.annotations?.[WANTED_FOR_ANNOTATION];
   if (!purpose) return [];
-  const wanter = WANTED_BY.get(purpose) ?? purpose;
+  const disruption = DISRUPTION_NAMES.get(purpose) ?? purpose;
   if (!isProtected(pod)) {
     if (!notice) return [];
     const why = nowMs >= Date.parse(notice.until) ? `its protection ran out at ${notice.until}` : 'it has emptied';
-    return [waiting('Released', `${why}, so ${wanter} may go ahead`)];
+    return [waiting('Released', `${why}, so ${disruption} may go ahead`)];
   }
   const protection = set && protectionOf(set.spec);
   const grounds = protection ? occupancyOf(server, pod, protection, nowMs) : [];
-  const message = `${wanter} waits for it to empty, because it ${grounds.join(' and ') || 'is occupied'}`;
+  const message = `${disruption} waits for it to empty, because it ${grounds.join(' and ') || 'is occupied'}`;
   const reason = waiting('Protected', message, 'to end the match now, set its spec.opsState to Kill or delete its pod');
   return [notice ? { ...reason, until: timestamp(Date.parse(notice.until)) } : reason];
 }
 
-function networkReasons(pod: Stored<Pod>, { server, set }: Facts): Reason[] {
+function networkReasons(pod: Stored<Pod>, { server, set }: Facts): WaitReason[] {
   if (pod.metadata.deletionTimestamp || !set?.spec.network) return [];
   const error = findCondition(server?.status?.conditions, 'NetworkNormal');
   if (error?.status === 'False') {

@@ -1,25 +1,32 @@
 import { findCondition } from '../api/kubernetes/conditions';
 import { idOf, memberName } from '../api/kubernetes/names';
 import { claimName } from '../controllers/stateful-set/policy/claims';
-import { decide, type Plan } from '../controllers/stateful-set/policy/decide';
-import { isUnavailable, type Member } from '../controllers/stateful-set/policy/replica';
-import { History, templateIn } from '../controllers/stateful-set/policy/revisions';
+import { decide, type ReconcilePlan } from '../controllers/stateful-set/policy/decide';
+import { isUnavailable, type Replica } from '../controllers/stateful-set/policy/replica';
+import { RevisionHistory, templateIn } from '../controllers/stateful-set/policy/revisions';
 import { PodIndex } from '../controllers/stateful-set/policy/pod-index';
 import { settingsOf } from '../controllers/stateful-set/policy/settings';
 import type { Facts } from './facts';
 
 /** A server's place in its workload, computed with the StatefulSet controller's own decision functions. */
-export interface Standing {
+export interface WorkloadView {
   readonly id: number;
-  readonly roster: PodIndex;
-  readonly plan: Plan;
-  readonly member: Member | undefined;
+  readonly podIndex: PodIndex;
+  readonly plan: ReconcilePlan;
+  readonly replica: Replica | undefined;
   /** The other servers that are unavailable, and so use up the scaling budget. Lowest id first. */
-  readonly out: readonly { readonly id: number; readonly name: string }[];
+  readonly unavailableOthers: readonly { readonly id: number; readonly name: string }[];
 }
 
 /** Undefined until the workload manager has accepted the workload. */
-export function standingOf({ name, workload, pods, claims = [], revisions = [], nowMs }: Facts): Standing | undefined {
+export function workloadViewOf({
+  name,
+  workload,
+  pods,
+  claims = [],
+  revisions = [],
+  nowMs,
+}: Facts): WorkloadView | undefined {
   const { updateRevision, currentRevision, conditions } = workload?.status ?? {};
   if (!workload || !updateRevision || findCondition(conditions, 'Stalled')?.reason === 'InvalidSpec') return undefined;
   const set = workload.metadata.name;
@@ -34,19 +41,19 @@ export function standingOf({ name, workload, pods, claims = [], revisions = [], 
     ...revisions.map((revision) => [revision.metadata?.name ?? '', templateIn(revision)] as const),
   ]);
   const settings = settingsOf(workload);
-  const roster = new PodIndex(settings, new History(templates, current, updateRevision));
+  const podIndex = new PodIndex(settings, new RevisionHistory(templates, current, updateRevision));
   const claimsByName = new Map(claims.map((claim) => [claim.metadata.name, claim]));
   const podsById = new Map(pods.map((pod) => [idOf(set, pod.metadata.name), pod]));
   for (const ordinal of new Set([id, ...podsById.keys()])) {
     if (ordinal === undefined) continue;
     const own = settings.claimTemplates.map((template) => claimsByName.get(claimName(template, set, ordinal)));
-    roster.put({ ordinal, pod: podsById.get(ordinal), claims: own }, nowMs);
+    podIndex.put({ ordinal, pod: podsById.get(ordinal), claims: own }, nowMs);
   }
 
-  const unavailable = [...roster.unsettled.values()].filter((one) => one.wanted && isUnavailable(one, nowMs));
-  const out = [...roster.missing, ...unavailable.map(({ ordinal }) => ordinal)]
+  const unavailable = [...podIndex.unsettled.values()].filter((one) => one.wanted && isUnavailable(one, nowMs));
+  const unavailableOthers = [...podIndex.missing, ...unavailable.map(({ ordinal }) => ordinal)]
     .filter((other) => other !== id)
     .sort((a, b) => a - b)
     .map((other) => ({ id: other, name: memberName(set, other) }));
- return { id, roster, plan: decide(roster, nowMs), member: roster.replica(id), out };
+  return { id, podIndex, plan: decide(podIndex, nowMs), replica: podIndex.replica(id), unavailableOthers };
 }

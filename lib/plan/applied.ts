@@ -45,8 +45,11 @@ function ownershipOf(live: Subject): Ownership {
   // Flux takes ownership of fields that were written with kubectl.
   const undoes = ({ manager, subresource }: ManagedFieldsEntry): boolean =>
     applier.manager === 'kustomize-controller' && !!manager?.startsWith('kubectl') && !subresource;
- const treesOf = (mine: boolean): Tree[] =>
-    entries.filter((entry) => (entry === applier || undoes(entry)) === mine).map(specOf).filter((tree) => tree !== undefined);
+  const treesOf = (mine: boolean): Tree[] =>
+    entries
+      .filter((entry) => (entry === applier || undoes(entry)) === mine)
+      .map(specOf)
+      .filter((tree) => tree !== undefined);
   return { entries, appliers: [applier], declared: treesOf(true), others: treesOf(false) };
 }
 
@@ -70,7 +73,7 @@ function merge(live: unknown, manifest: unknown, declared: readonly Tree[], othe
   if (!isFields(live) || !isFields(manifest)) return manifest;
   const result = new Map(Object.entries(manifest));
   for (const [key, value] of Object.entries(live)) {
-   const childrenOf = (trees: readonly Tree[]): Tree[] => trees.map((tree) => childOf(tree, key)).filter(isFields);
+    const childrenOf = (trees: readonly Tree[]): Tree[] => trees.map((tree) => childOf(tree, key)).filter(isFields);
     const [mine, theirs] = [childrenOf(declared), childrenOf(others)];
     const given = result.get(key);
     if (given !== undefined) result.set(key, merge(value, given, mine, theirs));

@@ -5,7 +5,7 @@ import { Annotation } from '../api/game-server/keys';
 import { rollingUpdateOf } from '../api/stateful-set/validation';
 import type { StatefulSetSpec } from '../api/stateful-set/schema';
 import type { Difference } from '../api/pod-template/diff';
-import type { Settings } from '../controllers/stateful-set/policy/settings';
+import type { WorkloadSettings } from '../controllers/stateful-set/policy/settings';
 import type { Cause } from './outcome';
 import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
 
@@ -29,7 +29,7 @@ export function templateField(set: Subject, path: Path): string {
 }
 
 /** The field for a file whose content has changed. It ends in `digests` for a file that differs from id to id. */
-export function fileCause({ files }: Settings, path: string): Cause {
+export function fileCause({ files }: WorkloadSettings, path: string): Cause {
   const index = files.findIndex((file) => file.path === path);
   return { field: `spec.shardkit.files[${index}].${files[index]?.digests ? 'digests' : 'digest'}` };
 }
@@ -70,12 +70,12 @@ export function releasesOf(old: StatefulSetSpec, next: StatefulSetSpec): Cause[]
 }
 
 /** The field that leaves a server on an old template. */
-export function restraintOf({ rolling, paused, partition }: Settings): Cause {
+export function holdBackCause({ rolling, paused, partition }: WorkloadSettings): Cause {
   if (!rolling) return { field: 'spec.updateStrategy.type', to: 'OnDelete' };
   return paused ? { field: `${ROLLING}.paused`, to: 'true' } : { field: `${ROLLING}.partition`, to: String(partition) };
 }
 
-export function policyCause({ podUpdatePolicy }: Settings): Cause {
+export function policyCause({ podUpdatePolicy }: WorkloadSettings): Cause {
   return { field: `${ROLLING}.podUpdatePolicy`, to: podUpdatePolicy };
 }
 

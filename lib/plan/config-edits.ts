@@ -32,7 +32,7 @@ export function configsReadBy(set: Subject): string[] {
 
 /** A warning for each ConfigMap or Secret with a changed value that running servers have read and will keep. */
 export function configWarnings(old: Subject, next: Subject, before: Configs, after: Configs): Warning[] {
- const filesOf = ({ spec }: Subject): FileDigests => spec?.shardkit?.files ?? [];
+  const filesOf = ({ spec }: Subject): FileDigests => spec?.shardkit?.files ?? [];
   const rolledOut = sameJson(filesOf(old), filesOf(next)) ? [] : filesOf(next).map(({ path }) => path);
 
   const stale = usesOf(old).filter(({ config, keys, file }) => {

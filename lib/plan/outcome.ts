@@ -31,7 +31,7 @@ export interface LiveServer {
   readonly overrides?: 'kept' | 'lost' | undefined;
 }
 
-export interface Effect {
+export interface StepEffect {
   readonly action: Action;
   readonly causes: readonly Cause[];
   /** A reason that is not a field of the manifest. */
@@ -46,7 +46,7 @@ export interface Effect {
 }
 
 /** Servers that get the same action for the same causes. */
-export interface Step extends Effect {
+export interface Step extends StepEffect {
   readonly ids: number[];
   readonly servers?: LiveServer[] | undefined;
 }
@@ -88,7 +88,7 @@ export interface SetPlan extends Prediction {
 }
 
 /** Whether the step stops or restarts a container. */
-export function disturbs({ action, restarts = [] }: Effect): boolean {
+export function disturbs({ action, restarts = [] }: StepEffect): boolean {
   return action === 'stop' || action === 'recreate' || restarts.length > 0;
 }
 

@@ -9,8 +9,8 @@ import { controllerOf } from '../api/kubernetes/ownership';
 import { isProtected } from '../api/protection';
 import type { Stored, StoredMeta } from '../api/kubernetes/object';
 import { withHeld } from '../controllers/backup/policy/holds';
-import { decideHandOver, type Members } from '../controllers/game-server-set/policy/scale-plan';
-import type { Scaling } from '../controllers/game-server-set/policy/scaling';
+import { decideScalePlan, type SetObjects } from '../controllers/game-server-set/policy/scale-plan';
+import type { ScalingDecision } from '../controllers/game-server-set/policy/scaling';
 import { presenceOf } from '../controllers/game-server/policy/state';
 import { workloadSpecOf } from '../controllers/game-server-set/policy/workload-spec';
 import { type Claim, newClaim } from '../controllers/stateful-set/policy/claims';
@@ -44,18 +44,21 @@ const NONE = new Map<never, never>();
 export const NOTHING: Standing = { live: false, templates: NONE, pods: NONE, servers: NONE, claims: () => NONE };
 
 /** The workload that the controller would write for a valid set, given what runs. */
-export function workloadOf(set: Subject, standing: Standing): { workload: Stored<StatefulSet>; scaling?: Scaling } {
+export function workloadOf(
+  set: Subject,
+  snapshot: Standing,
+): { workload: Stored<StatefulSet>; scaling?: ScalingDecision } {
   const { name, namespace } = set.metadata;
-  const metadata = standing.workload?.metadata ?? storedMeta(name, namespace);
+  const metadata = snapshot.workload?.metadata ?? storedMeta(name, namespace);
   if (set.kind === 'StatefulSet') return { workload: { metadata, spec: set.spec } };
-  const spec = withHeld(set.spec, standing.restoring ?? IdSet.EMPTY);
-  const { scaling } = decideHandOver({ ...set, spec }, standing.workload, membersOf(name, standing));
+  const spec = withHeld(set.spec, snapshot.restoring ?? IdSet.EMPTY);
+  const { scaling } = decideScalePlan({ ...set, spec }, snapshot.workload, objectsOf(name, snapshot));
   // The network releases its own hook, so the hook does not affect the end result.
-  const circumstances = { current: standing.workload?.spec, networkHoldsUpdates: false };
-  return { workload: { metadata, spec: workloadSpecOf(name, spec, scaling, circumstances) }, scaling };
+  const options = { current: snapshot.workload?.spec, networkHoldsUpdates: false };
+  return { workload: { metadata, spec: workloadSpecOf(name, spec, scaling, options) }, scaling };
 }
 
-function membersOf(set: string, { pods, servers }: Standing): Members {
+function objectsOf(set: string, { pods, servers }: Standing): SetObjects {
   const namesOf = <T>(all: ReadonlyMap<number, T>, test: (one: T) => boolean): string[] =>
     [...all].filter(([, one]) => test(one)).map(([id]) => memberName(set, id));
   return {

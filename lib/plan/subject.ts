@@ -54,7 +54,7 @@ export function claimTemplatesOf(set: Subject): PersistentVolumeClaim[] {
 
 export const EXISTING_CLAIMS = 'spec.shardkit.existingClaims';
 
-export function broughtBy(set: Subject | undefined): readonly ExistingClaim[] {
+export function existingClaimsOfSet(set: Subject | undefined): readonly ExistingClaim[] {
   return set?.kind === 'GameServerSet' ? existingClaimsOf(set.spec) : [];
 }
 

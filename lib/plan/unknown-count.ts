@@ -6,7 +6,7 @@ import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
 // Plans for a set whose old manifest leaves `replicas` out.
 
 /** A cap, since a reserved range may cover billions of ids. */
-const MOST_RESERVED = 1000;
+const MAX_RESERVED = 1000;
 
 /**
  * The number of servers to simulate: the declared count, or else enough that one runs beyond the partition and that
@@ -16,7 +16,7 @@ export function sampleSize(set: Subject, counted: boolean): number {
   if (counted) return set.spec.replicas!;
   const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0;
   if (partition >= MAX_REPLICAS) return 1;
-  const reserved = Math.min(IdSet.of(reservedBy(set)).size, MOST_RESERVED);
+  const reserved = Math.min(IdSet.of(reservedBy(set)).size, MAX_RESERVED);
   const ids = (set.spec.shardkit?.files ?? []).flatMap(({ digests = {} }) => Object.keys(digests));
   const withText = ids.reduce((most, id) => Math.max(most, Number(id) + 1 || 0), 0);
   return Math.min(Math.max(partition + IdSet.of(heldBy(set)).size + reserved + 1, withText), MAX_REPLICAS);

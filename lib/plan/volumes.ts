@@ -2,40 +2,41 @@ import { idOf } from '../api/kubernetes/names';
 import { namesake } from '../api/pod-template/update-validation';
 import { isTooSmall, storageOf } from '../api/pod-template/claims';
 import { expansionObstacle, type SizeMismatch, storageClassOf } from '../controllers/stateful-set/policy/claim-size';
-import { claimOwnerOf, isBrought } from '../controllers/stateful-set/policy/claims';
+import { claimOwnerOf, isExistingClaim } from '../controllers/stateful-set/policy/claims';
 import type { Volumes } from './outcome';
-import type { Rehearsal } from './rehearsal';
+import type { Simulation } from './rehearsal';
 import type { Standing } from './standing';
-import { broughtBy, claimTemplatesOf, EXISTING_CLAIMS, fieldsOf, type Subject, templateOf } from './subject';
+import { existingClaimsOfSet, claimTemplatesOf, EXISTING_CLAIMS, fieldsOf, type Subject, templateOf } from './subject';
 
 const RETENTION = 'spec.persistentVolumeClaimRetentionPolicy';
 
 /** What an edit does to the claims that exist. */
-export function volumesOf(set: Subject, standing: Standing, rehearsal: Rehearsal): Volumes[] {
-  const { settings, fates, grow } = rehearsal;
-  const small = outlookOf(rehearsal, standing).filter(({ reason }) => reason === 'TooSmall');
+export function volumesOf(set: Subject, snapshot: Standing, simulation: Simulation): Volumes[] {
+  const { settings, affected, grow } = simulation;
+  const small = expansionMismatchesOf(simulation, snapshot).filter(({ reason }) => reason === 'TooSmall');
   const field = fieldsOf(set).claims;
-  const stopped = fates.filter(({ member }) => !member.wanted).map(({ member }) => member.ordinal);
-  const doomed = stopped.filter((id) => claimOwnerOf(id, settings) === 'pod');
+  const stopped = affected.filter(({ replica }) => !replica.wanted).map(({ replica }) => replica.ordinal);
+  const deletedIds = stopped.filter((id) => claimOwnerOf(id, settings) === 'pod');
   const found: Volumes[] = [];
-  for (const old of standing.workload?.spec.volumeClaimTemplates ?? []) {
+  for (const old of snapshot.workload?.spec.volumeClaimTemplates ?? []) {
     if (namesake(settings.claimTemplates, old)) continue;
     const template = old.metadata!.name!;
-    found.push({ fate: 'abandoned', template, ids: idsIn(standing, template, set), causes: [{ field }] });
+    found.push({ fate: 'abandoned', template, ids: idsIn(snapshot, template, set), causes: [{ field }] });
   }
   const stems = settings.claimTemplates.map(({ metadata }) => `${metadata?.name}-${set.metadata.name}`);
   const isUsed = (name: string): boolean =>
-    brings(set, name) || stems.some((stem) => settings.running.union(settings.held).has(idOf(stem, name) ?? -1));
-  found.push(...existingVolumes(standing, 'abandoned').filter(({ claimName }) => !isUsed(claimName!)));
+    listsExistingClaim(set, name) ||
+    stems.some((stem) => settings.running.union(settings.held).has(idOf(stem, name) ?? -1));
+  found.push(...existingVolumes(snapshot, 'abandoned').filter(({ claimName }) => !isUsed(claimName!)));
   for (const [index, wanted] of settings.claimTemplates.entries()) {
-    if (doomed.length + grow.length + small.length === 0) break;
+    if (deletedIds.length + grow.length + small.length === 0) break;
     const template = wanted.metadata!.name!;
-    const claims = standing.claims(template);
+    const claims = snapshot.claims(template);
     found.push(
       {
         fate: 'deleted',
         template,
-        ids: doomed.filter((id) => claims.has(id) && !isBrought(claims.get(id))),
+        ids: deletedIds.filter((id) => claims.has(id) && !isExistingClaim(claims.get(id))),
         causes: [{ field: `${RETENTION}.whenScaled`, to: 'Delete' }],
       },
       {
@@ -53,8 +54,8 @@ export function volumesOf(set: Subject, standing: Standing, rehearsal: Rehearsal
 }
 
 /** The size mismatches. If the StorageClasses are known, an expansion that its class forbids is reported as such. */
-export function outlookOf({ missized }: Rehearsal, { storageClasses }: Standing): SizeMismatch[] {
-  return missized.map((one) => {
+export function expansionMismatchesOf({ sizeMismatches }: Simulation, { storageClasses }: Standing): SizeMismatch[] {
+  return sizeMismatches.map((one) => {
     if (one.reason !== 'TooSmall' || !storageClasses) return one;
     const found = storageClasses.find(({ metadata }) => metadata?.name === storageClassOf(one.claim));
     return expansionObstacle(one, found) ?? one;
@@ -63,7 +64,7 @@ export function outlookOf({ missized }: Rehearsal, { storageClasses }: Standing)
 
 function existingVolumes({ set, pods, allClaims }: Standing, fate: Volumes['fate']): Volumes[] {
   const [id = 0] = pods.keys();
-  return broughtBy(set)
+  return existingClaimsOfSet(set)
     .filter(({ claimName }) => allClaims?.has(claimName) ?? true)
     .map(({ volume, claimName }) => ({
       fate,
@@ -74,32 +75,34 @@ function existingVolumes({ set, pods, allClaims }: Standing, fate: Volumes['fate
     }));
 }
 
-function brings(set: Subject | undefined, name: string): boolean {
-  return broughtBy(set).some(({ claimName }) => claimName === name);
+function listsExistingClaim(set: Subject | undefined, name: string): boolean {
+  return existingClaimsOfSet(set).some(({ claimName }) => claimName === name);
 }
 
 /** What happens to the claims of a set that is deleted, or that `successor` replaces. */
-export function volumesOfDeletion(standing: Standing, successor: Subject | undefined): Volumes[] {
-  const { volumeClaimTemplates = [], persistentVolumeClaimRetentionPolicy: policy } = standing.workload?.spec ?? {};
+export function volumesOfDeletion(snapshot: Standing, successor: Subject | undefined): Volumes[] {
+  const { volumeClaimTemplates = [], persistentVolumeClaimRetentionPolicy: policy } = snapshot.workload?.spec ?? {};
   const fate = policy?.whenDeleted === 'Delete' ? 'deleted' : successor ? 'abandoned' : 'kept';
   const causes =
     successor && fate === 'abandoned'
-      ? [renameOf(standing.set!, successor)]
+      ? [renameOf(snapshot.set!, successor)]
       : [{ field: `${RETENTION}.whenDeleted`, to: policy?.whenDeleted ?? 'Retain' }];
   const made = volumeClaimTemplates.map(({ metadata }): Volumes => {
     const template = metadata!.name!;
-    const claims = standing.claims(template);
+    const claims = snapshot.claims(template);
     // If the successor is applied together with the deletion, the claim may be deleted before the successor reserves
     // it.
-    const ids = idsIn(standing, template, fate === 'deleted' ? undefined : successor);
-    return { fate, template, ids: ids.filter((id) => !isBrought(claims.get(id))), causes };
+    const ids = idsIn(snapshot, template, fate === 'deleted' ? undefined : successor);
+    return { fate, template, ids: ids.filter((id) => !isExistingClaim(claims.get(id))), causes };
   });
-  return [...made, ...existingVolumes(standing, 'kept')].filter(({ ids }) => ids.length > 0);
+  return [...made, ...existingVolumes(snapshot, 'kept')].filter(({ ids }) => ids.length > 0);
 }
 
 /** The ids of a template's claims, without those that `heir` lists in `existingClaims`. */
-function idsIn(standing: Standing, template: string, heir: Subject | undefined): number[] {
-  const left = [...standing.claims(template)].filter(([, { metadata }]) => !brings(heir, metadata.name));
+function idsIn(snapshot: Standing, template: string, successor: Subject | undefined): number[] {
+  const left = [...snapshot.claims(template)].filter(
+    ([, { metadata }]) => !listsExistingClaim(successor, metadata.name),
+  );
   return left.map(([id]) => id).sort((a, b) => a - b);
 }
 

@@ -9,29 +9,27 @@ import { claimObstacle } from '../controllers/stateful-set/policy/existing-claim
 import { otherWriterOf } from './applied';
 import { releasesOf } from './causes';
 import { disturbs, type Step, type Warning } from './outcome';
-import type { Rehearsal } from './rehearsal';
+import type { Simulation } from './rehearsal';
 import type { Standing } from './standing';
-import { broughtBy, fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+import { existingClaimsOfSet, fieldsOf, heldBy, reservedBy, type Subject } from './subject';
 import { deletesWhenScaled, mayStop } from './unknown-count';
-import { outlookOf } from './volumes';
+import { expansionMismatchesOf } from './volumes';
 
-export interface Findings {
+export interface WarningInput {
   readonly set: Subject;
-  readonly standing: Standing;
-  readonly rehearsal: Rehearsal;
+  readonly snapshot: Standing;
+  readonly simulation: Simulation;
   readonly steps: readonly Step[];
 }
 
 /** What a reviewer should know beyond the steps. */
-export function warningsOf(findings: Findings): Warning[] {
-  const rules = findings.standing.live ? [overwritten, stalled] : [released, protectedUnseen];
-  return [...rules, claimEdits, claimSizes, missingClaims, autoscaled, lateStartOrder].flatMap((rule) =>
-    rule(findings),
-  );
+export function warningsOf(input: WarningInput): Warning[] {
+  const rules = input.snapshot.live ? [overwritten, stalled] : [released, protectedUnseen];
+  return [...rules, claimEdits, claimSizes, missingClaims, autoscaled, lateStartOrder].flatMap((rule) => rule(input));
 }
 
 /** Warns when the manifest overwrites a field that Kill, ReserveIds, `kubectl scale` or an autoscaler has written. */
-function overwritten({ set, standing: { set: live, workload }, rehearsal }: Findings): Warning[] {
+function overwritten({ set, snapshot: { set: live, workload }, simulation }: WarningInput): Warning[] {
   if (!live) return [];
   const fields: [string, (set: Subject) => string][] = [
     ['spec.replicas', (one) => String(one.spec.replicas ?? live.spec.replicas)],
@@ -43,7 +41,7 @@ function overwritten({ set, standing: { set: live, workload }, rehearsal }: Find
     const message = `${field} was set to ${read(live)} by ${writer}, and the manifest makes it ${read(set)}`;
     return writer ? [{ reason: 'Overwritten', message: `${message}; leave the field out to keep it` }] : [];
   });
-  const returning = IdSet.of(rehearsal.create.map(({ ordinal }) => ordinal)).intersection(
+  const returning = IdSet.of(simulation.create.map(({ ordinal }) => ordinal)).intersection(
     IdSet.of(workload?.spec.reserveOrdinals),
   );
   if (warnings.length === 0 || returning.size === 0) return warnings;
@@ -51,16 +49,16 @@ function overwritten({ set, standing: { set: live, workload }, rehearsal }: Find
   return [...warnings, { reason: 'IdsReturn', message }];
 }
 
-function stalled({ rehearsal: { down, settings }, steps }: Findings): Warning[] {
+function stalled({ simulation: { down, settings }, steps }: WarningInput): Warning[] {
   const rolls = steps.some(({ action }) => action === 'update' || action === 'recreate');
   if (!rolls || down.length < settings.updateBudget) return [];
   const message = `the rollout waits, since ids that are not Ready use up maxUnavailable: ${IdSet.of(down).toString()}`;
   return [{ reason: 'BudgetUsedUp', message }];
 }
 
-function claimEdits({ set, standing, rehearsal: { settings, grow } }: Findings): Warning[] {
+function claimEdits({ set, snapshot, simulation: { settings, grow } }: WarningInput): Warning[] {
   return settings.claimTemplates.flatMap((template, index): Warning[] => {
-    const old = namesake(standing.workload?.spec.volumeClaimTemplates ?? [], template);
+    const old = namesake(snapshot.workload?.spec.volumeClaimTemplates ?? [], template);
     if (!old || grow.length > 0) return [];
     const resized = !settings.resizesClaims && (isTooSmall(old, template) || isTooSmall(template, old));
     const [from, to] = [old, template].map(({ spec }) => [spec?.dataSource, spec?.dataSourceRef]);
@@ -76,24 +74,26 @@ function claimEdits({ set, standing, rehearsal: { settings, grow } }: Findings):
 }
 
 /** One warning for each reason why claims will not have the size in the manifest. */
-function claimSizes({ standing, rehearsal }: Findings): Warning[] {
-  const all = outlookOf(rehearsal, standing).filter(({ reason }) => reason !== 'TooSmall' && reason !== 'Expanding');
+function claimSizes({ snapshot, simulation }: WarningInput): Warning[] {
+  const all = expansionMismatchesOf(simulation, snapshot).filter(
+    ({ reason }) => reason !== 'TooSmall' && reason !== 'Expanding',
+  );
   return [...new Set(all.map(({ reason }) => reason))].map((reason) => ({
     reason,
     message: storageSized(all.filter((one) => one.reason === reason)).message!,
   }));
 }
 
-function missingClaims({ set, standing: { allClaims } }: Findings): Warning[] {
+function missingClaims({ set, snapshot: { allClaims } }: WarningInput): Warning[] {
   if (!allClaims) return [];
-  return broughtBy(set)
+  return existingClaimsOfSet(set)
     .flatMap(({ claimName }) => claimObstacle(claimName, allClaims.get(claimName), undefined) ?? [])
     .filter(({ reason }) => reason === 'ClaimMissing')
     .map(({ reason, message }) => ({ reason, message: `no new pod is made while ${message}` }));
 }
 
 /** The start-order annotation is updated in place, but only a new pod gets start gates. */
-function lateStartOrder({ standing: { workload }, rehearsal: { settings }, steps }: Findings): Warning[] {
+function lateStartOrder({ snapshot: { workload }, simulation: { settings }, steps }: WarningInput): Warning[] {
   if (!workload || !steps.some(({ action }) => action === 'update')) return [];
   const waits = startWaitsOf(settings.set.spec.template);
   if (waits.length === 0 || sameJson(waits, startWaitsOf(workload.spec.template))) return [];
@@ -102,8 +102,8 @@ function lateStartOrder({ standing: { workload }, rehearsal: { settings }, steps
 }
 
 /** Promoting a canary changes no template, but restarts most of a set. */
-function released({ standing: { workload }, rehearsal }: Findings): Warning[] {
-  const releases = workload ? releasesOf(workload.spec, rehearsal.settings.set.spec) : [];
+function released({ snapshot: { workload }, simulation }: WarningInput): Warning[] {
+  const releases = workload ? releasesOf(workload.spec, simulation.settings.set.spec) : [];
   return releases.map(({ field, from, to }) => ({
     reason: 'RolloutReleased',
     message: `${field} goes from ${from} to ${to}, so servers that it kept on an earlier template are updated too; --live names them`,
@@ -111,7 +111,7 @@ function released({ standing: { workload }, rehearsal }: Findings): Warning[] {
   }));
 }
 
-export function protectedUnseen({ set, steps }: Pick<Findings, 'set' | 'steps'>): Warning[] {
+export function protectedUnseen({ set, steps }: Pick<WarningInput, 'set' | 'steps'>): Warning[] {
   const protection = set.kind === 'GameServerSet' && protectionOf(set.spec);
   if (!protection || protection.scope === 'Allocations' || !steps.some(disturbs)) return [];
   const { maxWaitSeconds } = protection;
@@ -121,12 +121,12 @@ export function protectedUnseen({ set, steps }: Pick<Findings, 'set' | 'steps'>)
 }
 
 /** The steps show the set before the autoscaler acts, and the autoscaler may then scale it further. */
-function autoscaled({ set, standing: { set: old, live }, rehearsal }: Findings): Warning[] {
+function autoscaled({ set, snapshot: { set: old, live }, simulation }: WarningInput): Warning[] {
   const [before, after] = [old, set].map((one) =>
     one?.kind === 'GameServerSet' ? one.spec.shardkit?.autoscaling : undefined,
   );
   if (!after || sameJson(before, after)) return [];
-  const most = live ? rehearsal.settings.set.spec.replicas : (before?.max ?? set.spec.replicas);
+  const most = live ? simulation.settings.set.spec.replicas : (before?.max ?? set.spec.replicas);
   const stops = !!old && (most ?? Infinity) > after.max;
   const message = `spec.shardkit.autoscaling then keeps ${after.min ?? 0} to ${after.max} servers`;
   if (!stops) return [{ reason: 'Autoscaled', message }];

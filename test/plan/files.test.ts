@@ -196,14 +196,29 @@ describe('volumes', () => {
     });
   test.each<[string, any, any, string[]]>([
     ['outlive a scale-down', stored(), stored({ replicas: 1 }), []],
-    ['are deleted by a scale-down under whenScaled: Delete', stored(), stored({ replicas: 1, ...policy('whenScaled') }), ['deleted 1,2']],
-    ['are deleted with a reserved id under whenScaled: Delete', stored(), stored({ reserveGameServerIds: [0], ...policy('whenScaled') }), ['deleted 0']],
+    [
+      'are deleted by a scale-down under whenScaled: Delete',
+      stored(),
+      stored({ replicas: 1, ...policy('whenScaled') }),
+      ['deleted 1,2'],
+    ],
+    [
+      'are deleted with a reserved id under whenScaled: Delete',
+      stored(),
+      stored({ reserveGameServerIds: [0], ...policy('whenScaled') }),
+      ['deleted 0'],
+    ],
     ['are kept for a held id', stored(), stored({ shardkit: { heldIds: [0] }, ...policy('whenScaled') }), []],
     ['outlive their set', stored(), [], ['kept 0,1,2']],
     ['are deleted with their set under whenDeleted: Delete', stored(policy('whenDeleted')), [], ['deleted 0,1,2']],
     ['are abandoned by a rename', stored(), stored({ name: 'arena2' }), ['abandoned 0,1,2']],
     ['are abandoned by a move to another namespace', stored(), stored({ namespace: 'games' }), ['abandoned 0,1,2']],
-    ['are abandoned when the claim template is renamed', stored(), stored({ claims: [world('data')] }), ['abandoned 0,1,2']],
+    [
+      'are abandoned when the claim template is renamed',
+      stored(),
+      stored({ claims: [world('data')] }),
+      ['abandoned 0,1,2'],
+    ],
     [
       'are not abandoned when an unrelated set is added',
       stored(),

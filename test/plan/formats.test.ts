@@ -64,12 +64,12 @@ describe('strings from a manifest are escaped', () => {
 
 test('a comment fits in a pull request, and the least severe sets are cut first', () => {
   const many = Array.from({ length: 700 }, (_, index) => arena({ name: `a${index}`, replicas: 2 }));
-  const doomed = arena({
+  const deletedIds = arena({
     name: 'z',
     claims: [world()],
     persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' },
   });
-  const comment = asMarkdown(planOf(doomed, many));
+  const comment = asMarkdown(planOf(deletedIds, many));
   expect(comment.length).toBeLessThan(65_536);
   expect(comment).toMatch(/```diff\n@@ GameServerSet default\/z is deleted[^]*more sets do not fit/);
 });

@@ -17,7 +17,12 @@ test.each<[string, object, LiveOptions, string[]]>([
     { servers: { 2: { players: 4 } } },
     ['update 1', 'keep 0,2'],
   ],
-  ['a pending Kill is taken into account', { game: v2 }, { servers: { 1: { opsState: 'Kill' } } }, ['stop 1', 'update 0,2']],
+  [
+    'a pending Kill is taken into account',
+    { game: v2 },
+    { servers: { 1: { opsState: 'Kill' } } },
+    ['stop 1', 'update 0,2'],
+  ],
   [
     'a pending Kill recreates its server under onKill: Replace',
     { shardkit: { onKill: 'Replace' } },
@@ -107,7 +112,11 @@ describe('fields that others wrote', () => {
   test.each<[string, object, string[]]>([
     ['goes to 1 if the manifest owned it', {}, ['stop 1,2']],
     ['stays if another owns it', { managedFields: edited('shardkit') }, []],
-    ['goes to 1 if Flux applies and only kubectl owns it', { managedFields: edited('kustomize-controller') }, ['stop 1,2']],
+    [
+      'goes to 1 if Flux applies and only kubectl owns it',
+      { managedFields: edited('kustomize-controller') },
+      ['stop 1,2'],
+    ],
     [
       'goes to 1 if the last client-side apply had it',
       { managedFields: [], annotations: lastApplied(workload().spec) },

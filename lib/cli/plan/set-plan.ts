@@ -23,12 +23,12 @@ export function planOfSet({ set, manifest }: Declared, standing: Standing, addre
   if (errors.length > 0) return refused(set, errors);
   try {
     const rehearsal = rehearse(set, standing, nowMs);
-    const steps = stepsOf({ set, standing, addressOf: addresses.fateOf }, rehearsal);
+    const steps = stepsOf({ set, snapshot: standing, addressOf: addresses.fateOf }, rehearsal);
     const makesPods = steps.some(({ action }) => action === 'start' || action === 'recreate');
     const podErrors = makesPods ? podFindingsOf(set).errors : [];
     const warnings = [
       ...podErrors.map((error) => ({ reason: 'InvalidTemplate', message: formatFieldError(error) })),
-      ...warningsOf({ set, standing, rehearsal, steps }),
+      ...warningsOf({ set, snapshot: standing, simulation: rehearsal, steps }),
       ...addresses.warningsOf(set, steps),
     ];
     const volumes = volumesOf(set, standing, rehearsal);
@@ -60,7 +60,7 @@ export function planOfDeletion(
   const marks = Object.entries(NO_PRUNING).filter(([key, options]) =>
     String(set.metadata.annotations?.[key]).includes(options.split(',')[0]!),
   );
-  const steps = stepsOfDeletion({ set, standing, addressOf: addresses.fateOf }, nowMs);
+  const steps = stepsOfDeletion({ set, snapshot: standing, addressOf: addresses.fateOf }, nowMs);
   return planOf(set, 'delete', {
     steps,
     volumes: volumesOfDeletion(standing, successorOf(set, created)),

@@ -9,19 +9,19 @@ import type { Reviewer } from '../../runtime/webhook/review';
 
 type Providers = readonly NetworkProviderName[];
 
-export interface Findings {
+export interface SpecValidation {
   readonly errors: FieldError[];
   readonly warnings: string[];
 }
 
-function networkErrorsOf({ spec }: GameServerSet, providers: Providers): Findings {
+function networkErrorsOf({ spec }: GameServerSet, providers: Providers): SpecValidation {
   const { errors, warnings } = networkFindings(spec.network, spec.gameServerTemplate, providers);
   const path = ['spec', 'network'];
   return { errors: under(path, errors), warnings: under(path, warnings).map(formatFieldError) };
 }
 
 /** The webhook fails open, so the controller checks each set again. */
-export function check(set: GameServerSet, providers: Providers): Findings {
+export function check(set: GameServerSet, providers: Providers): SpecValidation {
   // An invalid probe disables only itself, and is reported in the Probing condition.
   const errors = storedErrorsOf(GameServerSets, set).filter((error) => !isProbingError(error));
   if (errors.length > 0) return { errors, warnings: [] };
@@ -33,7 +33,7 @@ export function check(set: GameServerSet, providers: Providers): Findings {
 }
 
 export function review(providers: Providers): Reviewer<GameServerSet> {
-  const findingsOf = (set: GameServerSet): Findings => {
+  const validate = (set: GameServerSet): SpecValidation => {
     const [network, keys] = [networkErrorsOf(set, providers), openKruiseFindingsOf(set)];
     return {
       errors: [...network.errors, ...keys.errors],
@@ -43,7 +43,7 @@ export function review(providers: Providers): Reviewer<GameServerSet> {
   return ({ object, before }) => {
     const refusals = refusalsOf(GameServerSets, object, before);
     if (refusals.length > 0) return { errors: refusals };
-    const { errors, warnings } = findingsOf(object);
-    return { errors: before ? newErrors(errors, findingsOf(before).errors) : errors, warnings };
+    const { errors, warnings } = validate(object);
+    return { errors: before ? newErrors(errors, validate(before).errors) : errors, warnings };
   };
 }

@@ -3,26 +3,26 @@ import type { NetworkProviderName } from '../../network/config';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
-import type { Findings } from './checks';
+import type { SpecValidation } from './checks';
 import type { SetCaches } from './set-caches';
 
 /** What the controller remembers about one generation of a set. */
-export interface Notes {
+export interface SetReconcileState {
   readonly uid: string;
   readonly generation: number | undefined;
-  readonly findings: Findings;
+  readonly validation: SpecValidation;
   /** Since when a progress-only status change has been waiting to be written. */
   behindSinceMs?: number | undefined;
 }
 
-export interface Context {
+export interface GameServerSetContext {
   readonly caches: SetCaches;
   readonly kube: Kube;
   readonly clock: Clock;
   readonly events: Recorder;
   readonly worlds: Worlds;
   /** By the set's key. */
-  readonly notes: Map<string, Notes>;
+  readonly states: Map<string, SetReconcileState>;
   /** The network providers that the platform enables. */
   readonly providers: readonly NetworkProviderName[];
 }

@@ -5,7 +5,7 @@ import { GAME_SERVER_SET_WEBHOOK } from '../../api/platform/game-manager';
 import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import type { NetworkProviderName } from '../../network/config';
-import { decideHandOver, type HandOver } from './policy/scale-plan';
+import { decideScalePlan, type HandOver } from './policy/scale-plan';
 import type { Manager } from '../../runtime/manager';
 import { review } from './checks';
 import { reconcile } from './reconcile';
@@ -49,10 +49,10 @@ export function registerGameServerSets(
     clock,
     providers,
     worlds,
-    notes: new Map(),
+    states: new Map(),
     events: manager.events('gameserverset-controller'),
   };
- const protectedIn = caches.sets.index(({ metadata }) =>
+  const protectedIn = caches.sets.index(({ metadata }) =>
     metadata.finalizers?.includes(PROTECTION_FINALIZER) ? metadata.namespace : undefined,
   );
   // Somebody else's budget may overlap with that of any protected set in its namespace.
@@ -76,5 +76,5 @@ export function registerGameServerSets(
     .watches(caches.budgets, setsAffectedBy, { when: generationChanged, delayMs });
 
   manager.admit(GAME_SERVER_SET_WEBHOOK, review(providers));
-  return (set) => decideHandOver(set, caches.workloads.get(keyOf(set.metadata)), caches.membersOf(set.metadata));
+  return (set) => decideScalePlan(set, caches.workloads.get(keyOf(set.metadata)), caches.objectsOf(set.metadata));
 }

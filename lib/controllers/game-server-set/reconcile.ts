@@ -11,21 +11,28 @@ import { PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { holdsInPlaceUpdates } from '../../network/network-spec';
 import { withHeld } from '../backup/policy/holds';
-import { decideHandOver, type HandOver } from './policy/scale-plan';
+import { decideScalePlan, type HandOver } from './policy/scale-plan';
 import { changesTo } from '../../api/kubernetes/metadata-patch';
-import { retirement } from '../game-server/policy/reclaim';
-import { isMereProgress, progressDelayMs, setStatusOf } from './policy/status';
+import { retirementPatch } from '../game-server/policy/reclaim';
+import { isProgressOnly, progressDelayMs, setStatusOf } from './policy/status';
 import { scaled, workloadSpecOf } from './policy/workload-spec';
 import { isResizeStuck, STORAGE_SIZED } from '../stateful-set/policy/claim-size';
 import type { Next } from '../../runtime/queue';
-import { collect, drain, isGuarded, syncBudget, syncWitness, withFinalizer } from '../protection';
+import {
+  deleteLeftoverWorkload,
+  drainWorkload,
+  needsFinalizer,
+  syncBudget,
+  syncDeletionWitness,
+  withFinalizer,
+} from '../protection';
 import { check } from './checks';
-import type { Context, Notes } from './context';
+import type { GameServerSetContext, SetReconcileState } from './context';
 import { obstacleTo, writeWorkload } from './workload';
 
 type StoredSet = Stored<GameServerSet>;
 
-interface Outcome {
+interface SyncResult {
   readonly set: StoredSet;
   readonly obstacle?: Progress | undefined;
   readonly replacing?: number;
@@ -36,28 +43,30 @@ interface Outcome {
 const RETRY_REFUSAL_MS = 15_000;
 const SCALING_FIELDS: readonly unknown[] = ['replicas', 'reserveGameServerIds', 'heldIds', 'autoscaling'];
 
-export async function reconcile(key: string, context: Context): Promise<Next> {
+export async function reconcile(key: string, context: GameServerSetContext): Promise<Next> {
   const { caches, kube, clock, events } = context;
   const found = caches.sets.get(key);
   if (!found) {
-    context.notes.delete(key);
-    await collect(caches.workloads.get(key), context);
+    context.states.delete(key);
+    await deleteLeftoverWorkload(caches.workloads.get(key), context);
     return { on: 'change' };
   }
-  const notes = notesOn(found, context);
-  const outcome = await (found.metadata.deletionTimestamp ? windDown(found, context) : keep(found, notes, context));
-  if (!outcome) return { on: 'change' };
-  const { set, obstacle, budgetProblem, replacing = 0 } = outcome;
-  const { warnings } = notes.findings;
+  const state = reconcileStateOf(found, context);
+  const result = await (found.metadata.deletionTimestamp
+    ? finalizeSet(found, context)
+    : syncSet(found, state, context));
+  if (!result) return { on: 'change' };
+  const { set, obstacle, budgetProblem, replacing = 0 } = result;
+  const { warnings } = state.validation;
 
   const named = caches.workloads.get(key);
   const workload = named && (isControlledBy(named, set) || set.metadata.deletionTimestamp) ? named : undefined;
-  const census = caches.censusOf(key);
+  const replicaCounts = caches.replicaCountsOf(key);
   const status = setStatusOf({
     set,
     workload,
     marker: caches.markers.get(key),
-    census,
+    replicaCounts,
     obstacle,
     replacing,
     warnings,
@@ -65,13 +74,13 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
     backupConditions: context.worlds.conditions(key),
     nowMs: clock.now(),
   });
-  if (isMereProgress(status, set.status) && !sameJson(status, set.status)) {
-    notes.behindSinceMs ??= clock.monotonic();
-    const restMs = notes.behindSinceMs + progressDelayMs(caches.startingSets) - clock.monotonic();
+  if (isProgressOnly(status, set.status) && !sameJson(status, set.status)) {
+    state.behindSinceMs ??= clock.monotonic();
+    const restMs = state.behindSinceMs + progressDelayMs(caches.startingSets) - clock.monotonic();
     if (restMs > 0) return { on: 'timer', afterMs: restMs };
   }
   await kube.writeStatus(GameServerSets, set, status);
-  notes.behindSinceMs = undefined;
+  state.behindSinceMs = undefined;
 
   for (const type of ['Stalled', 'SettingsIgnored', 'BudgetConflict', 'HalfRestored', 'BackedUp']) {
     const [now, before] = [status, set.status].map((status) => findCondition(status?.conditions, type));
@@ -88,39 +97,43 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   return refused ? { on: 'timer', afterMs: RETRY_REFUSAL_MS } : { on: 'change' };
 }
 
-async function keep(found: StoredSet, { findings }: Notes, context: Context): Promise<Outcome> {
-  const set = await withFinalizer(found, isGuarded(found, context), context);
-  const witnessProblem = await syncWitness(set, context);
+async function syncSet(
+  found: StoredSet,
+  { validation }: SetReconcileState,
+  context: GameServerSetContext,
+): Promise<SyncResult> {
+  const set = await withFinalizer(found, needsFinalizer(found, context), context);
+  const witnessProblem = await syncDeletionWitness(set, context);
   const workload = context.caches.workloads.get(keyOf(set.metadata));
-  const outcome = await handOver(set, workload, findings.errors, context);
-  return { ...outcome, budgetProblem: (await syncBudget(set, context)) ?? witnessProblem };
+  const result = await syncWorkload(set, workload, validation.errors, context);
+  return { ...result, budgetProblem: (await syncBudget(set, context)) ?? witnessProblem };
 }
 
 /** One step of the set's deletion. Returns undefined if there is no status to write. */
-async function windDown(set: StoredSet, context: Context): Promise<Outcome | undefined> {
+async function finalizeSet(set: StoredSet, context: GameServerSetContext): Promise<SyncResult | undefined> {
   if (!set.metadata.finalizers?.includes(PROTECTION_FINALIZER)) return undefined;
-  if (await drain(set, context)) return void (await withFinalizer(set, false, context));
-  const waiting = context.caches.membersOf(set.metadata).protected().length;
+  if (await drainWorkload(set, context)) return void (await withFinalizer(set, false, context));
+  const waiting = context.caches.objectsOf(set.metadata).protected().length;
   const message = `the set is deleted once its occupied servers, now ${waiting}, have emptied; set one to Kill to end it now`;
   return waiting > 0 ? { set, obstacle: { state: 'reconciling', reason: 'Deleting', message } } : undefined;
 }
 
-function notesOn(set: StoredSet, { notes, providers }: Context): Notes {
+function reconcileStateOf(set: StoredSet, { states, providers }: GameServerSetContext): SetReconcileState {
   const { uid, generation } = set.metadata;
   const key = keyOf(set.metadata);
-  const known = notes.get(key);
+  const known = states.get(key);
   if (known?.uid === uid && known.generation === generation) return known;
-  const fresh = { uid, generation, findings: check(set, providers) };
-  notes.set(key, fresh);
+  const fresh = { uid, generation, validation: check(set, providers) };
+  states.set(key, fresh);
   return fresh;
 }
 
-async function handOver(
+async function syncWorkload(
   found: StoredSet,
   workload: Stored<StatefulSet> | undefined,
   errors: readonly FieldError[],
-  context: Context,
-): Promise<Outcome> {
+  context: GameServerSetContext,
+): Promise<SyncResult> {
   const { kube } = context;
   const invalid = errors.length > 0 ? invalidSpec(errors) : undefined;
   const blocked = workload && obstacleTo(found, workload);
@@ -132,34 +145,38 @@ async function handOver(
 
   const restoring = (): IdSet => context.worlds.held(keyOf(found.metadata));
   const holding = { ...found, spec: withHeld(found.spec, restoring()) };
-  const { scaling, setPatch, returning } = await decide(holding, workload, context);
+  const { scaling, setPatch, returning } = await confirmedScalePlan(holding, workload, context);
   const set = setPatch ? await kube.patchIfUnchanged(GameServerSets, found, setPatch) : found;
   for (const { server, pod } of returning) {
     // The GameServer controller also retires these, but may be behind. The new pod would inherit a server that is not
     // retired.
-    const marks = server && isControlledBy(server, set) && changesTo(server.metadata, retirement(pod));
-    if (marks) await kube.patchIfUnchanged(GameServers, server, { metadata: marks });
+    const metadataChanges = server && isControlledBy(server, set) && changesTo(server.metadata, retirementPatch(pod));
+    if (metadataChanges) await kube.patchIfUnchanged(GameServers, server, { metadata: metadataChanges });
   }
 
-  const circumstances = { current: workload?.spec, networkHoldsUpdates: holdsInPlaceUpdates(set.spec.network) };
+  const options = { current: workload?.spec, networkHoldsUpdates: holdsInPlaceUpdates(set.spec.network) };
   const spec = withHeld(set.spec, restoring());
-  const whole = invalid ? undefined : workloadSpecOf(set.metadata.name, spec, scaling, circumstances);
+  const whole = invalid ? undefined : workloadSpecOf(set.metadata.name, spec, scaling, options);
   const obstacle = whole ? await writeWorkload(set, workload, whole, context) : invalid;
   if (obstacle && workload) await writeWorkload(set, workload, scaled(workload.spec, spec, scaling), context);
   return { set, obstacle, replacing: scaling.replacing.size };
 }
 
-async function decide(set: StoredSet, workload: StatefulSet | undefined, { caches, kube }: Context): Promise<HandOver> {
+async function confirmedScalePlan(
+  set: StoredSet,
+  workload: StatefulSet | undefined,
+  { caches, kube }: GameServerSetContext,
+): Promise<HandOver> {
   const { namespace, name } = set.metadata;
-  const members = caches.membersOf(set.metadata);
-  const cached = decideHandOver(set, workload, members);
+  const objects = caches.objectsOf(set.metadata);
+  const cached = decideScalePlan(set, workload, objects);
   if (!cached.scaling.ranked) return cached;
 
   // A server that was allocated a moment ago may still look idle in the cache.
   const servers = await kube.list(GameServers, { namespace, labelSelector: `${Label.ownerSet}=${name}` });
   const byName = new Map(servers.map((server) => [server.metadata.name, server]));
-  return decideHandOver(set, workload, {
-    ...members,
+  return decideScalePlan(set, workload, {
+    ...objects,
     server: (name) => byName.get(name),
     killed: () => servers.filter(({ spec }) => spec.opsState === 'Kill').map(({ metadata }) => metadata.name),
   });

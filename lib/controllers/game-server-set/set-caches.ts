@@ -10,9 +10,9 @@ import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
 import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
 import { isProtected } from '../../api/protection';
 import { keyOf, type KubeObject, type Ref, type Stored } from '../../api/kubernetes/object';
-import type { Members } from './policy/scale-plan';
+import type { SetObjects } from './policy/scale-plan';
 import { SLOW_NETWORK } from '../game-server/policy/server-status';
-import type { Census, PlayerSum } from './policy/status';
+import type { ReplicaCounts, PlayerSum } from './policy/status';
 import { presenceOf, stateOf } from '../game-server/policy/state';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
@@ -47,7 +47,7 @@ export class SetCaches {
   readonly budgets: Cache<Stored<PodDisruptionBudget>>;
   private readonly budgetsByNamespace: Index<Stored<PodDisruptionBudget>>;
   readonly markers: Cache<Stored<PodProbeMarker>>;
-  private readonly underWay: Index<Stored<GameServerSet>>;
+  private readonly reconciling: Index<Stored<GameServerSet>>;
   private readonly playersOf: (key: string) => PlayerSum;
   private readonly podsBy: Record<keyof typeof POD_GROUPS, Index<Stored<Pod>>>;
   private readonly serversBy: Record<keyof typeof SERVER_GROUPS, Index<Stored<GameServer>>>;
@@ -60,7 +60,7 @@ export class SetCaches {
     this.budgets = manager.watch(DisruptionBudgets);
     this.budgetsByNamespace = this.budgets.index(({ metadata }) => metadata.namespace);
     this.markers = manager.watch(PodProbeMarkers);
-    this.underWay = this.sets.index(({ status }) => findCondition(status?.conditions, 'Reconciling') && 'all');
+    this.reconciling = this.sets.index(({ status }) => findCondition(status?.conditions, 'Reconciling') && 'all');
     this.playersOf = sumPlayers(this.servers);
     this.podsBy = indexed(this.pods, POD_GROUPS);
     this.serversBy = indexed(this.servers, SERVER_GROUPS);
@@ -70,10 +70,10 @@ export class SetCaches {
    * An upper bound on the sets that have a pod without a GameServer yet. A set that is merely stuck has no such pod.
    */
   get startingSets(): number {
-    return Math.min(this.underWay.count('all'), this.pods.size - this.servers.size);
+    return Math.min(this.reconciling.count('all'), this.pods.size - this.servers.size);
   }
 
-  membersOf(set: Ref): Members {
+  objectsOf(set: Ref): SetObjects {
     const { namespace } = set;
     return {
       pod: (name) => this.pods.get(keyOf({ namespace, name })),
@@ -92,7 +92,7 @@ export class SetCaches {
     return this.budgetsByNamespace.get(namespace);
   }
 
-  censusOf(key: string): Census {
+  replicaCountsOf(key: string): ReplicaCounts {
     const { podsBy, serversBy } = this;
     // Always report the same server, or the status would be rewritten needlessly.
     const [disconnected] = serversBy.disconnected.get(key).sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
@@ -102,7 +102,7 @@ export class SetCaches {
       waitToBeDeleted: podsBy.waitToBeDeleted.count(key),
       preDelete: podsBy.preDelete.count(key),
       protected: podsBy.protected.count(key),
-     waitedFor: serversBy.waitedFor.get(key).flatMap(({ metadata, status }) => {
+      waitedFor: serversBy.waitedFor.get(key).flatMap(({ metadata, status }) => {
         const drain = status?.shardkit?.drain;
         return drain ? { name: metadata.name, ...drain } : [];
       }),
@@ -129,7 +129,6 @@ function networkProblemOf({ metadata, status }: GameServer): Cause | undefined {
   const { reason, message } = findCondition(status?.conditions, 'NetworkNormal') ?? {};
   return reason && reason !== SLOW_NETWORK ? { reason, message: `${metadata?.name}: ${message}` } : undefined;
 }
-
 
 const NONE: PlayerSum = { servers: 0, count: 0, capacity: 0 };
 

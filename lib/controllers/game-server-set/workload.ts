@@ -6,8 +6,8 @@ import { type StatefulSet, StatefulSets, type StatefulSetSpec } from '../../api/
 import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
 import type { Stored } from '../../api/kubernetes/object';
 import { hasCode } from '../../runtime/kube/error';
-import type { Context } from './context';
-import { isLive, otherOwnersOf } from '../protection';
+import type { GameServerSetContext } from './context';
+import { isSetLive, otherOwnersOf } from '../protection';
 
 /**
  * Why the set may not write the workload that has its name. A workload with no controller and the right selector may be
@@ -35,7 +35,7 @@ export async function writeWorkload(
   set: Stored<GameServerSet>,
   workload: Stored<StatefulSet> | undefined,
   spec: StatefulSetSpec,
-  context: Context,
+  context: GameServerSetContext,
 ): Promise<Progress | undefined> {
   const { kube, events } = context;
   const { name, namespace } = set.metadata;
@@ -44,7 +44,7 @@ export async function writeWorkload(
   const hasSameOwners = workload?.metadata.ownerReferences?.length === others.length + 1;
   if (isOurs && hasSameOwners && sameJson(workload.spec, spec)) return undefined;
   // The cache may still show a set that was deleted with --cascade=orphan, and owning its pods again would delete them.
-  if (!(isOurs && hasSameOwners) && !(await isLive(set, context))) {
+  if (!(isOurs && hasSameOwners) && !(await isSetLive(set, context))) {
     return { state: 'reconciling', reason: 'Deleted', message: 'the set is being deleted' };
   }
 

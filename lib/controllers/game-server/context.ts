@@ -16,7 +16,7 @@ export interface GameServerOptions {
   readonly healthyWhenTrue: readonly string[];
 }
 
-export interface Context extends GameServerOptions {
+export interface GameServerContext extends GameServerOptions {
   readonly caches: ServerCaches;
   readonly kube: Kube;
   readonly clock: Clock;

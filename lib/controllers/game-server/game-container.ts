@@ -22,11 +22,13 @@ export const gameContainerShaping: PodMutator = {
 export function registerGameContainers(manager: Manager): void {
   const sets = manager.watch(GameServerSets);
   const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
- manager.control({ name: 'game-container', reconcile }).for(pods, { when: (now) => !!now && isInDoubt(now) });
+  manager
+    .control({ name: 'game-container', reconcile })
+    .for(pods, { when: (now) => !!now && needsGameAnnotation(now) });
 
   async function reconcile(key: string): Promise<Next> {
     const pod = pods.get(key);
-    const set = pod && isInDoubt(pod) && sets.get(setKeyOf(pod) ?? '');
+    const set = pod && needsGameAnnotation(pod) && sets.get(setKeyOf(pod) ?? '');
     const game = set && containersOf(set.spec)[0]?.name;
     if (game && (pod.spec?.containers ?? []).findIndex(({ name }) => name === game) > 0) {
       await manager.kube.patchIfUnchanged(Pods, pod, {
@@ -37,6 +39,6 @@ export function registerGameContainers(manager: Manager): void {
   }
 }
 
-function isInDoubt({ metadata, spec }: Pod): boolean {
+function needsGameAnnotation({ metadata, spec }: Pod): boolean {
   return !metadata?.annotations?.[Annotation.gameContainer] && (spec?.containers.length ?? 0) > 1;
 }

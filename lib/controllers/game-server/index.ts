@@ -35,7 +35,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
     limiter,
     reconcile: (key) => reconcile(key, context),
   });
- caches.servers.onChange((now, before, key) => {
+  caches.servers.onChange((now, before, key) => {
     if (specEdited(now, before)) limiter.giveWay();
     if (now || !before) return;
     if (allocationOn(before)) context.deleted.set(key, before);
@@ -57,7 +57,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
 const specEdited: Predicate<Stored<GameServer>> = (now, before) =>
   !!now && !!before && now.metadata.generation !== before.metadata.generation;
 
-const inheritedFieldsChanged = changed(passedOn);
+const inheritedFieldsChanged = changed(inheritedFieldsOf);
 
 const ownersChanged = changed<Stored<StatefulSet>>(({ metadata }) => [metadata.uid, metadata.ownerReferences]);
 
@@ -75,7 +75,7 @@ function reportScaledServers(caches: ServerCaches, enqueue: (key: string) => voi
 }
 
 /** The fields of a set that affect its GameServers without any change to their pods. */
-function passedOn({ metadata, spec }: GameServerSet & KubeObject): unknown {
+function inheritedFieldsOf({ metadata, spec }: GameServerSet & KubeObject): unknown {
   const template = spec.gameServerTemplate;
   return [
     metadata?.uid,

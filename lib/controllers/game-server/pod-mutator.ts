@@ -19,17 +19,16 @@ export function gamePodShaping(manager: Manager): PodMutator {
   const levels = manager.watch(Namespaces, { transform: namespaceLevelOf });
   return {
     mutate(pod, { shardkit }) {
-      const shaped = gamePodOf(
+      const mutated = gamePodOf(
         pod,
         servers.get(keyOf(pod.metadata as Ref)),
         manager.clock.now(),
         shardkit?.coverage?.players?.containerName,
       );
-      return withSharedLevel(shaped, levels.get(keyOf({ name: pod.metadata?.namespace ?? '' })));
+      return withSharedLevel(mutated, levels.get(keyOf({ name: pod.metadata?.namespace ?? '' })));
     },
   };
 }
-
 
 /** Slows bulk writes while opsStates are changing, which this process sees from the pods' labels. */
 export function giveWayToOpsStates(manager: Manager): void {

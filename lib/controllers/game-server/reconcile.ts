@@ -10,15 +10,15 @@ import { controllerOf, isControlledBy, setKeyOf } from '../../api/kubernetes/own
 import { isProtected, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import { keepsAddress } from '../../network/network-spec';
-import { newServer, ownerOf, placeMarks } from './policy/new-server';
+import { newServer, ownerOf, placementPatch } from './policy/new-server';
 import { countOverdueAtMs } from '../protection/policy/occupancy';
-import { fateOf } from './policy/reclaim';
+import { decideReclaim } from './policy/reclaim';
 import { runningIdsOf } from '../game-server-set/policy/scaling';
-import { conditionNews } from './policy/server-events';
-import { networkDeadlineMs, serverStatusOf, silentUntilMs } from './policy/server-status';
+import { conditionEvents } from './policy/server-events';
+import { networkDeadlineMs, serverStatusOf, deferStatusUntilMs } from './policy/server-status';
 import { templateMarks } from './policy/template-metadata';
 import type { Next } from '../../runtime/queue';
-import type { Context } from './context';
+import type { GameServerContext } from './context';
 import { syncPod } from './sync-pod';
 import { randomUUID } from 'node:crypto';
 import { bindingOf, endNews, endOf, type Hosting, isOrphaned } from '../allocation/policy/match';
@@ -28,9 +28,9 @@ type Server = Stored<GameServer>;
 
 const DONE: Next = { on: 'change' };
 const YIELD_MS = 1000;
-const LONGEST_YIELD_MS = 5000;
+const MAX_YIELD_MS = 5000;
 
-export async function reconcile(key: string, context: Context): Promise<Next> {
+export async function reconcile(key: string, context: GameServerContext): Promise<Next> {
   const { caches, kube, clock, events, networkWaitMs } = context;
   const startedMs = clock.now();
   let [pod, server] = [caches.pods.get(key), caches.servers.get(key)];
@@ -42,40 +42,40 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   if (server && yieldsToAllocator(server, context)) return { on: 'timer', afterMs: YIELD_MS };
 
   if (server) {
-    const standing = {
+    const input = {
       server,
       setUid: set.metadata.uid,
       wanted: isWanted(set, id, context),
       replacesKilled: set.spec.shardkit?.onKill === 'Replace',
     };
-    const fate = fateOf({ ...standing, pod });
-    if (fate.to === 'ignore') return DONE;
-    if (fate.to === 'delete') {
+    const decision = decideReclaim({ ...input, pod });
+    if (decision.to === 'ignore') return DONE;
+    if (decision.to === 'delete') {
       if (server.metadata.deletionTimestamp) return DONE;
       // The pod and server caches can disagree briefly, and deleting a server loses its allocation, so confirm with the
       // API server.
-      const confirmed = fateOf({ ...standing, pod: await kube.get(Pods, server.metadata) }).to === 'delete';
+      const confirmed = decideReclaim({ ...input, pod: await kube.get(Pods, server.metadata) }).to === 'delete';
       if (confirmed) await kube.delete(GameServers, server.metadata, server.metadata);
       return DONE;
     }
-    server = await syncMetadata(set, server, pod, fate.to === 'keep' ? fate.marks : undefined, context);
+    server = await syncMetadata(set, server, pod, decision.to === 'keep' ? decision.metadataPatch : undefined, context);
     server = await followMatch({ spec: set.spec, server, pod }, context);
     if (!server) return DONE;
   }
 
   const awaitsAddress = (): boolean => !!pod && context.networks.viewOf(pod).waitingFor !== undefined;
-  const silentMs = pod ? silentUntilMs(pod, server, caches.starting, awaitsAddress) - clock.now() : 0;
-  const later: Next = { on: 'timer', afterMs: Math.max(silentMs, 50) };
+  const deferMs = pod ? deferStatusUntilMs(pod, server, caches.starting, awaitsAddress) - clock.now() : 0;
+  const later: Next = { on: 'timer', afterMs: Math.max(deferMs, 50) };
   if (!server) {
     if (!pod || pod.metadata.deletionTimestamp) return DONE;
     // The node's name is a label of the server, so waiting until the pod is scheduled saves a write.
-    if (silentMs > 0 && !pod.spec?.nodeName) return later;
+    if (deferMs > 0 && !pod.spec?.nodeName) return later;
     server = await kube.create(GameServers, newServer(set, pod, context.deleted.get(key)));
     context.deleted.delete(key);
   }
 
-  const synced = pod && (await syncPod({ set, server, pod, silent: silentMs > 0 }, context));
-  if (synced === 'silent') return later;
+  const synced = pod && (await syncPod({ set, server, pod, deferrable: deferMs > 0 }, context));
+  if (synced === 'deferred') return later;
   pod = synced?.pod;
 
   const nowMs = clock.now();
@@ -87,7 +87,7 @@ export async function reconcile(key: string, context: Context): Promise<Next> {
   };
   const status = serverStatusOf({ server, pod, health, ...network, networkWaitMs, nowMs });
   await kube.writeStatus(GameServers, server, status);
-  for (const { reason, message } of pod && hasMatchEnded(pod) ? [] : conditionNews(status, server.status))
+  for (const { reason, message } of pod && hasMatchEnded(pod) ? [] : conditionEvents(status, server.status))
     events.warning(GameServers, server, reason, message);
 
   const networkMs = networkDeadlineMs(status.networkStatus, networkWaitMs) ?? 0;
@@ -112,13 +112,13 @@ function isGone({ metadata: { deletionTimestamp, finalizers = [] } }: StoredSet)
  * Whether to postpone this reconcile during a burst of allocations: callers wait for those, and nobody waits for the
  * pod's labels. In a protected set, the allocator writes the labels itself.
  */
-function yieldsToAllocator(server: Server, { isAllocating, clock }: Context): boolean {
+function yieldsToAllocator(server: Server, { isAllocating, clock }: GameServerContext): boolean {
   if (server.spec.opsState !== 'Allocated' || !isAllocating(keyOf(server.metadata))) return false;
-  return clock.now() < Date.parse(allocationOn(server)?.time ?? '') + LONGEST_YIELD_MS;
+  return clock.now() < Date.parse(allocationOn(server)?.time ?? '') + MAX_YIELD_MS;
 }
 
 /** If the set has no workload, every id counts as wanted. */
-function isWanted(set: StoredSet, id: number, { caches }: Context): boolean {
+function isWanted(set: StoredSet, id: number, { caches }: GameServerContext): boolean {
   const workload = caches.workloads.get(keyOf(set.metadata));
   return !workload || !isControlledBy(workload, set) || runningIdsOf(workload.spec).has(id);
 }
@@ -128,29 +128,30 @@ async function syncMetadata(
   set: StoredSet,
   server: Server,
   pod: Stored<Pod> | undefined,
-  reclaimMarks: MetadataPatch | undefined,
-  { kube }: Context,
+  reclaimPatch: MetadataPatch | undefined,
+  { kube }: GameServerContext,
 ): Promise<Server> {
   const fromTemplate = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
-  const marks = changesTo(server.metadata, mergePatches(fromTemplate, placeMarks(set, pod, server), reclaimMarks));
+  const metadataPatch = changesTo(
+    server.metadata,
+    mergePatches(fromTemplate, placementPatch(set, pod, server), reclaimPatch),
+  );
   const owner =
     pod && !(server.metadata.deletionTimestamp ?? set.metadata.deletionTimestamp)
       ? ownerOf(set, pod, server)
       : undefined;
   const reparented = owner && owner.uid !== controllerOf(server)?.uid;
-  if (!marks && !reparented) return server;
+  if (!metadataPatch && !reparented) return server;
   const others =
     server.metadata.ownerReferences?.filter(({ controller, uid }) => !controller && uid !== owner?.uid) ?? [];
-  const metadata = { ...marks, ownerReferences: reparented ? [...others, owner] : undefined };
+  const metadata = { ...metadataPatch, ownerReferences: reparented ? [...others, owner] : undefined };
   return kube.patchIfUnchanged(GameServers, server, { metadata });
 }
-
-
 
 /** Ends an allocation whose game is gone, or binds it to its pod. Returns undefined if the pod cache is stale. */
 async function followMatch(
   hosting: Hosting & { server: Server },
-  context: Context,
+  context: GameServerContext,
 ): Promise<Server | undefined> {
   const { kube, clock, events } = context;
   const { spec, server, pod } = hosting;

@@ -83,7 +83,7 @@ export class ServerCaches {
     return Math.max(0, this.pods.size - this.started.count('all'));
   }
 
- /** The keys of a set's pods and GameServers. */
+  /** The keys of a set's pods and GameServers. */
   serverKeysOf(setKey: string): string[] {
     return keysOf([...this.podsBySet.get(setKey), ...this.serversBySet.get(setKey)]);
   }
@@ -102,7 +102,7 @@ export class ServerCaches {
     return [podNormal(pod), ...onNode, volumesNormal(storage)];
   }
 
- /** Has the controller reconcile the pods whose node, claim or volume changes. */
+  /** Has the controller reconcile the pods whose node, claim or volume changes. */
   watchNodesAndVolumes(controller: ControllerBuilder): void {
     const onNode = this.pods.index(nodeNameOf);
     const mounting = this.pods.index((pod) => claimsOf(pod).map(keyOf));

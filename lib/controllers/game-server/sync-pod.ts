@@ -13,24 +13,24 @@ import { isOnTrial } from '../allocation/policy/idle';
 import { matchMarks } from '../allocation/policy/match';
 import { changesTo, patchedMetadata, mergePatches } from '../../api/kubernetes/metadata-patch';
 import { isOccupied } from '../protection/policy/occupancy';
-import { overriddenImages, pinMarks } from './policy/overrides';
-import { serverMarks, stateMarks, unfitValues } from './policy/pod-marks';
-import { isMerelyIdle, protectionMarks } from '../protection/policy/protection';
-import { drainNews, labelNews } from './policy/server-events';
+import { overriddenImages, pinnedImagesPatch } from './policy/overrides';
+import { serverMarks, statePatch, invalidLabelValues } from './policy/pod-marks';
+import { onlyReportsIdle, protectionMarks } from '../protection/policy/protection';
+import { drainEvents, labelEvents } from './policy/server-events';
 import { stateOf } from './policy/state';
 import { hasCode } from '../../runtime/kube/error';
 import { untracked } from '../../runtime/kube/field-tracking';
-import type { Context } from './context';
+import type { GameServerContext } from './context';
 
-interface Subject {
+interface PodSyncInput {
   readonly set: Stored<GameServerSet>;
   readonly server: Stored<GameServer>;
   readonly pod: Stored<Pod>;
   /** The pod is in an intermediate state that does not justify a write of its own. */
-  readonly silent: boolean;
+  readonly deferrable: boolean;
 }
 
-interface Synced {
+interface PodSyncResult {
   readonly pod: Stored<Pod>;
   readonly networkProblem: Cause | undefined;
   readonly networkWaitingFor: string | undefined;
@@ -40,7 +40,10 @@ interface Synced {
  * Writes a pod's labels and annotations from its server, state and network in one write, and its image overrides in
  * another.
  */
-export async function syncPod({ set, server, pod, silent }: Subject, context: Context): Promise<Synced | 'silent'> {
+export async function syncPod(
+  { set, server, pod, deferrable }: PodSyncInput,
+  context: GameServerContext,
+): Promise<PodSyncResult | 'deferred'> {
   const { kube, clock, events, networks } = context;
   const { spec } = server;
   const nowMs = clock.now();
@@ -53,17 +56,24 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
       );
   const onTrial = isOnTrial(pod, context.caches.workloads.get(keyOf(set.metadata)));
   const match = pod.metadata.deletionTimestamp ? undefined : matchMarks({ spec: set.spec, server, pod, onTrial });
-  const said = mergePatches(serverMarks(server, pod.metadata, template?.metadata, nowMs), pinMarks(images), match);
-  const shield = shieldOf({ set, server, pod }, nowMs, context);
-  const pressing = mergePatches(said, isMerelyIdle(shield, pod) ? undefined : shield);
-  if (silent && swaps.length === 0 && !changesTo(pod.metadata, pressing)) return 'silent';
-
-  const network = networks.viewOf({ ...pod, metadata: patchedMetadata(pod.metadata, said) });
-  const marks = changesTo(
-    pod.metadata,
-    mergePatches(said, shield, stateMarks(stateOf(pod), pod, { spec, template }, nowMs), network),
+  const fromServer = mergePatches(
+    serverMarks(server, pod.metadata, template?.metadata, nowMs),
+    pinnedImagesPatch(images),
+    match,
   );
-  const complaints = unfitValues(spec);
+  const protectionChanges = protectionPatchOf({ set, server, pod }, nowMs, context);
+  const urgentChanges = mergePatches(
+    fromServer,
+    onlyReportsIdle(protectionChanges, pod) ? undefined : protectionChanges,
+  );
+  if (deferrable && swaps.length === 0 && !changesTo(pod.metadata, urgentChanges)) return 'deferred';
+
+  const network = networks.viewOf({ ...pod, metadata: patchedMetadata(pod.metadata, fromServer) });
+  const changed = changesTo(
+    pod.metadata,
+    mergePatches(fromServer, protectionChanges, statePatch(stateOf(pod), pod, { spec, template }, nowMs), network),
+  );
+  const warnings = invalidLabelValues(spec);
   // Only changed keys are sent, so the UID is enough of a precondition. A resourceVersion would often conflict with the
   // kubelet's writes.
   const patch = (body: object): Promise<Stored<Pod>> => kube.patch(Pods, pod.metadata, body, { type: 'strategic' });
@@ -72,7 +82,7 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
       return await send();
     } catch (error) {
       if (!hasCode(error, 400, 403, 422) || error.details?.causes?.[0]?.field === 'metadata.uid') throw error;
-      return void complaints.push({ reason, message: error.message });
+      return void warnings.push({ reason, message: error.message });
     }
   };
 
@@ -80,25 +90,28 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
   // Removing the protected label or the pod's copy of an allocation does need a resourceVersion. Otherwise the write
   // could undo an allocation that was made since the server was read.
   const copied = match && allocationOn(pod);
-  const unshields =
+  const removesProtection =
     (!!copied &&
-      marks?.annotations?.[ALLOCATION_ANNOTATION] !== undefined &&
+      changed?.annotations?.[ALLOCATION_ANNOTATION] !== undefined &&
       copied.id !== liveAllocationOn(server)?.id) ||
-    (isProtected(pod) && marks?.labels?.[PROTECTED_LABEL] !== undefined) ||
-    (matchOn(pod) !== undefined && marks?.annotations?.[MATCH_ANNOTATION] === 'Released');
+    (isProtected(pod) && changed?.labels?.[PROTECTED_LABEL] !== undefined) ||
+    (matchOn(pod) !== undefined && changed?.annotations?.[MATCH_ANNOTATION] === 'Released');
   // Another process may have made that allocation, and we may see its write to the pod before its write to the server.
-  if (unshields && (await kube.get(GameServers, server.metadata))?.metadata.generation !== server.metadata.generation)
-    return 'silent';
-  const resourceVersion = unshields ? pod.metadata.resourceVersion : undefined;
+  if (
+    removesProtection &&
+    (await kube.get(GameServers, server.metadata))?.metadata.generation !== server.metadata.generation
+  )
+    return 'deferred';
+  const resourceVersion = removesProtection ? pod.metadata.resourceVersion : undefined;
   const isNew = pod.metadata.labels?.[Label.state] === 'Creating';
   const tracking = isNew ? untracked(pod.metadata) : {};
- // Every server makes this write once the kubelet has finished with its pod. An update costs the API server less than a patch.
+  // Every server makes this write once the kubelet has finished with its pod. An update costs the API server less than a patch.
   const writeMetadata = (changes: MetadataPatch): Promise<Stored<Pod>> =>
     isNew && stateOf(pod) === 'Ready'
       ? kube.replace(Pods, { ...pod, metadata: { ...patchedMetadata(pod.metadata, changes), ...tracking } })
       : patch({ metadata: { ...changes, ...tracking, uid, resourceVersion } });
-  const labelled = marks && (await write(() => writeMetadata(marks), 'FailedSyncPod'));
-  if (marks && labelled) {
+  const labelled = changed && (await write(() => writeMetadata(changed), 'FailedSyncPod'));
+  if (changed && labelled) {
     const protection = protectionOf(set.spec);
     // The status may record the pod's first readiness before the state label does.
     const { readyTime } = server.status?.shardkit?.startup ?? {};
@@ -106,18 +119,22 @@ export async function syncPod({ set, server, pod, silent }: Subject, context: Co
       !!readyTime &&
       !(stateOf(pod) === 'Ready' && readyTime === findCondition(pod.status?.conditions, 'Ready')?.lastTransitionTime);
     for (const { type, reason, message } of [
-      ...labelNews(pod, marks, hasBeenReady),
-      ...drainNews(!!protection && isOccupied(server, labelled, protection, nowMs), pod, labelled),
+      ...labelEvents(pod, changed, hasBeenReady),
+      ...drainEvents(!!protection && isOccupied(server, labelled, protection, nowMs), pod, labelled),
     ])
       events[type](GameServers, server, reason, message);
   }
   const containers = swaps.map(([name, image]) => ({ name, image }));
   if (swaps.length > 0) await write(() => patch({ metadata: { uid }, spec: { containers } }), 'FailedOverride');
-  warnOnce(server, complaints, context);
+  warnOnce(server, warnings, context);
   return { pod: labelled ?? pod, networkProblem: network.problem, networkWaitingFor: network.waitingFor };
 }
 
-function shieldOf({ set, server, pod }: Omit<Subject, 'silent'>, nowMs: number, { caches }: Context): MetadataPatch {
+function protectionPatchOf(
+  { set, server, pod }: Omit<PodSyncInput, 'deferrable'>,
+  nowMs: number,
+  { caches }: GameServerContext,
+): MetadataPatch {
   if (pod.metadata.deletionTimestamp) return {};
   const { gameServerTemplate } = set.spec;
   const nodeIsBeingEmptied = caches.isOnNodeBeingEmptied(pod);
@@ -131,11 +148,11 @@ function shieldOf({ set, server, pod }: Omit<Subject, 'silent'>, nowMs: number, 
   });
 }
 
-function warnOnce(server: Stored<GameServer>, complaints: readonly Cause[], { warned, events }: Context): void {
+function warnOnce(server: Stored<GameServer>, warnings: readonly Cause[], { warned, events }: GameServerContext): void {
   const { uid } = server.metadata;
-  if (complaints.length === 0) return void warned.delete(uid);
-  const text = JSON.stringify(complaints);
+  if (warnings.length === 0) return void warned.delete(uid);
+  const text = JSON.stringify(warnings);
   if (warned.get(uid) === text) return;
   warned.set(uid, text);
-  for (const { reason, message } of complaints) events.warning(GameServers, server, reason, message);
+  for (const { reason, message } of warnings) events.warning(GameServers, server, reason, message);
 }

@@ -4,7 +4,7 @@ import type { Ref, Stored } from '../../api/kubernetes/object';
 import type { StatefulSet } from '../../api/stateful-set/schema';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Kube } from '../../runtime/kube/client';
-import type { Members } from '../game-server-set/policy/scale-plan';
+import type { SetObjects } from '../game-server-set/policy/scale-plan';
 
 /** The part of the GameServerSet controller's context that protection uses. */
 export interface ProtectionContext {
@@ -14,6 +14,6 @@ export interface ProtectionContext {
     readonly budgets: Cache<Stored<PodDisruptionBudget>>;
     budgetsIn(namespace: string): Stored<PodDisruptionBudget>[];
     podsOf(set: Ref): Stored<Pod>[];
-    membersOf(set: Ref): Members;
+    objectsOf(set: Ref): SetObjects;
   };
 }

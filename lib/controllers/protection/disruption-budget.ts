@@ -7,10 +7,10 @@ import type { GameServerSet } from '../../api/game-server-set/schema';
 import { isControlledBy } from '../../api/kubernetes/ownership';
 import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
-import { budgetOf, overlapOf, witnessOf } from './policy/disruption-budget';
+import { budgetOf, overlapOf, deletionWitnessOf } from './policy/disruption-budget';
 import { hasCode } from '../../runtime/kube/error';
 import type { ProtectionContext } from './context';
-import { isLive } from './set-deletion';
+import { isSetLive } from './set-deletion';
 
 type StoredSet = Stored<GameServerSet>;
 
@@ -27,8 +27,8 @@ export async function syncBudget(set: StoredSet, context: ProtectionContext): Pr
 }
 
 /** Keeps the deletion witness, from which `releaseIfOrphaned` learns how the set was deleted. */
-export function syncWitness(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
-  return sync(set, witnessOf(set), context);
+export function syncDeletionWitness(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
+  return sync(set, deletionWitnessOf(set), context);
 }
 
 function isWanted({ metadata }: StoredSet): boolean {
@@ -58,7 +58,7 @@ async function sync(
     if (!found) await kube.create(DisruptionBudgets, wanted);
     else if (!hasOwners || !sameJson(found.spec, wanted.spec)) {
       // The cache of sets may be stale, and a deleted set must not adopt what the garbage collector has orphaned.
-      if (!isOurs && !(await isLive(set, { kube }))) return undefined;
+      if (!isOurs && !(await isSetLive(set, { kube }))) return undefined;
       await kube.replace(DisruptionBudgets, { metadata: { ...found.metadata, ...wanted.metadata }, spec: wanted.spec });
     }
   } catch (error) {

@@ -3,6 +3,13 @@
 // - The GameServer controller labels occupied pods, as policy/protection.ts decides.
 // - The StatefulSet controller skips labelled pods, and calls `occupiedServers` before it disrupts any other.
 // - The GameServerSet controller keeps the disruption budget and the finalizer.
-export { syncBudget, syncWitness } from './disruption-budget';
+export { syncBudget, syncDeletionWitness } from './disruption-budget';
 export { occupiedServers } from './occupancy-check';
-export { collect, drain, isGuarded, isLive, otherOwnersOf, withFinalizer } from './set-deletion';
+export {
+  deleteLeftoverWorkload,
+  drainWorkload,
+  needsFinalizer,
+  isSetLive,
+  otherOwnersOf,
+  withFinalizer,
+} from './set-deletion';

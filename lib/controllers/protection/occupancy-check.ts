@@ -33,4 +33,3 @@ export function occupiedServers({ kube, clock }: Manager): Objection {
     return count !== 'enough';
   };
 }
-

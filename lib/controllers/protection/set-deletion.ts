@@ -10,7 +10,7 @@ import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
 import { isControlledBy, ownerReference } from '../../api/kubernetes/ownership';
 import { isAnchored, PROTECTION_FINALIZER, protectionOf, withoutAnchor } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { witnessNameOf } from './policy/disruption-budget';
+import { deletionWitnessNameOf } from './policy/disruption-budget';
 import { runningIdsOf } from '../game-server-set/policy/scaling';
 import { presenceOf } from '../game-server/policy/state';
 import type { ProtectionContext } from './context';
@@ -19,16 +19,16 @@ type StoredSet = Stored<GameServerSet>;
 type Workload = Stored<StatefulSet>;
 
 /** A plain OpenKruiseGame set gets no finalizer, budget or second owner until our allocator first allocates from it. */
-export function isGuarded(set: StoredSet, { caches }: ProtectionContext): boolean {
+export function needsFinalizer(set: StoredSet, { caches }: ProtectionContext): boolean {
   const scope = protectionOf(set.spec)?.scope;
   if (scope !== 'Allocations') return scope !== undefined;
   return (
-    !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER) || caches.membersOf(set.metadata).protected().length > 0
+    !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER) || caches.objectsOf(set.metadata).protected().length > 0
   );
 }
 
 /** Asks the API server, and not the cache, whether the set exists and is not being deleted. */
-export async function isLive({ metadata }: StoredSet, { kube }: Pick<ProtectionContext, 'kube'>): Promise<boolean> {
+export async function isSetLive({ metadata }: StoredSet, { kube }: Pick<ProtectionContext, 'kube'>): Promise<boolean> {
   const live = (await kube.get(GameServerSets, metadata))?.metadata;
   return live?.uid === metadata.uid && !live.deletionTimestamp;
 }
@@ -53,7 +53,7 @@ export async function otherOwnersOf(
 ): Promise<OwnerReference[]> {
   const { namespace = '', name, uid, finalizers } = set.metadata;
   const others = workload?.metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? [];
-  const witness = context.caches.budgets.get(keyOf({ namespace, name: witnessNameOf(name) }));
+  const witness = context.caches.budgets.get(keyOf({ namespace, name: deletionWitnessNameOf(name) }));
   if (!finalizers?.includes(PROTECTION_FINALIZER) || !witness || !isControlledBy(witness, set))
     return withoutAnchor(others);
   const anchor = workload && isAnchored(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
@@ -61,7 +61,7 @@ export async function otherOwnersOf(
 }
 
 /** One step of a set's deletion. Returns true once the set no longer has to wait for its workload. */
-export async function drain(set: StoredSet, context: ProtectionContext): Promise<boolean> {
+export async function drainWorkload(set: StoredSet, context: ProtectionContext): Promise<boolean> {
   const { caches, kube } = context;
   if (set.metadata.finalizers?.includes('orphan')) return false;
   // Bypass the cache: it may not yet show what the garbage collector did before it removed the `orphan` finalizer.
@@ -97,7 +97,7 @@ export async function drain(set: StoredSet, context: ProtectionContext): Promise
 async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: ProtectionContext): Promise<boolean> {
   const witness = await kube.get(DisruptionBudgets, {
     namespace: metadata.namespace,
-    name: witnessNameOf(metadata.name),
+    name: deletionWitnessNameOf(metadata.name),
   });
   if (!witness || witness.metadata.ownerReferences?.length) return false;
   const ownerReferences = withoutAnchor(metadata.ownerReferences);
@@ -110,7 +110,10 @@ async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: Protect
  * Deletes the workload of a set whose finalizer was removed by hand. The garbage collector would keep it, since the
  * namespace also owns it.
  */
-export async function collect(workload: Workload | undefined, context: ProtectionContext): Promise<void> {
+export async function deleteLeftoverWorkload(
+  workload: Workload | undefined,
+  context: ProtectionContext,
+): Promise<void> {
   const { kube } = context;
   if (!workload || !isAnchored(workload) || workload.metadata.deletionTimestamp) return;
   if ((await kube.get(GameServerSets, workload.metadata)) || (await releaseIfOrphaned(workload, context))) return;

@@ -1,22 +1,22 @@
 import type { Progress } from '../../api/kubernetes/conditions';
 import { memberName } from '../../api/kubernetes/names';
 import { keyOf } from '../../api/kubernetes/object';
-import type { Plan } from './policy/decide';
-import { type Intent, nextWrite } from './policy/lifecycle';
-import type { Member } from './policy/replica';
+import type { ReconcilePlan } from './policy/decide';
+import { type PodIntent, nextWrite } from './policy/lifecycle';
+import type { Replica } from './policy/replica';
 import type { PodWrite } from './policy/pod-write';
 import type { PodIndex } from './policy/pod-index';
-import type { Settings } from './policy/settings';
-import { summonsWrite } from './policy/disruption-requests';
+import type { WorkloadSettings } from './policy/settings';
+import { disruptionRequestWrite } from './policy/disruption-requests';
 import { hasCode } from '../../runtime/kube/error';
-import { growClaims, tidyClaims } from './claims';
-import type { Context } from './context';
+import { growClaims, repairClaims } from './claims';
+import type { StatefulSetContext } from './context';
 import { createPod } from './create-pod';
 import { mountObstacle } from './existing-claims';
-import { failed } from './failure';
+import { recordFailure } from './failure';
 import { FilesReader } from './files';
-import type { Ledger } from './reconcile-state';
-import { drivePod, writeOnce } from './write-pod';
+import type { ReconcileState } from './reconcile-state';
+import { convergePod, writeOnce } from './write-pod';
 
 /**
  * The most pods that one pass creates, and the most that it changes, before it writes the status and yields to other
@@ -24,113 +24,127 @@ import { drivePod, writeOnce } from './write-pod';
  */
 export const PODS_PER_PASS = 250;
 
-const ASK_AGAIN_MS = 2000;
+const RECHECK_OCCUPIED_MS = 2000;
 
 /** The writes that are due for one ordinal whose pod is not being created. */
-interface Chore {
+interface OrdinalTask {
   readonly ordinal: number;
-  readonly move?: readonly [Member, Intent];
+  readonly change?: readonly [Replica, PodIntent];
   readonly grow?: boolean;
-  readonly summons?: readonly [Member, PodWrite];
-  readonly unrecorded?: Member;
+  readonly disruptionRequest?: readonly [Replica, PodWrite];
+  readonly needsFilesRecord?: Replica;
 }
 
 /** Carries out a plan. Every write changes a cache, which triggers the next reconcile. */
-export async function act(plan: Plan, roster: PodIndex, ledger: Ledger, context: Context): Promise<void> {
-  const { metadata } = roster.settings.set;
-  ledger.askAgainAtMs = undefined;
+export async function act(
+  plan: ReconcilePlan,
+  podIndex: PodIndex,
+  state: ReconcileState,
+  context: StatefulSetContext,
+): Promise<void> {
+  const { metadata } = podIndex.settings.set;
+  state.recheckAtMs = undefined;
   const pass = { nowMs: context.clock.now(), limit: PODS_PER_PASS };
-  const files = new FilesReader(roster.settings, context.kube);
+  const files = new FilesReader(podIndex.settings, context.kube);
   // Stop as soon as the spec changes, so that a scale-down which has just been undone deletes no more pods.
   const superseded = (): boolean => {
     const live = context.sets.get(keyOf(metadata))?.metadata;
     return live?.uid !== metadata.uid || live.generation !== metadata.generation;
   };
-  const inTurn = (work: () => Promise<Progress | undefined>): ReturnType<typeof work> =>
+  const limited = (work: () => Promise<Progress | undefined>): ReturnType<typeof work> =>
     context.limiter.run(async () => (superseded() ? undefined : work()));
   await Promise.all([
-    ledger.creations.attempt(plan.create, pass, (creation) =>
-      inTurn(() => createPod(creation, roster, ledger.tally, files, context)),
+    state.creations.attempt(plan.create, pass, (creation) =>
+      limited(() => createPod(creation, podIndex, state.podEvents, files, context)),
     ),
-    ledger.updates.attempt(choresOf(plan, roster, pass.nowMs), pass, (chore) =>
-      inTurn(() => perform(chore, roster, ledger, files, context)),
+    state.updates.attempt(tasksOf(plan, podIndex, pass.nowMs), pass, (task) =>
+      limited(() => runTask(task, podIndex, state, files, context)),
     ),
   ]);
-  if (!superseded()) await ledger.resizer.grow(roster, pass, context);
+  if (!superseded()) await state.resizer.grow(podIndex, pass, context);
 }
 
-function choresOf(plan: Plan, { untidy, settings }: PodIndex, nowMs: number): Chore[] {
-  const chores = new Map<number, Chore>();
-  for (const move of plan.intents) {
-    const { ordinal } = move[0];
-    if (nextWrite(...move, settings, nowMs)) chores.set(ordinal, { ordinal, move });
-    else if (move[0].unrecorded) chores.set(ordinal, { ordinal, unrecorded: move[0] });
+function tasksOf(plan: ReconcilePlan, { claimsToRepair, settings }: PodIndex, nowMs: number): OrdinalTask[] {
+  const tasks = new Map<number, OrdinalTask>();
+  for (const change of plan.intents) {
+    const { ordinal } = change[0];
+    if (nextWrite(...change, settings, nowMs)) tasks.set(ordinal, { ordinal, change });
+    else if (change[0].needsFilesRecord) tasks.set(ordinal, { ordinal, needsFilesRecord: change[0] });
   }
-  for (const [member, purpose] of plan.summonses) {
-    const { ordinal } = member;
-    const write = summonsWrite(member, purpose);
-    if (write && !chores.has(ordinal)) chores.set(ordinal, { ordinal, summons: [member, write] });
+  for (const [replica, purpose] of plan.disruptionRequests) {
+    const { ordinal } = replica;
+    const write = disruptionRequestWrite(replica, purpose);
+    if (write && !tasks.has(ordinal)) tasks.set(ordinal, { ordinal, disruptionRequest: [replica, write] });
   }
-  for (const { ordinal } of plan.grow) chores.set(ordinal, { ordinal, ...chores.get(ordinal), grow: true });
-  for (const ordinal of untidy.keys()) chores.set(ordinal, { ordinal, ...chores.get(ordinal) });
-  for (const { ordinal } of plan.create) chores.delete(ordinal);
-  return [...chores.values()];
+  for (const { ordinal } of plan.grow) tasks.set(ordinal, { ordinal, ...tasks.get(ordinal), grow: true });
+  for (const ordinal of claimsToRepair.keys()) tasks.set(ordinal, { ordinal, ...tasks.get(ordinal) });
+  for (const { ordinal } of plan.create) tasks.delete(ordinal);
+  return [...tasks.values()];
 }
 
-async function perform(
-  { ordinal, move, grow, summons, unrecorded }: Chore,
-  roster: PodIndex,
-  ledger: Ledger,
+async function runTask(
+  { ordinal, change, grow, disruptionRequest, needsFilesRecord }: OrdinalTask,
+  podIndex: PodIndex,
+  state: ReconcileState,
   files: FilesReader,
-  context: Context,
+  context: StatefulSetContext,
 ): Promise<Progress | undefined> {
-  const { settings } = roster;
-  const { tally } = ledger;
-  const slot = roster.slot(ordinal);
+  const { settings } = podIndex;
+  const { podEvents } = state;
+  const slot = podIndex.slot(ordinal);
   try {
     // A claim's owner references decide whether it is deleted with its pod, so correct them before touching the pod.
-    await tidyClaims(slot, settings, context);
+    await repairClaims(slot, settings, context);
     if (grow) {
       await growClaims(slot, settings, context);
-      tally.note('SuccessfulResize', ordinal);
+      podEvents.record('SuccessfulResize', ordinal);
     }
     // Do not stop a game if its replacement pod could not start.
-    if (move?.[1].to === 'delete' && move[1].why === 'Outdated') {
+    if (change?.[1].to === 'delete' && change[1].why === 'Outdated') {
       const obstacle = await mountObstacle(ordinal, 'replace', settings, context);
       if (obstacle) return obstacle;
     }
   } catch (error) {
     if (hasCode(error, 404, 409)) return undefined;
     const what = `${grow ? 'grow' : 'update'} the claims of pod ${memberName(settings.set.metadata.name, ordinal)}`;
-    return failed(settings.set, { reason: grow ? 'FailedResize' : 'FailedUpdatePVC', what }, error, context);
+    return recordFailure(settings.set, { reason: grow ? 'FailedResize' : 'FailedUpdatePVC', what }, error, context);
   }
   try {
-    const member = unrecorded ?? move?.[0] ?? summons?.[0];
-    const annotations = unrecorded
-      ? await files.record(unrecorded.pod, ordinal)
-      : member && (await files.correction(member));
-   if (member && annotations) {
-      return await writeOnce(member.pod, { to: 'pod', patch: { metadata: { annotations } } }, settings, context);
+    const replica = needsFilesRecord ?? change?.[0] ?? disruptionRequest?.[0];
+    const annotations = needsFilesRecord
+      ? await files.record(needsFilesRecord.pod, ordinal)
+      : replica && (await files.correction(replica));
+    if (replica && annotations) {
+      return await writeOnce(replica.pod, { to: 'pod', patch: { metadata: { annotations } } }, settings, context);
     }
-    const obstacle = move?.[1].to === 'delete' && move[1].why === 'Outdated' && (await files.obstacle(move[0]));
+    const obstacle = change?.[1].to === 'delete' && change[1].why === 'Outdated' && (await files.obstacle(change[0]));
     if (obstacle) return obstacle;
   } catch (error) {
     const what = `read the files of pod ${memberName(settings.set.metadata.name, ordinal)}`;
-    return failed(settings.set, { reason: 'FailedUpdate', what }, error, context);
+    return recordFailure(settings.set, { reason: 'FailedUpdate', what }, error, context);
   }
-  if (summons) return writeOnce(summons[0].pod, summons[1], settings, context);
-  if (move && (await isOccupiedNow(...move, settings, context))) {
-    ledger.askAgainAtMs = context.clock.now() + ASK_AGAIN_MS;
+  if (disruptionRequest) return writeOnce(disruptionRequest[0].pod, disruptionRequest[1], settings, context);
+  if (change && (await isOccupiedNow(...change, settings, context))) {
+    state.recheckAtMs = context.clock.now() + RECHECK_OCCUPIED_MS;
     return undefined;
   }
-  return move && drivePod(...move, settings, tally, context);
+  return change && convergePod(...change, settings, podEvents, context);
 }
 
 /**
  * Checks for players just before a disruption. The protected label is not enough: it lags behind the server's state,
  * and is not written at all while the game manager is down.
  */
-async function isOccupiedNow(member: Member, intent: Intent, { set }: Settings, context: Context): Promise<boolean> {
-  const disturbs = !member.finished && (intent.to === 'delete' || intent.to === 'update');
-  return disturbs && !!set.spec.shardkit?.spareProtected && (await context.isOccupied(member.pod, set.spec.shardkit.coverage));
+async function isOccupiedNow(
+  replica: Replica,
+  intent: PodIntent,
+  { set }: WorkloadSettings,
+  context: StatefulSetContext,
+): Promise<boolean> {
+  const disturbs = !replica.finished && (intent.to === 'delete' || intent.to === 'update');
+  return (
+    disturbs &&
+    !!set.spec.shardkit?.spareProtected &&
+    (await context.isOccupied(replica.pod, set.spec.shardkit.coverage))
+  );
 }

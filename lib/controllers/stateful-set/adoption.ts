@@ -6,7 +6,7 @@ import { controllerOf, controllerReference, isControlledBy } from '../../api/kub
 import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import { matchesSelector } from '../../api/kubernetes/selector';
 import { KubeError } from '../../runtime/kube/error';
-import type { Context, LiveSet } from './context';
+import type { StatefulSetContext, LiveSet } from './context';
 
 type Found = Stored<KubeObject>;
 
@@ -18,7 +18,12 @@ export function belongsTo(set: LiveSet, object: Found): boolean {
 }
 
 /** Makes the set the controller of a pod or revision, and adds the label that the caches select on. */
-export async function adopt(set: LiveSet, resource: Resource, object: Found, { kube }: Context): Promise<void> {
+export async function adopt(
+  set: LiveSet,
+  resource: Resource,
+  object: Found,
+  { kube }: StatefulSetContext,
+): Promise<void> {
   let { ownerReferences = [] } = object.metadata;
   if (!isControlledBy(object, set)) {
     // With --cascade=orphan, the garbage collector orphans the pods before our cache sees that the set is deleted.
@@ -32,26 +37,26 @@ export async function adopt(set: LiveSet, resource: Resource, object: Found, { k
   await kube.patchIfUnchanged(resource, object, { metadata: { labels, ownerReferences } });
 }
 
-export async function release(set: LiveSet, pod: Found, { kube }: Context): Promise<void> {
+export async function release(set: LiveSet, pod: Found, { kube }: StatefulSetContext): Promise<void> {
   const ownerReferences = pod.metadata.ownerReferences?.filter(({ uid }) => uid !== set.metadata.uid);
   await kube.patchIfUnchanged(Pods, pod, { metadata: { labels: { [Label.workload]: null }, ownerReferences } });
 }
 
 /** Labels a claim that somebody else created, so that the cache sees it. */
-export async function labelClaim(set: LiveSet, claim: Found, { kube }: Context): Promise<void> {
+export async function labelClaim(set: LiveSet, claim: Found, { kube }: StatefulSetContext): Promise<void> {
   if (claim.metadata.labels?.[Label.workload] !== undefined) return;
   await kube.patchIfUnchanged(Claims, claim, { metadata: { labels: { [Label.workload]: set.metadata.name } } });
 }
 
 /** Finds and adopts the set's pods, revisions and claims that lack our label, which the caches cannot see. */
-export async function search(set: LiveSet, context: Context): Promise<void> {
+export async function adoptUnlabelled(set: LiveSet, context: StatefulSetContext): Promise<void> {
   const { name } = set.metadata;
   const { selector, volumeClaimTemplates = [] } = set.spec;
   const { unlabelled } = context;
   const [pods, revisions, claims] = await Promise.all([
-    unlabelled.of(set.metadata, Pods, selector),
-    unlabelled.of(set.metadata, Revisions, selector),
-    volumeClaimTemplates.length > 0 ? unlabelled.of(set.metadata, Claims, { matchLabels: selector.matchLabels }) : [],
+    unlabelled.list(set.metadata, Pods, selector),
+    unlabelled.list(set.metadata, Revisions, selector),
+    volumeClaimTemplates.length > 0 ? unlabelled.list(set.metadata, Claims, { matchLabels: selector.matchLabels }) : [],
   ]);
   const named = (stem: string, { metadata }: Found): boolean => idOf(stem, metadata.name) !== undefined;
   await Promise.all([

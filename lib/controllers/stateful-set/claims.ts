@@ -2,18 +2,18 @@ import { Claims } from '../../api/kubernetes/resources';
 import { Annotation } from '../../api/game-server/keys';
 import { isTooSmall } from '../../api/pod-template/claims';
 import { type Claim, correctedOwners, newClaim } from './policy/claims';
-import type { Slot } from './policy/replica';
-import { lackedClaims } from './policy/pod-index';
-import type { Settings } from './policy/settings';
+import type { OrdinalSlot } from './policy/replica';
+import { missingClaimsOf } from './policy/pod-index';
+import type { WorkloadSettings } from './policy/settings';
 import { labelClaim } from './adoption';
-import type { Context } from './context';
+import type { StatefulSetContext } from './context';
 
 /** Creates an ordinal's claim, or labels and returns the existing claim of that name. */
 export async function ensureClaim(
   ordinal: number,
   index: number,
-  settings: Settings,
-  context: Context,
+  settings: WorkloadSettings,
+  context: StatefulSetContext,
 ): Promise<Claim | undefined> {
   const wanted = newClaim(settings.claimTemplates[index]!, ordinal, settings);
   const made = await context.kube.createIfAbsent(Claims, wanted);
@@ -24,21 +24,25 @@ export async function ensureClaim(
 }
 
 /** Sets the owner references that the retention policy calls for, and creates the claims that a pending pod lacks. */
-export async function tidyClaims(slot: Slot, settings: Settings, context: Context): Promise<void> {
+export async function repairClaims(
+  slot: OrdinalSlot,
+  settings: WorkloadSettings,
+  context: StatefulSetContext,
+): Promise<void> {
   for (const claim of slot.claims) {
     const ownerReferences = claim && correctedOwners(claim, slot, settings);
     if (ownerReferences) await context.kube.patchIfUnchanged(Claims, claim, { metadata: { ownerReferences } });
   }
-  for (const index of lackedClaims(slot, settings)) await ensureClaim(slot.ordinal, index, settings, context);
+  for (const index of missingClaimsOf(slot, settings)) await ensureClaim(slot.ordinal, index, settings, context);
 }
 
 /**
  * Raises each claim's request to its template's. The API server refuses if the StorageClass does not allow expansion.
  */
 export async function growClaims(
-  { claims }: Slot,
-  { set, claimTemplates }: Settings,
-  { kube }: Context,
+  { claims }: OrdinalSlot,
+  { set, claimTemplates }: WorkloadSettings,
+  { kube }: StatefulSetContext,
 ): Promise<void> {
   for (const [index, template] of claimTemplates.entries()) {
     const claim = claims[index];

@@ -12,20 +12,20 @@ import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
 import type { AdaptiveLimiter } from '../../runtime/adaptive-limiter';
-import type { Unlabelled } from './unlabelled';
+import type { UnlabelledFinder } from './unlabelled';
 
 export type LiveSet = Stored<StatefulSet>;
 export type LivePod = Stored<Pod>;
 export type Revision = Stored<ControllerRevision>;
 
-export interface Context {
+export interface StatefulSetContext {
   readonly kube: Kube;
   readonly clock: Clock;
   readonly limiter: AdaptiveLimiter;
   readonly events: Recorder;
   readonly mutators: readonly PodMutator[];
   readonly isOccupied: Objection;
-  readonly unlabelled: Unlabelled;
+  readonly unlabelled: UnlabelledFinder;
   /** Pods whose creation is in flight, and which a list request would therefore miss. */
   readonly creating: Set<Pod>;
   readonly sets: Cache<LiveSet>;
@@ -35,4 +35,3 @@ export interface Context {
   readonly bySet: { readonly pods: Index<LivePod>; readonly claims: Index<Claim>; readonly revisions: Index<Revision> };
   readonly stateSeconds: Histogram<'state'>;
 }
-

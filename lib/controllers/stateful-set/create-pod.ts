@@ -5,41 +5,41 @@ import { StatefulSets } from '../../api/stateful-set/schema';
 import { memberName } from '../../api/kubernetes/names';
 import { controllerOf } from '../../api/kubernetes/ownership';
 import { keyOf } from '../../api/kubernetes/object';
-import { isCondemned } from './policy/claims';
+import { isDueForDeletion } from './policy/claims';
 import { KEEP } from './policy/lifecycle';
-import { type Creation, newPod } from './policy/new-pod';
+import { type PodCreation, newPod } from './policy/new-pod';
 import type { PodIndex } from './policy/pod-index';
 import { adopt, belongsTo } from './adoption';
-import { ensureClaim, tidyClaims } from './claims';
-import type { Context, LivePod, LiveSet } from './context';
+import { ensureClaim, repairClaims } from './claims';
+import type { StatefulSetContext, LivePod, LiveSet } from './context';
 import { mountObstacle } from './existing-claims';
-import { failed } from './failure';
+import { recordFailure } from './failure';
 import type { FilesReader } from './files';
-import type { Tally } from './event-aggregator';
-import { drivePod } from './write-pod';
+import type { EventAggregator } from './event-aggregator';
+import { convergePod } from './write-pod';
 
 /** Creates an ordinal's claims and then its pod. Returns the cause if the pod could not be created. */
 export async function createPod(
-  creation: Creation,
-  roster: PodIndex,
-  tally: Tally,
+  creation: PodCreation,
+  podIndex: PodIndex,
+  podEvents: EventAggregator,
   files: FilesReader,
-  context: Context,
+  context: StatefulSetContext,
 ): Promise<Progress | undefined> {
   const { ordinal } = creation;
-  const { settings, history } = roster;
+  const { settings, history } = podIndex;
   const { set } = settings;
   const ref = { namespace: set.metadata.namespace, name: memberName(set.metadata.name, ordinal) };
-  const slot = roster.slot(ordinal);
+  const slot = podIndex.slot(ordinal);
   let pod: LivePod | undefined;
   try {
     const known = context.pods.get(keyOf(ref));
     if (known && !belongsTo(set, known)) return nameTaken(set, known, context);
 
-    await tidyClaims(slot, settings, context);
+    await repairClaims(slot, settings, context);
     for (const index of settings.claimTemplates.keys()) {
       const claim = slot.claims[index] ?? (await ensureClaim(ordinal, index, settings, context));
-      if (!claim || isCondemned(claim, ordinal, settings)) {
+      if (!claim || isDueForDeletion(claim, ordinal, settings)) {
         return { state: 'reconciling', reason: 'WaitingForClaim', message: `pod ${ref.name} waits for a claim to go` };
       }
     }
@@ -51,7 +51,7 @@ export async function createPod(
       context.creating.add(plain);
       const obstacle = await mountObstacle(ordinal, 'create', settings, context);
       if (obstacle) return obstacle;
-      pod = await shapeAndCreate(plain, settings.set, context);
+      pod = await mutateAndCreate(plain, settings.set, context);
     } finally {
       context.creating.delete(plain);
     }
@@ -62,21 +62,25 @@ export async function createPod(
       return undefined;
     }
   } catch (error) {
-    return failed(set, { reason: 'FailedCreate', what: `create pod ${ref.name}` }, error, context);
+    return recordFailure(set, { reason: 'FailedCreate', what: `create pod ${ref.name}` }, error, context);
   }
-  tally.note('SuccessfulCreate', ordinal);
+  podEvents.record('SuccessfulCreate', ordinal);
   // Setting the readiness gates before the kubelet first syncs the pod saves it a status write. If this fails, the next
   // reconcile retries it.
-  await drivePod({ pod, ordinal }, KEEP, settings, tally, context);
+  await convergePod({ pod, ordinal }, KEEP, settings, podEvents, context);
   return undefined;
 }
 
 /** Returns undefined if a pod of that name exists. */
-async function shapeAndCreate(plain: Pod, set: LiveSet, { mutators, kube }: Context): Promise<LivePod | undefined> {
+async function mutateAndCreate(
+  plain: Pod,
+  set: LiveSet,
+  { mutators, kube }: StatefulSetContext,
+): Promise<LivePod | undefined> {
   const undo: (() => void)[] = [];
   let created: LivePod | undefined;
   try {
-   const mutated = mutators.reduce((pod, mutator) => {
+    const mutated = mutators.reduce((pod, mutator) => {
       const next = mutator.mutate(pod, set.spec);
       undo.push(() => mutator.abandon?.(pod));
       return next;
@@ -88,7 +92,7 @@ async function shapeAndCreate(plain: Pod, set: LiveSet, { mutators, kube }: Cont
   }
 }
 
-function nameTaken(set: LiveSet, pod: LivePod, { events }: Context): Progress {
+function nameTaken(set: LiveSet, pod: LivePod, { events }: StatefulSetContext): Progress {
   const { name, deletionTimestamp } = pod.metadata;
   const owner = controllerOf(pod);
   const ofEarlierSet = owner?.apiVersion === set.apiVersion && owner?.name === set.metadata.name;

@@ -3,7 +3,7 @@ import { StatefulSets } from '../../api/stateful-set/schema';
 import type { Recorder } from '../../runtime/events';
 import type { LiveSet } from './context';
 
-const DEEDS = {
+const EVENT_VERBS = {
   SuccessfulCreate: 'Created',
   SuccessfulDelete: 'Deleted',
   SuccessfulUpdate: 'Adopted',
@@ -12,32 +12,32 @@ const DEEDS = {
 } as const;
 
 /** A set that is always busy still records its events this often. */
-const LONGEST_SILENCE_MS = 30_000;
+const MAX_EVENT_DELAY_MS = 30_000;
 const RANGES_SHOWN = 20;
 
 /** Merges a set's per-pod events into one for each reason, since an event costs about as much as creating a pod. */
-export class Tally {
-  private readonly ordinals = new Map<keyof typeof DEEDS, Set<number>>();
+export class EventAggregator {
+  private readonly ordinals = new Map<keyof typeof EVENT_VERBS, Set<number>>();
   private dueAtMs: number | undefined;
 
-  note(reason: keyof typeof DEEDS, ordinal: number): void {
+  record(reason: keyof typeof EVENT_VERBS, ordinal: number): void {
     this.ordinals.set(reason, (this.ordinals.get(reason) ?? new Set<number>()).add(ordinal));
   }
 
   /** Records the events if the set is idle or they are overdue. Otherwise returns the time when they will be due. */
-  report(set: LiveSet, events: Recorder, { atRest, nowMs }: { atRest: boolean; nowMs: number }): number | undefined {
+  flush(set: LiveSet, events: Recorder, { isIdle, nowMs }: { isIdle: boolean; nowMs: number }): number | undefined {
     if (this.ordinals.size === 0) return undefined;
-    this.dueAtMs ??= nowMs + LONGEST_SILENCE_MS;
-    if (!atRest && nowMs < this.dueAtMs) return this.dueAtMs;
+    this.dueAtMs ??= nowMs + MAX_EVENT_DELAY_MS;
+    if (!isIdle && nowMs < this.dueAtMs) return this.dueAtMs;
     for (const [reason, ordinals] of this.ordinals) {
       const ranges = IdSet.of(ordinals).toList();
       const shown = [...ranges.slice(0, RANGES_SHOWN), ...(ranges.length > RANGES_SHOWN ? ['…'] : [])].join(', ');
       const pods =
         ordinals.size === 1 ? `pod ${set.metadata.name}-${shown}` : `${ordinals.size} pods: ordinals ${shown}`;
-      events.normal(StatefulSets, set, reason, `${DEEDS[reason]} ${pods}`);
+      events.normal(StatefulSets, set, reason, `${EVENT_VERBS[reason]} ${pods}`);
     }
     this.ordinals.clear();
-   this.dueAtMs = undefined;
+    this.dueAtMs = undefined;
     return undefined;
   }
 }

@@ -4,16 +4,16 @@ import { Claims, Pods } from '../../api/kubernetes/resources';
 import { Annotation } from '../../api/game-server/keys';
 import { idOf, memberName } from '../../api/kubernetes/names';
 import { keyOf } from '../../api/kubernetes/object';
-import { claimName, isBrought } from './policy/claims';
+import { claimName, isExistingClaim } from './policy/claims';
 import { claimObstacle, existingClaimNamesOf, foreignOwnersOf, writerObstacle } from './policy/existing-claims';
-import type { Settings } from './policy/settings';
-import type { Context, LiveSet } from './context';
+import type { WorkloadSettings } from './policy/settings';
+import type { StatefulSetContext, LiveSet } from './context';
 
 /**
  * Removes the set's owner references from its existing claims, and from the template claims that those replace, so that
  * no retention policy deletes either.
  */
-export async function keepClaims(set: LiveSet, context: Context): Promise<void> {
+export async function keepClaims(set: LiveSet, context: StatefulSetContext): Promise<void> {
   const { name, uid } = set.metadata;
   const names = existingClaimNamesOf(set);
   if (names.length === 0) return;
@@ -36,25 +36,25 @@ export async function keepClaims(set: LiveSet, context: Context): Promise<void> 
 export async function mountObstacle(
   ordinal: number,
   action: 'create' | 'replace',
-  { set, claimTemplates }: Settings,
-  context: Context,
+  { set, claimTemplates }: WorkloadSettings,
+  context: StatefulSetContext,
 ): Promise<Progress | undefined> {
   const { name, namespace } = set.metadata;
   const made = claimTemplates.map((template) => claimName(template, name, ordinal));
   const names = [
     ...existingClaimNamesOf(set),
-    ...made.filter((one) => isBrought(context.claims.get(keyOf({ namespace, name: one })))),
+    ...made.filter((one) => isExistingClaim(context.claims.get(keyOf({ namespace, name: one })))),
   ];
   if (names.length === 0) return undefined;
 
   const own = memberName(name, ordinal);
-  const worded = (cause: Progress): Progress => ({
+  const withContext = (cause: Progress): Progress => ({
     ...cause,
     message: `cannot ${action} pod ${own}: ${cause.message}`,
   });
   for (const one of names) {
     const obstacle = await reserve(set, one, context);
-    if (obstacle) return worded(obstacle);
+    if (obstacle) return withContext(obstacle);
   }
   const obstacleAmong = (pods: readonly Pod[]): Progress | undefined => {
     const others = pods.filter(({ metadata }) => metadata?.namespace === namespace && metadata?.name !== own);
@@ -64,14 +64,14 @@ export async function mountObstacle(
   let obstacle = obstacleAmong([...context.creating]);
   // Any pod in the namespace may mount the claim, and our caches hold only our own pods.
   for await (const { items } of context.kube.pages(Pods, { namespace })) obstacle ??= obstacleAmong(items);
-  return obstacle && worded(obstacle);
+  return obstacle && withContext(obstacle);
 }
 
 /**
  * Annotates an existing claim as reserved for this set, unless another set has reserved it and still lists it. The
  * write is conditional, so only one of two sets that start together gets the claim.
  */
-async function reserve(set: LiveSet, name: string, { kube, sets }: Context): Promise<Progress | undefined> {
+async function reserve(set: LiveSet, name: string, { kube, sets }: StatefulSetContext): Promise<Progress | undefined> {
   const { name: own, namespace } = set.metadata;
   const claim = await kube.get(Claims, { namespace, name });
   const holder = claim?.metadata.annotations?.[Annotation.broughtBy];

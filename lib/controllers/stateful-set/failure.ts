@@ -4,16 +4,21 @@ import { PodMutationError } from '../../api/pod-template/mutator';
 import { refusalOf } from './policy/progress';
 import { KubeError } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
-import type { Context, LiveSet } from './context';
+import type { StatefulSetContext, LiveSet } from './context';
 
 /** Describes a failed write. `what` completes the phrase "cannot ...". */
-export interface Attempt {
+export interface FailedWrite {
   readonly reason: string;
   readonly what: string;
 }
 
 /** Records the failure as a warning event, and returns it as a cause for the set's conditions. */
-export function failed(set: LiveSet, { reason, what }: Attempt, error: unknown, { events }: Context): Progress {
+export function recordFailure(
+  set: LiveSet,
+  { reason, what }: FailedWrite,
+  error: unknown,
+  { events }: StatefulSetContext,
+): Progress {
   const cause: Progress =
     error instanceof KubeError
       ? refusalOf(reason, what, set.metadata.namespace ?? '', error)

@@ -2,8 +2,8 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { Progress } from '../../api/kubernetes/conditions';
 import { ConfigMaps } from '../../api/kubernetes/resources';
 import { correctedRecord, filesConfigMapOf, filesRecord, type StoredFiles, storedFilesOf } from './policy/files';
-import type { Member } from './policy/replica';
-import type { Settings } from './policy/settings';
+import type { Replica } from './policy/replica';
+import type { WorkloadSettings } from './policy/settings';
 import type { Kube } from '../../runtime/kube/client';
 
 /** Reads the ConfigMap of a set's files when it is first needed, and at most once in a pass. */
@@ -11,7 +11,7 @@ export class FilesReader {
   private readonly reads = new Map<string, Promise<StoredFiles | undefined>>();
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: WorkloadSettings,
     private readonly kube: Kube,
   ) {}
 
@@ -21,7 +21,7 @@ export class FilesReader {
     return name ? filesRecord(pod, ordinal, this.settings, await this.read(name)) : {};
   }
 
-  async correction({ pod, ordinal, staleFiles }: Member): Promise<Record<string, string> | undefined> {
+  async correction({ pod, ordinal, staleFiles }: Replica): Promise<Record<string, string> | undefined> {
     const name = filesConfigMapOf(pod.spec);
     const stored = name && staleFiles.length > 0 ? await this.read(name) : undefined;
     return stored && correctedRecord(pod, ordinal, this.settings, stored);
@@ -31,7 +31,7 @@ export class FilesReader {
    * Holds back a replacement until the ConfigMap matches the set. The set may be applied first, and a pod that was
    * replaced then would read the old files again.
    */
-  async obstacle({ pod, staleFiles }: Member): Promise<Progress | undefined> {
+  async obstacle({ pod, staleFiles }: Replica): Promise<Progress | undefined> {
     const name = filesConfigMapOf(this.settings.set.spec.template.spec);
     if (!name || staleFiles.length === 0 || (await this.read(name))?.madeFor === this.settings.filesDigest) return;
     const why = `ConfigMap ${name} is not the one that was synthesised with the set; apply both`;

@@ -1,17 +1,17 @@
 import { Revisions } from '../../api/kubernetes/resources';
 import { isControlledBy } from '../../api/kubernetes/ownership';
 import { keyOf } from '../../api/kubernetes/object';
-import { expiredRevisions, findRevision, History, newRevision, templateIn } from './policy/revisions';
+import { expiredRevisions, findRevision, RevisionHistory, newRevision, templateIn } from './policy/revisions';
 import type { PodIndex } from './policy/pod-index';
 import { adopt, belongsTo } from './adoption';
-import type { Context, LiveSet, Revision } from './context';
+import type { StatefulSetContext, LiveSet, Revision } from './context';
 import { goJson } from './go-json';
 
 /** Ensures that the set's template is stored as its newest ControllerRevision. */
 export async function recordHistory(
   set: LiveSet,
-  context: Context,
-): Promise<{ history: History; collisionCount: number }> {
+  context: StatefulSetContext,
+): Promise<{ history: RevisionHistory; collisionCount: number }> {
   const { kube, bySet } = context;
   for (const orphan of bySet.revisions.get(keyOf(set.metadata))) {
     if (belongsTo(set, orphan) && !isControlledBy(orphan, set)) await adopt(set, Revisions, orphan, context);
@@ -35,16 +35,20 @@ export async function recordHistory(
   const templates = new Map([...revisions, update].map((one) => [one.metadata.name, templateIn(one)]));
   const current = set.status?.currentRevision ?? '';
   const { name } = update.metadata;
-  return { history: new History(templates, templates.has(current) ? current : name, name), collisionCount };
+  return { history: new RevisionHistory(templates, templates.has(current) ? current : name, name), collisionCount };
 }
 
-export async function pruneHistory({ settings: { set }, history, pods }: PodIndex, context: Context): Promise<void> {
-  const inUse = (name: string): boolean => name === history.current || name === history.update || pods.has(name);
+export async function pruneHistory(
+  { settings: { set }, history, podsByRevision }: PodIndex,
+  context: StatefulSetContext,
+): Promise<void> {
+  const inUse = (name: string): boolean =>
+    name === history.current || name === history.update || podsByRevision.has(name);
   for (const { metadata } of expiredRevisions(set, revisionsOf(set, context), inUse)) {
     await context.kube.delete(Revisions, metadata, { uid: metadata.uid, resourceVersion: metadata.resourceVersion });
   }
 }
 
-function revisionsOf(set: LiveSet, { bySet }: Context): Revision[] {
+function revisionsOf(set: LiveSet, { bySet }: StatefulSetContext): Revision[] {
   return bySet.revisions.get(keyOf(set.metadata)).filter((revision) => isControlledBy(revision, set));
 }

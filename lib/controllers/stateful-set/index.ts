@@ -7,10 +7,10 @@ import type { Objection } from '../../api/protection';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import type { Manager } from '../../runtime/manager';
 import { review } from './admission';
-import type { Context, LiveSet } from './context';
-import type { Ledger } from './reconcile-state';
+import type { StatefulSetContext, LiveSet } from './context';
+import type { ReconcileState } from './reconcile-state';
 import { reconcile } from './reconcile';
-import { Unlabelled } from './unlabelled';
+import { UnlabelledFinder } from './unlabelled';
 import { parseServerName } from '../../api/kubernetes/names';
 
 export { registerStartOrder } from './start-order';
@@ -27,9 +27,9 @@ export interface StatefulSetOptions {
 }
 
 /** Changes are batched for this long, plus some time for each unsettled replica that a pass must examine. */
-const GATHER_MS = 10;
-const GATHER_MS_PER_UNSETTLED = 0.25;
-const LONGEST_GATHER_MS = 1000;
+const BATCH_MS = 10;
+const BATCH_MS_PER_UNSETTLED = 0.25;
+const MAX_BATCH_MS = 1000;
 
 export function registerStatefulSets(manager: Manager, options: StatefulSetOptions): void {
   const ours = { labelSelector: Label.workload };
@@ -37,13 +37,13 @@ export function registerStatefulSets(manager: Manager, options: StatefulSetOptio
   const pods = manager.watch(Pods, ours);
   const claims = manager.watch(Claims, ours);
   const revisions = manager.watch(Revisions, ours);
-  const unlabelled = new Unlabelled(manager.kube, manager.clock);
-  const context: Context = {
+  const unlabelled = new UnlabelledFinder(manager.kube, manager.clock);
+  const context: StatefulSetContext = {
     kube: manager.kube,
     clock: manager.clock,
     limiter: manager.limiter,
     events: manager.events('statefulset-controller'),
-   mutators: options.steps,
+    mutators: options.steps,
     isOccupied: options.objects,
     unlabelled,
     creating: new Set(),
@@ -58,32 +58,32 @@ export function registerStatefulSets(manager: Manager, options: StatefulSetOptio
       buckets: [1, 5, 30, 120, 600, 3600, 21_600, 86_400],
     }),
   };
- const ledgers = new Map<string, Ledger>();
+  const states = new Map<string, ReconcileState>();
   const controller = manager.control({
     name: 'statefulset',
     workers: options.workers,
-    reconcile: (key) => reconcile(key, ledgers, context),
+    reconcile: (key) => reconcile(key, states, context),
   });
 
   // A set that has been reconciled before goes ahead of new ones. Otherwise, when a thousand sets are created at once,
   // its status would wait for the last of them.
-  const hasStarted = (set: LiveSet | undefined): boolean => !!set && ledgers.has(keyOf(set.metadata));
+  const hasStarted = (set: LiveSet | undefined): boolean => !!set && states.has(keyOf(set.metadata));
 
   sets.onChange((now, _, key) => (now ? unlabelled.invalidate(key) : unlabelled.forget(key)));
   controller.for(sets, { urgent: (now, before) => hasStarted(now ?? before) });
 
   // Pods, claims and revisions bypass the builder: each change is recorded in the set's state, which also sets the delay.
-  const childChanged = (key: string | undefined, record: (ledger: Ledger) => void, removed?: Child): void => {
+  const childChanged = (key: string | undefined, record: (state: ReconcileState) => void, removed?: Child): void => {
     if (key === undefined || !sets.get(key)) return;
-    const ledger = ledgers.get(key);
-    if (ledger) record(ledger);
+    const state = states.get(key);
+    if (state) record(state);
     // An object that leaves the cache without having been deleted has lost our label.
     if (removed && !removed.metadata.deletionTimestamp) {
       unlabelled.invalidate(key);
-      if (ledger) ledger.mustSearch = true;
+      if (state) state.mustSearch = true;
     }
-    const delayMs = GATHER_MS + (ledger?.roster?.unsettled.size ?? 0) * GATHER_MS_PER_UNSETTLED;
-    controller.add(key, { delayMs: Math.min(delayMs, LONGEST_GATHER_MS), urgent: ledger !== undefined });
+    const delayMs = BATCH_MS + (state?.podIndex?.unsettled.size ?? 0) * BATCH_MS_PER_UNSETTLED;
+    controller.add(key, { delayMs: Math.min(delayMs, MAX_BATCH_MS), urgent: state !== undefined });
   };
   const ordinalChanged =
     (setOf: typeof setByName) =>
@@ -91,9 +91,9 @@ export function registerStatefulSets(manager: Manager, options: StatefulSetOptio
       const child = now ?? before;
       const ordinal = child && parseServerName(child.metadata.name)?.id;
       if (!child || ordinal === undefined) return;
-      const record = (ledger: Ledger): void => {
-        ledger.changed.add(ordinal);
-        if (!now) ledger.creations.forget(ordinal);
+      const record = (state: ReconcileState): void => {
+        state.changed.add(ordinal);
+        if (!now) state.creations.forget(ordinal);
       };
       childChanged(setOf(child), record, now ? undefined : before);
     };
@@ -101,15 +101,15 @@ export function registerStatefulSets(manager: Manager, options: StatefulSetOptio
   claims.onChange(ordinalChanged(setByLabel));
   revisions.onChange((now, before) => {
     const revision = now ?? before;
-    childChanged(revision && setByLabel(revision), (ledger) => {
-      ledger.revisionsChanged = true;
+    childChanged(revision && setByLabel(revision), (state) => {
+      state.revisionsChanged = true;
     });
   });
   manager.admit<StatefulSet>(STATEFUL_SET_WEBHOOK, (request) => review(request, manager.unfenced));
 }
 
 function setByName({ metadata: { name, namespace } }: Child): string | undefined {
- const set = parseServerName(name)?.set;
+  const set = parseServerName(name)?.set;
   return set && keyOf({ namespace, name: set });
 }
 

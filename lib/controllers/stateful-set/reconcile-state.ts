@@ -5,14 +5,14 @@ import { keyOf } from '../../api/kubernetes/object';
 import { matchesSelector } from '../../api/kubernetes/selector';
 import { claimName } from './policy/claims';
 import type { PodIndex } from './policy/pod-index';
-import type { Context, LivePod } from './context';
+import type { StatefulSetContext, LivePod } from './context';
 import { Resizer } from './resizer';
-import { Setbacks } from './slow-start-backoff';
-import { Tally } from './event-aggregator';
+import { SlowStartBackoff } from './slow-start-backoff';
+import { EventAggregator } from './event-aggregator';
 
 /** What the controller remembers about one generation of a set. All of it can be derived again from the cluster. */
-export class Ledger {
-  roster: PodIndex | undefined;
+export class ReconcileState {
+  podIndex: PodIndex | undefined;
   collisionCount = 0;
   /** Why the spec cannot be acted on. */
   invalid: Cause | undefined;
@@ -22,28 +22,28 @@ export class Ledger {
   /** There may be objects of this set that lack its label, and so are not in the caches. */
   mustSearch = false;
   /** Pods to adopt or to release, by ordinal. */
-  readonly disputed = new Map<number, LivePod>();
-  readonly creations = new Setbacks();
-  readonly updates = new Setbacks();
+  readonly toAdoptOrRelease = new Map<number, LivePod>();
+  readonly creations = new SlowStartBackoff();
+  readonly updates = new SlowStartBackoff();
   readonly resizer = new Resizer();
-  readonly tally: Tally;
+  readonly podEvents: EventAggregator;
   statusWrittenAtMs = 0;
   /** When to check again whether a pod that was found occupied may be disrupted. */
-  askAgainAtMs: number | undefined;
+  recheckAtMs: number | undefined;
 
   constructor(
     readonly uid: string,
     readonly generation: number | undefined,
-    earlier: Ledger | undefined,
+    earlier: ReconcileState | undefined,
   ) {
-    this.tally = earlier?.uid === uid ? earlier.tally : new Tally();
+    this.podEvents = earlier?.uid === uid ? earlier.podEvents : new EventAggregator();
     this.mustSearch = earlier?.mustSearch ?? false;
   }
 
   /** Starts again with an empty pod index, and marks every ordinal as changed. */
-  open(roster: PodIndex, { bySet }: Context): void {
-    this.roster = roster;
-    const key = keyOf(roster.settings.set.metadata);
+  reset(podIndex: PodIndex, { bySet }: StatefulSetContext): void {
+    this.podIndex = podIndex;
+    const key = keyOf(podIndex.settings.set.metadata);
     for (const { metadata } of [...bySet.pods.get(key), ...bySet.claims.get(key)]) {
       const ordinal = parseServerName(metadata.name)?.id;
       if (ordinal !== undefined) this.changed.add(ordinal);
@@ -51,20 +51,20 @@ export class Ledger {
   }
 
   /** Updates the pod index from the caches. Only the changed ordinals are read. */
-  refresh(roster: PodIndex, { pods, claims }: Context, nowMs: number): void {
-    const { set, claimTemplates } = roster.settings;
+  refresh(podIndex: PodIndex, { pods, claims }: StatefulSetContext, nowMs: number): void {
+    const { set, claimTemplates } = podIndex.settings;
     const { name, namespace } = set.metadata;
     for (const ordinal of this.changed) {
       const pod = pods.get(keyOf({ namespace, name: memberName(name, ordinal) }));
       const owned = pod !== undefined && isControlledBy(pod, set);
       const fits = pod !== undefined && matchesSelector(set.spec.selector, pod.metadata.labels);
       const changesOwner = pod && !pod.metadata.deletionTimestamp && (owned ? !fits : fits && !controllerOf(pod));
-      if (changesOwner) this.disputed.set(ordinal, pod);
-      else this.disputed.delete(ordinal);
+      if (changesOwner) this.toAdoptOrRelease.set(ordinal, pod);
+      else this.toAdoptOrRelease.delete(ordinal);
       const found = claimTemplates.map((one) => claims.get(keyOf({ namespace, name: claimName(one, name, ordinal) })));
-      roster.put({ ordinal, pod: owned && fits ? pod : undefined, claims: found }, nowMs);
+      podIndex.put({ ordinal, pod: owned && fits ? pod : undefined, claims: found }, nowMs);
     }
     this.changed.clear();
-    roster.advance(nowMs);
+    podIndex.advance(nowMs);
   }
 }

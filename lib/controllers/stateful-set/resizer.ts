@@ -4,39 +4,43 @@ import { cannotGrow, expansionObstacle, type SizeMismatch, storageClassOf } from
 import type { PodIndex } from './policy/pod-index';
 import { hasCode } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
-import type { Context } from './context';
-import { Setbacks } from './slow-start-backoff';
+import type { StatefulSetContext } from './context';
+import { SlowStartBackoff } from './slow-start-backoff';
 
 /** StorageClasses are not watched, so a change to `allowVolumeExpansion` is noticed within this time. */
 const REREAD_CLASSES_MS = 15_000;
 
 /** Grows a set's claims. It has its own backoff, so that a claim which cannot grow holds back no pod. */
 export class Resizer {
-  private readonly setbacks = new Setbacks();
+  private readonly backoff = new SlowStartBackoff();
   private readonly classes = new Map<string, StorageClass | undefined>();
   private rereadAtMs = 0;
   /** The last refusal of each claim that is still too small, by its UID. */
   private refusals = new Map<string, SizeMismatch>();
 
   get nextTryMs(): number | undefined {
-    return this.setbacks.nextTryMs ?? (this.refusals.size > 0 ? this.rereadAtMs : undefined);
+    return this.backoff.nextTryMs ?? (this.refusals.size > 0 ? this.rereadAtMs : undefined);
   }
 
   /** The set's size mismatches. Where an expansion was refused, the refusal replaces the mismatch. */
-  mismatchesOf({ missized }: PodIndex): SizeMismatch[] {
-    return [...missized.values()]
+  mismatchesOf({ sizeMismatches }: PodIndex): SizeMismatch[] {
+    return [...sizeMismatches.values()]
       .flat()
       .map((one) => (one.reason === 'TooSmall' && this.refusals.get(one.claim.metadata.uid)) || one);
   }
 
-  async grow(roster: PodIndex, pass: { nowMs: number; limit: number }, { kube, limiter }: Context): Promise<void> {
+  async grow(
+    podIndex: PodIndex,
+    pass: { nowMs: number; limit: number },
+    { kube, limiter }: StatefulSetContext,
+  ): Promise<void> {
     if (pass.nowMs >= this.rereadAtMs) {
       this.classes.clear();
       this.rereadAtMs = pass.nowMs + REREAD_CLASSES_MS;
     }
     // The backoff identifies a job by one number, and an ordinal may have several claims.
-    const perOrdinal = roster.settings.claimTemplates.length;
-    const all = [...roster.missized].flatMap(([id, own]) =>
+    const perOrdinal = podIndex.settings.claimTemplates.length;
+    const all = [...podIndex.sizeMismatches].flatMap(([id, own]) =>
       own.flatMap((one, index) => (one.reason === 'TooSmall' ? { ...one, ordinal: id * perOrdinal + index } : [])),
     );
     const refusals = new Map<string, SizeMismatch>();
@@ -55,7 +59,7 @@ export class Resizer {
         refusals.set(small.claim.metadata.uid, refusal);
       if (!obstacle) jobs.push(small);
     }
-    await this.setbacks.attempt(jobs, pass, async (small) => {
+    await this.backoff.attempt(jobs, pass, async (small) => {
       const { claim, size: storage } = small;
       try {
         await limiter.run(() =>

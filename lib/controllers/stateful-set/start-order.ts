@@ -11,7 +11,7 @@ import type { Next } from '../../runtime/queue';
  */
 export function registerStartOrder(manager: Manager): PodMutator {
   const pods = manager.watch(Pods, { labelSelector: Label.workload });
- manager
+  manager
     .control({ name: 'start-order', workers: 10, reconcile })
     .for(pods, { when: (now) => !!now && !!startGateOpenings(now) });
 

@@ -6,16 +6,18 @@ import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
 import { BoundedMap } from '../../support/bounded-map';
 
-const MOST_REMEMBERED = 1000;
+const MAX_CACHED_RESULTS = 1000;
 
 /**
  * Finds objects that match a set's selector and lack our label, so that the caches never see them. For such a list the
  * API server scans the whole namespace. Sets that are created together therefore share one broader list request, whose
  * result is nearly always empty.
  */
-export class Unlabelled {
-  private readonly suspectedAtMs = new Map<string, number>();
-  private readonly asked = new BoundedMap<{ readonly atMs: number; readonly any: Promise<boolean> }>(MOST_REMEMBERED);
+export class UnlabelledFinder {
+  private readonly invalidatedAtMs = new Map<string, number>();
+  private readonly results = new BoundedMap<{ readonly atMs: number; readonly any: Promise<boolean> }>(
+    MAX_CACHED_RESULTS,
+  );
 
   constructor(
     private readonly kube: Kube,
@@ -24,14 +26,14 @@ export class Unlabelled {
 
   /** Makes this set ignore the list results cached so far, since they may predate a change. */
   invalidate(setKey: string): void {
-    this.suspectedAtMs.set(setKey, this.clock.monotonic());
+    this.invalidatedAtMs.set(setKey, this.clock.monotonic());
   }
 
   forget(setKey: string): void {
-    this.suspectedAtMs.delete(setKey);
+    this.invalidatedAtMs.delete(setKey);
   }
 
-  async of(set: Ref, resource: Resource, selector: LabelSelector): Promise<Stored<KubeObject>[]> {
+  async list(set: Ref, resource: Resource, selector: LabelSelector): Promise<Stored<KubeObject>[]> {
     if (!(await this.anyWithKeys(set, resource, Object.keys(selector.matchLabels ?? {})))) return [];
     const labelSelector = withoutOurLabel([formatSelector(selector)]);
     return this.kube.list(resource, { namespace: set.namespace, labelSelector });
@@ -39,18 +41,18 @@ export class Unlabelled {
 
   private anyWithKeys(set: Ref, resource: Resource, keys: readonly string[]): Promise<boolean> {
     const selection = { namespace: set.namespace, labelSelector: withoutOurLabel(keys) };
-    const question = [resource.plural, selection.namespace, selection.labelSelector].join(' ');
-    const earlier = this.asked.get(question);
-    if (earlier && earlier.atMs > (this.suspectedAtMs.get(keyOf(set)) ?? Infinity)) return earlier.any;
+    const cacheKey = [resource.plural, selection.namespace, selection.labelSelector].join(' ');
+    const earlier = this.results.get(cacheKey);
+    if (earlier && earlier.atMs > (this.invalidatedAtMs.get(keyOf(set)) ?? Infinity)) return earlier.any;
 
-    const ask = async (): Promise<boolean> => {
+    const request = async (): Promise<boolean> => {
       for await (const { items } of this.kube.pages(resource, selection)) if (items.length > 0) return true;
       return false;
     };
-   // If the shared request fails, each set makes its own, and so gets the error itself.
-    const asking = { atMs: this.clock.monotonic(), any: ask().catch(() => true) };
-    this.asked.set(question, asking);
-    return asking.any;
+    // If the shared request fails, each set makes its own, and so gets the error itself.
+    const result = { atMs: this.clock.monotonic(), any: request().catch(() => true) };
+    this.results.set(cacheKey, result);
+    return result.any;
   }
 }
 

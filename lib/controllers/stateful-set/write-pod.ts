@@ -3,20 +3,20 @@ import { Pods } from '../../api/kubernetes/resources';
 import { Annotation, Label } from '../../api/game-server/keys';
 import { StatefulSets } from '../../api/stateful-set/schema';
 import { hasFinished, hasGate, matchOn } from '../../api/allocation/match';
-import { stateOf } from './policy/hooks';
+import { lifecycleStateOf } from './policy/hooks';
 import { resizeRefusedWrite } from './policy/in-place-writes';
-import { type Intent, nextWrite } from './policy/lifecycle';
+import { type PodIntent, nextWrite } from './policy/lifecycle';
 import type { PodPatch, PodWrite } from './policy/pod-write';
-import type { Settings } from './policy/settings';
+import type { WorkloadSettings } from './policy/settings';
 import { hasCode } from '../../runtime/kube/error';
-import type { Context, LivePod } from './context';
-import { failed } from './failure';
-import type { Tally } from './event-aggregator';
+import type { StatefulSetContext, LivePod } from './context';
+import { recordFailure } from './failure';
+import type { EventAggregator } from './event-aggregator';
 
 /**
  * More than the longest sequence of writes. It is reached only if something, such as a mutating webhook, undoes them.
  */
-const MOST_WRITES = 10;
+const MAX_WRITES = 10;
 
 const FAILURES = {
   delete: 'FailedDelete',
@@ -26,22 +26,22 @@ const FAILURES = {
 };
 
 /** Writes to a pod until it matches the intent or must wait. Returns the cause if a write fails. */
-export async function drivePod(
+export async function convergePod(
   { pod, ordinal }: { readonly pod: LivePod; readonly ordinal: number },
-  intent: Intent,
-  settings: Settings,
-  tally: Tally,
-  context: Context,
+  intent: PodIntent,
+  settings: WorkloadSettings,
+  podEvents: EventAggregator,
+  context: StatefulSetContext,
 ): Promise<Progress | undefined> {
   const what = `${intent.to === 'delete' ? 'delete' : 'update'} pod ${pod.metadata.name}`;
   try {
-    for (let writes = 0; writes < MOST_WRITES; writes++) {
+    for (let writes = 0; writes < MAX_WRITES; writes++) {
       const write = nextWrite({ pod, ordinal }, intent, settings, context.clock.now());
       if (!write) return undefined;
       const after = await send(pod, write, settings, context);
       observeState(pod, after, context);
-      if (!after) tally.note('SuccessfulDelete', ordinal);
-      else if (revisionOf(after) !== revisionOf(pod)) tally.note('SuccessfulUpdatePodInPlace', ordinal);
+      if (!after) podEvents.record('SuccessfulDelete', ordinal);
+      else if (revisionOf(after) !== revisionOf(pod)) podEvents.record('SuccessfulUpdatePodInPlace', ordinal);
       // The result of the unconditional `gates` write may include other writers' changes, which the intent did not
       // consider.
       if (!after || write.to === 'gates') return undefined;
@@ -51,26 +51,36 @@ export async function drivePod(
   } catch (error) {
     // The pod has changed or is gone, and that event triggers another reconcile.
     if (hasCode(error, 404, 409)) return undefined;
-    return failed(settings.set, { reason: FAILURES[intent.to], what }, error, context);
+    return recordFailure(settings.set, { reason: FAILURES[intent.to], what }, error, context);
   }
 }
 
 export async function writeOnce(
   pod: LivePod,
   write: PodWrite,
-  settings: Settings,
-  context: Context,
+  settings: WorkloadSettings,
+  context: StatefulSetContext,
 ): Promise<Progress | undefined> {
   try {
     return void (await send(pod, write, settings, context));
   } catch (error) {
     if (hasCode(error, 404, 409)) return undefined;
-    return failed(settings.set, { reason: 'FailedUpdate', what: `update pod ${pod.metadata.name}` }, error, context);
+    return recordFailure(
+      settings.set,
+      { reason: 'FailedUpdate', what: `update pod ${pod.metadata.name}` },
+      error,
+      context,
+    );
   }
 }
 
 /** Changes or deletes an existing pod, provided that it has not changed since the decision was made. */
-async function send(pod: LivePod, write: PodWrite, settings: Settings, context: Context): Promise<LivePod | undefined> {
+async function send(
+  pod: LivePod,
+  write: PodWrite,
+  settings: WorkloadSettings,
+  context: StatefulSetContext,
+): Promise<LivePod | undefined> {
   const { kube } = context;
   const { uid, resourceVersion } = pod.metadata;
   const type = 'strategic';
@@ -78,8 +88,8 @@ async function send(pod: LivePod, write: PodWrite, settings: Settings, context: 
     case 'delete': {
       // No container runs or can start, so delete without a grace period: the replacement need not wait for the
       // kubelet.
-      const isSpent = matchOn(pod) === 'Ended' && hasGate(pod) && !runsAnything(pod);
-      await kube.delete(Pods, pod.metadata, { uid, resourceVersion, gracePeriodSeconds: isSpent ? 0 : undefined });
+      const hasEnded = matchOn(pod) === 'Ended' && hasGate(pod) && !runsAnything(pod);
+      await kube.delete(Pods, pod.metadata, { uid, resourceVersion, gracePeriodSeconds: hasEnded ? 0 : undefined });
       return undefined;
     }
     case 'pod':
@@ -94,7 +104,7 @@ async function send(pod: LivePod, write: PodWrite, settings: Settings, context: 
       } catch (error) {
         if (!hasCode(error, 400, 403, 422)) throw error;
         // On a cluster without in-place resize, the rest of the message quotes the whole pod.
-       const message = error.message.replace(/\n.*/s, '').slice(0, 500);
+        const message = error.message.replace(/\n.*/s, '').slice(0, 500);
         const text = `cannot resize pod ${pod.metadata.name}: ${message}`;
         context.events.warning(StatefulSets, settings.set, 'FailedUpdatePodInPlace', text);
         return send(pod, resizeRefusedWrite(pod, message, context.clock.now()), settings, context);
@@ -103,7 +113,7 @@ async function send(pod: LivePod, write: PodWrite, settings: Settings, context: 
 }
 
 /** Before Kubernetes 1.32 there is no subresource, and a resize is a write to the pod. */
-async function resize(pod: LivePod, patch: PodPatch, { kube }: Context): Promise<LivePod> {
+async function resize(pod: LivePod, patch: PodPatch, { kube }: StatefulSetContext): Promise<LivePod> {
   try {
     return await kube.patchIfUnchanged(Pods, pod, patch, { type: 'strategic', subresource: 'resize' });
   } catch (error) {
@@ -123,9 +133,9 @@ function revisionOf({ metadata }: LivePod): string | undefined {
   return metadata.labels?.[Label.revision];
 }
 
-function observeState(before: LivePod, after: LivePod | undefined, { stateSeconds, clock }: Context): void {
-  const state = stateOf(before);
+function observeState(before: LivePod, after: LivePod | undefined, { stateSeconds, clock }: StatefulSetContext): void {
+  const state = lifecycleStateOf(before);
   const sinceMs = Date.parse(before.metadata.annotations?.[Annotation.lifecycleTimestamp] ?? '');
-  if (Number.isNaN(sinceMs) || (after && stateOf(after) === state)) return;
+  if (Number.isNaN(sinceMs) || (after && lifecycleStateOf(after) === state)) return;
   stateSeconds.observe({ state }, Math.max(0, clock.now() - sinceMs) / 1000);
 }

@@ -15,7 +15,7 @@ function decide({ spec, before, servers = {}, pods = {}, counted = [], actedOn =
     actedOn,
     newKills: IdSet.of(killed).minus(IdSet.of(counted)),
     countedKills: IdSet.of(counted.filter((id) => pods[id] !== 'terminating')),
-    memberOf: (id) => ({
+    candidateOf: (id) => ({
       id,
       spec: servers[id] ?? {},
       pod: pods[id] ?? (ids?.running.has(id) ? 'running' : 'missing'),

@@ -298,7 +298,11 @@ describe('once all has settled', () => {
     // Addresses may follow Ready.
     await scope.kubectl(['wait', '--for=condition=NetworkReady', 'gss/rest', '--timeout=60s']);
     let mark;
-    await scope.crashAndRestart('game', () => scope.crashAndRestart('workload', () => { mark = auditMark(); }));
+    await scope.crashAndRestart('game', () =>
+      scope.crashAndRestart('workload', () => {
+        mark = auditMark();
+      }),
+    );
     await make('later', { replicas: 1 });
     await consistently(() =>
       expect(scope.writes(mark).filter(({ objectRef }) => /^rest/.test(objectRef?.name ?? ''))).toEqual([]),

@@ -1,10 +1,15 @@
 import { gamePodOf } from '../../../lib/controllers/game-server/policy/game-pod';
-import { HEALTHY_WHEN_TRUE, nodeNormal, podNormal, volumesNormal } from '../../../lib/controllers/game-server/policy/health';
+import {
+  HEALTHY_WHEN_TRUE,
+  nodeNormal,
+  podNormal,
+  volumesNormal,
+} from '../../../lib/controllers/game-server/policy/health';
 import { changesTo, patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
-import { serverMarks, stateMarks, unfitValues } from '../../../lib/controllers/game-server/policy/pod-marks';
-import { fateOf } from '../../../lib/controllers/game-server/policy/reclaim';
-import { conditionNews, labelNews } from '../../../lib/controllers/game-server/policy/server-events';
-import { serverStatusOf, silentUntilMs } from '../../../lib/controllers/game-server/policy/server-status';
+import { serverMarks, statePatch, invalidLabelValues } from '../../../lib/controllers/game-server/policy/pod-marks';
+import { decideReclaim } from '../../../lib/controllers/game-server/policy/reclaim';
+import { conditionEvents, labelEvents } from '../../../lib/controllers/game-server/policy/server-events';
+import { serverStatusOf, deferStatusUntilMs } from '../../../lib/controllers/game-server/policy/server-status';
 import { stateOf } from '../../../lib/controllers/game-server/policy/state';
 import { templateMarks } from '../../../lib/controllers/game-server/policy/template-metadata';
 
@@ -112,8 +117,8 @@ test.each<any>([
   { rule: 'the retirement is undone if the id returns and the pod still runs', server: server({ lastPod: 'pod' }), pod: pod(), to: 'keep', mark: 'false' },
   { rule: 'a killed server is deleted so that it can be replaced', server: server({ opsState: 'Kill' }), replacesKilled: true, to: 'delete' },
 ])('$rule', ({ to, mark, ...facts }) => {
-  const fate: any = fateOf({ setUid: 'set', wanted: true, ...facts });
-  expect([fate.to, fate.marks?.labels[`${G}gs-deleting`]]).toEqual([to, mark]);
+  const decision: any = decideReclaim({ setUid: 'set', wanted: true, ...facts });
+  expect([decision.to, decision.metadataPatch?.labels[`${G}gs-deleting`]]).toEqual([to, mark]);
 });
 
 describe('labels and annotations on the pod', () => {
@@ -127,7 +132,7 @@ describe('labels and annotations on the pod', () => {
       labels: { [`${G}gs-opsState`]: 'None', [`${G}gs-delete-priority`]: '7', [`${G}network-disabled`]: 'true' },
       annotations: { 'shardkit.dev/update-priority': '-4' },
     });
-    expect(unfitValues(spec).map(({ reason }) => reason)).toEqual(['InvalidOpsState', 'InvalidUpdatePriority']);
+    expect(invalidLabelValues(spec).map(({ reason }) => reason)).toEqual(['InvalidOpsState', 'InvalidUpdatePriority']);
   });
 
   test('a removed gs-sync key is deleted or reverts to the template, and other keys are not synced', () => {
@@ -146,7 +151,7 @@ describe('labels and annotations on the pod', () => {
       { name: 'voice', image: 'voice:2' },
     ];
     const listed = (spec) =>
-      stateMarks('PreUpdate', pod(), { spec, template: { spec: { containers } } }, 0).annotations![
+      statePatch('PreUpdate', pod(), { spec, template: { spec: { containers } } }, 0).annotations![
         `${G}gs-updating-containers`
       ];
     expect(listed({})).toBe('game,voice');
@@ -172,11 +177,11 @@ describe('a new pod', () => {
   });
 
   test('takes the labels and overrides of a kept server', () => {
-    const shaped: any = gamePodOf(plain, server(spec), BORN_MS);
-    expect(shaped.metadata.labels).toMatchObject({ [`${G}gs-opsState`]: 'Allocated', [`${G}gs-state`]: 'Creating' });
-    expect(shaped.metadata.annotations['shardkit.dev/pinned-images']).toBe('game');
-    expect(shaped.spec.containers[0].image).toBe('game:9');
-    expect(shaped.spec.containers[0].resources).toEqual({ requests: { cpu: '2', memory: '1Gi' } });
+    const mutated: any = gamePodOf(plain, server(spec), BORN_MS);
+    expect(mutated.metadata.labels).toMatchObject({ [`${G}gs-opsState`]: 'Allocated', [`${G}gs-state`]: 'Creating' });
+    expect(mutated.metadata.annotations['shardkit.dev/pinned-images']).toBe('game');
+    expect(mutated.spec.containers[0].image).toBe('game:9');
+    expect(mutated.spec.containers[0].resources).toEqual({ requests: { cpu: '2', memory: '1Gi' } });
   });
 
   test.each([{ owner: 'old-pod' }, { lastPod: 'old-pod' }])('takes nothing from a leftover server (%j)', (leftover) => {
@@ -235,7 +240,7 @@ describe('status', () => {
       (all, ms) => [...all, next(all.at(-1), networked(), ms)],
       [] as any[],
     );
-    const reasons = statuses.map((status, i) => conditionNews(status, statuses[i - 1]).map(({ reason }) => reason));
+    const reasons = statuses.map((status, i) => conditionEvents(status, statuses[i - 1]).map(({ reason }) => reason));
     expect(reasons).toEqual([[], [], ['GsNetworkState'], []]);
   });
 });
@@ -246,19 +251,21 @@ test.each([
   ['Ready', 'NotReady', true, 'normal'],
   ['Creating', 'Crash', false, 'warning'],
 ])('from %s to %s (Ready before: %s) the event is %s', (from, to, hasBeenReady, type) => {
-  const news = labelNews(
+  const events = labelEvents(
     pod({ labels: { [`${G}gs-state`]: from } }),
     { labels: { [`${G}gs-state`]: to } },
     hasBeenReady,
   );
-  expect(news).toEqual(type ? [{ type, reason: 'GsStateChanged', message: `State turn from ${from} to ${to} ` }] : []);
+  expect(events).toEqual(
+    type ? [{ type, reason: 'GsStateChanged', message: `State turn from ${from} to ${to} ` }] : [],
+  );
 });
 
 test('only start-up states are deferred, and for at most 30 s', () => {
   const once = (currentState) => ({ spec: {}, status: { currentState } });
-  expect(silentUntilMs(pod({ phase: 'Pending' }), undefined, 0)).toBe(BORN_MS + 1500);
-  expect(silentUntilMs(pod({ ready: 'False' }), once('Creating'), 100_000)).toBe(BORN_MS + 30_000);
-  expect(silentUntilMs(pod(), undefined, 1000)).toBe(0);
-  expect(silentUntilMs(pod(), undefined, 0, () => true)).toBe(BORN_MS + 1500);
-  expect(silentUntilMs(pod({ ready: 'False' }), once('Ready'), 1000)).toBe(0);
+  expect(deferStatusUntilMs(pod({ phase: 'Pending' }), undefined, 0)).toBe(BORN_MS + 1500);
+  expect(deferStatusUntilMs(pod({ ready: 'False' }), once('Creating'), 100_000)).toBe(BORN_MS + 30_000);
+  expect(deferStatusUntilMs(pod(), undefined, 1000)).toBe(0);
+  expect(deferStatusUntilMs(pod(), undefined, 0, () => true)).toBe(BORN_MS + 1500);
+  expect(deferStatusUntilMs(pod({ ready: 'False' }), once('Ready'), 1000)).toBe(0);
 });

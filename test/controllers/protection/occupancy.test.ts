@@ -57,7 +57,12 @@ test.each<any>([
   { rule: 'a ready game that has never answered is not empty', occupied: true },
   { rule: 'a game that has never come up is empty', ready: false, occupied: false },
   { rule: 'a count from a daemon that is down is not empty', players: empty, copy: { lastCount: 0 }, occupied: true },
-  { rule: 'a pending request for a count does not yet make the count unknown', players: empty, asked: 96, occupied: false },
+  {
+    rule: 'a pending request for a count does not yet make the count unknown',
+    players: empty,
+    asked: 96,
+    occupied: false,
+  },
   { rule: 'an unanswered request makes the count unknown', players: empty, asked: 95, occupied: true },
   { rule: 'a crashed game has no players', players: { count: 5 }, copy: { count: 5 }, running: false, occupied: false },
   {
@@ -66,7 +71,12 @@ test.each<any>([
     ready: false,
     occupied: false,
   },
-  { rule: 'a game at a hook is empty even if it stops answering', players: { lastCount: 0 }, state: 'PreparingDelete', occupied: false },
+  {
+    rule: 'a game at a hook is empty even if it stops answering',
+    players: { lastCount: 0 },
+    state: 'PreparingDelete',
+    occupied: false,
+  },
 ])('$rule', ({ opsState = 'None', copy, occupied, ...facts }) => {
   const server = { spec: { opsState }, status: { shardkit: { players: copy } } };
   expect(isOccupied(server, pod(facts), COUNTED, NOW_MS)).toBe(occupied);

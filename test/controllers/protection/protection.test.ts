@@ -24,14 +24,14 @@ describe('the protection deadline', () => {
     return steps.map(({ at, opsState = 'Allocated', wantedFor = null, cordoned = false, off = false, template }) => {
       metadata = patchedMetadata(metadata, { annotations: { 'shardkit.dev/wanted-for': wantedFor } });
       const protection = off ? undefined : ({ scope: 'InUseOrMaintaining', maxWaitSeconds: 60 } as const);
-      const exposure = {
+      const input = {
         protection,
         server: server(opsState),
         pod: { metadata },
         nodeIsBeingEmptied: cordoned,
         template,
       };
-      metadata = patchedMetadata(metadata, protectionMarks({ ...exposure, nowMs: START_MS + at * 1000 }));
+      metadata = patchedMetadata(metadata, protectionMarks({ ...input, nowMs: START_MS + at * 1000 }));
       const notice = JSON.parse(metadata.annotations['shardkit.dev/drain'] ?? 'null');
       const until = notice && ` ${notice.reason} ${(Date.parse(notice.until) - START_MS) / 1000}`;
       return `${metadata.labels['shardkit.dev/protected']} ${metadata.annotations[SAFE]}${until ?? ''}`;
@@ -84,7 +84,7 @@ describe('scaling', () => {
       newKills: IdSet.EMPTY,
       countedKills: IdSet.EMPTY,
       protectedIds: () => IdSet.of(protectedIds),
-      memberOf: (id) => ({ id, pod: 'running', spec: {}, ...members[id] }),
+      candidateOf: (id) => ({ id, pod: 'running', spec: {}, ...members[id] }),
     }).running,
   ];
 

@@ -45,21 +45,24 @@ test.concurrent.each(
   },
 );
 
-test.concurrent('an unready, protected server does not block the update of idle ones, and a bad build still halts', async () => {
-  const options = { replicas: 3, spec: { shardkit: { protection: {} } } };
-  await make('held', options);
-  await tell('held-1', { opsState: 'Allocated' });
-  await eventually(async () => (await scope.get(Pods, 'held-1')).metadata.labels[PROTECTED_LABEL] === 'true');
-  await scope.steer(Pods, 'held-1', simulate.unready);
-  await eventually(async () => (await scope.get(Pods, 'held-1')).status.containerStatuses[0].ready === false);
+test.concurrent(
+  'an unready, protected server does not block the update of idle ones, and a bad build still halts',
+  async () => {
+    const options = { replicas: 3, spec: { shardkit: { protection: {} } } };
+    await make('held', options);
+    await tell('held-1', { opsState: 'Allocated' });
+    await eventually(async () => (await scope.get(Pods, 'held-1')).metadata.labels[PROTECTED_LABEL] === 'true');
+    await scope.steer(Pods, 'held-1', simulate.unready);
+    await eventually(async () => (await scope.get(Pods, 'held-1')).status.containerStatuses[0].ready === false);
 
-  await scope.apply(gameServerSetManifest('held', { ...options, image: 'crash:2' }));
-  await eventually(async () => {
-    const { reasons } = await operateForJson(['why', 'held-2', '-n', scope.namespace]);
-    expect(reasons).toContainEqual(expect.objectContaining({ reason: 'CrashLoop' }));
-  });
-  expect(await imagesOf('held')).toEqual([GOOD, GOOD, 'crash:2']);
+    await scope.apply(gameServerSetManifest('held', { ...options, image: 'crash:2' }));
+    await eventually(async () => {
+      const { reasons } = await operateForJson(['why', 'held-2', '-n', scope.namespace]);
+      expect(reasons).toContainEqual(expect.objectContaining({ reason: 'CrashLoop' }));
+    });
+    expect(await imagesOf('held')).toEqual([GOOD, GOOD, 'crash:2']);
 
-  await scope.apply(gameServerSetManifest('held', { ...options, image: images.busybox2 }));
-  await eventually(async () => expect(await imagesOf('held')).toEqual([images.busybox2, GOOD, images.busybox2]));
-});
+    await scope.apply(gameServerSetManifest('held', { ...options, image: images.busybox2 }));
+    await eventually(async () => expect(await imagesOf('held')).toEqual([images.busybox2, GOOD, images.busybox2]));
+  },
+);

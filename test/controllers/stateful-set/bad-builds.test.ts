@@ -40,7 +40,7 @@ describe.each(['ReCreate', 'InPlaceIfPossible'])('by %s, with no readiness probe
 
   test('the first server stays up for 10 s before the others follow, and the last before the rollout is done', () => {
     const model = updating();
-    expect(nextDeadlineMs(model.roster(), model.nowMs)).toBe(model.nowMs + 10_000);
+    expect(nextDeadlineMs(model.podIndex(), model.nowMs)).toBe(model.nowMs + 10_000);
     expect(why(model, 3)).toMatchObject([{ reason: 'MinUptime', until: timestamp(model.nowMs + 10_000) }]);
     expect(why(model, 2)).toMatchObject([{ reason: 'UpdateBudget', message: expect.stringContaining('arena-3') }]);
     expect(on(run(model, 9), 'game:2')).toEqual([3]);
@@ -97,7 +97,10 @@ describe.each(['ReCreate', 'InPlaceIfPossible'])('by %s, with no readiness probe
 test.each<{ rule: string; manifest: Manifest }>([
   { rule: 'a readiness probe', manifest: probed },
   { rule: 'minUptimeSeconds of 0', manifest: { spec: { shardkit: { minUptimeSeconds: 0 } } } },
-  { rule: 'a StatefulSet that has no GameServerSet', manifest: { spec: { selector: { matchLabels: { app: 'arena' } } } } },
+  {
+    rule: 'a StatefulSet that has no GameServerSet',
+    manifest: { spec: { selector: { matchLabels: { app: 'arena' } } } },
+  },
 ])('a rollout does not wait with $rule', ({ manifest }) => {
   expect(run(servers(manifest).edit({ image: 'game:2' })).condition('RolledOut').status).toBe('True');
 });

@@ -29,7 +29,12 @@ test.each<[string, any, string | undefined, object?]>([
     'ExpansionFailed',
   ],
   ['a scaled-in server is left alone', claim('1Gi', '1Gi'), undefined, { replicas: 0 }],
-  ['a plain StatefulSet follows its volumeClaimUpdateStrategy', claim('1Gi', '1Gi'), undefined, { selector: { matchLabels: {} } }],
+  [
+    'a plain StatefulSet follows its volumeClaimUpdateStrategy',
+    claim('1Gi', '1Gi'),
+    undefined,
+    { selector: { matchLabels: {} } },
+  ],
 ])('%s', (_, found, reason, spec = {}) => {
   expect(mismatches(found, spec)[0]?.reason).toBe(reason);
 });

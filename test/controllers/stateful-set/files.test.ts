@@ -33,12 +33,21 @@ const why = ({ set, pods, nowMs }: WorkloadModel, id: number) =>
   explain({ name: `arena-${id}`, namespace: 'games', workload: set, pods: [...pods.values()], nowMs }).reasons;
 
 test.each([
-  { rule: 'an edit of a shared file recreates every server', to: texts('y', 'abc'), recreated: [2, 1, 0], reason: 'Updated' },
+  {
+    rule: 'an edit of a shared file recreates every server',
+    to: texts('y', 'abc'),
+    recreated: [2, 1, 0],
+    reason: 'Updated',
+  },
   { rule: "an edit of one id's file recreates that server", to: texts('x', 'aBc'), recreated: [1], reason: 'Updated' },
   { rule: 'adding an id restarts nothing', to: { replicas: 4, ...texts('x', 'abcd') }, reason: 'Updated' },
   { rule: "dropping an id's file does not restart its server", to: texts('x', 'ab'), reason: 'Updated' },
   { rule: 'opting out restarts nothing', to: { spec: { shardkit: {} } }, reason: 'Updated' },
-  { rule: 'a server with a new image and a new file is recreated', to: { image: 'game:2', ...texts('x', 'aBc') }, recreated: [1] },
+  {
+    rule: 'a server with a new image and a new file is recreated',
+    to: { image: 'game:2', ...texts('x', 'aBc') },
+    recreated: [1],
+  },
   {
     rule: 'a partition holds back a file edit',
     strategy: { partition: 2 },
@@ -101,9 +110,9 @@ test.each([
   },
 ])('a pod without recorded digests counts as updated, and is annotated with $rule', ({ inStep, record }) => {
   const model = running().patch(1, { metadata: { annotations: { [FILES_ANNOTATION]: null } } });
-  const roster = model.roster();
-  expect(roster.slot(1)).toMatchObject({ updated: true, unrecorded: true });
-  const annotations = inStep ? { [FILES_DIGEST_ANNOTATION]: roster.settings.filesDigest } : undefined;
+  const podIndex = model.podIndex();
+  expect(podIndex.slot(1)).toMatchObject({ updated: true, needsFilesRecord: true });
+  const annotations = inStep ? { [FILES_DIGEST_ANNOTATION]: podIndex.settings.filesDigest } : undefined;
   const stored = storedFilesOf({ metadata: { annotations }, data: { _all: 'old', 'arena-1_own': '1' } });
-  expect(JSON.parse(filesRecord(model.pods.get(1), 1, roster.settings, stored)[FILES_ANNOTATION]!)).toEqual(record);
+  expect(JSON.parse(filesRecord(model.pods.get(1), 1, podIndex.settings, stored)[FILES_ANNOTATION]!)).toEqual(record);
 });

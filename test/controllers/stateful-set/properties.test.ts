@@ -36,7 +36,9 @@ const healthyEdit = edit(
 const course = [
   { weight: 4, arbitrary: step('pass', fc.constantFrom(1, 2, 3, Infinity), (model, limit) => model.pass(limit)) },
   { weight: 2, arbitrary: step('kubelet', fc.subarray([0, 1, 2, 3, 4, 5]), (model, some) => model.kubelet(some)) },
-  step('wait', fc.constantFrom(1000, 7000), (model, ms) => { model.nowMs += ms; }),
+  step('wait', fc.constantFrom(1000, 7000), (model, ms) => {
+    model.nowMs += ms;
+  }),
   step('rank', fc.tuple(ordinal, fc.nat(3)), (model, [at, rank]) => model.label(at, { rank: String(rank) })),
 ];
 const upset = fc.oneof(
@@ -53,28 +55,33 @@ const story = (...steps: fc.Arbitrary<Step>[]) =>
   });
 
 test('after any edits, losses and crashes, a good template reaches every wanted pod without intervention', () => {
-  const property = fc.property(strategy, fc.boolean(), story(healthyEdit, upset), (rollingUpdate, oneByOne, steps) => {
-    const ordered = { maxUnavailable: 1, unorderedUpdate: undefined };
-    const model = WorkloadModel.running({
-      replicas: 4,
-      rollingUpdate: { ...rollingUpdate, ...(oneByOne && ordered) },
-      spec: { podManagementPolicy: oneByOne ? 'OrderedReady' : 'Parallel' },
-    });
-    for (const run of steps) run(model);
-    model.edit({ image: 'game:2', rollingUpdate: { partition: 0, paused: false } }).settle();
+  const property = fc.property(
+    strategy,
+    fc.boolean(),
+    story(healthyEdit, upset),
+    (rollingUpdate, orderedReady, steps) => {
+      const ordered = { maxUnavailable: 1, unorderedUpdate: undefined };
+      const model = WorkloadModel.running({
+        replicas: 4,
+        rollingUpdate: { ...rollingUpdate, ...(orderedReady && ordered) },
+        spec: { podManagementPolicy: orderedReady ? 'OrderedReady' : 'Parallel' },
+      });
+      for (const run of steps) run(model);
+      model.edit({ image: 'game:2', rollingUpdate: { partition: 0, paused: false } }).settle();
 
-    const { metadata, spec } = model.set.spec.template;
-    expect(model.ordinals()).toEqual([...model.roster().settings.running]);
-    for (const pod of model.pods.values()) {
-      const [{ image }, { args }] = [pod.status.containerStatuses[0], pod.spec.containers[0]];
-      const found = [image, args, pod.metadata.labels.map, isServing(pod)];
-      expect(found).toEqual(['game:2', spec.containers[0].args, metadata.labels.map, true]);
-    }
-    expect(model.set.status.conditions.map(({ type, status }: any) => `${type} ${status}`)).toEqual([
-      'Ready True',
-      'RolledOut True',
-    ]);
-  });
+      const { metadata, spec } = model.set.spec.template;
+      expect(model.ordinals()).toEqual([...model.podIndex().settings.running]);
+      for (const pod of model.pods.values()) {
+        const [{ image }, { args }] = [pod.status.containerStatuses[0], pod.spec.containers[0]];
+        const found = [image, args, pod.metadata.labels.map, isServing(pod)];
+        expect(found).toEqual(['game:2', spec.containers[0].args, metadata.labels.map, true]);
+      }
+      expect(model.set.status.conditions.map(({ type, status }: any) => `${type} ${status}`)).toEqual([
+        'Ready True',
+        'RolledOut True',
+      ]);
+    },
+  );
   fc.assert(property, SEED);
 });
 
@@ -108,17 +115,17 @@ test('a rollout updates exactly what its partition allows, and each pod once', (
 test('a pod index that is updated incrementally gives the same plan and status as a new one', () => {
   const property = fc.property(strategy, story(healthyEdit, upset), (rollingUpdate, steps) => {
     const model = WorkloadModel.running({ replicas: 4, rollingUpdate });
-    const says = (roster: PodIndex) => {
-      const plan = decide(roster, model.nowMs);
-      const status = statusOf(undefined, roster, plan, { nowMs: model.nowMs, collisionCount: 0 });
+    const says = (podIndex: PodIndex) => {
+      const plan = decide(podIndex, model.nowMs);
+      const status = statusOf(undefined, podIndex, plan, { nowMs: model.nowMs, collisionCount: 0 });
       return JSON.stringify([plan.create, [...plan.intents].map(([{ ordinal }, intent]) => [ordinal, intent]), status]);
     };
-    let kept = model.roster();
+    let kept = model.podIndex();
     for (const run of steps) {
       const before = new Map(model.pods);
       run(model);
-      const fresh = model.roster();
-      if (kept.settings.set !== model.set || kept.history.current !== fresh.history.current) kept = model.roster();
+      const fresh = model.podIndex();
+      if (kept.settings.set !== model.set || kept.history.current !== fresh.history.current) kept = model.podIndex();
       for (const ordinal of new Set([...before.keys(), ...model.pods.keys()])) {
         const pod = model.pods.get(ordinal);
         if (pod !== before.get(ordinal)) kept.put({ ordinal, pod, claims: [] }, model.nowMs);

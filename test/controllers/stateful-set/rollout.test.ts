@@ -65,8 +65,20 @@ test('an ordered partition counts wanted ordinals', () => {
 test.each([
   { rule: 'the budget is spent at once', maxUnavailable: 2, out: [], held: [], first: [4, 3] },
   { rule: 'a percentage is rounded down', maxUnavailable: '59%', out: [], held: [], first: [4, 3] },
-  { rule: 'an unavailable pod uses budget, and is updated without needing more', maxUnavailable: 2, out: [0], held: [], first: [0, 4] },
-  { rule: 'every unavailable pod is updated, even if the budget is spent', maxUnavailable: 1, out: [0, 1], held: [], first: [0, 1] },
+  {
+    rule: 'an unavailable pod uses budget, and is updated without needing more',
+    maxUnavailable: 2,
+    out: [0],
+    held: [],
+    first: [0, 4],
+  },
+  {
+    rule: 'every unavailable pod is updated, even if the budget is spent',
+    maxUnavailable: 1,
+    out: [0, 1],
+    held: [],
+    first: [0, 1],
+  },
   { rule: 'a held ordinal uses no budget', maxUnavailable: 1, out: [], held: [4], first: [3] },
 ])('$rule', ({ maxUnavailable, out, held, first }) => {
   const spec = { shardkit: { heldOrdinals: held } };
@@ -149,7 +161,7 @@ test('minReadySeconds holds back the next pod, and sets a timer', () => {
   model.edit({ image: 'game:2' }).pass().kubelet().pass().pass().kubelet().pass();
   expect(model.set.status).toMatchObject({ readyReplicas: 2, availableReplicas: 1, updatedAvailableReplicas: 0 });
   expect(model.condition('Ready').message).toMatch(/arena-1 .*minReadySeconds.*arena-0 is next/);
-  expect(nextDeadlineMs(model.roster(), model.nowMs)).toBe(model.nowMs + 30_000);
+  expect(nextDeadlineMs(model.podIndex(), model.nowMs)).toBe(model.nowMs + 30_000);
   model.nowMs += 30_000;
   expect(model.pass().written('delete')).toEqual([1, 0]);
 });
@@ -157,7 +169,7 @@ test('minReadySeconds holds back the next pod, and sets a timer', () => {
 test('a recreation names the fields that cause it', () => {
   const model = WorkloadModel.running({ rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible' } });
   model.edit({ image: 'game:2', container: { args: ['hard'] } });
-  expect([...decide(model.roster(), model.nowMs).intents.values()]).toEqual([
+  expect([...decide(model.podIndex(), model.nowMs).intents.values()]).toEqual([
     { to: 'delete', why: 'Outdated', fields: [['spec', 'containers', 0, 'args']] },
   ]);
 });

@@ -73,24 +73,27 @@ describe('concurrent sets', () => {
     expect(pinned.metadata.labels[Label.revision]).toBe(plain.metadata.labels[Label.revision]);
   });
 
-  test.concurrent('a rollback reuses its revision, old revisions are pruned, and writing out defaults restarts nothing', async () => {
-    const podAnnotations = { motd: '<b>Tom & Jerry</b> \u2028é', 10: 'ten', 9: 'nine' };
-    const spec = { revisionHistoryLimit: 1 };
-    const set = statefulSet(scope, 'history', { replicas: 2, image: 'game:1', podAnnotations, spec });
-    const first = await set.settle();
-    const seen = await outages('app=history');
-    await set.settle({ image: 'game:2' });
-    expect((await set.settle({ image: 'game:1' })).updateRevision).toBe(first.updateRevision);
-    expect((await scope.get(Revisions, first.updateRevision)).revision).toBe(3);
-    await set.settle({ container: { imagePullPolicy: 'Always', env: [] }, podSpec: { dnsPolicy: 'ClusterFirst' } });
-    expect(seen).toEqual({ order: ['history-1', 'history-0', 'history-1', 'history-0'], most: 1 });
+  test.concurrent(
+    'a rollback reuses its revision, old revisions are pruned, and writing out defaults restarts nothing',
+    async () => {
+      const podAnnotations = { motd: '<b>Tom & Jerry</b> \u2028é', 10: 'ten', 9: 'nine' };
+      const spec = { revisionHistoryLimit: 1 };
+      const set = statefulSet(scope, 'history', { replicas: 2, image: 'game:1', podAnnotations, spec });
+      const first = await set.settle();
+      const seen = await outages('app=history');
+      await set.settle({ image: 'game:2' });
+      expect((await set.settle({ image: 'game:1' })).updateRevision).toBe(first.updateRevision);
+      expect((await scope.get(Revisions, first.updateRevision)).revision).toBe(3);
+      await set.settle({ container: { imagePullPolicy: 'Always', env: [] }, podSpec: { dnsPolicy: 'ClusterFirst' } });
+      expect(seen).toEqual({ order: ['history-1', 'history-0', 'history-1', 'history-0'], most: 1 });
 
-    const last = await set.settle({ image: 'game:3' });
-    await eventually(async () => expect(await scope.names(Revisions, 'app=history')).toHaveLength(2));
-    expect(await scope.names(Revisions, 'app=history')).toEqual(
-      expect.arrayContaining([first.updateRevision, last.updateRevision]),
-    );
-  });
+      const last = await set.settle({ image: 'game:3' });
+      await eventually(async () => expect(await scope.names(Revisions, 'app=history')).toHaveLength(2));
+      expect(await scope.names(Revisions, 'app=history')).toEqual(
+        expect.arrayContaining([first.updateRevision, last.updateRevision]),
+      );
+    },
+  );
 
   test.concurrent('InPlaceOnly reports a change that needs a new pod, and deletes none', async () => {
     const set = statefulSet(scope, 'only', { replicas: 2, rollingUpdate: { podUpdatePolicy: 'InPlaceOnly' } });
@@ -104,46 +107,49 @@ describe('concurrent sets', () => {
     expect(await set.uids()).toEqual(uids);
   });
 
-  test.concurrent('hooks hold a pod before it is available, before it is updated and before it is deleted', async () => {
-    const hook = (label: string) => ({ labelsHandler: { [label]: 'true' }, markPodNotReady: true });
-    const lifecycle = { preNormal: hook('warm'), inPlaceUpdate: hook('busy'), preDelete: hook('match') };
-    const podLabels = { busy: 'true', match: 'true' };
-    const options = { replicas: 1, image: 'game:1', podLabels, rollingUpdate: inPlace, spec: { lifecycle } };
-    const set = statefulSet(scope, 'hooks', options);
-    const waits = async (state: string, text: string, ready: boolean) => {
-      await set.becomes('reconciling', { reason: 'WaitingForHook', message: expect.stringContaining(text) });
-      await eventually(async () =>
-        expect([(await set.states())[0], isReady(await set.pod(0))]).toEqual([state, ready]),
-      );
-    };
+  test.concurrent(
+    'hooks hold a pod before it is available, before it is updated and before it is deleted',
+    async () => {
+      const hook = (label: string) => ({ labelsHandler: { [label]: 'true' }, markPodNotReady: true });
+      const lifecycle = { preNormal: hook('warm'), inPlaceUpdate: hook('busy'), preDelete: hook('match') };
+      const podLabels = { busy: 'true', match: 'true' };
+      const options = { replicas: 1, image: 'game:1', podLabels, rollingUpdate: inPlace, spec: { lifecycle } };
+      const set = statefulSet(scope, 'hooks', options);
+      const waits = async (state: string, text: string, ready: boolean) => {
+        await set.becomes('reconciling', { reason: 'WaitingForHook', message: expect.stringContaining(text) });
+        await eventually(async () =>
+          expect([(await set.states())[0], isReady(await set.pod(0))]).toEqual([state, ready]),
+        );
+      };
 
-    await set.apply();
-    await waits('PreparingNormal', 'until it has label warm=true', true);
-    await set.label(0, { warm: 'true' });
-    await set.becomes('ready');
-    const uids = await set.uids();
+      await set.apply();
+      await waits('PreparingNormal', 'until it has label warm=true', true);
+      await set.label(0, { warm: 'true' });
+      await set.becomes('ready');
+      const uids = await set.uids();
 
-    await set.apply({ image: 'game:2' });
-    await waits('PreparingUpdate', 'until it loses label busy=true', false);
-    expect(await set.images()).toEqual({ 0: 'game:1' });
-    await set.label(0, { busy: 'false' });
-    await waits('Updated', 'until it has label busy=true', true);
-    expect(await set.images()).toEqual({ 0: 'game:2' });
-    await set.label(0, { busy: 'true' });
-    await set.becomes('ready');
+      await set.apply({ image: 'game:2' });
+      await waits('PreparingUpdate', 'until it loses label busy=true', false);
+      expect(await set.images()).toEqual({ 0: 'game:1' });
+      await set.label(0, { busy: 'false' });
+      await waits('Updated', 'until it has label busy=true', true);
+      expect(await set.images()).toEqual({ 0: 'game:2' });
+      await set.label(0, { busy: 'true' });
+      await set.becomes('ready');
 
-    await set.apply({ replicas: 0 });
-    await waits('PreparingDelete', 'until it loses label match=true', false);
-    await set.settle({ replicas: 1 });
-    expect([await set.uids(), await set.states()]).toEqual([uids, { 0: 'Normal' }]);
+      await set.apply({ replicas: 0 });
+      await waits('PreparingDelete', 'until it loses label match=true', false);
+      await set.settle({ replicas: 1 });
+      expect([await set.uids(), await set.states()]).toEqual([uids, { 0: 'Normal' }]);
 
-    await set.apply({ replicas: 0 });
-    await waits('PreparingDelete', 'preDelete', false);
-    await set.label(0, { match: 'false' });
-    await set.becomes('ready');
-    expect(await set.ordinals()).toEqual([]);
-    expect(await scope.workload.metrics()).toContain('lifecycle_state_seconds_count{state="PreparingDelete"} 2');
-  });
+      await set.apply({ replicas: 0 });
+      await waits('PreparingDelete', 'preDelete', false);
+      await set.label(0, { match: 'false' });
+      await set.becomes('ready');
+      expect(await set.ordinals()).toEqual([]);
+      expect(await scope.workload.metrics()).toContain('lifecycle_state_seconds_count{state="PreparingDelete"} 2');
+    },
+  );
 
   test.concurrent('claims are deleted only as the retention policy says, and never for a held ordinal', async () => {
     const retain = (whenDeleted: string, whenScaled: string) => ({

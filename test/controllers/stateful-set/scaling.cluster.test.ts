@@ -36,87 +36,100 @@ describe('concurrent sets', () => {
     },
   );
 
-  test.concurrent('runs the wanted ordinals, and replaces pods that are lost, finished or labelled for deletion', async () => {
-    const set = statefulSet(scope, 'ids', { replicas: 4, spec: { reserveOrdinals: [1, '3-5'], serviceName: 'net' } });
-    const status = await set.settle();
-    expect(await set.ordinals()).toEqual([0, 2, 6, 7]);
-    expect(status).toMatchObject({
-      ...{ replicas: 4, readyReplicas: 4, availableReplicas: 4, currentReplicas: 4, updatedAvailableReplicas: 4 },
-      labelSelector: 'app=ids',
-      currentRevision: status.updateRevision,
-    });
-    expect(await set.pod(6)).toMatchObject({
-      metadata: {
-        labels: { [Label.podName]: 'ids-6', [Label.revision]: status.updateRevision, [Label.lifecycleState]: 'Normal' },
-        ownerReferences: [{ apiVersion: 'apps.kruise.io/v1beta1', name: 'ids', controller: true }],
-      },
-      spec: { hostname: 'ids-6', subdomain: 'net', containers: [{ imagePullPolicy: 'Always' }] },
-    });
+  test.concurrent(
+    'runs the wanted ordinals, and replaces pods that are lost, finished or labelled for deletion',
+    async () => {
+      const set = statefulSet(scope, 'ids', { replicas: 4, spec: { reserveOrdinals: [1, '3-5'], serviceName: 'net' } });
+      const status = await set.settle();
+      expect(await set.ordinals()).toEqual([0, 2, 6, 7]);
+      expect(status).toMatchObject({
+        ...{ replicas: 4, readyReplicas: 4, availableReplicas: 4, currentReplicas: 4, updatedAvailableReplicas: 4 },
+        labelSelector: 'app=ids',
+        currentRevision: status.updateRevision,
+      });
+      expect(await set.pod(6)).toMatchObject({
+        metadata: {
+          labels: {
+            [Label.podName]: 'ids-6',
+            [Label.revision]: status.updateRevision,
+            [Label.lifecycleState]: 'Normal',
+          },
+          ownerReferences: [{ apiVersion: 'apps.kruise.io/v1beta1', name: 'ids', controller: true }],
+        },
+        spec: { hostname: 'ids-6', subdomain: 'net', containers: [{ imagePullPolicy: 'Always' }] },
+      });
 
-    await set.settle({ spec: { reserveOrdinals: [1, '3-6'] } });
-    const before = await set.uids();
-    expect(Object.keys(before)).toEqual(['0', '2', '7', '8']);
+      await set.settle({ spec: { reserveOrdinals: [1, '3-6'] } });
+      const before = await set.uids();
+      expect(Object.keys(before)).toEqual(['0', '2', '7', '8']);
 
-    await scope.delete(Pods, 'ids-0');
-    await scope.steer(Pods, 'ids-2', simulate.failed);
-    await set.label(7, { [Label.specifiedDelete]: 'true' });
-    await set.label(8, { [Label.podName]: 'other', [Label.workload]: null });
-    await eventually(async () => {
-      const now = await set.uids();
-      expect([0, 2, 7, 8].map((id) => now[id] && now[id] === before[id])).toEqual([false, false, false, true]);
-      expect((await set.pod(8)).metadata.labels).toMatchObject({ [Label.podName]: 'ids-8', [Label.workload]: 'ids' });
-    });
+      await scope.delete(Pods, 'ids-0');
+      await scope.steer(Pods, 'ids-2', simulate.failed);
+      await set.label(7, { [Label.specifiedDelete]: 'true' });
+      await set.label(8, { [Label.podName]: 'other', [Label.workload]: null });
+      await eventually(async () => {
+        const now = await set.uids();
+        expect([0, 2, 7, 8].map((id) => now[id] && now[id] === before[id])).toEqual([false, false, false, true]);
+        expect((await set.pod(8)).metadata.labels).toMatchObject({ [Label.podName]: 'ids-8', [Label.workload]: 'ids' });
+      });
 
-    await scope.kubectl(['scale', 'asts/ids', '--replicas=1']);
-    await set.becomes('ready');
-    expect(await set.ordinals()).toEqual([0]);
-    await scope.delete(StatefulSets, 'ids');
-    await eventually(async () => expect(await set.ordinals()).toEqual([]));
-  });
+      await scope.kubectl(['scale', 'asts/ids', '--replicas=1']);
+      await set.becomes('ready');
+      expect(await set.ordinals()).toEqual([0]);
+      await scope.delete(StatefulSets, 'ids');
+      await eventually(async () => expect(await set.ordinals()).toEqual([]));
+    },
+  );
 
-  test.concurrent('OrderedReady starts and stops one pod at a time, and a fix reaches its broken first pod', async () => {
-    const spec = { podManagementPolicy: 'OrderedReady' };
-    const set = statefulSet(scope, 'ordered', { replicas: 3, image: 'missing:1', spec });
-    await set.apply();
-    await set.becomes('stalled', { reason: 'BadImage', message: expect.stringContaining('pod ordered-0 ') });
-    expect(await set.ordinals()).toEqual([0]);
+  test.concurrent(
+    'OrderedReady starts and stops one pod at a time, and a fix reaches its broken first pod',
+    async () => {
+      const spec = { podManagementPolicy: 'OrderedReady' };
+      const set = statefulSet(scope, 'ordered', { replicas: 3, image: 'missing:1', spec });
+      await set.apply();
+      await set.becomes('stalled', { reason: 'BadImage', message: expect.stringContaining('pod ordered-0 ') });
+      expect(await set.ordinals()).toEqual([0]);
 
-    const seen = new Set<string>();
-    await set.watch(({ metadata, spec, status }, gone) => {
-      if (spec.containers[0].image !== 'game:1') return;
-      const ready = conditionOf(status, 'Ready')?.status === 'True';
-      const step = gone ? 'gone' : metadata.deletionTimestamp ? 'stopping' : ready ? 'ready' : 'made';
-      seen.add(`${step} ${metadata.name.at(-1)}`);
-    });
-    await set.settle({ image: 'game:1' });
-    await set.settle({ replicas: 1 });
-    await eventually(() =>
-      expect([...seen].join(', ')).toBe(
-        'made 0, ready 0, made 1, ready 1, made 2, ready 2, stopping 2, gone 2, stopping 1, gone 1',
-      ),
-    );
-  });
+      const seen = new Set<string>();
+      await set.watch(({ metadata, spec, status }, gone) => {
+        if (spec.containers[0].image !== 'game:1') return;
+        const ready = conditionOf(status, 'Ready')?.status === 'True';
+        const step = gone ? 'gone' : metadata.deletionTimestamp ? 'stopping' : ready ? 'ready' : 'made';
+        seen.add(`${step} ${metadata.name.at(-1)}`);
+      });
+      await set.settle({ image: 'game:1' });
+      await set.settle({ replicas: 1 });
+      await eventually(() =>
+        expect([...seen].join(', ')).toBe(
+          'made 0, ready 0, made 1, ready 1, made 2, ready 2, stopping 2, gone 2, stopping 1, gone 1',
+        ),
+      );
+    },
+  );
 
-  test.concurrent('adopts matching pods and revisions, releases a pod that stops matching, and reports the name as taken', async () => {
-    const set = statefulSet(scope, 'heir', { replicas: 2, spec: { updateStrategy: { type: 'OnDelete' } } });
-    const found = await scope.apply(podManifest('heir-1', { podLabels: { app: 'heir' } }));
-    await scope.apply(podManifest('heir-9', { podLabels: { app: 'heir' } }));
-    const { updateRevision } = await set.settle();
-    const uids = await set.uids();
-    expect(uids).toEqual({ 0: expect.any(String), 1: found.metadata.uid });
-    expect(await scope.find(Pods, 'heir-9')).toBeUndefined();
+  test.concurrent(
+    'adopts matching pods and revisions, releases a pod that stops matching, and reports the name as taken',
+    async () => {
+      const set = statefulSet(scope, 'heir', { replicas: 2, spec: { updateStrategy: { type: 'OnDelete' } } });
+      const found = await scope.apply(podManifest('heir-1', { podLabels: { app: 'heir' } }));
+      await scope.apply(podManifest('heir-9', { podLabels: { app: 'heir' } }));
+      const { updateRevision } = await set.settle();
+      const uids = await set.uids();
+      expect(uids).toEqual({ 0: expect.any(String), 1: found.metadata.uid });
+      expect(await scope.find(Pods, 'heir-9')).toBeUndefined();
 
-    await scope.kubectl(['delete', 'asts/heir', '--cascade=orphan', '--timeout=60s']);
-    expect(await set.settle()).toMatchObject({ updateRevision, updatedReplicas: 1 });
-    expect(await set.uids()).toEqual(uids);
-    expect(await scope.names(Revisions, 'app=heir')).toEqual([updateRevision]);
+      await scope.kubectl(['delete', 'asts/heir', '--cascade=orphan', '--timeout=60s']);
+      expect(await set.settle()).toMatchObject({ updateRevision, updatedReplicas: 1 });
+      expect(await set.uids()).toEqual(uids);
+      expect(await scope.names(Revisions, 'app=heir')).toEqual([updateRevision]);
 
-    await set.label(0, { app: 'debugging' });
-    await set.becomes('stalled', { reason: 'NameTaken', message: expect.stringContaining('heir-0') });
-    expect((await set.pod(0)).metadata.ownerReferences ?? []).toEqual([]);
-    await scope.delete(Pods, 'heir-0');
-    await set.becomes('ready');
-  });
+      await set.label(0, { app: 'debugging' });
+      await set.becomes('stalled', { reason: 'NameTaken', message: expect.stringContaining('heir-0') });
+      expect((await set.pod(0)).metadata.ownerReferences ?? []).toEqual([]);
+      await scope.delete(Pods, 'heir-0');
+      await set.becomes('ready');
+    },
+  );
 
   test.concurrent('reports the cause of a stall, and continues once it is fixed', async () => {
     const refused = statefulSet(scope, 'refused', { replicas: 40, container: { ports: [{ containerPort: 70000 }] } });

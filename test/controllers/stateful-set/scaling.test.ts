@@ -1,13 +1,18 @@
 import { Label } from '../../../lib/api/game-server/keys';
 import { PROTECTED_LABEL } from '../../../lib/api/protection';
-import { claimOwnerOf, correctedOwners, isCondemned, newClaim } from '../../../lib/controllers/stateful-set/policy/claims';
+import {
+  claimOwnerOf,
+  correctedOwners,
+  isDueForDeletion,
+  newClaim,
+} from '../../../lib/controllers/stateful-set/policy/claims';
 import { decide } from '../../../lib/controllers/stateful-set/policy/decide';
 import { newPod } from '../../../lib/controllers/stateful-set/policy/new-pod';
 import { refusalOf } from '../../../lib/controllers/stateful-set/policy/progress';
 import { simulate } from '../../support/stand-ins/simulation';
 import { WorkloadModel } from './workload-model';
 
-const oneByOne = { podManagementPolicy: 'OrderedReady' };
+const orderedReady = { podManagementPolicy: 'OrderedReady' };
 const steer = (model: WorkloadModel, ordinal: number, how: string) =>
   model.patch(ordinal, { metadata: { annotations: { [how]: 'true' } } }).kubelet([ordinal]);
 
@@ -36,8 +41,8 @@ test.each([
     create: [2, 3],
   },
   { rule: 'a percentage is at least 1', spec: { scaleStrategy: { maxUnavailable: '1%' } }, unready: [], create: [2] },
-  { rule: 'OrderedReady creates one', spec: oneByOne, unready: [], create: [2] },
-  { rule: 'OrderedReady waits for lower pods', spec: oneByOne, unready: [1], create: [] },
+  { rule: 'OrderedReady creates one', spec: orderedReady, unready: [], create: [2] },
+  { rule: 'OrderedReady waits for lower pods', spec: orderedReady, unready: [1], create: [] },
 ])('$rule', ({ spec, unready, create }) => {
   const model = WorkloadModel.running({ replicas: 2, spec });
   for (const ordinal of unready) steer(model, ordinal, simulate.unready);
@@ -46,10 +51,10 @@ test.each([
 
 test.each([
   { rule: 'Parallel removes all, highest first', spec: {}, unready: [0], remove: [3, 2, 1] },
-  { rule: 'OrderedReady removes the highest', spec: oneByOne, unready: [], remove: [3] },
-  { rule: 'OrderedReady waits for the pods that stay', spec: oneByOne, unready: [0], remove: [] },
-  { rule: 'OrderedReady removes the only unready pod', spec: oneByOne, unready: [3], remove: [3] },
-  { rule: 'OrderedReady keeps an unready pod above another', spec: oneByOne, unready: [2, 3], remove: [] },
+  { rule: 'OrderedReady removes the highest', spec: orderedReady, unready: [], remove: [3] },
+  { rule: 'OrderedReady waits for the pods that stay', spec: orderedReady, unready: [0], remove: [] },
+  { rule: 'OrderedReady removes the only unready pod', spec: orderedReady, unready: [3], remove: [3] },
+  { rule: 'OrderedReady keeps an unready pod above another', spec: orderedReady, unready: [2, 3], remove: [] },
 ])('$rule', ({ spec, unready, remove }) => {
   const model = WorkloadModel.running({ replicas: 4, spec });
   for (const ordinal of unready) steer(model, ordinal, simulate.unready);
@@ -57,7 +62,7 @@ test.each([
 });
 
 test('OrderedReady removes pods that all crash', () => {
-  const model = WorkloadModel.running({ replicas: 2, spec: oneByOne });
+  const model = WorkloadModel.running({ replicas: 2, spec: orderedReady });
   for (const ordinal of [0, 1]) model.patch(ordinal, { spec: { containers: [{ name: 'game', image: 'crash:1' }] } });
   expect(model.kubelet().edit({ replicas: 0 }).settle().written('delete')).toEqual([1, 0]);
 });
@@ -69,7 +74,7 @@ test('a finished pod is replaced even when the budget is 1', () => {
 });
 
 test('a protected pod survives a scale-down, and blocks neither other pods nor Ready', () => {
-  const model = WorkloadModel.running({ replicas: 3, spec: oneByOne }).label(2, { [PROTECTED_LABEL]: 'true' });
+  const model = WorkloadModel.running({ replicas: 3, spec: orderedReady }).label(2, { [PROTECTED_LABEL]: 'true' });
   model.edit({ replicas: 1 }).settle();
   expect([model.ordinals(), model.condition('Ready').status]).toEqual([[0, 2], 'True']);
   expect(
@@ -82,12 +87,12 @@ test('a protected pod survives a scale-down, and blocks neither other pods nor R
 
 test('a decision examines only the unsettled pods', () => {
   const model = steer(WorkloadModel.running({ replicas: 200 }), 7, simulate.unready);
-  expect([...decide(model.roster(), model.nowMs).intents.keys()].map(({ ordinal }) => ordinal)).toEqual([7]);
+  expect([...decide(model.podIndex(), model.nowMs).intents.keys()].map(({ ordinal }) => ordinal)).toEqual([7]);
 });
 
 describe('claims', () => {
   const template = { metadata: { name: 'world', labels: { tier: 'ssd' } }, spec: { accessModes: ['ReadWriteOnce'] } };
-  const rosterOf = (whenDeleted: string, whenScaled: string) =>
+  const podIndexOf = (whenDeleted: string, whenScaled: string) =>
     new WorkloadModel({
       replicas: 2,
       spec: {
@@ -95,7 +100,7 @@ describe('claims', () => {
         persistentVolumeClaimRetentionPolicy: { whenDeleted, whenScaled },
         shardkit: { heldOrdinals: [1, 9] },
       },
-    }).roster();
+    }).podIndex();
 
   test.each([
     ['Retain', 'Retain', undefined, undefined],
@@ -103,7 +108,7 @@ describe('claims', () => {
     ['Retain', 'Delete', undefined, 'pod'],
     ['Delete', 'Delete', 'set', 'pod'],
   ])('whenDeleted %s and whenScaled %s: owned by %s, and once surplus by %s', (deleted, scaled, wanted, surplus) => {
-    const { settings } = rosterOf(deleted, scaled);
+    const { settings } = podIndexOf(deleted, scaled);
     expect([0, 1, 9, 5].map((ordinal) => claimOwnerOf(ordinal, settings))).toEqual([wanted, wanted, wanted, surplus]);
   });
 
@@ -114,7 +119,13 @@ describe('claims', () => {
   const earlier = (ordinal: number) => owner('Pod', `arena-${ordinal}`, 'earlier');
 
   test.each([
-    { rule: 'a surplus pod becomes the owner of its claim', ordinal: 5, pod: true, has: [backup], gets: ['theirs', 'pod'] },
+    {
+      rule: 'a surplus pod becomes the owner of its claim',
+      ordinal: 5,
+      pod: true,
+      has: [backup],
+      gets: ['theirs', 'pod'],
+    },
     {
       rule: 'an undone scale-down saves the claim',
       ordinal: 0,
@@ -124,18 +135,28 @@ describe('claims', () => {
     },
     { rule: 'holding an ordinal saves its claim', ordinal: 1, has: [earlier(1)], gets: [] },
     { rule: 'the claim of a surplus ordinal without a pod is left alone', ordinal: 5, has: [] },
-    { rule: 'a new pod waits until the claim of a scaled-away pod is deleted', ordinal: 0, has: [earlier(0)], condemned: true },
-    { rule: 'a new pod waits until the claim of an earlier set is deleted', ordinal: 0, has: [owner('StatefulSet', 'arena', 'old')], condemned: true },
+    {
+      rule: 'a new pod waits until the claim of a scaled-away pod is deleted',
+      ordinal: 0,
+      has: [earlier(0)],
+      condemned: true,
+    },
+    {
+      rule: 'a new pod waits until the claim of an earlier set is deleted',
+      ordinal: 0,
+      has: [owner('StatefulSet', 'arena', 'old')],
+      condemned: true,
+    },
   ])('$rule', ({ ordinal, pod, has, gets, condemned = false }) => {
-    const { settings } = rosterOf('Retain', 'Delete');
+    const { settings } = podIndexOf('Retain', 'Delete');
     const claim: any = { metadata: { ownerReferences: has } };
     const slot: any = { ordinal, pod: pod && { metadata: { uid: 'pod' } } };
     expect(correctedOwners(claim, slot, settings)?.map(({ uid }) => uid)).toEqual(gets);
-    if (!pod) expect(isCondemned(claim, ordinal, settings)).toBe(condemned);
+    if (!pod) expect(isDueForDeletion(claim, ordinal, settings)).toBe(condemned);
   });
 
   test('a claim is named and labelled for its pod, and takes the place of a volume of its name', () => {
-    const { settings, history } = rosterOf('Retain', 'Retain');
+    const { settings, history } = podIndexOf('Retain', 'Retain');
     history.template(history.update).spec!.volumes = [{ name: 'world', emptyDir: {} }, { name: 'tmp' }];
     expect(newClaim(template, 3, settings).metadata).toMatchObject({
       name: 'world-arena-3',

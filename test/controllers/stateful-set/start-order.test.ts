@@ -94,15 +94,18 @@ describe('an update in place', () => {
   test.each([
     ['a rollback', ['a:1', 'b:1', 'c:1'], 0],
     ['a fix', ['a:2', 'b:1', 'c:3'], 1],
-  ])('leaves the game running while an earlier container has a broken image, and continues after %s', (_, images, restartCount) => {
-    const model = running()
-      .edit(specOf('a:2', 'b:1', 'missing:2'))
-      .settle();
-    expect([imagesOf(model), model.condition('Stalled').reason]).toEqual(['a:1 b:1 missing:2', 'BadImage']);
-    model.edit(specOf(...images)).settle();
-    expect([imagesOf(model), model.states(), model.written('delete')]).toEqual([images.join(' '), ['Normal'], []]);
-    expect(model.pods.get(0).status.containerStatuses[0].restartCount).toBe(restartCount);
-  });
+  ])(
+    'leaves the game running while an earlier container has a broken image, and continues after %s',
+    (_, images, restartCount) => {
+      const model = running()
+        .edit(specOf('a:2', 'b:1', 'missing:2'))
+        .settle();
+      expect([imagesOf(model), model.condition('Stalled').reason]).toEqual(['a:1 b:1 missing:2', 'BadImage']);
+      model.edit(specOf(...images)).settle();
+      expect([imagesOf(model), model.states(), model.written('delete')]).toEqual([images.join(' '), ['Normal'], []]);
+      expect(model.pods.get(0).status.containerStatuses[0].restartCount).toBe(restartCount);
+    },
+  );
 });
 
 describe('plan', () => {

@@ -5,7 +5,12 @@ import { filesRecord } from '../../../lib/controllers/stateful-set/policy/files'
 import { nextWrite } from '../../../lib/controllers/stateful-set/policy/lifecycle';
 import { newPod } from '../../../lib/controllers/stateful-set/policy/new-pod';
 import type { PodWrite } from '../../../lib/controllers/stateful-set/policy/pod-write';
-import { findRevision, History, newRevision, templateIn } from '../../../lib/controllers/stateful-set/policy/revisions';
+import {
+  findRevision,
+  RevisionHistory,
+  newRevision,
+  templateIn,
+} from '../../../lib/controllers/stateful-set/policy/revisions';
 import { PodIndex } from '../../../lib/controllers/stateful-set/policy/pod-index';
 import { settingsOf } from '../../../lib/controllers/stateful-set/policy/settings';
 import { statusOf } from '../../../lib/controllers/stateful-set/policy/status';
@@ -93,21 +98,21 @@ export class WorkloadModel {
     return this;
   }
 
-  roster() {
+  podIndex() {
     const templates = new Map(this.revisions.map((one) => [one.metadata.name, templateIn(one)]));
-    const history = new History(templates, this.set.status?.currentRevision ?? this.update, this.update);
+    const history = new RevisionHistory(templates, this.set.status?.currentRevision ?? this.update, this.update);
     const settings = settingsOf(this.set);
-    const roster = new PodIndex(settings, history);
-    for (const [ordinal, pod] of this.pods) roster.put({ ordinal, pod, claims: [] }, this.nowMs);
-    return roster;
+    const podIndex = new PodIndex(settings, history);
+    for (const [ordinal, pod] of this.pods) podIndex.put({ ordinal, pod, claims: [] }, this.nowMs);
+    return podIndex;
   }
 
   /** One pass of the controller, which dies after `limit` writes. */
   pass(limit = Infinity) {
-    const roster = this.roster();
-    const { settings, history } = roster;
-    const { create, intents } = decide(roster, this.nowMs);
-    if (roster.pending.size > 0) this.report(roster);
+    const podIndex = this.podIndex();
+    const { settings, history } = podIndex;
+    const { create, intents } = decide(podIndex, this.nowMs);
+    if (podIndex.pendingOrdinals.size > 0) this.report(podIndex);
     for (const creation of create) {
       if (limit-- <= 0) return this;
       const pod = newPod(creation, settings, history, this.nowMs);
@@ -116,19 +121,19 @@ export class WorkloadModel {
       this.pods.set(creation.ordinal, merged(pod, { metadata: { uid, annotations }, spec: { nodeName: 'node' } }));
     }
     for (const [{ ordinal }, intent] of intents) {
-     for (;;) {
+      for (;;) {
         const write = nextWrite({ ordinal, pod: this.pods.get(ordinal) }, intent, settings, this.nowMs);
         if (!write) break;
         if (limit-- <= 0) return this;
         this.write(ordinal, write);
       }
     }
-    return this.report(this.roster());
+    return this.report(this.podIndex());
   }
 
-  private report(roster: PodIndex) {
+  private report(podIndex: PodIndex) {
     const findings = { nowMs: this.nowMs, collisionCount: 0 };
-    this.set.status = statusOf(this.set.status, roster, decide(roster, this.nowMs), findings);
+    this.set.status = statusOf(this.set.status, podIndex, decide(podIndex, this.nowMs), findings);
     return this;
   }
 

@@ -11,13 +11,13 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { isIdle } from '../../allocation/policy/idle';
 import { isOccupied } from '../../protection/policy/occupancy';
 import { speaksFor } from '../../game-server/policy/reclaim';
-import { decideScaling, type Ids, idsOf, type Scaling } from './scaling';
+import { decideScaling, type WorkloadIds, idsOf, type ScalingDecision } from './scaling';
 import { presenceOf } from '../../game-server/policy/state';
 
 /**
  * A set's pods and servers. They are looked up on demand, so that a reconcile which changes nothing reads none of them.
  */
-export interface Members {
+export interface SetObjects {
   pod(name: string): Stored<Pod> | undefined;
   server(name: string): Stored<GameServer> | undefined;
   /** Names of the servers whose opsState is Kill. */
@@ -29,55 +29,55 @@ export interface Members {
 }
 
 export interface HandOver {
-  readonly scaling: Scaling;
+  readonly scaling: ScalingDecision;
   /** A merge patch for the set, to be written before the workload. */
   readonly setPatch: { readonly metadata?: MetadataPatch; readonly spec?: GameServerSetSpec } | undefined;
   /** Ids that are starting again while the GameServer of their previous run still exists. */
-  readonly returning: readonly Slot[];
-  readonly slotOf: (id: number) => Slot;
+  readonly returning: readonly ServerSlot[];
+  readonly slotOf: (id: number) => ServerSlot;
 }
 
 /** Decides which ids run, and what must be written to the set before its workload is updated. */
-export function decideHandOver(
+export function decideScalePlan(
   set: GameServerSet & { metadata: { name: string } },
   workload: StatefulSet | undefined,
-  members: Members,
+  objects: SetObjects,
 ): HandOver {
   const { spec, metadata } = set;
   const idsNamed = (names: readonly string[]): number[] => names.flatMap((name) => idOf(metadata.name, name) ?? []);
-  const slotOf = (id: number): Slot => {
+  const slotOf = (id: number): ServerSlot => {
     const name = memberName(metadata.name, id);
-    const [pod, server] = [members.pod(name), members.server(name)];
+    const [pod, server] = [objects.pod(name), objects.server(name)];
     return { id, pod, server: server && speaksFor(server, pod, metadata.uid) ? server : undefined };
   };
-  const ledger = new KillLedger(metadata.annotations?.[Annotation.countedKills], slotOf);
-  const killed = IdSet.of(idsNamed(members.killed()).filter((id) => slotOf(id).server));
+  const kills = new CountedKills(metadata.annotations?.[Annotation.countedKills], slotOf);
+  const killed = IdSet.of(idsNamed(objects.killed()).filter((id) => slotOf(id).server));
   const before = workload
     ? idsOf(workload.spec)
-    : idsOfOrphans(IdSet.of(idsNamed(members.orphans())).union(heldIdsOn(set)));
+    : idsOfOrphans(IdSet.of(idsNamed(objects.orphans())).union(heldIdsOn(set)));
 
   const protection = protectionOf(spec);
   const scaling = decideScaling({
     spec,
     before,
     actedOn: metadata.annotations?.[Annotation.reserveIds] ?? '',
-    newKills: ledger.uncounted(killed),
-    countedKills: ledger.due,
-    protectedIds: () => IdSet.of(idsNamed(members.protected())),
-    memberOf: (id) => {
+    newKills: kills.uncounted(killed),
+    countedKills: kills.due,
+    protectedIds: () => IdSet.of(idsNamed(objects.protected())),
+    candidateOf: (id) => {
       const { pod, server } = slotOf(id);
       // An overdue player count already shows in the protected label, so the time is not needed here.
-      const isSpared = !!protection && (isOccupied(server, pod, protection, 0) || (!!pod && isProtected(pod)));
-      const inUse = isSpared || (!!spec.shardkit?.autoscaling && !!server && !isIdle(server));
+      const mustWait = !!protection && (isOccupied(server, pod, protection, 0) || (!!pod && isProtected(pod)));
+      const inUse = mustWait || (!!spec.shardkit?.autoscaling && !!server && !isIdle(server));
       return { id, pod: presenceOf(pod), spec: server?.spec ?? {}, inUse };
     },
   });
 
-  const marks = changesTo(metadata, {
+  const metadataChanges = changesTo(metadata, {
     annotations: {
       [Annotation.reserveIds]: scaling.reserved.toString() || null,
       [Annotation.heldIds]: scaling.running.intersection(IdSet.of(spec.shardkit?.heldIds)).toString() || null,
-      [Annotation.countedKills]: ledger.annotationWith(killed.minus(scaling.replacing)),
+      [Annotation.countedKills]: kills.annotationWith(killed.minus(scaling.replacing)),
     },
   });
   const edits = {
@@ -89,7 +89,7 @@ export function decideHandOver(
   return {
     scaling,
     slotOf,
-    setPatch: marks || Object.keys(edits).length > 0 ? { metadata: marks, spec: edits } : undefined,
+    setPatch: metadataChanges || Object.keys(edits).length > 0 ? { metadata: metadataChanges, spec: edits } : undefined,
     returning:
       workload && before
         ? Array.from(scaling.running.minus(before.running), slotOf).filter(({ server }) => server)
@@ -98,7 +98,7 @@ export function decideHandOver(
 }
 
 /** A workload that was deleted without its pods is recreated with their ids, including any gaps. */
-function idsOfOrphans(running: IdSet): Ids | undefined {
+function idsOfOrphans(running: IdSet): WorkloadIds | undefined {
   return running.size > 0 ? { running, skipped: IdSet.EMPTY } : undefined;
 }
 
@@ -113,9 +113,8 @@ function heldIdsOn({ metadata, spec }: GameServerSet): IdSet {
   }
 }
 
-
 /** An id, with its pod and its current GameServer. */
-export interface Slot {
+export interface ServerSlot {
   readonly id: number;
   readonly pod: Stored<Pod> | undefined;
   readonly server: Stored<GameServer> | undefined;
@@ -125,12 +124,12 @@ export interface Slot {
  * The killed servers that `replicas` has already been lowered for. The annotation is written together with `replicas`,
  * so a Kill counts exactly once, however long its pod takes to terminate.
  */
-class KillLedger {
+class CountedKills {
   private readonly entries: readonly string[];
 
   constructor(
     annotation: string | undefined,
-    private readonly slotOf: (id: number) => Slot,
+    private readonly slotOf: (id: number) => ServerSlot,
   ) {
     const stillExists = (entry: string): boolean => entry === entryOf(slotOf(idIn(entry)));
     this.entries = (annotation ?? '').split(',').filter((entry) => /^[0-9]+:/.test(entry) && stillExists(entry));
@@ -153,7 +152,7 @@ class KillLedger {
   }
 }
 
-function entryOf({ id, server }: Slot): string | undefined {
+function entryOf({ id, server }: ServerSlot): string | undefined {
   return server && `${id}:${server.metadata.uid.slice(0, 8)}`;
 }
 

@@ -5,12 +5,15 @@ import { initialSize } from '../../autoscaling/policy/buffer';
 import { byRemovalOrder, type Member } from './removal-order';
 
 /** The ids that a workload runs, and those that it skips. */
-export interface Ids {
+export interface WorkloadIds {
   readonly running: IdSet;
   readonly skipped: IdSet;
 }
 
-export function idsOf({ replicas = 1, reserveOrdinals }: Pick<StatefulSetSpec, 'replicas' | 'reserveOrdinals'>): Ids {
+export function idsOf({
+  replicas = 1,
+  reserveOrdinals,
+}: Pick<StatefulSetSpec, 'replicas' | 'reserveOrdinals'>): WorkloadIds {
   const skipped = IdSet.of(reserveOrdinals);
   return { running: skipped.lowestFree(replicas), skipped };
 }
@@ -19,7 +22,7 @@ const runningIds = new WeakMap<object, IdSet>();
 
 /** The ids that a workload covers, held ones included. Memoised, since each server's reconcile asks for them. */
 export function runningIdsOf(spec: StatefulSetSpec): IdSet {
- const ids = runningIds.get(spec) ?? idsOf(spec).running;
+  const ids = runningIds.get(spec) ?? idsOf(spec).running;
   runningIds.set(spec, ids);
   return ids;
 }
@@ -28,7 +31,7 @@ const startedIds = new WeakMap<object, IdSet>();
 
 /** The running ids that are not held, and so have a pod or will get one. */
 export function startedIdsOf(spec: StatefulSetSpec): IdSet {
- const ids = startedIds.get(spec) ?? runningIdsOf(spec).minus(IdSet.of(spec.shardkit?.heldOrdinals));
+  const ids = startedIds.get(spec) ?? runningIdsOf(spec).minus(IdSet.of(spec.shardkit?.heldOrdinals));
   startedIds.set(spec, ids);
   return ids;
 }
@@ -36,7 +39,7 @@ export function startedIdsOf(spec: StatefulSetSpec): IdSet {
 export interface ScalingInput {
   readonly spec: GameServerSetSpec;
   /** Absent while the set has no workload and no pods. */
-  readonly before?: Ids | undefined;
+  readonly before?: WorkloadIds | undefined;
   /** The reserve list last acted on, in its canonical form. */
   readonly actedOn: string;
   /** Ids of servers that were set to Kill, and that `replicas` has not been lowered for. */
@@ -46,10 +49,10 @@ export interface ScalingInput {
   /** Ids whose pod is protected. A scale-up first takes back those of them that were scaled away. */
   readonly protectedIds?: () => IdSet;
   /** Called only when the set has to grow or shrink. */
-  readonly memberOf: (id: number) => Omit<Member, 'held'>;
+  readonly candidateOf: (id: number) => Omit<Member, 'held'>;
 }
 
-export interface Scaling extends Ids {
+export interface ScalingDecision extends WorkloadIds {
   /** The value for `spec.replicas`: filled in when absent, and lowered by Kill. */
   readonly replicas: number;
   /** The value for `spec.reserveGameServerIds`, which grows under the ReserveIds strategy. */
@@ -60,14 +63,14 @@ export interface Scaling extends Ids {
   readonly replacing: IdSet;
 }
 
-const NONE: Ids = { running: IdSet.EMPTY, skipped: IdSet.EMPTY };
+const NONE: WorkloadIds = { running: IdSet.EMPTY, skipped: IdSet.EMPTY };
 
 /**
  * Decides which ids run. It starts from the workload's ids, never from a count of pods, and gives the same result after
  * its changes to the set's spec are written. The set can therefore be written first, and a crash before the workload is
  * written does no harm.
  */
-export function decideScaling(input: ScalingInput): Scaling {
+export function decideScaling(input: ScalingInput): ScalingDecision {
   const { spec, before = NONE, actedOn, newKills, countedKills } = input;
   const reserved = IdSet.of(spec.reserveGameServerIds);
   const autoscaling = spec.shardkit?.autoscaling;
@@ -101,15 +104,15 @@ function resize(
   staying: IdSet,
   replicas: number,
   barred: IdSet,
-  { spec, memberOf, protectedIds }: ScalingInput,
+  { spec, candidateOf, protectedIds }: ScalingInput,
 ): { running: IdSet; ranked: boolean } {
   const surplus = staying.size - replicas;
   if (replicas === 0) return { running: IdSet.EMPTY, ranked: false };
   if (surplus > 0) {
     const held = IdSet.of(spec.shardkit?.heldIds);
-    const members = Array.from(staying, (id) => ({ ...memberOf(id), held: held.has(id) }));
-    const picked = members.sort(byRemovalOrder).slice(0, surplus);
-    const ranked = picked.some((member) => member.spec.opsState !== 'Kill');
+    const candidates = Array.from(staying, (id) => ({ ...candidateOf(id), held: held.has(id) }));
+    const picked = candidates.sort(byRemovalOrder).slice(0, surplus);
+    const ranked = picked.some((candidate) => candidate.spec.opsState !== 'Kill');
     return { running: staying.minus(IdSet.of(picked.map(({ id }) => id))), ranked };
   }
   const added = new Set<number>();
@@ -118,7 +121,7 @@ function resize(
   for (const ids of [lingering, taken.lowestFree(Infinity)]) {
     for (const id of ids) {
       if (added.size === -surplus) break;
-      if (!isStillInUse(memberOf(id))) added.add(id);
+      if (!isStillInUse(candidateOf(id))) added.add(id);
     }
   }
   return { running: staying.union(IdSet.of(added)), ranked: false };

@@ -20,9 +20,9 @@ import { probingCondition } from '../../probes/policy/probing-condition';
 import { isResizeStuck, STORAGE_SIZED } from '../../stateful-set/policy/claim-size';
 import { startedIdsOf } from './scaling';
 
-const LEAST_PROGRESS_DELAY_MS = 1000;
+const MIN_PROGRESS_DELAY_MS = 1000;
 const PROGRESS_DELAY_MS_PER_SET = 100;
-const MOST_PROGRESS_DELAY_MS = 30_000;
+const MAX_PROGRESS_DELAY_MS = 30_000;
 
 /** Totals over the servers whose player count is known. */
 export interface PlayerSum {
@@ -32,7 +32,7 @@ export interface PlayerSum {
 }
 
 /** Counts over one set's pods and servers. */
-export interface Census {
+export interface ReplicaCounts {
   readonly pods: number;
   readonly maintaining: number;
   readonly waitToBeDeleted: number;
@@ -52,7 +52,7 @@ export interface SetObservation {
   readonly workload: Stored<StatefulSet> | undefined;
   /** The PodProbeMarker that has the set's name, whoever owns it. */
   readonly marker?: Stored<PodProbeMarker> | undefined;
-  readonly census: Census;
+  readonly replicaCounts: ReplicaCounts;
   /** Why the spec has not been applied to the workload. */
   readonly obstacle?: Progress | undefined;
   /** Killed servers that are being replaced. */
@@ -66,7 +66,7 @@ export interface SetObservation {
 }
 
 export function setStatusOf(observed: SetObservation): GameServerSetStatus {
-  const { set, workload, census, obstacle, nowMs } = observed;
+  const { set, workload, replicaCounts, obstacle, nowMs } = observed;
   const { name, generation } = set.metadata;
   const counts = workload?.status;
   const conditions = [
@@ -84,14 +84,14 @@ export function setStatusOf(observed: SetObservation): GameServerSetStatus {
     // kstatus reads no condition until the generation is observed, so a stalled set must count as observed.
     observedGeneration: obstacle?.state === 'reconciling' ? set.status?.observedGeneration : generation,
     replicas: set.spec.replicas ?? 0,
-    currentReplicas: census.pods,
+    currentReplicas: replicaCounts.pods,
     readyReplicas: counts?.readyReplicas ?? 0,
     availableReplicas: counts?.availableReplicas ?? 0,
     updatedReplicas: counts?.updatedReplicas ?? 0,
     updatedReadyReplicas: counts?.updatedReadyReplicas ?? 0,
-    maintainingReplicas: census.maintaining,
-    waitToBeDeletedReplicas: census.waitToBeDeleted,
-    preDeleteReplicas: census.preDelete,
+    maintainingReplicas: replicaCounts.maintaining,
+    waitToBeDeletedReplicas: replicaCounts.waitToBeDeleted,
+    preDeleteReplicas: replicaCounts.preDelete,
     labelSelector: `${Label.ownerSet}=${name}`,
     shardkit: additionsOf(observed),
     conditions: stamped(conditions, set.status?.conditions, { generation, nowMs }),
@@ -101,7 +101,7 @@ export function setStatusOf(observed: SetObservation): GameServerSetStatus {
 function playerTotals({
   pods,
   players: { servers, count, capacity } = { servers: 0, count: 0, capacity: 0 },
-}: Census): PlayerTotals {
+}: ReplicaCounts): PlayerTotals {
   // An absurd count from one server must not make the API server refuse the whole status.
   return {
     count: Math.min(count, INT32_MAX),
@@ -111,12 +111,15 @@ function playerTotals({
 }
 
 /** Whether the set is still reconciling and only counts and messages have changed, so that the write can be delayed. */
-export function isMereProgress(status: GameServerSetStatus, before: GameServerSetStatus | undefined): boolean {
-  const gistOf = (one: typeof before): unknown => [
+export function isProgressOnly(status: GameServerSetStatus, before: GameServerSetStatus | undefined): boolean {
+  const significantFieldsOf = (one: typeof before): unknown => [
     one?.observedGeneration,
     one?.conditions?.map(({ type, status, observedGeneration }) => [type, status, observedGeneration]),
   ];
-  return findCondition(status.conditions, 'Reconciling') !== undefined && sameJson(gistOf(status), gistOf(before));
+  return (
+    findCondition(status.conditions, 'Reconciling') !== undefined &&
+    sameJson(significantFieldsOf(status), significantFieldsOf(before))
+  );
 }
 
 /**
@@ -124,18 +127,18 @@ export function isMereProgress(status: GameServerSetStatus, before: GameServerSe
  * delay grows with the number of starting sets: each step then takes longer, and extra writes would slow it further.
  */
 export function progressDelayMs(startingSets: number): number {
-  return Math.min(Math.max(startingSets * PROGRESS_DELAY_MS_PER_SET, LEAST_PROGRESS_DELAY_MS), MOST_PROGRESS_DELAY_MS);
+  return Math.min(Math.max(startingSets * PROGRESS_DELAY_MS_PER_SET, MIN_PROGRESS_DELAY_MS), MAX_PROGRESS_DELAY_MS);
 }
 
-function additionsOf({ set, census }: SetObservation): GameServerSetStatus['shardkit'] {
+function additionsOf({ set, replicaCounts }: SetObservation): GameServerSetStatus['shardkit'] {
   const protects = !!set.metadata.finalizers?.includes(PROTECTION_FINALIZER);
-  const soonestFirst = [...census.waitedFor].sort(
+  const soonestFirst = [...replicaCounts.waitedFor].sort(
     (a, b) => a.until.localeCompare(b.until) || a.name.localeCompare(b.name),
   );
   const additions = {
     ...set.status?.shardkit,
-    players: set.spec.shardkit?.players && playerTotals(census),
-    protectedReplicas: protects ? census.protected : undefined,
+    players: set.spec.shardkit?.players && playerTotals(replicaCounts),
+    protectedReplicas: protects ? replicaCounts.protected : undefined,
     waitingReplicas: protects ? soonestFirst.length : undefined,
     waitingFor: soonestFirst.length > 0 ? soonestFirst.slice(0, MOST_LISTED) : undefined,
   };
@@ -154,14 +157,14 @@ function currentConditions({ workload }: SetObservation): readonly Condition[] |
 }
 
 function progressOf(observed: SetObservation): Progress {
-  const { obstacle, census, replacing, workload } = observed;
+  const { obstacle, replicaCounts, replacing, workload } = observed;
   if (obstacle) return obstacle;
   const conditions = currentConditions(observed);
   const ready = findCondition(conditions, 'Ready');
   const stalled = findCondition(conditions, 'Stalled');
   if (!ready || !workload) return { state: 'reconciling', ...UNOBSERVED };
   if (stalled?.status === 'True') return { state: 'stalled', ...causeOf(stalled) };
-  if (census.networkProblem) return { state: 'stalled', ...census.networkProblem };
+  if (replicaCounts.networkProblem) return { state: 'stalled', ...replicaCounts.networkProblem };
   if (ready.status !== 'True') return { state: 'reconciling', ...causeOf(ready) };
   if (replacing > 0) {
     return {
@@ -172,7 +175,7 @@ function progressOf(observed: SetObservation): Progress {
   }
   // A client that waits for the set reads its GameServers next, so they must be Ready first.
   const behind =
-    Math.min(workload.status?.availableReplicas ?? 0, startedIdsOf(workload.spec).size) - census.readyServers;
+    Math.min(workload.status?.availableReplicas ?? 0, startedIdsOf(workload.spec).size) - replicaCounts.readyServers;
   if (behind > 0) {
     return {
       state: 'reconciling',
@@ -182,7 +185,9 @@ function progressOf(observed: SetObservation): Progress {
   }
   const { reason, message } = causeOf(ready);
   const waiting =
-    census.waitedFor.length > 0 ? `; waiting for ${counted(census.waitedFor.length, 'server')} to empty` : '';
+    replicaCounts.waitedFor.length > 0
+      ? `; waiting for ${counted(replicaCounts.waitedFor.length, 'server')} to empty`
+      : '';
   // Lists of sets show only the Ready message, so it also mentions a stuck resize.
   const sized = findCondition(conditions, STORAGE_SIZED);
   const storage = isResizeStuck(sized?.reason) ? `; ${sized?.message}` : '';
@@ -198,11 +203,11 @@ function rolledOut(observed: SetObservation): Condition {
   };
 }
 
-function networkReady({ set, workload, census }: SetObservation): Condition[] {
+function networkReady({ set, workload, replicaCounts }: SetObservation): Condition[] {
   if (!set.spec.network) return [];
   const type = 'NetworkReady';
-  if (census.networkProblem) return [{ type, status: 'False', ...census.networkProblem }];
-  if (workload && census.connectedServers >= startedIdsOf(workload.spec).size) {
+  if (replicaCounts.networkProblem) return [{ type, status: 'False', ...replicaCounts.networkProblem }];
+  if (workload && replicaCounts.connectedServers >= startedIdsOf(workload.spec).size) {
     return [{ type, status: 'True', reason: 'Connected', message: 'the network of every server is as desired' }];
   }
   return [{ type, status: 'False', reason: 'Connecting', message: 'some servers have no address yet' }];

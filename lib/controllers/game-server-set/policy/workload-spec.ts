@@ -5,9 +5,9 @@ import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
 import { type StatefulSetSpec, StatefulSets } from '../../../api/stateful-set/schema';
 import { protectionOf } from '../../../api/protection';
 import { templateWithClaims } from '../../../api/game-server-set/server-volumes';
-import type { Scaling } from './scaling';
+import type { ScalingDecision } from './scaling';
 
-export interface Circumstances {
+export interface WorkloadOptions {
   /** The spec of the existing workload. */
   readonly current?: StatefulSetSpec | undefined;
   /** The network adds a hook that delays in-place updates. */
@@ -18,8 +18,8 @@ export interface Circumstances {
 export function workloadSpecOf(
   name: string,
   spec: GameServerSetSpec,
-  scaling: Scaling,
-  { current, networkHoldsUpdates }: Circumstances,
+  scaling: ScalingDecision,
+  { current, networkHoldsUpdates }: WorkloadOptions,
 ): StatefulSetSpec {
   const maxUnavailable = spec.scaleStrategy?.maxUnavailable;
   const wanted: StatefulSetSpec = {
@@ -42,7 +42,7 @@ export function workloadSpecOf(
 }
 
 /** Applies the set's ids and protection settings to a workload spec, and leaves the rest unchanged. */
-export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scaling: Scaling): StatefulSetSpec {
+export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scaling: ScalingDecision): StatefulSetSpec {
   const held = IdSet.of(spec.shardkit?.heldIds).union(scaling.replacing);
   const protection = protectionOf(spec);
   const shardkit = {

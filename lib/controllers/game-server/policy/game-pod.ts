@@ -6,7 +6,7 @@ import { DRAIN_ANNOTATION } from '../../../api/protection';
 import { afterLastPod } from '../../allocation/policy/match';
 import { patchedMetadata, mergePatches } from '../../../api/kubernetes/metadata-patch';
 import { INITIAL_SPEC } from './new-server';
-import { overridden, overriddenImages, pinMarks } from './overrides';
+import { overridden, overriddenImages, pinnedImagesPatch } from './overrides';
 import { serverMarks } from './pod-marks';
 import { speaksFor } from './reclaim';
 
@@ -34,10 +34,10 @@ export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: num
   const { metadata = {}, spec } = pod;
   if (!spec || metadata.labels?.[Label.ownerSet] === undefined) return pod;
   const server = existing && speaksFor(existing, undefined) ? afterLastPod(existing) : { spec: INITIAL_SPEC };
-  const marks = mergePatches(
+  const metadataPatch = mergePatches(
     serverMarks({ spec: INITIAL_SPEC }, {}, undefined, nowMs),
     serverMarks(server, {}, undefined, nowMs),
-    pinMarks(overriddenImages(server.spec, pod)),
+    pinnedImagesPatch(overriddenImages(server.spec, pod)),
     { labels: { [Label.state]: 'Creating' }, annotations: { [RESTART_GATE.annotation]: RESTART_GATE.open } },
   );
   const volumes = spec.volumes ?? [];
@@ -50,7 +50,7 @@ export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: num
   };
   return {
     ...pod,
-    metadata: patchedMetadata(metadata, marks),
+    metadata: patchedMetadata(metadata, metadataPatch),
     spec: {
       ...spec,
       containers: spec.containers.map((container) => mounted(overridden(container, server.spec))),

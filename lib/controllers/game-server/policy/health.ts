@@ -3,7 +3,7 @@ import { type Cause, type Condition, findCondition } from '../../../api/kubernet
 import { startGateHolding } from '../../../api/stateful-set/start-order';
 
 /** A claim that a pod mounts, with the PersistentVolumeClaim and PersistentVolume if they exist. */
-export interface Storage {
+export interface MountedClaim {
   readonly name: string;
   readonly claim: PersistentVolumeClaim | undefined;
   readonly volume: PersistentVolume | undefined;
@@ -59,7 +59,7 @@ export function nodeNormal(name: string, node: Node | undefined, healthyWhenTrue
   );
 }
 
-export function volumesNormal(storage: readonly Storage[]): Condition {
+export function volumesNormal(storage: readonly MountedClaim[]): Condition {
   const causes = storage.flatMap(({ name, claim, volume }): Cause[] => {
     if (!claim) return [{ reason: 'PersistentVolumeClaim Not Found', message: `claim ${name} does not exist` }];
     if (volume) return volume.status?.reason ? [causeOf(volume.status)] : [];

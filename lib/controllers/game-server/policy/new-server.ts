@@ -35,15 +35,15 @@ export function newServer(set: Stored<GameServerSet>, pod: Stored<Pod>, deleted?
       )
     : {};
   const match = survivalOf({ ...pod, metadata: patchedMetadata(pod.metadata, unsent) });
-  const marks = mergePatches(
+  const metadataPatch = mergePatches(
     templateMarks(set.spec.gameServerTemplate?.metadata, {}),
-    placeMarks(set, pod),
+    placementPatch(set, pod),
     match?.metadata,
   );
   return {
     apiVersion: apiVersionOf(GameServers),
     kind: GameServers.kind,
-    metadata: patchedMetadata({ name, namespace, ownerReferences: [ownerOf(set, pod)] }, marks),
+    metadata: patchedMetadata({ name, namespace, ownerReferences: [ownerOf(set, pod)] }, metadataPatch),
     spec: { ...INITIAL_SPEC, ...match?.spec },
   };
 }
@@ -56,7 +56,7 @@ export function ownerOf(set: Stored<GameServerSet>, pod: Stored<Pod>, server?: G
  * The labels that name a server's set and node, and say whether its pod owns it. A node's name may be too long for a
  * label.
  */
-export function placeMarks(set: Stored<GameServerSet>, pod: Pod | undefined, server?: GameServer): MetadataPatch {
+export function placementPatch(set: Stored<GameServerSet>, pod: Pod | undefined, server?: GameServer): MetadataPatch {
   const node = pod?.spec?.nodeName;
   return {
     labels: {

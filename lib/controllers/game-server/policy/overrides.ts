@@ -13,7 +13,7 @@ export function overriddenImages({ containers = [] }: GameServerSpec, pod: Pod):
  * Tells the StatefulSet controller to leave these images alone. Otherwise an update and the override would undo each
  * other.
  */
-export function pinMarks(images: ReadonlyMap<string, string>): MetadataPatch {
+export function pinnedImagesPatch(images: ReadonlyMap<string, string>): MetadataPatch {
   return { annotations: { [Annotation.pinnedImages]: [...images.keys()].sort().join(',') || null } };
 }
 

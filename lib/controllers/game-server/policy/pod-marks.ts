@@ -9,7 +9,7 @@ import { mergePatches } from '../../../api/kubernetes/metadata-patch';
 import { overriddenImages } from './overrides';
 import { priorityOf } from '../../game-server-set/policy/removal-order';
 
-type Said = Pick<GameServer, 'metadata' | 'spec'>;
+type ServerFields = Pick<GameServer, 'metadata' | 'spec'>;
 
 const SPEC_LABELS = [
   { field: 'opsState', label: Label.opsState, reason: 'InvalidOpsState' },
@@ -22,7 +22,7 @@ const SPEC_LABELS = [
  * that it cannot block the rest.
  */
 export function serverMarks(
-  server: Said,
+  server: ServerFields,
   pod: ObjectMeta,
   template: ObjectMeta | undefined,
   nowMs: number,
@@ -40,11 +40,11 @@ export function serverMarks(
     ...(opsState !== undefined &&
       opsState !== pod.labels?.[Label.opsState] && { [Annotation.opsStateChanged]: timestamp(nowMs) }),
   };
-  return mergePatches(syncMarks(server.metadata ?? {}, pod, template), { labels, annotations });
+  return mergePatches(syncedKeysPatch(server.metadata ?? {}, pod, template), { labels, annotations });
 }
 
 /** Warnings for the spec values that are not valid labels, and so are not copied to the pod. */
-export function unfitValues(spec: GameServerSpec): Cause[] {
+export function invalidLabelValues(spec: GameServerSpec): Cause[] {
   return SPEC_LABELS.filter(({ field }) => !isLabelValue(String(spec[field] ?? ''))).map(
     ({ field, label, reason }) => ({
       reason,
@@ -56,27 +56,30 @@ export function unfitValues(spec: GameServerSpec): Cause[] {
   );
 }
 
-function syncMarks(server: ObjectMeta, pod: ObjectMeta, template: ObjectMeta | undefined): MetadataPatch {
-  const marks = { labels: {} as Record<string, string | null>, annotations: {} as Record<string, string | null> };
+function syncedKeysPatch(server: ObjectMeta, pod: ObjectMeta, template: ObjectMeta | undefined): MetadataPatch {
+  const metadataPatch = {
+    labels: {} as Record<string, string | null>,
+    annotations: {} as Record<string, string | null>,
+  };
   const earlier = pod.annotations?.[Annotation.syncedKeys]?.split(',') ?? [];
   const synced: string[] = [];
   for (const part of ['labels', 'annotations'] as const) {
     for (const entry of earlier.filter((entry) => entry.startsWith(`${part}:${SYNC_PREFIX}`))) {
       const key = entry.slice(part.length + 1);
-      marks[part][key] = template?.[part]?.[key] ?? null;
+      metadataPatch[part][key] = template?.[part]?.[key] ?? null;
     }
     for (const [key, value] of Object.entries(server[part] ?? {})) {
       if (!key.startsWith(SYNC_PREFIX)) continue;
-      marks[part][key] = value;
+      metadataPatch[part][key] = value;
       synced.push(`${part}:${key}`);
     }
   }
-  marks.annotations[Annotation.syncedKeys] = synced.sort().join(',') || null;
-  return marks;
+  metadataPatch.annotations[Annotation.syncedKeys] = synced.sort().join(',') || null;
+  return metadataPatch;
 }
 
 /** Writes the server's state to the pod's metadata, where selectors and the downward API can see it. */
-export function stateMarks(
+export function statePatch(
   state: ServerState,
   pod: Pod,
   { spec, template }: { spec: GameServerSpec; template: PodTemplateSpec | undefined },

@@ -13,14 +13,14 @@ export function isRetired({ metadata }: GameServer): boolean {
   return metadata?.labels?.[Label.serverDeleting] === 'true';
 }
 
-export function retirement(pod: Pod | undefined): MetadataPatch {
+export function retirementPatch(pod: Pod | undefined): MetadataPatch {
   return {
     labels: { [Label.serverDeleting]: 'true' },
     annotations: { [Annotation.lastPod]: pod?.metadata?.uid ?? null },
   };
 }
 
-const REPRIEVE: MetadataPatch = {
+const UNDO_RETIREMENT: MetadataPatch = {
   labels: { [Label.serverDeleting]: 'false' },
   annotations: { [Annotation.lastPod]: null },
 };
@@ -38,7 +38,7 @@ export function speaksFor(server: GameServer, pod: Pod | undefined, setUid?: str
   return !isRetired(server) || (podUid !== undefined && server.metadata?.annotations?.[Annotation.lastPod] === podUid);
 }
 
-export interface Standing {
+export interface ReclaimInput {
   readonly server: GameServer;
   readonly pod: Pod | undefined;
   readonly setUid: string;
@@ -47,14 +47,17 @@ export interface Standing {
   readonly replacesKilled: boolean;
 }
 
-export type Fate = { readonly to: 'keep'; readonly marks?: MetadataPatch } | { readonly to: 'delete' | 'ignore' };
+export type ReclaimDecision =
+  { readonly to: 'keep'; readonly metadataPatch?: MetadataPatch } | { readonly to: 'delete' | 'ignore' };
 
-export function fateOf({ server, pod, setUid, wanted, replacesKilled }: Standing): Fate {
+export function decideReclaim({ server, pod, setUid, wanted, replacesKilled }: ReclaimInput): ReclaimDecision {
   const owner = controllerOf(server);
   if (!pod && !owner) return { to: 'ignore' };
   if (!speaksFor(server, pod, setUid)) return { to: 'delete' };
   if (!pod) return !wanted || (replacesKilled && server.spec.opsState === 'Kill') ? { to: 'delete' } : { to: 'keep' };
   if (owner?.uid !== setUid) return { to: 'keep' };
-  if (!wanted) return { to: 'keep', marks: retirement(pod) };
-  return isRetired(server) && presenceOf(pod) === 'running' ? { to: 'keep', marks: REPRIEVE } : { to: 'keep' };
+  if (!wanted) return { to: 'keep', metadataPatch: retirementPatch(pod) };
+  return isRetired(server) && presenceOf(pod) === 'running'
+    ? { to: 'keep', metadataPatch: UNDO_RETIREMENT }
+    : { to: 'keep' };
 }

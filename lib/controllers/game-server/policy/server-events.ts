@@ -21,7 +21,7 @@ const SUBJECTS = [
 /**
  * Events for the labels that change on a pod. An ordinary start or stop has none, since the set's events cover those.
  */
-export function labelNews(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady: boolean): News[] {
+export function labelEvents(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady: boolean): News[] {
   return SUBJECTS.flatMap(([subject, label]): News[] => {
     const [from, to] = [pod.metadata?.labels?.[label], labels[label]];
     if (from === undefined || to === undefined) return [];
@@ -33,7 +33,7 @@ export function labelNews(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady
 }
 
 /** Events for the start and the expiry of a wait for the server to empty. */
-export function drainNews(isOccupied: boolean, before: Pod, pod: Pod): News[] {
+export function drainEvents(isOccupied: boolean, before: Pod, pod: Pod): News[] {
   const notice = drainNoticeOn(pod);
   if (!notice || !isOccupied) return [];
   if (!isProtected(pod)) {
@@ -50,7 +50,7 @@ export function drainNews(isOccupied: boolean, before: Pod, pod: Pod): News[] {
 const PASSING = new Set(['ContainersNotReady', 'ContainersNotInitialized', 'ReadinessGatesNotReady']);
 
 /** Warnings for the conditions that have turned False, or that have a new cause. An ordinary start or update has none. */
-export function conditionNews(status: GameServerStatus, before: GameServerStatus | undefined): News[] {
+export function conditionEvents(status: GameServerStatus, before: GameServerStatus | undefined): News[] {
   if (status.currentState === 'Deleting') return [];
   const isStarting = !status.shardkit?.startup?.readyTime || status.currentState === 'Updating';
   return (status.conditions ?? []).flatMap(({ type, status: holds, reason, message }): News[] => {

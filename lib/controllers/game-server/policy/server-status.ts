@@ -12,7 +12,7 @@ import { stateOf } from './state';
 /** The condition reason for a network that is slow but has no known error. */
 export const SLOW_NETWORK = 'GsNetworkState';
 
-export interface Observed {
+export interface ServerObservation {
   readonly server: GameServer;
   /** The pod with its latest labels and annotations. Absent for a server that is kept between two pods. */
   readonly pod: Stored<Pod> | undefined;
@@ -27,7 +27,7 @@ export interface Observed {
 }
 
 /** Fields that other controllers write are carried over. Equal to the present status when nothing has changed. */
-export function serverStatusOf(observed: Observed): GameServerStatus {
+export function serverStatusOf(observed: ServerObservation): GameServerStatus {
   const { server, pod, health, nowMs } = observed;
   const before = server.status ?? {};
   const now = timestamp(nowMs);
@@ -105,7 +105,7 @@ export function networkDeadlineMs(status: NetworkStatus | undefined, waitMs: num
 
 function networkError(
   status: NetworkStatus | undefined,
-  { networkProblem, networkWaitingFor, networkWaitMs, nowMs }: Observed,
+  { networkProblem, networkWaitingFor, networkWaitMs, nowMs }: ServerObservation,
 ): Condition[] {
   if (networkProblem) return [{ type: 'NetworkNormal', status: 'False', ...networkProblem }];
   if (!status || !(nowMs >= (networkDeadlineMs(status, networkWaitMs) ?? Infinity))) return [];
@@ -133,18 +133,17 @@ function startupOf(
   };
 }
 
-
 /** Pod timestamps are truncated to the second, so the actual wait is between 0.5 and 1.5 s. */
 const QUIET_MS = 1500;
 const QUIET_MS_PER_STARTING_SERVER = 25;
-const LONGEST_WAIT_MS = 30_000;
+const MAX_DEFERRAL_MS = 30_000;
 
 /**
  * Until when to defer the state of a pod that is still starting or awaits its address. Each published state costs two
  * writes, so an intermediate state is published only if the pod stays in it. The wait grows with the number of starting
  * servers, since each step then takes longer.
  */
-export function silentUntilMs(
+export function deferStatusUntilMs(
   pod: Stored<Pod>,
   server: GameServer | undefined,
   startingServers: number,
@@ -158,5 +157,5 @@ export function silentUntilMs(
     ({ lastTransitionTime }) => Date.parse(lastTransitionTime ?? '') || 0,
   );
   const quietMs = QUIET_MS + QUIET_MS_PER_STARTING_SERVER * startingServers;
-  return Math.min(Math.max(createdMs, ...stepsMs) + quietMs, createdMs + LONGEST_WAIT_MS);
+  return Math.min(Math.max(createdMs, ...stepsMs) + quietMs, createdMs + MAX_DEFERRAL_MS);
 }

@@ -30,11 +30,14 @@ export function budgetOf(set: Stored<GameServerSet>): PodDisruptionBudget {
  * The deletion witness: a PodDisruptionBudget that selects no pod. Only the set owns it, so what the garbage collector
  * does to it shows whether the set was deleted in the foreground or with `--cascade=orphan`.
  */
-export function witnessOf(set: Stored<GameServerSet>): PodDisruptionBudget {
-  return { metadata: { ...budgetOf(set).metadata, name: witnessNameOf(set.metadata.name) }, spec: { minAvailable: 0 } };
+export function deletionWitnessOf(set: Stored<GameServerSet>): PodDisruptionBudget {
+  return {
+    metadata: { ...budgetOf(set).metadata, name: deletionWitnessNameOf(set.metadata.name) },
+    spec: { minAvailable: 0 },
+  };
 }
 
-export function witnessNameOf(set: string): string {
+export function deletionWitnessNameOf(set: string): string {
   return `${set}-deletion-witness`;
 }
 

@@ -11,9 +11,9 @@ import type { PlayerQuery, Players } from '../../../api/probes/players';
 import { counted } from '../../../support/wording';
 
 /** How long to wait for a requested player count. The daemon answers within a query's timeout. */
-const COUNT_PATIENCE_MS = 5000;
+const COUNT_TIMEOUT_MS = 5000;
 /** How long after the request a player count is still fresh enough to act on. */
-const COUNT_LIFE_MS = 10_000;
+const COUNT_MAX_AGE_MS = 10_000;
 
 /**
  * Whether the server has players, or had some when it last answered. The pod's count is updated just before the
@@ -76,7 +76,7 @@ function mayHavePlayers(pod: Pod, query: PlayerQuery): boolean {
 /** When an unanswered request for a player count makes the last count unknown. */
 export function countOverdueAtMs(pod: Pod): number {
   const request = countRequestOn(pod);
-  return request && !request.answered ? request.atMs + COUNT_PATIENCE_MS : Infinity;
+  return request && !request.answered ? request.atMs + COUNT_TIMEOUT_MS : Infinity;
 }
 
 /** Whether to request a new player count before a disruption, since players may have joined after the last one. */
@@ -84,5 +84,5 @@ export function freshCountOf(pod: Pod, { players }: Coverage, nowMs: number): 'a
   if (!players || !mayHavePlayers(pod, players)) return 'enough';
   const request = countRequestOn(pod);
   if (request && !request.answered) return 'wait';
-  return request && nowMs < request.atMs + COUNT_LIFE_MS ? 'enough' : 'ask';
+  return request && nowMs < request.atMs + COUNT_MAX_AGE_MS ? 'enough' : 'ask';
 }

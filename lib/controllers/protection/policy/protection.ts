@@ -30,7 +30,7 @@ export function isBeingEmptied({ spec }: Node): boolean {
   return !!spec?.unschedulable || !!spec?.taints?.some(({ key }) => LEAVING_TAINTS.includes(key));
 }
 
-export interface Exposure {
+export interface ProtectionInput {
   readonly protection: Protection | undefined;
   readonly server: GameServer;
   readonly pod: Pod;
@@ -40,19 +40,19 @@ export interface Exposure {
 }
 
 /** A pod's protected label, the drain notice for its game, and the annotations that node autoscalers read. */
-export function protectionMarks(exposure: Exposure): MetadataPatch {
-  const { protection, server, pod, template, nowMs } = exposure;
+export function protectionMarks(input: ProtectionInput): MetadataPatch {
+  const { protection, server, pod, template, nowMs } = input;
   if (!protection) return releaseMarks(pod, template);
-  const notice = noticeOf(exposure, protection);
-  const spared = isOccupied(server, pod, protection, nowMs) && !hasExpired(notice, nowMs);
+  const notice = noticeOf(input, protection);
+  const protect = isOccupied(server, pod, protection, nowMs) && !hasExpired(notice, nowMs);
   // Only a set with the widest scope knows that its unprotected servers are empty, and may tell node autoscalers so.
-  if (!spared && !notice && protection.scope !== 'InUseOrMaintaining') return releaseMarks(pod, template);
+  if (!protect && !notice && protection.scope !== 'InUseOrMaintaining') return releaseMarks(pod, template);
   return {
-    labels: { [PROTECTED_LABEL]: String(spared) },
+    labels: { [PROTECTED_LABEL]: String(protect) },
     annotations: {
       [DRAIN_ANNOTATION]: notice ? JSON.stringify(notice) : null,
-      [SAFE_TO_EVICT]: spared ? 'false' : (template?.annotations?.[SAFE_TO_EVICT] ?? 'true'),
-      [DO_NOT_DISRUPT]: spared ? 'true' : (template?.annotations?.[DO_NOT_DISRUPT] ?? null),
+      [SAFE_TO_EVICT]: protect ? 'false' : (template?.annotations?.[SAFE_TO_EVICT] ?? 'true'),
+      [DO_NOT_DISRUPT]: protect ? 'true' : (template?.annotations?.[DO_NOT_DISRUPT] ?? null),
     },
   };
 }
@@ -73,8 +73,8 @@ export function releaseMarks(pod: Pod, template?: ObjectMeta): MetadataPatch {
 /**
  * Whether the patch only tells node autoscalers that a new pod is idle. That can wait until another write is needed.
  */
-export function isMerelyIdle(marks: MetadataPatch, pod: Pod): boolean {
-  return marks.labels?.[PROTECTED_LABEL] === 'false' && !isProtected(pod) && !drainNoticeOn(pod);
+export function onlyReportsIdle(patch: MetadataPatch, pod: Pod): boolean {
+  return patch.labels?.[PROTECTED_LABEL] === 'false' && !isProtected(pod) && !drainNoticeOn(pod);
 }
 
 /**
@@ -82,7 +82,7 @@ export function isMerelyIdle(marks: MetadataPatch, pod: Pod): boolean {
  * empties.
  */
 function noticeOf(
-  { server, pod, nodeIsBeingEmptied, nowMs }: Exposure,
+  { server, pod, nodeIsBeingEmptied, nowMs }: ProtectionInput,
   protection: Protection,
 ): DrainNotice | undefined {
   const reason = pod.metadata?.annotations?.[WANTED_FOR_ANNOTATION] ?? (nodeIsBeingEmptied ? 'NodeDrain' : undefined);

@@ -5,8 +5,8 @@ import { type Cause, type Condition, isTrue } from '../../../api/kubernetes/cond
 import { isLess, nanosOf } from '../../../support/quantity';
 import { isTooSmall, storageOf } from '../../../api/pod-template/claims';
 import { type Claim, hasCapacity } from './claims';
-import type { Slot } from './replica';
-import type { Settings } from './settings';
+import type { OrdinalSlot } from './replica';
+import type { WorkloadSettings } from './settings';
 
 export const STORAGE_SIZED = 'StorageSized';
 
@@ -35,7 +35,7 @@ export function isResizeStuck(reason: string | undefined): boolean {
 }
 
 /** Empty for an ordinal that has been scaled away: its claims are not resized until it returns. */
-export function sizeMismatchesOf({ ordinal, claims }: Slot, settings: Settings): SizeMismatch[] {
+export function sizeMismatchesOf({ ordinal, claims }: OrdinalSlot, settings: WorkloadSettings): SizeMismatch[] {
   if (!settings.resizesClaims || !(settings.running.has(ordinal) || settings.held.has(ordinal))) return [];
   return settings.claimTemplates.flatMap((template, index) => {
     const claim = claims[index];

@@ -9,7 +9,7 @@ import { modeOfApiVersion } from '../../../api/platform/install-mode';
 import { ownerReference } from '../../../api/kubernetes/ownership';
 import type { Stored } from '../../../api/kubernetes/object';
 import { storageOf } from '../../../api/pod-template/claims';
-import type { Settings } from './settings';
+import type { WorkloadSettings } from './settings';
 
 export type Claim = Stored<PersistentVolumeClaim>;
 
@@ -18,18 +18,22 @@ export function claimName(template: PersistentVolumeClaim, set: string, ordinal:
 }
 
 /** The owner whose deletion should also delete an ordinal's claims: its pod, the set, or none. */
-export function claimOwnerOf(ordinal: number, { set, running, held }: Settings): 'pod' | 'set' | undefined {
+export function claimOwnerOf(ordinal: number, { set, running, held }: WorkloadSettings): 'pod' | 'set' | undefined {
   const { whenDeleted, whenScaled } = set.spec.persistentVolumeClaimRetentionPolicy ?? {};
   if (whenScaled === 'Delete' && !running.has(ordinal) && !held.has(ordinal)) return 'pod';
   return whenDeleted === 'Delete' ? 'set' : undefined;
 }
 
 /** Whether some set has listed the claim in `existingClaims`. */
-export function isBrought(claim: Claim | undefined): boolean {
+export function isExistingClaim(claim: Claim | undefined): boolean {
   return claim?.metadata.annotations?.[Annotation.broughtBy] !== undefined;
 }
 
-export function newClaim(template: PersistentVolumeClaim, ordinal: number, settings: Settings): PersistentVolumeClaim {
+export function newClaim(
+  template: PersistentVolumeClaim,
+  ordinal: number,
+  settings: WorkloadSettings,
+): PersistentVolumeClaim {
   const { name, namespace } = settings.set.metadata;
   return {
     apiVersion: 'v1',
@@ -53,17 +57,17 @@ export function newClaim(template: PersistentVolumeClaim, ordinal: number, setti
 export function correctedOwners(
   claim: Claim,
   { ordinal, pod }: { ordinal: number; pod?: Stored<Pod> | undefined },
-  settings: Settings,
+  settings: WorkloadSettings,
 ): OwnerReference[] | undefined {
   const { name, uid } = settings.set.metadata;
-  const owner = isBrought(claim) ? undefined : claimOwnerOf(ordinal, settings);
+  const owner = isExistingClaim(claim) ? undefined : claimOwnerOf(ordinal, settings);
   // Without a pod, nothing shows that a scale-down took place: the claim may predate the policy, or have been created
   // in advance.
   if (claim.metadata.deletionTimestamp || (owner === 'pod' && !pod)) return undefined;
-  if (!pod && isCondemned(claim, ordinal, settings)) return undefined;
+  if (!pod && isDueForDeletion(claim, ordinal, settings)) return undefined;
 
   const podName = memberName(name, ordinal);
- const wanted =
+  const wanted =
     owner === 'pod' && pod
       ? [{ apiVersion: 'v1', kind: 'Pod', name: podName, uid: pod.metadata.uid }]
       : owner === 'set'
@@ -79,7 +83,7 @@ export function correctedOwners(
  * For an ordinal without a pod: whether its claim is being deleted or soon will be, so that a new pod must not mount
  * it.
  */
-export function isCondemned(claim: Claim, ordinal: number, { set, held }: Settings): boolean {
+export function isDueForDeletion(claim: Claim, ordinal: number, { set, held }: WorkloadSettings): boolean {
   if (claim.metadata.deletionTimestamp) return true;
   const { name, uid } = set.metadata;
   const owners = claim.metadata.ownerReferences ?? [];
@@ -103,6 +107,6 @@ export function isGrowing(claim: Claim): boolean {
   return grown && !hasCapacity(claim) && !isTrue(claim.status?.conditions, 'FileSystemResizePending');
 }
 
-function setReference({ set }: Settings): OwnerReference {
+function setReference({ set }: WorkloadSettings): OwnerReference {
   return ownerReference(StatefulSets, set);
 }

@@ -1,60 +1,60 @@
 import type { Cause } from '../../../api/kubernetes/conditions';
 import type { WantedFor } from '../../../api/protection';
-import { type Restraints, restraintsOf } from './rollout-limits';
-import { type Intent, KEEP } from './lifecycle';
-import { isUnavailable, type Member } from './replica';
-import type { Creation } from './new-pod';
+import { type RolloutLimits, rolloutLimitsOf } from './rollout-limits';
+import { type PodIntent, KEEP } from './lifecycle';
+import { isUnavailable, type Replica } from './replica';
+import type { PodCreation } from './new-pod';
 import { rollout } from './rollout';
 import type { PodIndex } from './pod-index';
 import { creations, removals } from './scaling';
-import { summonses } from './disruption-requests';
+import { disruptionRequests } from './disruption-requests';
 
 /**
  * What a set should do now. Deciding again after any part of the plan has been carried out leads to the same result.
  */
-export interface Plan extends Restraints {
-  readonly create: readonly Creation[];
+export interface ReconcilePlan extends RolloutLimits {
+  readonly create: readonly PodCreation[];
   /** The intent for each unsettled replica, and for each settled one that is due for an update. See `nextWrite`. */
-  readonly intents: ReadonlyMap<Member, Intent>;
+  readonly intents: ReadonlyMap<Replica, PodIntent>;
   /** Replicas whose claims must grow before they are updated. */
-  readonly grow: readonly Member[];
+  readonly grow: readonly Replica[];
   /** Replicas that cannot be updated until somebody acts. Each message completes "pod NAME ...". */
-  readonly blocked: ReadonlyMap<Member, Cause>;
+  readonly blocked: ReadonlyMap<Replica, Cause>;
   /** The first replica that is due for an update and is held back only by `maxUnavailable`. */
-  readonly waiting: Member | undefined;
+  readonly waiting: Replica | undefined;
   /** The disruption that waits for each protected replica. `null` withdraws an earlier request. */
-  readonly summonses: ReadonlyMap<Member, WantedFor | null>;
+  readonly disruptionRequests: ReadonlyMap<Replica, WantedFor | null>;
 }
 
-export function decide(roster: PodIndex, nowMs: number, maxCreations = Infinity): Plan {
-  const { settings } = roster;
-  const unsettled = [...roster.unsettled.values()].sort((a, b) => a.ordinal - b.ordinal);
-  const wanted = unsettled.filter((member) => member.wanted);
-  const surplus = unsettled.filter((member) => !member.wanted);
-  const out = wanted.filter((member) => isUnavailable(member, nowMs));
-  const unavailable = out.length + roster.missing.size;
+export function decide(podIndex: PodIndex, nowMs: number, maxCreations = Infinity): ReconcilePlan {
+  const { settings } = podIndex;
+  const unsettled = [...podIndex.unsettled.values()].sort((a, b) => a.ordinal - b.ordinal);
+  const wanted = unsettled.filter((replica) => replica.wanted);
+  const surplus = unsettled.filter((replica) => !replica.wanted);
+  const unavailableReplicas = wanted.filter((replica) => isUnavailable(replica, nowMs));
+  const unavailable = unavailableReplicas.length + podIndex.missing.size;
 
-  const scalesDownFirst = settings.oneByOne && surplus.some((member) => !member.spared);
-  const restraints = restraintsOf(roster, wanted, nowMs);
-  const budget = settings.updateBudget - restraints.out.length - roster.missing.size;
-  const updates = rollout(roster, wanted, scalesDownFirst || restraints.crashed ? 0 : budget, nowMs, restraints.halted);
+  const scalesDownFirst = settings.orderedReady && surplus.some((replica) => !replica.protected);
+  const limits = rolloutLimitsOf(podIndex, wanted, nowMs);
+  const budget = settings.updateBudget - limits.usingBudget.length - podIndex.missing.size;
+  const updates = rollout(podIndex, wanted, scalesDownFirst || limits.crashed ? 0 : budget, nowMs, limits.halted);
 
-  const defaultIntent = (member: Member): Intent => (member.finished ? { to: 'delete', why: 'Finished' } : KEEP);
-  const intents = new Map<Member, Intent>([
+  const defaultIntent = (replica: Replica): PodIntent => (replica.finished ? { to: 'delete', why: 'Finished' } : KEEP);
+  const intents = new Map<Replica, PodIntent>([
     ...unsettled
-      .filter((member) => member.wanted || member.spared)
-      .map((member) => [member, defaultIntent(member)] as const),
-    ...removals(roster, surplus, { othersAvailable: unavailable === 0, nowMs }),
+      .filter((replica) => replica.wanted || replica.protected)
+      .map((replica) => [replica, defaultIntent(replica)] as const),
+    ...removals(podIndex, surplus, { othersAvailable: unavailable === 0, nowMs }),
     ...updates.intents,
   ]);
   const { grow, blocked, waiting } = updates;
   return {
-    ...restraints,
-    create: creations(roster, out, maxCreations, restraints.halted),
+    ...limits,
+    create: creations(podIndex, unavailableReplicas, maxCreations, limits.halted),
     intents,
     grow,
     blocked,
     waiting,
-    summonses: summonses(roster, restraints.halted && !!updates.waiting),
+    disruptionRequests: disruptionRequests(podIndex, limits.halted && !!updates.waiting),
   };
 }

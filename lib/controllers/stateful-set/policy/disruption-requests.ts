@@ -1,5 +1,5 @@
 import { WANTED_FOR_ANNOTATION, type WantedFor } from '../../../api/protection';
-import type { Member } from './replica';
+import type { Replica } from './replica';
 import type { PodWrite } from './pod-write';
 import type { PodIndex } from './pod-index';
 
@@ -8,28 +8,33 @@ import type { PodIndex } from './pod-index';
  * stays after the pod loses its protection, until the pod is disrupted or no longer needs to be. While a rollout is
  * `stuck`, the request is withdrawn from a server that has emptied, so that it can be allocated again.
  */
-export function summonses(roster: PodIndex, stuck: boolean): Map<Member, WantedFor | null> {
-  const result = new Map<Member, WantedFor | null>();
-  const protectedReplicas = [...roster.unsettled.values()].filter((member) => member.spared);
-  for (const member of [...protectedReplicas, ...roster.sparedQueue, ...roster.summoned.values()]) {
-    const due = purposeOf(member, roster);
-    const purpose = stuck && due === 'Update' && !member.spared ? null : due;
-    if (!member.terminating && (purpose || roster.summoned.has(member.ordinal))) result.set(member, purpose);
+export function disruptionRequests(podIndex: PodIndex, stuck: boolean): Map<Replica, WantedFor | null> {
+  const result = new Map<Replica, WantedFor | null>();
+  const protectedReplicas = [...podIndex.unsettled.values()].filter((replica) => replica.protected);
+  for (const replica of [
+    ...protectedReplicas,
+    ...podIndex.protectedQueue,
+    ...podIndex.withDisruptionRequest.values(),
+  ]) {
+    const due = purposeOf(replica, podIndex);
+    const purpose = stuck && due === 'Update' && !replica.protected ? null : due;
+    if (!replica.terminating && (purpose || podIndex.withDisruptionRequest.has(replica.ordinal)))
+      result.set(replica, purpose);
   }
   return result;
 }
 
-export function summonsWrite({ pod }: Member, purpose: WantedFor | null): PodWrite | undefined {
+export function disruptionRequestWrite({ pod }: Replica, purpose: WantedFor | null): PodWrite | undefined {
   if ((pod.metadata.annotations?.[WANTED_FOR_ANNOTATION] ?? null) === purpose) return undefined;
   return { to: 'pod', patch: { metadata: { annotations: { [WANTED_FOR_ANNOTATION]: purpose } } } };
 }
 
-function purposeOf(member: Member, { settings, queue, sparedQueue, outdated }: PodIndex): WantedFor | null {
-  if (!member.wanted) return settings.held.has(member.ordinal) ? 'Stop' : 'ScaleDown';
-  if (member.requested) return 'Restart';
-  if (!member.outdated || !settings.rolling || settings.paused) return null;
-  if (!settings.unordered) return member.ordinal > settings.lastOldOrdinal ? 'Update' : null;
+function purposeOf(replica: Replica, { settings, updateQueue, protectedQueue, outdated }: PodIndex): WantedFor | null {
+  if (!replica.wanted) return settings.held.has(replica.ordinal) ? 'Stop' : 'ScaleDown';
+  if (replica.deleteRequested) return 'Restart';
+  if (!replica.outdated || !settings.rolling || settings.paused) return null;
+  if (!settings.unordered) return replica.ordinal > settings.lastOldOrdinal ? 'Update' : null;
   // Unprotected pods are updated first, so the partition is filled from the protected ones.
-  const place = member.spared ? queue.size + sparedQueue.indexOf(member) : queue.indexOf(member);
+  const place = replica.protected ? updateQueue.size + protectedQueue.indexOf(replica) : updateQueue.indexOf(replica);
   return place < outdated - settings.partition ? 'Update' : null;
 }

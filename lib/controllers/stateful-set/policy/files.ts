@@ -4,7 +4,7 @@ import { FILES_ANNOTATION, FILES_DIGEST_ANNOTATION, FILES_SUFFIX, FILES_VOLUME }
 import { parsedAs } from '../../../support/json';
 import { memberName } from '../../../api/kubernetes/names';
 import { stringMap } from '../../../api/schema/fields';
-import type { Settings } from './settings';
+import type { WorkloadSettings } from './settings';
 
 /** What the ConfigMap of a set's files holds. */
 export interface StoredFiles {
@@ -28,7 +28,7 @@ export function filesConfigMapOf(spec: PodSpec | undefined): string | undefined 
 }
 
 /** The paths of the pod's files whose content differs from the set's. A file that the set has dropped is not stale. */
-export function staleFilesOf(pod: Pod, ordinal: number, settings: Settings): string[] {
+export function staleFilesOf(pod: Pod, ordinal: number, settings: WorkloadSettings): string[] {
   if (settings.files.length === 0) return [];
   return Object.entries(recordOn(pod) ?? {}).flatMap(([path, digest]) =>
     (wantedDigest(path, ordinal, settings) ?? digest) === digest ? [] : [path],
@@ -39,7 +39,7 @@ export function staleFilesOf(pod: Pod, ordinal: number, settings: Settings): str
  * Whether the pod lacks the digest of some file, as pods from earlier releases do. Such a pod is assumed to have the
  * ConfigMap's current content.
  */
-export function lacksFilesRecord(pod: Pod, { files }: Settings): boolean {
+export function lacksFilesRecord(pod: Pod, { files }: WorkloadSettings): boolean {
   if (!filesConfigMapOf(pod.spec)) return false;
   const record = recordOn(pod);
   return !record || mountsOf(pod).some(({ path }) => !(path in record) && files.some((file) => file.path === path));
@@ -52,7 +52,7 @@ export function lacksFilesRecord(pod: Pod, { files }: Settings): boolean {
 export function filesRecord(
   pod: Pod,
   ordinal: number,
-  settings: Settings,
+  settings: WorkloadSettings,
   stored: StoredFiles | undefined,
 ): Record<string, string> {
   const name = memberName(settings.set.metadata.name, ordinal);
@@ -73,7 +73,7 @@ export function filesRecord(
 export function correctedRecord(
   pod: Pod,
   ordinal: number,
-  settings: Settings,
+  settings: WorkloadSettings,
   stored: StoredFiles,
 ): Record<string, string> | undefined {
   const [name, record, stale] = [pod.metadata?.name ?? '', recordOn(pod), staleFilesOf(pod, ordinal, settings)];
@@ -85,7 +85,7 @@ export function correctedRecord(
   return { [FILES_ANNOTATION]: JSON.stringify({ ...record, ...wanted }) };
 }
 
-function wantedDigest(path: string, ordinal: number, { files }: Settings): string | undefined {
+function wantedDigest(path: string, ordinal: number, { files }: WorkloadSettings): string | undefined {
   const file = files.find((one) => one.path === path);
   return file?.digest ?? file?.digests?.[ordinal];
 }

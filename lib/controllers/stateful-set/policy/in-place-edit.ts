@@ -5,7 +5,7 @@ import { sameQuantity } from '../../../support/quantity';
 import type { Difference } from '../../../api/pod-template/diff';
 
 /** The changes that an in-place update makes to one pod. A null value removes its key. */
-export interface Edit {
+export interface InPlaceEdit {
   readonly images: Record<string, string>;
   readonly resources: Record<string, ResourceRequirements>;
   readonly labels: Record<string, string | null>;
@@ -13,7 +13,7 @@ export interface Edit {
 }
 
 /** A container that an edit restarts. `field` is the cause, as a path in the pod. */
-export interface Restart {
+export interface ContainerRestart {
   readonly container: string;
   readonly by: 'image' | 'environment' | 'resize';
   readonly field: Path;
@@ -27,8 +27,8 @@ const OWN_LABELS: readonly string[] = [Label.workload, Label.podName, Label.podI
  * only actual changes, and leaves the pod's overrides alone: pinned images, and resources that differ from the
  * template.
  */
-export function editOf(pod: Pod, differences: readonly Difference[], waiting?: Edit): Edit {
-  const edit: Edit = structuredClone(waiting) ?? { images: {}, resources: {}, labels: {}, annotations: {} };
+export function editOf(pod: Pod, differences: readonly Difference[], pending?: InPlaceEdit): InPlaceEdit {
+  const edit: InPlaceEdit = structuredClone(pending) ?? { images: {}, resources: {}, labels: {}, annotations: {} };
   for (const difference of differences) {
     if (difference.kind === 'image') {
       edit.images[difference.container] = difference.image;
@@ -54,8 +54,8 @@ export function editOf(pod: Pod, differences: readonly Difference[], waiting?: E
 }
 
 /** Each container that the edit restarts, once, with the first cause found. */
-export function restartsOf(pod: Pod, edit: Edit): Restart[] {
-  return (pod.spec?.containers ?? []).flatMap((container, index): Restart[] => {
+export function restartsOf(pod: Pod, edit: InPlaceEdit): ContainerRestart[] {
+  return (pod.spec?.containers ?? []).flatMap((container, index): ContainerRestart[] => {
     const { name, resizePolicy } = container;
     const here = ['spec', 'containers', index];
     if (Object.hasOwn(edit.images, name)) return [{ container: name, by: 'image', field: [...here, 'image'] }];

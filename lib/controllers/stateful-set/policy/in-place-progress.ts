@@ -3,12 +3,12 @@ import { findCondition } from '../../../api/kubernetes/conditions';
 import { containersWithStaleEnv } from '../../../api/stateful-set/env-from-metadata';
 import { Gate } from '../../../api/game-server/keys';
 import type { Trouble } from '../../../api/kubernetes/pod-problems';
-import { stateOf } from './hooks';
+import { lifecycleStateOf } from './hooks';
 import { containerOf, resized } from './in-place-edit';
-import { type UpdateState, updateStateOf, waitingOf } from './in-place-state';
+import { type UpdateState, updateStateOf, pendingEditOf } from './in-place-state';
 
 /** How long a resize may wait for room on its node before it counts as failed. */
-const DEFERRED_PATIENCE_MS = 300_000;
+const DEFERRED_RESIZE_TIMEOUT_MS = 300_000;
 
 export function isGateClosed(pod: Pod): boolean {
   return findCondition(pod.status?.conditions, Gate.inPlaceUpdate)?.status === 'False';
@@ -16,19 +16,19 @@ export function isGateClosed(pod: Pod): boolean {
 
 /** Whether an in-place update has begun and is not complete. The pod need not be ready for it to be complete. */
 export function isUpdating(pod: Pod): boolean {
-  if (waitingOf(pod)) return true;
+  if (pendingEditOf(pod)) return true;
   // The state annotation stays after the update, so a container that stops later must not make it look unfinished.
-  const state = stateOf(pod) === 'Updating' || isGateClosed(pod) ? updateStateOf(pod) : undefined;
+  const state = lifecycleStateOf(pod) === 'Updating' || isGateClosed(pod) ? updateStateOf(pod) : undefined;
   if (!state) return false;
   if (state.updateEnvFromMetadata && containersWithStaleEnv(pod).length > 0) return true;
-  return unreplaced(pod, state).length > 0 || (state.updateResources === true && !isResized(pod));
+  return containersAwaitingRestart(pod, state).length > 0 || (state.updateResources === true && !isResized(pod));
 }
 
 /** The containers that have not yet restarted on their updated image. */
-export function unreplaced(pod: Pod, state: UpdateState): string[] {
+export function containersAwaitingRestart(pod: Pod, state: UpdateState): string[] {
   const replaces = state.shardkit?.replaces ?? {};
   return Object.keys({ ...state.lastContainerStatuses, ...replaces }).filter((name) => {
-    const status = statusOf(pod, name);
+    const status = statusOfContainer(pod, name);
     const image = containerOf(pod, name)?.image;
     if (image === undefined) return false;
     if (!status?.state?.running) return true;
@@ -47,23 +47,23 @@ export function unreplaced(pod: Pod, state: UpdateState): string[] {
 export function resizeFailureOf(pod: Pod): { readonly message: string; readonly fromMs: number } | undefined {
   const state = updateStateOf(pod);
   if (state?.shardkit?.resizeRefused) return { message: state.shardkit.resizeRefused, fromMs: 0 };
-  if (!state?.updateResources || waitingOf(pod)) return undefined;
+  if (!state?.updateResources || pendingEditOf(pod)) return undefined;
   const pending = findCondition(pod.status?.conditions, 'PodResizePending');
   const verdict = pending?.reason ?? pod.status?.resize;
   if (verdict !== 'Infeasible' && verdict !== 'Deferred') return undefined;
   const sinceMs = Date.parse(state.containerBatchesRecord?.at(-1)?.timestamp ?? state.updateTimestamp);
   return {
     message: pending?.message ?? 'its node has no room',
-    fromMs: verdict === 'Deferred' ? sinceMs + DEFERRED_PATIENCE_MS : 0,
+    fromMs: verdict === 'Deferred' ? sinceMs + DEFERRED_RESIZE_TIMEOUT_MS : 0,
   };
 }
 
 /** Whether the problem belongs to a container from before the update, which the kubelet still reports. */
-export function isOvertaken({ reason, container }: Trouble, pod: Pod): boolean {
+export function predatesUpdate({ reason, container }: Trouble, pod: Pod): boolean {
   if (container === undefined) return false;
-  if (waitingOf(pod)?.edit.images[container]) return true;
+  if (pendingEditOf(pod)?.edit.images[container]) return true;
   const before = updateStateOf(pod)?.shardkit?.replaces?.[container];
-  const status = statusOf(pod, container);
+  const status = statusOfContainer(pod, container);
   if (!before || !status) return false;
   if (reason === 'CrashLoop') return before.containerID === status.containerID;
   if (reason !== 'BadImage') return false;
@@ -73,13 +73,13 @@ export function isOvertaken({ reason, container }: Trouble, pod: Pod): boolean {
   return message.includes('"') && ![image, `${image}:latest`].some((name) => message.includes(`${name}"`));
 }
 
-export function statusOf(pod: Pod, container: string): ContainerStatus | undefined {
+export function statusOfContainer(pod: Pod, container: string): ContainerStatus | undefined {
   return pod.status?.containerStatuses?.find(({ name }) => name === container);
 }
 
 function isResized(pod: Pod): boolean {
   return (pod.spec?.containers ?? []).every(
-    ({ name, resources }) => resized(statusOf(pod, name), resources).length === 0,
+    ({ name, resources }) => resized(statusOfContainer(pod, name), resources).length === 0,
   );
 }
 

@@ -2,7 +2,7 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
 import { parsedAs } from '../../../support/json';
 import { Annotation } from '../../../api/game-server/keys';
-import type { Edit } from './in-place-edit';
+import type { InPlaceEdit } from './in-place-edit';
 
 // The whole state of an in-place update is in two annotations of the pod, so that another manager can resume it.
 
@@ -46,8 +46,8 @@ const keys = z.record(z.string(), z.string().nullable()).nullish();
 const metadataPatch = z.object({ metadata: z.object({ labels: keys, annotations: keys }) });
 
 /** An edit that is decided but not yet written. */
-export interface Waiting {
-  readonly edit: Edit;
+export interface PendingEdit {
+  readonly edit: InPlaceEdit;
   readonly graceSeconds: number;
 }
 
@@ -58,7 +58,7 @@ export function updateStateOf(pod: Pod): UpdateState | undefined {
   return parsedAs(updateState, annotation(pod, Annotation.inPlaceState));
 }
 
-export function waitingOf(pod: Pod): Waiting | undefined {
+export function pendingEditOf(pod: Pod): PendingEdit | undefined {
   const found = parsedAs(grace, annotation(pod, Annotation.inPlaceGrace));
   if (!found) return undefined;
   const { metadata } = parsedAs(metadataPatch, Buffer.from(found.metaDataPatch ?? '', 'base64').toString()) ?? {};
@@ -73,7 +73,7 @@ export function waitingOf(pod: Pod): Waiting | undefined {
   };
 }
 
-export function graceAnnotation({ edit, graceSeconds }: Waiting, state: UpdateState): string {
+export function graceAnnotation({ edit, graceSeconds }: PendingEdit, state: UpdateState): string {
   const { images, resources, labels, annotations } = edit;
   return JSON.stringify({
     revision: state.revision,

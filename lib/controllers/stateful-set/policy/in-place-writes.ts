@@ -3,21 +3,26 @@ import { timestamp } from '../../../api/kubernetes/conditions';
 import { Annotation, Gate, Label } from '../../../api/game-server/keys';
 import { hasGate } from '../../../api/stateful-set/readiness-holds';
 import type { Difference } from '../../../api/pod-template/diff';
-import { containerOf, type Edit, editOf, restartsOf } from './in-place-edit';
-import { isGateClosed, isUpdating, statusOf, unreplaced } from './in-place-progress';
-import { graceAnnotation, NO_GRACE, type UpdateState, updateStateOf, waitingOf } from './in-place-state';
-import { conditionsPatch, entering, type PodPatch, type PodWrite } from './pod-write';
+import { containerOf, type InPlaceEdit, editOf, restartsOf } from './in-place-edit';
+import { isGateClosed, isUpdating, statusOfContainer, containersAwaitingRestart } from './in-place-progress';
+import { graceAnnotation, NO_GRACE, type UpdateState, updateStateOf, pendingEditOf } from './in-place-state';
+import { conditionsPatch, lifecycleMetadata, type PodPatch, type PodWrite } from './pod-write';
 import { imageWaitsOf } from './start-order';
 
-export interface Target {
+export interface UpdateTarget {
   readonly revision: string;
   readonly differences: readonly Difference[];
 }
 
 /** The next write that starts an in-place update of a pod, once no hook holds it. */
-export function startWrite(pod: Pod, { revision, differences }: Target, graceSeconds: number, nowMs: number): PodWrite {
-  const waiting = waitingOf(pod);
-  const edit = editOf(pod, differences, waiting?.edit);
+export function startWrite(
+  pod: Pod,
+  { revision, differences }: UpdateTarget,
+  graceSeconds: number,
+  nowMs: number,
+): PodWrite {
+  const pending = pendingEditOf(pod);
+  const edit = editOf(pod, differences, pending?.edit);
   const restarts = restartsOf(pod, edit);
   if (restarts.length > 0 && hasGate(pod, Gate.inPlaceUpdate) && !isGateClosed(pod)) {
     const closed = { type: Gate.inPlaceUpdate, status: 'False', reason: 'StartInPlaceUpdate' };
@@ -30,7 +35,7 @@ export function startWrite(pod: Pod, { revision, differences }: Target, graceSec
     ...stillAwaited(pod, earlier),
     revision,
     // A second edit does not restart the grace period, since the pod has been unready since the first.
-    updateTimestamp: (waiting?.graceSeconds && earlier?.updateTimestamp) || timestamp(nowMs),
+    updateTimestamp: (pending?.graceSeconds && earlier?.updateTimestamp) || timestamp(nowMs),
     updateImages: Object.keys(edit.images).length > 0 || undefined,
     updateResources: resizes || earlier?.updateResources,
     updateEnvFromMetadata: restarts.some(({ by }) => by === 'environment') || earlier?.updateEnvFromMetadata,
@@ -42,24 +47,27 @@ export function startWrite(pod: Pod, { revision, differences }: Target, graceSec
       ? annotating(state, { [Annotation.inPlaceGrace]: graceAnnotation({ edit, graceSeconds: wait }, state) })
       : editPatch(pod, edit, state, nowMs);
   const labels = { ...patch.metadata?.labels, [Label.revision]: revision };
-  return { to: 'pod', patch: { ...patch, metadata: entering(pod, 'Updating', nowMs, { ...patch.metadata, labels }) } };
+  return {
+    to: 'pod',
+    patch: { ...patch, metadata: lifecycleMetadata(pod, 'Updating', nowMs, { ...patch.metadata, labels }) },
+  };
 }
 
 /** When the pending edit is due. */
 export function graceEndMs(pod: Pod): number | undefined {
-  const graceSeconds = waitingOf(pod)?.graceSeconds;
+  const graceSeconds = pendingEditOf(pod)?.graceSeconds;
   if (!graceSeconds) return graceSeconds;
   // The timestamp is truncated to the second, so the period may have begun up to a second later.
   return (Date.parse(updateStateOf(pod)?.updateTimestamp ?? '') || 0) + (graceSeconds + 1) * 1000;
 }
 
 /** The next write of a pending edit, once it is due. */
-export function waitingWrite(pod: Pod, nowMs: number): PodWrite | undefined {
-  const waiting = waitingOf(pod);
- if (!waiting || nowMs < (graceEndMs(pod) ?? 0)) return undefined;
+export function pendingEditWrite(pod: Pod, nowMs: number): PodWrite | undefined {
+  const pending = pendingEditOf(pod);
+  if (!pending || nowMs < (graceEndMs(pod) ?? 0)) return undefined;
   const state = stateOrNew(pod, nowMs);
   if (state.shardkit?.resizeRefused) return undefined;
-  const edit = editOf(pod, [], waiting.edit);
+  const edit = editOf(pod, [], pending.edit);
   const containers = Object.entries(edit.resources).map(([name, resources]) => ({ name, resources }));
   if (containers.length > 0) return { to: 'resize', patch: containersPatch(pod, containers) };
   const held = imageWaitsOf(pod, edit.images, state).length;
@@ -81,7 +89,7 @@ function stateOrNew(pod: Pod, nowMs: number): UpdateState {
 
 /** The restarts that an unfinished update still waits for. The next update must wait for them too. */
 function stillAwaited(pod: Pod, earlier: UpdateState | undefined): Partial<UpdateState> {
-  const names = earlier ? unreplaced(pod, earlier) : [];
+  const names = earlier ? containersAwaitingRestart(pod, earlier) : [];
   const kept = <T>(map: Record<string, T> | null | undefined): Record<string, T> =>
     Object.fromEntries(Object.entries(map ?? {}).filter(([name]) => names.includes(name)));
   return {
@@ -94,9 +102,9 @@ function stillAwaited(pod: Pod, earlier: UpdateState | undefined): Partial<Updat
  * Writes the images and the metadata, and records which containers will restart. Images that the start order holds back
  * remain as a pending edit.
  */
-function editPatch(pod: Pod, whole: Edit, state: UpdateState, nowMs: number): PodPatch {
+function editPatch(pod: Pod, whole: InPlaceEdit, state: UpdateState, nowMs: number): PodPatch {
   const edit = { ...whole, images: { ...whole.images } };
-  const later: Edit = { images: {}, resources: {}, labels: {}, annotations: {} };
+  const later: InPlaceEdit = { images: {}, resources: {}, labels: {}, annotations: {} };
   for (const { container } of imageWaitsOf(pod, whole.images, state)) {
     later.images[container] = whole.images[container]!;
     delete edit.images[container];
@@ -107,7 +115,7 @@ function editPatch(pod: Pod, whole: Edit, state: UpdateState, nowMs: number): Po
   const lastContainerStatuses = { ...state.lastContainerStatuses };
   const replaces = { ...state.shardkit?.replaces };
   for (const container of Object.keys(edit.images)) {
-    const { containerID, imageID } = statusOf(pod, container) ?? {};
+    const { containerID, imageID } = statusOfContainer(pod, container) ?? {};
     // After an unfinished update, the spec no longer names the image of the running container.
     const earlier = replaces[container]?.containerID === containerID ? replaces[container] : undefined;
     const image = earlier ? earlier.image : containerOf(pod, container)?.image;

@@ -4,20 +4,20 @@ import type { Path } from '../../../support/field-error';
 import { Gate, Label, type LifecycleState } from '../../../api/game-server/keys';
 import { hasMatchEnded } from '../../../api/allocation/match';
 import { hasGate, type Hold, holdsCondition, holdsOf } from '../../../api/stateful-set/readiness-holds';
-import { holds, isComplete, stateOf } from './hooks';
+import { isHeldByHook, hasAllHandlers, lifecycleStateOf } from './hooks';
 import { isUpdating } from './in-place-progress';
-import { startWrite, type Target, waitingWrite } from './in-place-writes';
+import { startWrite, type UpdateTarget, pendingEditWrite } from './in-place-writes';
 import { identityLabels } from './new-pod';
-import { conditionsPatch, entering, type PodMetadataPatch, type PodWrite } from './pod-write';
-import type { Settings } from './settings';
+import { conditionsPatch, lifecycleMetadata, type PodMetadataPatch, type PodWrite } from './pod-write';
+import type { WorkloadSettings } from './settings';
 
 /** What the set wants of one pod. */
-export type Intent =
+export type PodIntent =
   /** Finish any update in progress, and return to `Normal`. */
   | { readonly to: 'keep' }
   /** As `keep`, but a pod that waits at a hook stays there. */
   | { readonly to: 'wait' }
-  | ({ readonly to: 'update' } & Target)
+  | ({ readonly to: 'update' } & UpdateTarget)
   | { readonly to: 'delete'; readonly why: 'Surplus' | 'Held' | 'Finished' | 'Requested' | 'ResizeFailed' }
   /**
    * `fields` are the template's fields that need a new pod. It is empty if the pod's revision is gone, or if only its
@@ -25,7 +25,7 @@ export type Intent =
    */
   | { readonly to: 'delete'; readonly why: 'Outdated'; readonly fields: readonly Path[] };
 
-export const KEEP: Intent = { to: 'keep' };
+export const KEEP: PodIntent = { to: 'keep' };
 
 const UPDATE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preUpdateHook' };
 const DELETE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preDeleteHook' };
@@ -36,38 +36,38 @@ const DELETE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preDeleteHook' };
  */
 export function nextWrite(
   { pod, ordinal }: { readonly pod: Pod; readonly ordinal: number },
-  intent: Intent,
-  settings: Settings,
+  intent: PodIntent,
+  settings: WorkloadSettings,
   nowMs: number,
 ): PodWrite | undefined {
   if (pod.metadata?.deletionTimestamp) return undefined;
   const { hooks } = settings;
-  const state = stateOf(pod);
+  const state = lifecycleStateOf(pod);
   const enter = (next: LifecycleState, more?: PodMetadataPatch): PodWrite => ({
     to: 'pod',
-    patch: { metadata: entering(pod, next, nowMs, more) },
+    patch: { metadata: lifecycleMetadata(pod, next, nowMs, more) },
   });
 
   if (intent.to === 'delete') {
     // A game that exits during its match is not restarted, so it could never release the hook.
-    if (!holds(hooks.preDelete, pod) || hasMatchEnded(pod)) return { to: 'delete' };
+    if (!isHeldByHook(hooks.preDelete, pod) || hasMatchEnded(pod)) return { to: 'delete' };
     return state === 'PreparingDelete' ? gatesWrite(pod, settings, nowMs) : enter('PreparingDelete');
   }
 
   if (intent.to === 'update' && pod.metadata?.labels?.[Label.revision] !== intent.revision) {
     const hook = hooks.inPlaceUpdate;
-    if (state === 'Updated' && !isComplete(hook, pod)) {
+    if (state === 'Updated' && !hasAllHandlers(hook, pod)) {
       return enter('PreparingUpdate', { labels: hook?.labelsHandler, finalizers: hook?.finalizersHandler });
     }
     // The hook has already released a pod that is in the middle of an update, and its game may be unable to do so
     // again.
-    if (state === 'Updating' || !holds(hook, pod)) return startWrite(pod, intent, settings.graceSeconds, nowMs);
+    if (state === 'Updating' || !isHeldByHook(hook, pod)) return startWrite(pod, intent, settings.graceSeconds, nowMs);
     return state === 'PreparingUpdate' ? gatesWrite(pod, settings, nowMs) : enter('PreparingUpdate');
   }
 
-  const write = waitingWrite(pod, nowMs) ?? gatesWrite(pod, settings, nowMs);
+  const write = pendingEditWrite(pod, nowMs) ?? gatesWrite(pod, settings, nowMs);
   if (write) return write;
-  const next = intent.to === 'wait' && isAtHook(pod) ? state : restingState(pod, settings);
+  const next = intent.to === 'wait' && isAtHook(pod) ? state : steadyStateOf(pod, settings);
   const labels = identityLabels(settings.set.metadata.name, ordinal);
   const labelled = Object.entries({ ...labels, [Label.lifecycleState]: next }).every(
     ([key, value]) => pod.metadata?.labels?.[key] === value,
@@ -76,26 +76,26 @@ export function nextWrite(
 }
 
 export function isAtHook(pod: Pod): boolean {
-  return stateOf(pod) === 'PreparingUpdate' || stateOf(pod) === 'PreparingDelete';
+  return lifecycleStateOf(pod) === 'PreparingUpdate' || lifecycleStateOf(pod) === 'PreparingDelete';
 }
 
-function restingState(pod: Pod, { hooks }: Settings): LifecycleState {
+function steadyStateOf(pod: Pod, { hooks }: WorkloadSettings): LifecycleState {
   if (isUpdating(pod)) return 'Updating';
-  switch (stateOf(pod)) {
+  switch (lifecycleStateOf(pod)) {
     case 'PreparingNormal':
     case 'PreparingDelete':
-      return isComplete(hooks.preNormal, pod) ? 'Normal' : 'PreparingNormal';
+      return hasAllHandlers(hooks.preNormal, pod) ? 'Normal' : 'PreparingNormal';
     case 'PreparingUpdate':
     case 'Updating':
     case 'Updated':
-      return isComplete(hooks.inPlaceUpdate, pod) ? 'Normal' : 'Updated';
+      return hasAllHandlers(hooks.inPlaceUpdate, pod) ? 'Normal' : 'Updated';
     default:
       return 'Normal';
   }
 }
 
 /** One write for both readiness gates. Our holds are derived from the lifecycle state, so none can be left behind. */
-function gatesWrite(pod: Pod, settings: Settings, nowMs: number): PodWrite | undefined {
+function gatesWrite(pod: Pod, settings: WorkloadSettings, nowMs: number): PodWrite | undefined {
   const [update, ready] = [Gate.inPlaceUpdate, Gate.podReady].map((type) =>
     findCondition(pod.status?.conditions, type),
   );
@@ -113,8 +113,8 @@ function gatesWrite(pod: Pod, settings: Settings, nowMs: number): PodWrite | und
   return { to: first ? 'gates' : 'status', patch: conditionsPatch(pod, gates, nowMs) };
 }
 
-function wantedHolds(pod: Pod, { hooks }: Settings): Hold[] {
-  const state = stateOf(pod);
+function wantedHolds(pod: Pod, { hooks }: WorkloadSettings): Hold[] {
+  const state = lifecycleStateOf(pod);
   const present = holdsOf(pod);
   const hadUpdateHold = present.some(({ userAgent, key }) => userAgent === 'Lifecycle' && key === UPDATE_HOLD.key);
   const updating = state === 'PreparingUpdate' || (state === 'Updating' && hadUpdateHold);

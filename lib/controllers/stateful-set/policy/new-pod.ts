@@ -7,11 +7,11 @@ import { controllerReference } from '../../../api/kubernetes/ownership';
 import { hasGate } from '../../../api/stateful-set/readiness-holds';
 import { DEFAULT_PULL_POLICY } from '../../../api/pod-template/normalize';
 import { claimName } from './claims';
-import { isComplete } from './hooks';
-import type { History } from './revisions';
-import type { Settings } from './settings';
+import { hasAllHandlers } from './hooks';
+import type { RevisionHistory } from './revisions';
+import type { WorkloadSettings } from './settings';
 
-export interface Creation {
+export interface PodCreation {
   readonly ordinal: number;
   readonly revision: string;
 }
@@ -22,7 +22,12 @@ export function identityLabels(set: string, ordinal: number): Record<string, str
 }
 
 /** A pod before the mutators run. It shares no objects with the template, so a mutator may change it freely. */
-export function newPod({ ordinal, revision }: Creation, settings: Settings, history: History, nowMs: number): Pod {
+export function newPod(
+  { ordinal, revision }: PodCreation,
+  settings: WorkloadSettings,
+  history: RevisionHistory,
+  nowMs: number,
+): Pod {
   const { set, hooks, claimTemplates } = settings;
   const template = structuredClone(history.template(revision));
   const spec = template.spec!;
@@ -42,7 +47,7 @@ export function newPod({ ordinal, revision }: Creation, settings: Settings, hist
         ...template.metadata?.labels,
         ...identityLabels(set.metadata.name, ordinal),
         [Label.revision]: revision,
-        [Label.lifecycleState]: isComplete(hooks.preNormal, template) ? 'Normal' : 'PreparingNormal',
+        [Label.lifecycleState]: hasAllHandlers(hooks.preNormal, template) ? 'Normal' : 'PreparingNormal',
       },
       annotations: { ...template.metadata?.annotations, [Annotation.lifecycleTimestamp]: timestamp(nowMs) },
       finalizers: template.metadata?.finalizers,

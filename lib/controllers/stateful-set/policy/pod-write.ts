@@ -1,7 +1,7 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
 import { findCondition, timestamp } from '../../../api/kubernetes/conditions';
 import { Annotation, Label, type LifecycleState } from '../../../api/game-server/keys';
-import { stateOf } from './hooks';
+import { lifecycleStateOf } from './hooks';
 
 export interface PodMetadataPatch {
   readonly labels?: Record<string, string | null>;
@@ -24,13 +24,13 @@ export type PodWrite =
   { readonly to: 'pod' | 'status' | 'gates' | 'resize'; readonly patch: PodPatch } | { readonly to: 'delete' };
 
 /** The metadata that puts a pod in a lifecycle state, along with `more`. */
-export function entering(
+export function lifecycleMetadata(
   pod: Pod,
   state: LifecycleState,
   nowMs: number,
   more: PodMetadataPatch = {},
 ): PodMetadataPatch {
-  const stays = stateOf(pod) === state && pod.metadata?.annotations?.[Annotation.lifecycleTimestamp];
+  const stays = lifecycleStateOf(pod) === state && pod.metadata?.annotations?.[Annotation.lifecycleTimestamp];
   return {
     ...more,
     labels: { ...more.labels, [Label.lifecycleState]: state },

@@ -2,58 +2,61 @@ import type { Cause, Progress } from '../../../api/kubernetes/conditions';
 import { memberName } from '../../../api/kubernetes/names';
 import { type Trouble, troublesOf } from '../../../api/kubernetes/pod-problems';
 import { startWaitText } from '../../../api/stateful-set/start-order';
-import { isCondemned } from './claims';
-import type { Plan } from './decide';
-import { marksOf, stateOf } from './hooks';
-import { isOvertaken, resizeFailureOf } from './in-place-progress';
+import { isDueForDeletion } from './claims';
+import type { ReconcilePlan } from './decide';
+import { hookHandlersOf, lifecycleStateOf } from './hooks';
+import { predatesUpdate, resizeFailureOf } from './in-place-progress';
 import { graceEndMs } from './in-place-writes';
-import type { Intent } from './lifecycle';
-import { isUnavailable, type Member } from './replica';
+import type { PodIntent } from './lifecycle';
+import { isUnavailable, type Replica } from './replica';
 import type { PodIndex } from './pod-index';
 import { currentWaitsOf } from './start-order';
 
 /** The set's progress, naming the pod that it waits for. The set is ready once all that its strategy allows is done. */
-export function progressOf(roster: PodIndex, plan: Plan, nowMs: number): Progress {
-  const { settings, missing } = roster;
+export function progressOf(podIndex: PodIndex, plan: ReconcilePlan, nowMs: number): Progress {
+  const { settings, missing } = podIndex;
   const [blocked] = plan.blocked;
-  if (blocked) return { state: 'stalled', ...about(...blocked) };
+  if (blocked) return { state: 'stalled', ...withPodName(...blocked) };
 
-  const open = [...plan.intents].filter(
-    ([member, intent]) => isOpen(member, intent, nowMs) || roster.isOnTrial(member, nowMs),
+  const awaited = [...plan.intents].filter(
+    ([replica, intent]) => isAwaited(replica, intent, nowMs) || podIndex.isAwaitingUptime(replica, nowMs),
   );
-  for (const [member, intent] of open) {
-    const trouble = troubleOf(member, intent);
-    if (trouble && nowMs >= (trouble.excusedUntilMs ?? 0)) return { state: 'stalled', ...about(member, trouble) };
+  for (const [replica, intent] of awaited) {
+    const trouble = troubleOf(replica, intent);
+    if (trouble && nowMs >= (trouble.excusedUntilMs ?? 0))
+      return { state: 'stalled', ...withPodName(replica, trouble) };
   }
-  if (plan.crashed) return { state: 'stalled', ...about(plan.crashed, plan.crashed.crash!) };
+  if (plan.crashed) return { state: 'stalled', ...withPodName(plan.crashed, plan.crashed.crash!) };
 
   const reconciling = (cause: Cause): Progress => ({ state: 'reconciling', ...cause });
-  for (const [member] of open) {
-    const hook = hookCause(member, roster);
-    if (hook) return reconciling(about(member, hook));
+  for (const [replica] of awaited) {
+    const hook = hookCause(replica, podIndex);
+    if (hook) return reconciling(withPodName(replica, hook));
   }
-  const growing = plan.grow[0] ?? open.find(([member]) => member.growing)?.[0];
-  if (growing) return reconciling(about(growing, { reason: 'GrowingClaim', message: 'waits for a claim to grow' }));
+  const growing = plan.grow[0] ?? awaited.find(([replica]) => replica.growing)?.[0];
+  if (growing)
+    return reconciling(withPodName(growing, { reason: 'GrowingClaim', message: 'waits for a claim to grow' }));
 
   const next = plan.waiting ? `; ${plan.waiting.pod.metadata.name} is next, when maxUnavailable allows` : '';
-  const [first] = open;
+  const [first] = awaited;
   if (first) {
-    const { reason, message } = about(first[0], activityOf(...first, nowMs));
+    const { reason, message } = withPodName(first[0], activityOf(...first, nowMs));
     return reconciling({ reason, message: message + next });
   }
   const [ordinal] = missing;
   if (ordinal !== undefined) {
     const pod = `pod ${memberName(settings.set.metadata.name, ordinal)}`;
-    const old = roster.slot(ordinal).claims.find((claim) => claim && isCondemned(claim, ordinal, settings));
+    const old = podIndex.slot(ordinal).claims.find((claim) => claim && isDueForDeletion(claim, ordinal, settings));
     if (old) return reconciling({ reason: 'WaitingForClaim', message: `${pod} waits for ${old.metadata.name} to go` });
     return reconciling({ reason: 'Starting', message: `${pod} is about to be created${next}` });
   }
-  if (plan.waiting) return reconciling(about(plan.waiting, { reason: 'Updating', message: 'waits for its turn' }));
+  if (plan.waiting)
+    return reconciling(withPodName(plan.waiting, { reason: 'Updating', message: 'waits for its turn' }));
 
   const { size } = settings.running;
   const old =
-    roster.outdated > 0
-      ? `, ${roster.outdated} on an older revision${roster.withStaleFiles > 0 ? ' or file' : ''}`
+    podIndex.outdated > 0
+      ? `, ${podIndex.outdated} on an older revision${podIndex.withStaleFiles > 0 ? ' or file' : ''}`
       : '';
   return { state: 'ready', reason: 'Available', message: `${size} of ${size} pods are available${old}` };
 }
@@ -75,26 +78,26 @@ export function nextDeadlineMs({ unsettled }: PodIndex, nowMs: number): number |
 }
 
 /** Whether the set is still waiting for this replica. */
-function isOpen(member: Member, intent: Intent, nowMs: number): boolean {
-  if (!member.wanted) return !member.spared;
+function isAwaited(replica: Replica, intent: PodIntent, nowMs: number): boolean {
+  if (!replica.wanted) return !replica.protected;
   // A paused rollout leaves a pod at its hook indefinitely.
-  if (intent.to === 'wait') return member.updating;
-  return intent.to !== 'keep' || isUnavailable(member, nowMs);
+  if (intent.to === 'wait') return replica.updating;
+  return intent.to !== 'keep' || isUnavailable(replica, nowMs);
 }
 
 /** The problem that keeps a pod unready. It is ignored for a pod that is about to be replaced or updated. */
-function troubleOf({ pod, ready, terminating, updating }: Member, intent: Intent): Trouble | undefined {
+function troubleOf({ pod, ready, terminating, updating }: Replica, intent: PodIntent): Trouble | undefined {
   if (ready || terminating || intent.to === 'update' || intent.to === 'delete') return undefined;
-  return troublesOf(pod).find((trouble) => !(updating && isOvertaken(trouble, pod)));
+  return troublesOf(pod).find((trouble) => !(updating && predatesUpdate(trouble, pod)));
 }
 
-export function hookCause({ pod, terminating }: Member, { settings: { hooks } }: PodIndex): Cause | undefined {
-  const waits = (name: keyof typeof hooks, marks: 'present' | 'absent'): Cause | undefined => {
-    const list = marksOf(hooks[name], pod)[marks].join(', ');
-    const message = `is held by the ${name} hook until it ${marks === 'present' ? 'loses' : 'has'} ${list}`;
+export function hookCause({ pod, terminating }: Replica, { settings: { hooks } }: PodIndex): Cause | undefined {
+  const waits = (name: keyof typeof hooks, handlers: 'present' | 'absent'): Cause | undefined => {
+    const list = hookHandlersOf(hooks[name], pod)[handlers].join(', ');
+    const message = `is held by the ${name} hook until it ${handlers === 'present' ? 'loses' : 'has'} ${list}`;
     return list && !terminating ? { reason: 'WaitingForHook', message } : undefined;
   };
-  switch (stateOf(pod)) {
+  switch (lifecycleStateOf(pod)) {
     case 'PreparingNormal':
       return waits('preNormal', 'absent');
     case 'PreparingUpdate':
@@ -108,27 +111,26 @@ export function hookCause({ pod, terminating }: Member, { settings: { hooks } }:
   }
 }
 
-function activityOf(member: Member, intent: Intent, nowMs: number): Cause {
-  const { wanted, terminating, updating, ready } = member;
+function activityOf(replica: Replica, intent: PodIntent, nowMs: number): Cause {
+  const { wanted, terminating, updating, ready } = replica;
   if (!wanted) return { reason: 'Stopping', message: 'is being removed' };
   if (terminating || intent.to === 'delete') return { reason: 'Replacing', message: 'is being replaced' };
-  const [wait] = currentWaitsOf(member.pod);
+  const [wait] = currentWaitsOf(replica.pod);
   const detail = wait ? `: ${startWaitText(wait)}` : '';
   if (updating || intent.to === 'update') return { reason: 'Updating', message: `is being updated in place${detail}` };
-  if (!isUnavailable(member, nowMs)) return { reason: 'Updating', message: 'has yet to show that it stays up' };
+  if (!isUnavailable(replica, nowMs)) return { reason: 'Updating', message: 'has yet to show that it stays up' };
   return {
     reason: 'Starting',
     message: ready ? 'has not been ready for minReadySeconds yet' : `is not ready yet${detail}`,
   };
 }
 
-export function about({ pod }: Member, { reason, message }: Cause): Cause {
+export function withPodName({ pod }: Replica, { reason, message }: Cause): Cause {
   return { reason, message: `pod ${pod.metadata.name} ${message}` };
 }
 
-
 /** The API server's response to a failed write. The code is 0 if there was no response. */
-export interface Answer {
+export interface WriteFailure {
   readonly code: number;
   readonly message: string;
 }
@@ -136,7 +138,7 @@ export interface Answer {
 const LEVEL_LABEL = 'pod-security.kubernetes.io/enforce';
 
 /** Turns a failed write into the set's progress. An example of `what` is "create pod arena-0". */
-export function refusalOf(reason: string, what: string, namespace: string, { code, message }: Answer): Progress {
+export function refusalOf(reason: string, what: string, namespace: string, { code, message }: WriteFailure): Progress {
   const text = `cannot ${what}: ${message}`;
   if (message.includes('violates PodSecurity')) {
     // Even the baseline level forbids host ports, so no change to the pod helps with those.

@@ -7,15 +7,15 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { matchesSelector } from '../../../api/kubernetes/selector';
 import { type Claim, isGrowing } from './claims';
 import { lacksFilesRecord, staleFilesOf } from './files';
-import { stateOf } from './hooks';
+import { lifecycleStateOf } from './hooks';
 import { isGateClosed, isUpdating } from './in-place-progress';
 import { isAtHook } from './lifecycle';
-import type { History } from './revisions';
-import type { Settings } from './settings';
+import type { RevisionHistory } from './revisions';
+import type { WorkloadSettings } from './settings';
 import { type Uptime, uptimeOf } from './uptime';
 
 /** The pod and claims that exist for one ordinal. */
-export interface Slot {
+export interface OrdinalSlot {
   readonly ordinal: number;
   readonly pod?: Stored<Pod> | undefined;
   /** In the order of the claim templates; undefined where the claim does not exist. */
@@ -23,13 +23,13 @@ export interface Slot {
 }
 
 /** An ordinal that has a pod, with the facts that decisions need. No field depends on the current time. */
-export interface Member extends Slot, Uptime {
+export interface Replica extends OrdinalSlot, Uptime {
   readonly pod: Stored<Pod>;
   readonly revision: string;
   /** The paths of the files that have been edited since the pod was created. */
   readonly staleFiles: readonly string[];
   /** The pod is not yet annotated with the digests of its files. */
-  readonly unrecorded: boolean;
+  readonly needsFilesRecord: boolean;
   /** The pod is on the update revision, and has no stale file. */
   readonly updated: boolean;
   /** The ordinal should have a pod. */
@@ -44,20 +44,25 @@ export interface Member extends Slot, Uptime {
   /** When the pod becomes available. Infinity if it is unready or not `Normal`. */
   readonly availableAtMs: number;
   /** The pod has the specified-delete label, and the update strategy allows acting on it. */
-  readonly requested: boolean;
+  readonly deleteRequested: boolean;
   /** Updates and scale-downs must pass over the pod for now. */
-  readonly spared: boolean;
+  readonly protected: boolean;
   /** The pod is wanted, is not about to be deleted, and is not updated. */
   readonly outdated: boolean;
   /** The pod is unhealthy on a revision that is neither current nor update, or is failing with stale files. */
-  readonly stranded: boolean;
+  readonly unhealthyOnAbandoned: boolean;
   /** The pod's update has begun: it waits at a hook, for a claim, or behind a closed readiness gate. */
-  readonly underWay: boolean;
+  readonly updateStarted: boolean;
   /** The pod's place in the update order: lower goes first, compared element by element. */
   readonly rank: readonly number[];
 }
 
-export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, history: History): Member {
+export function replicaOf(
+  slot: OrdinalSlot,
+  pod: Stored<Pod>,
+  settings: WorkloadSettings,
+  history: RevisionHistory,
+): Replica {
   const { labels = {}, deletionTimestamp } = pod.metadata;
   const { phase, conditions } = pod.status ?? {};
   const revision = labels[Label.revision] ?? '';
@@ -67,24 +72,24 @@ export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, histo
   const readiness = findCondition(conditions, 'Ready');
   const ready = phase === 'Running' && !finished && readiness?.status === 'True';
   const readyAtMs = settings.minReadyMs && (Date.parse(readiness?.lastTransitionTime ?? '') || 0) + settings.minReadyMs;
-  const normal = stateOf(pod) === 'Normal';
+  const normal = lifecycleStateOf(pod) === 'Normal';
   const updating = isUpdating(pod);
   const growing = settings.growsClaims && slot.claims.some((claim) => claim && isGrowing(claim));
-  const requested = settings.rolling && !settings.paused && Label.specifiedDelete in labels;
+  const deleteRequested = settings.rolling && !settings.paused && Label.specifiedDelete in labels;
   const staleFiles = staleFilesOf(pod, slot.ordinal, settings);
   const updated = revision === history.update && staleFiles.length === 0;
-  const outdated = wanted && !terminating && !finished && !requested && !updated;
-  const well = ready && !updating && (normal || isAtHook(pod));
-  const stranded =
-    outdated && !well && (revision !== history.current || (staleFiles.length > 0 && troublesOf(pod).length > 0));
-  const underWay = outdated && (isAtHook(pod) || growing || (isGateClosed(pod) && !updating));
+  const outdated = wanted && !terminating && !finished && !deleteRequested && !updated;
+  const healthy = ready && !updating && (normal || isAtHook(pod));
+  const unhealthyOnAbandoned =
+    outdated && !healthy && (revision !== history.current || (staleFiles.length > 0 && troublesOf(pod).length > 0));
+  const updateStarted = outdated && (isAtHook(pod) || growing || (isGateClosed(pod) && !updating));
   return {
     ordinal: slot.ordinal,
     claims: slot.claims,
     pod,
     revision,
     staleFiles,
-    unrecorded: !terminating && lacksFilesRecord(pod, settings),
+    needsFilesRecord: !terminating && lacksFilesRecord(pod, settings),
     updated,
     ...uptimeOf(pod, settings.minUptimeMs),
     wanted,
@@ -94,31 +99,36 @@ export function memberOf(slot: Slot, pod: Stored<Pod>, settings: Settings, histo
     updating,
     growing,
     availableAtMs: ready && normal ? readyAtMs : Infinity,
-    requested,
-    spared: !terminating && !finished && settings.spares(pod),
+    deleteRequested,
+    protected: !terminating && !finished && settings.isProtected(pod),
     outdated,
-    stranded,
-    underWay,
-    rank: outdated ? [stranded ? 0 : underWay ? 1 : 2, ...priorityRank(pod, settings), -slot.ordinal] : [],
+    unhealthyOnAbandoned,
+    updateStarted,
+    rank: outdated
+      ? [unhealthyOnAbandoned ? 0 : updateStarted ? 1 : 2, ...priorityRank(pod, settings), -slot.ordinal]
+      : [],
   };
 }
 
 /** Whether the replica counts as unavailable for `maxUnavailable`, which is stricter than the set's status. */
-export function isUnavailable({ terminating, updating, growing, availableAtMs }: Member, nowMs: number): boolean {
+export function isUnavailable({ terminating, updating, growing, availableAtMs }: Replica, nowMs: number): boolean {
   return terminating || updating || growing || nowMs < availableAtMs;
 }
 
 /** Whether a container has exited early and has not stayed up since. False for a terminating or finished pod. */
-export function isCrashing({ crash, terminating, finished }: Member, nowMs: number): boolean {
+export function isCrashing({ crash, terminating, finished }: Replica, nowMs: number): boolean {
   return crash !== undefined && nowMs < crash.untilMs && !terminating && !finished;
 }
 
-export function byRank(a: Member, b: Member): number {
+export function byRank(a: Replica, b: Replica): number {
   const index = a.rank.findIndex((value, i) => value !== b.rank[i]);
   return index < 0 ? 0 : a.rank[index]! - b.rank[index]!;
 }
 
-function priorityRank({ metadata: { labels = {}, annotations } }: Stored<Pod>, { unordered }: Settings): number[] {
+function priorityRank(
+  { metadata: { labels = {}, annotations } }: Stored<Pod>,
+  { unordered }: WorkloadSettings,
+): number[] {
   const { weightPriority = [], orderPriority = [] } = unordered?.priorityStrategy ?? {};
   if (orderPriority.length === 0) {
     const matched = weightPriority.filter(({ matchSelector }) => matchesSelector(matchSelector, labels));

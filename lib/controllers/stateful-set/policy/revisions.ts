@@ -9,7 +9,7 @@ import { type Difference, differencesOf } from '../../../api/pod-template/diff';
 import { comparableOf, meaningOf } from '../../../api/pod-template/normalize';
 
 /** The templates that a set's pods were created from, by revision name. */
-export class History {
+export class RevisionHistory {
   private readonly differences = new Map<string, Difference[]>();
 
   constructor(

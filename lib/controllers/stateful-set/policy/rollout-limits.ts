@@ -1,48 +1,49 @@
 import { troublesOf } from '../../../api/kubernetes/pod-problems';
-import { isCrashing, isUnavailable, type Member } from './replica';
+import { isCrashing, isUnavailable, type Replica } from './replica';
 import type { PodIndex } from './pod-index';
 
 /** What limits a rollout at the moment. */
-export interface Restraints {
+export interface RolloutLimits {
   /** The replicas that count against `maxUnavailable`, lowest ordinal first. */
-  readonly out: readonly Member[];
+  readonly usingBudget: readonly Replica[];
   /** An updated replica that has crashed. The rollout disrupts no available pod until this one stays up. */
-  readonly crashed: Member | undefined;
+  readonly crashed: Replica | undefined;
   /** An updated game server has crashed or cannot start, so no working server may move to the new revision. */
   readonly halted: boolean;
 }
 
 /** `wanted` holds the unsettled replicas whose ordinals should have a pod, lowest first. */
-export function restraintsOf(roster: PodIndex, wanted: readonly Member[], nowMs: number): Restraints {
-  const { pending } = roster;
+export function rolloutLimitsOf(podIndex: PodIndex, wanted: readonly Replica[], nowMs: number): RolloutLimits {
+  const { pendingOrdinals } = podIndex;
   let hasStablePod: boolean | undefined;
-  const usesBudget = (member: Member): boolean => {
-    if (member.spared && !runsTheChange(member, roster)) return false;
-    if (isUnavailable(member, nowMs) || isStranded(member, roster, nowMs)) return true;
-   if (!roster.isOnTrial(member, nowMs)) return false;
+  const usesBudget = (replica: Replica): boolean => {
+    if (replica.protected && !runsTheChange(replica, podIndex)) return false;
+    if (isUnavailable(replica, nowMs) || needsRecovery(replica, podIndex, nowMs)) return true;
+    if (!podIndex.isAwaitingUptime(replica, nowMs)) return false;
     // One stable pod proves the new revision, but proves nothing about the files of other pods.
-    if (roster.withStaleFiles > 0) return true;
-    hasStablePod ??= roster.hasStablePod(nowMs);
+    if (podIndex.withStaleFiles > 0) return true;
+    hasStablePod ??= podIndex.hasStablePod(nowMs);
     return !hasStablePod;
   };
-  const crashed = pending.size > 0 ? wanted.find((member) => member.updated && isCrashing(member, nowMs)) : undefined;
-  const isBroken = ({ updated, ready, pod }: Member): boolean =>
+  const crashed =
+    pendingOrdinals.size > 0 ? wanted.find((replica) => replica.updated && isCrashing(replica, nowMs)) : undefined;
+  const isBroken = ({ updated, ready, pod }: Replica): boolean =>
     updated && !ready && troublesOf(pod).some(({ excusedUntilMs = 0 }) => nowMs >= excusedUntilMs);
-  const { settings, history } = roster;
+  const { settings, history } = podIndex;
   const fails = !!crashed || (settings.rolling && history.current !== history.update && wanted.some(isBroken));
-  return { out: wanted.filter(usesBudget), crashed, halted: fails && !!settings.set.spec.shardkit?.coverage };
+  return { usingBudget: wanted.filter(usesBudget), crashed, halted: fails && !!settings.set.spec.shardkit?.coverage };
 }
 
 /** Whether the replica is failing on a revision, or on files, that the set no longer uses. */
-export function isStranded(member: Member, { history }: PodIndex, nowMs: number): boolean {
-  const givenUp = member.revision !== history.current || member.staleFiles.length > 0;
-  return member.stranded || (member.outdated && givenUp && isCrashing(member, nowMs));
+export function needsRecovery(replica: Replica, { history }: PodIndex, nowMs: number): boolean {
+  const abandoned = replica.revision !== history.current || replica.staleFiles.length > 0;
+  return replica.unhealthyOnAbandoned || (replica.outdated && abandoned && isCrashing(replica, nowMs));
 }
 
 /** Whether the change that is being rolled out may be why this replica is unavailable. */
-function runsTheChange(member: Member, { history, pending, queue, settings }: PodIndex): boolean {
-  if (!member.updated) return false;
-  if (history.current !== history.update || member.updating || pending.has(member.ordinal)) return true;
-  const [next] = queue;
+function runsTheChange(replica: Replica, { history, pendingOrdinals, updateQueue, settings }: PodIndex): boolean {
+  if (!replica.updated) return false;
+  if (history.current !== history.update || replica.updating || pendingOrdinals.has(replica.ordinal)) return true;
+  const [next] = updateQueue;
   return settings.files.some(({ path, digest }) => digest !== undefined && next?.staleFiles.includes(path));
 }

@@ -4,95 +4,96 @@ import { troublesOf } from '../../../api/kubernetes/pod-problems';
 import { NEEDS_NEW_PODS } from '../../../api/pod-template/update-validation';
 import { obstaclesOf } from '../../../api/pod-template/diff';
 import { isTooSmall, mismatchOf } from '../../../api/pod-template/claims';
-import { isStranded } from './rollout-limits';
+import { needsRecovery } from './rollout-limits';
 import { editOf } from './in-place-edit';
 import { resizeFailureOf } from './in-place-progress';
-import type { Intent } from './lifecycle';
-import { byRank, isCrashing, isUnavailable, type Member } from './replica';
+import type { PodIntent } from './lifecycle';
+import { byRank, isCrashing, isUnavailable, type Replica } from './replica';
 import type { PodIndex } from './pod-index';
 
 export interface Rollout {
-  readonly intents: Map<Member, Intent>;
+  readonly intents: Map<Replica, PodIntent>;
   /** Replicas whose claims must grow before they are updated. */
-  readonly grow: Member[];
+  readonly grow: Replica[];
   /** Replicas that cannot be updated until somebody acts. Each message completes "pod NAME ...". */
-  readonly blocked: Map<Member, Cause>;
+  readonly blocked: Map<Replica, Cause>;
   /** The first replica that is due for an update and is held back only by `maxUnavailable`. */
-  waiting?: Member;
+  waiting?: Replica;
 }
 
 /**
  * Which pods to update or replace now. `unsettled` holds the unsettled replicas that are wanted, lowest ordinal first.
  */
 export function rollout(
-  roster: PodIndex,
-  unsettled: readonly Member[],
+  podIndex: PodIndex,
+  unsettled: readonly Replica[],
   budget: number,
   nowMs: number,
   halted: boolean,
 ): Rollout {
-  const { settings, history, queue } = roster;
+  const { settings, history, updateQueue } = podIndex;
   const result: Rollout = { intents: new Map(), grow: [], blocked: new Map() };
   if (!settings.rolling) return result;
-  const live = unsettled.filter((member) => !member.terminating && !member.finished && !member.spared);
+  const live = unsettled.filter((replica) => !replica.terminating && !replica.finished && !replica.protected);
 
-  const isCandidate = (member: Member): boolean =>
+  const isCandidate = (replica: Replica): boolean =>
     settings.unordered
-      ? queue.indexOf(member) < roster.outdated - settings.partition
-      : member.ordinal > settings.lastOldOrdinal;
+      ? updateQueue.indexOf(replica) < podIndex.outdated - settings.partition
+      : replica.ordinal > settings.lastOldOrdinal;
 
   /** Takes one from the budget, if any is left. An unavailable pod needs none. */
-  const afford = (member: Member, free = isUnavailable(member, nowMs)): boolean => {
+  const afford = (replica: Replica, free = isUnavailable(replica, nowMs)): boolean => {
     if (free || budget-- > 0) return true;
-    result.waiting ??= member;
+    result.waiting ??= replica;
     return false;
   };
 
-  for (const member of live.filter(({ requested }) => requested).reverse()) {
-    const free = isUnavailable(member, nowMs) || isCrashing(member, nowMs);
-    if (afford(member, free)) result.intents.set(member, { to: 'delete', why: 'Requested' });
+  for (const replica of live.filter(({ deleteRequested }) => deleteRequested).reverse()) {
+    const free = isUnavailable(replica, nowMs) || isCrashing(replica, nowMs);
+    if (afford(replica, free)) result.intents.set(replica, { to: 'delete', why: 'Requested' });
   }
 
-  const lowestOut = unsettled.find((member) => isUnavailable(member, nowMs));
-  for (const member of live.filter(({ outdated }) => outdated).sort(byRank)) {
-    const candidate = isCandidate(member);
+  const lowestOut = unsettled.find((replica) => isUnavailable(replica, nowMs));
+  for (const replica of live.filter(({ outdated }) => outdated).sort(byRank)) {
+    const candidate = isCandidate(replica);
     if (settings.paused) {
-      if (candidate && member.underWay) result.intents.set(member, { to: 'wait' });
-    } else if (isStranded(member, roster, nowMs)) {
+      if (candidate && replica.updateStarted) result.intents.set(replica, { to: 'wait' });
+    } else if (needsRecovery(replica, podIndex, nowMs)) {
       // The partition never keeps a pod on an abandoned revision. It only decides which revision the pod moves to.
-      move(member, candidate ? history.update : history.current, roster, result);
-    } else if (candidate && isUnavailable(member, nowMs)) {
-      if (halted && !member.underWay && troublesOf(member.pod).length === 0) continue;
+      planUpdate(replica, candidate ? history.update : history.current, podIndex, result);
+    } else if (candidate && isUnavailable(replica, nowMs)) {
+      if (halted && !replica.updateStarted && troublesOf(replica.pod).length === 0) continue;
       // Under OrderedReady, wait for a pod that is merely starting. A pod that can never start must not block its own
       // fix.
-      const stuck = member === lowestOut && troublesOf(member.pod).length > 0;
-      if (afford(member, !settings.oneByOne || member.underWay || stuck)) move(member, history.update, roster, result);
+      const stuck = replica === lowestOut && troublesOf(replica.pod).length > 0;
+      if (afford(replica, !settings.orderedReady || replica.updateStarted || stuck))
+        planUpdate(replica, history.update, podIndex, result);
     }
   }
 
-  for (const member of settings.paused ? [] : queue) {
-    if (isUnavailable(member, nowMs) || isStranded(member, roster, nowMs)) continue;
-    if (!isCandidate(member) && member.underWay) continue;
-    if (!isCandidate(member) || !afford(member)) break;
-    move(member, history.update, roster, result);
+  for (const replica of settings.paused ? [] : updateQueue) {
+    if (isUnavailable(replica, nowMs) || needsRecovery(replica, podIndex, nowMs)) continue;
+    if (!isCandidate(replica) && replica.updateStarted) continue;
+    if (!isCandidate(replica) || !afford(replica)) break;
+    planUpdate(replica, history.update, podIndex, result);
   }
 
-  for (const member of live) {
-    const failure = member.updating && !result.intents.has(member) ? resizeFailureOf(member.pod) : undefined;
+  for (const replica of live) {
+    const failure = replica.updating && !result.intents.has(replica) ? resizeFailureOf(replica.pod) : undefined;
     if (!failure || nowMs < failure.fromMs) continue;
-    if (settings.podUpdatePolicy !== 'InPlaceOnly') result.intents.set(member, { to: 'delete', why: 'ResizeFailed' });
-    else result.blocked.set(member, resizeFailed(failure.message));
+    if (settings.podUpdatePolicy !== 'InPlaceOnly') result.intents.set(replica, { to: 'delete', why: 'ResizeFailed' });
+    else result.blocked.set(replica, resizeFailed(failure.message));
   }
   return result;
 }
 
-function move(member: Member, revision: string, roster: PodIndex, result: Rollout): void {
-  const { claimTemplates, growsClaims } = roster.settings;
-  const way = wayOf(member, revision, roster);
-  if ('reason' in way) return void result.blocked.set(member, way);
+function planUpdate(replica: Replica, revision: string, podIndex: PodIndex, result: Rollout): void {
+  const { claimTemplates, growsClaims } = podIndex.settings;
+  const method = updateMethodOf(replica, revision, podIndex);
+  if ('reason' in method) return void result.blocked.set(replica, method);
 
   const claims = (growsClaims ? claimTemplates : []).flatMap((template, index) => {
-    const claim = member.claims[index];
+    const claim = replica.claims[index];
     return claim ? [{ claim, small: isTooSmall(claim, template), field: mismatchOf(claim, template) }] : [];
   });
   const unfit = claims.find(({ field }) => field);
@@ -100,17 +101,17 @@ function move(member: Member, revision: string, roster: PodIndex, result: Rollou
     const message =
       `has claim ${unfit.claim.metadata.name}, whose ${unfit.field} is not that of its template and cannot change; ` +
       'match the template to it, or set volumeClaimUpdateStrategy.type to OnDelete';
-    result.blocked.set(member, { reason: 'FailedUpdatePVC', message });
-  } else if (claims.some(({ small }) => small)) result.grow.push(member);
-  else if (!member.growing) result.intents.set(member, way);
+    result.blocked.set(replica, { reason: 'FailedUpdatePVC', message });
+  } else if (claims.some(({ small }) => small)) result.grow.push(replica);
+  else if (!replica.growing) result.intents.set(replica, method);
 }
 
 /** How a pod gets to a revision: in place, by recreation, or not at all. */
-export function wayOf(
-  { pod, revision: from, staleFiles }: Member,
+export function updateMethodOf(
+  { pod, revision: from, staleFiles }: Replica,
   revision: string,
   { settings, history }: PodIndex,
-): Intent | Cause {
+): PodIntent | Cause {
   const differences = history.between(from, revision);
   const obstacles = obstaclesOf(differences ?? []);
   // A subPath mount is not refreshed in a running container, so only a new pod is sure to read the new file.

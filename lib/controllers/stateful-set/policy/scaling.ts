@@ -1,27 +1,32 @@
 import { troublesOf } from '../../../api/kubernetes/pod-problems';
-import { isCondemned } from './claims';
-import type { Intent } from './lifecycle';
-import { stateOf } from './hooks';
-import { isUnavailable, type Member } from './replica';
-import type { Creation } from './new-pod';
+import { isDueForDeletion } from './claims';
+import type { PodIntent } from './lifecycle';
+import { lifecycleStateOf } from './hooks';
+import { isUnavailable, type Replica } from './replica';
+import type { PodCreation } from './new-pod';
 import type { PodIndex } from './pod-index';
 
 /**
  * The pods to create now, lowest ordinal first. `out` holds the wanted replicas that are unavailable, in the same
  * order.
  */
-export function creations(roster: PodIndex, out: readonly Member[], limit: number, halted: boolean): Creation[] {
-  const { settings, history } = roster;
-  const result: Creation[] = [];
+export function creations(
+  podIndex: PodIndex,
+  unavailableReplicas: readonly Replica[],
+  limit: number,
+  halted: boolean,
+): PodCreation[] {
+  const { settings, history } = podIndex;
+  const result: PodCreation[] = [];
   const isPlain = settings.set.spec.shardkit?.coverage?.scope === 'Allocations';
-  let [below, passed, old] = [0, 0, roster.outdated];
-  for (const ordinal of roster.missing) {
-    while (below < out.length && out[below]!.ordinal < ordinal) below++;
+  let [below, passed, old] = [0, 0, podIndex.outdated];
+  for (const ordinal of podIndex.missing) {
+    while (below < unavailableReplicas.length && unavailableReplicas[below]!.ordinal < ordinal) below++;
     if (below + passed++ >= settings.scaleBudget || result.length >= limit) break;
-    if (roster.slot(ordinal).claims.some((claim) => claim && isCondemned(claim, ordinal, settings))) continue;
+    if (podIndex.slot(ordinal).claims.some((claim) => claim && isDueForDeletion(claim, ordinal, settings))) continue;
     // A pod that is replaced after its match must not bypass a pause or a halt. A plain OpenKruiseGame set still scales
     // up on the new revision, as it does in OpenKruiseGame.
-    const isHeldBack = roster.endedOld.has(ordinal) ? settings.paused || halted : halted && !isPlain;
+    const isHeldBack = podIndex.endedOnOldRevision.has(ordinal) ? settings.paused || halted : halted && !isPlain;
     const staysOld = isHeldBack || (settings.unordered ? old < settings.partition : ordinal <= settings.lastOldOrdinal);
     if (staysOld) old++;
     result.push({ ordinal, revision: staysOld ? history.current : history.update });
@@ -32,21 +37,21 @@ export function creations(roster: PodIndex, out: readonly Member[], limit: numbe
 /** What to do with the pods whose ordinals should have none. `surplus` is lowest first. */
 export function removals(
   { settings }: PodIndex,
-  surplus: readonly Member[],
+  surplus: readonly Replica[],
   { othersAvailable, nowMs }: { othersAvailable: boolean; nowMs: number },
-): Map<Member, Intent> {
-  const due = surplus.filter((member) => !member.spared);
-  const mayGo = (member: Member): boolean => {
-    if (!settings.oneByOne || member.finished) return true;
-    if (member !== due.at(-1) || !othersAvailable) return false;
-    if (stateOf(member.pod) === 'PreparingDelete' || !isUnavailable(member, nowMs)) return true;
+): Map<Replica, PodIntent> {
+  const due = surplus.filter((replica) => !replica.protected);
+  const mayGo = (replica: Replica): boolean => {
+    if (!settings.orderedReady || replica.finished) return true;
+    if (replica !== due.at(-1) || !othersAvailable) return false;
+    if (lifecycleStateOf(replica.pod) === 'PreparingDelete' || !isUnavailable(replica, nowMs)) return true;
     // Two pods that will never start would otherwise wait for each other for ever.
-    return troublesOf(member.pod).length > 0 || member === due.find((one) => isUnavailable(one, nowMs));
+    return troublesOf(replica.pod).length > 0 || replica === due.find((one) => isUnavailable(one, nowMs));
   };
   return new Map(
-    due.toReversed().map((member): [Member, Intent] => {
-      const why = settings.held.has(member.ordinal) ? 'Held' : 'Surplus';
-      return [member, mayGo(member) ? { to: 'delete', why } : { to: 'wait' }];
+    due.toReversed().map((replica): [Replica, PodIntent] => {
+      const why = settings.held.has(replica.ordinal) ? 'Held' : 'Surplus';
+      return [replica, mayGo(replica) ? { to: 'delete', why } : { to: 'wait' }];
     }),
   );
 }

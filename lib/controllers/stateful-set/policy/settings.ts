@@ -13,13 +13,13 @@ const DEFAULT_MIN_UPTIME_SECONDS = 10;
 type RollingUpdate = ReturnType<typeof rollingUpdateOf>;
 
 /** A valid StatefulSet's spec with every default, percentage and range worked out. */
-export interface Settings {
+export interface WorkloadSettings {
   readonly set: Stored<StatefulSet>;
   /** The ordinals that should have a pod: those that `replicas` covers, less the held ones. */
   readonly running: IdSet;
   readonly held: IdSet;
   /** `podManagementPolicy` is `OrderedReady`. */
-  readonly oneByOne: boolean;
+  readonly orderedReady: boolean;
   readonly scaleBudget: number;
   /** False under `OnDelete`. */
   readonly rolling: boolean;
@@ -46,17 +46,17 @@ export interface Settings {
   /**
    * Whether updates and scale-downs must pass over this pod for now. Such a pod blocks neither other pods nor `Ready`.
    */
-  readonly spares: (pod: Pod) => boolean;
+  readonly isProtected: (pod: Pod) => boolean;
 }
 
-export function settingsOf(set: Stored<StatefulSet>): Settings {
+export function settingsOf(set: Stored<StatefulSet>): WorkloadSettings {
   const { spec } = set;
   const { replicas = 1 } = spec;
   const update = rollingUpdateOf(spec);
   const { partition = 0 } = update;
   const lowest = (count: number): IdSet => IdSet.of(spec.reserveOrdinals).lowestFree(count, spec.ordinals?.start);
   const held = IdSet.of(spec.shardkit?.heldOrdinals);
-  const oneByOne = spec.podManagementPolicy !== 'Parallel';
+  const orderedReady = spec.podManagementPolicy !== 'Parallel';
   const growsClaims = spec.volumeClaimUpdateStrategy?.type === 'OnPodRollingUpdate';
   const rolling = spec.updateStrategy?.type !== 'OnDelete';
   const runsServers = spec.selector.matchLabels?.[Label.ownerSet] !== undefined;
@@ -66,8 +66,8 @@ export function settingsOf(set: Stored<StatefulSet>): Settings {
     set,
     running: lowest(replicas).minus(held),
     held,
-    oneByOne,
-    scaleBudget: oneByOne ? 1 : budgetOf(spec.scaleStrategy?.maxUnavailable ?? Infinity, replicas),
+    orderedReady,
+    scaleBudget: orderedReady ? 1 : budgetOf(spec.scaleStrategy?.maxUnavailable ?? Infinity, replicas),
     rolling,
     paused: update.paused ?? false,
     partition,
@@ -84,7 +84,7 @@ export function settingsOf(set: Stored<StatefulSet>): Settings {
     claimTemplates: spec.volumeClaimTemplates ?? [],
     growsClaims,
     resizesClaims: !growsClaims && runsServers,
-    spares: spec.shardkit?.spareProtected ? isProtected : () => false,
+    isProtected: spec.shardkit?.spareProtected ? isProtected : () => false,
   };
 }
 

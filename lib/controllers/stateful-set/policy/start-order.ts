@@ -1,7 +1,7 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { closedStartGatesOf, START_GATE, type StartWait, startWaitsOf } from '../../../api/stateful-set/start-order';
-import { statusOf, unreplaced } from './in-place-progress';
-import { type UpdateState, updateStateOf, waitingOf } from './in-place-state';
+import { statusOfContainer, containersAwaitingRestart } from './in-place-progress';
+import { type UpdateState, updateStateOf, pendingEditOf } from './in-place-state';
 
 /** A new pod, with a closed gate on each container that has to wait. */
 export function withStartGates(pod: Pod): Pod {
@@ -50,14 +50,14 @@ export function waitsAmong(pod: Pod, containers: readonly string[], others: read
  * container that is not ready on it yet.
  */
 export function imageWaitsOf(pod: Pod, images: Readonly<Record<string, string>>, state: UpdateState): StartWait[] {
-  const unready = Object.keys(state.shardkit?.replaces ?? {}).filter((name) => !statusOf(pod, name)?.ready);
-  const waits = waitsAmong(pod, Object.keys(images), [...unreplaced(pod, state), ...unready]);
-  return waits.filter(({ container }) => statusOf(pod, container)?.state?.running);
+  const unready = Object.keys(state.shardkit?.replaces ?? {}).filter((name) => !statusOfContainer(pod, name)?.ready);
+  const waits = waitsAmong(pod, Object.keys(images), [...containersAwaitingRestart(pod, state), ...unready]);
+  return waits.filter(({ container }) => statusOfContainer(pod, container)?.state?.running);
 }
 
 /** The containers that wait for others now, to start or to be updated. */
 export function currentWaitsOf(pod: Pod): StartWait[] {
-  const images = waitingOf(pod)?.edit.images;
+  const images = pendingEditOf(pod)?.edit.images;
   const state = images && updateStateOf(pod);
   return [
     ...closedStartGatesOf(pod).filter(({ after }) => after.length > 0),

@@ -9,49 +9,49 @@ import { IdSet } from '../../../support/id-set';
 import type { StatefulSet, StatefulSetStatus } from '../../../api/stateful-set/schema';
 import { formatSelector } from '../../../api/kubernetes/selector';
 import { type SizeMismatch, storageSized } from './claim-size';
-import type { Plan } from './decide';
-import { about, progressOf } from './progress';
+import type { ReconcilePlan } from './decide';
+import { withPodName, progressOf } from './progress';
 import type { PodIndex } from './pod-index';
 
 /** What the status needs besides the pod index and the plan. */
-export interface Findings {
+export interface WorkloadStatusInput {
   readonly nowMs: number;
   readonly collisionCount: number;
   /** Why a pod could not be created, or could not be changed or deleted. */
   readonly failedCreate?: Progress | undefined;
   readonly failedUpdate?: Progress | undefined;
-  readonly missized?: readonly SizeMismatch[];
+  readonly sizeMismatches?: readonly SizeMismatch[];
 }
 
 export function statusOf(
   earlier: StatefulSetStatus | undefined,
-  roster: PodIndex,
-  plan: Plan,
-  { nowMs, collisionCount, failedCreate, failedUpdate, missized = [] }: Findings,
+  podIndex: PodIndex,
+  plan: ReconcilePlan,
+  { nowMs, collisionCount, failedCreate, failedUpdate, sizeMismatches = [] }: WorkloadStatusInput,
 ): StatefulSetStatus {
-  const { settings, history, missing, pending } = roster;
+  const { settings, history, missing, pendingOrdinals } = podIndex;
   const { metadata, spec } = settings.set;
-  const { currentReplicas, updating, ...counts } = countsOf(roster, nowMs);
-  const behind = counts.replicas - roster.updated + updating;
+  const { currentReplicas, updating, ...counts } = countsOf(podIndex, nowMs);
+  const behind = counts.replicas - podIndex.updated + updating;
   const allThere = behind === 0 && missing.size === 0;
   const done =
     settings.rolling && allThere && [counts.updatedReplicas, counts.readyReplicas].every((n) => n === counts.replicas);
 
-  const awaited = [...missing].filter((ordinal) => history.current !== history.update || pending.has(ordinal));
+  const awaited = [...missing].filter((ordinal) => history.current !== history.update || pendingOrdinals.has(ordinal));
   const failure = failedCreate ?? failedUpdate;
   const [blocked] = plan.blocked;
   const failed = (type: string, cause: Cause | undefined): Condition[] =>
     cause ? [{ type, status: 'True', reason: cause.reason, message: cause.message }] : [];
   const conditions = [
-    ...progressConditions(failure ?? progressOf(roster, plan, nowMs)),
-    rolledOut(roster, behind + awaited.length),
-    ...(settings.resizesClaims && settings.claimTemplates.length > 0 ? [storageSized(missized)] : []),
+    ...progressConditions(failure ?? progressOf(podIndex, plan, nowMs)),
+    rolledOut(podIndex, behind + awaited.length),
+    ...(settings.resizesClaims && settings.claimTemplates.length > 0 ? [storageSized(sizeMismatches)] : []),
     ...failed('FailedCreatePod', failedCreate),
-    ...failed('FailedUpdatePod', failedUpdate ?? (blocked && about(...blocked))),
+    ...failed('FailedUpdatePod', failedUpdate ?? (blocked && withPodName(...blocked))),
   ];
   const volumeClaims = settings.claimTemplates.map((template, index) => ({
     volumeClaimName: template.metadata!.name!,
-    ...roster.claims[index]!,
+    ...podIndex.claims[index]!,
   }));
   return {
     observedGeneration: metadata.generation,
@@ -63,7 +63,7 @@ export function statusOf(
     labelSelector: formatSelector(spec.selector),
     conditions: stamped(conditions, earlier?.conditions, { generation: metadata.generation, nowMs }),
     volumeClaims: volumeClaims.length > 0 ? volumeClaims : undefined,
-    shardkit: pending.size > 0 ? { pendingOrdinals: IdSet.of(pending).toList() } : undefined,
+    shardkit: pendingOrdinals.size > 0 ? { pendingOrdinals: IdSet.of(pendingOrdinals).toList() } : undefined,
   };
 }
 
@@ -85,30 +85,30 @@ export function stalledStatus({ metadata, status }: StatefulSet, cause: Cause, n
 type Counts = Required<Pick<StatefulSetStatus, 'replicas' | Extract<keyof StatefulSetStatus, `${string}Replicas`>>>;
 
 /** Starts by counting every pod as ready and available, and then subtracts for the unsettled ones. */
-function countsOf(roster: PodIndex, nowMs: number): Counts & { updating: number } {
-  const { pods, unsettled, history, updated } = roster;
-  const all = [...pods.values()].reduce((sum, count) => sum + count, 0);
+function countsOf(podIndex: PodIndex, nowMs: number): Counts & { updating: number } {
+  const { podsByRevision, unsettled, history, updated } = podIndex;
+  const all = [...podsByRevision.values()].reduce((sum, count) => sum + count, 0);
   const counts = {
     replicas: all,
     readyReplicas: all,
     availableReplicas: all,
-    currentReplicas: pods.get(history.current) ?? 0,
+    currentReplicas: podsByRevision.get(history.current) ?? 0,
     updatedReplicas: updated,
     updatedReadyReplicas: updated,
     updatedAvailableReplicas: updated,
     updating: 0,
   };
-  for (const member of unsettled.values()) {
-    const { revision, ready, availableAtMs, terminating, updating } = member;
+  for (const replica of unsettled.values()) {
+    const { revision, ready, availableAtMs, terminating, updating } = replica;
     const available = nowMs >= availableAtMs;
     if (!ready) counts.readyReplicas--;
     if (!available) counts.availableReplicas--;
     if (terminating && revision === history.current) counts.currentReplicas--;
-    if (!member.updated) continue;
+    if (!replica.updated) continue;
     if (terminating) counts.updatedReplicas--;
     if (terminating || !ready) counts.updatedReadyReplicas--;
     if (terminating || !available) counts.updatedAvailableReplicas--;
-    if (updating || roster.isOnTrial(member, nowMs)) counts.updating++;
+    if (updating || podIndex.isAwaitingUptime(replica, nowMs)) counts.updating++;
   }
   return counts;
 }

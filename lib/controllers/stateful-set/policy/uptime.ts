@@ -4,7 +4,7 @@ import type { Trouble } from '../../../api/kubernetes/pod-problems';
 import { updateStateOf } from './in-place-state';
 
 /** An exit after a longer run than this is not blamed on the new build. */
-const LONGEST_FAILED_RUN_MS = 300_000;
+const MAX_CRASH_RUN_MS = 300_000;
 
 export interface Uptime {
   /** When the pod's containers will have stayed up for long enough. Infinity while one is not running. */
@@ -30,8 +30,8 @@ export function uptimeOf(pod: Pod, minUptimeMs: number): Uptime {
     const end = state?.terminated ?? lastState?.terminated;
     const { startedAt = '', finishedAt = '', exitCode } = end ?? {};
     const ranMs = Date.parse(finishedAt) - Date.parse(startedAt);
-   const crashed =
-      !!end && ranMs < (exitCode === 0 ? 0 : LONGEST_FAILED_RUN_MS) + minUptimeMs && !isReplaced(pod, container, end);
+    const crashed =
+      !!end && ranMs < (exitCode === 0 ? 0 : MAX_CRASH_RUN_MS) + minUptimeMs && !isReplaced(pod, container, end);
     const sinceMs = state?.running ? Date.parse(state.running.startedAt ?? '') || 0 : Infinity;
     const untilMs = sinceMs + minUptimeMs + (crashed ? ranMs : 0);
     stableAtMs = Math.max(stableAtMs, untilMs);
