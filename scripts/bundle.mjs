@@ -11,6 +11,15 @@ import { replaceFile, root } from './project.mjs';
 /** Only `--kubeconfig` loads this library, and a pod uses its service account, so inline code leaves it out. */
 const NOT_USED_IN_PODS = 'node_modules/@kubernetes/client-node/';
 
+/** gamedig decodes only UTF-8, UTF-16 and Windows-1252. The CJK tables of its decoder would add 180 kB to the YAML. */
+const withoutCjkTables = {
+  name: 'without-cjk-tables',
+  load: {
+    filter: { id: /iconv-lite[\\/]encodings[\\/]tables[\\/]/ },
+    handler: () => ({ code: "throw new Error('CJK encodings are not bundled')", moduleType: 'js' }),
+  },
+};
+
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const outdir = join(root, 'build', 'bundles');
 
@@ -24,7 +33,8 @@ const { output } = await build({
     .map((file) => `lib/bin/${file}`),
   platform: 'node',
   // A linked node_modules must not bring this machine's paths into the chunks' hashes.
-  resolve: { symlinks: false },
+  // A library's ES modules are preferred, since unused code can be removed from them.
+  resolve: { symlinks: false, mainFields: ['module', 'main'] },
   transform: {
     target: 'node20.19',
     define: {
@@ -32,6 +42,9 @@ const { output } = await build({
       BUNDLED_DASHBOARD: JSON.stringify(dashboard.json),
     },
   },
+  // By default a missing package is only a warning, and the process would fail in the cluster.
+  onLog: (level, log, report) => report(log.code === 'UNRESOLVED_IMPORT' ? 'error' : level, log),
+  plugins: [withoutCjkTables],
   checks: { pluginTimings: false },
   write: false,
   output: {
