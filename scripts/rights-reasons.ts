@@ -23,6 +23,8 @@ const MANAGER_AT_HOME = {
 export const REASONS: Readonly<Record<string, Reasons>> = {
   'ClusterRole shardkit-workload-manager': {
     ...MANAGER_EVERYWHERE,
+    'deployments daemonsets mutatingwebhookconfigurations':
+      'Standing down while another controller serves the same kinds, and guarding what is shared with it',
     validatingwebhookconfigurations: "Keeping its webhooks' `caBundle`, and the guard of the CRDs",
     statefulsets: 'Running them',
     pods: 'Making, updating in place and removing the pods of sets; opening their readiness gates and start gates',

@@ -18,7 +18,7 @@ import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { release, type Released } from './operations/release';
 import { awaitGone, type Removable, find, findLabelled, findMadeByManagers } from './operations/removal';
-import { RUNNING, SUPPORTING } from './operations/removal';
+import { RUNNING, SUPPORTING, unlabelShared } from './operations/removal';
 import { readServers } from './operations/servers';
 
 interface Flags extends ClusterFlags {
@@ -48,7 +48,11 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   const { out, err } = terminal;
   const refusal = await foreignInstall(kube, 'remove it with the tool that installed it');
   if (refusal) {
-    const ours = await Promise.all([findLabelled(kube, [...RUNNING, ...SUPPORTING]), findMadeByManagers(kube)]);
+    const ours = await Promise.all([
+      findLabelled(kube, [...RUNNING, ...SUPPORTING]),
+      findMadeByManagers(kube),
+      find(kube, ValidatingWebhooks, { fieldSelector: `metadata.name=${CRD_GUARD}` }),
+    ]);
     if (ours.flat().length === 0) throw new Error(refusal);
   }
   // Where the workload manager stands down, the games are OpenKruise's.
@@ -83,6 +87,7 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   await remove(await findMadeByManagers(kube));
   await remove(await find(kube, DisruptionBudgets, { labelSelector: BUDGET_LABEL }));
   const released = await release(kube, systemClock.now(), { sparingRestarts: areTheirs });
+  if (areTheirs) await unlabelShared(kube);
   // Last, since an object that was being deleted goes with its finalizer.
   const guard = areTheirs
     ? { samples: new Map(), deleted: await kube.delete(ValidatingWebhooks, { name: CRD_GUARD }) }
@@ -94,8 +99,10 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
 
   if (flags.output) return printJson(out, { deleted, released, keptServers: servers.length });
   out.line(`Deleted ${counted(deleted.length, 'object')} and released ${released.length}.`);
-  if (areTheirs)
-    return out.line('Kept the CRDs, and all of OpenKruise and OpenKruiseGame. Apply their own CRDs again.');
+  if (areTheirs) {
+    out.line('Kept the CRDs, and all of OpenKruise and OpenKruiseGame. Apply their own CRDs again.');
+    return out.line("Do not run kubectl delete -f on the platform's file now: it names their CRDs and namespaces.");
+  }
   out.line(
     `Kept the CRDs, volumes, port claims and ${counted(servers.length, 'server')}; shardkit deploy picks them up again.`,
   );

@@ -15,6 +15,23 @@ import { type Next, WorkQueue } from './queue';
 const REPEAT_MS = 15_000;
 const EVENT_MS = 600_000;
 
+/** The result lists the workloads of these rivals that the cluster has. */
+export function watchRivals(manager: Manager, rivals: readonly Rival[], onChange: () => void): () => FoundRival[] {
+  const watched = rivals.map((rival) => ({
+    rival,
+    cache: manager.watch(rival.resource, { allNamespaces: true, fieldSelector: `metadata.name=${rival.name}` }),
+    webhooks: manager.watch(MutatingWebhooks, { fieldSelector: `metadata.name=${rival.webhooks}` }),
+  }));
+  for (const { cache, webhooks } of watched) for (const one of [cache, webhooks]) one.onChange(onChange);
+  return () =>
+    watched.flatMap(({ rival, cache, webhooks }) =>
+      cache
+        .values()
+        .filter(({ metadata }) => isInstalledIn(rival, metadata.namespace, webhooks.get(rival.webhooks)))
+        .map((workload) => ({ rival, workload })),
+    );
+}
+
 /** Pauses a manager for as long as any of its rivals exists, and says so. */
 export class StandDown {
   /** The rivals that the manager is paused for. */
@@ -30,21 +47,10 @@ export class StandDown {
     if (rivals.length === 0) return;
     const { clock, log, metrics, unfenced } = manager;
     const events = new EventSink({ kube: unfenced, log, clock }).recorder('shardkit');
-    const watched = rivals.map((rival) => ({
-      rival,
-      cache: manager.watch(rival.resource, { allNamespaces: true, fieldSelector: `metadata.name=${rival.name}` }),
-      webhooks: manager.watch(MutatingWebhooks, { fieldSelector: `metadata.name=${rival.webhooks}` }),
-    }));
     let said = { reason: undefined as string | undefined, atMs: 0 };
 
     const recheck = (): void => {
-      const found = watched.flatMap(({ rival, cache, webhooks }) =>
-        cache
-          .values()
-          .filter(({ metadata }) => isInstalledIn(rival, metadata.namespace, webhooks.get(rival.webhooks)))
-          .map((workload) => ({ rival, workload })),
-      );
-      this.active = activeRivals(found, clock.now());
+      this.active = activeRivals(found(), clock.now());
       const reason = standDownReason(this.active);
       manager.pause(reason !== undefined);
       for (const wake of this.chores) wake();
@@ -54,7 +60,7 @@ export class StandDown {
       log.warn('Standing down', { reason });
       if (pod) events.warning(Pods, pod, 'StandingDown', reason);
     };
-    for (const { cache, webhooks } of watched) for (const one of [cache, webhooks]) one.onChange(recheck);
+    const found = watchRivals(manager, rivals, recheck);
     manager.whileRunning(async (signal) => {
       for (; !signal.aborted; await clock.sleep(REPEAT_MS, signal)) if (this.active.length > 0) recheck();
     });

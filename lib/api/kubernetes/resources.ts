@@ -32,6 +32,7 @@ export const Namespaces = resource<core.Namespace>('v1', 'Namespace', 'namespace
 export const Services = resource<core.Service>('v1', 'Service', 'services');
 export const EndpointSlices = resource<EndpointSlice>('discovery.k8s.io/v1', 'EndpointSlice', 'endpointslices');
 export const Secrets = resource<core.Secret>('v1', 'Secret', 'secrets');
+export const ServiceAccounts = resource('v1', 'ServiceAccount', 'serviceaccounts');
 export const ConfigMaps = resource<core.ConfigMap>('v1', 'ConfigMap', 'configmaps');
 export const Events = resource<core.Event>('v1', 'Event', 'events');
 export const Claims = resource<core.PersistentVolumeClaim>('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');

@@ -47,6 +47,8 @@ export interface Webhook {
   readonly operations: readonly ('CREATE' | 'UPDATE' | 'DELETE')[];
   /** Limits it to the objects with these labels. */
   readonly matchLabels?: Readonly<Record<string, string>>;
+  /** It also answers while its manager stands down for another product, when the others admit everything. */
+  readonly whileStandingDown?: boolean;
 }
 
 /** A manager: all that both its Deployment and its code need to agree on. */
@@ -73,6 +75,8 @@ export interface ManagerDefinition {
   };
   /** It stands down while any of these exists. */
   readonly rivals: readonly Rival[];
+  /** Further rivals that it watches, and does not stand down for. */
+  readonly watchedRivals?: readonly Rival[];
   /** What its controllers need, in every namespace. */
   readonly rights: readonly Right[];
   /** What they need in its own namespace alone. */
@@ -99,10 +103,10 @@ export function mayWatchRivals(rivals: readonly Rival[]): Right[] {
 
 export const PROVIDER_CONFIG_PATH = '/etc/kruise-game/config.toml';
 
-export function clusterRightsOf({ rights, rivals, admission }: ManagerDefinition): Right[] {
+export function clusterRightsOf({ rights, rivals, watchedRivals = [], admission }: ManagerDefinition): Right[] {
   return [
     ...rights,
-    ...mayWatchRivals(rivals),
+    ...mayWatchRivals([...new Set([...rivals, ...watchedRivals])]),
     may(['create', 'patch'], Events),
     may(['get', ...WATCH, 'patch'], ValidatingWebhooks, { name: admission.configuration }),
   ];

@@ -24,7 +24,7 @@ import { RepositoryChecks } from '../backup/repository-check';
 import { ServerTemplates } from '../server-template/schema';
 import { StatefulSets } from '../stateful-set/schema';
 import { type ManagerDefinition, may, mayOwnThrough, WATCH, type Webhook } from './process';
-import { OPENKRUISE } from './rivals';
+import { OPENKRUISE, OPENKRUISE_GAME } from './rivals';
 
 export const STATEFUL_SET_WEBHOOK: Webhook = {
   name: 'vstatefulset.kb.io',
@@ -48,6 +48,7 @@ export const CRD_WEBHOOK: Webhook = {
   resource: Crds,
   operations: ['DELETE'],
   matchLabels: PART_OF,
+  whileStandingDown: true,
 };
 
 /** The configuration in which that webhook fails closed. This manager keeps it, since no server starts without it. */
@@ -75,6 +76,8 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
     webhooks: [STATEFUL_SET_WEBHOOK, ...NODE_WORK_WEBHOOKS, CRD_WEBHOOK],
   },
   rivals: OPENKRUISE,
+  // For guarding what the platform shares with it.
+  watchedRivals: [OPENKRUISE_GAME],
   rights: [
     may(['get', ...WATCH], StatefulSets),
     may(['update'], StatefulSets, { subresource: 'status' }),

@@ -21,8 +21,10 @@ export function serveWebhooks(
   const context = { kube: manager.unfenced, log, clock };
   // Another product's objects are not held to our rules.
   const reviewers = new Map<string, Reviewer>();
-  for (const [path, reviewer] of manager.reviewers)
-    reviewers.set(path, (review) => (standDown.isForeign ? {} : reviewer(review)));
+  for (const [path, reviewer] of manager.reviewers) {
+    const always = admission.webhooks.some((webhook) => webhook.path === path && webhook.whileStandingDown);
+    reviewers.set(path, (review) => (standDown.isForeign && !always ? {} : reviewer(review)));
+  }
   const webhooks = new WebhookServer(reviewers, log, manager.metrics);
   const options = {
     secret: { namespace: ownNamespace, name: admission.secret },

@@ -6,8 +6,8 @@ import {
   Deployments,
   MutatingWebhooks,
   Pods,
-  resource,
   Secrets,
+  ServiceAccounts,
   Services,
   ValidatingWebhooks,
 } from '../../api/kubernetes/resources';
@@ -19,8 +19,6 @@ import { counted } from '../../support/wording';
 import { findRivals } from '../../runtime/installation';
 import type { Kube } from '../../runtime/kube/client';
 import type { Waiter } from '../operations/waiter';
-
-const ServiceAccounts = resource('v1', 'ServiceAccount', 'serviceaccounts');
 
 const POD_WEBHOOK = { name: OPENKRUISE_GAME.webhooks };
 const SET_WEBHOOK = { name: 'kruise-game-validating-webhook' };

@@ -1,7 +1,8 @@
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { ALLOCATOR } from '../../api/allocation';
 import { ConfigMaps, DaemonSets, Deployments, DisruptionBudgets, Leases } from '../../api/kubernetes/resources';
-import { resource, Secrets, Services, ValidatingWebhooks } from '../../api/kubernetes/resources';
+import { resource, Secrets, ServiceAccounts, Services, ValidatingWebhooks } from '../../api/kubernetes/resources';
+import { isOfPlatform, PART_OF } from '../../api/schema/crd';
 import { HUB } from '../../api/hub/config';
 import { INSTALL_MODES } from '../../api/platform/install-mode';
 import { AGENT } from '../../api/hub/agent';
@@ -11,6 +12,7 @@ import { managersIn } from '../../api/platform/placement';
 import { clusterRightsOf, isSelecting, namespaceRightsOf, type Right } from '../../api/platform/process';
 import { type FoundRival, OPENKRUISE_GAME } from '../../api/platform/rivals';
 import { keyOf, type Resource, type StoredMeta } from '../../api/kubernetes/object';
+import { objectsOf, sharedWith } from '../../api/platform/shared-objects';
 import type { Clock } from '../../runtime/clock';
 import { findForeign } from '../../runtime/installation';
 import type { Kube, Selection } from '../../runtime/kube/client';
@@ -38,7 +40,7 @@ export const SUPPORTING: readonly Resource[] = [
   resource(RBAC, 'RoleBinding', 'rolebindings'),
   resource(RBAC, 'ClusterRole', 'clusterroles', 'Cluster'),
   resource(RBAC, 'Role', 'roles'),
-  resource('v1', 'ServiceAccount', 'serviceaccounts'),
+  ServiceAccounts,
   Services,
   ConfigMaps,
   DisruptionBudgets,
@@ -128,5 +130,14 @@ export async function awaitGone(look: () => Promise<readonly Removable[]>, clock
   for (const endMs = clock.monotonic() + STOPPING_MS; ; await clock.sleep(250)) {
     const left = await look();
     if (left.length === 0 || clock.monotonic() >= endMs) return left.map(({ metadata }) => keyOf(metadata));
+  }
+}
+
+/** Takes the platform's label off what it shares with another product, so that a deletion by that label spares it. */
+export async function unlabelShared(kube: Kube): Promise<void> {
+  const labels = Object.fromEntries(Object.keys(PART_OF).map((key) => [key, null]));
+  for (const { resource, ref } of objectsOf(sharedWith(await findForeign(kube), kube.mode))) {
+    const object = await kube.get(resource, ref);
+    if (object && isOfPlatform(object)) await kube.patch(resource, ref, { metadata: { labels } });
   }
 }

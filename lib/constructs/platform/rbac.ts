@@ -6,7 +6,7 @@ import { NO_PRUNING } from '../../api/game-server/keys';
 import { KINDS } from '../../api/kinds';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { GAME_MANAGER } from '../../api/platform/game-manager';
-import { may, type Right } from '../../api/platform/process';
+import { may, type Right, selectorOf } from '../../api/platform/process';
 import type { Ref } from '../../api/kubernetes/object';
 import { addObject } from './objects';
 
@@ -27,10 +27,12 @@ export function addIdentity(scope: Construct, identity: Identity): void {
   const { entry, namespace, serviceAccount } = identity;
   // OpenKruiseGame's manager may run under this account too, and its token would end with it.
   const isShared = serviceAccount === GAME_MANAGER.serviceAccount;
+  // The guard of what is shared selects the account by this label.
+  const marks = isShared && { labels: selectorOf(identity), annotations: NO_PRUNING };
   addObject<ServiceAccount>(scope, {
     apiVersion: 'v1',
     kind: 'ServiceAccount',
-    metadata: { name: serviceAccount, namespace, annotations: isShared ? NO_PRUNING : undefined },
+    metadata: { name: serviceAccount, namespace, ...marks },
   });
   const name = `shardkit-${entry}`;
   addRole(scope, identity, { name }, identity.clusterRights);

@@ -3,11 +3,14 @@ import { text } from 'node:stream/consumers';
 import {
   Deployments,
   Events,
+  Namespaces,
   Pods,
   Secrets,
   Services,
   ValidatingWebhooks,
 } from '../../../lib/api/kubernetes/resources';
+import { crdNameOf } from '../../../lib/api/schema/crd';
+import { KINDS } from '../../../lib/api/kinds';
 import { ContainerRecreateRequests } from '../../../lib/api/container-recreate/schema';
 import { GameServers } from '../../../lib/api/game-server/schema';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
@@ -16,7 +19,7 @@ import { CRD_GUARD } from '../../../lib/api/platform/workload-manager';
 import { UNREADY_ACQUIRED } from '../../../lib/api/container-recreate/keys';
 import { api, auditMark, consistently, eventually, gameServerSetManifest, installPlatform } from '../../support';
 import { kubectl, platformPods, podManifest, removePlatform, requestKind, usePlatform } from '../../support';
-import { auditLog, projectRoot, run } from '../../support';
+import { attempt, auditLog, installCrds, platformReady, projectRoot, run } from '../../support';
 import { Crds } from '../../support/crds';
 import { installOpenKruise, installOpenKruiseGame, openKruiseGameObjects } from '../../support/openkruise';
 import { openKruiseObjects, reach, removeOpenKruise, THEIR_SCALER } from '../../support/openkruise';
@@ -31,6 +34,22 @@ const KEDA = { namespace: 'kruise-game-system', name: 'kruise-game-external-scal
 const WAY_ON = /OpenKruise.*besideOpenKruise: true.*shardkit adopt/;
 const props = { gameManager: { replicas: 1 }, workloadManager: { replicas: 1 } };
 
+const OURS = 'app.kubernetes.io/part-of=shardkit';
+const ACCOUNT = 'kruise-game-controller-manager';
+const SHARED_CRDS = KINDS.filter(({ group }) => group.endsWith('.kruise.io')).map(crdNameOf);
+const SHARED_NAMESPACES = ['kruise-system', 'kruise-game-system', 'kruise-daemon-config'];
+const WITH_MANAGER = /denied the request: .* is shared with OpenKruise.*`shardkit uninstall`/;
+const WITHOUT_MANAGER = /shared-with-openkruise\.run-shardkit-uninstall-instead/;
+
+const deleteByLabel = (...flags: string[]) =>
+  attempt('kubectl', ['delete', 'crd,namespace,serviceaccount', '-A', '-l', OURS, '--wait=false', ...flags]);
+const refusals = ({ stderr }: { stderr: string }) => stderr.split('\n').filter((line) => line.startsWith('Error'));
+const refusalOfEachShared = (words: RegExp) =>
+  [...SHARED_CRDS, ...SHARED_NAMESPACES, ACCOUNT].map(() => expect.stringMatching(words));
+const guardsShared = async () =>
+  !!(await api.find(ValidatingWebhooks, { name: CRD_GUARD }))?.webhooks.some(({ name }: any) =>
+    WITHOUT_MANAGER.test(name),
+  );
 const states = async () => (await operateForJson(['status'])).platform.map(({ state }: any) => state);
 /** Only our webhook refuses it. */
 const tryBadSet = () =>
@@ -104,7 +123,13 @@ test('kubectl apply beside OpenKruise changes nothing of theirs, and every proce
     await tryBadSet();
     expect(writesSince(mark)).toEqual([]);
   });
-  expect(await api.find(ValidatingWebhooks, { name: CRD_GUARD })).toBeUndefined();
+});
+
+test('the workload manager refuses the deletion of what is shared, and of nothing else', async () => {
+  const outcome = await deleteByLabel('--dry-run=server');
+  expect(refusals(outcome)).toEqual(refusalOfEachShared(WITH_MANAGER));
+  for (const own of ['portclaims.shardkit.dev', 'shardkit-daemon'])
+    expect(outcome.stdout).toContain(`"${own}" deleted`);
 });
 
 test('deploy and Pulumi refuse, before any write', async () => {
@@ -139,6 +164,7 @@ test('the processes start by themselves once their rivals are gone', async () =>
   await expect(tryBadSet()).rejects.toThrow('Not_A_Name');
   await eventually(async () => reach((await api.get(Services, KEDA)).spec.clusterIP, 6000));
   await eventually(() => api.get(ValidatingWebhooks, { name: CRD_GUARD }));
+  await eventually(async () => !(await guardsShared()));
   expect(await outcomes).toEqual(Array(3).fill({ registered: true }));
 });
 
@@ -167,7 +193,8 @@ test('neither deploy nor adopt moves a platform that has workloads to besideOpen
 
 test('processes that are at work stand down when a rival is installed, and restart for neither change', async () => {
   await Promise.all([installOpenKruise(), installOpenKruiseGame()]);
-  await eventually(async () => !(await api.find(ValidatingWebhooks, { name: CRD_GUARD })));
+  await eventually(guardsShared);
+  await eventually(async () => expect(await states()).toEqual(Array(3).fill('standing-down')));
   await eventually(async () => expect(await scalerAnswer()).toBe(THEIR_SCALER));
   const mark = auditMark();
   await eventually(() => scope.patch(GameServerSets, 'arena', { spec: { replicas: 2 } }));
@@ -185,8 +212,8 @@ test('uninstall removes the platform and nothing of theirs', async () => {
   const finalizers = [UNREADY_ACQUIRED];
   await api.create(ContainerRecreateRequests, { metadata: { ...scope.ref('restart'), finalizers }, spec });
   // As the blind apply left it, before they were installed again.
-  const account = ['-n', KEDA.namespace, 'serviceaccount/kruise-game-controller-manager'];
-  await kubectl(['label', ...account, 'app.kubernetes.io/part-of=shardkit']);
+  const account = ['-n', KEDA.namespace, `serviceaccount/${ACCOUNT}`];
+  await kubectl(['label', ...account, OURS]);
   const before = await theirs();
 
   expect(await operate(['uninstall', '--yes'])).toMatchObject({ code: 0 });
@@ -196,4 +223,52 @@ test('uninstall removes the platform and nothing of theirs', async () => {
   await api.get(Secrets, copy);
   expect((await scope.get(ContainerRecreateRequests, 'restart')).metadata.finalizers).toEqual(finalizers);
   expect(await api.find(ValidatingWebhooks, { name: CRD_GUARD })).toBeUndefined();
+});
+
+test('a forced server-side apply, as by Flux or Argo CD, changes nothing of theirs either', async () => {
+  const before = await theirs();
+  const mark = auditMark();
+
+  await kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], { input: platformYaml(props) });
+  await platformReady();
+
+  await eventually(async () => expect(await states()).toEqual(Array(3).fill('standing-down')));
+  expect(await theirs()).toEqual(before);
+  await scope.apply(podManifest('second-bystander'));
+  expect(await scalerAnswer()).toBe(THEIR_SCALER);
+  expect((await api.get(Crds, { name: crdNameOf(StatefulSets) })).spec.conversion.strategy).toBe('Webhook');
+  expect((await api.get(Namespaces, { name: 'kruise-system' })).metadata.labels).toHaveProperty('control-plane');
+  expect(writesSince(mark)).toEqual([]);
+});
+
+test('deleting the platform by its file or its label leaves all that is shared, until uninstall lifts the guard', async () => {
+  const shared = async () => {
+    const objects = await Promise.all([
+      ...SHARED_CRDS.map((name) => api.get(Crds, { name })),
+      ...SHARED_NAMESPACES.map((name) => api.get(Namespaces, { name })),
+      scope.get(GameServerSets, 'arena'),
+      scope.get(Pods, 'arena-0'),
+    ]);
+    return [await theirs(), objects.map(({ metadata }) => [metadata.name, metadata.uid, metadata.deletionTimestamp])];
+  };
+  const before = await shared();
+  scope.expectRightsToGo();
+  // Later files expect the CRDs that are only ours.
+  scope.atEnd(() => installCrds());
+
+  const byFile = await attempt('kubectl', ['delete', '--wait=false', '-f', '-'], { input: platformYaml(props) });
+  expect(await shared()).toEqual(before);
+  expect(refusals(byFile)).toEqual(refusalOfEachShared(/shardkit.uninstall/));
+
+  await eventually(async () => expect(await platformPods()).toEqual([]));
+  expect(refusals(await deleteByLabel())).toEqual(refusalOfEachShared(WITHOUT_MANAGER));
+  await kubectl(['delete', '--dry-run=server', `namespace/${scope.namespace}`]);
+  await kubectl(['delete', '--dry-run=server', '-n', KEDA.namespace, 'serviceaccount/default']);
+
+  expect(await operate(['uninstall', '--yes'])).toMatchObject({ code: 0 });
+  expect(await api.find(ValidatingWebhooks, { name: CRD_GUARD })).toBeUndefined();
+  // Nothing that is shared has the platform's label any more.
+  expect(await deleteByLabel()).toMatchObject({ code: 0 });
+  expect(await shared()).toEqual(before);
+  await scope.apply(podManifest('third-bystander'));
 });
