@@ -6,7 +6,7 @@ declare const BUNDLED_DASHBOARD: string | undefined;
 
 export interface Asset {
   readonly contentType: string;
-  readonly body: Buffer;
+  readonly body: Buffer<ArrayBuffer>;
   /** Its path holds a hash of its content, so a browser may keep it for ever. */
   readonly immutable: boolean;
 }

@@ -3,32 +3,33 @@ import type { SubjectAccessReview } from 'kubernetes-types/authorization/v1';
 import { AllocationError, ALLOCATOR } from '../../api/allocation';
 import { AccessReviews, TokenReviews } from '../../api/kubernetes/resources';
 import { GameServerSets } from '../../api/game-server-set/schema';
+import { BoundedMap } from '../../support/bounded-map';
 import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
 
-/** A withdrawn right lasts this much longer, and a new one takes this long to count. */
-const YES_MS = 10_000;
-const NO_MS = 1000;
-const MOST_REMEMBERED = 1000;
+/** A revoked permission still works for this long. */
+const ALLOWED_TTL_MS = 10_000;
+/** A new permission takes up to this long to work. */
+const DENIED_TTL_MS = 1000;
+const MAX_CACHED_REVIEWS = 1000;
 
-/** Leaves it to the API server to say who a caller is and what it may do. */
+/** Delegates authentication and authorisation to the API server, with TokenReviews and SubjectAccessReviews. */
 export class Access {
-  private readonly users: Answers<UserInfo | undefined>;
-  private readonly rights: Answers<boolean>;
+  private readonly users: ReviewCache<UserInfo | undefined>;
+  private readonly permissions: ReviewCache<boolean>;
 
   constructor(
     private readonly kube: Kube,
     clock: Clock,
   ) {
-    this.users = new Answers(clock);
-    this.rights = new Answers(clock);
+    this.users = new ReviewCache(clock);
+    this.permissions = new ReviewCache(clock);
   }
 
-  async authenticate(authorization: string | undefined): Promise<UserInfo> {
-    const token = /^Bearer +(\S+)$/i.exec(authorization ?? '')?.[1];
+  async authenticate(token: string | undefined): Promise<UserInfo> {
     if (!token)
       throw new AllocationError('Unauthenticated', 'send a service account token as "Authorization: Bearer TOKEN"');
-    const user = await this.users.to(token, async () => {
+    const user = await this.users.get(token, async () => {
       const { status } = await this.kube.create<TokenReview>(TokenReviews, { spec: { token } });
       return status?.authenticated ? status.user : undefined;
     });
@@ -36,13 +37,13 @@ export class Access {
     return user;
   }
 
-  /** With no set, the caller needs the right for the whole namespace. */
+  /** Without a set, the caller needs the permission for the whole namespace. */
   async authorise(user: UserInfo, namespace: string, set: string | undefined): Promise<void> {
     const { group, plural: resource } = GameServerSets;
     const { subresource } = ALLOCATOR;
     const resourceAttributes = { verb: 'create', group, resource, subresource, namespace, name: set };
     const spec = { user: user.username, uid: user.uid, groups: user.groups, extra: user.extra, resourceAttributes };
-    const allowed = await this.rights.to(JSON.stringify(spec), async () => {
+    const allowed = await this.permissions.get(JSON.stringify(spec), async () => {
       const { status } = await this.kube.create<SubjectAccessReview>(AccessReviews, { spec });
       return status?.allowed ?? false;
     });
@@ -53,24 +54,26 @@ export class Access {
   }
 }
 
-/** Remembers answers for a while. Callers that ask together share one. */
-class Answers<T> {
-  private readonly known = new Map<string, { answer: Promise<T>; untilMs: number }>();
+/** Caches the results of reviews for a short time. Concurrent requests for the same key share one review. */
+class ReviewCache<T> {
+  private readonly entries = new BoundedMap<{ result: Promise<T>; expiresAtMs: number }>(MAX_CACHED_REVIEWS);
 
   constructor(private readonly clock: Clock) {}
 
-  to(question: string, ask: () => Promise<T>): Promise<T> {
+  get(key: string, review: () => Promise<T>): Promise<T> {
     const nowMs = this.clock.monotonic();
-    const earlier = this.known.get(question);
-    if (earlier && nowMs < earlier.untilMs) return earlier.answer;
-    const entry = { answer: ask(), untilMs: nowMs + YES_MS };
-    entry.answer.then(
-      (answer) => (entry.untilMs = nowMs + (answer ? YES_MS : NO_MS)),
-      () => (entry.untilMs = 0),
+    const cached = this.entries.get(key);
+    if (cached && nowMs < cached.expiresAtMs) return cached.result;
+    const entry = { result: review(), expiresAtMs: nowMs + ALLOWED_TTL_MS };
+    entry.result.then(
+      (result) => {
+        if (!result) entry.expiresAtMs = nowMs + DENIED_TTL_MS;
+      },
+      () => {
+        entry.expiresAtMs = 0;
+      },
     );
-    this.known.delete(question);
-    if (this.known.size >= MOST_REMEMBERED) this.known.delete(this.known.keys().next().value as string);
-    this.known.set(question, entry);
-    return entry.answer;
+    this.entries.set(key, entry);
+    return entry.result;
   }
 }

@@ -1,49 +1,52 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Agent, request as httpsRequest } from 'node:https';
+import { text } from 'node:stream/consumers';
+import type { Context } from 'hono';
 import { AllocationError } from '../../api/allocation';
+import type { HttpEnv } from '../../runtime/http/app';
 
-/** Where the leader listens, and how to know it. */
-export interface Leader {
+/** Where the leader listens, and how to verify its certificate. */
+export interface LeaderEndpoint {
   /** `host:port` */
   readonly address: string;
   readonly servername: string;
   readonly ca: string;
 }
 
+export type Forwarder = (c: Context<HttpEnv>, body: Buffer) => Promise<Response>;
+
 const FORWARDED = 'x-shardkit-forwarded';
-const CONNECT_MS = 2000;
+const CONNECT_TIMEOUT_MS = 2000;
 
 /**
- * Passes a standby's requests to the leader. With one allocator, callers do not race each other for the best server, and
- * two requests with one key cannot both get one.
+ * Forwards a standby's requests to the leader. With a single allocator, callers do not race each other for the best
+ * server, and two requests with the same key cannot each get a server.
  */
-export function forwarder(
-  leaderOf: () => Leader | undefined,
-): (request: IncomingMessage, body: Buffer, response: ServerResponse) => Promise<void> {
+export function forwarder(leaderOf: () => LeaderEndpoint | undefined): Forwarder {
   const agent = new Agent({ keepAlive: true, timeout: 30_000 });
-  return (request, body, response) =>
+  return ({ env: { incoming, outgoing } }, body) =>
     new Promise((resolve, reject) => {
-      const refuse = (why: string): void =>
+      const fail = (why: string): void =>
         reject(new AllocationError('Unavailable', `${why}; try again with the same key`));
+      const onError = (error: Error): void => fail(`the leading game manager did not answer (${error.message})`);
       const leader = leaderOf();
-      if (!leader || request.headers[FORWARDED]) return refuse('no game manager leads at the moment');
+      if (!leader || incoming.headers[FORWARDED]) return fail('no game manager leads at the moment');
       const { address, servername, ca } = leader;
-      const headers = { authorization: request.headers.authorization ?? '', [FORWARDED]: '1' };
-      const onward = httpsRequest(
+      const headers = { authorization: incoming.headers.authorization ?? '', [FORWARDED]: '1' };
+      const upstream = httpsRequest(
         `https://${address}`,
-        { method: 'POST', path: request.url, headers, agent, servername, ca },
-        (answer) => {
-          response.writeHead(answer.statusCode ?? 503, { 'content-type': 'application/json' });
-          answer.on('error', reject).on('end', resolve).pipe(response);
+        { method: 'POST', path: incoming.url, headers, agent, servername, ca },
+        (reply) => {
+          const init = { status: reply.statusCode ?? 503, headers: { 'content-type': 'application/json' } };
+          text(reply).then((json) => resolve(new Response(json, init)), onError);
         },
       );
-      // A pod that is gone refuses nothing: its address just does not answer.
-      const timer = setTimeout(() => onward.destroy(new Error('no answer')), CONNECT_MS);
-      onward.on('socket', (socket) =>
+      // A connection to a deleted pod's address is not refused. It hangs.
+      const timer = setTimeout(() => upstream.destroy(new Error('no answer')), CONNECT_TIMEOUT_MS);
+      upstream.on('socket', (socket) =>
         socket.connecting ? socket.once('secureConnect', () => clearTimeout(timer)) : clearTimeout(timer),
       );
-      onward.on('error', (error) => refuse(`the leading game manager did not answer (${error.message})`));
-      response.once('close', () => response.writableEnded || onward.destroy());
-      onward.end(body);
+      upstream.on('error', onError);
+      outgoing.once('close', () => outgoing.writableEnded || upstream.destroy());
+      upstream.end(body);
     });
 }

@@ -1,61 +1,57 @@
 import * as z from 'zod';
 import { actionRequest, allocation, ALLOCATION_ACTIONS, allocationRequest, REFUSALS } from '../../api/allocation';
+import { OpenApiBuilder, type OpenApiOperation } from '../../runtime/http/open-api';
 
-/** Made from the schemas that check the requests. */
+const ALLOCATIONS = '/v1/namespaces/{namespace}/allocations';
+
+/** The allocation endpoint's OpenAPI document. */
 export function openApi(): object {
-  const json = (schema: string): object => ({
-    'application/json': { schema: { $ref: `#/components/schemas/${schema}` } },
+  const done = z.strictObject({});
+  const error = z.strictObject({ reason: z.enum(Object.keys(REFUSALS)), message: z.string() });
+  const builder = new OpenApiBuilder({
+    schemas: {
+      AllocationRequest: allocationRequest,
+      Allocation: allocation,
+      ActionRequest: actionRequest,
+      Done: done,
+      Refusal: error,
+    },
+    pathParameter: z.string(),
+    conversion: { target: 'openapi-3.0' },
   });
-  const inPath = (name: string): object => ({ name, in: 'path', required: true, schema: { type: 'string' } });
-  const refusals = Object.entries(REFUSALS).map(([reason, { status, meaning }]) => [
+  const errors = Object.entries(REFUSALS).map(([reason, { status, meaning }]) => [
     status,
-    { description: `${reason}: ${meaning}`, content: json('Refusal') },
+    { description: `${reason}: ${meaning}`, content: builder.json(error) },
   ]);
   const post = (
-    operationId: string,
-    summary: string,
-    parameters: string[],
-    request: string,
-    answer: string,
-  ): object => ({
-    post: {
-      operationId,
-      summary,
-      parameters: parameters.map(inPath),
-      requestBody: { content: json(request) },
-      responses: { 200: { description: 'Done.', content: json(answer) }, ...Object.fromEntries(refusals) },
-    },
+    body: z.ZodType,
+    result: z.ZodType,
+  ): Pick<OpenApiOperation, 'method' | 'requestBody' | 'responses'> => ({
+    method: 'POST',
+    requestBody: { content: builder.json(body) },
+    responses: { 200: { description: 'Done.', content: builder.json(result) }, ...Object.fromEntries(errors) },
   });
-  const actions = Object.entries(ALLOCATION_ACTIONS).map(([action, summary]) => [
-    `/v1/namespaces/{namespace}/allocations/{server}/${action}`,
-    post(action, summary, ['namespace', 'server'], 'ActionRequest', 'Done'),
-  ]);
-  const schemas = {
-    AllocationRequest: allocationRequest,
-    Allocation: allocation,
-    ActionRequest: actionRequest,
-    Done: z.strictObject({}),
-    Refusal: z.strictObject({ reason: z.enum(Object.keys(REFUSALS)), message: z.string() }),
-  };
   return {
     openapi: '3.0.3',
     info: { title: 'shardkit allocation', version: '1' },
     security: [{ serviceAccount: [] }],
-    paths: {
-      '/v1/namespaces/{namespace}/allocations': post(
-        'allocate',
-        'Takes one Ready, idle server.',
-        ['namespace'],
-        'AllocationRequest',
-        'Allocation',
-      ),
-      ...Object.fromEntries(actions),
-    },
+    paths: builder.paths([
+      {
+        path: ALLOCATIONS,
+        operationId: 'allocate',
+        summary: 'Takes one Ready, idle server.',
+        ...post(allocationRequest, allocation),
+      },
+      ...Object.entries(ALLOCATION_ACTIONS).map(([action, summary]) => ({
+        path: `${ALLOCATIONS}/{server}/${action}`,
+        operationId: action,
+        summary,
+        ...post(actionRequest, done),
+      })),
+    ]),
     components: {
       securitySchemes: { serviceAccount: { type: 'http', scheme: 'bearer' } },
-      schemas: Object.fromEntries(
-        Object.entries(schemas).map(([name, schema]) => [name, z.toJSONSchema(schema, { target: 'openapi-3.0' })]),
-      ),
+      schemas: builder.schemas(),
     },
   };
 }

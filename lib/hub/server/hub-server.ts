@@ -9,9 +9,9 @@ import { type DeclaredCluster, Fleet } from './fleet/fleet';
 import { Lists } from './fleet/lists';
 import { PlayerHistory, SAMPLE_MS } from './fleet/player-history';
 import { Streams } from './http/event-stream';
-import { Front, type FrontOptions } from './http/front';
+import { RequestPipeline, type RequestPipelineOptions } from './http/request-pipeline';
 
-export interface HubServerOptions extends FrontOptions {
+export interface HubServerOptions extends RequestPipelineOptions {
   readonly clusters: readonly DeclaredCluster[];
   readonly access: Access;
   readonly clock: Clock;
@@ -25,7 +25,7 @@ const LAST_ANSWERS_MS = 5000;
 
 /** The view, the API and the dashboard's files, on a server and with agents that its owner brings. */
 export class HubServer {
-  readonly front: Front;
+  readonly pipeline: RequestPipeline;
   private readonly links: ReadonlyMap<string, ClusterLink>;
   private readonly streams: Streams;
   private readonly answering = new Set<Promise<void>>();
@@ -45,13 +45,14 @@ export class HubServer {
       new Lists(fleet),
       new PlayerHistory(fleet, clock),
     ];
-    const streams = (this.streams = new Streams(clock));
+    const streams = new Streams(clock, log);
+    this.streams = streams;
     const allocations = new Allocations(fleet, desk);
-    this.front = new Front({ access, allocations, clock, desk, fleet, history, lists, streams }, options);
+    this.pipeline = new RequestPipeline({ access, allocations, clock, desk, fleet, history, lists, streams }, options);
 
     server.maxConnections = MOST_CONNECTIONS;
     server.on('request', (request, response) => {
-      const answer = this.front.handle(request, response).finally(() => this.answering.delete(answer));
+      const answer = this.pipeline.listener(request, response).finally(() => this.answering.delete(answer));
       this.answering.add(answer);
     });
     const sample = (): void => {

@@ -1,7 +1,7 @@
 import { Keyring } from '../../../lib/hub/server/access/keyring';
 import { personOf } from '../../../lib/hub/server/access/oidc';
 import { Permissions } from '../../../lib/hub/server/access/permissions';
-import { addressOf } from '../../../lib/hub/server/http/headers';
+import { clientAddressOf } from '../../../lib/hub/server/http/input';
 
 const permissionsOf = (subject: any) =>
   Permissions.of({ groups: [], ...subject }, [
@@ -65,5 +65,5 @@ test.each([
     headers: { 'x-forwarded-for': '198.51.100.1, 203.0.113.9' },
     socket: { remoteAddress: '10.0.0.1' },
   };
-  expect(addressOf(request, proxies)).toBe(address);
+  expect(clientAddressOf(request, proxies)).toBe(address);
 });

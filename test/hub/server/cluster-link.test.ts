@@ -43,7 +43,7 @@ test('a cluster is stale from the start until its agent has sent everything', ()
   jest.advanceTimersByTime(1000);
   const agent = connect(HELLO, servers({ ...serverView('arena-0'), cluster: 'us' }));
   expect([cluster.view.stale?.since, cluster.view.seen, names()]).toEqual([at(0), false, []]);
-  expect(() => cluster.conversation).toThrow(`cluster eu is unreachable since ${at(0)}`);
+  expect(() => cluster.requireLive()).toThrow(`cluster eu is unreachable since ${at(0)}`);
   agent.say({ type: 'synced' });
   expect([cluster.view.stale, names()]).toEqual([undefined, ['eu/arena-0']]);
 });
@@ -65,7 +65,7 @@ test('an agent that has lost its API server takes no command until it has it aga
     jest.advanceTimersByTime(1000);
     agent.say({ type: 'heartbeat', clockMs, trouble: 'connection refused' });
   }
-  expect(() => cluster.conversation).toThrow(
+  expect(() => cluster.requireLive()).toThrow(
     `since ${at(1000)}: its agent cannot reach Kubernetes (connection refused)`,
   );
   agent.say({ type: 'heartbeat', clockMs: 3 });
@@ -74,7 +74,7 @@ test('an agent that has lost its API server takes no command until it has it aga
 
 test('a second agent takes over once it is whole, and only the difference is a change', async () => {
   const old = live(serverView('arena-0'), serverView('arena-1'));
-  const waiting = cluster.conversation.command(PAUSE, 'ada');
+  const waiting = cluster.requireLive().command(PAUSE, 'ada');
   const [position, next] = [fleet.journal.end, connect(HELLO, servers(serverView('arena-1'), serverView('arena-2')))];
   expect(old.close).not.toHaveBeenCalled();
   next.say({ type: 'synced' });
@@ -91,7 +91,10 @@ test('a second agent takes over once it is whole, and only the difference is a c
 
 test("a command carries a deadline on the agent's clock, and is unknown when no answer comes", async () => {
   const agent = live();
-  const outcome = cluster.conversation.command(PAUSE, 'ada').catch((error) => error);
+  const outcome = cluster
+    .requireLive()
+    .command(PAUSE, 'ada')
+    .catch((error) => error);
   for (let ms = 0; ms < ANSWER_PATIENCE_MS; ms += 1000) {
     jest.advanceTimersByTime(1000);
     agent.say({ type: 'heartbeat', clockMs: ms });
@@ -105,7 +108,7 @@ test("a command carries a deadline on the agent's clock, and is unknown when no 
 
 test('an answer that cannot be read leaves the outcome unknown', async () => {
   const agent = live();
-  const outcome = cluster.conversation.command(PAUSE, 'ada');
+  const outcome = cluster.requireLive().command(PAUSE, 'ada');
   agent.say({ type: 'result', id: 1, value: 'done' });
   await expect(outcome).rejects.toMatchObject({ code: 'Unknown' });
 });

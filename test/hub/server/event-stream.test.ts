@@ -1,4 +1,4 @@
-import { Writable } from 'node:stream';
+import { SSEStreamingApi } from 'hono/streaming';
 import { EventStream } from '../../../lib/hub/server/http/event-stream';
 import { LIMITS } from '../../../lib/hub/server/limits';
 import { systemClock } from '../../../lib/runtime/clock';
@@ -6,19 +6,25 @@ import { systemClock } from '../../../lib/runtime/clock';
 beforeEach(() => jest.useFakeTimers({ doNotFake: ['nextTick'] }));
 afterEach(() => jest.useRealTimers());
 
-test('a slow reader is waited for, and one that has stopped is cut off', async () => {
-  let take = () => {};
-  const response = new Writable({ highWaterMark: 1, write: (_chunk, _encoding, done) => void (take = done) });
-  const stream = new EventStream(Object.assign(response, { writeHead() {}, flushHeaders() {} }) as any, systemClock);
+test('waits for a slow client, and disconnects one that has stopped reading', async () => {
+  const { writable, readable } = new TransformStream();
+  const sse = new SSEStreamingApi(writable, readable);
+  const client = sse.responseReadable.getReader();
+  const disconnect = jest.fn(() => sse.abort());
+  const stream = new EventStream(sse, disconnect, systemClock);
+  await stream.send('fills the buffer', {});
   const slow = stream.send('changes', {});
-  jest.advanceTimersByTime(LIMITS.heartbeatMs - 1);
-  take();
+  await jest.advanceTimersByTimeAsync(LIMITS.heartbeatMs - 1);
+  expect(stream.backlogBytes).toBe(2);
+  await client.read();
   await slow;
+  expect(stream.backlogBytes).toBe(0);
 
   const stopped = stream.send('changes', {});
-  jest.advanceTimersByTime(LIMITS.stalledMs - 1);
-  expect(response.destroyed).toBe(false);
-  jest.advanceTimersByTime(1);
+  await jest.advanceTimersByTimeAsync(LIMITS.stalledMs - 1);
+  expect(disconnect).not.toHaveBeenCalled();
+  await jest.advanceTimersByTimeAsync(1);
   await stopped;
-  expect([stream.closed.aborted, jest.getTimerCount()]).toEqual([true, 0]);
+  expect(stream.closed.aborted).toBe(true);
+  expect(jest.getTimerCount()).toBe(0);
 });

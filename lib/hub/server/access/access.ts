@@ -1,4 +1,5 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { IncomingMessage } from 'node:http';
+import type { HubContext } from '../http/context';
 import type { Permissions } from './permissions';
 
 /** Who is behind a request. */
@@ -12,14 +13,11 @@ export interface Caller {
   /** Aborts when the session or token stops being good. */
   readonly ended: AbortSignal;
   /** Only for one who came with a cookie, which a browser sends unasked. */
-  readonly session?: { readonly csrfToken: string; readonly expiresAt?: number; end(response: ServerResponse): void };
+  readonly session?: { readonly csrfToken: string; readonly expiresAt?: number; end(c: HubContext): void };
 }
 
-export interface Visit {
-  readonly request: IncomingMessage;
-  readonly response: ServerResponse;
-  readonly url: URL;
-}
+/** One step of a browser's sign-in. Returns the URL to redirect to. */
+export type LoginHandler = (c: HubContext) => string | Promise<string>;
 
 /** How callers are told apart: by a provider and tokens in a cluster, or by one link on loopback. */
 export interface Access {
@@ -29,9 +27,9 @@ export interface Access {
   /** Throws for a request that is not meant for this hub, or that another site made. */
   admit(request: IncomingMessage): void;
   /** Undefined with no credentials or a session that is over. Throws for a wrong token. */
-  identify(request: IncomingMessage): Caller | undefined;
+  identify(c: HubContext): Caller | undefined;
   /** Starts a session in exchange for a token. */
-  exchange(token: string, visit: Visit): Caller;
+  exchange(token: string, c: HubContext): Caller;
   /** What answers a browser at this address, if it is a step of signing in. */
-  step(url: URL): ((visit: Visit) => void | Promise<void>) | undefined;
+  step(url: URL): LoginHandler | undefined;
 }

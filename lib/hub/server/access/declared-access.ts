@@ -1,11 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import type { Grant } from '../../../api/hub/config';
 import { shown } from '../../../support/wording';
+import { bearerTokenOf } from '../../../runtime/http/app';
 import type { Logger } from '../../../runtime/log';
-import { redirect } from '../http/body';
-import { bearerOf, headerOf } from '../http/headers';
+import type { HubContext } from '../http/context';
 import { Rejection } from '../http/rejection';
-import type { Access, Caller, Visit } from './access';
+import type { Access, Caller, LoginHandler } from './access';
 import type { Keyring } from './keyring';
 import type { OidcLogin } from './oidc';
 import { Permissions } from './permissions';
@@ -35,7 +35,7 @@ export class DeclaredAccess implements Access {
 
   admit(request: IncomingMessage): void {
     const { origin, host } = request.headers;
-    if (headerOf(request, 'x-forwarded-proto') === 'http') {
+    if (request.headers['x-forwarded-proto'] === 'http') {
       throw new Rejection('Forbidden', 'the proxy took this request without TLS; use https');
     }
     // The second is a forwarded port. A cookie belongs to its host, so a page under another name has none to use.
@@ -44,26 +44,26 @@ export class DeclaredAccess implements Access {
     }
   }
 
-  identify(request: IncomingMessage): Caller | undefined {
-    const token = bearerOf(request);
-    return token === undefined ? this.options.sessions.find(request) : this.program(token);
+  identify(c: HubContext): Caller | undefined {
+    const token = bearerTokenOf(c.env.incoming);
+    return token === undefined ? this.options.sessions.find(c) : this.program(token);
   }
 
-  exchange(token: string, visit: Visit): Caller {
-    return this.options.sessions.start(this.program(token), visit);
+  exchange(token: string, c: HubContext): Caller {
+    return this.options.sessions.start(this.program(token), c);
   }
 
-  step({ pathname }: URL): ReturnType<Access['step']> {
+  step({ pathname }: URL): LoginHandler | undefined {
     const { login, sessions, grants, log } = this.options;
     if (!login) return undefined;
-    if (pathname === '/auth/login') return async (visit) => redirect(visit.response, await login.begin(visit));
+    if (pathname === '/auth/login') return (c) => login.begin(c);
     if (pathname !== '/auth/callback') return undefined;
-    return async (visit) => {
-      const { name, groups, returnTo } = await login.finish(visit);
+    return async (c) => {
+      const { name, groups, returnTo } = await login.finish(c);
       const user = { kind: 'user', name, groups } as const;
-      const { id } = sessions.start({ ...user, id: `user:${name}`, permissions: Permissions.of(user, grants) }, visit);
+      const { id } = sessions.start({ ...user, id: `user:${name}`, permissions: Permissions.of(user, grants) }, c);
       log.info('Signed in', { actor: id, groups });
-      redirect(visit.response, returnTo);
+      return returnTo;
     };
   }
 

@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { EVERY } from '../../../api/hub/config';
 import { shown } from '../../../support/wording';
-import { redirect } from '../http/body';
-import { bearerOf, Cookie } from '../http/headers';
+import { bearerTokenOf } from '../../../runtime/http/app';
+import { Cookie, type HubContext } from '../http/context';
 import { Rejection } from '../http/rejection';
-import type { Access, Caller, Visit } from './access';
+import type { Access, Caller, LoginHandler } from './access';
 import { Permissions } from './permissions';
 import { lifetime, randomSecret, sameSecret } from './secrets';
 
@@ -41,24 +41,24 @@ export class LocalAccess implements Access {
     }
   }
 
-  identify(request: IncomingMessage): Caller | undefined {
-    const token = bearerOf(request);
+  identify(c: HubContext): Caller | undefined {
+    const token = bearerTokenOf(c.env.incoming);
     if (token !== undefined) return this.holder(token);
-    return sameSecret(cookieOf(request).read(request) ?? '', this.browser.cookie) ? this.visitor(request) : undefined;
+    return sameSecret(cookieOf(c).read(c) ?? '', this.browser.cookie) ? this.visitor() : undefined;
   }
 
-  exchange(token: string, { request, response }: Visit): Caller {
+  exchange(token: string, c: HubContext): Caller {
     this.holder(token);
-    cookieOf(request).set(response, this.browser.cookie);
-    return this.visitor(request);
+    cookieOf(c).set(c, this.browser.cookie);
+    return this.visitor();
   }
 
-  step({ pathname, searchParams }: URL): ReturnType<Access['step']> {
+  step({ pathname, searchParams }: URL): LoginHandler | undefined {
     const token = searchParams.get('token');
     if (pathname !== '/' || token === null) return undefined;
-    return (visit) => {
-      this.exchange(token, visit);
-      redirect(visit.response, `/#key=${this.browser.key}`);
+    return (c) => {
+      this.exchange(token, c);
+      return `/#key=${this.browser.key}`;
     };
   }
 
@@ -70,17 +70,17 @@ export class LocalAccess implements Access {
     );
   }
 
-  private visitor(request: IncomingMessage): Caller {
+  private visitor(): Caller {
     const { key, life } = this.browser;
     return {
       ...this.owner,
       ended: life.signal,
       session: {
         csrfToken: key,
-        end: (response) => {
+        end: (c) => {
           this.browser = { cookie: randomSecret(), key: randomSecret(), life: lifetime() };
           life.abort();
-          cookieOf(request).clear(response);
+          cookieOf(c).clear(c);
         },
       },
     };
@@ -88,6 +88,6 @@ export class LocalAccess implements Access {
 }
 
 /** Named for the port, so that two dashboards do not sign each other out. */
-function cookieOf({ socket }: IncomingMessage): Cookie {
-  return new Cookie(`shardkit-${socket.localPort}`, 'SameSite=Strict; Path=/api/v1');
+function cookieOf(c: HubContext): Cookie {
+  return new Cookie(`shardkit-${c.env.incoming.socket.localPort}`, 'SameSite=Strict; Path=/api/v1');
 }

@@ -4,9 +4,8 @@ import type { HubConfig } from '../../../api/hub/config';
 import { shown } from '../../../support/wording';
 import type { Clock } from '../../../runtime/clock';
 import { type Logger, messageOf } from '../../../runtime/log';
-import { Cookie } from '../http/headers';
+import { Cookie, type HubContext } from '../http/context';
 import { Rejection } from '../http/rejection';
-import type { Visit } from './access';
 import { providerFetch } from './provider-fetch';
 
 export interface OidcOptions extends NonNullable<HubConfig['oidc']> {
@@ -51,13 +50,13 @@ export class OidcLogin {
   }
 
   /** Where to send the browser. */
-  async begin({ url, response }: Visit): Promise<string> {
+  async begin(c: HubContext): Promise<string> {
     const { scopes = ['email', 'profile'], clock } = this.options;
     const config = await this.provider();
     const [verifier, state, nonce] = [client.randomPKCECodeVerifier(), client.randomState(), client.randomNonce()];
-    const returnTo = pageOf(url.searchParams.get('returnTo'));
+    const returnTo = pageOf(new URL(c.req.url).searchParams.get('returnTo'));
     const attempt = { verifier, state, nonce, returnTo, expiresAt: clock.now() + ATTEMPT_SECONDS * 1000 };
-    cookieOf(state).set(response, this.seal(attempt), ATTEMPT_SECONDS);
+    cookieOf(state).set(c, this.seal(attempt), ATTEMPT_SECONDS);
     return client.buildAuthorizationUrl(config, {
       redirect_uri: this.callback,
       scope: [...new Set(['openid', ...scopes])].join(' '),
@@ -68,14 +67,15 @@ export class OidcLogin {
     }).href;
   }
 
-  async finish({ url, request, response }: Visit): Promise<Person & { returnTo: string }> {
+  async finish(c: HubContext): Promise<Person & { returnTo: string }> {
     const { clock, log } = this.options;
+    const url = new URL(c.req.url);
     const cookie = cookieOf(url.searchParams.get('state') ?? '');
-    const attempt = this.unseal(cookie.read(request) ?? '');
+    const attempt = this.unseal(cookie.read(c) ?? '');
     if (!attempt || attempt.expiresAt < clock.now()) {
       throw new Rejection('Unauthenticated', 'this sign-in took too long, or began in another browser; sign in again');
     }
-    cookie.clear(response);
+    cookie.clear(c);
     const config = await this.provider();
     try {
       const claims = await this.claimsOf(config, new URL(url.search, this.callback), attempt);

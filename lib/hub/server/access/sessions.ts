@@ -1,8 +1,7 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Clock } from '../../../runtime/clock';
-import { Cookie } from '../http/headers';
+import { Cookie, type HubContext } from '../http/context';
 import { LIMITS } from '../limits';
-import type { Caller, Visit } from './access';
+import type { Caller } from './access';
 import { digestOf, lifetime, randomSecret } from './secrets';
 
 // The page itself needs no session, so the cookie is not missed on the way back from the provider, and may be Strict.
@@ -23,15 +22,15 @@ export class Sessions {
     return this.open.size;
   }
 
-  find(request: IncomingMessage): Caller | undefined {
-    return this.entryOf(request)?.caller;
+  find(c: HubContext): Caller | undefined {
+    return this.entryOf(c)?.caller;
   }
 
   /** It also ends with `who.ended`, the token that it was exchanged for. */
-  start(who: Omit<Caller, 'ended'> & Partial<Caller>, { request, response }: Visit): Caller {
-    this.entryOf(request)?.close();
+  start(who: Omit<Caller, 'ended'> & Partial<Caller>, c: HubContext): Caller {
+    this.entryOf(c)?.close();
     const own = [...this.open.values()].filter(({ caller }) => caller.id === who.id);
-    if (own.length >= LIMITS.sessionsPerCaller) own[0]!.close();
+    if (own.length >= LIMITS.sessionsPerCaller) own[0]?.close();
 
     const [secret, life, lifeMs] = [randomSecret(), lifetime(), this.lifeSeconds * 1000];
     const close = (): void => {
@@ -42,14 +41,14 @@ export class Sessions {
     };
     const cancel = this.clock.after(lifeMs, close);
     who.ended?.addEventListener('abort', close);
-    const end = (answer: ServerResponse): void => {
+    const end = (signOut: HubContext): void => {
       close();
-      COOKIE.clear(answer);
+      COOKIE.clear(signOut);
     };
     const session = { csrfToken: randomSecret(), expiresAt: this.clock.now() + lifeMs, end };
     const caller = { ...who, ended: life.signal, session };
     this.open.set(keyOf(secret), { caller, close });
-    COOKIE.set(response, secret, this.lifeSeconds);
+    COOKIE.set(c, secret, this.lifeSeconds);
     return caller;
   }
 
@@ -57,8 +56,8 @@ export class Sessions {
     for (const { close } of this.open.values()) close();
   }
 
-  private entryOf(request: IncomingMessage): { caller: Caller; close(): void } | undefined {
-    const secret = COOKIE.read(request);
+  private entryOf(c: HubContext): { caller: Caller; close(): void } | undefined {
+    const secret = COOKIE.read(c);
     return secret === undefined ? undefined : this.open.get(keyOf(secret));
   }
 }

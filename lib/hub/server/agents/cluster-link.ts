@@ -43,7 +43,7 @@ export class ClusterLink {
   ) {}
 
   /** Throws unless the cluster is live: nothing is ever kept for later. */
-  get conversation(): Conversation {
+  requireLive(): Conversation {
     const { name, stale } = this.view;
     if (this.current && !stale) return this.current.conversation;
     throw new Rejection(

@@ -61,7 +61,7 @@ export class Desk {
     const item = link.view.inventory.get(kind, namespace, name);
     if (item) return item;
     // Only a live cluster can say that something is not there.
-    void link.conversation;
+    link.requireLive();
     const what = `${kind.slice(0, -1)} ${name} in namespace ${namespace} of cluster ${cluster}`;
     throw new Rejection('NotFound', `there is no ${what}; GET /api/v1/${kind} lists them`);
   }
@@ -79,7 +79,7 @@ export class Desk {
     // Before it is sent, so that no change goes unrecorded if the hub dies.
     log.info('Change requested', { command: loggable(command) });
     try {
-      const result = await link.conversation.command(command, caller.id.slice(0, LONGEST_ACTOR));
+      const result = await link.requireLive().command(command, caller.id.slice(0, LONGEST_ACTOR));
       log.info('Change ended', { outcome: 'Done', result });
       this.count(cluster, command.type, 'Done');
       return result;
@@ -98,7 +98,7 @@ export class Desk {
     options: QueryOptions,
   ): Promise<QueryResult<Q['type']>> {
     demand(caller, QUERY_ROLES[query.type], { cluster, namespace: query.namespace });
-    return this.linkOf(caller, cluster).conversation.query(query, options);
+    return this.linkOf(caller, cluster).requireLive().query(query, options);
   }
 }
 

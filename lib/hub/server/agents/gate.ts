@@ -2,11 +2,11 @@ import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import type { Clock } from '../../../runtime/clock';
+import { bearerTokenOf } from '../../../runtime/http/app';
 import type { Logger } from '../../../runtime/log';
 import { AGENT_PATH, LARGEST_AGENT_MESSAGE_BYTES } from '../../protocol';
 import { socketLink } from '../../protocol/socket-link';
 import type { Key, Keyring } from '../access/keyring';
-import { bearerOf } from '../http/headers';
 import { Rejection } from '../http/rejection';
 import type { HubServer } from '../hub-server';
 import { LIMITS } from '../limits';
@@ -52,13 +52,13 @@ export class AgentGate {
   }
 
   private keyOf(request: IncomingMessage): Key {
-    const { front } = this.hub;
-    front.admit(request);
+    const { pipeline } = this.hub;
+    pipeline.checkOrigin(request);
     if (request.url !== AGENT_PATH) throw new Rejection('NotFound', `only agents may upgrade, at ${AGENT_PATH}`);
-    const key = this.keyring.find('cluster', bearerOf(request) ?? '');
-    front.attempts.take(key ? `cluster:${key.name}` : front.addressOf(request));
+    const key = this.keyring.find('cluster', bearerTokenOf(request) ?? '');
+    pipeline.signInAttempts.take(key ? `cluster:${key.name}` : pipeline.clientAddress(request));
     if (key) return key;
-    this.log.warn('Refused an agent', { address: front.addressOf(request) });
+    this.log.warn('Refused an agent', { address: pipeline.clientAddress(request) });
     throw new Rejection(
       'Unauthenticated',
       "the token is no cluster's; give the agent the one in its cluster's Secret at the hub",

@@ -1,89 +1,127 @@
 import type { ServerResponse } from 'node:http';
+import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import type { Clock } from '../../../runtime/clock';
+import type { Logger } from '../../../runtime/log';
 import type { Caller } from '../access/access';
 import { LIMITS } from '../limits';
+import type { HubContext } from './context';
 import { Rejection } from './rejection';
 
-/** Server-sent events. It ends with its reader, its reader's credentials, or its reader's patience. */
+/** A stream that ends with more than this unsent is disconnected, not flushed. */
+const MAX_FLUSH_BYTES = 2 ** 20;
+
+/** Adds heartbeats, an `end` event and a write timeout to hono's server-sent events. */
 export class EventStream {
-  private readonly over = new AbortController();
-  readonly closed: AbortSignal = this.over.signal;
-  private draining: Promise<void> | undefined;
+  private readonly closing = new AbortController();
+  readonly closed: AbortSignal = this.closing.signal;
+  /** The size of the event data that the client has not read yet. */
+  backlogBytes = 0;
+  /** Resolves once every event so far has been written, or the client has disconnected. */
+  flushed: Promise<void> = Promise.resolve();
   private stopHeartbeat = (): void => {};
 
   constructor(
-    private readonly response: ServerResponse,
+    private readonly sse: SSEStreamingApi,
+    private readonly disconnect: () => void,
     private readonly clock: Clock,
   ) {
-    response.on('close', () => this.over.abort());
+    sse.onAbort(() => this.closing.abort());
     this.closed.addEventListener('abort', () => this.stopHeartbeat());
-    // The second header keeps nginx from holding events back.
-    response.writeHead(200, { 'content-type': 'text/event-stream; charset=utf-8', 'x-accel-buffering': 'no' });
-    response.flushHeaders();
-    this.beat();
+    this.scheduleHeartbeat();
   }
 
-  /** Resolves when the reader can take more. JSON holds no line break, so no text can pass for an event. */
-  send(event: string, data: unknown, id?: string): Promise<void> {
+  /** Resolves when the client can take more. JSON has no line breaks, so the data cannot inject an event. */
+  send(event: string, value: unknown, id?: string): Promise<void> {
     if (this.closed.aborted) return Promise.resolve();
-    const text = `event: ${event}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`;
-    if (!this.response.write(text)) this.draining ??= this.drain();
-    return this.draining ?? Promise.resolve();
-  }
-
-  /** Bytes written that the reader has not taken. */
-  get backlogBytes(): number {
-    return this.response.writableLength;
-  }
-
-  end(rejection?: Rejection): void {
-    if (this.closed.aborted) return;
-    const behind = this.backlogBytes > 2 ** 20;
-    void this.send('end', rejection ? { error: rejection } : {});
-    this.over.abort();
-    if (behind) this.response.destroy();
-    else this.response.end();
-  }
-
-  private drain(): Promise<void> {
-    return new Promise((resolve) => {
-      const cancel = this.clock.after(LIMITS.stalledMs, () => this.response.destroy());
-      const done = (): void => {
-        cancel();
-        this.response.off('drain', done).off('close', done);
-        this.draining = undefined;
-        resolve();
-      };
-      this.response.on('drain', done).on('close', done);
+    const data = JSON.stringify(value);
+    const cancelTimeout = this.clock.after(LIMITS.stalledMs, this.disconnect);
+    this.backlogBytes += data.length;
+    this.flushed = this.sse.writeSSE({ event, data, id }).then(() => {
+      cancelTimeout();
+      this.backlogBytes -= data.length;
     });
+    return this.flushed;
   }
 
-  private beat(): void {
+  end(error?: Rejection): void {
+    if (this.closed.aborted) return;
+    const isFarBehind = this.backlogBytes > MAX_FLUSH_BYTES;
+    void this.send('end', error ? { error } : {}).then(() => this.sse.close());
+    this.closing.abort();
+    if (isFarBehind) this.disconnect();
+  }
+
+  private scheduleHeartbeat(): void {
     this.stopHeartbeat = this.clock.after(LIMITS.heartbeatMs, () => {
       void this.send('heartbeat', {});
-      this.beat();
+      this.scheduleHeartbeat();
     });
   }
 }
 
-/** The open streams, within their limits. */
+/** Tracks the open event streams and log reads, and enforces their limits. */
 export class Streams {
+  /** The values of both maps are caller ids. */
   private readonly open = new Map<EventStream, string>();
   private readonly reads = new Map<ServerResponse, string>();
 
-  constructor(private readonly clock: Clock) {}
+  constructor(
+    private readonly clock: Clock,
+    private readonly log: Logger,
+  ) {}
 
   get size(): number {
     return this.open.size;
   }
 
-  start(response: ServerResponse, caller: Caller): EventStream {
+  /** Responds with the events that `produce` sends. The stream also ends when the caller's session or token does. */
+  respond(c: HubContext, caller: Caller, produce: (stream: EventStream) => Promise<void>): Response {
     const own = [...this.open.values()].filter((id) => id === caller.id).length;
     if (own >= LIMITS.streamsPerCaller || this.size >= LIMITS.streams) {
       const whose = own >= LIMITS.streamsPerCaller ? `${caller.id} has ${own}` : `the hub has ${this.size}`;
       throw new Rejection('RateLimited', `${whose} watches and logs open, which is the limit; close one first`);
     }
-    const stream = new EventStream(response, this.clock);
+    const { outgoing } = c.env;
+    const response = streamSSE(c, async (sse) => {
+      const stream = new EventStream(sse, () => outgoing.destroy(), this.clock);
+      this.track(stream, caller);
+      // hono notices a disconnect only after it has begun to send the response.
+      if (outgoing.destroyed) sse.abort();
+      else outgoing.once('close', () => sse.abort());
+      try {
+        await produce(stream);
+        await stream.flushed;
+      } catch (error) {
+        this.log.error('Cannot answer a request', { route: c.get('route'), error });
+        outgoing.destroy();
+      }
+    });
+    response.headers.set('content-type', 'text/event-stream; charset=utf-8');
+    response.headers.set('cache-control', 'no-store');
+    // Turns off response buffering in nginx.
+    response.headers.set('x-accel-buffering', 'no');
+    // Node sets this itself, according to what the client asked for.
+    response.headers.delete('connection');
+    return response;
+  }
+
+  /** Counts a log that is sent as one response against the caller's limit, until that response has been sent. */
+  startRead({ env: { outgoing } }: HubContext, { id }: Caller): void {
+    const own = [...this.reads.values()].filter((other) => other === id).length;
+    if (own >= LIMITS.logReadsPerCaller) {
+      throw new Rejection('RateLimited', `${id} is reading ${own} logs, which is the limit; wait for one to end`);
+    }
+    if (outgoing.destroyed) return;
+    this.reads.set(outgoing, id);
+    outgoing.once('close', () => this.reads.delete(outgoing));
+  }
+
+  endAll(): void {
+    for (const stream of this.open.keys())
+      stream.end(new Rejection('Unavailable', 'the hub is stopping; connect again'));
+  }
+
+  private track(stream: EventStream, caller: Caller): void {
     const signedOut = (): void =>
       stream.end(new Rejection('Unauthenticated', 'the session or token has ended; sign in again'));
     this.open.set(stream, caller.id);
@@ -92,24 +130,6 @@ export class Streams {
       this.open.delete(stream);
       caller.ended.removeEventListener('abort', signedOut);
     });
-    if (response.destroyed) stream.end();
     if (caller.ended.aborted) signedOut();
-    return stream;
-  }
-
-  /** Counts a large answer that is no stream, until it has been taken. */
-  startRead(response: ServerResponse, { id }: Caller): void {
-    const own = [...this.reads.values()].filter((other) => other === id).length;
-    if (own >= LIMITS.logReadsPerCaller) {
-      throw new Rejection('RateLimited', `${id} is reading ${own} logs, which is the limit; wait for one to end`);
-    }
-    if (response.destroyed) return;
-    this.reads.set(response, id);
-    response.once('close', () => this.reads.delete(response));
-  }
-
-  endAll(): void {
-    for (const stream of this.open.keys())
-      stream.end(new Rejection('Unavailable', 'the hub is stopping; connect again'));
   }
 }

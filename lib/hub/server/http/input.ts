@@ -1,8 +1,39 @@
+import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
 import type { FieldError } from '../../../support/field-error';
 import { nearMiss } from '../../../support/near-miss';
+import { decodeText } from '../../../support/saved-text';
 import { schemaErrors } from '../../../api/schema/validate';
+import { readBody } from '../../../runtime/http/app';
+import { messageOf } from '../../../runtime/log';
+import type { HubContext } from './context';
 import { Rejection } from './rejection';
+
+/** Each proxy appends its client's address to X-Forwarded-For. The client can forge all entries before those. */
+export function clientAddressOf({ headers, socket }: IncomingMessage, trustedProxies: number): string {
+  const forwarded = trustedProxies > 0 ? headers['x-forwarded-for']?.toString().split(',') : undefined;
+  return forwarded?.at(-trustedProxies)?.trim().slice(0, 64) || (socket.remoteAddress ?? '');
+}
+
+/** An empty body counts as `{}`. */
+export async function readJson(c: HubContext, maxBytes: number): Promise<unknown> {
+  const { headers } = c.env.incoming;
+  const tooLarge = (): Rejection =>
+    new Rejection('TooLarge', `body: is over ${maxBytes / 1024} KiB; split it into several requests`);
+  const incomplete = (): Rejection => new Rejection('Invalid', 'body: was cut off; send it again');
+  if (Number(headers['content-length']) > maxBytes) throw tooLarge();
+  const body = await readBody(c, { maxBytes, tooLarge, incomplete });
+  if (body.length === 0) return {};
+  // A page on another site cannot send this content type without a CORS preflight.
+  if (!/^application\/json *(;|$)/i.test(headers['content-type'] ?? '')) {
+    throw new Rejection('NotJson', 'body: must be JSON; send it with "Content-Type: application/json"');
+  }
+  try {
+    return JSON.parse(decodeText(body));
+  } catch (error) {
+    throw new Rejection('Invalid', `body: is not JSON (${messageOf(error)})`);
+  }
+}
 
 export function checked<T>(where: 'body' | 'query' | 'path', schema: z.ZodType<T>, value: unknown): T {
   const { success, data } = schema.safeParse(value);

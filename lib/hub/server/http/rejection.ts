@@ -1,3 +1,4 @@
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { type FieldError, formatFieldError, formatPath } from '../../../support/field-error';
 import type { ApiError, ErrorCode } from '../contract';
 import { ERRORS } from '../schemas/errors';
@@ -25,7 +26,7 @@ export class Rejection extends Error {
     return new Rejection(code, message, details);
   }
 
-  get status(): number {
+  get status(): ContentfulStatusCode {
     return ERRORS[this.code].status;
   }
 

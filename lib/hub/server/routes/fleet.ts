@@ -1,6 +1,5 @@
 import * as z from 'zod';
 import { Watch } from '../fleet/watch';
-import { headerOf } from '../http/headers';
 import * as items from '../schemas/items';
 import * as requests from '../schemas/requests';
 import type { Routes } from './route';
@@ -31,10 +30,10 @@ export const fleetRoutes: Routes<'clusters' | 'watch' | 'history' | 'allocations
       changes: items.watchChanges,
       synced: z.object({ version: z.string() }).describe('The reader has caught up.'),
     },
-    async handle({ fleet, streams, clock, query, caller, request, response }) {
-      const since = headerOf(request, 'last-event-id') || query.since;
-      await new Watch(fleet, { ...query, since }, caller.permissions).run(streams.start(response, caller), clock);
-      return undefined;
+    handle({ fleet, streams, clock, query, caller, http }) {
+      const since = http.req.header('last-event-id') || query.since;
+      const watch = new Watch(fleet, { ...query, since }, caller.permissions);
+      return streams.respond(http, caller, (stream) => watch.run(stream, clock));
     },
   },
   'GET /history': {

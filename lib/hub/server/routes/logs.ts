@@ -21,8 +21,8 @@ export const logRoute: Routes<'servers'>['GET /servers/{cluster}/{namespace}/{na
 
 /** Keeps the end of a log that is too large. */
 async function tail(call: Call, query: QueryOf<'logs'>): Promise<{ lines: string[] }> {
-  const { desk, caller, at, signal } = call;
-  call.streams.startRead(call.response, caller);
+  const { desk, caller, at, http } = call;
+  call.streams.startRead(http, caller);
   let lines: string[] = [];
   let bytes = 0;
   const onLines = (more: string[]): void => {
@@ -32,24 +32,24 @@ async function tail(call: Call, query: QueryOf<'logs'>): Promise<{ lines: string
     while (bytes > LIMITS.logBytes) bytes -= lines[dropped++]!.length + 1;
     if (dropped > 0) lines = lines.slice(dropped);
   };
-  await desk.query(caller, at.cluster, query, { signal, onLines });
+  await desk.query(caller, at.cluster, query, { signal: http.req.raw.signal, onLines });
   return { lines };
 }
 
-async function follow({ desk, streams, caller, at, response }: Call, query: QueryOf<'logs'>): Promise<undefined> {
-  // A stale cluster is refused with a status, which a stream can no longer be.
-  void desk.linkOf(caller, at.cluster).conversation;
-  const stream = streams.start(response, caller);
-  const onLines = (lines: string[]): void => {
-    if (stream.backlogBytes <= LIMITS.logBytes) return void stream.send('lines', { lines });
-    stream.end(new Rejection('Unavailable', 'this reader fell too far behind the log; connect again'));
-  };
-  try {
-    await desk.query(caller, at.cluster, query, { signal: stream.closed, onLines });
-    stream.end();
-  } catch (error) {
-    if (!(error instanceof Rejection)) throw error;
-    stream.end(error);
-  }
-  return undefined;
+function follow({ desk, streams, caller, at, http }: Call, query: QueryOf<'logs'>): Response {
+  // Check now: once the stream has begun, the status can no longer be 503.
+  desk.linkOf(caller, at.cluster).requireLive();
+  return streams.respond(http, caller, async (stream) => {
+    const onLines = (lines: string[]): void => {
+      if (stream.backlogBytes <= LIMITS.logBytes) return void stream.send('lines', { lines });
+      stream.end(new Rejection('Unavailable', 'this reader fell too far behind the log; connect again'));
+    };
+    try {
+      await desk.query(caller, at.cluster, query, { signal: stream.closed, onLines });
+      stream.end();
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error;
+      stream.end(error);
+    }
+  });
 }

@@ -1,87 +1,61 @@
 import * as z from 'zod';
+import { OpenApiBuilder, type OpenApiOperation } from '../../../runtime/http/open-api';
 import { name } from '../../protocol/fields';
 import { apiError, ERRORS } from '../schemas/errors';
 import * as items from '../schemas/items';
 import { type Operation, OPERATIONS } from './table';
 
-type Json = Record<string, unknown>;
-
-const NAMED = new Map<unknown, string>([
-  [apiError, 'Error'],
-  [items.cluster, 'Cluster'],
-  [items.set, 'Set'],
-  [items.server, 'Server'],
-  [items.template, 'Template'],
-]);
+const builder = new OpenApiBuilder({
+  schemas: { Error: apiError, Cluster: items.cluster, Set: items.set, Server: items.server, Template: items.template },
+  pathParameter: name,
+  // As input, non-strict objects allow unknown fields, so a generated client keeps working when a response gains one.
+  conversion: { io: 'input' },
+});
 
 const STREAM_EVENTS = {
   heartbeat: z.object({}).describe('Every 15 seconds.'),
   end: z.object({ error: apiError.optional() }).describe('The last event.'),
 };
 
-/** As input, an object that is not strict is left open, so that a client keeps working when an answer gains a field. */
-function schemaOf(schema: z.ZodType, inline?: unknown): Json {
-  const { $schema, ...json } = z.toJSONSchema(schema, {
-    io: 'input',
-    override: ({ zodSchema, jsonSchema }) => {
-      const named = zodSchema === inline ? undefined : NAMED.get(zodSchema);
-      if (!named) return;
-      for (const key of Object.keys(jsonSchema)) delete jsonSchema[key];
-      jsonSchema.$ref = `#/components/schemas/${named}`;
-    },
-  });
-  return json;
-}
-
-const asJson = (schema: z.ZodType): Json => ({ 'application/json': { schema: schemaOf(schema) } });
-
-function operationOf({ method, path, parameters, route }: Operation): Json {
+function describe({ method, path, route }: Operation): OpenApiOperation {
   const { id, summary, role, query, body, result, events, status = 200 } = route;
-  const inQuery = Object.entries(query?.shape ?? {}).map(([name, field]) => {
-    const { description, ...schema } = schemaOf(field);
-    return { name, in: 'query', description, schema, explode: schema.type === 'array' ? false : undefined };
-  });
   const stream = events && {
     'text/event-stream': {
       schema: { type: 'string', description: 'Server-sent events. x-events gives the data of each, by name.' },
       'x-events': Object.fromEntries(
-        Object.entries({ ...events, ...STREAM_EVENTS }).map(([name, data]) => [name, schemaOf(data)]),
+        Object.entries({ ...events, ...STREAM_EVENTS }).map(([name, data]) => [name, builder.schema(data)]),
       ),
     },
   };
   return {
+    method,
+    path,
     operationId: id,
     summary,
     description: role === 'anyone' ? undefined : `Needs the role ${role}.`,
-    tags: [path.split('/')[3]],
+    tags: path.split('/').slice(3, 4),
     security: role === 'anyone' ? [{}, { token: [] }, { session: [] }] : undefined,
-    parameters: [
-      ...parameters.map((parameter) => ({ name: parameter, in: 'path', required: true, schema: schemaOf(name) })),
-      ...inQuery,
-      ...(method === 'GET' || role === 'anyone' ? [] : [{ $ref: '#/components/parameters/IdempotencyKey' }]),
-    ],
-    requestBody: body && { required: !body.safeParse({}).success, content: asJson(body) },
+    query: query?.shape,
+    parameters: method === 'GET' || role === 'anyone' ? [] : [{ $ref: '#/components/parameters/IdempotencyKey' }],
+    requestBody: body && { required: !body.safeParse({}).success, content: builder.json(body) },
     responses: {
-      [status]: { description: summary, content: { ...(result && asJson(result)), ...stream } },
+      [status]: { description: summary, content: { ...(result && builder.json(result)), ...stream } },
       default: { $ref: '#/components/responses/Error' },
     },
   };
 }
 
-export function openApi(): Json {
-  const paths: Record<string, Json> = {};
-  for (const operation of OPERATIONS)
-    (paths[operation.path] ??= {})[operation.method.toLowerCase()] = operationOf(operation);
+export function openApi(): object {
   const codes = Object.entries(ERRORS).map(([code, { status, meaning }]) => `- ${status} \`${code}\`: ${meaning}`);
   return {
     openapi: '3.1.0',
     info: { title: 'shardkit hub', version: '1', description: 'Game servers in many clusters.' },
     servers: [{ url: '/' }],
     security: [{ token: [] }, { session: [] }],
-    paths,
+    paths: builder.paths(OPERATIONS.map(describe)),
     components: {
-      schemas: Object.fromEntries([...NAMED].map(([schema, name]) => [name, schemaOf(schema as z.ZodType, schema)])),
-      responses: { Error: { description: codes.join('\n'), content: asJson(apiError) } },
+      schemas: builder.schemas(),
+      responses: { Error: { description: codes.join('\n'), content: builder.json(apiError) } },
       parameters: {
         IdempotencyKey: {
           name: 'Idempotency-Key',

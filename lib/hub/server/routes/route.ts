@@ -1,13 +1,14 @@
 import type * as z from 'zod';
 import type { Clock } from '../../../runtime/clock';
 import type { Role } from '../../protocol';
-import type { Access, Caller, Visit } from '../access/access';
+import type { Access, Caller } from '../access/access';
 import type { Allocations } from '../agents/allocations';
 import type { Desk } from '../agents/desk';
 import type { Address, Api } from '../contract';
 import type { Fleet } from '../fleet/fleet';
 import type { Lists } from '../fleet/lists';
 import type { PlayerHistory } from '../fleet/player-history';
+import type { HubContext } from '../http/context';
 import type { Streams } from '../http/event-stream';
 
 export const API_BASE = '/api/v1';
@@ -31,14 +32,13 @@ interface Shape {
 }
 
 /** A request whose caller, role and input have been checked. */
-export interface Call<S extends Shape = Shape, Who = Caller> extends Services, Visit {
+export interface Call<S extends Shape = Shape, Who = Caller> extends Services {
+  readonly http: HubContext;
   readonly caller: Who;
   /** As far as the path names it. */
   readonly at: Address;
   readonly query: S['query'];
   readonly body: S['body'];
-  /** Aborts when the client leaves. */
-  readonly signal: AbortSignal;
 }
 
 interface Described<S extends Shape> {
@@ -55,8 +55,8 @@ interface Described<S extends Shape> {
   readonly events?: Readonly<Record<string, z.ZodType>>;
 }
 
-/** Undefined once it has answered with a stream. */
-type Answer<S extends Shape> = S['result'] | Promise<S['result'] | undefined>;
+/** The value to send as JSON, or the `Response` of an event stream. */
+type Answer<S extends Shape> = S['result'] | Response | Promise<S['result']>;
 
 export interface GuardedRoute<S extends Shape = Shape> extends Described<S> {
   /** Needed in the namespace of the path. Without one in the path, it is checked for each item. */

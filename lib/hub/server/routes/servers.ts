@@ -93,32 +93,47 @@ export const serverRoutes: Routes<'servers'> = {
     summary: 'Why it is not ready, or not updated.',
     role: 'viewer',
     result: QUERY_RESULTS.why,
-    handle: ({ desk, caller, at, signal }) =>
-      desk.query(caller, at.cluster, { type: 'why', namespace: at.namespace, server: at.name }, { signal }),
+    handle: ({ desk, caller, at, http }) =>
+      desk.query(
+        caller,
+        at.cluster,
+        { type: 'why', namespace: at.namespace, server: at.name },
+        { signal: http.req.raw.signal },
+      ),
   },
   'GET /servers/{cluster}/{namespace}/{name}/details': {
     id: 'getServerDetails',
     summary: 'Its labels, annotations and containers.',
     role: 'viewer',
     result: QUERY_RESULTS.details,
-    handle: ({ desk, caller, at, signal }) =>
-      desk.query(caller, at.cluster, { type: 'details', namespace: at.namespace, server: at.name }, { signal }),
+    handle: ({ desk, caller, at, http }) =>
+      desk.query(
+        caller,
+        at.cluster,
+        { type: 'details', namespace: at.namespace, server: at.name },
+        { signal: http.req.raw.signal },
+      ),
   },
   'GET /servers/{cluster}/{namespace}/{name}/events': {
     id: 'listServerEvents',
     summary: 'Its events, newest first.',
     role: 'viewer',
     result: QUERY_RESULTS.events,
-    handle: ({ desk, caller, at: { cluster, namespace, name }, signal }) =>
-      desk.query(caller, cluster, { type: 'events', namespace, of: 'server', name }, { signal }),
+    handle: ({ desk, caller, at: { cluster, namespace, name }, http }) =>
+      desk.query(caller, cluster, { type: 'events', namespace, of: 'server', name }, { signal: http.req.raw.signal }),
   },
   'GET /servers/{cluster}/{namespace}/{name}/backups': {
     id: 'listBackups',
     summary: 'Its backups and restores, newest first.',
     role: 'viewer',
     result: QUERY_RESULTS.backups,
-    handle: ({ desk, caller, at, signal }) =>
-      desk.query(caller, at.cluster, { type: 'backups', namespace: at.namespace, server: at.name }, { signal }),
+    handle: ({ desk, caller, at, http }) =>
+      desk.query(
+        caller,
+        at.cluster,
+        { type: 'backups', namespace: at.namespace, server: at.name },
+        { signal: http.req.raw.signal },
+      ),
   },
   'GET /servers/{cluster}/{namespace}/{name}/logs': logRoute,
 };

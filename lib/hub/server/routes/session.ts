@@ -30,15 +30,15 @@ export const sessionRoutes: Routes<'session'> = {
     role: 'anyone',
     body: signIn,
     result: session,
-    handle: (call) => sessionOf(call.access, call.access.exchange(call.body.token.trim(), call)),
+    handle: (call) => sessionOf(call.access, call.access.exchange(call.body.token.trim(), call.http)),
   },
   'DELETE /session': {
     id: 'signOut',
     summary: 'Ends the session, and its watches and logs.',
     role: 'anyone',
     result: session,
-    handle: ({ access, caller, response }) => {
-      caller?.session?.end(response);
+    handle: ({ access, caller, http }) => {
+      caller?.session?.end(http);
       return sessionOf(access, undefined);
     },
   },

@@ -53,16 +53,16 @@ export const setRoutes: Routes<'sets'> = {
     summary: "The set's events, newest first.",
     role: 'viewer',
     result: QUERY_RESULTS.events,
-    handle: ({ desk, caller, at: { cluster, namespace, name }, signal }) =>
-      desk.query(caller, cluster, { type: 'events', namespace, of: 'set', name }, { signal }),
+    handle: ({ desk, caller, at: { cluster, namespace, name }, http }) =>
+      desk.query(caller, cluster, { type: 'events', namespace, of: 'set', name }, { signal: http.req.raw.signal }),
   },
   'GET /sets/{cluster}/{namespace}/{name}/revisions': {
     id: 'listRevisions',
     summary: 'What it can be rolled back to, newest first.',
     role: 'viewer',
     result: QUERY_RESULTS.revisions,
-    handle: ({ desk, caller, at: { cluster, namespace, name }, signal }) =>
-      desk.query(caller, cluster, { type: 'revisions', namespace, set: name }, { signal }),
+    handle: ({ desk, caller, at: { cluster, namespace, name }, http }) =>
+      desk.query(caller, cluster, { type: 'revisions', namespace, set: name }, { signal: http.req.raw.signal }),
   },
   'POST /sets/{cluster}/{namespace}/{name}/scale': {
     id: 'scaleSet',
