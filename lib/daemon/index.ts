@@ -6,12 +6,12 @@ import { messageOf } from '../runtime/log';
 import type { Manager } from '../runtime/manager';
 import type { NodeContext } from './context';
 import { ContainerRuntime } from './cri/container-runtime';
-import { registerExits } from './exits';
+import { registerMatchExits } from './match-exits';
 import { registerProbes } from './probes';
 import { registerPulls } from './image-pull';
-import type { PluginOptions } from './image-pull/credential-plugins';
+import type { CredentialPluginOptions } from './image-pull/credential-plugins';
 import { registerEnvRestarts } from './container-recreate/environment';
-import { registerRecreation } from './container-recreate/requests';
+import { registerContainerRecreate } from './container-recreate/requests';
 
 export interface DaemonOptions {
   readonly nodeName: string;
@@ -21,7 +21,7 @@ export interface DaemonOptions {
   /** 0 for no limit. */
   readonly maxPulls: number;
   /** The kubelet's credential provider plug-ins. */
-  readonly plugins?: PluginOptions | undefined;
+  readonly plugins?: CredentialPluginOptions | undefined;
 }
 
 /** Rejects if no container runtime answers. One that goes away later is waited for. */
@@ -31,13 +31,13 @@ export async function registerDaemon(manager: Manager, options: DaemonOptions): 
     manager,
     nodeName,
     runtime: await connectRuntime(manager, options),
-    pods: manager.watch(Pods, { fieldSelector: `spec.nodeName=${nodeName}`, transform: slim }),
+    pods: manager.watch(Pods, { fieldSelector: `spec.nodeName=${nodeName}`, transform: trimPod }),
     events: manager.events(DAEMON.daemonSet),
   };
   registerProbes(context);
-  registerExits(context);
+  registerMatchExits(context);
   registerPulls(context, maxPulls || Infinity, options.plugins);
-  registerRecreation(context);
+  registerContainerRecreate(context);
   registerEnvRestarts(context);
 }
 
@@ -62,7 +62,7 @@ async function connectRuntime({ clock, log }: Manager, options: DaemonOptions): 
   }
 }
 
-function slim({ metadata, spec, status }: Stored<Pod>): Stored<Pod> {
+function trimPod({ metadata, spec, status }: Stored<Pod>): Stored<Pod> {
   const { nodeName, terminationGracePeriodSeconds, containers = [] } = spec ?? {};
   const kept = ({ name, ports, lifecycle, env }: Container): Container => ({ name, ports, lifecycle, env });
   return { metadata, spec: { nodeName, terminationGracePeriodSeconds, containers: containers.map(kept) }, status };

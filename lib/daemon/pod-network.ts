@@ -5,13 +5,13 @@ import type { HTTPGetAction, Pod } from 'kubernetes-types/core/v1';
 import { joinHostPort } from '../api/kubernetes/names';
 
 /** Where a request goes. The address is always the pod's own. */
-export interface Endpoint {
+export interface PodEndpoint {
   readonly address: string;
   readonly port: number;
   readonly timeoutMs: number;
 }
 
-export interface Reply {
+export interface HttpProbeResponse {
   readonly status: number;
   readonly body: string;
 }
@@ -21,11 +21,11 @@ type HttpRequest = Pick<HTTPGetAction, 'path' | 'scheme' | 'httpHeaders'>;
 const MAX_REDIRECTS = 10;
 
 /** Query protocols speak IPv4 only, so that comes first on a pod with both. */
-export function addressOf({ status }: Pod): string | undefined {
+export function podAddressOf({ status }: Pod): string | undefined {
   return status?.podIPs?.map(({ ip }) => ip).find((ip) => isIPv4(ip ?? '')) ?? status?.podIP;
 }
 
-export function tcpConnect({ address, port, timeoutMs }: Endpoint): Promise<void> {
+export function tcpConnect({ address, port, timeoutMs }: PodEndpoint): Promise<void> {
   return new Promise((resolve, reject) => {
     const socket = connect({ host: address, port, timeout: timeoutMs }, () => {
       socket.destroy();
@@ -37,7 +37,7 @@ export function tcpConnect({ address, port, timeoutMs }: Endpoint): Promise<void
 }
 
 /** Reads at most `maxBytes` of the body. A redirect to another host or port is not followed, but is the reply. */
-export async function httpGet(endpoint: Endpoint, request: HttpRequest, maxBytes: number): Promise<Reply> {
+export async function httpGet(endpoint: PodEndpoint, request: HttpRequest, maxBytes: number): Promise<HttpProbeResponse> {
   const { address, port, timeoutMs } = endpoint;
   const { path = '/', scheme = 'HTTP', httpHeaders = [] } = request;
   const origin = `${scheme.toLowerCase()}://${joinHostPort(address, port)}`;
@@ -52,7 +52,7 @@ export async function httpGet(endpoint: Endpoint, request: HttpRequest, maxBytes
   const timer = setTimeout(() => deadline.abort(), timeoutMs);
   try {
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const { location, ...reply } = await once(url, { headers, signal: deadline.signal, maxBytes });
+      const { location, ...reply } = await requestOnce(url, { headers, signal: deadline.signal, maxBytes });
       const next = location !== undefined && URL.canParse(location, url.href) ? new URL(location, url) : undefined;
       if (reply.status < 300 || reply.status > 399 || next?.origin !== url.origin) return reply;
       url = next;
@@ -65,10 +65,10 @@ export async function httpGet(endpoint: Endpoint, request: HttpRequest, maxBytes
   }
 }
 
-function once(
+function requestOnce(
   url: URL,
   { maxBytes, ...options }: { headers: Record<string, string>; signal: AbortSignal; maxBytes: number },
-): Promise<Reply & { location: string | undefined }> {
+): Promise<HttpProbeResponse & { location: string | undefined }> {
   const send = url.protocol === 'https:' ? tlsRequest : plainRequest;
   return new Promise((resolve, reject) => {
     // As with the kubelet, certificates are not checked: none names a pod's address.

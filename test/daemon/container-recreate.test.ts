@@ -1,6 +1,6 @@
 import { valuesIn } from '../../lib/daemon/container-recreate/environment';
-import { afterStop, byTurn, isTargetOf, nextStep } from '../../lib/daemon/container-recreate/next-step';
-import { bound, earlyEnd, holdConditions, targetOf } from '../../lib/controllers/container-recreate/policy/request';
+import { afterStop, byQueueOrder, isTargetOf, nextStep } from '../../lib/daemon/container-recreate/next-step';
+import { bindToPod, earlyEnd, holdConditions, targetPodOf } from '../../lib/controllers/container-recreate/policy/request';
 import { NOW, stored, time } from './objects';
 
 const container = (name: string, instance = 1, more = {}) => ({
@@ -18,7 +18,7 @@ const pod = (containerStatuses = [container('a'), container('b')], metadata = {}
   );
 const unbound = (strategy = {}, spec = {}) =>
   stored('request', { spec: { podName: 'pod', containers: [{ name: 'a' }, { name: 'b' }], strategy, ...spec } });
-const request = (strategy = {}, spec = {}): any => bound(unbound(strategy, spec), pod());
+const request = (strategy = {}, spec = {}): any => bindToPod(unbound(strategy, spec), pod());
 
 /** Goes on as the daemon does, for as long as there is something to stop. */
 function work(from: any, now: any, { seconds = 0, failing = '' } = {}) {
@@ -134,7 +134,7 @@ describe('the daemon', () => {
       stored('a', {}, { creationTimestamp: time(1) }),
       stored('b', { status: { phase: 'Recreating' } }, { creationTimestamp: time(2) }),
     ];
-    expect([young, old, busy].sort(byTurn)).toEqual([busy, old, young]);
+    expect([young, old, busy].sort(byQueueOrder)).toEqual([busy, old, young]);
   });
 
   test('reads values that hold newlines and equals signs', () => {
@@ -162,7 +162,7 @@ describe('the manager', () => {
   test('never ties a request to a pod that has taken the name since', () => {
     const [same, later] = [pod(), pod(undefined, { uid: 'later', creationTimestamp: time(1) })];
     for (const each of [request(), unbound()])
-      expect([targetOf(each, same), targetOf(each, later)]).toEqual([same, undefined]);
+      expect([targetPodOf(each, same), targetPodOf(each, later)]).toEqual([same, undefined]);
   });
 
   test("adds and lifts its own hold, and leaves others' alone", () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { imageOf, nodeImageStatusOf, pullableOf, pullsOn } from '../../lib/api/image-pull';
-import { credentialsFor, mayServe } from '../../lib/daemon/image-pull/credentials';
+import { credentialsFor, isSecretAllowedFor } from '../../lib/daemon/image-pull/credentials';
 import { planJob } from '../../lib/controllers/image-pull/policy/job-plan';
-import { tidy, withJob } from '../../lib/controllers/image-pull/policy/node-list';
+import { pruneNodeImage, withJob } from '../../lib/controllers/image-pull/policy/node-image';
 import { preDownloadJobs } from '../../lib/controllers/image-pull/policy/pre-download';
 import { NOW, stored, time } from './objects';
 
@@ -140,7 +140,7 @@ describe("a node's list", () => {
     },
   ])('$rule', ({ made = job(), now, phase, after = 0, left }: any) => {
     const list = phase ? reported(entered(node(), made), phase) : entered(node(), made);
-    const { spec, pulls } = tidy(list, () => now, NOW + after * 1000);
+    const { spec, pulls } = pruneNodeImage(list, () => now, NOW + after * 1000);
     expect(pulls.map(({ status }) => status?.phase)).toEqual(left);
     expect(Object.keys(spec.images ?? {})).toHaveLength(left.length);
   });
@@ -186,10 +186,10 @@ describe('credentials', () => {
     const original = { metadata: { namespace: 'kruise-daemon-config' } };
     const tag = (namespace: string) => ({ tag: '1', ownerReferences: [{ namespace, name: 'job' }] });
     expect([
-      mayServe(copy, tag('b')),
-      mayServe(copy, tag('c')),
-      mayServe(original, tag('c')),
-      mayServe(original, tag('kruise-daemon-config')),
+      isSecretAllowedFor(copy, tag('b')),
+      isSecretAllowedFor(copy, tag('c')),
+      isSecretAllowedFor(original, tag('c')),
+      isSecretAllowedFor(original, tag('kruise-daemon-config')),
     ]).toEqual([true, false, false, true]);
   });
 });

@@ -1,11 +1,11 @@
 import { formatFieldError } from '../../lib/support/field-error';
 import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
 import { errorsOf } from '../../lib/api/schema/validate';
-import { answered, missed, parseHeadCount, type PlayerTally } from '../../lib/daemon/probes/head-count';
+import { withAnswer, withFailedQuery, parseHeadCount, type PlayerCountState } from '../../lib/daemon/probes/head-count';
 import { podPatchOf } from '../../lib/daemon/probes/pod-patch';
-import { noVerdict, tallied } from '../../lib/daemon/probes/verdict';
+import { noVerdict, withResult } from '../../lib/daemon/probes/verdict';
 import { markerStatusOf } from '../../lib/controllers/probes/policy/marker-status';
-import { listingOf } from '../../lib/controllers/probes/policy/work-list';
+import { probeEntryOf } from '../../lib/controllers/probes/policy/node-pod-probe';
 import { NOW, stored, time } from './objects';
 
 describe('a verdict', () => {
@@ -18,14 +18,14 @@ describe('a verdict', () => {
   ])('%s', (_, probe, results, states) => {
     let tally = noVerdict(NOW);
     const next = (result: string, second: number) =>
-      (tally = tallied(tally, { succeeded: result === '+', message: '' }, attempt(second, probe))).verdict.state[0];
+      (tally = withResult(tally, { succeeded: result === '+', message: '' }, attempt(second, probe))).verdict.state[0];
     expect([...results].map(next).join('')).toBe(states);
   });
 
   test('changes with its message, and otherwise not at all', () => {
-    const first = tallied(noVerdict(NOW), { succeeded: true, message: '1' }, attempt(1));
-    expect(tallied(first, { succeeded: true, message: '1' }, attempt(2)).verdict).toBe(first.verdict);
-    const { verdict } = tallied(first, { succeeded: true, message: `a${'é'.repeat(600)}` }, attempt(3));
+    const first = withResult(noVerdict(NOW), { succeeded: true, message: '1' }, attempt(1));
+    expect(withResult(first, { succeeded: true, message: '1' }, attempt(2)).verdict).toBe(first.verdict);
+    const { verdict } = withResult(first, { succeeded: true, message: `a${'é'.repeat(600)}` }, attempt(3));
     expect(verdict).toMatchObject({
       message: `a${'é'.repeat(511)}`,
       lastProbeTime: time(3),
@@ -98,12 +98,12 @@ describe('a player count', () => {
     ['never waits on its way to or from empty', '1 0 2 0', '1 0 2 0'],
     ['is remembered as last answered, not as last written', '1 2 ? ?', '1 1 1 ?2'],
   ])('%s', (_, answers, shown) => {
-    let tally: PlayerTally = { shown: undefined, shownAtMs: -Infinity, latest: undefined, misses: 0 };
+    let tally: PlayerCountState = { shown: undefined, shownAtMs: -Infinity, latest: undefined, misses: 0 };
     const next = (answer: string, second: number) => {
       tally =
         answer === '?'
-          ? missed(tally, 2)
-          : answered(tally, { count: Number(answer), capacity: 8 }, NOW + second * 1000);
+          ? withFailedQuery(tally, 2)
+          : withAnswer(tally, { count: Number(answer), capacity: 8 }, NOW + second * 1000);
       return tally.shown ? (tally.shown.count ?? `?${tally.shown.lastCount}`) : '-';
     };
     expect(answers.split(' ').map(next).join(' ')).toBe(shown);
@@ -141,7 +141,7 @@ describe("a node's work list", () => {
     }).conditions![0]!.reason;
 
   test('names probes by marker, with ports as numbers', () => {
-    const { entry } = listingOf(pod(), [marker('web'), marker('my-web', [probe({ podConditionType: 'd' })])]);
+    const { entry } = probeEntryOf(pod(), [marker('web'), marker('my-web', [probe({ podConditionType: 'd' })])]);
     expect(entry?.probes).toMatchObject(
       ['my-web#p', 'web#p'].map((name) => ({ name, probe: { tcpSocket: { port: 80 } } })),
     );
@@ -153,7 +153,7 @@ describe("a node's work list", () => {
     { nodeName: '' },
     { initialized: 'False' },
     { phase: 'Failed' },
-  ])('leaves out a pod with %j', (unfit) => expect(listingOf(pod(unfit), [marker('m')]).entry).toBeUndefined());
+  ])('leaves out a pod with %j', (unfit) => expect(probeEntryOf(pod(unfit), [marker('m')]).entry).toBeUndefined());
 
   test('a marker says why it does not run', () => {
     expect(reasonOf([marker('m')])).toBe('Probing');

@@ -53,7 +53,7 @@ export function registerRecreateRequests(manager: Manager, daemons: Daemons): vo
 
   async function advance(found: Request): Promise<{ request: Request; nextMs: number }> {
     let request = found;
-    const pod = rules.targetOf(
+    const pod = rules.targetPodOf(
       request,
       await kube.get(Pods, { namespace: found.metadata.namespace, name: found.spec.podName }),
     );
@@ -67,7 +67,7 @@ export function registerRecreateRequests(manager: Manager, daemons: Daemons): vo
     if (!pod) return { request, nextMs };
 
     if (rules.isOpen(request) && !rules.isBound(request)) {
-      const tied = rules.bound(request, pod);
+      const tied = rules.bindToPod(request, pod);
       request = await kube.replace(Requests, { ...tied, metadata: rules.metadataOf(tied, false) });
       if (!daemons.runsOn(pod.spec?.nodeName ?? '')) events.warning(Requests, request, 'NoDaemon', rules.NO_DAEMON);
     }

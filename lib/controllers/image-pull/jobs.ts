@@ -7,7 +7,7 @@ import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { matchesSelector } from '../../api/kubernetes/selector';
 import { storedErrorsOf } from '../../api/schema/validate';
 import { deadlineMs, invalidJobStatus, planJob } from './policy/job-plan';
-import { withJob } from './policy/node-list';
+import { withJob } from './policy/node-image';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { NodeView } from '../../runtime/node-view';

@@ -2,14 +2,14 @@ import { sameJson } from '../../support/equality';
 import { ImagePullJobs } from '../../api/image-pull/image-pull-job';
 import { NodeImages } from '../../api/image-pull/node-image';
 import { nodeImageStatusOf, pullsOn } from '../../api/image-pull';
-import { tidy } from './policy/node-list';
+import { pruneNodeImage } from './policy/node-image';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { NodeView } from '../../runtime/node-view';
 import type { Next } from '../../runtime/queue';
 
 /** Keeps a NodeImage that has no node. */
-const STANDALONE = 'apps.kruise.io/fake-nodeimage';
+const FAKE_NODE_IMAGE_LABEL = 'apps.kruise.io/fake-nodeimage';
 
 export function registerNodeImages(manager: Manager, { nodes, daemons }: NodeView): void {
   const { kube, clock } = manager;
@@ -34,13 +34,13 @@ export function registerNodeImages(manager: Manager, { nodes, daemons }: NodeVie
       if (node && daemons.runsOn(name)) await kube.createIfAbsent(NodeImages, { metadata: node, spec: {} });
       return { on: 'change' };
     }
-    const standalone = found.metadata.labels?.[STANDALONE] !== undefined;
+    const standalone = found.metadata.labels?.[FAKE_NODE_IMAGE_LABEL] !== undefined;
     if (!node && !standalone) {
       await kube.delete(NodeImages, found.metadata, { uid: found.metadata.uid });
       return { on: 'change' };
     }
     const labels = standalone ? found.metadata.labels : node?.labels;
-    const { spec, pulls, givenUp, nextMs } = tidy(found, (key) => jobs.get(key), clock.now());
+    const { spec, pulls, givenUp, nextMs } = pruneNodeImage(found, (key) => jobs.get(key), clock.now());
     const current = sameJson([spec.images ?? {}, labels ?? {}], [found.spec.images ?? {}, found.metadata.labels ?? {}]);
     const list = current
       ? found

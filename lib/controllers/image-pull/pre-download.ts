@@ -7,7 +7,7 @@ import { NodeImages } from '../../api/image-pull/node-image';
 import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
 import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
-import { Considered, preDownloadJobs } from './policy/pre-download';
+import { PreDownloadLabel, preDownloadJobs } from './policy/pre-download';
 import { messageOf } from '../../runtime/log';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
@@ -19,8 +19,8 @@ function setOf(object: Stored<KubeObject>): string | undefined {
     : undefined;
 }
 
-function isConsidered({ metadata }: ControllerRevision): boolean {
-  return Object.values(Considered).some((label) => metadata?.labels?.[label]);
+function hasPreDownloadLabel({ metadata }: ControllerRevision): boolean {
+  return Object.values(PreDownloadLabel).some((label) => metadata?.labels?.[label]);
 }
 
 /** Pulls the images of an update in place onto the nodes whose pods are still to come. The rollout never waits for it. */
@@ -31,7 +31,7 @@ export function registerPreDownload(manager: Manager): void {
   const revisions = manager.watch(Revisions, { labelSelector: Label.workload });
   const jobs = manager.watch(ImagePullJobs);
   const nodes = manager.watch(NodeImages);
-  const considered = revisions.index((revision) => (isConsidered(revision) ? setOf(revision) : undefined));
+  const considered = revisions.index((revision) => (hasPreDownloadLabel(revision) ? setOf(revision) : undefined));
   const jobsOf = jobs.index(setOf);
   const queue = manager.control({ name: 'pre-download', workers: 2, reconcile });
   sets.onChange((now) => now && queue.add(keyOf(now.metadata)));
@@ -61,17 +61,17 @@ export function registerPreDownload(manager: Manager): void {
     }
     for (const { metadata } of considered.get(key).filter(({ metadata }) => metadata.name !== rollingOut)) {
       await kube.patch(Revisions, metadata, {
-        metadata: { labels: { [Considered.ignored]: null, [Considered.created]: null } },
+        metadata: { labels: { [PreDownloadLabel.ignored]: null, [PreDownloadLabel.created]: null } },
       });
     }
 
     const observed = set.status.observedGeneration === set.metadata.generation;
-    if (!rollingOut || !observed || !current || !update || isConsidered(update)) return { on: 'change' };
+    if (!rollingOut || !observed || !current || !update || hasPreDownloadLabel(update)) return { on: 'change' };
     // A platform without the daemon has nobody to pull.
     const wanted = nodes.size > 0 ? preDownloadJobs(set, current, update) : [];
     if (!wanted) return { on: 'change' };
     for (const job of wanted) await create(set, job);
-    const labels = { [wanted.length > 0 ? Considered.created : Considered.ignored]: 'true' };
+    const labels = { [wanted.length > 0 ? PreDownloadLabel.created : PreDownloadLabel.ignored]: 'true' };
     await kube.patch(Revisions, update.metadata, { metadata: { labels } });
     return { on: 'change' };
   }

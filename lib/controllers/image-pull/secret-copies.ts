@@ -6,7 +6,7 @@ import type { ImagePullJob } from '../../api/image-pull/image-pull-job';
 import { isDnsSubdomain } from '../../api/kubernetes/names';
 import { CopyAnnotation } from '../../api/image-pull';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
-import type { SecretReference } from './policy/node-list';
+import type { SecretReference } from './policy/node-image';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';

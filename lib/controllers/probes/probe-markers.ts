@@ -6,7 +6,7 @@ import { type PodProbeMarker, PodProbeMarkers } from '../../api/probes/pod-probe
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { storedErrorsOf } from '../../api/schema/validate';
 import { markerStatusOf } from './policy/marker-status';
-import { isMatched, listingOf } from './policy/work-list';
+import { isMatched, probeEntryOf } from './policy/node-pod-probe';
 import type { Manager } from '../../runtime/manager';
 import type { NodeView } from '../../runtime/node-view';
 import type { Next } from '../../runtime/queue';
@@ -15,7 +15,7 @@ import type { Next } from '../../runtime/queue';
 const LIST_COALESCE_MS = 250;
 const STATUS_COALESCE_MS = 1000;
 
-function checked(marker: Stored<PodProbeMarker>): { marker: Stored<PodProbeMarker>; error: string | undefined } {
+function withValidationError(marker: Stored<PodProbeMarker>): { marker: Stored<PodProbeMarker>; error: string | undefined } {
   return { marker, error: storedErrorsOf(PodProbeMarkers, marker).map(formatFieldError).join('; ') || undefined };
 }
 
@@ -30,7 +30,7 @@ function withoutVerdicts({ metadata, spec, status }: Stored<NodePodProbe>): Stor
 /** Derives each node's NodePodProbe from the markers and the pods, and reports on each marker. */
 export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }: NodeView): void {
   const { kube, clock } = manager;
-  const markers = manager.watch(PodProbeMarkers, { transform: checked });
+  const markers = manager.watch(PodProbeMarkers, { transform: withValidationError });
   const lists = manager.watch(NodePodProbes, { transform: withoutVerdicts });
   const valid = markers.index(({ marker: { metadata }, error }) =>
     error || metadata.deletionTimestamp ? undefined : metadata.namespace,
@@ -84,7 +84,7 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
     const podProbes = pods
       .under(name)
       .sort((a, b) => (keyOf(a.metadata) < keyOf(b.metadata) ? -1 : 1))
-      .flatMap((pod) => listingOf(pod, markersIn(pod.metadata.namespace)).entry ?? []);
+      .flatMap((pod) => probeEntryOf(pod, markersIn(pod.metadata.namespace)).entry ?? []);
     if (!list) {
       if (daemons.runsOn(name)) await kube.createIfAbsent(NodePodProbes, { metadata: { name }, spec: { podProbes } });
     } else if (!sameJson(list.spec.podProbes ?? [], podProbes)) {

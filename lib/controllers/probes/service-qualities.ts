@@ -5,7 +5,7 @@ import { type GameServer, GameServers } from '../../api/game-server/schema';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
-import { type Observed, planActions } from './policy/actions';
+import { type ActionInputs, planActions } from './policy/actions';
 import { qualitiesOf } from './policy/marker';
 import { qualityConditionsOf } from './policy/record';
 import { isServerOf } from './policy/server-pod';
@@ -51,7 +51,7 @@ export function registerServiceQualities(manager: Manager): void {
   }
 
   /** Gives the server as it is afterwards, or undefined if it is gone. */
-  async function act(cached: Observed): Promise<Stored<GameServer> | undefined> {
+  async function act(cached: ActionInputs): Promise<Stored<GameServer> | undefined> {
     const draft = planActions(cached);
     // The cache drops managedFields, which tell how old the opsState is.
     const server = draft?.contestsOpsState ? await kube.get(GameServers, cached.server.metadata) : cached.server;

@@ -10,7 +10,7 @@ import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
 import { completed, GRACE_CONDITION, nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
 import type { Stored } from '../../api/kubernetes/object';
 
-export interface Step {
+export interface RecreateStep {
   /** To be written before anything is stopped. */
   readonly status: RecreateStatus;
   readonly stop?: Replacement | undefined;
@@ -34,14 +34,14 @@ export function isTargetOf({ metadata, spec }: ContainerRecreateRequest, pod: St
 }
 
 /** The request under way comes first, then the oldest. */
-export function byTurn(a: Stored<ContainerRecreateRequest>, b: Stored<ContainerRecreateRequest>): number {
+export function byQueueOrder(a: Stored<ContainerRecreateRequest>, b: Stored<ContainerRecreateRequest>): number {
   const rank = ({ metadata, status }: typeof a): string =>
     `${status?.phase === 'Recreating' ? 0 : 1} ${metadata.creationTimestamp} ${metadata.name}`;
   return rank(a) < rank(b) ? -1 : 1;
 }
 
 /** How the request whose turn it is goes on. */
-export function nextStep({ spec, status: before }: ContainerRecreateRequest, pod: Pod, nowMs: number): Step {
+export function nextStep({ spec, status: before }: ContainerRecreateRequest, pod: Pod, nowMs: number): RecreateStep {
   const { strategy = {} } = spec;
   const states = spec.containers.map(
     ({ name }): RecreateState =>

@@ -6,11 +6,11 @@ import { messageOf } from '../../runtime/log';
 import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import type { NodeContext } from '../context';
-import { afterStop, byTurn, isTargetOf, nextStep } from './next-step';
+import { afterStop, byQueueOrder, isTargetOf, nextStep } from './next-step';
 import { stopContainer } from './stop';
 
 /** Carries out ContainerRecreateRequests, one at a time for each pod. */
-export function registerRecreation(context: NodeContext): void {
+export function registerContainerRecreate(context: NodeContext): void {
   const { manager, nodeName, pods } = context;
   const { kube, clock } = manager;
   const requests = manager.watch(Requests, {
@@ -44,7 +44,7 @@ export function registerRecreation(context: NodeContext): void {
     const [request] = [...byPod.get(key)]
       .filter((each) => pod && isTargetOf(each, pod) && each.status?.phase !== 'Completed')
       .filter(({ metadata }) => !metadata.deletionTimestamp)
-      .sort(byTurn);
+      .sort(byQueueOrder);
     if (!pod || !request) return { on: 'change' };
 
     const { status, stop, nextMs } = nextStep(request, pod, clock.now());

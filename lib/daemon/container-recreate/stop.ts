@@ -5,9 +5,9 @@ import type { Stored } from '../../api/kubernetes/object';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import type { NodeContext } from '../context';
-import { addressOf, httpGet } from '../pod-network';
+import { podAddressOf, httpGet } from '../pod-network';
 
-export interface StopOrder {
+export interface StopRequest {
   readonly name: string;
   readonly containerID: string;
   /** For the hook and the stop together. @default - the pod's */
@@ -22,7 +22,7 @@ export function graceSecondsOf({ spec }: Pod): number {
 }
 
 /** Stops a container as the kubelet would, which then starts another. Does nothing to one that has ended already. */
-export async function stopContainer(context: NodeContext, pod: Stored<Pod>, order: StopOrder): Promise<void> {
+export async function stopContainer(context: NodeContext, pod: Stored<Pod>, order: StopRequest): Promise<void> {
   const {
     runtime,
     events,
@@ -57,7 +57,7 @@ async function runPreStop(
   } else if (request) {
     // The daemon is on the node's network, which a pod's author must not be able to reach through it.
     if (request.host) throw new Error('a hook with a host is not run');
-    const [address, port] = [addressOf(pod), portNumberOf(container, request.port)];
+    const [address, port] = [podAddressOf(pod), portNumberOf(container, request.port)];
     if (!address || !port) throw new Error(`the pod has no address, or no port "${request.port}"`);
     await httpGet({ address, port, timeoutMs: Math.min(graceSeconds, 86_400) * 1000 }, request, 1024);
   } else if (sleep) {

@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { parsedJson, valueAt } from '../../support/json';
 import { type CallOptions, GrpcClient } from '../../runtime/grpc/client';
-import type { Credential } from '../image-pull/credentials';
+import type { PullCredential } from '../image-pull/credentials';
 import { ContainerState, ImageService, RuntimeService } from './api_pb';
 
 export interface RuntimeContainer {
@@ -14,24 +14,24 @@ export interface RuntimeContainer {
   readonly env: readonly string[] | undefined;
 }
 
-export interface Execution {
+export interface ExecResult {
   readonly exitCode: number;
   readonly stdout: string;
   readonly stderr: string;
 }
 
-export interface PullRequest {
+export interface ImagePullRequest {
   readonly image: string;
-  readonly credential: Credential | undefined;
+  readonly credential: PullCredential | undefined;
   readonly labels: Readonly<Record<string, string>> | undefined;
   readonly annotations: Readonly<Record<string, string>> | undefined;
 }
 
-const QUICK = { timeoutMs: 10_000 };
+const SHORT_TIMEOUT = { timeoutMs: 10_000 };
 /** The runtime enforces a command's or a stop's own limit, and needs a moment more to answer. */
 const SLACK_SECONDS = 5;
 /** Node fires a timer of more than 24 days at once. */
-const LONGEST_CALL_SECONDS = 20 * 86_400;
+const MAX_CALL_SECONDS = 20 * 86_400;
 export const MAX_OUTPUT_BYTES = 1024 * 1024;
 
 /** The container runtime of this node. It can stop containers and pull images, and creates and removes nothing. */
@@ -47,8 +47,8 @@ export class ContainerRuntime {
 
   /** Such as `containerd`. It shows that both services answer. */
   async name(): Promise<string> {
-    await this.client.call(ImageService.method.imageFsInfo, {}, QUICK);
-    return (await this.client.call(RuntimeService.method.version, { version: '0.1.0' }, QUICK)).runtimeName;
+    await this.client.call(ImageService.method.imageFsInfo, {}, SHORT_TIMEOUT);
+    return (await this.client.call(RuntimeService.method.version, { version: '0.1.0' }, SHORT_TIMEOUT)).runtimeName;
   }
 
   /**
@@ -60,7 +60,7 @@ export class ContainerRuntime {
     const { status, info } = await this.client.call(
       RuntimeService.method.containerStatus,
       { containerId: id, verbose },
-      QUICK,
+      SHORT_TIMEOUT,
     );
     const { 'io.kubernetes.pod.uid': uid, 'io.kubernetes.container.name': named } = status?.labels ?? {};
     if (!status || uid !== pod.metadata?.uid || named !== name) {
@@ -78,13 +78,13 @@ export class ContainerRuntime {
   async runningIds(): Promise<Set<string>> {
     const filter = { state: { state: ContainerState.CONTAINER_RUNNING } };
     return new Set(
-      (await this.client.call(RuntimeService.method.listContainers, { filter }, QUICK)).containers.map(({ id }) => id),
+      (await this.client.call(RuntimeService.method.listContainers, { filter }, SHORT_TIMEOUT)).containers.map(({ id }) => id),
     );
   }
 
-  async exec(id: string, command: readonly string[], timeoutSeconds: number): Promise<Execution> {
+  async exec(id: string, command: readonly string[], timeoutSeconds: number): Promise<ExecResult> {
     const request = { containerId: id, cmd: [...command], timeout: BigInt(timeoutSeconds) };
-    const options = within(timeoutSeconds + SLACK_SECONDS);
+    const options = timeoutOf(timeoutSeconds + SLACK_SECONDS);
     const { exitCode, stdout, stderr } = await this.execClient.call(RuntimeService.method.execSync, request, options);
     return { exitCode, stdout: Buffer.from(stdout).toString(), stderr: Buffer.from(stderr).toString() };
   }
@@ -93,18 +93,18 @@ export class ContainerRuntime {
     await this.client.call(
       RuntimeService.method.stopContainer,
       { containerId: id, timeout: BigInt(graceSeconds) },
-      within(graceSeconds + 60),
+      timeoutOf(graceSeconds + 60),
     );
   }
 
   /** Undefined when the node lacks the image. */
   async imageId(image: string): Promise<string | undefined> {
-    return (await this.client.call(ImageService.method.imageStatus, { image: { image } }, QUICK)).image?.id;
+    return (await this.client.call(ImageService.method.imageStatus, { image: { image } }, SHORT_TIMEOUT)).image?.id;
   }
 
   /** Gives the image's id. */
   async pull(
-    { image, credential, labels, annotations }: PullRequest,
+    { image, credential, labels, annotations }: ImagePullRequest,
     timeoutMs: number,
     signal: AbortSignal,
   ): Promise<string> {
@@ -113,7 +113,7 @@ export class ContainerRuntime {
       annotations: { ...annotations, 'apps.kruise.io/pulling-image-by': 'kruise-daemon' },
     };
     const request = { image: { image }, auth: credential, sandboxConfig };
-    return (await this.client.call(ImageService.method.pullImage, request, { ...within(timeoutMs / 1000), signal }))
+    return (await this.client.call(ImageService.method.pullImage, request, { ...timeoutOf(timeoutMs / 1000), signal }))
       .imageRef;
   }
 
@@ -123,8 +123,8 @@ export class ContainerRuntime {
   }
 }
 
-function within(seconds: number): CallOptions {
-  return { timeoutMs: Math.max(1, Math.round(Math.min(seconds, LONGEST_CALL_SECONDS) * 1000)) };
+function timeoutOf(seconds: number): CallOptions {
+  return { timeoutMs: Math.max(1, Math.round(Math.min(seconds, MAX_CALL_SECONDS) * 1000)) };
 }
 
 function envIn(info: string | undefined): string[] | undefined {

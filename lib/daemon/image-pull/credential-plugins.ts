@@ -7,9 +7,9 @@ import { formatFieldError } from '../../support/field-error';
 import { decodeText } from '../../support/saved-text';
 import { schemaErrors } from '../../api/schema/validate';
 import { messageOf } from '../../runtime/log';
-import { type Credential, credentialsAmong, isInScope } from './credentials';
+import { type PullCredential, credentialsAmong, isInScope } from './credentials';
 
-export interface PluginOptions {
+export interface CredentialPluginOptions {
   /** The kubelet's CredentialProviderConfig. With no such file there are no plug-ins. */
   readonly configFile: string;
   readonly binDir: string;
@@ -35,9 +35,9 @@ const TIMEOUT_MS = 60_000;
  */
 export async function pluginCredentials(
   image: string,
-  options: PluginOptions,
+  options: CredentialPluginOptions,
   signal?: AbortSignal,
-): Promise<{ credentials: Credential[]; failures: string[] }> {
+): Promise<{ credentials: PullCredential[]; failures: string[] }> {
   const failures: string[] = [];
   const orNone =
     (what: string): ((error: unknown) => never[]) =>
@@ -48,7 +48,7 @@ export async function pluginCredentials(
   const providers = await providersIn(options.configFile).catch(orNone(options.configFile));
   const matching = providers.filter(({ matchImages }) => matchImages.some((pattern) => isInScope(image, pattern)));
   const answers = await Promise.all(
-    matching.map((one) => ask(one, image, options, signal).catch(orNone(`credential provider ${one.name}`))),
+    matching.map((one) => runPlugin(one, image, options, signal).catch(orNone(`credential provider ${one.name}`))),
   );
   return { credentials: credentialsAmong(image, answers.flat()), failures };
 }
@@ -62,10 +62,10 @@ async function providersIn(file: string): Promise<Provider[]> {
   return (value as z.infer<typeof config>).providers;
 }
 
-async function ask(
+async function runPlugin(
   { name, apiVersion, args, env }: Provider,
   image: string,
-  options: PluginOptions,
+  options: CredentialPluginOptions,
   signal: AbortSignal | undefined,
 ): Promise<[string, unknown][]> {
   const variables = { ...options.env, ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value])) };

@@ -3,20 +3,20 @@ import { canonicalRegistry, DOCKER_HUB, parseReference } from '../../support/ima
 import type { WantedTag } from '../../api/image-pull/node-image';
 import { CopyAnnotation } from '../../api/image-pull';
 
-export interface Credential {
+export interface PullCredential {
   readonly username: string;
   readonly password: string;
 }
 
 /** Whether a Secret belongs to a job that wants the tag. Jobs of several namespaces may share a repository. */
-export function mayServe({ metadata }: Secret, { ownerReferences: owners = [] }: WantedTag): boolean {
+export function isSecretAllowedFor({ metadata }: Secret, { ownerReferences: owners = [] }: WantedTag): boolean {
   const jobs = metadata?.annotations?.[CopyAnnotation.jobs]?.split(',');
   if (jobs) return owners.some(({ namespace, name }) => jobs.includes(`${namespace}/${name}`));
   return owners.length === 0 || owners.some(({ namespace }) => namespace === metadata?.namespace);
 }
 
 /** The credentials that the kubelet would try for an image, the most specific first. */
-export function credentialsFor(image: string, secrets: readonly Secret[]): Credential[] {
+export function credentialsFor(image: string, secrets: readonly Secret[]): PullCredential[] {
   return credentialsAmong(image, secrets.flatMap(entriesOf));
 }
 
@@ -28,7 +28,7 @@ export function isInScope(image: string, key: string): boolean {
 }
 
 /** The same order for entries from any source. */
-export function credentialsAmong(image: string, entries: readonly [string, unknown][]): Credential[] {
+export function credentialsAmong(image: string, entries: readonly [string, unknown][]): PullCredential[] {
   return entries
     .filter(([key]) => isInScope(image, key))
     .map(([key, entry]) => ({ scope: scopeOf(key), credential: credentialOf(entry) }))
@@ -46,7 +46,7 @@ function entriesOf({ data = {} }: Secret): [string, unknown][] {
   }
 }
 
-function credentialOf(entry: unknown): Credential | undefined {
+function credentialOf(entry: unknown): PullCredential | undefined {
   const { auth, username, password } = (entry ?? {}) as Record<string, unknown>;
   const [, user = username, secret = password] =
     (typeof auth === 'string' && /^(.*?):(.*)$/s.exec(decoded(auth))) || [];

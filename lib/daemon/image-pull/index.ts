@@ -9,7 +9,7 @@ import type { Next } from '../../runtime/queue';
 import type { NodeContext } from '../context';
 import { type PullContext, pullImage } from './pull';
 
-interface Task {
+interface PullTask {
   status: TagStatus;
   readonly abort: AbortController;
 }
@@ -31,7 +31,7 @@ export function registerPulls(
     secret: (name) => kube.get(Secrets, { namespace: kube.mode.pullSecretNamespace, name }),
   };
   /** Pulls under way, and those that have ended but whose outcome is not written yet. */
-  const tasks = new Map<string, Task>();
+  const tasks = new Map<string, PullTask>();
 
   async function reconcile(): Promise<Next> {
     const node = lists.get(nodeName);
@@ -55,14 +55,14 @@ export function registerPulls(
     return { on: 'change' };
   }
 
-  function start(node: Stored<NodeImage>, pull: ListedPull): Task {
+  function start(node: Stored<NodeImage>, pull: ListedPull): PullTask {
     const {
       repository,
       wanted: { tag, version, ownerReferences = [] },
     } = pull;
     const image = imageOf({ repository, tag });
     const startTime = pull.status?.startTime ?? timestamp(clock.now());
-    const task: Task = {
+    const task: PullTask = {
       status: { tag, version, phase: 'Pulling', progress: 0, startTime },
       abort: new AbortController(),
     };

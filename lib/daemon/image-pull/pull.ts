@@ -5,13 +5,13 @@ import { backoffMs, type Clock } from '../../runtime/clock';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import type { ContainerRuntime } from '../cri/container-runtime';
-import { pluginCredentials, type PluginOptions } from './credential-plugins';
-import { credentialsFor, mayServe } from './credentials';
+import { pluginCredentials, type CredentialPluginOptions } from './credential-plugins';
+import { credentialsFor, isSecretAllowedFor } from './credentials';
 
 export interface PullContext {
   readonly runtime: Pick<ContainerRuntime, 'imageId' | 'pull'>;
   readonly clock: Clock;
-  readonly plugins?: PluginOptions | undefined;
+  readonly plugins?: CredentialPluginOptions | undefined;
   /** Undefined when there is none. Asked at each attempt, so that a corrected password is used. */
   secret(name: string): Promise<Secret | undefined>;
 }
@@ -25,7 +25,7 @@ export async function pullImage(pull: ListedPull, context: PullContext, signal: 
   for (let failures = 0; ;) {
     const leftMs = Math.min(limitMs, deadlineMs - clock.monotonic());
     try {
-      return await attempt(pull, context, { endMs: clock.monotonic() + leftMs, signal });
+      return await pullWhenRuntimeIsUp(pull, context, { endMs: clock.monotonic() + leftMs, signal });
     } catch (cause) {
       const late = hasGrpcCode(cause, GrpcCode.DeadlineExceeded);
       const error = late ? new Error(`the pull timed out after ${Math.round(leftMs / 1000)} s`) : cause;
@@ -40,10 +40,10 @@ export async function pullImage(pull: ListedPull, context: PullContext, signal: 
 }
 
 /** A runtime that is restarting uses up the attempt's time, and no retry. */
-async function attempt(pull: ListedPull, context: PullContext, limits: Limits): Promise<string> {
+async function pullWhenRuntimeIsUp(pull: ListedPull, context: PullContext, limits: AttemptLimits): Promise<string> {
   for (;;) {
     try {
-      return await ask(pull, context, limits);
+      return await pullOnce(pull, context, limits);
     } catch (error) {
       if (!hasGrpcCode(error, GrpcCode.Unavailable) || context.clock.monotonic() + 1000 >= limits.endMs) throw error;
       await context.clock.sleep(1000, limits.signal);
@@ -52,15 +52,15 @@ async function attempt(pull: ListedPull, context: PullContext, limits: Limits): 
   }
 }
 
-interface Limits {
+interface AttemptLimits {
   readonly endMs: number;
   readonly signal: AbortSignal;
 }
 
-async function ask(
+async function pullOnce(
   pull: ListedPull,
   { runtime, clock, secret, plugins }: PullContext,
-  { endMs, signal }: Limits,
+  { endMs, signal }: AttemptLimits,
 ): Promise<string> {
   const {
     repository,
@@ -74,7 +74,7 @@ async function ask(
   const secrets = await Promise.all(pullSecrets.flatMap(({ name }) => (name ? [secret(name)] : [])));
   const credentials = credentialsFor(
     image,
-    secrets.flatMap((found) => (found && mayServe(found, wanted) ? [found] : [])),
+    secrets.flatMap((found) => (found && isSecretAllowedFor(found, wanted) ? [found] : [])),
   );
   const provided = plugins && (await pluginCredentials(image, plugins, signal));
   credentials.push(...(provided?.credentials ?? []));

@@ -4,14 +4,14 @@ import type { Probe } from '../../api/probes/probe';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import { type ContainerRuntime, MAX_OUTPUT_BYTES } from '../cri/container-runtime';
-import { addressOf, type Endpoint, httpGet, tcpConnect } from '../pod-network';
+import { podAddressOf, type PodEndpoint, httpGet, tcpConnect } from '../pod-network';
 import { queryGame } from './game-query';
-import { type HeadCount, parseHeadCount } from './head-count';
-import { CannotRun } from './start-failures';
-import type { Result } from './verdict';
+import { type PlayerCount, parseHeadCount } from './head-count';
+import { ExecStartError } from './start-failures';
+import type { ProbeResult } from './verdict';
 
 /** One running container, and the way into it. */
-export interface Subject {
+export interface ProbeTarget {
   readonly pod: Pod;
   readonly runtime: Pick<ContainerRuntime, 'exec'>;
   /** Its id in the runtime, checked against the pod. */
@@ -24,9 +24,9 @@ const MAX_PLAYERS_BODY_BYTES = 256 * 1024;
 /** Rejects when the probe could not be run, which says nothing about the game. */
 export async function attemptProbe(
   probe: Probe,
-  subject: Subject,
+  subject: ProbeTarget,
   maxBodyBytes = MAX_PROBE_BODY_BYTES,
-): Promise<Result> {
+): Promise<ProbeResult> {
   const timeoutSeconds = probe.timeoutSeconds || 1;
   if (probe.exec) return execute(probe.exec.command ?? [], timeoutSeconds, subject);
   const endpoint = endpointOf(subject, (probe.httpGet ?? probe.tcpSocket)?.port, timeoutSeconds);
@@ -40,7 +40,7 @@ export async function attemptProbe(
   }
 }
 
-async function execute(command: readonly string[], timeoutSeconds: number, subject: Subject): Promise<Result> {
+async function execute(command: readonly string[], timeoutSeconds: number, subject: ProbeTarget): Promise<ProbeResult> {
   const id = await subject.runtimeId();
   try {
     const { exitCode, stdout, stderr } = await subject.runtime.exec(id, command, timeoutSeconds);
@@ -50,13 +50,13 @@ async function execute(command: readonly string[], timeoutSeconds: number, subje
     if (hasGrpcCode(error, GrpcCode.DeadlineExceeded)) {
       return { succeeded: false, message: `command timed out after ${timeoutSeconds} s` };
     }
-    if (!hasGrpcCode(error, GrpcCode.ResourceExhausted)) throw new CannotRun(messageOf(error), { cause: error });
+    if (!hasGrpcCode(error, GrpcCode.ResourceExhausted)) throw new ExecStartError(messageOf(error), { cause: error });
     return { succeeded: false, message: `command printed more than ${MAX_OUTPUT_BYTES} bytes` };
   }
 }
 
 /** Rejects unless the server gives a count. */
-export async function countPlayers(query: PlayerQuery, subject: Subject): Promise<HeadCount> {
+export async function countPlayers(query: PlayerQuery, subject: ProbeTarget): Promise<PlayerCount> {
   const { protocol, port, ignoreBots, exec, httpGet, timeoutSeconds = PLAYER_QUERY_DEFAULTS.timeoutSeconds } = query;
   if (protocol) return queryGame({ protocol, ignoreBots, ...endpointOf(subject, port, timeoutSeconds) });
   const { succeeded, message } = await attemptProbe({ exec, httpGet, timeoutSeconds }, subject, MAX_PLAYERS_BODY_BYTES);
@@ -64,8 +64,8 @@ export async function countPlayers(query: PlayerQuery, subject: Subject): Promis
   return parseHeadCount(message, query);
 }
 
-function endpointOf({ pod }: Subject, port: number | string | undefined, timeoutSeconds: number): Endpoint {
-  const address = addressOf(pod);
+function endpointOf({ pod }: ProbeTarget, port: number | string | undefined, timeoutSeconds: number): PodEndpoint {
+  const address = podAddressOf(pod);
   if (!address || typeof port !== 'number') throw new Error('the pod has no address, or the probe no port number');
   return { address, port, timeoutMs: Math.min(timeoutSeconds, 86_400) * 1000 };
 }

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import type * as gamedig from 'gamedig';
 import type { QueryProtocol } from '../../api/probes/players';
-import { type HeadCount, wholeNumber } from './head-count';
+import { type PlayerCount, wholeNumber } from './head-count';
 
 export interface GameQuery {
   readonly protocol: QueryProtocol;
@@ -22,7 +22,7 @@ const OVER_TCP: readonly QueryProtocol[] = ['battlefield', 'minecraftvanilla', '
 const MAX_TCP_BYTES = 1024 * 1024;
 
 /** Asks a game server in its own protocol. The library is large, so a node that counts no players never loads it. */
-export async function queryGame({ protocol, address, port, timeoutMs, ignoreBots }: GameQuery): Promise<HeadCount> {
+export async function queryGame({ protocol, address, port, timeoutMs, ignoreBots }: GameQuery): Promise<PlayerCount> {
   const library = await import('gamedig');
   const options = {
     type: `protocol-${protocol}`,
@@ -37,7 +37,7 @@ export async function queryGame({ protocol, address, port, timeoutMs, ignoreBots
     // Valve's first reply has the numbers, and many of its servers never answer the request for names.
     requestPlayers: protocol !== 'valve' && protocol !== 'goldsrc',
   };
-  const asking = OVER_TCP.includes(protocol) ? askOverTcp(library, protocol, options) : library.GameDig.query(options);
+  const asking = OVER_TCP.includes(protocol) ? queryOverTcp(library, protocol, options) : library.GameDig.query(options);
   const state = await asking.catch(() => {
     throw new Error(`no answer to a ${protocol} query on port ${port}`);
   });
@@ -52,7 +52,7 @@ export async function queryGame({ protocol, address, port, timeoutMs, ignoreBots
 }
 
 /** Left to itself, the library keeps all that a server sends until the timeout. */
-function askOverTcp(library: object, name: QueryProtocol, options: object): Promise<gamedig.QueryResult> {
+function queryOverTcp(library: object, name: QueryProtocol, options: object): Promise<gamedig.QueryResult> {
   const protocol = new (library as { protocols: Record<QueryProtocol, new () => Protocol> }).protocols[name]();
   const withTcp = protocol.withTcp.bind(protocol);
   const bounded = (socket: Socket, talking: unknown): Promise<unknown> =>

@@ -5,12 +5,12 @@ import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerQuery, Players } from '../../api/probes/players';
 
 /** One answer of a server. */
-export interface HeadCount {
+export interface PlayerCount {
   readonly count: number;
   readonly capacity: number | undefined;
 }
 
-export interface PlayerTally {
+export interface PlayerCountState {
   /** What the pod should show. The same object until it is to be written again. */
   readonly shown: Players | undefined;
   readonly shownAtMs: number;
@@ -22,7 +22,7 @@ export interface PlayerTally {
 /** A busy server's count is written at most this often. A change to or from empty or unknown never waits. */
 const MIN_WRITE_INTERVAL_MS = 5000;
 
-export function answered(tally: PlayerTally, { count, capacity }: HeadCount, nowMs: number): PlayerTally {
+export function withAnswer(tally: PlayerCountState, { count, capacity }: PlayerCount, nowMs: number): PlayerCountState {
   const { shown, shownAtMs } = tally;
   const latest = { count, capacity, lastAnswerTime: timestamp(nowMs) };
   const unchanged = shown?.count === count && shown.capacity === capacity;
@@ -30,7 +30,7 @@ export function answered(tally: PlayerTally, { count, capacity }: HeadCount, now
   return { ...(unchanged || canWait ? tally : { shown: latest, shownAtMs: nowMs }), latest, misses: 0 };
 }
 
-export function missed(tally: PlayerTally, failureThreshold: number): PlayerTally {
+export function withFailedQuery(tally: PlayerCountState, failureThreshold: number): PlayerCountState {
   const { shown, latest = shown } = tally;
   const misses = tally.misses + 1;
   const lost = latest && shown?.count !== undefined && misses >= failureThreshold;
@@ -38,7 +38,7 @@ export function missed(tally: PlayerTally, failureThreshold: number): PlayerTall
 }
 
 /** Reads `3`, `3/16` or JSON. Anything else throws, since a guess of zero could end a match. */
-export function parseHeadCount(output: string, query: Pick<PlayerQuery, 'countField' | 'capacityField'>): HeadCount {
+export function parseHeadCount(output: string, query: Pick<PlayerQuery, 'countField' | 'capacityField'>): PlayerCount {
   const { countField = 'count', capacityField = 'capacity' } = query;
   const text = output.trim();
   const plain = /^(\d+)(?:\s*\/\s*(\d+))?$/.exec(text);

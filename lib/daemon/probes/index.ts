@@ -9,7 +9,7 @@ import type { NodeContext } from '../context';
 import { PlayerCounter } from './player-counter';
 import { podPatchOf } from './pod-patch';
 import { Prober } from './prober';
-import type { Verdict } from './verdict';
+import type { ProbeVerdict } from './verdict';
 
 /** All that runs against one pod. */
 interface PodChecks {
@@ -18,7 +18,7 @@ interface PodChecks {
   counter?: PlayerCounter | undefined;
 }
 
-const MIRROR_INTERVAL_MS = 1000;
+const STATUS_INTERVAL_MS = 1000;
 
 /** Runs the probes of this node's NodePodProbe, and writes their verdicts straight onto the pods. */
 export function registerProbes(context: NodeContext): void {
@@ -27,11 +27,11 @@ export function registerProbes(context: NodeContext): void {
   const checksByPod = new Map<string, PodChecks>();
   let listed = new Map<string, ListedPod>();
   /** The probes that were listed when this daemon started, by `uid/name`, with their mirrored verdicts. */
-  let inherited = new Map<string, Verdict | undefined>();
+  let inherited = new Map<string, ProbeVerdict | undefined>();
 
   const queue = manager.control({ name: 'probes', workers: 8, reconcile });
   const mirror = manager.control({ name: 'probe-mirror', reconcile: writeMirror });
-  const remirror = (): void => mirror.add(nodeName, { delayMs: MIRROR_INTERVAL_MS });
+  const remirror = (): void => mirror.add(nodeName, { delayMs: STATUS_INTERVAL_MS });
 
   lists.onChange((now) => {
     const before = listed;
@@ -42,7 +42,7 @@ export function registerProbes(context: NodeContext): void {
   });
   pods.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
   manager.whileLeading(() => {
-    inherited = inheritanceFrom(lists.get(nodeName));
+    inherited = previousVerdictsIn(lists.get(nodeName));
     return Promise.resolve(remirror());
   });
   manager.metrics.collect(
@@ -130,7 +130,7 @@ export function registerProbes(context: NodeContext): void {
   }
 }
 
-function inheritanceFrom(list: NodePodProbe | undefined): Map<string, Verdict | undefined> {
+function previousVerdictsIn(list: NodePodProbe | undefined): Map<string, ProbeVerdict | undefined> {
   const mirrored = new Map(list?.status?.podProbeStatuses?.map(({ uid, probeStates }) => [uid, probeStates]));
   return new Map(
     list?.spec.podProbes?.flatMap(({ uid, probes = [] }) =>

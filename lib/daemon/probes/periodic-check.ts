@@ -2,23 +2,23 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { containerStatusOf } from '../../api/kubernetes/pods';
 import type { Stored } from '../../api/kubernetes/object';
 import type { NodeContext } from '../context';
-import type { Subject } from './attempt';
+import type { ProbeTarget } from './attempt';
 
 /** One instance of a container, as its pod's status shows it. */
-export interface Instance {
+export interface ContainerInstance {
   readonly containerID: string;
   readonly startedMs: number;
   readonly running: boolean;
 }
 
-export interface Rounds {
+export interface CheckTiming {
   readonly containerName: string;
   readonly initialDelayMs: number;
   readonly periodMs: number;
 }
 
 /** Undefined until the container has started for the first time. */
-export function instanceOf(pod: Pod, containerName: string): Instance | undefined {
+export function instanceOf(pod: Pod, containerName: string): ContainerInstance | undefined {
   const { containerID, state, lastState } = containerStatusOf(pod, containerName) ?? {};
   const startedAt = (state?.running ?? state?.terminated ?? lastState?.terminated)?.startedAt;
   if (!containerID || !startedAt) return undefined;
@@ -27,8 +27,8 @@ export function instanceOf(pod: Pod, containerName: string): Instance | undefine
 
 /** Visits one container on a timer of its own, so that no slow visit delays another's. Visits never overlap. */
 export abstract class PeriodicCheck {
-  protected instance: Instance | undefined;
-  private rounds: Rounds | undefined;
+  protected instance: ContainerInstance | undefined;
+  private rounds: CheckTiming | undefined;
   private runtimeId: string | undefined;
   private lastVisitMs = -Infinity;
   private visiting = false;
@@ -44,7 +44,7 @@ export abstract class PeriodicCheck {
   ) {}
 
   /** Gives what to do with the finding, which is done only if it still counts. Never rejects. */
-  protected abstract visit(subject: Subject, instance: Instance): Promise<() => void>;
+  protected abstract visit(subject: ProbeTarget, instance: ContainerInstance): Promise<() => void>;
 
   stop(): void {
     this.rounds = undefined;
@@ -53,7 +53,7 @@ export abstract class PeriodicCheck {
   }
 
   /** Takes in the pod as it is now. True when earlier findings are void, as the container is new or `afresh` is set. */
-  protected track(pod: Stored<Pod>, rounds: Rounds, afresh: boolean): boolean {
+  protected track(pod: Stored<Pod>, rounds: CheckTiming, afresh: boolean): boolean {
     const instance = instanceOf(pod, rounds.containerName);
     const voided = this.rounds !== undefined && (afresh || instance?.containerID !== this.instance?.containerID);
     if (voided) [this.runtimeId, this.lastVisitMs, this.epoch] = [undefined, -Infinity, this.epoch + 1];
@@ -85,7 +85,7 @@ export abstract class PeriodicCheck {
     this.cancel = clock.after(waitMs, () => void this.round(rounds, instance));
   }
 
-  private async round({ containerName }: Rounds, instance: Instance): Promise<void> {
+  private async round({ containerName }: CheckTiming, instance: ContainerInstance): Promise<void> {
     const {
       pod,
       epoch,

@@ -4,17 +4,17 @@ import { canonicalJson, sameJson } from '../../support/equality';
 import type { ListedProbe } from '../../api/probes/node-pod-probe';
 import { COUNT_ANSWER_ANNOTATION, PLAYERS_ANNOTATION } from '../../api/probes/annotations';
 import type { Players } from '../../api/probes/players';
-import type { Verdict } from './verdict';
+import type { ProbeVerdict } from './verdict';
 
-export interface Finding {
+export interface ProbeReport {
   readonly listed: ListedProbe;
-  readonly verdict: Verdict;
+  readonly verdict: ProbeVerdict;
 }
 
-type Changes = Record<string, string | null>;
+type StringMapPatch = Record<string, string | null>;
 
-export interface PodPatch {
-  readonly metadata: { readonly labels: Changes; readonly annotations: Changes };
+export interface ProbePodPatch {
+  readonly metadata: { readonly labels: StringMapPatch; readonly annotations: StringMapPatch };
   readonly status: { readonly conditions?: Record<string, string | null>[] };
 }
 
@@ -23,14 +23,14 @@ const STATUS = { Succeeded: 'True', Failed: 'False', Unknown: 'Unknown' } as con
 /** The strategic merge patch that makes a pod show what its probes have found. Undefined when it does already. */
 export function podPatchOf(
   pod: Pod,
-  findings: readonly Finding[],
+  findings: readonly ProbeReport[],
   players: Players | undefined,
   answer?: string,
-): PodPatch | undefined {
-  const labels = differing(marksOf(findings, 'labels'), pod.metadata?.labels);
+): ProbePodPatch | undefined {
+  const labels = differing(markerPolicyPatch(findings, 'labels'), pod.metadata?.labels);
   const annotations = differing(
     {
-      ...marksOf(findings, 'annotations'),
+      ...markerPolicyPatch(findings, 'annotations'),
       [PLAYERS_ANNOTATION]: players ? canonicalJson(players) : null,
       ...(answer && { [COUNT_ANSWER_ANNOTATION]: answer }),
     },
@@ -38,7 +38,7 @@ export function podPatchOf(
   );
   const conditions = findings.flatMap(({ listed, verdict }) => {
     const type = listed.shardkit?.podConditionType;
-    if (!type || shows(findCondition(pod.status?.conditions, type), verdict)) return [];
+    if (!type || matchesVerdict(findCondition(pod.status?.conditions, type), verdict)) return [];
     const { state, reason = null, message = null, lastProbeTime = null, lastTransitionTime = null } = verdict;
     return [{ type, status: STATUS[state], reason, message, lastProbeTime, lastTransitionTime }];
   });
@@ -46,13 +46,13 @@ export function podPatchOf(
   return { metadata: { labels, annotations }, status: conditions.length > 0 ? { conditions } : {} };
 }
 
-function shows(condition: PodCondition | undefined, verdict: Verdict): boolean {
+function matchesVerdict(condition: PodCondition | undefined, verdict: ProbeVerdict): boolean {
   if (!condition) return false;
   const shown = verdictIn(condition);
   return verdict.state === 'Unknown' ? shown.state === 'Unknown' : sameJson(shown, verdict);
 }
 
-export function verdictIn({ status, reason, message, lastProbeTime, lastTransitionTime }: PodCondition): Verdict {
+export function verdictIn({ status, reason, message, lastProbeTime, lastTransitionTime }: PodCondition): ProbeVerdict {
   return {
     state: status === 'True' ? 'Succeeded' : status === 'False' ? 'Failed' : 'Unknown',
     reason,
@@ -63,7 +63,7 @@ export function verdictIn({ status, reason, message, lastProbeTime, lastTransiti
 }
 
 /** The keys of the other verdict go, then those of this one are set. With no verdict, nothing is touched. */
-function marksOf(findings: readonly Finding[], map: 'labels' | 'annotations'): Changes {
+function markerPolicyPatch(findings: readonly ProbeReport[], map: 'labels' | 'annotations'): StringMapPatch {
   const policies = findings.flatMap(({ listed, verdict: { state } }) =>
     (state === 'Unknown' ? [] : (listed.shardkit?.markerPolicy ?? [])).map((policy) => ({
       entries: Object.entries(policy[map] ?? {}),
@@ -75,7 +75,7 @@ function marksOf(findings: readonly Finding[], map: 'labels' | 'annotations'): C
   return Object.fromEntries<string | null>([...removed, ...set]);
 }
 
-function differing(wanted: Changes, present: Readonly<Record<string, string>> = {}): Changes {
+function differing(wanted: StringMapPatch, present: Readonly<Record<string, string>> = {}): StringMapPatch {
   const now = (key: string): string | null => (Object.hasOwn(present, key) ? present[key]! : null);
   return Object.fromEntries(Object.entries(wanted).filter(([key, value]) => now(key) !== value));
 }

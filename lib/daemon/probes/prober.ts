@@ -7,16 +7,16 @@ import { verdictReasonOn } from '../../api/probes/annotations';
 import type { Stored } from '../../api/kubernetes/object';
 import { messageOf } from '../../runtime/log';
 import type { NodeContext } from '../context';
-import { attemptProbe, type Subject } from './attempt';
-import { type Finding, verdictIn } from './pod-patch';
+import { attemptProbe, type ProbeTarget } from './attempt';
+import { type ProbeReport, verdictIn } from './pod-patch';
 import { StartFailures } from './start-failures';
-import { noVerdict, tallied, type Tally, type Verdict } from './verdict';
-import { type Instance, instanceOf, PeriodicCheck } from './periodic-check';
+import { noVerdict, withResult, type VerdictState, type ProbeVerdict } from './verdict';
+import { type ContainerInstance, instanceOf, PeriodicCheck } from './periodic-check';
 
 /** Runs one probe of one pod. */
-export class Prober extends PeriodicCheck implements Finding {
+export class Prober extends PeriodicCheck implements ProbeReport {
   readonly startFailures = new StartFailures(this.changed);
-  private tally: Tally;
+  private tally: VerdictState;
 
   constructor(
     context: NodeContext,
@@ -28,12 +28,12 @@ export class Prober extends PeriodicCheck implements Finding {
     this.tally = noVerdict(context.manager.clock.now());
   }
 
-  get verdict(): Verdict {
+  get verdict(): ProbeVerdict {
     return this.tally.verdict;
   }
 
   /** Goes on from the last daemon's verdict, if it is about this container. Reaching it again would pass for a change. */
-  resume(mirrored: Verdict | undefined): void {
+  resume(mirrored: ProbeVerdict | undefined): void {
     const { containerName, probe, shardkit } = this.listed;
     const condition = findCondition(this.pod.status?.conditions, shardkit?.podConditionType ?? '');
     const verdict = condition ? verdictIn(condition) : mirrored;
@@ -57,7 +57,7 @@ export class Prober extends PeriodicCheck implements Finding {
     this.startFailures.clear();
   }
 
-  protected async visit(subject: Subject, { running }: Instance): Promise<() => void> {
+  protected async visit(subject: ProbeTarget, { running }: ContainerInstance): Promise<() => void> {
     const { events, manager } = this.context;
     const { name, containerName, probe } = this.listed;
     const attempt = { probe, startedMs: manager.clock.now(), reason: verdictReasonOn(subject.pod) };
@@ -66,7 +66,7 @@ export class Prober extends PeriodicCheck implements Finding {
       const result = running ? await attemptProbe(probe, subject) : stopped;
       return () => {
         const before = this.verdict;
-        this.tally = tallied(this.tally, result, attempt);
+        this.tally = withResult(this.tally, result, attempt);
         this.startFailures.clear();
         if (this.verdict !== before) this.changed();
         const { state, message = '' } = this.verdict;

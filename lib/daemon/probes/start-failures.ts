@@ -1,7 +1,7 @@
 import { messageOf } from '../../runtime/log';
 
 /** The runtime could not start a command, which says nothing about the game. */
-export class CannotRun extends Error {}
+export class ExecStartError extends Error {}
 
 /** A container that is just ending, or a runtime that is restarting, fails a few attempts in the ordinary course. */
 const FAILURES_BEFORE_REPORT = 5;

@@ -21,7 +21,7 @@ import { recreateErrors, targetErrors } from '../../../api/container-recreate/va
 
 type Request = Stored<ContainerRecreateRequest>;
 
-const DAEMON_PATIENCE_MS = 60_000;
+const DAEMON_RESPONSE_TIMEOUT_MS = 60_000;
 export const USER_AGENT = 'ContainerRecreateRequest';
 
 export function isOpen({ metadata, status }: Request): boolean {
@@ -35,7 +35,7 @@ export function isBound({ metadata, spec }: Request): boolean {
 }
 
 /** The request's own pod: not one that has taken its name since. */
-export function targetOf(request: Request, named: Stored<Pod> | undefined): Stored<Pod> | undefined {
+export function targetPodOf(request: Request, named: Stored<Pod> | undefined): Stored<Pod> | undefined {
   const { creationTimestamp, labels } = request.metadata;
   const isOwn = ({ metadata }: Stored<Pod>): boolean =>
     isBound(request)
@@ -45,7 +45,7 @@ export function targetOf(request: Request, named: Stored<Pod> | undefined): Stor
 }
 
 /** The request, tied to the pod and the containers as they are now. */
-export function bound(request: Request, pod: Stored<Pod>): Request {
+export function bindToPod(request: Request, pod: Stored<Pod>): Request {
   const containers = request.spec.containers.map(({ name }) => {
     const { containerID = '', restartCount = 0 } = containerStatusOf(pod, name) ?? {};
     const { lifecycle: { preStop } = {}, ports } = containerOf(pod, name) ?? {};
@@ -76,7 +76,7 @@ export function earlyEnd(
 
   const createdMs = Date.parse(metadata.creationTimestamp);
   const deadlineMs = createdMs + (spec.activeDeadlineSeconds ?? Infinity) * 1000;
-  const silenceMs = status?.phase ? Infinity : createdMs + DAEMON_PATIENCE_MS;
+  const silenceMs = status?.phase ? Infinity : createdMs + DAEMON_RESPONSE_TIMEOUT_MS;
   if (nowMs >= deadlineMs) return end('recreating has exceeded the activeDeadlineSeconds');
   if (nowMs >= silenceMs) return end('daemon has not responded for a long time');
   return { nextMs: Math.min(deadlineMs, silenceMs) };

@@ -7,7 +7,7 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { MAX_NODE_IMAGES } from '../../../api/image-pull/node-image';
 import { matchesSelector } from '../../../api/kubernetes/selector';
 
-export interface JobObservation {
+export interface PullJobInputs {
   readonly job: Stored<ImagePullJob>;
   /** Every NodeImage. */
   readonly nodes: readonly Stored<NodeImage>[];
@@ -17,22 +17,22 @@ export interface JobObservation {
   readonly nowMs: number;
 }
 
-export interface JobPlan {
+export interface PullJobPlan {
   /** The nodes to enter the job on now. */
   readonly start: readonly Stored<NodeImage>[];
   readonly status: ImagePullJobStatus;
 }
 
-type Outcome = Pick<TagStatus, 'message'> & { readonly phase: TagStatus['phase'] | 'Unasked' };
+type NodePullState = Pick<TagStatus, 'message'> & { readonly phase: TagStatus['phase'] | 'Unasked' };
 
 /** For a valid job that has not completed. */
-export function planJob(observed: JobObservation): JobPlan {
+export function planJob(observed: PullJobInputs): PullJobPlan {
   const { job, nowMs, missingSecrets } = observed;
   const outcomes = observed.nodes
     .filter((node) => selects(observed, node))
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))
-    .map((node) => ({ node, ...outcomeOn(node, job) }));
-  const inPhase = (...phases: Outcome['phase'][]): typeof outcomes =>
+    .map((node) => ({ node, ...pullStateOn(node, job) }));
+  const inPhase = (...phases: NodePullState['phase'][]): typeof outcomes =>
     outcomes.filter(({ phase }) => phases.includes(phase));
 
   const startTime = job.status?.startTime ?? timestamp(nowMs);
@@ -57,7 +57,7 @@ export function planJob(observed: JobObservation): JobPlan {
     return { state: 'ready', reason: 'Pulled', message: `${succeeded} of ${desired} nodes have the image` };
   })();
   const status = {
-    ...statusFrame(job, progress, nowMs),
+    ...conditionsAndGeneration(job, progress, nowMs),
     startTime,
     completionTime: complete ? timestamp(nowMs) : undefined,
     desired,
@@ -72,20 +72,20 @@ export function planJob(observed: JobObservation): JobPlan {
 
 export function invalidJobStatus(job: Stored<ImagePullJob>, message: string, nowMs: number): ImagePullJobStatus {
   const counts = { desired: 0, active: 0, succeeded: 0, failed: 0 };
-  return { ...counts, ...job.status, ...statusFrame(job, stalled('InvalidSpec', message), nowMs), message };
+  return { ...counts, ...job.status, ...conditionsAndGeneration(job, stalled('InvalidSpec', message), nowMs), message };
 }
 
 export function deadlineMs({ spec }: ImagePullJob, startTime: string): number {
   return Date.parse(startTime) + (spec.completionPolicy?.activeDeadlineSeconds ?? Infinity) * 1000;
 }
 
-function selects({ job, podNodes }: JobObservation, { metadata }: Stored<NodeImage>): boolean {
+function selects({ job, podNodes }: PullJobInputs, { metadata }: Stored<NodeImage>): boolean {
   const { selector = {}, podSelector } = job.spec;
   if (podSelector) return podNodes.has(metadata.name);
   return selector.names ? selector.names.includes(metadata.name) : matchesSelector(selector, metadata.labels);
 }
 
-function outcomeOn(node: NodeImage, job: Stored<ImagePullJob>): Outcome {
+function pullStateOn(node: NodeImage, job: Stored<ImagePullJob>): NodePullState {
   const pullable = pullableOf(job.spec.image);
   const pull = pullOn(node, pullable);
   if (pull?.wanted.ownerReferences?.some(({ uid }) => uid === job.metadata.uid)) {
@@ -106,7 +106,7 @@ function stalled(reason: string, message: string): Progress {
   return { state: 'stalled', reason, message };
 }
 
-function statusFrame(
+function conditionsAndGeneration(
   { metadata: { generation }, status }: Stored<ImagePullJob>,
   progress: Progress,
   nowMs: number,

@@ -8,7 +8,7 @@ import { differencesOf, obstaclesOf } from '../../../api/pod-template/diff';
 import { templateIn } from '../../stateful-set/policy/revisions';
 
 /** On a revision, for as long as it is being rolled out. */
-export const Considered = {
+export const PreDownloadLabel = {
   ignored: 'apps.kruise.io/image-predownload-ignored',
   // Spelled as OpenKruise spells it.
   created: 'apps.kruise.io/pre-predownload-created',

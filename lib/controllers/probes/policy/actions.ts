@@ -7,12 +7,12 @@ import { isActive } from '../../../api/kubernetes/pods';
 import { verdictReason } from '../../../api/probes/annotations';
 import { GAME_MANAGER } from '../../../api/platform/game-manager';
 import type { Stored } from '../../../api/kubernetes/object';
-import { combined, type Effect, effectOfVerdict } from './effect';
+import { mergeEffects, type ActionEffect, effectOfVerdict } from './effect';
 import { withMaintainingKept } from './maintaining';
 import { conditionTypeOf } from './marker';
 import { type HandledVerdict, RECORD_ANNOTATION, recordOn, type VerdictRecord } from './record';
 
-export interface Observed {
+export interface ActionInputs {
   readonly qualities: readonly ServiceQuality[];
   /** With its managedFields, if the plan is to be carried out: they tell when its opsState was set. */
   readonly server: Stored<GameServer>;
@@ -20,9 +20,9 @@ export interface Observed {
   readonly nowMs: number;
 }
 
-export interface ActionPlan {
+export interface QualityActionPlan {
   /** Only what changes, and the record. It must be written on condition that the server is as observed. */
-  readonly patch: { spec: GameServerSpec; metadata: Pick<Effect, 'labels' | 'annotations'> };
+  readonly patch: { spec: GameServerSpec; metadata: Pick<ActionEffect, 'labels' | 'annotations'> };
   /** Whether an action asked for another opsState, whether or not it gets it. */
   readonly contestsOpsState: boolean;
   readonly warnings: readonly Cause[];
@@ -33,13 +33,13 @@ export interface ActionPlan {
 const CLOCK_SKEW_MS = 2000;
 
 /** What the verdicts that have not been acted on do to a server. Undefined when there are none. */
-export function planActions({ qualities, server, pod, nowMs }: Observed): ActionPlan | undefined {
+export function planActions({ qualities, server, pod, nowMs }: ActionInputs): QualityActionPlan | undefined {
   const record = recordOn(server, pod);
   // A new leader's cache may still hold a pod from before its predecessor's last action.
   if (!isActive(pod) || Number(pod.metadata.resourceVersion) < Number(record?.podVersion)) return undefined;
 
   const verdicts = new Map(record?.verdicts.map((verdict) => [verdict.name, verdict]));
-  const effects = new Map<string, Effect>();
+  const effects = new Map<string, ActionEffect>();
   const notes: Cause[] = [];
   let [anyNew, contestsOpsState] = [false, false];
   for (const quality of qualities) {
@@ -69,7 +69,7 @@ export function planActions({ qualities, server, pod, nowMs }: Observed): Action
   }
   if (!anyNew) return undefined;
 
-  const effect = combined([...effects.values()]);
+  const effect = mergeEffects([...effects.values()]);
   const settled = withMaintainingKept({ qualities, verdicts, effects, present: server.spec.opsState });
   if (settled.opsState !== undefined) effect.spec.opsState = settled.opsState;
   const spec = changedIn(effect.spec, server.spec);

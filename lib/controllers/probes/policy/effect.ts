@@ -8,7 +8,7 @@ import { int32 } from '../../../api/schema/fields';
 import type { HandledVerdict } from './record';
 
 /** What one or more actions set on a server. */
-export interface Effect {
+export interface ActionEffect {
   readonly spec: GameServerSpec;
   readonly labels: Record<string, string>;
   readonly annotations: Record<string, string>;
@@ -19,17 +19,17 @@ export interface Effect {
 const INVALID_PRIORITY = { updatePriority: 'InvalidUpdatePriority', deletionPriority: 'InvalidDeletionPriority' };
 
 /** What the actions that match a verdict set. Undefined when none matches. */
-export function effectOfVerdict(quality: ServiceQuality, verdict: HandledVerdict): Effect | undefined {
+export function effectOfVerdict(quality: ServiceQuality, verdict: HandledVerdict): ActionEffect | undefined {
   const actions = (quality.serviceQualityAction ?? []).filter(
     ({ state, result }) => state === (verdict.status === 'True') && (!result || result === verdict.result),
   );
   if (actions.length === 0) return undefined;
-  return combined(actions.map((action) => effectOf(quality.name, action, verdict.result)));
+  return mergeEffects(actions.map((action) => effectOf(quality.name, action, verdict.result)));
 }
 
 /** A value that the server could not hold is skipped, and the rest of the action applies. */
-function effectOf(quality: string, action: QualityAction, result: string): Effect {
-  const effect: Effect = { spec: {}, labels: {}, annotations: {}, warnings: [] };
+function effectOf(quality: string, action: QualityAction, result: string): ActionEffect {
+  const effect: ActionEffect = { spec: {}, labels: {}, annotations: {}, warnings: [] };
   const rendered = (field: string, reason: string, source: string, fits: (value: string) => boolean): string[] => {
     let why;
     try {
@@ -70,9 +70,9 @@ function isInt32(text: string): boolean {
 }
 
 /** The last write to a field wins. */
-export function combined(effects: readonly Effect[]): Effect {
-  const merged = <Part extends Exclude<keyof Effect, 'warnings'>>(part: Part): Effect[Part] =>
-    Object.assign({}, ...effects.map((effect) => effect[part])) as Effect[Part];
+export function mergeEffects(effects: readonly ActionEffect[]): ActionEffect {
+  const merged = <Part extends Exclude<keyof ActionEffect, 'warnings'>>(part: Part): ActionEffect[Part] =>
+    Object.assign({}, ...effects.map((effect) => effect[part])) as ActionEffect[Part];
   const warnings = effects.flatMap((effect) => effect.warnings);
   return { spec: merged('spec'), labels: merged('labels'), annotations: merged('annotations'), warnings };
 }

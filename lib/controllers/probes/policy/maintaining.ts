@@ -1,21 +1,21 @@
 import type { Cause } from '../../../api/kubernetes/conditions';
 import type { ServiceQuality } from '../../../api/game-server-set/schema';
-import { type Effect, effectOfVerdict } from './effect';
+import { type ActionEffect, effectOfVerdict } from './effect';
 import type { HandledVerdict } from './record';
 
 const MAINTAINING = 'Maintaining';
 
-interface Pass {
+interface MaintainingInputs {
   readonly qualities: readonly ServiceQuality[];
   /** The latest verdict of each quality, by its name. */
   readonly verdicts: ReadonlyMap<string, HandledVerdict>;
   /** What the new verdicts set, by their quality's name and in its order. */
-  readonly effects: ReadonlyMap<string, Effect>;
+  readonly effects: ReadonlyMap<string, ActionEffect>;
   /** The server's opsState. */
   readonly present: string | undefined;
 }
 
-interface Outcome {
+interface MaintainingDecision {
   /** Replaces the opsState that the effects ask for. */
   readonly opsState: string | undefined;
   readonly verdicts: HandledVerdict[];
@@ -26,7 +26,7 @@ interface Outcome {
  * A server stays Maintaining for as long as one quality's verdict asks for that. Another quality's opsState is deferred
  * rather than dropped, because a steady probe never fires again.
  */
-export function withMaintainingKept({ qualities, verdicts, effects, present }: Pass): Outcome {
+export function withMaintainingKept({ qualities, verdicts, effects, present }: MaintainingInputs): MaintainingDecision {
   const askedBy = (name: string): string | undefined => effects.get(name)?.spec.opsState;
   // An opsState that somebody else has set since ends the wait.
   const deferredBy = (name: string): string | undefined =>

@@ -4,7 +4,7 @@ import { PLAYER_QUERY_NAME, type StartFailure } from '../../../api/probes/node-p
 import type { MarkerStatus, PodProbeMarker } from '../../../api/probes/pod-probe-marker';
 import { DAEMON_REMEDY } from '../../../api/platform/daemon';
 import type { Stored } from '../../../api/kubernetes/object';
-import { isMatched, listingOf } from './work-list';
+import { isMatched, probeEntryOf } from './node-pod-probe';
 
 export interface MarkerObservation {
   readonly marker: Stored<PodProbeMarker>;
@@ -39,7 +39,7 @@ function progressOf(
 ): Progress {
   if (error) return { state: 'stalled', reason: 'InvalidSpec', message: error };
   for (const pod of matched) {
-    const message = listingOf(pod, markers).problems.get(marker.metadata.name);
+    const message = probeEntryOf(pod, markers).problems.get(marker.metadata.name);
     if (message) return { state: 'stalled', reason: 'ProbeDoesNotFit', message };
   }
   const isOwn = ({ name }: StartFailure): boolean =>

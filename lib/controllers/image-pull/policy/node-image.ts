@@ -13,7 +13,7 @@ type Job = Stored<ImagePullJob>;
 export type SecretReference = NonNullable<WantedImage['pullSecrets']>[number];
 
 const DAY_SECONDS = 86_400;
-const PATIENCE_MS = 600_000;
+const DAEMON_RESPONSE_TIMEOUT_MS = 600_000;
 
 /** The node's list with the job's tag in it, at a version that the daemon has not pulled yet. */
 export function withJob(node: NodeImage, job: Job, secrets: readonly SecretReference[], nowMs: number): NodeImageSpec {
@@ -62,7 +62,7 @@ function pullPolicyOf({ spec }: Job, spread: number): WantedTag['pullPolicy'] {
   return { ...limits, ttlSecondsAfterFinished: ttl, activeDeadlineSeconds };
 }
 
-export interface Tidied {
+export interface PrunedNodeImage {
   readonly spec: NodeImageSpec;
   /** The pulls that remain, with those that the daemon has left unanswered marked as failed. */
   readonly pulls: readonly ListedPull[];
@@ -71,7 +71,7 @@ export interface Tidied {
   readonly nextMs: number;
 }
 
-export function tidy(node: NodeImage, jobAt: (key: string) => Job | undefined, nowMs: number): Tidied {
+export function pruneNodeImage(node: NodeImage, jobAt: (key: string) => Job | undefined, nowMs: number): PrunedNodeImage {
   const images = new Map<string, WantedImage>();
   const pulls: ListedPull[] = [];
   let [nextMs, givenUp] = [Infinity, false];
@@ -89,7 +89,7 @@ export function tidy(node: NodeImage, jobAt: (key: string) => Job | undefined, n
 
     const kept = { ...wanted, createdAt: wanted.createdAt ?? timestamp(nowMs), ownerReferences: owners };
     images.set(repository, { ...image, tags: [...(images.get(repository)?.tags ?? []), kept] });
-    const { atMs, message } = patienceWith(kept, pull.status);
+    const { atMs, message } = pullTimeoutOf(kept, pull.status);
     const failure = { tag: kept.tag, version: kept.version, completionTime: timestamp(nowMs), message };
     pulls.push(nowMs >= atMs ? { ...pull, status: { ...pull.status, ...failure, phase: 'Failed' } } : pull);
     givenUp ||= nowMs >= atMs;
@@ -113,11 +113,11 @@ function expiryMs({ wanted, status }: ListedPull, jobs: readonly Job[]): number 
   return Date.parse(status.completionTime) + (wanted.pullPolicy?.ttlSecondsAfterFinished ?? DAY_SECONDS) * 1000;
 }
 
-function patienceWith(
+function pullTimeoutOf(
   wanted: WantedTag & { createdAt: string },
   status: TagStatus | undefined,
 ): { atMs: number; message: string } {
-  const fromMs = Date.parse(wanted.createdAt) + PATIENCE_MS;
+  const fromMs = Date.parse(wanted.createdAt) + DAEMON_RESPONSE_TIMEOUT_MS;
   if (!status) return { atMs: fromMs, message: 'node has not responded for a long time' };
   const deadlineSeconds = isFinished(status) ? undefined : wanted.pullPolicy?.activeDeadlineSeconds;
   return { atMs: fromMs + (deadlineSeconds ?? Infinity) * 1000, message: 'pulling exceeds the activeDeadlineSeconds' };

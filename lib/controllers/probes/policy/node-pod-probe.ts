@@ -17,7 +17,7 @@ export function isMatched({ spec }: PodProbeMarker, pod: Pod): boolean {
   );
 }
 
-export interface Listing {
+export interface PodProbeEntry {
   /** Absent when there is nothing to run in the pod. */
   readonly entry: ListedPod | undefined;
   /** Why a marker's probe is left out, by the marker's name. */
@@ -25,13 +25,13 @@ export interface Listing {
 }
 
 /** What the valid markers of a pod's namespace ask of its node. Where two collide, the older one wins. */
-export function listingOf(pod: Stored<Pod>, markers: readonly Stored<PodProbeMarker>[]): Listing {
+export function probeEntryOf(pod: Stored<Pod>, markers: readonly Stored<PodProbeMarker>[]): PodProbeEntry {
   const { name, namespace = '', uid } = pod.metadata;
   const probes: ListedProbe[] = [];
   const problems = new Map<string, string>();
   let players: PlayerQuery | undefined;
   for (const { metadata, spec } of markers.filter((marker) => isMatched(marker, pod)).sort(byAge)) {
-    const fitted = <T extends Addressed>(what: string, handler: T, containerName: string): T | undefined => {
+    const fitted = <T extends HandlerWithPort>(what: string, handler: T, containerName: string): T | undefined => {
       const container = containerOf(pod, containerName);
       const result = container && withPortNumbers(handler, container);
       const lack = container ? `no such port in container "${containerName}"` : `no container "${containerName}"`;
@@ -57,9 +57,9 @@ function byAge({ metadata: a }: Stored<PodProbeMarker>, { metadata: b }: Stored<
   return `${a.creationTimestamp}${a.name}` < `${b.creationTimestamp}${b.name}` ? -1 : 1;
 }
 
-type Addressed = Pick<Probe, 'httpGet' | 'tcpSocket'> & Pick<PlayerQuery, 'port'>;
+type HandlerWithPort = Pick<Probe, 'httpGet' | 'tcpSocket'> & Pick<PlayerQuery, 'port'>;
 
-function withPortNumbers<T extends Addressed>(handler: T, container: Container): T | undefined {
+function withPortNumbers<T extends HandlerWithPort>(handler: T, container: Container): T | undefined {
   const { httpGet, tcpSocket } = handler;
   const given = httpGet?.port ?? tcpSocket?.port ?? handler.port;
   if (given === undefined) return handler;

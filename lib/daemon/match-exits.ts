@@ -10,7 +10,7 @@ const POLL: Next = { on: 'timer', afterMs: 200 };
  * Tells of a game that has finished its match, which the kubelet would notice up to a second later. A crash is left to the
  * kubelet, which alone can read the termination message.
  */
-export function registerExits({ manager, nodeName, pods, runtime }: NodeContext): void {
+export function registerMatchExits({ manager, nodeName, pods, runtime }: NodeContext): void {
   const playing = pods.index((pod) =>
     matchOn(pod)?.includes('://') && isActive(pod) && !hasMatchEnded(pod) ? nodeName : undefined,
   );
