@@ -16,15 +16,17 @@ import { registerContainerRecreate } from './container-recreate/requests';
 export interface DaemonOptions {
   readonly nodeName: string;
   readonly socket: string;
-  /** How long the runtime gets to answer at start-up. */
+  /** How long to wait for the container runtime at start-up. */
   readonly socketWaitMs: number;
-  /** 0 for no limit. */
+  /** The maximum number of concurrent image pulls, or 0 for no limit. */
   readonly maxPulls: number;
   /** The kubelet's credential provider plug-ins. */
   readonly plugins?: CredentialPluginOptions | undefined;
 }
 
-/** Rejects if no container runtime answers. One that goes away later is waited for. */
+/**
+ * Rejects if no container runtime answers at start-up. If the runtime stops later, the daemon waits for it to return.
+ */
 export async function registerDaemon(manager: Manager, options: DaemonOptions): Promise<void> {
   const { nodeName, maxPulls } = options;
   const context: NodeContext = {
@@ -64,6 +66,6 @@ async function connectRuntime({ clock, log }: Manager, options: DaemonOptions): 
 
 function trimPod({ metadata, spec, status }: Stored<Pod>): Stored<Pod> {
   const { nodeName, terminationGracePeriodSeconds, containers = [] } = spec ?? {};
-  const kept = ({ name, ports, lifecycle, env }: Container): Container => ({ name, ports, lifecycle, env });
-  return { metadata, spec: { nodeName, terminationGracePeriodSeconds, containers: containers.map(kept) }, status };
+  const trim = ({ name, ports, lifecycle, env }: Container): Container => ({ name, ports, lifecycle, env });
+  return { metadata, spec: { nodeName, terminationGracePeriodSeconds, containers: containers.map(trim) }, status };
 }

@@ -4,7 +4,7 @@ import { connect, isIPv4 } from 'node:net';
 import type { HTTPGetAction, Pod } from 'kubernetes-types/core/v1';
 import { joinHostPort } from '../api/kubernetes/names';
 
-/** Where a request goes. The address is always the pod's own. */
+/** The target of a probe or hook. The address is always the pod's own. */
 export interface PodEndpoint {
   readonly address: string;
   readonly port: number;
@@ -20,7 +20,7 @@ type HttpRequest = Pick<HTTPGetAction, 'path' | 'scheme' | 'httpHeaders'>;
 
 const MAX_REDIRECTS = 10;
 
-/** Query protocols speak IPv4 only, so that comes first on a pod with both. */
+/** Prefers the IPv4 address of a dual-stack pod, because game query protocols support only IPv4. */
 export function podAddressOf({ status }: Pod): string | undefined {
   return status?.podIPs?.map(({ ip }) => ip).find((ip) => isIPv4(ip ?? '')) ?? status?.podIP;
 }
@@ -36,8 +36,12 @@ export function tcpConnect({ address, port, timeoutMs }: PodEndpoint): Promise<v
   });
 }
 
-/** Reads at most `maxBytes` of the body. A redirect to another host or port is not followed, but is the reply. */
-export async function httpGet(endpoint: PodEndpoint, request: HttpRequest, maxBytes: number): Promise<HttpProbeResponse> {
+/** Reads at most `maxBytes` of the body. A redirect to another host or port is returned instead of followed. */
+export async function httpGet(
+  endpoint: PodEndpoint,
+  request: HttpRequest,
+  maxBytes: number,
+): Promise<HttpProbeResponse> {
   const { address, port, timeoutMs } = endpoint;
   const { path = '/', scheme = 'HTTP', httpHeaders = [] } = request;
   const origin = `${scheme.toLowerCase()}://${joinHostPort(address, port)}`;
@@ -71,7 +75,7 @@ function requestOnce(
 ): Promise<HttpProbeResponse & { location: string | undefined }> {
   const send = url.protocol === 'https:' ? tlsRequest : plainRequest;
   return new Promise((resolve, reject) => {
-    // As with the kubelet, certificates are not checked: none names a pod's address.
+    // Like the kubelet, skip certificate checks: no certificate names a pod's IP address.
     const outgoing = send(url, { ...options, agent: false, rejectUnauthorized: false }, (response) => {
       const chunks: Buffer[] = [];
       let size = 0;
@@ -82,7 +86,8 @@ function requestOnce(
       };
       response.on('data', (chunk: Buffer) => {
         chunks.push(chunk);
-        if ((size += chunk.length) >= maxBytes) finish();
+        size += chunk.length;
+        if (size >= maxBytes) finish();
       });
       response.on('end', finish).on('error', reject);
     });

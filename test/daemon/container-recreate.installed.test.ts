@@ -54,23 +54,26 @@ test.concurrent('restarts one container after its hook, with the pod unready fir
   expect((await scope.get(Pods, 'held-0')).status.podIP).toBe(before.status.podIP);
 });
 
-test.concurrent('serves the requests of any pod in turn, and a failed hook stops nothing', async () => {
-  await scope.apply(
-    podManifest('plain', { real: true, podSpec: pair({ lifecycle: { preStop: { httpGet: { port: 81 } } } }) }),
-  );
-  await eventually(async () => expect((await condition('plain', 'Ready')).status).toBe('True'));
-  await scope.apply(request('first', 'plain', ['game', 'voice'], { strategy: { orderedRecreate: true } }));
-  await scope.apply(request('second', 'plain', ['voice']));
+test.concurrent(
+  'runs the requests for a plain pod one at a time, and continues after a failed preStop hook',
+  async () => {
+    await scope.apply(
+      podManifest('plain', { real: true, podSpec: pair({ lifecycle: { preStop: { httpGet: { port: 81 } } } }) }),
+    );
+    await eventually(async () => expect((await condition('plain', 'Ready')).status).toBe('True'));
+    await scope.apply(request('first', 'plain', ['game', 'voice'], { strategy: { orderedRecreate: true } }));
+    await scope.apply(request('second', 'plain', ['voice']));
 
-  expect((await completed('first')).status.containerRecreateStates).toMatchObject([
-    { isKilled: true },
-    { isKilled: true },
-  ]);
-  // Its container has restarted since it was made, which is all that it asked for.
-  expect((await completed('second')).status.containerRecreateStates).toEqual([{ name: 'voice', phase: 'Succeeded' }]);
-  expect(await restarts('plain')).toEqual({ game: 1, voice: 1 });
-  expect((await events('plain')).join()).toMatch(/FailedPreStopHook: .*ECONNREFUSED .*:81/);
-});
+    expect((await completed('first')).status.containerRecreateStates).toMatchObject([
+      { isKilled: true },
+      { isKilled: true },
+    ]);
+    // The first request restarted this container after the second was created, so the second has nothing to do.
+    expect((await completed('second')).status.containerRecreateStates).toEqual([{ name: 'voice', phase: 'Succeeded' }]);
+    expect(await restarts('plain')).toEqual({ game: 1, voice: 1 });
+    expect((await events('plain')).join()).toMatch(/FailedPreStopHook: .*ECONNREFUSED .*:81/);
+  },
+);
 
 test.concurrent(
   'ends a request at its deadline, deletes it after its TTL, and refuses one that cannot work',
@@ -90,7 +93,7 @@ test.concurrent(
   },
 );
 
-test.concurrent('an update in place restarts only the container that reads a changed annotation', async () => {
+test.concurrent('an in-place update restarts only the container that reads a changed annotation', async () => {
   const env = [{ name: 'MOTD', valueFrom: { fieldRef: { fieldPath: "metadata.annotations['motd']" } } }];
   const podSpec = { ...pair({ env }), readinessGates: [{ conditionType: 'InPlaceUpdateReady' }] };
   const spec = { updateStrategy: { rollingUpdate: { podUpdatePolicy: 'InPlaceOnly' } } };

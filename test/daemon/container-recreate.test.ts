@@ -1,6 +1,11 @@
 import { valuesIn } from '../../lib/daemon/container-recreate/environment';
 import { afterStop, byQueueOrder, isTargetOf, nextStep } from '../../lib/daemon/container-recreate/next-step';
-import { bindToPod, earlyEnd, holdConditions, targetPodOf } from '../../lib/controllers/container-recreate/policy/request';
+import {
+  bindToPod,
+  earlyEnd,
+  holdConditions,
+  targetPodOf,
+} from '../../lib/controllers/container-recreate/policy/request';
 import { NOW, stored, time } from './objects';
 
 const container = (name: string, instance = 1, more = {}) => ({
@@ -20,7 +25,7 @@ const unbound = (strategy = {}, spec = {}) =>
   stored('request', { spec: { podName: 'pod', containers: [{ name: 'a' }, { name: 'b' }], strategy, ...spec } });
 const request = (strategy = {}, spec = {}): any => bindToPod(unbound(strategy, spec), pod());
 
-/** Goes on as the daemon does, for as long as there is something to stop. */
+/** Runs the daemon's steps until there is no container left to stop. */
 function work(from: any, now: any, { seconds = 0, failing = '' } = {}) {
   const stopped: string[] = [];
   for (let current = from; ;) {
@@ -38,33 +43,38 @@ describe('the daemon', () => {
   test.each([
     { rule: 'stops each container once', stopped: ['a1', 'b1'], phases: 'Recreating Recreating Recreating' },
     {
-      rule: 'waits for each in order if told to',
+      rule: 'with orderedRecreate, stops one container at a time',
       strategy: { orderedRecreate: true },
       stopped: ['a1'],
       phases: 'Recreating Recreating Pending',
     },
     {
-      rule: 'spares one that has restarted since',
+      rule: 'does not stop a container that has restarted since the request',
       now: restarted,
       stopped: ['b1'],
       phases: 'Recreating Succeeded Recreating',
     },
     {
-      rule: 'unless forced',
+      rule: 'with forceRecreate, stops a container that has restarted since the request',
       strategy: { forceRecreate: true },
       now: restarted,
       stopped: ['a2', 'b1'],
       phases: 'Recreating Recreating Recreating',
     },
     {
-      rule: 'waits for one that has exited',
+      rule: 'waits for a container that has already exited',
       now: pod([container('a', 1, { state: {} }), container('b')]),
       stopped: ['b1'],
       phases: 'Recreating Recreating Recreating',
     },
-    { rule: 'ends at a failure', failing: 'a', stopped: ['a1'], phases: 'Completed Failed Pending' },
     {
-      rule: 'or goes on',
+      rule: 'completes the request when a stop fails',
+      failing: 'a',
+      stopped: ['a1'],
+      phases: 'Completed Failed Pending',
+    },
+    {
+      rule: 'with failurePolicy Ignore, continues after a stop fails',
       failing: 'a',
       strategy: { failurePolicy: 'Ignore' },
       stopped: ['a1', 'b1'],
@@ -81,29 +91,29 @@ describe('the daemon', () => {
     expect(work(request(strategy), now, options)).toMatchObject({ stopped, phases });
   });
 
-  test('killed between a forced stop and its record, spares the replacement', () => {
+  test('does not stop the new container after crashing between a forced stop and its status write', () => {
     const forced = request({ forceRecreate: true });
     const { status } = nextStep(forced, pod(), NOW);
     expect(work({ ...forced, status }, restarted).stopped).toEqual(['b1']);
   });
 
   test.each([
-    { rule: 'is back once ready', seconds: 0, phases: 'Completed Succeeded Succeeded' },
+    { rule: 'succeeds once it is ready', seconds: 0, phases: 'Completed Succeeded Succeeded' },
     {
-      rule: 'must have run for long enough',
+      rule: 'does not succeed before minStartedSeconds',
       strategy: { minStartedSeconds: 5 },
       seconds: 5,
       phases: 'Recreating Recreating Recreating',
     },
     {
-      rule: 'and then is back',
+      rule: 'succeeds after minStartedSeconds',
       strategy: { minStartedSeconds: 5 },
       seconds: 6,
       phases: 'Completed Succeeded Succeeded',
     },
     { rule: 'fails if not ready in ten minutes', ready: false, seconds: 600, phases: 'Completed Failed Recreating' },
     {
-      rule: "has the request's deadline instead",
+      rule: 'has no ten-minute limit if the request has a deadline',
       ready: false,
       spec: { activeDeadlineSeconds: 900 },
       seconds: 600,
@@ -117,7 +127,7 @@ describe('the daemon', () => {
     });
   });
 
-  test('acts only on the pod that the request was tied to', () => {
+  test('acts only on the pod that the request was bound to', () => {
     const others = [{ uid: 'other' }, { namespace: 'other' }, { name: 'other' }, { deletionTimestamp: time() }].map(
       (metadata) => pod(undefined, metadata),
     );
@@ -128,7 +138,7 @@ describe('the daemon', () => {
     expect(isTargetOf(unbound(), pod())).toBe(false);
   });
 
-  test('finishes the request under way before an older one', () => {
+  test('finishes the request in progress before an older one', () => {
     const [old, young, busy] = [
       stored('c'),
       stored('a', {}, { creationTimestamp: time(1) }),
@@ -155,17 +165,17 @@ describe('the manager', () => {
     [request(), pod(), 59, undefined],
     [request(), pod(), 60, 'daemon has not responded for a long time'],
     [{ ...request(), status: { phase: 'Pending' } }, pod(), 9999, undefined],
-  ])('ends request %# early, or not', (each, now, seconds, message) => {
+  ])('decides whether to end a request early (case %#)', (each, now, seconds, message) => {
     expect(earlyEnd(each, now, NOW + seconds * 1000).status?.message).toEqual(message);
   });
 
-  test('never ties a request to a pod that has taken the name since', () => {
+  test('never binds a request to a newer pod with the same name', () => {
     const [same, later] = [pod(), pod(undefined, { uid: 'later', creationTimestamp: time(1) })];
     for (const each of [request(), unbound()])
       expect([targetPodOf(each, same), targetPodOf(each, later)]).toEqual([same, undefined]);
   });
 
-  test("adds and lifts its own hold, and leaves others' alone", () => {
+  test('adds and removes its own readiness hold, and keeps other holds', () => {
     const theirs = { userAgent: 'Lifecycle', key: 'preDeleteHook' };
     const gated = (message: unknown): any => ({
       spec: { readinessGates: [{ conditionType: 'KruisePodReady' }] },

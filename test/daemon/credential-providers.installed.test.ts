@@ -6,7 +6,7 @@ import { kruise } from '../support/daemon';
 
 const scope = usePlatform({ install: false });
 
-test("pulls with the password from a kubelet's plug-in, asks only those that match, and names one that fails", async () => {
+test('pulls with a password from a kubelet credential provider, runs only matching providers, and reports one that fails', async () => {
   const { host, username, password } = cluster.privateRegistry;
   const [configFile, binDir] = [join(scope.dir, 'providers.yaml'), join(scope.dir, 'plugins')];
   const answer = JSON.stringify({ kind: 'CredentialProviderResponse', auth: { [host]: { username, password } } });

@@ -11,7 +11,7 @@ import { promisify } from 'node:util';
 import { ContainerRuntime } from '../../lib/daemon/cri/container-runtime';
 import { attemptProbe, countPlayers } from '../../lib/daemon/probes/attempt';
 
-const subject: any = { pod: { status: { podIP: '127.0.0.1' } } };
+const target: any = { pod: { status: { podIP: '127.0.0.1' } } };
 const portOf = (server: { address(): unknown }) => (server.address() as { port: number }).port;
 
 describe('over HTTP', () => {
@@ -41,22 +41,22 @@ describe('over HTTP', () => {
     ['/loop', false, 'more than 10 redirects'],
     ['/broken', false, 'HTTP probe failed with status code 500'],
   ])('a probe of %s', async (path, succeeded, message) => {
-    expect(await attemptProbe({ httpGet: httpGet(path), timeoutSeconds: path === '/drip' ? 1 : 30 }, subject)).toEqual({
+    expect(await attemptProbe({ httpGet: httpGet(path), timeoutSeconds: path === '/drip' ? 1 : 30 }, target)).toEqual({
       succeeded,
       message,
     });
   });
 
-  test('neither a redirect nor a path leads away from the pod', async () => {
+  test('neither a redirect nor a path can send a probe to another port', async () => {
     const paths = ['/away', `//127.0.0.1:${portOf(other)}/`, `@127.0.0.1:${portOf(other)}/`];
     for (const path of paths)
-      expect((await attemptProbe({ httpGet: httpGet(path), timeoutSeconds: 30 }, subject)).succeeded).toBe(true);
+      expect((await attemptProbe({ httpGet: httpGet(path), timeoutSeconds: 30 }, target)).succeeded).toBe(true);
     expect(elsewhere).not.toHaveBeenCalled();
   });
 
-  test('an error page is no count', async () => {
-    expect(await countPlayers({ httpGet: httpGet('/players') }, subject)).toEqual({ count: 2, capacity: 4 });
-    await expect(countPlayers({ httpGet: httpGet('/broken') }, subject)).rejects.toThrow('status code 500');
+  test('an HTTP error is not read as a player count', async () => {
+    expect(await countPlayers({ httpGet: httpGet('/players') }, target)).toEqual({ count: 2, capacity: 4 });
+    await expect(countPlayers({ httpGet: httpGet('/broken') }, target)).rejects.toThrow('status code 500');
   });
 });
 
@@ -78,8 +78,8 @@ describe("in a game's own protocol", () => {
     async (protocol, packet) => {
       reply = packet;
       const query = { protocol, port: portOf(socket), timeoutSeconds: 20 };
-      expect(await countPlayers(query, subject)).toEqual({ count: 3, capacity: 16 });
-      expect(await countPlayers({ ...query, ignoreBots: true }, subject)).toEqual({ count: 2, capacity: 16 });
+      expect(await countPlayers(query, target)).toEqual({ count: 3, capacity: 16 });
+      expect(await countPlayers({ ...query, ignoreBots: true }, target)).toEqual({ count: 2, capacity: 16 });
     },
     30_000,
   );
@@ -88,7 +88,7 @@ describe("in a game's own protocol", () => {
     const server = createTcpServer((client) => client.on('error', () => {}).once('data', () => answer(client)));
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const query = { protocol: 'minecraftvanilla', port: portOf(server), timeoutSeconds } as const;
-    return countPlayers(query, subject).finally(() => server.close());
+    return countPlayers(query, target).finally(() => server.close());
   }
 
   test('minecraftvanilla', async () => {
@@ -97,17 +97,17 @@ describe("in a game's own protocol", () => {
     expect(await askMinecraft((client) => client.write(packet), 4)).toEqual({ count: 3, capacity: 20 });
   });
 
-  test('an answer without end is cut off, long before the timeout', async () => {
+  test('an endless response is cut off long before the timeout', async () => {
     const flood = (client: Socket) => client.write(Buffer.alloc(65_536, 1), (error) => error || flood(client));
     const announce = (client: Socket) => client.write(Buffer.from([255, 255, 255, 255, 7]), () => flood(client));
     await expect(askMinecraft(announce, 600)).rejects.toThrow('no answer to a minecraftvanilla query');
   });
 
-  test('an answer that makes no sense is no count', async () => {
+  test('an invalid response is not read as a player count', async () => {
     reply = 'nonsense';
-    await expect(
-      countPlayers({ protocol: 'quake3', port: portOf(socket), timeoutSeconds: 1 }, subject),
-    ).rejects.toThrow('no answer to a quake3 query');
+    await expect(countPlayers({ protocol: 'quake3', port: portOf(socket), timeoutSeconds: 1 }, target)).rejects.toThrow(
+      'no answer to a quake3 query',
+    );
   });
 });
 
@@ -139,7 +139,7 @@ describe('the CRI client', () => {
 
   test('fails an exec probe that prints more than 1 MiB, and runs the next probe', async () => {
     const probe = (bytes: number) =>
-      attemptProbe({ exec: { command: [String(bytes)] } }, { ...subject, runtime, runtimeId: async () => 'abc' });
+      attemptProbe({ exec: { command: [String(bytes)] } }, { ...target, runtime, runtimeId: async () => 'abc' });
     expect(await probe(2 ** 21)).toEqual({ succeeded: false, message: 'command printed more than 1048576 bytes' });
     expect(await probe(3)).toEqual({ succeeded: true, message: 'xxx' });
     // A graceful shutdown waits for open streams, so it shows that the client closed the oversized one.

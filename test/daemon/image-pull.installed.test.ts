@@ -39,7 +39,7 @@ const ended = (name: string) =>
     return found;
   });
 
-test.concurrent('pulls by tag and by digest, and tidies up after a job', async () => {
+test.concurrent('pulls by tag and by digest, and removes a finished job from the NodeImage', async () => {
   const [tagged, pinned] = await Promise.all([fresh('tagged'), fresh('pinned')]);
   const app = new App();
   const { name } = new ImagePullJob(new Chart(app, 'chart'), 'tagged', { image: tagged.image, nodes: here().names });
@@ -65,45 +65,48 @@ test.concurrent('pulls by tag and by digest, and tidies up after a job', async (
   expect(await onNode()).toEqual(expect.arrayContaining([tagged.image, byDigest]));
 });
 
-test.concurrent("pulls with a job's own password, lends it to no other job, and keeps no copy", async () => {
-  const { host, username, password } = cluster.privateRegistry;
-  await run('crane', ['auth', 'login', host, '-u', username, '-p', password], { env: { DOCKER_CONFIG: scope.dir } });
-  const { repository, image } = await fresh('private', host);
-  await run('crane', ['tag', image, '2'], { env: { DOCKER_CONFIG: scope.dir } });
-  for (const [name, secret] of Object.entries({ wrong: 'nonsense', right: password })) {
-    const login = [`--docker-server=${host}`, `--docker-username=${username}`, `--docker-password=${secret}`];
-    await scope.kubectl(['create', 'secret', 'docker-registry', name, ...login]);
-  }
-  const copies = async () =>
-    (await api.list(Secrets, { namespace: STANDALONE.pullSecretNamespace }))
-      .map(({ metadata }) => metadata.name)
-      .sort();
+test.concurrent(
+  "pulls with a job's own Secret, uses it for no other job, and deletes the copy afterwards",
+  async () => {
+    const { host, username, password } = cluster.privateRegistry;
+    await run('crane', ['auth', 'login', host, '-u', username, '-p', password], { env: { DOCKER_CONFIG: scope.dir } });
+    const { repository, image } = await fresh('private', host);
+    await run('crane', ['tag', image, '2'], { env: { DOCKER_CONFIG: scope.dir } });
+    for (const [name, secret] of Object.entries({ wrong: 'nonsense', right: password })) {
+      const login = [`--docker-server=${host}`, `--docker-username=${username}`, `--docker-password=${secret}`];
+      await scope.kubectl(['create', 'secret', 'docker-registry', name, ...login]);
+    }
+    const copies = async () =>
+      (await api.list(Secrets, { namespace: STANDALONE.pullSecretNamespace }))
+        .map(({ metadata }) => metadata.name)
+        .sort();
 
-  await job('owner', { image, pullSecrets: ['wrong', 'right'], completionPolicy: { type: 'Never' } });
-  await eventually(async () => expectKstatus(await scope.get(ImagePullJobs, 'owner'), 'ready'));
-  expect(await copies()).toEqual([expect.stringMatching(/^right-\w{6}$/), expect.stringMatching(/^wrong-\w{6}$/)]);
+    await job('owner', { image, pullSecrets: ['wrong', 'right'], completionPolicy: { type: 'Never' } });
+    await eventually(async () => expectKstatus(await scope.get(ImagePullJobs, 'owner'), 'ready'));
+    expect(await copies()).toEqual([expect.stringMatching(/^right-\w{6}$/), expect.stringMatching(/^wrong-\w{6}$/)]);
 
-  await job('stranger', { image: `${repository}:2`, pullSecrets: ['absent'] });
-  const refused = await ended('stranger');
-  expect(refused.status).toMatchObject({ failed: 1, failedNodes: [cluster.nodeName] });
-  expect(refused.status.message).toContain('pull secret "absent" was not found');
-  expect(expectKstatus(refused, 'stalled').message).toMatch(/authoriz|credentials/);
-  await eventually(async () =>
-    expect((await events('stranger')).join()).toMatch(/(?=.*PullSecretMissing)(?=.*PullImageFailed)/s),
-  );
-  expect((await onNode()).filter((name) => name.startsWith(`${repository}:`))).toEqual([image]);
+    await job('stranger', { image: `${repository}:2`, pullSecrets: ['absent'] });
+    const refused = await ended('stranger');
+    expect(refused.status).toMatchObject({ failed: 1, failedNodes: [cluster.nodeName] });
+    expect(refused.status.message).toContain('pull secret "absent" was not found');
+    expect(expectKstatus(refused, 'stalled').message).toMatch(/authoriz|credentials/);
+    await eventually(async () =>
+      expect((await events('stranger')).join()).toMatch(/(?=.*PullSecretMissing)(?=.*PullImageFailed)/s),
+    );
+    expect((await onNode()).filter((name) => name.startsWith(`${repository}:`))).toEqual([image]);
 
-  const rotated = { '.dockerconfigjson': Buffer.from('{"auths":{}}').toString('base64') };
-  await scope.patch(Secrets, 'wrong', { data: rotated });
-  await job('sharer', { image, pullSecrets: ['wrong', 'right'], completionPolicy: { type: 'Never' } });
-  await eventually(async () => {
-    const name = (await copies())[1];
-    expect((await api.get(Secrets, { namespace: STANDALONE.pullSecretNamespace, name })).data).toEqual(rotated);
-  });
+    const rotated = { '.dockerconfigjson': Buffer.from('{"auths":{}}').toString('base64') };
+    await scope.patch(Secrets, 'wrong', { data: rotated });
+    await job('sharer', { image, pullSecrets: ['wrong', 'right'], completionPolicy: { type: 'Never' } });
+    await eventually(async () => {
+      const name = (await copies())[1];
+      expect((await api.get(Secrets, { namespace: STANDALONE.pullSecretNamespace, name })).data).toEqual(rotated);
+    });
 
-  for (const name of ['owner', 'sharer']) await scope.delete(ImagePullJobs, name);
-  await eventually(async () => expect(await copies()).toEqual([]));
-});
+    for (const name of ['owner', 'sharer']) await scope.delete(ImagePullJobs, name);
+    await eventually(async () => expect(await copies()).toEqual([]));
+  },
+);
 
 test.concurrent('gives up on a registry that never answers', async () => {
   const sockets: Socket[] = [];
@@ -120,7 +123,7 @@ test.concurrent('gives up on a registry that never answers', async () => {
   }
 });
 
-test.concurrent('fails a pull that a node has long left unanswered', async () => {
+test.concurrent('fails a pull that the daemon has not acknowledged for a long time', async () => {
   const [name] = await scope.addNodes(1);
   const images = {
     forgotten: {
@@ -135,7 +138,7 @@ test.concurrent('fails a pull that a node has long left unanswered', async () =>
   );
 });
 
-test.concurrent('asks no more nodes at once than its parallelism, and fails the rest at its deadline', async () => {
+test.concurrent('assigns a job to no more nodes than its parallelism, and fails the rest at its deadline', async () => {
   // Simulated nodes seem to run a daemon, but never pull.
   const names = await scope.addNodes(3);
   const lists = () => Promise.all(names.map((name) => api.get(NodeImages, { name })));
@@ -148,14 +151,14 @@ test.concurrent('asks no more nodes at once than its parallelism, and fails the 
   expect((await lists()).filter(({ spec }) => spec.images?.slow)).toHaveLength(2);
 });
 
-test.concurrent('an update in place pulls its image before any pod needs it', async () => {
+test.concurrent('an in-place update pulls its image before any pod needs it', async () => {
   const { image } = await fresh('ahead');
   const podSpec = { readinessGates: [{ conditionType: 'InPlaceUpdateReady' }] };
   const rollingUpdate = { podUpdatePolicy: 'InPlaceIfPossible', paused: true, maxUnavailable: 3 };
   const spec = { podManagementPolicy: 'Parallel', updateStrategy: { rollingUpdate } };
   await scope.apply(statefulSetManifest('ahead', { real: true, replicas: 4, podSpec, spec }));
   await eventually(async () => expect((await scope.get(StatefulSets, 'ahead')).status?.readyReplicas).toBe(4));
-  const marks = async () =>
+  const preDownloadLabels = async () =>
     (await scope.list(Revisions)).flatMap(({ metadata }) =>
       Object.keys(metadata.labels).filter((key) => /predownload/.test(key)),
     );
@@ -165,8 +168,10 @@ test.concurrent('an update in place pulls its image before any pod needs it', as
   const { status } = await scope.get(StatefulSets, 'ahead');
   expect(status.updatedReplicas).toBe(0);
   expect((await ended(`${status.updateRevision}-game`)).status.succeeded).toBe(1);
-  expect(await marks()).toEqual(['apps.kruise.io/pre-predownload-created']);
+  expect(await preDownloadLabels()).toEqual(['apps.kruise.io/pre-predownload-created']);
 
   await scope.patch(StatefulSets, 'ahead', { spec: { updateStrategy: { rollingUpdate: { paused: false } } } });
-  await eventually(async () => expect([await scope.list(ImagePullJobs, 'app=ahead'), await marks()]).toEqual([[], []]));
+  await eventually(async () =>
+    expect([await scope.list(ImagePullJobs, 'app=ahead'), await preDownloadLabels()]).toEqual([[], []]),
+  );
 });

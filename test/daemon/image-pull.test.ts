@@ -9,7 +9,7 @@ import { NOW, stored, time } from './objects';
 const DIGEST = `sha256:${'a'.repeat(64)}`;
 const job = (spec = {}, name = 'job', rest = {}) => stored(name, { spec: { image: 'game:1', ...spec }, ...rest });
 const node = (name = 'n', labels = {}) => stored(name, { spec: {} }, { labels });
-const entered = (list: any, each = job()) => ({ ...list, spec: withJob(list, each, [], NOW) });
+const assigned = (list: any, each = job()) => ({ ...list, spec: withJob(list, each, [], NOW) });
 const reported = (list: any, phase: any) => ({
   ...list,
   status: nodeImageStatusOf(
@@ -53,9 +53,9 @@ describe('a job', () => {
     expect([completionTime, conditions![0]!.reason]).toEqual([undefined, 'NoDaemon']);
   });
 
-  test('that joins a tag has it pulled again, and does not count the earlier result', () => {
+  test('that shares a tag with an earlier job pulls it again, and ignores the earlier result', () => {
     const second = job({}, 'second');
-    const joined = entered(reported(entered(node()), 'Succeeded'), second);
+    const joined = assigned(reported(assigned(node()), 'Succeeded'), second);
     expect(joined.spec.images.game.tags).toMatchObject([
       { version: 1, ownerReferences: [{ name: 'job' }, { name: 'second' }] },
     ]);
@@ -66,7 +66,7 @@ describe('a job', () => {
     });
   });
 
-  test('never has more nodes at work than its parallelism, and ends with every node counted', () => {
+  test('never pulls on more nodes than its parallelism, and counts every node in the end', () => {
     const run = (parallelism: number, outcomes: boolean[]) => {
       const each = job({ parallelism });
       let lists = outcomes.map((_, index) => node(`n${index}`));
@@ -76,7 +76,7 @@ describe('a job', () => {
           return expect([status.succeeded, status.failed]).toEqual(
             [true, false].map((good) => outcomes.filter((is) => is === good).length),
           );
-        lists = lists.map((list) => (start.includes(list) ? entered(list, each) : list));
+        lists = lists.map((list) => (start.includes(list) ? assigned(list, each) : list));
         const busy = lists.filter((list) => list.spec.images && !list.status);
         expect(busy.length).toBeLessThanOrEqual(parallelism);
         expect(status.active).toBe(busy.length);
@@ -92,7 +92,7 @@ describe('a job', () => {
   });
 });
 
-describe("a node's list", () => {
+describe('a NodeImage', () => {
   const never = job({ completionPolicy: { type: 'Never' } });
   const limited = job({ completionPolicy: { activeDeadlineSeconds: 900 } });
   const DAY = 86_400;
@@ -100,13 +100,13 @@ describe("a node's list", () => {
   test.each([
     { rule: 'drops a tag whose job is gone', now: undefined, left: [] },
     {
-      rule: 'drops a tag whose job was made again',
+      rule: 'drops a tag whose job was deleted and created again',
       now: stored('job', { spec: job().spec }, { uid: 'other' }),
       left: [],
     },
     { rule: 'drops a tag whose job wants another image', now: job({ image: 'game:2' }), left: [] },
     {
-      rule: 'keeps a result for as long as its job is counting',
+      rule: 'keeps a result until its job completes',
       now: job(),
       phase: 'Succeeded',
       after: 9 * DAY,
@@ -120,18 +120,25 @@ describe("a node's list", () => {
       left: [],
     },
     {
-      rule: 'keeps an open job warm for a day',
+      rule: 'keeps the tag of a never-ending job for about a day',
       made: never,
       now: never,
       phase: 'Succeeded',
       after: DAY - 601,
       left: ['Succeeded'],
     },
-    { rule: 'and then lets it pull again', made: never, now: never, phase: 'Succeeded', after: DAY + 600, left: [] },
-    { rule: 'fails a tag that the daemon never took up', now: job(), after: 600, left: ['Failed'] },
+    {
+      rule: 'drops the tag of a never-ending job after about a day, so that it is pulled again',
+      made: never,
+      now: never,
+      phase: 'Succeeded',
+      after: DAY + 600,
+      left: [],
+    },
+    { rule: 'fails a tag that the daemon never acknowledged', now: job(), after: 600, left: ['Failed'] },
     { rule: 'waits for a slow pull', now: job(), phase: 'Pulling', after: DAY, left: ['Pulling'] },
     {
-      rule: 'but not long past its deadline',
+      rule: 'fails a pull ten minutes after its deadline',
       made: limited,
       now: limited,
       phase: 'Pulling',
@@ -139,7 +146,7 @@ describe("a node's list", () => {
       left: ['Failed'],
     },
   ])('$rule', ({ made = job(), now, phase, after = 0, left }: any) => {
-    const list = phase ? reported(entered(node(), made), phase) : entered(node(), made);
+    const list = phase ? reported(assigned(node(), made), phase) : assigned(node(), made);
     const { spec, pulls } = pruneNodeImage(list, () => now, NOW + after * 1000);
     expect(pulls.map(({ status }) => status?.phase)).toEqual(left);
     expect(Object.keys(spec.images ?? {})).toHaveLength(left.length);
@@ -174,7 +181,7 @@ describe('credentials', () => {
     expect(credentialsFor(image, [secret(keys)]).map(({ username }) => username)).toEqual(expected),
   );
 
-  test('are read from the old format, a file with a BOM and an auth field; a broken Secret is passed over', () => {
+  test('are read from a .dockercfg with a BOM and an auth field, and an invalid Secret is skipped', () => {
     const legacy = { data: { '.dockercfg': base64(`\ufeff{"r.io": {"auth": "${base64('u:p:q')}"}}\r\n`) } };
     expect(credentialsFor('r.io/game', [{ data: { '.dockerconfigjson': base64('{') } }, {}, legacy])).toEqual([
       { username: 'u', password: 'p:q' },
@@ -194,7 +201,7 @@ describe('credentials', () => {
   });
 });
 
-describe('pulling ahead of a rollout', () => {
+describe('pre-download for a rollout', () => {
   const revision = (name: string, game: object) =>
     stored(name, { data: { spec: { template: { spec: { containers: [{ name: 'game', ...game }] } } } } });
   const jobs = ({ replicas = 10, game = {}, annotations = {}, ...rollingUpdate }: any) => {
@@ -211,11 +218,11 @@ describe('pulling ahead of a rollout', () => {
   };
 
   test.each([{ replicas: 3 }, { podUpdatePolicy: 'ReCreate' }, { maxUnavailable: '100%' }, { game: { args: ['x'] } }])(
-    'gains nothing with %j',
+    'is skipped with %j',
     (settings) => expect(jobs(settings)).toEqual([]),
   );
 
-  test('waits for the first pods if told to', () => {
+  test('waits for min-updated-ready-pods', () => {
     expect(jobs({ annotations: { 'apps.kruise.io/image-predownload-min-updated-ready-pods': '1%' } })).toBeUndefined();
   });
 

@@ -38,7 +38,7 @@ const WEB = {
 };
 const QUICK = { initialDelaySeconds: 1, periodSeconds: 1, failureThreshold: 1 };
 
-describe('in good times', () => {
+describe('in normal operation', () => {
   test.concurrent('a marker shows verdicts on its pods, and a probe that hangs or floods delays no other', async () => {
     await scope.apply(podManifest('marked', { real: true, container: WEB, podLabels: { app: 'marked' } }));
     const handlers = {
@@ -180,12 +180,12 @@ describe('in good times', () => {
   });
 });
 
-// These go on with the servers that the tests above have left.
-describe('in bad times', () => {
+// These tests use the servers that the tests above created.
+describe('during restarts and outages', () => {
   const scaleGameManager = (replicas: number) =>
     kubectl(['-n', 'kruise-game-system', 'scale', 'deployment/shardkit-game-manager', `--replicas=${replicas}`]);
 
-  test('steady results cost no write, and restarts of the daemon and containerd fire no action again', async () => {
+  test('unchanged results cause no write, and restarting the daemon or containerd repeats no action', async () => {
     await scope.patch(GameServers, 'lobby-0', { spec: { opsState: 'None' } });
     await eventually(async () =>
       expect((await scope.get(GameServerSets, 'lobby')).status.waitToBeDeletedReplicas).toBe(0),
@@ -206,7 +206,7 @@ describe('in bad times', () => {
     expect(await condition('lobby-0', 'game.kruise.io/load')).toEqual(verdict);
   });
 
-  test('a verdict from before an allocation does not undo it, though the manager sees both at once', async () => {
+  test('a verdict from before an opsState change does not undo it, even if the manager sees both at once', async () => {
     await scaleGameManager(0);
     await eventually(async () =>
       (await platformPods()).every(({ metadata }) => metadata.namespace !== 'kruise-game-system'),
@@ -224,10 +224,10 @@ describe('in bad times', () => {
     await opsStateBecomes('lobby-0', 'WaitToBeDeleted');
   });
 
-  test("a restarted container's fresh verdict fires again, and its silence is not an empty server", async () => {
+  test('a restarted container fires its actions again, and does not count as empty while it gives no player count', async () => {
     await sh('lobby-0', 'echo 7 > /tmp/next; mv /tmp/next /tmp/load');
     await eventually(async () => expect((await players('lobby-0')).count).toBe(7));
-    // In a match it would get a new pod.
+    // Leave Allocated first: a server whose container restarts during a match gets a new pod.
     await opsStateBecomes('lobby-0', 'Allocated');
     await scope.patch(GameServers, 'lobby-0', { spec: { opsState: 'Maintaining' } });
     await scope.apply(
@@ -235,7 +235,7 @@ describe('in bad times', () => {
     );
     await eventually(async () => expect((await container('lobby-0')).restartCount).toBe(1));
     await running('lobby-0');
-    // The seven went with the old container.
+    // The count of 7 belonged to the old container.
     await eventually(async () => expect(await players('lobby-0')).toBeUndefined());
 
     await scope.patch(GameServers, 'lobby-0', { spec: { opsState: 'None' } });
@@ -249,7 +249,7 @@ describe('in bad times', () => {
     await opsStateBecomes('lobby-0', 'Allocated');
   });
 
-  test('a wrong socket names the prop to set, and without a daemon counts are unknown and the set says why', async () => {
+  test('with a wrong socket, the daemon names the prop to set, counts become unknown, and the set reports NoDaemon', async () => {
     scope.crashesExpected = true;
     const objects = objectsInYaml(platformYaml({ daemon: { socket: 'k3s' } }));
     const daemonSet = objects.find(({ kind }) => kind === 'DaemonSet');

@@ -12,17 +12,19 @@ describe('a verdict', () => {
   const attempt = (second: number, probe = {}) => ({ probe, startedMs: NOW + second * 1000, reason: 'Probed' });
 
   test.each([
-    ['thresholds act as 1', {}, '+-+', 'SFS'],
-    ['only results in a row count', { failureThreshold: 3 }, '--+--+---', 'UUSSSSSSF'],
-    ['success has its own threshold', { successThreshold: 2 }, '+-++', 'UFFS'],
+    ['treats unset thresholds as 1', {}, '+-+', 'SFS'],
+    ['counts only consecutive failures towards failureThreshold', { failureThreshold: 3 }, '--+--+---', 'UUSSSSSSF'],
+    ['counts successes towards successThreshold', { successThreshold: 2 }, '+-++', 'UFFS'],
   ])('%s', (_, probe, results, states) => {
-    let tally = noVerdict(NOW);
-    const next = (result: string, second: number) =>
-      (tally = withResult(tally, { succeeded: result === '+', message: '' }, attempt(second, probe))).verdict.state[0];
+    let current = noVerdict(NOW);
+    const next = (result: string, second: number) => {
+      current = withResult(current, { succeeded: result === '+', message: '' }, attempt(second, probe));
+      return current.verdict.state[0];
+    };
     expect([...results].map(next).join('')).toBe(states);
   });
 
-  test('changes with its message, and otherwise not at all', () => {
+  test('changes when its message changes, and is otherwise the same object', () => {
     const first = withResult(noVerdict(NOW), { succeeded: true, message: '1' }, attempt(1));
     expect(withResult(first, { succeeded: true, message: '1' }, attempt(2)).verdict).toBe(first.verdict);
     const { verdict } = withResult(first, { succeeded: true, message: `a${'é'.repeat(600)}` }, attempt(3));
@@ -34,12 +36,12 @@ describe('a verdict', () => {
   });
 });
 
-describe('what the daemon writes on a pod', () => {
+describe("the daemon's pod patch", () => {
   const markerPolicy = [
     { state: 'Succeeded', labels: { seats: 'free', up: 'yes' } },
     { state: 'Failed', labels: { seats: 'none' } },
   ];
-  const finding = (state: string): any => ({
+  const report = (state: string): any => ({
     listed: { shardkit: { podConditionType: 'c', markerPolicy } },
     verdict: { state },
   });
@@ -49,18 +51,18 @@ describe('what the daemon writes on a pod', () => {
     { labels: { seats: 'free', up: 'yes' } },
   );
 
-  test('nothing that it shows already', () =>
-    expect(podPatchOf(pod, [finding('Succeeded')], undefined)).toBeUndefined());
+  test('is empty when the pod is up to date', () =>
+    expect(podPatchOf(pod, [report('Succeeded')], undefined)).toBeUndefined());
 
   test.each([
     ['Failed', 'False', { seats: 'none', up: null }],
     ['Unknown', 'Unknown', {}],
-  ])('for %s, the status %s and the labels %j', (state, status, labels) => {
-    const patch = podPatchOf(pod, [finding(state)], undefined)!;
+  ])('for a %s verdict sets the status %s and the labels %j', (state, status, labels) => {
+    const patch = podPatchOf(pod, [report(state)], undefined)!;
     expect([patch.status.conditions?.[0]?.status, patch.metadata.labels]).toEqual([status, labels]);
   });
 
-  test('a count that nobody keeps current is taken away', () => {
+  test('removes the player count from a pod that has no player query', () => {
     const counted = stored('p', {}, { annotations: { 'shardkit.dev/players': '{"count":0}' } });
     expect(podPatchOf(counted, [], undefined)?.metadata.annotations).toEqual({ 'shardkit.dev/players': null });
   });
@@ -90,27 +92,27 @@ describe('a player count', () => {
     expect(() => parseHeadCount(output, {})).toThrow('expected 3, 3/16 or JSON'),
   );
 
-  // One query a second. A "?" is no answer, or shows as unknown, with the last count after it.
+  // One query a second. In the answers, "?" is a failed query. In the output, "?3" is unknown with a last count of 3.
   test.each([
     ['is absent until the first answer', '? ? 0', '- - 0'],
-    ['survives one miss, and then is unknown', '3 ? 3 ? ? ? 0', '3 3 3 3 ?3 ?3 0'],
-    ['of a busy server waits its turn', '1 2 3 4 5 6 7', '1 1 1 1 1 6 6'],
-    ['never waits on its way to or from empty', '1 0 2 0', '1 0 2 0'],
-    ['is remembered as last answered, not as last written', '1 2 ? ?', '1 1 1 ?2'],
+    ['survives one failed query, and becomes unknown at the second', '3 ? 3 ? ? ? 0', '3 3 3 3 ?3 ?3 0'],
+    ['is written at most every 5 seconds while it changes', '1 2 3 4 5 6 7', '1 1 1 1 1 6 6'],
+    ['is written at once when it changes to or from zero', '1 0 2 0', '1 0 2 0'],
+    ['keeps the last answer as lastCount, even if that answer was never written', '1 2 ? ?', '1 1 1 ?2'],
   ])('%s', (_, answers, shown) => {
-    let tally: PlayerCountState = { shown: undefined, shownAtMs: -Infinity, latest: undefined, misses: 0 };
+    let current: PlayerCountState = { shown: undefined, shownAtMs: -Infinity, latest: undefined, misses: 0 };
     const next = (answer: string, second: number) => {
-      tally =
+      current =
         answer === '?'
-          ? withFailedQuery(tally, 2)
-          : withAnswer(tally, { count: Number(answer), capacity: 8 }, NOW + second * 1000);
-      return tally.shown ? (tally.shown.count ?? `?${tally.shown.lastCount}`) : '-';
+          ? withFailedQuery(current, 2)
+          : withAnswer(current, { count: Number(answer), capacity: 8 }, NOW + second * 1000);
+      return current.shown ? (current.shown.count ?? `?${current.shown.lastCount}`) : '-';
     };
     expect(answers.split(' ').map(next).join(' ')).toBe(shown);
   });
 });
 
-describe("a node's work list", () => {
+describe('a NodePodProbe', () => {
   const probe = (more = {}) => ({
     name: 'p',
     containerName: 'game',
@@ -155,7 +157,7 @@ describe("a node's work list", () => {
     { phase: 'Failed' },
   ])('leaves out a pod with %j', (unfit) => expect(probeEntryOf(pod(unfit), [marker('m')]).entry).toBeUndefined());
 
-  test('a marker says why it does not run', () => {
+  test("a marker's status reports why its probes do not run", () => {
     expect(reasonOf([marker('m')])).toBe('Probing');
     expect(reasonOf([marker('m')], false)).toBe('NoDaemon');
     expect(reasonOf([marker('m')], true, ['m#p'])).toBe('ProbeCannotRun');

@@ -5,7 +5,7 @@ import {
   ContainerRecreateRequests as Requests,
 } from '../../api/container-recreate/schema';
 import { UNREADY_ACQUIRED } from '../../api/container-recreate/keys';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
+import type { Stored } from '../../api/kubernetes/object';
 import * as rules from './policy/request';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
@@ -14,22 +14,26 @@ import type { Next } from '../../runtime/queue';
 
 type Request = Stored<ContainerRecreateRequest>;
 
-/** The daemon's writes bring most news. Only a pod's end does not, and a watch for that would load a whole namespace. */
+/**
+ * An open request polls for the deletion of its pod, because a watch would load all pods of the namespace. Other
+ * changes arrive as the daemon's status writes.
+ */
 const POD_POLL_MS = 3000;
 
-/** Ties each ContainerRecreateRequest to its pod, keeps the pod unready if asked, and ends what cannot go on. */
+/**
+ * Binds each ContainerRecreateRequest to its pod, keeps the pod unready if asked, and fails requests that cannot
+ * finish.
+ */
 export function registerRecreateRequests(manager: Manager, daemons: Daemons): void {
   const { kube, clock } = manager;
   const events = manager.events('containerrecreaterequest-controller');
   const requests = manager.watch(Requests);
-  const queue = manager.control({ name: 'containerrecreaterequest', workers: 4, reconcile });
-  /** Requests that have ended in this process's sight, and so get a last look at their containers. */
+  /** Requests that this process saw complete. Each gets one last update of its container status snapshot. */
   const justEnded = new Set<string>();
-  requests.onChange((now, before) => {
-    const key = keyOf((now ?? before)!.metadata);
+  requests.onChange((now, before, key) => {
     if (now && before && rules.isOpen(before) && !rules.isOpen(now) && manager.leading) justEnded.add(key);
-    queue.add(key);
   });
+  manager.control({ name: 'containerrecreaterequest', workers: 4, reconcile }).for(requests);
 
   async function reconcile(key: string): Promise<Next> {
     let request = requests.get(key);
@@ -38,7 +42,9 @@ export function registerRecreateRequests(manager: Manager, daemons: Daemons): vo
       request &&
       (rules.isOpen(request) || justEnded.has(key) || request.metadata.finalizers?.includes(UNREADY_ACQUIRED))
     ) {
-      ({ request, nextMs } = await advance(request));
+      const advanced = await advance(request);
+      request = advanced.request;
+      nextMs = advanced.nextMs;
     }
     justEnded.delete(key);
     if (!request) return { on: 'change' };
@@ -67,11 +73,12 @@ export function registerRecreateRequests(manager: Manager, daemons: Daemons): vo
     if (!pod) return { request, nextMs };
 
     if (rules.isOpen(request) && !rules.isBound(request)) {
-      const tied = rules.bindToPod(request, pod);
-      request = await kube.replace(Requests, { ...tied, metadata: rules.metadataOf(tied, false) });
+      const bound = rules.bindToPod(request, pod);
+      request = await kube.replace(Requests, { ...bound, metadata: rules.metadataOf(bound, false) });
       if (!daemons.runsOn(pod.spec?.nodeName ?? '')) events.warning(Requests, request, 'NoDaemon', rules.NO_DAEMON);
     }
-    // The finalizer comes before the hold and goes after it, so no crash leaves a pod unready for good.
+    // Add the finalizer before the readiness hold and remove it after, so that a crash cannot leave the pod unready
+    // forever.
     if (rules.needsHold(request)) request = await withMetadata(request, true);
     const conditions = rules.holdConditions(request, pod, clock.now());
     if (conditions.length > 0) {

@@ -5,7 +5,7 @@ import { registerNodeImages } from './node-images';
 
 export { registerPreDownload } from './pre-download';
 
-/** Hands ImagePullJobs to the nodes' NodeImages, and keeps those tidy. */
+/** Assigns ImagePullJobs to the nodes' NodeImages, and removes entries that have expired. */
 export function registerImagePulls(manager: Manager, view: NodeView): void {
   registerNodeImages(manager, view);
   registerJobs(manager, view);

@@ -1,4 +1,3 @@
-import { sameJson } from '../../support/equality';
 import { formatFieldError } from '../../support/field-error';
 import { type ImagePullJob, ImagePullJobs } from '../../api/image-pull/image-pull-job';
 import { NodeImages } from '../../api/image-pull/node-image';
@@ -8,6 +7,7 @@ import { matchesSelector } from '../../api/kubernetes/selector';
 import { storedErrorsOf } from '../../api/schema/validate';
 import { deadlineMs, invalidJobStatus, planJob } from './policy/job-plan';
 import { withJob } from './policy/node-image';
+import { changed } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
 import { at } from '../../runtime/next';
 import type { NodeView } from '../../runtime/node-view';
@@ -16,33 +16,35 @@ import { REREAD_MS, SecretCopies } from './secret-copies';
 
 type Job = Stored<ImagePullJob>;
 
-/** A pass looks at every node, so reports that come within this time share one. */
+/** A reconcile reads every NodeImage, so changes within this time share one reconcile. */
 const COALESCE_MS = 200;
 
 export function registerJobs(manager: Manager, { pods }: NodeView): void {
   const { kube, clock } = manager;
   const events = manager.events('imagepulljob-controller');
   const jobs = manager.watch(ImagePullJobs);
-  const lists = manager.watch(NodeImages);
+  const nodeImages = manager.watch(NodeImages);
   const secrets = new SecretCopies(manager, jobs);
   const open = jobs.index(({ status }) => (status?.completionTime ? undefined : 'open'));
-  const following = jobs.index(({ metadata, spec, status }) =>
+  const withPodSelector = jobs.index(({ metadata, spec, status }) =>
     spec.podSelector && !status?.completionTime ? metadata.namespace : undefined,
   );
-  const queue = manager.control({ name: 'imagepulljob', workers: 4, reconcile });
-  const soon = ({ metadata }: Job): void => queue.add(keyOf(metadata), { delayMs: COALESCE_MS });
-  jobs.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
-  lists.onChange(() => open.get('open').forEach(soon));
-  pods.onChange(
-    (now, before) => !sameJson(now, before) && following.get((now ?? before)!.metadata.namespace ?? '').forEach(soon),
-  );
+  const keysOf = (found: readonly Job[]): string[] => found.map(({ metadata }) => keyOf(metadata));
+  manager
+    .control({ name: 'imagepulljob', workers: 4, reconcile })
+    .for(jobs)
+    .watches(nodeImages, () => keysOf(open.get('open')), { delayMs: COALESCE_MS })
+    .watches(pods, ({ metadata }) => keysOf(withPodSelector.get(metadata.namespace ?? '')), {
+      when: changed(),
+      delayMs: COALESCE_MS,
+    });
 
   async function reconcile(key: string): Promise<Next> {
     const job = jobs.get(key);
-    await pods.need('pull jobs', following.keys());
+    await pods.need('pull jobs', withPodSelector.keys());
     if (!job || job !== jobs.get(key) || job.metadata.deletionTimestamp) return { on: 'change' };
     if (job.status?.completionTime && (job.status.observedGeneration ?? Infinity) < (job.metadata.generation ?? 0)) {
-      // An edit opens the job again, or its conditions would describe a spec that is gone.
+      // An edit restarts a completed job. Otherwise its conditions would describe the old spec.
       await kube.writeStatus(ImagePullJobs, job, { desired: 0, active: 0, succeeded: 0, failed: 0 });
       return { on: 'change' };
     }
@@ -54,10 +56,11 @@ export function registerJobs(manager: Manager, { pods }: NodeView): void {
     }
 
     const podNodes = nodesOfPods(job);
-    // A platform without the daemon may read no Secrets.
-    const { references, missing } = lists.size > 0 ? await secrets.provideFor(job) : { references: [], missing: [] };
+    // On a platform without the daemon, the manager has no right to read Secrets.
+    const { references, missing } =
+      nodeImages.size > 0 ? await secrets.provideFor(job) : { references: [], missing: [] };
     const nowMs = clock.now();
-    const { start, status } = planJob({ job, nodes: lists.values(), podNodes, missingSecrets: missing, nowMs });
+    const { start, status } = planJob({ job, nodes: nodeImages.values(), podNodes, missingSecrets: missing, nowMs });
     await Promise.all(
       start.map((node) => kube.replace(NodeImages, { ...node, spec: withJob(node, job, references, nowMs) })),
     );

@@ -23,7 +23,10 @@ function hasPreDownloadLabel({ metadata }: ControllerRevision): boolean {
   return Object.values(PreDownloadLabel).some((label) => metadata?.labels?.[label]);
 }
 
-/** Pulls the images of an update in place onto the nodes whose pods are still to come. The rollout never waits for it. */
+/**
+ * Pulls the images of an in-place update onto the nodes whose pods are not updated yet. The rollout does not wait for
+ * it.
+ */
 export function registerPreDownload(manager: Manager): void {
   const { kube } = manager;
   const events = manager.events('statefulset-controller');
@@ -31,15 +34,15 @@ export function registerPreDownload(manager: Manager): void {
   const revisions = manager.watch(Revisions, { labelSelector: Label.workload });
   const jobs = manager.watch(ImagePullJobs);
   const nodes = manager.watch(NodeImages);
-  const considered = revisions.index((revision) => (hasPreDownloadLabel(revision) ? setOf(revision) : undefined));
+  const labelledRevisions = revisions.index((revision) =>
+    hasPreDownloadLabel(revision) ? setOf(revision) : undefined,
+  );
   const jobsOf = jobs.index(setOf);
-  const queue = manager.control({ name: 'pre-download', workers: 2, reconcile });
-  sets.onChange((now) => now && queue.add(keyOf(now.metadata)));
+  manager.control({ name: 'pre-download', workers: 2, reconcile }).for(sets, { when: (now) => now !== undefined });
   jobs.onChange((now, before) => {
     const set = now && sets.get(setOf(now) ?? '');
     if (!set || !before || !manager.leading) return;
-    const [failed, failedBefore] = [now, before].map(({ status }) => status?.failed ?? 0);
-    if (failed! <= failedBefore!) return;
+    if ((now.status?.failed ?? 0) <= (before.status?.failed ?? 0)) return;
     const stalled =
       findCondition(now.status?.conditions, 'Stalled')?.message ?? `see ImagePullJob ${now.metadata.name}`;
     events.warning(StatefulSets, set, 'FailedPreDownload', `cannot pull ${now.spec.image} ahead: ${stalled}`);
@@ -54,12 +57,12 @@ export function registerPreDownload(manager: Manager): void {
     );
     const rollingOut = currentRevision === updateRevision ? undefined : updateRevision;
 
-    // The labels go with the jobs, so that a revision which is rolled out again is considered again.
+    // Remove the labels along with the jobs, so that a revision that is rolled out again is pre-downloaded again.
     for (const { metadata } of jobsOf.get(key).filter((job) => isControlledBy(job, set))) {
       const wanted = rollingOut && metadata.name.startsWith(`${rollingOut}-`);
       if (!wanted && !metadata.deletionTimestamp) await kube.delete(ImagePullJobs, metadata, { uid: metadata.uid });
     }
-    for (const { metadata } of considered.get(key).filter(({ metadata }) => metadata.name !== rollingOut)) {
+    for (const { metadata } of labelledRevisions.get(key).filter(({ metadata }) => metadata.name !== rollingOut)) {
       await kube.patch(Revisions, metadata, {
         metadata: { labels: { [PreDownloadLabel.ignored]: null, [PreDownloadLabel.created]: null } },
       });
@@ -67,7 +70,7 @@ export function registerPreDownload(manager: Manager): void {
 
     const observed = set.status.observedGeneration === set.metadata.generation;
     if (!rollingOut || !observed || !current || !update || hasPreDownloadLabel(update)) return { on: 'change' };
-    // A platform without the daemon has nobody to pull.
+    // Without the daemon there are no NodeImages, and nothing could pull.
     const wanted = nodes.size > 0 ? preDownloadJobs(set, current, update) : [];
     if (!wanted) return { on: 'change' };
     for (const job of wanted) await create(set, job);

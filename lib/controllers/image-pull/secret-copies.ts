@@ -23,44 +23,48 @@ function sourcesOf({ metadata: { namespace, deletionTimestamp }, spec, status }:
   return open ? (spec.pullSecrets ?? []).filter(isDnsSubdomain).map((name) => keyOf({ namespace, name })) : [];
 }
 
-function referenceTo(source: string, home: string): SecretReference & { name: string } {
+function referenceTo(source: string, copyNamespace: string): SecretReference & { name: string } {
   const { name, namespace } = refOf(source);
-  if (namespace === home) return { namespace, name };
+  if (namespace === copyNamespace) return { namespace, name };
   // Only a Secret of this name is ever written or deleted. The prefix keeps it apart from OpenKruise's copy.
   const suffix = createHash('sha256').update(`shardkit/${source}`).digest('hex').slice(0, 6);
-  return { namespace: home, name: `${name.slice(0, 240).replace(/\.$/, '')}-${suffix}`, mode: MODE };
+  return { namespace: copyNamespace, name: `${name.slice(0, 240).replace(/\.$/, '')}-${suffix}`, mode: MODE };
 }
 
-/** Keeps a copy of each open job's pull Secrets where the daemons can read it, and no longer. */
+/**
+ * Copies a job's pull Secrets to the namespace that the daemons can read, and deletes the copies when no open job needs
+ * them.
+ */
 export class SecretCopies {
-  private readonly home: string;
+  private readonly copyNamespace: string;
   private readonly copies: Cache<Stored<Secret>>;
-  private readonly users: Index<Job>;
+  private readonly jobsBySource: Index<Job>;
   private readonly copiedAtMs = new Map<string, number>();
 
   constructor(
     private readonly manager: Manager,
     jobs: Cache<Job>,
   ) {
-    this.home = manager.kube.mode.pullSecretNamespace;
-    this.copies = manager.watch(Secrets, { namespace: this.home });
-    this.users = jobs.index(sourcesOf);
-    const sweeps = manager.control({
-      name: 'pull-secrets',
-      reconcile: (source) => this.sync(source).then(() => ({ on: 'change' })),
-    });
-    // Only a user's leaving is handled here. A job that needs a copy makes it, before it hands anything out.
-    jobs.onChange((now, before) => {
-      const kept = now ? sourcesOf(now) : [];
-      for (const source of before ? sourcesOf(before) : []) if (!kept.includes(source)) sweeps.add(source);
-    });
-    this.copies.onChange((now, before) => {
-      const source = now?.metadata.annotations?.[CopyAnnotation.source];
-      if (source && !before) sweeps.add(source);
-    });
+    this.copyNamespace = manager.kube.mode.pullSecretNamespace;
+    this.copies = manager.watch(Secrets, { namespace: this.copyNamespace });
+    this.jobsBySource = jobs.index(sourcesOf);
+    // This controller only cleans up. A job that needs a copy makes it in `provideFor`, before any node is told to pull.
+    const releasedBy = (job: Job, key: string): string[] => {
+      const current = jobs.get(key);
+      const kept = current ? sourcesOf(current) : [];
+      return sourcesOf(job).filter((source) => !kept.includes(source));
+    };
+    manager
+      .control({ name: 'pull-secrets', reconcile: (source) => this.sync(source).then(() => ({ on: 'change' })) })
+      .watches(jobs, releasedBy)
+      .watches(this.copies, ({ metadata }) => metadata.annotations?.[CopyAnnotation.source], {
+        when: (_, before) => !before,
+      });
   }
 
-  /** Makes the job's copies current. A missing Secret is referred to all the same, since it may come before a retry. */
+  /**
+   * Brings the job's copies up to date. A missing Secret is still referenced, because it may be created before a retry.
+   */
   async provideFor(job: Job): Promise<{ references: SecretReference[]; missing: string[] }> {
     const sources = sourcesOf(job);
     const missing: string[] = [];
@@ -70,24 +74,24 @@ export class SecretCopies {
       const usable = (fresh && served?.includes(keyOf(job.metadata))) || (await this.sync(source));
       if (!usable) missing.push(refOf(source).name);
     }
-    return { references: sources.map((source) => referenceTo(source, this.home)), missing };
+    return { references: sources.map((source) => referenceTo(source, this.copyNamespace)), missing };
   }
 
   private copyOf(source: string): Stored<Secret> | undefined {
-    return this.copies.get(keyOf(referenceTo(source, this.home)));
+    return this.copies.get(keyOf(referenceTo(source, this.copyNamespace)));
   }
 
   private async sync(source: string): Promise<boolean> {
     const { kube, clock } = this.manager;
-    const found = this.users.count(source) > 0 ? await kube.get(Secrets, refOf(source)) : undefined;
+    const found = this.jobsBySource.count(source) > 0 ? await kube.get(Secrets, refOf(source)) : undefined;
     const original = REGISTRY_TYPES.includes(found?.type) ? found : undefined;
-    const { namespace, name, mode } = referenceTo(source, this.home);
+    const { namespace, name, mode } = referenceTo(source, this.copyNamespace);
     if (!mode) return original !== undefined;
 
     const copy = this.copyOf(source);
-    // Somebody else's Secret of this name is neither overwritten nor used.
+    // Never overwrite or use a Secret of this name that is not our copy.
     if (copy && copy.metadata.annotations?.[CopyAnnotation.source] !== source) return false;
-    const jobs = this.users.get(source).map(({ metadata }) => keyOf(metadata));
+    const jobs = this.jobsBySource.get(source).map(({ metadata }) => keyOf(metadata));
     const wanted = jobs.length > 0 ? original : undefined;
     const annotations = {
       [CopyAnnotation.source]: source,

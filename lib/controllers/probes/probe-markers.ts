@@ -7,19 +7,27 @@ import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { storedErrorsOf } from '../../api/schema/validate';
 import { markerStatusOf } from './policy/marker-status';
 import { isMatched, probeEntryOf } from './policy/node-pod-probe';
+import { changed, type Predicate } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
 import type { NodeView } from '../../runtime/node-view';
 import type { Next } from '../../runtime/queue';
 
-/** Pods that start within this time share one write of their node's list. */
+/** Pods that start within this time share one write of their node's NodePodProbe. */
 const LIST_COALESCE_MS = 250;
 const STATUS_COALESCE_MS = 1000;
 
-function withValidationError(marker: Stored<PodProbeMarker>): { marker: Stored<PodProbeMarker>; error: string | undefined } {
+interface ValidatedMarker {
+  readonly marker: Stored<PodProbeMarker>;
+  readonly error: string | undefined;
+}
+
+function withValidationError(marker: Stored<PodProbeMarker>): ValidatedMarker {
   return { marker, error: storedErrorsOf(PodProbeMarkers, marker).map(formatFieldError).join('; ') || undefined };
 }
 
-/** The daemon's mirror of the verdicts is the larger half of each list. Only what it cannot run is of use here. */
+/**
+ * Drops the verdicts, which are most of a NodePodProbe, to save memory. This controller needs only the start failures.
+ */
 function withoutVerdicts({ metadata, spec, status }: Stored<NodePodProbe>): Stored<NodePodProbe> {
   const podProbeStatuses = status?.podProbeStatuses?.flatMap(({ name, namespace, uid, shardkit }) =>
     shardkit ? [{ name, namespace, uid, shardkit }] : [],
@@ -27,7 +35,7 @@ function withoutVerdicts({ metadata, spec, status }: Stored<NodePodProbe>): Stor
   return { metadata, spec, status: { podProbeStatuses } };
 }
 
-/** Derives each node's NodePodProbe from the markers and the pods, and reports on each marker. */
+/** Derives each node's NodePodProbe from the PodProbeMarkers and the pods, and writes each marker's status. */
 export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }: NodeView): void {
   const { kube, clock } = manager;
   const markers = manager.watch(PodProbeMarkers, { transform: withValidationError });
@@ -36,45 +44,49 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
     error || metadata.deletionTimestamp ? undefined : metadata.namespace,
   );
   const markersIn = (namespace = ''): Stored<PodProbeMarker>[] => valid.get(namespace).map(({ marker }) => marker);
-  const listing = lists.index(({ spec }) => [...new Set(spec.podProbes?.map(({ namespace }) => namespace))]);
+  const listsByNamespace = lists.index(({ spec }) => [...new Set(spec.podProbes?.map(({ namespace }) => namespace))]);
 
-  const nodeQueue = manager.control({ name: 'nodepodprobe', workers: 4, reconcile: writeList });
-  const markerQueue = manager.control({ name: 'podprobemarker', workers: 4, reconcile: writeStatus });
-  const relist = (node: string | undefined): void => void (node && nodeQueue.add(node, { delayMs: LIST_COALESCE_MS }));
-  const recount = ({ metadata }: Stored<PodProbeMarker>): void =>
-    markerQueue.add(keyOf(metadata), { delayMs: STATUS_COALESCE_MS });
+  const markerKeysIn = (namespace?: string): string[] => markersIn(namespace).map(({ metadata }) => keyOf(metadata));
+  const markersOf = (pod: Stored<Pod> | undefined): string[] =>
+    pod
+      ? markersIn(pod.metadata.namespace).flatMap((marker) => (isMatched(marker, pod) ? keyOf(marker.metadata) : []))
+      : [];
+  const nodesUsedBy = (namespace = ''): (string | undefined)[] => [
+    ...listsByNamespace.get(namespace).map(({ metadata }) => metadata.name),
+    ...pods.in(namespace).map(({ spec }) => spec?.nodeName),
+  ];
+  const markerChanged: Predicate<ValidatedMarker> = changed(({ marker: { metadata } }) => [
+    metadata.uid,
+    metadata.generation,
+  ]);
 
-  nodes.onChange((now, before) => !(now && before) && relist((now ?? before)?.name));
-  lists.onChange((now, before) => !sameJson(now?.spec, before?.spec) && relist((now ?? before)?.metadata.name));
-  lists.onChange((now, before) => {
-    if (sameJson(now?.status, before?.status)) return;
-    const failing = [now, before].flatMap((list) => list?.status?.podProbeStatuses ?? []);
-    for (const namespace of new Set(failing.map((pod) => pod.namespace))) markersIn(namespace).forEach(recount);
-  });
-  daemons.onChange((node) => {
-    relist(node);
-    for (const { marker } of markers.values()) recount(marker);
-  });
-  markers.onChange((now, before) => {
-    const { metadata } = (now ?? before)!.marker;
-    const [is, was] = [now, before].map((each) => [each?.marker.metadata.uid, each?.marker.metadata.generation]);
-    if (sameJson(is, was)) return;
-    markerQueue.add(keyOf(metadata));
-    markersIn(metadata.namespace).forEach(recount);
-    for (const list of listing.get(metadata.namespace ?? '')) relist(list.metadata.name);
-    for (const pod of pods.in(metadata.namespace ?? '')) relist(pod.spec?.nodeName);
-  });
-  pods.onChange((now, before) => {
-    if (sameJson(now, before)) return;
-    for (const marker of markersIn((now ?? before)?.metadata.namespace)) {
-      const matched = [now, before].filter((pod) => pod && isMatched(marker, pod));
-      for (const pod of matched) relist(pod?.spec?.nodeName);
-      if (matched.length === 1) recount(marker);
-    }
-  });
+  const listDelay = { delayMs: LIST_COALESCE_MS };
+  manager
+    .control({ name: 'nodepodprobe', workers: 4, reconcile: writeList })
+    .for(nodes, { ...listDelay, when: (now, before) => !now || !before })
+    .for(lists, { ...listDelay, when: changed(({ spec }) => spec) })
+    .watchesKeys(daemons, (node) => node, listDelay)
+    .watches(markers, ({ marker }) => nodesUsedBy(marker.metadata.namespace), { ...listDelay, when: markerChanged })
+    .watches(pods, (pod) => (markersOf(pod).length > 0 ? pod.spec?.nodeName : undefined), {
+      ...listDelay,
+      when: changed(),
+    });
+
+  const statusDelay = { delayMs: STATUS_COALESCE_MS };
+  manager
+    .control({ name: 'podprobemarker', workers: 4, reconcile: writeStatus })
+    .for(markers, { when: markerChanged })
+    .watches(markers, ({ marker }) => markerKeysIn(marker.metadata.namespace), { ...statusDelay, when: markerChanged })
+    .watches(lists, ({ status }) => status?.podProbeStatuses?.flatMap(({ namespace }) => markerKeysIn(namespace)), {
+      ...statusDelay,
+      when: changed(({ status }) => status),
+    })
+    .watchesKeys(daemons, () => markers.values().map(({ marker }) => keyOf(marker.metadata)), statusDelay)
+    .watches(pods, markersOf, { ...statusDelay, when: (now, before) => !sameJson(markersOf(now), markersOf(before)) });
 
   async function writeList(name: string): Promise<Next> {
-    // A list made from pods that are still loading would stop probes, and their verdicts would be reached again.
+    // Wait for the pod cache. A list made from a partial cache would stop probes, and restarting them would repeat
+    // their verdicts.
     await pods.need('probe markers', valid.keys());
     const list = lists.get(name);
     if (!nodes.get(name)) {

@@ -4,7 +4,7 @@ import { Label } from '../../api/game-server/keys';
 import { type GameServer, GameServers } from '../../api/game-server/schema';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
-import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { type ActionInputs, planActions } from './policy/actions';
 import { qualitiesOf } from './policy/marker';
 import { qualityConditionsOf } from './policy/record';
@@ -20,19 +20,19 @@ export function registerServiceQualities(manager: Manager): void {
   const servers = manager.watch(GameServers);
   const serversOfSet = servers.index(setKeyOf);
   const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
-  const queue = manager.control({ name: 'service-quality', workers: 10, reconcile });
 
-  const wake = ({ metadata }: { metadata: Ref }): void => {
-    const server = servers.get(keyOf(metadata));
+  const ifProbed = (key: string): string | undefined => {
+    const server = servers.get(key);
     const set = server && sets.get(setKeyOf(server) ?? '');
-    if (set?.spec.serviceQualities?.length || server?.status?.serviceQualitiesConditions) queue.add(keyOf(metadata));
+    return set?.spec.serviceQualities?.length || server?.status?.serviceQualitiesConditions ? key : undefined;
   };
-  pods.onChange((now, before) => wake((now ?? before)!));
-  servers.onChange((now) => now && wake(now));
-  sets.onChange((now, before) => {
-    if (!now || sameJson(now.spec.serviceQualities, before?.spec.serviceQualities)) return;
-    serversOfSet.get(keyOf(now.metadata)).forEach(wake);
-  });
+  manager
+    .control({ name: 'service-quality', workers: 10, reconcile })
+    .watches(pods, (_, key) => ifProbed(key))
+    .watches(servers, (_, key) => ifProbed(key))
+    .watches(sets, (_, key) => serversOfSet.get(key).map(({ metadata }) => ifProbed(keyOf(metadata))), {
+      when: (now, before) => now !== undefined && !sameJson(now.spec.serviceQualities, before?.spec.serviceQualities),
+    });
 
   async function reconcile(key: string): Promise<Next> {
     const found = servers.get(key);
@@ -41,7 +41,7 @@ export function registerServiceQualities(manager: Manager): void {
     if (!found || !set || (pod && !isServerOf(found, pod))) return { on: 'change' };
 
     const qualities = qualitiesOf(set);
-    const server = pod ? await act({ qualities, server: found, pod, nowMs: clock.now() }) : found;
+    const server = pod ? await applyActions({ qualities, server: found, pod, nowMs: clock.now() }) : found;
     const conditions = server && qualityConditionsOf(qualities, server, pod);
     if (server && !sameJson(conditions, server.status?.serviceQualitiesConditions)) {
       const status = { serviceQualitiesConditions: conditions ?? null };
@@ -50,13 +50,13 @@ export function registerServiceQualities(manager: Manager): void {
     return { on: 'change' };
   }
 
-  /** Gives the server as it is afterwards, or undefined if it is gone. */
-  async function act(cached: ActionInputs): Promise<Stored<GameServer> | undefined> {
-    const draft = planActions(cached);
-    // The cache drops managedFields, which tell how old the opsState is.
-    const server = draft?.contestsOpsState ? await kube.get(GameServers, cached.server.metadata) : cached.server;
+  /** Applies the actions. Returns the updated server, or undefined if it no longer exists. */
+  async function applyActions(cached: ActionInputs): Promise<Stored<GameServer> | undefined> {
+    const cachedPlan = planActions(cached);
+    // Read from the API server, because the cache drops managedFields, which record when opsState was set.
+    const server = cachedPlan?.contestsOpsState ? await kube.get(GameServers, cached.server.metadata) : cached.server;
     if (server?.metadata.uid !== cached.server.metadata.uid) return undefined;
-    const plan = server === cached.server ? draft : planActions({ ...cached, server });
+    const plan = server === cached.server ? cachedPlan : planActions({ ...cached, server });
     if (!plan) return server;
     const written = await kube.patchIfUnchanged(GameServers, server, plan.patch);
     for (const { reason, message } of plan.warnings) events.warning(GameServers, server, reason, message);

@@ -5,34 +5,32 @@ import { StatefulSets } from '../../api/stateful-set/schema';
 import { controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
 import { isAnchored } from '../../api/protection';
 import { keeperOf, withKeeper } from '../../api/game-server-set/keeper';
-import { keyOf } from '../../api/kubernetes/object';
 import { markerSpecOf } from './policy/marker';
+import { generationChanged } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
 const HASH_ANNOTATION = 'game.kruise.io/ppm-hash';
 
-/** Gives each set with service qualities or a player query its PodProbeMarker. Nothing else waits for that. */
+/** Creates a PodProbeMarker for each set that has service qualities or a player query. Scaling does not wait for it. */
 export function registerSetMarkers(manager: Manager): void {
   const { kube } = manager;
   const events = manager.events('gameserverset-controller');
   const sets = manager.watch(GameServerSets);
   const markers = manager.watch(PodProbeMarkers);
   const workloads = manager.watch(StatefulSets);
-  const queue = manager.control({ name: 'set-marker', workers: 4, reconcile });
-  sets.onChange((now, before) => {
-    const [is, was] = [now, before].map((set) => [set?.metadata.uid, set?.metadata.generation]);
-    if (now && !sameJson(is, was)) queue.add(keyOf(now.metadata));
-  });
-  workloads.onChange((now, before) => {
-    if (now && isAnchored(now) && !(before && isAnchored(before) && before.metadata.uid === now.metadata.uid))
-      queue.add(keyOf(now.metadata));
-  });
-  markers.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
+  manager
+    .control({ name: 'set-marker', workers: 4, reconcile })
+    .for(sets, { when: (now, before) => now !== undefined && generationChanged(now, before) })
+    .for(workloads, {
+      when: (now, before) =>
+        now !== undefined && isAnchored(now) && !(before?.metadata.uid === now.metadata.uid && isAnchored(before)),
+    })
+    .for(markers);
 
   async function reconcile(key: string): Promise<Next> {
     const [set, marker] = [sets.get(key), markers.get(key)];
-    // A marker that is not this set's is left alone; the set's Probing condition says so.
+    // Leave a marker that another owner controls alone. The set's Probing condition reports the conflict.
     if (!set || set.metadata.deletionTimestamp || (marker && !isControlledBy(marker, set))) return { on: 'change' };
     const spec = markerSpecOf(set);
     const { name, namespace } = set.metadata;

@@ -29,7 +29,7 @@ const envUpdate = z.object({
 });
 type EnvUpdate = z.infer<typeof envUpdate>;
 
-/** The update in place that waits for this daemon, if any. A label that is edited by hand restarts nothing. */
+/** Returns the in-place update that waits for this daemon, if any. Editing a label by hand restarts nothing. */
 function envUpdateOf(pod: Pod): EnvUpdate | undefined {
   const { [Annotation.inPlaceState]: state, [Annotation.inPlaceGrace]: grace } = pod.metadata?.annotations ?? {};
   const unready = findCondition(pod.status?.conditions, Gate.inPlaceUpdate)?.status === 'False';
@@ -37,43 +37,45 @@ function envUpdateOf(pod: Pod): EnvUpdate | undefined {
   return parsedAs(envUpdate, state);
 }
 
-/** The values that these variables have in `NAME=value` entries. Of two entries with one name, the later counts. */
+/** Reads these variables from `NAME=value` entries. If a name appears twice, the later entry wins. */
 export function valuesIn(entries: readonly string[], names: readonly string[]): Record<string, string> {
   const valueOf = (name: string): string =>
     entries.findLast((entry) => entry.startsWith(`${name}=`))?.slice(name.length + 1) ?? '';
   return Object.fromEntries(names.map((name) => [name, valueOf(name)]));
 }
 
-/** Restarts containers whose variables come from labels or annotations that an update in place has changed. */
+/** Restarts containers whose variables come from labels or annotations that an in-place update has changed. */
 export function registerEnvRestarts(context: NodeContext): void {
   const { manager, pods, runtime } = context;
   const { kube, clock } = manager;
-  const queue = manager.control({ name: 'env-restarts', workers: 1000, reconcile });
   /** When each pod's update was first seen with its changes written. */
-  const seen = new Map<string, { update: string; atMs: number }>();
-  pods.onChange((now, before) => {
-    const key = keyOf((now ?? before)!.metadata);
-    if (now && envUpdateOf(now)) queue.add(key);
-    else seen.delete(key);
+  const firstSeen = new Map<string, { update: string; atMs: number }>();
+  const hasEnvUpdate = (pod: Pod | undefined): boolean => pod !== undefined && envUpdateOf(pod) !== undefined;
+  pods.onChange((now, _before, key) => {
+    if (!hasEnvUpdate(now)) firstSeen.delete(key);
   });
+  manager.control({ name: 'env-restarts', workers: 1000, reconcile }).for(pods, { when: hasEnvUpdate });
 
   async function reconcile(key: string): Promise<Next> {
     const pod = pods.get(key);
     const update = pod && envUpdateOf(pod);
     if (!pod || !update) return { on: 'change' };
-    if (seen.get(key)?.update !== update.updateTimestamp)
-      seen.set(key, { update: update.updateTimestamp, atMs: clock.now() });
-    const sinceMs = seen.get(key)!.atMs;
+    const previous = firstSeen.get(key);
+    const sinceMs = previous?.update === update.updateTimestamp ? previous.atMs : clock.now();
+    firstSeen.set(key, { update: update.updateTimestamp, atMs: sinceMs });
 
-    const readers = containersWithStaleEnv(pod);
-    const outcomes = await Promise.all(
-      pod.spec!.containers.map((container) => settle(pod, container, update, sinceMs)),
+    const staleNames = containersWithStaleEnv(pod);
+    const results = await Promise.all(
+      (pod.spec?.containers ?? []).map(async (container) => ({
+        name: container.name,
+        ...(await syncContainer(pod, container, update, sinceMs)),
+      })),
     );
-    const containers = outcomes.flatMap(({ meta }) => meta ?? []);
+    const containers = results.flatMap(({ meta }) => meta ?? []);
     const metaKey = containersMetaKeyOf(pod);
     const annotations = { [metaKey]: JSON.stringify({ containers }) };
-    const settled = outcomes.every(({ meta }, index) => meta || !readers.includes(pod.spec!.containers[index]!.name));
-    if (settled && annotations[metaKey] !== pod.metadata.annotations?.[metaKey]) {
+    const allCurrent = results.every(({ name, meta }) => meta || !staleNames.includes(name));
+    if (allCurrent && annotations[metaKey] !== pod.metadata.annotations?.[metaKey]) {
       await kube.patch(
         Pods,
         pod.metadata,
@@ -81,11 +83,11 @@ export function registerEnvRestarts(context: NodeContext): void {
         { subresource: 'status' },
       );
     }
-    return at(Math.min(...outcomes.map(({ nextMs = Infinity }) => nextMs)), clock);
+    return at(Math.min(...results.map(({ nextMs = Infinity }) => nextMs)), clock);
   }
 
-  /** Gives the container's entry once it runs with the right values, and otherwise sees to its restart. */
-  async function settle(
+  /** Returns the container's metadata entry if it runs with the right values. Otherwise restarts it, now or later. */
+  async function syncContainer(
     pod: Stored<Pod>,
     container: Container,
     update: EnvUpdate,
@@ -127,7 +129,7 @@ export function registerEnvRestarts(context: NodeContext): void {
     if (names.length === 0) return true;
     const printed = env ? undefined : await runtime.exec(id, ['env', '-0'], 5).catch(() => undefined);
     const entries = env ?? (printed?.exitCode === 0 ? printed.stdout.split('\0') : undefined);
-    // With no way to look inside, only a container that is younger than the change can be trusted.
+    // If the environment cannot be read, trust only a container that started after the change.
     if (!entries) return Date.parse(state?.running?.startedAt ?? '') + 1000 > sinceMs;
     return envDigest(valuesIn(entries, names)) === envDigest(wanted);
   }

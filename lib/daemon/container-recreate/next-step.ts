@@ -11,17 +11,17 @@ import { completed, GRACE_CONDITION, nodeLabelOf, RecreateLabel } from '../../ap
 import type { Stored } from '../../api/kubernetes/object';
 
 export interface RecreateStep {
-  /** To be written before anything is stopped. */
+  /** The caller must write this status before it stops a container. */
   readonly status: RecreateStatus;
   readonly stop?: Replacement | undefined;
-  /** When time alone will change the outcome. */
+  /** When to reconcile again even if nothing changes. */
   readonly nextMs: number;
 }
 
 /** A request without a deadline would otherwise block its pod's other requests for ever. */
 const READY_LIMIT_MS = 600_000;
 
-/** Whether this is the very pod that the manager checked the request against. */
+/** Whether this is the same pod that the manager validated the request against. */
 export function isTargetOf({ metadata, spec }: ContainerRecreateRequest, pod: Stored<Pod>): boolean {
   return (
     metadata?.namespace === pod.metadata.namespace &&
@@ -33,20 +33,19 @@ export function isTargetOf({ metadata, spec }: ContainerRecreateRequest, pod: St
   );
 }
 
-/** The request under way comes first, then the oldest. */
+/** Sorts the request in progress first, and the others from oldest to newest. */
 export function byQueueOrder(a: Stored<ContainerRecreateRequest>, b: Stored<ContainerRecreateRequest>): number {
   const rank = ({ metadata, status }: typeof a): string =>
     `${status?.phase === 'Recreating' ? 0 : 1} ${metadata.creationTimestamp} ${metadata.name}`;
   return rank(a) < rank(b) ? -1 : 1;
 }
 
-/** How the request whose turn it is goes on. */
+/** Decides the next step of the request at the head of a pod's queue. */
 export function nextStep({ spec, status: before }: ContainerRecreateRequest, pod: Pod, nowMs: number): RecreateStep {
   const { strategy = {} } = spec;
-  const states = spec.containers.map(
-    ({ name }): RecreateState =>
-      before?.containerRecreateStates?.find((state) => state.name === name) ?? { name, phase: 'Pending' },
-  );
+  const stateOf = (name: string): RecreateState =>
+    before?.containerRecreateStates?.find((state) => state.name === name) ?? { name, phase: 'Pending' };
+  const states = spec.containers.map(({ name }) => stateOf(name));
   const replacing = [...(before?.shardkit?.replacing ?? [])];
   const status: RecreateStatus = {
     ...before,
@@ -57,39 +56,44 @@ export function nextStep({ spec, status: before }: ContainerRecreateRequest, pod
 
   if (strategy.unreadyGracePeriodSeconds !== undefined) {
     const since = findCondition(before?.conditions, GRACE_CONDITION)?.lastTransitionTime;
-    // The time is rounded down to the second.
+    // Add a second, because Kubernetes rounds the timestamp down.
     const dueMs = since ? Date.parse(since) + (strategy.unreadyGracePeriodSeconds + 1) * 1000 : Infinity;
     if (nowMs < dueMs) return { status, nextMs: dueMs };
   }
 
   let nextMs = Infinity;
   for (const [index, { name, statusContext }] of spec.containers.entries()) {
-    let state = states[index]!;
+    let state = stateOf(name);
     if (state.phase === 'Pending' || state.phase === 'Recreating') {
       const container = containerStatusOf(pod, name);
       let replacement = replacing.find((entry) => entry.name === name);
       if (!replacement) {
-        const containerID = (strategy.forceRecreate ? container?.containerID : undefined) ?? statusContext!.containerID;
-        replacing.push((replacement = { name, containerID, since: timestamp(nowMs) }));
+        const containerID =
+          (strategy.forceRecreate ? container?.containerID : undefined) ?? statusContext?.containerID ?? '';
+        replacement = { name, containerID, since: timestamp(nowMs) };
+        replacing.push(replacement);
       }
-      state = states[index] = { ...state, phase: 'Recreating' };
+      state = { ...state, phase: 'Recreating' };
+      states[index] = state;
       if (container?.containerID === replacement.containerID && container.state?.running && !state.isKilled) {
         return { status, stop: replacement, nextMs };
       }
       const minStartedMs = (strategy.minStartedSeconds ?? 0) * 1000;
-      const backMs = readySinceMs(container, replacement) + (minStartedMs && minStartedMs + 1000);
+      const succeededAtMs = readySinceMs(container, replacement) + (minStartedMs && minStartedMs + 1000);
       const limitMs = Date.parse(replacement.since) + (spec.activeDeadlineSeconds ? Infinity : READY_LIMIT_MS);
-      if (nowMs >= backMs) state = states[index] = { ...state, phase: 'Succeeded' };
-      else if (backMs < Infinity || nowMs < limitMs) nextMs = Math.min(nextMs, backMs < Infinity ? backMs : limitMs);
-      else state = states[index] = { ...state, phase: 'Failed', message: 'not ready 10 minutes after it was stopped' };
+      if (nowMs >= succeededAtMs) state = { ...state, phase: 'Succeeded' };
+      else if (succeededAtMs < Infinity || nowMs < limitMs)
+        nextMs = Math.min(nextMs, succeededAtMs < Infinity ? succeededAtMs : limitMs);
+      else state = { ...state, phase: 'Failed', message: 'not ready 10 minutes after it was stopped' };
+      states[index] = state;
     }
     if (state.phase === 'Failed' && strategy.failurePolicy !== 'Ignore') {
       return { status: completed(status, nowMs), nextMs: Infinity };
     }
     if (state.phase === 'Recreating' && strategy.orderedRecreate) break;
   }
-  const open = states.some(({ phase }) => phase === 'Pending' || phase === 'Recreating');
-  return { status: open ? status : completed(status, nowMs), nextMs };
+  const unfinished = states.some(({ phase }) => phase === 'Pending' || phase === 'Recreating');
+  return { status: unfinished ? status : completed(status, nowMs), nextMs };
 }
 
 function readySinceMs(container: ContainerStatus | undefined, replacement: Replacement): number {
@@ -99,13 +103,13 @@ function readySinceMs(container: ContainerStatus | undefined, replacement: Repla
     : Infinity;
 }
 
-/** The status once the stop of a container has ended, with the runtime's error if it failed. */
+/** Returns the status after an attempt to stop a container. `error` is the runtime's message if the attempt failed. */
 export function afterStop(status: RecreateStatus, name: string, nowMs: number, error?: string): RecreateStatus {
-  const outcome = error === undefined ? { isKilled: true } : { phase: 'Failed' as const, message: error };
+  const result = error === undefined ? { isKilled: true } : { phase: 'Failed' as const, message: error };
   return {
     ...status,
     containerRecreateStates: status.containerRecreateStates?.map((state) =>
-      state.name === name ? { ...state, ...outcome } : state,
+      state.name === name ? { ...state, ...result } : state,
     ),
     shardkit: {
       replacing: status.shardkit?.replacing?.map((entry) =>

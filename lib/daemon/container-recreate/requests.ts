@@ -1,4 +1,7 @@
-import { ContainerRecreateRequests as Requests } from '../../api/container-recreate/schema';
+import {
+  type ContainerRecreateRequest,
+  ContainerRecreateRequests as Requests,
+} from '../../api/container-recreate/schema';
 import { nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
 import { keyOf } from '../../api/kubernetes/object';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
@@ -9,6 +12,10 @@ import type { NodeContext } from '../context';
 import { afterStop, byQueueOrder, isTargetOf, nextStep } from './next-step';
 import { stopContainer } from './stop';
 
+function podKeyOf({ metadata, spec }: ContainerRecreateRequest): string {
+  return keyOf({ namespace: metadata?.namespace, name: spec.podName });
+}
+
 /** Carries out ContainerRecreateRequests, one at a time for each pod. */
 export function registerContainerRecreate(context: NodeContext): void {
   const { manager, nodeName, pods } = context;
@@ -16,28 +23,28 @@ export function registerContainerRecreate(context: NodeContext): void {
   const requests = manager.watch(Requests, {
     labelSelector: `${RecreateLabel.nodeName}=${nodeLabelOf(nodeName)},${RecreateLabel.active}=true`,
   });
-  const byPod = requests.index(({ metadata, spec }) => [keyOf({ namespace: metadata.namespace, name: spec.podName })]);
-  // A worker is busy for as long as a game takes to save and exit.
-  const queue = manager.control({ name: 'restart-requests', workers: 1000, reconcile });
-  requests.onChange((now, before) => {
-    const { metadata, spec } = (now ?? before)!;
-    queue.add(keyOf({ namespace: metadata.namespace, name: spec.podName }));
-  });
-  pods.onChange((now) => now && byPod.count(keyOf(now.metadata)) > 0 && queue.add(keyOf(now.metadata)));
+  const byPod = requests.index(podKeyOf);
+  // Many workers are needed, because each is busy for as long as a game takes to save and exit.
+  manager
+    .control({ name: 'restart-requests', workers: 1000, reconcile })
+    .watches(requests, podKeyOf)
+    .watches(pods, (_, key) => (byPod.count(key) > 0 ? key : undefined), { when: (now) => now !== undefined });
 
-  // Apart from the pod's worker, or the manager would take a request behind a slow stop for unanswered.
-  const acknowledgements = manager.control({
-    name: 'restart-queue',
-    reconcile: async (key) => {
-      const request = requests.get(key);
-      const pod = request && pods.get(keyOf({ namespace: request.metadata.namespace, name: request.spec.podName }));
-      if (request && pod && isTargetOf(request, pod) && !request.status?.phase) {
-        await kube.writeStatus(Requests, request, { ...request.status, phase: 'Pending' });
-      }
-      return { on: 'change' };
-    },
-  });
-  requests.onChange((now) => now && !now.status?.phase && acknowledgements.add(keyOf(now.metadata), { delayMs: 200 }));
+  // A separate controller acknowledges requests. Otherwise a request that waits behind a slow stop would have no phase,
+  // and the manager would fail it as unanswered.
+  manager
+    .control({
+      name: 'restart-queue',
+      reconcile: async (key) => {
+        const request = requests.get(key);
+        const pod = request && pods.get(podKeyOf(request));
+        if (request && pod && isTargetOf(request, pod) && !request.status?.phase) {
+          await kube.writeStatus(Requests, request, { ...request.status, phase: 'Pending' });
+        }
+        return { on: 'change' };
+      },
+    })
+    .for(requests, { when: (now) => now !== undefined && !now.status?.phase, delayMs: 200 });
 
   async function reconcile(key: string): Promise<Next> {
     const pod = pods.get(key);
@@ -64,7 +71,10 @@ export function registerContainerRecreate(context: NodeContext): void {
     return { on: 'change' };
   }
 
-  /** The manager writes the same status meanwhile, and a plain retry could no longer tell who stopped the container. */
+  /**
+   * Retries the write here, because the manager updates the same status, and a later reconcile could not tell that this
+   * daemon stopped the container.
+   */
   async function recordStop(key: string, uid: string, container: string, failure: string | undefined): Promise<void> {
     for (let attempts = 1; ; attempts++) {
       const request = requests.get(key);

@@ -10,7 +10,7 @@ import { podAddressOf, httpGet } from '../pod-network';
 export interface StopRequest {
   readonly name: string;
   readonly containerID: string;
-  /** For the hook and the stop together. @default - the pod's */
+  /** The time for the preStop hook and the stop together. @default - the pod's grace period */
   readonly graceSeconds?: number | undefined;
   readonly why: string;
 }
@@ -21,7 +21,7 @@ export function graceSecondsOf({ spec }: Pod): number {
   return spec?.terminationGracePeriodSeconds ?? 30;
 }
 
-/** Stops a container as the kubelet would, which then starts another. Does nothing to one that has ended already. */
+/** Stops a container the way the kubelet does; the kubelet then restarts it. Does nothing if it has already exited. */
 export async function stopContainer(context: NodeContext, pod: Stored<Pod>, order: StopRequest): Promise<void> {
   const {
     runtime,
@@ -55,7 +55,7 @@ async function runPreStop(
     const { exitCode, stderr } = await runtime.exec(id, exec.command ?? [], graceSeconds);
     if (exitCode !== 0) throw new Error(`exit code ${exitCode}: ${stderr.slice(0, 200)}`);
   } else if (request) {
-    // The daemon is on the node's network, which a pod's author must not be able to reach through it.
+    // The daemon runs on the host network. A pod's author must not be able to reach that network through a hook.
     if (request.host) throw new Error('a hook with a host is not run');
     const [address, port] = [podAddressOf(pod), portNumberOf(container, request.port)];
     if (!address || !port) throw new Error(`the pod has no address, or no port "${request.port}"`);

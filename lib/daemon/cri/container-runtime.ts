@@ -7,10 +7,12 @@ import { ContainerState, ImageService, RuntimeService } from './api_pb';
 export interface RuntimeContainer {
   readonly id: string;
   readonly running: boolean;
-  /** Once it has exited. */
+  /** Undefined until the container has exited. */
   readonly exitCode: number | undefined;
   readonly annotations: Readonly<Record<string, string>>;
-  /** What it was started with. Only in a verbose answer, and only from a runtime that shows its OCI spec. */
+  /**
+   * The environment that the container started with. Needs a verbose request, and a runtime that returns its OCI spec.
+   */
   readonly env: readonly string[] | undefined;
 }
 
@@ -28,7 +30,7 @@ export interface ImagePullRequest {
 }
 
 const SHORT_TIMEOUT = { timeoutMs: 10_000 };
-/** The runtime enforces a command's or a stop's own limit, and needs a moment more to answer. */
+/** The runtime enforces the timeout of a command itself, and needs this much longer to answer. */
 const SLACK_SECONDS = 5;
 /** Node fires a timer of more than 24 days at once. */
 const MAX_CALL_SECONDS = 20 * 86_400;
@@ -45,15 +47,15 @@ export class ContainerRuntime {
     this.execClient = new GrpcClient(socket, MAX_OUTPUT_BYTES);
   }
 
-  /** Such as `containerd`. It shows that both services answer. */
+  /** Returns the runtime's name, such as `containerd`, after checking that both CRI services answer. */
   async name(): Promise<string> {
     await this.client.call(ImageService.method.imageFsInfo, {}, SHORT_TIMEOUT);
     return (await this.client.call(RuntimeService.method.version, { version: '0.1.0' }, SHORT_TIMEOUT)).runtimeName;
   }
 
   /**
-   * The container that a pod's status names. Anyone who may write that status could name another pod's container,
-   * so the runtime's own labels must agree.
+   * Looks up the container that a pod's status names. Anyone who may write that status could name another pod's
+   * container, so the labels in the runtime must match the pod.
    */
   async containerOf(pod: Pod, name: string, containerID: string, verbose = false): Promise<RuntimeContainer> {
     const id = containerID.replace(/^.*:\/\//, '');
@@ -78,7 +80,9 @@ export class ContainerRuntime {
   async runningIds(): Promise<Set<string>> {
     const filter = { state: { state: ContainerState.CONTAINER_RUNNING } };
     return new Set(
-      (await this.client.call(RuntimeService.method.listContainers, { filter }, SHORT_TIMEOUT)).containers.map(({ id }) => id),
+      (await this.client.call(RuntimeService.method.listContainers, { filter }, SHORT_TIMEOUT)).containers.map(
+        ({ id }) => id,
+      ),
     );
   }
 
@@ -97,12 +101,12 @@ export class ContainerRuntime {
     );
   }
 
-  /** Undefined when the node lacks the image. */
+  /** Returns undefined if the image is not on the node. */
   async imageId(image: string): Promise<string | undefined> {
     return (await this.client.call(ImageService.method.imageStatus, { image: { image } }, SHORT_TIMEOUT)).image?.id;
   }
 
-  /** Gives the image's id. */
+  /** Returns the image's ID. */
   async pull(
     { image, credential, labels, annotations }: ImagePullRequest,
     timeoutMs: number,

@@ -26,12 +26,12 @@ const provider = z.object({
 const config = z.object({ providers: z.array(provider) });
 type Provider = z.infer<typeof provider>;
 
-/** The kubelet gives a plug-in as long. */
+/** The same timeout as the kubelet's. */
 const TIMEOUT_MS = 60_000;
 
 /**
- * Asks the kubelet's credential provider plug-ins that match an image. They are asked at each attempt, as pulls are rare.
- * One that fails holds up no other, and is told of in `failures`.
+ * Runs the kubelet's credential provider plug-ins that match an image. Results are not cached, because pulls are rare.
+ * A plug-in that fails is reported in `failures` and does not affect the others.
  */
 export async function pluginCredentials(
   image: string,
@@ -39,16 +39,18 @@ export async function pluginCredentials(
   signal?: AbortSignal,
 ): Promise<{ credentials: PullCredential[]; failures: string[] }> {
   const failures: string[] = [];
-  const orNone =
+  const recordFailure =
     (what: string): ((error: unknown) => never[]) =>
     (error) => {
       failures.push(`${what}: ${messageOf(error)}`);
       return [];
     };
-  const providers = await providersIn(options.configFile).catch(orNone(options.configFile));
+  const providers = await providersIn(options.configFile).catch(recordFailure(options.configFile));
   const matching = providers.filter(({ matchImages }) => matchImages.some((pattern) => isInScope(image, pattern)));
   const answers = await Promise.all(
-    matching.map((one) => runPlugin(one, image, options, signal).catch(orNone(`credential provider ${one.name}`))),
+    matching.map((one) =>
+      runPlugin(one, image, options, signal).catch(recordFailure(`credential provider ${one.name}`)),
+    ),
   );
   return { credentials: credentialsAmong(image, answers.flat()), failures };
 }
@@ -69,7 +71,7 @@ async function runPlugin(
   signal: AbortSignal | undefined,
 ): Promise<[string, unknown][]> {
   const variables = { ...options.env, ...Object.fromEntries((env ?? []).map(({ name, value }) => [name, value])) };
-  const printed = await new Promise<string>((resolve, reject) => {
+  const output = await new Promise<string>((resolve, reject) => {
     const limits = { timeout: TIMEOUT_MS, killSignal: 'SIGKILL', signal } as const;
     const child = execFile(
       join(options.binDir, name),
@@ -83,7 +85,7 @@ async function runPlugin(
     child.stdin?.on('error', () => {}).end(JSON.stringify({ apiVersion, kind: 'CredentialProviderRequest', image }));
   });
   try {
-    return Object.entries((JSON.parse(printed) as { auth?: object | null }).auth ?? {});
+    return Object.entries((JSON.parse(output) as { auth?: object | null }).auth ?? {});
   } catch {
     // The parser's message would quote the output, which may hold a password.
     throw new Error('printed no CredentialProviderResponse');

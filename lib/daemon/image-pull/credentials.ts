@@ -27,7 +27,7 @@ export function isInScope(image: string, key: string): boolean {
   return hostMatches(scope.host, registry) && `/${path}`.startsWith(scope.path);
 }
 
-/** The same order for entries from any source. */
+/** Picks the Docker config entries that cover an image, the most specific first. */
 export function credentialsAmong(image: string, entries: readonly [string, unknown][]): PullCredential[] {
   return entries
     .filter(([key]) => isInScope(image, key))
@@ -57,7 +57,7 @@ function decoded(base64: string): string {
   return Buffer.from(base64, 'base64').toString();
 }
 
-/** Keys are written with or without a scheme, and Docker Hub's ends in the API version. */
+/** Parses a Docker config key. The scheme is optional, and Docker Hub's key ends in the API version. */
 function scopeOf(key: string): { host: string; path: string } {
   const [, host = '', path = ''] = /^(?:https?:\/\/)?([^/]*)(.*)$/s.exec(key) ?? [];
   return { host: canonicalRegistry(host), path: path.replace(/^\/v[12](\/|$)/, '/').replace(/^\/$/, '') };

@@ -14,42 +14,41 @@ interface PullTask {
   readonly abort: AbortController;
 }
 
-/** Pulls what this node's NodeImage lists. */
+/** Pulls the images that this node's NodeImage lists. */
 export function registerPulls(
   { manager, nodeName, runtime, events }: NodeContext,
   maxPulls: number,
   plugins?: PullContext['plugins'],
 ): void {
   const { kube, clock } = manager;
-  const lists = manager.watch(NodeImages, { fieldSelector: `metadata.name=${nodeName}` });
-  const queue = manager.control({ name: 'pulls', reconcile });
-  lists.onChange(() => queue.add(nodeName));
+  const nodeImages = manager.watch(NodeImages, { fieldSelector: `metadata.name=${nodeName}` });
+  const queue = manager.control({ name: 'pulls', reconcile }).for(nodeImages);
   const context: PullContext = {
     runtime,
     clock,
     plugins,
     secret: (name) => kube.get(Secrets, { namespace: kube.mode.pullSecretNamespace, name }),
   };
-  /** Pulls under way, and those that have ended but whose outcome is not written yet. */
+  /** Pulls in progress, and finished pulls whose result is not in the status yet. */
   const tasks = new Map<string, PullTask>();
 
   async function reconcile(): Promise<Next> {
-    const node = lists.get(nodeName);
+    const node = nodeImages.get(nodeName);
     const pulls = node ? pullsOn(node) : [];
     const idOf = ({ repository, wanted }: ListedPull): string => `${repository} ${wanted.tag} ${wanted.version ?? 0}`;
-    const open = new Map(pulls.filter(({ status }) => !isFinished(status)).map((pull) => [idOf(pull), pull]));
+    const unfinished = new Map(pulls.filter(({ status }) => !isFinished(status)).map((pull) => [idOf(pull), pull]));
     for (const [id, { abort }] of tasks) {
-      if (open.has(id)) continue;
+      if (unfinished.has(id)) continue;
       abort.abort();
       tasks.delete(id);
     }
     if (!node) return { on: 'change' };
 
     let free = maxPulls - [...tasks.values()].filter(({ status }) => !isFinished(status)).length;
-    for (const [id, pull] of open) if (!tasks.has(id) && free-- > 0) tasks.set(id, start(node, pull));
+    for (const [id, pull] of unfinished) if (!tasks.has(id) && free-- > 0) tasks.set(id, start(node, pull));
     const reports = pulls.map((pull): ListedPull => {
       const waiting = { tag: pull.wanted.tag, version: pull.wanted.version, phase: 'Waiting' } as const;
-      return open.has(idOf(pull)) ? { ...pull, status: tasks.get(idOf(pull))?.status ?? waiting } : pull;
+      return unfinished.has(idOf(pull)) ? { ...pull, status: tasks.get(idOf(pull))?.status ?? waiting } : pull;
     });
     await kube.writeStatus(NodeImages, node, nodeImageStatusOf(reports));
     return { on: 'change' };
@@ -66,18 +65,18 @@ export function registerPulls(
       status: { tag, version, phase: 'Pulling', progress: 0, startTime },
       abort: new AbortController(),
     };
-    const end = (outcome: Partial<TagStatus>): void => {
-      task.status = { ...task.status, ...outcome, completionTime: timestamp(clock.now()) };
+    const finish = (result: Partial<TagStatus>): void => {
+      task.status = { ...task.status, ...result, completionTime: timestamp(clock.now()) };
       queue.add(nodeName);
     };
     pullImage(pull, context, task.abort.signal).then(
       (id) => {
-        end({ phase: 'Succeeded', progress: 100, imageID: `${repository}@${id.replace(/^.*@/, '')}` });
+        finish({ phase: 'Succeeded', progress: 100, imageID: `${repository}@${id.replace(/^.*@/, '')}` });
         events.normal(NodeImages, node, 'PullImageSucceed', `pulled ${image}`);
       },
       (error: unknown) => {
         if (task.abort.signal.aborted) return;
-        end({ phase: 'Failed', message: messageOf(error).slice(0, 1024) });
+        finish({ phase: 'Failed', message: messageOf(error).slice(0, 1024) });
         const message = `cannot pull ${image} on ${nodeName}: ${messageOf(error)}`;
         events.warning(NodeImages, node, 'PullImageFailed', message);
         for (const { kind, name = '', namespace, uid } of ownerReferences) {

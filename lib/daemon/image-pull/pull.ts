@@ -12,11 +12,11 @@ export interface PullContext {
   readonly runtime: Pick<ContainerRuntime, 'imageId' | 'pull'>;
   readonly clock: Clock;
   readonly plugins?: CredentialPluginOptions | undefined;
-  /** Undefined when there is none. Asked at each attempt, so that a corrected password is used. */
+  /** Returns undefined if the Secret does not exist. Called at each attempt, so that a corrected password is used. */
   secret(name: string): Promise<Secret | undefined>;
 }
 
-/** Gives the image's id, or rejects with the last attempt's error. */
+/** Returns the image's ID, or rejects with the last attempt's error. */
 export async function pullImage(pull: ListedPull, context: PullContext, signal: AbortSignal): Promise<string> {
   const { clock } = context;
   const { timeoutSeconds, backoffLimit, activeDeadlineSeconds } = { ...PULL_DEFAULTS, ...pull.wanted.pullPolicy };
@@ -27,8 +27,8 @@ export async function pullImage(pull: ListedPull, context: PullContext, signal: 
     try {
       return await pullWhenRuntimeIsUp(pull, context, { endMs: clock.monotonic() + leftMs, signal });
     } catch (cause) {
-      const late = hasGrpcCode(cause, GrpcCode.DeadlineExceeded);
-      const error = late ? new Error(`the pull timed out after ${Math.round(leftMs / 1000)} s`) : cause;
+      const timedOut = hasGrpcCode(cause, GrpcCode.DeadlineExceeded);
+      const error = timedOut ? new Error(`the pull timed out after ${Math.round(leftMs / 1000)} s`) : cause;
       if (++failures > backoffLimit) throw error;
       await clock.sleep(Math.min(backoffMs(failures, 1000, 30_000), deadlineMs - clock.monotonic()), signal);
       signal.throwIfAborted();
@@ -39,7 +39,7 @@ export async function pullImage(pull: ListedPull, context: PullContext, signal: 
   }
 }
 
-/** A runtime that is restarting uses up the attempt's time, and no retry. */
+/** Waits while the runtime is restarting. That counts against the attempt's timeout, but not against `backoffLimit`. */
 async function pullWhenRuntimeIsUp(pull: ListedPull, context: PullContext, limits: AttemptLimits): Promise<string> {
   for (;;) {
     try {

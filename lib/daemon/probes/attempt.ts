@@ -10,26 +10,26 @@ import { type PlayerCount, parseHeadCount } from './head-count';
 import { ExecStartError } from './start-failures';
 import type { ProbeResult } from './verdict';
 
-/** One running container, and the way into it. */
+/** A running container to probe. */
 export interface ProbeTarget {
   readonly pod: Pod;
   readonly runtime: Pick<ContainerRuntime, 'exec'>;
-  /** Its id in the runtime, checked against the pod. */
+  /** Returns the container's ID in the runtime, after checking that it belongs to the pod. */
   runtimeId(): Promise<string>;
 }
 
 const MAX_PROBE_BODY_BYTES = 2048;
 const MAX_PLAYERS_BODY_BYTES = 256 * 1024;
 
-/** Rejects when the probe could not be run, which says nothing about the game. */
+/** Runs a probe once. Rejects if it could not be started, which is not a failure of the game. */
 export async function attemptProbe(
   probe: Probe,
-  subject: ProbeTarget,
+  target: ProbeTarget,
   maxBodyBytes = MAX_PROBE_BODY_BYTES,
 ): Promise<ProbeResult> {
   const timeoutSeconds = probe.timeoutSeconds || 1;
-  if (probe.exec) return execute(probe.exec.command ?? [], timeoutSeconds, subject);
-  const endpoint = endpointOf(subject, (probe.httpGet ?? probe.tcpSocket)?.port, timeoutSeconds);
+  if (probe.exec) return execute(probe.exec.command ?? [], timeoutSeconds, target);
+  const endpoint = endpointOf(target, (probe.httpGet ?? probe.tcpSocket)?.port, timeoutSeconds);
   try {
     if (!probe.httpGet) return await tcpConnect(endpoint).then(() => ({ succeeded: true, message: '' }));
     const { status, body } = await httpGet(endpoint, probe.httpGet, maxBodyBytes);
@@ -40,13 +40,13 @@ export async function attemptProbe(
   }
 }
 
-async function execute(command: readonly string[], timeoutSeconds: number, subject: ProbeTarget): Promise<ProbeResult> {
-  const id = await subject.runtimeId();
+async function execute(command: readonly string[], timeoutSeconds: number, target: ProbeTarget): Promise<ProbeResult> {
+  const id = await target.runtimeId();
   try {
-    const { exitCode, stdout, stderr } = await subject.runtime.exec(id, command, timeoutSeconds);
+    const { exitCode, stdout, stderr } = await target.runtime.exec(id, command, timeoutSeconds);
     return { succeeded: exitCode === 0, message: exitCode === 0 ? stdout : stderr };
   } catch (error) {
-    // In our own words: the runtime's differ from one attempt to the next, and each difference would be a write.
+    // Use fixed messages. The runtime's differ between attempts, and each difference would cause a write to the pod.
     if (hasGrpcCode(error, GrpcCode.DeadlineExceeded)) {
       return { succeeded: false, message: `command timed out after ${timeoutSeconds} s` };
     }
@@ -55,11 +55,11 @@ async function execute(command: readonly string[], timeoutSeconds: number, subje
   }
 }
 
-/** Rejects unless the server gives a count. */
-export async function countPlayers(query: PlayerQuery, subject: ProbeTarget): Promise<PlayerCount> {
+/** Queries the player count once. Rejects if the server returns none. */
+export async function countPlayers(query: PlayerQuery, target: ProbeTarget): Promise<PlayerCount> {
   const { protocol, port, ignoreBots, exec, httpGet, timeoutSeconds = PLAYER_QUERY_DEFAULTS.timeoutSeconds } = query;
-  if (protocol) return queryGame({ protocol, ignoreBots, ...endpointOf(subject, port, timeoutSeconds) });
-  const { succeeded, message } = await attemptProbe({ exec, httpGet, timeoutSeconds }, subject, MAX_PLAYERS_BODY_BYTES);
+  if (protocol) return queryGame({ protocol, ignoreBots, ...endpointOf(target, port, timeoutSeconds) });
+  const { succeeded, message } = await attemptProbe({ exec, httpGet, timeoutSeconds }, target, MAX_PLAYERS_BODY_BYTES);
   if (!succeeded) throw new Error(message.slice(0, 200) || 'the command failed');
   return parseHeadCount(message, query);
 }

@@ -21,7 +21,7 @@ interface Protocol {
 const OVER_TCP: readonly QueryProtocol[] = ['battlefield', 'minecraftvanilla', 'openttd', 'starmade'];
 const MAX_TCP_BYTES = 1024 * 1024;
 
-/** Asks a game server in its own protocol. The library is large, so a node that counts no players never loads it. */
+/** Queries a game server in its own protocol. The library is large, so it is loaded at the first query. */
 export async function queryGame({ protocol, address, port, timeoutMs, ignoreBots }: GameQuery): Promise<PlayerCount> {
   const library = await import('gamedig');
   const options = {
@@ -34,31 +34,33 @@ export async function queryGame({ protocol, address, port, timeoutMs, ignoreBots
     maxRetries: 1,
     socketTimeout: timeoutMs,
     attemptTimeout: timeoutMs,
-    // Valve's first reply has the numbers, and many of its servers never answer the request for names.
+    // Valve's first reply has the counts, and many of its servers never answer the request for player names.
     requestPlayers: protocol !== 'valve' && protocol !== 'goldsrc',
   };
-  const asking = OVER_TCP.includes(protocol) ? queryOverTcp(library, protocol, options) : library.GameDig.query(options);
-  const state = await asking.catch(() => {
+  const response = OVER_TCP.includes(protocol)
+    ? queryOverTcp(library, protocol, options)
+    : library.GameDig.query(options);
+  const state = await response.catch(() => {
     throw new Error(`no answer to a ${protocol} query on port ${port}`);
   });
-  const everyone = wholeNumber(state.numplayers);
-  if (everyone === undefined) throw new Error(`the answer to a ${protocol} query holds no count`);
+  const total = wholeNumber(state.numplayers);
+  if (total === undefined) throw new Error(`the answer to a ${protocol} query holds no count`);
   const bots = wholeNumber((state.raw as { numbots?: unknown } | undefined)?.numbots) ?? state.bots.length;
-  // The library reports 0 for a capacity that it was not told.
+  // The library reports a capacity of 0 when the server sent none.
   return {
-    count: Math.max(0, everyone - (ignoreBots ? bots : 0)),
+    count: Math.max(0, total - (ignoreBots ? bots : 0)),
     capacity: wholeNumber(state.maxplayers) || undefined,
   };
 }
 
-/** Left to itself, the library keeps all that a server sends until the timeout. */
+/** Limits the size of the response. By default the library buffers all that a server sends until the timeout. */
 function queryOverTcp(library: object, name: QueryProtocol, options: object): Promise<gamedig.QueryResult> {
   const protocol = new (library as { protocols: Record<QueryProtocol, new () => Protocol> }).protocols[name]();
   const withTcp = protocol.withTcp.bind(protocol);
-  const bounded = (socket: Socket, talking: unknown): Promise<unknown> =>
+  const bounded = (socket: Socket, exchange: unknown): Promise<unknown> =>
     new Promise((resolve, reject) => {
       socket.on('data', () => socket.bytesRead > MAX_TCP_BYTES && reject(new Error('the answer is too long')));
-      Promise.resolve(talking).then(resolve, reject);
+      Promise.resolve(exchange).then(resolve, reject);
     });
   protocol.withTcp = (talk, port) => withTcp((socket) => bounded(socket, talk(socket)), port);
   protocol.options = options;

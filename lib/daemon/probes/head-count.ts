@@ -4,37 +4,38 @@ import { unknownPlayers } from '../../api/probes/annotations';
 import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerQuery, Players } from '../../api/probes/players';
 
-/** One answer of a server. */
+/** The result of one player query. */
 export interface PlayerCount {
   readonly count: number;
   readonly capacity: number | undefined;
 }
 
 export interface PlayerCountState {
-  /** What the pod should show. The same object until it is to be written again. */
+  /** The value for the pod's annotation. It stays the same object until a write is needed. */
   readonly shown: Players | undefined;
   readonly shownAtMs: number;
-  /** The last answer, which may be newer. */
+  /** The last answer, which may be newer than `shown`. */
   readonly latest: Players | undefined;
+  /** The number of consecutive failed queries. */
   readonly misses: number;
 }
 
-/** A busy server's count is written at most this often. A change to or from empty or unknown never waits. */
+/** A changing count is written at most this often. A change to or from zero or unknown is written at once. */
 const MIN_WRITE_INTERVAL_MS = 5000;
 
-export function withAnswer(tally: PlayerCountState, { count, capacity }: PlayerCount, nowMs: number): PlayerCountState {
-  const { shown, shownAtMs } = tally;
+export function withAnswer(state: PlayerCountState, { count, capacity }: PlayerCount, nowMs: number): PlayerCountState {
+  const { shown, shownAtMs } = state;
   const latest = { count, capacity, lastAnswerTime: timestamp(nowMs) };
   const unchanged = shown?.count === count && shown.capacity === capacity;
   const canWait = Boolean(shown?.count) && count > 0 && nowMs - shownAtMs < MIN_WRITE_INTERVAL_MS;
-  return { ...(unchanged || canWait ? tally : { shown: latest, shownAtMs: nowMs }), latest, misses: 0 };
+  return { ...(unchanged || canWait ? state : { shown: latest, shownAtMs: nowMs }), latest, misses: 0 };
 }
 
-export function withFailedQuery(tally: PlayerCountState, failureThreshold: number): PlayerCountState {
-  const { shown, latest = shown } = tally;
-  const misses = tally.misses + 1;
+export function withFailedQuery(state: PlayerCountState, failureThreshold: number): PlayerCountState {
+  const { shown, latest = shown } = state;
+  const misses = state.misses + 1;
   const lost = latest && shown?.count !== undefined && misses >= failureThreshold;
-  return { ...tally, misses, shown: lost ? unknownPlayers(latest) : shown };
+  return { ...state, misses, shown: lost ? unknownPlayers(latest) : shown };
 }
 
 /** Reads `3`, `3/16` or JSON. Anything else throws, since a guess of zero could end a match. */

@@ -11,7 +11,7 @@ import { podPatchOf } from './pod-patch';
 import { Prober } from './prober';
 import type { ProbeVerdict } from './verdict';
 
-/** All that runs against one pod. */
+/** The probes and the player query of one pod. */
 interface PodChecks {
   readonly pod: Pick<ListedPod, 'name' | 'namespace' | 'uid'>;
   readonly probers: Map<string, Prober>;
@@ -23,27 +23,28 @@ const STATUS_INTERVAL_MS = 1000;
 /** Runs the probes of this node's NodePodProbe, and writes their verdicts straight onto the pods. */
 export function registerProbes(context: NodeContext): void {
   const { manager, nodeName, pods } = context;
-  const lists = manager.watch(NodePodProbes, { fieldSelector: `metadata.name=${nodeName}` });
+  const nodePodProbes = manager.watch(NodePodProbes, { fieldSelector: `metadata.name=${nodeName}` });
   const checksByPod = new Map<string, PodChecks>();
   let listed = new Map<string, ListedPod>();
-  /** The probes that were listed when this daemon started, by `uid/name`, with their mirrored verdicts. */
-  let inherited = new Map<string, ProbeVerdict | undefined>();
+  /**
+   * The probes that were listed when this daemon started, by `uid/name`, with the verdicts in the NodePodProbe status.
+   */
+  let previousVerdicts = new Map<string, ProbeVerdict | undefined>();
 
-  const queue = manager.control({ name: 'probes', workers: 8, reconcile });
-  const mirror = manager.control({ name: 'probe-mirror', reconcile: writeMirror });
-  const remirror = (): void => mirror.add(nodeName, { delayMs: STATUS_INTERVAL_MS });
+  const queue = manager.control({ name: 'probes', workers: 8, reconcile }).for(pods);
+  const statusQueue = manager.control({ name: 'probe-mirror', reconcile: writeStatus });
+  const enqueueStatus = (): void => statusQueue.add(nodeName, { delayMs: STATUS_INTERVAL_MS });
 
-  lists.onChange((now) => {
+  nodePodProbes.onChange((now) => {
     const before = listed;
     listed = new Map(now?.spec.podProbes?.map((entry) => [keyOf(entry), entry]));
     for (const key of new Set([...before.keys(), ...listed.keys()])) {
       if (!sameJson(before.get(key), listed.get(key))) queue.add(key);
     }
   });
-  pods.onChange((now, before) => queue.add(keyOf((now ?? before)!.metadata)));
   manager.whileLeading(() => {
-    inherited = previousVerdictsIn(lists.get(nodeName));
-    return Promise.resolve(remirror());
+    previousVerdicts = previousVerdictsIn(nodePodProbes.get(nodeName));
+    return Promise.resolve(enqueueStatus());
   });
   manager.metrics.collect(
     { name: 'shardkit_daemon_probes', help: 'Probes and player queries that this node runs.' },
@@ -59,14 +60,15 @@ export function registerProbes(context: NodeContext): void {
       for (const check of [...checks.probers.values(), checks.counter]) check?.stop();
       checksByPod.delete(key);
       checks = undefined;
-      remirror();
+      enqueueStatus();
     }
     if (!live) return { on: 'change' };
     if (entry) {
       const { name, namespace, uid } = entry;
-      checksByPod.set(key, (checks ??= { pod: { name, namespace, uid }, probers: new Map() }));
-      assign(checks, live, entry);
-      remirror();
+      checks ??= { pod: { name, namespace, uid }, probers: new Map() };
+      checksByPod.set(key, checks);
+      syncChecks(checks, live, entry);
+      enqueueStatus();
     }
     const patch = podPatchOf(
       live,
@@ -75,14 +77,14 @@ export function registerProbes(context: NodeContext): void {
       checks?.counter?.answer,
     );
     if (patch) {
-      // With the UID, a pod that has taken the name meanwhile refuses the write.
+      // The UID makes the write fail if a new pod has taken this name.
       const pinned = { ...patch, metadata: { ...patch.metadata, uid: live.metadata.uid } };
       await manager.kube.patch(Pods, live.metadata, pinned, { type: 'strategic', subresource: 'status' });
     }
     return { on: 'change' };
   }
 
-  function assign(checks: PodChecks, pod: Stored<Pod>, { probes = [], shardkit }: ListedPod): void {
+  function syncChecks(checks: PodChecks, pod: Stored<Pod>, { probes = [], shardkit }: ListedPod): void {
     const key = keyOf(pod.metadata);
     const changed = (): void => queue.add(key);
     for (const [name, prober] of checks.probers) {
@@ -94,18 +96,20 @@ export function registerProbes(context: NodeContext): void {
       const prober = checks.probers.get(probe.name) ?? new Prober(context, pod, changed, probe);
       checks.probers.set(probe.name, prober);
       const id = `${pod.metadata.uid}/${probe.name}`;
-      if (inherited.has(id)) prober.resume(inherited.get(id));
-      inherited.delete(id);
-      prober.follow(pod, probe);
+      if (previousVerdicts.has(id)) prober.resume(previousVerdicts.get(id));
+      previousVerdicts.delete(id);
+      prober.update(pod, probe);
     }
-    if (shardkit?.players)
-      return (checks.counter ??= new PlayerCounter(context, pod, changed)).follow(pod, shardkit.players);
+    if (shardkit?.players) {
+      checks.counter ??= new PlayerCounter(context, pod, changed);
+      return checks.counter.update(pod, shardkit.players);
+    }
     checks.counter?.stop();
     checks.counter = undefined;
   }
 
-  async function writeMirror(): Promise<Next> {
-    const list = lists.get(nodeName);
+  async function writeStatus(): Promise<Next> {
+    const list = nodePodProbes.get(nodeName);
     const statuses = [...listed.keys()].flatMap((key) => {
       const checks = checksByPod.get(key);
       const probeStates = [...(checks?.probers ?? [])].map(([name, { verdict }]) => ({
@@ -131,10 +135,10 @@ export function registerProbes(context: NodeContext): void {
 }
 
 function previousVerdictsIn(list: NodePodProbe | undefined): Map<string, ProbeVerdict | undefined> {
-  const mirrored = new Map(list?.status?.podProbeStatuses?.map(({ uid, probeStates }) => [uid, probeStates]));
+  const reported = new Map(list?.status?.podProbeStatuses?.map(({ uid, probeStates }) => [uid, probeStates]));
   return new Map(
     list?.spec.podProbes?.flatMap(({ uid, probes = [] }) =>
-      probes.map(({ name }) => [`${uid}/${name}`, mirrored.get(uid)?.find((state) => state.name === name)] as const),
+      probes.map(({ name }) => [`${uid}/${name}`, reported.get(uid)?.find((state) => state.name === name)] as const),
     ),
   );
 }

@@ -25,14 +25,14 @@ export function instanceOf(pod: Pod, containerName: string): ContainerInstance |
   return { containerID, startedMs: Date.parse(startedAt), running: state?.running !== undefined };
 }
 
-/** Visits one container on a timer of its own, so that no slow visit delays another's. Visits never overlap. */
+/** Checks one container on its own timer, so that a slow check delays no other. Runs of one check never overlap. */
 export abstract class PeriodicCheck {
   protected instance: ContainerInstance | undefined;
-  private rounds: CheckTiming | undefined;
+  private timing: CheckTiming | undefined;
   private runtimeId: string | undefined;
-  private lastVisitMs = -Infinity;
-  private visiting = false;
-  /** Raised when what a visit under way will find no longer counts. */
+  private lastRunMs = -Infinity;
+  private checking = false;
+  /** Incremented when the result of a run in progress must be discarded. */
   private epoch = 0;
   private cancel = (): void => {};
 
@@ -43,49 +43,55 @@ export abstract class PeriodicCheck {
     protected readonly changed: () => void,
   ) {}
 
-  /** Gives what to do with the finding, which is done only if it still counts. Never rejects. */
-  protected abstract visit(subject: ProbeTarget, instance: ContainerInstance): Promise<() => void>;
+  /** Runs the check once and never rejects. Returns a function that applies the result, unless the run is outdated. */
+  protected abstract check(target: ProbeTarget, instance: ContainerInstance): Promise<() => void>;
 
   stop(): void {
-    this.rounds = undefined;
+    this.timing = undefined;
     this.epoch++;
     this.cancel();
   }
 
-  /** Takes in the pod as it is now. True when earlier findings are void, as the container is new or `afresh` is set. */
-  protected track(pod: Stored<Pod>, rounds: CheckTiming, afresh: boolean): boolean {
-    const instance = instanceOf(pod, rounds.containerName);
-    const voided = this.rounds !== undefined && (afresh || instance?.containerID !== this.instance?.containerID);
-    if (voided) [this.runtimeId, this.lastVisitMs, this.epoch] = [undefined, -Infinity, this.epoch + 1];
-    [this.pod, this.rounds, this.instance] = [pod, rounds, instance];
+  /**
+   * Updates the pod and timing. Returns true if earlier results are invalid, because the container is new or `reset` is
+   * set.
+   */
+  protected track(pod: Stored<Pod>, timing: CheckTiming, reset: boolean): boolean {
+    const instance = instanceOf(pod, timing.containerName);
+    const invalidated = this.timing !== undefined && (reset || instance?.containerID !== this.instance?.containerID);
+    if (invalidated) [this.runtimeId, this.lastRunMs, this.epoch] = [undefined, -Infinity, this.epoch + 1];
+    [this.pod, this.timing, this.instance] = [pod, timing, instance];
     this.schedule();
-    return voided;
+    return invalidated;
   }
 
-  /** Visits now, or as soon as the visit that is under way has ended. */
-  protected hurry(): void {
-    this.lastVisitMs = -Infinity;
+  /** Runs the check now, or as soon as the run in progress has ended. */
+  protected runSoon(): void {
+    this.lastRunMs = -Infinity;
     this.schedule();
   }
 
-  /** A daemon that has just started would otherwise visit all its containers in the same instant, for ever. */
+  /**
+   * Adds jitter. A daemon that has just started would otherwise check all its containers at the same instant every
+   * period.
+   */
   protected stagger(periodMs: number): void {
-    this.lastVisitMs = this.context.manager.clock.monotonic() - periodMs + Math.random() * Math.min(periodMs, 3000);
+    this.lastRunMs = this.context.manager.clock.monotonic() - periodMs + Math.random() * Math.min(periodMs, 3000);
   }
 
   private schedule(): void {
-    const { rounds, instance } = this;
+    const { timing, instance } = this;
     const { clock } = this.context.manager;
     this.cancel();
-    if (!rounds || !instance || this.visiting) return;
+    if (!timing || !instance || this.checking) return;
     const waitMs = Math.max(
-      instance.startedMs + rounds.initialDelayMs - clock.now(),
-      this.lastVisitMs + rounds.periodMs - clock.monotonic(),
+      instance.startedMs + timing.initialDelayMs - clock.now(),
+      this.lastRunMs + timing.periodMs - clock.monotonic(),
     );
-    this.cancel = clock.after(waitMs, () => void this.round(rounds, instance));
+    this.cancel = clock.after(waitMs, () => void this.run(timing, instance));
   }
 
-  private async round({ containerName }: CheckTiming, instance: ContainerInstance): Promise<void> {
+  private async run({ containerName }: CheckTiming, instance: ContainerInstance): Promise<void> {
     const {
       pod,
       epoch,
@@ -96,13 +102,13 @@ export abstract class PeriodicCheck {
       if (epoch === this.epoch) this.runtimeId = id;
       return id;
     };
-    this.lastVisitMs = manager.clock.monotonic();
-    // A probe may have side effects, and the daemon that this one stands down for runs it too.
+    this.lastRunMs = manager.clock.monotonic();
+    // Do not probe while standing down for OpenKruise's daemon: it runs the same probe, which may have side effects.
     if (!manager.leading) return this.schedule();
-    this.visiting = true;
-    const conclude = await this.visit({ pod, runtime, runtimeId }, instance);
-    this.visiting = false;
-    if (epoch === this.epoch) conclude();
+    this.checking = true;
+    const apply = await this.check({ pod, runtime, runtimeId }, instance);
+    this.checking = false;
+    if (epoch === this.epoch) apply();
     this.schedule();
   }
 }

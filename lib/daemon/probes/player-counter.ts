@@ -9,58 +9,58 @@ import { withAnswer, withFailedQuery, type PlayerCountState } from './head-count
 import { type ContainerInstance, PeriodicCheck } from './periodic-check';
 import { ExecStartError, StartFailures } from './start-failures';
 
-/** A game that is starting answers nothing, so silence is worth an event only when it lasts. */
+/** A game does not answer while it starts, so warn only after this many failed queries. */
 const MISSES_BEFORE_WARNING = 12;
 const NO_COUNT: PlayerCountState = { shown: undefined, shownAtMs: -Infinity, latest: undefined, misses: 0 };
 
-/** Counts the players of one pod, going on from what the pod shows. */
+/** Counts the players of one pod, starting from the count in the pod's annotation. */
 export class PlayerCounter extends PeriodicCheck {
   readonly startFailures = new StartFailures(this.changed);
-  /** The last request for a count after which one began and succeeded. */
+  /** The ID of the last request for a fresh count that was answered by a query that started after the request. */
   answer: string | undefined;
   private request: string | undefined;
-  private tally: PlayerCountState = NO_COUNT;
+  private state: PlayerCountState = NO_COUNT;
   private query: PlayerQuery | undefined;
 
   get players(): Players | undefined {
-    return this.tally.shown;
+    return this.state.shown;
   }
 
-  follow(pod: Stored<Pod>, query: PlayerQuery): void {
+  update(pod: Stored<Pod>, query: PlayerQuery): void {
     const { containerName = '', periodSeconds = PLAYER_QUERY_DEFAULTS.periodSeconds } = query;
-    if (!this.query) this.tally = { ...NO_COUNT, shown: playersOfGame(pod, query) };
+    if (!this.query) this.state = { ...NO_COUNT, shown: playersOfGame(pod, query) };
     this.query = query;
-    const voided = this.track(pod, { containerName, initialDelayMs: 0, periodMs: periodSeconds * 1000 }, false);
-    // The players went with the game's process.
-    if (voided || !this.instance?.running) this.tally = NO_COUNT;
+    const invalidated = this.track(pod, { containerName, initialDelayMs: 0, periodMs: periodSeconds * 1000 }, false);
+    // A game that has stopped or restarted has lost its players.
+    if (invalidated || !this.instance?.running) this.state = NO_COUNT;
     const request = countRequestOn(pod);
-    if (request?.answered === false && request.id !== this.request) this.hurry();
+    if (request?.answered === false && request.id !== this.request) this.runSoon();
     this.request = request?.id;
   }
 
-  protected async visit(subject: ProbeTarget, { running }: ContainerInstance): Promise<() => void> {
+  protected async check(target: ProbeTarget, { running }: ContainerInstance): Promise<() => void> {
     const { events, manager } = this.context;
     const { query = {}, request } = this;
     const { failureThreshold = PLAYER_QUERY_DEFAULTS.failureThreshold } = query;
     if (!running) return () => {};
     try {
-      const answer = await countPlayers(query, subject);
-      return () => this.adopt(withAnswer(this.tally, answer, manager.clock.now()), request);
+      const answer = await countPlayers(query, target);
+      return () => this.setState(withAnswer(this.state, answer, manager.clock.now()), request);
     } catch (error) {
       return () => {
         if (error instanceof ExecStartError) this.startFailures.failed(error);
         else this.startFailures.clear();
-        this.adopt(withFailedQuery(this.tally, failureThreshold));
-        if (this.tally.misses !== MISSES_BEFORE_WARNING) return;
+        this.setState(withFailedQuery(this.state, failureThreshold));
+        if (this.state.misses !== MISSES_BEFORE_WARNING) return;
         events.warning(Pods, this.pod, 'PlayersUnknown', `cannot count players: ${messageOf(error)}`);
       };
     }
   }
 
-  private adopt(tally: PlayerCountState, answer = this.answer): void {
-    if (tally.misses === 0) this.startFailures.clear();
-    const isNews = tally.shown !== this.tally.shown || answer !== this.answer;
-    [this.tally, this.answer] = [tally, answer];
-    if (isNews) this.changed();
+  private setState(state: PlayerCountState, answer = this.answer): void {
+    if (state.misses === 0) this.startFailures.clear();
+    const needsWrite = state.shown !== this.state.shown || answer !== this.answer;
+    [this.state, this.answer] = [state, answer];
+    if (needsWrite) this.changed();
   }
 }

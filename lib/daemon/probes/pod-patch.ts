@@ -20,23 +20,23 @@ export interface ProbePodPatch {
 
 const STATUS = { Succeeded: 'True', Failed: 'False', Unknown: 'Unknown' } as const;
 
-/** The strategic merge patch that makes a pod show what its probes have found. Undefined when it does already. */
+/** Returns the strategic merge patch that writes probe results to a pod, or undefined if the pod is up to date. */
 export function podPatchOf(
   pod: Pod,
-  findings: readonly ProbeReport[],
+  reports: readonly ProbeReport[],
   players: Players | undefined,
   answer?: string,
 ): ProbePodPatch | undefined {
-  const labels = differing(markerPolicyPatch(findings, 'labels'), pod.metadata?.labels);
+  const labels = differing(markerPolicyPatch(reports, 'labels'), pod.metadata?.labels);
   const annotations = differing(
     {
-      ...markerPolicyPatch(findings, 'annotations'),
+      ...markerPolicyPatch(reports, 'annotations'),
       [PLAYERS_ANNOTATION]: players ? canonicalJson(players) : null,
       ...(answer && { [COUNT_ANSWER_ANNOTATION]: answer }),
     },
     pod.metadata?.annotations,
   );
-  const conditions = findings.flatMap(({ listed, verdict }) => {
+  const conditions = reports.flatMap(({ listed, verdict }) => {
     const type = listed.shardkit?.podConditionType;
     if (!type || matchesVerdict(findCondition(pod.status?.conditions, type), verdict)) return [];
     const { state, reason = null, message = null, lastProbeTime = null, lastTransitionTime = null } = verdict;
@@ -62,9 +62,9 @@ export function verdictIn({ status, reason, message, lastProbeTime, lastTransiti
   };
 }
 
-/** The keys of the other verdict go, then those of this one are set. With no verdict, nothing is touched. */
-function markerPolicyPatch(findings: readonly ProbeReport[], map: 'labels' | 'annotations'): StringMapPatch {
-  const policies = findings.flatMap(({ listed, verdict: { state } }) =>
+/** Removes the keys of the opposite verdict and sets those of the current one. An unknown verdict changes nothing. */
+function markerPolicyPatch(reports: readonly ProbeReport[], map: 'labels' | 'annotations'): StringMapPatch {
+  const policies = reports.flatMap(({ listed, verdict: { state } }) =>
     (state === 'Unknown' ? [] : (listed.shardkit?.markerPolicy ?? [])).map((policy) => ({
       entries: Object.entries(policy[map] ?? {}),
       applies: policy.state === state,
@@ -76,6 +76,6 @@ function markerPolicyPatch(findings: readonly ProbeReport[], map: 'labels' | 'an
 }
 
 function differing(wanted: StringMapPatch, present: Readonly<Record<string, string>> = {}): StringMapPatch {
-  const now = (key: string): string | null => (Object.hasOwn(present, key) ? present[key]! : null);
+  const now = (key: string): string | null => (Object.hasOwn(present, key) ? (present[key] ?? null) : null);
   return Object.fromEntries(Object.entries(wanted).filter(([key, value]) => now(key) !== value));
 }

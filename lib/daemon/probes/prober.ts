@@ -16,7 +16,7 @@ import { type ContainerInstance, instanceOf, PeriodicCheck } from './periodic-ch
 /** Runs one probe of one pod. */
 export class Prober extends PeriodicCheck implements ProbeReport {
   readonly startFailures = new StartFailures(this.changed);
-  private tally: VerdictState;
+  private state: VerdictState;
 
   constructor(
     context: NodeContext,
@@ -25,48 +25,51 @@ export class Prober extends PeriodicCheck implements ProbeReport {
     public listed: ListedProbe,
   ) {
     super(context, pod, changed);
-    this.tally = noVerdict(context.manager.clock.now());
+    this.state = noVerdict(context.manager.clock.now());
   }
 
   get verdict(): ProbeVerdict {
-    return this.tally.verdict;
+    return this.state.verdict;
   }
 
-  /** Goes on from the last daemon's verdict, if it is about this container. Reaching it again would pass for a change. */
-  resume(mirrored: ProbeVerdict | undefined): void {
+  /**
+   * Restores the previous daemon's verdict if it is about this container. Reaching the same verdict again would look
+   * like a change, and would run its actions again.
+   */
+  resume(reported: ProbeVerdict | undefined): void {
     const { containerName, probe, shardkit } = this.listed;
     const condition = findCondition(this.pod.status?.conditions, shardkit?.podConditionType ?? '');
-    const verdict = condition ? verdictIn(condition) : mirrored;
+    const verdict = condition ? verdictIn(condition) : reported;
     const startedMs = instanceOf(this.pod, containerName)?.startedMs ?? Infinity;
-    if (verdict && Date.parse(verdict.lastProbeTime ?? '') >= startedMs) this.tally = { verdict, streak: 0 };
+    if (verdict && Date.parse(verdict.lastProbeTime ?? '') >= startedMs) this.state = { verdict, streak: 0 };
     this.stagger((probe.periodSeconds || 1) * 1000);
   }
 
-  follow(pod: Stored<Pod>, listed: ListedProbe): void {
+  update(pod: Stored<Pod>, listed: ListedProbe): void {
     const handlerOf = ({ probe: { exec, httpGet, tcpSocket } }: ListedProbe): unknown => [exec, httpGet, tcpSocket];
     const { containerName, probe } = listed;
-    const rounds = {
+    const timing = {
       containerName,
       initialDelayMs: (probe.initialDelaySeconds || 1) * 1000,
       periodMs: (probe.periodSeconds || 1) * 1000,
     };
-    const voided = this.track(pod, rounds, !sameJson(handlerOf(listed), handlerOf(this.listed)));
+    const invalidated = this.track(pod, timing, !sameJson(handlerOf(listed), handlerOf(this.listed)));
     this.listed = listed;
-    if (!voided) return;
-    this.tally = noVerdict(this.context.manager.clock.now());
+    if (!invalidated) return;
+    this.state = noVerdict(this.context.manager.clock.now());
     this.startFailures.clear();
   }
 
-  protected async visit(subject: ProbeTarget, { running }: ContainerInstance): Promise<() => void> {
+  protected async check(target: ProbeTarget, { running }: ContainerInstance): Promise<() => void> {
     const { events, manager } = this.context;
     const { name, containerName, probe } = this.listed;
-    const attempt = { probe, startedMs: manager.clock.now(), reason: verdictReasonOn(subject.pod) };
+    const attempt = { probe, startedMs: manager.clock.now(), reason: verdictReasonOn(target.pod) };
     try {
       const stopped = { succeeded: false, message: `Container(${containerName}) is Non-running` };
-      const result = running ? await attemptProbe(probe, subject) : stopped;
+      const result = running ? await attemptProbe(probe, target) : stopped;
       return () => {
         const before = this.verdict;
-        this.tally = withResult(this.tally, result, attempt);
+        this.state = withResult(this.state, result, attempt);
         this.startFailures.clear();
         if (this.verdict !== before) this.changed();
         const { state, message = '' } = this.verdict;

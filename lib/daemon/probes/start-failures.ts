@@ -1,22 +1,26 @@
 import { messageOf } from '../../runtime/log';
 
-/** The runtime could not start a command, which says nothing about the game. */
+/** The runtime could not start a command. This is not a failure of the game. */
 export class ExecStartError extends Error {}
 
-/** A container that is just ending, or a runtime that is restarting, fails a few attempts in the ordinary course. */
+/** A few failures are normal while a container exits or the runtime restarts. */
 const FAILURES_BEFORE_REPORT = 5;
 
-/** Tells when a check has lastingly failed to run. */
+/** Detects a check that repeatedly fails to start. */
 export class StartFailures {
-  /** The error when it became lasting. It stays as it is, since the runtime words each one differently. */
+  /**
+   * The error that reached the threshold. Later errors do not replace it, because the runtime words each one
+   * differently.
+   */
   cause: string | undefined;
-  private inARow = 0;
+  private consecutive = 0;
 
   constructor(private readonly changed: () => void) {}
 
-  /** True when this failure makes it lasting. */
+  /** Records a failure. Returns true if it is the one that reaches the threshold. */
   failed(error: unknown): boolean {
-    if (++this.inARow !== FAILURES_BEFORE_REPORT) return false;
+    this.consecutive++;
+    if (this.consecutive !== FAILURES_BEFORE_REPORT) return false;
     this.cause = messageOf(error).slice(0, 1024);
     this.changed();
     return true;
@@ -24,7 +28,7 @@ export class StartFailures {
 
   clear(): void {
     const had = this.cause !== undefined;
-    [this.cause, this.inARow] = [undefined, 0];
+    [this.cause, this.consecutive] = [undefined, 0];
     if (had) this.changed();
   }
 }

@@ -2,12 +2,13 @@ import { timestamp } from '../../api/kubernetes/conditions';
 import type { ProbeState } from '../../api/probes/node-pod-probe';
 import type { Probe } from '../../api/probes/probe';
 
-/** The outcome of one attempt. */
+/** The result of one run of a probe. */
 export interface ProbeResult {
   readonly succeeded: boolean;
   readonly message: string;
 }
 
+/** A probe's state after its success and failure thresholds are applied. */
 export interface ProbeVerdict extends Omit<ProbeState, 'name'> {
   /** The reason of the pod's condition. */
   readonly reason?: string | undefined;
@@ -25,7 +26,7 @@ export function noVerdict(nowMs: number): VerdictState {
   return { verdict: { state: 'Unknown', reason: 'NotProbedYet', lastTransitionTime: timestamp(nowMs) }, streak: 0 };
 }
 
-/** The verdict is the same object for as long as neither its state nor its message changes. */
+/** Adds a result. The verdict stays the same object unless its state or message changes. */
 export function withResult(
   { verdict, streak: before }: VerdictState,
   { succeeded, message: output }: ProbeResult,
@@ -42,7 +43,10 @@ export function withResult(
   return { verdict: { state, message, reason: attempt.reason, lastProbeTime, lastTransitionTime }, streak };
 }
 
-/** Never inside a character: the API server would store something else, and the two would differ for ever. */
+/**
+ * Never cuts inside a character: the API server would store a different string, and the daemon would rewrite it
+ * forever.
+ */
 function truncate(text: string): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MAX_MESSAGE_BYTES)).read);
 }

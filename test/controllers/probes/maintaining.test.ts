@@ -12,7 +12,7 @@ const qualities = [
 ];
 
 /** The server's spec after each step, and the events. */
-function follow(steps: Step[]) {
+function simulate(steps: Step[]) {
   const conditions = new Map<string, object>();
   const server = stored('s-0', { spec: { opsState: 'None' } });
   return steps.map(({ byHand, ...verdicts }, at) => {
@@ -36,18 +36,18 @@ test.each<[string, Step[], string[]]>([
   ['a failing probe keeps its server Maintaining', [{ health: false }, { idle: true }], [M, M]],
   ['Maintaining wins when both verdicts come together', [{ health: false, idle: true }], [M]],
   ['Maintaining replaces an earlier opsState', [{ idle: true }, { health: false }], [W, M]],
-  ['the opsState that waited follows the recovery', [{ health: false }, { idle: true }, { health: true }], [M, M, W]],
-  ['a recovery with no action also ends the wait', [{ disk: false }, { idle: true }, { disk: true }], [M, M, W]],
-  ['an opsState whose verdict has changed is dropped', [{ health: false, idle: true }, { idle: false }, { health: true }], [M, M, 'None']],
-  ['the last of two failing probes decides', [{ health: false, disk: false }, { health: true }, { disk: true }], [M, M, 'None']],
-  ['an opsState set by hand drops the one that waited', [{ disk: false, idle: true }, { byHand: 'Allocated' }, { disk: true }], [M, 'Allocated', 'Allocated']],
-  ['a server that was taken out of Maintaining by hand is not held', [{ health: false }, { byHand: 'None' }, { idle: true }], [M, 'None', W]],
+  ['a deferred opsState applies when the failing probe recovers', [{ health: false }, { idle: true }, { health: true }], [M, M, W]],
+  ['a deferred opsState applies even if the recovery has no action', [{ disk: false }, { idle: true }, { disk: true }], [M, M, W]],
+  ['a deferred opsState is dropped when its verdict changes', [{ health: false, idle: true }, { idle: false }, { health: true }], [M, M, 'None']],
+  ['a server stays Maintaining until both failing probes recover', [{ health: false, disk: false }, { health: true }, { disk: true }], [M, M, 'None']],
+  ['an opsState set by hand drops the deferred one', [{ disk: false, idle: true }, { byHand: 'Allocated' }, { disk: true }], [M, 'Allocated', 'Allocated']],
+  ['a server that was taken out of Maintaining by hand defers nothing', [{ health: false }, { byHand: 'None' }, { idle: true }], [M, 'None', W]],
 ])('%s', (_, steps, opsStates) => {
-  expect(follow(steps).map(({ opsState }) => opsState)).toEqual(opsStates);
+  expect(simulate(steps).map(({ opsState }) => opsState)).toEqual(opsStates);
 });
 
-test('the rest of an action that waits applies at once, and an event names both qualities', () => {
-  expect(follow([{ health: false }, { idle: true }])[1]).toMatchObject({
+test('only the opsState of an action is deferred, and an event names both qualities', () => {
+  expect(simulate([{ health: false }, { idle: true }])[1]).toMatchObject({
     deletionPriority: 9,
     notes: [{ reason: 'OpsStateKept', message: expect.stringMatching(/idle .*WaitToBeDeleted.*health/) }],
   });

@@ -16,7 +16,7 @@ const quality = (name: string, command: string[], ...serviceQualityAction: objec
   ...{ initialDelaySeconds: 1, periodSeconds: 1, failureThreshold: 1 },
 });
 
-test.concurrent('players are counted and qualities probed in the game, behind an injected proxy', async () => {
+test.concurrent('player queries and qualities run in the game container when a proxy sidecar is injected', async () => {
   await startInjector(scope);
   const command = ['sh', '-c', 'echo $PLAYERS'];
   await make('meshed', {
@@ -65,7 +65,7 @@ test.concurrent('a server stays Maintaining while its health probe fails, althou
   await eventually(opsStateIs('WaitToBeDeleted'));
 });
 
-test.concurrent('why quotes the termination message of a game whose log is empty', async () => {
+test.concurrent('`shardkit why` quotes the termination message of a game whose log is empty', async () => {
   await make('silent', { real: true, replicas: 0 });
   const { spec } = (await scope.get(GameServerSets, 'silent')).spec.gameServerTemplate;
   spec.containers[0].command = ['sh', '-c', 'echo licence expired > /dev/termination-log; exit 3'];

@@ -33,8 +33,8 @@ function pod(status: string, message = '', { at = 0, reason = 'ProbedWhileNone',
   return stored('s-0', { status: { conditions: [condition] } }, metadata);
 }
 
-/** The server after one pass, as the API server would store it. */
-function pass(qualities: any[], server: any, seen: any) {
+/** The server after one reconcile, as the API server would store it. */
+function reconcile(qualities: any[], server: any, seen: any) {
   const { patch } = planActions({ qualities, server, pod: seen, nowMs: NOW }) ?? {};
   if (!patch) return server;
   const { labels, annotations, generation } = server.metadata;
@@ -57,29 +57,33 @@ test.each([
     const theirs = { ...fresh(), status: { serviceQualitiesConditions: [{ name: 'q', status, result: messages[0] }] } };
     const pods = [pod(status, messages[0], { reason: '' }), pod('Unknown'), pod(status, messages[1], { at: 5 })];
     const metadata = { ...theirs.metadata, annotations: recordsOf({ spec: {} }, theirs, pods[0]) };
-    const adopted = pods.reduce((server, seen) => pass(qualities, server, seen), { ...theirs, metadata });
+    const adopted = pods.reduce((server, seen) => reconcile(qualities, server, seen), { ...theirs, metadata });
     expect(adopted.spec.deletionPriority).toBeUndefined();
-    expect(pass(qualities, adopted, pod(status, messages[1], { at: 9 })).spec.deletionPriority).toBe(5);
+    expect(reconcile(qualities, adopted, pod(status, messages[1], { at: 9 })).spec.deletionPriority).toBe(5);
   },
 );
 
 describe('actions', () => {
-  const marks = [
+  const labelActions = [
     { state: true, labels: { fired: 'up' } },
     { state: false, labels: { fired: 'down' } },
   ];
-  const onlyUp = marks.slice(0, 1);
+  const onlyUp = labelActions.slice(0, 1);
 
   test.each([
-    { rule: 'no verdict fires nothing', pods: [pod('Unknown')], fired: [undefined] },
+    { rule: 'an Unknown verdict fires no action', pods: [pod('Unknown')], fired: [undefined] },
     {
-      rule: 'the first verdict fires, and a steady one does not',
+      rule: 'the first verdict fires its action, and a repeated one does not',
       pods: [pod('True'), pod('True')],
       fired: ['up', undefined],
     },
-    { rule: 'new output fires', pods: [pod('True', '1'), pod('True', '2')], fired: ['up', 'up'] },
     {
-      rule: 'bars and newlines are no part of the output',
+      rule: 'a verdict with new output fires its action',
+      pods: [pod('True', '1'), pod('True', '2')],
+      fired: ['up', 'up'],
+    },
+    {
+      rule: 'pipes and newlines in the output are ignored',
       pods: [pod('True', '1'), pod('True', '|1\n')],
       fired: ['up', undefined],
     },
@@ -105,22 +109,22 @@ describe('actions', () => {
       fired: ['up', undefined, undefined],
     },
     {
-      rule: 'a change that matches nothing keeps the shot',
+      rule: 'a permanent quality can still fire after a verdict that matched no action',
       permanent: true,
       actions: onlyUp,
       pods: [pod('False'), pod('True')],
       fired: [undefined, 'up'],
     },
     {
-      rule: 'a new pod gets a new shot',
+      rule: 'a permanent quality fires again for a new pod',
       permanent: true,
       pods: [pod('True'), pod('True', '', { uid: 'next' })],
       fired: ['up', 'up'],
     },
-  ])('$rule', ({ pods, fired, permanent = false, actions = marks }) => {
+  ])('$rule', ({ pods, fired, permanent = false, actions = labelActions }) => {
     let server = fresh();
     const seen = pods.map((each) => {
-      server = pass(
+      server = reconcile(
         [quality(actions, { permanent })],
         { ...server, metadata: { ...server.metadata, labels: {} } },
         each,
@@ -130,7 +134,7 @@ describe('actions', () => {
     expect(seen).toEqual(fired);
   });
 
-  test('all that match apply in order, and a bad value is skipped alone', () => {
+  test('all matching actions apply in order, and only invalid values are skipped', () => {
     const actions = [
       { state: true, opsState: 'First', updatePriority: '7', networkDisabled: true },
       { state: true, result: 'other', opsState: 'Wrong' },
@@ -158,7 +162,7 @@ describe('actions', () => {
   });
 
   test.each([
-    { rule: 'set before, as the probe saw', reason: 'ProbedWhileAllocated', setAt: 0, opsState: 'Idle' },
+    { rule: 'that the probe saw', reason: 'ProbedWhileAllocated', setAt: 0, opsState: 'Idle' },
     {
       rule: 'set in the same second, after the probe began',
       reason: 'ProbedWhileNone',
@@ -167,9 +171,14 @@ describe('actions', () => {
     },
     { rule: 'set later, while the manager was down', reason: 'ProbedWhileNone', setAt: 60, opsState: 'Allocated' },
     { rule: 'set earlier, while the manager was down', reason: 'ProbedWhileNone', setAt: -60, opsState: 'Idle' },
-    { rule: 'released and set again since', reason: 'ProbedWhileAllocated', setAt: 60, opsState: 'Allocated' },
     {
-      rule: 'ours, and dated by a later write of ours',
+      rule: 'that was released and set again after the probe began',
+      reason: 'ProbedWhileAllocated',
+      setAt: 60,
+      opsState: 'Allocated',
+    },
+    {
+      rule: 'that the game manager set, and whose time comes from a later write,',
       reason: 'ProbedWhileAllocated',
       setAt: 60,
       manager: 'shardkit-game-manager',
@@ -179,28 +188,30 @@ describe('actions', () => {
     const managedFields = [{ manager, time: time(setAt), fieldsV1: { 'f:spec': { 'f:opsState': {} } } }];
     const server = stored('s-0', { spec: { opsState: 'Allocated' } }, { generation: 2, managedFields });
     const qualities = [quality([{ state: true, opsState: 'Idle', deletionPriority: 5 }])];
-    expect(pass(qualities, server, pod('True', '', { reason })).spec).toEqual({ opsState, deletionPriority: 5 });
+    expect(reconcile(qualities, server, pod('True', '', { reason })).spec).toEqual({ opsState, deletionPriority: 5 });
   });
 
-  test("an action's own opsState never holds back the next verdict", () => {
+  test('an opsState that an action set does not block the next action', () => {
     const qualities = [
       quality([
         { state: true, opsState: 'Busy' },
         { state: false, opsState: 'Idle' },
       ]),
     ];
-    const busy = pass(qualities, fresh(), pod('True'));
-    expect(pass(qualities, busy, pod('False')).spec.opsState).toBe('Idle');
+    const busy = reconcile(qualities, fresh(), pod('True'));
+    expect(reconcile(qualities, busy, pod('False')).spec.opsState).toBe('Idle');
   });
 
-  test('however often and late a manager looks, it acts on each version of a pod at most once', () => {
+  test('each version of a pod is acted on at most once, whatever order the cache shows them in', () => {
     const qualities = [quality([{ state: true, annotations: { at: '{{.Result}}' } }])];
     const versions = Array.from({ length: 6 }, (_, at) => pod('True', `${at}`, { at, resourceVersion: `${at + 1}` }));
     const neverBack = (looks: any[]) => {
       let server = fresh();
-      const acted = looks.flatMap((seen) =>
-        server === (server = pass(qualities, server, seen)) ? [] : [server.metadata.annotations.at],
-      );
+      const acted = looks.flatMap((seen) => {
+        const before = server;
+        server = reconcile(qualities, server, seen);
+        return server === before ? [] : [server.metadata.annotations.at];
+      });
       expect(acted).toEqual([...new Set(acted)].sort());
     };
     fc.assert(fc.property(fc.array(fc.constantFrom(...versions)), neverBack), { seed: 1 });
@@ -216,7 +227,7 @@ describe('actions', () => {
       lastActionTransitionTime: time(),
       lastTransitionTime: time(),
     };
-    const server = pass(qualities, fresh(), seen);
+    const server = reconcile(qualities, fresh(), seen);
     expect(qualityConditionsOf(qualities, server, seen)).toEqual([{ name: 'q', ...entry }, { name: 'other' }]);
     expect(qualityConditionsOf(qualities, server, undefined)).toEqual([{ name: 'q' }, { name: 'other' }]);
     expect(qualityConditionsOf([], server, seen)).toBeUndefined();
@@ -239,7 +250,7 @@ describe("a set's marker", () => {
     ]).toEqual([undefined, []]);
   });
 
-  test('has the defaults, and the first container', () => {
+  test('uses the default timing and the first container', () => {
     const timing = {
       initialDelaySeconds: 10,
       timeoutSeconds: 5,
@@ -265,20 +276,20 @@ describe("a set's marker", () => {
     { containerName: 'absent' },
     { exec: undefined, tcpSocket: { port: 'absent' } },
     { exec: undefined, httpGet: { port: 80, path: '/', host: 'example.com' } },
-  ])('leaves out %j, which is refused at admission and stops nothing else', (bad) => {
-    const faulty = set({
+  ])('leaves out the invalid quality %j, which admission refuses, and keeps the valid one', (bad) => {
+    const invalid = set({
       serviceQualities: [quality([], { name: 'good' }), quality([], bad)],
       shardkit: { players: {} },
     });
-    const spec = markerSpecOf(faulty)!;
+    const spec = markerSpecOf(invalid)!;
     expect([spec.probes.map(({ name }) => name), spec.shardkit]).toEqual([['good'], undefined]);
     expect(errorsOf(PodProbeMarkers, { spec } as any)).toEqual([]);
-    expect(errorsOf(GameServerSets, faulty).map(({ path }) => path[1])).toEqual(['serviceQualities', 'shardkit']);
-    expect(check(faulty, []).errors).toEqual([]);
-    expect(probingCondition(faulty, undefined)).toMatchObject([{ status: 'False', reason: 'InvalidProbe' }]);
+    expect(errorsOf(GameServerSets, invalid).map(({ path }) => path[1])).toEqual(['serviceQualities', 'shardkit']);
+    expect(check(invalid, []).errors).toEqual([]);
+    expect(probingCondition(invalid, undefined)).toMatchObject([{ status: 'False', reason: 'InvalidProbe' }]);
   });
 
-  test("that is somebody else's is reported", () => {
+  test('is reported as NameTaken when another owner controls it', () => {
     expect(probingCondition(set({ serviceQualities: [quality([])] }), stored('s'))).toMatchObject([
       { reason: 'NameTaken' },
     ]);
@@ -286,16 +297,16 @@ describe("a set's marker", () => {
 });
 
 test.each([
-  { rule: 'a count is passed on', written: '{"count":0}', players: { count: 0 } },
-  { rule: 'without a daemon it is unknown', written: '{"count":4}', daemon: false, players: { lastCount: 4 } },
+  { rule: 'the count on the pod is reported', written: '{"count":0}', players: { count: 0 } },
+  { rule: 'the count is unknown without a daemon', written: '{"count":4}', daemon: false, players: { lastCount: 4 } },
   {
-    rule: 'on a terminating pod it is unknown',
+    rule: 'the count is unknown on a terminating pod',
     written: '{"count":4}',
     deletionTimestamp: time(),
     players: { lastCount: 4 },
   },
-  { rule: 'nonsense is no count', written: '{"count":-1}', players: undefined },
-  { rule: 'a game that has crashed has none', written: '{"count":4}', state: { waiting: {} }, players: undefined },
+  { rule: 'an invalid annotation gives no count', written: '{"count":-1}', players: undefined },
+  { rule: 'a game that has crashed has no count', written: '{"count":4}', state: { waiting: {} }, players: undefined },
 ])('players: $rule', ({ written, daemon = true, deletionTimestamp, state = { running: {} }, players }: any) => {
   const pod = stored('s-0', {}, { deletionTimestamp, annotations: { 'shardkit.dev/players': written } });
   expect(

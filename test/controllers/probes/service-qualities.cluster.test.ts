@@ -1,4 +1,4 @@
-// The game manager's half, on simulated nodes: the tests write the verdicts that a daemon would.
+// Tests the game manager on simulated nodes. The tests write the verdicts that a daemon would.
 import { Pods } from '../../../lib/api/kubernetes/resources';
 import { GameServers } from '../../../lib/api/game-server/schema';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
@@ -17,7 +17,7 @@ const probingIs = (set: string, reason: string | undefined) =>
   });
 
 test.concurrent(
-  'a probe that cannot run stops neither the others nor scaling, and an empty list means none',
+  'an invalid probe blocks neither other probes nor scaling, and an empty list removes the marker',
   async () => {
     const grpc = quality({ name: 'grpc', exec: undefined, grpc: { port: 1 } });
     await make('faulty', { replicas: 1, spec: { serviceQualities: [grpc, quality()] } });
@@ -40,7 +40,7 @@ test.concurrent(
   },
 );
 
-test.concurrent("somebody else's marker of the set's name is left alone", async () => {
+test.concurrent("a marker with the set's name but another owner is left alone", async () => {
   const probes = [
     { name: 'theirs', containerName: 'a', podConditionType: 'theirs', probe: { tcpSocket: { port: 1 } } },
   ];

@@ -17,7 +17,7 @@ import {
 import { keyOf, type Stored } from '../../../api/kubernetes/object';
 import { recreateErrors, targetErrors } from '../../../api/container-recreate/validation';
 
-// The workload manager's half of a ContainerRecreateRequest. The daemon does the stopping.
+// The workload manager's decisions about a ContainerRecreateRequest. The daemon stops the containers.
 
 type Request = Stored<ContainerRecreateRequest>;
 
@@ -34,7 +34,7 @@ export function isBound({ metadata, spec }: Request): boolean {
   );
 }
 
-/** The request's own pod: not one that has taken its name since. */
+/** Returns the pod only if it is the request's target, and not a newer pod with the same name. */
 export function targetPodOf(request: Request, named: Stored<Pod> | undefined): Stored<Pod> | undefined {
   const { creationTimestamp, labels } = request.metadata;
   const isOwn = ({ metadata }: Stored<Pod>): boolean =>
@@ -44,7 +44,7 @@ export function targetPodOf(request: Request, named: Stored<Pod> | undefined): S
   return named && isOwn(named) ? named : undefined;
 }
 
-/** The request, tied to the pod and the containers as they are now. */
+/** Records the pod's UID, its node and its current containers in the request. */
 export function bindToPod(request: Request, pod: Stored<Pod>): Request {
   const containers = request.spec.containers.map(({ name }) => {
     const { containerID = '', restartCount = 0 } = containerStatusOf(pod, name) ?? {};
@@ -59,7 +59,7 @@ export function bindToPod(request: Request, pod: Stored<Pod>): Request {
   return { ...request, metadata: { ...request.metadata, labels }, spec: { ...request.spec, containers } };
 }
 
-/** The status that ends an open request early, or else when time alone would end it. */
+/** Returns the status that ends an open request early, or else the time of its next deadline. */
 export function earlyEnd(
   request: Request,
   pod: Pod | undefined,
@@ -76,21 +76,21 @@ export function earlyEnd(
 
   const createdMs = Date.parse(metadata.creationTimestamp);
   const deadlineMs = createdMs + (spec.activeDeadlineSeconds ?? Infinity) * 1000;
-  const silenceMs = status?.phase ? Infinity : createdMs + DAEMON_RESPONSE_TIMEOUT_MS;
+  const responseDeadlineMs = status?.phase ? Infinity : createdMs + DAEMON_RESPONSE_TIMEOUT_MS;
   if (nowMs >= deadlineMs) return end('recreating has exceeded the activeDeadlineSeconds');
-  if (nowMs >= silenceMs) return end('daemon has not responded for a long time');
-  return { nextMs: Math.min(deadlineMs, silenceMs) };
+  if (nowMs >= responseDeadlineMs) return end('daemon has not responded for a long time');
+  return { nextMs: Math.min(deadlineMs, responseDeadlineMs) };
 }
 
 export const NO_DAEMON = `no daemon is ready on the pod's node; ${DAEMON_REMEDY}`;
 
-/** A queued request holds nothing, or the pod would be unready for the whole of the queue. */
+/** Whether the request keeps its pod unready. A queued request does not, or the pod would be unready while it waits. */
 export function needsHold(request: Request): boolean {
   const { spec, status } = request;
   return isOpen(request) && status?.phase === 'Recreating' && spec.strategy?.unreadyGracePeriodSeconds !== undefined;
 }
 
-/** The conditions to write so that the pod has the request's hold, or lacks it. None when that is so already. */
+/** Returns the pod conditions that add or remove the request's readiness hold. Empty if the pod is up to date. */
 export function holdConditions(request: Request, pod: Pod, nowMs: number): PodCondition[] {
   const own = { userAgent: USER_AGENT, key: keyOf(request.metadata) };
   const all = holdsOf(pod);
@@ -103,7 +103,7 @@ export function holdConditions(request: Request, pod: Pod, nowMs: number): PodCo
   return wanted && isTrue(pod.status?.conditions, 'Ready') ? [gate, ready] : [gate];
 }
 
-/** For a request that the daemon has taken up, and whose hold is in place. */
+/** Adds the container snapshot and grace condition. Call it only after the readiness hold has been written. */
 export function observedStatus(request: Request, status: RecreateStatus, pod: Pod, nowMs: number): RecreateStatus {
   const snapshot = request.spec.containers.flatMap(({ name, statusContext }) => {
     const { containerID, ready = false, restartCount = 0, state } = containerStatusOf(pod, name) ?? {};
@@ -139,11 +139,12 @@ export function metadataOf(request: Request, holding: boolean): Request['metadat
     ...(unreadySince && { [UNREADY_ACQUIRED]: unreadySince }),
     ...(status?.containerStatusSnapshot && { [SNAPSHOT_ANNOTATION]: JSON.stringify(status.containerStatusSnapshot) }),
   };
-  const filled = <T extends object>(value: T): T | undefined => (Object.keys(value).length > 0 ? value : undefined);
+  const unlessEmpty = <T extends object>(value: T): T | undefined =>
+    Object.keys(value).length > 0 ? value : undefined;
   return {
     ...metadata,
-    labels: filled({ ...labels, ...(isOpen(request) && isBound(request) && { [RecreateLabel.active]: 'true' }) }),
-    annotations: filled(annotations),
-    finalizers: filled(finalizers),
+    labels: unlessEmpty({ ...labels, ...(isOpen(request) && isBound(request) && { [RecreateLabel.active]: 'true' }) }),
+    annotations: unlessEmpty(annotations),
+    finalizers: unlessEmpty(finalizers),
   };
 }

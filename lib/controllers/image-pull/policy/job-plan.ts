@@ -18,33 +18,35 @@ export interface PullJobInputs {
 }
 
 export interface PullJobPlan {
-  /** The nodes to enter the job on now. */
+  /** The NodeImages to add the job to now. */
   readonly start: readonly Stored<NodeImage>[];
   readonly status: ImagePullJobStatus;
 }
 
-type NodePullState = Pick<TagStatus, 'message'> & { readonly phase: TagStatus['phase'] | 'Unasked' };
+type NodePullState = Pick<TagStatus, 'message'> & { readonly phase: TagStatus['phase'] | 'Unassigned' };
 
-/** For a valid job that has not completed. */
+/** Plans a job that is valid and has not completed. */
 export function planJob(observed: PullJobInputs): PullJobPlan {
   const { job, nowMs, missingSecrets } = observed;
-  const outcomes = observed.nodes
+  const pulls = observed.nodes
     .filter((node) => selects(observed, node))
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1))
     .map((node) => ({ node, ...pullStateOn(node, job) }));
-  const inPhase = (...phases: NodePullState['phase'][]): typeof outcomes =>
-    outcomes.filter(({ phase }) => phases.includes(phase));
+  const inPhase = (...phases: NodePullState['phase'][]): typeof pulls =>
+    pulls.filter(({ phase }) => phases.includes(phase));
 
   const startTime = job.status?.startTime ?? timestamp(nowMs);
-  const [desired, succeeded] = [outcomes.length, inPhase('Succeeded').length];
-  // With no daemon anywhere, "no node matches" would pass for success.
+  const [desired, succeeded] = [pulls.length, inPhase('Succeeded').length];
+  // Without any daemon no node matches, which must not count as success.
   const noDaemon = observed.nodes.length === 0;
   const finished = !noDaemon && succeeded + inPhase('Failed').length === desired;
   const expired = !finished && nowMs >= deadlineMs(job, startTime);
   const complete = expired || (finished && job.spec.completionPolicy?.type !== 'Never');
-  const failures = expired ? outcomes.filter(({ phase }) => phase !== 'Succeeded') : inPhase('Failed');
-  const underWay = expired ? 0 : inPhase('Waiting', 'Pulling').length;
-  const start = complete ? [] : inPhase('Unasked').slice(0, Math.max(0, Number(job.spec.parallelism ?? 1) - underWay));
+  const failures = expired ? pulls.filter(({ phase }) => phase !== 'Succeeded') : inPhase('Failed');
+  const inProgress = expired ? 0 : inPhase('Waiting', 'Pulling').length;
+  const start = complete
+    ? []
+    : inPhase('Unassigned').slice(0, Math.max(0, Number(job.spec.parallelism ?? 1) - inProgress));
 
   const summary = summaryOf({ expired, complete, done: succeeded + failures.length, desired });
   const message = [summary, ...missingSecrets.map((name) => `pull secret "${name}" was not found`)].join('; ');
@@ -61,7 +63,7 @@ export function planJob(observed: PullJobInputs): PullJobPlan {
     startTime,
     completionTime: complete ? timestamp(nowMs) : undefined,
     desired,
-    active: underWay + start.length,
+    active: inProgress + start.length,
     succeeded,
     failed: failures.length,
     failedNodes: failures.length > 0 ? failures.map(({ node }) => node.metadata.name) : undefined,
@@ -93,7 +95,7 @@ function pullStateOn(node: NodeImage, job: Stored<ImagePullJob>): NodePullState 
   }
   const { images = {} } = node.spec;
   const full = !entryOf(images, pullable.repository) && Object.keys(images).length >= MAX_NODE_IMAGES;
-  return full ? { phase: 'Failed', message: `its NodeImage lists ${MAX_NODE_IMAGES} images` } : { phase: 'Unasked' };
+  return full ? { phase: 'Failed', message: `its NodeImage lists ${MAX_NODE_IMAGES} images` } : { phase: 'Unassigned' };
 }
 
 function summaryOf(job: { expired: boolean; complete: boolean; done: number; desired: number }): string {

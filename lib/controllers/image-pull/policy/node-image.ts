@@ -7,7 +7,7 @@ import { ownerReference } from '../../../api/kubernetes/ownership';
 import { keyOf, type Stored } from '../../../api/kubernetes/object';
 import { PULL_DEFAULTS } from '../../../api/image-pull/fields';
 
-// What a NodeImage lists: how a job gets in, and when a tag goes.
+// Decides how a job is added to a NodeImage, and when a tag is removed from it.
 
 type Job = Stored<ImagePullJob>;
 export type SecretReference = NonNullable<WantedImage['pullSecrets']>[number];
@@ -15,19 +15,19 @@ export type SecretReference = NonNullable<WantedImage['pullSecrets']>[number];
 const DAY_SECONDS = 86_400;
 const DAEMON_RESPONSE_TIMEOUT_MS = 600_000;
 
-/** The node's list with the job's tag in it, at a version that the daemon has not pulled yet. */
+/** Returns the NodeImage's spec with the job's tag added, at a version that the daemon has not pulled yet. */
 export function withJob(node: NodeImage, job: Job, secrets: readonly SecretReference[], nowMs: number): NodeImageSpec {
   const { repository, tag } = pullableOf(job.spec.image);
   const image = entryOf(node.spec.images, repository);
   const listed = pullOn(node, { repository, tag });
   const leftover = entryOf(node.status?.imageStatuses, repository)?.tags.find((entry) => entry.tag === tag);
   const versions = [listed?.wanted, leftover].map((entry) => (entry ? (entry.version ?? 0) + 1 : 0));
-  const stillOwed = listed?.wanted.imagePullPolicy === 'Always' && !isFinished(listed.status);
+  const forcedPullPending = listed?.wanted.imagePullPolicy === 'Always' && !isFinished(listed.status);
   const wanted: WantedTag = {
     tag,
     version: Math.max(...versions),
     createdAt: timestamp(nowMs),
-    imagePullPolicy: stillOwed ? 'Always' : job.spec.imagePullPolicy,
+    imagePullPolicy: forcedPullPending ? 'Always' : job.spec.imagePullPolicy,
     ownerReferences: [
       ...(listed?.wanted.ownerReferences ?? []),
       { ...ownerReference(ImagePullJobs, job), namespace: job.metadata.namespace },
@@ -46,19 +46,19 @@ export function withJob(node: NodeImage, job: Job, secrets: readonly SecretRefer
   return { images: { ...node.spec.images, [repository]: entry } };
 }
 
-/** `spread` keeps the nodes of one job from repeating it in the same second. */
-function pullPolicyOf({ spec }: Job, spread: number): WantedTag['pullPolicy'] {
+/** `jitter` keeps the nodes of one job from pulling again in the same second. */
+function pullPolicyOf({ spec }: Job, jitter: number): WantedTag['pullPolicy'] {
   const limits = { ...PULL_DEFAULTS, ...spec.pullPolicy };
   const { type, activeDeadlineSeconds, ttlSecondsAfterFinished } = spec.completionPolicy ?? {};
   if (type === 'Never') {
     return {
       ...limits,
-      ttlSecondsAfterFinished: DAY_SECONDS - 600 + (spread % 1200),
+      ttlSecondsAfterFinished: DAY_SECONDS - 600 + (jitter % 1200),
       activeDeadlineSeconds: Math.max(1800, limits.timeoutSeconds),
     };
   }
   const kept = ttlSecondsAfterFinished ?? activeDeadlineSeconds ?? limits.timeoutSeconds * limits.backoffLimit;
-  const ttl = Math.min(kept, 365 * DAY_SECONDS) + 300 + (spread % 300);
+  const ttl = Math.min(kept, 365 * DAY_SECONDS) + 300 + (jitter % 300);
   return { ...limits, ttlSecondsAfterFinished: ttl, activeDeadlineSeconds };
 }
 
@@ -66,22 +66,26 @@ export interface PrunedNodeImage {
   readonly spec: NodeImageSpec;
   /** The pulls that remain, with those that the daemon has left unanswered marked as failed. */
   readonly pulls: readonly ListedPull[];
-  readonly givenUp: boolean;
-  /** When time alone will change the outcome. */
+  readonly timedOut: boolean;
+  /** When to reconcile again even if nothing changes. */
   readonly nextMs: number;
 }
 
-export function pruneNodeImage(node: NodeImage, jobAt: (key: string) => Job | undefined, nowMs: number): PrunedNodeImage {
+export function pruneNodeImage(
+  node: NodeImage,
+  jobAt: (key: string) => Job | undefined,
+  nowMs: number,
+): PrunedNodeImage {
   const images = new Map<string, WantedImage>();
   const pulls: ListedPull[] = [];
-  let [nextMs, givenUp] = [Infinity, false];
+  let [nextMs, timedOut] = [Infinity, false];
   for (const pull of pullsOn(node)) {
     const { repository, image, wanted } = pull;
     const jobs: Job[] = [];
     const owners = wanted.ownerReferences?.filter(({ kind, name = '', namespace, uid }) => {
       if (kind !== ImagePullJobs.kind) return true;
       const job = jobAt(keyOf({ name, namespace }));
-      // A job whose image was edited has moved on to another tag.
+      // A job whose image was edited no longer owns this tag.
       return job !== undefined && job.metadata.uid === uid && asksFor(job, pull) && jobs.push(job) > 0;
     });
     const dropMs = expiryMs(pull, jobs);
@@ -92,10 +96,10 @@ export function pruneNodeImage(node: NodeImage, jobAt: (key: string) => Job | un
     const { atMs, message } = pullTimeoutOf(kept, pull.status);
     const failure = { tag: kept.tag, version: kept.version, completionTime: timestamp(nowMs), message };
     pulls.push(nowMs >= atMs ? { ...pull, status: { ...pull.status, ...failure, phase: 'Failed' } } : pull);
-    givenUp ||= nowMs >= atMs;
+    timedOut ||= nowMs >= atMs;
     nextMs = Math.min(nextMs, dropMs, atMs);
   }
-  return { spec: { images: images.size > 0 ? Object.fromEntries(images) : undefined }, pulls, givenUp, nextMs };
+  return { spec: { images: images.size > 0 ? Object.fromEntries(images) : undefined }, pulls, timedOut, nextMs };
 }
 
 function asksFor({ spec }: Job, { repository, wanted: { tag } }: ListedPull): boolean {
@@ -106,10 +110,12 @@ function asksFor({ spec }: Job, { repository, wanted: { tag } }: ListedPull): bo
   }
 }
 
-/** A job that is still counting its nodes would hand a dropped tag out again, and might never end. */
+/**
+ * A tag never expires while a job waits for its other nodes: the job would add the tag again, and might never complete.
+ */
 function expiryMs({ wanted, status }: ListedPull, jobs: readonly Job[]): number {
-  const counting = jobs.some((job) => job.spec.completionPolicy?.type !== 'Never' && !job.status?.completionTime);
-  if (counting || !isFinished(status) || !status?.completionTime) return Infinity;
+  const jobIsOpen = jobs.some((job) => job.spec.completionPolicy?.type !== 'Never' && !job.status?.completionTime);
+  if (jobIsOpen || !isFinished(status) || !status?.completionTime) return Infinity;
   return Date.parse(status.completionTime) + (wanted.pullPolicy?.ttlSecondsAfterFinished ?? DAY_SECONDS) * 1000;
 }
 

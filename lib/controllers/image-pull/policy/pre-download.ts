@@ -7,7 +7,7 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { differencesOf, obstaclesOf } from '../../../api/pod-template/diff';
 import { templateIn } from '../../stateful-set/policy/revisions';
 
-/** On a revision, for as long as it is being rolled out. */
+/** Labels on a ControllerRevision during its rollout. They record whether pre-download jobs were created or skipped. */
 export const PreDownloadLabel = {
   ignored: 'apps.kruise.io/image-predownload-ignored',
   // Spelled as OpenKruise spells it.
@@ -15,10 +15,12 @@ export const PreDownloadLabel = {
 } as const;
 
 const ANNOTATION = 'apps.kruise.io/image-predownload-';
-/** So few pods are updated before a pull ahead could gain anything. */
+/** A set this small finishes its update before a pre-download could help. */
 const FEW_REPLICAS = 3;
 
-/** The jobs that pull a rollout's images ahead of need: none if it would gain nothing, and undefined if not yet. */
+/**
+ * Returns the jobs that pre-download a rollout's images: none if they would not help, and undefined if it is too early.
+ */
 export function preDownloadJobs(
   set: Stored<StatefulSet>,
   current: ControllerRevision,
@@ -70,7 +72,7 @@ export function preDownloadJobs(
   }));
 }
 
-/** A number or a percentage. Undefined for anything else, since an annotation may hold anything. */
+/** Reads a number or a percentage. Returns undefined for anything else, because annotations are not validated. */
 function amountOf(
   value: number | string | undefined,
   whole: number,

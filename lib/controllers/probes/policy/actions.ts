@@ -14,16 +14,18 @@ import { type HandledVerdict, RECORD_ANNOTATION, recordOn, type VerdictRecord } 
 
 export interface ActionInputs {
   readonly qualities: readonly ServiceQuality[];
-  /** With its managedFields, if the plan is to be carried out: they tell when its opsState was set. */
+  /** Must include managedFields if the plan will be applied, because they record when opsState was set. */
   readonly server: Stored<GameServer>;
   readonly pod: Stored<Pod>;
   readonly nowMs: number;
 }
 
 export interface QualityActionPlan {
-  /** Only what changes, and the record. It must be written on condition that the server is as observed. */
+  /**
+   * The changed fields and the verdict record. It must be written with the server's resourceVersion as a precondition.
+   */
   readonly patch: { spec: GameServerSpec; metadata: Pick<ActionEffect, 'labels' | 'annotations'> };
-  /** Whether an action asked for another opsState, whether or not it gets it. */
+  /** Whether an action asked for a different opsState, even if the plan does not set it. */
   readonly contestsOpsState: boolean;
   readonly warnings: readonly Cause[];
   readonly notes: readonly Cause[];
@@ -32,7 +34,7 @@ export interface QualityActionPlan {
 /** Clocks of the API server and a node are trusted to agree within this. */
 const CLOCK_SKEW_MS = 2000;
 
-/** What the verdicts that have not been acted on do to a server. Undefined when there are none. */
+/** Plans the actions for verdicts that have not been handled yet. Returns undefined if there are none. */
 export function planActions({ qualities, server, pod, nowMs }: ActionInputs): QualityActionPlan | undefined {
   const record = recordOn(server, pod);
   // A new leader's cache may still hold a pod from before its predecessor's last action.
@@ -48,12 +50,12 @@ export function planActions({ qualities, server, pod, nowMs }: ActionInputs): Qu
     const verdict = condition && verdictOf(quality.name, condition);
     if (!verdict || isSame(verdict, before)) continue;
     const isInherited = isSameAsInherited(quality, verdict, before);
-    // Our daemon starts afresh, and its first verdict is the one to remember.
+    // This repeats a verdict that OpenKruiseGame handled. Record it only when it comes from our own daemon.
     if (isInherited && !condition.reason?.startsWith(verdictReason(undefined))) continue;
     anyNew = true;
-    const spentAt = quality.permanent ? before?.actionTime : undefined;
-    const effect = spentAt || isInherited ? undefined : effectOfVerdict(quality, verdict);
-    const actionTime = effect ? timestamp(nowMs) : isInherited ? before?.actionTime : spentAt;
+    const firedAt = quality.permanent ? before?.actionTime : undefined;
+    const effect = firedAt || isInherited ? undefined : effectOfVerdict(quality, verdict);
+    const actionTime = effect ? timestamp(nowMs) : isInherited ? before?.actionTime : firedAt;
     verdicts.set(quality.name, { ...verdict, actionTime });
     if (!effect) continue;
     const { opsState } = effect.spec;
@@ -70,16 +72,16 @@ export function planActions({ qualities, server, pod, nowMs }: ActionInputs): Qu
   if (!anyNew) return undefined;
 
   const effect = mergeEffects([...effects.values()]);
-  const settled = withMaintainingKept({ qualities, verdicts, effects, present: server.spec.opsState });
-  if (settled.opsState !== undefined) effect.spec.opsState = settled.opsState;
+  const decision = withMaintainingKept({ qualities, verdicts, effects, present: server.spec.opsState });
+  if (decision.opsState !== undefined) effect.spec.opsState = decision.opsState;
   const spec = changedIn(effect.spec, server.spec);
   const { generation = 1, labels, annotations } = server.metadata;
-  const ours = spec.opsState !== undefined || record?.opsStateGeneration === generation;
+  const setByAction = spec.opsState !== undefined || record?.opsStateGeneration === generation;
   const next: VerdictRecord = {
     podUid: pod.metadata.uid,
     podVersion: pod.metadata.resourceVersion,
-    opsStateGeneration: ours ? generation + Math.min(1, Object.keys(spec).length) : undefined,
-    verdicts: settled.verdicts,
+    opsStateGeneration: setByAction ? generation + Math.min(1, Object.keys(spec).length) : undefined,
+    verdicts: decision.verdicts,
   };
   const metadata = {
     labels: changedIn(effect.labels, labels),
@@ -89,7 +91,7 @@ export function planActions({ qualities, server, pod, nowMs }: ActionInputs): Qu
     patch: { spec, metadata },
     contestsOpsState,
     warnings: effect.warnings,
-    notes: [...notes, ...settled.notes],
+    notes: [...notes, ...decision.notes],
   };
 }
 
@@ -106,12 +108,12 @@ function verdictOf(name: string, condition: PodCondition): HandledVerdict | unde
   };
 }
 
-/** The time tells a restarted container's fresh verdict from the equal one before it. */
+/** The transition time distinguishes a restarted container's new verdict from an equal earlier one. */
 function isSame(a: HandledVerdict, b: HandledVerdict | undefined): boolean {
   return a.status === b?.status && a.result === b.result && a.transitionTime === b.transitionTime;
 }
 
-/** Only a command's output compares, since each daemon has its own words for a connection. */
+/** Compares the result only for exec probes, because OpenKruise's daemon words connection errors differently. */
 function isSameAsInherited({ exec }: ServiceQuality, a: HandledVerdict, b: HandledVerdict | undefined): boolean {
   return !!b?.inherited && a.status === b.status && (!exec || a.result === b.result);
 }
@@ -121,13 +123,13 @@ function isOpsStateNewer(server: Stored<GameServer>, verdict: PodCondition, reco
   const { generation = 1, managedFields = [] } = server.metadata;
   if (generation === 1 || generation === record?.opsStateGeneration) return false;
 
-  // An entry's time is that of its writer's last change to any field, so the opsState is at least that old.
+  // A managedFields entry has the time of its manager's last change to any field, so opsState is at least that old.
   const owners = managedFields.filter(ownsOpsState);
   const sinceVerdictMs = ({ time }: ManagedFieldsEntry): number =>
     Date.parse(time ?? '') - Date.parse(verdict.lastProbeTime ?? '');
-  // The probe may have seen an old label only because the manager was down.
+  // opsState was set before the probe began. The pod's label may have been stale only because the manager was down.
   if (owners.length > 0 && owners.every((owner) => sinceVerdictMs(owner) < -CLOCK_SKEW_MS)) return false;
-  // The label misses a change that was undone, such as one match's end and the next one's start.
+  // The pod's label does not show a change that was undone, such as one match ending and the next one starting.
   const others = owners.filter(({ manager }) => manager !== `shardkit-${GAME_MANAGER.entry}`);
   if (others.some((owner) => sinceVerdictMs(owner) > CLOCK_SKEW_MS)) return true;
   return verdict.reason !== verdictReason(server.spec.opsState);

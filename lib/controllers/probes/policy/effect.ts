@@ -12,13 +12,13 @@ export interface ActionEffect {
   readonly spec: GameServerSpec;
   readonly labels: Record<string, string>;
   readonly annotations: Record<string, string>;
-  /** One for each value that was skipped. */
+  /** One warning for each invalid value that was skipped. */
   readonly warnings: Cause[];
 }
 
 const INVALID_PRIORITY = { updatePriority: 'InvalidUpdatePriority', deletionPriority: 'InvalidDeletionPriority' };
 
-/** What the actions that match a verdict set. Undefined when none matches. */
+/** Returns the merged effect of the actions that match a verdict, or undefined if none matches. */
 export function effectOfVerdict(quality: ServiceQuality, verdict: HandledVerdict): ActionEffect | undefined {
   const actions = (quality.serviceQualityAction ?? []).filter(
     ({ state, result }) => state === (verdict.status === 'True') && (!result || result === verdict.result),
@@ -27,14 +27,14 @@ export function effectOfVerdict(quality: ServiceQuality, verdict: HandledVerdict
   return mergeEffects(actions.map((action) => effectOf(quality.name, action, verdict.result)));
 }
 
-/** A value that the server could not hold is skipped, and the rest of the action applies. */
+/** Skips any value that is invalid for its field, and applies the rest of the action. */
 function effectOf(quality: string, action: QualityAction, result: string): ActionEffect {
   const effect: ActionEffect = { spec: {}, labels: {}, annotations: {}, warnings: [] };
-  const rendered = (field: string, reason: string, source: string, fits: (value: string) => boolean): string[] => {
+  const rendered = (field: string, reason: string, source: string, isValid: (value: string) => boolean): string[] => {
     let why;
     try {
       const value = isTemplate(source) ? renderTemplate(source, result) : source;
-      if (fits(value)) return [value];
+      if (isValid(value)) return [value];
       why = `it cannot be ${JSON.stringify(value.slice(0, 80))}`;
     } catch (error) {
       why = (error as Error).message;
@@ -44,7 +44,7 @@ function effectOf(quality: string, action: QualityAction, result: string): Actio
   };
 
   if (action.opsState) {
-    // A template that yields nothing names no opsState.
+    // A template that renders as an empty string leaves opsState unchanged.
     const [opsState] = rendered('opsState', 'InvalidOpsState', action.opsState, isLabelValue);
     if (opsState) effect.spec.opsState = opsState;
   }

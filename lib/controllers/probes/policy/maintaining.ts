@@ -9,7 +9,7 @@ interface MaintainingInputs {
   readonly qualities: readonly ServiceQuality[];
   /** The latest verdict of each quality, by its name. */
   readonly verdicts: ReadonlyMap<string, HandledVerdict>;
-  /** What the new verdicts set, by their quality's name and in its order. */
+  /** The effects of the new verdicts, by quality name, in the order of the qualities. */
   readonly effects: ReadonlyMap<string, ActionEffect>;
   /** The server's opsState. */
   readonly present: string | undefined;
@@ -23,20 +23,20 @@ interface MaintainingDecision {
 }
 
 /**
- * A server stays Maintaining for as long as one quality's verdict asks for that. Another quality's opsState is deferred
- * rather than dropped, because a steady probe never fires again.
+ * Keeps a server in Maintaining while any quality's verdict asks for it. Another quality's opsState is deferred rather
+ * than dropped, because a verdict that does not change never runs its actions again.
  */
 export function withMaintainingKept({ qualities, verdicts, effects, present }: MaintainingInputs): MaintainingDecision {
   const askedBy = (name: string): string | undefined => effects.get(name)?.spec.opsState;
-  // An opsState that somebody else has set since ends the wait.
+  // A deferred opsState is dropped once somebody else has taken the server out of Maintaining.
   const deferredBy = (name: string): string | undefined =>
     present === MAINTAINING ? verdicts.get(name)?.deferredOpsState : undefined;
-  const keeper = qualities.find((quality) => {
+  const blocker = qualities.find((quality) => {
     const verdict = verdicts.get(quality.name);
     const isInForce = present === MAINTAINING || askedBy(quality.name) === MAINTAINING;
     return isInForce && verdict && effectOfVerdict(quality, verdict)?.spec.opsState === MAINTAINING;
   });
-  if (!keeper) {
+  if (!blocker) {
     const opsState = qualities.flatMap(({ name }) => deferredBy(name) ?? []).at(-1);
     return {
       opsState,
@@ -53,7 +53,7 @@ export function withMaintainingKept({ qualities, verdicts, effects, present }: M
     })),
     notes: overruled.map((name) => ({
       reason: 'OpsStateKept',
-      message: `service quality ${name} sets ${askedBy(name)} only when ${keeper.name} no longer keeps the server ${MAINTAINING}`,
+      message: `service quality ${name} sets ${askedBy(name)} only when ${blocker.name} no longer keeps the server ${MAINTAINING}`,
     })),
   };
 }

@@ -8,14 +8,14 @@ import { isMatched, probeEntryOf } from './node-pod-probe';
 
 export interface MarkerObservation {
   readonly marker: Stored<PodProbeMarker>;
-  /** What is wrong with its spec, if anything. */
+  /** The marker's validation errors, if any. */
   readonly error: string | undefined;
   /** The valid markers of its namespace. */
   readonly markers: readonly Stored<PodProbeMarker>[];
   /** The pods of its namespace. */
   readonly pods: readonly Stored<Pod>[];
   hasDaemon(node: string): boolean;
-  /** What the pod's daemon cannot start in it, for any marker. */
+  /** The probes, of any marker, that the daemon cannot start in this pod. */
   startFailuresOf?(pod: Stored<Pod>): readonly StartFailure[];
   readonly nowMs: number;
 }
@@ -51,9 +51,13 @@ function progressOf(
     const message = `${what} cannot be started in pod ${pod.metadata.name}: ${failure.message}`;
     return { state: 'stalled', reason: 'ProbeCannotRun', message };
   }
-  const unserved = matched.map(({ spec }) => spec?.nodeName ?? '').find((node) => !hasDaemon(node));
-  // Not stalled: on a new node, or during an upgrade, the daemon is on its way.
-  return unserved
-    ? { state: 'reconciling', reason: 'NoDaemon', message: `no daemon is ready on node ${unserved}; ${DAEMON_REMEDY}` }
+  const nodeWithoutDaemon = matched.map(({ spec }) => spec?.nodeName ?? '').find((node) => !hasDaemon(node));
+  // This is not Stalled: on a new node or during an upgrade, the daemon is about to start.
+  return nodeWithoutDaemon
+    ? {
+        state: 'reconciling',
+        reason: 'NoDaemon',
+        message: `no daemon is ready on node ${nodeWithoutDaemon}; ${DAEMON_REMEDY}`,
+      }
     : { state: 'ready', reason: 'Probing', message: 'every matched pod is probed' };
 }

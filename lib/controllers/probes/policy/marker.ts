@@ -8,7 +8,7 @@ export function conditionTypeOf(quality: Pick<ServiceQuality, 'name'>): string {
   return `game.kruise.io/${quality.name}`;
 }
 
-/** Of two with one name, the first counts. */
+/** Returns a set's service qualities. If two have the same name, only the first is kept. */
 export function qualitiesOf({ spec: { serviceQualities: all = [] } }: GameServerSet): ServiceQuality[] {
   return all.filter(({ name }, index) => all.findIndex((other) => other.name === name) === index);
 }
@@ -17,7 +17,7 @@ export function isProbed({ spec }: GameServerSet): boolean {
   return Boolean(spec.serviceQualities?.length || spec.shardkit?.players);
 }
 
-/** The marker that a set needs, if any. A probe that could never run is left out, so that the others do. */
+/** Returns the marker spec that a set needs, if any. An invalid probe is left out, so that the others still run. */
 export function markerSpecOf(set: Stored<GameServerSet>): MarkerSpec | undefined {
   const containers = containersOf(set.spec);
   const first = containers[0]?.name;

@@ -24,30 +24,37 @@ export interface PodProbeEntry {
   readonly problems: ReadonlyMap<string, string>;
 }
 
-/** What the valid markers of a pod's namespace ask of its node. Where two collide, the older one wins. */
+/**
+ * Builds a pod's entry in its node's NodePodProbe from the valid markers. If two markers conflict, the older one wins.
+ */
 export function probeEntryOf(pod: Stored<Pod>, markers: readonly Stored<PodProbeMarker>[]): PodProbeEntry {
   const { name, namespace = '', uid } = pod.metadata;
   const probes: ListedProbe[] = [];
   const problems = new Map<string, string>();
   let players: PlayerQuery | undefined;
   for (const { metadata, spec } of markers.filter((marker) => isMatched(marker, pod)).sort(byAge)) {
-    const fitted = <T extends HandlerWithPort>(what: string, handler: T, containerName: string): T | undefined => {
+    const resolvePorts = <T extends HandlerWithPort>(
+      what: string,
+      handler: T,
+      containerName: string,
+    ): T | undefined => {
       const container = containerOf(pod, containerName);
       const result = container && withPortNumbers(handler, container);
-      const lack = container ? `no such port in container "${containerName}"` : `no container "${containerName}"`;
-      if (!result) problems.set(metadata.name, `${what}: pod ${name} has ${lack}`);
+      const missing = container ? `no such port in container "${containerName}"` : `no container "${containerName}"`;
+      if (!result) problems.set(metadata.name, `${what}: pod ${name} has ${missing}`);
       return result;
     };
     for (const { name: probeName, containerName, probe: handler, ...shardkit } of spec.probes) {
       const type = shardkit.podConditionType;
-      const rival = type && probes.find((listed) => listed.shardkit?.podConditionType === type);
-      if (rival) problems.set(metadata.name, `probe ${probeName}: ${rival.name} already writes the condition ${type}`);
-      const probe = rival ? undefined : fitted(`probe ${probeName}`, handler, containerName);
+      const conflicting = type && probes.find((listed) => listed.shardkit?.podConditionType === type);
+      if (conflicting)
+        problems.set(metadata.name, `probe ${probeName}: ${conflicting.name} already writes the condition ${type}`);
+      const probe = conflicting ? undefined : resolvePorts(`probe ${probeName}`, handler, containerName);
       if (probe) probes.push({ name: `${metadata.name}#${probeName}`, containerName, probe, shardkit });
     }
     const query = spec.shardkit?.players;
     const containerName = query?.containerName ?? gameContainerIn(pod)?.name ?? '';
-    if (query) players ??= fitted('players', { ...query, containerName }, containerName);
+    if (query) players ??= resolvePorts('players', { ...query, containerName }, containerName);
   }
   const entry = { name, namespace, uid, IP: pod.status?.podIP ?? '', probes, shardkit: players && { players } };
   return { entry: probes.length > 0 || players ? entry : undefined, problems };

@@ -8,7 +8,7 @@ import type { Stored } from '../../../api/kubernetes/object';
 import { probingErrors } from '../../../api/probes/quality-validation';
 import { isProbed, markerSpecOf } from './marker';
 
-/** Whether a set's service qualities and player query run. It has no say in `Ready`. */
+/** Reports whether a set's service qualities and player query run. This condition does not affect `Ready`. */
 export function probingCondition(set: Stored<GameServerSet>, marker: Stored<PodProbeMarker> | undefined): Condition[] {
   if (!isProbed(set)) return [];
   const type = 'Probing';

@@ -7,7 +7,7 @@ import type { ServiceQuality } from '../../../api/game-server-set/schema';
 import type { Stored } from '../../../api/kubernetes/object';
 import { conditionTypeOf } from './marker';
 
-/** On a server: the verdicts that have been acted on. It changes in the same write as what the actions set. */
+/** The annotation on a GameServer that lists the handled verdicts. It is written in the same patch as their actions. */
 export const RECORD_ANNOTATION = 'shardkit.dev/verdicts';
 
 const handled = z.object({
@@ -17,9 +17,9 @@ const handled = z.object({
   probeTime: z.string().optional(),
   transitionTime: z.string().optional(),
   actionTime: z.string().optional(),
-  /** OpenKruiseGame acted on it, and our daemon has yet to reach a verdict of its own. */
+  /** OpenKruiseGame handled this verdict, and our daemon has not reached one of its own yet. */
   inherited: z.boolean().optional(),
-  /** What its action sets once no other quality keeps the server Maintaining. */
+  /** The opsState to set once no other quality keeps the server in Maintaining. */
   deferredOpsState: z.string().optional(),
 });
 
@@ -35,7 +35,7 @@ const verdictRecord = z.object({
 export type HandledVerdict = z.infer<typeof handled>;
 export type VerdictRecord = z.infer<typeof verdictRecord>;
 
-/** A record that is about an earlier pod counts for nothing. */
+/** Returns undefined if the record is about an earlier pod. */
 export function recordOn({ metadata }: GameServer, pod: Stored<Pod>): VerdictRecord | undefined {
   const record = parsedAs(verdictRecord, metadata?.annotations?.[RECORD_ANNOTATION]);
   return record?.podUid === pod.metadata.uid ? record : undefined;
