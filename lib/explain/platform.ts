@@ -103,11 +103,11 @@ function obstacleOf({ status }: Deployment, pods: readonly Pod[], nowMs: number)
 
 function podObstacleOf(pods: readonly Pod[], nowMs: number): Cause | undefined {
   for (const pod of pods.filter(({ metadata }) => !metadata?.deletionTimestamp)) {
-    const trouble = troublesOf(pod).find(({ excusedUntilMs = 0 }) => nowMs >= excusedUntilMs);
-    if (!trouble) continue;
-    const unpushed = trouble.reason === 'BadImage' && pod.metadata?.annotations?.[BUILT_IMAGE_ANNOTATION];
+    const problem = troublesOf(pod).find(({ excusedUntilMs = 0 }) => nowMs >= excusedUntilMs);
+    if (!problem) continue;
+    const unpushed = problem.reason === 'BadImage' && pod.metadata?.annotations?.[BUILT_IMAGE_ANNOTATION];
     const hint = unpushed ? '; publish it with `shardkit image push`' : '';
-    return { reason: trouble.reason, message: `pod ${pod.metadata?.name} ${trouble.message}${hint}` };
+    return { reason: problem.reason, message: `pod ${pod.metadata?.name} ${problem.message}${hint}` };
   }
   return undefined;
 }

@@ -118,8 +118,8 @@ function inPlaceUpdateReason({ pod }: Replica, { nowMs }: Facts): WaitReason {
 function availabilityReasons(replica: Replica, { podIndex }: WorkloadView, facts: Facts): WaitReason[] {
   const { availableAtMs, stableAtMs, pod } = replica;
   const { nowMs } = facts;
-  if (replica.updated && podIndex.pendingOrdinals.size > 0 && isCrashing(replica, nowMs)) {
-    return troublesOf(pod).length > 0 ? [] : [problemReason(replica.crash!, pod, facts)];
+  if (replica.updated && podIndex.pendingOrdinals.size > 0 && replica.crash && isCrashing(replica, nowMs)) {
+    return troublesOf(pod).length > 0 ? [] : [problemReason(replica.crash, pod, facts)];
   }
   if (availableAtMs === Infinity) return [];
   if (

@@ -19,11 +19,11 @@ export function startReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
     const ended = `its pod has ended (${message ?? reason ?? phase}), and a new one follows`;
     return [...node, waiting('PodEnded', ended + terminationMessagesOf(pod))];
   }
-  const troubles = troublesOf(pod).filter((trouble) => !(isUpdating(pod) && predatesUpdate(trouble, pod)));
+  const problems = troublesOf(pod).filter((problem) => !(isUpdating(pod) && predatesUpdate(problem, pod)));
   const causes = [
     ...node,
     ...volumeReasons(pod, facts),
-    ...troubles.map((trouble) => problemReason(trouble, pod, facts)),
+    ...problems.map((problem) => problemReason(problem, pod, facts)),
   ];
   const order = currentWaitsOf(pod).map((wait) => waiting('StartOrder', startWaitText(wait)));
   if (causes.length > 0) return [...causes, ...order];

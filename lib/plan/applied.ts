@@ -12,7 +12,7 @@ type Tree = Readonly<Record<string, unknown>>;
 /** The live set after `manifest` is applied by the field manager that applied it last, with conflicts forced. */
 export function applied(live: Subject, manifest: Subject): Subject {
   const { declared, others } = ownershipOf(live);
-  const spec = withDefaults(kindOf(live) as never, merge(live.spec, manifest.spec, declared, others));
+  const spec = withDefaults<unknown>(kindOf(live), merge(live.spec, manifest.spec, declared, others));
   return { ...live, spec } as Subject;
 }
 

@@ -16,9 +16,10 @@ import type { PodCreation } from '../controllers/stateful-set/policy/new-pod';
 import { RevisionHistory } from '../controllers/stateful-set/policy/revisions';
 import { updateMethodOf } from '../controllers/stateful-set/policy/rollout';
 import { PodIndex } from '../controllers/stateful-set/policy/pod-index';
-import { type WorkloadSettings, settingsOf } from '../controllers/stateful-set/policy/settings';
+import { settingsOf, type WorkloadSettings } from '../controllers/stateful-set/policy/settings';
 import { type Standing, workloadOf } from './standing';
 import type { Subject } from './subject';
+import { claimTemplateName } from '../controllers/stateful-set/policy/claims';
 
 /** What eventually happens to one pod. `Killed` means that a fresh server replaces a killed one. */
 export type PodAction = PodIntent | Obstacle | { readonly to: 'delete'; readonly why: 'Killed' };
@@ -61,7 +62,9 @@ export function rehearse(set: Subject, snapshot: Standing, nowMs: number): Simul
   const podIndex = new PodIndex(unlimited, history);
 
   const protection = set.kind === 'GameServerSet' ? protectionOf(set.spec) : undefined;
-  const claims = settings.growsClaims ? settings.claimTemplates.map((one) => snapshot.claims(one.metadata!.name!)) : [];
+  const claims = settings.growsClaims
+    ? settings.claimTemplates.map((one) => snapshot.claims(claimTemplateName(one)))
+    : [];
   const before = snapshot.workload ? settingsOf(snapshot.workload) : settings;
   const recorded = (pod: Stored<Pod>, ordinal: number): Stored<Pod> => {
     if (!lacksFilesRecord(pod, settings)) return pod;
@@ -113,7 +116,7 @@ function predictedMismatchesOf(settings: WorkloadSettings, snapshot: Standing): 
   // Assumed claims always match their old templates, and generating them for a large set is expensive.
   const asBefore = !snapshot.live && sameJson(snapshot.workload?.spec.volumeClaimTemplates, settings.claimTemplates);
   if (asBefore || !settings.resizesClaims) return [];
-  const claims = settings.claimTemplates.map((one) => snapshot.claims(one.metadata!.name!));
+  const claims = settings.claimTemplates.map((one) => snapshot.claims(claimTemplateName(one)));
   const ordinals = IdSet.of(claims.flatMap((byId) => [...byId.keys()]));
   return [...ordinals].flatMap((ordinal) =>
     sizeMismatchesOf({ ordinal, claims: claims.map((byId) => byId.get(ordinal)) }, settings),

@@ -98,7 +98,7 @@ export function supposedStanding(set: Subject): Standing {
     if (!from) return NONE;
     const claimOf = (id: number): Claim => {
       const { metadata, spec } = newClaim(from, id, settings);
-      return { metadata: { ...metadata, ...storedMeta(metadata!.name!, namespace) }, spec };
+      return { metadata: { ...metadata, ...storedMeta(metadata.name, namespace) }, spec };
     };
     const { reserveOrdinals, replicas = 1, ordinals } = workload.spec;
     return new Map(

@@ -1,6 +1,6 @@
 import type { PersistentVolumeClaim, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import type { Kind } from '../api/schema/kind';
+import type { Custom, Kind } from '../api/schema/kind';
 import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
 import { type StatefulSet, StatefulSets } from '../api/stateful-set/schema';
 import { type ExistingClaim, existingClaimsOf } from '../api/game-server-set/server-volumes';
@@ -12,7 +12,7 @@ export type GameSubject = GameServerSet & Named & { readonly kind: 'GameServerSe
 /** A set of either kind, with its defaults filled in. */
 export type Subject = GameSubject | (StatefulSet & Named & { readonly kind: 'StatefulSet' });
 
-export function kindOf({ kind }: Pick<Subject, 'kind'>): Kind {
+export function kindOf({ kind }: Pick<Subject, 'kind'>): Kind<Custom<unknown, unknown>> {
   return kind === 'GameServerSet' ? GameServerSets : StatefulSets;
 }
 

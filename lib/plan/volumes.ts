@@ -2,11 +2,11 @@ import { idOf } from '../api/kubernetes/names';
 import { namesake } from '../api/pod-template/update-validation';
 import { isTooSmall, storageOf } from '../api/pod-template/claims';
 import { expansionObstacle, type SizeMismatch, storageClassOf } from '../controllers/stateful-set/policy/claim-size';
-import { claimOwnerOf, isExistingClaim } from '../controllers/stateful-set/policy/claims';
+import { claimOwnerOf, claimTemplateName, isExistingClaim } from '../controllers/stateful-set/policy/claims';
 import type { Volumes } from './outcome';
 import type { Simulation } from './rehearsal';
 import type { Standing } from './standing';
-import { existingClaimsOfSet, claimTemplatesOf, EXISTING_CLAIMS, fieldsOf, type Subject, templateOf } from './subject';
+import { claimTemplatesOf, EXISTING_CLAIMS, existingClaimsOfSet, fieldsOf, type Subject, templateOf } from './subject';
 
 const RETENTION = 'spec.persistentVolumeClaimRetentionPolicy';
 
@@ -20,7 +20,7 @@ export function volumesOf(set: Subject, snapshot: Standing, simulation: Simulati
   const found: Volumes[] = [];
   for (const old of snapshot.workload?.spec.volumeClaimTemplates ?? []) {
     if (namesake(settings.claimTemplates, old)) continue;
-    const template = old.metadata!.name!;
+    const template = claimTemplateName(old);
     found.push({ fate: 'abandoned', template, ids: idsIn(snapshot, template, set), causes: [{ field }] });
   }
   const stems = settings.claimTemplates.map(({ metadata }) => `${metadata?.name}-${set.metadata.name}`);
@@ -30,7 +30,7 @@ export function volumesOf(set: Subject, snapshot: Standing, simulation: Simulati
   found.push(...existingVolumes(snapshot, 'abandoned').filter(({ claimName }) => !isUsed(claimName!)));
   for (const [index, wanted] of settings.claimTemplates.entries()) {
     if (deletedIds.length + grow.length + small.length === 0) break;
-    const template = wanted.metadata!.name!;
+    const template = claimTemplateName(wanted);
     const claims = snapshot.claims(template);
     found.push(
       {
@@ -87,8 +87,8 @@ export function volumesOfDeletion(snapshot: Standing, successor: Subject | undef
     successor && fate === 'abandoned'
       ? [renameOf(snapshot.set!, successor)]
       : [{ field: `${RETENTION}.whenDeleted`, to: policy?.whenDeleted ?? 'Retain' }];
-  const made = volumeClaimTemplates.map(({ metadata }): Volumes => {
-    const template = metadata!.name!;
+  const made = volumeClaimTemplates.map((claimTemplate): Volumes => {
+    const template = claimTemplateName(claimTemplate);
     const claims = snapshot.claims(template);
     // If the successor is applied together with the deletion, the claim may be deleted before the successor reserves
     // it.

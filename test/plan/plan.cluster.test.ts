@@ -39,7 +39,7 @@ const updated = (containers: string[]) => `update, restarting [${containers.join
 
 /** What happened to each id, judged from the pods and claims alone. */
 function happened(before: Snapshot, after: Snapshot) {
-  const fateOf = (old: any, now: any) => {
+  const actionOf = (old: any, now: any) => {
     if (!old) return 'start';
     if (!now) return 'stop';
     if (old.metadata.uid !== now.metadata.uid) return 'recreate';
@@ -52,7 +52,7 @@ function happened(before: Snapshot, after: Snapshot) {
   };
   const all = [...new Set([...before.pods.keys(), ...after.pods.keys()])];
   return {
-    servers: Object.fromEntries(all.map((id) => [id, fateOf(before.pods.get(id), after.pods.get(id))])),
+    servers: Object.fromEntries(all.map((id) => [id, actionOf(before.pods.get(id), after.pods.get(id))])),
     deleted: before.claims.filter((name) => !after.claims.includes(name)).sort(),
   };
 }
@@ -96,9 +96,9 @@ async function play(design: Design, random: ReturnType<typeof randomOf>) {
 
 /** The plan from the two manifests alone, if the cluster is in the state that such a plan assumes. */
 function planOfFiles(old: Design, next: Design, { pods }: Snapshot) {
-  const supposed = planOf([], manifestOf(old)).sets[0].steps[0]?.ids ?? [];
+  const assumed = planOf([], manifestOf(old)).sets[0].steps[0]?.ids ?? [];
   const rolledOut = old.partition === 0 && !old.paused;
-  const same = supposed.join() === [...pods.keys()].sort((a, b) => a - b).join();
+  const same = assumed.join() === [...pods.keys()].sort((a, b) => a - b).join();
   const fits = !old.played && !old.reservesIds && old.replicas !== undefined && rolledOut && same;
   return fits ? planOf(manifestOf(old), manifestOf(next)).sets[0] : undefined;
 }

@@ -82,11 +82,11 @@ export function livePlanOf(
   const [{ set: bare }] = declared(current).values();
   const managedFields = [owner('shardkit', 'Apply', current.spec)];
   const set: any = { ...bare, metadata: { ...bare.metadata, managedFields, ...metadata } };
-  const supposed = supposedStanding(holes ? { ...set, spec: { ...set.spec, reserveGameServerIds: holes } } : set);
+  const assumed = supposedStanding(holes ? { ...set, spec: { ...set.spec, reserveGameServerIds: holes } } : set);
   const [pods, specs] = [new Map(), new Map()];
-  for (const [id, pod] of supposed.pods) {
+  for (const [id, pod] of assumed.pods) {
     const { players, unready, annotations, ...spec } = servers[id] ?? {};
-    const marks = {
+    const podAnnotations = {
       ...pod.metadata.annotations,
       ...annotations,
       ...(players && { [PLAYERS_ANNOTATION]: JSON.stringify({ count: players, lastAnswerTime: NOW }) }),
@@ -95,10 +95,14 @@ export function livePlanOf(
     const labels = { ...pod.metadata.labels, [Label.updatePriority]: String(spec.updatePriority ?? 0) };
     const status = unready ? { phase: 'Running' } : pod.status;
     const ownerReferences = [{ controller: true }];
-    pods.set(id, { ...pod, status, metadata: { ...pod.metadata, labels, annotations: marks, ownerReferences } });
+    pods.set(id, {
+      ...pod,
+      status,
+      metadata: { ...pod.metadata, labels, annotations: podAnnotations, ownerReferences },
+    });
     specs.set(id, { metadata: { uid: `server-${id}` }, spec: { opsState: 'None', ...spec } });
   }
-  const cluster = new Map([[setKey(set), { ...supposed, set, live: true, pods, servers: specs }]]);
+  const cluster = new Map([[setKey(set), { ...assumed, set, live: true, pods, servers: specs }]]);
   return planOfCluster(cluster, declared(after), { prune, nowMs: Date.parse(NOW) });
 }
 

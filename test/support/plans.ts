@@ -8,8 +8,12 @@ export async function runPlan(args: readonly string[], input = '', env: Record<s
   const written = { stdout: '', stderr: '' };
   const output = (name: keyof typeof written): Output => ({
     isTerminal: false,
-    write: (text) => void (written[name] += text),
-    line: (text = '') => void (written[name] += `${text}\n`),
+    write: (text) => {
+      written[name] += text;
+    },
+    line: (text = '') => {
+      written[name] += `${text}\n`;
+    },
     paint: (_, text) => text,
   });
   const terminal = { env, stdin: Readable.from([input]), out: output('stdout'), err: output('stderr') };

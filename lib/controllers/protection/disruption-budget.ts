@@ -6,8 +6,8 @@ import { keeperOf, withKeeper } from '../../api/game-server-set/keeper';
 import type { GameServerSet } from '../../api/game-server-set/schema';
 import { isControlledBy } from '../../api/kubernetes/ownership';
 import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
-import { budgetOf, overlapOf, deletionWitnessOf } from './policy/disruption-budget';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { budgetOf, deletionWitnessOf, overlapOf, type OwnedBudget } from './policy/disruption-budget';
 import { hasCode } from '../../runtime/kube/error';
 import type { ProtectionContext } from './context';
 import { isSetLive } from './set-deletion';
@@ -21,9 +21,9 @@ type StoredSet = Stored<GameServerSet>;
 export async function syncBudget(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
   const { caches } = context;
   const { metadata, spec } = budgetOf(set);
-  const ownerReferences = withKeeper(metadata!.ownerReferences!, keeperOf(caches.workloads.get(keyOf(set.metadata))));
+  const ownerReferences = withKeeper(metadata.ownerReferences, keeperOf(caches.workloads.get(keyOf(set.metadata))));
   const problem = await sync(set, { metadata: { ...metadata, ownerReferences }, spec }, context);
-  return problem ?? (isWanted(set) ? overlapOf(set, caches.budgetsIn(set.metadata.namespace!)) : undefined);
+  return problem ?? (isWanted(set) ? overlapOf(set, caches.budgetsIn(set.metadata.namespace ?? '')) : undefined);
 }
 
 /** Keeps the deletion witness, from which `releaseIfOrphaned` learns how the set was deleted. */
@@ -37,10 +37,10 @@ function isWanted({ metadata }: StoredSet): boolean {
 
 async function sync(
   set: StoredSet,
-  wanted: PodDisruptionBudget,
+  wanted: OwnedBudget,
   { caches, kube }: ProtectionContext,
 ): Promise<Cause | undefined> {
-  const found = caches.budgets.get(keyOf(wanted.metadata as Ref));
+  const found = caches.budgets.get(keyOf(wanted.metadata));
   const isOurs = found && isControlledBy(found, set);
   if (!isWanted(set)) {
     if (isOurs) await kube.delete(DisruptionBudgets, found.metadata, found.metadata);
@@ -54,7 +54,7 @@ async function sync(
     return { reason: 'BudgetNameTaken', message };
   }
   try {
-    const hasOwners = sameJson(found?.metadata.ownerReferences, wanted.metadata?.ownerReferences);
+    const hasOwners = sameJson(found?.metadata.ownerReferences, wanted.metadata.ownerReferences);
     if (!found) await kube.create(DisruptionBudgets, wanted);
     else if (!hasOwners || !sameJson(found.spec, wanted.spec)) {
       // The cache of sets may be stale, and a deleted set must not adopt what the garbage collector has orphaned.

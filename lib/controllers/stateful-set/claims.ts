@@ -18,7 +18,7 @@ export async function ensureClaim(
   const wanted = newClaim(settings.claimTemplates[index]!, ordinal, settings);
   const made = await context.kube.createIfAbsent(Claims, wanted);
   if (made) return made;
-  const found = await context.kube.get(Claims, { namespace: wanted.metadata!.namespace, name: wanted.metadata!.name! });
+  const found = await context.kube.get(Claims, wanted.metadata);
   if (found) await labelClaim(settings.set, found, context);
   return found;
 }

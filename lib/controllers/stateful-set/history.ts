@@ -26,7 +26,7 @@ export async function recordHistory(
     const wanted = newRevision(set, newest + 1, collisionCount);
     update = await kube.createIfAbsent(Revisions, wanted, { encode: goJson });
     if (update) break;
-    const taken = await kube.get(Revisions, { namespace: set.metadata.namespace, name: wanted.metadata!.name! });
+    const taken = await kube.get(Revisions, wanted.metadata);
     update = taken && belongsTo(set, taken) ? findRevision(set, [taken]) : undefined;
     if (update) await adopt(set, Revisions, update, context);
     else if (taken) collisionCount++;

@@ -6,7 +6,7 @@ import { hasFinished, hasGate, matchOn } from '../../api/allocation/match';
 import { lifecycleStateOf } from './policy/hooks';
 import { resizeRefusedWrite } from './policy/in-place-writes';
 import { type PodIntent, nextWrite } from './policy/lifecycle';
-import type { PodPatch, PodWrite } from './policy/pod-write';
+import type { StrategicPodPatch, PodWrite } from './policy/pod-write';
 import type { WorkloadSettings } from './policy/settings';
 import { hasCode } from '../../runtime/kube/error';
 import type { StatefulSetContext, LivePod } from './context';
@@ -113,7 +113,7 @@ async function send(
 }
 
 /** Before Kubernetes 1.32 there is no subresource, and a resize is a write to the pod. */
-async function resize(pod: LivePod, patch: PodPatch, { kube }: StatefulSetContext): Promise<LivePod> {
+async function resize(pod: LivePod, patch: StrategicPodPatch, { kube }: StatefulSetContext): Promise<LivePod> {
   try {
     return await kube.patchIfUnchanged(Pods, pod, patch, { type: 'strategic', subresource: 'resize' });
   } catch (error) {

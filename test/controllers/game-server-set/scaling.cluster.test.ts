@@ -22,7 +22,7 @@ test.concurrent.each(SCALING_EXAMPLES.map((example, index) => ({ ...example, nam
       const scaleStrategy = step.strategy && { scaleDownStrategyType: step.strategy };
       const spec = { replicas: step.replicas, reserveGameServerIds: step.reserve, scaleStrategy };
       // Do not wait between the two writes: a scale-down must see a server edit that was made just before it.
-      for (const [id, said] of Object.entries(step.servers ?? {})) await tell(`${name}-${id}`, said);
+      for (const [id, serverSpec] of Object.entries(step.servers ?? {})) await tell(`${name}-${id}`, serverSpec);
       await (index === 0 ? scope.apply(gameServerSetManifest(name, { spec })) : edit(name, spec));
       await settled(name);
     }

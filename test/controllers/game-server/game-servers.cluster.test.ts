@@ -128,15 +128,15 @@ test.concurrent('edits of a GameServer reach its pod, and deleting the GameServe
 
 test.concurrent('the reclaim policy decides what a new pod inherits, and can be changed', async () => {
   await make('keep', { replicas: 2 });
-  const said = { opsState: 'Allocated', containers: [{ name: 'game', resources: { requests: { cpu: '30m' } } }] };
-  await tell('keep-0', said);
+  const edits = { opsState: 'Allocated', containers: [{ name: 'game', resources: { requests: { cpu: '30m' } } }] };
+  await tell('keep-0', edits);
   expect((await replacePod('keep-0')).metadata.labels[`${G}gs-opsState`]).toBe('None');
 
   await edit('keep', { gameServerTemplate: { reclaimPolicy: 'Delete' } });
   await eventually(async () =>
     expect((await server('keep-0')).metadata.ownerReferences).toMatchObject([{ kind: 'GameServerSet' }]),
   );
-  const { uid } = (await tell('keep-0', said)).metadata;
+  const { uid } = (await tell('keep-0', edits)).metadata;
   await eventually(async () => expect((await pod('keep-0')).metadata.labels[`${G}gs-opsState`]).toBe('Allocated'));
   const next = await replacePod('keep-0');
   expect(next.metadata.labels[`${G}gs-opsState`]).toBe('Allocated');

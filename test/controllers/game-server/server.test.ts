@@ -122,8 +122,8 @@ test.each<any>([
 });
 
 describe('labels and annotations on the pod', () => {
-  const synced = (metadata, said, template = undefined) =>
-    patchedMetadata(metadata, serverMarks(said, metadata, template, BORN_MS));
+  const synced = (metadata, edits, template = undefined) =>
+    patchedMetadata(metadata, serverMarks(edits, metadata, template, BORN_MS));
 
   test('a value that is not a valid label is skipped and reported, and the rest are written', () => {
     const spec = { opsState: 'in a match', updatePriority: -4, deletionPriority: '7', networkDisabled: true };

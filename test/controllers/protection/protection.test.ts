@@ -76,7 +76,7 @@ describe('the protection deadline', () => {
 });
 
 describe('scaling', () => {
-  const running = (replicas, before, members, protectedIds = []) => [
+  const running = (replicas, before, candidates, protectedIds = []) => [
     ...decideScaling({
       spec: { replicas },
       before: idsOf(before),
@@ -84,7 +84,7 @@ describe('scaling', () => {
       newKills: IdSet.EMPTY,
       countedKills: IdSet.EMPTY,
       protectedIds: () => IdSet.of(protectedIds),
-      candidateOf: (id) => ({ id, pod: 'running', spec: {}, ...members[id] }),
+      candidateOf: (id) => ({ id, pod: 'running', spec: {}, ...candidates[id] }),
     }).running,
   ];
 

@@ -86,7 +86,10 @@ describe('an update in place', () => {
   test.each([0, 20])('changes one image at a time, with a grace period of %i s', (gracePeriodSeconds) => {
     const model = running({ inPlaceUpdateStrategy: { gracePeriodSeconds } }).edit(specOf('a:2', 'b:2', 'c:2'));
     const seen = new Set<string>();
-    for (let step = 0; step < 12; step++, model.nowMs += 10_000) seen.add(imagesOf(model.pass(1).kubelet()));
+    for (let step = 0; step < 12; step++) {
+      seen.add(imagesOf(model.pass(1).kubelet()));
+      model.nowMs += 10_000;
+    }
     expect([...seen]).toEqual(['a:1 b:1 c:1', 'a:1 b:1 c:2', 'a:1 b:2 c:2', 'a:2 b:2 c:2']);
     expect(model.settle().states()).toEqual(['Normal']);
   });

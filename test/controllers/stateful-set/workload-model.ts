@@ -132,8 +132,8 @@ export class WorkloadModel {
   }
 
   private report(podIndex: PodIndex) {
-    const findings = { nowMs: this.nowMs, collisionCount: 0 };
-    this.set.status = statusOf(this.set.status, podIndex, decide(podIndex, this.nowMs), findings);
+    const input = { nowMs: this.nowMs, collisionCount: 0 };
+    this.set.status = statusOf(this.set.status, podIndex, decide(podIndex, this.nowMs), input);
     return this;
   }
 

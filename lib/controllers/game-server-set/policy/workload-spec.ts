@@ -7,7 +7,7 @@ import { protectionOf } from '../../../api/protection';
 import { templateWithClaims } from '../../../api/game-server-set/server-volumes';
 import type { ScalingDecision } from './scaling';
 
-export interface WorkloadOptions {
+export interface WorkloadSpecOptions {
   /** The spec of the existing workload. */
   readonly current?: StatefulSetSpec | undefined;
   /** The network adds a hook that delays in-place updates. */
@@ -19,7 +19,7 @@ export function workloadSpecOf(
   name: string,
   spec: GameServerSetSpec,
   scaling: ScalingDecision,
-  { current, networkHoldsUpdates }: WorkloadOptions,
+  { current, networkHoldsUpdates }: WorkloadSpecOptions,
 ): StatefulSetSpec {
   const maxUnavailable = spec.scaleStrategy?.maxUnavailable;
   const wanted: StatefulSetSpec = {

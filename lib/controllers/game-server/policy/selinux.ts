@@ -29,12 +29,13 @@ export function withSharedLevel(pod: Pod, namespaceLevel: string | undefined): P
   const hasClaim = spec?.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim);
   if (!spec || !hasClaim || !metadata?.labels?.[Label.ownerSet] || spec.os?.name === 'windows') return pod;
   const own = spec.securityContext?.seLinuxOptions;
-  const seLinuxOptions = withLevel(own, namespaceLevel ?? serverLevelOf(metadata as Ref));
+  const level = own?.level || (namespaceLevel ?? serverLevelOf(metadata as Ref));
+  const seLinuxOptions = withLevel(own, level);
   // A container's options replace the pod's as a whole.
   const levelled = (container: Container): Container => {
     const { securityContext } = container;
     if (!securityContext?.seLinuxOptions) return container;
-    const options = withLevel(securityContext.seLinuxOptions, seLinuxOptions.level!);
+    const options = withLevel(securityContext.seLinuxOptions, level);
     return { ...container, securityContext: { ...securityContext, seLinuxOptions: options } };
   };
   const securityContext = { ...spec.securityContext, seLinuxOptions };

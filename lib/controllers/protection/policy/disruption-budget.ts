@@ -4,12 +4,15 @@ import { Label } from '../../../api/game-server/keys';
 import { type GameServerSet, GameServerSets } from '../../../api/game-server-set/schema';
 import { controllerReference, isControlledBy } from '../../../api/kubernetes/ownership';
 import { BUDGET_LABEL, PROTECTED_LABEL } from '../../../api/protection';
-import type { Stored } from '../../../api/kubernetes/object';
+import type { Ref, Stored } from '../../../api/kubernetes/object';
 import { MAX_REPLICAS } from '../../../api/stateful-set/id-validation';
 import { matchesSelector } from '../../../api/kubernetes/selector';
+import type { OwnerReference } from 'kubernetes-types/meta/v1';
+
+export type OwnedBudget = PodDisruptionBudget & { metadata: Ref & { ownerReferences: OwnerReference[] } };
 
 /** The budget that refuses to evict a set's protected pods, and covers no others. */
-export function budgetOf(set: Stored<GameServerSet>): PodDisruptionBudget {
+export function budgetOf(set: Stored<GameServerSet>): OwnedBudget {
   const { name, namespace } = set.metadata;
   return {
     metadata: {
@@ -30,7 +33,7 @@ export function budgetOf(set: Stored<GameServerSet>): PodDisruptionBudget {
  * The deletion witness: a PodDisruptionBudget that selects no pod. Only the set owns it, so what the garbage collector
  * does to it shows whether the set was deleted in the foreground or with `--cascade=orphan`.
  */
-export function deletionWitnessOf(set: Stored<GameServerSet>): PodDisruptionBudget {
+export function deletionWitnessOf(set: Stored<GameServerSet>): OwnedBudget {
   return {
     metadata: { ...budgetOf(set).metadata, name: deletionWitnessNameOf(set.metadata.name) },
     spec: { minAvailable: 0 },

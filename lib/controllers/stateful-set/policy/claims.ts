@@ -7,11 +7,16 @@ import { memberName } from '../../../api/kubernetes/names';
 import { isLess } from '../../../support/quantity';
 import { modeOfApiVersion } from '../../../api/platform/install-mode';
 import { ownerReference } from '../../../api/kubernetes/ownership';
-import type { Stored } from '../../../api/kubernetes/object';
+import type { Ref, Stored } from '../../../api/kubernetes/object';
 import { storageOf } from '../../../api/pod-template/claims';
 import type { WorkloadSettings } from './settings';
 
 export type Claim = Stored<PersistentVolumeClaim>;
+
+/** The name of a claim template, which validation requires. It is also the name of the pod's volume. */
+export function claimTemplateName({ metadata }: PersistentVolumeClaim): string {
+  return metadata?.name ?? '';
+}
 
 export function claimName(template: PersistentVolumeClaim, set: string, ordinal: number): string {
   return `${template.metadata?.name}-${memberName(set, ordinal)}`;
@@ -33,7 +38,7 @@ export function newClaim(
   template: PersistentVolumeClaim,
   ordinal: number,
   settings: WorkloadSettings,
-): PersistentVolumeClaim {
+): PersistentVolumeClaim & { metadata: Ref } {
   const { name, namespace } = settings.set.metadata;
   return {
     apiVersion: 'v1',

@@ -85,5 +85,5 @@ function isResized(pod: Pod): boolean {
 
 function normalised(image: string): string {
   const short = image.replace(/^(index\.)?docker\.io\//, '').replace(/^library\//, '');
-  return short.split('/').at(-1)!.includes(':') ? short : `${short}:latest`;
+  return short.slice(short.lastIndexOf('/') + 1).includes(':') ? short : `${short}:latest`;
 }

@@ -6,7 +6,7 @@ import type { Difference } from '../../../api/pod-template/diff';
 import { containerOf, type InPlaceEdit, editOf, restartsOf } from './in-place-edit';
 import { isGateClosed, isUpdating, statusOfContainer, containersAwaitingRestart } from './in-place-progress';
 import { graceAnnotation, NO_GRACE, type UpdateState, updateStateOf, pendingEditOf } from './in-place-state';
-import { conditionsPatch, lifecycleMetadata, type PodPatch, type PodWrite } from './pod-write';
+import { conditionsPatch, lifecycleMetadata, type StrategicPodPatch, type PodWrite } from './pod-write';
 import { imageWaitsOf } from './start-order';
 
 export interface UpdateTarget {
@@ -42,7 +42,7 @@ export function startWrite(
   };
   const wait = restarts.length > 0 ? graceSeconds : 0;
   // A resize needs a separate write. Record it on the pod first, so that it is not lost if the manager dies in between.
-  const patch: PodPatch =
+  const patch: StrategicPodPatch =
     wait > 0 || resizes
       ? annotating(state, { [Annotation.inPlaceGrace]: graceAnnotation({ edit, graceSeconds: wait }, state) })
       : editPatch(pod, edit, state, nowMs);
@@ -102,7 +102,7 @@ function stillAwaited(pod: Pod, earlier: UpdateState | undefined): Partial<Updat
  * Writes the images and the metadata, and records which containers will restart. Images that the start order holds back
  * remain as a pending edit.
  */
-function editPatch(pod: Pod, whole: InPlaceEdit, state: UpdateState, nowMs: number): PodPatch {
+function editPatch(pod: Pod, whole: InPlaceEdit, state: UpdateState, nowMs: number): StrategicPodPatch {
   const edit = { ...whole, images: { ...whole.images } };
   const later: InPlaceEdit = { images: {}, resources: {}, labels: {}, annotations: {} };
   for (const { container } of imageWaitsOf(pod, whole.images, state)) {
@@ -132,12 +132,12 @@ function editPatch(pod: Pod, whole: InPlaceEdit, state: UpdateState, nowMs: numb
   };
 }
 
-function annotating(state: UpdateState, more: Record<string, string | null>): PodPatch {
+function annotating(state: UpdateState, more: Record<string, string | null>): StrategicPodPatch {
   return { metadata: { annotations: { ...more, [Annotation.inPlaceState]: JSON.stringify(state) } } };
 }
 
 /** A strategic merge reorders a list to match the patch, and the API server refuses reordered containers. */
-function containersPatch(pod: Pod, changes: readonly { name: string }[]): PodPatch {
+function containersPatch(pod: Pod, changes: readonly { name: string }[]): StrategicPodPatch {
   const containers = (pod.spec?.containers ?? []).map(
     ({ name }) => changes.find((one) => one.name === name) ?? { name },
   );

@@ -6,7 +6,7 @@ import { memberName } from '../../../api/kubernetes/names';
 import { controllerReference } from '../../../api/kubernetes/ownership';
 import { hasGate } from '../../../api/stateful-set/readiness-holds';
 import { DEFAULT_PULL_POLICY } from '../../../api/pod-template/normalize';
-import { claimName } from './claims';
+import { claimName, claimTemplateName } from './claims';
 import { hasAllHandlers } from './hooks';
 import type { RevisionHistory } from './revisions';
 import type { WorkloadSettings } from './settings';
@@ -33,7 +33,7 @@ export function newPod(
   const spec = template.spec!;
   const name = memberName(set.metadata.name, ordinal);
   const claimed = claimTemplates.map((claim): Volume => ({
-    name: claim.metadata!.name!,
+    name: claimTemplateName(claim),
     persistentVolumeClaim: { claimName: claimName(claim, set.metadata.name, ordinal) },
   }));
   const volumes = [...claimed, ...(spec.volumes ?? []).filter((own) => !claimed.some(({ name }) => name === own.name))];

@@ -149,9 +149,10 @@ export class PodIndex {
 
     this.settings.claimTemplates.forEach((template, index) => {
       const claim = replica.claims[index];
-      if (!claim || mismatchOf(claim, template) || isTooSmall(claim, template)) return;
-      this.claims[index]!.compatibleReplicas += step;
-      if (hasCapacity(claim)) this.claims[index]!.compatibleReadyReplicas += step;
+      const counts = this.claims[index];
+      if (!claim || !counts || mismatchOf(claim, template) || isTooSmall(claim, template)) return;
+      counts.compatibleReplicas += step;
+      if (hasCapacity(claim)) counts.compatibleReadyReplicas += step;
     });
   }
 }

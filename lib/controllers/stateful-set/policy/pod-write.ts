@@ -10,7 +10,7 @@ export interface PodMetadataPatch {
 }
 
 /** A strategic merge patch. */
-export interface PodPatch {
+export interface StrategicPodPatch {
   readonly metadata?: PodMetadataPatch;
   readonly spec?: { readonly containers: readonly object[] };
   readonly status?: { readonly conditions: readonly PodCondition[] };
@@ -21,7 +21,7 @@ export interface PodPatch {
  * That is the first write of the readiness gates: nobody else sets them, and it must not conflict with the scheduler.
  */
 export type PodWrite =
-  { readonly to: 'pod' | 'status' | 'gates' | 'resize'; readonly patch: PodPatch } | { readonly to: 'delete' };
+  { readonly to: 'pod' | 'status' | 'gates' | 'resize'; readonly patch: StrategicPodPatch } | { readonly to: 'delete' };
 
 /** The metadata that puts a pod in a lifecycle state, along with `more`. */
 export function lifecycleMetadata(
@@ -39,7 +39,7 @@ export function lifecycleMetadata(
 }
 
 /** Closing a gate also sets `Ready` to False, so that the pod stops counting as ready before the kubelet notices. */
-export function conditionsPatch(pod: Pod, gates: readonly PodCondition[], nowMs: number): PodPatch {
+export function conditionsPatch(pod: Pod, gates: readonly PodCondition[], nowMs: number): StrategicPodPatch {
   const closed = gates.find(({ status }) => status === 'False');
   const unready = closed && findCondition(pod.status?.conditions, 'Ready')?.status === 'True';
   const message = `the readiness gate ${closed?.type} is False`;

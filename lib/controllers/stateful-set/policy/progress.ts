@@ -22,11 +22,11 @@ export function progressOf(podIndex: PodIndex, plan: ReconcilePlan, nowMs: numbe
     ([replica, intent]) => isAwaited(replica, intent, nowMs) || podIndex.isAwaitingUptime(replica, nowMs),
   );
   for (const [replica, intent] of awaited) {
-    const trouble = troubleOf(replica, intent);
-    if (trouble && nowMs >= (trouble.excusedUntilMs ?? 0))
-      return { state: 'stalled', ...withPodName(replica, trouble) };
+    const problem = problemOf(replica, intent);
+    if (problem && nowMs >= (problem.excusedUntilMs ?? 0))
+      return { state: 'stalled', ...withPodName(replica, problem) };
   }
-  if (plan.crashed) return { state: 'stalled', ...withPodName(plan.crashed, plan.crashed.crash!) };
+  if (plan.crashed?.crash) return { state: 'stalled', ...withPodName(plan.crashed, plan.crashed.crash) };
 
   const reconciling = (cause: Cause): Progress => ({ state: 'reconciling', ...cause });
   for (const [replica] of awaited) {
@@ -86,9 +86,9 @@ function isAwaited(replica: Replica, intent: PodIntent, nowMs: number): boolean 
 }
 
 /** The problem that keeps a pod unready. It is ignored for a pod that is about to be replaced or updated. */
-function troubleOf({ pod, ready, terminating, updating }: Replica, intent: PodIntent): Trouble | undefined {
+function problemOf({ pod, ready, terminating, updating }: Replica, intent: PodIntent): Trouble | undefined {
   if (ready || terminating || intent.to === 'update' || intent.to === 'delete') return undefined;
-  return troublesOf(pod).find((trouble) => !(updating && predatesUpdate(trouble, pod)));
+  return troublesOf(pod).find((problem) => !(updating && predatesUpdate(problem, pod)));
 }
 
 export function hookCause({ pod, terminating }: Replica, { settings: { hooks } }: PodIndex): Cause | undefined {

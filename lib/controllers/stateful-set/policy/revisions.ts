@@ -4,7 +4,7 @@ import { digestOf, sameJson } from '../../../support/equality';
 import { Label } from '../../../api/game-server/keys';
 import { type StatefulSet, StatefulSets } from '../../../api/stateful-set/schema';
 import { controllerReference } from '../../../api/kubernetes/ownership';
-import type { Stored } from '../../../api/kubernetes/object';
+import type { Ref, Stored } from '../../../api/kubernetes/object';
 import { type Difference, differencesOf } from '../../../api/pod-template/diff';
 import { comparableOf, meaningOf } from '../../../api/pod-template/normalize';
 
@@ -50,7 +50,11 @@ export function findRevision<R extends ControllerRevision>(set: StatefulSet, rev
   return equal.find(({ metadata }) => metadata?.name === set.status?.updateRevision) ?? equal.at(-1);
 }
 
-export function newRevision(set: Stored<StatefulSet>, number: number, collisionCount: number): ControllerRevision {
+export function newRevision(
+  set: Stored<StatefulSet>,
+  number: number,
+  collisionCount: number,
+): ControllerRevision & { metadata: Ref } {
   const { name, namespace, annotations } = set.metadata;
   const { template } = set.spec;
   const hash = digestOf([meaningOf(template), collisionCount]);

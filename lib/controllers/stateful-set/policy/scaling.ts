@@ -21,7 +21,7 @@ export function creations(
   const isPlain = settings.set.spec.shardkit?.coverage?.scope === 'Allocations';
   let [below, passed, old] = [0, 0, podIndex.outdated];
   for (const ordinal of podIndex.missing) {
-    while (below < unavailableReplicas.length && unavailableReplicas[below]!.ordinal < ordinal) below++;
+    while ((unavailableReplicas[below]?.ordinal ?? Infinity) < ordinal) below++;
     if (below + passed++ >= settings.scaleBudget || result.length >= limit) break;
     if (podIndex.slot(ordinal).claims.some((claim) => claim && isDueForDeletion(claim, ordinal, settings))) continue;
     // A pod that is replaced after its match must not bypass a pause or a halt. A plain OpenKruiseGame set still scales

@@ -10,8 +10,9 @@ import type { StatefulSet, StatefulSetStatus } from '../../../api/stateful-set/s
 import { formatSelector } from '../../../api/kubernetes/selector';
 import { type SizeMismatch, storageSized } from './claim-size';
 import type { ReconcilePlan } from './decide';
-import { withPodName, progressOf } from './progress';
+import { progressOf, withPodName } from './progress';
 import type { PodIndex } from './pod-index';
+import { claimTemplateName } from './claims';
 
 /** What the status needs besides the pod index and the plan. */
 export interface WorkloadStatusInput {
@@ -50,7 +51,7 @@ export function statusOf(
     ...failed('FailedUpdatePod', failedUpdate ?? (blocked && withPodName(...blocked))),
   ];
   const volumeClaims = settings.claimTemplates.map((template, index) => ({
-    volumeClaimName: template.metadata!.name!,
+    volumeClaimName: claimTemplateName(template),
     ...podIndex.claims[index]!,
   }));
   return {
