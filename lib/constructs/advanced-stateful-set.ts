@@ -7,7 +7,8 @@ import { type OrdinalOptions, ordinals, selectorOf } from './parts/ordinals';
 import { storage, type StorageOptions } from './parts/storage';
 import { type UpdateOptions, updates } from './parts/updates';
 import { gvkOf, type WorkloadGroupOptions } from './platform/mode';
-import { Blueprint, type WorkloadOptions } from './workload/blueprint';
+import { defineWorkload } from './workload/definition';
+import type { WorkloadOptions } from './workload/options';
 import { NEEDS_SHARDKIT } from './workload/part';
 import { PropError } from './workload/prop-error';
 import { NumberedWorkload } from './workload/workload';
@@ -22,7 +23,7 @@ export interface AdvancedStatefulSetProps
     HeadlessServiceOptions,
     WorkloadGroupOptions {}
 
-const blueprint = Blueprint.of<AdvancedStatefulSetProps, StatefulSetSpec>({
+const definition = defineWorkload<AdvancedStatefulSetProps, StatefulSetSpec>({
   kind: StatefulSets,
   ownProps: ['besideOpenKruise'],
   gvkOf(construct, { besideOpenKruise, target }) {
@@ -43,6 +44,6 @@ const blueprint = Blueprint.of<AdvancedStatefulSetProps, StatefulSetSpec>({
  */
 export class AdvancedStatefulSet extends NumberedWorkload {
   constructor(scope: Construct, id: string, props: AdvancedStatefulSetProps) {
-    super(scope, id, props, blueprint);
+    super(scope, id, props, definition);
   }
 }

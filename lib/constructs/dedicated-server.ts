@@ -5,7 +5,7 @@ import { Label } from '../api/game-server/keys';
 import { memberName } from '../api/kubernetes/names';
 import { GameServerSet, type GameServerSetProps } from './game-server-set';
 import type { ExistingStorage, Storage } from './parts/storage';
-import { DeferredObject } from './workload/deferred-object';
+import { LazyApiObject } from './workload/lazy-api-object';
 import { copyOfPlain } from './workload/merge';
 import { located, PropError, refuseUnknown, shown } from './workload/prop-error';
 
@@ -68,11 +68,10 @@ export class DedicatedServer extends GameServerSet {
       );
     }
     const metadata = { name: this.name, namespace: this.metadata.namespace, annotations: service.annotations };
-    this.service = new DeferredObject(
-      this,
-      'Service',
-      { apiVersion: 'v1', kind: 'Service', metadata },
-      {
+    this.service = new LazyApiObject(this, 'Service', {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata,
         spec: () => ({
           type: service.type ?? 'ClusterIP',
           externalTrafficPolicy: service.externalTrafficPolicy,
@@ -81,8 +80,7 @@ export class DedicatedServer extends GameServerSet {
           selector: { ...this.matchLabels, [Label.podName]: memberName(this.name, 0) },
           ports: this.servicePorts(service),
         }),
-      },
-    );
+    });
   }
 
   override markHasAutoscaler(): void {

@@ -15,7 +15,8 @@ import { protection, type ProtectionOptions } from './parts/protection';
 import { scaling, type ScalingOptions } from './parts/scaling';
 import { storage, type StorageOptions } from './parts/storage';
 import { type UpdateOptions, updates } from './parts/updates';
-import { Blueprint, type WorkloadOptions } from './workload/blueprint';
+import { defineWorkload } from './workload/definition';
+import type { WorkloadOptions } from './workload/options';
 import { NEEDS_SHARDKIT } from './workload/part';
 import { located, PropError } from './workload/prop-error';
 import { NumberedWorkload } from './workload/workload';
@@ -35,7 +36,7 @@ export interface GameServerSetProps
     HeadlessServiceOptions,
     ProbingOptions {}
 
-const blueprint = Blueprint.of<GameServerSetProps, GameServerSetSpec>({
+const definition = defineWorkload<GameServerSetProps, GameServerSetSpec>({
   kind: GameServerSets,
   gvkOf: () => Imported.GVK,
   templateField: 'gameServerTemplate',
@@ -75,7 +76,7 @@ export class GameServerSet extends NumberedWorkload {
   private grant: AllocationGrant | undefined;
 
   constructor(scope: Construct, id: string, props: GameServerSetProps) {
-    super(scope, id, props, blueprint);
+    super(scope, id, props, definition);
     this.isStock = props.target === 'OpenKruiseGame';
     this.scalesItself = props.autoscaling !== undefined;
   }

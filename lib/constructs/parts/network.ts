@@ -11,16 +11,19 @@ export interface NetworkOptions {
 
 export const network: Part<NetworkOptions, GameServerSetSpec> = {
   fields: { network: 'network' },
-  readsPod: true,
   check({ network }) {
     if (network === undefined || typeof network?._toSpec === 'function') return;
     throw new PropError('network', `must be a Network, such as Network.hostPort(), got ${shown(network)}`);
   },
   spec({ network }, { target }, pod) {
     if (network === undefined) return undefined;
-    const spec = network._toSpec(pod.spec?.containers ?? []);
-    const addition = target === 'shardkit' ? undefined : additionIn(spec);
-    if (addition) throw new PropError('network', `${addition} ${NEEDS_SHARDKIT}`);
-    return { network: spec };
+    try {
+      const spec = network._toSpec(pod.spec?.containers ?? []);
+      const addition = target === 'shardkit' ? undefined : additionIn(spec);
+      return addition ? new PropError('network', `${addition} ${NEEDS_SHARDKIT}`) : { network: spec };
+    } catch (error) {
+      // The network may name a port or a container that has not been added yet.
+      return error as Error;
+    }
   },
 };

@@ -84,11 +84,11 @@ export function storage(parent?: string): Part<StorageOptions, object> {
       }
       return { spec: { containers: [{ name: mainContainer, volumeMounts }] } };
     },
-    checkPod(props, { spec }) {
+    podError(props, { spec }) {
       // The game would save into its container, and lose the world with the pod.
       const used = usedVolumesOf(spec);
-      const idle = volumesOf(props).find(({ name }) => !used.includes(name));
-      if (idle) throw new PropError('storage', `"${idle.name}" is mounted nowhere; give it a path`);
+      const unmounted = volumesOf(props).find(({ name }) => !used.includes(name));
+      return unmounted && new PropError('storage', `"${unmounted.name}" is mounted nowhere; give it a path`);
     },
     spec(props, { target, kind }, pod) {
       // The controller would put the claim in that volume's place without a word.

@@ -7,36 +7,56 @@ import { openKruiseFindingsOf } from '../../api/pod-template/openkruise-keys';
 import { podFindingsOf } from '../../api/pod-template/lint';
 import { labelErrors } from '../../api/pod-template/validation';
 import { errorsOf } from '../../api/schema/validate';
+import type { WorkloadDefinition } from './definition';
 import { isPlain } from './merge';
 import type { PartContext } from './part';
 
-/** Every fault of a finished manifest. A verbatim template is refused only for what a cluster would refuse. */
-export function finalErrors(kind: Kind, manifest: KubeObject, { verbatim }: PartContext): FieldError[] {
-  const general = [...metadataErrors(manifest), ...errorsOf(kind, manifest)];
+/** Every error in a finished manifest. */
+export function manifestErrors(kind: Kind, manifest: KubeObject, context: PartContext): FieldError[] {
+  const general = generalErrors(kind, manifest);
   if (general.length > 0) return general;
   const { errors, warnings } = podFindingsOf(manifest);
-  return [...errors, ...openKruiseFindingsOf(manifest).errors, ...(verbatim ? [] : warnings)];
+  return [...errors, ...synthesisOnlyErrors(manifest, warnings, context)];
 }
 
-/** The faults that no later call can put right: a container, a volume or a port may yet be added. */
-export function earlyErrors(kind: Kind, manifest: KubeObject, templateField: string): FieldError[] {
-  const general = [...metadataErrors(manifest), ...errorsOf(kind, manifest)];
-  const errors = general.length > 0 ? general : podFindingsOf(manifest).errors;
-  const empty = !valueAt(manifest, ['spec', templateField, 'spec', 'containers']);
-  const awaited = (path: Path): boolean =>
-    (empty && path[1] === templateField) || (path.at(-3) === 'volumeMounts' && path.at(-1) === 'name');
-  return errors.filter(({ path }) => !awaited(path) && !isUnresolved(manifest, path));
+/**
+ * Validates a manifest to which a container, a volume or a port may still be added. `permanentErrors` are those that
+ * no such addition can fix. `isValid` is true if `manifestErrors` would find nothing.
+ */
+export function validateUnfinished(
+  { kind, templateField }: WorkloadDefinition,
+  manifest: KubeObject,
+  context: PartContext,
+): { permanentErrors: FieldError[]; isValid: boolean } {
+  const general = generalErrors(kind, manifest);
+  const { errors, warnings } = general.length > 0 ? { errors: general, warnings: [] } : podFindingsOf(manifest);
+  const hasContainers = valueAt(manifest, ['spec', templateField, 'spec', 'containers']);
+  const isFixable = (path: Path): boolean =>
+    (!hasContainers && path[1] === templateField) || (path.at(-3) === 'volumeMounts' && path.at(-1) === 'name');
+  return {
+    permanentErrors: errors.filter(({ path }) => !isFixable(path) && !isUnresolved(manifest, path)),
+    isValid: errors.length === 0 && synthesisOnlyErrors(manifest, warnings, context).length === 0,
+  };
 }
 
-/** The API server checks these before any of our rules would run. */
+function generalErrors(kind: Kind, manifest: KubeObject): FieldError[] {
+  return [...metadataErrors(manifest), ...errorsOf(kind, manifest)];
+}
+
+/** Warnings about the pod count as errors, except in a verbatim template, which may hold whatever a cluster accepts. */
+function synthesisOnlyErrors(manifest: KubeObject, podWarnings: FieldError[], { verbatim }: PartContext): FieldError[] {
+  return [...openKruiseFindingsOf(manifest).errors, ...(verbatim ? [] : podWarnings)];
+}
+
+/** Errors in the namespace, labels and annotations. In a cluster the API server checks these itself. */
 export function metadataErrors({ metadata }: KubeObject): FieldError[] {
   const { namespace, labels, annotations } = metadata ?? {};
-  const notText = Object.entries({ labels, annotations }).flatMap(([map, entries]) =>
+  const notStrings = Object.entries({ labels, annotations }).flatMap(([map, entries]) =>
     Object.entries(entries ?? {}).flatMap(([key, value]) =>
       errorIf(typeof value !== 'string', ['metadata', map, key], `must be a string (put it in quotes), got ${value}`),
     ),
   );
-  if (notText.length > 0) return notText;
+  if (notStrings.length > 0) return notStrings;
   const rule = `must be at most 63 lower-case letters, digits and "-", got ${JSON.stringify(namespace)}`;
   return under(
     ['metadata'],

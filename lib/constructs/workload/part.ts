@@ -12,39 +12,42 @@ export interface PartContext {
   readonly target: Target;
   /** Selects the pods. */
   readonly selector: LabelSelector;
-  /** False when only what the props say may be written. */
+  /** False when no defaults may be added to the manifest. */
   readonly defaults: boolean;
-  /** Whether the user gave the pod template as it is. */
+  /** Whether the user gave the pod template in the `template` prop. */
   readonly verbatim: boolean;
   /** The container that the top-level props describe, or the first one of a verbatim template. */
   readonly mainContainer: string | undefined;
 }
 
 /**
- * A few related props, and what they add to a workload. To add a prop, write a part, list it in the construct and let
- * the construct's props extend the part's. A part throws `PropError` for what lib/api's validation cannot see.
- * `Props` are those that it reads, and `Own` those that it brings.
+ * One feature of a workload: its props, and what they add to the manifest.
+ *
+ * To add a feature, write a part, list it in the construct, and let the construct's props extend the part's. A part
+ * throws `PropError` for mistakes that lib/api's validation cannot see. `Props` are the props that it reads, and `Own`
+ * are those that it declares.
  */
 export interface Part<Props, Spec, Own = Props> {
   /**
-   * Each prop, and the field under `spec` that it sets, or '' if none. Faults in a field are reported by the prop's
-   * name, and a field under `shardkit` is refused for another target. To name the members of a prop, list them all,
-   * as `'prop.member'`.
+   * Maps each prop to the field under `spec` that it sets, or to '' if it sets none. An error in the field is reported
+   * under the prop's name, and a prop whose field is under `shardkit` is refused when the target is OpenKruiseGame. To
+   * have a prop's own keys checked, list them all as `'prop.key'`.
    */
   readonly fields: Readonly<Record<keyof Own, string> & Record<string, string>>;
-  /** Rewrites the name of a faulty prop, where the members of a list are not named as their fields are. */
+  /** Corrects a prop's name in an error message, where the items of a list have other keys than their fields. */
   rename?(prop: string): string;
-  /** Set when `spec` needs the finished pod, and so must wait for synthesis. */
-  readonly readsPod?: true;
-  /** Looks at the props, once, before anything is made of them. */
+  /** Validates the props, once, before the other hooks run. */
   check?(props: Props, context: PartContext): void;
-  /** Adds to the pod template. Whatever changes here restarts the user's servers. */
+  /** Adds to the pod template. A change to the result restarts the user's servers. */
   pod?(props: Props, context: PartContext): PodTemplateSpec | undefined;
-  /** Adds to the spec. */
-  spec?(props: Props, context: PartContext, pod: PodTemplateSpec): Partial<Spec> | undefined;
-  /** Looks at the finished pod, which may be only at synthesis. */
-  checkPod?(props: Props, pod: PodTemplateSpec): void;
-  /** Makes other objects, once. */
+  /**
+   * Adds to the spec. If the pod does not suit the props, it returns the error instead of throwing it: a later call such
+   * as `addPort` may fix the pod, so the error is thrown only if it is still there at synthesis.
+   */
+  spec?(props: Props, context: PartContext, pod: PodTemplateSpec): Partial<Spec> | Error | undefined;
+  /** What the pod still lacks for these props. It too is thrown only at synthesis. */
+  podError?(props: Props, pod: PodTemplateSpec): Error | undefined;
+  /** Creates the feature's other Kubernetes objects, once. */
   objects?(scope: Construct, props: Props, context: PartContext): void;
 }
 

@@ -2,16 +2,22 @@ import { type ApiObject, ApiObjectMetadataDefinition, Chart } from 'cdk8s';
 import * as kplus from 'cdk8s-plus-27';
 import type { Construct } from 'constructs';
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { KubeObject } from '../../api/kubernetes/object';
+import { sameJson } from '../../support/equality';
+import type { FieldError } from '../../support/field-error';
+import { valueAt } from '../../support/json';
 import { type AnyContainer, GameContainer, type PodSettings } from '../pod/container';
 import { CONTAINER_OPTIONS, nameOf, type Sidecar } from '../pod/container-options';
 import { podTemplateOf } from '../pod/pod-template';
-import type { Blueprint, WorkloadOptions } from './blueprint';
 import { GameConnections } from './connections';
-import { DeferredObject } from './deferred-object';
-import { Draft } from './draft';
-import { copyOfPlain } from './merge';
-import { listOf, located, PropError } from './prop-error';
+import type { WorkloadDefinition } from './definition';
+import { manifestErrors, metadataErrors, validateUnfinished } from './field-errors';
+import { LazyApiObject } from './lazy-api-object';
+import { combine, copyOfPlain, override } from './merge';
+import { checkProps, type WorkloadOptions } from './options';
 import type { PartContext } from './part';
+import { listOf, located, PropError, shown } from './prop-error';
+import { propNameOf } from './prop-names';
 import { requireUniqueNames } from './unique-names';
 
 /** What a GameServerSet and an AdvancedStatefulSet share: a cdk8s-plus workload whose pods keep their ids. */
@@ -27,38 +33,45 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
   private readonly settings: PodSettings;
   private readonly ownPodMetadata: ApiObjectMetadataDefinition;
   private readonly ownInitContainers: kplus.Container[] = [];
+  /** Set if the manifest was complete and valid in the constructor. Synthesis reuses it while the pod is unchanged. */
+  private validated: { readonly pod: PodTemplateSpec; readonly spec: object } | undefined;
 
   /** @internal */
   protected constructor(
     scope: Construct,
     id: string,
     props: WorkloadOptions,
-    private readonly blueprint: Blueprint,
+    private readonly definition: WorkloadDefinition,
   ) {
-    // The props are read again at synthesis, and by then the caller may have changed them for its next set.
+    // Copy the props: they are read again at synthesis, and by then the caller may have changed them for another set.
     const options = copyOfPlain(props);
     const { dns, securityContext } = options ?? {};
     super(scope, id, { select: false, dns, securityContext });
     this.options = options;
     try {
-      blueprint.checkProps(options);
+      checkProps(options, definition.knownProps, definition.fields);
       const chart = Chart.of(this);
-      const context = (this.context = blueprint.contextOf(options, id, chart.namespace));
+      const context = contextOf(definition, options, id, chart.namespace);
+      this.context = context;
       const hardened = options.hardened ?? (context.defaults && !options.template);
       this.settings = { target: context.target, hardened, securityContext };
-      this.resourceType = blueprint.kind.plural;
+      this.resourceType = definition.kind.plural;
       this.connections = new GameConnections(this, () => this.podTemplate().spec?.containers ?? []);
-      blueprint.addObjects(this, options, context);
+      for (const part of definition.parts) part.check?.(options, context);
+      for (const part of definition.parts) part.objects?.(this, options, context);
       const metadata = { ...options.metadata, name: context.name, namespace: context.namespace };
-      const head = { ...blueprint.gvkOf(this, options), metadata };
-      const draft = new Draft(blueprint, options, context, () => this.podTemplate());
-      this.apiObject = new DeferredObject(this, 'Resource', head, draft);
+      const header = { ...definition.gvkOf(this, options), metadata };
+      this.apiObject = new LazyApiObject(this, 'Resource', {
+        ...header,
+        spec: () => this.finalSpec(),
+        validate: (json) => this.validateAtSynthesis(json),
+      });
       this.ownPodMetadata = new ApiObjectMetadataDefinition({ ...options.podMetadata, apiObject: this.apiObject });
       this.addFromProps();
-      draft.checkEarly(head);
+      this.validateInConstructor(header);
       requireUniqueNames(this, chart);
     } catch (error) {
-      // A half-made construct would fail synthesis again, for a caller that has dealt with this error.
+      // Remove the half-built construct. If the caller catches this error, it would otherwise fail synthesis too.
       scope.node.tryRemoveChild(id);
       throw located(this.node.path, error);
     }
@@ -85,7 +98,7 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
     return [...(this.context.selector.matchExpressions ?? [])];
   }
 
-  /** Not supported: which pods are a workload's is settled when it is made. */
+  /** Not supported: the selector is fixed in the constructor. */
   override select(): void {
     throw new Error(`${this.node.path}: cannot select other pods; an AdvancedStatefulSet has the selector prop`);
   }
@@ -94,14 +107,14 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
     return [...this.ownInitContainers];
   }
 
-  /** Adds a container, in our props or those of cdk8s-plus. Either way it gets our defaults. */
+  /** Adds a container, given in shardkit's props or those of cdk8s-plus. Either way it gets shardkit's defaults. */
   override addContainer(container: Sidecar | kplus.ContainerProps): kplus.Container {
     const added = this.containerOf(container, 'main');
     this.attachContainer(added);
     return added;
   }
 
-  /** Adds a container that runs to its end before the others start. */
+  /** Adds a container that runs to completion before the others start. */
   override addInitContainer(container: Sidecar | kplus.ContainerProps): kplus.Container {
     const added = this.containerOf(container, `init-${this.ownInitContainers.length}`);
     if ((container as Sidecar).startPriority !== undefined) {
@@ -136,22 +149,89 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
   /** Called by a HorizontalPodAutoscaler. */
   toScalingTarget(): kplus.ScalingTarget {
     const { kind, apiVersion, name, containers } = this;
-    const replicas = this.blueprint.needsReplicas(this.context) ? undefined : this.options.replicas;
+    const replicas = requiresReplicas(this.context) ? undefined : this.options.replicas;
     return { kind, apiVersion, name, containers, replicas };
   }
 
-  /** The pod template as it stands. */
+  /** The pod template, with everything that has been added so far. */
   protected podTemplate(): PodTemplateSpec {
     const { options, context } = this;
     const template = podTemplateOf(this, options, context.defaults && !options.template);
-    return this.blueprint.finishPod(template, options, context);
+    const withParts = this.definition.parts.reduce((pod, part) => combine(pod, part.pod?.(options, context)), template);
+    return override(withParts, options.podOverrides && { spec: options.podOverrides });
+  }
+
+  /** The spec for this pod. A part that cannot use the pod yet is left out, and gives the error. */
+  private specFor(pod: PodTemplateSpec): { spec: object; error: Error | undefined } {
+    const { definition, options, context } = this;
+    let spec: object = { replicas: options.replicas, [definition.templateField]: pod };
+    let error: Error | undefined;
+    for (const part of definition.parts) {
+      const addition = part.spec?.(options, context, pod);
+      if (addition instanceof Error) error ??= addition;
+      else spec = combine(spec, addition);
+    }
+    return { spec: override(spec, options.specOverrides), error };
+  }
+
+  /** What the pod still lacks, such as a container or a mount. */
+  private podError(pod: PodTemplateSpec): Error | undefined {
+    if (!valueAt(pod, ['spec', 'containers']) && !this.options.template) {
+      return new PropError('image', 'is required, unless you give a template or call addContainer');
+    }
+    return this.definition.parts.map((part) => part.podError?.(this.options, pod)).find(Boolean);
+  }
+
+  /** Throws the errors that no later call, such as `addContainer`, can fix. The others wait for synthesis. */
+  private validateInConstructor(header: KubeObject): void {
+    const { definition, options, context } = this;
+    const pod = this.podTemplate();
+    if (options.replicas === undefined && requiresReplicas(context)) {
+      const problem = 'is required when target is OpenKruiseGame; under an autoscaler, give its minimum';
+      throw new PropError('replicas', problem);
+    }
+    const { spec, error } = this.specFor(pod);
+    const manifest = { ...header, spec };
+    const { permanentErrors, isValid } = validateUnfinished(definition, manifest, context);
+    this.throwFieldErrors(manifest, permanentErrors);
+    if (isValid && !error && !this.podError(pod)) this.validated = { pod, spec };
+  }
+
+  private finalSpec(): object {
+    const pod = this.podTemplate();
+    if (this.validated && sameJson(pod, this.validated.pod)) return this.validated.spec;
+    const podError = this.podError(pod);
+    if (podError) throw podError;
+    const { spec, error } = this.specFor(pod);
+    if (error) throw error;
+    return spec;
+  }
+
+  private validateAtSynthesis(json: KubeObject): void {
+    const isUnchanged =
+      this.validated && json.metadata?.name === this.context.name && sameJson(valueAt(json, ['spec']), this.validated.spec);
+    if (isUnchanged && metadataErrors(json).length === 0) return;
+    this.throwFieldErrors(json, manifestErrors(this.definition.kind, json, this.context));
+  }
+
+  /** Throws one error that lists them all, each under the name of the prop that set the field. */
+  private throwFieldErrors(manifest: KubeObject, errors: readonly FieldError[]): void {
+    if (errors.length === 0) return;
+    const { fields, templateField, parts } = this.definition;
+    const { mainContainer, verbatim } = this.context;
+    const naming = { fields, templateField, mainContainer, verbatim, specOverrides: this.options.specOverrides };
+    const lines = errors.map(({ path, message }) => {
+      const prop = parts.reduce((name, part) => part.rename?.(name) ?? name, propNameOf(manifest, path, naming));
+      return `${prop} ${message}`;
+    });
+    throw new Error(lines.length === 1 ? lines[0] : `${lines.length} things are wrong:\n- ${lines.join('\n- ')}`);
   }
 
   private addFromProps(): void {
     const { options } = this;
-    if (options.image !== undefined) {
+    const name = this.context.mainContainer;
+    if (options.image !== undefined && name !== undefined) {
       const main = Object.fromEntries(CONTAINER_OPTIONS.map((key) => [key, options[key]]));
-      const name = this.context.mainContainer!;
       this.attachContainer(new GameContainer({ ...main, name, image: options.image }, this.settings, ''));
     }
     for (const sidecar of listOf(options.sidecars, 'sidecars')) {
@@ -171,4 +251,31 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
       throw located(this.node.path, error);
     }
   }
+}
+
+function contextOf(
+  definition: WorkloadDefinition,
+  props: WorkloadOptions,
+  id: string,
+  chartNamespace: string | undefined,
+): PartContext {
+  const name = props.name ?? props.metadata?.name ?? id.toLowerCase();
+  if (typeof name !== 'string') throw new PropError('name', `must be a string, got ${shown(name)}`);
+  if (name !== (props.metadata?.name ?? name)) throw new PropError('metadata.name', 'differs from name; give only one');
+  const firstInTemplate = valueAt(props.template, ['spec', 'containers', 0, 'name']) as string | undefined;
+  return {
+    name,
+    namespace: props.metadata?.namespace ?? chartNamespace,
+    target: props.target ?? 'shardkit',
+    defaults: props.defaults ?? true,
+    verbatim: props.template !== undefined,
+    kind: definition.kind.kind,
+    selector: definition.selectorOf(name, props),
+    mainContainer: props.image === undefined ? firstInTemplate : (props.containerName ?? definition.containerName),
+  };
+}
+
+/** OpenKruiseGame's schema requires `replicas`, even in a set that an autoscaler owns. */
+function requiresReplicas({ target, kind }: PartContext): boolean {
+  return target !== 'shardkit' && kind === 'GameServerSet';
 }
