@@ -14,15 +14,15 @@ export type {
   ProtocolQuery,
   ServiceQuality,
   ServiceQualityAction,
-} from './constructs/parts/probing';
-export type { AllocationSubject } from './constructs/allocation-grant';
+} from './constructs/parts/probes';
+export type { AllocationSubject } from './constructs/parts/allocation';
 export type { Autoscaling, AutoscalingSchedule, IdleBuffer } from './constructs/parts/autoscaling';
 export type { FileContents, FileSettings } from './constructs/parts/files';
 export type { Hook } from './constructs/parts/hooks';
-export type { UpdatePriority } from './constructs/parts/ordinals';
+export type { UpdatePriority } from './constructs/parts/stateful-set';
 export type { Backup, BackupRetention } from './constructs/parts/backup';
 export type { Protection } from './constructs/parts/protection';
-export type { Ids } from './constructs/parts/scaling';
+export type { Ids } from './constructs/parts/game-server-set';
 export type { ExistingStorage, Storage } from './constructs/parts/storage';
 export type { Budget, UpdateStrategy } from './constructs/parts/updates';
 export type {

@@ -3,10 +3,9 @@ import { Finding } from './frame/failure';
 import { examples } from './frame/help';
 import type { Terminal } from './frame/terminal';
 import { importManifests } from './import/program';
-import { isError, readFiles } from './manifests';
-import { printProblems } from './manifests/report';
+import { isError, printProblems, readFiles } from './manifests';
 
-/** Fewer take no time worth reporting. */
+/** Progress is shown only from this many objects on. */
 const MANY_OBJECTS = 100;
 
 export function define(command: Command, { stdin, out, err }: Terminal): void {
@@ -21,12 +20,12 @@ export function define(command: Command, { stdin, out, err }: Terminal): void {
       }),
     )
     .action(async (paths: string[]) => {
-      const reading = await readFiles(paths, stdin);
-      printProblems(err, reading.problems);
-      if (reading.problems.some(isError)) throw new Finding();
-      if (reading.manifests.length === 0) throw new Error(`no Kubernetes object in ${paths.join(', ')}`);
-      const showsProgress = err.isTerminal && reading.manifests.length >= MANY_OBJECTS;
-      const { program, problems } = importManifests(reading.manifests, (done, all) => {
+      const parsed = await readFiles(paths, stdin);
+      printProblems(err, parsed.problems);
+      if (parsed.problems.some(isError)) throw new Finding();
+      if (parsed.manifests.length === 0) throw new Error(`no Kubernetes object in ${paths.join(', ')}`);
+      const showsProgress = err.isTerminal && parsed.manifests.length >= MANY_OBJECTS;
+      const { program, problems } = importManifests(parsed.manifests, (done, all) => {
         if (showsProgress) err.write(`\rImporting ${done + 1} of ${all}`);
       });
       if (showsProgress) err.write('\r\x1b[K');

@@ -5,9 +5,8 @@ import { Finding } from './frame/failure';
 import { examples } from './frame/help';
 import { outputFlag, printJson } from './frame/print';
 import type { Terminal } from './frame/terminal';
-import { isError, type Problem, problemsOf, readFiles } from './manifests';
-import { meantKindOf } from './manifests/checks/kinds';
-import { printProblems } from './manifests/report';
+import { isError, printProblems, type Problem, problemsOf, readFiles } from './manifests';
+import { intendedKindOf } from './manifests/checks/kinds';
 
 interface Flags {
   readonly output?: 'json';
@@ -33,19 +32,19 @@ export function define(command: Command, terminal: Terminal): void {
 }
 
 async function validate(paths: string[], flags: Flags, { stdin, out }: Terminal): Promise<void> {
-  const { files, manifests, problems: ofText } = await readFiles(paths, stdin);
+  const { files, manifests, problems: syntaxProblems } = await readFiles(paths, stdin);
   const order = new Map(files.map((file, index) => [file, index]));
-  const problems = [...ofText, ...problemsOf(manifests)]
+  const problems = [...syntaxProblems, ...problemsOf(manifests)]
     .map((one): Problem =>
       flags.allowUnknownFields && one.ignored === 'unknown' ? { ...one, severity: 'warning' } : one,
     )
-    .sort((a, b) => order.get(a.file)! - order.get(b.file)! || a.line - b.line);
-  // An empty pipe is most often a step before this one that failed.
+    .sort((a, b) => (order.get(a.file) ?? 0) - (order.get(b.file) ?? 0) || a.line - b.line);
+  // Empty input usually means that an earlier step of the pipeline failed, so it must not pass.
   if (manifests.length + problems.length === 0) throw new Error(`no Kubernetes object in ${paths.join(', ')}`);
   const errors = problems.filter(isError).length;
   const warnings = problems.length - errors;
   const valid = (flags.strict ? problems.length : errors) === 0;
-  const checked = manifests.filter(({ object }) => meantKindOf(object).kind).length;
+  const checked = manifests.filter(({ object }) => intendedKindOf(object).kind).length;
   const skipped = manifests.length - checked;
   if (flags.output === 'json') {
     const report = { valid, files: files.length, checked, skipped, errors, warnings, problems: problems.map(asJson) };
@@ -53,8 +52,8 @@ async function validate(paths: string[], flags: Flags, { stdin, out }: Terminal)
   } else {
     printProblems(out, problems);
     const others = skipped > 0 ? ` (${skipped} of other kinds passed by)` : '';
-    const verdict = out.paint(valid ? 'green' : 'red', `${counted(errors, 'error')}, ${counted(warnings, 'warning')}`);
-    out.line(`Checked ${counted(checked, 'object')} in ${counted(files.length, 'file')}${others}: ${verdict}`);
+    const summary = out.paint(valid ? 'green' : 'red', `${counted(errors, 'error')}, ${counted(warnings, 'warning')}`);
+    out.line(`Checked ${counted(checked, 'object')} in ${counted(files.length, 'file')}${others}: ${summary}`);
   }
   if (!valid) throw new Finding();
 }

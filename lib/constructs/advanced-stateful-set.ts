@@ -1,9 +1,9 @@
 import type { Construct } from 'constructs';
 import { StatefulSetV1Beta1 as Imported } from '../../imports/apps.kruise.io';
-import { type StatefulSetSpec, StatefulSets } from '../api/stateful-set/schema';
+import { StatefulSets, type StatefulSetSpec } from '../api/stateful-set/schema';
 import { headlessService, type HeadlessServiceOptions } from './parts/headless-service';
 import { type HookOptions, hooks } from './parts/hooks';
-import { type OrdinalOptions, ordinals, selectorOf } from './parts/ordinals';
+import { type OrdinalOptions, ordinals, selectorOf } from './parts/stateful-set';
 import { storage, type StorageOptions } from './parts/storage';
 import { type UpdateOptions, updates } from './parts/updates';
 import { gvkOf, type WorkloadGroupOptions } from './platform/mode';
@@ -40,7 +40,7 @@ const definition = defineWorkload<AdvancedStatefulSetProps, StatefulSetSpec>({
 
 /**
  * A StatefulSet that can skip ordinals, update pods in place and wait for hooks. Every GameServerSet runs on one; use
- * it directly for what stands beside the game, such as a lobby or a database.
+ * it directly for a game's supporting services, such as a lobby or a database.
  */
 export class AdvancedStatefulSet extends NumberedWorkload {
   constructor(scope: Construct, id: string, props: AdvancedStatefulSetProps) {

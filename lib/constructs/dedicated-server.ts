@@ -7,7 +7,7 @@ import { GameServerSet, type GameServerSetProps } from './game-server-set';
 import type { ExistingStorage, Storage } from './parts/storage';
 import { LazyApiObject } from './workload/lazy-api-object';
 import { copyOfPlain } from './workload/merge';
-import { located, PropError, refuseUnknown, shown } from './workload/prop-error';
+import { formatValue, PropError, rejectUnknownProps, withConstructPath } from './workload/prop-error';
 
 /** The Service in front of a dedicated server. */
 export interface StableService {
@@ -23,7 +23,7 @@ export interface StableService {
   readonly sourceRanges?: readonly string[];
 }
 
-const OF_A_SET = [
+const SET_ONLY_PROPS = [
   'replicas',
   'autoscaling',
   'reservedIds',
@@ -33,7 +33,7 @@ const OF_A_SET = [
   'serviceName',
 ] as const;
 
-export interface DedicatedServerProps extends Omit<GameServerSetProps, (typeof OF_A_SET)[number]> {
+export interface DedicatedServerProps extends Omit<GameServerSetProps, (typeof SET_ONLY_PROPS)[number]> {
   /** Where the world is kept. */
   readonly storage: Storage | ExistingStorage | readonly (Storage | ExistingStorage)[];
   /** Runs no pod, and keeps the volume and the Service's address for the next start. @default false */
@@ -62,7 +62,7 @@ export class DedicatedServer extends GameServerSet {
     super(scope, id, setPropsOf(props, [scope.node.path, id].filter(Boolean).join('/')));
     const service = copyOfPlain(props.service ?? {});
     if (!/^[a-z]/.test(this.name)) {
-      throw located(
+      throw withConstructPath(
         this.node.path,
         new PropError('name', `must start with a letter, as a Service's does, got "${this.name}"`),
       );
@@ -72,14 +72,14 @@ export class DedicatedServer extends GameServerSet {
       apiVersion: 'v1',
       kind: 'Service',
       metadata,
-        spec: () => ({
-          type: service.type ?? 'ClusterIP',
-          externalTrafficPolicy: service.externalTrafficPolicy,
-          loadBalancerSourceRanges: service.sourceRanges,
-          // By the pod's name too, so that a stray `kubectl scale` cannot send players to a second world.
-          selector: { ...this.matchLabels, [Label.podName]: memberName(this.name, 0) },
-          ports: this.servicePorts(service),
-        }),
+      spec: () => ({
+        type: service.type ?? 'ClusterIP',
+        externalTrafficPolicy: service.externalTrafficPolicy,
+        loadBalancerSourceRanges: service.sourceRanges,
+        // Select by pod name too, so that an accidental `kubectl scale` cannot send players to a second world.
+        selector: { ...this.matchLabels, [Label.podName]: memberName(this.name, 0) },
+        ports: this.servicePorts(service),
+      }),
     });
   }
 
@@ -91,10 +91,11 @@ export class DedicatedServer extends GameServerSet {
     const ports = this.podTemplate().spec?.containers[0]?.ports ?? [];
     if (ports.length === 0)
       throw new PropError('ports', "is empty, so the Service would lead nowhere; list the game's port");
-    const stray = Object.keys(nodePorts).find(
+    const unexpected = Object.keys(nodePorts).find(
       (port) => !ports.some(({ containerPort }) => `${containerPort}` === port),
     );
-    if (stray) throw new PropError('service.nodePorts', `names port ${stray}, which is not in ports; add it there`);
+    if (unexpected)
+      throw new PropError('service.nodePorts', `names port ${unexpected}, which is not in ports; add it there`);
     return ports.map(({ name, containerPort: port, protocol = 'TCP' }) => ({
       name: name ?? `${protocol.toLowerCase()}-${port}`,
       port,
@@ -107,35 +108,37 @@ export class DedicatedServer extends GameServerSet {
 function setPropsOf(props: DedicatedServerProps, path: string): GameServerSetProps {
   const { stopped = false, service, ...rest } = props ?? {};
   try {
-    const stray = OF_A_SET.find((prop) => (rest as GameServerSetProps)[prop] !== undefined);
-    if (stray) throw new PropError(stray, 'is not a prop of a single server; use stopped, or a GameServerSet');
+    const unexpected = SET_ONLY_PROPS.find((prop) => (rest as GameServerSetProps)[prop] !== undefined);
+    if (unexpected)
+      throw new PropError(unexpected, 'is not a prop of a single server; use stopped, or a GameServerSet');
     if ([rest.storage ?? []].flat().length === 0) {
       throw new PropError('storage', "is required, such as { size: Size.gibibytes(10), path: '/data' }");
     }
-    if (typeof stopped !== 'boolean') throw new PropError('stopped', `must be true or false, got ${shown(stopped)}`);
+    if (typeof stopped !== 'boolean')
+      throw new PropError('stopped', `must be true or false, got ${formatValue(stopped)}`);
     checkService(service);
-    // Stock OpenKruiseGame cannot hold an id, so there the server is scaled away.
-    const scaledAway = rest.target === 'OpenKruiseGame';
-    if (scaledAway && rest.storageRetention?.whenScaled === 'Delete') {
+    // Stock OpenKruiseGame has no `heldIds`, so there a stopped server is scaled to zero.
+    const stopsByScaling = rest.target === 'OpenKruiseGame';
+    if (stopsByScaling && rest.storageRetention?.whenScaled === 'Delete') {
       throw new PropError('storageRetention.whenScaled', 'would delete the world when the server stops; remove it');
     }
     return {
       ...rest,
       reclaimPolicy: rest.reclaimPolicy ?? 'Delete',
       headlessService: false,
-      replicas: stopped && scaledAway ? 0 : 1,
-      heldIds: stopped && !scaledAway ? [0] : undefined,
+      replicas: stopped && stopsByScaling ? 0 : 1,
+      heldIds: stopped && !stopsByScaling ? [0] : undefined,
     };
   } catch (error) {
-    throw located(path, error);
+    throw withConstructPath(path, error);
   }
 }
 
 function checkService(service: StableService | undefined): void {
-  refuseUnknown(service, ['type', 'annotations', 'nodePorts', 'externalTrafficPolicy', 'sourceRanges'], 'service');
+  rejectUnknownProps(service, ['type', 'annotations', 'nodePorts', 'externalTrafficPolicy', 'sourceRanges'], 'service');
   const { type = 'ClusterIP', nodePorts, externalTrafficPolicy, sourceRanges } = service ?? {};
   if (!['ClusterIP', 'NodePort', 'LoadBalancer'].includes(type)) {
-    throw new PropError('service.type', `must be one of ClusterIP, NodePort, LoadBalancer, got ${shown(type)}`);
+    throw new PropError('service.type', `must be one of ClusterIP, NodePort, LoadBalancer, got ${formatValue(type)}`);
   }
   if (type === 'ClusterIP' && (nodePorts || externalTrafficPolicy)) {
     throw new PropError(
@@ -146,6 +149,6 @@ function checkService(service: StableService | undefined): void {
   if (type !== 'LoadBalancer' && sourceRanges) throw new PropError('service.sourceRanges', 'needs type LoadBalancer');
   for (const [port, nodePort] of Object.entries(nodePorts ?? {})) {
     if (Number.isInteger(nodePort) && nodePort >= 1 && nodePort <= 65535) continue;
-    throw new PropError(`service.nodePorts[${port}]`, `must be a port from 1 to 65535, got ${shown(nodePort)}`);
+    throw new PropError(`service.nodePorts[${port}]`, `must be a port from 1 to 65535, got ${formatValue(nodePort)}`);
   }
 }

@@ -3,22 +3,22 @@ import type { Construct } from 'constructs';
 import { GameServerSet as Imported } from '../../imports/game.kruise.io';
 import { Label } from '../api/game-server/keys';
 import { GameServerSets, type GameServerSetSpec } from '../api/game-server-set/schema';
-import { AllocationGrant, type AllocationSubject } from './allocation-grant';
+import { AllocationGrant, type AllocationSubject } from './parts/allocation';
 import { autoscaling, type AutoscalingOptions } from './parts/autoscaling';
 import { backup, type BackupOptions } from './parts/backup';
 import { type FileOptions, files } from './parts/files';
 import { headlessService, type HeadlessServiceOptions } from './parts/headless-service';
 import { type HookOptions, hooks } from './parts/hooks';
 import { network, type NetworkOptions } from './parts/network';
-import { probing, type ProbingOptions } from './parts/probing';
+import { type ProbeOptions, probes } from './parts/probes';
 import { protection, type ProtectionOptions } from './parts/protection';
-import { scaling, type ScalingOptions } from './parts/scaling';
+import { scaling, type ScalingOptions } from './parts/game-server-set';
 import { storage, type StorageOptions } from './parts/storage';
 import { type UpdateOptions, updates } from './parts/updates';
 import { defineWorkload } from './workload/definition';
 import type { WorkloadOptions } from './workload/options';
 import { NEEDS_SHARDKIT } from './workload/part';
-import { located, PropError } from './workload/prop-error';
+import { PropError, withConstructPath } from './workload/prop-error';
 import { NumberedWorkload } from './workload/workload';
 
 export interface GameServerSetProps
@@ -34,7 +34,7 @@ export interface GameServerSetProps
     BackupOptions,
     FileOptions,
     HeadlessServiceOptions,
-    ProbingOptions {}
+    ProbeOptions {}
 
 const definition = defineWorkload<GameServerSetProps, GameServerSetSpec>({
   kind: GameServerSets,
@@ -53,7 +53,7 @@ const definition = defineWorkload<GameServerSetProps, GameServerSetSpec>({
     files,
     headlessService,
     protection,
-    probing,
+    probes,
     autoscaling,
     backup,
   ],
@@ -71,32 +71,32 @@ const definition = defineWorkload<GameServerSetProps, GameServerSetSpec>({
  * });
  */
 export class GameServerSet extends NumberedWorkload {
-  private readonly isStock: boolean;
-  private readonly scalesItself: boolean;
+  private readonly targetsOpenKruiseGame: boolean;
+  private readonly hasBuiltInAutoscaling: boolean;
   private grant: AllocationGrant | undefined;
 
   constructor(scope: Construct, id: string, props: GameServerSetProps) {
     super(scope, id, props, definition);
-    this.isStock = props.target === 'OpenKruiseGame';
-    this.scalesItself = props.autoscaling !== undefined;
+    this.targetsOpenKruiseGame = props.target === 'OpenKruiseGame';
+    this.hasBuiltInAutoscaling = props.autoscaling !== undefined;
   }
 
   /** Lets a matchmaker take this set's servers from the allocation endpoint, release and end them, and read the CA to trust. */
   grantAllocate(subject: ISubject | AllocationSubject): void {
     try {
-      if (this.isStock) throw new PropError('grantAllocate', NEEDS_SHARDKIT);
+      if (this.targetsOpenKruiseGame) throw new PropError('grantAllocate', NEEDS_SHARDKIT);
       this.grant ??= new AllocationGrant(this, 'AllocationGrant', {
         name: this.name,
         namespace: this.metadata.namespace,
       });
       this.grant.add(subject);
     } catch (error) {
-      throw located(this.node.path, error);
+      throw withConstructPath(this.node.path, error);
     }
   }
 
   override markHasAutoscaler(): void {
-    if (this.scalesItself)
+    if (this.hasBuiltInAutoscaling)
       throw new Error(`${this.node.path}: has autoscaling, which would fight a HorizontalPodAutoscaler; remove one`);
     super.markHasAutoscaler();
   }

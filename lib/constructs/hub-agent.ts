@@ -17,7 +17,7 @@ import type { GamePlatformProps, PlatformScheduling } from './platform/props';
 import { addRole } from './platform/rbac';
 import type { Resources } from './pod/container-options';
 import { resourcesOf } from './pod/resources';
-import { listOf, located, PropError, refuseUnknown } from './workload/prop-error';
+import { PropError, rejectUnknownProps, requireList, withConstructPath } from './workload/prop-error';
 
 export interface HubAgentProps {
   /** The hub, such as `https://hub.example.com`. */
@@ -26,9 +26,9 @@ export interface HubAgentProps {
   readonly tokenSecret: string;
   /** The namespaces that the hub may see and change. The agent gets a Role in each, and no right anywhere else. */
   readonly namespaces: readonly string[];
-  /** The name of a ConfigMap in the agent's namespace, whose key `ca.crt` vouches for the hub. @default - public authorities */
+  /** The name of a ConfigMap in the agent's namespace, whose key `ca.crt` is the hub's CA certificate. @default - public authorities */
   readonly caConfigMap?: string;
-  /** Lets the hub look and change nothing. The Roles then hold no right to write. @default false */
+  /** Lets the hub read but not write. The Roles then grant no write access. @default false */
   readonly readOnly?: boolean;
   /** An existing namespace for the agent itself. @default - the chart's, or else a new one named `shardkit-agent` */
   readonly namespace?: string;
@@ -70,7 +70,7 @@ const DEFAULT_RESOURCES = { requests: { cpu: '50m', memory: '128Mi' }, limits: {
 const LINK_PATH = '/etc/shardkit-agent';
 
 /**
- * Joins a cluster to a hub. It dials out, so the cluster opens no port and the hub holds no credentials.
+ * Joins a cluster to a hub. The agent connects to the hub, so the cluster opens no port and the hub holds no credentials.
  *
  * @example
  * new HubAgent(chart, 'agent', { hubUrl: 'https://hub.example.com', tokenSecret: 'hub-token', namespaces: ['games'] });
@@ -83,7 +83,7 @@ export class HubAgent extends Construct {
       addAgent(this, props);
     } catch (error) {
       scope.node.tryRemoveChild(id);
-      throw located(this.node.path, error);
+      throw withConstructPath(this.node.path, error);
     }
   }
 }
@@ -116,7 +116,7 @@ function addAgent(scope: Construct, props: HubAgentProps): void {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
     metadata,
-    // A hub keeps one link for each cluster, so two pods would take it from each other.
+    // The hub keeps one connection per cluster, so two agent pods would keep disconnecting each other.
     spec: {
       replicas: 1,
       revisionHistoryLimit: 3,
@@ -145,18 +145,18 @@ function containerOf({ hubUrl, namespaces, caConfigMap, readOnly, resources }: H
 }
 
 function linkVolume({ tokenSecret, caConfigMap }: HubAgentProps): Volume {
-  const one = (name: string, key: string): object => ({ name, items: [{ key, path: key }] });
+  const projection = (name: string, key: string): object => ({ name, items: [{ key, path: key }] });
   const sources = [
-    { secret: one(tokenSecret, 'token') },
-    ...(caConfigMap ? [{ configMap: one(caConfigMap, 'ca.crt') }] : []),
+    { secret: projection(tokenSecret, 'token') },
+    ...(caConfigMap ? [{ configMap: projection(caConfigMap, 'ca.crt') }] : []),
   ];
   return { name: 'link', projected: { sources } };
 }
 
 function check(props: HubAgentProps): void {
-  refuseUnknown(props ?? null, PROPS);
-  const wrong = schemaErrors(POD_PROPS, props)[0] ?? managerErrors(props)[0];
-  if (wrong) throw new PropError(formatPath(wrong.path), wrong.message);
+  rejectUnknownProps(props ?? null, PROPS);
+  const schemaError = schemaErrors(POD_PROPS, props)[0] ?? managerErrors(props)[0];
+  if (schemaError) throw new PropError(formatPath(schemaError.path), schemaError.message);
   const error = hubUrlError(props.hubUrl);
   if (error) throw new PropError('hubUrl', error);
   // The value is not quoted, in case it is the token itself.
@@ -167,7 +167,7 @@ function check(props: HubAgentProps): void {
   ) {
     throw new PropError('tokenSecret', 'must be the name of the Secret that holds the token, such as "hub-token"');
   }
-  const namespaces = listOf(props.namespaces, 'namespaces');
+  const namespaces = requireList(props.namespaces, 'namespaces');
   if (namespaces.length === 0) throw new PropError('namespaces', "must list where the games run, such as ['games']");
   namespaces.forEach((namespace, index) => {
     requireName(namespace, `namespaces[${index}]`, isDnsLabel);

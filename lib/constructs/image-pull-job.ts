@@ -10,7 +10,7 @@ import { errorsOf } from '../api/schema/validate';
 import { gvkOf, type WorkloadGroupOptions } from './platform/mode';
 import { type Named, nameOf } from './pod/container-options';
 import { compact, nonEmpty } from './workload/merge';
-import { listOf, located, PropError, refuseUnknown, shown } from './workload/prop-error';
+import { formatValue, PropError, rejectUnknownProps, requireList, withConstructPath } from './workload/prop-error';
 import { secondsOf } from './workload/units';
 import { NumberedWorkload } from './workload/workload';
 
@@ -18,7 +18,7 @@ import { NumberedWorkload } from './workload/workload';
 export interface ImagePullJobProps extends WorkloadGroupOptions {
   /** The image, by tag or digest. */
   readonly image: string;
-  /** The job's name. Under a fixed one, `pullSecrets` cannot be changed. @default - the id, and a digest of the image and Secrets */
+  /** The job's name. With a fixed name, `pullSecrets` cannot be changed. @default - the id, and a digest of the image and Secrets */
   readonly name?: string;
   /** Namespace, labels and annotations of the job. @default - the chart's namespace and labels */
   readonly metadata?: Omit<ApiObjectMetadata, 'name'>;
@@ -47,7 +47,7 @@ export interface ImagePullJobProps extends WorkloadGroupOptions {
   readonly deleteAfter?: Duration;
 }
 
-/** Each prop, and the field under `spec` that it sets. */
+/** For each prop whose field under `spec` has another name, the pattern of that field. Used in error messages. */
 const FIELDS: Record<keyof ImagePullJobProps, RegExp | undefined> = {
   image: undefined,
   name: undefined,
@@ -78,20 +78,21 @@ export class ImagePullJob extends Construct {
   constructor(scope: Construct, id: string, props: ImagePullJobProps) {
     super(scope, id);
     try {
-      refuseUnknown(props ?? null, Object.keys(FIELDS));
+      rejectUnknownProps(props ?? null, Object.keys(FIELDS));
       const spec = specOf(props);
       check(spec);
-      // A job's Secrets cannot be changed, and stock OpenKruise never runs a finished job again, so either makes a new job.
+      // The name changes with the image and the Secrets, which creates a new job. A job's Secrets are immutable, and
+      // stock OpenKruise never reruns a finished job.
       const digest = Number(digestOf([spec.image, spec.pullSecrets ?? []])).toString(16);
       this.name = props.name ?? `${id.toLowerCase()}-${digest}`;
       if (!isDnsSubdomain(this.name)) {
-        throw new PropError('name', `must be lower-case letters, digits, "-" and ".", got ${shown(this.name)}`);
+        throw new PropError('name', `must be lower-case letters, digits, "-" and ".", got ${formatValue(this.name)}`);
       }
       const gvk = gvkOf(this, Imported.GVK, props.besideOpenKruise);
       new ApiObject(this, 'Resource', { ...gvk, metadata: { ...props.metadata, name: this.name }, spec });
     } catch (error) {
       scope.node.tryRemoveChild(id);
-      throw located(this.node.path, error);
+      throw withConstructPath(this.node.path, error);
     }
   }
 }
@@ -106,7 +107,7 @@ function specOf(props: ImagePullJobProps): ImagePullJobSpec {
     image,
     selector: nodes && (Array.isArray(nodes) ? { names: nodes } : { matchLabels: nodes }),
     podSelector: nodesOf && { matchLabels: nodesOf.matchLabels, matchExpressions },
-    pullSecrets: nonEmpty(listOf(props.pullSecrets, 'pullSecrets').map(nameOf)),
+    pullSecrets: nonEmpty(requireList(props.pullSecrets, 'pullSecrets').map(nameOf)),
     parallelism,
     imagePullPolicy: props.pullPolicy,
     pullPolicy: compact({ timeoutSeconds: secondsOf(props.timeout, 'timeout'), backoffLimit: retries }),

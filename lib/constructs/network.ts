@@ -11,7 +11,7 @@ type Props<P extends { settings: Settings }> = PropsOf<P['settings']>;
 
 /** How players reach the servers of a set. docs/networking.md lists the settings of each type. */
 export class Network {
-  /** A port of the server's node, drawn from the platform's range. Without `ports`, it exposes the declared ones. */
+  /** A port of the server's node, allocated from the platform's range. Without `ports`, it exposes the declared ones. */
   static hostPort(props: Props<typeof BY_FACTORY.hostPort> = {}): Network {
     return Network.of(BY_FACTORY.hostPort, props);
   }
@@ -126,7 +126,7 @@ export class Network {
     return Network.of(BY_FACTORY.volcengineEip, props);
   }
 
-  /** A `network` block as a manifest has it. What could never run is still refused; what is ignored is let through. */
+  /** A `network` block as a manifest has it. Invalid settings are still refused; unknown ones are accepted. */
   static raw(
     networkType: string,
     networkConf?: readonly { readonly name?: string; readonly value?: string }[],
@@ -146,7 +146,7 @@ export class Network {
   private constructor(private readonly specFor: (containers: readonly DeclaredContainer[]) => NetworkSpec) {}
 
   /**
-   * The block for a set with these containers. Throws a message that starts with `network`, to follow the set's path.
+   * The `network` block for a set with these containers. Error messages start with `network`; the set adds its path.
    * @internal
    */
   _toSpec(containers: readonly DeclaredContainer[]): NetworkSpec {

@@ -10,9 +10,9 @@ import { shown } from '../support/wording';
 import { DedicatedServer, type DedicatedServerProps } from './dedicated-server';
 import { objectsIn } from './platform/objects';
 import type { ExistingStorage } from './parts/storage';
-import { located, PropError } from './workload/prop-error';
+import { PropError, withConstructPath } from './workload/prop-error';
 
-/** One thing that whoever creates a server may choose. It reaches the game as an environment variable, and in no other way. */
+/** A setting that the creator of a server may choose. It reaches the game only as an environment variable. */
 export type TemplateSetting = { readonly env: string; readonly description?: string } & (
   | { readonly type: 'text'; readonly maxLength?: number; readonly default?: string }
   | { readonly type: 'integer'; readonly min?: number; readonly max?: number; readonly default?: number }
@@ -20,13 +20,13 @@ export type TemplateSetting = { readonly env: string; readonly description?: str
   | { readonly type: 'choice'; readonly choices: readonly string[]; readonly default?: string }
 );
 
-const WITHHELD = {
+const UNSUPPORTED_PROPS = {
   stopped: 'is for one server; stop each through the hub',
   target: "cannot be set, since the hub needs shardkit's controllers",
   isolate: 'selects the pods of one name; write a NetworkPolicy for a label in podMetadata instead',
 } as const;
 
-export interface ServerTemplateProps extends Omit<DedicatedServerProps, keyof typeof WITHHELD | 'name'> {
+export interface ServerTemplateProps extends Omit<DedicatedServerProps, keyof typeof UNSUPPORTED_PROPS | 'name'> {
   /** Names the template. Each server is named by whoever creates it. @default - the construct's id, in lower case */
   readonly name?: string;
   /** For the person who picks a template. @default - none */
@@ -63,26 +63,34 @@ export class ServerTemplate extends Construct {
         maxServers,
         ...server
       } = props ?? {};
-      refuseWhatCannotBeShared(server);
-      const metadata = { name: (this.name = name), namespace: server.metadata?.namespace };
-      const spec = { description, maxServers, settings: settingsOf(settings), ...this.stencilsOf(name, server) };
+      rejectSingleServerProps(server);
+      this.name = name;
+      const metadata = { name, namespace: server.metadata?.namespace };
+      const spec = { description, maxServers, settings: settingsOf(settings), ...this.objectTemplatesOf(name, server) };
       const errors = errorsOf(ServerTemplates, { metadata, spec } as KubeObject);
-      if (errors.length > 0) throw new Error(errors.map((error) => inProps(error, Object.keys(settings))).join('\n'));
+      if (errors.length > 0)
+        throw new Error(errors.map((error) => formatAsPropError(error, Object.keys(settings))).join('\n'));
       new ApiObject(this, 'Resource', { ...Imported.GVK, metadata, spec });
     } catch (error) {
       scope.node.tryRemoveChild(id);
-      throw located(this.node.path, error);
+      throw withConstructPath(this.node.path, error);
     }
   }
 
-  /** Synthesises one server aside. What its set and Service refer to, such as its files, is shared by all. */
-  private stencilsOf(name: string, props: Omit<DedicatedServerProps, 'name'>): Record<'set' | 'service', object> {
+  /**
+   * Synthesises one server in a scratch app, and returns its GameServerSet and Service as templates. Its other objects,
+   * such as the ConfigMap of `files`, are added to this construct and shared by all servers.
+   */
+  private objectTemplatesOf(
+    name: string,
+    props: Omit<DedicatedServerProps, 'name'>,
+  ): Record<'set' | 'service', object> {
     const { namespace, labels } = Chart.of(this);
     const chart = new Chart(new App(), 'aside', { namespace, labels });
-    const stencils = { set: {}, service: {} };
+    const templates = { set: {}, service: {} };
     try {
       const metadata = { ...props.metadata, name: undefined };
-      // A server keeps the spec that it was made with, so it could never learn of an edit.
+      // A server keeps the spec that it was created with, so an edit to a file cannot be rolled out to it.
       const files = Object.fromEntries(
         Object.entries(props.files ?? {}).map(([path, text]) => [path, { text: text as string, rollOut: false }]),
       );
@@ -97,19 +105,19 @@ export class ServerTemplate extends Construct {
         const { labels, annotations } = json.metadata;
         const { selector: _selector, ...spec } = json.spec ?? {};
         const part = object === model.service ? 'service' : object.kind === 'GameServerSet' ? 'set' : undefined;
-        if (part) stencils[part] = { metadata: labels || annotations ? { labels, annotations } : undefined, spec };
+        if (part) templates[part] = { metadata: labels || annotations ? { labels, annotations } : undefined, spec };
         else new ApiObject(this, object.node.id, json);
       }
     } catch (cause) {
       throw new Error((cause as Error).message.replace(/^aside\/server: /, ''), { cause });
     }
-    return stencils;
+    return templates;
   }
 }
 
-function refuseWhatCannotBeShared(props: Partial<DedicatedServerProps>): void {
-  for (const [prop, problem] of Object.entries(WITHHELD)) {
-    if (props[prop as keyof typeof WITHHELD] !== undefined) throw new PropError(prop, problem);
+function rejectSingleServerProps(props: Partial<DedicatedServerProps>): void {
+  for (const [prop, problem] of Object.entries(UNSUPPORTED_PROPS)) {
+    if (props[prop as keyof typeof UNSUPPORTED_PROPS] !== undefined) throw new PropError(prop, problem);
   }
   if (props.service?.nodePorts)
     throw new PropError('service.nodePorts', 'would fit only one server; let the cluster pick');
@@ -135,7 +143,10 @@ function settingsOf(settings: unknown): Fields[] | undefined {
   return list.length > 0 ? list : undefined;
 }
 
-function inProps({ path: [, field = '', index, ...rest], message }: FieldError, settings: readonly string[]): string {
+function formatAsPropError(
+  { path: [, field = '', index, ...rest], message }: FieldError,
+  settings: readonly string[],
+): string {
   const step = field === 'settings' && typeof index === 'number' ? settings[index] : index;
   return `${formatPath([field, ...(step === undefined ? [] : [step]), ...rest])} ${message}`;
 }

@@ -13,7 +13,7 @@ export type DeepInput<T> = T extends object
 /** `DeepInput`, and also one input for a whole union, such as an `Output<boolean>` or an `Output<string | undefined>`. */
 export type Loose<T> = Input<T> | DeepInput<T>;
 
-/** A construct's props as inputs, but for the `Plain` ones, which decide which objects exist. */
+/** A construct's props as inputs, except the `Plain` ones, which decide which objects exist. */
 export type Inputs<Props, Plain extends keyof Props = never> = {
   readonly [Key in keyof Props]: Key extends Plain ? Props[Key] : Loose<Props[Key]>;
 };
@@ -26,11 +26,11 @@ export interface WaitArgs {
   readonly readyTimeout?: Duration;
 }
 
-/** What becomes of the CRDs. */
+/** What happens to the CRDs when the component is deleted. */
 export interface CrdArgs {
   /**
    * Leaves the CRDs and the platform's namespaces in the cluster when Pulumi deletes the component. The cluster refuses
-   * to delete a CRD that still has objects. A change counts from the next `pulumi up`.
+   * to delete a CRD that still has objects. A change takes effect after the next `pulumi up`.
    *
    * @default true
    */

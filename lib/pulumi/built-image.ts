@@ -10,7 +10,7 @@ import type { Props } from './inputs';
 export async function pinBuiltImage(props: Props, warn: (message: string) => void): Promise<Props> {
   const source = (props.image as ControllerImage | undefined)?._source;
   if (source?.kind !== 'build') return props;
-  // eslint-disable-next-line no-restricted-properties -- This runs in the user's program, which has no entry of ours.
+  // eslint-disable-next-line no-restricted-properties -- This runs in the user's program, so no entry point of ours can pass the environment in.
   const job = { name: source.repository, recipe: recipeFor(source.base), env: process.env };
   try {
     const { image, digest } = runtime.isDryRun()
@@ -20,7 +20,7 @@ export async function pinBuiltImage(props: Props, warn: (message: string) => voi
   } catch (cause) {
     const { message } = cause as Error;
     if (!runtime.isDryRun()) throw new Error(`image cannot be pushed: ${message}`, { cause });
-    // The base may be in a mirror that this very update makes.
+    // The base image may be in a mirror that this same update creates.
     warn(`image is shown without its digest, since its base cannot be read: ${message}`);
     return props;
   }

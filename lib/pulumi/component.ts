@@ -7,14 +7,13 @@ import {
   type Output,
   output,
 } from '@pulumi/pulumi';
-import { copyOfPlain, isPlain } from '../constructs/workload/merge';
-import { located, PropError, refuseUnknown, shown } from '../constructs/workload/prop-error';
-import { annotated, type Deployment, deploymentOf, isRetained, stageOf } from './deployment';
-import type { Synthesise } from './influence';
-import { holdsInput, isInput, type Props } from './inputs';
+import { copyOfPlain, isPlainObject } from '../constructs/workload/merge';
+import { formatValue, PropError, rejectUnknownProps, withConstructPath } from '../constructs/workload/prop-error';
+import { type DeploySettings, deploySettingsOf, isRetained, stageOf, withPulumiAnnotations } from './deploy-settings';
+import { type Synthesise, type TracedObjects, traceInputs } from './influence';
+import { containsInput, isInput, type Props } from './inputs';
 import { ObjectResource } from './object-resource';
-import { type Plan, planOf } from './plan';
-import { synthesise, type Wrapped } from './synthesis';
+import { type ComponentDefinition, synthesise } from './synthesis';
 
 const WAIT_ARGS = ['waitForReady', 'readyTimeout'];
 
@@ -25,29 +24,38 @@ export abstract class Component extends ComponentResource {
   private readonly children: Promise<ReadonlyMap<string, ObjectResource>>;
 
   /** @internal */
-  protected constructor(wrapped: Wrapped, name: string, args: object, options: ComponentResourceOptions = {}) {
-    const where = `${wrapped.type}/${name}`;
-    const { props, deployment } = within(where, () => split(args as Props, wrapped));
-    const make: Synthesise = (values) =>
-      new Map([...synthesise(wrapped, name, values)].map(([id, object]) => [id, annotated(object, deployment)]));
-    // With nothing to wait for, a mistake is thrown at the line that made it, before anything is registered.
-    const ready = holdsInput(props) ? undefined : within(where, () => make(props));
-    super(`shardkit:index:${wrapped.type}`, name, {}, options);
+  protected constructor(
+    definition: ComponentDefinition,
+    name: string,
+    args: object,
+    options: ComponentResourceOptions = {},
+  ) {
+    const where = `${definition.type}/${name}`;
+    const { props, settings } = withErrorPath(where, () => splitArgs(args as Props, definition));
+    const synthesiseProps: Synthesise = (values) =>
+      new Map(
+        [...synthesise(definition, name, values)].map(([id, object]) => [id, withPulumiAnnotations(object, settings)]),
+      );
+    // If no arg is an input, synthesise now: an error is then thrown at the user's line, before anything is registered.
+    const plainObjects = containsInput(props) ? undefined : withErrorPath(where, () => synthesiseProps(props));
+    super(`shardkit:index:${definition.type}`, name, {}, options);
 
     const warn = (message: string): void => void log.warn(message, this);
-    const plan =
-      ready && !wrapped.prepare ? Promise.resolve({ objects: ready, reaches: [] }) : planOf(props, wrapped, make, warn);
-    this.children = Promise.all([plan, wrapped.checkCluster?.(this, props)])
-      .then(([made]) => this.register(name, made, deployment, options))
+    const traced =
+      plainObjects && !definition.prepare
+        ? Promise.resolve({ objects: plainObjects, affected: [] })
+        : traceInputs(props, definition, synthesiseProps, warn);
+    this.children = Promise.all([traced, definition.checkCluster?.(this, props)])
+      .then(([made]) => this.register(name, made, settings, options))
       .catch((error: unknown) => {
-        new Refusal(name, this);
-        throw located(where, error);
+        new AbortUpdate(name, this);
+        throw withConstructPath(where, error);
       });
     this.resources = output(this.children.then((children): CustomResource[] => [...children.values()]));
   }
 
   /**
-   * Whatever depends on a component waits for this before it lists the component's children.
+   * Pulumi awaits this before it lists the children of a component that another resource depends on.
    * @internal
    */
   protected override async initialize(): Promise<void> {
@@ -61,11 +69,16 @@ export abstract class Component extends ComponentResource {
    * @internal
    */
   protected read<T>(id: string, pick: (object: ObjectResource) => unknown): Output<T> {
-    return output(this.children.then((children) => pick(children.get(id)!))) as Output<T>;
+    const picked = this.children.then((children) => {
+      const child = children.get(id);
+      if (!child) throw new Error(`the construct has no object with the id "${id}"`);
+      return pick(child);
+    });
+    return output(picked) as Output<T>;
   }
 
   /**
-   * Ends a constructor. It also keeps the program running until the children are registered.
+   * Each subclass calls this last in its constructor. It keeps the program running until the children are registered.
    * @internal
    */
   protected finish(outputs: Record<string, Output<unknown>> = {}): void {
@@ -74,21 +87,25 @@ export abstract class Component extends ComponentResource {
 
   private register(
     name: string,
-    { objects, reaches }: Plan,
-    deployment: Deployment,
+    { objects, affected }: TracedObjects,
+    settings: DeploySettings,
     { dependsOn }: ComponentResourceOptions,
   ): Map<string, ObjectResource> {
     const children = new Map<string, ObjectResource>();
-    let earlier: ObjectResource[] = [];
+    let previousStage: ObjectResource[] = [];
     for (const stage of [...new Set([...objects.values()].map(stageOf))].sort()) {
       const made = [...objects].filter(([, object]) => stageOf(object) === stage);
-      earlier = made.map(([id, object]) => {
-        const own = { parent: this, dependsOn: earlier, retainOnDelete: isRetained(object, deployment) || undefined };
-        const reached = reaches.filter((reach) => reach.object === id);
+      previousStage = made.map(([id, object]) => {
+        const own = {
+          parent: this,
+          dependsOn: previousStage,
+          retainOnDelete: isRetained(object, settings) || undefined,
+        };
+        const ownFields = affected.filter((one) => one.object === id);
         const child = new ObjectResource(
           id ? `${name}-${id}` : name,
           object,
-          reached,
+          ownFields,
           mergeOptions({ dependsOn }, own),
         );
         children.set(id, child);
@@ -100,34 +117,52 @@ export abstract class Component extends ComponentResource {
 }
 
 /**
- * Stops the update, since the engine knows no such type. An inline Automation API program tells the engine that it is
- * done even after a late error, and the engine would then delete the objects that were not registered.
+ * A resource of a type that the engine does not know, which makes the update fail. An inline Automation API program
+ * reports success to the engine even after an asynchronous error, and the engine would then delete every object that
+ * was not registered.
  */
-class Refusal extends CustomResource {
+class AbortUpdate extends CustomResource {
   constructor(name: string, parent: ComponentResource) {
     super('pulumi:shardkit:StoppedByEarlierError', name, {}, { parent });
   }
 }
 
-function within<T>(where: string, step: () => T): T {
+function withErrorPath<T>(where: string, step: () => T): T {
   try {
     return step();
   } catch (error) {
-    throw located(where, error);
+    throw withConstructPath(where, error);
   }
 }
 
-function split(args: Props, wrapped: Wrapped): { props: Props; deployment: Deployment } {
-  const { plain = [], plainKeys = [], own = WAIT_ARGS } = wrapped;
-  if (isInput(args) || !isPlain(args)) {
-    throw new PropError('args', `must be a plain object, got ${isInput(args) ? 'an input' : shown(args)}`);
+function splitArgs(args: Props, definition: ComponentDefinition): { props: Props; settings: DeploySettings } {
+  const { plain = [], shallowPlain = [], componentArgs = WAIT_ARGS } = definition;
+  if (isInput(args) || !isPlainObject(args)) {
+    throw new PropError('args', `must be a plain object, got ${isInput(args) ? 'an input' : formatValue(args)}`);
   }
-  if (wrapped.takesOnlyPlain) refuseUnknown(args, [...own, ...plain]);
-  const early = [...plain, ...own].find((key) => holdsInput(args[key])) ?? plainKeys.find((key) => isInput(args[key]));
-  if (early) {
-    throw new PropError(early, 'decides what is deployed, so it must be a plain value, not an Output or a Promise');
+  if (definition.takesOnlyPlain) rejectUnknownProps(args, [...componentArgs, ...plain]);
+  const offending =
+    [...plain, ...componentArgs].find((key) => containsInput(args[key])) ??
+    shallowPlain.find((key) => isInput(args[key]));
+  if (offending) {
+    throw new PropError(offending, 'decides what is deployed, so it must be a plain value, not an Output or a Promise');
   }
-  const props = Object.fromEntries(Object.entries(args).filter(([key]) => !own.includes(key)));
-  // The caller may change its args for the next component while this one waits for its inputs.
-  return { props: copyOfPlain(props), deployment: deploymentOf(args) };
+  const props = Object.fromEntries(Object.entries(args).filter(([key]) => !componentArgs.includes(key)));
+  // Copy the args: the caller may change them for its next component while this one waits for its inputs.
+  return { props: copyOfPlain(props), settings: deploySettingsOf(args) };
+}
+
+/** A component whose construct has one main object. Its outputs resolve once that object is ready. */
+export abstract class ObjectComponent<Status> extends Component {
+  /** Its name in the cluster. */
+  readonly name = this.read<string>('', ({ metadata }) => metadata.name);
+  /** Its namespace, which is the provider's unless `metadata` names one. */
+  readonly namespace = this.read<string>('', ({ metadata }) => metadata.namespace);
+  /** Its status when Pulumi last wrote or refreshed it. It may be undefined with `waitForReady: false`. */
+  readonly status: Output<Status> = this.read('', ({ status }) => status);
+
+  /** @internal */
+  protected override finish(): void {
+    super.finish({ name: this.name, namespace: this.namespace });
+  }
 }

@@ -4,10 +4,10 @@ import { platformRefusal } from '../runtime/installation';
 import { Kube } from '../runtime/kube/client';
 import { connect } from '../runtime/kube/kubeconfig';
 import { messageOf } from '../runtime/log';
-import { type Props, settle } from './inputs';
+import { type Props, resolveArgs } from './inputs';
 
 const SETTINGS = ['kubeconfig', 'context', 'cluster', 'renderYamlToDirectory'] as const;
-type Settings = Partial<Record<(typeof SETTINGS)[number], string>>;
+type ProviderSettings = Partial<Record<(typeof SETTINGS)[number], string>>;
 
 /** Throws if the component's cluster has OpenKruise or OpenKruiseGame. If it cannot be read, this only warns. */
 export async function refuseForeignInstall(component: Resource, props: Props): Promise<void> {
@@ -15,26 +15,32 @@ export async function refuseForeignInstall(component: Resource, props: Props): P
   if (runtime.getMonitor()?.constructor.name === 'MockMonitor') return;
   const settings = await settingsOf(component);
   if (!settings || settings.renderYamlToDirectory) return;
-  const refusal = await look(settings, installMode(props.besideOpenKruise === true)).catch((error: unknown) => {
+  const refusal = await findConflict(settings, installMode(props.besideOpenKruise === true)).catch((error: unknown) => {
     void log.warn(`cannot check whether OpenKruise or OpenKruiseGame is installed: ${messageOf(error)}`, component);
   });
   if (refusal) throw new Error(refusal);
 }
 
-/** Those of the component's Kubernetes provider, or undefined if there is no cluster to ask yet. */
-async function settingsOf(component: Resource): Promise<Settings | undefined> {
+/**
+ * The settings of the component's Kubernetes provider. Undefined while any is unknown, as for a cluster not yet
+ * created.
+ */
+async function settingsOf(component: Resource): Promise<ProviderSettings | undefined> {
   // A provider has an output for each of its args, though its type declares none.
   const provider = component.getProvider('kubernetes:core/v1:Namespace') as Props | undefined;
   const config = new Config('kubernetes');
   const given = SETTINGS.map((key) => [key, provider ? provider[key] : config.get(key)] as const);
-  const { props, sources } = await settle(Object.fromEntries(given));
+  const { props, sources } = await resolveArgs(Object.fromEntries(given));
   return sources.every(({ known }) => known) ? props : undefined;
 }
 
 /** The provider has no way to ask for an object that may not exist, so this uses a client of our own. */
-async function look({ kubeconfig, context, cluster }: Settings, mode: InstallMode): Promise<string | undefined> {
+async function findConflict(
+  { kubeconfig, context, cluster }: ProviderSettings,
+  mode: InstallMode,
+): Promise<string | undefined> {
   if (cluster) throw new Error("the provider's `cluster` is set; name a context instead");
-  // eslint-disable-next-line no-restricted-properties -- This runs in the user's program, which has no entry of ours.
+  // eslint-disable-next-line no-restricted-properties -- This runs in the user's program, so no entry point of ours can pass the environment in.
   const { env } = process;
   const isText = kubeconfig !== undefined && /[\n{]/.test(kubeconfig);
   const source = isText ? { text: kubeconfig, env } : { env: { ...env, KUBECONFIG: kubeconfig ?? env.KUBECONFIG } };

@@ -4,19 +4,19 @@ import * as agent from '../constructs/hub-agent';
 import type { Inputs, WaitArgs } from './args';
 import { pinBuiltImage } from './built-image';
 import { Component } from './component';
-import type { Wrapped } from './synthesis';
+import type { ComponentDefinition } from './synthesis';
 
 const PLAIN = ['name', 'namespace', 'namespaces', 'readOnly'] as const;
 
-const AGENT: Wrapped = {
+const AGENT: ComponentDefinition = {
   type: 'HubAgent',
   construct: agent.HubAgent,
   plain: PLAIN,
-  standIns: { hubUrl: 'https://unknown', tokenSecret: 'unknown', image: ControllerImage.fromRegistry('unknown') },
+  placeholders: { hubUrl: 'https://unknown', tokenSecret: 'unknown', image: ControllerImage.fromRegistry('unknown') },
   prepare: pinBuiltImage,
 };
 
-/** The construct's props as inputs, but for `name`, `namespace`, `namespaces` and `readOnly`. */
+/** The construct's props as inputs, except `name`, `namespace`, `namespaces` and `readOnly`. */
 export interface HubAgentArgs extends Inputs<agent.HubAgentProps, (typeof PLAIN)[number]>, WaitArgs {}
 
 /** Joins a cluster to a hub. It is ready once it has read its namespaces, whether or not the hub answers. */

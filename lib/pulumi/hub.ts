@@ -5,16 +5,16 @@ import type { HubProps } from '../constructs/hub/props';
 import type { Inputs, WaitArgs } from './args';
 import { pinBuiltImage } from './built-image';
 import { Component } from './component';
-import type { Wrapped } from './synthesis';
+import type { ComponentDefinition } from './synthesis';
 
 const PLAIN = ['name', 'namespace', 'behindTlsProxy'] as const;
 
-const HUB: Wrapped = {
+const HUB: ComponentDefinition = {
   type: 'Hub',
   construct: hub.Hub,
   plain: PLAIN,
-  plainKeys: ['expose'],
-  standIns: {
+  shallowPlain: ['expose'],
+  placeholders: {
     url: 'https://unknown',
     clusters: [{ name: 'unknown', tokenSecret: 'unknown' }],
     oidc: { issuer: 'https://unknown', clientId: 'unknown' },
@@ -23,7 +23,7 @@ const HUB: Wrapped = {
   prepare: pinBuiltImage,
 };
 
-/** The construct's props as inputs, but for `name`, `namespace` and `behindTlsProxy`. `expose` may hold inputs, but not be one. */
+/** The construct's props as inputs, except `name`, `namespace` and `behindTlsProxy`. `expose` may hold inputs, but not be one. */
 export interface HubArgs extends Inputs<HubProps, (typeof PLAIN)[number]>, WaitArgs {}
 
 /** The HTTP API and dashboard for many clusters. It is ready once it serves, whether or not any agent has connected. */

@@ -2,7 +2,7 @@ import type { ComponentResourceOptions } from '@pulumi/pulumi';
 import type { ImagePullJobStatus } from '../api/image-pull/image-pull-job';
 import * as job from '../constructs/image-pull-job';
 import type { Inputs, WaitArgs } from './args';
-import { ObjectComponent } from './object-component';
+import { ObjectComponent } from './component';
 
 export interface ImagePullJobArgs extends Inputs<job.ImagePullJobProps, 'besideOpenKruise'>, WaitArgs {}
 
@@ -14,7 +14,7 @@ export class ImagePullJob extends ObjectComponent<ImagePullJobStatus> {
         type: 'ImagePullJob',
         construct: job.ImagePullJob,
         plain: ['besideOpenKruise'],
-        standIns: { image: 'unknown' },
+        placeholders: { image: 'unknown' },
       },
       name,
       args,

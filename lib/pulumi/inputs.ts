@@ -2,47 +2,49 @@ import { isPromise } from 'node:util/types';
 import { isSecret, Output } from '@pulumi/pulumi';
 import type { Path } from '../support/field-error';
 import { unicodeEscaped } from '../support/json';
-import { isPlain } from '../constructs/workload/merge';
+import { isPlainObject } from '../constructs/workload/merge';
 
 export type Props = Readonly<Record<string, unknown>>;
 
-/** An output among the args. */
-export interface Source {
+/** A Pulumi Output that was found among a component's args. */
+export interface OutputArg {
   readonly path: Path;
   readonly known: boolean;
   readonly secret: boolean;
-  /** Has no value of interest, but is as secret and as known as the output, and depends on the same resources. */
+  /** An Output with a dummy value, but with the same secretness, knownness and dependencies as the original. */
   readonly marker: Output<unknown>;
 }
 
-export interface Settled {
-  /** What is not known yet is undefined. */
+export interface ResolvedArgs {
+  /** The args as plain values. An unknown Output is undefined here. */
   readonly props: Props;
-  readonly sources: readonly Source[];
+  readonly sources: readonly OutputArg[];
 }
 
 export function isInput(value: unknown): value is Output<unknown> | Promise<unknown> {
   return Output.isInstance(value) || isPromise(value);
 }
 
-export function holdsInput(value: unknown): boolean {
-  return isInput(value) || ((Array.isArray(value) || isPlain(value)) && Object.values(value).some(holdsInput));
+export function containsInput(value: unknown): boolean {
+  return isInput(value) || ((Array.isArray(value) || isPlainObject(value)) && Object.values(value).some(containsInput));
 }
 
-/** Waits for every input. `pulumi.output` would strip a Duration of its methods, and give up at the first unknown. */
-export async function settle(args: Props): Promise<Settled> {
-  const sources: Source[] = [];
+/**
+ * Resolves every input. `pulumi.output` cannot be used: it strips a Duration's methods, and stops at the first unknown.
+ */
+export async function resolveArgs(args: Props): Promise<ResolvedArgs> {
+  const sources: OutputArg[] = [];
   const visit = async (value: unknown, path: Path): Promise<unknown> => {
     if (Output.isInstance(value)) {
       // Pulumi has no public way to learn that `apply` will never be called.
       const inner = value as unknown as { isKnown: Promise<boolean>; promise(): Promise<unknown> };
-      const [known, secret, held] = await Promise.all([inner.isKnown, isSecret(value), inner.promise()]);
+      const [known, secret, resolved] = await Promise.all([inner.isKnown, isSecret(value), inner.promise()]);
       sources.push({ path, known, secret, marker: value.apply(() => true) });
-      return known ? visit(held, path) : undefined;
+      return known ? visit(resolved, path) : undefined;
     }
     if (isPromise(value)) return visit(await value, path);
     if (Array.isArray(value)) return Promise.all(value.map((item, index) => visit(item, [...path, index])));
-    if (!isPlain(value)) return value;
+    if (!isPlainObject(value)) return value;
     const entries = Object.entries(value).map(async ([key, item]) => [key, await visit(item, [...path, key])] as const);
     return Object.fromEntries(await Promise.all(entries));
   };
@@ -58,12 +60,12 @@ export function withValue<T>(root: T, [step, ...rest]: Path, value: unknown): T 
   return copy as T;
 }
 
-/** The error without the values of secrets, which the constructs quote when they refuse them. */
-export function redacted(error: unknown, secrets: readonly unknown[]): unknown {
+/** Replaces secret values in an error's message, because the constructs quote the values that they reject. */
+export function redactSecrets(error: unknown, secrets: readonly unknown[]): unknown {
   if (!(error instanceof Error) || secrets.length === 0) return error;
   const textsOf = (value: unknown): string[] => {
     if (Array.isArray(value)) return value.flatMap(textsOf);
-    if (isPlain(value)) return Object.entries(value).flat().flatMap(textsOf);
+    if (isPlainObject(value)) return Object.entries(value).flat().flatMap(textsOf);
     if (typeof value === 'string') return [value, JSON.stringify(value).slice(1, -1)];
     return typeof value === 'number' ? [String(value)] : [];
   };

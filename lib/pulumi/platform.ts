@@ -5,31 +5,31 @@ import type { CrdArgs, Inputs, WaitArgs } from './args';
 import { pinBuiltImage } from './built-image';
 import { Component } from './component';
 import { refuseForeignInstall } from './foreign-install';
-import type { Wrapped } from './synthesis';
+import type { ComponentDefinition } from './synthesis';
 
-// `network` is here because the managers' pods carry a hash of it, which a secret must stay out of.
+// `network` must be plain because the managers' pods carry a hash of it, and a hash of a secret would leak it.
 const PLAIN = ['crds', 'besideOpenKruise', 'network', 'monitoring', 'networkPolicies'] as const;
 
-const PLATFORM: Wrapped = {
+const PLATFORM: ComponentDefinition = {
   type: 'GamePlatform',
   construct: constructs.GamePlatform,
-  own: ['waitForReady', 'readyTimeout', 'retainCrds'],
+  componentArgs: ['waitForReady', 'readyTimeout', 'retainCrds'],
   plain: PLAIN,
-  standIns: { image: ControllerImage.fromRegistry('unknown') },
+  placeholders: { image: ControllerImage.fromRegistry('unknown') },
   checkCluster: refuseForeignInstall,
   prepare: pinBuiltImage,
 };
 
-const CRDS: Wrapped = {
+const CRDS: ComponentDefinition = {
   type: 'GamePlatformCrds',
   construct: constructs.GamePlatformCrds,
-  own: ['retainCrds'],
+  componentArgs: ['retainCrds'],
   plain: ['besideOpenKruise'],
   takesOnlyPlain: true,
   checkCluster: refuseForeignInstall,
 };
 
-/** The construct's props as inputs, but for `crds`, `besideOpenKruise`, `network`, `monitoring` and `networkPolicies`. */
+/** The construct's props as inputs, except `crds`, `besideOpenKruise`, `network`, `monitoring` and `networkPolicies`. */
 export interface GamePlatformArgs
   extends Inputs<constructs.GamePlatformProps, (typeof PLAIN)[number]>, WaitArgs, CrdArgs {}
 

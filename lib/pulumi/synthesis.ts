@@ -4,31 +4,31 @@ import type { Construct } from 'constructs';
 import type { Manifest } from '../constructs/platform/objects';
 import type { Props } from './inputs';
 
-/** One construct, and the little about it that cannot be learnt by synthesising it. */
-export interface Wrapped {
+/** Describes the construct that a component wraps. */
+export interface ComponentDefinition {
   /** The construct's name, which ends the component's type token. */
   readonly type: string;
   readonly construct: new (scope: Construct, id: string, props: never) => Construct;
-  /** The args that are the component's own, and never reach the construct. By default, those for waiting. */
-  readonly own?: readonly string[];
-  /** It has no props but those in `plain`. */
+  /** Args that the component handles itself and does not pass to the construct. By default, the `WaitArgs`. */
+  readonly componentArgs?: readonly string[];
+  /** The construct has no props except those in `plain`. */
   readonly takesOnlyPlain?: true;
-  /** Props that hold no input at any depth. */
+  /** Props that must not contain an input at any depth, because they decide which objects exist. */
   readonly plain?: readonly string[];
   /** Props that may hold inputs, but may not be one. */
-  readonly plainKeys?: readonly string[];
-  /** What a preview uses for props that it does not know and cannot leave out. */
-  readonly standIns?: Props;
-  /** Rejects if nothing of the component may be deployed to its cluster. */
+  readonly shallowPlain?: readonly string[];
+  /** Values that a preview uses for required props that are still unknown. */
+  readonly placeholders?: Props;
+  /** Rejects if the component must not be deployed to its cluster. */
   readonly checkCluster?: (component: Resource, props: Props) => Promise<void>;
-  /** Does what must be done before anything is deployed, with props that are sound, and returns the props to deploy. */
+  /** Runs after validation and before deployment, for example to push an image. Returns the props to deploy. */
   readonly prepare?: (props: Props, warn: (message: string) => void) => Promise<Props>;
 }
 
-/** By each object's path inside the construct, which is empty for its main one. */
-export type Objects = ReadonlyMap<string, Manifest>;
+/** Manifests, keyed by their path inside the construct. The main object's key is empty. */
+export type ManifestsById = ReadonlyMap<string, Manifest>;
 
-export function synthesise({ type, construct }: Wrapped, id: string, props: Props): Objects {
+export function synthesise({ type, construct }: ComponentDefinition, id: string, props: Props): ManifestsById {
   const root = new construct(new Chart(new App(), type), id, props as never);
   const errors = root.node.root.node.findAll().flatMap(({ node }) => node.validate());
   if (errors.length > 0) throw new Error(errors.join('\n'));

@@ -4,25 +4,24 @@ import type { Service } from 'kubernetes-types/core/v1';
 import type { GameServerSetStatus } from '../api/game-server-set/schema';
 import type { StatefulSetStatus } from '../api/stateful-set/schema';
 import * as statefulSet from '../constructs/advanced-stateful-set';
-import type { AllocationSubject } from '../constructs/allocation-grant';
+import type { AllocationSubject } from '../constructs/parts/allocation';
 import * as server from '../constructs/dedicated-server';
 import * as set from '../constructs/game-server-set';
 import * as template from '../constructs/server-template';
-import { listOf } from '../constructs/workload/prop-error';
+import { requireList } from '../constructs/workload/prop-error';
 import type { Inputs, WaitArgs } from './args';
-import { Component } from './component';
-import { ObjectComponent } from './object-component';
-import type { Wrapped } from './synthesis';
+import { Component, ObjectComponent } from './component';
+import type { ComponentDefinition } from './synthesis';
 
 const PLAIN = ['name', 'target', 'besideOpenKruise', 'defaults', 'headlessService', 'isolate'] as const;
 const WORKLOAD = {
   plain: PLAIN,
-  plainKeys: ['files', 'grantAllocate', 'backup'],
-  standIns: { image: 'unknown', replicas: 0 },
+  shallowPlain: ['files', 'grantAllocate', 'backup'],
+  placeholders: { image: 'unknown', replicas: 0 },
 };
-const SERVER_STAND_INS = { image: 'unknown', ports: [{ port: 1 }], storage: { size: '1Gi', path: '/unknown' } };
+const SERVER_PLACEHOLDERS = { image: 'unknown', ports: [{ port: 1 }], storage: { size: '1Gi', path: '/unknown' } };
 
-/** A workload's props as inputs, but for `name`, `target`, `besideOpenKruise`, `defaults`, `headlessService` and `isolate`. */
+/** A workload's props as inputs, except `name`, `target`, `besideOpenKruise`, `defaults`, `headlessService` and `isolate`. */
 export type WorkloadInputs<Props> = Inputs<Props, (typeof PLAIN)[number] & keyof Props>;
 
 export interface GameServerSetArgs extends WorkloadInputs<set.GameServerSetProps>, WaitArgs {
@@ -34,19 +33,19 @@ export interface DedicatedServerArgs extends WorkloadInputs<server.DedicatedServ
 export type ServerTemplateArgs = WorkloadInputs<template.ServerTemplateProps>;
 export interface AdvancedStatefulSetArgs extends WorkloadInputs<statefulSet.AdvancedStatefulSetProps>, WaitArgs {}
 
-/** A component makes its objects in one step, so what the construct has a method for is a prop. */
-class GrantingSet extends set.GameServerSet {
+/** A component synthesises in one step and cannot call methods later, so this turns `grantAllocate` into a prop. */
+class GameServerSetWithGrants extends set.GameServerSet {
   constructor(scope: Construct, id: string, all: set.GameServerSetProps & { grantAllocate?: AllocationSubject[] }) {
     const { grantAllocate, ...props } = all;
     super(scope, id, props);
-    for (const subject of listOf(grantAllocate, 'grantAllocate')) this.grantAllocate(subject);
+    for (const subject of requireList(grantAllocate, 'grantAllocate')) this.grantAllocate(subject);
   }
 }
 
 /** Game servers that keep their ids across restarts and updates. */
 export class GameServerSet extends ObjectComponent<GameServerSetStatus> {
   constructor(name: string, args: GameServerSetArgs, options?: ComponentResourceOptions) {
-    super({ ...WORKLOAD, type: 'GameServerSet', construct: GrantingSet }, name, args, options);
+    super({ ...WORKLOAD, type: 'GameServerSet', construct: GameServerSetWithGrants }, name, args, options);
     this.finish();
   }
 }
@@ -61,7 +60,11 @@ export class DedicatedServer extends ObjectComponent<GameServerSetStatus> {
   }));
 
   constructor(name: string, args: DedicatedServerArgs, options?: ComponentResourceOptions) {
-    const own: Wrapped = { type: 'DedicatedServer', construct: server.DedicatedServer, standIns: SERVER_STAND_INS };
+    const own: ComponentDefinition = {
+      type: 'DedicatedServer',
+      construct: server.DedicatedServer,
+      placeholders: SERVER_PLACEHOLDERS,
+    };
     super({ ...WORKLOAD, ...own }, name, args, options);
     this.finish();
   }
@@ -79,11 +82,11 @@ export class AdvancedStatefulSet extends ObjectComponent<StatefulSetStatus> {
 /** A dedicated server that the hub's users may create. */
 export class ServerTemplate extends Component {
   constructor(name: string, args: ServerTemplateArgs, options?: ComponentResourceOptions) {
-    const own: Wrapped = {
+    const own: ComponentDefinition = {
       type: 'ServerTemplate',
       construct: template.ServerTemplate,
-      standIns: SERVER_STAND_INS,
-      own: [],
+      placeholders: SERVER_PLACEHOLDERS,
+      componentArgs: [],
     };
     super({ ...WORKLOAD, ...own }, name, args, options);
     this.finish();

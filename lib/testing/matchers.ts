@@ -25,7 +25,7 @@ declare module 'expect' {
 }
 /* eslint-enable */
 
-interface Verdict {
+interface MatcherResult {
   readonly pass: boolean;
   message(): string;
 }
@@ -35,20 +35,20 @@ const MAX_VALUE_LENGTH = 200;
 
 /** Pass to `expect.extend`. */
 export const matchers = {
-  toHaveResource(received: unknown, kind: string, like: unknown = {}): Verdict {
+  toHaveResource(received: unknown, kind: string, like: unknown = {}): MatcherResult {
     const objects = objectsOf(received);
     const found = matching(objects, kind, like);
     const pass = found.length > 0;
     const message = (): string =>
       pass
-        ? `Expected no ${wanted(kind, like)}, but found:\n${list(found.map(titleOf))}`
-        : `Expected a ${wanted(kind, like)}.\n\n${closest(objects, kind, like)}`;
+        ? `Expected no ${describeExpected(kind, like)}, but found:\n${list(found.map(titleOf))}`
+        : `Expected a ${describeExpected(kind, like)}.\n\n${describeClosest(objects, kind, like)}`;
     return { pass, message };
   },
 
-  toHaveResourceCount(received: unknown, kind: string, count: number, like: unknown = {}): Verdict {
+  toHaveResourceCount(received: unknown, kind: string, count: number, like: unknown = {}): MatcherResult {
     if (!Number.isInteger(count) || count < 0) {
-      throw new Error(`toHaveResourceCount: count must be a whole number, 0 or more, got ${shown(count)}`);
+      throw new Error(`toHaveResourceCount: count must be a whole number, 0 or more, got ${formatValue(count)}`);
     }
     const objects = objectsOf(received);
     const found = matching(objects, kind, like);
@@ -57,9 +57,9 @@ export const matchers = {
       const others = objects.filter((object) => !found.includes(object));
       const hasNearMiss = found.length < count && (found.length === 0 || others.some((other) => other.kind === kind));
       return [
-        `Expected ${pass ? 'other than ' : ''}${count} of ${wanted(kind, like)}, but found ${found.length}.`,
+        `Expected ${pass ? 'other than ' : ''}${count} of ${describeExpected(kind, like)}, but found ${found.length}.`,
         ...(found.length > 0 ? [list(found.map(titleOf))] : []),
-        ...(hasNearMiss ? [`\n${closest(others, kind, like)}`] : []),
+        ...(hasNearMiss ? [`\n${describeClosest(others, kind, like)}`] : []),
       ].join('\n');
     };
     return { pass, message };
@@ -76,40 +76,42 @@ export function findResource<K extends KindName>(
   const fields = like ?? {};
   const found = matching(objects, kind, fields);
   if (found.length === 1) return found[0] as ResourceOf<K>;
-  const detail = found.length === 0 ? closest(objects, kind, fields) : list(found.map(titleOf));
-  throw new Error(`Expected one ${wanted(kind, fields)}, but found ${found.length}.\n\n${detail}`);
+  const detail = found.length === 0 ? describeClosest(objects, kind, fields) : list(found.map(titleOf));
+  throw new Error(`Expected one ${describeExpected(kind, fields)}, but found ${found.length}.\n\n${detail}`);
 }
 
-/** Throws on anything else, or `.not` would pass on a mistake. */
+/** Throws for any other value. Returning no objects would make a `.not` assertion pass by mistake. */
 function objectsOf(received: unknown): readonly Manifest[] {
   if (Construct.isConstruct(received)) return synth(received);
   if (Array.isArray(received) && received.every((item) => typeof item?.kind === 'string')) return received;
-  throw new Error(`expected an app, a chart, a construct or a list of Kubernetes objects, got ${shown(received)}`);
+  throw new Error(
+    `expected an app, a chart, a construct or a list of Kubernetes objects, got ${formatValue(received)}`,
+  );
 }
 
 function matching(objects: readonly Manifest[], kind: string, like: unknown): Manifest[] {
   return objects.filter((object) => object.kind === kind && mismatches(like, object).length === 0);
 }
 
-function closest(objects: readonly Manifest[], kind: string, like: unknown): string {
+function describeClosest(objects: readonly Manifest[], kind: string, like: unknown): string {
   const candidates = objects
     .filter((object) => object.kind === kind)
-    .map((object) => ({ object, off: mismatches(like, object) }))
-    .sort((a, b) => distance(a.off) - distance(b.off));
+    .map((object) => ({ object, differences: mismatches(like, object) }))
+    .sort((a, b) => distance(a.differences) - distance(b.differences));
   const [best] = candidates;
   if (!best) {
     const kinds = [...new Set(objects.map((object) => object.kind))].sort();
     return `There is no ${kind}. ${kinds.length > 0 ? `Kinds found: ${kinds.join(', ')}.` : 'There are no objects.'}`;
   }
-  const lines = best.off.map(
+  const lines = best.differences.map(
     ({ path, expected, actual }) =>
-      `${formatPath(path) || 'the object'}: expected ${shown(expected)}, found ${shown(actual)}`,
+      `${formatPath(path) || 'the object'}: expected ${formatValue(expected)}, found ${formatValue(actual)}`,
   );
   return `Closest of ${candidates.length} is ${titleOf(best.object)}:\n${list(lines)}`;
 }
 
-function wanted(kind: string, like: unknown): string {
-  return shown(like) === '{}' ? kind : `${kind} like ${shown(like)}`;
+function describeExpected(kind: string, like: unknown): string {
+  return formatValue(like) === '{}' ? kind : `${kind} like ${formatValue(like)}`;
 }
 
 function titleOf({ kind, metadata }: Manifest): string {
@@ -121,20 +123,20 @@ function list(lines: readonly string[]): string {
   return [...lines.slice(0, MAX_LINES), ...more].map((line) => `  ${line}`).join('\n');
 }
 
-function shown(value: unknown): string {
-  const text = written(value);
+function formatValue(value: unknown): string {
+  const text = stringify(value);
   return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}…` : text;
 }
 
-function written(value: unknown): string {
+function stringify(value: unknown): string {
   if (value === undefined) return 'nothing';
   if (types.isRegExp(value) || Construct.isConstruct(value)) return String(value);
   if (isAsymmetric(value)) {
-    return value.toAsymmetricMatcher?.() ?? `${String(value)} ${written((value as { sample?: unknown }).sample)}`;
+    return value.toAsymmetricMatcher?.() ?? `${String(value)} ${stringify((value as { sample?: unknown }).sample)}`;
   }
-  if (Array.isArray(value)) return `[${value.map(written).join(', ')}]`;
+  if (Array.isArray(value)) return `[${value.map(stringify).join(', ')}]`;
   if (typeof value === 'object' && value !== null) {
-    const fields = Object.entries(value).map(([key, field]) => `${key}: ${written(field)}`);
+    const fields = Object.entries(value).map(([key, field]) => `${key}: ${stringify(field)}`);
     return `{${fields.join(', ')}}`;
   }
   return typeof value === 'string' ? JSON.stringify(value) : String(value);

@@ -29,7 +29,7 @@ export function mismatches(expected: unknown, actual: unknown, path: Path = []):
   return expected === actual ? [] : here;
 }
 
-/** How many of the expected values are off. A missing branch counts for all that is in it. */
+/** How many of the expected values differ. A missing object counts once for each value in it. */
 export function distance(found: readonly Mismatch[]): number {
   return found.reduce((sum, { expected }) => sum + leaves(expected), 0);
 }

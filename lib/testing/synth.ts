@@ -7,7 +7,7 @@ export function synth(scope: IConstruct): Manifest[] {
   if (scope.node.scope === undefined) {
     const app = App.of(scope);
     const objects = new Map(app.charts.map((chart) => [chart, chart.toJson() as Manifest[]]));
-    // Synthesis settles the order of the charts, so ask for it again.
+    // Synthesis can reorder the charts, so read `app.charts` again.
     return app.charts.flatMap((chart) => objects.get(chart) ?? []);
   }
   // Runs the app's validations and resolves its dependencies.

@@ -25,14 +25,14 @@ const networks = cloudCases('1').map(({ set, type, conf }) => ({
   },
 }));
 
-test('a hand-written manifest becomes typed props, and comes back equal', async () => {
+test('a hand-written manifest becomes typed props that synthesise the same object', async () => {
   const { code, stdout, stderr } = await shardkit(['import', '-'], { input: sample('survival') });
   expect([code, stderr]).toEqual([0, '']);
   expect(synthesisOf(stdout)).toEqual(objectsIn(sample('survival')));
   expect(stdout).toMatchSnapshot();
 });
 
-test('an export from a cluster comes back without what the cluster added', () => {
+test('an export from a cluster is imported without the fields that the cluster added', () => {
   const [duel, ...others] = objectsIn(sample('exported'));
   const wanted = { ...duel, status: undefined };
   wanted.metadata = { name: 'duel', namespace: 'default' };
@@ -54,13 +54,13 @@ test('a Fleet and its autoscaler become one set, and what is lost goes to standa
   expect(stdout).toMatchSnapshot();
 });
 
-test('every cloud network comes back equal', () => {
+test('every cloud network type survives the round trip', () => {
   const { program, problems } = imported(networks);
   expect(problems).toEqual([]);
   expect(synthesisOf(program)).toEqual(networks);
 });
 
-test('backup settings become the prop, and come back equal', () => {
+test('backup settings become the backup prop, and survive the round trip', () => {
   const backup = {
     repositorySecret: 'worlds',
     schedule: '0 4 * * *',
@@ -87,7 +87,7 @@ test('backup settings become the prop, and come back equal', () => {
   expect(synthesisOf(program)).toEqual([wanted]);
 });
 
-test('a fault prints no program', async () => {
+test('an invalid manifest prints no program', async () => {
   const outcome = await shardkit(['import', '-'], { input: sample('survival').replace('replicas: 3', 'replicas: x') });
   expect(outcome).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(/^<stdin>:21: error: /) });
 });

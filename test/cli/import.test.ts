@@ -22,14 +22,14 @@ function roundTrip(...objects: object[]) {
   return { program, problems };
 }
 
-test('any set comes back field for field, from a construct', () => {
+test('any set becomes a construct that synthesises it field for field', () => {
   fc.assert(
     fc.property(randomSet, (object) => void expect(roundTrip(object).program).toContain('new GameServerSet(')),
     { seed: 7, numRuns: 60 },
   );
 });
 
-test('any other object comes back, with its nulls', () => {
+test('any other object survives the round trip, with its nulls', () => {
   fc.assert(
     fc.property(randomObject, (object) => void roundTrip(object)),
     { seed: 7, numRuns: 60 },
@@ -94,7 +94,7 @@ test('sets of one name in two namespaces keep both', () => {
   roundTrip(...['eu', 'us'].map((namespace) => ({ ...set(), metadata: { name: 'arena', namespace } })));
 });
 
-test('what a controller makes is left out', () => {
+test('an object that a controller owns is left out', () => {
   const made = {
     ...configMap({}),
     metadata: { name: 'made', ownerReferences: [{ kind: 'GameServerSet', name: 'arena', controller: true }] },
@@ -164,7 +164,7 @@ describe('an Agones Fleet', () => {
     });
   });
 
-  test('takes its buffer autoscaler, wherever that stands, in place of replicas', () => {
+  test('gets autoscaling from its buffer autoscaler instead of replicas, in any file order', () => {
     const spec = specOf(scaler(buffer), fleet({}, { replicas: 3 }));
     expect([spec.replicas, spec.shardkit]).toEqual([
       undefined,

@@ -106,12 +106,12 @@ test.each<[string, Edits, string]>([
   ],
   ['a mount with no volume', { game: mounted }, `${GAME}.volumeMounts[0].name: "data", mounted at /data, is no volume`],
   [
-    'a slip in a claim',
+    'a misspelt field in a claim',
     { game: mounted, template: { volumeClaimTemplates: [claim({ storageClass: 'ssd' })] } },
     'spec.gameServerTemplate.volumeClaimTemplates[0].spec.storageClass: is not a known field; did you mean "storageClassName"?',
   ],
   [
-    'a misspelt choice of ours',
+    'a misspelt enum value under spec.shardkit',
     { spec: { shardkit: { onKill: 'replace' } } },
     'spec.shardkit.onKill: must be one of Shrink, Replace, got "replace"; did you mean "Replace"?',
   ],
@@ -172,11 +172,11 @@ test.each([
   ['apps/v1', 'StatefulSet'],
   ['agones.dev/v1', 'GameServerSet'],
   ['apps.kruise.io/v1alpha1', 'CloneSet'],
-])('passes by %s %s', (apiVersion, kind) => {
+])('skips %s %s', (apiVersion, kind) => {
   expect(found({ apiVersion, kind, spec: { nonsense: 1 } })).toEqual([]);
 });
 
-test('reports the faults of every stage at once, each on its line', () => {
+test('reports the errors of every validation stage at once, each with its line', () => {
   const text = `apiVersion: game.kruise.io/v1alpha1
 kind: GameServerSet
 metadata: {name: arena}
@@ -205,7 +205,7 @@ test('a name used twice is an error in one file, and a warning between two', () 
   expect(apart).toMatchObject([{ severity: 'warning', file: 'b.yaml' }]);
 });
 
-test('no value in any place makes it throw', () => {
+test('validation never throws, whatever value is in any field', () => {
   const whole = set({
     game: { ...mounted, ports: [{ containerPort: 1 }], env: [{ name: 'A', value: 'b' }] },
     template: { volumeClaimTemplates: [claim()] },

@@ -62,7 +62,7 @@ test.each([
   expect([namesIn(text), problemsIn(text)]).toEqual([['a', 'b'], []]);
 });
 
-test('gives the line of a field, or of the nearest above it', () => {
+test('gives the line of a field, or of its nearest ancestor', () => {
   const text = `${HEAD}---\napiVersion: v1\nkind: List\nitems:\n- apiVersion: v1\n  kind: A\n  list: [\n    a,\n    b]\n  spec:\n    x: 1\n`;
   const { lineOf } = parseManifests(text, 'f').manifests[1]!;
   expect([lineOf([]), lineOf(['list', 1]), lineOf(['spec', 'x']), lineOf(['spec', 'absent', 0])]).toEqual([

@@ -9,11 +9,11 @@ import { shardkit } from '../support/shardkit';
 jest.setTimeout(120_000);
 
 const scratch = useScratch();
-const sound = readFileSync(join(__dirname, '../support/manifest-files/survival.yaml'), 'utf8');
+const valid = readFileSync(join(__dirname, '../support/manifest-files/survival.yaml'), 'utf8');
 const stdin = (...chunks: (string | Buffer)[]) => Readable.from(chunks);
 
-test('prints each fault with its place, and fails', async () => {
-  const faulty = sound.replace("'TRUE'", 'TRUE').replace('readinessProbe', '"readines\\e[2JProbe"');
+test('prints each error with its file and line, and fails', async () => {
+  const faulty = valid.replace("'TRUE'", 'TRUE').replace('readinessProbe', '"readines\\e[2JProbe"');
   const cwd = scratch({ 'games/a.yaml': faulty, 'games/b.yml': 'kind: A\nspec:\n\tx: 1' });
   const { code, stdout } = await shardkit(['validate', 'games'], { cwd });
   expect(code).toBe(1);
@@ -29,7 +29,7 @@ test('prints each fault with its place, and fails', async () => {
 });
 
 test('lets an unknown pod field pass when asked, unless strict, and reports as JSON', async () => {
-  const input = sound.replace('enableServiceLinks', 'fieldOfTomorrow');
+  const input = valid.replace('enableServiceLinks', 'fieldOfTomorrow');
   const call = (...flags: string[]) =>
     shardkit(['validate', '-o', 'json', '--allow-unknown-fields', ...flags, '-'], { input });
   const [lenient, strict] = await Promise.all([call(), call('--strict')]);
@@ -53,33 +53,33 @@ test('lets an unknown pod field pass when asked, unless strict, and reports as J
   });
 });
 
-test('a missing file is a wrong call, and empty input a failure', async () => {
+test('a missing file is a usage error, and empty input is a failure', async () => {
   expect(await Promise.all([shardkit(['validate', 'absent.yaml']), shardkit(['validate', '-'])])).toMatchObject([
     { code: 2, stderr: 'error: absent.yaml: no such file or folder\n' },
     { code: 1, stderr: 'error: no Kubernetes object in -\n' },
   ]);
 });
 
-test.each(EXAMPLES)('the example %s has no fault', async (name) => {
+test.each(EXAMPLES)('the example %s is valid', async (name) => {
   const manifests = await readManifests(['-'], stdin(exampleApp(name).synthYaml()));
   expect([manifests.length > 0, problemsOf(manifests)]).toEqual([true, []]);
 });
 
 test.each<[string, Buffer]>([
-  ['a byte-order mark', Buffer.from(`\ufeff${sound}`)],
-  ['CRLF', Buffer.from(sound.replaceAll('\n', '\r\n'))],
-  ['UTF-16', Buffer.from(`\ufeff${sound}`, 'utf16le')],
-  ['big-endian UTF-16', Buffer.from(`\ufeff${sound}`, 'utf16le').swap16()],
+  ['a byte-order mark', Buffer.from(`\ufeff${valid}`)],
+  ['CRLF', Buffer.from(valid.replaceAll('\n', '\r\n'))],
+  ['UTF-16', Buffer.from(`\ufeff${valid}`, 'utf16le')],
+  ['big-endian UTF-16', Buffer.from(`\ufeff${valid}`, 'utf16le').swap16()],
 ])('a file with %s reads the same', async (_, bytes) => {
   const read = async (content: string | Buffer) =>
     (await readManifests([scratch({ 'a.yaml': content })], stdin())).map((one) => [
       one.object,
       one.lineOf(['metadata']),
     ]);
-  expect(await read(bytes)).toEqual(await read(sound));
+  expect(await read(bytes)).toEqual(await read(valid));
 });
 
-test('a folder gives its manifests once, by name, and passes other files by', async () => {
+test("reads a folder's manifests once each, in name order, and skips other files", async () => {
   const object = (name: string) => JSON.stringify({ apiVersion: 'v1', kind: 'A', metadata: { name } });
   const folder = scratch({
     'b.json': object('b'),

@@ -27,7 +27,7 @@ test('an image alone gives a set that updates in place, and its headless Service
   });
 });
 
-test('its own fields have props', () => {
+test('each field that only a StatefulSet has can be set with a prop', () => {
   const [, { spec }] = lobby({
     selector: { matchLabels: { app: 'chat' } },
     serviceName: 'chat',

@@ -5,14 +5,14 @@ const storage = { size: '1Gi', path: '/data' };
 const backedUp = (backup: object, props: object = {}) =>
   arena({ storage, backup: { repositorySecret: 'worlds', ...backup }, ...props });
 
-test('a backup needs only its Secret, and leaves the pod and the rights alone', () => {
+test('a backup needs only its Secret, and changes neither the pod nor RBAC', () => {
   const { spec, pod, all } = backedUp({});
   expect(spec().shardkit.backup).toEqual({ repositorySecret: 'worlds' });
   expect(pod()).toEqual(arena({ storage }).pod());
   expect(all('Role')).toEqual([]);
 });
 
-test("it takes cdk8s's units", () => {
+test('backup settings accept Cron, Duration and Size values', () => {
   const resources = { memory: { limit: Size.gibibytes(1) } };
   expect(
     backedUp({ schedule: Cron.daily(), timeout: Duration.hours(2), resources }).spec().shardkit.backup,
@@ -23,7 +23,7 @@ test("it takes cdk8s's units", () => {
   });
 });
 
-test("a command brings the right to run it, in the set's namespace alone", () => {
+test("a backup command adds a Role for exec, only in the set's namespace", () => {
   const { all } = backedUp({ after: ['save-on'] });
   expect(all('Role')).toMatchObject([{ metadata: { namespace: 'play' }, rules: [{ resources: ['pods/exec'] }] }]);
   expect(all('RoleBinding')[0].subjects).toMatchObject([{ name: 'kruise-game-controller-manager' }]);

@@ -30,13 +30,13 @@ test('a set can start empty, and its network sees ports that are added later', (
   expect(spec().network.networkConf).toEqual([{ name: 'ContainerPorts', value: 'main:7777/UDP' }]);
 });
 
-test('a container made by cdk8s-plus is written as it writes it', () => {
+test('an attached cdk8s-plus container is synthesised as cdk8s-plus would synthesise it', () => {
   const { set, pod } = arena();
   set.attachContainer(new kplus.Container({ name: 'theirs', image: 'a' }));
   expect(pod().containers[1]).toMatchObject({ imagePullPolicy: 'Always', resources: { requests: { cpu: '1000m' } } });
 });
 
-test('Secrets, ConfigMaps and volumes', () => {
+test('a set accepts cdk8s-plus Secrets, ConfigMaps and volumes', () => {
   const { chart, set, pod, game } = arena({ hardened: false, mounts: [{ path: '/late', volume: 'late' }] });
   const secret = new kplus.Secret(chart, 'secret', { metadata: { name: 'keys' } });
   const config = new kplus.ConfigMap(chart, 'config', { metadata: { name: 'rules' } });
@@ -75,7 +75,7 @@ test('a probe that names no port takes the first TCP port', () => {
   expect(game().readinessProbe.tcpSocket).toEqual({ port: 8304 });
 });
 
-test('scheduling, with the same result each time', () => {
+test('cdk8s-plus scheduling works, and gives the same result at each synthesis', () => {
   const { set, pod } = arena({ spread: true, tolerations: [{ key: 'a', operator: 'Exists' }] });
   set.scheduling.attract(kplus.Node.labeled(kplus.NodeLabelQuery.is('pool', 'games')));
   set.scheduling.tolerate(
@@ -127,7 +127,7 @@ describe('a HorizontalPodAutoscaler', () => {
     expect(Object.keys(spec())).toEqual(['gameServerTemplate', 'shardkit', 'updateStrategy']);
   });
 
-  test('cannot go with a declared number, unless stock OpenKruiseGame demands one', () => {
+  test('conflicts with the replicas prop, except on stock OpenKruiseGame, which requires it', () => {
     expect(() => autoscaled({ replicas: 2 }).spec()).toThrow('cannot have a fixed number of replicas');
     expect(autoscaled({ replicas: 2, target: 'OpenKruiseGame' }).spec().replicas).toBe(2);
   });
@@ -147,7 +147,7 @@ describe('network policies', () => {
     ]);
   });
 
-  test("use the peer's protocols on the way out", () => {
+  test("use the peer's protocols for egress", () => {
     const { chart, set, all } = arena();
     set.connections.allowTo(new GameServerSet(chart, 'next', { image: 'a', ports }));
     set.connections.allowTo(
@@ -161,14 +161,14 @@ describe('network policies', () => {
     ]);
   });
 
-  test('isolate denies both ways', () => {
+  test('isolate denies both ingress and egress', () => {
     expect(arena({ isolate: true }).all('NetworkPolicy')).toMatchObject([
       { spec: { podSelector: { matchLabels: OWN_PODS }, policyTypes: ['Egress', 'Ingress'] } },
     ]);
   });
 });
 
-test('grants, on the set and to it', () => {
+test('a set can be the resource or the subject of an RBAC grant', () => {
   const { chart, set, all } = arena({ serviceAccount: 'game' });
   set.permissions.grantRead(set);
   expect(all('Role')[0].rules).toMatchObject([

@@ -142,13 +142,13 @@ test.each<[props: any, message: string]>([
     { ...udp, network: Network.hostPort({ ports: [{ port: 7777, container: 'web' }] }) },
     'network: names container "web"',
   ],
-])('synthesis refuses what a later call could have put right: %#', (props, message) => {
+])('an error that a later call could have fixed is thrown at synthesis: %#', (props, message) => {
   const { chart } = arena(props);
   expect(() => chart.toJson()).toThrow(new RegExp(`^games/arena: `));
   expect(() => chart.toJson()).toThrow(`games/arena: ${message}`);
 });
 
-test('what is added to a sound set is checked too', () => {
+test('a port or label added after construction is validated at synthesis', () => {
   const { chart, set } = arena();
   chart.toJson();
   set.container.addPort({ number: 0 });
@@ -159,7 +159,7 @@ test('what is added to a sound set is checked too', () => {
   expect(() => labelled.chart.toJson()).toThrow('games/arena: metadata.labels.tier must be');
 });
 
-test('all faults are told at once', () => {
+test('one error lists every invalid prop', () => {
   expect(() => arena({ replicas: -1, onKill: 'Stop' as any })).toThrow(
     'games/arena: 2 things are wrong:\n- replicas must be 0 or more, got -1\n- onKill must be one of Shrink, Replace, got "Stop"',
   );
@@ -170,7 +170,7 @@ test('a verbatim template is refused only for what Kubernetes would refuse', () 
   expect(arena({ template: doubtful }).spec().gameServerTemplate).toEqual(doubtful);
 });
 
-test('a refused construct leaves nothing behind', () => {
+test('a construct that throws is removed from its chart', () => {
   const chart = newChart();
   expect(() => arena({ replicas: -1 }, chart)).toThrow();
   expect(chart.toJson()).toEqual([]);

@@ -35,7 +35,7 @@ describe('the daemon', () => {
     },
   );
 
-  test('when left out, leaves no host path, no privileged namespace and no right to read Secrets everywhere', () => {
+  test('with daemon: false, there is no host path, privileged namespace or cluster-wide access to Secrets', () => {
     const chart = platform(false);
     expect(JSON.stringify(chart.toJson())).not.toMatch(/hostPath|"privileged"/);
     expect(JSON.stringify(objectsOf(chart, 'ClusterRole'))).not.toContain('"secrets"');
@@ -48,7 +48,7 @@ describe('the daemon', () => {
       (chart: Chart) => arena({ serviceQualities: [{ name: 'q', command: ['x'] }] }, chart),
     ],
     ['games/pull: this ImagePullJob', (chart: Chart) => new ImagePullJob(chart, 'pull', { image: 'x' })],
-  ])('when left out, fails %s', (what, add) => {
+  ])('with daemon: false, synthesis fails for %s', (what, add) => {
     const app = new App();
     platform(false, app);
     add(new Chart(app, 'games'));
@@ -61,7 +61,7 @@ describe('the daemon', () => {
 describe('a set', () => {
   const ports = [{ name: 'admin', port: 8080 }];
 
-  test('takes qualities and a player query, which leave its pods as they were', () => {
+  test('accepts service qualities and a player query, which do not change its pod template', () => {
     const { spec, pod } = arena({
       ports,
       players: { http: 'admin', countField: 'online', period: Duration.seconds(2) },
@@ -112,14 +112,14 @@ describe('an ImagePullJob', () => {
     return objectsOf(chart, 'ImagePullJob')[0];
   };
 
-  test('needs only an image, and is another job for another image', () => {
+  test('needs only an image, and gets a new name when the image changes', () => {
     expect(pull({}).spec).toEqual({ image: 'arena:2', completionPolicy: { type: 'Always' } });
     expect(pull({}).metadata).toEqual({ name: expect.stringMatching(/^next-[0-9a-f]+$/), namespace: 'play' });
     expect(pull({ parallelism: 2 }).metadata.name).toBe(pull({}).metadata.name);
     expect(pull({ image: 'arena:3' }).metadata.name).not.toBe(pull({}).metadata.name);
   });
 
-  test("follows a set's pods", () => {
+  test("can select the nodes of a set's pods", () => {
     const { set, chart } = arena();
     expect(pull({ nodesOf: set, keepWarm: true }, chart).spec).toMatchObject({
       podSelector: { matchLabels: { 'game.kruise.io/owner-gss': 'arena' } },

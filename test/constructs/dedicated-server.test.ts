@@ -14,7 +14,7 @@ function survival(props: Partial<DedicatedServerProps> = {}) {
   return { chart, server, set, service, others };
 }
 
-test('is a set of one behind a Service that exposes nothing', () => {
+test('a DedicatedServer is a set of one, behind a ClusterIP Service', () => {
   const { set, service, others } = survival();
   expect(set.spec).toMatchObject({ replicas: 1, gameServerTemplate: { reclaimPolicy: 'Delete' } });
   expect(set.spec.shardkit).toEqual({ onKill: 'Replace', protection: { maxWaitSeconds: 3600, maintaining: false } });
@@ -27,13 +27,13 @@ test('is a set of one behind a Service that exposes nothing', () => {
   expect(others).toEqual([]);
 });
 
-test('stopping holds its id and changes nothing else', () => {
+test('stopping a DedicatedServer holds its id and changes nothing else', () => {
   const [running, stopped] = [survival(), survival({ stopped: true })];
   expect(stopped.set.spec).toEqual({ ...running.set.spec, shardkit: { ...running.set.spec.shardkit, heldIds: [0] } });
   expect(stopped.service).toEqual(running.service);
 });
 
-test('on stock OpenKruiseGame, stopping scales to none', () => {
+test('on stock OpenKruiseGame, stopping a DedicatedServer scales it to zero', () => {
   const { spec } = survival({ stopped: true, target: 'OpenKruiseGame' }).set;
   expect([spec.replicas, spec.shardkit]).toEqual([0, undefined]);
 });
@@ -82,7 +82,7 @@ test.each<[props: any, message: string]>([
   expect(() => survival(props)).toThrow(`games/survival: ${message}`);
 });
 
-test('cannot be autoscaled', () => {
+test('a DedicatedServer cannot be autoscaled', () => {
   const { chart, server } = survival();
   expect(() => new HorizontalPodAutoscaler(chart, 'hpa', { target: server, maxReplicas: 2 })).toThrow(
     'games/survival: is one server',

@@ -71,7 +71,7 @@ test('lazy values and JSON patches work, and what they yield is checked', () => 
   expect(() => chart.toJson()).toThrow('games/arena: replicas must be 0 or more, got -1');
 });
 
-test('a JSON patch on a sound set is checked', () => {
+test('a JSON patch is validated even if the set was valid in its constructor', () => {
   const { set, chart } = arena();
   ApiObject.of(set).addJsonPatch(JsonPatch.add('/spec/serviceName', 'A'));
   expect(() => chart.toJson()).toThrow('games/arena: serviceName must be at most 63');

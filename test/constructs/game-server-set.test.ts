@@ -62,7 +62,7 @@ describe('defaults', () => {
     });
   });
 
-  test("the user's own HOME, /tmp and user win", () => {
+  test("the user's own HOME, /tmp mount and user id override the defaults", () => {
     const { game, pod } = arena({
       env: { HOME: '/data' },
       mounts: [{ path: '/tmp', emptyDir: 'shared' }],
@@ -76,7 +76,7 @@ describe('defaults', () => {
     expect(pod().securityContext.fsGroup).toBe(8);
   });
 
-  test('one container can do without hardening', () => {
+  test('one container can opt out of hardening', () => {
     const { pod } = arena({ initContainers: [{ name: 'chown', image: 'busybox', hardened: false }] });
     expect(pod().initContainers).toEqual([{ name: 'chown', image: 'busybox' }]);
     expect(pod().securityContext.runAsNonRoot).toBeUndefined();
@@ -226,7 +226,7 @@ test('a whole pod can be written as plain data', () => {
   });
 });
 
-test('objects whose names make one volume name still get a volume each', () => {
+test('sources whose names map to the same volume name still get a volume each', () => {
   const mounts = ['a.b', 'a-b', 'x'.repeat(200)].map((secret, index) => ({ path: `/${index}`, secret }));
   const names = arena({ hardened: false, mounts })
     .pod()
@@ -249,7 +249,7 @@ test('props can be changed and used again for the next set', () => {
   expect([spec().replicas, pod().containers[0].args, pod().nodeSelector]).toEqual([1, ['dm1'], { zone: 'a' }]);
 });
 
-test('for stock OpenKruiseGame the output holds nothing of ours', () => {
+test('for stock OpenKruiseGame the output has no shardkit fields', () => {
   const { chart } = arena({
     target: 'OpenKruiseGame',
     replicas: 1,

@@ -15,7 +15,7 @@ function synthesise(construct: any, props: object): any[] {
 const ofKind = (objects: any[], wanted: string) => objects.filter(({ kind }) => kind === wanted);
 
 describe('HubAgent', () => {
-  test('gets a restricted namespace of its own, and a Role where it serves and nowhere else', () => {
+  test('gets its own restricted namespace, and a Role only in the namespaces that it serves', () => {
     const objects = synthesise(HubAgent, AGENT);
     expect(objects.map(({ kind, metadata }) => `${kind} ${metadata.namespace ?? metadata.name}`)).toEqual([
       'Namespace shardkit-agent',
@@ -26,7 +26,7 @@ describe('HubAgent', () => {
     expect(objects[0].metadata.labels['pod-security.kubernetes.io/enforce']).toBe('restricted');
   });
 
-  test('holds no right to write when it is read-only', () => {
+  test('has no write access when it is read-only', () => {
     const [{ rules }] = ofKind(synthesise(HubAgent, { ...AGENT, readOnly: true }), 'Role');
     expect(new Set(rules.flatMap(({ verbs }: any) => verbs))).toEqual(new Set(['get', 'list', 'watch']));
   });
@@ -64,7 +64,7 @@ describe('ServerTemplate', () => {
   });
   const [template] = ofKind(objects, 'ServerTemplate');
 
-  test('makes no server, and its servers share its files and get their settings before their own variables', () => {
+  test('creates no server; its servers share its files, and get their settings before their other variables', () => {
     expect(objects.map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([
       'ConfigMap template-survival-files',
       'ServerTemplate survival',
@@ -92,7 +92,7 @@ describe('ServerTemplate', () => {
     );
   });
 
-  test('a text may be an argument of a script, but no part of a probe that is one', () => {
+  test("a text setting may be an argument of a script, but not part of a probe's shell script", () => {
     const command = ['sh', '-c', 'exec run "$1"', '--', '$(MOTD)'];
     const [safe] = ofKind(synthesise(ServerTemplate, { ...SERVER, settings: { a: text }, command }), 'ServerTemplate');
     safe.spec.set.spec.gameServerTemplate.spec.containers[0].livenessProbe = {

@@ -18,7 +18,7 @@ function made(props: object = {}, namespace?: string) {
   return { objects, pod: spec, config: JSON.parse(metadata.annotations['shardkit.dev/hub-config']) };
 }
 
-test('by default it is one pod with no credentials, no role for anyone, and no way in from outside', () => {
+test('by default a hub is one pod with no credentials, no roles and no external access', () => {
   const { objects, pod, config } = made();
   expect(Object.keys(objects)).toEqual(['Namespace', 'ServiceAccount', 'Service', 'Deployment']);
   expect(objects.Namespace.metadata.labels['pod-security.kubernetes.io/enforce']).toBe('restricted');
@@ -34,7 +34,7 @@ test('by default it is one pod with no credentials, no role for anyone, and no w
   expect(config.roles).toBeUndefined();
 });
 
-test("in a chart's namespace it makes none", () => {
+test('a hub in a chart with a namespace creates no namespace', () => {
   const { objects } = made({}, 'tools');
   expect(Object.values(objects).map(({ metadata }) => metadata.namespace)).toEqual(['tools', 'tools', 'tools']);
 });
@@ -75,7 +75,7 @@ test('the process accepts what the construct writes, and each file that it names
   ]);
 });
 
-test('an Ingress ends TLS for the host of the url', () => {
+test('an Ingress terminates TLS for the host of the url', () => {
   const { objects, config } = made({
     ...proxied,
     url,
@@ -95,7 +95,7 @@ test('an Ingress ends TLS for the host of the url', () => {
   expect(config).toMatchObject({ tls: 'proxy', trustedProxies: 1 });
 });
 
-test('a load balancer opens the one port', () => {
+test('a load balancer exposes only the web port', () => {
   const { objects } = made({ expose: { type: 'LoadBalancer', sourceRanges: ['203.0.113.0/24'] } });
   expect(objects.Service.spec).toMatchObject({
     type: 'LoadBalancer',

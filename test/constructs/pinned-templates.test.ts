@@ -28,7 +28,7 @@ const around = (name: string) => ({
 });
 const annotations = (volumes: string) => ({ 'cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes': volumes });
 
-test('the first program', () => {
+test('the pod template of a basic GameServerSet is unchanged', () => {
   const { spec } = arena({
     args: ['sv_map arena'],
     replicas: 3,
@@ -47,13 +47,13 @@ test('the first program', () => {
   });
 });
 
-test('a stock image', () => {
+test('the pod template of an unhardened image is unchanged', () => {
   expect(arena({ hardened: false }).spec().gameServerTemplate).toStrictEqual({
     spec: { ...always, containers: [{ name: 'game', image: 'arena:1' }] },
   });
 });
 
-test('an Advanced StatefulSet', () => {
+test('the pod template of an AdvancedStatefulSet is unchanged', () => {
   const chart = newChart();
   new AdvancedStatefulSet(chart, 'lobby', { image: 'arena:1' });
   expect(objectsOf(chart, 'StatefulSet')[0].spec.template).toStrictEqual({
@@ -66,7 +66,7 @@ test('an Advanced StatefulSet', () => {
   });
 });
 
-test('the names and order of what mounts, storage, files and sidecars add', () => {
+test('the names and order of what mounts, storage, files and sidecars add are unchanged', () => {
   const chart = newChart();
   new DedicatedServer(chart, 'world', {
     image: 'arena:1',

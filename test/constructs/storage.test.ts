@@ -49,7 +49,7 @@ test.each<[any, string]>([
   expect(() => arena(props).spec()).toThrow(message);
 });
 
-test('a template and a plain workload take no existing claim', () => {
+test('a ServerTemplate and an AdvancedStatefulSet reject an existing claim', () => {
   const props = { image: 'arena:1', ports: [{ port: 7777 }], storage: existing };
   expect(() => new ServerTemplate(newChart(), 'arena', props)).toThrow('would fit only one server');
   expect(() => new AdvancedStatefulSet(newChart(), 'arena', props)).toThrow('is for game servers');

@@ -5,7 +5,7 @@ import { changesIn, stackOf } from '../support/pulumi/stack';
 
 const scope = usePlatform({ install: false });
 
-test('a built image is pushed by up alone, a set that never gets ready fails it, and the CRDs go when told to', async () => {
+test('only pulumi up pushes a built image; an unready set fails the update; retainCrds: false deletes the CRDs', async () => {
   process.env.DOCKER_CONFIG = scope.dir;
   const repository = `${cluster.registry}/studio/pulumi`;
   const base = `${cluster.registry}/library/node:24-slim`;

@@ -21,7 +21,7 @@ const waitingOf = ({ inputs }: Registered) => {
   return ['waitFor', 'timeoutSeconds', 'skipAwait'].flatMap((key) => annotations[`pulumi.com/${key}`] ?? []);
 };
 
-test('a set is its own resource, forces its fields, and has outputs', async () => {
+test('a set is registered as its own resource, with patchForce, and has outputs', async () => {
   let set!: GameServerSet;
   const { resources } = await mocked(
     () => (set = new GameServerSet('Arena', { image, metadata: { namespace: 'eu' } })),
@@ -88,7 +88,7 @@ test('destroying the platform keeps the CRDs unless told otherwise, and inline c
   expect(() => new GamePlatformCrds('c', { retainCrd: false } as any)).toThrow('did you mean retainCrds?');
 });
 
-test('what the managers carry a hash of cannot be a secret', () => {
+test("the network prop cannot be a secret, because the managers' pods carry its hash", () => {
   const network: any = { providers: [pulumi.secret('kubernetes')] };
   expect(() => new GamePlatform('p', { network })).toThrow('GamePlatform/p: network decides');
 });
@@ -122,7 +122,7 @@ describe('a built image', () => {
     expect([previewed, others]).toEqual([[pinned], []]);
   });
 
-  test('may go to a repository that the same update makes', async () => {
+  test('may be pushed to a repository that the same update creates', async () => {
     const image = () => new Upstream('repository', 0).value.apply(() => built());
     const [preview, up] = [await deploy(image, true), await deploy(image, false)];
     expect(namesOf(preview.resources).sort()).toEqual(namesOf(up.resources).sort());

@@ -9,7 +9,7 @@ import {
   ImagePullJob,
   Network,
 } from 'shardkit/pulumi';
-import { planOf } from '../../lib/pulumi/plan';
+import { traceInputs } from '../../lib/pulumi/influence';
 import { synthesise } from '../../lib/pulumi/synthesis';
 import { markedIn, mocked, Upstream } from '../support/pulumi/mocks';
 
@@ -24,7 +24,7 @@ async function marksOf(args: () => Partial<GameServerSetArgs>, preview: boolean)
   return resources.flatMap(({ name, inputs }) => markedIn(inputs).map((mark) => `${name}: ${mark}`)).sort();
 }
 
-test('inputs at any depth give what plain values give, and instances survive', async () => {
+test('inputs at any depth give the same objects as plain values, and class instances keep their methods', async () => {
   const argsWith = (wrap: (value: any) => any) => ({
     image: wrap('arena:1'),
     replicas: Promise.resolve(2),
@@ -49,10 +49,10 @@ test("an existing claim may be another resource's output, which a preview does n
   expect(named('arena').inputs.spec.shardkit.existingClaims).toEqual([{ volume: 'data', claimName: 'old-world' }]);
 });
 
-test("another resource's output is a dependency of only what it reaches", async () => {
+test("another resource's output is a dependency of only the fields that it affects", async () => {
   const { named } = await mocked(() => new GameServerSet('arena', { image: later('arena:9') }));
   expect(named('arena').inputs.spec.gameServerTemplate.spec.containers[0].image).toBe('arena:9');
-  // Were `metadata` to depend on it, replacing that resource could delete the set.
+  // If `metadata` depended on the output, replacing that resource could delete the set.
   expect(named('arena').propertyDependencies).toMatchObject({ spec: ['upstream'], metadata: [] });
   expect(named('arena-Headless').dependsOn).toEqual([]);
 });
@@ -109,14 +109,14 @@ describe('a preview lists every resource, and', () => {
     expect(await marksOf(args, true)).toEqual(marks);
   });
 
-  test('a mistake that an unknown value might explain is a warning', async () => {
+  test('an error that an unknown value might have caused is only a warning', async () => {
     const program = () => new GameServerSet('arena', { image: later(0), replicas: -1 });
     const { named, warnings } = await mocked(program, { preview: true });
     expect(markedIn(named('arena').inputs)).toEqual(['unknown spec']);
     expect(warnings).toEqual([expect.stringContaining('replicas must')]);
   });
 
-  test('so do the other workloads, with nothing known', async () => {
+  test('the other workloads are listed too, even when no arg is known', async () => {
     const program = () => {
       new DedicatedServer('world', { image: later(0), ports: later(0), storage: later(0), stopped: later(0) });
       new AdvancedStatefulSet('lobby', { template: later(0) });
@@ -157,20 +157,20 @@ describe('a secret', () => {
       args: () => ({ metadata: { annotations: { key: secret('hunter2') } } }),
       marks: ['arena: secret metadata.annotations.key'],
     },
-  ])('$what hides the field that it reaches', async ({ args, marks }) => {
+  ])('$what makes the field that it affects secret', async ({ args, marks }) => {
     expect(await marksOf(args, false)).toEqual(marks);
   });
 
-  test('that cannot be followed hides all but the names', async () => {
+  test('whose fields cannot be traced makes everything except object names secret', async () => {
     const marks = await marksOf(() => ({ ports: secret([{ port: 7777 }]), network: Network.hostPort() }), false);
     expect(marks).toEqual(expect.arrayContaining(['arena: secret spec', 'arena-Files: secret data']));
     expect(marks.join()).not.toContain('metadata.name');
   });
 
-  // A failed component leaves rejections for Pulumi's own handler, so these go by what it calls.
+  // A failed component leaves rejections for Pulumi's own handler, so these tests call `traceInputs` directly.
   function plan(args: any, type: 'GameServerSet' | 'ImagePullJob' = 'GameServerSet') {
     const wrapped = { type, construct: constructs[type] };
-    return planOf(args, wrapped, (props) => synthesise(wrapped, 'arena', props), jest.fn());
+    return traceInputs(args, wrapped, (props) => synthesise(wrapped, 'arena', props), jest.fn());
   }
 
   test('is checked once it resolves, and left out of the error', async () => {
@@ -206,7 +206,7 @@ test.each([
   expect(resources).toEqual([]);
 });
 
-test("a backup's settings may be inputs, and its commands bring their Role", async () => {
+test("a backup's settings may be inputs, and its commands still add their Role", async () => {
   const { resources, named } = await mocked(() => {
     const backup = { repositorySecret: later('worlds'), after: ['save-on'], timeout: Duration.minutes(5) };
     new GameServerSet('realm', { image: 'realm:1', storage: { size: '1Gi', path: '/data' }, backup });

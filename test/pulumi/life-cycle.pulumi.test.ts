@@ -18,7 +18,7 @@ async function program() {
   const readyTimeout = Duration.seconds(90);
   const platform = new GamePlatform('platform', { readyTimeout, gameManager: { replicas: 1 } });
   const metadata = { namespace: scope.namespace };
-  // Stands for an image build: its id is unknown until it has been made.
+  // Simulates an image build: its id is unknown until it has been made.
   const build = new kubernetes.core.v1.ConfigMap(`build-${settings.release}`, { metadata });
   const after = <T>(value: T) => build.id.apply(() => value);
   const common = { metadata, readyTimeout, terminationGracePeriod: Duration.seconds(1) };

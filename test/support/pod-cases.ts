@@ -1,4 +1,5 @@
-// Pods and what we say of them. A unit test checks the wording, and a cluster test that the API server agrees.
+// Pod specs and the message that each should get. The unit test checks the messages, and the cluster test checks that
+// the API server agrees.
 
 const game = (fields: object = {}) => ({ name: 'game', image: 'game:1', ...fields });
 const other = (fields: object = {}) => ({ name: 'other', image: 'other:1', ...fields });
@@ -32,7 +33,7 @@ export const REFUSED: Case[] = [
     'volumeMounts[1].mountPath: /data is mounted twice',
   ],
   [
-    'a subPath that climbs out',
+    'a subPath that leaves its volume',
     one({ volumeMounts: [mount({ subPath: 'a/../..' })] }, data),
     'subPath: must be a relative path',
   ],
@@ -115,7 +116,7 @@ export const REFUSED: Case[] = [
   ],
 ];
 
-/** The API server takes these. */
+/** The API server accepts these, but they cannot work, so they get a warning. */
 export const DOUBTED: Case[] = [
   [
     'a probe of a missing port',

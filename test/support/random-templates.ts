@@ -1,4 +1,4 @@
-// Result templates, each built together with what Go's text/template makes of it, so that no parser is needed to know.
+// Random service quality templates, each generated together with the output that Go's text/template gives for it.
 import fc from 'fast-check';
 
 type Value = string | number | boolean;
@@ -44,7 +44,7 @@ const { any } = fc.letrec<Record<'text' | 'any', Term>>((tie) => ({
   ),
 }));
 
-/** The second kind of braces trims the white space that it brings. */
+/** The `{{-` and `-}}` form trims the white space that is generated around it. */
 const braces = fc.constantFrom(
   (inner: string) => `{{${inner}}}`,
   (inner: string) => `{{ ${inner}\n}}`,

@@ -18,7 +18,7 @@ export const platformYaml = (props: GamePlatformProps = {}) => platformApp(props
 export const objectsInYaml = (yaml: string): any[] =>
   parseAllDocuments(yaml).flatMap((document) => document.toJS() ?? []);
 
-/** The platform's objects without its CRDs or its code, which makes them quick to get. */
+/** The platform's objects without its CRDs or its code, which are slow to synthesise. */
 export function platformOutline(props: GamePlatformProps = {}): any[] {
   const image = ControllerImage.fromRegistry('registry.example.com/shardkit:1');
   return platformApp({ ...props, image, crds: false }).charts.flatMap((chart) => chart.toJson());

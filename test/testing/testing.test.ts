@@ -65,7 +65,7 @@ describe('matchers', () => {
     ]);
   });
 
-  test('a missing kind lists the kinds that there are', () => {
+  test('the failure for a missing kind lists the kinds that were found', () => {
     expect(() => expect(services()).toHaveResource('Secret')).toThrow('There is no Secret. Kinds found: Service.');
   });
 
@@ -74,11 +74,11 @@ describe('matchers', () => {
     expect(() => expect(services()).toHaveResourceCount('Service', 1)).toThrow('but found 2');
   });
 
-  test.each([undefined, 'kind: Service', {}, [1]])('a negation cannot pass on %j', (received) => {
+  test.each([undefined, 'kind: Service', {}, [1]])('a negated matcher throws on %j instead of passing', (received) => {
     expect(() => expect(received).not.toHaveResource('Service')).toThrow('expected an app, a chart, a construct');
   });
 
-  test('findResource wants exactly one', () => {
+  test('findResource throws unless exactly one object matches', () => {
     expect(findResource(services(), 'Service', { metadata: { name: 'arena' } }).spec?.type).toBe('NodePort');
     expect(() => findResource(services(), 'Service')).toThrow('Expected one Service, but found 2');
     expect(() => findResource(services(), 'Service', { metadata: { name: 'x' } })).toThrow('Closest of 2');

@@ -2,7 +2,7 @@ import type { Container } from 'kubernetes-types/core/v1';
 import type { FieldError, Path } from '../../support/field-error';
 import type { NetworkSpec } from '../../api/game-server-set/schema';
 import { isPortName } from '../../api/kubernetes/names';
-import { compact } from '../../constructs/workload/merge';
+import { compact, omitUndefined } from '../../constructs/workload/merge';
 import { writeNetwork } from '../../network/from-props';
 import { BY_FACTORY } from '../../network/providers';
 import { type HostPort, protocolsOf } from '../../network/settings/ports';
@@ -14,45 +14,46 @@ export interface ConvertedPorts {
   readonly losses: FieldError[];
 }
 
-/** Declares a Fleet's ports on `containers`, whose first is the game, and draws host ports for those that Agones drew. */
+/** Adds a Fleet's ports to `containers` (the game is first). Ports that Agones allocated become a HostPort network. */
 export function convertPorts(ports: readonly FleetPort[], containers: readonly Container[], at: Path): ConvertedPorts {
-  const drawn: HostPort[] = [];
+  const hostPorts: HostPort[] = [];
   const [errors, losses]: [FieldError[], FieldError[]] = [[], []];
   ports.forEach((port, index) => {
     const { name, portPolicy = 'Dynamic', protocol = 'UDP', containerPort } = port;
-    const about = (field: string, message: string): FieldError => ({ path: [...at, index, field], message });
+    const errorAt = (field: string, message: string): FieldError => ({ path: [...at, index, field], message });
     const container = port.container ? containers.find((one) => one.name === port.container) : containers[0];
     if (!container)
-      return void errors.push(about('container', 'is not among containers; only those can be given a port'));
+      return void errors.push(errorAt('container', 'is not among containers; only those can be given a port'));
     if (portPolicy === 'Passthrough') {
       losses.push(
-        about('portPolicy', 'became SameAsHost; the game must read its port from /etc/shardkit/network-status'),
+        errorAt('portPolicy', 'became SameAsHost; the game must read its port from /etc/shardkit/network-status'),
       );
-      return void drawn.push({ port: 'SameAsHost', protocol, container: container.name });
+      return void hostPorts.push({ port: 'SameAsHost', protocol, container: container.name });
     }
-    if (!containerPort) return void (portPolicy === 'None' || errors.push(about('containerPort', 'is required')));
+    if (!containerPort) return void (portPolicy === 'None' || errors.push(errorAt('containerPort', 'is required')));
     if (portPolicy === 'Static' && !port.hostPort)
-      return void errors.push(about('hostPort', 'is required when Static'));
-    if (portPolicy === 'Dynamic') drawn.push({ port: containerPort, protocol, container: container.name });
+      return void errors.push(errorAt('hostPort', 'is required when Static'));
+    if (portPolicy === 'Dynamic') hostPorts.push({ port: containerPort, protocol, container: container.name });
     else
       losses.push(
-        about('portPolicy', `is ${portPolicy}, so the port is on the container and not among the server's addresses`),
+        errorAt('portPolicy', `is ${portPolicy}, so the port is on the container and not among the server's addresses`),
       );
     const hostPort = portPolicy === 'Static' ? port.hostPort : undefined;
     for (const one of protocolsOf({ protocol })) {
-      const declared = (container.ports ??= []);
+      container.ports ??= [];
+      const declared = container.ports;
       const same = declared.find((old) => old.containerPort === containerPort && (old.protocol ?? 'TCP') === one);
       const wanted = name && protocol === 'TCPUDP' ? `${name}-${one.toLowerCase()}` : name;
       const usable = !same && wanted && isPortName(wanted) && !declared.some((old) => old.name === wanted);
       if (wanted && !usable && same?.name !== wanted)
-        losses.push(about('name', 'cannot name a port of this container; find the port by its number'));
+        losses.push(errorAt('name', 'cannot name a port of this container; find the port by its number'));
       if (same) Object.assign(same, compact({ hostPort }));
-      else declared.push(compact({ name: usable ? wanted : undefined, containerPort, protocol: one, hostPort })!);
+      else declared.push(omitUndefined({ name: usable ? wanted : undefined, containerPort, protocol: one, hostPort }));
     }
   });
-  if (drawn.length === 0 || errors.length > 0) return { errors, losses };
+  if (hostPorts.length === 0 || errors.length > 0) return { errors, losses };
   try {
-    return { network: writeNetwork(BY_FACTORY.hostPort.type, { ports: drawn }, containers), errors, losses };
+    return { network: writeNetwork(BY_FACTORY.hostPort.type, { ports: hostPorts }, containers), errors, losses };
   } catch (error) {
     return { errors: [{ path: at, message: `cannot become a network: ${(error as Error).message}` }], losses };
   }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { intOrString, stringMap, text } from '../../api/schema/fields';
 
-// The fields of Agones' public reference that are converted. The objects are loose: any other field is listed as lost.
+// The Agones fields that `import` converts. The schemas allow other fields, which are reported as not converted.
 
 const metadata = z.looseObject({ labels: stringMap.optional(), annotations: stringMap.optional() }).optional();
 const portNumber = z.int().min(0).max(65535).optional();
@@ -61,7 +61,7 @@ export type BufferAutoscaler = z.infer<typeof bufferAutoscaler>;
 const SDK_ONLY = 'it is set through the Agones SDK; use the players prop for counts, and labels for the rest';
 
 /** What to do in place of a field that has no equivalent. */
-export const INSTEAD: Readonly<Record<string, string>> = {
+export const ALTERNATIVES: Readonly<Record<string, string>> = {
   scheduling: 'place pods with `spread` or `scheduling`; an allocation packs or spreads as its caller asks',
   allocationOverflow: 'a server that is waited for finds the reason in a file in its pod',
   priorities: 'set deletionPriority on a server, or from a service quality',

@@ -9,10 +9,10 @@ import { compact } from '../../constructs/workload/merge';
 import { type Manifest, type Problem, titleOf } from '../manifests/manifest';
 import { asStored, problemAt } from '../manifests/problems';
 import { convertPorts } from './agones-ports';
-import { type BufferAutoscaler, bufferAutoscaler, type Fleet, fleet, INSTEAD } from './agones-schema';
+import { ALTERNATIVES, type BufferAutoscaler, bufferAutoscaler, type Fleet, fleet } from './agones-schema';
 
-/** An object for the program. */
-export interface Source {
+/** An object to import, with the comments to print above it. */
+export interface ImportedObject {
   readonly manifest: Manifest;
   readonly notes: readonly string[];
 }
@@ -29,7 +29,7 @@ const isAgones = ({ object }: Manifest): boolean => /(^|\.)agones\.dev\//.test(o
 const fleetKey = ({ object }: Manifest, name: unknown): string => JSON.stringify([object.metadata?.namespace, name]);
 
 /** The same objects, with a GameServerSet in place of each Fleet and its autoscaler. What is lost is a warning. */
-export function convertAgones(manifests: readonly Manifest[]): { sources: Source[]; problems: Problem[] } {
+export function convertAgones(manifests: readonly Manifest[]): { sources: ImportedObject[]; problems: Problem[] } {
   const ofKind = (kind: string): Manifest[] => manifests.filter((one) => isAgones(one) && one.object.kind === kind);
   const fleets = new Map(ofKind('Fleet').map((one): [Manifest, Manifest[]] => [one, []]));
   const byKey = new Map([...fleets].map(([one, scalers]) => [fleetKey(one, one.object.metadata?.name), scalers]));
@@ -37,7 +37,7 @@ export function convertAgones(manifests: readonly Manifest[]): { sources: Source
     byKey.get(fleetKey(one, valueAt(one.object, ['spec', 'fleetName'])))?.push(one);
   const merged = new Set([...fleets.values()].flat());
   const problems: Problem[] = [];
-  const sources = manifests.flatMap((manifest): Source[] => {
+  const sources = manifests.flatMap((manifest): ImportedObject[] => {
     if (!isAgones(manifest)) return [{ manifest, notes: [] }];
     if (merged.has(manifest)) return [];
     const notes: string[] = [];
@@ -63,16 +63,16 @@ export function convertAgones(manifests: readonly Manifest[]): { sources: Source
   return { sources, problems };
 }
 
-/** Tells whether there was anything to report. */
+/** Records the errors, and returns whether there were any. */
 type Report = (about: Manifest, severity: Problem['severity'], errors: readonly FieldError[]) => boolean;
 
 function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report): Manifest | undefined {
-  const given = asStored(manifest.object);
+  const given: object = asStored(manifest.object);
   if (report(manifest, 'error', schemaErrors(fleet, given))) return undefined;
-  const { metadata, spec } = given as unknown as Fleet;
+  const { metadata, spec } = given as Fleet;
   const { template: pod, ports = [], container } = spec.template.spec;
   const { restartPolicy, activeDeadlineSeconds, ...podSpec } = pod.spec;
-  const written = podSpec.containers as unknown as Container[];
+  const written = podSpec.containers as Container[];
   const game = container ? written.find(({ name }) => name === container) : written.length === 1 && written[0];
   if (!game) {
     report(manifest, 'error', [{ path: [...SERVER, 'container'], message: "must name the game's container" }]);
@@ -81,7 +81,7 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
   const containers = [game, ...written.filter((one) => one !== game)];
   const { network, errors, losses } = convertPorts(ports, containers, [...SERVER, 'ports']);
   if (report(manifest, 'error', errors)) return undefined;
-  const ending = compact({
+  const lifetimeFields = compact({
     restartPolicy: restartPolicy === 'Always' ? undefined : restartPolicy,
     activeDeadlineSeconds,
   });
@@ -89,13 +89,13 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
     { path: [], message: NO_SDK },
     { path: [], message: PROTECTED },
     ...unconverted(fleet.shape.spec, spec, ['spec']),
-    ...Object.keys(ending ?? {}).map((field) => lost([...POD, 'spec', field])),
+    ...Object.keys(lifetimeFields ?? {}).map((field) => unconvertedField([...POD, 'spec', field])),
     ...losses,
   ]);
   const autoscaling = autoscalingOf(scalers, report);
-  const both = (map: 'labels' | 'annotations'): object | undefined =>
+  const mergedMap = (map: 'labels' | 'annotations'): object | undefined =>
     compact({ ...spec.template.metadata?.[map], ...pod.metadata?.[map] });
-  const podMetadata = compact({ ...pod.metadata, labels: both('labels'), annotations: both('annotations') });
+  const podMetadata = compact({ ...pod.metadata, labels: mergedMap('labels'), annotations: mergedMap('annotations') });
   const object = {
     apiVersion: apiVersionOf(GameServerSets),
     kind: GameServerSets.kind,
@@ -104,7 +104,7 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
       replicas: autoscaling ? undefined : (spec.replicas ?? 0),
       gameServerTemplate: compact({ metadata: podMetadata, spec: { ...podSpec, containers } }),
       network,
-      updateStrategy: { rollingUpdate: { maxUnavailable: budgetOf(spec) } },
+      updateStrategy: { rollingUpdate: { maxUnavailable: maxUnavailableOf(spec) } },
       shardkit: compact({ autoscaling, protection: {}, onKill: 'Replace' }),
     }),
   };
@@ -112,13 +112,15 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
     if (path[1] !== 'gameServerTemplate') return manifest.lineOf(path);
     const inPod = path
       .slice(2)
-      .map((step, i) => (i === 2 && path[3] === 'containers' ? written.indexOf(containers[step as number]!) : step));
+      .map((step, i) =>
+        i === 2 && path[3] === 'containers' ? written.findIndex((one) => one === containers[Number(step)]) : step,
+      );
     return manifest.lineOf([...POD, ...inPod]);
   };
   return { file: manifest.file, object, lineOf };
 }
 
-function budgetOf({ strategy }: Fleet['spec']): number | string {
+function maxUnavailableOf({ strategy }: Fleet['spec']): number | string {
   if (strategy?.type === 'Recreate') return '100%';
   const { maxUnavailable = '25%' } = strategy?.rollingUpdate ?? {};
   // With no surge, a budget of none would stop every update.
@@ -128,7 +130,7 @@ function budgetOf({ strategy }: Fleet['spec']): number | string {
 function autoscalingOf(scalers: readonly Manifest[], report: Report): object | undefined {
   let autoscaling: object | undefined;
   for (const scaler of scalers) {
-    const given = asStored(scaler.object);
+    const given: object = asStored(scaler.object);
     const path = ['spec', 'policy', 'type'];
     if (autoscaling || valueAt(given, path) !== 'Buffer') {
       const why = autoscaling
@@ -136,7 +138,7 @@ function autoscalingOf(scalers: readonly Manifest[], report: Report): object | u
         : 'only Buffer has an equivalent; see the autoscaling prop';
       report(scaler, 'warning', [{ path, message: `is left out with its autoscaler, since ${why}` }]);
     } else if (!report(scaler, 'error', schemaErrors(bufferAutoscaler, given))) {
-      const { spec } = given as unknown as BufferAutoscaler;
+      const { spec } = given as BufferAutoscaler;
       const { bufferSize, minReplicas, maxReplicas } = spec.policy.buffer;
       report(scaler, 'warning', unconverted(bufferAutoscaler.shape.spec, spec, ['spec']));
       autoscaling = compact({ idle: bufferSize, min: minReplicas || undefined, max: maxReplicas });
@@ -145,9 +147,9 @@ function autoscalingOf(scalers: readonly Manifest[], report: Report): object | u
   return autoscaling;
 }
 
-function lost(path: Path): FieldError {
+function unconvertedField(path: Path): FieldError {
   const field = String(path.at(-1));
-  return { path, message: `has no equivalent${Object.hasOwn(INSTEAD, field) ? `; ${INSTEAD[field]}` : ''}` };
+  return { path, message: `has no equivalent${Object.hasOwn(ALTERNATIVES, field) ? `; ${ALTERNATIVES[field]}` : ''}` };
 }
 
 /** The fields that a schema does not list, outside the pod template, which is kept whole. */
@@ -159,6 +161,6 @@ function unconverted(schema: z.core.$ZodType, value: unknown, path: Path): Field
   return Object.entries(value).flatMap(([key, item]) =>
     Object.hasOwn(schema.shape, key)
       ? unconverted(schema.shape[key] as z.ZodType, item, [...path, key])
-      : [lost([...path, key])],
+      : [unconvertedField([...path, key])],
   );
 }

@@ -1,7 +1,9 @@
 import { isFields } from '../../support/json';
 
-/** A call in the program. Only our own code makes one, so no data can pass for it. */
-export class Call {
+/**
+ * A function call in the generated program. It is a class, so that no data from a manifest can be mistaken for code.
+ */
+export class CallExpression {
   constructor(
     readonly callee: string,
     readonly args: readonly unknown[],
@@ -9,14 +11,14 @@ export class Call {
 }
 
 const WIDTH = 120;
-/** What could end a string or a comment, or hide from a reviewer. */
-const HIDDEN = /[\p{C}\p{Z}]/u;
+/** Characters that could end a string or a comment, or that a reviewer cannot see. */
+const INVISIBLE = /[\p{C}\p{Z}]/u;
 const WIDE = /[\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60\p{Emoji_Presentation}]/gu;
 const NAME = /^(?![0-9])[\w$À-ÖØ-öø-ˁΑ-Ρα-ωА-я一-龥]+$/;
 const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', ' ': ' ' };
 
 export function escaped(text: string): string {
-  return text.replace(new RegExp(HIDDEN, 'gu'), (one) => ESCAPES[one] ?? `\\u{${one.codePointAt(0)!.toString(16)}}`);
+  return text.replace(new RegExp(INVISIBLE, 'gu'), (one) => ESCAPES[one] ?? `\\u{${one.codePointAt(0)?.toString(16)}}`);
 }
 
 function quoted(text: string): string {
@@ -24,12 +26,12 @@ function quoted(text: string): string {
   return quote + escaped(text.replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`)) + quote;
 }
 
-/** Scripts and configuration files keep their lines, unless an editor that trims lines would change them. */
-function isBlock(value: unknown): value is string {
+/** Multi-line text is printed as a template literal, unless it has trailing spaces, which an editor might trim. */
+function isMultiline(value: unknown): value is string {
   return typeof value === 'string' && /.\n./.test(value) && !value.includes(' \n');
 }
 
-function block(text: string): string {
+function templateLiteral(text: string): string {
   return `\`${text
     .replace(/\\|`|\$\{/g, '\\$&')
     .split('\n')
@@ -54,51 +56,53 @@ function entriesOf(value: object): [string, unknown][] {
 }
 
 function sizeOf(value: unknown): number {
-  return typeof value === 'object' && value !== null && !(value instanceof Call) ? entriesOf(value).length : 0;
+  return typeof value === 'object' && value !== null && !(value instanceof CallExpression)
+    ? entriesOf(value).length
+    : 0;
 }
 
 /** The value on one line, unless prettier would never leave it there. */
-function flat(value: unknown): string | undefined {
+function onOneLine(value: unknown): string | undefined {
   const joined = (open: string, parts: (string | undefined)[], close: string): string | undefined =>
     parts.includes(undefined) ? undefined : open + parts.join(', ') + close;
-  if (typeof value === 'string') return isBlock(value) ? undefined : quoted(value);
-  if (value instanceof Call) return joined(`${value.callee}(`, value.args.map(flat), ')');
+  if (typeof value === 'string') return isMultiline(value) ? undefined : quoted(value);
+  if (value instanceof CallExpression) return joined(`${value.callee}(`, value.args.map(onOneLine), ')');
   if (Array.isArray(value)) {
     const alike = value.every((item) => sizeOf(item) > 1 && Array.isArray(item) === Array.isArray(value[0]));
-    return value.length > 1 && alike ? undefined : joined('[', value.map(flat), ']');
+    return value.length > 1 && alike ? undefined : joined('[', value.map(onOneLine), ']');
   }
   if (!isFields(value)) return String(value).replace('e+', 'e');
-  const fields = entriesOf(value).map(([key, item]) => joined(`${keyOf(key)}: `, [flat(item)], ''));
+  const fields = entriesOf(value).map(([key, item]) => joined(`${keyOf(key)}: `, [onOneLine(item)], ''));
   return fields.length === 0 ? '{}' : joined('{ ', fields, ' }');
 }
 
-/** Lines that hold `lead`, the value and `tail`, laid out as prettier does with single quotes and 120 columns. */
-export function layOut(lead: string, value: unknown, tail: string, indent = ''): string {
-  const line = flat(value);
+/** Formats `lead`, the value and `tail` as prettier would, with single quotes and 120 columns. */
+export function formatCode(lead: string, value: unknown, tail: string, indent = ''): string {
+  const line = onOneLine(value);
   if (line !== undefined && widthOf(indent + lead + line + tail) <= WIDTH) return indent + lead + line + tail;
-  return broken(lead, value, tail, indent);
+  return onSeveralLines(lead, value, tail, indent);
 }
 
-export function broken(lead: string, value: unknown, tail: string, indent = ''): string {
+export function onSeveralLines(lead: string, value: unknown, tail: string, indent = ''): string {
   const inner = `${indent}  `;
   const around = (open: string, lines: string[], close: string): string =>
     [indent + lead + open, ...lines, indent + close + tail].join('\n');
-  const each = (items: readonly unknown[]): string[] => items.map((item) => layOut('', item, ',', inner));
-  if (isBlock(value)) return indent + lead + block(value) + tail;
-  if (value instanceof Call) {
+  const each = (items: readonly unknown[]): string[] => items.map((item) => formatCode('', item, ',', inner));
+  if (isMultiline(value)) return indent + lead + templateLiteral(value) + tail;
+  if (value instanceof CallExpression) {
     const last = value.args.at(-1);
-    const before = value.args.slice(0, -1).map(flat);
+    const before = value.args.slice(0, -1).map(onOneLine);
     const head = `${lead}${value.callee}(${before.map((arg) => `${arg}, `).join('')}`;
     const hugs = sizeOf(last) > 0 && !isNumbers(last) && !before.includes(undefined) && widthOf(indent + head) < WIDTH;
-    return hugs ? broken(head, last, `)${tail}`, indent) : around(`${value.callee}(`, each(value.args), ')');
+    return hugs ? onSeveralLines(head, last, `)${tail}`, indent) : around(`${value.callee}(`, each(value.args), ')');
   }
   if (sizeOf(value) > 0) {
     if (Array.isArray(value))
       return around(
         '[',
         isNumbers(value)
-          ? filled(
-              value.map((n) => `${flat(n)},`),
+          ? wrapWords(
+              value.map((n) => `${onOneLine(n)},`),
               inner,
             )
           : each(value),
@@ -106,22 +110,22 @@ export function broken(lead: string, value: unknown, tail: string, indent = ''):
       );
     return around(
       '{',
-      entriesOf(value as object).map(([key, item]) => layOut(`${keyOf(key)}: `, item, ',', inner)),
+      entriesOf(value as object).map(([key, item]) => formatCode(`${keyOf(key)}: `, item, ',', inner)),
       '}',
     );
   }
   // A long string goes below its key, unless the key is too short for that to gain anything.
   if (typeof value === 'string' && widthOf(lead) > 6)
     return `${indent}${lead.trimEnd()}\n${inner}${quoted(value)}${tail}`;
-  return indent + lead + flat(value) + tail;
+  return indent + lead + onOneLine(value) + tail;
 }
 
 function isNumbers(value: unknown): boolean {
   return Array.isArray(value) && value.length > 1 && value.every((item) => typeof item === 'number');
 }
 
-/** Words on as few lines as hold them, each line after `indent`. */
-export function filled(words: readonly string[], indent: string): string[] {
+/** Wraps words into as few lines as possible, each starting with `indent`. */
+export function wrapWords(words: readonly string[], indent: string): string[] {
   const lines: string[] = [];
   for (const word of words) {
     if (lines.length > 0 && widthOf(`${lines.at(-1)} ${word}`) <= WIDTH) lines[lines.length - 1] += ` ${word}`;

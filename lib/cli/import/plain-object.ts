@@ -1,33 +1,35 @@
 import type { Path } from '../../support/field-error';
 import { type Fields, isFields } from '../../support/json';
 import type { KubeObject } from '../../api/kubernetes/object';
-import { Call } from './code';
+import { CallExpression } from './code';
 import type { Statement } from './statement';
-import type { Place } from './workload';
+import type { ConstructLocation } from './workload';
 
-/** Keys that cdk8s throws for or loses. */
-const AWKWARD = ['constructor', '__proto__'];
+/** cdk8s throws for a map with one of these keys, or drops the key. */
+const UNSAFE_KEYS = ['constructor', '__proto__'];
 
 /** An `ApiObject`, with a patch for each thing that cdk8s would not write as it is given. */
-export function plainObjectOf(object: KubeObject, { id, namespace }: Place): Statement {
-  const patches: Call[] = [];
+export function plainObjectOf(object: KubeObject, { id, namespace }: ConstructLocation): Statement {
+  const patches: CallExpression[] = [];
   const patch = (path: Path, value: unknown): void => {
     const pointer = path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
-    patches.push(new Call(`JsonPatch.${typeof path.at(-1) === 'number' ? 'replace' : 'add'}`, [pointer, value]));
+    patches.push(
+      new CallExpression(`JsonPatch.${typeof path.at(-1) === 'number' ? 'replace' : 'add'}`, [pointer, value]),
+    );
   };
   const writable = (value: unknown, path: Path): unknown => {
     if (Array.isArray(value))
       return value.map((item, index) => (item === null ? null : (writable(item, [...path, index]) ?? {})));
-    const whole =
-      value === null || (isFields(value) && path.length > 0 && AWKWARD.some((key) => Object.hasOwn(value, key)));
-    if (whole) return void patch(path, value);
+    const needsPatch =
+      value === null || (isFields(value) && path.length > 0 && UNSAFE_KEYS.some((key) => Object.hasOwn(value, key)));
+    if (needsPatch) return void patch(path, value);
     if (!isFields(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, writable(item, [...path, key])]));
   };
   const { apiVersion, kind, metadata, ...rest } = writable(object, []) as Fields & KubeObject;
   // cdk8s makes up a name for an object that has none.
   if (metadata?.name === undefined)
-    patches.push(new Call('JsonPatch.remove', [metadata ? '/metadata/name' : '/metadata']));
+    patches.push(new CallExpression('JsonPatch.remove', [metadata ? '/metadata/name' : '/metadata']));
   const own = metadata && { ...metadata, namespace: namespace ? undefined : metadata.namespace };
   return { construct: 'ApiObject', id, props: { apiVersion, kind, metadata: own, ...rest }, patches };
 }

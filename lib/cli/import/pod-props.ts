@@ -1,19 +1,20 @@
 import type * as core from 'kubernetes-types/core/v1';
 import type { Path } from '../../support/field-error';
+import { valueAt } from '../../support/json';
 import { Label } from '../../api/game-server/keys';
 import { PRIORITY_VARIABLE } from '../../api/stateful-set/start-order';
 import { compact } from '../../constructs/workload/merge';
-import { type Guess, guess, guessesFrom } from './guess';
+import { candidateFor, candidatesFrom, type PropCandidate } from './prop-candidates';
 import { RESOURCE_PROPS } from './spec-props';
 import { seconds } from './statement';
 
-interface Member {
+interface PodContainer {
   readonly container: core.Container;
   readonly prop: Path;
   readonly field: Path;
 }
 
-function membersOf({ containers, initContainers = [] }: core.PodSpec, at: Path): Member[] {
+function containersOf({ containers, initContainers = [] }: core.PodSpec, at: Path): PodContainer[] {
   return [
     ...containers.map((container, i) => ({
       container,
@@ -57,24 +58,31 @@ const POD = {
   hostNetwork: 'spec.hostNetwork',
 } as const;
 
-/** The props of a pod. Those in `needed` make its containers, and the others count on them. */
-export function podGuesses(spec: object, field: string, mainName: string): { needed: Guess[]; all: Guess[] } {
-  const pod = (spec as Record<string, core.PodTemplateSpec>)[field]!.spec!;
-  const needed: Guess[] = [];
-  const all = membersOf(pod, [field, 'spec']).flatMap(({ container: { name, image }, prop, field }) => {
+/** Candidates for the props of a pod. Those in `needed` create the containers, which the others depend on. */
+export function podCandidates(
+  spec: object,
+  field: string,
+  mainName: string,
+): { needed: PropCandidate[]; all: PropCandidate[] } {
+  const pod = valueAt(spec, [field, 'spec']) as core.PodSpec;
+  const needed: PropCandidate[] = [];
+  const all = containersOf(pod, [field, 'spec']).flatMap(({ container: { name, image }, prop, field }) => {
     const named = { prop: [...prop, prop.length > 0 ? 'name' : 'containerName'], takes: [[...field, 'name']] };
     const own = [
       { ...named, value: prop.length === 0 && name === mainName ? undefined : name },
-      ...guess([...prop, 'image'], image, [...field, 'image']),
+      ...candidateFor([...prop, 'image'], image, [...field, 'image']),
     ];
     needed.push(...own);
-    return [...own, ...guessesFrom(spec, CONTAINER, { prop, field }).map(withStartPriority)];
+    return [...own, ...candidatesFrom(spec, CONTAINER, { prop, field }).map(withStartPriority)];
   });
-  return { needed, all: [...all, ...guessesFrom(spec, POD, { field: [field] })] };
+  return { needed, all: [...all, ...candidatesFrom(spec, POD, { field: [field] })] };
 }
 
-/** The prop writes its variable last, so one in another place stays in `env`. Moving it would recreate the pods. */
-function withStartPriority(found: Guess): Guess {
+/**
+ * `startPriority` adds its variable at the end of `env`, so it can replace only a variable that is last. Reordering the
+ * variables would recreate the pods.
+ */
+function withStartPriority(found: PropCandidate): PropCandidate {
   if (found.prop.at(-1) !== 'env' || found.prop[0] === 'initContainers') return found;
   const others = Object.entries(found.value as object);
   const [name, value] = (others.pop() ?? []) as unknown[];

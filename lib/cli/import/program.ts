@@ -7,13 +7,13 @@ import { isDnsLabel } from '../../api/kubernetes/names';
 import { compact } from '../../constructs/workload/merge';
 import { asStored, isError, type Manifest, ownKindOf, parseManifests, type Problem, problemsOf } from '../manifests';
 import { problemAt } from '../manifests/problems';
-import { convertAgones, type Source } from './agones';
+import { convertAgones, type ImportedObject } from './agones';
 import { plainObjectOf } from './plain-object';
-import { type Entry, printProgram } from './print';
-import { objectsOf } from './statement';
+import { printProgram } from './print';
+import { objectsOf, type Statement } from './statement';
 import { workloadOf } from './workload';
 
-export interface Import {
+export interface ImportResult {
   /** Absent when there is an error among the problems. */
   readonly program?: string;
   readonly problems: Problem[];
@@ -22,11 +22,13 @@ export interface Import {
 const SET_BY_THE_CLUSTER = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
 const AS_PLAIN_OBJECT = 'is a plain ApiObject, since no construct writes exactly these fields';
 
-/** A program that synthesises these objects, and what its reader must be told. It is checked before it is returned. */
+/**
+ * Generates a program that synthesises these objects, with warnings. Each statement is verified before it is returned.
+ */
 export function importManifests(
   manifests: readonly Manifest[],
   onProgress?: (done: number, of: number) => void,
-): Import {
+): ImportResult {
   const problems: Problem[] = [];
   const warn = (manifest: Manifest, message: string): void =>
     void problems.push(problemAt(manifest, 'warning', { path: [], message }));
@@ -36,15 +38,15 @@ export function importManifests(
     return !why;
   });
   const converted = convertAgones(kept);
-  const sources = converted.sources.map((one): Source => ({
+  const sources = converted.sources.map((one): ImportedObject => ({
     ...one,
-    manifest: { ...one.manifest, object: declared(one.manifest) },
+    manifest: { ...one.manifest, object: withoutClusterFields(one.manifest) },
   }));
   const found = problemsOf(
     sources.map(({ manifest }) => manifest),
     { oneCluster: true },
   );
-  // The cluster stores a field that it ignores, so the program must keep it too.
+  // The cluster stores an unknown pod field although pods never get it, so the program keeps it and only warns.
   problems.push(
     ...converted.problems,
     ...found.map((one): Problem => (one.ignored ? { ...one, severity: 'warning' } : one)),
@@ -54,7 +56,7 @@ export function importManifests(
   const untyped = new Set(found.filter(({ ignored }) => ignored).map(({ manifest }) => manifest));
   const namespace = sharedNamespaceOf(sources);
   const ids = new Set<string>();
-  const entries = sources.map(({ manifest, notes }, index): Entry => {
+  const entries = sources.map(({ manifest, notes }, index) => {
     onProgress?.(index, sources.length);
     const { object } = manifest;
     const isWorkload = ['GameServerSet', 'StatefulSet'].includes(ownKindOf(object)?.kind ?? '');
@@ -64,9 +66,9 @@ export function importManifests(
     };
     const statement = isWorkload ? workloadOf(object, place, untyped.has(manifest)) : undefined;
     if (isWorkload && !statement) warn(manifest, AS_PLAIN_OBJECT);
-    return { statement: statement ?? plainObjectOf(object, place), notes };
+    return { statement: statement ?? plainObjectOf(object, place), notes, manifest };
   });
-  problems.push(...sources.flatMap(({ manifest }, index) => changesIn(manifest, entries[index]!, namespace)));
+  problems.push(...entries.flatMap(({ manifest, statement }) => roundTripProblems(manifest, statement, namespace)));
   return problems.some(isError) ? { problems } : { program: printProgram(entries, namespace), problems };
 }
 
@@ -79,8 +81,10 @@ function reasonToLeaveOut({ object: { apiVersion, kind, metadata } }: Manifest):
   return owner && `the ${owner.kind} ${owner.name} makes it`;
 }
 
-/** The object without what a cluster adds. A null is kept only in a kind of a third party, where it may mean something. */
-function declared({ object }: Manifest): Manifest['object'] {
+/**
+ * The object without the fields that a cluster adds. Nulls are kept only in third-party kinds, where they may matter.
+ */
+function withoutClusterFields({ object }: Manifest): Manifest['object'] {
   const nullIsAbsent = ownKindOf(object) || /^([^.]*|.*\.k8s\.io\/.*)$/.test(object.apiVersion);
   const result: Fields = { ...(nullIsAbsent ? asStored(object) : object) };
   delete result.status;
@@ -88,13 +92,14 @@ function declared({ object }: Manifest): Manifest['object'] {
   const metadata = asStored(result.metadata);
   if (isFields(metadata.annotations)) delete metadata.annotations[LAST_APPLIED];
   for (const [key, value] of Object.entries(metadata)) {
-    if (SET_BY_THE_CLUSTER.includes(key) || (typeof value === 'object' && !compact(value!))) delete metadata[key];
+    if (SET_BY_THE_CLUSTER.includes(key) || (typeof value === 'object' && value && !compact(value)))
+      delete metadata[key];
   }
   return { ...(result as Fields & Manifest['object']), metadata };
 }
 
 /** A chart puts its namespace on every object, so it gets one only if they all have it. */
-function sharedNamespaceOf(sources: readonly Source[]): string | undefined {
+function sharedNamespaceOf(sources: readonly ImportedObject[]): string | undefined {
   const [first, ...others] = new Set(sources.map(({ manifest }) => manifest.object.metadata?.namespace));
   return others.length === 0 && typeof first === 'string' && isDnsLabel(first) ? first : undefined;
 }
@@ -114,17 +119,17 @@ function freeId(words: readonly unknown[], taken: Set<string>): string {
   return id;
 }
 
-/** Goes all the way, through the YAML that cdk8s writes and back as Kubernetes reads it. */
-function changesIn(manifest: Manifest, { statement }: Entry, namespace: string | undefined): Problem[] {
-  const refusal = (path: Path, why: string): Problem[] => [
+/** Verifies a statement: synthesises it to YAML, parses that as Kubernetes would, and compares it with the manifest. */
+function roundTripProblems(manifest: Manifest, statement: Statement, namespace: string | undefined): Problem[] {
+  const errorAt = (path: Path, why: string): Problem[] => [
     problemAt(manifest, 'error', { path, message: `${why}; change it, or keep this object in YAML` }),
   ];
   try {
     const yaml = Yaml.stringify(...objectsOf(statement, namespace));
     const path = firstDifference(manifest.object, parseManifests(yaml, '').manifests[0]?.object);
-    return path ? refusal(path, 'would come out of cdk8s as another value') : [];
+    return path ? errorAt(path, 'would come out of cdk8s as another value') : [];
   } catch (error) {
-    return refusal([], `cannot be written by cdk8s (${(error as Error).message})`);
+    return errorAt([], `cannot be written by cdk8s (${(error as Error).message})`);
   }
 }
 

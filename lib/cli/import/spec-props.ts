@@ -3,8 +3,8 @@ import type { NetworkSpec, ServiceQuality } from '../../api/game-server-set/sche
 import type { PlayerQuery } from '../../api/probes/players';
 import { IN_PLACE, ROLLING } from '../../constructs/parts/updates';
 import { factoryCallOf } from '../../network/network-spec';
-import { Call } from './code';
-import { guessesFrom, propsOf } from './guess';
+import { CallExpression } from './code';
+import { candidatesFrom, propsOf } from './prop-candidates';
 import { seconds } from './statement';
 
 // Each prop, in the order in which it is printed, and the field under `spec` that it stands for.
@@ -77,10 +77,14 @@ export const STATEFUL_SET_PROPS = {
   ...SHARED,
 } as const;
 
-function networkOf(network: NetworkSpec): Call {
+function networkOf(network: NetworkSpec): CallExpression {
   const call = factoryCallOf(network);
-  if (call) return new Call(`Network.${call.factory}`, Object.keys(call.props).length > 0 ? [call.props] : []);
-  return new Call('Network.raw', [network.networkType, ...(network.networkConf ? [network.networkConf] : [])]);
+  if (call)
+    return new CallExpression(`Network.${call.factory}`, Object.keys(call.props).length > 0 ? [call.props] : []);
+  return new CallExpression('Network.raw', [
+    network.networkType,
+    ...(network.networkConf ? [network.networkConf] : []),
+  ]);
 }
 
 function storageOf(claims: readonly PersistentVolumeClaim[]): unknown {
@@ -105,7 +109,7 @@ function withDurations(value: unknown): unknown {
 }
 
 function backupOf({ resources, ...rest }: { resources?: unknown }): object {
-  return { ...(withDurations(rest) as object), ...propsOf(guessesFrom({ resources }, RESOURCE_PROPS)) };
+  return { ...(withDurations(rest) as object), ...propsOf(candidatesFrom({ resources }, RESOURCE_PROPS)) };
 }
 
 function probeOf({

@@ -4,7 +4,7 @@ import { type Fields, isFields } from '../../support/json';
 import { AdvancedStatefulSet } from '../../constructs/advanced-stateful-set';
 import { GameServerSet } from '../../constructs/game-server-set';
 import { Network } from '../../constructs/network';
-import { Call } from './code';
+import { CallExpression } from './code';
 
 /** What a program may use, by the package that it comes from. */
 export const PACKAGES = {
@@ -12,18 +12,18 @@ export const PACKAGES = {
   shardkit: { AdvancedStatefulSet, GameServerSet, Network },
 };
 
-/** One `new` of the program. */
+/** One `new` statement of the generated program. */
 export interface Statement {
   readonly construct: 'ApiObject' | 'GameServerSet' | 'AdvancedStatefulSet';
   readonly id: string;
   readonly props: Fields;
-  /** For what cdk8s would change or refuse in props. */
-  readonly patches: readonly Call[];
+  /** JSON patches, for values that cdk8s would change or reject in props. */
+  readonly patches: readonly CallExpression[];
 }
 
 const CLASSES = { ...PACKAGES.cdk8s, ...PACKAGES.shardkit };
 
-/** What the printed statement synthesises, found without running any text. */
+/** What the printed statement would synthesise. It calls the constructs directly, and evaluates no source text. */
 export function objectsOf({ construct, id, props, patches }: Statement, namespace: string | undefined): unknown[] {
   const chart = new Chart(new App(), 'games', { namespace });
   const Class = CLASSES[construct] as new (scope: Construct, id: string, props: never) => Construct;
@@ -33,11 +33,9 @@ export function objectsOf({ construct, id, props, patches }: Statement, namespac
 
 function evaluated(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(evaluated);
-  if (value instanceof Call) {
+  if (value instanceof CallExpression) {
     const [owner, method] = value.callee.split('.') as [keyof typeof CLASSES, string];
-    return (CLASSES[owner] as unknown as Record<string, (...args: unknown[]) => unknown>)[method]!(
-      ...value.args.map(evaluated),
-    );
+    return Reflect.apply(Reflect.get(CLASSES[owner], method), CLASSES[owner], value.args.map(evaluated));
   }
   if (!isFields(value)) return value;
   return Object.fromEntries(
@@ -45,10 +43,10 @@ function evaluated(value: unknown): unknown {
   );
 }
 
-export function seconds(count: number | undefined): Call | undefined {
+export function seconds(count: number | undefined): CallExpression | undefined {
   if (count === undefined) return undefined;
-  if (count > 0 && count % 3600 === 0) return new Call('Duration.hours', [count / 3600]);
+  if (count > 0 && count % 3600 === 0) return new CallExpression('Duration.hours', [count / 3600]);
   return count > 60 && count % 60 === 0
-    ? new Call('Duration.minutes', [count / 60])
-    : new Call('Duration.seconds', [count]);
+    ? new CallExpression('Duration.minutes', [count / 60])
+    : new CallExpression('Duration.seconds', [count]);
 }

@@ -9,7 +9,9 @@ export function lineAt({ text, firstLine }: DocumentText, offset: number): numbe
   return line;
 }
 
-/** Like kubectl, cuts the text before it parses it, so one broken document leaves the others readable. */
+/**
+ * Splits the text into documents before parsing, as kubectl does, so one broken document leaves the others readable.
+ */
 export function documentsOf(text: string): DocumentText[] {
   const cuts = /^\s*\{\s*"/.test(text) ? endsOfJsonValues(text) : [];
   for (const { index } of text.matchAll(/(?<=\n)---(?=\s|$)/g)) cuts.push(index);

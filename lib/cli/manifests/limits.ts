@@ -1,13 +1,16 @@
 const MIB = 1024 * 1024;
 
 export const LIMITS = {
-  /** Of one file, or of standard input. */
+  /** The size of one file, or of standard input. */
   fileBytes: 64 * MIB,
-  /** Of one YAML document. The API server takes 3 MiB an object, but a List holds many. */
+  /** The size of one YAML document. The API server accepts 3 MiB per object, but a List holds many. */
   documentBytes: 16 * MIB,
-  /** Lists and objects within each other. */
+  /** How deeply lists and objects may be nested. */
   depth: 100,
-  /** What the aliases of one document may repeat: a value counts as 16, and a string by its length besides. */
+  /**
+   * How much the aliases of one document may expand to. Each value counts as 16 bytes, plus its length if it is a
+   * string.
+   */
   aliasBytes: 3 * MIB,
 } as const;
 
@@ -15,8 +18,8 @@ export function inMib(bytes: number): string {
   return `${bytes / MIB} MiB`;
 }
 
-/** Text that cannot be read. The offset is within its document. */
-export class Unreadable extends Error {
+/** An error that makes a document unreadable. The offset is relative to the document. */
+export class DocumentError extends Error {
   constructor(
     readonly offset: number,
     message: string,

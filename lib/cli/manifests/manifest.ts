@@ -5,21 +5,27 @@ import type { KubeObject } from '../../api/kubernetes/object';
 export interface Manifest {
   readonly file: string;
   readonly object: KubeObject & { apiVersion: string; kind: string };
-  /** The line of a field, or of the nearest one above it that is written. The first call parses the document again. */
+  /** The line of a field, or of its nearest ancestor in the file. The first call parses the document again. */
   lineOf(path: Path): number;
 }
 
 export interface Problem {
-  /** An error would be refused, lost or unable to run. A warning is taken, but is hardly what was meant. */
+  /**
+   * An error means that the object would be rejected, lose a field or not run. A warning is accepted but probably
+   * wrong.
+   */
   readonly severity: 'error' | 'warning';
   readonly file: string;
   readonly line: number;
-  /** The object that it is about, unless it is about the text. */
+  /** The object that has the problem. Absent for a syntax error. */
   readonly manifest?: Manifest;
   readonly path: Path;
   readonly message: string;
-  /** Set for a field that the cluster stores and that no pod then gets. `unknown` may be one of a newer Kubernetes. */
-  readonly ignored?: 'slip' | 'unknown';
+  /**
+   * Set for a field that the cluster stores but pods never get. `mistake` is a misspelt or misplaced field; `unknown`
+   * may be a field of a newer Kubernetes.
+   */
+  readonly ignored?: 'mistake' | 'unknown';
 }
 
 export function isError({ severity }: Problem): boolean {
@@ -31,7 +37,7 @@ export function titleOf({ object: { kind, metadata } }: Manifest): string {
   return typeof metadata?.name === 'string' ? `${kind}/${metadata.name}` : kind;
 }
 
-/** All but the place: `GameServerSet/arena: spec.replicas: must be …` */
+/** The problem without its file and line: `GameServerSet/arena: spec.replicas: must be …` */
 export function describeProblem({ manifest, path, message }: Problem): string {
   return [manifest && titleOf(manifest), formatPath(path), message].filter(Boolean).join(': ');
 }

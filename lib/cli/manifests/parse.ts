@@ -3,41 +3,44 @@ import type { Path } from '../../support/field-error';
 import { type Fields, isFields } from '../../support/json';
 import { nearMiss } from '../../support/near-miss';
 import { documentsOf, type DocumentText, lineAt } from './documents';
-import { Unreadable } from './limits';
+import { DocumentError } from './limits';
 import type { Manifest, Problem } from './manifest';
 import { offsetOf, treeOf } from './syntax';
 import { valueOf } from './values';
 
-export interface Reading {
+export interface ParseResult {
   readonly manifests: Manifest[];
-  /** What is wrong with the text. A document with an error here may be missing from `manifests`. */
+  /** Syntax problems. A document with an error here may be missing from `manifests`. */
   readonly problems: Problem[];
 }
 
-const HEAD = ['apiVersion', 'kind'] as const;
+const TYPE_FIELDS = ['apiVersion', 'kind'] as const;
 
-/** @param mixed The file was found in a folder, where data that is no manifest may lie too. */
-export function parseManifests(text: string, file: string, mixed = false): Reading {
-  const reading: Reading = { manifests: [], problems: [] };
+/** @param skipNonManifests Ignore documents that do not look like Kubernetes objects. For files found in a folder. */
+export function parseManifests(text: string, file: string, skipNonManifests = false): ParseResult {
+  const result: ParseResult = { manifests: [], problems: [] };
   for (const document of documentsOf(text)) {
     const report = (severity: Problem['severity'], offset: number, message: string): void =>
-      void reading.problems.push({ severity, file, line: lineAt(document, offset), path: [], message });
+      void result.problems.push({ severity, file, line: lineAt(document, offset), path: [], message });
     try {
       const value = valueOf(treeOf(document.text), (offset, message) => report('warning', offset, message));
-      if (value === null || (mixed && !looksLikeManifest(value))) continue;
-      collect(value, [], { file, lineOf: lineFinder(document), reading });
+      if (value === null || (skipNonManifests && !looksLikeManifest(value))) continue;
+      collect(value, [], { file, lineOf: lineFinder(document), result });
     } catch (error) {
-      if (!(error instanceof Unreadable)) throw error;
+      if (!(error instanceof DocumentError)) throw error;
       report('error', error.offset, error.message);
     }
   }
-  return reading;
+  return result;
 }
 
-/** A tree takes some fifty times the memory of its text, so it is kept only for a document that has a fault. */
+/** A syntax tree takes about fifty times the memory of its text, so it is rebuilt only when a line number is needed. */
 function lineFinder(document: DocumentText): (path: Path) => number {
   let tree: ParsedNode | null | undefined;
-  return (path) => lineAt(document, offsetOf((tree ??= treeOf(document.text)), path));
+  return (path) => {
+    tree ??= treeOf(document.text);
+    return lineAt(document, offsetOf(tree, path));
+  };
 }
 
 function looksLikeManifest(value: unknown): boolean {
@@ -45,36 +48,37 @@ function looksLikeManifest(value: unknown): boolean {
   return 'kind' in value || ('metadata' in value && ('apiVersion' in value || 'spec' in value));
 }
 
-interface Source {
+interface CollectContext {
   readonly file: string;
   readonly lineOf: (path: Path) => number;
-  readonly reading: Reading;
+  readonly result: ParseResult;
 }
 
-function collect(value: unknown, at: Path, source: Source): void {
-  const { file, reading } = source;
-  const lineOf = (path: Path): number => source.lineOf([...at, ...path]);
-  const refuse = (path: Path, message: string): void =>
-    void reading.problems.push({ severity: 'error', file, line: lineOf(path), path, message });
-  if (!isFields(value)) return refuse([], 'is not a Kubernetes object, which has apiVersion, kind and metadata');
-  for (const key of HEAD) {
+function collect(value: unknown, at: Path, context: CollectContext): void {
+  const { file, result } = context;
+  const lineOf = (path: Path): number => context.lineOf([...at, ...path]);
+  const reportError = (path: Path, message: string): void =>
+    void result.problems.push({ severity: 'error', file, line: lineOf(path), path, message });
+  if (!isFields(value)) return reportError([], 'is not a Kubernetes object, which has apiVersion, kind and metadata');
+  for (const key of TYPE_FIELDS) {
     const misspelt = key in value ? undefined : Object.keys(value).find((other) => nearMiss(other, [key]));
     if (misspelt !== undefined) {
-      refuse([misspelt], `is not a known field; did you mean "${key}"?`);
+      reportError([misspelt], `is not a known field; did you mean "${key}"?`);
       value[key] = value[misspelt];
       delete value[misspelt];
-    } else if (!isText(value[key])) refuse([key], key in value ? 'must be a string that is not empty' : 'is required');
+    } else if (!isText(value[key]))
+      reportError([key], key in value ? 'must be a string that is not empty' : 'is required');
   }
-  if (!HEAD.every((key) => isText(value[key]))) return;
+  if (!TYPE_FIELDS.every((key) => isText(value[key]))) return;
   const object = value as Fields & Manifest['object'];
   if (!object.kind.endsWith('List') || !('items' in object))
-    return void reading.manifests.push({ file, object, lineOf });
+    return void result.manifests.push({ file, object, lineOf });
   const items = object.items ?? [];
-  if (!Array.isArray(items)) return refuse(['items'], 'must be a list');
+  if (!Array.isArray(items)) return reportError(['items'], 'must be a list');
   // The API server leaves both fields out of the items of a list of one kind.
   const implied = object.kind === 'List' ? {} : { apiVersion: object.apiVersion, kind: object.kind.slice(0, -4) };
   items.forEach((item, index) =>
-    collect(isFields(item) ? { ...implied, ...item } : item, [...at, 'items', index], source),
+    collect(isFields(item) ? { ...implied, ...item } : item, [...at, 'items', index], context),
   );
 }
 

@@ -1,22 +1,24 @@
 import { isFields } from '../../support/json';
-import type { Misfit } from './checks/fit';
-import { meantKindOf } from './checks/kinds';
+import { plain } from '../frame/print';
+import type { Output } from '../frame/terminal';
+import type { ShapeError } from './checks/shape-errors';
+import { intendedKindOf } from './checks/kinds';
 import { findingsOf } from './checks/object';
-import type { Manifest, Problem } from './manifest';
+import { describeProblem, isError, type Manifest, type Problem } from './manifest';
 
 /**
- * Everything that is wrong with the objects of our kinds. Other kinds are passed by.
- * @param oneCluster No two files are meant for different clusters, so a name may not be in both.
+ * The errors and warnings of all objects of our kinds. Other kinds are skipped.
+ * @param oneCluster All files are for the same cluster, so a name that two files share is an error.
  */
 export function problemsOf(manifests: readonly Manifest[], { oneCluster = false } = {}): Problem[] {
   const seen = new Map<string, Manifest>();
   return manifests.flatMap((manifest) => {
-    const { kind, errors: kindErrors } = meantKindOf(manifest.object);
+    const { kind, errors: kindErrors } = intendedKindOf(manifest.object);
     const { errors = [], warnings = [] } = kind ? findingsOf(kind, manifest.object) : {};
     return [
       ...[...kindErrors, ...errors].map((error) => problemAt(manifest, 'error', error)),
       ...warnings.map((error) => problemAt(manifest, 'warning', error)),
-      ...(kind ? clashOf(manifest, seen, oneCluster) : []),
+      ...(kind ? duplicateNameProblems(manifest, seen, oneCluster) : []),
     ].sort((a, b) => a.line - b.line);
   });
 }
@@ -24,7 +26,7 @@ export function problemsOf(manifests: readonly Manifest[], { oneCluster = false 
 export function problemAt(
   manifest: Manifest,
   severity: Problem['severity'],
-  { path, message, ignored }: Misfit,
+  { path, message, ignored }: ShapeError,
 ): Problem {
   return {
     severity,
@@ -37,7 +39,7 @@ export function problemAt(
   };
 }
 
-function clashOf(manifest: Manifest, seen: Map<string, Manifest>, oneCluster: boolean): Problem[] {
+function duplicateNameProblems(manifest: Manifest, seen: Map<string, Manifest>, oneCluster: boolean): Problem[] {
   const { kind, metadata } = manifest.object;
   const { name, namespace, ownerReferences } = metadata ?? {};
   if (typeof name !== 'string' || ownerReferences) return [];
@@ -57,4 +59,12 @@ export function asStored<T>(value: T): T {
   if (!isFields(value)) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
   return Object.fromEntries(entries.map(([key, item]) => [key, asStored(item)])) as T;
+}
+
+/** Prints one line per problem, as `file:line:`, which editors and CI systems turn into links. */
+export function printProblems(output: Output, problems: readonly Problem[]): void {
+  for (const problem of problems) {
+    const severity = output.paint(isError(problem) ? 'red' : 'yellow', `${problem.severity}:`);
+    output.line(`${plain(problem.file)}:${problem.line}: ${severity} ${plain(describeProblem(problem))}`);
+  }
 }

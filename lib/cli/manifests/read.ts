@@ -5,16 +5,16 @@ import { decodeText } from '../../support/saved-text';
 import { UsageError } from '../frame/failure';
 import { inMib, LIMITS } from './limits';
 import { formatProblem, isError, type Manifest } from './manifest';
-import { parseManifests, type Reading } from './parse';
+import { parseManifests, type ParseResult } from './parse';
 
-export interface FilesReading extends Reading {
+export interface ReadResult extends ParseResult {
   readonly files: string[];
 }
 
 /** Reads files, folders and `-`, in the order given, and a folder's files by name. Throws only if one cannot be opened. */
-export async function readFiles(paths: readonly string[], stdin: Readable): Promise<FilesReading> {
+export async function readFiles(paths: readonly string[], stdin: Readable): Promise<ReadResult> {
   if (paths.filter((path) => path === '-').length > 1) throw new UsageError('"-" can be read only once');
-  const readings: Reading[] = [];
+  const results: ParseResult[] = [];
   const files: string[] = [];
   const seen = new Set<string>();
   for (const path of paths) {
@@ -22,17 +22,17 @@ export async function readFiles(paths: readonly string[], stdin: Readable): Prom
       const file = found === '-' ? '<stdin>' : found;
       const text = decodeText(await bytesOf(found === '-' ? stdin : createReadStream(found), file));
       files.push(file);
-      readings.push(parseManifests(text, file, found !== path));
+      results.push(parseManifests(text, file, found !== path));
     }
   }
   return {
     files,
-    manifests: readings.flatMap(({ manifests }) => manifests),
-    problems: readings.flatMap(({ problems }) => problems),
+    manifests: results.flatMap(({ manifests }) => manifests),
+    problems: results.flatMap(({ problems }) => problems),
   };
 }
 
-/** As `readFiles`, for a command that must not go on without a document: throws the first error in the text. */
+/** Like `readFiles`, but throws the first syntax error. For commands that must not continue with a document missing. */
 export async function readManifests(paths: readonly string[], stdin: Readable): Promise<Manifest[]> {
   const { manifests, problems } = await readFiles(paths, stdin);
   const [first, ...others] = problems.filter(isError);
@@ -61,8 +61,9 @@ async function bytesOf(stream: Readable, file: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of stream) {
-    chunks.push(Buffer.from(chunk as Buffer | string));
-    size += chunks.at(-1)!.length;
+    const bytes = Buffer.from(chunk as Buffer | string);
+    chunks.push(bytes);
+    size += bytes.length;
     if (size > LIMITS.fileBytes)
       throw new Error(`${file}: is larger than ${inMib(LIMITS.fileBytes)}, the limit; split it`);
   }

@@ -1,18 +1,21 @@
 import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, type ParsedNode, Parser } from 'yaml';
 import type { YAMLError } from 'yaml';
 import type { Path } from '../../support/field-error';
-import { inMib, LIMITS, TOO_DEEP, Unreadable } from './limits';
+import { DocumentError, inMib, LIMITS, TOO_DEEP } from './limits';
 
 /** The syntax tree of one document, in which every scalar is still text. */
 export function treeOf(text: string): ParsedNode | null {
   if (text.length > LIMITS.documentBytes) {
-    throw new Unreadable(0, `is a document of more than ${inMib(LIMITS.documentBytes)}, which is the limit; split it`);
+    throw new DocumentError(
+      0,
+      `is a document of more than ${inMib(LIMITS.documentBytes)}, which is the limit; split it`,
+    );
   }
   const composer = new Composer({ schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false });
   const [document, next] = composer.compose(tokensOf(text));
   const error = document?.errors.find((one) => !isTolerated(one));
-  if (error) throw unreadable(text, error);
-  if (next?.contents) throw new Unreadable(next.range[0], 'follows "...", so kubectl would not read it; use "---"');
+  if (error) throw toDocumentError(text, error);
+  if (next?.contents) throw new DocumentError(next.range[0], 'follows "...", so kubectl would not read it; use "---"');
   return document?.contents ?? null;
 }
 
@@ -21,7 +24,7 @@ function* tokensOf(text: string): Generator<CST.Token> {
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
     // Besides the open collections, the stack holds the document and a scalar.
-    if (parser.stack.length > LIMITS.depth + 2) throw new Unreadable(parser.offset, TOO_DEEP);
+    if (parser.stack.length > LIMITS.depth + 2) throw new DocumentError(parser.offset, TOO_DEEP);
   }
   yield* parser.end();
 }
@@ -38,7 +41,7 @@ const HINTS: readonly (readonly [sign: RegExp, hint: string])[] = [
 ];
 
 /** For these errors the library's own message quotes the text, which may be a password. */
-const UNQUOTED: Partial<Record<YAMLError['code'], string>> = {
+const SAFE_MESSAGES: Partial<Record<YAMLError['code'], string>> = {
   BAD_DIRECTIVE: 'Invalid directive',
   BAD_DQ_ESCAPE: 'Invalid escape sequence',
   BAD_SCALAR_START: 'Plain value starts with a reserved character',
@@ -46,17 +49,17 @@ const UNQUOTED: Partial<Record<YAMLError['code'], string>> = {
   UNEXPECTED_TOKEN: 'Unexpected text',
 };
 
-function unreadable(text: string, { code, message, pos: [offset] }: YAMLError): Unreadable {
+function toDocumentError(text: string, { code, message, pos: [offset] }: YAMLError): DocumentError {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
-  const line = text.slice(start).split('\n', 1)[0]!;
+  const [line = ''] = text.slice(start).split('\n', 1);
   if (code === 'TAB_AS_INDENT' || /^ *\t/.test(line)) {
-    return new Unreadable(offset, 'is indented with a tab, which YAML forbids; use spaces');
+    return new DocumentError(offset, 'is indented with a tab, which YAML forbids; use spaces');
   }
   const [, hint = 'check the indentation and the quotes'] = HINTS.find(([sign]) => sign.test(line)) ?? [];
-  return new Unreadable(offset, `is not valid YAML (${UNQUOTED[code] ?? message}); ${hint}`);
+  return new DocumentError(offset, `is not valid YAML (${SAFE_MESSAGES[code] ?? message}); ${hint}`);
 }
 
-/** Where a field is written, or else the nearest one above it. What an alias brings is at the alias. */
+/** The offset of a field, or else of its nearest ancestor. A field that comes from an alias has the alias's offset. */
 export function offsetOf(root: ParsedNode | null, path: Path): number {
   let node = root;
   let offset = root?.range[0] ?? 0;
@@ -66,7 +69,8 @@ export function offsetOf(root: ParsedNode | null, path: Path): number {
     const item = isSeq(node) && typeof step === 'number' ? node.items[step] : undefined;
     const place = pair?.key ?? item;
     if (!place) break;
-    [node, offset] = [pair ? pair.value : item!, place.range[0]];
+    node = pair ? pair.value : place;
+    offset = place.range[0];
   }
   return offset;
 }

@@ -1,44 +1,45 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { type Fields, isFields } from '../../support/json';
-import { inMib, LIMITS, TOO_DEEP, Unreadable } from './limits';
-import { plainValueOf } from './scalars';
+import { DocumentError, inMib, LIMITS, TOO_DEEP } from './limits';
 
 type Warn = (offset: number, message: string) => void;
 
 const TAG = 'tag:yaml.org,2002:';
 const TYPED = new Set(['int', 'float', 'bool', 'null'].map((name) => TAG + name));
 
-/** The JSON that kubectl would send for a document. No two parts of it are the same object. */
+/** The JSON that kubectl would send for a document. Aliases are copied, so no two values share an object. */
 export function valueOf(root: ParsedNode | null, warn: Warn): unknown {
   const anchors = new Map<string, { value?: unknown }>();
-  let repeated = 0;
+  let expandedBytes = 0;
 
   function read(node: ParsedNode | null, depth: number): unknown {
     if (!node) return null;
     const offset = node.range[0];
     if (isAlias(node)) {
       const { value } = anchors.get(node.source) ?? {};
-      if (value !== undefined) return repeat(value, depth, offset);
-      throw new Unreadable(
+      if (value !== undefined) return expandAlias(value, depth, offset);
+      throw new DocumentError(
         offset,
         'has an alias that names no anchor before it; put text that starts with "*" in quotes',
       );
     }
-    const slot: { value?: unknown } = {};
-    if (node.anchor) anchors.set(node.anchor, slot);
-    if (isScalar(node)) return (slot.value = scalarOf(node, warn));
-    if (depth >= LIMITS.depth) throw new Unreadable(offset, TOO_DEEP);
-    return (slot.value = isMap(node) ? fieldsOf(node, depth + 1) : node.items.map((item) => read(item, depth + 1)));
+    // Registered before its contents are read, so that an alias inside its own anchor finds no value.
+    const anchor: { value?: unknown } = {};
+    if (node.anchor) anchors.set(node.anchor, anchor);
+    if (isScalar(node)) anchor.value = scalarOf(node, warn);
+    else if (depth >= LIMITS.depth) throw new DocumentError(offset, TOO_DEEP);
+    else anchor.value = isMap(node) ? fieldsOf(node, depth + 1) : node.items.map((item) => read(item, depth + 1));
+    return anchor.value;
   }
 
-  function repeat(value: unknown, depth: number, offset: number): unknown {
-    repeated += 16 + (typeof value === 'string' ? value.length : 0);
-    if (repeated > LIMITS.aliasBytes) {
-      throw new Unreadable(offset, `has aliases that expand to more than ${inMib(LIMITS.aliasBytes)}, the limit`);
+  function expandAlias(value: unknown, depth: number, offset: number): unknown {
+    expandedBytes += 16 + (typeof value === 'string' ? value.length : 0);
+    if (expandedBytes > LIMITS.aliasBytes) {
+      throw new DocumentError(offset, `has aliases that expand to more than ${inMib(LIMITS.aliasBytes)}, the limit`);
     }
     if (typeof value !== 'object' || value === null) return value;
-    if (depth >= LIMITS.depth) throw new Unreadable(offset, TOO_DEEP);
-    const again = (item: unknown): unknown => repeat(item, depth + 1, offset);
+    if (depth >= LIMITS.depth) throw new DocumentError(offset, TOO_DEEP);
+    const again = (item: unknown): unknown => expandAlias(item, depth + 1, offset);
     if (Array.isArray(value)) return value.map(again);
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [again(key), again(item)]));
   }
@@ -50,7 +51,7 @@ export function valueOf(root: ParsedNode | null, warn: Warn): unknown {
       const offset = key.range[0];
       if (isScalar(key) && key.value === '<<' && key.type === 'PLAIN') {
         const sources = [read(value, depth - 1)].flat().reverse();
-        if (!sources.every(isFields)) throw new Unreadable(offset, '"<<" must be given an object or a list of them');
+        if (!sources.every(isFields)) throw new DocumentError(offset, '"<<" must be given an object or a list of them');
         for (const [name, item] of sources.flatMap((source) => Object.entries(source))) {
           if (Object.hasOwn(fields, name) && !merged?.has(name)) {
             warn(
@@ -58,7 +59,8 @@ export function valueOf(root: ParsedNode | null, warn: Warn): unknown {
               `"<<" replaces the ${JSON.stringify(name)} above it in kubectl, and not in other tools; put it first`,
             );
           }
-          (merged ??= new Set()).add(name);
+          merged ??= new Set();
+          merged.add(name);
           put(fields, name, item);
         }
         continue;
@@ -86,7 +88,7 @@ function put(fields: Fields, name: string, value: unknown): void {
 function keyOf(key: unknown, offset: number): string {
   if (typeof key !== 'object') return String(key);
   const hint = key === null ? 'put it in quotes' : 'if this is a template, render it first';
-  throw new Unreadable(offset, `has a key that is not text; ${hint}`);
+  throw new DocumentError(offset, `has a key that is not text; ${hint}`);
 }
 
 function scalarOf({ value, type, tag, range: [offset] }: Scalar.Parsed, warn: Warn): unknown {
@@ -94,9 +96,40 @@ function scalarOf({ value, type, tag, range: [offset] }: Scalar.Parsed, warn: Wa
   if (tag === `${TAG}binary`) return Buffer.from(text, 'base64').toString();
   if (tag ? !TYPED.has(tag) : type !== 'PLAIN') return text;
   const result = plainValueOf(text);
-  if (Number.isNaN(result)) throw new Unreadable(offset, 'has a number that JSON cannot hold; put it in quotes');
+  if (Number.isNaN(result)) throw new DocumentError(offset, 'has a number that JSON cannot hold; put it in quotes');
   if (typeof result === 'number' && Math.abs(result) > Number.MAX_SAFE_INTEGER) {
     warn(offset, 'has a number that is too large to keep every digit; put it in quotes if it is text');
   }
   return result;
+}
+
+// Kubernetes reads neither YAML 1.1 nor 1.2: it has the former's booleans and octals, but no dates and no base 60.
+
+const spellings = (value: boolean | null, words: string): [string, boolean | null][] =>
+  words.split(' ').map((word) => [word, value]);
+
+const KEYWORDS = new Map([
+  ...spellings(true, 'y Y yes Yes YES on On ON true True TRUE'),
+  ...spellings(false, 'n N no No NO off Off OFF false False FALSE'),
+  ...spellings(null, ' ~ null Null NULL'),
+]);
+
+const INTEGER = /^([-+]?)(0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO]?[0-7]+)$/;
+const DECIMAL = /^[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?$/;
+const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
+
+/** The value of an unquoted scalar. */
+function plainValueOf(text: string): string | number | boolean | null {
+  const word = KEYWORDS.get(text);
+  if (word !== undefined) return word;
+  if (!'+-.0123456789'.includes(text.charAt(0))) return text;
+  if (NOT_FINITE.test(text)) return NaN;
+  const digits = text[0] === '.' ? text : text.replaceAll('_', '');
+  const [, sign, whole] = INTEGER.exec(digits) ?? [];
+  if (whole) {
+    const size = Number(whole.replace(/^0(?=[0-7])/, '0o'));
+    return size >= 2 ** 64 ? text : sign === '-' ? 0 - size : size;
+  }
+  const number = DECIMAL.test(digits) ? Number(digits) : NaN;
+  return Number.isFinite(number) ? number + 0 : text;
 }

@@ -1,6 +1,6 @@
 import type { Duration } from 'cdk8s';
 import * as z from 'zod';
-import { type FieldError, errorIf, type Path } from '../../support/field-error';
+import { errorIf, type FieldError, type Path } from '../../support/field-error';
 import { hubConfig, hubGrant, hubName, hubRuleErrors, hubUrl, oidcFields } from '../../api/hub/config';
 import { isAnnotationKey, isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
 import { nearMiss } from '../../support/near-miss';
@@ -8,7 +8,7 @@ import { schemaErrors } from '../../api/schema/validate';
 import { made, manager, managerErrors, objectName } from '../platform/checks';
 import type { HubExposure, HubOidc, HubProps } from './props';
 
-/** Checked by `secretNameFaults`, which never quotes what it was given. */
+/** Checked by `secretNameErrors`, which never quotes the value, in case it is the secret itself. */
 const secretName = z.unknown().optional();
 
 const PROPS = z.strictObject({
@@ -55,7 +55,7 @@ const PROPS = z.strictObject({
 } satisfies Record<keyof HubProps, z.ZodType>);
 
 const NOT_IN_YAML = 'would put a secret in the YAML; keep it in a Secret, and name that in';
-const WITHHELD = new Map([
+const UNSUPPORTED_PROPS = new Map([
   [
     'replicas',
     'cannot be set: each agent is linked to one pod, so a second would show its cluster as stale; leave it out',
@@ -65,13 +65,13 @@ const WITHHELD = new Map([
 ]);
 
 export function hubErrors(props: HubProps): FieldError[] {
-  const shape = schemaErrors(PROPS, props ?? {}).map(withRemedy);
-  if (shape.length > 0) return shape;
+  const shapeErrors = schemaErrors(PROPS, props ?? {}).map(withRemedy);
+  if (shapeErrors.length > 0) return shapeErrors;
   const sessionMs = props.sessionDuration?.toMilliseconds({ integral: false }) ?? 60_000;
   return [
     ...secretErrors(props),
     ...hubRuleErrors(props),
-    ...reachErrors(props),
+    ...exposureErrors(props),
     ...managerErrors(props),
     ...errorIf(
       sessionMs < 60_000 || sessionMs > 30 * 86_400_000,
@@ -84,19 +84,22 @@ export function hubErrors(props: HubProps): FieldError[] {
 function withRemedy(error: FieldError): FieldError {
   if (!error.unknownField) return error;
   const typed = String(error.path.at(-1));
-  const close = error.path.length === 1 ? nearMiss(typed, Object.keys(PROPS.shape)) : undefined;
-  return { ...error, message: WITHHELD.get(typed) ?? `is not a known prop${close ? `; did you mean ${close}?` : ''}` };
+  const suggestion = error.path.length === 1 ? nearMiss(typed, Object.keys(PROPS.shape)) : undefined;
+  return {
+    ...error,
+    message: UNSUPPORTED_PROPS.get(typed) ?? `is not a known prop${suggestion ? `; did you mean ${suggestion}?` : ''}`,
+  };
 }
 
 function secretErrors({ clusters, tokens = [], tlsSecret, expose, oidc }: HubProps): FieldError[] {
-  const holders = [
+  const tokenRefs = [
     ...clusters.map(({ tokenSecret }, index) => ({ tokenSecret, path: ['clusters', index, 'tokenSecret'] })),
     ...tokens.map(({ tokenSecret }, index) => ({ tokenSecret, path: ['tokens', index, 'tokenSecret'] })),
   ];
   const ifGiven = (name: unknown, path: Path): FieldError[] => (name === undefined ? [] : secretNameErrors(name, path));
   return [
-    ...holders.flatMap(({ tokenSecret, path }, index) => {
-      const shared = holders.findIndex((other) => other.tokenSecret === tokenSecret) < index;
+    ...tokenRefs.flatMap(({ tokenSecret, path }, index) => {
+      const shared = tokenRefs.findIndex((other) => other.tokenSecret === tokenSecret) < index;
       const own = errorIf(
         shared,
         path,
@@ -121,7 +124,7 @@ function secretNameErrors(name: unknown, path: Path): FieldError[] {
   );
 }
 
-function reachErrors({ tlsSecret, behindTlsProxy, url, expose }: HubProps): FieldError[] {
+function exposureErrors({ tlsSecret, behindTlsProxy, url, expose }: HubProps): FieldError[] {
   const [isIngress, isBalancer] = [expose?.type === 'Ingress', expose?.type === 'LoadBalancer'];
   const annotations = Object.keys(expose?.annotations ?? {});
   const host = url && new URL(url).hostname;

@@ -9,16 +9,16 @@ import { addObject } from '../platform/objects';
 import { ownNamespace } from '../platform/own-namespace';
 import { healthProbes, labelsOf, processPod } from '../platform/process-pod';
 import { resourcesOf } from '../pod/resources';
-import { located } from '../workload/prop-error';
+import { withConstructPath } from '../workload/prop-error';
 import { hubErrors } from './checks';
 import type { HubProps } from './props';
-import { settingsOf } from './settings';
+import { configVolumeOf } from './config-volume';
 
 const DEFAULT_NAME = 'shardkit-hub';
 const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } };
 const PORT_NAME = 'web';
 
-interface Identity {
+interface HubIdentity {
   readonly metadata: { name: string; namespace: string; labels: Record<string, string> };
   readonly selector: Record<string, string>;
 }
@@ -45,7 +45,7 @@ export class Hub extends Construct {
       addHub(this, props);
     } catch (error) {
       scope.node.tryRemoveChild(id);
-      throw located(this.node.path, error);
+      throw withConstructPath(this.node.path, error);
     }
   }
 }
@@ -66,11 +66,11 @@ function addHub(scope: Construct, props: HubProps): void {
   });
   addService(scope, props, identity);
   addDeployment(scope, props, identity);
-  if (props.expose?.type === 'Ingress') addIngress(scope, props, identity);
+  if (props.expose?.type === 'Ingress' && props.url) addIngress(scope, new URL(props.url).hostname, props, identity);
 }
 
-/** The port of probes and metrics is left out, so that no balancer ever opens it. */
-function addService(scope: Construct, { expose, behindTlsProxy }: HubProps, { metadata, selector }: Identity): void {
+/** The Service omits the health and metrics port, so that a load balancer never exposes it. */
+function addService(scope: Construct, { expose, behindTlsProxy }: HubProps, { metadata, selector }: HubIdentity): void {
   const balancer = expose?.type === 'LoadBalancer' ? expose : undefined;
   const [port, appProtocol] = [behindTlsProxy && !balancer ? 80 : 443, behindTlsProxy ? 'http' : 'https'];
   addObject<Service>(scope, {
@@ -84,16 +84,16 @@ function addService(scope: Construct, { expose, behindTlsProxy }: HubProps, { me
         type: 'LoadBalancer',
         loadBalancerClass: balancer.className,
         loadBalancerSourceRanges: balancer.sourceRanges?.slice(),
-        // Keeps the caller's address, for the limits.
+        // Preserves the client's IP address, which the rate limits use.
         externalTrafficPolicy: 'Local',
       }),
     },
   });
 }
 
-function addDeployment(scope: Construct, props: HubProps, { metadata, selector }: Identity): void {
+function addDeployment(scope: Construct, props: HubProps, { metadata, selector }: HubIdentity): void {
   const { image = ControllerImage.inline(), imagePullSecrets, resources, scheduling } = props;
-  const { annotations, volume, mount } = settingsOf(props);
+  const { annotations, volume, mount } = configVolumeOf(props);
   const template = processPod(
     scope,
     { image, imagePullSecrets },
@@ -121,7 +121,7 @@ function addDeployment(scope: Construct, props: HubProps, { metadata, selector }
     kind: 'Deployment',
     metadata,
     spec: {
-      // Agents' links, sessions and idempotency keys live in one process.
+      // Agent connections, sessions and idempotency keys are kept in memory, so there can be only one replica.
       replicas: 1,
       revisionHistoryLimit: 3,
       // The old pod serves until the new one has started, so a release that cannot start takes nothing down.
@@ -132,8 +132,7 @@ function addDeployment(scope: Construct, props: HubProps, { metadata, selector }
   });
 }
 
-function addIngress(scope: Construct, { expose, url, tlsSecret }: HubProps, { metadata }: Identity): void {
-  const host = new URL(url!).hostname;
+function addIngress(scope: Construct, host: string, { expose, tlsSecret }: HubProps, { metadata }: HubIdentity): void {
   const backend = { service: { name: metadata.name, port: { name: PORT_NAME } } };
   addObject<Ingress>(scope, {
     apiVersion: 'networking.k8s.io/v1',

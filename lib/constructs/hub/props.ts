@@ -8,9 +8,9 @@ import type { Resources } from '../pod/container-options';
 export interface HubCluster {
   /** What the API and the dashboard call it. */
   readonly name: string;
-  /** The name of a Secret in the hub's namespace, whose key `token` holds the same as the agent's. */
+  /** The name of a Secret in the hub's namespace, whose key `token` holds the same token as the agent's Secret. */
   readonly tokenSecret: string;
-  /** Allocation tries the highest first, and equals in the order listed. @default 0 */
+  /** Allocation tries the highest priority first, and equal priorities in the order listed. @default 0 */
   readonly priority?: number;
 }
 
@@ -24,7 +24,7 @@ export interface HubToken {
 
 /** One role, who holds it, and where. */
 export interface HubGrant {
-  /** `viewer` reads, `operator` also runs what exists, and `admin` also creates, deletes and restores. */
+  /** `viewer` reads, `operator` also operates existing servers, and `admin` also creates, deletes and restores. */
   readonly role: HubRole;
   /** People, by the claim in `oidc.usernameClaim`, spelt exactly. @default - none */
   readonly users?: readonly string[];
@@ -52,7 +52,7 @@ export interface HubOidc {
   readonly usernameClaim?: string;
   /** The claim that lists a person's groups. @default 'groups' */
   readonly groupsClaim?: string;
-  /** The name of a ConfigMap in the hub's namespace, whose key `ca.crt` vouches for the provider. @default - public authorities */
+  /** The name of a ConfigMap in the hub's namespace, whose key `ca.crt` is the provider's CA certificate. @default - public authorities */
   readonly caConfigMap?: string;
 }
 
@@ -76,7 +76,7 @@ export interface HubProps {
   readonly clusters: readonly HubCluster[];
   /** The name of a `kubernetes.io/tls` Secret in the hub's namespace. A renewal needs no restart. @default - required, unless `behindTlsProxy` */
   readonly tlsSecret?: string;
-  /** Serves plain HTTP to a proxy that ends TLS. Tokens and cookies then cross the cluster's network as they are. @default false */
+  /** Serves plain HTTP to a proxy that terminates TLS. Tokens and cookies then cross the cluster's network unencrypted. @default false */
   readonly behindTlsProxy?: boolean;
   /** Where people reach it, such as `https://hub.example.com`. @default - none; `oidc` and an Ingress need it */
   readonly url?: string;
@@ -88,11 +88,11 @@ export interface HubProps {
   readonly tokens?: readonly HubToken[];
   /** Who may do what, and where. @default - nobody may do anything */
   readonly roles?: readonly HubGrant[];
-  /** How long a sign-in lasts, and so how long someone whom the provider has dropped stays in. @default Duration.hours(8) */
+  /** How long a sign-in lasts, and so how long a person keeps access after the provider removes them. @default Duration.hours(8) */
   readonly sessionDuration?: Duration;
-  /** The most that one person or program may ask for. Four seconds' worth may come at once. @default 50 */
+  /** The rate limit for each person or program. A burst may be four times as large. @default 50 */
   readonly requestsPerSecond?: number;
-  /** How many proxies in front add to `X-Forwarded-For`, for the limits by address. @default - 1 behind an Ingress or `behindTlsProxy`, and else 0 */
+  /** How many proxies in front add to `X-Forwarded-For`, for the rate limits per IP address. @default - 1 behind an Ingress or `behindTlsProxy`, and else 0 */
   readonly trustedProxies?: number;
   /** An existing namespace for it. @default - the chart's, or else a new one named `shardkit-hub` */
   readonly namespace?: string;

@@ -1,13 +1,13 @@
 import type { Duration } from 'cdk8s';
 import type { GameServerSetSpec } from '../../api/game-server-set/schema';
 import type { Part } from '../workload/part';
-import { listOf, PropError, refuseUnknown } from '../workload/prop-error';
+import { PropError, rejectUnknownProps, requireList } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
 
 /** A number of servers, or a percentage of all servers such as `'25%'`. */
 export type IdleBuffer = number | `${number}%`;
 
-/** Other numbers for a planned time. */
+/** Overrides the autoscaling settings during a scheduled period. */
 export interface AutoscalingSchedule {
   /** Five cron fields such as `'0 18 * * FRI'`, or one local time such as `'2030-01-31T18:00'`. */
   readonly start: string;
@@ -15,11 +15,11 @@ export interface AutoscalingSchedule {
   readonly duration: Duration;
   /** The zone of `start`, such as `'Europe/Berlin'`. @default 'UTC' */
   readonly timeZone?: string;
-  /** The buffer meanwhile. @default - the usual one */
+  /** Idle servers to keep during the period. @default - `autoscaling.idle` */
   readonly idle?: IdleBuffer;
-  /** The fewest servers meanwhile. @default - the usual number */
+  /** The fewest servers during the period. @default - `autoscaling.min` */
   readonly min?: number;
-  /** The most servers meanwhile. @default - the usual number */
+  /** The most servers during the period. @default - `autoscaling.max` */
   readonly max?: number;
 }
 
@@ -31,11 +31,11 @@ export interface Autoscaling {
   readonly min?: number;
   /** The most servers. */
   readonly max: number;
-  /** How long servers must have been too many before any is removed. @default Duration.minutes(1) */
+  /** How long the set must have had surplus servers before any is removed. @default Duration.minutes(1) */
   readonly settle?: Duration;
   /** Drops the buffer after this long with no match and no request. @default - never */
   readonly sleepAfter?: Duration;
-  /** Other numbers for planned times. Where several apply, the most servers win. @default - none */
+  /** Overrides for scheduled periods. Where several overlap, the one with the most servers wins. @default - none */
   readonly schedules?: readonly AutoscalingSchedule[];
 }
 
@@ -62,9 +62,9 @@ export const autoscaling: Part<AutoscalingOptions & { replicas?: number }, GameS
       throw new PropError('replicas', 'would undo the autoscaler at every apply; remove it, and use autoscaling.min');
     }
     const { idle, min, max, settle, sleepAfter } = autoscaling;
-    const schedules = listOf(autoscaling.schedules, 'autoscaling.schedules').map((schedule, index) => {
+    const schedules = requireList(autoscaling.schedules, 'autoscaling.schedules').map((schedule, index) => {
       const where = `autoscaling.schedules[${index}]`;
-      refuseUnknown(schedule, ['start', 'duration', 'timeZone', 'idle', 'min', 'max'], where);
+      rejectUnknownProps(schedule, ['start', 'duration', 'timeZone', 'idle', 'min', 'max'], where);
       const { duration, ...rest } = schedule;
       const durationSeconds = secondsOf(duration, `${where}.duration`);
       if (durationSeconds === undefined)

@@ -5,20 +5,20 @@ import { GAME_MANAGER } from '../../api/platform/game-manager';
 import type { Resources } from '../pod/container-options';
 import { resourcesOf } from '../pod/resources';
 import type { Part } from '../workload/part';
-import { refuseUnknown } from '../workload/prop-error';
+import { rejectUnknownProps } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
 
-/** Which of a server's backups to keep. One stays if any count keeps it. Periods are in UTC. */
+/** Which of a server's backups to keep. A backup is kept if any of the rules keeps it. Periods are in UTC. */
 export interface BackupRetention {
-  /** So many of the newest. @default 0 */
+  /** Keeps this many of the newest backups. @default 0 */
   readonly last?: number;
-  /** The newest of each of the last so many hours that have one. @default 0 */
+  /** Keeps the newest backup of each hour, for this many of the last hours that have a backup. @default 0 */
   readonly hourly?: number;
-  /** The same for days. @default 0 */
+  /** As `hourly`, for days. @default 0 */
   readonly daily?: number;
-  /** The same for weeks. @default 0 */
+  /** As `hourly`, for weeks. @default 0 */
   readonly weekly?: number;
-  /** The same for months. @default 0 */
+  /** As `hourly`, for months. @default 0 */
   readonly monthly?: number;
 }
 
@@ -44,7 +44,7 @@ export interface Backup {
    */
   readonly exclude?: readonly string[];
   /**
-   * Run in the game container first, to flush and pause saving. With this or `after` comes a Role that lets the game
+   * Run in the game container first, to flush and pause saving. Setting this or `after` adds a Role that lets the game
    * manager run commands in the namespace's pods.
    *
    * @default - none
@@ -72,7 +72,7 @@ export interface BackupOptions {
 }
 
 const FIELD = 'shardkit.backup';
-const MEMBERS: Record<keyof Backup, string> = {
+const FIELD_OF_PROP: Record<keyof Backup, string> = {
   repositorySecret: 'repositorySecret',
   schedule: 'schedule',
   checkSchedule: 'checkSchedule',
@@ -98,14 +98,16 @@ function cronOf(schedule: string | Cron | undefined): string | undefined {
 export const backup: Part<BackupOptions, GameServerSetSpec> = {
   fields: {
     backup: FIELD,
-    ...Object.fromEntries(Object.entries(MEMBERS).map(([prop, field]) => [`backup.${prop}`, `${FIELD}.${field}`])),
+    ...Object.fromEntries(
+      Object.entries(FIELD_OF_PROP).map(([prop, field]) => [`backup.${prop}`, `${FIELD}.${field}`]),
+    ),
   },
   spec({ backup }) {
     if (backup === undefined) return undefined;
-    refuseUnknown(backup, Object.keys(MEMBERS), 'backup');
-    const { schedule, checkSchedule, timeout, resources, volumes, exclude, before, after, ...same } = backup;
+    rejectUnknownProps(backup, Object.keys(FIELD_OF_PROP), 'backup');
+    const { schedule, checkSchedule, timeout, resources, volumes, exclude, before, after, ...unchanged } = backup;
     const settings = {
-      ...same,
+      ...unchanged,
       ...({ volumes, exclude, before, after } as Record<string, string[] | undefined>),
       schedule: cronOf(schedule),
       checkSchedule: cronOf(checkSchedule),

@@ -11,12 +11,12 @@ import { isFields } from '../../support/json';
 import type { GameServerSetSpec } from '../../api/game-server-set/schema';
 import { memberName } from '../../api/kubernetes/names';
 import { NEEDS_SHARDKIT, type Part, type PartContext } from '../workload/part';
-import { PropError, refuseUnknown, shown } from '../workload/prop-error';
+import { formatValue, PropError, rejectUnknownProps } from '../workload/prop-error';
 
 /** The text of a file: one for all servers, or one for each id, as a list or as `{ 0: '…', 5: '…' }`. */
 export type FileContents = string | readonly string[] | Readonly<Record<number, string>>;
 
-/** A file's text, with a say in what an edit does. */
+/** A file's text, and whether an edit restarts servers. */
 export interface FileSettings {
   /** One text for all servers, or one for each id. */
   readonly text: FileContents;
@@ -44,7 +44,7 @@ const MAX_BYTES = 1024 * 1024;
 
 type Props = FileOptions & { replicas?: number; reservedIds?: IdList };
 
-// The template names no id and holds no hash of the text, or a change for one server would restart them all.
+// The pod template contains no id and no hash of the text. Otherwise a change for one server would restart them all.
 export const files: Part<Props, Pick<GameServerSetSpec, 'shardkit'>, FileOptions> = {
   fields: { files: '' },
   pod(props, context) {
@@ -117,10 +117,10 @@ function filesOf({ files = {} }: FileOptions, { defaults, target }: PartContext)
     const settings = (
       isFields(given) && ('text' in given || 'rollOut' in given) ? given : { text: given }
     ) as FileSettings;
-    refuseUnknown(settings, ['text', 'rollOut'], prop);
+    rejectUnknownProps(settings, ['text', 'rollOut'], prop);
     const { text, rollOut = defaults && target === 'shardkit' } = settings;
     if (typeof rollOut !== 'boolean')
-      throw new PropError(`${prop}.rollOut`, `must be true or false, got ${shown(rollOut)}`);
+      throw new PropError(`${prop}.rollOut`, `must be true or false, got ${formatValue(rollOut)}`);
     if (rollOut && target !== 'shardkit') throw new PropError(`${prop}.rollOut`, NEEDS_SHARDKIT);
     return { path, prop, contents: text, rollOut };
   });
@@ -157,13 +157,13 @@ function entriesOf(path: string, contents: FileContents, prop: string, { name }:
   }
   return Object.entries(contents).map(([id, text]) => {
     if (!/^(0|[1-9][0-9]{0,8})$/.test(id))
-      throw new PropError(prop, `has the key ${shown(id)}; use ids, such as 0 and 1`);
+      throw new PropError(prop, `has the key ${formatValue(id)}; use ids, such as 0 and 1`);
     if (typeof text !== 'string') throw new PropError(`${prop}[${id}]`, `must be text, got ${typeof text}`);
     return [memberName(name, Number(id)) + keyOf(path), text];
   });
 }
 
-/** A server with no text would find an empty directory at the path. */
+/** Throws if an id has no text, because Kubernetes would mount an empty directory at the path for that server. */
 function requireEveryId(contents: object, prop: string, replicas = 1, reservedIds?: IdList): void {
   let missing: IdSet;
   try {

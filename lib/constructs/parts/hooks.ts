@@ -3,7 +3,7 @@ import type { LifecycleHook } from '../../api/stateful-set/fields';
 import { compact } from '../workload/merge';
 import type { Part } from '../workload/part';
 
-/** Marks on a pod by which the game says "not yet". A hook has no timeout. */
+/** The labels and finalizers ("marks") with which a game delays a step in its pod's life cycle. A hook has no timeout. */
 export interface Hook {
   /** Labels that count as a mark while they have this value. @default - none */
   readonly labels?: Readonly<Record<string, string>>;
@@ -14,7 +14,7 @@ export interface Hook {
 }
 
 export interface HookOptions {
-  /** Hooks that hold a pod until the game lets go. @default - none */
+  /** Hooks that hold a pod until the game removes or adds its marks. @default - none */
   readonly hooks?: {
     /** Holds a pod that is due for deletion while it has any mark. Eviction and direct deletion bypass it. @default - none */
     readonly preDelete?: Hook;

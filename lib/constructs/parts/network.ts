@@ -2,7 +2,7 @@ import type { GameServerSetSpec } from '../../api/game-server-set/schema';
 import { additionIn } from '../../network/stock';
 import type { Network } from '../network';
 import { NEEDS_SHARDKIT, type Part } from '../workload/part';
-import { PropError, shown } from '../workload/prop-error';
+import { formatValue, PropError } from '../workload/prop-error';
 
 export interface NetworkOptions {
   /** How players reach each server, such as `Network.hostPort()`. @default - only from inside the cluster */
@@ -13,7 +13,7 @@ export const network: Part<NetworkOptions, GameServerSetSpec> = {
   fields: { network: 'network' },
   check({ network }) {
     if (network === undefined || typeof network?._toSpec === 'function') return;
-    throw new PropError('network', `must be a Network, such as Network.hostPort(), got ${shown(network)}`);
+    throw new PropError('network', `must be a Network, such as Network.hostPort(), got ${formatValue(network)}`);
   },
   spec({ network }, { target }, pod) {
     if (network === undefined) return undefined;

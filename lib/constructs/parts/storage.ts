@@ -4,10 +4,10 @@ import { usedVolumesOf } from '../../api/kubernetes/pods';
 import { type Named, nameOf } from '../pod/container-options';
 import { compact, nonEmpty } from '../workload/merge';
 import { NEEDS_SHARDKIT, type Part } from '../workload/part';
-import { PropError, refuseUnknown, shown } from '../workload/prop-error';
+import { formatValue, PropError, rejectUnknownProps } from '../workload/prop-error';
 import { quantityOf } from '../workload/units';
 
-/** A persistent volume for each id. It outlives the pod, and returns when the id does. */
+/** A persistent volume for each id. It outlives the pod, and is mounted again when the id runs again. */
 export interface Storage {
   /** A `Size`, or a quantity such as `'10Gi'`. Raising it grows the claims of game servers, with no restart. */
   readonly size: Size | string;
@@ -85,24 +85,25 @@ export function storage(parent?: string): Part<StorageOptions, object> {
       return { spec: { containers: [{ name: mainContainer, volumeMounts }] } };
     },
     podError(props, { spec }) {
-      // The game would save into its container, and lose the world with the pod.
+      // Without a mount the game would save into the container's file system, and lose the world with the pod.
       const used = usedVolumesOf(spec);
       const unmounted = volumesOf(props).find(({ name }) => !used.includes(name));
       return unmounted && new PropError('storage', `"${unmounted.name}" is mounted nowhere; give it a path`);
     },
     spec(props, { target, kind }, pod) {
-      // The controller would put the claim in that volume's place without a word.
-      const taken = volumesOf(props).find(({ name }) => pod.spec?.volumes?.some((volume) => volume.name === name));
-      if (taken) throw new PropError('storage.name', `"${taken.name}" is also the name of a volume; rename one`);
+      // The controller would silently replace a pod volume of the same name with the claim.
+      const duplicate = volumesOf(props).find(({ name }) => pod.spec?.volumes?.some((volume) => volume.name === name));
+      if (duplicate)
+        throw new PropError('storage.name', `"${duplicate.name}" is also the name of a volume; rename one`);
       const volumes = volumesOf(props);
-      const made = volumes.flatMap((one) => (isExisting(one) ? [] : claimOf(one)));
+      const newClaims = volumes.flatMap((one) => (isExisting(one) ? [] : claimOf(one)));
       const existingClaims = nonEmpty(
         volumes.flatMap((one) => (isExisting(one) ? { volume: one.name, claimName: nameOf(one.existingClaim) } : [])),
       );
       if (existingClaims && kind !== 'GameServerSet')
         throw new PropError('storage.existingClaim', 'is for game servers; use mounts with { claim }');
       if (existingClaims && target !== 'shardkit') throw new PropError('storage.existingClaim', NEEDS_SHARDKIT);
-      const claims = compact({ volumeClaimTemplates: nonEmpty(made) });
+      const claims = compact({ volumeClaimTemplates: nonEmpty(newClaims) });
       return {
         ...(parent ? { [parent]: claims } : claims),
         [RETENTION]: props.storageRetention,
@@ -112,7 +113,7 @@ export function storage(parent?: string): Part<StorageOptions, object> {
   };
 }
 
-const OF_NEW_CLAIMS = ['size', 'storageClass', 'accessModes', 'dataSource'] as const;
+const NEW_CLAIM_PROPS = ['size', 'storageClass', 'accessModes', 'dataSource'] as const;
 
 function isExisting(volume: Storage | ExistingStorage): volume is ExistingStorage {
   return (volume as ExistingStorage).existingClaim !== undefined;
@@ -120,12 +121,16 @@ function isExisting(volume: Storage | ExistingStorage): volume is ExistingStorag
 
 function volumesOf({ storage = [] }: StorageOptions): ((Storage | ExistingStorage) & { name: string })[] {
   return [storage].flat().map((volume) => {
-    refuseUnknown(volume, [...OF_NEW_CLAIMS, 'path', 'name', 'existingClaim'], 'storage');
+    rejectUnknownProps(volume, [...NEW_CLAIM_PROPS, 'path', 'name', 'existingClaim'], 'storage');
     if (isExisting(volume)) {
-      const stray = OF_NEW_CLAIMS.find((prop) => (volume as Partial<Storage>)[prop] !== undefined);
+      const conflicting = NEW_CLAIM_PROPS.find((prop) => (volume as Partial<Storage>)[prop] !== undefined);
       if (typeof (volume.existingClaim && nameOf(volume.existingClaim)) !== 'string')
-        throw new PropError('storage.existingClaim', `must be a name or a claim, got ${shown(volume.existingClaim)}`);
-      if (stray) throw new PropError(`storage.${stray}`, 'cannot go with existingClaim; set it on the claim itself');
+        throw new PropError(
+          'storage.existingClaim',
+          `must be a name or a claim, got ${formatValue(volume.existingClaim)}`,
+        );
+      if (conflicting)
+        throw new PropError(`storage.${conflicting}`, 'cannot go with existingClaim; set it on the claim itself');
       return { ...volume, name: volume.name ?? 'data' };
     }
     if (volume.size === undefined) throw new PropError('storage.size', 'is required, such as Size.gibibytes(10)');
@@ -147,7 +152,7 @@ function claimOf({
     spec: {
       accessModes: accessModes as string[],
       storageClassName: storageClass,
-      resources: { requests: { storage: quantityOf(size)! } },
+      resources: { requests: { storage: quantityOf(size) } },
       ...(dataSource !== undefined && sourceOf(dataSource)),
     },
   };
@@ -155,17 +160,20 @@ function claimOf({
 
 const SNAPSHOTS = 'snapshot.storage.k8s.io';
 
-/** In `dataSource` the API server drops all but claims and snapshots, without a word, and the world would be empty. */
+/**
+ * The API server silently drops a `dataSource` that is neither a claim nor a snapshot, which would leave the volume
+ * empty. Other kinds therefore go in `dataSourceRef`.
+ */
 function sourceOf(source: NonNullable<Storage['dataSource']>): PersistentVolumeClaimSpec {
-  refuseUnknown(source, ['kind', 'name', 'apiGroup'], 'storage.dataSource');
+  rejectUnknownProps(source, ['kind', 'name', 'apiGroup'], 'storage.dataSource');
   for (const prop of ['kind', 'name'] as const) {
     if (typeof source[prop] !== 'string' || source[prop] === '')
-      throw new PropError(`storage.dataSource.${prop}`, `must be a name, got ${shown(source[prop])}`);
+      throw new PropError(`storage.dataSource.${prop}`, `must be a name, got ${formatValue(source[prop])}`);
   }
   const { kind, name, apiGroup = kind === 'VolumeSnapshot' ? SNAPSHOTS : undefined } = source;
   if (!apiGroup && kind === 'PersistentVolumeClaim') return { dataSource: { kind, name } };
   if (!apiGroup) {
-    const problem = `must be VolumeSnapshot or PersistentVolumeClaim unless apiGroup is set, got ${shown(kind)}`;
+    const problem = `must be VolumeSnapshot or PersistentVolumeClaim unless apiGroup is set, got ${formatValue(kind)}`;
     throw new PropError('storage.dataSource.kind', problem);
   }
   const isSnapshot = kind === 'VolumeSnapshot' && apiGroup === SNAPSHOTS;

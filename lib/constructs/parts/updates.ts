@@ -78,10 +78,13 @@ export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrateg
   spec({ updateStrategy = {} }, context, pod) {
     const { type, ...rolling } = updateStrategy;
     if (type === 'OnDelete') {
-      // In a GameServerSet the mere presence of these would turn rolling updates back on.
-      const [stray] = Object.keys(compact(rolling) ?? {});
-      if (stray)
-        throw new PropError(`updateStrategy.${stray}`, 'has no meaning with type OnDelete; remove one of the two');
+      // In a GameServerSet, any `rollingUpdate` field turns rolling updates back on.
+      const [conflicting] = Object.keys(compact(rolling) ?? {});
+      if (conflicting)
+        throw new PropError(
+          `updateStrategy.${conflicting}`,
+          'has no meaning with type OnDelete; remove one of the two',
+        );
       return { updateStrategy: { type } };
     }
     const { partition, maxUnavailable, paused, preDownload } = rolling;
@@ -105,7 +108,7 @@ export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrateg
   },
 };
 
-/** The manager adds the gate to a GameServerSet's pods. A StatefulSet's verbatim template may lack it. */
+/** In-place updates need a readiness gate. The manager adds it for a GameServerSet; a verbatim template may lack it. */
 function canUpdateInPlace({ kind }: PartContext, { spec }: PodTemplateSpec): boolean {
   return kind === 'GameServerSet' || !!spec?.readinessGates?.some((gate) => gate.conditionType === Gate.inPlaceUpdate);
 }

@@ -2,7 +2,7 @@
 import { Chart, type GroupVersionKind } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { type InstallMode, installMode } from '../../api/platform/install-mode';
-import { PropError, shown } from '../workload/prop-error';
+import { PropError, formatValue } from '../workload/prop-error';
 
 /** For a construct whose kind OpenKruise has too. */
 export interface WorkloadGroupOptions {
@@ -45,7 +45,7 @@ export function gvkOf(
   besideOpenKruise: boolean | undefined,
 ): GroupVersionKind {
   if (typeof (besideOpenKruise ?? false) !== 'boolean') {
-    throw new PropError('besideOpenKruise', `must be true or false, got ${shown(besideOpenKruise)}`);
+    throw new PropError('besideOpenKruise', `must be true or false, got ${formatValue(besideOpenKruise)}`);
   }
   const mode = besideOpenKruise === undefined ? modeOfApp(construct) : installMode(besideOpenKruise);
   return { apiVersion: apiVersion.replace(/^[^/]+/, mode.workloadGroup), kind };

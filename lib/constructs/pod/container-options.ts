@@ -9,7 +9,7 @@ export interface Port {
   readonly name?: string;
   /** @default 'TCP' */
   readonly protocol?: 'TCP' | 'UDP' | 'SCTP';
-  /** A fixed port on the node, so one server fits on each. `Network.hostPort()` picks free ones. @default - none */
+  /** A fixed port on the node, which limits each node to one server. `Network.hostPort()` picks free ones. @default - none */
   readonly hostPort?: number;
 }
 
@@ -60,7 +60,7 @@ export type Mount = MountSource & {
   readonly readOnly?: boolean;
 };
 
-/** How to tell that a container is well. Ports go by name or number. Kubernetes cannot probe UDP: use a command. */
+/** A liveness, readiness or startup probe. Ports are given by name or number. Kubernetes cannot probe UDP: use a command. */
 export type HealthCheck = (
   | { readonly command: readonly string[] }
   | { readonly tcp: string | number }
@@ -72,11 +72,11 @@ export type HealthCheck = (
   readonly period?: Duration;
   /** @default Duration.seconds(1) */
   readonly timeout?: Duration;
-  /** Failures in a row that count as unwell. @default 3 */
+  /** Failures in a row before the check counts as failed. @default 3 */
   readonly failureThreshold?: number;
 };
 
-/** What a container is promised, and the most that it may use. */
+/** The request and the limit for one resource. */
 export interface Allowance<Amount> {
   /** @default - the limit, or none */
   readonly request?: Amount;
@@ -144,7 +144,7 @@ export interface Sidecar extends ContainerOptions {
   readonly name: string;
   /** Its image. Changing it updates this container in place, and leaves the others running. */
   readonly image: string;
-  /** Overrules single settings of `hardened`. @default - none */
+  /** Overrides single settings of `hardened`. @default - none */
   readonly securityContext?: kplus.ContainerSecurityContextProps;
 }
 

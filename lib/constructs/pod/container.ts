@@ -1,9 +1,9 @@
 import * as kplus from 'cdk8s-plus-27';
 import type * as core from 'kubernetes-types/core/v1';
 import { isPriority, PRIORITY_RULE, PRIORITY_VARIABLE } from '../../api/stateful-set/start-order';
-import { compact, nonEmpty } from '../workload/merge';
+import { compact, nonEmpty, omitUndefined } from '../workload/merge';
 import type { Target } from '../workload/part';
-import { listOf, PropError, refuseUnknown, shown } from '../workload/prop-error';
+import { formatValue, PropError, rejectUnknownProps, requireList } from '../workload/prop-error';
 import { CONTAINER_OPTIONS, type Port, type Sidecar } from './container-options';
 import { envFromOf, envValueOf, envVarsOf } from './env';
 import { containerSecurityOf, SCRATCH_PATH } from './hardening';
@@ -28,20 +28,20 @@ export interface PodSettings {
 }
 
 /**
- * A cdk8s-plus container, so `mount`, `addPort` and `env` work on it, that is written out here: the defaults of
- * cdk8s-plus do not suit games, and a new release of it must not change a pod template.
+ * Extends the cdk8s-plus container, so that `mount`, `addPort` and `env` work, but renders its own manifest. The
+ * defaults of cdk8s-plus do not suit games, and a new cdk8s-plus release must not change a pod template.
  */
 export class GameContainer extends kplus.Container {
   private readonly options: Options;
 
-  /** @param where What goes before a prop's name in an error. */
+  /** @param where The prefix for prop names in error messages. */
   constructor(
     given: AnyContainer,
     private readonly pod: PodSettings,
     private readonly where: string,
   ) {
     const options = given as Options;
-    refuseUnknown(options, KNOWN, where);
+    rejectUnknownProps(options, KNOWN, where);
     if (Array.isArray(options.env)) throw new PropError(`${where}env`, "must be an object, such as { MAP: 'dm1' }");
     const env = Object.entries(options.env ?? {}).map(([name, value]) => {
       if (value === undefined)
@@ -50,12 +50,12 @@ export class GameContainer extends kplus.Container {
     });
     const { startPriority } = options;
     if (startPriority !== undefined && !isPriority(startPriority))
-      throw new PropError(`${where}startPriority`, `${PRIORITY_RULE}, got ${shown(startPriority)}`);
+      throw new PropError(`${where}startPriority`, `${PRIORITY_RULE}, got ${formatValue(startPriority)}`);
     super({
       name: options.name,
       image: options.image,
-      command: options.command && [...listOf(options.command, `${where}command`)],
-      args: options.args && [...listOf(options.args, `${where}args`)],
+      command: options.command && [...requireList(options.command, `${where}command`)],
+      args: options.args && [...requireList(options.args, `${where}args`)],
       workingDir: options.workingDir,
       portNumber: options.portNumber,
       ports: portsOf(options, `${where}ports`),
@@ -72,9 +72,9 @@ export class GameContainer extends kplus.Container {
     const env = envVarsOf(this.env);
     if (options.startPriority !== undefined)
       env.push({ name: PRIORITY_VARIABLE, value: String(options.startPriority) });
-    const envFrom = [...listOf(options.envFrom, `${where}envFrom`), ...this.env.sources];
+    const envFrom = [...requireList(options.envFrom, `${where}envFrom`), ...this.env.sources];
     const mounts = [
-      ...listOf(options.mounts, `${where}mounts`).map((mount, i) => volumes.mount(mount, `${where}mounts[${i}]`)),
+      ...requireList(options.mounts, `${where}mounts`).map((mount, i) => volumes.mount(mount, `${where}mounts[${i}]`)),
       ...this.mounts.map(({ volume, path, propagation, ...rest }) => ({
         name: volumes.add(volume),
         mountPath: path,
@@ -85,9 +85,9 @@ export class GameContainer extends kplus.Container {
     if (hardened && !mounts.some(({ mountPath }) => mountPath === SCRATCH_PATH)) {
       mounts.push({ name: volumes.addScratch(this.name), mountPath: SCRATCH_PATH });
     }
-    // Many games will not start without a home to write to.
+    // Many games do not start without a writable home directory.
     if (hardened && !env.some(({ name }) => name === 'HOME')) env.unshift({ name: 'HOME', value: SCRATCH_PATH });
-    return compact({
+    return omitUndefined({
       name: this.name,
       image: this.image,
       imagePullPolicy: options.imagePullPolicy,
@@ -105,23 +105,26 @@ export class GameContainer extends kplus.Container {
       lifecycle: compact({
         postStart: handlerOf(options.lifecycle?.postStart, this),
         preStop: options.preStop
-          ? { exec: { command: [...listOf(options.preStop, `${where}preStop`)] } }
+          ? { exec: { command: [...requireList(options.preStop, `${where}preStop`)] } }
           : handlerOf(options.lifecycle?.preStop, this),
       }),
       securityContext: containerSecurityOf(hardened, options.securityContext, this.pod.securityContext),
-    })!;
+    });
   }
 }
 
 function portsOf({ ports }: Options, prop: string): kplus.ContainerPort[] {
   const taken = new Set<string>();
-  return listOf(ports, prop).map((given, index) => {
+  return requireList(ports, prop).map((given, index) => {
     const where = `${prop}[${index}]`;
     if (typeof given !== 'object') {
-      throw new PropError(where, `must be an object, such as { port: 7777, protocol: 'UDP' }, got ${shown(given)}`);
+      throw new PropError(
+        where,
+        `must be an object, such as { port: 7777, protocol: 'UDP' }, got ${formatValue(given)}`,
+      );
     }
     const { port, ...rest } = given as Port;
-    if (!('number' in given)) refuseUnknown(given, ['port', 'name', 'protocol', 'hostPort'], where);
+    if (!('number' in given)) rejectUnknownProps(given, ['port', 'name', 'protocol', 'hostPort'], where);
     const result = { number: port, ...rest } as kplus.ContainerPort;
     for (const identity of [
       `${result.number}/${result.protocol ?? 'TCP'}`,
@@ -135,5 +138,5 @@ function portsOf({ ports }: Options, prop: string): kplus.ContainerPort[] {
 }
 
 function containerPortOf({ name, number, protocol, hostPort, hostIp }: kplus.ContainerPort): core.ContainerPort {
-  return compact({ name, containerPort: number, protocol: protocol ?? 'TCP', hostPort, hostIP: hostIp })!;
+  return omitUndefined({ name, containerPort: number, protocol: protocol ?? 'TCP', hostPort, hostIP: hostIp });
 }

@@ -1,9 +1,9 @@
 import * as kplus from 'cdk8s-plus-27';
 import type * as core from 'kubernetes-types/core/v1';
 import { Label } from '../../api/game-server/keys';
-import { compact, isPlain } from '../workload/merge';
+import { isPlainObject, omitUndefined } from '../workload/merge';
 import { NEEDS_SHARDKIT, type Target } from '../workload/part';
-import { choiceOf, PropError, refuseUnknown, shown } from '../workload/prop-error';
+import { exactlyOneOf, formatValue, PropError, rejectUnknownProps } from '../workload/prop-error';
 import { type EnvFromSource, type EnvSource, type Named, nameOf } from './container-options';
 
 const SERVER_FIELDS = new Map([
@@ -13,19 +13,19 @@ const SERVER_FIELDS = new Map([
 
 export function envValueOf(given: string | EnvSource | kplus.EnvValue, prop: string, target: Target): kplus.EnvValue {
   if (given instanceof kplus.EnvValue) return given;
-  if (!isPlain(given)) return kplus.EnvValue.fromValue(given as string);
-  return { valueFrom: sourceOf((compact(given) ?? {}) as EnvSource, prop, target) };
+  if (!isPlainObject(given)) return kplus.EnvValue.fromValue(given as string);
+  return { valueFrom: sourceOf(omitUndefined(given) as EnvSource, prop, target) };
 }
 
 function sourceOf(source: EnvSource, prop: string, target: Target): core.EnvVarSource {
-  const kind = choiceOf(source, ['secret', 'configMap', 'server', 'field'], prop);
-  refuseUnknown(source, kind === 'server' || kind === 'field' ? [kind] : [kind, 'key', 'optional'], prop);
+  const kind = exactlyOneOf(source, ['secret', 'configMap', 'server', 'field'], prop);
+  rejectUnknownProps(source, kind === 'server' || kind === 'field' ? [kind] : [kind, 'key', 'optional'], prop);
   if ('field' in source) return { fieldRef: { fieldPath: source.field } };
   if ('server' in source) {
     const fieldPath = SERVER_FIELDS.get(source.server);
     if (!fieldPath) {
       const remedy = 'the address is known only after the start, so read it from /etc/shardkit/address';
-      throw new PropError(`${prop}.server`, `must be "id" or "name", got ${shown(source.server)}; ${remedy}`);
+      throw new PropError(`${prop}.server`, `must be "id" or "name", got ${formatValue(source.server)}; ${remedy}`);
     }
     if (source.server === 'id' && target !== 'shardkit') throw new PropError(prop, NEEDS_SHARDKIT);
     return { fieldRef: { fieldPath } };
@@ -38,9 +38,9 @@ function sourceOf(source: EnvSource, prop: string, target: Target): core.EnvVarS
 }
 
 export function envFromOf(given: EnvFromSource | kplus.EnvFrom, prop: string): core.EnvFromSource {
-  if (given instanceof kplus.EnvFrom) return kplus.k8s.toJson_EnvFromSource(given._toKube())!;
-  refuseUnknown(given, ['secret', 'configMap', 'prefix', 'optional'], prop);
-  choiceOf(given, ['secret', 'configMap'], prop);
+  if (given instanceof kplus.EnvFrom) return kplus.k8s.toJson_EnvFromSource(given._toKube()) ?? {};
+  rejectUnknownProps(given, ['secret', 'configMap', 'prefix', 'optional'], prop);
+  exactlyOneOf(given, ['secret', 'configMap'], prop);
   const { prefix, optional } = given;
   return 'secret' in given && given.secret !== undefined
     ? { prefix, secretRef: { name: nameOf(given.secret), optional } }
@@ -52,6 +52,6 @@ export function envVarsOf(env: kplus.Env): core.EnvVar[] {
     // cdk8s-plus wraps this one value in a class that cdk8s cannot write.
     const divisor = valueFrom?.resourceFieldRef?.divisor?.value as string | undefined;
     const source = divisor ? { resourceFieldRef: { ...valueFrom.resourceFieldRef, divisor } } : valueFrom;
-    return compact({ name, value, valueFrom: source })!;
+    return omitUndefined({ name, value, valueFrom: source });
   });
 }

@@ -7,10 +7,10 @@ import { compact } from '../workload/merge';
 /** An image that names no user would run as root, and `runAsNonRoot` alone would refuse to start it. */
 const USER = 1000;
 export const SCRATCH_PATH = '/tmp';
-/** Without it, the cluster autoscaler takes an `emptyDir` for data worth keeping and never empties the node. */
+/** Without this annotation the cluster autoscaler treats an `emptyDir` as local data, and never drains the node. */
 export const DISPOSABLE_VOLUMES = 'cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes';
 
-/** Hardening is set on each container, so that one of them can do without it. */
+/** Hardening is set per container and not on the pod, so that one container can opt out. */
 export function containerSecurityOf(
   hardened: boolean,
   own: kplus.ContainerSecurityContextProps = {},
@@ -53,7 +53,7 @@ export function podSecurityOf(
     runAsGroup: pod.group,
     runAsNonRoot: pod.ensureNonRoot,
     fsGroup,
-    // The alternative walks every file of a world at every start.
+    // The default, `Always`, changes the owner of every file in the volume at every start.
     fsGroupChangePolicy: pod.fsGroupChangePolicy ?? (fsGroup === undefined ? undefined : 'OnRootMismatch'),
     sysctls,
   });

@@ -4,7 +4,7 @@ import type { PodSpec, PodTemplateSpec, Toleration } from 'kubernetes-types/core
 import type { Open } from '../workload/merge';
 import { CONTAINER_OPTIONS, type ContainerOptions, type Named, type Sidecar } from './container-options';
 
-/** The pod of each server: its main container, and what surrounds it. */
+/** The pod of each server: its main container, other containers and pod-level settings. */
 export interface PodOptions extends ContainerOptions {
   /** Image of the main container. @default - none: give `template`, or call `addContainer` */
   readonly image?: string;
@@ -12,7 +12,7 @@ export interface PodOptions extends ContainerOptions {
   readonly containerName?: string;
   /** Containers that run beside the main one. @default - none */
   readonly sidecars?: readonly Sidecar[];
-  /** Containers that run to their end, in order, before the others start. @default - none */
+  /** Containers that run to completion, in order, before the others start. @default - none */
   readonly initContainers?: readonly (Sidecar | kplus.ContainerProps)[];
   /** cdk8s-plus volumes. One that a container mounts need not be listed. @default - none */
   readonly volumes?: readonly kplus.Volume[];
@@ -30,13 +30,13 @@ export interface PodOptions extends ContainerOptions {
   readonly imagePullSecrets?: readonly Named[];
   /** Labels that a node must have. `scheduling` has the other ways to place pods. @default - any node */
   readonly nodeSelector?: Readonly<Record<string, string>>;
-  /** Taints that do not keep the pods off a node. @default - none */
+  /** Taints that the pods tolerate. @default - none */
   readonly tolerations?: readonly Toleration[];
   /** Prefers to spread the pods evenly over nodes and zones, and never leaves one unscheduled for it. @default false */
   readonly spread?: boolean;
   /** @default - the cluster's default priority */
   readonly priorityClassName?: string;
-  /** Uses the node's network, so one pod fits on each node. @default false */
+  /** Uses the node's network, which limits each node to one pod. @default false */
   readonly hostNetwork?: boolean;
   /** @default - the cluster's DNS, also under `hostNetwork` */
   readonly dns?: kplus.PodDnsProps;

@@ -1,8 +1,8 @@
 import * as kplus from 'cdk8s-plus-27';
 import type * as core from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { combine, compact, nonEmpty } from '../workload/merge';
-import { listOf } from '../workload/prop-error';
+import { compact, mergeAppending, nonEmpty } from '../workload/merge';
+import { requireList } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
 import { GameContainer } from './container';
 import { nameOf } from './container-options';
@@ -36,7 +36,7 @@ export function podTemplateOf(workload: kplus.Workload, props: PodOptions, defau
       props.automountServiceAccountToken ?? (defaults ? serviceAccount !== undefined : undefined),
     // A namespace may hold a Service per server, and each would add variables such as MINECRAFT_PORT to every pod.
     enableServiceLinks: defaults ? false : undefined,
-    imagePullSecrets: nonEmpty(listOf(imagePullSecrets, 'imagePullSecrets').map((one) => ({ name: nameOf(one) }))),
+    imagePullSecrets: nonEmpty(requireList(imagePullSecrets, 'imagePullSecrets').map((one) => ({ name: nameOf(one) }))),
     terminationGracePeriodSeconds: secondsOf(terminationGracePeriod, 'terminationGracePeriod'),
     hostNetwork,
     hostAliases: nonEmpty(workload.hostAliases),
@@ -45,8 +45,8 @@ export function podTemplateOf(workload: kplus.Workload, props: PodOptions, defau
   });
   const scratch =
     volumes.scratch.length > 0 ? { annotations: { [DISPOSABLE_VOLUMES]: volumes.scratch.join() } } : undefined;
-  const metadata = combine(scratch, workload.podMetadata.toJson() as ObjectMeta | undefined);
-  return combine((props.template ?? {}) as core.PodTemplateSpec, compact({ metadata, spec }));
+  const metadata = mergeAppending(scratch, workload.podMetadata.toJson() as ObjectMeta | undefined);
+  return mergeAppending((props.template ?? {}) as core.PodTemplateSpec, compact({ metadata, spec }));
 }
 
 function dnsOf(workload: kplus.Workload, { dns, hostNetwork }: PodOptions, defaults: boolean): Partial<core.PodSpec> {
@@ -76,7 +76,7 @@ function placementOf(workload: kplus.Workload, props: PodOptions): Partial<core.
     affinity: k8s.toJson_Affinity(affinity),
     nodeName,
     nodeSelector: props.nodeSelector,
-    tolerations: nonEmpty([...listOf(props.tolerations, 'tolerations'), ...tolerations]),
+    tolerations: nonEmpty([...requireList(props.tolerations, 'tolerations'), ...tolerations]),
     priorityClassName: props.priorityClassName,
     topologySpreadConstraints: props.spread
       ? [kplus.Topology.HOSTNAME, kplus.Topology.ZONE].map(spreadOver)

@@ -1,6 +1,6 @@
 import * as kplus from 'cdk8s-plus-27';
 import type * as core from 'kubernetes-types/core/v1';
-import { choiceOf, refuseUnknown } from '../workload/prop-error';
+import { exactlyOneOf, rejectUnknownProps } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
 import type { HealthCheck } from './container-options';
 
@@ -13,8 +13,8 @@ export function probeOf(
 ): core.Probe | undefined {
   if (check === undefined) return undefined;
   if (check instanceof kplus.Probe) return kplus.k8s.toJson_Probe(check._toKube(withDefaultPort(container)));
-  const kind = choiceOf(check, ['command', 'tcp', 'http'], prop);
-  refuseUnknown(check, [kind, ...TIMING, ...(kind === 'http' ? ['path'] : [])], prop);
+  const kind = exactlyOneOf(check, ['command', 'tcp', 'http'], prop);
+  rejectUnknownProps(check, [kind, ...TIMING, ...(kind === 'http' ? ['path'] : [])], prop);
   return {
     ...(kind === 'command' && kind in check && { exec: { command: check.command as string[] } }),
     ...(kind === 'tcp' && kind in check && { tcpSocket: { port: check.tcp } }),
@@ -33,7 +33,10 @@ export function handlerOf(
   return handler && kplus.k8s.toJson_LifecycleHandler(handler._toKube(withDefaultPort(container)));
 }
 
-/** A cdk8s-plus probe that names no port would take 80. It gets the first TCP port, or else the first, to be reported. */
+/**
+ * cdk8s-plus defaults a probe's port to 80. Use the first TCP port instead. If there is none, use the first port, so
+ * that validation reports that it cannot be probed.
+ */
 function withDefaultPort({ ports }: kplus.Container): kplus.Container {
   const port = ports.find(({ protocol }) => (protocol ?? kplus.Protocol.TCP) === kplus.Protocol.TCP) ?? ports[0];
   return { portNumber: port?.number } as kplus.Container;

@@ -1,17 +1,17 @@
 import type * as core from 'kubernetes-types/core/v1';
-import { compact, isPlain } from '../workload/merge';
-import { PropError, refuseUnknown } from '../workload/prop-error';
+import { compact, isPlainObject } from '../workload/merge';
+import { PropError, rejectUnknownProps } from '../workload/prop-error';
 import { quantityOf } from '../workload/units';
 import type { Resources } from './container-options';
 
 export function resourcesOf(resources: Resources | undefined, prop: string): core.ResourceRequirements | undefined {
   if (resources === undefined) return undefined;
-  refuseUnknown(resources, ['cpu', 'memory', 'ephemeralStorage'], prop);
+  rejectUnknownProps(resources, ['cpu', 'memory', 'ephemeralStorage'], prop);
   for (const [name, allowance] of Object.entries(resources)) {
-    if (allowance !== undefined && !isPlain(allowance)) {
+    if (allowance !== undefined && !isPlainObject(allowance)) {
       throw new PropError(`${prop}.${name}`, 'must be { request, limit }, or one of the two');
     }
-    refuseUnknown(allowance, ['request', 'limit'], `${prop}.${name}`);
+    rejectUnknownProps(allowance, ['request', 'limit'], `${prop}.${name}`);
   }
   const amounts = (side: 'request' | 'limit'): Record<string, string> | undefined =>
     compact({

@@ -1,7 +1,7 @@
 import * as kplus from 'cdk8s-plus-27';
 import type * as core from 'kubernetes-types/core/v1';
-import { compact } from '../workload/merge';
-import { choiceOf, PropError, refuseUnknown } from '../workload/prop-error';
+import { omitUndefined } from '../workload/merge';
+import { exactlyOneOf, PropError, rejectUnknownProps } from '../workload/prop-error';
 import { type Mount, nameOf } from './container-options';
 
 const SOURCES = ['emptyDir', 'secret', 'configMap', 'claim', 'volume'] as const;
@@ -28,11 +28,11 @@ export class PodVolumes {
   }
 
   mount(mount: Mount, prop: string): core.VolumeMount {
-    refuseUnknown(mount, [...SOURCES, 'path', 'subPath', 'readOnly'], prop);
-    choiceOf(mount, SOURCES, prop);
+    rejectUnknownProps(mount, [...SOURCES, 'path', 'subPath', 'readOnly'], prop);
+    exactlyOneOf(mount, SOURCES, prop);
     const { path, subPath, readOnly } = mount;
     if (path === undefined) throw new PropError(`${prop}.path`, 'is required: where it appears in the container');
-    return compact({ name: this.volumeOf(compact(mount)!), mountPath: path, subPath, readOnly })!;
+    return omitUndefined({ name: this.volumeOf(omitUndefined(mount)), mountPath: path, subPath, readOnly });
   }
 
   private volumeOf(mount: Mount): string {
@@ -58,7 +58,7 @@ export class PodVolumes {
     return name;
   }
 
-  /** An object's name may be longer than a volume's, and may hold dots. */
+  /** A valid, unused volume name. The name of a Secret or ConfigMap may be too long for a volume, or contain dots. */
   private freeName(wanted: string): string {
     const stem = wanted.replaceAll('.', '-').slice(0, 59).replace(/-+$/, '');
     let name = stem;

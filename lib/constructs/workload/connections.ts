@@ -2,8 +2,8 @@ import * as kplus from 'cdk8s-plus-27';
 import type { Container } from 'kubernetes-types/core/v1';
 
 /**
- * Network policies that keep each port's protocol, where cdk8s-plus opens all as TCP. They restrict this workload only:
- * a policy on the peer would cut the peer's other traffic.
+ * Network policies that keep each port's protocol; cdk8s-plus opens every port as TCP. They restrict only this
+ * workload, because a policy on the peer would block the peer's other traffic.
  */
 export class GameConnections extends kplus.PodConnections {
   constructor(

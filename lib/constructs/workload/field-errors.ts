@@ -1,4 +1,4 @@
-import { type FieldError, errorIf, type Path, under } from '../../support/field-error';
+import { errorIf, type FieldError, type Path, under } from '../../support/field-error';
 import { isFields, valueAt } from '../../support/json';
 import type { Kind } from '../../api/schema/kind';
 import { isDnsLabel } from '../../api/kubernetes/names';
@@ -8,7 +8,7 @@ import { podFindingsOf } from '../../api/pod-template/lint';
 import { labelErrors } from '../../api/pod-template/validation';
 import { errorsOf } from '../../api/schema/validate';
 import type { WorkloadDefinition } from './definition';
-import { isPlain } from './merge';
+import { isPlainObject } from './merge';
 import type { PartContext } from './part';
 
 /** Every error in a finished manifest. */
@@ -68,6 +68,6 @@ export function metadataErrors({ metadata }: KubeObject): FieldError[] {
 function isUnresolved(root: unknown, path: Path): boolean {
   return path.some((_, index) => {
     const value = valueAt(root, path.slice(0, index + 1));
-    return isFields(value) && !isPlain(value);
+    return isFields(value) && !isPlainObject(value);
   });
 }

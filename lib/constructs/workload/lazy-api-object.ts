@@ -1,7 +1,7 @@
 import { ApiObject, type ApiObjectProps, Lazy } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { KubeObject } from '../../api/kubernetes/object';
-import { located } from './prop-error';
+import { withConstructPath } from './prop-error';
 
 export interface LazyApiObjectProps extends ApiObjectProps {
   /** Called each time that the object is synthesised. */
@@ -35,7 +35,7 @@ export class LazyApiObject extends ApiObject {
       this.lazyProps.validate?.(json);
       return json;
     } catch (error) {
-      throw located(this.owner.node.path, error);
+      throw withConstructPath(this.owner.node.path, error);
     } finally {
       this.currentSpec = undefined;
     }

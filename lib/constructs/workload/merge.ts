@@ -9,55 +9,60 @@ export type Open<T> = T extends readonly (infer Item)[]
       ? string | number
       : T;
 
-/** The lists whose items have an identity, and the field that holds it. */
-const CONTAINERS = new Map([
+/** Merge keys: for each list whose items are merged, the field that identifies an item. */
+const CONTAINER_MERGE_KEYS = new Map([
   ['containers', 'name'],
   ['initContainers', 'name'],
 ]);
-const KEYED = new Map([...CONTAINERS, ['volumes', 'name'], ['env', 'name'], ['volumeMounts', 'mountPath']]);
+const ALL_MERGE_KEYS = new Map([
+  ...CONTAINER_MERGE_KEYS,
+  ['volumes', 'name'],
+  ['env', 'name'],
+  ['volumeMounts', 'mountPath'],
+]);
 
-export function isPlain(value: unknown): value is Fields {
+export function isPlainObject(value: unknown): value is Fields {
   return (
     typeof value === 'object' && value !== null && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null
   );
 }
 
-/** Adds to a manifest: containers merge by name, and other lists grow, so that a clash is still there to be reported. */
-export function combine<T>(base: T, addition: unknown): T {
-  return merged(base, addition, CONTAINERS, (old, added) => [...old, ...added]) as T;
+/** Merges by appending. Containers merge by name; other lists are concatenated, so validation still sees duplicates. */
+export function mergeAppending<T>(base: T, addition: unknown): T {
+  return merge(base, addition, CONTAINER_MERGE_KEYS, (old, added) => [...old, ...added]) as T;
 }
 
-/** Overrules a manifest: containers, volumes, variables and mounts merge by identity, and other lists are replaced. */
-export function override<T>(base: T, patch: unknown): T {
-  return merged(base, patch, KEYED, (_old, added) => added) as T;
+/** Merges by overriding. Containers, volumes, variables and mounts merge by their key; other lists are replaced. */
+export function mergeOverriding<T>(base: T, patch: unknown): T {
+  return merge(base, patch, ALL_MERGE_KEYS, (_old, added) => added) as T;
 }
 
-function merged(
+function merge(
   base: unknown,
   patch: unknown,
-  keyed: ReadonlyMap<string, string>,
-  lists: (old: unknown[], added: unknown[]) => unknown[],
+  mergeKeys: ReadonlyMap<string, string>,
+  mergeLists: (old: unknown[], added: unknown[]) => unknown[],
   field = '',
 ): unknown {
   if (patch === undefined) return base;
   if (patch === null) return undefined;
-  if (isPlain(base) && isPlain(patch)) {
+  if (isPlainObject(base) && isPlainObject(patch)) {
     const result = { ...base };
     for (const [key, value] of Object.entries(patch)) {
-      const next = merged(base[key], value, keyed, lists, key);
+      const next = merge(base[key], value, mergeKeys, mergeLists, key);
       if (next === undefined) delete result[key];
       else result[key] = next;
     }
     return result;
   }
   if (!Array.isArray(base) || !Array.isArray(patch)) return patch;
-  const key = keyed.get(field);
-  if (key === undefined) return lists(base, patch);
+  const key = mergeKeys.get(field);
+  if (key === undefined) return mergeLists(base, patch);
   const result = [...(base as Fields[])];
   for (const item of patch as Fields[]) {
     const index = (base as Fields[]).findIndex((old) => old?.[key] === item?.[key]);
     if (index < 0) result.push(item);
-    else result[index] = merged(result[index], item, keyed, lists) as Fields;
+    else result[index] = merge(result[index], item, mergeKeys, mergeLists) as Fields;
   }
   return result;
 }
@@ -65,18 +70,27 @@ function merged(
 /** The object without its undefined fields, or undefined when that leaves none. */
 export function compact<T extends object>(object: T): T | undefined {
   let result: Fields | undefined;
-  for (const key in object) if (object[key] !== undefined) (result ??= {})[key] = object[key];
+  for (const key in object) {
+    if (object[key] === undefined) continue;
+    result ??= {};
+    result[key] = object[key];
+  }
   return result as T | undefined;
+}
+
+/** The object without its undefined fields. */
+export function omitUndefined<T extends object>(object: T): T {
+  return compact(object) ?? ({} as T);
 }
 
 export function nonEmpty<T>(list: readonly T[] | undefined): T[] | undefined {
   return list?.length ? [...list] : undefined;
 }
 
-/** Copies lists and plain objects, and keeps the constructs and other instances in them. */
+/** Deep-copies arrays and plain objects. Constructs and other class instances are shared, not copied. */
 export function copyOfPlain<T>(value: T): T {
   if (Array.isArray(value)) return value.map(copyOfPlain) as T;
-  if (!isPlain(value)) return value;
+  if (!isPlainObject(value)) return value;
   const copy: Fields = {};
   for (const key in value) copy[key] = copyOfPlain(value[key]);
   return copy as T;

@@ -3,7 +3,7 @@ import { valueAt } from '../../support/json';
 import { CONTAINER_OPTIONS } from '../pod/container-options';
 import { POD_OPTIONS, type PodOptions } from '../pod/pod-options';
 import { NEEDS_SHARDKIT, type Target } from './part';
-import { PropError, refuseUnknown, shown } from './prop-error';
+import { formatValue, PropError, rejectUnknownProps } from './prop-error';
 
 /** What every workload takes. */
 export interface WorkloadOptions extends PodOptions {
@@ -58,9 +58,10 @@ export function knownPropsOf(names: readonly string[]): KnownProps {
  */
 export function checkProps(props: WorkloadOptions, known: KnownProps, fields: Readonly<Record<string, string>>): void {
   if (props === undefined) throw new PropError('props', 'are required; give at least an image');
-  for (const [prop, keys] of known) refuseUnknown(prop ? valueAt(props, prop.split('.')) : props, keys, prop);
+  for (const [prop, keys] of known) rejectUnknownProps(prop ? valueAt(props, prop.split('.')) : props, keys, prop);
   const { target = 'shardkit', image, template } = props;
-  if (!TARGETS.includes(target)) throw new PropError('target', `must be ${TARGETS.join(' or ')}, got ${shown(target)}`);
+  if (!TARGETS.includes(target))
+    throw new PropError('target', `must be ${TARGETS.join(' or ')}, got ${formatValue(target)}`);
   if (target !== 'shardkit') {
     for (const [prop, field] of Object.entries(fields)) {
       const isSet = valueAt(props, prop.split('.')) !== undefined;

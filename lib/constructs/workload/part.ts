@@ -1,9 +1,12 @@
 import type { Construct } from 'constructs';
-import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { PodSpec, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 
 /** The controllers that the cluster runs. */
 export type Target = 'shardkit' | 'OpenKruiseGame';
+
+/** A fragment to merge into the pod template. */
+type PodAddition = Omit<PodTemplateSpec, 'spec'> & { spec?: Partial<PodSpec> };
 
 export interface PartContext {
   readonly kind: string;
@@ -39,7 +42,7 @@ export interface Part<Props, Spec, Own = Props> {
   /** Validates the props, once, before the other hooks run. */
   check?(props: Props, context: PartContext): void;
   /** Adds to the pod template. A change to the result restarts the user's servers. */
-  pod?(props: Props, context: PartContext): PodTemplateSpec | undefined;
+  pod?(props: Props, context: PartContext): PodAddition | undefined;
   /**
    * Adds to the spec. If the pod does not suit the props, it returns the error instead of throwing it: a later call such
    * as `addPort` may fix the pod, so the error is thrown only if it is still there at synthesis.

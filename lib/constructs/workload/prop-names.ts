@@ -1,9 +1,9 @@
 import { formatPath, type Path } from '../../support/field-error';
 import { valueAt } from '../../support/json';
 
-/** What is needed to name a field of a manifest as the user wrote it. */
-export interface Naming {
-  /** Prop to field under `spec`, as the parts list them. */
+/** What `propNameOf` needs to translate the path of a manifest field into the prop that the user wrote. */
+export interface PropNamingContext {
+  /** Maps each prop to the field under `spec` that it sets. */
   readonly fields: Readonly<Record<string, string>>;
   readonly templateField: string;
   readonly verbatim: boolean;
@@ -29,7 +29,7 @@ const CONTAINER_FIELDS: Renames = [
   [/^(readiness|liveness|startup)Probe(\.exec)?/, '$1'],
 ];
 
-export function propNameOf(manifest: unknown, path: Path, naming: Naming): string {
+export function propNameOf(manifest: unknown, path: Path, naming: PropNamingContext): string {
   if (path[0] !== 'spec') return formatPath(path).replace(/^metadata\.name$/, 'name');
   const inSpec = path.slice(1);
   const field = formatPath(inSpec);
@@ -39,7 +39,7 @@ export function propNameOf(manifest: unknown, path: Path, naming: Naming): strin
     .sort((a, b) => b[1].length - a[1].length);
   const inTemplate = inSpec[0] === naming.templateField;
   if (match && !(inTemplate && naming.verbatim))
-    return renamed(match[0] + field.slice(match[1].length), STORAGE_FIELDS);
+    return applyRenames(match[0] + field.slice(match[1].length), STORAGE_FIELDS);
   if (!inTemplate) return formatPath(path);
   if (naming.verbatim) return formatPath(['template', ...inSpec.slice(1)]);
   return podPropOf(valueAt(manifest, path.slice(0, 2)), inSpec.slice(1), naming.mainContainer);
@@ -52,12 +52,15 @@ function podPropOf(template: unknown, path: Path, mainContainer: string | undefi
   const name = valueAt(container, ['name']);
   const inContainer = path.slice(3);
   const variable = inContainer[0] === 'env' && valueAt(container, [...inContainer.slice(0, 2), 'name']);
-  const prop = renamed(formatPath(typeof variable === 'string' ? ['env', variable] : inContainer), CONTAINER_FIELDS);
+  const prop = applyRenames(
+    formatPath(typeof variable === 'string' ? ['env', variable] : inContainer),
+    CONTAINER_FIELDS,
+  );
   if (name === mainContainer && path[1] === 'containers' && path[2] === 0)
     return prop === 'name' ? 'containerName' : prop;
   return `container ${JSON.stringify(name)}: ${prop}`;
 }
 
-function renamed(field: string, renames: Renames): string {
+function applyRenames(field: string, renames: Renames): string {
   return renames.reduce((text, [pattern, replacement]) => text.replace(pattern, replacement), field);
 }

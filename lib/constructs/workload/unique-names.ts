@@ -4,8 +4,9 @@ import type { Construct } from 'constructs';
 const workloadsOf = new WeakMap<Chart, Set<Construct>>();
 
 /**
- * Our objects' names hold no hash, so two may be equal, and the second would overwrite the first when applied.
- * Only one chart is searched, since another may be meant for another cluster.
+ * Fails synthesis if a workload's object has the same name as another object. Unlike cdk8s's names, ours contain no
+ * hash, so they can collide, and applying the second object would overwrite the first. Only one chart is searched,
+ * because another chart may be meant for another cluster.
  */
 export function requireUniqueNames(workload: Construct, chart: Chart): void {
   const workloads = workloadsOf.get(chart) ?? new Set();
@@ -17,7 +18,10 @@ export function requireUniqueNames(workload: Construct, chart: Chart): void {
 }
 
 function clashesIn(chart: Chart, workloads: ReadonlySet<Construct>): string[] {
-  const ownerOf = (object: ApiObject): Construct => (workloads.has(object.node.scope!) ? object.node.scope! : object);
+  const ownerOf = (object: ApiObject): Construct => {
+    const { scope } = object.node;
+    return scope && workloads.has(scope) ? scope : object;
+  };
   const seen = new Map<string, ApiObject>();
   const clashes = new Map<Construct, string>();
   for (const object of chart.node.findAll()) {

@@ -13,10 +13,10 @@ import { GameConnections } from './connections';
 import type { WorkloadDefinition } from './definition';
 import { manifestErrors, metadataErrors, validateUnfinished } from './field-errors';
 import { LazyApiObject } from './lazy-api-object';
-import { combine, copyOfPlain, override } from './merge';
+import { copyOfPlain, mergeAppending, mergeOverriding } from './merge';
 import { checkProps, type WorkloadOptions } from './options';
 import type { PartContext } from './part';
-import { listOf, located, PropError, shown } from './prop-error';
+import { formatValue, PropError, requireList, withConstructPath } from './prop-error';
 import { propNameOf } from './prop-names';
 import { requireUniqueNames } from './unique-names';
 
@@ -73,7 +73,7 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
     } catch (error) {
       // Remove the half-built construct. If the caller catches this error, it would otherwise fail synthesis too.
       scope.node.tryRemoveChild(id);
-      throw located(this.node.path, error);
+      throw withConstructPath(this.node.path, error);
     }
     if (options.isolate) this.connections.isolate();
   }
@@ -119,7 +119,7 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
     const added = this.containerOf(container, `init-${this.ownInitContainers.length}`);
     if ((container as Sidecar).startPriority !== undefined) {
       const problem = 'is not for init containers, which start as listed; remove it';
-      throw located(this.node.path, new PropError(`container "${added.name}": startPriority`, problem));
+      throw withConstructPath(this.node.path, new PropError(`container "${added.name}": startPriority`, problem));
     }
     this.ownInitContainers.push(added);
     return added;
@@ -157,8 +157,11 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
   protected podTemplate(): PodTemplateSpec {
     const { options, context } = this;
     const template = podTemplateOf(this, options, context.defaults && !options.template);
-    const withParts = this.definition.parts.reduce((pod, part) => combine(pod, part.pod?.(options, context)), template);
-    return override(withParts, options.podOverrides && { spec: options.podOverrides });
+    const withParts = this.definition.parts.reduce(
+      (pod, part) => mergeAppending(pod, part.pod?.(options, context)),
+      template,
+    );
+    return mergeOverriding(withParts, options.podOverrides && { spec: options.podOverrides });
   }
 
   /** The spec for this pod. A part that cannot use the pod yet is left out, and gives the error. */
@@ -169,9 +172,9 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
     for (const part of definition.parts) {
       const addition = part.spec?.(options, context, pod);
       if (addition instanceof Error) error ??= addition;
-      else spec = combine(spec, addition);
+      else spec = mergeAppending(spec, addition);
     }
-    return { spec: override(spec, options.specOverrides), error };
+    return { spec: mergeOverriding(spec, options.specOverrides), error };
   }
 
   /** What the pod still lacks, such as a container or a mount. */
@@ -209,7 +212,9 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
 
   private validateAtSynthesis(json: KubeObject): void {
     const isUnchanged =
-      this.validated && json.metadata?.name === this.context.name && sameJson(valueAt(json, ['spec']), this.validated.spec);
+      this.validated &&
+      json.metadata?.name === this.context.name &&
+      sameJson(valueAt(json, ['spec']), this.validated.spec);
     if (isUnchanged && metadataErrors(json).length === 0) return;
     this.throwFieldErrors(json, manifestErrors(this.definition.kind, json, this.context));
   }
@@ -234,13 +239,13 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
       const main = Object.fromEntries(CONTAINER_OPTIONS.map((key) => [key, options[key]]));
       this.attachContainer(new GameContainer({ ...main, name, image: options.image }, this.settings, ''));
     }
-    for (const sidecar of listOf(options.sidecars, 'sidecars')) {
+    for (const sidecar of requireList(options.sidecars, 'sidecars')) {
       if (!sidecar?.name) throw new PropError('sidecars', 'has a container with no name; give it one');
       this.addContainer(sidecar);
     }
-    for (const container of listOf(options.initContainers, 'initContainers')) this.addInitContainer(container);
-    for (const volume of listOf(options.volumes, 'volumes')) this.addVolume(volume);
-    for (const alias of listOf(options.hostAliases, 'hostAliases')) this.addHostAlias(alias);
+    for (const container of requireList(options.initContainers, 'initContainers')) this.addInitContainer(container);
+    for (const volume of requireList(options.volumes, 'volumes')) this.addVolume(volume);
+    for (const alias of requireList(options.hostAliases, 'hostAliases')) this.addHostAlias(alias);
   }
 
   private containerOf(container: AnyContainer, defaultName: string): GameContainer {
@@ -248,7 +253,7 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
     try {
       return new GameContainer({ ...copyOfPlain(container), name }, this.settings, `container "${name}": `);
     } catch (error) {
-      throw located(this.node.path, error);
+      throw withConstructPath(this.node.path, error);
     }
   }
 }
@@ -260,7 +265,7 @@ function contextOf(
   chartNamespace: string | undefined,
 ): PartContext {
   const name = props.name ?? props.metadata?.name ?? id.toLowerCase();
-  if (typeof name !== 'string') throw new PropError('name', `must be a string, got ${shown(name)}`);
+  if (typeof name !== 'string') throw new PropError('name', `must be a string, got ${formatValue(name)}`);
   if (name !== (props.metadata?.name ?? name)) throw new PropError('metadata.name', 'differs from name; give only one');
   const firstInTemplate = valueAt(props.template, ['spec', 'containers', 0, 'name']) as string | undefined;
   return {

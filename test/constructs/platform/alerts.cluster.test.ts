@@ -1,4 +1,4 @@
-// In this tier for promtool, and for managers that serve real metrics.
+// This is a cluster test because it needs promtool, and managers that serve real metrics.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
@@ -168,7 +168,7 @@ test.concurrent('promtool accepts the alerts, and each fires when it should and 
   );
 });
 
-test.concurrent("promtool parses each of the board's queries", async () => {
+test.concurrent("promtool parses each of the Grafana dashboard's queries", async () => {
   const records = queries.map(({ expr }, i) => ({ record: `query${i}`, expr: expr.replace('$__rate_interval', '5m') }));
   const file = saved('board.yaml', { groups: [{ name: 'board', rules: records }] });
   expect(await run('promtool', ['check', 'rules', file])).toContain(`${queries.length} rules found`);
@@ -189,26 +189,29 @@ function namesIn(expr: string) {
   };
 }
 
-test.concurrent('the alerts and the board name only metrics and labels that the managers serve', async () => {
-  const used = [...rules, ...queries].map(({ expr }) => namesIn(expr));
-  expect(used.flatMap(({ metrics }) => metrics)).toEqual(
-    expect.arrayContaining(['shardkit_leader', 'okg_gameservers_state_count', 'process_cpu_seconds_total']),
-  );
-  const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
-  const template = { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }] };
-  const spec = { shardkit: { backup: { repositorySecret: 'worlds' } } };
-  await scope.apply(gameServerSetManifest('arena', { replicas: 1, template, spec }));
-  await eventually(async () => {
-    const lines = (await Promise.all([scope.game.metrics(), scope.workload.metrics()])).join('\n').split('\n');
-    const missing = used.flatMap(({ metrics, labels }) =>
-      metrics.flatMap((metric) => {
-        const sample = lines.find((line) => line.split(/[{ ]/)[0] === metric);
-        if (!sample) return [metric];
-        return labels
-          .filter((label) => !new RegExp(`[{,]${label}="`).test(sample))
-          .map((label) => `${metric}{${label}}`);
-      }),
+test.concurrent(
+  'the alerts and the Grafana dashboard name only metrics and labels that the managers serve',
+  async () => {
+    const used = [...rules, ...queries].map(({ expr }) => namesIn(expr));
+    expect(used.flatMap(({ metrics }) => metrics)).toEqual(
+      expect.arrayContaining(['shardkit_leader', 'okg_gameservers_state_count', 'process_cpu_seconds_total']),
     );
-    expect(missing).toEqual([]);
-  });
-});
+    const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    const template = { volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }] };
+    const spec = { shardkit: { backup: { repositorySecret: 'worlds' } } };
+    await scope.apply(gameServerSetManifest('arena', { replicas: 1, template, spec }));
+    await eventually(async () => {
+      const lines = (await Promise.all([scope.game.metrics(), scope.workload.metrics()])).join('\n').split('\n');
+      const missing = used.flatMap(({ metrics, labels }) =>
+        metrics.flatMap((metric) => {
+          const sample = lines.find((line) => line.split(/[{ ]/)[0] === metric);
+          if (!sample) return [metric];
+          return labels
+            .filter((label) => !new RegExp(`[{,]${label}="`).test(sample))
+            .map((label) => `${metric}{${label}}`);
+        }),
+      );
+      expect(missing).toEqual([]);
+    });
+  },
+);

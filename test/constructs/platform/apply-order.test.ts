@@ -41,19 +41,19 @@ test('a chart with none of our kinds keeps its place', () => {
   expect(orderOf(declare('other', 'games', 'platform').app)).toEqual(['other', 'platform', 'games']);
 });
 
-test("a later chart's dependency on the platform does not let the games overtake it", () => {
+test('the games stay after the platform when a later chart also depends on the platform', () => {
   const { app, platform, other } = declare('platform', 'games', 'other');
   other.addDependency(platform);
   expect(orderOf(app)).toEqual(['platform', 'games', 'other']);
 });
 
-test('an order that the program asks for wins, without a cycle', () => {
+test('an explicit chart dependency overrides the default order, and creates no cycle', () => {
   const { app, platform, games } = declare('platform', 'games');
   platform.addDependency(games);
   expect(orderOf(app)).toEqual(['games', 'platform']);
 });
 
-test('within one chart, a set declared first comes last', () => {
+test('within one chart, a set declared before the platform is synthesised after it', () => {
   const chart = new Chart(new App(), 'all');
   addSet(chart);
   addPlatform(chart);
@@ -61,7 +61,7 @@ test('within one chart, a set declared first comes last', () => {
   expect([kinds[0], kinds.at(-1)]).toEqual(['Namespace', 'GameServerSet']);
 });
 
-test('the usual order costs no dependency per object, which would slow a large app down', () => {
+test('declaring the platform first adds no per-object dependencies, which would slow a large app down', () => {
   const { app, games } = declare('platform', 'games');
   synth(app);
   expect(games.node.findChild('set').node.dependencies).toEqual([]);

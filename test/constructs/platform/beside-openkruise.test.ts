@@ -76,7 +76,7 @@ test('refuses a platform that comes after a workload which would have followed i
   expect(() => new GamePlatform(chart, 'platform', beside)).toThrow('all/lobby was made before it');
 });
 
-test("asks for the prop when the app's platforms differ", () => {
+test("a workload requires besideOpenKruise when the app's platforms differ in it", () => {
   const app = new App();
   new GamePlatform(new Chart(app, 'eu'), 'platform', beside);
   new GamePlatform(new Chart(app, 'us'), 'platform', { image });

@@ -42,7 +42,7 @@ describe.each([GAME_MANAGER, WORKLOAD_MANAGER])('by default the $entry', (manage
     for (const service of services) expect(spec.template.metadata.labels).toMatchObject(service.spec.selector);
   });
 
-  test('has webhooks that fail open within 3 s, spare pods, and leave the certificate to it', () => {
+  test('has webhooks that fail open within 3 s, do not match pods, and have no caBundle in the manifest', () => {
     const metadata = { name: admission.configuration };
     const { webhooks } = findResource(defaults, 'ValidatingWebhookConfiguration', { metadata }) as any;
     expect(webhooks).toHaveLength(admission.webhooks.length);
@@ -90,13 +90,13 @@ test('GitOps tools are told never to prune CRDs and namespaces', () => {
   }
 });
 
-test("a chart's namespace moves nothing, and its labels reach no selector or pod", () => {
+test("a chart's namespace does not apply to the platform, and its labels reach no selector or pod", () => {
   const objects = platformObjects({}, { namespace: 'games', labels: { team: 'ops' } });
   expect(objects.map(({ metadata }) => metadata.namespace)).toEqual(defaults.map(({ metadata }) => metadata.namespace));
   expect(objects.map(({ spec }) => spec)).toEqual(defaults.map(({ spec }) => spec));
 });
 
-test("users' roles cover no status write and no probe marker", () => {
+test('the aggregated user roles allow no status writes and no PodProbeMarkers', () => {
   for (const name of ['shardkit-view', 'shardkit-edit']) {
     const { rules = [] } = findResource(defaults, 'ClusterRole', { metadata: { name } });
     expect(JSON.stringify(rules)).not.toContain('podprobemarkers');
@@ -218,7 +218,7 @@ test('construct ids are as the docs give them, since users patch objects by id',
   expect(node.findChild('Deployment-kruise-game-controller-manager')).toHaveResourceCount('Deployment', 1);
 });
 
-test("no object has a name of OpenKruise's but a namespace or the shared account, and no selector crosses over", () => {
+test("only namespaces and the shared service account have OpenKruise's names, and no selector matches the other's pods", () => {
   const objects = platformObjects({ networkPolicies: { metricsFrom: ['monitoring'] }, monitoring: {}, crds: false });
   const named = objects.filter(({ kind, metadata }) => kind !== 'Namespace' && metadata.name.includes('kruise'));
   expect(named.map(({ kind, metadata }) => `${kind} ${metadata.name}`)).toEqual([

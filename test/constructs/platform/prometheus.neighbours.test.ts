@@ -90,7 +90,7 @@ test("servers are counted once, under their own namespace and not the manager's"
     ]),
   ));
 
-test('every panel of the board has data, and a name for each line', async () => {
+test('every panel of the Grafana dashboard has data, and a name for each line', async () => {
   const { data } = await api.get(ConfigMaps, { namespace: GAME_MANAGER.namespace, name: 'shardkit-dashboard' });
   const targets = JSON.parse(data['shardkit.json']).panels.flatMap(({ targets = [] }) => targets);
   expect(targets).not.toEqual([]);
@@ -104,7 +104,7 @@ test('every panel of the board has data, and a name for each line', async () => 
   }
 });
 
-test('every alert is evaluated, and none is raised while all is well', () =>
+test('every alert is evaluated, and none fires on a healthy platform', () =>
   eventually(async () => {
     const rules = (await ask('rules')).groups.flatMap(({ rules }) => rules);
     expect(rules.map(({ name, health, state }) => [name, health, state])).toEqual(

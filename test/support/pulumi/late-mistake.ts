@@ -1,4 +1,4 @@
-// Deploys a set, renames it, then makes a mistake that only a resolved input shows, and prints what came of each.
+// Deploys a set, renames it, then makes a mistake that only a resolved input shows, and prints the result of each step.
 // It is a program of its own because jest fails a test for the rejections that Pulumi handles.
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';

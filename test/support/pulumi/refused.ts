@@ -1,4 +1,4 @@
-// Runs the platform's components with a mock engine and the real cluster, and prints what each came to. It is a
+// Runs the platform's components with a mock engine and the real cluster, and prints each one's result. It is a
 // process of its own, since a component that fails leaves rejections that nobody handles.
 import { readFileSync } from 'node:fs';
 import { Provider } from '@pulumi/kubernetes';
@@ -9,7 +9,7 @@ import { ControllerImage, GamePlatform, GamePlatformCrds } from '../../../lib/pu
 const registered: string[] = [];
 const errors: string[] = [];
 process.on('unhandledRejection', (error: Error) => errors.push(error.message));
-// Components ask no cluster when they know that the engine is a mock.
+// Components skip the cluster check when the engine is a mock, so disguise it.
 Object.defineProperty(MockMonitor, 'name', { value: 'Engine' });
 
 function newResource({ type, name, inputs }: pulumi.runtime.MockResourceArgs) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LocalWorkspace, type OpMap, type PulumiFn } from '@pulumi/pulumi/automation';
 import { cluster } from '../cluster-facts';
 
-/** A stack on a `file://` backend that goes with the cluster, under the engine that `npm run test:pulumi` built. */
+/** A stack on a `file://` backend in the test cluster's folder, under the engine that `npm run test:pulumi` built. */
 export async function stackOf(projectName: string, program: PulumiFn) {
   const dir = mkdtempSync(join(cluster.dir, 'pulumi-'));
   const envVars = {

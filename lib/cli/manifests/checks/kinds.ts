@@ -1,4 +1,4 @@
-import { type FieldError, errorIf } from '../../../support/field-error';
+import { errorIf, type FieldError } from '../../../support/field-error';
 import {
   BESIDE_OPENKRUISE,
   GROUPS,
@@ -26,11 +26,11 @@ export function ownKindOf({ apiVersion, kind }: KubeObject): Kind | undefined {
 
 const NAMES = KINDS.map(({ kind }) => kind);
 
-/** The kind of ours that an object is or was meant to be, and what is wrong with how it says so. */
-export function meantKindOf(object: Manifest['object']): { kind?: Kind; errors: FieldError[] } {
+/** Which of our kinds an object is, allowing for typos, and the errors in its `apiVersion` and `kind`. */
+export function intendedKindOf(object: Manifest['object']): { kind?: Kind; errors: FieldError[] } {
   const exact = ownKindOf(object);
   if (exact) return { kind: exact, errors: [] };
-  const group = object.apiVersion.split('/')[0]!;
+  const group = object.apiVersion.replace(/\/.*/s, '');
   const name = nearMiss(object.kind, NAMES);
   const kind = KINDS.find((own) => own.kind === name || own.shortNames?.includes(object.kind));
   // Kubernetes has a StatefulSet of its own, and Agones a GameServer and a GameServerSet.
@@ -40,16 +40,17 @@ export function meantKindOf(object: Manifest['object']): { kind?: Kind; errors: 
     return { errors: errorIf(group === GameServerSets.group, ['kind'], `must be one of ${choices.join(', ')}`) };
   }
   const mode = installMode(nearMiss(group, GROUPS) === BESIDE_OPENKRUISE.workloadGroup);
-  const slip = (got: string, meant: string): string => `${JSON.stringify(got)} is not served; did you mean "${meant}"?`;
+  const notServed = (got: string, suggestion: string): string =>
+    `${JSON.stringify(got)} is not served; did you mean "${suggestion}"?`;
   return {
     kind,
     errors: [
       ...errorIf(
         !serves(kind, object.apiVersion),
         ['apiVersion'],
-        slip(object.apiVersion, apiVersionOf(servedIn(mode, kind))),
+        notServed(object.apiVersion, apiVersionOf(servedIn(mode, kind))),
       ),
-      ...errorIf(object.kind !== kind.kind, ['kind'], slip(object.kind, kind.kind)),
+      ...errorIf(object.kind !== kind.kind, ['kind'], notServed(object.kind, kind.kind)),
     ],
   };
 }

@@ -1,4 +1,4 @@
-import { type FieldError, errorIf, startsWith, under } from '../../../support/field-error';
+import { errorIf, type FieldError, startsWith, under } from '../../../support/field-error';
 import { type Fields, valueAt } from '../../../support/json';
 import type { Kind } from '../../../api/schema/kind';
 import type { GameServerSet } from '../../../api/game-server-set/schema';
@@ -11,35 +11,35 @@ import { labelErrors } from '../../../api/pod-template/validation';
 import { errorsOf } from '../../../api/schema/validate';
 import { metadataErrors } from '../../../constructs/workload/field-errors';
 import { networkFindings } from '../../../network/network-spec';
-import { adviceOn } from './advice';
-import { fit, type Misfit } from './fit';
+import { warningsOf } from './warnings';
+import { checkShape, type ShapeError } from './shape-errors';
 import { shapeOf } from './shape';
 
-export interface Findings {
-  readonly errors: Misfit[];
+export interface ObjectProblems {
+  readonly errors: ShapeError[];
   readonly warnings: FieldError[];
 }
 
 const ANNOTATION_BYTES = 256 * 1024;
 
-/** Every fault of one object, each field's first only. */
-export function findingsOf(kind: Kind, given: KubeObject): Findings {
-  const { misfits: errors, fitted } = fit(shapeOf(kind), given as Fields);
-  const object = { ...fitted, kind: kind.kind } as KubeObject;
+/** The errors and warnings of one object. Each field gets only its first error. */
+export function findingsOf(kind: Kind, given: KubeObject): ObjectProblems {
+  const { shapeErrors: errors, repaired } = checkShape(shapeOf(kind), given as Fields);
+  const object = { ...repaired, kind: kind.kind } as KubeObject;
   const warnings: FieldError[] = [];
   const isNew = ({ path }: FieldError): boolean => !errors.some((error) => startsWith(path, error.path));
-  const run = (rule: () => Partial<Findings>): void => {
+  const run = (rule: () => Partial<ObjectProblems>): void => {
     try {
       const found = rule();
       errors.push(...(found.errors ?? []).filter(isNew).map(withNearMiss));
       warnings.push(...(found.warnings ?? []).filter(isNew));
     } catch (error) {
-      // The rules count on the required fields. One that misses a field that is already reported waits for the fix.
+      // The rules assume that required fields exist. If an error is already reported, skip a rule that fails on one.
       if (errors.length === 0 || !(error instanceof TypeError)) throw error;
     }
   };
   run(() => ({ errors: [...errorsOf(kind, object), ...metadataErrors(object)] }));
-  // After a first fault, faultsOf leaves out rules that can well run on a fitted object.
+  // `errorsOf` skips these rules once it has found an error, but they can run on the repaired object.
   if (errors.length > 0) {
     run(() => ({ errors: kind.check?.(object) }));
     run(() => ({ errors: podLabelErrors(object) }));
@@ -54,14 +54,14 @@ export function findingsOf(kind: Kind, given: KubeObject): Findings {
     return { errors, warnings };
   });
   run(() => (kind.kind === 'GameServerSet' ? networkOf(object as GameServerSet) : {}));
-  run(() => ({ warnings: adviceOn(object) }));
+  run(() => ({ warnings: warningsOf(object) }));
   return { errors, warnings };
 }
 
 function withNearMiss(error: FieldError): FieldError {
-  const [, choices, got] = /^must be one of (.*), got "(.*)"$/.exec(error.message) ?? [];
-  const meant = got && nearMiss(got, choices!.split(', '));
-  return meant ? { ...error, message: `${error.message}; did you mean "${meant}"?` } : error;
+  const [, choices = '', got] = /^must be one of (.*), got "(.*)"$/.exec(error.message) ?? [];
+  const suggestion = got && nearMiss(got, choices.split(', '));
+  return suggestion ? { ...error, message: `${error.message}; did you mean "${suggestion}"?` } : error;
 }
 
 function podLabelErrors(object: KubeObject): FieldError[] {
@@ -69,7 +69,7 @@ function podLabelErrors(object: KubeObject): FieldError[] {
   return under(path, labelErrors(valueAt(object, path) as Record<string, string> | undefined));
 }
 
-function networkOf({ spec }: GameServerSet): Findings {
+function networkOf({ spec }: GameServerSet): ObjectProblems {
   const { errors, warnings } = networkFindings(spec.network, spec.gameServerTemplate);
   return { errors: under(['spec', 'network'], errors), warnings: under(['spec', 'network'], warnings) };
 }

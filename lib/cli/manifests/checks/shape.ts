@@ -13,7 +13,7 @@ export interface ObjectShape {
   readonly keepsUnknown: boolean;
 }
 
-/** Which fields and types may be where. Ranges, patterns and the rest are left to lib/api's rules. */
+/** The allowed fields and their types. Ranges, patterns and other rules are checked by lib/api. */
 export type Shape =
   | ObjectShape
   | { readonly is: 'list' | 'map'; readonly of: Shape }
@@ -26,17 +26,20 @@ const STRING: Shape = { is: 'string' };
 function kubernetesShape(type: string): Shape {
   if (/^(\[]|{})/.test(type)) return { is: type[0] === '[' ? 'list' : 'map', of: kubernetesShape(type.slice(2)) };
   if (type[0] === '=') return { is: 'choice', values: type.slice(1).split('|') };
-  const fields = POD_SCHEMA[type]?.split(' ').map((field) => /^(\w+)(!?):(.*)$/.exec(field)!);
+  const fields = POD_SCHEMA[type]?.split(' ').map((field) => {
+    const [, name = '', mark, fieldType = ''] = /^(\w+)(!?):(.*)$/.exec(field) ?? [];
+    return { name, isRequired: mark === '!', shape: kubernetesShape(fieldType) };
+  });
   if (!fields) return { is: type as Scalar };
   return {
     is: 'object',
-    fields: new Map(fields.map(([, name, , of]) => [name!, kubernetesShape(of!)])),
-    required: fields.flatMap(([, name, mark]) => (mark ? [name!] : [])),
+    fields: new Map(fields.map(({ name, shape }) => [name, shape])),
+    required: fields.filter(({ isRequired }) => isRequired).map(({ name }) => name),
     keepsUnknown: true,
   };
 }
 
-/** What our CRDs store without looking, by the end of its path. */
+/** Fields that our CRDs store without a schema: a pattern for the end of the path, and the Kubernetes type to check. */
 const VERBATIM: readonly (readonly [RegExp, string])[] = [
   [/[tT]emplate\.metadata$/, 'ObjectMeta'],
   [/[tT]emplate\.spec$/, 'PodSpec'],
@@ -63,16 +66,22 @@ const shapes = new Map<Kind, ObjectShape>();
 
 /** The shape of a whole object of one of our kinds, down into its pod and claim templates. */
 export function shapeOf(kind: Kind): ObjectShape {
-  if (!shapes.has(kind)) {
-    const metadata = { ...kubernetesShape('ObjectMeta'), keepsUnknown: false };
-    const fields = {
-      apiVersion: STRING,
-      kind: STRING,
-      metadata,
-      spec: crdShape(specSchemaOf(kind), ['spec']),
-      status: ANY,
-    };
-    shapes.set(kind, { is: 'object', fields: new Map(Object.entries(fields)), required: [], keepsUnknown: false });
-  }
-  return shapes.get(kind)!;
+  const cached = shapes.get(kind);
+  if (cached) return cached;
+  const metadata = { ...kubernetesShape('ObjectMeta'), keepsUnknown: false };
+  const fields = {
+    apiVersion: STRING,
+    kind: STRING,
+    metadata,
+    spec: crdShape(specSchemaOf(kind), ['spec']),
+    status: ANY,
+  };
+  const shape: ObjectShape = {
+    is: 'object',
+    fields: new Map(Object.entries(fields)),
+    required: [],
+    keepsUnknown: false,
+  };
+  shapes.set(kind, shape);
+  return shape;
 }

@@ -4,7 +4,7 @@ import type { PlayerQuery, QueryProtocol } from '../../api/probes/players';
 import type { HttpGet } from '../../api/probes/probe';
 import { compact, nonEmpty } from '../workload/merge';
 import type { Part } from '../workload/part';
-import { choiceOf, listOf, PropError, refuseUnknown, shown } from '../workload/prop-error';
+import { exactlyOneOf, requireList, PropError, rejectUnknownProps, formatValue } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
 
 /** A request to the server's own address. */
@@ -19,9 +19,9 @@ export interface HttpCheck {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** What a verdict sets on the server. A string may be a template over `.Result`, which is what the probe printed. */
+/** What a probe's success or failure sets on the server. A string may be a template over `.Result`, which is what the probe printed. */
 export interface ServiceQualityAction {
-  /** The verdict to act on. */
+  /** Whether to act when the probe succeeds or when it fails. */
   readonly on: 'success' | 'failure';
   /** Acts only when the probe printed exactly this. @default - whatever it printed */
   readonly result?: string;
@@ -31,7 +31,7 @@ export interface ServiceQualityAction {
   readonly updatePriority?: number | string;
   /** Higher is removed earlier. @default - left alone */
   readonly deletionPriority?: number | string;
-  /** Cuts outside traffic. @default - left alone */
+  /** Blocks traffic from outside the cluster. @default - left alone */
   readonly networkDisabled?: boolean;
   /** Merged onto the GameServer. Keys that start with `gs-sync/` reach the pod. @default - none */
   readonly labels?: Readonly<Record<string, string>>;
@@ -39,7 +39,7 @@ export interface ServiceQualityAction {
   readonly annotations?: Readonly<Record<string, string>>;
 }
 
-/** A probe whose verdict changes the server. Actions fire when the verdict or the output changes, and only then. */
+/** A probe that changes the server. Actions fire only when its state (success or failure) or its output changes. */
 export type ServiceQuality = (
   { readonly command: readonly string[] } | { readonly tcp: string | number } | HttpCheck
 ) & {
@@ -57,9 +57,9 @@ export type ServiceQuality = (
   readonly period?: Duration;
   /** @default Duration.seconds(5) */
   readonly timeout?: Duration;
-  /** Successes in a row that make a verdict. @default 1 */
+  /** Successes in a row before the probe counts as successful. @default 1 */
   readonly successThreshold?: number;
-  /** Failures in a row that make a verdict. @default 3 */
+  /** Failures in a row before the probe counts as failed. @default 3 */
   readonly failureThreshold?: number;
 };
 
@@ -93,17 +93,17 @@ export type PlayerCount = (ProtocolQuery | ((HttpCheck | { readonly command: rea
   readonly failureThreshold?: number;
 };
 
-export interface ProbingOptions {
-  /** Probes whose verdicts change each server's opsState, priorities or labels. They need the node daemon. @default - none */
+export interface ProbeOptions {
+  /** Probes whose results change each server's opsState, priorities or labels. They need the node daemon. @default - none */
   readonly serviceQualities?: readonly ServiceQuality[];
   /** Counts each server's players into its status, with no SDK in the game. It needs the node daemon. @default - not counted */
   readonly players?: PlayerCount;
 }
 
-const HTTP = ['path', 'https', 'headers'];
-const TIMING = ['container', 'period', 'timeout', 'failureThreshold'];
-const QUALITY = ['name', 'actions', 'permanent', 'initialDelay', 'successThreshold', ...TIMING];
-const ACTION = [
+const HTTP_PROPS = ['path', 'https', 'headers'];
+const SHARED_PROPS = ['container', 'period', 'timeout', 'failureThreshold'];
+const QUALITY_PROPS = ['name', 'actions', 'permanent', 'initialDelay', 'successThreshold', ...SHARED_PROPS];
+const ACTION_PROPS = [
   'on',
   'result',
   'opsState',
@@ -113,11 +113,15 @@ const ACTION = [
   'labels',
   'annotations',
 ];
-const FIELDS = ['countField', 'capacityField'];
-const OF_QUERY = { protocol: ['port', 'ignoreBots'], http: [...HTTP, ...FIELDS], command: FIELDS };
+const JSON_PATH_PROPS = ['countField', 'capacityField'];
+const PROPS_BY_QUERY_KIND = {
+  protocol: ['port', 'ignoreBots'],
+  http: [...HTTP_PROPS, ...JSON_PATH_PROPS],
+  command: JSON_PATH_PROPS,
+};
 
-/** A field of a quality or a player query, as its prop is called. */
-const RENAMED: readonly (readonly [RegExp, string])[] = [
+/** Translates the fields of a service quality or a player query into prop names, for error messages. */
+const FIELD_TO_PROP: readonly (readonly [RegExp, string])[] = [
   [/\.serviceQualityAction\b/, '.actions'],
   [/\.containerName$/, '.container'],
   [/\.(initialDelay|period|timeout)Seconds$/, '.$1'],
@@ -127,15 +131,15 @@ const RENAMED: readonly (readonly [RegExp, string])[] = [
   [/\.httpGet\./, '.'],
 ];
 
-export const probing: Part<ProbingOptions, GameServerSetSpec> = {
+export const probes: Part<ProbeOptions, GameServerSetSpec> = {
   fields: { serviceQualities: 'serviceQualities', players: 'shardkit.players' },
   rename: (prop) =>
     /^(serviceQualities|players)\b/.test(prop)
-      ? RENAMED.reduce((text, [from, to]) => text.replace(from, to), prop)
+      ? FIELD_TO_PROP.reduce((text, [from, to]) => text.replace(from, to), prop)
       : prop,
   spec: ({ serviceQualities, players }, { mainContainer, defaults }) => ({
     serviceQualities: nonEmpty(
-      listOf(serviceQualities, 'serviceQualities').map((quality, index) =>
+      requireList(serviceQualities, 'serviceQualities').map((quality, index) =>
         // Stock OpenKruiseGame has no default for the container.
         qualityOf(quality, `serviceQualities[${index}]`, defaults ? mainContainer : undefined),
       ),
@@ -145,10 +149,10 @@ export const probing: Part<ProbingOptions, GameServerSetSpec> = {
 };
 
 function qualityOf(quality: ServiceQuality, prop: string, mainContainer: string | undefined): QualitySpec {
-  refuseUnknown(quality ?? null, ['command', 'tcp', 'http', ...HTTP, ...QUALITY], prop);
-  const kind = choiceOf(quality, ['command', 'tcp', 'http'], prop);
-  refuseUnknown(quality, [kind, ...QUALITY, ...(kind === 'http' ? HTTP : [])], prop);
-  const actions = listOf(quality.actions, `${prop}.actions`);
+  rejectUnknownProps(quality ?? null, ['command', 'tcp', 'http', ...HTTP_PROPS, ...QUALITY_PROPS], prop);
+  const kind = exactlyOneOf(quality, ['command', 'tcp', 'http'], prop);
+  rejectUnknownProps(quality, [kind, ...QUALITY_PROPS, ...(kind === 'http' ? HTTP_PROPS : [])], prop);
+  const actions = requireList(quality.actions, `${prop}.actions`);
   return {
     name: quality.name,
     permanent: quality.permanent ?? false,
@@ -162,17 +166,21 @@ function qualityOf(quality: ServiceQuality, prop: string, mainContainer: string 
 }
 
 function actionOf(action: ServiceQualityAction, prop: string): QualityAction {
-  refuseUnknown(action ?? null, ACTION, prop);
+  rejectUnknownProps(action ?? null, ACTION_PROPS, prop);
   const { on, ...rest } = action;
   if (on !== 'success' && on !== 'failure')
-    throw new PropError(`${prop}.on`, `must be success or failure, got ${shown(on)}`);
+    throw new PropError(`${prop}.on`, `must be success or failure, got ${formatValue(on)}`);
   return { state: on === 'success', ...rest };
 }
 
 function queryOf(players: PlayerCount): PlayerQuery {
-  refuseUnknown(players, [...new Set([...Object.entries(OF_QUERY).flat(2), ...TIMING])], 'players');
-  const kind = choiceOf(players, ['protocol', 'http', 'command'], 'players');
-  refuseUnknown(players, [kind, ...OF_QUERY[kind], ...TIMING], 'players');
+  rejectUnknownProps(
+    players,
+    [...new Set([...Object.entries(PROPS_BY_QUERY_KIND).flat(2), ...SHARED_PROPS])],
+    'players',
+  );
+  const kind = exactlyOneOf(players, ['protocol', 'http', 'command'], 'players');
+  rejectUnknownProps(players, [kind, ...PROPS_BY_QUERY_KIND[kind], ...SHARED_PROPS], 'players');
   const { protocol, port, ignoreBots, countField, capacityField } = players as ProtocolQuery & PlayerFields;
   return { protocol, port, ignoreBots, countField, capacityField, ...sharedFieldsOf(players, 'players') };
 }

@@ -4,16 +4,16 @@ import { nearMiss } from '../../../support/near-miss';
 import { amountOf } from '../../../support/quantity';
 import { gotAt, isPrivate } from '../../../support/wording';
 import type { Problem } from '../manifest';
-import { homeOf, type Level, suits } from './homes';
+import { findProperPlace, type EnclosingObject, matchesType } from './misplaced-fields';
 import { KUBERNETES_VERSION } from './pod-schema';
 import type { ObjectShape, Scalar, Shape } from './shape';
 
-export type Misfit = FieldError & Pick<Problem, 'ignored'>;
+export type ShapeError = FieldError & Pick<Problem, 'ignored'>;
 
-export interface Fitting {
-  readonly misfits: Misfit[];
-  /** A copy with its slips put right and other misfits taken out, for the rules that rely on the types. */
-  readonly fitted: Fields;
+export interface ShapeCheck {
+  readonly shapeErrors: ShapeError[];
+  /** A copy with typos corrected and other invalid fields removed, for the rules that rely on correct types. */
+  readonly repaired: Fields;
 }
 
 const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
@@ -29,44 +29,44 @@ const SCALARS: Record<Scalar, readonly [fits: (value: unknown) => boolean, wante
 };
 
 /** Compares an object with its shape. A field that is null counts as absent, as it does in the API server. */
-export function fit(root: ObjectShape, object: Fields): Fitting {
-  const misfits: Misfit[] = [];
+export function checkShape(root: ObjectShape, object: Fields): ShapeCheck {
+  const shapeErrors: ShapeError[] = [];
   const path: (string | number)[] = [];
-  const around: { shape: ObjectShape; depth: number }[] = [];
-  const report = (message: string, more?: Partial<Misfit>): undefined =>
-    void misfits.push({ path: [...path], message, ...more });
+  const ancestors: { shape: ObjectShape; depth: number }[] = [];
+  const report = (message: string, more?: Partial<ShapeError>): undefined =>
+    void shapeErrors.push({ path: [...path], message, ...more });
 
-  function at(step: Path[number], shape: Shape, value: unknown): unknown {
+  function visitChild(step: Path[number], shape: Shape, value: unknown): unknown {
     path.push(step);
-    const fitted = value === null ? report('is empty; give it a value, or remove its "-"') : visit(shape, value);
+    const repaired = value === null ? report('is empty; give it a value, or remove its "-"') : visit(shape, value);
     path.pop();
-    return fitted;
+    return repaired;
   }
 
   function visit(shape: Shape, value: unknown): unknown {
     switch (shape.is) {
       case 'list':
         if (!Array.isArray(value)) return report(`must be a list${gotAt(path, value)}; start each item with "- "`);
-        // An item keeps its place, so that the paths of later faults stay true.
-        return value.map((item, index) => at(index, shape.of, item) ?? (shape.of.is === 'object' ? {} : ''));
+        // An invalid item becomes an empty one, so that later errors still have the right index.
+        return value.map((item, index) => visitChild(index, shape.of, item) ?? (shape.of.is === 'object' ? {} : ''));
       case 'map':
       case 'object':
         if (isFields(value)) return shape.is === 'object' ? fieldsOf(shape, value) : entriesOf(shape.of, value);
         return report(`must be an object${gotAt(path, value)}${Array.isArray(value) ? '; remove the "-"' : ''}`);
       case 'choice': {
         if (value === '' || shape.values.includes(value as string)) return value;
-        const meant = typeof value === 'string' ? nearMiss(value, shape.values) : undefined;
+        const suggestion = typeof value === 'string' ? nearMiss(value, shape.values) : undefined;
         report(
-          `must be one of ${shape.values.join(', ')}${gotAt(path, value)}${meant ? `; did you mean "${meant}"?` : ''}`,
+          `must be one of ${shape.values.join(', ')}${gotAt(path, value)}${suggestion ? `; did you mean "${suggestion}"?` : ''}`,
         );
-        return meant;
+        return suggestion;
       }
       default:
-        return SCALARS[shape.is][0](value) ? value : mistyped(shape.is, value);
+        return SCALARS[shape.is][0](value) ? value : reportWrongType(shape.is, value);
     }
   }
 
-  function mistyped(type: Scalar, value: unknown): unknown {
+  function reportWrongType(type: Scalar, value: unknown): unknown {
     const [fits, wanted] = SCALARS[type];
     const problem = `must be ${type === 'int32' && !Number.isInteger(value) ? 'a whole number' : wanted}${gotAt(path, value)}`;
     if (type === 'string' && !Array.isArray(value)) {
@@ -74,62 +74,66 @@ export function fit(root: ObjectShape, object: Fields): Fitting {
       report(`${problem}; put it in quotes${why}`);
       return isFields(value) ? undefined : String(value);
     }
-    const bare: unknown =
+    const unquoted: unknown =
       typeof value === 'string' && /^(true|false|0|-?[1-9]\d*)$/.test(value) ? JSON.parse(value) : null;
-    report(fits(bare) ? `${problem}; remove the quotes` : problem);
-    return fits(bare) ? bare : undefined;
+    report(fits(unquoted) ? `${problem}; remove the quotes` : problem);
+    return fits(unquoted) ? unquoted : undefined;
   }
 
   function entriesOf(shape: Shape, given: Fields): Fields {
     const entries = Object.entries(given).map(([key, value]) => [
       key,
-      value === null ? undefined : at(key, shape, value),
+      value === null ? undefined : visitChild(key, shape, value),
     ]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Fields;
   }
 
   function fieldsOf(shape: ObjectShape, given: Fields): Fields {
-    const fitted: Fields = {};
-    around.push({ shape, depth: path.length });
+    const repaired: Fields = {};
+    ancestors.push({ shape, depth: path.length });
     for (const key in given) {
       // In `{ value: a,b }`, YAML reads the rest of the value as a key.
       if (given[key] === null && !shape.fields.has(key) && isPrivate(path)) {
-        report('has a stray word; put a value that holds a comma in quotes', { ignored: 'slip' });
+        report('has a stray word; put a value that holds a comma in quotes', { ignored: 'mistake' });
         continue;
       }
-      const name = shape.fields.has(key) ? key : stranger(shape, key, given);
-      if (name === undefined || given[key] === null) continue;
-      const value = at(key, shape.fields.get(name)!, given[key]);
-      if (value !== undefined) fitted[name] = value;
+      const name = shape.fields.has(key) ? key : reportUnknownField(shape, key, given);
+      const fieldShape = name === undefined ? undefined : shape.fields.get(name);
+      if (name === undefined || !fieldShape || given[key] === null) continue;
+      const value = visitChild(key, fieldShape, given[key]);
+      if (value !== undefined) repaired[name] = value;
     }
-    around.pop();
+    ancestors.pop();
     for (const name of shape.required) {
-      if ((fitted[name] ?? given[name] ?? null) === null) report('is required', { path: [...path, name] });
+      if ((repaired[name] ?? given[name] ?? null) === null) report('is required', { path: [...path, name] });
     }
-    return fitted;
+    return repaired;
   }
 
-  /** Reports a field that the shape lacks, and returns the one that was meant if that can stand in for it. */
-  function stranger({ fields, keepsUnknown }: ObjectShape, key: string, given: Fields): string | undefined {
-    const levels = around.map(({ shape, depth }): Level => ({ shape, path: path.slice(0, depth) }));
+  /**
+   * Reports an unknown field. If it is a typo of a known field whose type fits the value, returns that field's name.
+   */
+  function reportUnknownField({ fields, keepsUnknown }: ObjectShape, key: string, given: Fields): string | undefined {
+    const levels = ancestors.map(({ shape, depth }): EnclosingObject => ({ shape, path: path.slice(0, depth) }));
     const near = nearMiss(key, fields.keys());
-    const usable = near !== undefined && !(near in given) && suits(fields.get(near), given[key]);
-    const home = usable ? undefined : homeOf(key, given[key], levels);
-    const guess = near ?? [...fields.keys()].find((name) => isPartOf(key, name) && suits(fields.get(name), given[key]));
-    const message = home
-      ? `is not a field here; it belongs in ${home}`
+    const usable = near !== undefined && !(near in given) && matchesType(fields.get(near), given[key]);
+    const properPlace = usable ? undefined : findProperPlace(key, given[key], levels);
+    const guess =
+      near ?? [...fields.keys()].find((name) => isPartOf(key, name) && matchesType(fields.get(name), given[key]));
+    const message = properPlace
+      ? `is not a field here; it belongs in ${properPlace}`
       : guess
         ? `is not a known field; did you mean "${guess}"?`
         : `is not a known field${keepsUnknown ? ` in Kubernetes ${KUBERNETES_VERSION}` : ''}; remove it`;
-    const ignored = keepsUnknown ? (home || near ? 'slip' : 'unknown') : undefined;
+    const ignored = keepsUnknown ? (properPlace || near ? 'mistake' : 'unknown') : undefined;
     report(message, { path: [...path, key], ignored });
     return usable ? near : undefined;
   }
 
-  return { fitted: fieldsOf(root, object), misfits };
+  return { repaired: fieldsOf(root, object), shapeErrors };
 }
 
-/** As `storageClass` is of `storageClassName`, and `mounts` of `volumeMounts`. */
+/** Whether the key is a prefix or suffix of the name, as `storageClass` is of `storageClassName`. */
 function isPartOf(key: string, name: string): boolean {
   return key.length > 3 && (name.startsWith(key) || name.toLowerCase().endsWith(key.toLowerCase()));
 }

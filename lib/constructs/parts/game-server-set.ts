@@ -26,7 +26,7 @@ export interface ScalingOptions {
    */
   readonly onKill?: 'Shrink' | 'Replace';
   /**
-   * With `Cascade` a GameServer, and so its opsState and overrides, goes with its pod. With `Delete` it stays until its
+   * With `Cascade` a GameServer, and so its opsState and overrides, is deleted with its pod. With `Delete` it stays until its
    * id is scaled away.
    *
    * @default 'Cascade'

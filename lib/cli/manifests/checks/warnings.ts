@@ -6,19 +6,23 @@ import { usedVolumesOf } from '../../../api/kubernetes/pods';
 import type { KubeObject } from '../../../api/kubernetes/object';
 import { existingClaimsOf } from '../../../api/game-server-set/server-volumes';
 
-/** What the constructs refuse in their props, and a cluster takes. */
-export function adviceOn(object: KubeObject): FieldError[] {
+/** Warnings for what a cluster accepts but the constructs would reject. */
+export function warningsOf(object: KubeObject): FieldError[] {
   if (object.kind === 'StatefulSet') {
     const { template, volumeClaimTemplates } = (object as StatefulSet).spec;
-    return claimAdvice(['spec'], template.spec!, volumeClaimTemplates);
+    return claimWarnings(['spec'], template.spec!, volumeClaimTemplates);
   }
   if (object.kind !== 'GameServerSet') return [];
   const { spec } = object as GameServerSet;
   const { gameServerTemplate, updateStrategy, replicas, shardkit = {} } = spec;
   return [
-    ...claimAdvice(['spec', 'gameServerTemplate'], gameServerTemplate!.spec!, gameServerTemplate!.volumeClaimTemplates),
+    ...claimWarnings(
+      ['spec', 'gameServerTemplate'],
+      gameServerTemplate!.spec!,
+      gameServerTemplate!.volumeClaimTemplates,
+    ),
     ...existingClaimsOf(spec).flatMap(({ volume }, index) =>
-      under(['spec', 'shardkit', 'existingClaims', index, 'volume'], mountAdvice(volume, gameServerTemplate!.spec!)),
+      under(['spec', 'shardkit', 'existingClaims', index, 'volume'], mountWarnings(volume, gameServerTemplate!.spec!)),
     ),
     ...errorIf(
       updateStrategy?.type === 'OnDelete' && updateStrategy.rollingUpdate,
@@ -33,18 +37,18 @@ export function adviceOn(object: KubeObject): FieldError[] {
   ];
 }
 
-function mountAdvice(name: string | undefined, pod: PodSpec): FieldError[] {
+function mountWarnings(name: string | undefined, pod: PodSpec): FieldError[] {
   const message = `"${name}" is mounted nowhere, so nothing is saved in it; add a volumeMount`;
   return errorIf(name && !usedVolumesOf(pod).includes(name), [], message);
 }
 
-function claimAdvice(parent: Path, pod: PodSpec, claims: readonly PersistentVolumeClaim[] = []): FieldError[] {
+function claimWarnings(parent: Path, pod: PodSpec, claims: readonly PersistentVolumeClaim[] = []): FieldError[] {
   return claims.flatMap(({ metadata: { name } = {} }, index) => {
     const shadowed = pod.volumes?.some((volume) => volume.name === name);
     return under(
       [...parent, 'volumeClaimTemplates', index, 'metadata', 'name'],
       [
-        ...mountAdvice(name, pod),
+        ...mountWarnings(name, pod),
         ...errorIf(name && shadowed, [], `"${name}" is also a volume, which the claim replaces; rename one`),
       ],
     );

@@ -1,15 +1,15 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { ISubject } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
-import { ALLOCATOR } from '../api/allocation';
-import { ConfigMaps } from '../api/kubernetes/resources';
-import { GameServerSets } from '../api/game-server-set/schema';
-import { may } from '../api/platform/process';
-import { PropError, shown } from './workload/prop-error';
+import { ALLOCATOR } from '../../api/allocation';
+import { ConfigMaps } from '../../api/kubernetes/resources';
+import { GameServerSets } from '../../api/game-server-set/schema';
+import { may } from '../../api/platform/process';
+import { PropError, formatValue } from '../workload/prop-error';
 
 /** Who may allocate, as a subject of a role binding. */
 export interface AllocationSubject {
-  /** What the name names. */
+  /** The kind of subject. */
   readonly kind: 'ServiceAccount' | 'User' | 'Group';
   /** The name. */
   readonly name: string;
@@ -46,10 +46,13 @@ export class AllocationGrant extends Construct {
       ? (subject as ISubject).toSubjectConfiguration()
       : ((subject as AllocationSubject | undefined) ?? ({} as AllocationSubject));
     if (!['ServiceAccount', 'User', 'Group'].includes(kind) || !name) {
-      throw new PropError('grantAllocate', `takes a ServiceAccount, or { kind, name }, got ${shown(subject)}`);
+      throw new PropError('grantAllocate', `takes a ServiceAccount, or { kind, name }, got ${formatValue(subject)}`);
     }
-    if (kind !== 'ServiceAccount') return void this.subjects.push({ apiGroup: RBAC, kind, name });
-    // cdk8s-plus leaves the namespace out of a workload that stands for its service account.
+    if (kind !== 'ServiceAccount') {
+      this.subjects.push({ apiGroup: RBAC, kind, name });
+      return;
+    }
+    // When a cdk8s-plus workload is the subject, cdk8s-plus leaves out the namespace of its service account.
     const declared = (subject as { metadata?: { namespace?: string } }).metadata?.namespace;
     this.subjects.push({
       kind,

@@ -2,48 +2,51 @@ import type { Volume, VolumeMount, VolumeProjection } from 'kubernetes-types/cor
 import { HUB, type HubConfig } from '../../api/hub/config';
 import type { HubProps, HubToken } from './props';
 
-/** On the pod and not in a ConfigMap, so that new roles bring a new pod, and a rollback brings the old ones back. */
+/**
+ * The configuration is a pod annotation and not a ConfigMap, so a change restarts the pod and a rollback restores it.
+ */
 const CONFIG_ANNOTATION = 'shardkit.dev/hub-config';
 /** `kubectl apply` copies the whole Deployment into an annotation, and those hold 256 KiB. */
 const LARGEST_CONFIG_BYTES = 128 * 1024;
 
-export interface Settings {
+export interface HubConfigVolume {
   readonly annotations: Record<string, string>;
   readonly volume: Volume;
   readonly mount: VolumeMount;
 }
 
 /** The process's configuration, and the one volume that holds it beside the Secrets that it names. */
-export function settingsOf(props: HubProps): Settings {
+export function configVolumeOf(props: HubProps): HubConfigVolume {
   const { url, tlsSecret, expose, oidc, sessionDuration, requestsPerSecond } = props;
   const fieldRef = { apiVersion: 'v1', fieldPath: `metadata.annotations['${CONFIG_ANNOTATION}']` };
   const sources: VolumeProjection[] = [{ downwardAPI: { items: [{ path: HUB.configFile, fieldRef }] } }];
-  // One Secret that is missing must not keep the hub from every other cluster. The hub says which it is.
+  // Sources are optional, so that one missing Secret does not stop the hub from serving the other clusters. The hub
+  // reports which one is missing.
   const file = (kind: 'secret' | 'configMap', name: string, key: string, path: string, optional = true): string => {
     sources.push({ [kind]: { name, items: [{ key, path }], optional } });
     return `${HUB.folder}/${path}`;
   };
-  const holder = <T extends HubToken>(
+  const withTokenFile = <T extends HubToken>(
     folder: string,
     { tokenSecret, ...rest }: T,
   ): Omit<T, 'tokenSecret'> & { tokenFile: string } => ({
     ...rest,
     tokenFile: file('secret', tokenSecret, 'token', `${folder}/${rest.name}`),
   });
-  const provider = ({ clientSecretName, caConfigMap, ...rest }: NonNullable<typeof oidc>): object => ({
+  const oidcConfig = ({ clientSecretName, caConfigMap, ...rest }: NonNullable<typeof oidc>): object => ({
     ...rest,
     clientSecretFile: clientSecretName && file('secret', clientSecretName, 'client-secret', 'oidc/client-secret'),
     caFile: caConfigMap && file('configMap', caConfigMap, 'ca.crt', 'oidc/ca.crt'),
   });
-  const pem = (key: string): string => file('secret', tlsSecret!, key, key, false);
+  const pem = (secret: string, key: string): string => file('secret', secret, key, key, false);
 
   const config: Record<keyof HubConfig, unknown> = {
     url,
-    tls: tlsSecret ? { certFile: pem('tls.crt'), keyFile: pem('tls.key') } : 'proxy',
+    tls: tlsSecret ? { certFile: pem(tlsSecret, 'tls.crt'), keyFile: pem(tlsSecret, 'tls.key') } : 'proxy',
     trustedProxies: props.trustedProxies ?? (expose?.type === 'Ingress' ? 1 : undefined),
-    clusters: props.clusters.map((cluster) => holder('clusters', cluster)),
-    tokens: props.tokens?.map((token) => holder('tokens', token)),
-    oidc: oidc && provider(oidc),
+    clusters: props.clusters.map((cluster) => withTokenFile('clusters', cluster)),
+    tokens: props.tokens?.map((token) => withTokenFile('tokens', token)),
+    oidc: oidc && oidcConfig(oidc),
     roles: props.roles,
     sessionSeconds: sessionDuration && Math.round(sessionDuration.toMilliseconds({ integral: false }) / 1000),
     requestsPerSecond,

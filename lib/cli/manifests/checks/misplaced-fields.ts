@@ -2,30 +2,31 @@ import { formatPath, type Path } from '../../../support/field-error';
 import { isFields } from '../../../support/json';
 import type { ObjectShape, Shape } from './shape';
 
-/** An object that lies around the one being checked. */
-export interface Level {
+/** The object that is being checked, or one of its ancestors. */
+export interface EnclosingObject {
   readonly shape: ObjectShape;
   readonly path: Path;
 }
 
-/** Steps up and down, beyond which a field of the same name is more likely chance than a slip. */
+/** How far to search. Further away, a field of the same name is more likely a coincidence than a misplaced field. */
 const MAX_STEPS = 4;
 
-/** The nearest object in which a field of this name and sort may stand. `levels` ends with the one that it is in. */
-export function homeOf(name: string, value: unknown, levels: readonly Level[]): string | undefined {
+/** The path of the nearest object that has a field of this name and type. `levels` ends with the current object. */
+export function findProperPlace(name: string, value: unknown, levels: readonly EnclosingObject[]): string | undefined {
   for (let steps = 1; steps <= MAX_STEPS; steps++) {
-    for (let up = Math.min(steps, levels.length - 1); up >= 0; up--) {
-      const { shape, path } = levels.at(-1 - up)!;
-      // Far below, almost any common name can be found.
-      const home = steps - up <= 2 ? find(shape, name, value, steps - up) : undefined;
-      if (home) return `${formatPath(path)}${home.join('')}`.replace(/^\./, '') || 'the top level';
+    const inReach = levels.slice(-1 - steps);
+    for (const [index, { shape, path }] of inReach.entries()) {
+      const up = inReach.length - 1 - index;
+      // Search at most two levels down: deeper than that, almost any common name can be found.
+      const found = steps - up <= 2 ? find(shape, name, value, steps - up) : undefined;
+      if (found) return `${formatPath(path)}${found.join('')}`.replace(/^\./, '') || 'the top level';
     }
   }
   return undefined;
 }
 
 function find({ fields }: ObjectShape, name: string, value: unknown, depth: number): string[] | undefined {
-  if (depth === 0) return suits(fields.get(name), value) ? [] : undefined;
+  if (depth === 0) return matchesType(fields.get(name), value) ? [] : undefined;
   for (const [field, shape] of fields) {
     const inner = shape.is === 'list' ? shape.of : shape;
     const rest = inner.is === 'object' && field !== 'ephemeralContainers' && find(inner, name, value, depth - 1);
@@ -34,7 +35,7 @@ function find({ fields }: ObjectShape, name: string, value: unknown, depth: numb
   return undefined;
 }
 
-export function suits(shape: Shape | undefined, value: unknown): boolean {
+export function matchesType(shape: Shape | undefined, value: unknown): boolean {
   if (!shape || value === null) return shape !== undefined;
   if (shape.is === 'list') return Array.isArray(value);
   if (shape.is === 'map') return isFields(value);

@@ -2,49 +2,56 @@ import type { Path } from '../../support/field-error';
 import { type Fields, isFields, valueAt } from '../../support/json';
 
 /**
- * A prop that may stand for some fields of a spec. A guess need not be right: it is kept only if the construct then
- * writes exactly those fields. It must only be of the prop's type whenever it is.
+ * A prop that may reproduce some fields of a spec. It need not be right: it is kept only if the construct then
+ * synthesises exactly those fields. When it is right, its value must have the prop's type, so that the program
+ * compiles.
  */
-export interface Guess {
+export interface PropCandidate {
   readonly prop: Path;
   readonly value: unknown;
   readonly takes: readonly Path[];
   /** A second prop that writes part of the same fields, so the two are kept or dropped together. */
-  readonly also?: Pick<Guess, 'prop' | 'value'>;
+  readonly also?: Pick<PropCandidate, 'prop' | 'value'>;
 }
 
-export function guess(prop: Path, value: unknown, ...takes: Path[]): Guess[] {
+export function candidateFor(prop: Path, value: unknown, ...takes: Path[]): PropCandidate[] {
   return value === undefined ? [] : [{ prop, value, takes }];
 }
 
-/** A guess for each field that is there, from lines of `prop: 'dotted.field'` or `prop: ['dotted.field', convert]`. */
-export function guessesFrom(
+/**
+ * A candidate for each field that is set. Table entries are `prop: 'dotted.field'` or `prop: ['dotted.field',
+ * convert]`.
+ */
+export function candidatesFrom(
   spec: unknown,
   table: Readonly<Record<string, string | readonly [string, (value: never) => unknown]>>,
   { prop = [], field = [] }: { prop?: Path; field?: Path } = {},
-): Guess[] {
+): PropCandidate[] {
   return Object.entries(table).flatMap(([name, line]) => {
     const [dotted, convert] = typeof line === 'string' ? [line] : line;
     const path = [...field, ...dotted.split('.')];
     const value = valueAt(spec, path);
     return value === undefined
       ? []
-      : guess([...prop, ...name.split('.')], convert ? convert(value as never) : value, path);
+      : candidateFor([...prop, ...name.split('.')], convert ? convert(value as never) : value, path);
   });
 }
 
-export function propsOf(guesses: readonly Guess[]): Fields {
+export function propsOf(candidates: readonly PropCandidate[]): Fields {
   const props: Fields = {};
-  for (const { prop, value } of guesses.flatMap((one) => [one, ...(one.also ? [one.also] : [])])) {
-    const parent = prop
-      .slice(0, -1)
-      .reduce((at, step, index) => (at[step] ??= typeof prop[index + 1] === 'number' ? [] : {}) as Fields, props);
-    parent[prop.at(-1)!] = value;
+  for (const { prop, value } of candidates.flatMap((one) => [one, ...(one.also ? [one.also] : [])])) {
+    let parent = props;
+    for (const [index, step] of prop.entries()) {
+      const next = prop[index + 1];
+      if (next === undefined) parent[step] = value;
+      else parent[step] ??= typeof next === 'number' ? [] : {};
+      parent = parent[step] as Fields;
+    }
   }
   return props;
 }
 
-/** What is left of a value without some fields, in the form that `podOverrides` and `specOverrides` merge. */
+/** The value without the given fields, in the form that `podOverrides` and `specOverrides` take. */
 export function without(value: unknown, taken: readonly Path[]): unknown {
   if (taken.length === 0) return value;
   if (taken.some((path) => path.length === 0)) return undefined;
@@ -53,7 +60,7 @@ export function without(value: unknown, taken: readonly Path[]): unknown {
       item,
       taken.flatMap((path) => (path[0] === step ? [path.slice(1)] : [])),
     );
-  // Only lists of containers are taken apart, and those merge by name.
+  // The only lists that paths lead into are lists of containers, which merge by name.
   if (Array.isArray(value)) {
     const items = value.flatMap((item: Fields, index) => {
       const left = rest(index, item);

@@ -5,7 +5,7 @@ import { wantsHeadlessService, type HeadlessServiceOptions } from './headless-se
 import { compact } from '../workload/merge';
 import type { Part } from '../workload/part';
 import { PropError } from '../workload/prop-error';
-import type { Ids } from './scaling';
+import type { Ids } from './game-server-set';
 import type { Budget, UpdateOptions } from './updates';
 
 /** Which pods update first. */
@@ -17,7 +17,7 @@ export type UpdatePriority =
 
 export interface OrdinalOptions {
   /**
-   * Which pods are this set's. Its `matchLabels` are put on them. It cannot be changed later.
+   * Selects the set's pods, which are given its `matchLabels`. It cannot be changed later.
    *
    * @default - the label `app.kubernetes.io/name` with the set's name
    */
@@ -67,11 +67,11 @@ export const ordinals: Part<Props, StatefulSetSpec, OrdinalOptions> = {
   },
   pod({ updateStrategy }, { defaults, selector, verbatim }) {
     if (verbatim) return undefined;
-    // With defaults the gate is there under every policy, so that changing the policy does not change the template.
+    // With defaults, the readiness gate is added under every update policy, so changing the policy restarts no pod.
     const gated = defaults || (updateStrategy?.podUpdatePolicy ?? 'ReCreate') !== 'ReCreate';
     return {
       metadata: { labels: selector.matchLabels },
-      spec: { readinessGates: gated ? [{ conditionType: Gate.inPlaceUpdate }] : undefined } as never,
+      spec: { readinessGates: gated ? [{ conditionType: Gate.inPlaceUpdate }] : undefined },
     };
   },
   spec(props, context) {

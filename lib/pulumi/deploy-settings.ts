@@ -1,29 +1,31 @@
-// How Pulumi treats each object: in which order it goes, what is waited for, and what is never deleted.
+// How Pulumi deploys each object: in which order, what it waits for, and what it never deletes.
 import { NO_PRUNING } from '../api/game-server/keys';
 import { INLINE_CODE_LABEL } from '../api/platform/controller-code';
 import { GROUPS } from '../api/platform/install-mode';
 import { valueAt } from '../support/json';
 import { ServerTemplates } from '../api/server-template/schema';
 import { isFoundation, type Manifest } from '../constructs/platform/objects';
-import { PropError, shown } from '../constructs/workload/prop-error';
+import { PropError, formatValue } from '../constructs/workload/prop-error';
 import { secondsOf } from '../constructs/workload/units';
 import type { CrdArgs, WaitArgs } from './args';
 
-export interface Deployment {
+export interface DeploySettings {
   readonly wait: boolean;
   readonly timeoutSeconds: number;
   readonly retainCrds: boolean;
 }
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
-/** Pulumi's own is random, so the fields of a retained object would stay with a manager that never comes back. */
+/**
+ * Pulumi's default field manager has a random name, so a later stack could not take over a retained object's fields.
+ */
 const FIELD_MANAGER = 'shardkit-pulumi';
 
-export function deploymentOf(args: WaitArgs & CrdArgs & { target?: unknown }): Deployment {
+export function deploySettingsOf(args: WaitArgs & CrdArgs & { target?: unknown }): DeploySettings {
   const stock = args.target === 'OpenKruiseGame';
   const { waitForReady = !stock, retainCrds = true } = args;
   for (const [prop, value] of Object.entries({ waitForReady, retainCrds })) {
-    if (typeof value !== 'boolean') throw new PropError(prop, `must be true or false, got ${shown(value)}`);
+    if (typeof value !== 'boolean') throw new PropError(prop, `must be true or false, got ${formatValue(value)}`);
   }
   if (stock && waitForReady) {
     throw new PropError('waitForReady', 'needs a Ready condition, which OpenKruiseGame does not report; leave it out');
@@ -34,18 +36,18 @@ export function deploymentOf(args: WaitArgs & CrdArgs & { target?: unknown }): D
   return { wait: waitForReady, timeoutSeconds, retainCrds };
 }
 
-export function annotated(manifest: Manifest, deployment: Deployment): Manifest {
+export function withPulumiAnnotations(manifest: Manifest, settings: DeploySettings): Manifest {
   const annotations = {
-    // Controllers and kubectl write to specs too. What the program declares wins.
+    // Controllers and kubectl also write to specs. On a field conflict, the program wins.
     'pulumi.com/patchForce': 'true',
     'pulumi.com/patchFieldManager': FIELD_MANAGER,
-    ...waitingFor(manifest, deployment),
+    ...awaitAnnotations(manifest, settings),
     ...manifest.metadata?.annotations,
   };
   return { ...manifest, metadata: { ...manifest.metadata, annotations } };
 }
 
-function waitingFor(manifest: Manifest, { wait, timeoutSeconds }: Deployment): Record<string, string> {
+function awaitAnnotations(manifest: Manifest, { wait, timeoutSeconds }: DeploySettings): Record<string, string> {
   const skip = { 'pulumi.com/skipAwait': 'true' };
   const limit = { 'pulumi.com/timeoutSeconds': String(timeoutSeconds) };
   if (manifest.kind === 'CustomResourceDefinition') return { 'pulumi.com/waitFor': 'condition=Established' };
@@ -59,14 +61,14 @@ function waitingFor(manifest: Manifest, { wait, timeoutSeconds }: Deployment): R
   return isOfOurKinds(manifest) ? { ...limit, 'pulumi.com/waitFor': 'condition=Ready' } : limit;
 }
 
-/** An object is made after all of the earlier stages, and deleted before them. */
+/** An object is created after all objects of earlier stages, and deleted before them. */
 export function stageOf(manifest: Manifest): number {
   if (isFoundation(manifest)) return 0;
   if (manifest.kind === 'ValidatingWebhookConfiguration') return 3;
   return isWorkload(manifest) ? 2 : 1;
 }
 
-export function isRetained(manifest: Manifest, { retainCrds }: Deployment): boolean {
+export function isRetained(manifest: Manifest, { retainCrds }: DeploySettings): boolean {
   // Pods of the last release need their code until they are gone. A manager deletes it then.
   if (manifest.metadata?.labels?.[INLINE_CODE_LABEL]) return true;
   const kept = Object.entries(NO_PRUNING).every(([key, value]) => manifest.metadata?.annotations?.[key] === value);
@@ -78,5 +80,5 @@ function isWorkload(manifest: Manifest): boolean {
 }
 
 export function isOfOurKinds({ apiVersion }: Manifest): boolean {
-  return GROUPS.includes(apiVersion.split('/')[0]!);
+  return GROUPS.includes(apiVersion.replace(/\/.*/, ''));
 }
