@@ -9,9 +9,8 @@ import { AGENT } from '../api/hub/agent';
 import { schemaErrors } from '../api/schema/validate';
 import { shown } from '../support/wording';
 import { ControllerImage } from './controller-image';
-import { manager, managerErrors, objectName } from './platform/checks';
-import { addObject } from './platform/objects';
-import { ownNamespace } from './platform/own-namespace';
+import { managerErrors, managerSchema, objectName } from './platform/checks';
+import { addObject, ownNamespace } from './platform/objects';
 import { healthProbes, processPod } from './platform/process-pod';
 import type { GamePlatformProps, PlatformScheduling } from './platform/props';
 import { addRole } from './platform/rbac';
@@ -61,8 +60,8 @@ const PROPS: readonly (keyof HubAgentProps)[] = [
   'logLevel',
 ];
 const POD_PROPS = z.object({
-  resources: manager.shape.resources,
-  scheduling: manager.shape.scheduling,
+  resources: managerSchema.shape.resources,
+  scheduling: managerSchema.shape.scheduling,
   imagePullSecrets: z.array(objectName).optional(),
   logLevel: z.enum(['debug', 'info', 'warn', 'error']).optional(),
 });

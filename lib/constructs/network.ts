@@ -126,7 +126,7 @@ export class Network {
     return Network.of(BY_FACTORY.volcengineEip, props);
   }
 
-  /** A `network` block as a manifest has it. Invalid settings are still refused; unknown ones are accepted. */
+  /** A `network` block as a manifest has it. Settings that could never work are refused; ignored ones are accepted. */
   static raw(
     networkType: string,
     networkConf?: readonly { readonly name?: string; readonly value?: string }[],

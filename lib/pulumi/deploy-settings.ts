@@ -4,8 +4,8 @@ import { INLINE_CODE_LABEL } from '../api/platform/controller-code';
 import { GROUPS } from '../api/platform/install-mode';
 import { valueAt } from '../support/json';
 import { ServerTemplates } from '../api/server-template/schema';
-import { isFoundation, type Manifest } from '../constructs/platform/objects';
-import { PropError, formatValue } from '../constructs/workload/prop-error';
+import { isNamespaceOrCrd, type Manifest } from '../constructs/platform/objects';
+import { formatValue, PropError } from '../constructs/workload/prop-error';
 import { secondsOf } from '../constructs/workload/units';
 import type { CrdArgs, WaitArgs } from './args';
 
@@ -63,7 +63,7 @@ function awaitAnnotations(manifest: Manifest, { wait, timeoutSeconds }: DeploySe
 
 /** An object is created after all objects of earlier stages, and deleted before them. */
 export function stageOf(manifest: Manifest): number {
-  if (isFoundation(manifest)) return 0;
+  if (isNamespaceOrCrd(manifest)) return 0;
   if (manifest.kind === 'ValidatingWebhookConfiguration') return 3;
   return isWorkload(manifest) ? 2 : 1;
 }
@@ -72,7 +72,7 @@ export function isRetained(manifest: Manifest, { retainCrds }: DeploySettings): 
   // Pods of the last release need their code until they are gone. A manager deletes it then.
   if (manifest.metadata?.labels?.[INLINE_CODE_LABEL]) return true;
   const kept = Object.entries(NO_PRUNING).every(([key, value]) => manifest.metadata?.annotations?.[key] === value);
-  return retainCrds && kept && isFoundation(manifest);
+  return retainCrds && kept && isNamespaceOrCrd(manifest);
 }
 
 function isWorkload(manifest: Manifest): boolean {

@@ -5,7 +5,7 @@ import { renderTemplate } from '../../lib/api/probes/result-template/render';
 import { formatSelector, matchesSelector } from '../../lib/api/kubernetes/selector';
 import { selects } from '../../lib/runtime/cache/selection';
 import { bounded, fuzz, huge, mistyped, soup, unlessRefused } from '../support/fuzz';
-import { templates } from '../support/random-templates';
+import { templates } from './random-templates';
 
 describe('result templates', () => {
   fuzz('a template yields what it was built to mean', templates, ({ source, result, meaning }) =>

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { imported, synthesisOf } from '../support/imported';
-import { HOSTILE, randomObject, randomSet } from '../support/random-manifests';
+import { HOSTILE, randomObject, randomSet } from './random-manifests';
 
 const set = (game: object = {}, spec: object = {}, name = 'arena') => ({
   apiVersion: 'game.kruise.io/v1alpha1',

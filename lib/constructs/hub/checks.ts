@@ -5,7 +5,7 @@ import { hubConfig, hubGrant, hubName, hubRuleErrors, hubUrl, oidcFields } from 
 import { isAnnotationKey, isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
 import { nearMiss } from '../../support/near-miss';
 import { schemaErrors } from '../../api/schema/validate';
-import { made, manager, managerErrors, objectName } from '../platform/checks';
+import { instanceWithMethod, managerErrors, managerSchema, objectName } from '../platform/checks';
 import type { HubExposure, HubOidc, HubProps } from './props';
 
 /** Checked by `secretNameErrors`, which never quotes the value, in case it is the secret itself. */
@@ -37,7 +37,7 @@ const PROPS = z.strictObject({
     .optional(),
   tokens: z.array(z.strictObject({ name: hubName, tokenSecret: secretName })).optional(),
   roles: z.array(hubGrant).optional(),
-  sessionDuration: made<Duration>('toMilliseconds', 'must be made like Duration.hours(8)').optional(),
+  sessionDuration: instanceWithMethod<Duration>('toMilliseconds', 'must be made like Duration.hours(8)').optional(),
   requestsPerSecond: hubConfig.shape.requestsPerSecond,
   trustedProxies: hubConfig.shape.trustedProxies,
   namespace: hubName.optional(),
@@ -48,10 +48,13 @@ const PROPS = z.strictObject({
       'must be lower-case letters, digits and "-", and start with a letter',
     )
     .optional(),
-  image: made('_bind', 'must be made by ControllerImage.inline(), .build() or .fromRegistry()').optional(),
+  image: instanceWithMethod(
+    '_bind',
+    'must be made by ControllerImage.inline(), .build() or .fromRegistry()',
+  ).optional(),
   imagePullSecrets: z.array(objectName).optional(),
-  resources: manager.shape.resources,
-  scheduling: manager.shape.scheduling,
+  resources: managerSchema.shape.resources,
+  scheduling: managerSchema.shape.scheduling,
 } satisfies Record<keyof HubProps, z.ZodType>);
 
 const NOT_IN_YAML = 'would put a secret in the YAML; keep it in a Secret, and name that in';

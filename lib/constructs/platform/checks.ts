@@ -1,7 +1,7 @@
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import * as z from 'zod';
-import { type FieldError, errorIf, formatFieldError, under } from '../../support/field-error';
+import { errorIf, type FieldError, formatFieldError, under } from '../../support/field-error';
 import { isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
 import { MANAGERS } from '../../api/platform/managers';
 import { amountOf } from '../../support/quantity';
@@ -13,8 +13,8 @@ import { SOCKET_PRESETS } from './daemon';
 import { portsOf, WEBHOOK_PORT } from './manager-ports';
 import type { DaemonProps, GamePlatformProps, ManagerProps, PlatformScheduling } from './props';
 
-/** Goes by a method, since a program may hold two copies of cdk8s. */
-export function made<T>(method: string, message: string): z.ZodType<T> {
+/** Recognises a class instance by one of its methods. `instanceof` fails if a program has two copies of cdk8s. */
+export function instanceWithMethod<T>(method: string, message: string): z.ZodType<T> {
   return z.custom<T>((value) => typeof (value as Record<string, unknown> | null)?.[method] === 'function', message);
 }
 
@@ -65,7 +65,7 @@ const scheduling = z
   })
   .partial();
 
-export const manager = z
+export const managerSchema = z
   .strictObject({
     replicas: z.int32().min(0),
     resources: z.strictObject({ cpu: allowance, memory: allowance, ephemeralStorage: allowance }).partial(),
@@ -75,7 +75,7 @@ export const manager = z
 
 const PROPS = z
   .strictObject({
-    image: made('_bind', 'must be made by ControllerImage.inline(), .build() or .fromRegistry()'),
+    image: instanceWithMethod('_bind', 'must be made by ControllerImage.inline(), .build() or .fromRegistry()'),
     imagePullSecrets: z.array(objectName),
     crds: z.boolean(),
     besideOpenKruise: z.boolean(),
@@ -86,8 +86,8 @@ const PROPS = z
       z.string().regex(/^[\w./-]+$/, 'must be the type of a condition, such as KernelReady'),
     ),
     maxBackupJobs: z.int().min(1).max(1000),
-    gameManager: manager,
-    workloadManager: manager,
+    gameManager: managerSchema,
+    workloadManager: managerSchema,
     daemon: z.unknown(),
     scheduling,
     priorityClassName: objectName,
@@ -103,7 +103,7 @@ const PROPS = z
         alerts: z.boolean(),
         dashboard: z.boolean(),
         labels,
-        scrapeInterval: made<Duration>('toMilliseconds', 'must be made like Duration.seconds(30)'),
+        scrapeInterval: instanceWithMethod<Duration>('toMilliseconds', 'must be made like Duration.seconds(30)'),
       })
       .partial(),
     networkPolicies: z
@@ -131,7 +131,7 @@ const daemon = z
         `must be ${[...SOCKET_PRESETS.keys()].join(', ')}, or a socket's absolute path such as /run/containerd/containerd.sock`,
       ),
     nodeSelector: labels,
-    resources: manager.shape.resources,
+    resources: managerSchema.shape.resources,
     maxParallelPulls: z.int32().min(1),
     credentialProviders: z.strictObject({ configFile: nodePath, binDir: nodePath }),
     port: z.int().min(1024).max(65535),
@@ -140,17 +140,17 @@ const daemon = z
 
 /** Throws one error that lists all that is wrong. */
 export function checkProps(platform: Construct, props: GamePlatformProps): void {
-  // A union with the boolean would hide which member is wrong.
+  // `daemon` is checked separately: a union with the boolean would hide which of its keys is wrong.
   const daemonShape = typeof props?.daemon === 'boolean' ? [] : schemaErrors(daemon.optional(), props?.daemon);
   const shape = [...schemaErrors(PROPS, props), ...under(['daemon'], daemonShape)];
-  refuse(platform, shape.length > 0 ? shape : ruleErrors(props));
+  throwErrors(platform, shape.length > 0 ? shape : ruleErrors(props));
 }
 
 export function checkCrdsProps(crds: Construct, props: object): void {
-  refuse(crds, schemaErrors(PROPS.pick({ besideOpenKruise: true }), props));
+  throwErrors(crds, schemaErrors(PROPS.pick({ besideOpenKruise: true }), props));
 }
 
-function refuse({ node }: Construct, errors: readonly FieldError[]): void {
+function throwErrors({ node }: Construct, errors: readonly FieldError[]): void {
   if (errors.length > 0) throw new Error(errors.map((error) => `${node.path}: ${formatFieldError(error)}`).join('\n'));
 }
 

@@ -5,10 +5,10 @@ import { NO_PRUNING } from '../../api/game-server/keys';
 import { KINDS } from '../../api/kinds';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkCrdsProps } from './checks';
-import { addObject, SYNC_WAVE, Wave } from './objects';
+import { addObject, SYNC_WAVE, SyncWave } from './objects';
 import type { GamePlatformProps } from './props';
 
-/** As on the `GamePlatform` that uses the CRDs. */
+/** Must match the props of the `GamePlatform` that uses the CRDs. */
 export type GamePlatformCrdsProps = Pick<GamePlatformProps, 'besideOpenKruise'>;
 
 /** The CRDs alone, for a chart of their own. Give the `GamePlatform` beside it `crds: false`. */
@@ -25,7 +25,7 @@ export function addCrds(scope: Construct, mode: InstallMode): void {
   for (const crd of KINDS.map((kind) => crdOf(servedIn(mode, kind)))) {
     addObject(scope, {
       ...crd,
-      metadata: { ...crd.metadata, annotations: { ...NO_PRUNING, [SYNC_WAVE]: Wave.foundation } },
+      metadata: { ...crd.metadata, annotations: { ...NO_PRUNING, [SYNC_WAVE]: SyncWave.foundation } },
     });
   }
 }

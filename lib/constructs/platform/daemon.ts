@@ -9,7 +9,7 @@ import { resourcesOf } from '../pod/resources';
 import { addObject } from './objects';
 import { healthProbes, labelsOf, type PlatformSettings, processPod } from './process-pod';
 import type { DaemonProps } from './props';
-import { addIdentity, addRole } from './rbac';
+import { addRole, addServiceAccountAndRoles } from './rbac';
 
 export const SOCKET_PRESETS = new Map([
   ['containerd', '/run/containerd/containerd.sock'],
@@ -22,7 +22,7 @@ const PLUGINS = { config: 'credential-provider-config', bin: 'credential-provide
 
 const DEFAULT_RESOURCES = { requests: { cpu: '20m', memory: '80Mi' }, limits: { memory: '512Mi' } };
 
-/** Nodes that have no container runtime of their own. */
+/** Excludes virtual nodes, which have no container runtime of their own. */
 const REAL_NODES: NodeSelectorRequirement[] = [
   { key: 'type', operator: 'NotIn', values: ['virtual-kubelet'] },
   { key: 'eks.amazonaws.com/compute-type', operator: 'NotIn', values: ['fargate'] },
@@ -33,9 +33,10 @@ export function addDaemon(scope: Construct, settings: PlatformSettings, props: D
   const { mode } = settings;
   const namespace = mode.workloadNamespace;
   const selector = selectorOf(DAEMON);
-  const socket = SOCKET_PRESETS.get(props.socket ?? 'containerd') ?? props.socket!;
+  const { socket: presetOrPath = 'containerd' } = props;
+  const socket = SOCKET_PRESETS.get(presetOrPath) ?? presetOrPath;
   const clusterRights = [...rightsIn(mode, DAEMON.rights), ...mayWatchRivals(rivalsIn(mode, DAEMON.rivals))];
-  addIdentity(scope, { entry, namespace, serviceAccount, clusterRights, namespaceRights: [] });
+  addServiceAccountAndRoles(scope, { entry, namespace, serviceAccount, clusterRights, namespaceRights: [] });
   addRole(
     scope,
     { namespace, serviceAccount },
@@ -51,7 +52,7 @@ export function addDaemon(scope: Construct, settings: PlatformSettings, props: D
     pod: {
       // Probes then come from the node, as the kubelet's do, and no network policy stops them.
       hostNetwork: true,
-      // Root owns the socket. It has no capability and is not privileged.
+      // The daemon runs as root because root owns the socket. It has no capabilities and is not privileged.
       securityContext: { runAsUser: 0, runAsGroup: 0, seccompProfile: { type: 'RuntimeDefault' } },
       tolerations: [{ operator: 'Exists' }],
       nodeSelector: props.nodeSelector,
@@ -60,8 +61,8 @@ export function addDaemon(scope: Construct, settings: PlatformSettings, props: D
           requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [{ matchExpressions: REAL_NODES }] },
         },
       },
-      // The directory, since a restarted runtime makes a new socket. It is created if missing, so that the daemon
-      // starts and can say which prop to set.
+      // Mount the directory, because a restarted runtime creates a new socket. The directory is created if it is
+      // missing, so that the daemon still starts and can report which prop to set.
       volumes: [
         { name: 'runtime', hostPath: { path: posix.dirname(socket), type: 'DirectoryOrCreate' } },
         ...pluginVolumes(props),
@@ -81,7 +82,10 @@ export function addDaemon(scope: Construct, settings: PlatformSettings, props: D
   });
 }
 
-/** Mounted under a name of their own, since the node's own path could hide a part of the image. */
+/**
+ * The credential provider files are mounted at fixed paths, because their paths on the node could hide part of the
+ * image.
+ */
 function pluginVolumes({ credentialProviders: plugins }: DaemonProps): Volume[] {
   if (!plugins) return [];
   return [
@@ -108,7 +112,8 @@ function containerOf(
     resources: resources ? resourcesOf(resources, 'daemon.resources') : DEFAULT_RESOURCES,
     ...healthProbes(port),
     volumeMounts: [
-      // containerd keeps containers' file systems under this directory, and a private copy of them would pin them.
+      // containerd mounts containers' file systems under this directory. Without propagation, the daemon's copies of
+      // those mounts would keep them busy.
       { name: 'runtime', mountPath: posix.dirname(socket), readOnly: true, mountPropagation: 'HostToContainer' },
       ...pluginVolumes({ credentialProviders }).map(({ name }) => ({ name, mountPath: `/${name}`, readOnly: true })),
     ],

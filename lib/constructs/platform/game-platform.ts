@@ -14,20 +14,20 @@ import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkProps } from './checks';
 import { addCrds } from './crds';
 import { addDaemon } from './daemon';
-import { addManager, addWebhooks, type Manager } from './manager';
+import { addManager, addWebhooks, type ManagerDeployment } from './manager';
 import { declareMode } from './mode';
 import { addMonitoring } from './monitoring';
 import { addNetworkPolicy } from './network-policy';
-import { addObject, isFoundation, objectsIn, SYNC_WAVE, Wave } from './objects';
+import { addObject, isNamespaceOrCrd, objectsIn, SYNC_WAVE, SyncWave } from './objects';
 import type { PlatformSettings } from './process-pod';
 import type { GamePlatformProps } from './props';
 import { addRole, addUserRoles } from './rbac';
-import { refuseWhatNeedsDaemon } from './without-daemon';
+import { rejectDaemonFeatures } from './without-daemon';
 
 const PRIORITY_CLASS = 'shardkit-critical';
 const PRIVILEGED = { 'pod-security.kubernetes.io/enforce': 'privileged' };
 /** Not enforced, since OpenKruise and OpenKruiseGame run their pods in the same namespaces. */
-const WARNED = { 'pod-security.kubernetes.io/warn': 'restricted' };
+const WARN_IF_NOT_RESTRICTED = { 'pod-security.kubernetes.io/warn': 'restricted' };
 /**
  * OpenKruise's pod webhooks fail closed, and skip the namespaces of its own pods by this label. A client-side apply of
  * a namespace without it would remove it, and their manager could then never start again once it was down.
@@ -58,7 +58,7 @@ export class GamePlatform extends Construct {
     const { daemon = true } = props;
     const network = providerConfig(props.network);
     const config = formatProviderConfig(network);
-    const managers: Manager[] = [
+    const managers: ManagerDeployment[] = [
       { definition: workloadManager, props: props.workloadManager ?? {}, providerConfig: config, providerRights: [] },
       {
         definition: managerIn(mode, GAME_MANAGER),
@@ -75,8 +75,11 @@ export class GamePlatform extends Construct {
     ];
 
     // Objects come out in the order in which they are added, which is the order in which to apply them.
-    addNamespace(this, mode.workloadNamespace, { ...NO_POD_WEBHOOKS, ...(daemon ? PRIVILEGED : WARNED) });
-    addNamespace(this, GAME_MANAGER.namespace, { ...NO_POD_WEBHOOKS, ...WARNED });
+    addNamespace(this, mode.workloadNamespace, {
+      ...NO_POD_WEBHOOKS,
+      ...(daemon ? PRIVILEGED : WARN_IF_NOT_RESTRICTED),
+    });
+    addNamespace(this, GAME_MANAGER.namespace, { ...NO_POD_WEBHOOKS, ...WARN_IF_NOT_RESTRICTED });
     addNamespace(this, mode.pullSecretNamespace, { 'pod-security.kubernetes.io/enforce': 'restricted' });
     if (props.crds ?? true) addCrds(this, mode);
     if (props.priorityClassName === undefined) addPriorityClass(this);
@@ -94,7 +97,7 @@ export class GamePlatform extends Construct {
       addManager(part, settings, manager);
     }
     if (daemon) addDaemon(new Construct(this, 'daemon'), settings, daemon === true ? {} : daemon);
-    else refuseWhatNeedsDaemon(this, mode);
+    else rejectDaemonFeatures(this, mode);
     for (const { definition } of managers) addWebhooks(this, definition);
     if (props.monitoring)
       addMonitoring(
@@ -104,7 +107,7 @@ export class GamePlatform extends Construct {
       );
 
     for (const object of objectsIn(this)) {
-      object.metadata.addAnnotation(SYNC_WAVE, isFoundation(object) ? Wave.foundation : Wave.platform);
+      object.metadata.addAnnotation(SYNC_WAVE, isNamespaceOrCrd(object) ? SyncWave.foundation : SyncWave.platform);
     }
     applyFirst(this, isOfOurKinds);
   }

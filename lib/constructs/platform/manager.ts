@@ -19,10 +19,10 @@ import { HEALTH_PORT, portsOf } from './manager-ports';
 import { addObject } from './objects';
 import { healthProbes, labelsOf, type PlatformSettings, processPod } from './process-pod';
 import type { ManagerProps, PlatformScheduling } from './props';
-import { addIdentity } from './rbac';
+import { addServiceAccountAndRoles } from './rbac';
 
 /** One manager as this platform runs it. */
-export interface Manager {
+export interface ManagerDeployment {
   readonly definition: ManagerDefinition;
   readonly props: ManagerProps;
   /** The text of `config.toml`. */
@@ -37,14 +37,14 @@ export const CONFIG_HASH_ANNOTATION = 'shardkit.dev/config-hash';
 
 const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } };
 
-export function addManager(scope: Construct, settings: PlatformSettings, manager: Manager): void {
+export function addManager(scope: Construct, settings: PlatformSettings, manager: ManagerDeployment): void {
   const { definition, props, providerConfig } = manager;
   const { entry, namespace, serviceAccount } = definition;
   const metadata = (name: string): Deployment['metadata'] => ({ name, namespace, labels: labelsOf(entry) });
   const matchLabels = selectorOf(definition);
   const selector = { matchLabels };
 
-  addIdentity(scope, {
+  addServiceAccountAndRoles(scope, {
     ...definition,
     clusterRights: [...clusterRightsOf(definition), ...manager.providerRights],
     namespaceRights: namespaceRightsOf(definition),
@@ -69,7 +69,7 @@ export function addManager(scope: Construct, settings: PlatformSettings, manager
     namespace,
     serviceAccount,
     selector: matchLabels,
-    // The file is read once, at start, so a new one has to bring new pods.
+    // The manager reads the file only at start, so this hash restarts the pods when the file changes.
     annotations: { [CONFIG_HASH_ANNOTATION]: createHash('sha256').update(providerConfig).digest('hex').slice(0, 16) },
     container: containerOf(manager, settings),
     pod: {
@@ -85,7 +85,7 @@ export function addManager(scope: Construct, settings: PlatformSettings, manager
       replicas: props.replicas ?? 2,
       // Each kept revision keeps its inline code too.
       revisionHistoryLimit: 3,
-      strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: rolloutSlack(props) } },
+      strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: maxUnavailableOf(props) } },
       selector,
       template,
     },
@@ -98,13 +98,13 @@ export function addManager(scope: Construct, settings: PlatformSettings, manager
   });
 }
 
-/** With a spare replica one may go first, so that a rollout ends even where no further pod can be scheduled. */
-function rolloutSlack({ replicas = 2 }: ManagerProps): number {
+/** With several replicas, one may stop first, so that a rollout finishes even if no extra pod can be scheduled. */
+function maxUnavailableOf({ replicas = 2 }: ManagerProps): number {
   return replicas > 1 ? 1 : 0;
 }
 
 function containerOf(
-  { definition, props, ownArgs = [] }: Manager,
+  { definition, props, ownArgs = [] }: ManagerDeployment,
   { tracing, webhookPort }: PlatformSettings,
 ): Container {
   const { ports } = definition;
@@ -138,7 +138,7 @@ function placementOf(scheduling: PlatformScheduling, matchLabels: Record<string,
   };
 }
 
-/** `caBundle` is the manager's to write. Left out here, no sync or apply takes it back. */
+/** The manager writes `caBundle` itself. The manifest omits it, so that a sync or apply does not reset it. */
 export function addWebhooks(scope: Construct, definition: ManagerDefinition): void {
   const { entry, admission } = definition;
   addObject<ValidatingWebhookConfiguration>(scope, {

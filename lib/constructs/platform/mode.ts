@@ -1,8 +1,8 @@
-// Lets the constructs of workload kinds follow the `GamePlatform` of their app.
+// Lets workload constructs take their API group from the `GamePlatform` of their app.
 import { Chart, type GroupVersionKind } from 'cdk8s';
 import type { Construct, IConstruct } from 'constructs';
 import { type InstallMode, installMode } from '../../api/platform/install-mode';
-import { PropError, formatValue } from '../workload/prop-error';
+import { formatValue, PropError } from '../workload/prop-error';
 
 /** For a construct whose kind OpenKruise has too. */
 export interface WorkloadGroupOptions {
@@ -15,24 +15,25 @@ export interface WorkloadGroupOptions {
   readonly besideOpenKruise?: boolean;
 }
 
-interface Declared {
+interface AppPlatforms {
   readonly platforms: Map<Chart, InstallMode>;
-  /** A construct that found no platform to follow. */
-  early?: Construct;
+  /** The first workload that was created before any platform. */
+  earlyWorkload?: Construct;
 }
 
-const apps = new WeakMap<IConstruct, Declared>();
+const apps = new WeakMap<IConstruct, AppPlatforms>();
 
-function declaredIn({ node: { root } }: Construct): Declared {
-  if (!apps.has(root)) apps.set(root, { platforms: new Map() });
-  return apps.get(root)!;
+function platformsOf({ node: { root } }: Construct): AppPlatforms {
+  const declared = apps.get(root) ?? { platforms: new Map() };
+  apps.set(root, declared);
+  return declared;
 }
 
 export function declareMode(platform: Construct, mode: InstallMode): void {
-  const { platforms, early } = declaredIn(platform);
-  if (early && mode.besideOpenKruise) {
+  const { platforms, earlyWorkload } = platformsOf(platform);
+  if (earlyWorkload && mode.besideOpenKruise) {
     throw new Error(
-      `${platform.node.path}: has besideOpenKruise, but ${early.node.path} was made before it and would be left to ` +
+      `${platform.node.path}: has besideOpenKruise, but ${earlyWorkload.node.path} was made before it and would be left to ` +
         'OpenKruise; make the platform first, or set besideOpenKruise on that construct',
     );
   }
@@ -52,10 +53,10 @@ export function gvkOf(
 }
 
 function modeOfApp(construct: Construct): InstallMode {
-  const declared = declaredIn(construct);
+  const declared = platformsOf(construct);
   const own = declared.platforms.get(Chart.of(construct));
   const [mode, other] = own ? [own] : new Set(declared.platforms.values());
   if (other) throw new PropError('besideOpenKruise', "is required, since this app's platforms differ in it");
-  if (!mode) declared.early ??= construct;
+  if (!mode) declared.earlyWorkload ??= construct;
   return mode ?? installMode(false);
 }

@@ -7,7 +7,7 @@ import { addObject } from './objects';
 import { labelsOf } from './process-pod';
 import type { NetworkPolicyProps } from './props';
 
-/** The health port needs no rule: a policy never keeps a pod's own node out. */
+/** The health port needs no rule, because a NetworkPolicy never blocks traffic from the pod's own node. */
 export function addNetworkPolicy(scope: Construct, manager: ManagerDefinition, props: NetworkPolicyProps): void {
   const served = portsOf(manager).filter(({ service }) => service);
   addObject<NetworkPolicy>(scope, {

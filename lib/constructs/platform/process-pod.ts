@@ -12,11 +12,11 @@ export interface PlatformSettings extends GamePlatformProps {
   readonly mode: InstallMode;
 }
 
-/** Those of them that shape any process's pod. */
+/** The settings that affect the pod of every process. */
 type PodSettings = Pick<GamePlatformProps, 'priorityClassName' | 'imagePullSecrets' | 'logLevel' | 'besideOpenKruise'> &
   Pick<PlatformSettings, 'image'>;
 
-/** What one process's pod has of its own. */
+/** The parts of a pod that are specific to one process. */
 export interface ProcessPod {
   readonly entry: string;
   readonly namespace: string;
@@ -50,7 +50,7 @@ export function healthProbes(port: number | string): Pick<Container, 'livenessPr
 
 /**
  * The pod of one of our processes, which passes the restricted Pod Security level unless `own` says otherwise.
- * Adds to `scope` whatever carries its code, so call it before adding the workload.
+ * Adds the objects that hold its code to `scope`, so call it before adding the workload.
  */
 export function processPod(scope: Construct, settings: PodSettings, own: ProcessPod): PodTemplateSpec {
   const { entry, namespace, container, pod } = own;

@@ -39,7 +39,7 @@ export interface DaemonProps {
 export interface PlatformScheduling {
   /** Labels that a node must have. @default - any Linux node */
   readonly nodeSelector?: Record<string, string>;
-  /** Taints that the pods put up with. @default - none */
+  /** Taints that the pods tolerate. @default - none */
   readonly tolerations?: readonly Toleration[];
   /** Node and pod affinity. A `podAntiAffinity` here replaces the default one. @default - replicas prefer separate nodes */
   readonly affinity?: Affinity;
@@ -61,7 +61,7 @@ export interface MonitoringProps {
   readonly serviceMonitor?: boolean;
   /** Whether to add a PrometheusRule with alerts. @default true */
   readonly alerts?: boolean;
-  /** Whether to add a Grafana board, in a ConfigMap labelled `grafana_dashboard: "1"`. @default true */
+  /** Whether to add a Grafana dashboard, in a ConfigMap labelled `grafana_dashboard: "1"`. @default true */
   readonly dashboard?: boolean;
   /** Labels by which your Prometheus and Grafana select these objects, such as `release`. @default - none */
   readonly labels?: Record<string, string>;
@@ -96,7 +96,7 @@ export interface GamePlatformProps {
   readonly besideOpenKruise?: boolean;
   /** Which network types sets may use, and the ports to hand out. @default - see `NetworkOptions` */
   readonly network?: NetworkOptions;
-  /** Node conditions, besides `Ready` and `SufficientIP`, that are healthy when True. Any other that is True counts as a fault of the node. @default - none */
+  /** Node conditions, besides `Ready` and `SufficientIP`, that are healthy when True. Any other that is True marks the node as unhealthy. @default - none */
   readonly healthyNodeConditions?: readonly string[];
   /** Most backups, restores and checks that run at once, in the whole cluster. @default 10 */
   readonly maxBackupJobs?: number;
@@ -121,7 +121,7 @@ export interface GamePlatformProps {
   readonly tracing?: TracingProps;
   /** Port on which the managers' pods answer the API server. Pick one that its firewall lets through. @default 9876 */
   readonly webhookPort?: number;
-  /** Adds ServiceMonitors, alerts and a Grafana board; `{}` adds all three. @default - none of them */
+  /** Adds ServiceMonitors, alerts and a Grafana dashboard; `{}` adds all three. @default - none of them */
   readonly monitoring?: MonitoringProps;
   /** Refuses connections to the managers other than those listed. @default - no network policies */
   readonly networkPolicies?: NetworkPolicyProps;

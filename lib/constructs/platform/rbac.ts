@@ -13,8 +13,8 @@ import { addObject } from './objects';
 const RBAC = 'rbac.authorization.k8s.io';
 const apiVersion = `${RBAC}/v1`;
 
-/** Who a process is to the API server, and what it may do. */
-export interface Identity {
+/** A process's service account and its RBAC rules. */
+export interface ProcessRbac {
   /** Its roles are named `shardkit-<entry>`. */
   readonly entry: string;
   readonly namespace: string;
@@ -23,9 +23,9 @@ export interface Identity {
   readonly namespaceRights: readonly Right[];
 }
 
-export function addIdentity(scope: Construct, identity: Identity): void {
+export function addServiceAccountAndRoles(scope: Construct, identity: ProcessRbac): void {
   const { entry, namespace, serviceAccount } = identity;
-  // OpenKruiseGame's manager may run under this account too, and its token would end with it.
+  // OpenKruiseGame's manager may use this service account too, and deleting it would invalidate that manager's token.
   const isShared = serviceAccount === GAME_MANAGER.serviceAccount;
   // The guard of what is shared selects the account by this label.
   const marks = isShared && { labels: selectorOf(identity), annotations: NO_PRUNING };
@@ -42,7 +42,7 @@ export function addIdentity(scope: Construct, identity: Identity): void {
 /** A role and its binding, for the whole cluster unless `metadata` has a namespace. */
 export function addRole(
   scope: Construct,
-  holder: Pick<Identity, 'namespace' | 'serviceAccount'>,
+  holder: Pick<ProcessRbac, 'namespace' | 'serviceAccount'>,
   metadata: Ref,
   rules: readonly Right[],
 ): void {
@@ -54,14 +54,14 @@ export function addRole(
   addObject(scope, { apiVersion, kind: `${kind}Binding`, metadata, roleRef, subjects });
 }
 
-/** A probe marker runs commands in pods, which is more than the built-in roles should hand out by the way. */
-const WITHHELD_KINDS = ['PodProbeMarker'];
+/** A PodProbeMarker runs commands in pods, which is too much access to aggregate into the built-in roles. */
+const NOT_AGGREGATED = ['PodProbeMarker'];
 const READ = ['get', 'list', 'watch'];
 const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 
-/** Extends the built-in `view`, `edit` and `admin` roles to our namespaced kinds. Status stays the controllers'. */
+/** Extends the built-in `view`, `edit` and `admin` roles to our namespaced kinds. Only controllers may write status. */
 export function addUserRoles(scope: Construct, mode: InstallMode): void {
-  const kinds = KINDS.filter(({ namespaced, kind }) => namespaced && !WITHHELD_KINDS.includes(kind)).map((kind) =>
+  const kinds = KINDS.filter(({ namespaced, kind }) => namespaced && !NOT_AGGREGATED.includes(kind)).map((kind) =>
     servedIn(mode, kind),
   );
   const roles = [

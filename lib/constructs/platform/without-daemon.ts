@@ -9,12 +9,12 @@ import { DAEMON } from '../../api/platform/daemon';
 import type { Resource } from '../../api/kubernetes/object';
 import { objectsIn } from './objects';
 
-/** Fails synthesis if the app has no daemon at all, and objects that would wait for one for ever. */
-export function refuseWhatNeedsDaemon(platform: Construct, mode: InstallMode): void {
+/** Fails synthesis if the app has objects that need the node daemon, but no platform that runs one. */
+export function rejectDaemonFeatures(platform: Construct, mode: InstallMode): void {
   let known: { size: number; errors: string[] } | undefined;
   platform.node.addValidation({
     validate: () => {
-      // Every chart validates the whole app again.
+      // cdk8s validates the whole app once per chart, so reuse the result unless objects were added.
       const objects = objectsIn(platform.node.root);
       if (known?.size !== objects.length) known = { size: objects.length, errors: errorsAmong(objects, mode) };
       return known.errors;
@@ -23,11 +23,11 @@ export function refuseWhatNeedsDaemon(platform: Construct, mode: InstallMode): v
 }
 
 function errorsAmong(objects: readonly ApiObject[], mode: InstallMode): string[] {
-  // Another platform of the app may be the one for that object's cluster.
+  // If any platform of the app has a daemon, the objects may be meant for that platform's cluster.
   if (objects.some(({ kind, name }) => kind === 'DaemonSet' && name === DAEMON.daemonSet)) return [];
   return objects.flatMap((object) => {
     const need = needOf(object, mode);
-    const path = (object.node.id === 'Resource' ? object.node.scope! : object).node.path;
+    const path = ((object.node.id === 'Resource' && object.node.scope) || object).node.path;
     return need
       ? [`${path}: ${need} needs the node daemon; remove it, or remove daemon: false from the GamePlatform`]
       : [];

@@ -1,6 +1,6 @@
 import { Pods } from '../../../lib/api/kubernetes/resources';
 import { api, ApiError, useScope } from '../../support';
-import { ACCEPTED, DOUBTED, REFUSED } from '../../support/pod-cases';
+import { ACCEPTED, DOUBTED, REFUSED } from './lint-cases';
 
 const scope = useScope({ managers: [] });
 

@@ -3,7 +3,7 @@ import { formatFieldError } from '../../../lib/support/field-error';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { podFindings, podFindingsOf } from '../../../lib/api/pod-template/lint';
 import { errorsOf } from '../../../lib/api/schema/validate';
-import { ACCEPTED, DOUBTED, REFUSED } from '../../support/pod-cases';
+import { ACCEPTED, DOUBTED, REFUSED } from './lint-cases';
 
 function findings(pod: any) {
   const { errors, warnings } = podFindings(pod);

@@ -68,7 +68,8 @@ export const ALERTS: readonly AlertRule[] = [
   },
   {
     alert: 'ShardkitWebhookFailing',
-    // Only the API server can tell, since a blocked call never arrives. Its counter starts at 1, unseen by increase().
+    // Only the API server can count these, because a blocked call never reaches the manager. Its counter first appears
+    // with the value 1, which increase() misses, so `unless` also matches a new series.
     expr: `sum by (name) (increase(${SKIPPED}[15m]) > 0 or (${SKIPPED} unless ${SKIPPED} offset 15m)) > 0`,
     for: '1m',
     labels: { severity: 'warning' },

@@ -62,7 +62,7 @@ const ROWS: Record<string, readonly Graph[]> = {
 /** Grafana's grid is 24 columns wide. */
 const SIZE = { w: 12, h: 8 };
 
-/** The board, in Grafana's JSON model. */
+/** The dashboard, in Grafana's JSON model. */
 export function dashboard(): object {
   const datasource = { type: 'prometheus', uid: '${datasource}' };
   const panels: object[] = [];
