@@ -17,7 +17,7 @@ interface Flags extends ClusterFlags {
   readonly port?: number;
 }
 
-const RELINK_MS = 500;
+const RECONNECT_MS = 500;
 
 export function define(command: Command, terminal: Terminal): void {
   addClusterFlags(command)
@@ -44,20 +44,20 @@ async function serve(flags: Flags, { kube, connection, namespace }: Cluster, { o
   err.line(plain(`Showing ${namespaces?.join(', ') ?? 'every namespace'} of ${cluster}, as ${user}. Ctrl-C stops it.`));
   err.line('Whoever has this link acts with your rights:');
   out.line(hub.url);
-  await Promise.all([agent.run(stop.signal), stayAttached(agent, hub, stop.signal)]).finally(() => hub.close());
+  await Promise.all([agent.run(stop.signal), keepAgentAttached(agent, hub, stop.signal)]).finally(() => hub.close());
 }
 
-/** Even within one process a link is lost when both ends seem silent, as they do after Ctrl-Z. */
-async function stayAttached(agent: Agent, hub: LocalHub, signal: AbortSignal): Promise<void> {
+/** Reconnects the in-process agent. Both ends time out when the process is suspended, for example by Ctrl-Z. */
+async function keepAgentAttached(agent: Agent, hub: LocalHub, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     const { toHub, toAgent } = linkPair();
     hub.attach(toAgent);
     await agent.serve(toHub, signal);
-    await systemClock.sleep(RELINK_MS, signal);
+    await systemClock.sleep(RECONNECT_MS, signal);
   }
 }
 
-/** For events. Kubernetes says who we are from 1.28 on. */
+/** The user name for events. SelfSubjectReview needs Kubernetes 1.28, so this falls back to the OS user. */
 async function userOf(kube: Kube): Promise<string> {
   const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
   const review = await kube
@@ -70,7 +70,7 @@ async function userOf(kube: Kube): Promise<string> {
   return (review?.status?.userInfo?.username ?? userInfo().username).slice(0, 200);
 }
 
-/** A context's name can be anything, such as an ARN, whose end is the telling part. */
+/** Makes a DNS label of a context name. Keeps the end of the name, since an ARN ends with the cluster's name. */
 export function clusterNameOf(context = ''): string {
   const label = context
     .toLowerCase()

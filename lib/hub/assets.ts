@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 
-/** Set by scripts/bundle.mjs, since a process in a cluster is a single file. */
+/** Defined by scripts/bundle.mjs, because an image holds only the bundles. */
 declare const BUNDLED_DASHBOARD: string | undefined;
 
 export interface Asset {
   readonly contentType: string;
   readonly body: Buffer<ArrayBuffer>;
-  /** Its path holds a hash of its content, so a browser may keep it for ever. */
+  /** The path contains a content hash, so a browser may cache the file for ever. */
   readonly immutable: boolean;
 }
 

@@ -15,7 +15,7 @@ const scope = useScope();
 const { namespace } = scope;
 const sets = backedUpSets(scope);
 let admin: HubClient;
-const { set, server, read, post, shows, deeds } = hubCalls(namespace, () => admin);
+const { set, server, read, post, waitFor, eventMessages } = hubCalls(namespace, () => admin);
 
 beforeAll(async () => {
   const hub = await startHub({ bundle: true, clusters: { eu: 0 } });
@@ -51,7 +51,7 @@ test('a dedicated server is created, followed, stopped, started, backed up, rest
   );
   await Promise.all([scope.apply(template), sets.secret('rcon', { RCON: 'kept-secret' })]);
   const path = `templates/eu/${namespace}/survival`;
-  await shows(path, { settings: [{ name: 'motd' }, { name: 'slots', default: 10 }] });
+  await waitFor(path, { settings: [{ name: 'motd' }, { name: 'slots', default: 10 }] });
   expect(await post(`${path}/servers`, { name: 'mine', settings: { slots: 99 } })).toMatchObject({
     message: 'body.settings.motd: is required\nbody.settings.slots: must be at most 40',
   });
@@ -61,9 +61,9 @@ test('a dedicated server is created, followed, stopped, started, backed up, rest
     server: 'mine-0',
   });
   const running = { state: 'Ready', address: expect.stringMatching(/:3\d{4}$/) };
-  const { address } = await shows(server('mine-0'), running);
-  await shows(set('mine'), { dedicated: true, stopped: false, template: 'survival', backups: true });
-  await shows(`${server('mine-0')}/logs`, { lines: [`motd=${motd} slots=10`, ''] });
+  const { address } = await waitFor(server('mine-0'), running);
+  await waitFor(set('mine'), { dedicated: true, stopped: false, template: 'survival', backups: true });
+  await waitFor(`${server('mine-0')}/logs`, { lines: [`motd=${motd} slots=10`, ''] });
 
   const say = join(await sets.folder('mine-0'), 'say');
   const log = await admin.stream(`${server('mine-0')}/logs?follow=true&tailLines=1`);
@@ -73,9 +73,9 @@ test('a dedicated server is created, followed, stopped, started, backed up, rest
 
   const claim = (await scope.get(Claims, 'data-mine-0')).metadata.uid;
   expect(await post(`${set('mine')}/stop`)).toEqual({ changed: true });
-  await shows(server('mine-0'), { state: 'Stopped', players: 0 });
+  await waitFor(server('mine-0'), { state: 'Stopped', players: 0 });
   await log.ended;
-  await shows(set('mine'), { stopped: true, state: 'ready' });
+  await waitFor(set('mine'), { stopped: true, state: 'ready' });
   expect(await scope.find(Pods, 'mine-0')).toBeUndefined();
   expect(await read(`${server('mine-0')}/why`)).toMatchObject({ state: 'Stopped', verdict: 'intended' });
   expect((await sets.cli('status', 'mine')).stdout).toMatch(/^mine-0 +Stopped /m);
@@ -83,27 +83,31 @@ test('a dedicated server is created, followed, stopped, started, backed up, rest
   await store;
   const { name: backup } = await post(`${server('mine-0')}/backup`);
   expect(await post(`${server('mine-0')}/backup`)).toMatchObject({ code: 'Conflict' });
-  await shows(`${server('mine-0')}/backups`, { backups: [{ name: backup, phase: 'Succeeded' }] }, PATIENT);
+  await waitFor(`${server('mine-0')}/backups`, { backups: [{ name: backup, phase: 'Succeeded' }] }, PATIENT);
   writeFileSync(say, 'griefed\n');
   const { name: restore } = await post(`${server('mine-0')}/restore`, { backup });
   const restored = {
     backups: [{ safetyCopy: true }, { name: backup }],
     restores: [{ name: restore, phase: 'Succeeded' }],
   };
-  await shows(`${server('mine-0')}/backups`, restored, PATIENT);
+  await waitFor(`${server('mine-0')}/backups`, restored, PATIENT);
   expect(readFileSync(say, 'utf8')).toBe('a player joined\n');
   expect(await read(server('mine-0'))).toMatchObject({ state: 'Stopped' });
 
   expect(await post(`${set('mine')}/start`)).toEqual({ changed: true });
-  await shows(server('mine-0'), { state: 'Ready', address });
-  expect(await deeds(set('mine'))).toEqual(['created it from the template survival', 'started it', 'stopped it']);
-  expect(await deeds(server('mine-0'))).toEqual([
+  await waitFor(server('mine-0'), { state: 'Ready', address });
+  expect(await eventMessages(set('mine'))).toEqual([
+    'created it from the template survival',
+    'started it',
+    'stopped it',
+  ]);
+  expect(await eventMessages(server('mine-0'))).toEqual([
     `asked for the backup ${backup}`,
     `asked to restore ${backup}, as ${restore}`,
   ]);
 
   expect((await admin.send('DELETE', set('mine'))).body).toEqual({ changed: true });
-  await shows(server('mine-0'), { code: 'NotFound' });
+  await waitFor(server('mine-0'), { code: 'NotFound' });
   await eventually(async () => expect(await scope.find(Services, 'mine')).toBeUndefined());
   expect((await scope.get(Claims, 'data-mine-0')).metadata.uid).toBe(claim);
 });

@@ -19,7 +19,7 @@ let admin: HubClient;
 let us: Awaited<ReturnType<typeof startSecondCluster>>;
 let usAgent: Awaited<ReturnType<typeof startAgent>>;
 
-const { set, server, read, post, shows, deeds } = hubCalls(namespace, () => admin);
+const { set, server, read, post, waitFor, eventMessages } = hubCalls(namespace, () => admin);
 
 beforeAll(async () => {
   const inUs = startSecondCluster(scope);
@@ -32,16 +32,16 @@ beforeAll(async () => {
   us = await inUs;
   await us.apply([{ ...match, spec: { ...match.spec, replicas: 2 } }]);
   usAgent = await startAgent(scope, { ...link, token: hub.tokens.us, cluster: us });
-  await shows('servers?state=Ready', { total: 3, stale: [] });
+  await waitFor('servers?state=Ready', { total: 3, stale: [] });
 }, LONG);
 
-test('with the hub down the games carry on, and when it is back it learns what it missed', async () => {
+test('games keep running while the hub is down, and the hub catches up when it restarts', async () => {
   const uid = await sets.podUid('match-0');
   await hub.stop();
   await sets.make('meanwhile', { replicas: 2 });
   await us.kubectl(['patch', 'gs', 'match-1', '--type=merge', '-p', '{"spec":{"deletionPriority":7}}']);
   await hub.start();
-  await shows('servers?state=Ready', { total: 5, stale: [] });
+  await waitFor('servers?state=Ready', { total: 5, stale: [] });
   expect(await read(server('match-1', 'us'))).toMatchObject({ deletionPriority: 7 });
   expect(await sets.podUid('match-0')).toBe(uid);
 
@@ -57,14 +57,14 @@ describe('through the HTTP API', () => {
   test.concurrent('servers are changed and restarted, and a field that Git declares warns first', async () => {
     await sets.make('arena', { replicas: 3, spec: { network: hostPortNetwork() } });
     const ready = { state: 'Ready', image: images.busybox1, address: expect.stringMatching(/:\d+$/) };
-    const [{ uid }] = await Promise.all([0, 1, 2].map((id) => shows(server(`arena-${id}`), ready)));
+    const [{ uid }] = await Promise.all([0, 1, 2].map((id) => waitFor(server(`arena-${id}`), ready)));
     const servers = [0, 1].map((id) => ({ cluster: 'eu', namespace, name: `arena-${id}` }));
     const change = { opsState: 'Maintaining', updatePriority: 5, deletionPriority: -2, networkDisabled: true };
     const done = (changed: boolean) => ({ failed: 0, results: [{ changed }, { changed }] });
     expect((await admin.patch('servers', { servers, change })).body).toMatchObject(done(true));
     expect((await scope.get(GameServers, 'arena-1')).spec).toMatchObject(change);
-    await shows(server('arena-1'), change);
-    expect(await deeds(server('arena-1'))).toEqual([
+    await waitFor(server('arena-1'), change);
+    expect(await eventMessages(server('arena-1'))).toEqual([
       'set opsState to Maintaining, updatePriority to 5, deletionPriority to -2, networkDisabled to true',
     ]);
     expect((await read(`${server('arena-1')}/why`)).reasons).toMatchObject([{ reason: 'NetworkDisabled' }]);
@@ -72,7 +72,7 @@ describe('through the HTTP API', () => {
 
     const pinned = { apiVersion: 'game.kruise.io/v1alpha1', kind: 'GameServer', metadata: { name: 'arena-2' } };
     await scope.apply({ ...pinned, spec: { opsState: 'Reserved' } }, { fieldManager: 'kustomize-controller' });
-    await shows(server('arena-2'), { opsState: 'Reserved' });
+    await waitFor(server('arena-2'), { opsState: 'Reserved' });
     const free = async (more = {}) => (await admin.patch(server('arena-2'), { opsState: 'None', ...more })).body;
     expect(await free()).toMatchObject({ code: 'NeedsConfirmation', warnings: [{ owner: { name: 'Flux' } }] });
     expect((await scope.get(GameServers, 'arena-2')).spec.opsState).toBe('Reserved');
@@ -83,66 +83,69 @@ describe('through the HTTP API', () => {
     await eventually(async () => expect(await read(server('arena-0'))).toMatchObject({ ...ready, opsState: 'None' }));
     expect(await sets.podUid('arena-0')).not.toBe(pod);
     expect(await post(`${server('arena-0')}/restart`, { uid })).toMatchObject({ code: 'Conflict' });
-    expect(await deeds(server('arena-0'))).toContain('restarted it');
-  });
-
-  test.concurrent('a set is scaled, paused, resumed and rolled back, over its owners only when confirmed', async () => {
-    const manifest = (image: string) =>
-      gameServerSetManifest('realm', {
-        replicas: 2,
-        image,
-        podLabels: { tier: 'a' },
-        spec: { network: hostPortNetwork() },
-      });
-    const sync = (image: string) => scope.apply(manifest(image), { fieldManager: 'argocd-controller' });
-    const { gameServerTemplate } = (await sync(images.busybox1)).spec;
-    const { revision } = await shows(set('realm'), { state: 'ready', rolledOut: true, readyReplicas: 2 });
-    expect(await post(`${set('realm')}/rollback`)).toMatchObject({ code: 'NotFound' });
-
-    expect(await post(`${set('realm')}/pause`)).toEqual({ changed: true });
-    expect(await post(`${set('realm')}/pause`)).toEqual({ changed: false });
-    await sync(images.busybox2);
-    await shows(set('realm'), { paused: true, state: 'ready', updatedReplicas: 0, image: images.busybox2 });
-    expect(await post(`${set('realm')}/resume`)).toEqual({ changed: true });
-    await shows(set('realm'), { paused: false, rolledOut: true, updatedReadyReplicas: 2 });
-    await shows(`${set('realm')}/revisions`, {
-      revisions: [{ image: images.busybox2, servers: 2 }, { name: revision }],
-    });
-
-    const argo = { owner: { kind: 'git', name: 'Argo CD' } };
-    await eventually(async () => expect(await post(`${set('realm')}/rollback`)).toMatchObject({ warnings: [argo] }));
-    expect(await post(`${set('realm')}/rollback`, { confirm: true })).toEqual({ changed: true, revision });
-    expect((await scope.get(GameServerSets, 'realm')).spec.gameServerTemplate).toEqual(gameServerTemplate);
-    await shows(server('realm-0'), { revision, image: images.busybox1 });
-
-    const scale = (replicas: number, more = {}) => post(`${set('realm')}/scale`, { replicas, ...more });
-    expect(await scale(3)).toMatchObject({
-      code: 'NeedsConfirmation',
-      warnings: [{ field: 'spec.replicas', ...argo }],
-    });
-    expect(await scale(3, { confirm: true })).toEqual({ changed: true });
-    await shows(set('realm'), { replicas: 3, readyReplicas: 3 });
-    const scaleTargetRef = { apiVersion: 'game.kruise.io/v1alpha1', kind: 'GameServerSet', name: 'realm' };
-    const spec = { scaleTargetRef, maxReplicas: 9 };
-    await scope.apply({
-      apiVersion: 'autoscaling/v2',
-      kind: 'HorizontalPodAutoscaler',
-      metadata: { name: 'cpu' },
-      spec,
-    });
-    const { scaledBy } = await shows(set('realm'), { scaledBy: { name: 'HorizontalPodAutoscaler cpu' } });
-    // Git still declares the field, although the last change took it from Argo CD's manager.
-    expect(await scale(4)).toMatchObject({ warnings: [{ owner: scaledBy }, argo] });
-    expect(await deeds(set('realm'))).toEqual([
-      'paused its rollout',
-      'resumed its rollout',
-      `rolled it back to revision ${revision}, overruling Argo CD`,
-      'scaled it from 2 to 3, overruling Argo CD',
-    ]);
+    expect(await eventMessages(server('arena-0'))).toContain('restarted it');
   });
 
   test.concurrent(
-    'allocation falls over by priority, and a cluster that cannot be reached runs no command, then or later',
+    'a set is scaled, paused, resumed and rolled back, and a field with another owner needs confirmation',
+    async () => {
+      const manifest = (image: string) =>
+        gameServerSetManifest('realm', {
+          replicas: 2,
+          image,
+          podLabels: { tier: 'a' },
+          spec: { network: hostPortNetwork() },
+        });
+      const sync = (image: string) => scope.apply(manifest(image), { fieldManager: 'argocd-controller' });
+      const { gameServerTemplate } = (await sync(images.busybox1)).spec;
+      const { revision } = await waitFor(set('realm'), { state: 'ready', rolledOut: true, readyReplicas: 2 });
+      expect(await post(`${set('realm')}/rollback`)).toMatchObject({ code: 'NotFound' });
+
+      expect(await post(`${set('realm')}/pause`)).toEqual({ changed: true });
+      expect(await post(`${set('realm')}/pause`)).toEqual({ changed: false });
+      await sync(images.busybox2);
+      await waitFor(set('realm'), { paused: true, state: 'ready', updatedReplicas: 0, image: images.busybox2 });
+      expect(await post(`${set('realm')}/resume`)).toEqual({ changed: true });
+      await waitFor(set('realm'), { paused: false, rolledOut: true, updatedReadyReplicas: 2 });
+      await waitFor(`${set('realm')}/revisions`, {
+        revisions: [{ image: images.busybox2, servers: 2 }, { name: revision }],
+      });
+
+      const argo = { owner: { kind: 'git', name: 'Argo CD' } };
+      await eventually(async () => expect(await post(`${set('realm')}/rollback`)).toMatchObject({ warnings: [argo] }));
+      expect(await post(`${set('realm')}/rollback`, { confirm: true })).toEqual({ changed: true, revision });
+      expect((await scope.get(GameServerSets, 'realm')).spec.gameServerTemplate).toEqual(gameServerTemplate);
+      await waitFor(server('realm-0'), { revision, image: images.busybox1 });
+
+      const scale = (replicas: number, more = {}) => post(`${set('realm')}/scale`, { replicas, ...more });
+      expect(await scale(3)).toMatchObject({
+        code: 'NeedsConfirmation',
+        warnings: [{ field: 'spec.replicas', ...argo }],
+      });
+      expect(await scale(3, { confirm: true })).toEqual({ changed: true });
+      await waitFor(set('realm'), { replicas: 3, readyReplicas: 3 });
+      const scaleTargetRef = { apiVersion: 'game.kruise.io/v1alpha1', kind: 'GameServerSet', name: 'realm' };
+      const spec = { scaleTargetRef, maxReplicas: 9 };
+      await scope.apply({
+        apiVersion: 'autoscaling/v2',
+        kind: 'HorizontalPodAutoscaler',
+        metadata: { name: 'cpu' },
+        spec,
+      });
+      const { scaledBy } = await waitFor(set('realm'), { scaledBy: { name: 'HorizontalPodAutoscaler cpu' } });
+      // Git still declares the field, although the last change took it from Argo CD's manager.
+      expect(await scale(4)).toMatchObject({ warnings: [{ owner: scaledBy }, argo] });
+      expect(await eventMessages(set('realm'))).toEqual([
+        'paused its rollout',
+        'resumed its rollout',
+        `rolled it back to revision ${revision}, overruling Argo CD`,
+        'scaled it from 2 to 3, overruling Argo CD',
+      ]);
+    },
+  );
+
+  test.concurrent(
+    'allocation fails over by priority, and a command to an unreachable cluster never runs',
     async () => {
       const allocate = (more = {}) => post('allocations', { namespace, set: 'match', ...more });
       const first = await allocate({ key: 'final', labels: { map: 'dust' } });
@@ -154,28 +157,28 @@ describe('through the HTTP API', () => {
       expect(second).toMatchObject({ cluster: 'us', skipped: [{ cluster: 'eu', error: { code: 'Exhausted' } }] });
       expect((await us.get(`gs/${second.name}`)).spec.opsState).toBe('Allocated');
       await eventually(async () =>
-        expect(await deeds(server(second.name, 'us'))).toEqual([`allocated it, as ${second.id}`]),
+        expect(await eventMessages(server(second.name, 'us'))).toEqual([`allocated it, as ${second.id}`]),
       );
 
       const scale = (replicas: number) => post(`${set('match', 'us')}/scale`, { replicas, confirm: true });
       const stale = { state: 'stale', staleSince: expect.any(String) };
-      // The command is still in the agent's socket when it thaws.
+      // The command is still in the agent's socket buffer when the agent resumes.
       process.kill(usAgent.pid!, 'SIGSTOP');
       try {
         expect(await scale(7)).toMatchObject({ code: 'Unknown' });
-        await shows('clusters/us', stale);
+        await waitFor('clusters/us', stale);
         expect(await scale(8)).toMatchObject({ code: 'Unavailable' });
         expect(await read('servers?cluster=us')).toMatchObject({ total: 2, stale: [{ cluster: 'us' }] });
       } finally {
         process.kill(usAgent.pid!, 'SIGCONT');
       }
-      await shows('clusters/us', { state: 'live' });
+      await waitFor('clusters/us', { state: 'live' });
 
       await us.frozen(async () => {
-        await shows('clusters/us', { ...stale, staleReason: expect.stringContaining('cannot reach the cluster') });
+        await waitFor('clusters/us', { ...stale, staleReason: expect.stringContaining('cannot reach the cluster') });
         expect(await scale(9)).toMatchObject({ code: 'Unavailable' });
       });
-      await shows('clusters/us', { state: 'live' });
+      await waitFor('clusters/us', { state: 'live' });
       await consistently(async () => expect((await us.get('gss/match')).spec.replicas).toBe(2), { forMs: 1000 });
       expect(await scale(3)).toEqual({ changed: true });
     },
@@ -185,7 +188,7 @@ describe('through the HTTP API', () => {
   test.concurrent('an allocation wakes a set that has no server', async () => {
     const autoscaling = { idle: 0, max: 2 };
     await scope.apply(gameServerSetManifest('asleep', { replicas: 0, spec: { shardkit: { autoscaling } } }));
-    await shows(set('asleep'), { state: 'ready', replicas: 0, scaledBy: { kind: 'autoscaler' } });
+    await waitFor(set('asleep'), { state: 'ready', replicas: 0, scaledBy: { kind: 'autoscaler' } });
     const allocate = () => post('allocations', { namespace, set: 'asleep', clusters: ['eu'] });
     expect(await allocate()).toMatchObject({ code: 'Exhausted' });
     await eventually(async () => expect(await allocate()).toMatchObject({ set: 'asleep' }));

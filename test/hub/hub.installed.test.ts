@@ -9,7 +9,7 @@ import { HubClient, newToken } from '../support/hub';
 
 const scope = usePlatform();
 
-test('the hub and an agent run as restricted pods from their constructs, and find each other', async () => {
+test('the hub and an agent run as restricted pods from their constructs, and connect', async () => {
   const namespace = `${scope.namespace}-hub`;
   const host = `shardkit-hub.${namespace}.svc`;
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };

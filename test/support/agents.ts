@@ -31,13 +31,13 @@ export async function kubeconfigFor(cluster: AnyCluster, account: { namespace: s
 export interface AgentLaunch extends Pick<HubAgentProps, 'hubUrl' | 'readOnly' | 'name'> {
   readonly token: string;
   readonly caFile?: string;
-  /** @default - the first */
+  /** @default - the main test cluster */
   readonly cluster?: AnyCluster;
 }
 
 /**
- * Runs the agent's bundle for the scope's namespace, with the RBAC and the arguments that `HubAgent` synthesises. Its
- * account lives beside the managers', so in the first cluster a right that it lacks fails the file.
+ * Runs the agent's bundle for the scope's namespace, with the RBAC and the arguments that `HubAgent` synthesises. In
+ * the main test cluster its service account is in the managers' namespace, so a denied request fails the test file.
  */
 export async function startAgent(scope: Scope, { token, caFile, cluster: given, ...props }: AgentLaunch) {
   const cluster = given ?? clusterAt(facts.kubeconfig, scope.namespace);

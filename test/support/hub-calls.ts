@@ -7,19 +7,19 @@ export function hubCalls(namespace: string, admin: () => HubClient) {
   const server = (name: string, cluster = 'eu') => `servers/${cluster}/${namespace}/${name}`;
   const read = async (path: string) => (await admin().get(path)).body;
   const post = async (path: string, body: object = {}) => (await admin().post(path, body)).body;
-  const shows = (path: string, expected: object, patience?: { timeoutMs: number }) =>
+  const waitFor = (path: string, expected: object, patience?: { timeoutMs: number }) =>
     eventually(async () => {
       const found = await read(path);
       expect(found).toMatchObject(expected);
       return found;
     }, patience);
-  /** What its events say that this token did, sorted. */
-  const deeds = async (path: string) =>
+  /** The sorted messages of the object's events that this token caused. */
+  const eventMessages = async (path: string) =>
     (await read(`${path}/events`)).events
       .map(({ message }: any) => message)
       .filter((message: string) => message.startsWith('token:admin '))
       .map((message: string) => message.slice('token:admin '.length))
       .sort();
 
-  return { set, server, read, post, shows, deeds };
+  return { set, server, read, post, waitFor, eventMessages };
 }

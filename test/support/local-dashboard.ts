@@ -8,7 +8,9 @@ import { SHARDKIT } from './shardkit';
 export async function startDashboard(args: readonly string[] = []) {
   const child = spawn('setpriv', ['--pdeathsig', 'KILL', process.execPath, ...SHARDKIT, 'dashboard', ...args]);
   let stderr = '';
-  child.stderr.on('data', (chunk) => (stderr += chunk));
+  child.stderr.on('data', (chunk) => {
+    stderr += chunk;
+  });
   const ended = once(child, 'close').then(([code]) => code as number | null);
   const link = await new Promise<string>((resolve, reject) => {
     createInterface(child.stdout).once('line', resolve);
@@ -20,7 +22,7 @@ export async function startDashboard(args: readonly string[] = []) {
     origin,
     client: new HubClient(origin, undefined, { authorization: `Bearer ${searchParams.get('token')}` }),
     stderr: () => stderr,
-    /** As Ctrl-C does. Gives the exit status. */
+    /** Sends SIGINT, and returns the exit status. */
     stop: () => (child.kill('SIGINT'), ended),
   };
 }

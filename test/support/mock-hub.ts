@@ -19,7 +19,7 @@ export class MockLink {
     this.socket.send(JSON.stringify(message));
   }
 
-  /** The views of one kind as they stand, by name. */
+  /** The current views of one kind, by name. */
   views(kind: 'sets' | 'servers' | 'templates'): Record<string, any> {
     const views = new Map<string, any>();
     for (const { put = [], gone = [] } of this.messages.map((message) => message[kind] ?? {})) {
@@ -45,7 +45,7 @@ export class MockLink {
   query = (query: unknown) => this.exchange({ type: 'query', id: this.nextId++, query } as { id: number });
 }
 
-/** A hub on loopback that sends whatever a test tells it to, as one that had been taken over would. */
+/** A hub on loopback that sends whatever a test tells it to, as a compromised hub could. */
 export class MockHub {
   readonly links: MockLink[] = [];
   /** The only token that it accepts. */
@@ -62,7 +62,7 @@ export class MockHub {
     return `http://127.0.0.1:${this.port}`;
   }
 
-  /** The open link, once its agent has sent all that it has. */
+  /** The open link, once its agent has sent `synced`. */
   linked() {
     return eventually(() => {
       const link = this.links.at(-1);

@@ -6,13 +6,20 @@ import type { Connection } from '../../runtime/kube/connection';
 import { discoverMode } from '../../runtime/kube/discovery';
 import { type Logger, messageOf } from '../../runtime/log';
 import { aborted, Manager } from '../../runtime/manager';
-import { type Command, HEARTBEAT_MS, type LinkToHub, PROTOCOL_VERSION, type Query, Refusal } from '../protocol';
-import { carryOut } from './commands';
-import { answer, type FactReader } from './queries';
-import { expired, refusalOf } from './refusals';
-import { Reporter, type ViewSource } from './reporter';
-import { type Handlers, type Listening, type Mandate, Session } from './session';
-import { Territory } from './territory';
+import {
+  type AgentCommand,
+  HEARTBEAT_MS,
+  type LinkToHub,
+  PROTOCOL_VERSION,
+  type AgentQuery,
+  AgentError,
+} from '../protocol';
+import { runCommand } from './commands';
+import { runQuery, type FactReader } from './queries';
+import { expiredError, toAgentError } from './errors';
+import { ViewReporter, type ViewSource } from './reporter';
+import { type SessionHandlers, type QueryStream, type CommandEnvelope, HubSession } from './session';
+import { NamespaceCache } from './namespace-cache';
 
 export interface AgentOptions {
   readonly connection: Connection;
@@ -21,71 +28,71 @@ export interface AgentOptions {
   readonly namespaces?: readonly string[] | undefined;
   /** Refuses every command. */
   readonly readOnly?: boolean;
-  /** For credentials that may reach beyond the namespaces, to nodes and the platform. @default - looks no further */
+  /** Reads the facts for `why`, including nodes and the platform. @default - reads only the agent's namespaces */
   readonly readFacts?: FactReader;
 }
 
 const FIELD_MANAGER = `shardkit-${AGENT.entry}`;
-/** Within the time that a hub waits beyond a command's life. */
+/** Shorter than the time that the hub keeps waiting after a command's deadline. */
 const REQUEST_TIMEOUT_MS = 8000;
 const PROBE_TIMEOUT_MS = 4000;
 
-/** One cluster as a hub may see and change it. */
+/** Reports one cluster to a hub, and runs the hub's commands and queries in it. */
 export class Agent {
-  private readonly territories: readonly Territory[];
-  private readonly reporters = new Set<Reporter>();
+  private readonly caches: readonly NamespaceCache[];
+  private readonly reporters = new Set<ViewReporter>();
   private readonly synced: Promise<unknown>;
   private outage: string | undefined;
 
   constructor(private readonly options: AgentOptions) {
     const { connection, log, namespaces = [undefined], readFacts } = options;
-    this.territories = [...new Set(namespaces)].map((namespace) => {
+    this.caches = [...new Set(namespaces)].map((namespace) => {
       const manager = new Manager({
         connection,
         namespace,
         fieldManager: FIELD_MANAGER,
         log: log.child({ namespace }),
       });
-      const territory = new Territory(manager, readFacts !== undefined);
-      territory.onChange((kind, key) => this.reporters.forEach((reporter) => reporter.touch(kind, key)));
-      return territory;
+      const cache = new NamespaceCache(manager, readFacts !== undefined);
+      cache.onChange((kind, key) => this.reporters.forEach((reporter) => reporter.markDirty(kind, key)));
+      return cache;
     });
     this.synced = Promise.all(
-      this.territories.map(({ manager }) => new Promise<void>((done) => manager.whileRunning(async () => done()))),
+      this.caches.map(({ manager }) => new Promise<void>((done) => manager.whileRunning(async () => done()))),
     );
   }
 
-  /** It has read all its namespaces. */
+  /** Whether the caches of all its namespaces have synced. */
   get ready(): boolean {
-    return this.territories.every(({ manager }) => manager.ready);
+    return this.caches.every(({ manager }) => manager.ready);
   }
 
-  /** Follows the cluster until the signal aborts, whether or not a hub listens. */
+  /** Watches the cluster until the signal aborts, whether or not a hub is connected. */
   async run(signal: AbortSignal): Promise<void> {
-    await Promise.all([...this.territories.map(({ manager }) => manager.run(signal)), this.probe(signal)]);
+    await Promise.all([...this.caches.map(({ manager }) => manager.run(signal)), this.probe(signal)]);
   }
 
-  /** Talks to a hub until the link closes or the signal aborts, and gives the reason. */
+  /** Serves a hub until the link closes or the signal aborts. Returns the reason. */
   async serve(link: LinkToHub, signal: AbortSignal): Promise<string> {
     const { log, namespaces, readOnly = false } = this.options;
-    const handlers: Handlers = {
-      command: (command, mandate) => this.obey(command, mandate),
-      query: (query, listening) => this.answer(query, listening),
-      trouble: () => this.trouble(),
+    const handlers: SessionHandlers = {
+      command: (command, envelope) => this.handleCommand(command, envelope),
+      query: (query, stream) => this.handleQuery(query, stream),
+      clusterProblem: () => this.clusterProblem(),
     };
-    const session = new Session(link, handlers, { clock, log });
+    const session = new HubSession(link, handlers, { clock, log });
     const stop = (): void => session.close('the agent is stopping');
     signal.addEventListener('abort', stop);
     if (signal.aborted) stop();
     const source: ViewSource = {
-      keys: (kind) => this.territories.flatMap((territory) => territory.keys(kind)),
-      view: (kind, key) => this.territoryOf(refOf(key).namespace!).view(kind, key),
+      keys: (kind) => this.caches.flatMap((cache) => cache.keys(kind)),
+      view: (kind, key) => this.cacheOf(refOf(key).namespace!).view(kind, key),
     };
-    const reporter = new Reporter(source, (message) => link.send(message), { clock, log });
+    const reporter = new ViewReporter(source, (message) => link.send(message), { clock, log });
     const report = async (): Promise<void> => {
       await Promise.race([this.synced, aborted(session.closed)]);
-      // The last heartbeat may have said that it was still reading.
-      await link.send({ type: 'heartbeat', clockMs: clock.monotonic(), trouble: this.trouble() });
+      // The previous heartbeat may have reported that the caches had not synced yet.
+      await link.send({ type: 'heartbeat', clockMs: clock.monotonic(), trouble: this.clusterProblem() });
       this.reporters.add(reporter);
       await reporter.run(session.closed);
     };
@@ -97,57 +104,61 @@ export class Agent {
     return String(session.closed.reason);
   }
 
-  private async obey(command: Command, mandate: Mandate): Promise<unknown> {
+  private async handleCommand(command: AgentCommand, envelope: CommandEnvelope): Promise<unknown> {
     const { connection, log, readOnly } = this.options;
-    const about = { command: command.type, namespace: command.namespace, actor: mandate.actor };
+    const about = { command: command.type, namespace: command.namespace, actor: envelope.actor };
     let wasWriteSent = false;
-    const mayWrite = (): boolean => mandate.isLive() && (wasWriteSent = true);
-    // A client of its own, which asks at the last moment before each write whether the command is still live.
+    const mayWrite = (): boolean => {
+      const isLive = envelope.isLive();
+      wasWriteSent ||= isLive;
+      return isLive;
+    };
+    // Each command has its own client, which checks just before each write that the command has not expired.
     const kube = new Kube(connection, { fieldManager: FIELD_MANAGER, timeoutMs: REQUEST_TIMEOUT_MS, mayWrite });
     try {
-      if (readOnly) throw new Refusal('Forbidden', "this cluster's agent is read-only");
-      const territory = this.reachable(command.namespace);
-      if (!mandate.isLive()) throw expired();
-      const result = await carryOut(command, { ...mandate, kube, territory });
+      if (readOnly) throw new AgentError('Forbidden', "this cluster's agent is read-only");
+      const cache = this.reachableCacheOf(command.namespace);
+      if (!envelope.isLive()) throw expiredError();
+      const result = await runCommand(command, { ...envelope, kube, cache });
       log.info('Carried out a command', about);
       return result;
     } catch (error) {
-      const refusal = refusalOf(error, wasWriteSent);
-      log.info('A command failed', { ...about, code: refusal.code, reason: refusal.message });
-      throw refusal;
+      const failure = toAgentError(error, wasWriteSent);
+      log.info('A command failed', { ...about, code: failure.code, reason: failure.message });
+      throw failure;
     } finally {
       kube.close();
     }
   }
 
-  private async answer(query: Query, listening: Listening): Promise<unknown> {
+  private async handleQuery(query: AgentQuery, stream: QueryStream): Promise<unknown> {
     try {
-      return await answer(query, this.reachable(query.namespace), listening, this.options);
+      return await runQuery(query, this.reachableCacheOf(query.namespace), stream, this.options);
     } catch (error) {
-      throw refusalOf(error, false);
+      throw toAgentError(error, false);
     }
   }
 
-  private territoryOf(namespace: string): Territory {
-    const territory = this.territories.find(({ manager }) => (manager.namespace ?? namespace) === namespace);
-    if (!territory) throw new Refusal('Forbidden', `this cluster's agent was not given the namespace ${namespace}`);
-    return territory;
+  private cacheOf(namespace: string): NamespaceCache {
+    const cache = this.caches.find(({ manager }) => (manager.namespace ?? namespace) === namespace);
+    if (!cache) throw new AgentError('Forbidden', `this cluster's agent was not given the namespace ${namespace}`);
+    return cache;
   }
 
-  private reachable(namespace: string): Territory {
-    const territory = this.territoryOf(namespace);
-    const trouble = this.trouble();
-    if (trouble) throw new Refusal('Unavailable', trouble);
-    return territory;
+  private reachableCacheOf(namespace: string): NamespaceCache {
+    const cache = this.cacheOf(namespace);
+    const trouble = this.clusterProblem();
+    if (trouble) throw new AgentError('Unavailable', trouble);
+    return cache;
   }
 
-  private trouble(): string | undefined {
-    const unread = this.territories.find(({ manager }) => !manager.ready)?.manager;
+  private clusterProblem(): string | undefined {
+    const unread = this.caches.find(({ manager }) => !manager.ready)?.manager;
     const where = unread?.namespace ? `namespace ${unread.namespace}` : 'its cluster';
     return this.outage ?? (unread && `the agent has not yet been able to read ${where}`);
   }
 
-  /** A watch on a dead connection looks just like a quiet one, for over a minute. */
+  /** Polls the API server, because a watch takes over a minute to notice a dead connection. */
   private async probe(signal: AbortSignal): Promise<void> {
     const kube = new Kube(this.options.connection, { fieldManager: FIELD_MANAGER, timeoutMs: PROBE_TIMEOUT_MS });
     void aborted(signal).then(() => kube.close());

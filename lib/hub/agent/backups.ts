@@ -14,22 +14,22 @@ import { minuteOf } from '../../controllers/backup/policy/schedule';
 import { worldIdOfClaims } from '../../controllers/backup/policy/world-id';
 import { hasCode } from '../../runtime/kube/error';
 import type { QueryOf, QueryResult } from '../protocol';
-import { asMessage, newest } from './clip';
-import type { Territory } from './territory';
+import { truncateMessage, newestRows } from './truncate';
+import type { NamespaceCache } from './namespace-cache';
 
-/** A page that stays open has the repository read this often. */
-const FRESH_MS = 5 * 60_000;
+/** How often the repository is listed while a backups page stays open. */
+const REPOSITORY_REFRESH_MS = 5 * 60_000;
 
-/** A server's backups and restores. Unless `readOnly`, it also asks for the records to be brought up to date. */
+/** A server's backups and restores. Unless `readOnly`, also starts a RepositoryCheck to refresh the backup objects. */
 export async function backups(
   { namespace, server }: QueryOf<'backups'>,
-  territory: Territory,
+  cache: NamespaceCache,
   readOnly: boolean,
 ): Promise<QueryResult<'backups'>> {
-  const { kube } = territory.manager;
-  const set = territory.findSetOfServer(namespace, server);
-  // Before the records, so that a reading that has ended is in them.
-  const repository = set?.spec.shardkit?.backup && (await readingOf(set, territory, readOnly));
+  const { kube } = cache.manager;
+  const set = cache.findSetOfServer(namespace, server);
+  // Read the check first. If it has finished, the backups listed next include its results.
+  const repository = set?.spec.shardkit?.backup && (await latestRepositoryCheck(set, cache, readOnly));
   const [saved, restored, claims] = await Promise.all([
     kube.list(GameServerBackups, { namespace }),
     kube.list(GameServerRestores, { namespace }),
@@ -42,7 +42,7 @@ export async function backups(
   const world = claims.length > 0 ? worldIdOfClaims(claims.map(([claim]) => claim)) : undefined;
   const isOurs = ({ spec }: { spec: { server: string } }): boolean => spec.server === server;
   return {
-    backups: newest(
+    backups: newestRows(
       saved.filter(isOurs).map((backup) => ({
         ...taskOf(backup),
         sizeBytes: backup.status?.sizeBytes,
@@ -50,15 +50,15 @@ export async function backups(
         notes: notesOn(backup, world),
       })),
     ),
-    restores: newest(restored.filter(isOurs).map((restore) => ({ ...taskOf(restore), from: restore.spec.from }))),
+    restores: newestRows(restored.filter(isOurs).map((restore) => ({ ...taskOf(restore), from: restore.spec.from }))),
     repository,
   };
 }
 
-/** The latest reading of the set's repository. */
-async function readingOf(
+/** The latest RepositoryCheck of the set's repository. Creates one if there is no recent one. */
+async function latestRepositoryCheck(
   set: Stored<GameServerSet>,
-  { manager: { kube, clock } }: Territory,
+  { manager: { kube, clock } }: NamespaceCache,
   readOnly: boolean,
 ): Promise<QueryResult<'backups'>['repository']> {
   const unlessWithheld = (error: unknown): undefined => {
@@ -70,25 +70,25 @@ async function readingOf(
   const checks = newestFirst(all ?? []).filter(({ spec, status }) =>
     status?.repositorySecret ? status.repositorySecret === secret : spec.set === set.metadata.name,
   );
-  // A check of the data may take an hour, and shows its list only at the end.
+  // Prefer a list-only check: a full check may take an hour, and lists the backups only at the end.
   let latest = checks.find((check) => (readOnly ? !isOpen(check) : check.spec.listOnly));
-  if (!readOnly && (!latest || (!isOpen(latest) && clock.now() - takenAtMs(latest) > FRESH_MS))) {
+  if (!readOnly && (!latest || (!isOpen(latest) && clock.now() - takenAtMs(latest) > REPOSITORY_REFRESH_MS))) {
     const check = newCheck(set, { listOnly: true }, minuteOf(clock.now()));
     latest = (await kube.createIfAbsent(RepositoryChecks, check).catch(unlessWithheld)) ?? latest;
   }
   return latest && taskOf(latest);
 }
 
-interface Request {
+interface TaskObject {
   readonly metadata: StoredMeta;
   readonly status?: { phase: string; startTime?: string | undefined; conditions?: Condition[] | undefined } | undefined;
 }
 
-function taskOf({ metadata, status }: Request): Record<'name' | 'phase' | 'message' | 'time', string> {
+function taskOf({ metadata, status }: TaskObject): Record<'name' | 'phase' | 'message' | 'time', string> {
   return {
     name: metadata.name,
     phase: status?.phase ?? 'Pending',
-    message: asMessage(findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager'),
+    message: truncateMessage(findCondition(status?.conditions, 'Ready')?.message ?? 'waiting for the game manager'),
     time: status?.startTime ?? metadata.creationTimestamp,
   };
 }

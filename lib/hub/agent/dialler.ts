@@ -3,7 +3,7 @@ import { WebSocket } from 'ws';
 import { decodeText } from '../../support/saved-text';
 import { backoffMs, systemClock as clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/log';
-import { AGENT_PATH, LARGEST_HUB_MESSAGE_BYTES, SILENCE_MS } from '../protocol';
+import { AGENT_PATH, MAX_HUB_MESSAGE_BYTES, IDLE_TIMEOUT_MS } from '../protocol';
 import { socketLink } from '../protocol/socket-link';
 import type { Agent } from './agent';
 
@@ -11,16 +11,16 @@ export interface DialOptions {
   readonly hubUrl: URL;
   /** Both files are read for each attempt, so a rotated Secret needs no restart. */
   readonly tokenFile: string;
-  /** @default - Node's own roots */
+  /** @default - Node's built-in root certificates */
   readonly caFile?: string | undefined;
   readonly log: Logger;
 }
 
-const HANDSHAKE_MS = 10_000;
+const HANDSHAKE_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 10_000;
+const MAX_RETRY_MS = 10_000;
 
-/** Keeps an agent linked to its hub until the signal aborts. */
+/** Keeps an agent connected to its hub until the signal aborts. */
 export async function stayLinked(agent: Agent, options: DialOptions, signal: AbortSignal): Promise<void> {
   const { log, hubUrl } = options;
   for (let failures = 1; !signal.aborted; failures++) {
@@ -28,12 +28,12 @@ export async function stayLinked(agent: Agent, options: DialOptions, signal: Abo
     try {
       const reason = await dial(agent, options, signal);
       if (!signal.aborted) log.warn('Lost the hub', { reason });
-      // A hub that accepts a link and drops it at once is no better than one that is down.
-      if (clock.monotonic() - startedAtMs > SILENCE_MS) failures = 1;
+      // Reset the backoff only after a lasting connection, since a hub may accept each one and drop it at once.
+      if (clock.monotonic() - startedAtMs > IDLE_TIMEOUT_MS) failures = 1;
     } catch (error) {
       if (!signal.aborted) log.warn('Cannot reach the hub; retrying', { hub: hubUrl.origin, error });
     }
-    await clock.sleep(backoffMs(failures, FIRST_RETRY_MS, LONGEST_RETRY_MS), signal);
+    await clock.sleep(backoffMs(failures, FIRST_RETRY_MS, MAX_RETRY_MS), signal);
   }
 }
 
@@ -50,8 +50,8 @@ async function dial(
     {
       ca,
       headers: { authorization: `Bearer ${token}` },
-      handshakeTimeout: HANDSHAKE_MS,
-      maxPayload: LARGEST_HUB_MESSAGE_BYTES,
+      handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
+      maxPayload: MAX_HUB_MESSAGE_BYTES,
       perMessageDeflate: false,
     },
   );

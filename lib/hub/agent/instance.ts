@@ -10,22 +10,22 @@ import type { Stored } from '../../api/kubernetes/object';
 import { defaultOf } from '../../api/server-template/validation';
 import { settingError, type SettingValue } from '../../api/server-template/settings';
 import { storedErrorsOf } from '../../api/schema/validate';
-import { Refusal } from '../protocol';
+import { AgentError } from '../protocol';
 
 type Values = Readonly<Record<string, SettingValue>>;
 
-export interface Instance {
+export interface TemplateInstance {
   readonly set: GameServerSet;
   readonly service: Service;
 }
 
-/** One server's objects. The name and the values of the declared variables are all that the caller decides. */
-export function instanceOf(template: Stored<ServerTemplate>, name: string, values: Values): Instance {
+/** Renders a template into one server's objects. The caller controls only the name and the declared settings. */
+export function instanceOf(template: Stored<ServerTemplate>, name: string, values: Values): TemplateInstance {
   const { namespace, name: templateName } = template.metadata;
-  const [fault] = storedErrorsOf(ServerTemplates, template);
-  if (fault) throw new Refusal('Conflict', `the template ${templateName} is faulty: ${formatFieldError(fault)}`);
+  const [error] = storedErrorsOf(ServerTemplates, template);
+  if (error) throw new AgentError('Conflict', `the template ${templateName} is faulty: ${formatFieldError(error)}`);
   if (!/^[a-z]/.test(name) || name.length > MAX_SET_NAME_LENGTH) {
-    throw new Refusal('Invalid', `name must start with a letter and have at most ${MAX_SET_NAME_LENGTH} characters`);
+    throw new AgentError('Invalid', `name must start with a letter and have at most ${MAX_SET_NAME_LENGTH} characters`);
   }
   const { set, service } = structuredClone(template.spec);
   const marked = (labels: ObjectMeta['labels']): ObjectMeta['labels'] => ({
@@ -41,7 +41,7 @@ export function instanceOf(template: Stored<ServerTemplate>, name: string, value
 
   const { spec: pod, volumeClaimTemplates = [] } = set.spec.gameServerTemplate!;
   const main = pod!.containers[0]!;
-  // First, so that the template's own variables can refer to them.
+  // The settings come first, so that the template's own variables can refer to them.
   const env = [...variablesOf(template, values), ...(main.env ?? [])];
   if (env.length > 0) main.env = env;
   for (const claim of volumeClaimTemplates)
@@ -56,15 +56,15 @@ export function instanceOf(template: Stored<ServerTemplate>, name: string, value
 function variablesOf({ spec: { settings = [] } }: ServerTemplate, values: Values): EnvVar[] {
   const names = settings.map(({ name }) => name);
   const known = names.length > 0 ? `it has ${names.join(', ')}` : 'it has none';
-  const faults = Object.keys(values)
+  const errors = Object.keys(values)
     .filter((name) => !names.includes(name))
     .map((name) => `settings.${name} is not a setting of this template; ${known}`);
   const variables = settings.map((setting) => {
     const value = Object.hasOwn(values, setting.name) ? values[setting.name] : defaultOf(setting);
-    const fault = value === undefined ? 'is required' : settingError(setting, value);
-    if (fault) faults.push(`settings.${setting.name} ${fault}`);
+    const error = value === undefined ? 'is required' : settingError(setting, value);
+    if (error) errors.push(`settings.${setting.name} ${error}`);
     return { name: setting.env, value: literalEnvValue(String(value)) };
   });
-  if (faults.length > 0) throw new Refusal('Invalid', faults.slice(0, 10).join('; '));
+  if (errors.length > 0) throw new AgentError('Invalid', errors.slice(0, 10).join('; '));
   return variables;
 }

@@ -1,14 +1,17 @@
 import type { ManagedFieldsEntry, ObjectMeta } from 'kubernetes-types/meta/v1';
 import { isFields, parsedJson, valueAt } from '../../support/json';
-import { type Owner, Refusal, type Warning } from '../protocol';
-import { asWord } from './clip';
+import { type FieldOwner, AgentError, type OwnershipWarning } from '../protocol';
+import { truncateShortText } from './truncate';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** A write takes a field from its manager, though Git still declares it. This says from whom, by field, as JSON. */
+/**
+ * Our write takes a field from its field manager, although Git still declares it. This annotation remembers the
+ * previous manager of each such field, as JSON.
+ */
 export const TAKEN_FROM = 'shardkit.dev/taken-from';
 
-/** By field manager. These declare what they write, even without a server-side apply. */
+/** Field managers of deployment tools. They count as declaring a field even without a server-side apply. */
 const TOOLS: readonly [RegExp, string][] = [
   [/^argocd/, 'Argo CD'],
   [/^(kustomize|helm)-controller$/, 'Flux'],
@@ -33,7 +36,7 @@ function jsonIn({ annotations }: ObjectMeta, key: string): object {
 }
 
 /** The tool that declares a field such as `spec.replicas`, or anything below it. It needs `managedFields`. */
-export function declarerOf(metadata: ObjectMeta, field: string): Owner | undefined {
+export function declaringToolOf(metadata: ObjectMeta, field: string): FieldOwner | undefined {
   const path = field.split('.');
   const managed = path.map((step) => `f:${step}`);
   const managers = (metadata.managedFields ?? []).filter(({ fieldsV1 }) => valueAt(fieldsV1, managed) !== undefined);
@@ -42,14 +45,14 @@ export function declarerOf(metadata: ObjectMeta, field: string): Owner | undefin
     managers.map(toolOf).find(Boolean) ??
     (typeof taken === 'string' ? taken : undefined) ??
     (valueAt(jsonIn(metadata, LAST_APPLIED), path) === undefined ? undefined : 'kubectl apply');
-  return name === undefined ? undefined : { kind: 'git', name: asWord(name) };
+  return name === undefined ? undefined : { kind: 'git', name: truncateShortText(name) };
 }
 
-export function takenFrom(metadata: ObjectMeta, field: string, { name }: Owner): Record<string, string> {
+export function takenFromAnnotation(metadata: ObjectMeta, field: string, { name }: FieldOwner): Record<string, string> {
   return { [TAKEN_FROM]: JSON.stringify({ ...jsonIn(metadata, TAKEN_FROM), [field]: name }) };
 }
 
-export function warningOf(object: string, field: string, owner: Owner): Warning {
+export function warningOf(object: string, field: string, owner: FieldOwner): OwnershipWarning {
   const message =
     owner.kind === 'git'
       ? `${field} of ${object} is declared through ${owner.name}, whose next run may undo this; change it at its source too`
@@ -57,7 +60,7 @@ export function warningOf(object: string, field: string, owner: Owner): Warning 
   return { field, owner, message };
 }
 
-export function requireConfirmation(warnings: readonly Warning[], confirm: boolean | undefined): void {
+export function requireConfirmation(warnings: readonly OwnershipWarning[], confirm: boolean | undefined): void {
   if (warnings.length > 0 && !confirm)
-    throw new Refusal('NeedsConfirmation', warnings[0]!.message, warnings.slice(0, 20));
+    throw new AgentError('NeedsConfirmation', warnings[0]!.message, warnings.slice(0, 20));
 }

@@ -2,35 +2,35 @@ import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/log';
 import {
   type AgentMessage,
-  LARGEST_AGENT_MESSAGE_BYTES,
-  MOST_PER_MESSAGE,
+  MAX_AGENT_MESSAGE_BYTES,
+  MAX_VIEWS_PER_MESSAGE,
   serverView,
   setView,
   templateView,
 } from '../protocol';
-import type { ViewKind } from './territory';
+import type { ViewKind } from './namespace-cache';
 
 export interface ViewSource {
   keys(kind: ViewKind): string[];
   view(kind: ViewKind, key: string): object | undefined;
 }
 
-/** Sets go first, so that a hub knows a server's set. */
+/** Sets are sent first, so that the hub knows each server's set. */
 const SCHEMAS = { sets: setView, templates: templateView, servers: serverView };
 const KINDS = Object.keys(SCHEMAS) as ViewKind[];
 
-/** The first change after a lull leaves at once; those that follow gather for this long. */
-const GATHER_MS = 40;
-/** In characters, each of which may take three bytes; and one more view must fit. */
-const FULL_BATCH = LARGEST_AGENT_MESSAGE_BYTES / 8;
+/** The first change after a quiet period is sent at once. Further changes are batched for this long. */
+const BATCH_DELAY_MS = 40;
+/** In characters. Leaves room for three bytes per character, and for one more view. */
+const MAX_BATCH_LENGTH = MAX_AGENT_MESSAGE_BYTES / 8;
 
 /**
- * Keeps one hub's view current. It queues keys and not changes, so behind a slow link it holds one entry for each
- * object at most, and sends only the latest state.
+ * Sends changed views to one hub. It queues keys, not changes, so on a slow link it holds at most one entry per object
+ * and sends only the latest state.
  */
-export class Reporter {
-  private readonly due = { sets: new Set<string>(), templates: new Set<string>(), servers: new Set<string>() };
-  /** Most writes to a pod change nothing that a view shows. */
+export class ViewReporter {
+  private readonly dirty = { sets: new Set<string>(), templates: new Set<string>(), servers: new Set<string>() };
+  /** The JSON last sent for each view. Most pod updates do not change a view, and are not sent. */
   private readonly sent = new Map<string, string>();
   private wake = (): void => {};
 
@@ -40,27 +40,31 @@ export class Reporter {
     private readonly context: { readonly clock: Clock; readonly log: Logger },
   ) {}
 
-  touch(kind: ViewKind, key: string): void {
-    this.due[kind].add(key);
+  markDirty(kind: ViewKind, key: string): void {
+    this.dirty[kind].add(key);
     this.wake();
   }
 
   async run(signal: AbortSignal): Promise<void> {
     signal.addEventListener('abort', () => this.wake());
-    for (const kind of KINDS) for (const key of this.source.keys(kind)) this.due[kind].add(key);
+    for (const kind of KINDS) for (const key of this.source.keys(kind)) this.dirty[kind].add(key);
     await this.flush(signal);
     await this.send({ type: 'synced' });
     while (!signal.aborted) {
-      if (KINDS.every((kind) => this.due[kind].size === 0)) await new Promise<void>((wake) => (this.wake = wake));
-      if (await this.flush(signal)) await this.context.clock.sleep(GATHER_MS, signal);
+      if (KINDS.every((kind) => this.dirty[kind].size === 0)) {
+        await new Promise<void>((resolve) => {
+          this.wake = resolve;
+        });
+      }
+      if (await this.flush(signal)) await this.context.clock.sleep(BATCH_DELAY_MS, signal);
     }
   }
 
-  /** Sends what is due now, and leaves later changes for the next time so that it ends. False if nothing had changed. */
+  /** Sends the views that are dirty now. Later changes wait for the next call. Returns false if nothing was sent. */
   private async flush(signal: AbortSignal): Promise<boolean> {
     let changed = false;
     for (const kind of KINDS) {
-      const keys = [...this.due[kind]].reverse();
+      const keys = [...this.dirty[kind]].reverse();
       while (keys.length > 0 && !signal.aborted) {
         const batch = this.batchOf(kind, keys);
         if (batch.put.length + batch.gone.length === 0) continue;
@@ -71,13 +75,16 @@ export class Reporter {
     return changed;
   }
 
-  /** Takes keys off the end of the list. */
+  /** Builds one message, and removes the keys that it used from the end of `keys`. */
   private batchOf(kind: ViewKind, keys: string[]): { put: object[]; gone: string[] } {
     const [put, gone]: [object[], string[]] = [[], []];
-    for (let size = 0; keys.length > 0 && size < FULL_BATCH && put.length + gone.length < MOST_PER_MESSAGE;) {
+    for (
+      let size = 0;
+      keys.length > 0 && size < MAX_BATCH_LENGTH && put.length + gone.length < MAX_VIEWS_PER_MESSAGE;
+    ) {
       const key = keys.pop()!;
       const id = `${kind} ${key}`;
-      this.due[kind].delete(key);
+      this.dirty[kind].delete(key);
       const view = this.viewOf(kind, key);
       const text = view && JSON.stringify(view);
       if (text === this.sent.get(id)) continue;
@@ -93,7 +100,7 @@ export class Reporter {
     return { put, gone };
   }
 
-  /** One odd object must not cost the hub its view of all the others. */
+  /** Skips an object whose view is invalid. The hub would otherwise drop the link, and lose all the other views. */
   private viewOf(kind: ViewKind, key: string): object | undefined {
     try {
       const view = this.source.view(kind, key);

@@ -5,12 +5,12 @@ import type { GameServerSet, GameServerSetSpec } from '../../api/game-server-set
 import { isControlledBy } from '../../api/kubernetes/ownership';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { templateIn } from '../../controllers/stateful-set/policy/revisions';
-import type { Territory } from './territory';
+import type { NamespaceCache } from './namespace-cache';
 
 /** The set's own revisions, newest first. */
 export async function revisionsOf(
   set: Stored<GameServerSet>,
-  { workloads, manager }: Territory,
+  { workloads, manager }: NamespaceCache,
 ): Promise<Stored<ControllerRevision>[]> {
   const { namespace, name } = set.metadata;
   const workload = workloads.get(keyOf(set.metadata));
@@ -19,7 +19,7 @@ export async function revisionsOf(
   return labelled.filter((revision) => isControlledBy(revision, workload)).sort((a, b) => b.revision - a.revision);
 }
 
-/** The spec with a revision's pod, less what the game manager adds to every pod. */
+/** The spec with the revision's pod template, without what the game manager adds to every pod template. */
 export function rolledBack(spec: GameServerSetSpec, revision: ControllerRevision): GameServerSetSpec {
   const { metadata, spec: pod } = templateIn(revision);
   const labels = without(metadata?.labels, [Label.ownerSet]);

@@ -4,54 +4,54 @@ import { schemaErrors } from '../../api/schema/validate';
 import type { Clock } from '../../runtime/clock';
 import { type Logger, messageOf } from '../../runtime/log';
 import {
-  type Command,
-  COMMAND_LIFE_MS,
+  type AgentCommand,
+  COMMAND_DEADLINE_MS,
   HEARTBEAT_MS,
   hubMessage,
   type LinkToHub,
-  type Query,
-  Refusal,
-  SILENCE_MS,
+  type AgentQuery,
+  AgentError,
+  IDLE_TIMEOUT_MS,
 } from '../protocol';
-import { asMessage } from './clip';
+import { truncateMessage } from './truncate';
 
-/** Who gave a command, and whether it may still start a write. */
-export interface Mandate {
+/** Who sent a command, and whether the command may still start a write. */
+export interface CommandEnvelope {
   readonly actor: string;
   isLive(): boolean;
 }
 
-export interface Listening {
+export interface QueryStream {
   readonly signal: AbortSignal;
-  lines(lines: string[]): Promise<void>;
+  sendLines(lines: string[]): Promise<void>;
 }
 
-export interface Handlers {
-  command(command: Command, mandate: Mandate): Promise<unknown>;
-  query(query: Query, listening: Listening): Promise<unknown>;
-  trouble(): string | undefined;
+export interface SessionHandlers {
+  command(command: AgentCommand, envelope: CommandEnvelope): Promise<unknown>;
+  query(query: AgentQuery, stream: QueryStream): Promise<unknown>;
+  clusterProblem(): string | undefined;
 }
 
-const MOST_COMMANDS = 256;
-const MOST_QUERIES = 128;
+const MAX_COMMANDS = 256;
+const MAX_QUERIES = 128;
 
-/** What an agent hears on one link: it checks each message, and sees to it that no command runs twice or late. */
-export class Session {
+/** The agent's side of one link. It validates each message, and ensures that no command runs twice or late. */
+export class HubSession {
   private readonly closing = new AbortController();
   /** Aborts when the link has closed, with the reason. */
   readonly closed: AbortSignal = this.closing.signal;
   private readonly queries = new Map<number, AbortController>();
   private commands = 0;
   private lastId = -1;
-  private heardAtMs: number;
+  private lastMessageAtMs: number;
 
   constructor(
     private readonly link: LinkToHub,
-    private readonly handlers: Handlers,
+    private readonly handlers: SessionHandlers,
     private readonly context: { readonly clock: Clock; readonly log: Logger },
   ) {
     setMaxListeners(0, this.closed);
-    this.heardAtMs = context.clock.monotonic();
+    this.lastMessageAtMs = context.clock.monotonic();
     link.listen({ message: (message) => this.receive(message), closed: (reason) => this.close(reason) });
   }
 
@@ -59,10 +59,10 @@ export class Session {
   async keepAlive(): Promise<void> {
     const { clock } = this.context;
     while (!this.closed.aborted) {
-      const trouble = asMessage(this.handlers.trouble());
+      const trouble = truncateMessage(this.handlers.clusterProblem());
       void this.link.send({ type: 'heartbeat', clockMs: clock.monotonic(), trouble });
       await clock.sleep(HEARTBEAT_MS, this.closed);
-      if (clock.monotonic() - this.heardAtMs > SILENCE_MS) this.close('the hub has gone silent');
+      if (clock.monotonic() - this.lastMessageAtMs > IDLE_TIMEOUT_MS) this.close('the hub has gone silent');
     }
   }
 
@@ -76,7 +76,7 @@ export class Session {
   private receive(raw: unknown): void {
     if (this.closed.aborted) return;
     const { clock, log } = this.context;
-    this.heardAtMs = clock.monotonic();
+    this.lastMessageAtMs = clock.monotonic();
     const { data: message } = hubMessage.safeParse(raw);
     if (message?.type === 'heartbeat') return;
     if (message?.type === 'cancel') return this.queries.get(message.id)?.abort();
@@ -86,41 +86,42 @@ export class Session {
     if (id <= this.lastId) return log.warn('Ignored a repeated request', { id });
     this.lastId = id;
     if (!message) {
-      const faults = schemaErrors(hubMessage, raw).slice(0, 5).map(formatFieldError);
-      return this.refuse(id, new Refusal('Invalid', `the agent does not accept this: ${faults.join('; ')}`));
+      const errors = schemaErrors(hubMessage, raw).slice(0, 5).map(formatFieldError);
+      return this.sendFailure(id, new AgentError('Invalid', `the agent does not accept this: ${errors.join('; ')}`));
     }
-    if (message.type === 'query') return this.ask(id, message.query);
+    if (message.type === 'query') return this.startQuery(id, message.query);
 
-    if (this.commands >= MOST_COMMANDS) return this.refuse(id, busy(MOST_COMMANDS, 'commands'));
-    const notAfterMs = Math.min(message.notAfterMs, clock.monotonic() + COMMAND_LIFE_MS);
-    const mandate = { actor: message.actor, isLive: () => !this.closed.aborted && clock.monotonic() <= notAfterMs };
+    if (this.commands >= MAX_COMMANDS) return this.sendFailure(id, busy(MAX_COMMANDS, 'commands'));
+    const notAfterMs = Math.min(message.notAfterMs, clock.monotonic() + COMMAND_DEADLINE_MS);
+    const envelope = { actor: message.actor, isLive: () => !this.closed.aborted && clock.monotonic() <= notAfterMs };
     this.commands++;
-    void this.answer(id, this.handlers.command(message.command, mandate)).then(() => this.commands--);
+    void this.sendResult(id, this.handlers.command(message.command, envelope)).then(() => this.commands--);
   }
 
-  private ask(id: number, query: Query): void {
-    if (this.queries.size >= MOST_QUERIES) return this.refuse(id, busy(MOST_QUERIES, 'queries and logs'));
+  private startQuery(id: number, query: AgentQuery): void {
+    if (this.queries.size >= MAX_QUERIES) return this.sendFailure(id, busy(MAX_QUERIES, 'queries and logs'));
     const ending = new AbortController();
     this.queries.set(id, ending);
-    const listening: Listening = {
+    const stream: QueryStream = {
       signal: ending.signal,
-      lines: (lines) => this.link.send({ type: 'lines', id, lines }),
+      sendLines: (lines) => this.link.send({ type: 'lines', id, lines }),
     };
-    void this.answer(id, this.handlers.query(query, listening)).then(() => this.queries.delete(id));
+    void this.sendResult(id, this.handlers.query(query, stream)).then(() => this.queries.delete(id));
   }
 
-  private answer(id: number, work: Promise<unknown>): Promise<void> {
+  private sendResult(id: number, work: Promise<unknown>): Promise<void> {
     return work.then(
       (value) => this.link.send({ type: 'result', id, value }),
-      (error: unknown) => this.refuse(id, error instanceof Refusal ? error : new Refusal('Unknown', messageOf(error))),
+      (error: unknown) =>
+        this.sendFailure(id, error instanceof AgentError ? error : new AgentError('Unknown', messageOf(error))),
     );
   }
 
-  private refuse(id: number, { failure }: Refusal): void {
+  private sendFailure(id: number, { failure }: AgentError): void {
     void this.link.send({ type: 'failure', id, error: failure });
   }
 }
 
-function busy(most: number, what: string): Refusal {
-  return new Refusal('Exhausted', `the agent is at work on ${most} ${what}; try again in a moment`);
+function busy(most: number, what: string): AgentError {
+  return new AgentError('Exhausted', `the agent is at work on ${most} ${what}; try again in a moment`);
 }

@@ -16,51 +16,51 @@ import { existingClaimsOf } from '../../api/game-server-set/server-volumes';
 import { defaultOf } from '../../api/server-template/validation';
 import { addressesOf } from '../../controllers/allocation/policy/idle';
 import { readinessOf } from '../../explain/readiness';
-import { type Owner, SERVER_STATES, type ServerView, type SetView, type TemplateView } from '../protocol';
-import { asMessage, asWord } from './clip';
+import { type FieldOwner, SERVER_STATES, type ServerView, type SetView, type TemplateView } from '../protocol';
+import { truncateMessage, truncateShortText } from './truncate';
 
-export interface Surroundings {
+export interface RelatedObjects {
   readonly pod: Pod | undefined;
-  /** A dedicated server's. */
+  /** Only a dedicated server has one. */
   readonly service: Service | undefined;
   readonly held: IdSet;
 }
 
-export function serverViewOf(server: Stored<GameServer>, around: Surroundings): ServerView {
+export function serverViewOf(server: Stored<GameServer>, related: RelatedObjects): ServerView {
   const { metadata, spec, status } = server;
-  const { pod } = around;
+  const { pod } = related;
   const set = metadata.labels?.[Label.ownerSet] ?? '';
   const id = idOf(set, metadata.name) ?? 0;
-  const addresses = reachedAt(server, around);
-  const fault = pod && status?.conditions?.find((condition) => condition.status === 'False');
+  const addresses = clientAddressesOf(server, related);
+  const failing = pod && status?.conditions?.find((condition) => condition.status === 'False');
   return {
     namespace: metadata.namespace ?? '',
     name: metadata.name,
     uid: metadata.uid,
     set,
     id,
-    state: shownState(server, pod, around.held.has(id)),
-    opsState: asWord(spec.opsState || 'None'),
+    state: shownState(server, pod, related.held.has(id)),
+    opsState: truncateShortText(spec.opsState || 'None'),
     updatePriority: wholeNumber(spec.updatePriority),
     deletionPriority: wholeNumber(spec.deletionPriority),
     networkDisabled: spec.networkDisabled ?? false,
     players: pod ? status?.shardkit?.players?.count : 0,
     capacity: status?.shardkit?.players?.capacity,
-    address: asWord(firstAddress(addresses)),
+    address: truncateShortText(firstAddress(addresses)),
     endpoints: endpointsOf(addresses)
       .slice(0, 32)
-      .map((endpoint) => ({ ...endpoint, host: asWord(endpoint.host) })),
+      .map((endpoint) => ({ ...endpoint, host: truncateShortText(endpoint.host) })),
     node: pod?.spec?.nodeName,
-    image: asWord(gameContainerIn(pod)?.image),
+    image: truncateShortText(gameContainerIn(pod)?.image),
     revision: pod?.metadata?.labels?.[Label.revision],
     restarts: (pod?.status?.containerStatuses ?? []).reduce((sum, { restartCount }) => sum + restartCount, 0),
-    problem: asMessage(fault?.message),
+    problem: truncateMessage(failing?.message),
     drain: pod && status?.shardkit?.drain,
     createdAt: metadata.creationTimestamp,
   };
 }
 
-/** A server with no pod reports `Creating`, even one that is to get none. */
+/** The status of a server without a pod says `Creating`, even if the server is stopped and will get no pod. */
 function shownState(server: GameServer, pod: Pod | undefined, isHeld: boolean): ServerView['state'] {
   if (server.metadata?.deletionTimestamp || pod?.metadata?.deletionTimestamp) return 'Deleting';
   if (!pod) return isHeld ? 'Stopped' : 'Creating';
@@ -72,7 +72,7 @@ function wholeNumber(priority: number | string | undefined): number {
   return Number.isSafeInteger(Number(priority)) ? Number(priority) : 0;
 }
 
-function reachedAt(server: GameServer, { pod, service }: Surroundings): Address[] {
+function clientAddressesOf(server: GameServer, { pod, service }: RelatedObjects): Address[] {
   const network = server.status?.networkStatus;
   if (network) return network.externalAddresses ?? [];
   if (service) return serviceAddresses(service, pod);
@@ -92,7 +92,7 @@ function serviceAddresses({ spec, status }: Service, pod: Pod | undefined): Addr
   return ip ? [{ ip, ports: opened }] : [];
 }
 
-/** What `DedicatedServer` writes: the one server `<name>-0`, with a volume. */
+/** Recognises what `DedicatedServer` synthesises: a single server `<name>-0` with a volume. */
 export function isDedicated({ spec }: GameServerSet): boolean {
   const { replicas, shardkit, reserveGameServerIds } = spec;
   const isOne = replicas === 1 && !shardkit?.autoscaling && !IdSet.of(reserveGameServerIds).has(0);
@@ -102,7 +102,7 @@ export function isDedicated({ spec }: GameServerSet): boolean {
 export function setViewOf(
   set: Stored<GameServerSet>,
   workload: StatefulSet | undefined,
-  scaledBy: Owner | undefined,
+  scaledBy: FieldOwner | undefined,
 ): SetView {
   const { metadata, spec, status } = set;
   const { state, reason, message } = readinessOf(set);
@@ -114,8 +114,8 @@ export function setViewOf(
     name: metadata.name,
     uid: metadata.uid,
     state,
-    reason: asWord(reason),
-    message: asMessage(message),
+    reason: truncateShortText(reason),
+    message: truncateMessage(message),
     replicas: spec.replicas ?? status?.replicas ?? 0,
     currentReplicas: status?.currentReplicas ?? 0,
     readyReplicas: status?.readyReplicas ?? 0,
@@ -123,7 +123,7 @@ export function setViewOf(
     updatedReadyReplicas: status?.updatedReadyReplicas ?? 0,
     waitingReplicas: status?.shardkit?.waitingReplicas ?? 0,
     players: status?.shardkit?.players,
-    image: asWord(spec.gameServerTemplate?.spec?.containers?.[0]?.image),
+    image: truncateShortText(spec.gameServerTemplate?.spec?.containers?.[0]?.image),
     revision: workload?.status?.updateRevision,
     rolledOut: isTrue(status?.conditions, 'RolledOut'),
     paused,
@@ -150,7 +150,7 @@ export function templateViewOf({ metadata, spec }: Stored<ServerTemplate>): Temp
     name: metadata.name,
     uid: metadata.uid,
     description: spec.description,
-    image: asWord(spec.set.spec?.gameServerTemplate?.spec?.containers?.[0]?.image),
+    image: truncateShortText(spec.set.spec?.gameServerTemplate?.spec?.containers?.[0]?.image),
     settings: (spec.settings ?? []).map((setting) => {
       const { env: _env, ...shown } = setting;
       return { ...shown, default: defaultOf(setting) };

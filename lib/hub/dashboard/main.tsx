@@ -2,21 +2,21 @@ import { render, type VNode } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import { errorOf } from './data/api';
 import { useValue } from './data/observable';
-import { loadSession, visit } from './data/session';
+import { loadSession, sessionState } from './data/session';
 import { NoRole, SignIn } from './pages/sign-in';
-import { LoadFailure } from './parts/answered';
-import { Brand } from './parts/layout';
-import { Loading } from './parts/messages';
-import { applyTheme } from './parts/theme';
+import { LoadFailure } from './components/query-view';
+import { Brand } from './components/layout';
+import { Loading } from './components/messages';
+import { applyTheme } from './components/theme';
 import { Shell } from './shell';
 
 function App(): VNode {
-  const { session, error, expired } = useValue(visit);
+  const { session, error, expired } = useValue(sessionState);
   const [crash] = useErrorBoundary((thrown) => reportError(thrown)) as [unknown, unknown];
   if (session?.caller?.roles.length && !crash) return <Shell name={session.caller.name} />;
   const failure = crash ? errorOf(crash) : error;
   return (
-    <main class="door">
+    <main class="sign-in-page">
       <div class="card stack">
         <Brand />
         {session && !failure ? (
@@ -27,7 +27,7 @@ function App(): VNode {
           )
         ) : (
           <>
-            <h1 class="spoken">Dashboard</h1>
+            <h1 class="visually-hidden">Dashboard</h1>
             {failure ? (
               <LoadFailure what="the dashboard" error={failure} retry={() => location.reload()} />
             ) : (

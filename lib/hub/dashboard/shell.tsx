@@ -2,37 +2,37 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { DialogHost } from './actions/dialog';
 import { errorOf } from './data/api';
-import { clusterLink, goTo, linkTo, type Place, place } from './data/location';
+import { clusterLink, navigate, linkTo, type PageLocation, pageLocation } from './data/location';
 import { useValue } from './data/observable';
 import { signOut } from './data/session';
 import { visible } from './data/visibility';
-import { fleet, forgetFleet, outage, watchFleet } from './data/watch';
-import { figure, moment, sentence } from './model/format';
-import { Missing } from './pages/missing';
+import { fleet, resetFleet, outage, watchFleet } from './data/watch';
+import { formatNumber, formatDateTime, toSentence } from './model/format';
+import { NotFound } from './pages/not-found';
 import { Overview } from './pages/overview';
 import { ServerPage } from './pages/server/page';
 import { ServersPage } from './pages/servers/page';
 import { SetPage } from './pages/set/page';
 import { TemplatesPage } from './pages/templates';
-import { IconButton } from './parts/button';
-import { Icon } from './parts/icon';
-import { Brand } from './parts/layout';
-import { Badge, Loading, Notice } from './parts/messages';
-import { ThemeSwitch } from './parts/theme';
-import { toast, Toasts } from './parts/toasts';
+import { IconButton } from './components/button';
+import { Icon } from './components/icon';
+import { Brand } from './components/layout';
+import { Badge, Loading, Notice } from './components/messages';
+import { ThemeSwitch } from './components/theme';
+import { toast, Toasts } from './components/toasts';
 
-function Page({ path: [section, ...rest], query }: Place): VNode {
+function Page({ path: [section, ...rest], query }: PageLocation): VNode {
   const id = rest.join('/');
   if (!section) return <Overview />;
   if (section === 'clusters') return <Overview cluster={id} />;
   if (section === 'sets') return <SetPage id={id} />;
   if (section === 'servers') return id ? <ServerPage id={id} tab={query.get('tab')} /> : <ServersPage query={query} />;
-  return section === 'templates' ? <TemplatesPage /> : <Missing what="page" name={section} />;
+  return section === 'templates' ? <TemplatesPage /> : <NotFound what="page" name={section} />;
 }
 
 function NavLink({ href, children }: { href: string; children: ComponentChildren }): VNode {
   return (
-    <a href={href} aria-current={href === linkTo(place.value.path) ? 'page' : undefined}>
+    <a href={href} aria-current={href === linkTo(pageLocation.value.path) ? 'page' : undefined}>
       {children}
     </a>
   );
@@ -68,7 +68,7 @@ function Sidebar({ name }: { name: string }): VNode {
                 <Icon name={state === 'live' ? 'live' : 'alert'} />
               </span>
               {name}
-              <small class="push">{state === 'live' ? figure(totals.servers) : 'stale'}</small>
+              <small class="push">{state === 'live' ? formatNumber(totals.servers) : 'stale'}</small>
             </NavLink>
           ))}
         </nav>
@@ -93,13 +93,13 @@ function searchOnSlash(event: KeyboardEvent): void {
   if (event.key !== '/' || event.ctrlKey || event.metaKey) return;
   if ((event.target as Element).closest('input:not([type=checkbox]), select, dialog')) return;
   event.preventDefault();
-  if (!document.getElementById('search')) goTo(linkTo(['servers']));
-  // The page is drawn in a microtask that is already queued.
+  if (!document.getElementById('search')) navigate(linkTo(['servers']));
+  // The new page is rendered in a microtask that is already queued.
   queueMicrotask(() => document.getElementById('search')?.focus());
 }
 
 export function Shell({ name }: { name: string }): VNode {
-  const [here, shown, lost, known] = [useValue(place), useValue(visible), useValue(outage), useValue(fleet)];
+  const [here, shown, lost, known] = [useValue(pageLocation), useValue(visible), useValue(outage), useValue(fleet)];
   const main = useRef<HTMLElement>(null);
   const page = here.path.join('/');
 
@@ -112,11 +112,11 @@ export function Shell({ name }: { name: string }): VNode {
     addEventListener('keydown', searchOnSlash);
     return () => {
       removeEventListener('keydown', searchOnSlash);
-      forgetFleet();
+      resetFleet();
     };
   }, []);
 
-  // As after loading a page, the keyboard and a screen reader start from its top.
+  // After navigation, move the focus to the top of the page, as a page load does.
   const left = useRef(page);
   useLayoutEffect(() => {
     if (left.current === page) return;
@@ -134,11 +134,15 @@ export function Shell({ name }: { name: string }): VNode {
       <main ref={main} tabIndex={-1}>
         {lost && (
           <Notice tone="warning" title="Reconnecting to the hub…" role="alert">
-            {sentence(lost.error.message)}{' '}
-            {known && `This page is as of ${moment(lost.since)}. Games are not affected.`}
+            {toSentence(lost.error.message)}{' '}
+            {known && `This page is as of ${formatDateTime(lost.since)}. Games are not affected.`}
           </Notice>
         )}
-        {known ? <Page key={page} {...here} /> : [<h1 class="spoken">Loading</h1>, <Loading what="the clusters" />]}
+        {known ? (
+          <Page key={page} {...here} />
+        ) : (
+          [<h1 class="visually-hidden">Loading</h1>, <Loading what="the clusters" />]
+        )}
       </main>
       <DialogHost />
       <Toasts />

@@ -4,14 +4,14 @@ import { settingName, settingValue } from '../../api/server-template/settings';
 import { failure } from './failures';
 import { count, name, objectName, uid } from './fields';
 
-export const MOST_TARGETS = 500;
-export const MOST_REPLICAS = 100_000;
+export const MAX_TARGETS = 500;
+export const MAX_REPLICAS = 100_000;
 
-/** An object as the caller saw it. One that has since been made again under its name is left alone. */
+/** An object as the caller saw it. The uid protects an object that has since been re-created with the same name. */
 export const target = z.strictObject({ name, uid });
-export type Target = z.infer<typeof target>;
+export type CommandTarget = z.infer<typeof target>;
 
-const servers = z.array(target).min(1).max(MOST_TARGETS);
+const servers = z.array(target).min(1).max(MAX_TARGETS);
 const confirm = z.boolean().optional().describe('Goes ahead although Git or an autoscaler owns the field.');
 const priority = z.int32().optional();
 
@@ -26,17 +26,17 @@ export const serverChange = z.strictObject({
 });
 export type ServerChange = z.infer<typeof serverChange>;
 
-/** It never waits for a server: whoever can, tries the next cluster. A set that has none is woken all the same. */
-export const allocationWish = allocationRequest.omit({ waitSeconds: true });
+/** It never waits for a server, so that the hub can try the next cluster. It still wakes a set that has no server. */
+export const immediateAllocationRequest = allocationRequest.omit({ waitSeconds: true });
 
 const inNamespace = { namespace: name };
 const onSet = { ...inNamespace, set: target, confirm };
 
-/** All that a hub can make an agent change. */
+/** Every change that a hub can ask an agent to make. */
 export const command = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('updateServers'), ...inNamespace, servers, change: serverChange, confirm }),
   z.strictObject({ type: z.literal('restartServers'), ...inNamespace, servers }),
-  z.strictObject({ type: z.literal('scale'), ...onSet, replicas: count.max(MOST_REPLICAS) }),
+  z.strictObject({ type: z.literal('scale'), ...onSet, replicas: count.max(MAX_REPLICAS) }),
   z.strictObject({ type: z.literal('pause'), ...onSet }),
   z.strictObject({ type: z.literal('resume'), ...onSet }),
   z.strictObject({
@@ -51,7 +51,7 @@ export const command = z.discriminatedUnion('type', [
     server: name,
     backup: objectName.optional().describe("One of this server's own backups. Default: the newest."),
   }),
-  z.strictObject({ type: z.literal('allocate'), ...inNamespace, request: allocationWish }),
+  z.strictObject({ type: z.literal('allocate'), ...inNamespace, request: immediateAllocationRequest }),
   z.strictObject({
     type: z.literal('createDedicated'),
     ...inNamespace,
@@ -63,15 +63,15 @@ export const command = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('start'), ...onSet }),
   z.strictObject({ type: z.literal('deleteDedicated'), ...onSet }),
 ]);
-export type Command = z.infer<typeof command>;
-export type CommandType = Command['type'];
-export type CommandOf<T extends CommandType> = Extract<Command, { type: T }>;
+export type AgentCommand = z.infer<typeof command>;
+export type CommandType = AgentCommand['type'];
+export type CommandOf<T extends CommandType> = Extract<AgentCommand, { type: T }>;
 
 const changed = z.object({ changed: z.boolean().describe('False when it was so already.') });
-const made = z.object({ name: objectName });
-/** One for each target, in their order. */
+const created = z.object({ name: objectName });
+/** One outcome per target, in the order of the targets. */
 const outcomes = z.object({
-  outcomes: z.array(z.object({ name, changed: z.boolean(), error: failure.optional() })).max(MOST_TARGETS),
+  outcomes: z.array(z.object({ name, changed: z.boolean(), error: failure.optional() })).max(MAX_TARGETS),
 });
 
 export const COMMAND_RESULTS = {
@@ -81,8 +81,8 @@ export const COMMAND_RESULTS = {
   pause: changed,
   resume: changed,
   rollBack: changed.extend({ revision: objectName }),
-  backUp: made,
-  restore: made,
+  backUp: created,
+  restore: created,
   allocate: allocation,
   createDedicated: z.object({ name, server: name }),
   stop: changed,

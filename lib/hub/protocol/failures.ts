@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { LONGEST_MESSAGE, message, word } from './fields';
+import { MAX_MESSAGE_LENGTH, message, shortText } from './fields';
 import { owner } from './views';
 
-/** Why a command or a query failed, and its HTTP status. Only after `Unknown` may a command have taken effect. */
+/** Why a command or a query failed, with the HTTP status. A command may have taken effect only after `Unknown`. */
 export const FAILURES = {
   Invalid: { status: 400, meaning: 'The request is wrong; the message says where.' },
   Forbidden: { status: 403, meaning: 'The agent is read-only, was not given the namespace, or lacks the right.' },
@@ -16,29 +16,29 @@ export const FAILURES = {
 } as const;
 export type FailureCode = keyof typeof FAILURES;
 
-export const warning = z.object({ field: word, owner, message });
-export type Warning = z.infer<typeof warning>;
+export const warning = z.object({ field: shortText, owner, message });
+export type OwnershipWarning = z.infer<typeof warning>;
 
 export const failure = z.object({
   code: z.enum(Object.keys(FAILURES) as [FailureCode, ...FailureCode[]]),
   message,
   warnings: z.array(warning).max(20).optional().describe('With NeedsConfirmation: who owns what.'),
 });
-export type Failure = z.infer<typeof failure>;
+export type AgentFailure = z.infer<typeof failure>;
 
-/** A `Failure` that can be thrown. */
-export class Refusal extends Error {
-  override readonly name = 'Refusal';
+/** An `AgentFailure` that can be thrown. */
+export class AgentError extends Error {
+  override readonly name = 'AgentError';
 
   constructor(
     readonly code: FailureCode,
     message: string,
-    readonly warnings?: Warning[],
+    readonly warnings?: OwnershipWarning[],
   ) {
     super(message);
   }
 
-  get failure(): Failure {
-    return { code: this.code, message: this.message.slice(0, LONGEST_MESSAGE), warnings: this.warnings };
+  get failure(): AgentFailure {
+    return { code: this.code, message: this.message.slice(0, MAX_MESSAGE_LENGTH), warnings: this.warnings };
   }
 }

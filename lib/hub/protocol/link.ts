@@ -1,7 +1,7 @@
 import type { AgentMessage, HubMessage } from './messages';
 
 export interface LinkListener {
-  /** Not yet checked against any schema. */
+  /** The message has not been validated yet. */
   message(message: unknown): void;
   /** Called once, whichever end closed the link. */
   closed(reason: string): void;
@@ -9,9 +9,9 @@ export interface LinkListener {
 
 /** One end of an ordered channel between an agent and a hub. */
 export interface Link<Out> {
-  /** Resolves once the message has left or the link has closed, so a sender that waits cannot pile messages up. */
+  /** Resolves once the message is sent or the link has closed. Awaiting it gives backpressure. */
   send(message: Out): Promise<void>;
-  /** Call it once, in the tick in which the link was handed over. */
+  /** Call it once, in the same tick in which the link was created. */
   listen(listener: LinkListener): void;
   close(reason: string): void;
 }
@@ -19,7 +19,7 @@ export interface Link<Out> {
 export type LinkToHub = Link<AgentMessage>;
 export type LinkToAgent = Link<HubMessage>;
 
-/** Joins an agent and a hub in one process. */
+/** Connects an agent and a hub that run in the same process. */
 export function linkPair(): { toHub: LinkToHub; toAgent: LinkToAgent } {
   const listeners: (LinkListener | undefined)[] = [];
   let open = true;
@@ -30,7 +30,9 @@ export function linkPair(): { toHub: LinkToHub; toAgent: LinkToAgent } {
       await nextTurn();
       if (open) listeners[1 - own]?.message(JSON.parse(text));
     },
-    listen: (listener) => void (listeners[own] = listener),
+    listen(listener) {
+      listeners[own] = listener;
+    },
     close(reason) {
       if (open) void nextTurn().then(() => listeners.forEach((listener) => listener?.closed(reason)));
       open = false;

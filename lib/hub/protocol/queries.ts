@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { count, message, name, objectName, time, word } from './fields';
+import { count, message, name, objectName, time, shortText } from './fields';
 import type { Role } from './roles';
 
-export const MOST_ROWS = 200;
-export const MOST_LOG_LINES = 5000;
-/** Longer lines are cut. */
-export const LONGEST_LOG_LINE = 8192;
+export const MAX_ROWS = 200;
+export const MAX_LOG_LINES = 5000;
+/** Longer lines are truncated. */
+export const MAX_LOG_LINE_LENGTH = 8192;
 
-/** All that a hub can ask of an agent. */
+/** Every query that a hub can send to an agent. */
 export const query = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('why'), namespace: name, server: name }),
   z.strictObject({ type: z.literal('details'), namespace: name, server: name }),
@@ -19,14 +19,14 @@ export const query = z.discriminatedUnion('type', [
     namespace: name,
     server: name,
     container: name.optional().describe('Default: the first.'),
-    tailLines: count.max(MOST_LOG_LINES).optional().describe('Default 200.'),
+    tailLines: count.max(MAX_LOG_LINES).optional().describe('Default 200.'),
     follow: z.boolean().optional(),
     previous: z.boolean().optional().describe("From before the container's last restart."),
   }),
 ]);
-export type Query = z.infer<typeof query>;
-export type QueryType = Query['type'];
-export type QueryOf<T extends QueryType> = Extract<Query, { type: T }>;
+export type AgentQuery = z.infer<typeof query>;
+export type QueryType = AgentQuery['type'];
+export type QueryOf<T extends QueryType> = Extract<AgentQuery, { type: T }>;
 
 export const QUERY_ROLES: Readonly<Record<QueryType, Role>> = {
   why: 'viewer',
@@ -40,47 +40,47 @@ export const QUERY_ROLES: Readonly<Record<QueryType, Role>> = {
 const level = z.enum(['stuck', 'waiting', 'intended']);
 
 export const explanation = z.object({
-  state: word,
+  state: shortText,
   verdict: z.enum([...level.options, 'fine']),
   reasons: z
-    .array(z.object({ level, reason: word, message, remedy: message.optional(), until: time.optional() }))
-    .max(MOST_ROWS)
+    .array(z.object({ level, reason: shortText, message, remedy: message.optional(), until: time.optional() }))
+    .max(MAX_ROWS)
     .describe('Gravest first. Each message is a clause in which "it" is the server.'),
 });
-export type Explanation = z.infer<typeof explanation>;
+export type ExplanationView = z.infer<typeof explanation>;
 
 export const serverDetails = z.object({
-  labels: z.record(word, word),
-  annotations: z.record(word, message),
-  containers: z.array(z.object({ name, image: word, ready: z.boolean(), restarts: count })).max(MOST_ROWS),
+  labels: z.record(shortText, shortText),
+  annotations: z.record(shortText, message),
+  containers: z.array(z.object({ name, image: shortText, ready: z.boolean(), restarts: count })).max(MAX_ROWS),
 });
 export type ServerDetails = z.infer<typeof serverDetails>;
 
 export const eventView = z.object({
   type: z.enum(['Normal', 'Warning']),
-  reason: word,
+  reason: shortText,
   message,
-  object: word.describe('Such as Pod/arena-0.'),
+  object: shortText.describe('Such as Pod/arena-0.'),
   count,
   time,
 });
 export type EventView = z.infer<typeof eventView>;
 
-const task = { name: objectName, phase: word, message, time };
+const task = { name: objectName, phase: shortText, message, time };
 export const backupView = z.object({
   ...task,
   sizeBytes: count.optional(),
   safetyCopy: z.boolean(),
-  notes: z.array(word).max(10).optional().describe('What to know before restoring it, such as "another world".'),
+  notes: z.array(shortText).max(10).optional().describe('What to know before restoring it, such as "another world".'),
 });
 export type BackupView = z.infer<typeof backupView>;
-export const restoreView = z.object({ ...task, from: word.optional() });
+export const restoreView = z.object({ ...task, from: shortText.optional() });
 export type RestoreView = z.infer<typeof restoreView>;
 
 export const revisionView = z.object({
   name: objectName,
   number: count,
-  image: word.optional(),
+  image: shortText.optional(),
   servers: count.describe('Servers that run it.'),
   createdAt: time,
 });
@@ -90,16 +90,16 @@ export type RevisionView = z.infer<typeof revisionView>;
 export const QUERY_RESULTS = {
   why: explanation,
   details: serverDetails,
-  events: z.object({ events: z.array(eventView).max(MOST_ROWS) }),
+  events: z.object({ events: z.array(eventView).max(MAX_ROWS) }),
   backups: z.object({
-    backups: z.array(backupView).max(MOST_ROWS),
-    restores: z.array(restoreView).max(MOST_ROWS),
+    backups: z.array(backupView).max(MAX_ROWS),
+    restores: z.array(restoreView).max(MAX_ROWS),
     repository: z
       .object(task)
       .optional()
       .describe('The latest reading of the repository. The list is whole once that has succeeded.'),
   }),
-  revisions: z.object({ revisions: z.array(revisionView).max(MOST_ROWS) }),
+  revisions: z.object({ revisions: z.array(revisionView).max(MAX_ROWS) }),
   logs: z.object({}),
 } as const satisfies Record<QueryType, z.ZodType>;
 export type QueryResult<T extends QueryType> = z.infer<(typeof QUERY_RESULTS)[T]>;

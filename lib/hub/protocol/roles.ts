@@ -3,7 +3,7 @@ import type { CommandType } from './commands';
 // The dashboard loads this file, so it imports no schema.
 
 export const ROLES = ['viewer', 'operator', 'admin'] as const;
-/** Each may do all that those before it may. */
+/** Each role includes the roles before it in `ROLES`. */
 export type Role = (typeof ROLES)[number];
 
 export const COMMAND_ROLES: Readonly<Record<CommandType, Role>> = {

@@ -6,11 +6,13 @@ export function socketLink<Out>(socket: WebSocket): Link<Out> {
   let cause: string | undefined;
   const close = (reason: string): void => {
     cause ??= reason;
-    // The reason is a courtesy, and a dead peer would never answer it.
+    // A dead peer never completes the closing handshake, so terminate the socket shortly afterwards.
     socket.close(1000, reason.replace(/[^ -~]/g, '?').slice(0, 120));
     setTimeout(() => socket.terminate(), 500).unref();
   };
-  socket.on('error', ({ message }) => (cause ??= message));
+  socket.on('error', ({ message }) => {
+    cause ??= message;
+  });
   return {
     send: (message) => new Promise((resolve) => socket.send(JSON.stringify(message), () => resolve())),
     close,

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { setting } from '../../api/server-template/settings';
-import { count, message, name, time, uid, word } from './fields';
+import { count, message, name, time, uid, shortText } from './fields';
 
-// What an agent tells of its cluster. No view holds a Secret, an environment variable or a pod template.
-// A hub drops the fields that it does not know, so that a newer agent can talk to it.
+// The views that an agent reports of its cluster. No view holds a Secret, an environment variable or a pod template. A
+// hub drops unknown fields, so that it can work with a newer agent.
 
 export const SERVER_STATES = [
   'Creating',
@@ -19,12 +19,12 @@ export const SERVER_STATES = [
 ] as const;
 
 export const endpoint = z.object({
-  host: word,
+  host: shortText,
   port: count.optional(),
-  protocol: word.optional(),
-  name: word.optional(),
+  protocol: shortText.optional(),
+  name: shortText.optional(),
 });
-export type Endpoint = z.infer<typeof endpoint>;
+export type EndpointView = z.infer<typeof endpoint>;
 
 export const serverView = z.object({
   namespace: name,
@@ -33,36 +33,36 @@ export const serverView = z.object({
   set: name,
   id: count,
   state: z.enum(SERVER_STATES),
-  opsState: word.describe('None, Allocated, Maintaining, WaitToBeDeleted, Kill, or a word of your own.'),
+  opsState: shortText.describe('None, Allocated, Maintaining, WaitToBeDeleted, Kill, or a word of your own.'),
   updatePriority: z.int(),
   deletionPriority: z.int(),
   networkDisabled: z.boolean(),
   players: count.optional().describe('Absent while unknown, which is not the same as 0.'),
   capacity: count.optional(),
-  address: word.optional().describe('What players type: the first endpoint, as host:port.'),
+  address: shortText.optional().describe('What players type: the first endpoint, as host:port.'),
   endpoints: z.array(endpoint).max(32),
-  node: word.optional(),
-  image: word.optional().describe("Of the game's container."),
-  revision: word.optional().describe("The server is up to date when this is its set's revision."),
+  node: shortText.optional(),
+  image: shortText.optional().describe("Of the game's container."),
+  revision: shortText.optional().describe("The server is up to date when this is its set's revision."),
   restarts: count,
   problem: message.optional().describe('What is wrong with its pod, node, volume or network.'),
-  drain: z.object({ reason: word, since: time, until: time }).optional().describe('What waits for it to empty.'),
+  drain: z.object({ reason: shortText, since: time, until: time }).optional().describe('What waits for it to empty.'),
   createdAt: time,
 });
 export type ServerView = z.infer<typeof serverView>;
 
 export const owner = z.object({
   kind: z.enum(['git', 'autoscaler']),
-  name: word.describe('Such as Argo CD, Flux, kubectl apply or HorizontalPodAutoscaler arena.'),
+  name: shortText.describe('Such as Argo CD, Flux, kubectl apply or HorizontalPodAutoscaler arena.'),
 });
-export type Owner = z.infer<typeof owner>;
+export type FieldOwner = z.infer<typeof owner>;
 
 export const setView = z.object({
   namespace: name,
   name,
   uid,
   state: z.enum(['ready', 'reconciling', 'stalled']),
-  reason: word,
+  reason: shortText,
   message,
   replicas: count.describe('Servers wanted, stopped ones included.'),
   currentReplicas: count,
@@ -71,12 +71,12 @@ export const setView = z.object({
   updatedReadyReplicas: count,
   waitingReplicas: count.describe('Occupied servers that a rollout, a scale-down or a drain waits for.'),
   players: z.object({ count, capacity: count, unknown: count }).optional().describe('Where the set counts players.'),
-  image: word.optional(),
-  revision: word.optional().describe('The revision that servers are updated to.'),
+  image: shortText.optional(),
+  revision: shortText.optional().describe('The revision that servers are updated to.'),
   rolledOut: z.boolean(),
   paused: z.boolean(),
   partition: count,
-  network: word.optional().describe('The network type.'),
+  network: shortText.optional().describe('The network type.'),
   autoscaling: z.object({ min: count, max: count }).optional(),
   scaledBy: owner.optional().describe('The autoscaler that owns replicas.'),
   protection: z.boolean().describe('Rollouts, scale-downs and stops wait for occupied servers to empty.'),
@@ -95,16 +95,16 @@ export const templateView = z.object({
   name,
   uid,
   description: message.optional(),
-  image: word.optional(),
+  image: shortText.optional(),
   settings: z.array(z.object(setting.shape)).max(100),
   maxServers: count.describe('The most servers that may be made from it.'),
 });
 export type TemplateView = z.infer<typeof templateView>;
 
-export const MOST_PER_MESSAGE = 500;
+export const MAX_VIEWS_PER_MESSAGE = 500;
 
 const changesOf = <T extends z.ZodType>(view: T): z.ZodObject<{ put: z.ZodArray<T>; gone: z.ZodArray<z.ZodString> }> =>
-  z.object({ put: z.array(view).max(MOST_PER_MESSAGE), gone: z.array(word).max(MOST_PER_MESSAGE) });
+  z.object({ put: z.array(view).max(MAX_VIEWS_PER_MESSAGE), gone: z.array(shortText).max(MAX_VIEWS_PER_MESSAGE) });
 
 /** `put` adds or replaces whole views, and `gone` holds `namespace/name`. No key is in both. */
 export const changes = z.object({
@@ -112,4 +112,4 @@ export const changes = z.object({
   servers: changesOf(serverView).optional(),
   templates: changesOf(templateView).optional(),
 });
-export type Changes = z.infer<typeof changes>;
+export type ViewChanges = z.infer<typeof changes>;

@@ -1,59 +1,64 @@
 import type { Server as HttpServer } from 'node:http';
 import type { Clock } from '../../runtime/clock';
 import type { LinkToAgent } from '../protocol';
-import type { Access } from './access/access';
-import { Allocations } from './agents/allocations';
+import type { Authenticator } from './auth/authenticator';
+import { MultiClusterAllocator } from './agents/multi-cluster-allocator';
 import { ClusterLink } from './agents/cluster-link';
-import { Desk } from './agents/desk';
-import { type DeclaredCluster, Fleet } from './fleet/fleet';
-import { Lists } from './fleet/lists';
+import { CommandDispatcher } from './agents/command-dispatcher';
+import { type DeclaredCluster, FleetCache } from './fleet/fleet-cache';
+import { ListCache } from './fleet/list-cache';
 import { PlayerHistory, SAMPLE_MS } from './fleet/player-history';
-import { Streams } from './http/event-stream';
+import { StreamRegistry } from './http/event-stream';
 import { RequestPipeline, type RequestPipelineOptions } from './http/request-pipeline';
 
 export interface HubServerOptions extends RequestPipelineOptions {
   readonly clusters: readonly DeclaredCluster[];
-  readonly access: Access;
+  readonly authenticator: Authenticator;
   readonly clock: Clock;
 }
 
-/** Over the 60 s of common proxies, so that they are the ones to close an idle connection. */
+/**
+ * The keep-alive timeout exceeds the 60 s of common proxies, so that the proxy is the one to close an idle connection.
+ */
 export const SERVER_TIMEOUTS = { keepAliveTimeout: 75_000, headersTimeout: 20_000, requestTimeout: 30_000 } as const;
-const MOST_CONNECTIONS = 10_000;
-/** How long the commands under way get to be answered when the hub stops. */
-const LAST_ANSWERS_MS = 5000;
+const MAX_CONNECTIONS = 10_000;
+/** How long requests in flight get to finish when the hub stops. */
+const SHUTDOWN_GRACE_MS = 5000;
 
-/** The view, the API and the dashboard's files, on a server and with agents that its owner brings. */
+/** Serves the API and the dashboard. The caller provides the HTTP server, and attaches the agents. */
 export class HubServer {
   readonly pipeline: RequestPipeline;
   private readonly links: ReadonlyMap<string, ClusterLink>;
-  private readonly streams: Streams;
-  private readonly answering = new Set<Promise<void>>();
+  private readonly streams: StreamRegistry;
+  private readonly inFlight = new Set<Promise<void>>();
   private stopSampling = (): void => {};
 
   constructor(
     private readonly server: HttpServer,
     private readonly options: HubServerOptions,
   ) {
-    const { access, clock, log, metrics } = options;
-    const fleet = new Fleet(options.clusters, clock);
+    const { authenticator, clock, log, metrics } = options;
+    const fleet = new FleetCache(options.clusters, clock);
     this.links = new Map(
       [...fleet.clusters].map(([cluster, view]) => [cluster, new ClusterLink(view, clock, log.child({ cluster }))]),
     );
-    const [desk, lists, history] = [
-      new Desk(this.links, log, metrics),
-      new Lists(fleet),
+    const [dispatcher, lists, history] = [
+      new CommandDispatcher(this.links, log, metrics),
+      new ListCache(fleet),
       new PlayerHistory(fleet, clock),
     ];
-    const streams = new Streams(clock, log);
+    const streams = new StreamRegistry(clock, log);
     this.streams = streams;
-    const allocations = new Allocations(fleet, desk);
-    this.pipeline = new RequestPipeline({ access, allocations, clock, desk, fleet, history, lists, streams }, options);
+    const allocations = new MultiClusterAllocator(fleet, dispatcher);
+    this.pipeline = new RequestPipeline(
+      { authenticator, allocations, clock, dispatcher, fleet, history, lists, streams },
+      options,
+    );
 
-    server.maxConnections = MOST_CONNECTIONS;
+    server.maxConnections = MAX_CONNECTIONS;
     server.on('request', (request, response) => {
-      const answer = this.pipeline.listener(request, response).finally(() => this.answering.delete(answer));
-      this.answering.add(answer);
+      const answer = this.pipeline.listener(request, response).finally(() => this.inFlight.delete(answer));
+      this.inFlight.add(answer);
     });
     const sample = (): void => {
       history.sample();
@@ -80,7 +85,7 @@ export class HubServer {
     ]);
   }
 
-  /** Takes a link whose other end is known to be this cluster's agent. Returns a way to end it. */
+  /** Attaches a link that has been authenticated as this cluster's agent. Returns a function that closes it. */
   attach(cluster: string, link: LinkToAgent): (reason: string) => void {
     return this.links.get(cluster)!.attach(link);
   }
@@ -90,10 +95,10 @@ export class HubServer {
     this.stopSampling();
     this.streams.endAll();
     const patience = new AbortController();
-    await Promise.race([Promise.all(this.answering), this.options.clock.sleep(LAST_ANSWERS_MS, patience.signal)]);
+    await Promise.race([Promise.all(this.inFlight), this.options.clock.sleep(SHUTDOWN_GRACE_MS, patience.signal)]);
     patience.abort();
     for (const link of this.links.values()) link.close('the hub is stopping');
-    // Those that were still waiting now learn that their outcome is unknown.
+    // Let the requests that were still waiting send their `Unknown` response.
     await new Promise(setImmediate);
     this.server.closeAllConnections();
     await Promise.race([closed, new Promise((resolve) => setTimeout(resolve, 1000).unref())]);

@@ -4,16 +4,16 @@ import { type HubConfig, SHORTEST_TOKEN } from '../../api/hub/config';
 import { decodeText } from '../../support/saved-text';
 import { type Logger, messageOf } from '../../runtime/log';
 import { factsOf, type KeyPair } from '../../runtime/webhook/certificate';
-import { type Holder, Keyring } from './access/keyring';
+import { type TokenOwner, TokenStore } from './auth/token-store';
 
 /** What the hub reads from its mounted Secrets. The kubelet replaces the files when a Secret changes. */
 export class MountedSecrets {
-  readonly keyring = new Keyring();
-  /** The last pair that belonged together. */
+  readonly tokens = new TokenStore();
+  /** The last certificate and key that matched. */
   certificate: (KeyPair & { readonly notAfter: number }) | undefined;
   clientSecret: string | undefined;
   providerCa: string | undefined;
-  /** What is wrong at present. */
+  /** The errors of the latest read. */
   problems: ReadonlySet<string> = new Set();
 
   constructor(
@@ -21,7 +21,7 @@ export class MountedSecrets {
     private readonly log: Logger,
   ) {}
 
-  /** Never rejects: one bad Secret locks out its holder, and nobody else. */
+  /** Never rejects, so a bad Secret locks out only its own cluster or program. */
   async read(): Promise<void> {
     const { clusters, tokens = [], tls, oidc } = this.config;
     const problems = new Set<string>();
@@ -33,22 +33,22 @@ export class MountedSecrets {
       }
     };
 
-    const holders = [
+    const owners = [
       ...clusters.map((cluster) => ({ ...cluster, kind: 'cluster' as const })),
       ...tokens.map((token) => ({ ...token, kind: 'token' as const })),
     ];
-    const held: (Holder & { token: string })[] = [];
-    for (const { kind, name, tokenFile } of holders) {
+    const valid: (TokenOwner & { token: string })[] = [];
+    for (const { kind, name, tokenFile } of owners) {
       const lines = (await text(`${kind} ${name}`, tokenFile))?.split(/\s*\n\s*/) ?? [];
       for (const token of lines) {
-        if (token.length >= SHORTEST_TOKEN && /^[!-~]+$/.test(token)) held.push({ kind, name, token });
+        if (token.length >= SHORTEST_TOKEN && /^[!-~]+$/.test(token)) valid.push({ kind, name, token });
         else
           problems.add(
             `${kind} ${name}: a token needs ${SHORTEST_TOKEN} or more ASCII characters and no space; make one with "openssl rand -hex 32"`,
           );
       }
     }
-    for (const { kind, name } of this.keyring.replace(held)) {
+    for (const { kind, name } of this.tokens.replace(valid)) {
       problems.add(`${kind} ${name}: shares its token with another; give each its own`);
     }
 
@@ -56,7 +56,7 @@ export class MountedSecrets {
     this.providerCa = await text('oidc.ca', oidc?.caFile);
     if (tls !== 'proxy') {
       const pair = { cert: (await text('tls', tls.certFile)) ?? '', key: (await text('tls', tls.keyFile)) ?? '' };
-      const facts = servable(pair) ? factsOf(pair) : undefined;
+      const facts = isUsableForTls(pair) ? factsOf(pair) : undefined;
       if (!facts) problems.add(`tls: ${tls.certFile} and ${tls.keyFile} must be a PEM certificate and its key`);
       else if (pair.cert !== this.certificate?.cert) this.certificate = { ...pair, notAfter: facts.notAfter };
     }
@@ -66,8 +66,8 @@ export class MountedSecrets {
   }
 }
 
-/** TLS refuses more than a parser does, such as a short key or a broken chain. */
-function servable(pair: KeyPair): boolean {
+/** TLS rejects some pairs that can be parsed, such as one with a short key or a broken chain. */
+function isUsableForTls(pair: KeyPair): boolean {
   try {
     createSecureContext(pair);
     return true;

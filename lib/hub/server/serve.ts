@@ -6,10 +6,10 @@ import { type Address, listen } from '../../runtime/listener';
 import type { Logger } from '../../runtime/log';
 import type { Metrics } from '../../runtime/metrics';
 import type { Asset } from '../assets';
-import { DeclaredAccess } from './access/declared-access';
-import { OidcLogin } from './access/oidc';
-import { Sessions } from './access/sessions';
-import { AgentGate } from './agents/gate';
+import { ConfiguredAuthenticator } from './auth/configured-authenticator';
+import { OidcLogin } from './auth/oidc';
+import { SessionStore } from './auth/sessions';
+import { AgentAcceptor } from './agents/agent-acceptor';
 import { HubServer, SERVER_TIMEOUTS } from './hub-server';
 import { MountedSecrets } from './mounted-secrets';
 
@@ -44,16 +44,24 @@ export async function serveHub({ config, address, reloadMs, ...common }: ServeOp
     served && createTlsServer({ ...SERVER_TIMEOUTS, handshakeTimeout: 20_000, cert: served.cert, key: served.key });
   const server = secure ?? createPlainServer(SERVER_TIMEOUTS);
 
-  const { keyring } = secrets;
-  const sessions = new Sessions(config.sessionSeconds ?? SESSION_SECONDS, clock);
+  const { tokens: tokenStore } = secrets;
+  const sessions = new SessionStore(config.sessionSeconds ?? SESSION_SECONDS, clock);
   const fromSecrets = { clientSecret: () => secrets.clientSecret, ca: () => secrets.providerCa };
   const login = oidc && new OidcLogin({ ...oidc, ...fromSecrets, url: url!, clock, log });
   const [grants, hasTokens] = [config.roles ?? [], Boolean(config.tokens?.length)];
-  const access = new DeclaredAccess({ url, grants, keyring, hasTokens, sessions, login, log });
+  const authenticator = new ConfiguredAuthenticator({
+    url,
+    grants,
+    tokens: tokenStore,
+    hasTokens,
+    sessions,
+    login,
+    log,
+  });
 
   const port = await listen(server, 'hub', address, log);
-  const hub = new HubServer(server, { ...common, clusters, access, requestsPerSecond, trustedProxies });
-  const gate = new AgentGate(hub, keyring, clock, log);
+  const hub = new HubServer(server, { ...common, clusters, authenticator, requestsPerSecond, trustedProxies });
+  const gate = new AgentAcceptor(hub, tokenStore, clock, log);
   server.on('upgrade', (request, socket, head) => gate.upgrade(request, socket, head));
 
   const gauge = (name: string, help: string, read: () => number | undefined): void =>

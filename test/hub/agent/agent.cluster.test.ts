@@ -1,4 +1,4 @@
-// The agent against a hub that asks for whatever it likes.
+// Tests the agent against a mock hub that can send any message.
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { Size } from 'cdk8s';
@@ -77,7 +77,7 @@ beforeAll(async () => {
   await eventually(() => expect(link.views('servers')['arena-2']).toMatchObject({ state: 'Ready' }));
 });
 
-test('what it tells holds no environment, and its account reaches no Secret, no exec and no other namespace', async () => {
+test('the agent reports no environment variables, and has no access to Secrets, exec or other namespaces', async () => {
   expect(link.messages[0]).toMatchObject({ type: 'hello', namespaces: [namespace], readOnly: false });
   expect(Object.keys(link.views('templates'))).toEqual(['survival']);
   await link.query({ type: 'details', namespace, server: 'arena-0' });
@@ -102,7 +102,7 @@ test('what it tells holds no environment, and its account reaches no Secret, no 
   expect(withheld).not.toContain(true);
 });
 
-test('whatever lies outside the closed set is refused, and nothing is written', async () => {
+test('the agent refuses commands and queries outside the protocol, and writes nothing', async () => {
   const since = auditMark();
   const [set, servers] = [target('sets', 'arena'), [target('servers', 'arena-0')]];
   const foreign = (await link.query({ type: 'revisions', namespace, set: 'lobby' })).revisions[0].name;
@@ -148,7 +148,7 @@ test('whatever lies outside the closed set is refused, and nothing is written', 
   expect(await scope.names(GameServerBackups)).toEqual(['of-lobby']);
 });
 
-test("a new server takes no other's name or volume, keeps to its template's limit, and is finished by a repeat", async () => {
+test('createDedicated refuses a taken name or volume, respects maxServers, and completes a partial creation on retry', async () => {
   for (const name of ['database', 'arena', 'old']) expect(await create(name)).toMatchObject({ code: 'Conflict' });
   const both = await Promise.all([create('mine'), create('yours')]);
   expect(both).toMatchObject([{ name: 'mine', server: 'mine-0' }, { code: 'Exhausted' }]);
@@ -167,7 +167,7 @@ test("a new server takes no other's name or volume, keeps to its template's limi
   expect((await scope.get(Claims, 'data-mine-0')).metadata.uid).toBe(uid);
 });
 
-test('a command that comes twice runs once, and one that comes late never', async () => {
+test('a repeated command runs once, and an expired command does not run', async () => {
   const since = auditMark();
   const servers = [target('servers', 'arena-1')];
   const setTo = (opsState: string) => ({ type: 'updateServers', namespace, servers, change: { opsState } });
@@ -185,7 +185,7 @@ test('a command that comes twice runs once, and one that comes late never', asyn
   expect(events.map(({ message }) => message)).toEqual(['eve\uFFFDkubelet set opsState to Maintaining']);
 });
 
-test('a message that is too large or unknown ends the link, and the next one uses the rotated token', async () => {
+test('an oversized or unknown message closes the link, and the agent reconnects with the rotated token', async () => {
   hub.token = 'second-token';
   link.send(link.envelope({ type: 'scale', padding: 'x'.repeat(300_000) }));
   await once(link.socket, 'close');

@@ -1,13 +1,13 @@
-import { Refusal } from '../../../lib/hub/protocol';
+import { AgentError } from '../../../lib/hub/protocol';
 import { useDashboard } from '../../support/dashboard/fixture';
 import { sampleHistory } from '../../support/dashboard/sample-fleet';
-import { DESKTOP, PHONE, violations, type Visit } from '../../support/dashboard/visit';
+import { DESKTOP, PHONE, violations, type TestPage } from '../../support/dashboard/visit';
 import { eventually } from '../../support/eventually';
 
 const open = useDashboard();
 
-/** A theme changes nothing but colours, so each size and each theme once covers all that both sizes show. */
-async function audit(visit: Visit, what: string) {
+/** A theme changes only colours, so two runs are enough to cover both sizes and both themes. */
+async function audit(visit: TestPage, what: string) {
   const { page } = visit;
   for (const [viewport, colorScheme] of [
     [PHONE, 'dark'],
@@ -51,12 +51,12 @@ test('every page passes axe and fits, in both themes and on a phone', async () =
   await audit(visit, 'with no role');
 });
 
-test('every dialog does too', async () => {
+test('every dialog passes axe and fits, in both themes and on a phone', async () => {
   const visit = await open({ as: 'admin' });
   const { page, go, see, button, dialog, eu } = visit;
   eu.script.scale = () => {
     const owner = { kind: 'git', name: 'Flux' } as const;
-    throw new Refusal('NeedsConfirmation', 'owned', [{ field: 'replicas', owner, message: 'Flux will undo this' }]);
+    throw new AgentError('NeedsConfirmation', 'owned', [{ field: 'replicas', owner, message: 'Flux will undo this' }]);
   };
   const further: Record<string, () => Promise<unknown>> = {
     Edit: () => dialog.getByLabel('Ops state').selectOption('Kill'),
@@ -91,7 +91,7 @@ test('every dialog does too', async () => {
   }
 });
 
-test('axe and the watch on the content security policy can both fail', async () => {
+test('the axe check and the content security policy check both detect a violation', async () => {
   const visit = await open({}, { samples: false });
   await visit.go('');
   await visit.see('Sign in with the token');

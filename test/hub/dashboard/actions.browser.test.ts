@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/hub/protocol';
+import { AgentError } from '../../../lib/hub/protocol';
 import { useDashboard } from '../../support/dashboard/fixture';
 import { sampleSet } from '../../support/dashboard/sample-fleet';
 import { eventually } from '../../support/eventually';
@@ -7,7 +7,7 @@ import { serverView } from '../../support/hub';
 const open = useDashboard();
 
 const owned = (message: string) =>
-  new Refusal('NeedsConfirmation', message, [{ field: 'spec', owner: { kind: 'git', name: 'Flux' }, message }]);
+  new AgentError('NeedsConfirmation', message, [{ field: 'spec', owner: { kind: 'git', name: 'Flux' }, message }]);
 
 test('a set is scaled past an ownership warning, paused, resumed, rolled back and allocated from', async () => {
   const { page, go, see, button, dialog, finish, us } = await open({ as: 'operator' });
@@ -69,7 +69,7 @@ test('a set is scaled past an ownership warning, paused, resumed, rolled back an
   expect(us.commands[0]).not.toHaveProperty('confirm');
 });
 
-test('a bulk action hits only what is selected and shown, each server once, and says what failed', async () => {
+test('a bulk action applies once to each server that is selected and shown, and reports failures', async () => {
   const { page, go, see, button, dialog, finish, eu, us } = await open({ as: 'operator' });
   const update = us.script.updateServers!;
   us.script.updateServers = (command) =>
@@ -118,7 +118,7 @@ test('a dedicated server is created from a typed form, backed up, restored, stop
       players: 3,
     }));
   eu.script.createDedicated = async ({ name }) => {
-    if (name === 'valhalla') throw new Refusal('Conflict', 'there is a set called valhalla already');
+    if (name === 'valhalla') throw new AgentError('Conflict', 'there is a set called valhalla already');
     await eu.put(world());
     return { name, server: `${name}-0` };
   };
@@ -170,7 +170,7 @@ test('a dedicated server is created from a typed form, backed up, restored, stop
   ]);
 });
 
-test('with 10,000 servers and the keyboard alone: search, walk, select, act, and open a server from the grid', async () => {
+test('the keyboard alone can search, select, restart and open servers among 10,000', async () => {
   const { page, go, see, dialog, us } = await open({ as: 'operator' });
   await us.put(sampleSet('swarm', 10_000, {}, () => ({ players: 1, opsState: 'None' })));
   const press = async (...keys: string[]) => {
@@ -230,7 +230,7 @@ test('with 10,000 servers and the keyboard alone: search, walk, select, act, and
   await press('Enter');
   await page.getByRole('heading', { name: 'swarm-9997' }).waitFor();
 
-  // More than one request can hold.
+  // Select more servers than fit in one request.
   await press('/');
   await isOn('Search');
   await page.keyboard.type('swarm-1');

@@ -1,8 +1,8 @@
-import { FleetDraft } from '../../../lib/hub/dashboard/model/fleet';
+import { FleetStore } from '../../../lib/hub/dashboard/model/fleet';
 import { impactOn, removedBy } from '../../../lib/hub/dashboard/model/impact';
 import { search } from '../../../lib/hub/dashboard/model/search';
-import { standingOf, STANDINGS } from '../../../lib/hub/dashboard/model/standing';
-import { audience } from '../../../lib/hub/dashboard/model/summary';
+import { statusOf, SERVER_STATUSES } from '../../../lib/hub/dashboard/model/status';
+import { playerSummary } from '../../../lib/hub/dashboard/model/summary';
 import { serverView } from '../../support/hub/views';
 
 const server = (name: string, own = {}) => ({ cluster: 'eu', ...serverView(name, own), ...own });
@@ -10,21 +10,21 @@ const some = (...owns: object[]) => owns.map((own, id) => server(`arena-${id}`, 
 const names = (servers: readonly { name: string }[]) => servers.map(({ name }) => name);
 
 test.each([
-  { own: {}, standing: 'idle' },
-  { own: { players: 1 }, standing: 'busy' },
-  { own: { opsState: 'Allocated', players: 0 }, standing: 'busy' },
-  { own: { opsState: 'Allocated', problem: 'its node is lost' }, standing: 'trouble' },
-  { own: { opsState: 'Kill' }, standing: 'leaving' },
-  { own: { opsState: 'Maintaining', players: 2 }, standing: 'maintenance' },
-  { own: { state: 'NotReady' }, standing: 'starting' },
-  { own: { state: 'PreUpdate' }, standing: 'updating' },
-  { own: { state: 'Stopped', problem: 'it has no pod' }, standing: 'stopped' },
-])('a server with $own is $standing', ({ own, standing }) => {
-  expect(standingOf(server('arena-0', own))).toBe(standing);
+  { own: {}, status: 'idle' },
+  { own: { players: 1 }, status: 'busy' },
+  { own: { opsState: 'Allocated', players: 0 }, status: 'busy' },
+  { own: { opsState: 'Allocated', problem: 'its node is lost' }, status: 'trouble' },
+  { own: { opsState: 'Kill' }, status: 'leaving' },
+  { own: { opsState: 'Maintaining', players: 2 }, status: 'maintenance' },
+  { own: { state: 'NotReady' }, status: 'starting' },
+  { own: { state: 'PreUpdate' }, status: 'updating' },
+  { own: { state: 'Stopped', problem: 'it has no pod' }, status: 'stopped' },
+])('a server with $own is $status', ({ own, status }) => {
+  expect(statusOf(server('arena-0', own))).toBe(status);
 });
 
-test('no two standings differ by colour alone', () => {
-  const icons = Object.values(STANDINGS).map(({ icon }) => icon);
+test('every status has its own icon', () => {
+  const icons = Object.values(SERVER_STATUSES).map(({ icon }) => icon);
   expect(new Set(icons).size).toBe(icons.length);
 });
 
@@ -37,7 +37,7 @@ test.each([
     harmless: true,
   },
   {
-    rule: 'does not take unknown for none',
+    rule: 'does not treat an unknown count as zero',
     servers: some({}),
     text: 'The number of players that this affects is unknown.',
   },
@@ -47,17 +47,17 @@ test.each([
     text: 'The number of players that this affects is unknown.',
   },
   {
-    rule: 'gives a floor',
+    rule: 'gives a lower bound when some counts are unknown',
     servers: some({ players: 1 }, {}),
     text: 'This affects at least 1 player. The count is unknown on 1 server.',
   },
   {
-    rule: 'gives no floor of none',
+    rule: 'gives no lower bound of zero',
     servers: some({ players: 0 }, {}),
     text: 'No players are counted, but the count is unknown on 1 server.',
   },
   {
-    rule: 'minds a match that is about to start',
+    rule: 'warns of an allocated server that is still empty',
     servers: some({ players: 0, opsState: 'Allocated' }),
     text: 'This affects no players. The server is allocated and empty, so players may be on their way.',
   },
@@ -75,7 +75,7 @@ test.each([
   );
 });
 
-test('under autoscaling, scaling spares all that is not idle alike, as the controller does', () => {
+test('with autoscaling, a scale-down treats all servers that are not idle as in use, as the controller does', () => {
   const autoscaling = { min: 0, max: 9 };
   const last = (protection: boolean, ...own: object[]) =>
     names(removedBy(1, some(...own), { protection, autoscaling }));
@@ -83,20 +83,20 @@ test('under autoscaling, scaling spares all that is not idle alike, as the contr
   expect(last(true, { players: 0, networkDisabled: true }, { players: 3 })).toEqual(['arena-1']);
 });
 
-test('players that nobody counts are not shown as none', () => {
-  expect(audience(some({}, { state: 'Creating', players: 0 }))).toMatchObject({ known: false });
-  expect(audience(some({ players: 2, capacity: 8 }, {}))).toMatchObject({
+test('unknown player counts are not shown as zero', () => {
+  expect(playerSummary(some({}, { state: 'Creating', players: 0 }))).toMatchObject({ known: false });
+  expect(playerSummary(some({ players: 2, capacity: 8 }, {}))).toMatchObject({
     value: '2',
     note: 'of 8 places · unknown on 1 server',
   });
 });
 
 describe('the table', () => {
-  const draft = new FleetDraft();
+  const store = new FleetStore();
   const put = [server('lobby-0', { cluster: 'us' }), server('arena-10', { players: 0 }), server('arena-1')];
-  draft.apply({ servers: { put, gone: [] } });
-  draft.snapshot();
-  draft.apply({ servers: { put: [server('arena-9', { players: 4, node: 'Big' })], gone: ['eu/games/arena-1'] } });
+  store.apply({ servers: { put, gone: [] } });
+  store.snapshot();
+  store.apply({ servers: { put: [server('arena-9', { players: 4, node: 'Big' })], gone: ['eu/games/arena-1'] } });
 
   test.each([
     { query: '', found: ['arena-9', 'arena-10', 'lobby-0'] },
@@ -110,6 +110,6 @@ describe('the table', () => {
     { query: 'sort=name&order=desc', found: ['lobby-0', 'arena-10', 'arena-9'] },
     { query: 'sort=constructor', found: ['arena-9', 'arena-10', 'lobby-0'] },
   ])('finds $found for "$query"', ({ query, found }) => {
-    expect(names(search(draft.snapshot().servers, new URLSearchParams(query)))).toEqual(found);
+    expect(names(search(store.snapshot().servers, new URLSearchParams(query)))).toEqual(found);
   });
 });

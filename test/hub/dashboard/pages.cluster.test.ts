@@ -7,7 +7,7 @@ import { startDashboard } from '../../support/local-dashboard';
 
 const scope = useScope();
 
-test('clicks under `shardkit dashboard` change the cluster, and the page follows', async () => {
+test('actions in `shardkit dashboard` change the cluster, and the page updates', async () => {
   const container = { command: ['sh', '-c', 'echo "<b>ready</b>"; exec sleep 600'] };
   const [browser, { link, origin, stop }] = await Promise.all([
     launchChromium(),

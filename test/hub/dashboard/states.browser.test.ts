@@ -1,4 +1,4 @@
-import { Refusal } from '../../../lib/hub/protocol';
+import { AgentError } from '../../../lib/hub/protocol';
 import { useDashboard } from '../../support/dashboard/fixture';
 import { sampleSet } from '../../support/dashboard/sample-fleet';
 import { eventually } from '../../support/eventually';
@@ -6,7 +6,7 @@ import { never, serverView, setView, templateView } from '../../support/hub';
 
 const open = useDashboard();
 
-test('a person signs in at a real provider, returns to the same page, and signs out', async () => {
+test('a user signs in at a real OIDC provider, returns to the same page, and signs out', async () => {
   const { page, go, see, button, finish, eu, hub } = await open({}, { oidc: true });
   await go('sets/eu-west/games/lobby');
   await page.getByRole('link', { name: 'Continue with single sign-on' }).click();
@@ -25,7 +25,7 @@ test('a person signs in at a real provider, returns to the same page, and signs 
   expect((await page.request.get(`${hub.url}/api/v1/servers`)).status()).toBe(401);
 });
 
-test('each role is offered its own actions, and a stale cluster none', async () => {
+test("the page offers only the actions of the user's role, and none for a stale cluster", async () => {
   const roles = [
     { role: 'viewer' as const, tokens: ['mixed'], clusters: ['eu-west', 'ap-south'], namespaces: ['*'] },
     { role: 'operator' as const, tokens: ['mixed'], clusters: ['*'], namespaces: ['games'] },
@@ -61,11 +61,14 @@ test('each role is offered its own actions, and a stale cluster none', async () 
   expect(await offered(...world)).toEqual(['Edit', 'Restart', 'Stop', 'Copy address', 'Back up now']);
 });
 
-test('markup from a cluster stays text, and a log is followed, filtered and let go', async () => {
+test('markup from a cluster is shown as text, and a log is followed, filtered and closed', async () => {
   const { page, go, see, eu } = await open({ as: 'admin' });
   const markup = (where: string) => `<img src=x onerror="alert(1)"><b id="injected">${where}</b>`;
   let write: (lines: string[]) => Promise<void>;
-  eu.script.logs = (_query, lines) => (write = lines)([`\u001b[31m${markup('log')}`]).then(never);
+  eu.script.logs = (_query, lines) => {
+    write = lines;
+    return lines([`\u001b[31m${markup('log')}`]).then(never);
+  };
   eu.script.why = () => ({
     state: 'Crash',
     verdict: 'stuck',
@@ -123,10 +126,12 @@ test('markup from a cluster stays text, and a log is followed, filtered and let 
   await eventually(() => eu.cancelled.length > cancelled);
 });
 
-test('the page says when it is loading, empty, refused, cut off and signed out, and recovers', async () => {
+test('the page shows loading, empty, error, offline and signed-out states, and recovers from them', async () => {
   const { page, go, see, button, hub } = await open({ as: 'operator' }, { samples: false });
   let release = () => {};
-  const held = new Promise<void>((resolve) => (release = resolve));
+  const held = new Promise<void>((resolve) => {
+    release = resolve;
+  });
   await page.route('**/api/v1/watch*', (route) => held.then(() => route.continue()), { times: 1 });
   await go('');
   await see('Loading the clusters');
@@ -137,7 +142,7 @@ test('the page says when it is loading, empty, refused, cut off and signed out, 
   await go('servers');
   await see('No servers yet');
 
-  eu.script.events = () => Promise.reject(new Refusal('Forbidden', 'the agent may not list events'));
+  eu.script.events = () => Promise.reject(new AgentError('Forbidden', 'the agent may not list events'));
   await eu.put(sampleSet('duel', 2, {}, () => ({ players: 0, opsState: 'None' })));
   await go('sets/eu-west/games/duel');
   await see('The agent may not list events.');
@@ -147,7 +152,7 @@ test('the page says when it is loading, empty, refused, cut off and signed out, 
   await eu.put({ servers: [serverView('duel-1', { state: 'Crash' })] });
   await page.getByRole('link', { name: 'duel-1, In trouble' }).waitFor();
 
-  // A tab that is hidden lets go of its watch, and then catches up on what it missed.
+  // A hidden tab closes its watch, and catches up when it is shown again.
   const hide = (hidden: boolean) =>
     page.evaluate(
       `Object.defineProperty(document, 'hidden', { value: ${hidden}, configurable: true }); document.dispatchEvent(new Event('visibilitychange'))`,

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import * as z from 'zod';
-import { Refusal } from '../../../lib/hub/protocol';
+import { AgentError } from '../../../lib/hub/protocol';
 import { OPERATIONS } from '../../../lib/hub/server/routes/table';
 import { eventually } from '../../support/eventually';
 import {
@@ -8,7 +8,7 @@ import {
   never,
   serverView,
   setView,
-  type StandInAgent,
+  type MockAgent,
   startHub,
   templateView,
   type TestHub,
@@ -18,8 +18,8 @@ jest.setTimeout(30_000);
 
 let hub: TestHub;
 let admin: HubClient;
-let eu: StandInAgent;
-let us: StandInAgent;
+let eu: MockAgent;
+let us: MockAgent;
 
 const SET = 'sets/eu/games/arena';
 const SERVER = 'servers/eu/games/arena-0';
@@ -29,7 +29,7 @@ const settings = [
   { name: 'slots', type: 'integer', max: 40, default: 10 },
 ] as const;
 const at = (cluster: string, name: string, namespace = 'games') => ({ cluster, namespace, name });
-const refusing = (code: Refusal['code']) => () => Promise.reject(new Refusal(code, `it is ${code}`));
+const refusing = (code: AgentError['code']) => () => Promise.reject(new AgentError(code, `it is ${code}`));
 const namesAt = async (path: string) =>
   (await admin.get(path)).body.items.map((item: any) => `${item.cluster} ${item.name}`);
 
@@ -47,7 +47,7 @@ beforeEach(async () => {
 });
 afterAll(() => hub.close());
 
-test('the description is valid OpenAPI, needs no token, and fits real answers', async () => {
+test('the OpenAPI document is valid, needs no token, and matches real responses', async () => {
   const { text, body } = await hub.client().get('/openapi.json');
   const validate = `import { Validator } from '@seriousme/openapi-schema-validator';
     import { json } from 'node:stream/consumers';
@@ -92,7 +92,7 @@ test('lists are filtered, searched, sorted and paged, and name the stale cluster
   ]);
 });
 
-test('a watch goes on from a list with no gap, and resumes from its last event', async () => {
+test('a watch continues from a list with no gap, and resumes from its last event', async () => {
   const { version } = (await admin.get('servers')).body;
   await eu.put({ servers: [serverView('arena-0', { players: 1 })] });
   const watch = await admin.stream(`watch?kinds=servers&since=${version}`);
@@ -146,7 +146,7 @@ test('each change becomes one typed command, and is logged with who made it', as
   expect(JSON.stringify(hub.lines)).not.toMatch(new RegExp(['hunter2', ...Object.values(hub.tokens)].join('|')));
 });
 
-test('a wrong request is told where and what, and reaches no agent', async () => {
+test('an invalid request gets an error that names the field, and reaches no agent', async () => {
   const cases: [string, string, unknown, number, string][] = [
     ['GET', 'servers?opstate=None', undefined, 400, 'query.opstate: is not a known field; did you mean opsState?'],
     ['GET', 'servers?limit=5000', undefined, 400, 'query.limit: must be 1000 or less, got 5000'],
@@ -185,18 +185,18 @@ test('a wrong request is told where and what, and reaches no agent', async () =>
   expect([chunked.status, eu.commands]).toEqual([413, []]);
 });
 
-test('a field that Git owns warns first, and the key of that request is still good', async () => {
+test("a field that Git owns needs confirmation, and the request's Idempotency-Key can be used again", async () => {
   const warnings = [
     { field: 'spec.replicas', owner: { kind: 'git', name: 'Flux' }, message: 'the next sync undoes it' },
   ] as const;
   eu.script.scale = ({ confirm }) =>
-    confirm ? { changed: true } : Promise.reject(new Refusal('NeedsConfirmation', 'owned', [...warnings]));
+    confirm ? { changed: true } : Promise.reject(new AgentError('NeedsConfirmation', 'owned', [...warnings]));
   const scale = (body: object) => admin.post(`${SET}/scale`, body, { 'idempotency-key': 'owned' });
   expect(await scale({ replicas: 5 })).toMatchObject({ status: 409, body: { code: 'NeedsConfirmation', warnings } });
   expect((await scale({ replicas: 5, confirm: true })).body).toEqual({ changed: true });
 });
 
-test('many servers each get a result, across clusters and in batches that an agent takes', async () => {
+test('a bulk request returns a result for each server, and is split by cluster and batch size', async () => {
   const many = Array.from({ length: 600 }, (_, id) => serverView(`crowd-${id}`));
   await eu.put({ servers: many });
   await eventually(async () => (await admin.get('servers/eu/games/crowd-599')).status === 200);
@@ -217,7 +217,7 @@ test('many servers each get a result, across clusters and in batches that an age
   expect(eu.commands.map((command: any) => command.servers.length)).toEqual([500, 100]);
 });
 
-test('a lost answer is unknown, a stale cluster refuses, and neither command is ever sent again', async () => {
+test('a lost response is Unknown, a stale cluster is Unavailable, and neither command is sent again', async () => {
   eu.script.restartServers = never;
   const restart = (key: string) => admin.post(`${SERVER}/restart`, {}, { 'idempotency-key': key });
   const lost = restart('lost');
@@ -247,7 +247,7 @@ test('requests with one Idempotency-Key run once, for each caller', async () => 
   expect((await backUp(admin, 'servers/eu/games/arena-2')).status).toBe(422);
 });
 
-test('allocation goes by priority, falls over, and stays where its key was served', async () => {
+test('allocation tries clusters by priority, fails over, and returns to the cluster that served a key', async () => {
   const allocate = async (more: object = {}) =>
     (await admin.post('allocations', { namespace: 'games', set: 'arena', ...more })).body;
   expect(await allocate()).toMatchObject({ cluster: 'eu', name: 'arena-0', skipped: [] });

@@ -1,6 +1,6 @@
-import { ANSWER_PATIENCE_MS, COMMAND_LIFE_MS, HEARTBEAT_MS, SILENCE_MS } from '../../../lib/hub/protocol';
+import { RESPONSE_TIMEOUT_MS, COMMAND_DEADLINE_MS, HEARTBEAT_MS, IDLE_TIMEOUT_MS } from '../../../lib/hub/protocol';
 import { ClusterLink } from '../../../lib/hub/server/agents/cluster-link';
-import { Fleet } from '../../../lib/hub/server/fleet/fleet';
+import { FleetCache } from '../../../lib/hub/server/fleet/fleet-cache';
 import { systemClock } from '../../../lib/runtime/clock';
 import { silentLogger } from '../../../lib/runtime/log';
 import { serverView } from '../../support/hub/views';
@@ -12,11 +12,11 @@ const PAUSE = { type: 'pause', namespace: 'games', set: { name: 'arena', uid: 'u
 const servers = (...put: object[]) => ({ type: 'changes', servers: { put, gone: [] } });
 
 let cluster: ClusterLink;
-let fleet: Fleet;
+let fleet: FleetCache;
 
 beforeEach(() => {
   jest.useFakeTimers({ now: START });
-  fleet = new Fleet([{ name: 'eu' }], systemClock);
+  fleet = new FleetCache([{ name: 'eu' }], systemClock);
   cluster = new ClusterLink(fleet.clusters.get('eu')!, systemClock, silentLogger);
 });
 afterEach(() => jest.useRealTimers());
@@ -48,18 +48,18 @@ test('a cluster is stale from the start until its agent has sent everything', ()
   expect([cluster.view.stale, names()]).toEqual([undefined, ['eu/arena-0']]);
 });
 
-test('silence makes it stale since the last word, and keeps the view', () => {
+test('a silent agent makes its cluster stale as of its last message, and the view is kept', () => {
   const agent = live(serverView('arena-0'));
   jest.advanceTimersByTime(4000);
   agent.say({ type: 'heartbeat', clockMs: 4500 });
-  jest.advanceTimersByTime(SILENCE_MS - 1);
+  jest.advanceTimersByTime(IDLE_TIMEOUT_MS - 1);
   expect(cluster.view.stale).toBeUndefined();
   jest.advanceTimersByTime(HEARTBEAT_MS);
   expect([cluster.view.stale, names()]).toEqual([{ since: at(4000), reason: 'its agent fell silent' }, ['eu/arena-0']]);
   expect([agent.close.mock.calls.length, jest.getTimerCount()]).toEqual([1, 0]);
 });
 
-test('an agent that has lost its API server takes no command until it has it again', () => {
+test('a cluster takes no commands while its agent cannot reach the API server', () => {
   const agent = live();
   for (const clockMs of [1, 2]) {
     jest.advanceTimersByTime(1000);
@@ -72,16 +72,16 @@ test('an agent that has lost its API server takes no command until it has it aga
   expect(cluster.view.stale).toBeUndefined();
 });
 
-test('a second agent takes over once it is whole, and only the difference is a change', async () => {
+test('a second agent takes over once it has synced, and only the differences are logged as changes', async () => {
   const old = live(serverView('arena-0'), serverView('arena-1'));
   const waiting = cluster.requireLive().command(PAUSE, 'ada');
-  const [position, next] = [fleet.journal.end, connect(HELLO, servers(serverView('arena-1'), serverView('arena-2')))];
+  const [position, next] = [fleet.changeLog.end, connect(HELLO, servers(serverView('arena-1'), serverView('arena-2')))];
   expect(old.close).not.toHaveBeenCalled();
   next.say({ type: 'synced' });
   old.say(servers(serverView('arena-9')));
   old.vanish('closed');
   await expect(waiting).rejects.toMatchObject({ code: 'Unknown' });
-  expect([cluster.view.stale, names(), fleet.journal.end - position]).toEqual([
+  expect([cluster.view.stale, names(), fleet.changeLog.end - position]).toEqual([
     undefined,
     ['eu/arena-1', 'eu/arena-2'],
     2,
@@ -89,24 +89,24 @@ test('a second agent takes over once it is whole, and only the difference is a c
   expect(next.asked).toEqual([]);
 });
 
-test("a command carries a deadline on the agent's clock, and is unknown when no answer comes", async () => {
+test("a command has a deadline on the agent's clock, and is Unknown when no response comes", async () => {
   const agent = live();
   const outcome = cluster
     .requireLive()
     .command(PAUSE, 'ada')
     .catch((error) => error);
-  for (let ms = 0; ms < ANSWER_PATIENCE_MS; ms += 1000) {
+  for (let ms = 0; ms < RESPONSE_TIMEOUT_MS; ms += 1000) {
     jest.advanceTimersByTime(1000);
     agent.say({ type: 'heartbeat', clockMs: ms });
   }
   agent.say({ type: 'result', id: 1, value: { changed: true } });
   expect(await outcome).toMatchObject({ code: 'Unknown', message: expect.stringContaining('did not answer in 20 s') });
   expect(agent.asked).toEqual([
-    { type: 'command', id: 1, actor: 'ada', notAfterMs: 500 + COMMAND_LIFE_MS, command: PAUSE },
+    { type: 'command', id: 1, actor: 'ada', notAfterMs: 500 + COMMAND_DEADLINE_MS, command: PAUSE },
   ]);
 });
 
-test('an answer that cannot be read leaves the outcome unknown', async () => {
+test('a command is Unknown when its response cannot be parsed', async () => {
   const agent = live();
   const outcome = cluster.requireLive().command(PAUSE, 'ada');
   agent.say({ type: 'result', id: 1, value: 'done' });

@@ -21,7 +21,7 @@ test('waits for a slow client, and disconnects one that has stopped reading', as
   expect(stream.backlogBytes).toBe(0);
 
   const stopped = stream.send('changes', {});
-  await jest.advanceTimersByTimeAsync(LIMITS.stalledMs - 1);
+  await jest.advanceTimersByTimeAsync(LIMITS.writeTimeoutMs - 1);
   expect(disconnect).not.toHaveBeenCalled();
   await jest.advanceTimersByTimeAsync(1);
   await stopped;

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
-import { Permissions } from '../../../lib/hub/server/access/permissions';
-import { Fleet } from '../../../lib/hub/server/fleet/fleet';
-import { Journal } from '../../../lib/hub/server/fleet/journal';
-import { Lists } from '../../../lib/hub/server/fleet/lists';
+import { Permissions } from '../../../lib/hub/server/auth/permissions';
+import { FleetCache } from '../../../lib/hub/server/fleet/fleet-cache';
+import { ChangeLog } from '../../../lib/hub/server/fleet/change-log';
+import { ListCache } from '../../../lib/hub/server/fleet/list-cache';
 import { PlayerHistory } from '../../../lib/hub/server/fleet/player-history';
-import { Watch } from '../../../lib/hub/server/fleet/watch';
+import { FleetWatch } from '../../../lib/hub/server/fleet/watch';
 import { systemClock } from '../../../lib/runtime/clock';
 import { serverView, setView } from '../../support/hub/views';
 
@@ -17,11 +17,11 @@ const someOfIt = () =>
 const isSeen = ({ cluster, namespace }: any) => cluster === 'us' || namespace === 'games';
 const keyOf = ({ cluster, namespace, name }: any) => `${cluster}/${namespace}/${name}`;
 
-function fleetOf(journalBytes?: number) {
-  const fleet = new Fleet([{ name: 'eu' }, { name: 'us' }], systemClock, new Journal(journalBytes));
+function fleetOf(changeLogBytes?: number) {
+  const fleet = new FleetCache([{ name: 'eu' }, { name: 'us' }], systemClock, new ChangeLog(changeLogBytes));
   const apply = (cluster: string, kind: string, put: object[], gone: string[] = []) =>
     fleet.clusters.get(cluster)!.apply({ [kind]: { put, gone } });
-  /** What a list should hold, worked out the slow way. */
+  /** A simple reference model of what a list should contain. */
   const model = new Map<string, any>();
   const edit = ({ cluster, id, gone, ...own }: any) => {
     const view = serverView(`arena-${id}`, own);
@@ -29,7 +29,7 @@ function fleetOf(journalBytes?: number) {
     if (gone) model.delete(keyOf({ cluster, ...view }));
     else model.set(keyOf({ cluster, ...view }), { cluster, ...view });
   };
-  return { fleet, lists: new Lists(fleet), apply, edit, servers: () => [...model.values()] };
+  return { fleet, lists: new ListCache(fleet), apply, edit, servers: () => [...model.values()] };
 }
 
 const edits = fc.array(
@@ -97,7 +97,7 @@ test('pages and totals agree with filtering and sorting everything, whatever cha
 test.each([
   { order: 'asc', gone: 'arena-1', next: ['arena-2', 'arena-3'] },
   { order: 'desc', gone: 'arena-3', next: ['arena-2', 'arena-1'] },
-] as const)('a cursor outlives the server that it ended on, $order', ({ order, gone, next }) => {
+] as const)('a cursor still works after its last server is removed, $order', ({ order, gone, next }) => {
   const { lists, apply } = fleetOf();
   apply(
     'eu',
@@ -110,7 +110,7 @@ test.each([
   expect(() => lists.page('servers', { order, sort: 'node', cursor }, everything)).toThrow('query.cursor: must be');
 });
 
-test('a later page for the same role looks only at what has changed', () => {
+test('a repeated list for the same role examines only the changed rows', () => {
   const { lists, apply } = fleetOf();
   apply(
     'eu',
@@ -127,7 +127,7 @@ test('a later page for the same role looks only at what has changed', () => {
   looked.mockRestore();
 });
 
-function reader(fleet: Fleet, request: object, known: any[] = []) {
+function reader(fleet: FleetCache, request: object, known: any[] = []) {
   const [over, view] = [new AbortController(), new Map(known.map((item) => [keyOf(item), item]))];
   const self = {
     view,
@@ -145,12 +145,12 @@ function reader(fleet: Fleet, request: object, known: any[] = []) {
       return self.held;
     },
   };
-  const done = new Watch(fleet, request, someOfIt()).run(self, { ...systemClock, sleep: async () => {} });
+  const done = new FleetWatch(fleet, request, someOfIt()).run(self, { ...systemClock, sleep: async () => {} });
   return Object.assign(self, { done });
 }
 const settle = () => new Promise(setImmediate);
 
-test('a watch ends up with what a list gives, from a snapshot or from the version of a list', async () => {
+test("a watch converges to the same items as a list, from a snapshot or from a list's version", async () => {
   const property = fc.asyncProperty(edits, edits, edits, async (early, between, late) => {
     const { fleet, lists, edit, servers } = fleetOf();
     const filter = { state: ['Ready'] };
@@ -171,17 +171,19 @@ test('a watch ends up with what a list gives, from a snapshot or from the versio
   await fc.assert(property, RUNS);
 });
 
-test('a reader that falls off the journal is cut off, and starts afresh with its old version', async () => {
+test('a watch that falls behind the change log is closed, and resuming it sends a new snapshot', async () => {
   const { fleet, edit } = fleetOf(3000);
-  const [since, slow] = [fleet.journal.versionAt(), reader(fleet, {})];
+  const [since, slow] = [fleet.changeLog.versionAt(), reader(fleet, {})];
   await settle();
   let release!: () => void;
-  slow.held = new Promise((resolve) => (release = resolve));
+  slow.held = new Promise((resolve) => {
+    release = resolve;
+  });
   for (let id = 0; id < 20; id++) await (edit({ cluster: 'us', id }), settle());
   release();
   await slow.done;
   expect(slow.end.mock.calls[0][0]!.message).toMatch(/too far behind/);
-  for (const old of [since, new Journal().versionAt(20)]) {
+  for (const old of [since, new ChangeLog().versionAt(20)]) {
     const again = reader(fleet, { since: old });
     await settle();
     expect([again.events[0], again.view.size]).toEqual(['reset', 20]);

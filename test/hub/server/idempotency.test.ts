@@ -1,11 +1,11 @@
-import { Idempotency } from '../../../lib/hub/server/http/idempotency';
+import { IdempotencyCache } from '../../../lib/hub/server/http/idempotency';
 import { systemClock } from '../../../lib/runtime/clock';
 
-test("large answers make room for their caller's later ones, and still never run twice", async () => {
-  const [idempotency, large] = [new Idempotency(systemClock), 'x'.repeat(3 * 2 ** 20)];
+test("large results evict the same caller's older ones, and an evicted request does not run again", async () => {
+  const [idempotency, large] = [new IdempotencyCache(systemClock), 'x'.repeat(3 * 2 ** 20)];
   const run = jest.fn(async () => large);
   const length = (caller: string, key: string) =>
-    idempotency.once(caller, key, [], run).answer.then((text) => (text as string).length);
+    idempotency.once(caller, key, [], run).result.then((text) => (text as string).length);
   await length('bo', 'a');
   for (const key of ['a', 'b', 'c']) await length('ada', key);
 

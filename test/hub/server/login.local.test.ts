@@ -1,17 +1,10 @@
 import { eventually } from '../../support/eventually';
-import {
-  localhostCertificate,
-  serverView,
-  setView,
-  type StandInAgent,
-  startHub,
-  type TestHub,
-} from '../../support/hub';
+import { localhostCertificate, serverView, setView, type MockAgent, startHub, type TestHub } from '../../support/hub';
 
 jest.setTimeout(30_000);
 
 let hub: TestHub;
-let eu: StandInAgent;
+let eu: MockAgent;
 const RESTART = 'servers/eu/games/arena-0/restart';
 
 beforeAll(async () => {
@@ -24,7 +17,7 @@ beforeAll(async () => {
 });
 afterAll(() => hub.close());
 
-test('the way to the provider carries PKCE, state and nonce, new each time', async () => {
+test('each redirect to the provider has a new PKCE challenge, state and nonce', async () => {
   const begin = async () => new URL((await hub.client().get('/auth/login')).headers.location!);
   const [first, second] = [await begin(), await begin()];
   expect(first.origin).toBe(hub.issuer);
@@ -39,7 +32,7 @@ test('the way to the provider carries PKCE, state and nonce, new each time', asy
   }
 });
 
-test('a person signs in, and holds the roles of her name and her groups', async () => {
+test('a user who signs in gets the roles of their name and groups', async () => {
   const browser = hub.client();
   expect((await browser.get('session')).body).toEqual({ signIn: { oidc: true, token: true } });
   const back = await browser.get(await browser.visitProvider('vera', '#/sets/eu/games/arena'));
@@ -60,7 +53,7 @@ test('a person signs in, and holds the roles of her name and her groups', async 
   expect((await browser.get('servers')).body.total).toBe(1);
 });
 
-test('someone whom no role names signs in, and may do nothing', async () => {
+test('a user without a role can sign in but may do nothing', async () => {
   const guest = await hub.client().signIn('guest');
   expect(await guest.get('servers')).toMatchObject({
     status: 403,
@@ -68,7 +61,7 @@ test('someone whom no role names signs in, and may do nothing', async () => {
   });
 });
 
-test('a change with a cookie needs the CSRF token and our origin, and is made in the name of the person', async () => {
+test("a change with a cookie needs the CSRF token and the hub's origin, and is attributed to the user", async () => {
   const [otto, ada] = [await hub.client().signIn('otto'), await hub.client().signIn('ada')];
   for (const headers of [
     { 'x-csrf-token': '' },
@@ -84,7 +77,7 @@ test('a change with a cookie needs the CSRF token and our origin, and is made in
   expect(eu.commands).toMatchObject([{ type: 'restartServers', actor: 'user:otto@example.com' }]);
 });
 
-test('signing out ends the session at the hub, and its watch and log with it', async () => {
+test('signing out invalidates the session, and closes its watch and log', async () => {
   const [ada, copy] = [await hub.client().signIn('ada'), hub.client()];
   for (const [name, value] of ada.cookies) copy.cookies.set(name, value);
   const streams = [await ada.stream('watch'), await ada.stream('servers/eu/games/arena-0/logs?follow=true')];
@@ -97,7 +90,7 @@ test('signing out ends the session at the hub, and its watch and log with it', a
   expect((await copy.get('servers')).status).toBe(401);
 });
 
-test('an answer from the provider is good once, and only in the browser that asked', async () => {
+test('a callback from the provider is valid once, and only in the browser that began the sign-in', async () => {
   const [ada, other, copy] = [hub.client(), hub.client(), hub.client()];
   const callback = await ada.visitProvider('ada');
   for (const [name, value] of ada.cookies) copy.cookies.set(name, value);
@@ -110,7 +103,7 @@ test('an answer from the provider is good once, and only in the browser that ask
   });
 });
 
-test('an answer with another state is refused', async () => {
+test('a callback with a different state is refused', async () => {
   const browser = hub.client();
   const callback = new URL(await browser.visitProvider('ada'));
   callback.searchParams.set('state', `${callback.searchParams.get('state')}x`);
@@ -118,11 +111,11 @@ test('an answer with another state is refused', async () => {
   expect((await browser.get('session')).body.caller).toBeUndefined();
 });
 
-test('an address that the provider has not verified is no name', async () => {
+test('an unverified email address cannot sign in', async () => {
   await expect(hub.client().signIn('unverified')).rejects.toThrow(/has not verified/);
 });
 
-test("the provider's refusal is shown to a browser as text", async () => {
+test('an error from the provider is shown to a browser as escaped text', async () => {
   const browser = hub.client();
   const page = await browser.get(await browser.visitProvider('stranger'), { accept: 'text/html' });
   expect([page.status, page.headers['content-type']]).toEqual([401, 'text/html; charset=utf-8']);
@@ -130,7 +123,7 @@ test("the provider's refusal is shown to a browser as text", async () => {
 });
 
 test.each(['https://other.example/', '//other.example/#x', '/\\other.example'])(
-  'returnTo=%s leads home',
+  'returnTo=%s redirects to /',
   async (to) => {
     const browser = hub.client();
     expect((await browser.get(await browser.visitProvider('ada', to))).headers.location).toBe('/');
@@ -146,7 +139,7 @@ test.each(['nonce', 'code_challenge'])('a code that was issued for another %s is
   expect((await browser.get(callback)).status).toBe(401);
 });
 
-test('a provider that cannot be trusted stops only sign-ins, and a client needs no secret', async () => {
+test('an untrusted provider certificate blocks only sign-ins, and a public client needs no secret', async () => {
   const own = await startHub({ oidc: 'public', assets: new Map() });
   try {
     await own.stop();

@@ -1,24 +1,29 @@
 import { LIMITS } from '../../../lib/hub/server/limits';
 import { eventually } from '../../support/eventually';
-import { type HubClient, never, serverView, type StandInAgent, startHub, type TestHub } from '../../support/hub';
+import { type HubClient, never, serverView, type MockAgent, startHub, type TestHub } from '../../support/hub';
 
 jest.setTimeout(30_000);
 
 let hub: TestHub;
 let viewer: HubClient;
-let eu: StandInAgent;
+let eu: MockAgent;
 const SERVER = 'servers/eu/games/arena-0';
 
 beforeAll(async () => {
   hub = await startHub({ assets: new Map() });
   viewer = hub.client('viewer');
 });
-beforeEach(async () => void (eu = await hub.agent('eu', { servers: [serverView('arena-0')] })));
+beforeEach(async () => {
+  eu = await hub.agent('eu', { servers: [serverView('arena-0')] });
+});
 afterAll(() => hub.close());
 
-test('a log is followed as text, and the agent is told when its reader leaves', async () => {
+test("a followed log is sent as data, and the agent's query is cancelled when the client disconnects", async () => {
   let write!: (lines: string[]) => Promise<void>;
-  eu.script.logs = (_query, lines) => ((write = lines), never());
+  eu.script.logs = (_query, lines) => {
+    write = lines;
+    return never();
+  };
   const log = await viewer.stream(`${SERVER}/logs?follow=true&tailLines=5&container=game`);
   await eventually(() =>
     expect(eu.queries).toMatchObject([{ server: 'arena-0', follow: true, tailLines: 5, container: 'game' }]),
@@ -31,7 +36,7 @@ test('a log is followed as text, and the agent is told when its reader leaves', 
   await eventually(() => eu.cancelled.length === 1);
 });
 
-test('a reader that takes nothing of a busy log is cut off', async () => {
+test('a client that stops reading a busy log is disconnected', async () => {
   eu.script.logs = async (_query, lines) => {
     while (eu.cancelled.length === 0)
       await lines(Array(100).fill('x'.repeat(8000))).then(() => new Promise(setImmediate));
@@ -44,7 +49,7 @@ test('a reader that takes nothing of a busy log is cut off', async () => {
   expect((await viewer.get('clusters/eu')).body.state).toBe('live');
 });
 
-test('a followed log ends with the reason when its agent goes', async () => {
+test('a followed log ends with an error when its agent disconnects', async () => {
   const log = await viewer.stream(`${SERVER}/logs?follow=true`);
   await log.first('lines');
   await eu.disconnect();
@@ -54,9 +59,11 @@ test('a followed log ends with the reason when its agent goes', async () => {
   });
 });
 
-test('a caller reads only a few whole logs at once', async () => {
+test("a caller's concurrent log reads are limited", async () => {
   let finish!: (result: object) => void;
-  const finished = new Promise<object>((resolve) => (finish = resolve));
+  const finished = new Promise<object>((resolve) => {
+    finish = resolve;
+  });
   eu.script.logs = () => finished;
   const reads = Array.from({ length: LIMITS.logReadsPerCaller }, () => viewer.get(`${SERVER}/logs`));
   await eventually(() => eu.queries.length === reads.length);

@@ -7,7 +7,9 @@ import { HubClient, serverView, startHub, type TestHub } from '../../support/hub
 jest.setTimeout(30_000);
 
 let hub: TestHub;
-beforeAll(async () => void (hub = await startHub({ bundle: true })));
+beforeAll(async () => {
+  hub = await startHub({ bundle: true });
+});
 afterAll(() => hub.close());
 
 test("the hub's bundle holds no Kubernetes client", () => {
@@ -17,7 +19,7 @@ test("the hub's bundle holds no Kubernetes client", () => {
   }
 });
 
-test('it serves the dashboard, probes and metrics, stops cleanly, and rebuilds its view from the agents', async () => {
+test('the hub serves the dashboard, probes and metrics, stops cleanly, and rebuilds its view from the agents', async () => {
   const [eu, viewer] = [await hub.agent('eu', { servers: [serverView('arena-0')] }), hub.client('viewer')];
   expect((await hub.client().get('/')).text).toContain('<script');
   const health = new HubClient(`http://127.0.0.1:${hub.lines.find(({ listener }) => listener === 'health')!.port}`);
@@ -41,7 +43,7 @@ test('it serves the dashboard, probes and metrics, stops cleanly, and rebuilds i
   expect([resumed.events[0].event, resumed.of('changes')[0].servers.put.length]).toEqual(['reset', 2]);
 });
 
-test('it does not serve without TLS unless it is told of a proxy', () => {
+test('the hub refuses to start without TLS unless a proxy is configured', () => {
   const config = hub.write('plain.json', JSON.stringify({ clusters: [{ name: 'eu', tokenFile: 'eu' }] }));
   const flags = [`--config=${config}`, '--bind-address=127.0.0.1:0', '--health-probe-bind-address=0'];
   const { status, stderr } = spawnSync(process.execPath, [join(projectRoot, 'build/bundles/hub.js'), ...flags], {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium } from 'playwright-core';
 
-/** Without these, Chromium calls its makers' servers as it starts. */
+/** Without these flags, Chromium contacts Google's servers at startup. */
 const QUIET = ['--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'];
 
 export function launchChromium() {

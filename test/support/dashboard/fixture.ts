@@ -2,15 +2,17 @@ import type { Browser } from 'playwright-core';
 import { startHub, type TestHub, type TestHubOptions } from '../hub';
 import { launchChromium } from './chromium';
 import { connectSamples, SAMPLE_CLUSTERS } from './sample-fleet';
-import { type Visit, visit } from './visit';
+import { type TestPage, visit } from './visit';
 
-/** A browser for the file, and a hub with the sample fleet for each test. A test fails if its page had a problem. */
+/** Starts a browser for the file, and a hub with the sample fleet for each test. Any page problem fails the test. */
 export function useDashboard() {
   let browser: Browser;
   const hubs: TestHub[] = [];
-  const visits: Visit[] = [];
+  const visits: TestPage[] = [];
   jest.setTimeout(120_000);
-  beforeAll(async () => void (browser = await launchChromium()));
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
   afterAll(() => browser?.close());
   afterEach(async () => {
     const ended = visits.splice(0);

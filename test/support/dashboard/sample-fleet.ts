@@ -1,12 +1,12 @@
-// An invented studio, for the browser tests and the screenshot.
+// Sample clusters, for the browser tests and the screenshot.
 import type { Page } from 'playwright-core';
 import type { ServerView, SetView, TemplateView } from '../../../lib/hub/protocol';
-import { never, type Script, serverView, setView, StandInAgent, templateView, type TestHub } from '../hub';
+import { never, type Script, serverView, setView, MockAgent, templateView, type TestHub } from '../hub';
 
 export const SAMPLE_CLUSTERS = { 'eu-west': 20, 'us-east': 10, 'ap-south': 0 };
 
 const ago = (minutes: number) => new Date(Date.now() - minutes * 60_000).toISOString();
-/** From 0 up to 1, and the same in every run. */
+/** A deterministic pseudo-random number from 0 up to 1. */
 const scatter = (seed: number) => Math.abs(Math.sin(seed * 12.9898) * 43758.5453) % 1;
 
 export function sampleSet(
@@ -163,7 +163,7 @@ const SCRIPT: Script = {
 /** Connects two clusters, and one that reports and then goes stale. */
 export async function connectSamples(hub: TestHub) {
   const connect = (cluster: string, parts: ReturnType<typeof sampleSet>[], templates: TemplateView[] = []) => {
-    const agent = new StandInAgent({
+    const agent = new MockAgent({
       sets: parts.flatMap(({ sets }) => sets),
       servers: parts.flatMap(({ servers }) => servers),
       templates,
@@ -192,7 +192,7 @@ export async function connectSamples(hub: TestHub) {
   return { eu, us, ap };
 }
 
-/** A hub gathers its history over an hour, so this gives the page an invented past that leads up to the present. */
+/** A hub needs an hour to collect its history, so this mocks a history that ends at the current count. */
 export function sampleHistory(page: Page) {
   return page.route('**/api/v1/history*', async (route) => {
     const now = (await (await route.fetch()).json()).points.at(-1).players;

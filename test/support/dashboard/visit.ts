@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import type { Browser, BrowserContextOptions, Locator } from 'playwright-core';
 import type { TestHub } from '../hub';
 
-const PATIENCE_MS = 40_000;
+const TIMEOUT_MS = 40_000;
 
 export const DESKTOP = { width: 1360, height: 860 };
 export const PHONE = { width: 360, height: 740 };
 
-export type Visit = Awaited<ReturnType<typeof openPage>>;
+export type TestPage = Awaited<ReturnType<typeof openPage>>;
 
-/** A page that records all that must never happen: a script error, a breach of the policy, a request to elsewhere. */
+/** Opens a page that records script errors, content security policy violations and requests to other origins. */
 export async function openPage(browser: Browser, origins: readonly string[], options: BrowserContextOptions = {}) {
   const context = await browser.newContext({
     viewport: DESKTOP,
@@ -21,7 +21,7 @@ export async function openPage(browser: Browser, origins: readonly string[], opt
     permissions: ['clipboard-read', 'clipboard-write'],
     ...options,
   });
-  context.setDefaultTimeout(PATIENCE_MS);
+  context.setDefaultTimeout(TIMEOUT_MS);
   const page = await context.newPage();
   const problems: string[] = [];
   page.on('pageerror', (error) => problems.push(`script error: ${error.stack}`));
@@ -41,7 +41,7 @@ export async function openPage(browser: Browser, origins: readonly string[], opt
     dialog,
     button,
     go: (path: string) => page.goto(`${origins[0]}/#/${path}`),
-    /** Waits until the text is on show. */
+    /** Waits until the text is visible. */
     see: (text: string | RegExp, within: Locator = page.locator('body')) =>
       within.getByText(text).filter({ visible: true }).first().waitFor(),
     /** Presses a button of the open dialog, and waits for that to close. */
@@ -52,7 +52,7 @@ export async function openPage(browser: Browser, origins: readonly string[], opt
   };
 }
 
-/** Signs in with the token of a program of the test hub, if one is named. */
+/** Opens a page. With `as`, signs in with the test hub's token of that name. */
 export async function visit(
   browser: Browser,
   hub: TestHub,
@@ -71,9 +71,9 @@ export async function visit(
 
 const AXE = readFileSync(require.resolve('axe-core/axe.min.js'), 'utf8');
 
-/** What axe finds wrong with the page as it is, by all of its usual rules or by those named. */
-export async function violations({ page }: Visit, rules?: string[]): Promise<string[]> {
-  // What the debugger evaluates is outside the page's policy, which can therefore stay on.
+/** The axe violations of the current page, for the default rules or for those named. */
+export async function violations({ page }: TestPage, rules?: string[]): Promise<string[]> {
+  // Code that the debugger evaluates is exempt from the content security policy, so the policy can stay on.
   if (!(await page.evaluate('"axe" in window'))) await page.evaluate(AXE);
   const options = {
     resultTypes: ['violations'],

@@ -3,7 +3,7 @@ import { request as tlsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { eventually } from '../eventually';
 
-export interface Answer {
+export interface HubResponse {
   status: number;
   headers: IncomingHttpHeaders;
   text: string;
@@ -24,7 +24,7 @@ export class HubClient {
   ) {}
 
   /** A path that starts with a letter is below /api/v1. A Buffer is sent as it is, and any other body as JSON. */
-  async send(method: string, path: string, body?: unknown, headers?: Headers): Promise<Answer> {
+  async send(method: string, path: string, body?: unknown, headers?: Headers): Promise<HubResponse> {
     const response = await this.open(method, path, body, headers);
     const all = await text(response);
     const isJson = response.headers['content-type'] === 'application/json' && all;
@@ -55,7 +55,7 @@ export class HubClient {
     return { events, of, first, ended, response, close: () => void response.destroy() };
   }
 
-  /** Goes through the provider's login page. Gives the address at the hub that the provider sends the browser to. */
+  /** Logs in at the provider. Returns the hub's callback URL that the provider redirects to. */
   async visitProvider(login: string, returnTo = '', onTheWay = (_url: URL) => {}): Promise<string> {
     let at = new URL(`/auth/login?${new URLSearchParams({ returnTo })}`, this.url);
     while (at.pathname !== '/auth/callback') {

@@ -1,4 +1,4 @@
 export * from './client';
-export * from './stand-in-agent';
+export * from './mock-agent';
 export * from './start-hub';
 export * from './views';

@@ -15,12 +15,12 @@ import { selfSigned } from '../../../lib/runtime/webhook/self-signed';
 import { eventually } from '../eventually';
 import { recordedLog } from '../recorded-log';
 import { HubClient } from './client';
-import { StandInAgent, type Views } from './stand-in-agent';
+import { MockAgent, type Views } from './mock-agent';
 
 export interface TestHubOptions {
   /** Priorities by name. @default { eu: 10, us: 0 } */
   clusters?: Record<string, number>;
-  /** Beside the tokens and groups `viewer`, `operator` and `admin`, which hold that role everywhere. */
+  /** In addition to the tokens and groups `viewer`, `operator` and `admin`, which have that role everywhere. */
   roles?: Grant[];
   /** Starts a real provider that knows `PEOPLE`. A public client has no secret. */
   oidc?: boolean | 'public';
@@ -32,7 +32,7 @@ export interface TestHubOptions {
   clock?: Clock;
 }
 
-/** By the name to type at the provider. */
+/** Keyed by the login name at the provider. */
 export const PEOPLE = {
   ada: { email: 'ada@example.com', email_verified: true, groups: ['admin'] },
   otto: { email: 'otto@example.com', email_verified: true, groups: ['operator'] },
@@ -45,7 +45,7 @@ export const newToken = () => randomBytes(32).toString('hex');
 export const localhostCertificate = () =>
   selfSigned({ dnsNames: ['localhost'], notBefore: Date.now() - 60_000, notAfter: Date.now() + 86_400_000 });
 
-/** The hub's address is in its configuration and the provider's, so it is needed before either starts. */
+/** The hub's and the provider's configurations both contain the hub's port, so it is chosen before either starts. */
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -86,7 +86,7 @@ export async function startHub(options: TestHubOptions = {}) {
     ...(options.roles ?? []),
   ];
   const programs = [...new Set(['roleless', ...roles.flatMap(({ tokens = [] }) => tokens)])];
-  /** Of clusters and programs, by name. Each is in the file of that name. */
+  /** The tokens of clusters and programs, by name. Each is also in a file with that name. */
   const tokens = Object.fromEntries([...Object.keys(clusters), ...programs].map((name) => [name, newToken()]));
   const held = (name: string) => ({ name, tokenFile: write(name, `${tokens[name]}\n`) });
   const config: HubConfig = {
@@ -128,10 +128,10 @@ export async function startHub(options: TestHubOptions = {}) {
   };
 
   let close: (() => Promise<void>) | undefined;
-  const agents: StandInAgent[] = [];
+  const agents: MockAgent[] = [];
   const hub = {
     url,
-    /** Trusts the hub and the provider. */
+    /** The CA of both the hub and the provider. */
     ca: tls.cert,
     issuer,
     tokens,
@@ -139,20 +139,22 @@ export async function startHub(options: TestHubOptions = {}) {
     write,
     /** What the hub has logged. */
     lines,
-    /** With a program's token, or with none. */
+    /** A client with the named token, or without credentials. */
     client: (program?: string) =>
       new HubClient(url, tls.cert, program ? { authorization: `Bearer ${tokens[program]}` } : {}),
-    /** Connects a stand-in agent, and waits until the hub has all that it reported. */
-    async agent(cluster: string, views: Views | StandInAgent = {}) {
+    /** Connects a mock agent, and waits until the hub has its full state. */
+    async agent(cluster: string, views: Views | MockAgent = {}) {
       const reports = () =>
         lines.filter((line) => line.msg === 'An agent has reported' && line.cluster === cluster).length;
-      const [agent, before] = [views instanceof StandInAgent ? views : new StandInAgent(views), reports()];
+      const [agent, before] = [views instanceof MockAgent ? views : new MockAgent(views), reports()];
       agents.push(await agent.dial(url, tokens[cluster], tls.cert));
       await eventually(() => reports() > before, { timeoutMs: 20_000 });
       return agent;
     },
     /** Starts it again after `stop`, at the same address and with an empty view. */
-    start: async () => void (close = await (options.bundle ? asProcess() : inProcess())),
+    start: async () => {
+      close = await (options.bundle ? asProcess() : inProcess());
+    },
     async stop() {
       await close?.();
       close = undefined;

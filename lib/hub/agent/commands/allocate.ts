@@ -1,26 +1,26 @@
 import { GameServers } from '../../../api/game-server/schema';
 import { keyOf } from '../../../api/kubernetes/object';
 import type { CommandOf, CommandResult } from '../../protocol';
-import { expired, refusalOf } from '../refusals';
-import { type Errand, record } from './errand';
+import { expiredError, toAgentError } from '../errors';
+import { type CommandContext, recordEvent } from './context';
 
 export async function allocate(
   { namespace, request }: CommandOf<'allocate'>,
-  errand: Errand,
+  context: CommandContext,
 ): Promise<CommandResult<'allocate'>> {
-  const { allocator, servers } = errand.territory;
-  // The allocator tries no further server once this is set, and gives back one that nobody could learn of.
+  const { allocator, servers } = context.cache;
+  // Once this is true, the allocator stops trying servers, and releases one whose allocation cannot be reported.
   const caller = {
     get aborted(): boolean {
-      return !errand.isLive();
+      return !context.isLive();
     },
   };
   const allocation = await allocator.allocate(namespace, request, caller).catch((error: unknown) => {
-    const refusal = refusalOf(error, true);
-    throw refusal.code === 'Exhausted' && caller.aborted ? expired() : refusal;
+    const failure = toAgentError(error, true);
+    throw failure.code === 'Exhausted' && caller.aborted ? expiredError() : failure;
   });
   const server = servers.get(keyOf(allocation)) ?? { metadata: allocation };
-  // Players are waiting for the answer.
-  void record(errand, GameServers, server, 'Allocated', `allocated it, as ${allocation.id}`);
+  // Not awaited, because players are waiting for the response.
+  void recordEvent(context, GameServers, server, 'Allocated', `allocated it, as ${allocation.id}`);
   return allocation;
 }

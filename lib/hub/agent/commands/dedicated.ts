@@ -8,60 +8,63 @@ import { controllerReference } from '../../../api/kubernetes/ownership';
 import { keyOf, type Stored } from '../../../api/kubernetes/object';
 import { messageOf } from '../../../runtime/log';
 import { KeyedMutex } from '../../../support/keyed-mutex';
-import { type CommandOf, type CommandResult, Refusal } from '../../protocol';
+import { type CommandOf, type CommandResult, AgentError } from '../../protocol';
 import { instanceOf } from '../instance';
-import { declarerOf, requireConfirmation, warningOf } from '../owners';
-import type { Territory } from '../territory';
-import { type Errand, meant, record } from './errand';
+import { declaringToolOf, requireConfirmation, warningOf } from '../owners';
+import type { NamespaceCache } from '../namespace-cache';
+import { type CommandContext, requireSameUid, recordEvent } from './context';
 
 type Creation = CommandOf<'createDedicated'>;
 type Created = CommandResult<'createDedicated'>;
 
-const creations = new KeyedMutex<Territory>();
+const creations = new KeyedMutex<NamespaceCache>();
 
-/** One at a time, or several could each find room under a template's limit. */
-export function createDedicated(command: Creation, errand: Errand): Promise<Created> {
-  return creations.run(errand.territory, () => create(command, errand));
+/** Runs one creation at a time. Concurrent ones could together exceed a template's `maxServers`. */
+export function createDedicated(command: Creation, context: CommandContext): Promise<Created> {
+  return creations.run(context.cache, () => create(command, context));
 }
 
-async function create(command: Creation, errand: Errand): Promise<Created> {
+async function create(command: Creation, context: CommandContext): Promise<Created> {
   const { namespace, name, settings = {} } = command;
-  const { kube, territory } = errand;
-  const template = territory.templates.get(keyOf({ namespace, name: command.template }));
-  if (!template) throw new Refusal('NotFound', `namespace ${namespace} has no template ${command.template}`);
+  const { kube, cache } = context;
+  const template = cache.templates.get(keyOf({ namespace, name: command.template }));
+  if (!template) throw new AgentError('NotFound', `namespace ${namespace} has no template ${command.template}`);
   const { set, service } = instanceOf(template, name, settings);
-  const taken = new Refusal('Conflict', `the name ${name} is taken in namespace ${namespace}; choose another`);
+  const taken = new AgentError('Conflict', `the name ${name} is taken in namespace ${namespace}; choose another`);
 
   const siblings = await kube.list(GameServerSets, {
     namespace,
     labelSelector: `${TEMPLATE_LABEL}=${command.template}`,
   });
-  // An agent that died between the two writes left the set without its Service. The same request finishes the work.
+  // If an agent crashed between the two writes, the set exists without its Service. Repeating the request adds it.
   const begun = siblings.find((other) => other.metadata.name === name && sameJson(other.spec, set.spec));
   const { maxServers = DEFAULT_MAX_SERVERS } = template.spec;
   if (!begun && siblings.length >= maxServers && siblings.every((other) => other.metadata.name !== name)) {
-    throw new Refusal('Exhausted', `the template ${command.template} allows ${maxServers} servers; delete one first`);
+    throw new AgentError(
+      'Exhausted',
+      `the template ${command.template} allows ${maxServers} servers; delete one first`,
+    );
   }
   if (!(await kube.createIfAbsent(Services, service, { dryRun: true }))) throw taken;
-  await refuseForeignWorld(command, set, errand);
+  await refuseForeignClaims(command, set, context);
   const made = begun ?? (await kube.createIfAbsent(GameServerSets, set));
   if (!made) throw taken;
-  await record(errand, GameServerSets, made, 'Created', `created it from the template ${command.template}`);
-  await addService(made, service, errand);
+  await recordEvent(context, GameServerSets, made, 'Created', `created it from the template ${command.template}`);
+  await addService(made, service, context);
   return { name, server: memberName(name, 0) };
 }
 
-/** Claims outlive their set, and a new set of the same name mounts them. */
-async function refuseForeignWorld(
+/** Volume claims outlive their set, and a new set with the same name would mount them. */
+async function refuseForeignClaims(
   { namespace, name, template }: Creation,
   set: GameServerSet,
-  { kube }: Errand,
+  { kube }: CommandContext,
 ): Promise<void> {
   for (const { metadata } of set.spec.gameServerTemplate?.volumeClaimTemplates ?? []) {
     const claimName = `${metadata?.name}-${memberName(name, 0)}`;
     const [claim] = await kube.list(Claims, { namespace, fieldSelector: `metadata.name=${claimName}` });
     if (claim && claim.metadata.labels?.[TEMPLATE_LABEL] !== template) {
-      throw new Refusal(
+      throw new AgentError(
         'Conflict',
         `the volume ${claimName} holds the world of another kind of server; choose another name`,
       );
@@ -69,14 +72,14 @@ async function refuseForeignWorld(
   }
 }
 
-/** It goes with the set. Half a server is no use, so this is written even if the command has just run out. */
-async function addService(set: Stored<GameServerSet>, service: Service, { territory }: Errand): Promise<void> {
+/** The set owns the Service. A server is useless without it, so it is created even if the command has just expired. */
+async function addService(set: Stored<GameServerSet>, service: Service, { cache }: CommandContext): Promise<void> {
   const ownerReferences = [{ ...controllerReference(GameServerSets, set), blockOwnerDeletion: undefined }];
   try {
-    await territory.manager.kube.create(Services, { ...service, metadata: { ...service.metadata, ownerReferences } });
+    await cache.manager.kube.create(Services, { ...service, metadata: { ...service.metadata, ownerReferences } });
   } catch (error) {
     const advice = 'repeat the request to add it, or delete the server';
-    throw new Refusal(
+    throw new AgentError(
       'Unknown',
       `${set.metadata.name} was made, but perhaps not its Service (${messageOf(error)}); ${advice}`,
     );
@@ -85,17 +88,17 @@ async function addService(set: Stored<GameServerSet>, service: Service, { territ
 
 export async function deleteDedicated(
   { namespace, set: target, confirm }: CommandOf<'deleteDedicated'>,
-  errand: Errand,
+  context: CommandContext,
 ): Promise<CommandResult<'deleteDedicated'>> {
   const { name, uid } = target;
-  const set = meant(await errand.kube.get(GameServerSets, { namespace, name }), 'set', target);
+  const set = requireSameUid(await context.kube.get(GameServerSets, { namespace, name }), 'set', target);
   if (!set.metadata.labels?.[TEMPLATE_LABEL]) {
-    throw new Refusal('Forbidden', `${name} was not made from a template; remove it where it is declared`);
+    throw new AgentError('Forbidden', `${name} was not made from a template; remove it where it is declared`);
   }
   if (set.metadata.deletionTimestamp) return { changed: false };
-  const declarer = declarerOf(set.metadata, 'spec');
-  requireConfirmation(declarer ? [warningOf(name, 'spec', declarer)] : [], confirm);
-  const changed = await errand.kube.delete(GameServerSets, set.metadata, { uid });
-  if (changed) await record(errand, GameServerSets, set, 'Deleted', 'deleted it');
+  const declaringTool = declaringToolOf(set.metadata, 'spec');
+  requireConfirmation(declaringTool ? [warningOf(name, 'spec', declaringTool)] : [], confirm);
+  const changed = await context.kube.delete(GameServerSets, set.metadata, { uid });
+  if (changed) await recordEvent(context, GameServerSets, set, 'Deleted', 'deleted it');
   return { changed };
 }

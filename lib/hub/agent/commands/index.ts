@@ -1,12 +1,12 @@
-import type { Command, CommandOf, CommandResult, CommandType } from '../../protocol';
+import type { CommandOf, CommandResult, CommandType } from '../../protocol';
 import { allocate } from './allocate';
 import { createDedicated, deleteDedicated } from './dedicated';
-import type { Errand } from './errand';
+import type { CommandContext } from './context';
 import { restartServers, updateServers } from './servers';
 import { pauseOrResume, rollBack, scale, stopOrStart } from './sets';
-import { backUp, restore } from './worlds';
+import { backUp, restore } from './backups';
 
-type Handlers = { [T in CommandType]: (command: CommandOf<T>, errand: Errand) => Promise<CommandResult<T>> };
+type Handlers = { [T in CommandType]: (command: CommandOf<T>, context: CommandContext) => Promise<CommandResult<T>> };
 
 const HANDLERS: Handlers = {
   updateServers,
@@ -24,6 +24,9 @@ const HANDLERS: Handlers = {
   deleteDedicated,
 };
 
-export function carryOut(command: Command, errand: Errand): Promise<unknown> {
-  return HANDLERS[command.type](command as never, errand);
+export function runCommand<T extends CommandType>(
+  command: CommandOf<T> & { type: T },
+  context: CommandContext,
+): Promise<unknown> {
+  return HANDLERS[command.type](command, context);
 }

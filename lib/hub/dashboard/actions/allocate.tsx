@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Allocated, GameSet } from '../../server/contract';
+import type { AllocationResult, SetItem } from '../../server/contract';
 import { call } from '../data/api';
 import { serverLink } from '../data/location';
-import { may } from '../data/rights';
-import { Address } from '../parts/address';
-import { Field } from '../parts/field';
-import { Notice } from '../parts/messages';
+import { mayRun } from '../data/permissions';
+import { Address } from '../components/address';
+import { Field } from '../components/field';
+import { Notice } from '../components/messages';
 import { ActionDialog } from './dialog';
-import { Offer } from './offer';
+import { ActionButton } from './action-button';
 
-const nameOf = ({ namespace, name }: GameSet): string => `${namespace}/${name}`;
+const nameOf = ({ namespace, name }: SetItem): string => `${namespace}/${name}`;
 
-function Outcome({ allocated }: { allocated: Allocated }): VNode {
+function AllocationSummary({ allocated }: { allocated: AllocationResult }): VNode {
   return (
     <>
       <p role="status">
@@ -28,7 +28,7 @@ function Outcome({ allocated }: { allocated: Allocated }): VNode {
   );
 }
 
-function AllocateDialog({ sets }: { sets: readonly GameSet[] }): VNode {
+function AllocateDialog({ sets }: { sets: readonly SetItem[] }): VNode {
   const names = [...new Set(sets.map(nameOf))].sort();
   const [picked, pick] = useState(names[0]);
   const copies = sets.filter((set) => nameOf(set) === picked);
@@ -36,14 +36,14 @@ function AllocateDialog({ sets }: { sets: readonly GameSet[] }): VNode {
     const { namespace, name } = copies[0]!;
     const cluster = form.get('cluster') as string;
     const body = { namespace, set: name, clusters: cluster ? [cluster] : undefined };
-    return <Outcome allocated={await call('POST /allocations', { body })} />;
+    return <AllocationSummary allocated={await call('POST /allocations', { body })} />;
   }
   return (
     <ActionDialog title="Allocate a server" verb="Allocate" run={run}>
       <p>Takes an idle server and marks it Allocated, so that no match is sent to it.</p>
       <Field label="Set">
-        {(named) => (
-          <select {...named} onInput={({ currentTarget }) => pick(currentTarget.value)}>
+        {(attributes) => (
+          <select {...attributes} onInput={({ currentTarget }) => pick(currentTarget.value)}>
             {names.map((name) => (
               <option>{name}</option>
             ))}
@@ -51,8 +51,8 @@ function AllocateDialog({ sets }: { sets: readonly GameSet[] }): VNode {
         )}
       </Field>
       <Field label="Cluster">
-        {(named) => (
-          <select {...named} name="cluster" key={picked}>
+        {(attributes) => (
+          <select {...attributes} name="cluster" key={picked}>
             {copies.length > 1 && <option value="">Any, by priority</option>}
             {copies.map(({ cluster }) => (
               <option>{cluster}</option>
@@ -64,11 +64,17 @@ function AllocateDialog({ sets }: { sets: readonly GameSet[] }): VNode {
   );
 }
 
-export function AllocateAction({ sets }: { sets: readonly GameSet[] }): VNode {
-  const open = sets.filter((set) => !set.dedicated && may('allocate', set));
+export function AllocateAction({ sets }: { sets: readonly SetItem[] }): VNode {
+  const open = sets.filter((set) => !set.dedicated && mayRun('allocate', set));
   return (
-    <Offer command="allocate" on={open} icon="player" look="primary" dialog={<AllocateDialog sets={open} />}>
+    <ActionButton
+      command="allocate"
+      targets={open}
+      icon="player"
+      look="primary"
+      dialog={<AllocateDialog sets={open} />}
+    >
       Allocate
-    </Offer>
+    </ActionButton>
   );
 }

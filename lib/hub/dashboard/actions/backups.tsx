@@ -1,20 +1,20 @@
 import type { VNode } from 'preact';
 import type { BackupView } from '../../protocol';
 import { call } from '../data/api';
-import type { Row } from '../model/fleet';
-import { moment } from '../model/format';
-import { Notice } from '../parts/messages';
+import type { ServerRow } from '../model/fleet';
+import { formatDateTime } from '../model/format';
+import { Notice } from '../components/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
 
 interface Props {
-  readonly server: Row;
+  readonly server: ServerRow;
   readonly onSent: () => void;
 }
 
 export function BackUpDialog({ server, onSent }: Props): VNode {
   async function run(): Promise<string> {
-    await call('POST /servers/{cluster}/{namespace}/{name}/backup', { at: server, body: { uid: server.uid } });
+    await call('POST /servers/{cluster}/{namespace}/{name}/backup', { params: server, body: { uid: server.uid } });
     onSent();
     return `Backing up ${server.name}`;
   }
@@ -28,7 +28,7 @@ export function BackUpDialog({ server, onSent }: Props): VNode {
 export function RestoreDialog({ server, backup, onSent }: Props & { backup: BackupView }): VNode {
   async function run(): Promise<string> {
     await call('POST /servers/{cluster}/{namespace}/{name}/restore', {
-      at: server,
+      params: server,
       body: { uid: server.uid, backup: backup.name },
     });
     onSent();
@@ -37,8 +37,8 @@ export function RestoreDialog({ server, backup, onSent }: Props & { backup: Back
   return (
     <ActionDialog title={`Restore ${server.name}`} verb="Restore" danger run={run}>
       <p>
-        The server stops, and its world goes back to <b>{moment(backup.time)}</b> ({backup.name}). The present world is
-        saved first, as a safety copy.
+        The server stops, and its world goes back to <b>{formatDateTime(backup.time)}</b> ({backup.name}). The present
+        world is saved first, as a safety copy.
       </p>
       {!!backup.notes?.length && <Notice tone="warning" title={`About this backup: ${backup.notes.join(', ')}`} />}
       <ImpactNotice servers={[server]} />

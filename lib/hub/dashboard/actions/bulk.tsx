@@ -1,19 +1,19 @@
 import type { VNode } from 'preact';
-import type { Address, ApiError, BulkResult } from '../../server/contract';
-import { errorOf, Failure } from '../data/api';
-import { keyOf, type Row } from '../model/fleet';
-import { counted, figure } from '../model/format';
+import type { ObjectAddress, ApiError, BulkResult } from '../../server/contract';
+import { errorOf, RequestError } from '../data/api';
+import { keyOf, type ServerRow } from '../model/fleet';
+import { counted, formatNumber } from '../model/format';
 import { few } from '../../../support/wording';
-import { Notice } from '../parts/messages';
+import { Notice } from '../components/messages';
 
-/** With the longest names, this many still fit in the body that the hub accepts. */
-const MOST_PER_REQUEST = 500;
-const MOST_ERRORS_SHOWN = 5;
+/** This many servers fit in the hub's body limit, even with the longest names. */
+const MAX_SERVERS_PER_REQUEST = 500;
+const MAX_ERRORS_SHOWN = 5;
 
-export const subjectOf = (servers: readonly Row[]): string =>
+export const describeServers = (servers: readonly ServerRow[]): string =>
   servers.length === 1 ? servers[0]!.name : counted(servers.length, 'server');
 
-function Errors({ failed, done }: { failed: readonly (readonly [Row, ApiError])[]; done: string }): VNode {
+function Errors({ failed, done }: { failed: readonly (readonly [ServerRow, ApiError])[]; done: string }): VNode {
   const groups = new Map<string, { names: string[]; message: string }>();
   for (const [{ name, cluster }, { code, message }] of failed) {
     const key = `${cluster} ${code}`;
@@ -21,8 +21,8 @@ function Errors({ failed, done }: { failed: readonly (readonly [Row, ApiError])[
     groups.get(key)!.names.push(name);
   }
   return (
-    <Notice tone="bad" title={`${done}, and ${figure(failed.length)} failed`} role="alert">
-      {[...groups.values()].slice(0, MOST_ERRORS_SHOWN).map(({ names, message }) => (
+    <Notice tone="bad" title={`${done}, and ${formatNumber(failed.length)} failed`} role="alert">
+      {[...groups.values()].slice(0, MAX_ERRORS_SHOWN).map(({ names, message }) => (
         <p>
           <b>{few(names)}:</b> {message}
         </p>
@@ -32,19 +32,19 @@ function Errors({ failed, done }: { failed: readonly (readonly [Row, ApiError])[
 }
 
 /**
- * Sends a command for every server that is not yet in `done`, and words the outcome. Going on after a warning
- * therefore does not kill a server twice.
+ * Sends a command for every server that is not yet in `done`, and describes the result. Because of `done`, confirming
+ * after a warning does not kill a server twice.
  */
 export async function runOnServers(
   verb: string,
-  servers: readonly Row[],
+  servers: readonly ServerRow[],
   done: Set<string>,
-  send: (targets: (Address & { uid: string })[]) => Promise<BulkResult>,
+  send: (targets: (ObjectAddress & { uid: string })[]) => Promise<BulkResult>,
 ): Promise<string | VNode> {
   const open = servers.filter(({ key }) => !done.has(key));
   const errors = new Map<string, ApiError>();
-  for (let start = 0; start < open.length; start += MOST_PER_REQUEST) {
-    const batch = open.slice(start, start + MOST_PER_REQUEST);
+  for (let start = 0; start < open.length; start += MAX_SERVERS_PER_REQUEST) {
+    const batch = open.slice(start, start + MAX_SERVERS_PER_REQUEST);
     const results = await send(
       batch.map(({ cluster, namespace, name, uid }) => ({ cluster, namespace, name, uid })),
     ).then(
@@ -60,10 +60,13 @@ export async function runOnServers(
   if (held.length > 0) {
     const message = `${counted(done.size, 'other server')} needed no warning, and already changed`;
     const warnings = held.flatMap((error) => error.warnings ?? []);
-    throw new Failure({ ...held[0]!, warnings: done.size ? [...warnings, { ...warnings[0]!, message }] : warnings });
+    throw new RequestError({
+      ...held[0]!,
+      warnings: done.size ? [...warnings, { ...warnings[0]!, message }] : warnings,
+    });
   }
-  if (errors.size === 0) return `${verb} ${subjectOf(servers)}`;
-  if (servers.length === 1) throw new Failure([...errors.values()][0]!);
+  if (errors.size === 0) return `${verb} ${describeServers(servers)}`;
+  if (servers.length === 1) throw new RequestError([...errors.values()][0]!);
   const failed = open.filter(({ key }) => errors.has(key)).map((server) => [server, errors.get(server.key)!] as const);
   return <Errors failed={failed} done={`${verb} ${counted(done.size, 'server')}`} />;
 }

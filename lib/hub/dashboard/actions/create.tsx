@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import type { Setting, SettingValue } from '../../../api/server-template/settings';
-import type { Template } from '../../server/contract';
+import type { TemplateItem } from '../../server/contract';
 import { call } from '../data/api';
-import { goTo, serverLink } from '../data/location';
-import { Field } from '../parts/field';
+import { navigate, serverLink } from '../data/location';
+import { Field } from '../components/field';
 import { ActionDialog } from './dialog';
 
-/** Keeps a setting called `name` or `action` from shadowing the server's name, or a property of the form. */
+/** The prefix keeps a setting called `name` or `action` from shadowing another control or a property of the form. */
 const controlOf = ({ name }: Setting): string => `setting-${name}`;
 
 /** `maxPlayers` becomes `Max players`. */
@@ -32,12 +32,12 @@ function SettingField({ setting }: { setting: Setting }): VNode {
   const range = [min !== undefined && `At least ${min}.`, max !== undefined && `At most ${max}.`];
   return (
     <Field label={labelOf(name)} hint={[description, ...range].filter(Boolean).join(' ') || undefined}>
-      {(named) => {
-        const shared = { ...named, ...common, defaultValue: String(given ?? '') };
+      {(attributes) => {
+        const shared = { ...attributes, ...common, defaultValue: String(given ?? '') };
         if (type === 'integer') return <input {...shared} type="number" required min={min} max={max} />;
         if (type === 'text') return <input {...shared} maxLength={maxLength} autocomplete="off" />;
         return (
-          <select {...named} {...common}>
+          <select {...attributes} {...common}>
             {given === undefined && <option value="">Choose…</option>}
             {choices
               ?.toSorted((a, b) => Number(b === given) - Number(a === given))
@@ -57,21 +57,21 @@ function valueOf(setting: Setting, form: FormData): SettingValue {
   return setting.type === 'integer' ? Number(entered) : (entered ?? '');
 }
 
-export function CreateDialog({ template }: { template: Template }): VNode {
+export function CreateDialog({ template }: { template: TemplateItem }): VNode {
   async function run(_confirm: unknown, form: FormData): Promise<string> {
     const settings = Object.fromEntries(template.settings.map((setting) => [setting.name, valueOf(setting, form)]));
     const body = { name: form.get('server-name') as string, settings };
-    const { server } = await call('POST /templates/{cluster}/{namespace}/{name}/servers', { at: template, body });
-    goTo(serverLink({ ...template, name: server }));
+    const { server } = await call('POST /templates/{cluster}/{namespace}/{name}/servers', { params: template, body });
+    navigate(serverLink({ ...template, name: server }));
     return `Created ${body.name}`;
   }
   const rule = 'Lower-case letters, digits and "-".';
   return (
     <ActionDialog title={`New ${template.name} server in ${template.cluster}`} verb="Create" run={run}>
       <Field label="Server name" hint={rule}>
-        {(named) => (
+        {(attributes) => (
           <input
-            {...named}
+            {...attributes}
             name="server-name"
             required
             pattern="[a-z0-9]([\-a-z0-9]*[a-z0-9])?"

@@ -1,21 +1,21 @@
 import type { VNode } from 'preact';
-import type { GameSet } from '../../server/contract';
+import type { SetItem } from '../../server/contract';
 import { call } from '../data/api';
-import { goTo, linkTo } from '../data/location';
+import { navigate, linkTo } from '../data/location';
 import { useFleet } from '../data/watch';
-import { Field } from '../parts/field';
-import { Notice } from '../parts/messages';
+import { Field } from '../components/field';
+import { Notice } from '../components/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
-import { Offer } from './offer';
+import { ActionButton } from './action-button';
 
 interface Props {
-  readonly set: GameSet;
+  readonly set: SetItem;
 }
 
 function StartDialog({ set }: Props): VNode {
   async function run(confirm?: boolean): Promise<string> {
-    await call('POST /sets/{cluster}/{namespace}/{name}/start', { at: set, body: { uid: set.uid, confirm } });
+    await call('POST /sets/{cluster}/{namespace}/{name}/start', { params: set, body: { uid: set.uid, confirm } });
     return `Starting ${set.name}`;
   }
   return (
@@ -27,7 +27,7 @@ function StartDialog({ set }: Props): VNode {
 
 function StopDialog({ set }: Props): VNode {
   async function run(confirm?: boolean): Promise<string> {
-    await call('POST /sets/{cluster}/{namespace}/{name}/stop', { at: set, body: { uid: set.uid, confirm } });
+    await call('POST /sets/{cluster}/{namespace}/{name}/stop', { params: set, body: { uid: set.uid, confirm } });
     return `Stopping ${set.name}`;
   }
   return (
@@ -40,8 +40,8 @@ function StopDialog({ set }: Props): VNode {
 
 function DeleteDialog({ set }: Props): VNode {
   async function run(confirm?: boolean): Promise<string> {
-    await call('DELETE /sets/{cluster}/{namespace}/{name}', { at: set, query: { uid: set.uid, confirm } });
-    goTo(linkTo(['templates']));
+    await call('DELETE /sets/{cluster}/{namespace}/{name}', { params: set, query: { uid: set.uid, confirm } });
+    navigate(linkTo(['templates']));
     return `Deleted ${set.name}`;
   }
   return (
@@ -51,8 +51,8 @@ function DeleteDialog({ set }: Props): VNode {
       {set.deletingDeletesVolumes === false && <p>Its volume is kept, for a new server of this name and template.</p>}
       <ImpactNotice servers={useFleet().serversOf(set)} waits={set.protection} />
       <Field label={`Type ${set.name} to go on`}>
-        {(named) => (
-          <input {...named} required pattern={set.name} title={set.name} autocomplete="off" autocapitalize="off" />
+        {(attributes) => (
+          <input {...attributes} required pattern={set.name} title={set.name} autocomplete="off" autocapitalize="off" />
         )}
       </Field>
     </ActionDialog>
@@ -63,18 +63,18 @@ export function DedicatedActions({ set }: Props): VNode {
   return (
     <>
       {set.stopped ? (
-        <Offer command="start" on={[set]} icon="play" look="primary" dialog={<StartDialog set={set} />}>
+        <ActionButton command="start" targets={[set]} icon="play" look="primary" dialog={<StartDialog set={set} />}>
           Start
-        </Offer>
+        </ActionButton>
       ) : (
-        <Offer command="stop" on={[set]} icon="stop" dialog={<StopDialog set={set} />}>
+        <ActionButton command="stop" targets={[set]} icon="stop" dialog={<StopDialog set={set} />}>
           Stop
-        </Offer>
+        </ActionButton>
       )}
       {set.template && (
-        <Offer command="deleteDedicated" on={[set]} icon="trash" dialog={<DeleteDialog set={set} />}>
+        <ActionButton command="deleteDedicated" targets={[set]} icon="trash" dialog={<DeleteDialog set={set} />}>
           Delete
-        </Offer>
+        </ActionButton>
       )}
     </>
   );

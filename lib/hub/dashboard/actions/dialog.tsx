@@ -2,17 +2,17 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ApiError } from '../../server/contract';
 import { errorOf } from '../data/api';
-import { place } from '../data/location';
+import { pageLocation } from '../data/location';
 import { Observable, useValue } from '../data/observable';
-import { sentence } from '../model/format';
-import { Button } from '../parts/button';
-import { Notice } from '../parts/messages';
-import { toast } from '../parts/toasts';
+import { toSentence } from '../model/format';
+import { Button } from '../components/button';
+import { Notice } from '../components/messages';
+import { toast } from '../components/toasts';
 
 const opened = new Observable<VNode | undefined>(undefined);
 export const openDialog = (dialog: VNode): void => opened.set(dialog);
 export const closeDialog = (): void => opened.set(undefined);
-place.follow(closeDialog);
+pageLocation.subscribe(closeDialog);
 
 export function DialogHost(): VNode {
   useLayoutEffect(() => closeDialog, []);
@@ -23,18 +23,18 @@ interface ActionDialogProps {
   readonly title: string;
   readonly verb: string;
   readonly danger?: boolean;
-  readonly obstacle?: string;
-  /** Text is a toast, and closes the dialog. Anything else takes the place of the form. */
+  readonly disabledReason?: string;
+  /** A string result closes the dialog and is shown as a toast. Any other result replaces the form. */
   readonly run: (confirm: boolean | undefined, form: FormData) => Promise<string | VNode>;
   readonly children: ComponentChildren;
 }
 
-function Ownership({ error }: { error: ApiError }): VNode {
+function OwnershipWarnings({ error }: { error: ApiError }): VNode {
   const warnings = new Set(error.warnings?.map(({ message }) => message) ?? [error.message]);
   return (
     <Notice tone="warning" title="Something else owns this setting" role="alert">
       {[...warnings].map((message) => (
-        <p>{sentence(message)}</p>
+        <p>{toSentence(message)}</p>
       ))}
       <label class="check">
         <input type="checkbox" class="consent" required />
@@ -44,8 +44,10 @@ function Ownership({ error }: { error: ApiError }): VNode {
   );
 }
 
-/** Asks, sends, and shows what went wrong. An ownership warning must be ticked, so a double click cannot pass it. */
-export function ActionDialog({ title, verb, danger, obstacle, run, children }: ActionDialogProps): VNode {
+/**
+ * Confirms an action, runs it and shows any error. An ownership warning needs a tick, so a double click cannot skip it.
+ */
+export function ActionDialog({ title, verb, danger, disabledReason, run, children }: ActionDialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const [{ sending, error, outcome }, setState] = useState<{ sending?: boolean; error?: ApiError; outcome?: VNode }>(
     {},
@@ -90,28 +92,28 @@ export function ActionDialog({ title, verb, danger, obstacle, run, children }: A
         class="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!sending && !outcome && !obstacle) void submit(event.currentTarget);
+          if (!sending && !outcome && !disabledReason) void submit(event.currentTarget);
         }}
       >
         <h2 id="dialog-title">{title}</h2>
         {outcome ?? (
-          // Consent was given to the form as it stood.
+          // A confirmation applies only to the values that were sent, so an edit resets it.
           <div class="stack" onInput={() => error && !sending && setState({})}>
             {children}
           </div>
         )}
-        {warned && <Ownership error={error} />}
+        {warned && <OwnershipWarnings error={error} />}
         {error && !warned && (
           <Notice tone="bad" title={error.code === 'Unknown' ? 'No answer came' : 'That did not work'} role="alert">
-            {sentence(error.message)}
+            {toSentence(error.message)}
           </Notice>
         )}
         <div class="buttons row">
-          <Button onClick={closeDialog} obstacle={sending ? 'It has been sent' : undefined}>
+          <Button onClick={closeDialog} disabledReason={sending ? 'It has been sent' : undefined}>
             {outcome ? 'Close' : 'Cancel'}
           </Button>
           {!outcome && (
-            <Button look={danger ? 'danger' : 'primary'} obstacle={sending ? 'It has been sent' : obstacle}>
+            <Button look={danger ? 'danger' : 'primary'} disabledReason={sending ? 'It has been sent' : disabledReason}>
               {sending ? 'Working…' : verb}
             </Button>
           )}

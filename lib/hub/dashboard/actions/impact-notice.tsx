@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
 import { useValue } from '../data/observable';
-import { isCurrent } from '../data/rights';
+import { isLive } from '../data/permissions';
 import { outage, useFleet } from '../data/watch';
-import type { Row } from '../model/fleet';
+import type { ServerRow } from '../model/fleet';
 import { impactOn } from '../model/impact';
-import { Notice } from '../parts/messages';
+import { Notice } from '../components/messages';
 
-/** It follows the count for as long as the dialog is open. */
-export function ImpactNotice({ servers, waits }: { servers: readonly Row[]; waits?: boolean }): VNode {
+/** Shows how many players an action affects. The count updates while the dialog is open. */
+export function ImpactNotice({ servers, waits }: { servers: readonly ServerRow[]; waits?: boolean }): VNode {
   const fleet = useFleet();
   useValue(outage);
   const { harmless, text } = impactOn(
     servers.flatMap(({ key }) => fleet.server(key) ?? []),
-    isCurrent,
+    isLive,
   );
   return (
     <Notice tone={harmless ? 'good' : 'warning'} icon="player" title={text} role="status">

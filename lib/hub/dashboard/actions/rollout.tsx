@@ -1,25 +1,25 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { GameSet } from '../../server/contract';
-import { useAnswer } from '../data/answer';
+import type { SetItem } from '../../server/contract';
+import { useQuery } from '../data/query';
 import { call } from '../data/api';
 import { useFleet } from '../data/watch';
 import { isOutdated } from '../model/fleet';
 import { counted } from '../model/format';
-import { Answered } from '../parts/answered';
-import { Field } from '../parts/field';
-import { Notice } from '../parts/messages';
+import { QueryView } from '../components/query-view';
+import { Field } from '../components/field';
+import { Notice } from '../components/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
-import { Offer } from './offer';
+import { ActionButton } from './action-button';
 
 interface Props {
-  readonly set: GameSet;
+  readonly set: SetItem;
 }
 
 function PauseDialog({ set }: Props): VNode {
   async function run(confirm?: boolean): Promise<string> {
-    await call('POST /sets/{cluster}/{namespace}/{name}/pause', { at: set, body: { uid: set.uid, confirm } });
+    await call('POST /sets/{cluster}/{namespace}/{name}/pause', { params: set, body: { uid: set.uid, confirm } });
     return `Paused the rollout of ${set.name}`;
   }
   return (
@@ -34,7 +34,7 @@ function ResumeDialog({ set }: Props): VNode {
     .serversOf(set)
     .filter((server) => isOutdated(server, set));
   async function run(confirm?: boolean): Promise<string> {
-    await call('POST /sets/{cluster}/{namespace}/{name}/resume', { at: set, body: { uid: set.uid, confirm } });
+    await call('POST /sets/{cluster}/{namespace}/{name}/resume', { params: set, body: { uid: set.uid, confirm } });
     return `Resumed the rollout of ${set.name}`;
   }
   return (
@@ -46,16 +46,16 @@ function ResumeDialog({ set }: Props): VNode {
 }
 
 function RollBackDialog({ set }: Props): VNode {
-  const answer = useAnswer(() => call('GET /sets/{cluster}/{namespace}/{name}/revisions', { at: set }), 60_000);
+  const query = useQuery(() => call('GET /sets/{cluster}/{namespace}/{name}/revisions', { params: set }), 60_000);
   const [picked, pick] = useState<string>();
-  const earlier = answer.value?.revisions.filter(({ name }) => name !== set.revision) ?? [];
+  const earlier = query.value?.revisions.filter(({ name }) => name !== set.revision) ?? [];
   const revision = picked ?? earlier[0]?.name;
   const moved = useFleet()
     .serversOf(set)
     .filter((server) => server.revision !== revision);
   async function run(confirm?: boolean): Promise<string> {
     await call('POST /sets/{cluster}/{namespace}/{name}/rollback', {
-      at: set,
+      params: set,
       body: { uid: set.uid, revision, confirm },
     });
     return `Rolling ${set.name} back`;
@@ -65,10 +65,10 @@ function RollBackDialog({ set }: Props): VNode {
       title={`Roll back ${set.name}`}
       verb="Roll back"
       danger
-      obstacle={revision ? undefined : 'There is no earlier revision'}
+      disabledReason={revision ? undefined : 'There is no earlier revision'}
       run={run}
     >
-      <Answered what="the revisions" answer={answer}>
+      <QueryView what="the revisions" query={query}>
         {() =>
           revision === undefined ? (
             <Notice tone="neutral">This set has no earlier revision.</Notice>
@@ -78,8 +78,8 @@ function RollBackDialog({ set }: Props): VNode {
                 label="Revision"
                 hint={`Up to ${counted(moved.length, 'server')} will restart on it${set.paused ? ', once the rollout is resumed' : ''}.`}
               >
-                {(named) => (
-                  <select {...named} value={revision} onInput={({ currentTarget }) => pick(currentTarget.value)}>
+                {(attributes) => (
+                  <select {...attributes} value={revision} onInput={({ currentTarget }) => pick(currentTarget.value)}>
                     {earlier.map(({ name, number, image }) => (
                       <option value={name}>{`${number}: ${image ?? name}`}</option>
                     ))}
@@ -90,7 +90,7 @@ function RollBackDialog({ set }: Props): VNode {
             </>
           )
         }
-      </Answered>
+      </QueryView>
     </ActionDialog>
   );
 }
@@ -99,17 +99,17 @@ export function RolloutActions({ set }: Props): VNode {
   return (
     <>
       {set.paused ? (
-        <Offer command="resume" on={[set]} icon="play" dialog={<ResumeDialog set={set} />}>
+        <ActionButton command="resume" targets={[set]} icon="play" dialog={<ResumeDialog set={set} />}>
           Resume
-        </Offer>
+        </ActionButton>
       ) : (
-        <Offer command="pause" on={[set]} icon="pause" dialog={<PauseDialog set={set} />}>
+        <ActionButton command="pause" targets={[set]} icon="pause" dialog={<PauseDialog set={set} />}>
           Pause
-        </Offer>
+        </ActionButton>
       )}
-      <Offer command="rollBack" on={[set]} icon="undo" dialog={<RollBackDialog set={set} />}>
+      <ActionButton command="rollBack" targets={[set]} icon="undo" dialog={<RollBackDialog set={set} />}>
         Roll back
-      </Offer>
+      </ActionButton>
     </>
   );
 }

@@ -1,33 +1,36 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { few } from '../../../support/wording';
-import type { GameSet } from '../../server/contract';
+import type { SetItem } from '../../server/contract';
 import { call } from '../data/api';
 import { useFleet } from '../data/watch';
 import { keyOf } from '../model/fleet';
 import { counted } from '../model/format';
 import { removedBy } from '../model/impact';
-import { Field } from '../parts/field';
-import { Notice } from '../parts/messages';
+import { Field } from '../components/field';
+import { Notice } from '../components/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
 
-export function ScaleDialog({ set }: { set: GameSet }): VNode {
+export function ScaleDialog({ set }: { set: SetItem }): VNode {
   const [replicas, setReplicas] = useState(set.replicas);
   const fleet = useFleet();
   const servers = fleet.serversOf(set);
   const { scalingDeletesVolumes } = fleet.sets.get(keyOf(set)) ?? set;
   const removed = replicas >= 0 ? removedBy(replicas, servers, set) : [];
   async function run(confirm?: boolean): Promise<string> {
-    await call('POST /sets/{cluster}/{namespace}/{name}/scale', { at: set, body: { uid: set.uid, replicas, confirm } });
+    await call('POST /sets/{cluster}/{namespace}/{name}/scale', {
+      params: set,
+      body: { uid: set.uid, replicas, confirm },
+    });
     return `Scaling ${set.name} to ${counted(replicas, 'server')}`;
   }
   return (
     <ActionDialog title={`Scale ${set.name}`} verb="Scale" danger={removed.length > 0} run={run}>
       <Field label="Servers" hint={`It wants ${counted(set.replicas, 'server')} now.`}>
-        {(named) => (
+        {(attributes) => (
           <input
-            {...named}
+            {...attributes}
             type="number"
             required
             min={0}

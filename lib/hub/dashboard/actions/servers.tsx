@@ -2,15 +2,15 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { ServerChange } from '../../protocol';
 import { call } from '../data/api';
-import type { Row } from '../model/fleet';
-import { Field } from '../parts/field';
-import { runOnServers, subjectOf } from './bulk';
+import type { ServerRow } from '../model/fleet';
+import { Field } from '../components/field';
+import { runOnServers, describeServers } from './bulk';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
-import { Offer } from './offer';
+import { ActionButton } from './action-button';
 
 interface Props {
-  readonly servers: readonly Row[];
+  readonly servers: readonly ServerRow[];
 }
 
 export const OPS_STATES = new Map([
@@ -30,9 +30,9 @@ function EditDialog({ servers }: Props): VNode {
 
   const priority = (field: 'updatePriority' | 'deletionPriority', label: string, hint: string): VNode => (
     <Field label={label} hint={hint}>
-      {(named) => (
+      {(attributes) => (
         <input
-          {...named}
+          {...attributes}
           type="number"
           min={-(2 ** 31)}
           max={2 ** 31 - 1}
@@ -47,10 +47,12 @@ function EditDialog({ servers }: Props): VNode {
 
   return (
     <ActionDialog
-      title={`Edit ${subjectOf(servers)}`}
+      title={`Edit ${describeServers(servers)}`}
       verb={change.opsState === 'Kill' ? 'Kill' : 'Apply'}
       danger={danger}
-      obstacle={Object.values(change).every((value) => value === undefined) ? 'Nothing is changed yet' : undefined}
+      disabledReason={
+        Object.values(change).every((value) => value === undefined) ? 'Nothing is changed yet' : undefined
+      }
       run={(confirm) =>
         runOnServers('Changed', servers, done, (servers) =>
           call('PATCH /servers', { body: { servers, change, confirm } }),
@@ -58,9 +60,9 @@ function EditDialog({ servers }: Props): VNode {
       }
     >
       <Field label="Ops state" hint={OPS_STATES.get(change.opsState ?? '')}>
-        {(named) => (
+        {(attributes) => (
           <select
-            {...named}
+            {...attributes}
             onInput={({ currentTarget: { value } }) => setChange({ ...change, opsState: value || undefined })}
           >
             <option value="">{leave(only?.opsState)}</option>
@@ -74,9 +76,9 @@ function EditDialog({ servers }: Props): VNode {
         label="Network"
         hint={change.networkDisabled ? 'Players are cut off, and the game keeps running.' : undefined}
       >
-        {(named) => (
+        {(attributes) => (
           <select
-            {...named}
+            {...attributes}
             onInput={({ currentTarget: { value } }) =>
               setChange({ ...change, networkDisabled: value ? value === 'Disabled' : undefined })
             }
@@ -97,7 +99,7 @@ function EditDialog({ servers }: Props): VNode {
 function RestartDialog({ servers }: Props): VNode {
   return (
     <ActionDialog
-      title={`Restart ${subjectOf(servers)}`}
+      title={`Restart ${describeServers(servers)}`}
       verb="Restart"
       danger
       run={() =>
@@ -115,12 +117,17 @@ function RestartDialog({ servers }: Props): VNode {
 export function ServerActions({ servers }: Props): VNode {
   return (
     <>
-      <Offer command="updateServers" on={servers} icon="sliders" dialog={<EditDialog servers={servers} />}>
+      <ActionButton command="updateServers" targets={servers} icon="sliders" dialog={<EditDialog servers={servers} />}>
         Edit
-      </Offer>
-      <Offer command="restartServers" on={servers} icon="restart" dialog={<RestartDialog servers={servers} />}>
+      </ActionButton>
+      <ActionButton
+        command="restartServers"
+        targets={servers}
+        icon="restart"
+        dialog={<RestartDialog servers={servers} />}
+      >
         Restart
-      </Offer>
+      </ActionButton>
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 
-/** A value that components follow. */
+/** A value that components can subscribe to. */
 export class Observable<T> {
   private readonly listeners = new Set<() => void>();
 
@@ -15,7 +15,7 @@ export class Observable<T> {
     for (const listener of this.listeners) listener();
   }
 
-  follow(listener: () => void): () => void {
+  subscribe(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
   }
@@ -23,6 +23,6 @@ export class Observable<T> {
 
 export function useValue<T>(observable: Observable<T>): T {
   const [, show] = useState({});
-  useLayoutEffect(() => observable.follow(() => show({})), [observable]);
+  useLayoutEffect(() => observable.subscribe(() => show({})), [observable]);
   return observable.value;
 }

@@ -1,38 +1,39 @@
-import type { ApiError, Session } from '../../server/contract';
-import { call, csrfToken, errorOf, turnedAway } from './api';
-import { moveTo } from './location';
+import type { ApiError, SessionInfo } from '../../server/contract';
+import { call, csrfToken, errorOf, unauthenticated } from './api';
+import { replaceLocation } from './location';
 import { Observable } from './observable';
-import { recall, remember } from './storage';
+import { readStored, writeStored } from './storage';
 
-export interface Visit {
-  readonly session?: Session;
-  /** The hub could not be asked. */
+export interface SessionState {
+  readonly session?: SessionInfo;
+  /** Set if the session could not be loaded. */
   readonly error?: ApiError;
-  /** The session ended by itself. */
+  /** The session ended without the user signing out. */
   readonly expired?: boolean;
 }
 
-export const visit = new Observable<Visit>({});
+export const sessionState = new Observable<SessionState>({});
 
-function enter(session: Session): void {
-  csrfToken.set(session.csrfToken ?? recall('key') ?? '');
-  visit.set({ session });
+function setSession(session: SessionInfo): void {
+  csrfToken.set(session.csrfToken ?? readStored('key') ?? '');
+  sessionState.set({ session });
 }
 
-turnedAway.follow(() => {
-  const { session } = visit.value;
-  if (session?.caller) visit.set({ session: { signIn: session.signIn }, expired: true });
+unauthenticated.subscribe(() => {
+  const { session } = sessionState.value;
+  if (session?.caller) sessionState.set({ session: { signIn: session.signIn }, expired: true });
 });
 
 export async function loadSession(): Promise<void> {
-  // The link that `shardkit dashboard` prints leads here.
+  // The link that `shardkit dashboard` prints redirects to this fragment.
   const key = /^#key=([\w-]+)$/.exec(location.hash)?.[1];
   if (key) {
-    remember('key', key);
-    moveTo('#/');
+    writeStored('key', key);
+    replaceLocation('#/');
   }
-  await call('GET /session').then(enter, (thrown) => visit.set({ error: errorOf(thrown) }));
+  await call('GET /session').then(setSession, (thrown) => sessionState.set({ error: errorOf(thrown) }));
 }
 
-export const signIn = async (token: string): Promise<void> => enter(await call('POST /session', { body: { token } }));
-export const signOut = async (): Promise<void> => enter(await call('DELETE /session'));
+export const signIn = async (token: string): Promise<void> =>
+  setSession(await call('POST /session', { body: { token } }));
+export const signOut = async (): Promise<void> => setSession(await call('DELETE /session'));

@@ -1,7 +1,7 @@
-// A browser that is told to keep no site data throws on any use of localStorage.
+// A browser that blocks site data throws on any use of localStorage.
 const fallback = new Map<string, string>();
 
-export function recall(key: string): string | undefined {
+export function readStored(key: string): string | undefined {
   try {
     return localStorage.getItem(key) ?? undefined;
   } catch {
@@ -9,7 +9,7 @@ export function recall(key: string): string | undefined {
   }
 }
 
-export function remember(key: string, value: string): void {
+export function writeStored(key: string, value: string): void {
   try {
     localStorage.setItem(key, value);
   } catch {

@@ -1,29 +1,29 @@
 import type { ApiError, WatchEvents } from '../../server/contract';
-import { type Fleet, FleetDraft } from '../model/fleet';
+import { type FleetSnapshot, FleetStore } from '../model/fleet';
 import { errorOf } from './api';
 import { Observable, useValue } from './observable';
-import { follow } from './stream';
+import { readEvents } from './stream';
 
-/** A change is drawn at once, and those that follow it closely are drawn together. */
-const REDRAW_GAP_MS = 100;
+/** The first change is rendered at once. Further changes within this interval are rendered together. */
+const REDRAW_INTERVAL_MS = 100;
 const FIRST_RETRY_MS = 250;
-const LONGEST_RETRY_MS = 8000;
+const MAX_RETRY_MS = 8000;
 
-/** Undefined until the first snapshot is whole. */
-export const fleet = new Observable<Fleet | undefined>(undefined);
-/** Set while the hub cannot be reached. The fleet is then as it was. */
+/** Undefined until the first snapshot is complete. */
+export const fleet = new Observable<FleetSnapshot | undefined>(undefined);
+/** Set while the hub is unreachable. `fleet` then keeps its last value. */
 export const outage = new Observable<{ since: string; error: ApiError } | undefined>(undefined);
 
-let draft = new FleetDraft();
+let store = new FleetStore();
 let version: string | undefined;
 
-/** For what is drawn only once there is a fleet. */
-export function useFleet(): Fleet {
-  return useValue(fleet) ?? new FleetDraft().snapshot();
+/** For components that are rendered only after the first snapshot. */
+export function useFleet(): FleetSnapshot {
+  return useValue(fleet) ?? new FleetStore().snapshot();
 }
 
-export function forgetFleet(): void {
-  [draft, version] = [new FleetDraft(), undefined];
+export function resetFleet(): void {
+  [store, version] = [new FleetStore(), undefined];
   fleet.set(undefined);
   outage.set(undefined);
 }
@@ -32,25 +32,25 @@ export function forgetFleet(): void {
 export async function watchFleet(signal: AbortSignal): Promise<void> {
   let retryMs = FIRST_RETRY_MS;
   let synced = false;
-  let resting = false;
-  let owed = false;
+  let throttled = false;
+  let pending = false;
 
   function publish(): void {
-    owed = resting;
-    if (resting || !synced || signal.aborted) return;
-    fleet.set(draft.snapshot());
-    resting = true;
+    pending = throttled;
+    if (throttled || !synced || signal.aborted) return;
+    fleet.set(store.snapshot());
+    throttled = true;
     setTimeout(() => {
-      resting = false;
-      if (owed) publish();
-    }, REDRAW_GAP_MS);
+      throttled = false;
+      if (pending) publish();
+    }, REDRAW_INTERVAL_MS);
   }
 
   while (!signal.aborted) {
     try {
-      await follow<WatchEvents, 'GET /watch'>('GET /watch', { query: { since: version }, signal }, (event) => {
-        if (event.name === 'reset') [draft, version, synced] = [new FleetDraft(), undefined, false];
-        if (event.name === 'changes') draft.apply(event.data);
+      await readEvents<WatchEvents, 'GET /watch'>('GET /watch', { query: { since: version }, signal }, (event) => {
+        if (event.name === 'reset') [store, version, synced] = [new FleetStore(), undefined, false];
+        if (event.name === 'changes') store.apply(event.data);
         if (event.name === 'synced') {
           [synced, retryMs] = [true, FIRST_RETRY_MS];
           outage.set(undefined);
@@ -62,8 +62,8 @@ export async function watchFleet(signal: AbortSignal): Promise<void> {
       if (!signal.aborted)
         outage.set({ since: outage.value?.since ?? new Date().toISOString(), error: errorOf(thrown) });
     }
-    // At random, so that a hub that restarts is not met by every browser at once.
+    // Add jitter, so that all browsers do not reconnect to a restarted hub at once.
     await new Promise((resolve) => setTimeout(resolve, retryMs * (0.5 + Math.random() / 2)));
-    retryMs = Math.min(retryMs * 2, LONGEST_RETRY_MS);
+    retryMs = Math.min(retryMs * 2, MAX_RETRY_MS);
   }
 }

@@ -1,35 +1,42 @@
-import type { Address, Cluster, GameSet, Server, Template, WatchChanges } from '../../server/contract';
-import { type Standing, standingOf } from './standing';
+import type {
+  ObjectAddress,
+  ClusterItem,
+  SetItem,
+  ServerItem,
+  TemplateItem,
+  WatchChanges,
+} from '../../server/contract';
+import { type DisplayStatus, statusOf } from './status';
 
-export const keyOf = ({ cluster, namespace, name }: Address): string => `${cluster}/${namespace}/${name}`;
+export const keyOf = ({ cluster, namespace, name }: ObjectAddress): string => `${cluster}/${namespace}/${name}`;
 
-/** A server, with what every redraw would otherwise work out again. */
-export interface Row extends Server {
+/** A server, with derived fields that every render would otherwise compute again. */
+export interface ServerRow extends ServerItem {
   readonly key: string;
   readonly setKey: string;
-  readonly standing: Standing;
+  readonly status: DisplayStatus;
 }
 
-/** All that the caller may see, at one moment. Clusters are by priority, and the rest by name. */
-export interface Fleet {
-  readonly clusters: ReadonlyMap<string, Cluster>;
-  readonly sets: ReadonlyMap<string, GameSet>;
-  readonly templates: readonly Template[];
-  readonly servers: readonly Row[];
-  server(key: string): Row | undefined;
-  serversOf(set: Address): readonly Row[];
+/** Everything that the caller may see, at one moment. Clusters are sorted by priority, and the rest by name. */
+export interface FleetSnapshot {
+  readonly clusters: ReadonlyMap<string, ClusterItem>;
+  readonly sets: ReadonlyMap<string, SetItem>;
+  readonly templates: readonly TemplateItem[];
+  readonly servers: readonly ServerRow[];
+  server(key: string): ServerRow | undefined;
+  serversOf(set: ObjectAddress): readonly ServerRow[];
 }
 
 export const compare = <T extends string | number>(a: T, b: T): number => (a < b ? -1 : Number(a > b));
 const sorted = <T>(map: Map<string, T>): Map<string, T> => new Map([...map].sort(([a], [b]) => compare(a, b)));
 
-/** Gathers a watch's changes. */
-export class FleetDraft {
-  private readonly clusters = new Map<string, Cluster>();
-  private readonly sets = new Map<string, GameSet>();
-  private readonly templates = new Map<string, Template>();
-  private servers = new Map<string, Row>();
-  /** A map keeps the place of a key that is set again, so only a new server calls for sorting. */
+/** Accumulates the changes of a watch. */
+export class FleetStore {
+  private readonly clusters = new Map<string, ClusterItem>();
+  private readonly sets = new Map<string, SetItem>();
+  private readonly templates = new Map<string, TemplateItem>();
+  private servers = new Map<string, ServerRow>();
+  /** A Map keeps the position of a key that is set again, so only a new server makes sorting necessary. */
   private inOrder = true;
 
   apply({ clusters = [], sets, servers, templates }: WatchChanges): void {
@@ -46,18 +53,20 @@ export class FleetDraft {
         ...server,
         key,
         setKey: keyOf({ ...server, name: server.set }),
-        standing: standingOf(server),
+        status: statusOf(server),
       });
     }
   }
 
-  /** `server` alone looks ahead of the moment, which saves copying a map of every server. */
-  snapshot(): Fleet {
+  /**
+   * The snapshot's `server()` reads the live map and may return newer data. That saves copying a map of all servers.
+   */
+  snapshot(): FleetSnapshot {
     if (!this.inOrder)
       this.servers = new Map([...this.servers].sort(([, a], [, b]) => compare(a.setKey, b.setKey) || a.id - b.id));
     this.inOrder = true;
     const servers = [...this.servers.values()];
-    const bySet = new Map<string, Row[]>();
+    const bySet = new Map<string, ServerRow[]>();
     for (const row of servers) {
       if (!bySet.has(row.setKey)) bySet.set(row.setKey, []);
       bySet.get(row.setKey)!.push(row);
@@ -73,5 +82,5 @@ export class FleetDraft {
   }
 }
 
-export const isOutdated = (server: Server, set: GameSet): boolean =>
+export const isOutdated = (server: ServerItem, set: SetItem): boolean =>
   server.revision !== undefined && set.revision !== undefined && server.revision !== set.revision;

@@ -2,31 +2,32 @@ const NUMBER = new Intl.NumberFormat('en');
 const CLOCK = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit' });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
-export const figure = (value: number): string => NUMBER.format(value);
-export const counted = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? '' : 's'}`;
-export const clock = (timeMs: number): string => CLOCK.format(timeMs);
+export const formatNumber = (value: number): string => NUMBER.format(value);
+export const counted = (count: number, noun: string): string =>
+  `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
+export const formatTime = (timeMs: number): string => CLOCK.format(timeMs);
 export const sum = <T>(items: readonly T[], value: (item: T) => number | undefined): number =>
   items.reduce((total, item) => total + (value(item) ?? 0), 0);
 
-/** A cluster's own words are shown as they are when they are not a time. */
-export function moment(time: string): string {
+/** Text that cannot be parsed as a time is returned unchanged. */
+export function formatDateTime(time: string): string {
   const timeMs = Date.parse(time);
   return Number.isNaN(timeMs) ? time : MOMENT.format(timeMs);
 }
 
-export function age(time: string, nowMs: number): string {
+export function formatAge(time: string, nowMs: number): string {
   const minutes = Math.floor((nowMs - Date.parse(time)) / 60_000);
   if (Number.isNaN(minutes)) return '';
   if (minutes < 60) return minutes < 1 ? '<1 min' : `${minutes} min`;
   return minutes < 2880 ? `${Math.floor(minutes / 60)} h` : `${Math.floor(minutes / 1440)} d`;
 }
 
-export function bytes(count: number): string {
+export function formatBytes(count: number): string {
   const power = Math.min(4, Math.floor(Math.log2(Math.max(1, count)) / 10));
   return `${(count / 1024 ** power).toFixed(power && 1)} ${['B', 'KiB', 'MiB', 'GiB', 'TiB'][power]}`;
 }
 
 /** Makes a sentence of a clause from the API. */
-export const sentence = (clause: string): string =>
+export const toSentence = (clause: string): string =>
   clause.replace(/^(?:it|its|the|a|an|no|there|this|one)(?= )/, (word) => word[0]!.toUpperCase() + word.slice(1)) +
   (/[.?!]$/.test(clause) ? '' : '.');

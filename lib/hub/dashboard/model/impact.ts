@@ -1,18 +1,18 @@
 import { byRemovalOrder, type Member } from '../../../controllers/game-server-set/policy/removal-order';
 import type { ServerView, SetView } from '../../protocol';
-import { counted, figure, sum } from './format';
+import { counted, formatNumber, sum } from './format';
 
-type Seen = Pick<ServerView, 'state' | 'opsState' | 'players'>;
+type ServerUsage = Pick<ServerView, 'state' | 'opsState' | 'players'>;
 
-export interface Impact {
+export interface PlayerImpact {
   /** Nobody is known or suspected to be playing. */
   readonly harmless: boolean;
   readonly text: string;
 }
 
-const playersOn = ({ state, players }: Seen): number | undefined => (state === 'Stopped' ? 0 : players);
+const playersOn = ({ state, players }: ServerUsage): number | undefined => (state === 'Stopped' ? 0 : players);
 
-function headcount(players: number, unknown: number, servers: number): string {
+function describePlayers(players: number, unknown: number, servers: number): string {
   if (unknown === 0) return `This affects ${players ? counted(players, 'player') : 'no players'}.`;
   if (unknown === servers) return 'The number of players that this affects is unknown.';
   const gap = `count is unknown on ${counted(unknown, 'server')}.`;
@@ -21,24 +21,24 @@ function headcount(players: number, unknown: number, servers: number): string {
     : `No players are counted, but the ${gap}`;
 }
 
-/** How many players an action hits. A count that is not `current`, as from a stale cluster, proves nothing. */
-export function impactOn<T extends Seen>(servers: readonly T[], current: (server: T) => boolean): Impact {
+/** How many players an action affects. A count that is not `current`, such as a stale cluster's, counts as unknown. */
+export function impactOn<T extends ServerUsage>(servers: readonly T[], current: (server: T) => boolean): PlayerImpact {
   const known = servers.filter((server) => current(server) && playersOn(server) !== undefined);
   const players = sum(known, playersOn);
-  const text = headcount(players, servers.length - known.length, servers.length);
+  const text = describePlayers(players, servers.length - known.length, servers.length);
   const awaited = known.filter(({ opsState, players }) => opsState === 'Allocated' && !players).length;
   if (awaited === 0) return { harmless: players === 0 && known.length === servers.length, text };
   const subject =
-    servers.length === 1 ? 'The server is' : `${figure(awaited)} of the servers ${awaited === 1 ? 'is' : 'are'}`;
+    servers.length === 1 ? 'The server is' : `${formatNumber(awaited)} of the servers ${awaited === 1 ? 'is' : 'are'}`;
   return { harmless: false, text: `${text} ${subject} allocated and empty, so players may be on their way.` };
 }
 
-type Removable = Seen &
+type Removable = ServerUsage &
   Pick<ServerView, 'id' | 'deletionPriority'> &
   Partial<Pick<ServerView, 'networkDisabled' | 'drain'>>;
 const PODS: Partial<Record<ServerView['state'], Member['pod']>> = { Deleting: 'terminating', PreDelete: 'draining' };
 
-/** The servers that a scale-down would take as things stand, by the controller's own order. */
+/** The servers that a scale-down would remove now, in the controller's own removal order. */
 export function removedBy<T extends Removable>(
   replicas: number,
   servers: readonly T[],

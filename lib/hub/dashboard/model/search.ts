@@ -1,31 +1,31 @@
-import { compare, type Row } from './fleet';
-import { STANDING_ORDER, STANDINGS } from './standing';
+import { compare, type ServerRow } from './fleet';
+import { STATUS_ORDER, SERVER_STATUSES } from './status';
 
 const SORTS = {
   name: ({ set }) => set,
   cluster: ({ cluster }) => cluster,
   namespace: ({ namespace }) => namespace,
-  status: ({ standing }) => STANDING_ORDER.indexOf(standing),
+  status: ({ status }) => STATUS_ORDER.indexOf(status),
   opsState: ({ opsState }) => opsState,
   players: ({ players }) => players ?? -1,
   address: ({ address }) => address ?? '',
   node: ({ node }) => node ?? '',
   age: ({ createdAt }) => -Date.parse(createdAt) || 0,
-} satisfies Record<string, (row: Row) => string | number>;
+} satisfies Record<string, (row: ServerRow) => string | number>;
 export type Sort = keyof typeof SORTS;
 
-const texts = new WeakMap<Row, string>();
+const texts = new WeakMap<ServerRow, string>();
 
-function textOf(row: Row): string {
+function textOf(row: ServerRow): string {
   if (!texts.has(row)) {
-    const { key, address, node, image, state, opsState, standing } = row;
-    texts.set(row, [key, address, node, image, state, opsState, STANDINGS[standing].label].join(' ').toLowerCase());
+    const { key, address, node, image, state, opsState, status } = row;
+    texts.set(row, [key, address, node, image, state, opsState, SERVER_STATUSES[status].label].join(' ').toLowerCase());
   }
   return texts.get(row)!;
 }
 
 /** The servers that a page's query asks for. Ties keep the order of `rows`. */
-export function search(rows: readonly Row[], query: URLSearchParams): Row[] {
+export function search(rows: readonly ServerRow[], query: URLSearchParams): ServerRow[] {
   const [cluster, set, status, opsState, sort] = ['cluster', 'set', 'status', 'opsState', 'sort'].map((name) =>
     query.get(name),
   );
@@ -34,7 +34,7 @@ export function search(rows: readonly Row[], query: URLSearchParams): Row[] {
     (row) =>
       (!cluster || row.cluster === cluster) &&
       (!set || `${row.namespace}/${row.set}` === set) &&
-      (!status || row.standing === status) &&
+      (!status || row.status === status) &&
       (!opsState || row.opsState === opsState) &&
       words.every((word) => textOf(row).includes(word)),
   );

@@ -1,10 +1,10 @@
-import type { GameSet, Server } from '../../server/contract';
-import { counted, figure, sum } from './format';
+import type { SetItem, ServerItem } from '../../server/contract';
+import { counted, formatNumber, sum } from './format';
 
 type Tone = 'neutral' | 'good' | 'moving' | 'warning' | 'bad';
 
-/** The one word for a set. */
-export function markOf(set: GameSet): { label: string; tone: Tone; icon?: 'stop' | 'pause' | 'up' } {
+/** The status badge of a set. */
+export function badgeOf(set: SetItem): { label: string; tone: Tone; icon?: 'stop' | 'pause' | 'up' } {
   if (set.state === 'stalled') return { label: 'Stalled', tone: 'bad' };
   if (set.stopped) return { label: 'Stopped', tone: 'neutral', icon: 'stop' };
   if (set.paused) return { label: 'Paused', tone: 'warning', icon: 'pause' };
@@ -15,20 +15,20 @@ export function markOf(set: GameSet): { label: string; tone: Tone; icon?: 'stop'
 }
 
 /** `12/16`, or undefined while the count is unknown. */
-export function occupancy({ players, capacity }: Server): string | undefined {
-  return players === undefined ? undefined : `${figure(players)}${capacity ? `/${figure(capacity)}` : ''}`;
+export function occupancy({ players, capacity }: ServerItem): string | undefined {
+  return players === undefined ? undefined : `${formatNumber(players)}${capacity ? `/${formatNumber(capacity)}` : ''}`;
 }
 
-/** The players of many servers. Where none is counted, that is not the same as none playing. */
-export function audience(servers: readonly Server[]): { value: string; note: string; known: boolean } {
-  // A server with no pod has no players, which does not show that its set counts them.
+/** Sums the players of many servers. Servers that do not count players are reported as unknown, not as empty. */
+export function playerSummary(servers: readonly ServerItem[]): { value: string; note: string; known: boolean } {
+  // A server without a pod reports 0 players even if its set does not count them.
   const counting = servers.filter(({ players, state }) => players || (players === 0 && state === 'Ready'));
   const unknown = servers.filter(({ players, state }) => players === undefined && state === 'Ready').length;
   if (counting.length === 0) return { value: '–', note: unknown ? 'not counted' : 'no server is ready', known: false };
   const places = sum(counting, ({ capacity }) => capacity);
-  const notes = [places && `of ${figure(places)} places`, unknown && `unknown on ${counted(unknown, 'server')}`];
+  const notes = [places && `of ${formatNumber(places)} places`, unknown && `unknown on ${counted(unknown, 'server')}`];
   return {
-    value: figure(sum(counting, ({ players }) => players)),
+    value: formatNumber(sum(counting, ({ players }) => players)),
     note: notes.filter(Boolean).join(' · ') || 'playing now',
     known: true,
   };

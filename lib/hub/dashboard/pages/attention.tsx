@@ -1,18 +1,18 @@
 import type { VNode } from 'preact';
-import type { Cluster, GameSet } from '../../server/contract';
+import type { ClusterItem, SetItem } from '../../server/contract';
 import { clusterLink, linkTo, serverLink, setLink } from '../data/location';
-import type { Row } from '../model/fleet';
-import { counted, moment, sentence } from '../model/format';
-import { Card } from '../parts/layout';
-import { Placeholder } from '../parts/messages';
+import type { ServerRow } from '../model/fleet';
+import { counted, formatDateTime, toSentence } from '../model/format';
+import { Card } from '../components/layout';
+import { Placeholder } from '../components/messages';
 
-const MOST_SERVERS = 20;
+const MAX_SERVERS = 20;
 
 interface AttentionProps {
-  readonly stale: readonly Cluster[];
-  readonly sets: readonly GameSet[];
-  readonly servers: readonly Row[];
-  /** Empty for all. */
+  readonly stale: readonly ClusterItem[];
+  readonly sets: readonly SetItem[];
+  readonly servers: readonly ServerRow[];
+  /** Empty for all clusters. */
   readonly cluster: string;
 }
 
@@ -22,10 +22,10 @@ export function Attention({ stale, sets, servers, cluster }: AttentionProps): VN
       name,
       what: 'cluster',
       href: clusterLink(name),
-      text: `Stale since ${moment(staleSince)}`,
+      text: `Stale since ${formatDateTime(staleSince)}`,
     })),
     ...sets.map((set) => ({ name: set.name, what: `set in ${set.cluster}`, href: setLink(set), text: set.message })),
-    ...servers.slice(0, MOST_SERVERS).map((server) => ({
+    ...servers.slice(0, MAX_SERVERS).map((server) => ({
       name: server.name,
       what: `server in ${server.cluster}`,
       href: serverLink(server),
@@ -47,7 +47,7 @@ export function Attention({ stale, sets, servers, cluster }: AttentionProps): VN
             <li key={href}>
               <div>
                 <a href={href}>{name}</a> <small>{what}</small>
-                <p title={text}>{sentence(text)}</p>
+                <p title={text}>{toSentence(text)}</p>
               </div>
             </li>
           ))}

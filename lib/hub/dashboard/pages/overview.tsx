@@ -1,26 +1,26 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Cluster, GameSet } from '../../server/contract';
+import type { ClusterItem, SetItem } from '../../server/contract';
 import { AllocateAction } from '../actions/allocate';
 import { linkTo, serverLink, setLink } from '../data/location';
 import { useFleet } from '../data/watch';
-import { type Fleet, keyOf, type Row } from '../model/fleet';
-import { counted, figure } from '../model/format';
-import { sharesOf, STANDINGS } from '../model/standing';
-import { audience, markOf } from '../model/summary';
-import { Button } from '../parts/button';
-import { Bar, PageHead, Stat } from '../parts/layout';
-import { Badge, Placeholder } from '../parts/messages';
-import { PlayersChart } from '../parts/players-chart';
-import { Staleness } from '../parts/staleness';
+import { type FleetSnapshot, keyOf, type ServerRow } from '../model/fleet';
+import { counted, formatNumber } from '../model/format';
+import { countByStatus, SERVER_STATUSES } from '../model/status';
+import { playerSummary, badgeOf } from '../model/summary';
+import { Button } from '../components/button';
+import { Bar, PageHead, Stat } from '../components/layout';
+import { Badge, Placeholder } from '../components/messages';
+import { PlayersChart } from '../components/players-chart';
+import { Staleness } from '../components/staleness';
 import { Attention } from './attention';
-import { Missing } from './missing';
+import { NotFound } from './not-found';
 
-const SETS_AT_FIRST = 12;
+const INITIAL_SETS_SHOWN = 12;
 
-function SetCard({ set, servers, stale }: { set: GameSet; servers: readonly Row[]; stale: boolean }): VNode {
-  const shares = sharesOf(servers).map(({ standing, count }) => ({ ...STANDINGS[standing], count }));
-  const players = audience(servers);
+function SetCard({ set, servers, stale }: { set: SetItem; servers: readonly ServerRow[]; stale: boolean }): VNode {
+  const counts = countByStatus(servers).map(({ status, count }) => ({ ...SERVER_STATUSES[status], count }));
+  const players = playerSummary(servers);
   return (
     <li class="card stack set-card">
       <header>
@@ -33,12 +33,12 @@ function SetCard({ set, servers, stale }: { set: GameSet; servers: readonly Row[
             {set.dedicated && ' · dedicated'}
           </small>
         </div>
-        {stale ? <Badge label="Stale" tone="neutral" icon="clock" /> : <Badge {...markOf(set)} />}
+        {stale ? <Badge label="Stale" tone="neutral" icon="clock" /> : <Badge {...badgeOf(set)} />}
       </header>
-      <Bar label={shares.map(({ label, count }) => `${label}: ${count}`).join(', ') || 'No servers'} parts={shares} />
+      <Bar label={counts.map(({ label, count }) => `${label}: ${count}`).join(', ') || 'No servers'} parts={counts} />
       <footer class="row">
         <span>
-          <b>{figure(set.readyReplicas)}</b> of {figure(set.replicas)} ready
+          <b>{formatNumber(set.readyReplicas)}</b> of {formatNumber(set.replicas)} ready
         </span>
         {players.known && (
           <span>
@@ -50,8 +50,8 @@ function SetCard({ set, servers, stale }: { set: GameSet; servers: readonly Row[
   );
 }
 
-function ClusterSection({ cluster, fleet }: { cluster: Cluster; fleet: Fleet }): VNode {
-  const [most, setMost] = useState(SETS_AT_FIRST);
+function ClusterSection({ cluster, fleet }: { cluster: ClusterItem; fleet: FleetSnapshot }): VNode {
+  const [most, setMost] = useState(INITIAL_SETS_SHOWN);
   const sets = [...fleet.sets.values()].filter((set) => set.cluster === cluster.name);
   const stale = cluster.state === 'stale';
   return (
@@ -62,11 +62,16 @@ function ClusterSection({ cluster, fleet }: { cluster: Cluster; fleet: Fleet }):
         {cluster.readOnly && <Badge label="Read-only" tone="neutral" />}
         <div class="legend row push">
           {!stale &&
-            sharesOf(fleet.servers.filter((server) => server.cluster === cluster.name)).map(({ standing, count }) => (
-              <a key={standing} href={linkTo(['servers'], { cluster: cluster.name, status: standing })}>
-                <Badge {...STANDINGS[standing]} label={`${STANDINGS[standing].label} ${figure(count)}`} />
-              </a>
-            ))}
+            countByStatus(fleet.servers.filter((server) => server.cluster === cluster.name)).map(
+              ({ status, count }) => (
+                <a key={status} href={linkTo(['servers'], { cluster: cluster.name, status })}>
+                  <Badge
+                    {...SERVER_STATUSES[status]}
+                    label={`${SERVER_STATUSES[status].label} ${formatNumber(count)}`}
+                  />
+                </a>
+              ),
+            )}
         </div>
       </div>
       <Staleness cluster={cluster} />
@@ -87,7 +92,7 @@ function ClusterSection({ cluster, fleet }: { cluster: Cluster; fleet: Fleet }):
       {sets.length > most && (
         <div>
           <Button icon="down" onClick={() => setMost(most * 4)}>
-            Show more of the {figure(sets.length)} sets
+            Show more of the {formatNumber(sets.length)} sets
           </Button>
         </div>
       )}
@@ -95,30 +100,34 @@ function ClusterSection({ cluster, fleet }: { cluster: Cluster; fleet: Fleet }):
   );
 }
 
-/** All clusters, or one. */
+/** The overview of all clusters, or of one. */
 export function Overview({ cluster = '' }: { cluster?: string }): VNode {
   const fleet = useFleet();
   const clusters = [...fleet.clusters.values()].filter(({ name }) => !cluster || name === cluster);
-  if (cluster && clusters.length === 0) return <Missing what="cluster" name={cluster} />;
+  if (cluster && clusters.length === 0) return <NotFound what="cluster" name={cluster} />;
   const sets = [...fleet.sets.values()].filter((set) => !cluster || set.cluster === cluster);
   const servers = fleet.servers.filter((server) => !cluster || server.cluster === cluster);
   const live = new Set(clusters.filter(({ state }) => state === 'live').map(({ name }) => name));
   const current = servers.filter((server) => live.has(server.cluster));
-  const standing = (wanted: Row['standing']): Row[] => current.filter((server) => server.standing === wanted);
+  const status = (wanted: ServerRow['status']): ServerRow[] => current.filter((server) => server.status === wanted);
   const unseen = servers.length - current.length;
   return (
     <>
-      <PageHead title={cluster || 'Overview'} trail={cluster ? [['Overview', linkTo([])], [cluster]] : undefined}>
+      <PageHead title={cluster || 'Overview'} breadcrumbs={cluster ? [['Overview', linkTo([])], [cluster]] : undefined}>
         <AllocateAction sets={sets} />
       </PageHead>
       <dl class="stats">
-        <Stat label="Players" {...audience(current)} />
+        <Stat label="Players" {...playerSummary(current)} />
         <Stat
           label="Servers"
-          value={figure(current.length)}
-          note={unseen ? `and ${figure(unseen)} in stale clusters` : `in ${counted(sets.length, 'set')}`}
+          value={formatNumber(current.length)}
+          note={unseen ? `and ${formatNumber(unseen)} in stale clusters` : `in ${counted(sets.length, 'set')}`}
         />
-        <Stat label="In use" value={figure(standing('busy').length)} note={`${figure(standing('idle').length)} idle`} />
+        <Stat
+          label="In use"
+          value={formatNumber(status('busy').length)}
+          note={`${formatNumber(status('idle').length)} idle`}
+        />
         <Stat
           label="Clusters live"
           value={`${live.size} of ${clusters.length}`}
@@ -130,7 +139,7 @@ export function Overview({ cluster = '' }: { cluster?: string }): VNode {
         <Attention
           stale={clusters.filter(({ name }) => !live.has(name))}
           sets={sets.filter((set) => set.state === 'stalled' && live.has(set.cluster))}
-          servers={standing('trouble')}
+          servers={status('trouble')}
           cluster={cluster}
         />
       </div>

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ApiError, Session } from '../../server/contract';
+import type { ApiError, SessionInfo } from '../../server/contract';
 import { errorOf } from '../data/api';
-import { place } from '../data/location';
+import { pageLocation } from '../data/location';
 import { useValue } from '../data/observable';
 import { signIn, signOut } from '../data/session';
-import { sentence } from '../model/format';
-import { Button } from '../parts/button';
-import { Field } from '../parts/field';
-import { PageHead } from '../parts/layout';
-import { Notice } from '../parts/messages';
+import { toSentence } from '../model/format';
+import { Button } from '../components/button';
+import { Field } from '../components/field';
+import { PageHead } from '../components/layout';
+import { Notice } from '../components/messages';
 
 function TokenForm({ only }: { only: boolean }): VNode {
   const [error, setError] = useState<ApiError>();
@@ -23,11 +23,11 @@ function TokenForm({ only }: { only: boolean }): VNode {
       }}
     >
       <Field label={only ? 'Token' : 'Or use a token'}>
-        {(named) => <input {...named} name="token" type="password" required autocomplete="off" />}
+        {(attributes) => <input {...attributes} name="token" type="password" required autocomplete="off" />}
       </Field>
       {error && (
         <Notice tone="bad" role="alert">
-          {sentence(error.message)}
+          {toSentence(error.message)}
         </Notice>
       )}
       <Button look={only ? 'primary' : undefined}>Sign in with the token</Button>
@@ -35,8 +35,8 @@ function TokenForm({ only }: { only: boolean }): VNode {
   );
 }
 
-export function SignIn({ ways: { oidc, token }, expired }: { ways: Session['signIn']; expired?: boolean }): VNode {
-  useValue(place);
+export function SignIn({ ways: { oidc, token }, expired }: { ways: SessionInfo['signIn']; expired?: boolean }): VNode {
+  useValue(pageLocation);
   return (
     <>
       <PageHead title="Sign in" />
@@ -70,7 +70,7 @@ export function NoRole({ name }: { name: string }): VNode {
       </p>
       {error && (
         <Notice tone="bad" role="alert">
-          {sentence(error.message)}
+          {toSentence(error.message)}
         </Notice>
       )}
       <Button icon="leave" onClick={() => void signOut().catch((thrown) => setError(errorOf(thrown)))}>

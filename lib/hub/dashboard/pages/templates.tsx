@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
-import type { Template } from '../../server/contract';
+import type { TemplateItem } from '../../server/contract';
 import { CreateDialog } from '../actions/create';
-import { Offer } from '../actions/offer';
+import { ActionButton } from '../actions/action-button';
 import { serverLink, setLink } from '../data/location';
 import { useFleet } from '../data/watch';
-import { type Fleet, keyOf } from '../model/fleet';
+import { type FleetSnapshot, keyOf } from '../model/fleet';
 import { counted } from '../model/format';
-import { markOf } from '../model/summary';
-import { PageHead } from '../parts/layout';
-import { Badge, Placeholder } from '../parts/messages';
+import { badgeOf } from '../model/summary';
+import { PageHead } from '../components/layout';
+import { Badge, Placeholder } from '../components/messages';
 
-function TemplateCard({ template, fleet }: { template: Template; fleet: Fleet }): VNode {
+function TemplateCard({ template, fleet }: { template: TemplateItem; fleet: FleetSnapshot }): VNode {
   const { cluster, namespace, name, description, image, maxServers } = template;
   const made = [...fleet.sets.values()].filter(
     (set) => set.template === name && set.cluster === cluster && set.namespace === namespace,
@@ -25,15 +25,15 @@ function TemplateCard({ template, fleet }: { template: Template; fleet: Fleet })
           </small>
         </div>
         <div class="push">
-          <Offer
+          <ActionButton
             command="createDedicated"
-            on={[template]}
+            targets={[template]}
             icon="plus"
             look="primary"
             dialog={<CreateDialog template={template} />}
           >
             New server
-          </Offer>
+          </ActionButton>
         </div>
       </header>
       {description && <p>{description}</p>}
@@ -47,7 +47,7 @@ function TemplateCard({ template, fleet }: { template: Template; fleet: Fleet })
                 <div>
                   <a href={server ? serverLink(server) : setLink(set)}>{set.name}</a>
                 </div>
-                <Badge {...markOf(set)} />
+                <Badge {...badgeOf(set)} />
               </li>
             );
           })}

@@ -1,41 +1,42 @@
-import { type CommandOf, MOST_TARGETS, type Target } from '../../protocol';
-import type { Caller } from '../access/access';
-import type { Address, BulkResult } from '../contract';
-import { Rejection } from '../http/rejection';
-import { demand, type Desk } from './desk';
+import { type CommandOf, MAX_TARGETS, type CommandTarget } from '../../protocol';
+import type { Caller } from '../auth/authenticator';
+import type { ObjectAddress, BulkResult } from '../contract';
+import { HttpError } from '../http/http-error';
+import { requireRole, type CommandDispatcher } from './command-dispatcher';
 
-type Outcome = BulkResult['results'][number];
-type Wanted = Address & { readonly uid?: string | undefined };
+type ServerResult = BulkResult['results'][number];
+type ServerRef = ObjectAddress & { readonly uid?: string | undefined };
 
-/** A command for servers, less the servers. */
+/** A command for servers, without its targets. */
 export type ServerAction =
   Pick<CommandOf<'updateServers'>, 'type' | 'change' | 'confirm'> | Pick<CommandOf<'restartServers'>, 'type'>;
 
-interface Batch extends Omit<Address, 'name'> {
-  readonly members: { readonly target: Target; readonly outcome: Outcome }[];
+interface Batch extends Omit<ObjectAddress, 'name'> {
+  readonly members: { readonly target: CommandTarget; readonly outcome: ServerResult }[];
 }
 
-/** Splits the servers by cluster and namespace. What fails for some never stops the rest. */
+/** Sends the servers in batches by cluster and namespace. A failure for some servers does not stop the others. */
 export async function actOnServers(
-  desk: Desk,
+  dispatcher: CommandDispatcher,
   caller: Caller,
-  servers: readonly Wanted[],
+  servers: readonly ServerRef[],
   action: ServerAction,
 ): Promise<BulkResult> {
-  const outcomes = new Map<string, Outcome>();
+  const outcomes = new Map<string, ServerResult>();
   const batches: Batch[] = [];
   const results = servers.map(({ uid, ...address }) => {
     const { cluster, namespace, name } = address;
     const key = `${cluster}/${namespace}/${name}`;
     // A server that is listed twice is restarted once.
-    if (outcomes.has(key)) return outcomes.get(key)!;
-    const outcome: Outcome = { ...address, changed: false };
+    const duplicate = outcomes.get(key);
+    if (duplicate) return duplicate;
+    const outcome: ServerResult = { ...address, changed: false };
     outcomes.set(key, outcome);
     try {
-      demand(caller, 'operator', address);
-      const member = { target: desk.target(caller, 'servers', address, uid), outcome };
+      requireRole(caller, 'operator', address);
+      const member = { target: dispatcher.target(caller, 'servers', address, uid), outcome };
       const batch = batches.findLast((one) => one.cluster === cluster && one.namespace === namespace);
-      if (batch && batch.members.length < MOST_TARGETS) batch.members.push(member);
+      if (batch && batch.members.length < MAX_TARGETS) batch.members.push(member);
       else batches.push({ cluster, namespace, members: [member] });
     } catch (error) {
       fail(outcome, error);
@@ -47,14 +48,14 @@ export async function actOnServers(
     batches.map(async ({ cluster, namespace, members }) => {
       try {
         const command = { ...action, namespace, servers: members.map(({ target }) => target) };
-        const answer = await desk.command(caller, cluster, command);
+        const response = await dispatcher.command(caller, cluster, command);
         members.forEach(({ outcome }, index) => {
-          const told = answer.outcomes[index];
-          if (told?.name === outcome.name) Object.assign(outcome, told);
+          const reported = response.outcomes[index];
+          if (reported?.name === outcome.name) Object.assign(outcome, reported);
           else
             fail(
               outcome,
-              new Rejection('Unknown', `cluster ${cluster}: its agent did not say what became of this server`),
+              new HttpError('Unknown', `cluster ${cluster}: its agent did not say what became of this server`),
             );
         });
       } catch (error) {
@@ -66,17 +67,17 @@ export async function actOnServers(
 }
 
 export async function actOnServer(
-  desk: Desk,
+  dispatcher: CommandDispatcher,
   caller: Caller,
-  server: Wanted,
+  server: ServerRef,
   action: ServerAction,
 ): Promise<{ changed: boolean }> {
-  const { changed, error } = (await actOnServers(desk, caller, [server], action)).results[0]!;
-  if (error) throw Rejection.of(error);
+  const { changed, error } = (await actOnServers(dispatcher, caller, [server], action)).results[0]!;
+  if (error) throw HttpError.of(error);
   return { changed };
 }
 
-function fail(outcome: Outcome, error: unknown): void {
-  if (!(error instanceof Rejection)) throw error;
+function fail(outcome: ServerResult, error: unknown): void {
+  if (!(error instanceof HttpError)) throw error;
   outcome.error = error.toJSON();
 }

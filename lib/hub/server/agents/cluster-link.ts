@@ -8,33 +8,33 @@ import {
   HEARTBEAT_MS,
   type LinkToAgent,
   PROTOCOL_VERSION,
-  SILENCE_MS,
+  IDLE_TIMEOUT_MS,
 } from '../../protocol';
-import type { ClusterView } from '../fleet/fleet';
-import { Inventory } from '../fleet/rows';
-import { Rejection } from '../http/rejection';
+import type { ClusterView } from '../fleet/fleet-cache';
+import { ClusterInventory } from '../fleet/inventory';
+import { HttpError } from '../http/http-error';
 import { LIMITS } from '../limits';
-import { Conversation } from './conversation';
+import { AgentRpc } from './agent-rpc';
 
 interface Connection {
   readonly link: LinkToAgent;
-  readonly conversation: Conversation;
-  /** What it has sent ahead of `synced`. */
-  snapshot: Inventory | undefined;
+  readonly rpc: AgentRpc;
+  /** What the agent has sent before `synced`. */
+  snapshot: ClusterInventory | undefined;
   hello?: { readonly readOnly: boolean };
   trouble?: string | undefined;
-  heardAtMs: number;
-  silentBeats: number;
+  lastMessageAtMs: number;
+  missedHeartbeats: number;
   stopTimer?: () => void;
 }
 
 /**
- * One cluster's agent, as it comes and goes. All that it says goes to this cluster's view and no other.
- * A new connection takes over once it has sent everything, so that the view is never half there.
+ * Manages the connections of one cluster's agent. Its messages can change only this cluster's view. A new connection
+ * replaces the old one only after it has sent its full state, so the view is never partial.
  */
 export class ClusterLink {
   private current: Connection | undefined;
-  private arriving: Connection | undefined;
+  private syncing: Connection | undefined;
 
   constructor(
     readonly view: ClusterView,
@@ -42,29 +42,29 @@ export class ClusterLink {
     private readonly log: Logger,
   ) {}
 
-  /** Throws unless the cluster is live: nothing is ever kept for later. */
-  requireLive(): Conversation {
+  /** Returns the current connection's RPC. Throws if the cluster is stale, because commands are never queued. */
+  requireLive(): AgentRpc {
     const { name, stale } = this.view;
-    if (this.current && !stale) return this.current.conversation;
-    throw new Rejection(
+    if (this.current && !stale) return this.current.rpc;
+    throw new HttpError(
       'Unavailable',
       `cluster ${name} is unreachable since ${stale?.since}: ${stale?.reason}. Nothing was done, or will be; try again when it is back`,
     );
   }
 
-  /** Returns a way to end the connection. */
+  /** Returns a function that closes the connection. */
   attach(link: LinkToAgent): (reason: string) => void {
-    if (this.arriving) this.drop(this.arriving, "another agent connected with this cluster's token");
+    if (this.syncing) this.drop(this.syncing, "another agent connected with this cluster's token");
     const { name } = this.view;
     const connection: Connection = {
       link,
-      conversation: new Conversation(name, link, this.clock),
-      snapshot: new Inventory(name),
-      heardAtMs: this.clock.now(),
-      silentBeats: 0,
+      rpc: new AgentRpc(name, link, this.clock),
+      snapshot: new ClusterInventory(name),
+      lastMessageAtMs: this.clock.now(),
+      missedHeartbeats: 0,
     };
-    this.arriving = connection;
-    this.beat(connection);
+    this.syncing = connection;
+    this.scheduleHeartbeat(connection);
     link.listen({
       message: (message) => this.receive(connection, message),
       closed: (reason) => this.drop(connection, 'the connection to its agent was lost', reason),
@@ -73,32 +73,35 @@ export class ClusterLink {
   }
 
   close(reason: string): void {
-    for (const connection of [this.arriving, this.current]) if (connection) this.drop(connection, reason);
+    for (const connection of [this.syncing, this.current]) if (connection) this.drop(connection, reason);
   }
 
-  /** Counts beats, not time, so that a hub that was itself held up does not take it out on its agents. */
-  private beat(connection: Connection): void {
+  /**
+   * Counts missed heartbeats instead of elapsed time, so that a hub that was itself stalled does not drop its agents.
+   */
+  private scheduleHeartbeat(connection: Connection): void {
     connection.stopTimer = this.clock.after(HEARTBEAT_MS, () => {
-      if (connection.silentBeats++ * HEARTBEAT_MS >= SILENCE_MS) return this.drop(connection, 'its agent fell silent');
+      if (connection.missedHeartbeats++ * HEARTBEAT_MS >= IDLE_TIMEOUT_MS)
+        return this.drop(connection, 'its agent fell silent');
       void connection.link.send({ type: 'heartbeat' });
-      this.beat(connection);
+      this.scheduleHeartbeat(connection);
     });
   }
 
   private receive(connection: Connection, raw: unknown): void {
-    if (connection !== this.current && connection !== this.arriving) return;
+    if (connection !== this.current && connection !== this.syncing) return;
     const { data: message } = agentMessage.safeParse(raw);
     if (!message || (message.type === 'hello') === (connection.hello !== undefined)) {
-      const [fault] = schemaErrors(agentMessage, raw);
-      const detail = fault ? formatFieldError(fault) : 'hello must come first, and once';
+      const [error] = schemaErrors(agentMessage, raw);
+      const detail = error ? formatFieldError(error) : 'hello must come first, and once';
       return this.drop(connection, "its agent sent a message that the hub refuses; the hub's log says why", detail);
     }
-    connection.heardAtMs = this.clock.now();
-    connection.silentBeats = 0;
-    this.act(connection, message);
+    connection.lastMessageAtMs = this.clock.now();
+    connection.missedHeartbeats = 0;
+    this.handle(connection, message);
   }
 
-  private act(connection: Connection, message: AgentMessage): void {
+  private handle(connection: Connection, message: AgentMessage): void {
     const { view } = this;
     switch (message.type) {
       case 'hello':
@@ -107,11 +110,11 @@ export class ClusterLink {
           return this.drop(connection, `${versions}; upgrade the older one`);
         }
         connection.hello = { readOnly: message.readOnly };
-        return connection.conversation.agentClock.heard(message.clockMs);
+        return connection.rpc.agentClock.observe(message.clockMs);
       case 'heartbeat':
-        connection.conversation.agentClock.heard(message.clockMs);
+        connection.rpc.agentClock.observe(message.clockMs);
         connection.trouble = message.trouble;
-        return this.judge(connection);
+        return this.updateStaleness(connection);
       case 'changes':
         (connection.snapshot ?? view).apply(message);
         if (!(connection.snapshot ?? view.inventory).overLimit) return;
@@ -122,40 +125,40 @@ export class ClusterLink {
       case 'synced':
         return this.takeOver(connection);
       default:
-        return connection.conversation.hear(message);
+        return connection.rpc.receive(message);
     }
   }
 
   private takeOver(connection: Connection): void {
     const [{ snapshot }, former] = [connection, this.current];
     if (!snapshot) return;
-    [this.current, this.arriving, connection.snapshot] = [connection, undefined, undefined];
+    [this.current, this.syncing, connection.snapshot] = [connection, undefined, undefined];
     if (former) this.release(former, "another agent connected with this cluster's token");
     this.view.replace(snapshot, connection.hello!.readOnly);
-    this.judge(connection);
+    this.updateStaleness(connection);
     this.log.info('An agent has reported', { objects: snapshot.rows.size });
   }
 
-  private judge(connection: Connection): void {
-    const { trouble, heardAtMs } = connection;
-    if (connection !== (this.current ?? this.arriving)) return;
-    if (trouble !== undefined) this.view.markStale(`its agent cannot reach Kubernetes (${trouble})`, heardAtMs);
+  private updateStaleness(connection: Connection): void {
+    const { trouble, lastMessageAtMs } = connection;
+    if (connection !== (this.current ?? this.syncing)) return;
+    if (trouble !== undefined) this.view.markStale(`its agent cannot reach Kubernetes (${trouble})`, lastMessageAtMs);
     else if (connection === this.current) this.view.markLive();
   }
 
-  /** Every viewer of the cluster is shown the reason. The detail may quote any namespace, so it goes only to the log. */
+  /** Every viewer of the cluster sees `reason`. `detail` may name any namespace, so it is only logged. */
   private drop(connection: Connection, reason: string, detail = reason): void {
     if (connection === this.current) this.current = undefined;
-    else if (connection === this.arriving) this.arriving = undefined;
+    else if (connection === this.syncing) this.syncing = undefined;
     else return;
-    if (!this.current) this.view.markStale(reason, connection.heardAtMs);
+    if (!this.current) this.view.markStale(reason, connection.lastMessageAtMs);
     this.release(connection, detail);
   }
 
   private release(connection: Connection, reason: string): void {
     connection.stopTimer?.();
     connection.link.close(reason);
-    connection.conversation.end();
+    connection.rpc.end();
     this.log.warn('An agent is disconnected', { reason });
   }
 }

@@ -1,11 +1,11 @@
-import type { Permissions } from '../access/permissions';
-import type { GameSet, Server, Template } from '../contract';
+import type { Permissions } from '../auth/permissions';
+import type { SetItem, ServerItem, TemplateItem } from '../contract';
 import type { SERVER_SORTS, SET_SORTS } from '../schemas/requests';
-import { type Items, type Kind, nameOrder } from './rows';
+import { type ItemsByKind, type ItemKind, nameOrder } from './inventory';
 
 type Names = readonly string[] | undefined;
 
-export interface Filter {
+export interface ListFilter {
   readonly cluster?: Names;
   readonly namespace?: Names;
   readonly set?: Names;
@@ -22,20 +22,20 @@ export type SortValue = string | number;
 const among = (names: Names, name = ''): boolean => !names || names.includes(name);
 const is = (wanted: boolean | undefined, fact: boolean): boolean => wanted === undefined || wanted === fact;
 
-interface Rules<T, Sort extends string = string> {
-  matches(item: T, filter: Filter): boolean;
-  searched(item: T): (string | undefined)[];
+interface KindRules<T, Sort extends string = string> {
+  matches(item: T, filter: ListFilter): boolean;
+  searchFields(item: T): (string | undefined)[];
   readonly sorts: Readonly<Record<Sort, (item: T) => SortValue>>;
 }
 
-const servers: Rules<Server, (typeof SERVER_SORTS)[number]> = {
+const servers: KindRules<ServerItem, (typeof SERVER_SORTS)[number]> = {
   matches: (server, { set, state, opsState, node, occupied }) =>
     among(set, server.set) &&
     among(state, server.state) &&
     among(opsState, server.opsState) &&
     among(node, server.node) &&
     is(occupied, (server.players ?? 0) > 0),
-  searched: ({ name, address, node, image, state, opsState }) => [name, address, node, image, state, opsState],
+  searchFields: ({ name, address, node, image, state, opsState }) => [name, address, node, image, state, opsState],
   sorts: {
     name: nameOrder,
     state: ({ state }) => state,
@@ -47,10 +47,10 @@ const servers: Rules<Server, (typeof SERVER_SORTS)[number]> = {
   },
 };
 
-const sets: Rules<GameSet, (typeof SET_SORTS)[number]> = {
+const sets: KindRules<SetItem, (typeof SET_SORTS)[number]> = {
   matches: (item, { set, state, dedicated }) =>
     among(set, item.name) && among(state, item.state) && is(dedicated, item.dedicated),
-  searched: ({ name, image, state }) => [name, image, state],
+  searchFields: ({ name, image, state }) => [name, image, state],
   sorts: {
     name: nameOrder,
     state: ({ state }) => state,
@@ -60,41 +60,50 @@ const sets: Rules<GameSet, (typeof SET_SORTS)[number]> = {
   },
 };
 
-const templates: Rules<Template> = { matches: () => true, searched: ({ name, image }) => [name, image], sorts: {} };
+const templates: KindRules<TemplateItem> = {
+  matches: () => true,
+  searchFields: ({ name, image }) => [name, image],
+  sorts: {},
+};
 
-const RULES: { readonly [K in Kind]: Rules<Items[K]> } = { servers, sets, templates };
+const RULES: { readonly [K in ItemKind]: KindRules<ItemsByKind[K]> } = { servers, sets, templates };
 
-/** Each key that someone types is a new search of every item. */
+/** Cached, because each keystroke in a search box searches every item again. */
 const searchTexts = new WeakMap<object, string>();
 
-function searchTextOf<T extends object>(item: T, rules: Rules<T>): string {
-  let text = searchTexts.get(item);
-  if (text === undefined) searchTexts.set(item, (text = rules.searched(item).join(' ').toLowerCase()));
+function searchTextOf<T extends object>(item: T, rules: KindRules<T>): string {
+  const cached = searchTexts.get(item);
+  if (cached !== undefined) return cached;
+  const text = rules.searchFields(item).join(' ').toLowerCase();
+  searchTexts.set(item, text);
   return text;
 }
 
-export function sortValueOf<K extends Kind>(kind: K, sort = ''): (item: Items[K]) => SortValue {
+export function sortValueOf<K extends ItemKind>(kind: K, sort = ''): (item: ItemsByKind[K]) => SortValue {
   return RULES[kind].sorts[sort] ?? (() => 0);
 }
 
-/** Whether a caller may see a namespace, and asked for it. */
-export function placeTest(filter: Filter, permissions: Permissions): (cluster: string, namespace: string) => boolean {
+/** Matches the namespaces that the caller may see and that the filter selects. */
+export function namespaceMatcher(
+  filter: ListFilter,
+  permissions: Permissions,
+): (cluster: string, namespace: string) => boolean {
   return (cluster, namespace) =>
     among(filter.cluster, cluster) &&
     among(filter.namespace, namespace) &&
     permissions.allows('viewer', cluster, namespace);
 }
 
-export function matcherOf<K extends Kind>(
+export function matcherOf<K extends ItemKind>(
   kind: K,
-  filter: Filter,
+  filter: ListFilter,
   permissions: Permissions,
-): (item: Items[K]) => boolean {
-  const [rules, inPlace] = [RULES[kind], placeTest(filter, permissions)];
-  const words = filter.search?.toLowerCase().match(/\S+/g);
-  const found = (text: string): boolean => words!.every((word) => text.includes(word));
+): (item: ItemsByKind[K]) => boolean {
+  const [rules, inNamespace] = [RULES[kind], namespaceMatcher(filter, permissions)];
+  const words = filter.search?.toLowerCase().match(/\S+/g) ?? [];
+  const found = (text: string): boolean => words.every((word) => text.includes(word));
   return (item) =>
     rules.matches(item, filter) &&
-    inPlace(item.cluster, item.namespace) &&
-    (!words || found(searchTextOf(item, rules)));
+    inNamespace(item.cluster, item.namespace) &&
+    (words.length === 0 || found(searchTextOf(item, rules)));
 }

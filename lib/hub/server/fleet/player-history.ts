@@ -1,38 +1,38 @@
 import type { Clock } from '../../../runtime/clock';
-import type { Permissions } from '../access/permissions';
-import type { Address, History } from '../contract';
-import { type Filter, placeTest } from './filters';
-import type { Fleet } from './fleet';
+import type { Permissions } from '../auth/permissions';
+import type { ObjectAddress, HistoryResult } from '../contract';
+import { type ListFilter, namespaceMatcher } from './filters';
+import type { FleetCache } from './fleet-cache';
 
 export const SAMPLE_MS = 15_000;
 const SAMPLES = 240;
 const UNKNOWN = -1;
 
-interface Series extends Address {
-  /** A ring, by the sample's number. */
+interface Series extends ObjectAddress {
+  /** A ring buffer, indexed by the sample's number. */
   readonly players: Int32Array;
   lastSample: number;
 }
 
-/** The players of each set that counts them, over the last hour. */
+/** The last hour of player counts, for each set that counts players. */
 export class PlayerHistory {
   private readonly series = new Map<string, Series>();
   private readonly times: number[] = [];
-  private taken = 0;
+  private sampleCount = 0;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetCache,
     private readonly clock: Clock,
   ) {}
 
   sample(): void {
-    const slot = this.taken % SAMPLES;
+    const slot = this.sampleCount % SAMPLES;
     this.times[slot] = this.clock.now();
     for (const [key, series] of this.series) {
       series.players[slot] = UNKNOWN;
-      if (this.taken - series.lastSample >= SAMPLES) this.series.delete(key);
+      if (this.sampleCount - series.lastSample >= SAMPLES) this.series.delete(key);
     }
-    for (const { players, ...address } of this.present()) {
+    for (const { players, ...address } of this.currentCounts()) {
       const key = `${address.cluster}/${address.namespace}/${address.name}`;
       const series = this.series.get(key) ?? {
         ...address,
@@ -40,25 +40,25 @@ export class PlayerHistory {
         lastSample: 0,
       };
       series.players[slot] = players;
-      series.lastSample = this.taken;
+      series.lastSample = this.sampleCount;
       this.series.set(key, series);
     }
-    this.taken++;
+    this.sampleCount++;
   }
 
   /** Sums over the sets that were known at each time. */
-  read(filter: Filter, permissions: Permissions): History {
-    const inPlace = placeTest(filter, permissions);
-    const wanted = ({ cluster, namespace, name }: Address): boolean =>
-      (filter.set?.includes(name) ?? true) && inPlace(cluster, namespace);
-    const point = (atMs: number, counts: number[]): History['points'][number] => ({
+  read(filter: ListFilter, permissions: Permissions): HistoryResult {
+    const inNamespace = namespaceMatcher(filter, permissions);
+    const wanted = ({ cluster, namespace, name }: ObjectAddress): boolean =>
+      (filter.set?.includes(name) ?? true) && inNamespace(cluster, namespace);
+    const point = (atMs: number, counts: number[]): HistoryResult['points'][number] => ({
       time: new Date(atMs).toISOString(),
       players: counts.reduce<number | null>((sum, count) => (count < 0 ? sum : (sum ?? 0) + count), null),
     });
     const chosen = [...this.series.values()].filter(wanted);
-    const kept = Math.min(this.taken, SAMPLES);
+    const kept = Math.min(this.sampleCount, SAMPLES);
     const past = Array.from({ length: kept }, (_, index) => {
-      const slot = (this.taken - kept + index) % SAMPLES;
+      const slot = (this.sampleCount - kept + index) % SAMPLES;
       return point(
         this.times[slot]!,
         chosen.map(({ players }) => players[slot]!),
@@ -66,14 +66,14 @@ export class PlayerHistory {
     });
     const now = point(
       this.clock.now(),
-      this.present()
+      this.currentCounts()
         .filter(wanted)
         .map(({ players }) => players),
     );
     return { stepSeconds: SAMPLE_MS / 1000, points: [...past, now] };
   }
 
-  private present(): (Address & { players: number })[] {
+  private currentCounts(): (ObjectAddress & { players: number })[] {
     return this.fleet
       .rows('sets')
       .flatMap(({ item: { cluster, namespace, name, players } }) =>

@@ -1,29 +1,29 @@
 import type { Clock } from '../../../runtime/clock';
-import type { Permissions } from '../access/permissions';
-import type { Cluster, WatchChanges } from '../contract';
+import type { Permissions } from '../auth/permissions';
+import type { ClusterItem, WatchChanges } from '../contract';
 import type { EventStream } from '../http/event-stream';
-import { Rejection } from '../http/rejection';
-import { type Filter, matcherOf } from './filters';
-import type { Fleet } from './fleet';
-import { type Change, ITEM_KINDS, type Items, type Kind, type Row } from './rows';
+import { HttpError } from '../http/http-error';
+import { type ListFilter, matcherOf } from './filters';
+import type { FleetCache } from './fleet-cache';
+import { type ItemChange, ITEM_KINDS, type ItemsByKind, type ItemKind, type ItemRow } from './inventory';
 
 const CHANGES_PER_EVENT = 500;
-/** The first change goes out at once. Those that follow within this time go out together. */
-const PAUSE_MS = 20;
+/** The first change is sent at once. Further changes within this time are sent together. */
+const BATCH_DELAY_MS = 20;
 
-export interface WatchRequest extends Filter {
+export interface FleetWatchRequest extends ListFilter {
   readonly kinds?: readonly string[] | undefined;
   readonly since?: string | undefined;
 }
 
-/** One reader's way through the journal. It moves as fast as the reader does, and holds nothing back for it. */
-export class Watch {
-  private readonly matchers = new Map<Kind, (item: Items[Kind]) => boolean>();
+/** Streams the change log to one client, as fast as the client reads. It buffers nothing for a slow client. */
+export class FleetWatch {
+  private readonly matchers = new Map<ItemKind, (item: ItemsByKind[ItemKind]) => boolean>();
   private readonly clustersSent = new Map<string, string>();
 
   constructor(
-    private readonly fleet: Fleet,
-    private readonly request: WatchRequest,
+    private readonly fleet: FleetCache,
+    private readonly request: FleetWatchRequest,
     private readonly permissions: Permissions,
   ) {
     const { cluster, namespace, set } = request;
@@ -33,7 +33,7 @@ export class Watch {
   }
 
   async run(stream: Pick<EventStream, 'send' | 'end' | 'closed'>, clock: Clock): Promise<void> {
-    const { journal } = this.fleet;
+    const { changeLog } = this.fleet;
     let changed: boolean;
     let wake = (): void => {};
     const stop = this.fleet.onChange(() => {
@@ -45,29 +45,37 @@ export class Watch {
       wake();
     });
 
-    const resumed = journal.positionOf(this.request.since);
-    let position = resumed ?? journal.end;
+    const resumed = changeLog.positionOf(this.request.since);
+    let position = resumed ?? changeLog.end;
     if (resumed === undefined) await this.snapshot(stream);
     let synced = false;
     while (!stream.closed.aborted) {
       changed = false;
-      const changes = journal.from(position, CHANGES_PER_EVENT);
-      if (!changes) return stream.end(new Rejection('Unavailable', 'this watch fell too far behind; connect again'));
+      const changes = changeLog.from(position, CHANGES_PER_EVENT);
+      if (!changes) return stream.end(new HttpError('Unavailable', 'this watch fell too far behind; connect again'));
       position += changes.length;
-      const [event, version, caughtUp] = [this.eventOf(changes), journal.versionAt(position), position === journal.end];
+      const [event, version, caughtUp] = [
+        this.eventOf(changes),
+        changeLog.versionAt(position),
+        position === changeLog.end,
+      ];
       if (event) await stream.send('changes', event, synced ? version : undefined);
       if (!caughtUp) continue;
       if (!synced) await stream.send('synced', { version }, version);
       synced = true;
-      if (event) await clock.sleep(PAUSE_MS, stream.closed);
-      if (!changed && !stream.closed.aborted) await new Promise<void>((resolve) => (wake = resolve));
+      if (event) await clock.sleep(BATCH_DELAY_MS, stream.closed);
+      if (!changed && !stream.closed.aborted) {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
     }
     stop();
   }
 
   private async snapshot(stream: Pick<EventStream, 'send' | 'closed'>): Promise<void> {
     const rows = [...this.matchers.keys()].flatMap((kind) => this.fleet.rows(kind).filter((row) => this.shows(row)));
-    // The empty id makes a browser forget its last one, which a half-received snapshot has made useless.
+    // The empty id clears the browser's Last-Event-ID, so that it cannot resume after half a snapshot.
     await stream.send('reset', {}, '');
     for (let start = 0; start < rows.length && !stream.closed.aborted; start += CHANGES_PER_EVENT) {
       await stream.send(
@@ -77,8 +85,8 @@ export class Watch {
     }
   }
 
-  private eventOf(changes: readonly Change[]): WatchChanges | undefined {
-    const latest = new Map<Kind, Map<string, Items[Kind] | undefined>>();
+  private eventOf(changes: readonly ItemChange[]): WatchChanges | undefined {
+    const latest = new Map<ItemKind, Map<string, ItemsByKind[ItemKind] | undefined>>();
     for (const { before, after } of changes) {
       const shown = after && this.shows(after) ? after : undefined;
       const row = shown ?? (before && this.shows(before) ? before : undefined);
@@ -95,7 +103,7 @@ export class Watch {
     return parts.length > 0 ? Object.fromEntries(parts) : undefined;
   }
 
-  private changedClusters(): Cluster[] {
+  private changedClusters(): ClusterItem[] {
     if (!this.wants('clusters')) return [];
     return this.fleet.visibleTo(this.permissions).flatMap((view) => {
       if (this.request.cluster?.includes(view.name) === false) return [];
@@ -111,7 +119,7 @@ export class Watch {
     return this.request.kinds?.includes(kind) ?? true;
   }
 
-  private shows({ kind, item }: Row): boolean {
+  private shows({ kind, item }: ItemRow): boolean {
     return this.matchers.get(kind)?.(item) ?? false;
   }
 }

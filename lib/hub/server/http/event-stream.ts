@@ -2,10 +2,10 @@ import type { ServerResponse } from 'node:http';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import type { Clock } from '../../../runtime/clock';
 import type { Logger } from '../../../runtime/log';
-import type { Caller } from '../access/access';
+import type { Caller } from '../auth/authenticator';
 import { LIMITS } from '../limits';
 import type { HubContext } from './context';
-import { Rejection } from './rejection';
+import { HttpError } from './http-error';
 
 /** A stream that ends with more than this unsent is disconnected, not flushed. */
 const MAX_FLUSH_BYTES = 2 ** 20;
@@ -34,7 +34,7 @@ export class EventStream {
   send(event: string, value: unknown, id?: string): Promise<void> {
     if (this.closed.aborted) return Promise.resolve();
     const data = JSON.stringify(value);
-    const cancelTimeout = this.clock.after(LIMITS.stalledMs, this.disconnect);
+    const cancelTimeout = this.clock.after(LIMITS.writeTimeoutMs, this.disconnect);
     this.backlogBytes += data.length;
     this.flushed = this.sse.writeSSE({ event, data, id }).then(() => {
       cancelTimeout();
@@ -43,7 +43,7 @@ export class EventStream {
     return this.flushed;
   }
 
-  end(error?: Rejection): void {
+  end(error?: HttpError): void {
     if (this.closed.aborted) return;
     const isFarBehind = this.backlogBytes > MAX_FLUSH_BYTES;
     void this.send('end', error ? { error } : {}).then(() => this.sse.close());
@@ -60,7 +60,7 @@ export class EventStream {
 }
 
 /** Tracks the open event streams and log reads, and enforces their limits. */
-export class Streams {
+export class StreamRegistry {
   /** The values of both maps are caller ids. */
   private readonly open = new Map<EventStream, string>();
   private readonly reads = new Map<ServerResponse, string>();
@@ -79,7 +79,7 @@ export class Streams {
     const own = [...this.open.values()].filter((id) => id === caller.id).length;
     if (own >= LIMITS.streamsPerCaller || this.size >= LIMITS.streams) {
       const whose = own >= LIMITS.streamsPerCaller ? `${caller.id} has ${own}` : `the hub has ${this.size}`;
-      throw new Rejection('RateLimited', `${whose} watches and logs open, which is the limit; close one first`);
+      throw new HttpError('RateLimited', `${whose} watches and logs open, which is the limit; close one first`);
     }
     const { outgoing } = c.env;
     const response = streamSSE(c, async (sse) => {
@@ -109,7 +109,7 @@ export class Streams {
   startRead({ env: { outgoing } }: HubContext, { id }: Caller): void {
     const own = [...this.reads.values()].filter((other) => other === id).length;
     if (own >= LIMITS.logReadsPerCaller) {
-      throw new Rejection('RateLimited', `${id} is reading ${own} logs, which is the limit; wait for one to end`);
+      throw new HttpError('RateLimited', `${id} is reading ${own} logs, which is the limit; wait for one to end`);
     }
     if (outgoing.destroyed) return;
     this.reads.set(outgoing, id);
@@ -118,12 +118,12 @@ export class Streams {
 
   endAll(): void {
     for (const stream of this.open.keys())
-      stream.end(new Rejection('Unavailable', 'the hub is stopping; connect again'));
+      stream.end(new HttpError('Unavailable', 'the hub is stopping; connect again'));
   }
 
   private track(stream: EventStream, caller: Caller): void {
     const signedOut = (): void =>
-      stream.end(new Rejection('Unauthenticated', 'the session or token has ended; sign in again'));
+      stream.end(new HttpError('Unauthenticated', 'the session or token has ended; sign in again'));
     this.open.set(stream, caller.id);
     caller.ended.addEventListener('abort', signedOut);
     stream.closed.addEventListener('abort', () => {

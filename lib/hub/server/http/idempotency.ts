@@ -1,22 +1,22 @@
 import type { Clock } from '../../../runtime/clock';
-import { digestOf } from '../access/secrets';
+import { digestOf } from '../auth/secrets';
 import { LIMITS } from '../limits';
 import { BoundedMap } from '../../../support/bounded-map';
-import { Rejection } from './rejection';
+import { HttpError } from './http-error';
 
-interface First {
-  readonly request: Buffer;
-  /** Absent once it has made room for later ones. */
-  answer: Promise<unknown> | undefined;
+interface CachedResult {
+  readonly requestDigest: Buffer;
+  /** Undefined once it has been evicted. */
+  result: Promise<unknown> | undefined;
   bytes: number;
   readonly atMs: number;
 }
 
-const MOST_CALLERS = 1000;
+const MAX_CALLERS = 1000;
 
-/** Gives a repeated request the answer of its first, so that a client may retry when it has heard nothing. */
-export class Idempotency {
-  private readonly callers = new BoundedMap<BoundedMap<First>>(MOST_CALLERS);
+/** Replays the first result for a repeated Idempotency-Key, so that a client can safely retry after a timeout. */
+export class IdempotencyCache {
+  private readonly callers = new BoundedMap<BoundedMap<CachedResult>>(MAX_CALLERS);
 
   constructor(private readonly clock: Clock) {}
 
@@ -25,45 +25,46 @@ export class Idempotency {
     key: string,
     request: unknown,
     run: () => Promise<unknown>,
-  ): { answer: Promise<unknown>; replayed: boolean } {
+  ): { result: Promise<unknown>; replayed: boolean } {
     if (!/^[ -~]{1,255}$/.test(key)) {
-      throw new Rejection('Invalid', 'Idempotency-Key: must be 1 to 255 ASCII characters, such as a UUID');
+      throw new HttpError('Invalid', 'Idempotency-Key: must be 1 to 255 ASCII characters, such as a UUID');
     }
     const keys = this.callers.obtain(caller, () => new BoundedMap(LIMITS.idempotencyKeysPerCaller));
     const [digest, atMs] = [digestOf(JSON.stringify(request)), this.clock.monotonic()];
-    const first = keys.get(key);
-    if (first && atMs - first.atMs < LIMITS.idempotencyMs) {
-      if (first.request.equals(digest)) return { answer: first.answer ?? Promise.reject(letGo()), replayed: true };
-      throw new Rejection('KeyReused', 'Idempotency-Key: was used for another request; make a new key for each');
+    const cached = keys.get(key);
+    if (cached && atMs - cached.atMs < LIMITS.idempotencyMs) {
+      if (cached.requestDigest.equals(digest))
+        return { result: cached.result ?? Promise.reject(evictedError()), replayed: true };
+      throw new HttpError('KeyReused', 'Idempotency-Key: was used for another request; make a new key for each');
     }
     keys.delete(key);
-    const answer = run();
-    const entry = keys.obtain(key, () => ({ request: digest, answer, bytes: 0, atMs }));
-    answer.then(
+    const result = run();
+    const entry = keys.obtain(key, () => ({ requestDigest: digest, result, bytes: 0, atMs }));
+    result.then(
       (value) => {
         entry.bytes = JSON.stringify(value ?? null).length;
-        makeRoom(keys);
+        evictOldResults(keys);
       },
       (error: unknown) => {
-        // Any other refusal means that nothing was done, so the key is good for another try.
-        if (error instanceof Rejection && error.code !== 'Unknown') keys.delete(key);
+        // Any error but `Unknown` means that nothing was done, so the key may be used again.
+        if (error instanceof HttpError && error.code !== 'Unknown') keys.delete(key);
       },
     );
-    return { answer, replayed: false };
+    return { result, replayed: false };
   }
 }
 
-/** The answer for many servers is large, so a limit on keys alone would let one caller fill the hub's memory. */
-function makeRoom(keys: BoundedMap<First>): void {
+/** A bulk result is large, so a limit on keys alone would let one caller fill the hub's memory. */
+function evictOldResults(keys: BoundedMap<CachedResult>): void {
   let bytes = 0;
-  for (const [, first] of [...keys].reverse()) {
-    bytes += first.bytes;
-    if (first.bytes > 0 && bytes > LIMITS.idempotencyBytesPerCaller) [first.answer, first.bytes] = [undefined, 0];
+  for (const [, cached] of [...keys].reverse()) {
+    bytes += cached.bytes;
+    if (cached.bytes > 0 && bytes > LIMITS.idempotencyBytesPerCaller) [cached.result, cached.bytes] = [undefined, 0];
   }
 }
 
-function letGo(): Rejection {
-  return new Rejection(
+function evictedError(): HttpError {
+  return new HttpError(
     'Unknown',
     'Idempotency-Key: this request was carried out, and its answer is no longer kept; look at what it changed',
   );

@@ -7,7 +7,7 @@ import { schemaErrors } from '../../../api/schema/validate';
 import { readBody } from '../../../runtime/http/app';
 import { messageOf } from '../../../runtime/log';
 import type { HubContext } from './context';
-import { Rejection } from './rejection';
+import { HttpError } from './http-error';
 
 /** Each proxy appends its client's address to X-Forwarded-For. The client can forge all entries before those. */
 export function clientAddressOf({ headers, socket }: IncomingMessage, trustedProxies: number): string {
@@ -18,37 +18,37 @@ export function clientAddressOf({ headers, socket }: IncomingMessage, trustedPro
 /** An empty body counts as `{}`. */
 export async function readJson(c: HubContext, maxBytes: number): Promise<unknown> {
   const { headers } = c.env.incoming;
-  const tooLarge = (): Rejection =>
-    new Rejection('TooLarge', `body: is over ${maxBytes / 1024} KiB; split it into several requests`);
-  const incomplete = (): Rejection => new Rejection('Invalid', 'body: was cut off; send it again');
+  const tooLarge = (): HttpError =>
+    new HttpError('TooLarge', `body: is over ${maxBytes / 1024} KiB; split it into several requests`);
+  const incomplete = (): HttpError => new HttpError('Invalid', 'body: was cut off; send it again');
   if (Number(headers['content-length']) > maxBytes) throw tooLarge();
   const body = await readBody(c, { maxBytes, tooLarge, incomplete });
   if (body.length === 0) return {};
   // A page on another site cannot send this content type without a CORS preflight.
   if (!/^application\/json *(;|$)/i.test(headers['content-type'] ?? '')) {
-    throw new Rejection('NotJson', 'body: must be JSON; send it with "Content-Type: application/json"');
+    throw new HttpError('NotJson', 'body: must be JSON; send it with "Content-Type: application/json"');
   }
   try {
     return JSON.parse(decodeText(body));
   } catch (error) {
-    throw new Rejection('Invalid', `body: is not JSON (${messageOf(error)})`);
+    throw new HttpError('Invalid', `body: is not JSON (${messageOf(error)})`);
   }
 }
 
-export function checked<T>(where: 'body' | 'query' | 'path', schema: z.ZodType<T>, value: unknown): T {
+export function parseInput<T>(where: 'body' | 'query' | 'path', schema: z.ZodType<T>, value: unknown): T {
   const { success, data } = schema.safeParse(value);
   if (success) return data;
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
-  const withRemedy = (fault: FieldError): FieldError => {
-    if (!fault.unknownField || fault.path.length > 1) return fault;
-    const close = nearMiss(String(fault.path[0]), known);
+  const withRemedy = (error: FieldError): FieldError => {
+    if (!error.unknownField || error.path.length > 1) return error;
+    const close = nearMiss(String(error.path[0]), known);
     const remedy = close ? `did you mean ${close}?` : known.length > 0 ? `use ${known.join(', ')}` : 'leave it out';
-    return { ...fault, message: `${fault.message}; ${remedy}` };
+    return { ...error, message: `${error.message}; ${remedy}` };
   };
-  throw Rejection.invalid(where, schemaErrors(schema, value).map(withRemedy));
+  throw HttpError.invalid(where, schemaErrors(schema, value).map(withRemedy));
 }
 
-/** A query string as the values that its fields take. Text that does not fit stays text, for the schema to refuse. */
+/** Converts a query string to its fields' types. Text that cannot be converted is left for the schema to reject. */
 export function queryValues(parameters: URLSearchParams, fields: Readonly<Record<string, z.ZodType>>): object {
   const valueOf = (name: string): unknown => {
     const field = Object.hasOwn(fields, name) ? fields[name] : undefined;

@@ -7,21 +7,21 @@ import { createApp, type HttpEnv, type HttpListener, requestListener } from '../
 import type { Logger } from '../../../runtime/log';
 import type { Metrics } from '../../../runtime/metrics';
 import type { Asset } from '../../assets';
-import type { Caller } from '../access/access';
-import { sameSecret } from '../access/secrets';
-import { demand } from '../agents/desk';
-import type { Address } from '../contract';
+import type { Caller } from '../auth/authenticator';
+import { sameSecret } from '../auth/secrets';
+import { requireRole } from '../agents/command-dispatcher';
+import type { ObjectAddress } from '../contract';
 import { LIMITS } from '../limits';
-import { openApi } from '../routes/openapi';
-import type { Call, Services } from '../routes/route';
-import { type Operation, OPERATIONS } from '../routes/table';
+import { openApi } from '../routes/open-api';
+import type { RouteCall, RouteServices } from '../routes/route';
+import { type ApiOperation, OPERATIONS } from '../routes/table';
 import { address } from '../schemas/requests';
 import type { HubContext, HubVariables } from './context';
-import { Idempotency } from './idempotency';
-import { checked, clientAddressOf, queryValues, readJson } from './input';
-import { Rejection } from './rejection';
+import { IdempotencyCache } from './idempotency';
+import { parseInput, clientAddressOf, queryValues, readJson } from './input';
+import { HttpError } from './http-error';
 import { assetResponse, jsonResponse, securityHeaders, signInErrorPage } from './responses';
-import { Throttle } from './throttle';
+import { KeyedRateLimiter } from './rate-limiter';
 
 export interface RequestPipelineOptions {
   readonly assets: ReadonlyMap<string, Asset>;
@@ -39,25 +39,25 @@ const PATH_PARAMETERS = address.partial();
 /** The hub's hono app. It checks an API request's origin, caller, rate, CSRF token, role and input, in that order. */
 export class RequestPipeline {
   readonly listener: HttpListener;
-  readonly signInAttempts: Throttle;
-  private readonly requests: Throttle;
-  private readonly idempotency: Idempotency;
+  readonly signInAttempts: KeyedRateLimiter;
+  private readonly requests: KeyedRateLimiter;
+  private readonly idempotency: IdempotencyCache;
   private readonly callers = new WeakMap<HubContext, Caller>();
 
   constructor(
-    private readonly services: Services,
+    private readonly services: RouteServices,
     private readonly options: RequestPipelineOptions,
   ) {
-    const { access, clock } = services;
+    const { authenticator, clock } = services;
     const { requestsPerSecond: perSecond = LIMITS.requestsPerSecond, metrics } = options;
-    this.requests = new Throttle('requests', { perSecond, burst: 4 * perSecond }, clock);
-    this.signInAttempts = new Throttle('attempts to sign in', LIMITS.attempts, clock);
-    this.idempotency = new Idempotency(clock);
+    this.requests = new KeyedRateLimiter('requests', { perSecond, burst: 4 * perSecond }, clock);
+    this.signInAttempts = new KeyedRateLimiter('attempts to sign in', LIMITS.signInAttempts, clock);
+    this.idempotency = new IdempotencyCache(clock);
 
     const app = createApp<HubVariables>();
-    app.use(countRequests(metrics), securityHeaders(access.https), (c, next) => {
+    app.use(countRequests(metrics), securityHeaders(authenticator.https), (c, next) => {
       this.checkOrigin(c.env.incoming);
-      if (!c.env.incoming.url?.startsWith('/')) throw new Rejection('Invalid', 'the path must start with "/"');
+      if (!c.env.incoming.url?.startsWith('/')) throw new HttpError('Invalid', 'the path must start with "/"');
       return next();
     });
     this.addPublicRoutes(app);
@@ -69,22 +69,22 @@ export class RequestPipeline {
     });
     this.addApiRoutes(app);
     app.notFound((c) => {
-      throw new Rejection('NotFound', `there is nothing at ${shownPath(c)}; /openapi.json lists what there is`);
+      throw new HttpError('NotFound', `there is nothing at ${shownPath(c)}; /openapi.json lists what there is`);
     });
     app.onError((error, c) => this.errorResponse(c, error));
 
-    const malformed = createApp().all(securityHeaders(access.https), (c) =>
+    const malformed = createApp().all(securityHeaders(authenticator.https), (c) =>
       jsonResponse(
         c,
         400,
-        new Rejection('Invalid', 'the path must start with "/", and form a URL with the Host header'),
+        new HttpError('Invalid', 'the path must start with "/", and form a URL with the Host header'),
       ),
     );
     this.listener = requestListener(app, () => malformed.request('/'));
   }
 
   checkOrigin(request: IncomingMessage): void {
-    this.services.access.admit(request);
+    this.services.authenticator.checkOrigin(request);
   }
 
   clientAddress(request: IncomingMessage): string {
@@ -94,7 +94,7 @@ export class RequestPipeline {
   /** Sign-in, the dashboard's files and the OpenAPI document. They are rate-limited by client address. */
   private addPublicRoutes(app: Hono<HttpEnv<HubVariables>>): void {
     app.get('*', async (c, next) => {
-      const login = c.req.method === 'GET' ? this.services.access.step(new URL(c.req.url)) : undefined;
+      const login = c.req.method === 'GET' ? this.services.authenticator.loginHandler(new URL(c.req.url)) : undefined;
       if (!login) return next();
       c.set('route', 'login');
       this.signInAttempts.take(this.clientAddress(c.env.incoming));
@@ -123,7 +123,7 @@ export class RequestPipeline {
         const operation = operations.find(({ method }) => method === c.req.method);
         if (operation) return this.runOperation(c, operation);
         c.header('allow', allowed);
-        throw new Rejection('WrongMethod', `${shownPath(c)} takes ${allowed}, not ${c.req.method}`);
+        throw new HttpError('WrongMethod', `${shownPath(c)} takes ${allowed}, not ${c.req.method}`);
       });
     }
   }
@@ -131,47 +131,48 @@ export class RequestPipeline {
   /** Only wrong tokens count against an address, so one client's mistakes cannot lock out others behind that address. */
   private authenticate(c: HubContext): Caller | undefined {
     try {
-      return this.services.access.identify(c);
+      return this.services.authenticator.authenticate(c);
     } catch (error) {
       this.signInAttempts.take(this.clientAddress(c.env.incoming));
       throw error;
     }
   }
 
-  private async runOperation(c: HubContext, { method, route }: Operation): Promise<Response> {
+  private async runOperation(c: HubContext, { method, route }: ApiOperation): Promise<Response> {
     const caller = this.callers.get(c);
     c.set('route', route.id);
     if (route.id === 'signIn') this.signInAttempts.take(this.clientAddress(c.env.incoming));
     else if (caller && method !== 'GET') checkCsrf(c, caller);
 
     if (route.role !== 'anyone') requireAnyRole(caller);
-    const at = checked('path', PATH_PARAMETERS, { ...c.req.param() }) as Address;
-    if (route.role !== 'anyone') demand(requireAnyRole(caller), route.role, 'namespace' in at ? at : undefined);
+    const params = parseInput('path', PATH_PARAMETERS, { ...c.req.param() }) as ObjectAddress;
+    if (route.role !== 'anyone')
+      requireRole(requireAnyRole(caller), route.role, 'namespace' in params ? params : undefined);
     const { searchParams } = new URL(c.req.url);
-    const query = checked('query', route.query ?? NO_FIELDS, queryValues(searchParams, route.query?.shape ?? {}));
+    const query = parseInput('query', route.query ?? NO_FIELDS, queryValues(searchParams, route.query?.shape ?? {}));
     const maxBytes = route.role === 'anyone' ? LIMITS.signInBodyBytes : LIMITS.bodyBytes;
-    const body = method === 'GET' ? {} : checked('body', route.body ?? NO_FIELDS, await readJson(c, maxBytes));
+    const body = method === 'GET' ? {} : parseInput('body', route.body ?? NO_FIELDS, await readJson(c, maxBytes));
     // The session or token may have ended while the body was arriving.
     if (caller?.ended.aborted) throw unauthenticated();
 
-    const call = { ...this.services, http: c, caller, at, query, body } as Call;
+    const call = { ...this.services, http: c, caller, params, query, body } as RouteCall;
     const key = method === 'GET' || route.role === 'anyone' ? undefined : c.req.header('idempotency-key');
     const run = async (): Promise<unknown> => route.handle(call);
-    const { answer, replayed } =
+    const { result, replayed } =
       key === undefined
-        ? { answer: run(), replayed: false }
-        : this.idempotency.once(call.caller.id, key, [route.id, at, query, body], run);
+        ? { result: run(), replayed: false }
+        : this.idempotency.once(call.caller.id, key, [route.id, params, query, body], run);
     if (replayed) c.header('idempotency-replayed', 'true');
-    const result = await answer;
-    return result instanceof Response ? result : jsonResponse(c, route.status ?? 200, result);
+    const value = await result;
+    return value instanceof Response ? value : jsonResponse(c, route.status ?? 200, value);
   }
 
   private errorResponse(c: HubContext, error: Error): Response {
     const { log } = this.options;
     const [route, caller] = [c.get('route'), this.callers.get(c)];
-    const isExpected = error instanceof Rejection;
+    const isExpected = error instanceof HttpError;
     if (!isExpected) log.error('Cannot answer a request', { route, error });
-    const sent = isExpected ? error : new Rejection('Internal', 'the hub failed; its log says why');
+    const sent = isExpected ? error : new HttpError('Internal', 'the hub failed; its log says why');
     if (sent.code === 'Forbidden' && caller) log.warn('Refused', { actor: caller.id, route, error });
     if (sent.code === 'RateLimited') c.header('retry-after', '1');
     if (sent.code === 'Unauthenticated') c.header('www-authenticate', 'Bearer');
@@ -198,18 +199,18 @@ function shownPath(c: HubContext): string {
   return shown(new URL(c.req.url).pathname);
 }
 
-function unauthenticated(): Rejection {
-  return new Rejection('Unauthenticated', 'sign in, or send "Authorization: Bearer TOKEN"');
+function unauthenticated(): HttpError {
+  return new HttpError('Unauthenticated', 'sign in, or send "Authorization: Bearer TOKEN"');
 }
 
 function requireAnyRole(caller: Caller | undefined): Caller {
   if (!caller) throw unauthenticated();
   if (caller.permissions.scopes.length > 0) return caller;
-  throw new Rejection('Forbidden', `${caller.id} has no role at this hub; ask for one in the hub's roles`);
+  throw new HttpError('Forbidden', `${caller.id} has no role at this hub; ask for one in the hub's roles`);
 }
 
 function checkCsrf(c: HubContext, { kind, session }: Caller): void {
   if (!session || sameSecret(c.req.header('x-csrf-token') ?? '', session.csrfToken)) return;
   const remedy = kind === 'local' ? 'open the link that was printed' : 'send the csrfToken of GET /api/v1/session';
-  throw new Rejection('Forbidden', `X-CSRF-Token: is missing or wrong; ${remedy}`);
+  throw new HttpError('Forbidden', `X-CSRF-Token: is missing or wrong; ${remedy}`);
 }

@@ -3,7 +3,7 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import type { Asset } from '../../assets';
-import type { Rejection } from './rejection';
+import type { HttpError } from './http-error';
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
 
@@ -61,7 +61,7 @@ export function assetResponse(c: Context, asset: Asset): Response {
 }
 
 /** For a browser whose sign-in failed. It has not loaded the dashboard, which would otherwise show the error. */
-export function signInErrorPage(c: Context, { status, message }: Rejection): Response {
+export function signInErrorPage(c: Context, { status, message }: HttpError): Response {
   const text = message.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
   const page = `<!doctype html>
 <html lang="en">

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { Watch } from '../fleet/watch';
+import { FleetWatch } from '../fleet/watch';
 import * as items from '../schemas/items';
 import * as requests from '../schemas/requests';
-import type { Routes } from './route';
+import type { ApiRoutes } from './route';
 
-export const fleetRoutes: Routes<'clusters' | 'watch' | 'history' | 'allocations'> = {
+export const fleetRoutes: ApiRoutes<'clusters' | 'watch' | 'history' | 'allocations'> = {
   'GET /clusters': {
     id: 'listClusters',
     summary: 'Clusters with their totals, highest priority first.',
@@ -18,7 +18,8 @@ export const fleetRoutes: Routes<'clusters' | 'watch' | 'history' | 'allocations
     summary: 'One cluster.',
     role: 'viewer',
     result: items.cluster,
-    handle: ({ desk, at, caller }) => desk.linkOf(caller, at.cluster).view.summary(caller.permissions),
+    handle: ({ dispatcher, params, caller }) =>
+      dispatcher.linkOf(caller, params.cluster).view.summary(caller.permissions),
   },
   'GET /watch': {
     id: 'watch',
@@ -32,7 +33,7 @@ export const fleetRoutes: Routes<'clusters' | 'watch' | 'history' | 'allocations
     },
     handle({ fleet, streams, clock, query, caller, http }) {
       const since = http.req.header('last-event-id') || query.since;
-      const watch = new Watch(fleet, { ...query, since }, caller.permissions);
+      const watch = new FleetWatch(fleet, { ...query, since }, caller.permissions);
       return streams.respond(http, caller, (stream) => watch.run(stream, clock));
     },
   },

@@ -1,79 +1,79 @@
 import type * as z from 'zod';
 import type { Clock } from '../../../runtime/clock';
 import type { Role } from '../../protocol';
-import type { Access, Caller } from '../access/access';
-import type { Allocations } from '../agents/allocations';
-import type { Desk } from '../agents/desk';
-import type { Address, Api } from '../contract';
-import type { Fleet } from '../fleet/fleet';
-import type { Lists } from '../fleet/lists';
+import type { Authenticator, Caller } from '../auth/authenticator';
+import type { MultiClusterAllocator } from '../agents/multi-cluster-allocator';
+import type { CommandDispatcher } from '../agents/command-dispatcher';
+import type { ObjectAddress, Api } from '../contract';
+import type { FleetCache } from '../fleet/fleet-cache';
+import type { ListCache } from '../fleet/list-cache';
 import type { PlayerHistory } from '../fleet/player-history';
 import type { HubContext } from '../http/context';
-import type { Streams } from '../http/event-stream';
+import type { StreamRegistry } from '../http/event-stream';
 
 export const API_BASE = '/api/v1';
 
 /** The parts of the hub that routes use. */
-export interface Services {
-  readonly access: Access;
-  readonly allocations: Allocations;
+export interface RouteServices {
+  readonly authenticator: Authenticator;
+  readonly allocations: MultiClusterAllocator;
   readonly clock: Clock;
-  readonly desk: Desk;
-  readonly fleet: Fleet;
+  readonly dispatcher: CommandDispatcher;
+  readonly fleet: FleetCache;
   readonly history: PlayerHistory;
-  readonly lists: Lists;
-  readonly streams: Streams;
+  readonly lists: ListCache;
+  readonly streams: StreamRegistry;
 }
 
-interface Shape {
+interface RouteTypes {
   readonly query?: unknown;
   readonly body?: unknown;
   readonly result: unknown;
 }
 
 /** A request whose caller, role and input have been checked. */
-export interface Call<S extends Shape = Shape, Who = Caller> extends Services {
+export interface RouteCall<S extends RouteTypes = RouteTypes, Who = Caller> extends RouteServices {
   readonly http: HubContext;
   readonly caller: Who;
-  /** As far as the path names it. */
-  readonly at: Address;
+  /** The path parameters. Only those in the route's path are set. */
+  readonly params: ObjectAddress;
   readonly query: S['query'];
   readonly body: S['body'];
 }
 
-interface Described<S extends Shape> {
+interface RouteDescription<S extends RouteTypes> {
   /** OpenAPI's operationId. */
   readonly id: string;
   readonly summary: string;
   readonly query?: z.ZodType<S['query']> & { readonly shape: Record<string, z.ZodType> };
   readonly body?: z.ZodType<S['body']>;
-  /** Absent where the answer is always a stream. */
+  /** Absent if the response is always a stream. */
   readonly result?: z.ZodType<S['result']>;
   /** @default 200 */
   readonly status?: 201 | 202;
-  /** The server-sent events that it may answer with. */
+  /** The server-sent events that the route may send. */
   readonly events?: Readonly<Record<string, z.ZodType>>;
 }
 
 /** The value to send as JSON, or the `Response` of an event stream. */
-type Answer<S extends Shape> = S['result'] | Response | Promise<S['result']>;
+type HandlerResult<S extends RouteTypes> = S['result'] | Response | Promise<S['result']>;
 
-export interface GuardedRoute<S extends Shape = Shape> extends Described<S> {
-  /** Needed in the namespace of the path. Without one in the path, it is checked for each item. */
+export interface GuardedRoute<S extends RouteTypes = RouteTypes> extends RouteDescription<S> {
+  /** The role needed in the path's namespace. If the path has no namespace, the role is checked for each item. */
   readonly role: Role;
-  handle(call: Call<S>): Answer<S>;
+  handle(call: RouteCall<S>): HandlerResult<S>;
 }
 
-export interface OpenRoute<S extends Shape = Shape> extends Described<S> {
+export interface PublicRoute<S extends RouteTypes = RouteTypes> extends RouteDescription<S> {
   readonly role: 'anyone';
-  handle(call: Call<S, Caller | undefined>): Answer<S>;
+  handle(call: RouteCall<S, Caller | undefined>): HandlerResult<S>;
 }
 
-export type Route = GuardedRoute | OpenRoute;
+export type ApiRoute = GuardedRoute | PublicRoute;
 
-/** Exactly the routes of the contract whose paths begin so. */
-export type Routes<Start extends string> = {
+/** The routes of `Api` whose paths begin with `Start`. */
+export type ApiRoutes<Start extends string> = {
   readonly [Key in Extract<keyof Api, `${string} /${Start}${string}`>]: Key extends `${string} /session`
-    ? OpenRoute<Api[Key]>
+    ? PublicRoute<Api[Key]>
     : GuardedRoute<Api[Key]>;
 };

@@ -1,20 +1,20 @@
 import { COMMAND_RESULTS, COMMAND_ROLES, QUERY_RESULTS, type ServerChange, serverChange } from '../../protocol';
 import { actOnServer, actOnServers } from '../agents/bulk';
-import { Rejection } from '../http/rejection';
+import { HttpError } from '../http/http-error';
 import * as items from '../schemas/items';
 import * as requests from '../schemas/requests';
 import { logRoute } from './logs';
-import type { Routes } from './route';
+import type { ApiRoutes } from './route';
 
 const changed = COMMAND_RESULTS.scale;
 
 function nonEmpty(change: ServerChange, path: string[]): ServerChange {
   if (Object.keys(change).length > 0) return change;
   const message = `changes nothing; give one of ${Object.keys(serverChange.shape).join(', ')}`;
-  throw Rejection.invalid('body', [{ path, message }]);
+  throw HttpError.invalid('body', [{ path, message }]);
 }
 
-export const serverRoutes: Routes<'servers'> = {
+export const serverRoutes: ApiRoutes<'servers'> = {
   'GET /servers': {
     id: 'listServers',
     summary: 'A page of servers.',
@@ -29,8 +29,12 @@ export const serverRoutes: Routes<'servers'> = {
     role: COMMAND_ROLES.updateServers,
     body: requests.updateServers,
     result: items.bulkResult,
-    handle: ({ desk, caller, body: { servers, change, confirm } }) =>
-      actOnServers(desk, caller, servers, { type: 'updateServers', change: nonEmpty(change, ['change']), confirm }),
+    handle: ({ dispatcher, caller, body: { servers, change, confirm } }) =>
+      actOnServers(dispatcher, caller, servers, {
+        type: 'updateServers',
+        change: nonEmpty(change, ['change']),
+        confirm,
+      }),
   },
   'POST /servers/restart': {
     id: 'restartServers',
@@ -38,14 +42,15 @@ export const serverRoutes: Routes<'servers'> = {
     role: COMMAND_ROLES.restartServers,
     body: requests.restartServers,
     result: items.bulkResult,
-    handle: ({ desk, caller, body }) => actOnServers(desk, caller, body.servers, { type: 'restartServers' }),
+    handle: ({ dispatcher, caller, body }) =>
+      actOnServers(dispatcher, caller, body.servers, { type: 'restartServers' }),
   },
   'GET /servers/{cluster}/{namespace}/{name}': {
     id: 'getServer',
     summary: 'One server.',
     role: 'viewer',
     result: items.server,
-    handle: ({ desk, caller, at }) => desk.find(caller, 'servers', at),
+    handle: ({ dispatcher, caller, params }) => dispatcher.find(caller, 'servers', params),
   },
   'PATCH /servers/{cluster}/{namespace}/{name}': {
     id: 'updateServer',
@@ -53,8 +58,13 @@ export const serverRoutes: Routes<'servers'> = {
     role: COMMAND_ROLES.updateServers,
     body: requests.updateServer,
     result: changed,
-    handle: ({ desk, caller, at, body: { uid, confirm, ...change } }) =>
-      actOnServer(desk, caller, { ...at, uid }, { type: 'updateServers', change: nonEmpty(change, []), confirm }),
+    handle: ({ dispatcher, caller, params, body: { uid, confirm, ...change } }) =>
+      actOnServer(
+        dispatcher,
+        caller,
+        { ...params, uid },
+        { type: 'updateServers', change: nonEmpty(change, []), confirm },
+      ),
   },
   'POST /servers/{cluster}/{namespace}/{name}/restart': {
     id: 'restartServer',
@@ -62,7 +72,8 @@ export const serverRoutes: Routes<'servers'> = {
     role: COMMAND_ROLES.restartServers,
     body: requests.onServer,
     result: changed,
-    handle: ({ desk, caller, at, body }) => actOnServer(desk, caller, { ...at, ...body }, { type: 'restartServers' }),
+    handle: ({ dispatcher, caller, params, body }) =>
+      actOnServer(dispatcher, caller, { ...params, ...body }, { type: 'restartServers' }),
   },
   'POST /servers/{cluster}/{namespace}/{name}/backup': {
     id: 'backUpServer',
@@ -71,9 +82,9 @@ export const serverRoutes: Routes<'servers'> = {
     body: requests.onServer,
     result: COMMAND_RESULTS.backUp,
     status: 202,
-    handle({ desk, caller, at, body }) {
-      const server = desk.target(caller, 'servers', at, body.uid).name;
-      return desk.command(caller, at.cluster, { type: 'backUp', namespace: at.namespace, server });
+    handle({ dispatcher, caller, params, body }) {
+      const server = dispatcher.target(caller, 'servers', params, body.uid).name;
+      return dispatcher.command(caller, params.cluster, { type: 'backUp', namespace: params.namespace, server });
     },
   },
   'POST /servers/{cluster}/{namespace}/{name}/restore': {
@@ -83,9 +94,14 @@ export const serverRoutes: Routes<'servers'> = {
     body: requests.restore,
     result: COMMAND_RESULTS.restore,
     status: 202,
-    handle({ desk, caller, at, body: { uid, backup } }) {
-      const server = desk.target(caller, 'servers', at, uid).name;
-      return desk.command(caller, at.cluster, { type: 'restore', namespace: at.namespace, server, backup });
+    handle({ dispatcher, caller, params, body: { uid, backup } }) {
+      const server = dispatcher.target(caller, 'servers', params, uid).name;
+      return dispatcher.command(caller, params.cluster, {
+        type: 'restore',
+        namespace: params.namespace,
+        server,
+        backup,
+      });
     },
   },
   'GET /servers/{cluster}/{namespace}/{name}/why': {
@@ -93,11 +109,11 @@ export const serverRoutes: Routes<'servers'> = {
     summary: 'Why it is not ready, or not updated.',
     role: 'viewer',
     result: QUERY_RESULTS.why,
-    handle: ({ desk, caller, at, http }) =>
-      desk.query(
+    handle: ({ dispatcher, caller, params, http }) =>
+      dispatcher.query(
         caller,
-        at.cluster,
-        { type: 'why', namespace: at.namespace, server: at.name },
+        params.cluster,
+        { type: 'why', namespace: params.namespace, server: params.name },
         { signal: http.req.raw.signal },
       ),
   },
@@ -106,11 +122,11 @@ export const serverRoutes: Routes<'servers'> = {
     summary: 'Its labels, annotations and containers.',
     role: 'viewer',
     result: QUERY_RESULTS.details,
-    handle: ({ desk, caller, at, http }) =>
-      desk.query(
+    handle: ({ dispatcher, caller, params, http }) =>
+      dispatcher.query(
         caller,
-        at.cluster,
-        { type: 'details', namespace: at.namespace, server: at.name },
+        params.cluster,
+        { type: 'details', namespace: params.namespace, server: params.name },
         { signal: http.req.raw.signal },
       ),
   },
@@ -119,19 +135,24 @@ export const serverRoutes: Routes<'servers'> = {
     summary: 'Its events, newest first.',
     role: 'viewer',
     result: QUERY_RESULTS.events,
-    handle: ({ desk, caller, at: { cluster, namespace, name }, http }) =>
-      desk.query(caller, cluster, { type: 'events', namespace, of: 'server', name }, { signal: http.req.raw.signal }),
+    handle: ({ dispatcher, caller, params: { cluster, namespace, name }, http }) =>
+      dispatcher.query(
+        caller,
+        cluster,
+        { type: 'events', namespace, of: 'server', name },
+        { signal: http.req.raw.signal },
+      ),
   },
   'GET /servers/{cluster}/{namespace}/{name}/backups': {
     id: 'listBackups',
     summary: 'Its backups and restores, newest first.',
     role: 'viewer',
     result: QUERY_RESULTS.backups,
-    handle: ({ desk, caller, at, http }) =>
-      desk.query(
+    handle: ({ dispatcher, caller, params, http }) =>
+      dispatcher.query(
         caller,
-        at.cluster,
-        { type: 'backups', namespace: at.namespace, server: at.name },
+        params.cluster,
+        { type: 'backups', namespace: params.namespace, server: params.name },
         { signal: http.req.raw.signal },
       ),
   },

@@ -1,28 +1,28 @@
-import type { Access, Caller } from '../access/access';
-import type { Session } from '../contract';
+import type { Authenticator, Caller } from '../auth/authenticator';
+import type { SessionInfo } from '../contract';
 import { session } from '../schemas/items';
 import { signIn } from '../schemas/requests';
-import type { Routes } from './route';
+import type { ApiRoutes } from './route';
 
-function sessionOf({ signIn }: Access, caller: Caller | undefined): Session {
+function sessionOf({ signIn }: Authenticator, caller: Caller | undefined): SessionInfo {
   if (!caller) return { signIn };
   const { kind, name, groups, permissions, session } = caller;
   return {
     signIn,
     caller: { kind, name, groups: [...groups], roles: [...permissions.scopes] },
-    // On loopback the cookie alone must not be enough to learn it.
+    // Under `shardkit dashboard`, the cookie alone must not reveal the CSRF token.
     csrfToken: kind === 'local' ? undefined : session?.csrfToken,
     expiresAt: session?.expiresAt === undefined ? undefined : new Date(session.expiresAt).toISOString(),
   };
 }
 
-export const sessionRoutes: Routes<'session'> = {
+export const sessionRoutes: ApiRoutes<'session'> = {
   'GET /session': {
     id: 'getSession',
     summary: 'Who the caller is, its roles, and the ways to sign in.',
     role: 'anyone',
     result: session,
-    handle: ({ access, caller }) => sessionOf(access, caller),
+    handle: ({ authenticator, caller }) => sessionOf(authenticator, caller),
   },
   'POST /session': {
     id: 'signIn',
@@ -30,16 +30,17 @@ export const sessionRoutes: Routes<'session'> = {
     role: 'anyone',
     body: signIn,
     result: session,
-    handle: (call) => sessionOf(call.access, call.access.exchange(call.body.token.trim(), call.http)),
+    handle: (call) =>
+      sessionOf(call.authenticator, call.authenticator.exchangeToken(call.body.token.trim(), call.http)),
   },
   'DELETE /session': {
     id: 'signOut',
     summary: 'Ends the session, and its watches and logs.',
     role: 'anyone',
     result: session,
-    handle: ({ access, caller, http }) => {
+    handle: ({ authenticator, caller, http }) => {
       caller?.session?.end(http);
-      return sessionOf(access, undefined);
+      return sessionOf(authenticator, undefined);
     },
   },
 };

@@ -1,29 +1,33 @@
 import { COMMAND_RESULTS, COMMAND_ROLES, type CommandOf, QUERY_RESULTS } from '../../protocol';
 import * as items from '../schemas/items';
 import * as requests from '../schemas/requests';
-import type { Call, Routes } from './route';
+import type { RouteCall, ApiRoutes } from './route';
 
 type OnSet = { uid?: string | undefined; confirm?: boolean | undefined };
 
-function onSet({ desk, caller, at }: Call, { uid, confirm }: OnSet): Omit<CommandOf<'pause'>, 'type'> {
-  return { namespace: at.namespace, set: desk.target(caller, 'sets', at, uid), confirm };
+function commandFields(
+  { dispatcher, caller, params }: RouteCall,
+  { uid, confirm }: OnSet,
+): Omit<CommandOf<'pause'>, 'type'> {
+  return { namespace: params.namespace, set: dispatcher.target(caller, 'sets', params, uid), confirm };
 }
 
-function plain(
+function simpleCommandRoute(
   type: 'pause' | 'resume' | 'stop' | 'start',
   summary: string,
-): Routes<'sets'>['POST /sets/{cluster}/{namespace}/{name}/pause'] {
+): ApiRoutes<'sets'>['POST /sets/{cluster}/{namespace}/{name}/pause'] {
   return {
     id: `${type}Set`,
     summary,
     role: COMMAND_ROLES[type],
     body: requests.onSet,
     result: COMMAND_RESULTS[type],
-    handle: (call) => call.desk.command(call.caller, call.at.cluster, { type, ...onSet(call, call.body) }),
+    handle: (call) =>
+      call.dispatcher.command(call.caller, call.params.cluster, { type, ...commandFields(call, call.body) }),
   };
 }
 
-export const setRoutes: Routes<'sets'> = {
+export const setRoutes: ApiRoutes<'sets'> = {
   'GET /sets': {
     id: 'listSets',
     summary: 'A page of sets.',
@@ -37,7 +41,7 @@ export const setRoutes: Routes<'sets'> = {
     summary: 'One set.',
     role: 'viewer',
     result: items.set,
-    handle: ({ desk, caller, at }) => desk.find(caller, 'sets', at),
+    handle: ({ dispatcher, caller, params }) => dispatcher.find(caller, 'sets', params),
   },
   'DELETE /sets/{cluster}/{namespace}/{name}': {
     id: 'deleteDedicated',
@@ -46,23 +50,31 @@ export const setRoutes: Routes<'sets'> = {
     query: requests.onSet,
     result: COMMAND_RESULTS.deleteDedicated,
     handle: (call) =>
-      call.desk.command(call.caller, call.at.cluster, { type: 'deleteDedicated', ...onSet(call, call.query) }),
+      call.dispatcher.command(call.caller, call.params.cluster, {
+        type: 'deleteDedicated',
+        ...commandFields(call, call.query),
+      }),
   },
   'GET /sets/{cluster}/{namespace}/{name}/events': {
     id: 'listSetEvents',
     summary: "The set's events, newest first.",
     role: 'viewer',
     result: QUERY_RESULTS.events,
-    handle: ({ desk, caller, at: { cluster, namespace, name }, http }) =>
-      desk.query(caller, cluster, { type: 'events', namespace, of: 'set', name }, { signal: http.req.raw.signal }),
+    handle: ({ dispatcher, caller, params: { cluster, namespace, name }, http }) =>
+      dispatcher.query(
+        caller,
+        cluster,
+        { type: 'events', namespace, of: 'set', name },
+        { signal: http.req.raw.signal },
+      ),
   },
   'GET /sets/{cluster}/{namespace}/{name}/revisions': {
     id: 'listRevisions',
     summary: 'What it can be rolled back to, newest first.',
     role: 'viewer',
     result: QUERY_RESULTS.revisions,
-    handle: ({ desk, caller, at: { cluster, namespace, name }, http }) =>
-      desk.query(caller, cluster, { type: 'revisions', namespace, set: name }, { signal: http.req.raw.signal }),
+    handle: ({ dispatcher, caller, params: { cluster, namespace, name }, http }) =>
+      dispatcher.query(caller, cluster, { type: 'revisions', namespace, set: name }, { signal: http.req.raw.signal }),
   },
   'POST /sets/{cluster}/{namespace}/{name}/scale': {
     id: 'scaleSet',
@@ -71,9 +83,9 @@ export const setRoutes: Routes<'sets'> = {
     body: requests.scale,
     result: COMMAND_RESULTS.scale,
     handle: (call) =>
-      call.desk.command(call.caller, call.at.cluster, {
+      call.dispatcher.command(call.caller, call.params.cluster, {
         type: 'scale',
-        ...onSet(call, call.body),
+        ...commandFields(call, call.body),
         replicas: call.body.replicas,
       }),
   },
@@ -84,14 +96,20 @@ export const setRoutes: Routes<'sets'> = {
     body: requests.rollBack,
     result: COMMAND_RESULTS.rollBack,
     handle: (call) =>
-      call.desk.command(call.caller, call.at.cluster, {
+      call.dispatcher.command(call.caller, call.params.cluster, {
         type: 'rollBack',
-        ...onSet(call, call.body),
+        ...commandFields(call, call.body),
         revision: call.body.revision,
       }),
   },
-  'POST /sets/{cluster}/{namespace}/{name}/pause': plain('pause', 'Pauses the rollout.'),
-  'POST /sets/{cluster}/{namespace}/{name}/resume': plain('resume', 'Resumes the rollout.'),
-  'POST /sets/{cluster}/{namespace}/{name}/stop': plain('stop', 'Stops a dedicated server, and keeps its volume.'),
-  'POST /sets/{cluster}/{namespace}/{name}/start': plain('start', 'Starts a dedicated server that was stopped.'),
+  'POST /sets/{cluster}/{namespace}/{name}/pause': simpleCommandRoute('pause', 'Pauses the rollout.'),
+  'POST /sets/{cluster}/{namespace}/{name}/resume': simpleCommandRoute('resume', 'Resumes the rollout.'),
+  'POST /sets/{cluster}/{namespace}/{name}/stop': simpleCommandRoute(
+    'stop',
+    'Stops a dedicated server, and keeps its volume.',
+  ),
+  'POST /sets/{cluster}/{namespace}/{name}/start': simpleCommandRoute(
+    'start',
+    'Starts a dedicated server that was stopped.',
+  ),
 };

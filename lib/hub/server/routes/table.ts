@@ -1,21 +1,21 @@
 import { fleetRoutes } from './fleet';
-import { API_BASE, type Route, type Routes } from './route';
+import { API_BASE, type ApiRoute, type ApiRoutes } from './route';
 import { serverRoutes } from './servers';
 import { sessionRoutes } from './session';
 import { setRoutes } from './sets';
 import { templateRoutes } from './templates';
 
-export interface Operation {
+export interface ApiOperation {
   readonly method: string;
   /** Such as `/api/v1/clusters/{cluster}`. */
   readonly path: string;
-  readonly route: Route;
+  readonly route: ApiRoute;
 }
 
-const ALL: Routes<''> = { ...sessionRoutes, ...fleetRoutes, ...setRoutes, ...serverRoutes, ...templateRoutes };
+const ALL: ApiRoutes<''> = { ...sessionRoutes, ...fleetRoutes, ...setRoutes, ...serverRoutes, ...templateRoutes };
 
-/** What is served, checked and described: all from this one table. */
-export const OPERATIONS: readonly Operation[] = Object.entries(ALL).map(([key, route]) => {
+/** The one table from which requests are routed and validated, and the OpenAPI document is built. */
+export const OPERATIONS: readonly ApiOperation[] = Object.entries(ALL).map(([key, route]) => {
   const [method, below] = key.split(' ') as [string, string];
-  return { method, path: API_BASE + below, route: route as Route };
+  return { method, path: API_BASE + below, route: route as ApiRoute };
 });

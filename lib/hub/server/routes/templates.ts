@@ -2,12 +2,12 @@ import { type FieldError, errorIf } from '../../../support/field-error';
 import { nearMiss } from '../../../support/near-miss';
 import { type Setting, settingError, type SettingValue } from '../../../api/server-template/settings';
 import { COMMAND_RESULTS, COMMAND_ROLES } from '../../protocol';
-import { Rejection } from '../http/rejection';
+import { HttpError } from '../http/http-error';
 import * as items from '../schemas/items';
 import * as requests from '../schemas/requests';
-import type { Routes } from './route';
+import type { ApiRoutes } from './route';
 
-/** The agent checks them too. Here they are named field by field, for a form. */
+/** The agent validates the settings too. This check reports each field separately, for the dashboard's form. */
 function settingErrors(declared: readonly Setting[], given: Readonly<Record<string, SettingValue>>): FieldError[] {
   const names = declared.map(({ name }) => name);
   const unknown = Object.keys(given).flatMap((name) => {
@@ -24,7 +24,7 @@ function settingErrors(declared: readonly Setting[], given: Readonly<Record<stri
   return [...unknown, ...wrong];
 }
 
-export const templateRoutes: Routes<'templates'> = {
+export const templateRoutes: ApiRoutes<'templates'> = {
   'GET /templates': {
     id: 'listTemplates',
     summary: 'A page of the templates that dedicated servers are made from.',
@@ -38,7 +38,7 @@ export const templateRoutes: Routes<'templates'> = {
     summary: 'One template, with its settings.',
     role: 'viewer',
     result: items.template,
-    handle: ({ desk, caller, at }) => desk.find(caller, 'templates', at),
+    handle: ({ dispatcher, caller, params }) => dispatcher.find(caller, 'templates', params),
   },
   'POST /templates/{cluster}/{namespace}/{name}/servers': {
     id: 'createDedicated',
@@ -47,13 +47,13 @@ export const templateRoutes: Routes<'templates'> = {
     body: requests.createDedicated,
     result: COMMAND_RESULTS.createDedicated,
     status: 201,
-    handle({ desk, caller, at, body }) {
-      const faults = settingErrors(desk.find(caller, 'templates', at).settings, body.settings ?? {});
-      if (faults.length > 0) throw Rejection.invalid('body', faults);
-      return desk.command(caller, at.cluster, {
+    handle({ dispatcher, caller, params, body }) {
+      const errors = settingErrors(dispatcher.find(caller, 'templates', params).settings, body.settings ?? {});
+      if (errors.length > 0) throw HttpError.invalid('body', errors);
+      return dispatcher.command(caller, params.cluster, {
         type: 'createDedicated',
-        namespace: at.namespace,
-        template: at.name,
+        namespace: params.namespace,
+        template: params.name,
         ...body,
       });
     },

@@ -45,7 +45,7 @@ function changesOf<T extends z.ZodType>(item: T) {
   return z.object({ put: z.array(item), gone: z.array(z.string()).describe('As cluster/namespace/name.') }).optional();
 }
 
-/** What stops matching a watch's filter is `gone`. No key is in both lists. */
+/** An item that stops matching a watch's filter is reported as `gone`. No key is in both lists. */
 export const watchChanges = z.object({
   clusters: z.array(cluster).optional().describe('Those that changed. A cluster never goes.'),
   sets: changesOf(set),

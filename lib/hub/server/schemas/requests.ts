@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { settingName, settingValue } from '../../../api/server-template/settings';
-import { allocationWish, MOST_REPLICAS, SERVER_STATES, serverChange, setView } from '../../protocol';
-import { count, name, objectName, uid, word } from '../../protocol/fields';
-import { MOST_LOG_LINES } from '../../protocol/queries';
+import { immediateAllocationRequest, MAX_REPLICAS, SERVER_STATES, serverChange, setView } from '../../protocol';
+import { count, name, objectName, uid, shortText } from '../../protocol/fields';
+import { MAX_LOG_LINES } from '../../protocol/queries';
 import { LIMITS } from '../limits';
 
 export const KINDS = ['clusters', 'sets', 'servers', 'templates'] as const;
@@ -14,18 +14,18 @@ const anyOf = <T extends z.ZodType>(item: T, what: string): z.ZodOptional<z.ZodA
 
 export const address = z.strictObject({ cluster: name, namespace: name, name });
 
-const place = { cluster: anyOf(name, 'Only in this cluster.'), namespace: anyOf(name, 'Only in this namespace.') };
+const location = { cluster: anyOf(name, 'Only in this cluster.'), namespace: anyOf(name, 'Only in this namespace.') };
 const search = {
   search: z.string().max(200).optional().describe('Words that must all be in the name, address, node, image or state.'),
 };
 const ofSet = { set: anyOf(name, 'Only this set.') };
 const serverFilter = {
-  ...place,
+  ...location,
   ...ofSet,
   ...search,
   state: anyOf(z.enum(SERVER_STATES), 'Only servers in this state.'),
-  opsState: anyOf(word, 'Only servers with this opsState.'),
-  node: anyOf(word, 'Only servers on this node.'),
+  opsState: anyOf(shortText, 'Only servers with this opsState.'),
+  node: anyOf(shortText, 'Only servers on this node.'),
   occupied: z.boolean().optional().describe('Only servers with players, or only the others.'),
 };
 const paging = {
@@ -42,14 +42,14 @@ export const serverQuery = z.strictObject({
   ...paging,
 });
 export const setQuery = z.strictObject({
-  ...place,
+  ...location,
   ...search,
   state: anyOf(setView.shape.state, 'Only sets in this state.'),
   dedicated: z.boolean().optional().describe('Only dedicated servers, or only the others.'),
   sort: z.enum(SET_SORTS).optional().describe(SORT),
   ...paging,
 });
-export const templateQuery = z.strictObject({ ...place, ...search, ...paging });
+export const templateQuery = z.strictObject({ ...location, ...search, ...paging });
 export const clusterQuery = z.strictObject({ state: z.enum(['live', 'stale']).optional(), ...paging });
 
 export const watchQuery = z.strictObject({
@@ -57,29 +57,31 @@ export const watchQuery = z.strictObject({
   ...serverFilter,
   since: z.string().max(100).optional().describe('The `version` of a list. The header Last-Event-ID overrules it.'),
 });
-export const historyQuery = z.strictObject({ ...place, ...ofSet });
+export const historyQuery = z.strictObject({ ...location, ...ofSet });
 export const logQuery = z.strictObject({
   container: name.optional().describe('Default: the first.'),
-  tailLines: count.max(MOST_LOG_LINES).optional().describe('Default 200.'),
+  tailLines: count.max(MAX_LOG_LINES).optional().describe('Default 200.'),
   follow: z.boolean().optional().describe('Answers with server-sent events: `lines`, and at last `end`.'),
   previous: z.boolean().optional().describe("From before the container's last restart."),
 });
 
-const same = { uid: uid.optional().describe('Refuses an object that has been made again since you read this uid.') };
+const uidPrecondition = {
+  uid: uid.optional().describe('Refuses an object that has been made again since you read this uid.'),
+};
 const confirm = {
   confirm: z.boolean().optional().describe('Goes ahead although Git or an autoscaler owns the field.'),
 };
-const servers = z.array(address.extend(same)).min(1).max(LIMITS.bulkServers);
+const servers = z.array(address.extend(uidPrecondition)).min(1).max(LIMITS.bulkServers);
 
-export const onServer = z.strictObject(same);
-export const onSet = z.strictObject({ ...same, ...confirm });
-export const updateServer = z.strictObject({ ...serverChange.shape, ...same, ...confirm });
+export const onServer = z.strictObject(uidPrecondition);
+export const onSet = z.strictObject({ ...uidPrecondition, ...confirm });
+export const updateServer = z.strictObject({ ...serverChange.shape, ...uidPrecondition, ...confirm });
 export const updateServers = z.strictObject({ servers, change: serverChange, ...confirm });
 export const restartServers = z.strictObject({ servers });
 export const restore = onServer.extend({
   backup: objectName.optional().describe("One of the server's backups. Default: the newest."),
 });
-export const scale = onSet.extend({ replicas: count.max(MOST_REPLICAS) });
+export const scale = onSet.extend({ replicas: count.max(MAX_REPLICAS) });
 export const rollBack = onSet.extend({
   revision: objectName.optional().describe("One of the set's revisions. Default: the one before the newest."),
 });
@@ -92,6 +94,6 @@ export const allocate = z.strictObject({
     .max(100)
     .optional()
     .describe('The clusters to try, in this order. Default: all in which the caller is an operator, by priority.'),
-  ...allocationWish.shape,
+  ...immediateAllocationRequest.shape,
 });
 export const signIn = z.strictObject({ token: z.string().min(1).max(4096) });

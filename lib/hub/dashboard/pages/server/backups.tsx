@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import type { QueryResult } from '../../../protocol';
 import { BackUpDialog, RestoreDialog } from '../../actions/backups';
-import { Offer } from '../../actions/offer';
-import { useAnswer } from '../../data/answer';
+import { ActionButton } from '../../actions/action-button';
+import { useQuery } from '../../data/query';
 import { call } from '../../data/api';
-import type { Row } from '../../model/fleet';
-import { bytes, moment, sentence } from '../../model/format';
-import { Answered } from '../../parts/answered';
-import { Badge, Notice, Placeholder } from '../../parts/messages';
+import type { ServerRow } from '../../model/fleet';
+import { formatBytes, formatDateTime, toSentence } from '../../model/format';
+import { QueryView } from '../../components/query-view';
+import { Badge, Notice, Placeholder } from '../../components/messages';
 
 const REFRESH_MS = 3000;
 
@@ -16,14 +16,15 @@ function Phase({ phase }: { phase: string }): VNode {
 }
 
 const detail = ({ phase, message }: { phase: string; message: string }): VNode | null =>
-  phase === 'Succeeded' || !message ? null : <p>{sentence(message)}</p>;
+  phase === 'Succeeded' || !message ? null : <p>{toSentence(message)}</p>;
 
-function Reading({ reading }: { reading: QueryResult<'backups'>['repository'] }): VNode {
-  if (reading?.phase === 'Succeeded') return <p class="muted">The repository was read at {moment(reading.time)}.</p>;
+function RepositoryStatus({ reading }: { reading: QueryResult<'backups'>['repository'] }): VNode {
+  if (reading?.phase === 'Succeeded')
+    return <p class="muted">The repository was read at {formatDateTime(reading.time)}.</p>;
   if (reading?.phase === 'Failed') {
     return (
       <Notice tone="warning" title="The repository may hold other backups">
-        <p>{sentence(reading.message)}</p>
+        <p>{toSentence(reading.message)}</p>
       </Notice>
     );
   }
@@ -34,20 +35,23 @@ function Reading({ reading }: { reading: QueryResult<'backups'>['repository'] })
   );
 }
 
-export function Backups({ server }: { server: Row }): VNode {
-  const answer = useAnswer(() => call('GET /servers/{cluster}/{namespace}/{name}/backups', { at: server }), REFRESH_MS);
-  const props = { server, onSent: answer.refresh };
+export function Backups({ server }: { server: ServerRow }): VNode {
+  const query = useQuery(
+    () => call('GET /servers/{cluster}/{namespace}/{name}/backups', { params: server }),
+    REFRESH_MS,
+  );
+  const props = { server, onSent: query.refresh };
   return (
     <>
       <div>
-        <Offer command="backUp" on={[server]} icon="archive" dialog={<BackUpDialog {...props} />}>
+        <ActionButton command="backUp" targets={[server]} icon="archive" dialog={<BackUpDialog {...props} />}>
           Back up now
-        </Offer>
+        </ActionButton>
       </div>
-      <Answered what="the backups" answer={answer}>
+      <QueryView what="the backups" query={query}>
         {({ backups, restores, repository }) => (
           <>
-            <Reading reading={repository} />
+            <RepositoryStatus reading={repository} />
             {backups.length === 0 ? (
               <Placeholder
                 icon="archive"
@@ -58,12 +62,12 @@ export function Backups({ server }: { server: Row }): VNode {
                 {backups.map((backup) => (
                   <li key={backup.name}>
                     <div>
-                      <b>{moment(backup.time)}</b>
+                      <b>{formatDateTime(backup.time)}</b>
                       {detail(backup)}
                       <p class="muted">
                         {[
                           backup.name,
-                          backup.sizeBytes !== undefined && bytes(backup.sizeBytes),
+                          backup.sizeBytes !== undefined && formatBytes(backup.sizeBytes),
                           backup.safetyCopy && 'safety copy',
                         ]
                           .filter(Boolean)
@@ -75,14 +79,14 @@ export function Backups({ server }: { server: Row }): VNode {
                     ))}
                     <Phase phase={backup.phase} />
                     {backup.phase === 'Succeeded' && (
-                      <Offer
+                      <ActionButton
                         command="restore"
-                        on={[server]}
+                        targets={[server]}
                         icon="undo"
                         dialog={<RestoreDialog {...props} backup={backup} />}
                       >
                         Restore
-                      </Offer>
+                      </ActionButton>
                     )}
                   </li>
                 ))}
@@ -95,7 +99,7 @@ export function Backups({ server }: { server: Row }): VNode {
                   {restores.map((restore) => (
                     <li key={restore.name}>
                       <div>
-                        <b>{moment(restore.time)}</b>
+                        <b>{formatDateTime(restore.time)}</b>
                         {detail(restore)}
                         <p class="muted">from {restore.from ?? 'the newest backup'}</p>
                       </div>
@@ -107,7 +111,7 @@ export function Backups({ server }: { server: Row }): VNode {
             )}
           </>
         )}
-      </Answered>
+      </QueryView>
     </>
   );
 }

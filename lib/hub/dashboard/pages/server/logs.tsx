@@ -3,17 +3,17 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ApiError, LogEvents } from '../../../server/contract';
 import { errorOf } from '../../data/api';
 import { useValue } from '../../data/observable';
-import { isCurrent } from '../../data/rights';
-import { follow } from '../../data/stream';
+import { isLive } from '../../data/permissions';
+import { readEvents } from '../../data/stream';
 import { visible } from '../../data/visibility';
-import type { Row } from '../../model/fleet';
-import { LoadFailure } from '../../parts/answered';
-import { Button } from '../../parts/button';
-import { Badge } from '../../parts/messages';
+import type { ServerRow } from '../../model/fleet';
+import { LoadFailure } from '../../components/query-view';
+import { Button } from '../../components/button';
+import { Badge } from '../../components/messages';
 
-const MOST_LINES = 2000;
+const MAX_LINES = 2000;
 const TAIL_LINES = 500;
-const REDRAW_GAP_MS = 50;
+const REDRAW_INTERVAL_MS = 50;
 const ROUTE = 'GET /servers/{cluster}/{namespace}/{name}/logs';
 // eslint-disable-next-line no-control-regex -- games colour their logs for a terminal
 const TERMINAL_CODES = /\u001b\[[0-9;?]*[A-Za-z]/g;
@@ -24,7 +24,7 @@ interface Log {
   readonly error?: ApiError;
 }
 
-function useLog(server: Row, query: { container?: string; previous: boolean }, round: number): Log {
+function useLog(server: ServerRow, query: { container?: string; previous: boolean }, reloads: number): Log {
   const [log, setLog] = useState<Log>({ lines: [] });
   const shown = useValue(visible);
   useEffect(() => {
@@ -38,36 +38,36 @@ function useLog(server: Row, query: { container?: string; previous: boolean }, r
       if (!stop.signal.aborted) setLog({ lines, ...end });
     }
     show();
-    const options = { at: server, query: { ...query, follow: true, tailLines: TAIL_LINES }, signal: stop.signal };
-    follow<LogEvents, typeof ROUTE>(ROUTE, options, (event) => {
+    const options = { params: server, query: { ...query, follow: true, tailLines: TAIL_LINES }, signal: stop.signal };
+    readEvents<LogEvents, typeof ROUTE>(ROUTE, options, (event) => {
       if (event.name !== 'lines') return;
       const added = event.data.lines.map((line) => ({ number: count++, text: line.replace(TERMINAL_CODES, '') }));
-      lines = [...lines, ...added].slice(-MOST_LINES);
-      timer ??= setTimeout(() => show(), REDRAW_GAP_MS);
+      lines = [...lines, ...added].slice(-MAX_LINES);
+      timer ??= setTimeout(() => show(), REDRAW_INTERVAL_MS);
     }).then(
       () => show({ ended: true }),
       (thrown) => show({ ended: true, error: errorOf(thrown) }),
     );
     return () => stop.abort();
-  }, [shown, round, query.container, query.previous]);
+  }, [shown, reloads, query.container, query.previous]);
   return log;
 }
 
-export function Logs({ server, containers }: { server: Row; containers: readonly string[] }): VNode {
+export function Logs({ server, containers }: { server: ServerRow; containers: readonly string[] }): VNode {
   const [container, setContainer] = useState<string>();
   const [previous, setPrevious] = useState(false);
-  const [round, setRound] = useState(0);
+  const [reloads, setReloads] = useState(0);
   const [filter, setFilter] = useState('');
-  const { lines, ended, error } = useLog(server, { container, previous }, round);
-  const again = (): void => setRound(round + 1);
+  const { lines, ended, error } = useLog(server, { container, previous }, reloads);
+  const again = (): void => setReloads(reloads + 1);
 
-  // A log ends with its container. Once the server has moved on there may be a new one to follow.
-  const life = [server.uid, server.state, server.restarts, isCurrent(server)].join();
+  // A log ends when its container does. Follow it again when the server changes, since it may have a new container.
+  const life = [server.uid, server.state, server.restarts, isLive(server)].join();
   const followed = useRef(life);
   useEffect(() => {
     if (!ended || followed.current === life) return;
     followed.current = life;
-    if (isCurrent(server)) again();
+    if (isLive(server)) again();
   }, [ended, life]);
 
   const view = useRef<HTMLDivElement>(null);
@@ -117,9 +117,9 @@ export function Logs({ server, containers }: { server: Row; containers: readonly
         tabIndex={0}
         hidden={error && lines.length === 0}
         ref={view}
-        onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) =>
-          (atEnd.current = scrollHeight - scrollTop - clientHeight < 24)
-        }
+        onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+          atEnd.current = scrollHeight - scrollTop - clientHeight < 24;
+        }}
       >
         {matching.map(({ number, text }) => (
           <div key={number}>{text}</div>

@@ -2,35 +2,35 @@ import type { VNode } from 'preact';
 import type { ServerDetails } from '../../../protocol';
 import { DedicatedActions } from '../../actions/dedicated';
 import { ServerActions } from '../../actions/servers';
-import { useAnswer } from '../../data/answer';
+import { useQuery } from '../../data/query';
 import { call } from '../../data/api';
 import { clusterLink, linkTo, setLink } from '../../data/location';
-import { isCurrent } from '../../data/rights';
+import { isLive } from '../../data/permissions';
 import { useFleet } from '../../data/watch';
-import { isOutdated, type Row } from '../../model/fleet';
-import { counted, moment } from '../../model/format';
-import { STANDINGS } from '../../model/standing';
+import { isOutdated, type ServerRow } from '../../model/fleet';
+import { counted, formatDateTime } from '../../model/format';
+import { SERVER_STATUSES } from '../../model/status';
 import { occupancy } from '../../model/summary';
-import { Address } from '../../parts/address';
-import { Answered } from '../../parts/answered';
-import { Events } from '../../parts/events';
-import { Card, Facts, PageHead } from '../../parts/layout';
-import { Badge, Notice, Placeholder } from '../../parts/messages';
-import { Staleness } from '../../parts/staleness';
-import { Missing } from '../missing';
+import { Address } from '../../components/address';
+import { QueryView } from '../../components/query-view';
+import { Events } from '../../components/events';
+import { Card, DescriptionList, PageHead } from '../../components/layout';
+import { Badge, Notice, Placeholder } from '../../components/messages';
+import { Staleness } from '../../components/staleness';
+import { NotFound } from '../not-found';
 import { Backups } from './backups';
 import { Logs } from './logs';
 import { Why } from './why';
 
 const TABS = ['Logs', 'Events', 'Backups', 'Details'] as const;
 
-function Connection({ server: { address, endpoints, networkDisabled } }: { server: Row }): VNode {
+function Connection({ server: { address, endpoints, networkDisabled } }: { server: ServerRow }): VNode {
   return (
     <Card title="Address">
       {address ? <Address address={address} /> : <p class="muted">It has no address just now.</p>}
       {networkDisabled && <Notice tone="warning">Its network is disabled, so players cannot reach it.</Notice>}
       {endpoints.length > 1 && (
-        <Facts
+        <DescriptionList
           rows={endpoints.map(({ name, protocol, host, port }) => [
             [name, protocol].join(' '),
             <code>
@@ -57,7 +57,7 @@ function Details({ containers, labels, annotations }: ServerDetails): VNode {
       {Object.entries(groups).map(([title, rows]) => (
         <div class="stack pairs">
           <h3>{title}</h3>
-          {rows.length > 0 ? <Facts rows={rows} /> : <p class="muted">None</p>}
+          {rows.length > 0 ? <DescriptionList rows={rows} /> : <p class="muted">None</p>}
         </div>
       ))}
     </>
@@ -70,15 +70,17 @@ function Tabs({
   backups,
   trigger,
 }: {
-  server: Row;
+  server: ServerRow;
   tab: string | null;
   backups: boolean;
   trigger: string;
 }): VNode {
   const shown = TABS.find((name) => name.toLowerCase() === tab) ?? 'Logs';
-  const details = useAnswer(() => call('GET /servers/{cluster}/{namespace}/{name}/details', { at: server }), 30_000, [
-    trigger,
-  ]);
+  const details = useQuery(
+    () => call('GET /servers/{cluster}/{namespace}/{name}/details', { params: server }),
+    30_000,
+    [trigger],
+  );
   const noBackups = (
     <Placeholder icon="archive" title="This set is not backed up">
       <p>Backups need a volume, and a repository under “backup” in the set's definition.</p>
@@ -102,12 +104,12 @@ function Tabs({
         ) : (
           <Logs server={server} containers={details.value?.containers.map(({ name }) => name) ?? []} />
         ))}
-      {shown === 'Events' && <Events of="servers" at={server} trigger={trigger} />}
+      {shown === 'Events' && <Events of="servers" params={server} trigger={trigger} />}
       {shown === 'Backups' && (backups ? <Backups server={server} /> : noBackups)}
       {shown === 'Details' && (
-        <Answered what="the details" answer={details}>
+        <QueryView what="the details" query={details}>
           {(value) => <Details {...value} />}
-        </Answered>
+        </QueryView>
       )}
     </section>
   );
@@ -116,7 +118,7 @@ function Tabs({
 export function ServerPage({ id, tab }: { id: string; tab: string | null }): VNode {
   const fleet = useFleet();
   const server = fleet.server(id);
-  if (!server) return <Missing what="server" name={id} />;
+  if (!server) return <NotFound what="server" name={id} />;
   const { cluster, namespace, state, opsState, problem, restarts, networkDisabled, drain } = server;
   const set = fleet.sets.get(server.setKey);
   const trigger = [
@@ -127,16 +129,16 @@ export function ServerPage({ id, tab }: { id: string; tab: string | null }): VNo
     restarts,
     networkDisabled,
     drain?.reason,
-    isCurrent(server),
+    isLive(server),
   ].join();
   const reachable = fleet.clusters.get(cluster)?.state === 'live';
   return (
     <>
       <PageHead
         title={server.name}
-        trail={[[cluster, clusterLink(cluster)], [namespace], [server.set, set && setLink(set)]]}
+        breadcrumbs={[[cluster, clusterLink(cluster)], [namespace], [server.set, set && setLink(set)]]}
         badges={[
-          <Badge {...STANDINGS[server.standing]} />,
+          <Badge {...SERVER_STATUSES[server.status]} />,
           set && isOutdated(server, set) && <Badge label="Old revision" tone="neutral" icon="clock" />,
         ]}
       >
@@ -150,7 +152,7 @@ export function ServerPage({ id, tab }: { id: string; tab: string | null }): VNo
           {reachable && <Why server={server} dedicated={set?.dedicated} trigger={trigger} />}
         </div>
         <Card title="Facts">
-          <Facts
+          <DescriptionList
             rows={[
               ['Players', occupancy(server) ?? 'Unknown'],
               ['State', `${state}, ${counted(restarts, 'restart')}`],
@@ -159,7 +161,7 @@ export function ServerPage({ id, tab }: { id: string; tab: string | null }): VNo
               ['Node', server.node],
               ['Image', server.image && <code>{server.image}</code>],
               ['Template', set?.template],
-              ['Created', moment(server.createdAt)],
+              ['Created', formatDateTime(server.createdAt)],
             ]}
           />
         </Card>

@@ -1,38 +1,46 @@
 import type { VNode } from 'preact';
-import { useAnswer } from '../../data/answer';
+import { useQuery } from '../../data/query';
 import { call } from '../../data/api';
-import type { Row } from '../../model/fleet';
-import { moment, sentence } from '../../model/format';
-import { Answered } from '../../parts/answered';
-import { Card } from '../../parts/layout';
-import { Notice } from '../../parts/messages';
+import type { ServerRow } from '../../model/fleet';
+import { formatDateTime, toSentence } from '../../model/format';
+import { QueryView } from '../../components/query-view';
+import { Card } from '../../components/layout';
+import { Notice } from '../../components/messages';
 
 const REFRESH_MS = 10_000;
 const TONES = { stuck: 'bad', waiting: 'moving', intended: 'neutral' } as const;
 
-export function Why({ server, dedicated, trigger }: { server: Row; dedicated?: boolean; trigger: unknown }): VNode {
-  const answer = useAnswer(() => call('GET /servers/{cluster}/{namespace}/{name}/why', { at: server }), REFRESH_MS, [
+export function Why({
+  server,
+  dedicated,
+  trigger,
+}: {
+  server: ServerRow;
+  dedicated?: boolean;
+  trigger: unknown;
+}): VNode {
+  const query = useQuery(() => call('GET /servers/{cluster}/{namespace}/{name}/why', { params: server }), REFRESH_MS, [
     trigger,
   ]);
-  const verdict = answer.value?.verdict;
-  // The remedy for being stopped is to edit the set, and here there is a button for that.
+  const verdict = query.value?.verdict;
+  // Hide the remedy for a stopped server, which says to edit the set: this page has a Start button.
   const startable = dedicated && server.state === 'Stopped';
   return (
     <Card title={verdict === 'stuck' ? 'Why it is stuck' : verdict === 'waiting' ? 'What it waits for' : 'Health'}>
-      <Answered what="the diagnosis" answer={answer}>
+      <QueryView what="the diagnosis" query={query}>
         {({ reasons }) =>
           reasons.length === 0 ? (
             <Notice tone="good">Nothing is wrong with it, and it waits for nothing.</Notice>
           ) : (
             reasons.map(({ level, message, remedy, until }) => (
-              <Notice tone={TONES[level]} title={sentence(message)}>
-                {remedy && !(startable && level === 'intended') && <p>What to do: {sentence(remedy)}</p>}
-                {until && <p>Until {moment(until)} at the latest.</p>}
+              <Notice tone={TONES[level]} title={toSentence(message)}>
+                {remedy && !(startable && level === 'intended') && <p>What to do: {toSentence(remedy)}</p>}
+                {until && <p>Until {formatDateTime(until)} at the latest.</p>}
               </Notice>
             ))
           )
         }
-      </Answered>
+      </QueryView>
     </Card>
   );
 }

@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { OPS_STATES, ServerActions } from '../../actions/servers';
-import { linkTo, moveTo, refine } from '../../data/location';
-import { may } from '../../data/rights';
+import { linkTo, replaceLocation, updateQuery } from '../../data/location';
+import { mayRun } from '../../data/permissions';
 import { useFleet } from '../../data/watch';
-import type { Row } from '../../model/fleet';
-import { counted, figure } from '../../model/format';
+import type { ServerRow } from '../../model/fleet';
+import { counted, formatNumber } from '../../model/format';
 import { search } from '../../model/search';
-import { STANDING_ORDER, STANDINGS } from '../../model/standing';
-import { Button } from '../../parts/button';
-import { PageHead } from '../../parts/layout';
-import { Placeholder } from '../../parts/messages';
-import { type Selection, ServerTable } from './table';
+import { STATUS_ORDER, SERVER_STATUSES } from '../../model/status';
+import { Button } from '../../components/button';
+import { PageHead } from '../../components/layout';
+import { Placeholder } from '../../components/messages';
+import { type RowSelection, ServerTable } from './table';
 
 interface FilterProps {
   readonly label: string;
@@ -25,7 +25,11 @@ function Filter({ label, name, query, values, wording = String }: FilterProps): 
   const picked = query.get(name) ?? '';
   const options = new Set([...values, picked].filter(Boolean));
   return (
-    <select aria-label={label} value={picked} onInput={({ currentTarget }) => refine({ [name]: currentTarget.value })}>
+    <select
+      aria-label={label}
+      value={picked}
+      onInput={({ currentTarget }) => updateQuery({ [name]: currentTarget.value })}
+    >
       <option value="">Any {label.toLowerCase()}</option>
       {[...options].map((value) => (
         <option key={value} value={value}>
@@ -36,16 +40,16 @@ function Filter({ label, name, query, values, wording = String }: FilterProps): 
   );
 }
 
-const LABELS = new Map<string, string>(STANDING_ORDER.map((standing) => [standing, STANDINGS[standing].label]));
+const LABELS = new Map<string, string>(STATUS_ORDER.map((status) => [status, SERVER_STATUSES[status].label]));
 
 export function ServersPage({ query }: { query: URLSearchParams }): VNode {
   const fleet = useFleet();
   const rows = useMemo(() => search(fleet.servers, query), [fleet, query]);
-  // By uid, so that a server made again under the same name is not selected. Only those that match are acted on.
+  // Stores uids, so that a re-created server is not selected. Actions apply only to rows that match the filters.
   const [ticked, setTicked] = useState<ReadonlyMap<string, string>>(new Map());
-  const has = (row: Row): boolean => ticked.get(row.key) === row.uid;
+  const has = (row: ServerRow): boolean => ticked.get(row.key) === row.uid;
   const selected = ticked.size > 0 ? rows.filter(has) : [];
-  const selection: Selection = {
+  const selection: RowSelection = {
     has,
     count: selected.length,
     set(changed, on) {
@@ -60,7 +64,7 @@ export function ServersPage({ query }: { query: URLSearchParams }): VNode {
   const sets = [...fleet.sets.values()];
   const total = fleet.servers.length;
   const summary =
-    rows.length === total ? counted(total, 'server') : `${figure(rows.length)} of ${counted(total, 'server')}`;
+    rows.length === total ? counted(total, 'server') : `${formatNumber(rows.length)} of ${counted(total, 'server')}`;
   return (
     <>
       <PageHead title="Servers" />
@@ -72,7 +76,7 @@ export function ServersPage({ query }: { query: URLSearchParams }): VNode {
           aria-keyshortcuts="/"
           placeholder="Search by name, address, node or image"
           value={query.get('q') ?? ''}
-          onInput={({ currentTarget }) => refine({ q: currentTarget.value })}
+          onInput={({ currentTarget }) => updateQuery({ q: currentTarget.value })}
         />
         <Filter label="Cluster" name="cluster" query={query} values={fleet.clusters.keys()} />
         <Filter
@@ -85,14 +89,14 @@ export function ServersPage({ query }: { query: URLSearchParams }): VNode {
           label="Status"
           name="status"
           query={query}
-          values={STANDING_ORDER}
+          values={STATUS_ORDER}
           wording={(value) => LABELS.get(value) ?? value}
         />
         <Filter label="Ops state" name="opsState" query={query} values={OPS_STATES.keys()} />
       </div>
       <div class="card server-table">
         <div class="row">
-          <b role="status">{selected.length > 0 ? `${figure(selected.length)} selected` : summary}</b>
+          <b role="status">{selected.length > 0 ? `${formatNumber(selected.length)} selected` : summary}</b>
           {selected.length > 0 && (
             <div class="row push">
               <Button look="plain" onClick={() => setTicked(new Map())}>
@@ -106,12 +110,12 @@ export function ServersPage({ query }: { query: URLSearchParams }): VNode {
           <ServerTable
             rows={rows}
             query={query}
-            selection={sets.some((set) => may('updateServers', set)) ? selection : undefined}
+            selection={sets.some((set) => mayRun('updateServers', set)) ? selection : undefined}
           />
         ) : (
           <Placeholder icon={total ? 'search' : 'servers'} title={total ? 'No server matches' : 'No servers yet'}>
             {total ? (
-              <Button onClick={() => moveTo(linkTo(['servers']))}>Clear the filters</Button>
+              <Button onClick={() => replaceLocation(linkTo(['servers']))}>Clear the filters</Button>
             ) : (
               <p>They appear here as soon as a set has some.</p>
             )}

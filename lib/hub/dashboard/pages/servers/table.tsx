@@ -1,17 +1,17 @@
 import { Component, type ComponentChildren, type VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import { refine, serverLink } from '../../data/location';
-import { isCurrent } from '../../data/rights';
-import type { Row } from '../../model/fleet';
-import { age } from '../../model/format';
+import { updateQuery, serverLink } from '../../data/location';
+import { isLive } from '../../data/permissions';
+import type { ServerRow } from '../../model/fleet';
+import { formatAge } from '../../model/format';
 import type { Sort } from '../../model/search';
-import { STANDINGS } from '../../model/standing';
+import { SERVER_STATUSES } from '../../model/status';
 import { occupancy } from '../../model/summary';
-import { Icon } from '../../parts/icon';
-import { Badge } from '../../parts/messages';
-import { useWindow } from '../../parts/windowing';
+import { Icon } from '../../components/icon';
+import { Badge } from '../../components/messages';
+import { useVirtualList } from '../../components/virtual-list';
 
-/** As in table.css. */
+/** Must match table.css. */
 const ROW_PX = 44;
 
 /** `from` is the narrowest screen that shows the column. */
@@ -19,7 +19,7 @@ const COLUMNS: readonly {
   sort: Sort;
   title: string;
   from?: 'medium' | 'wide';
-  cell(row: Row, state: RowProps): ComponentChildren;
+  cell(row: ServerRow, state: RowProps): ComponentChildren;
 }[] = [
   {
     sort: 'name',
@@ -39,27 +39,27 @@ const COLUMNS: readonly {
     sort: 'status',
     title: 'Status',
     cell: (row, { stale }) =>
-      stale ? <Badge label="Stale" tone="neutral" icon="clock" /> : <Badge {...STANDINGS[row.standing]} />,
+      stale ? <Badge label="Stale" tone="neutral" icon="clock" /> : <Badge {...SERVER_STATUSES[row.status]} />,
   },
   { sort: 'opsState', title: 'Ops state', from: 'medium', cell: (row) => row.opsState },
   { sort: 'players', title: 'Players', cell: (row) => occupancy(row) ?? '–' },
   { sort: 'address', title: 'Address', from: 'wide', cell: (row) => <code>{row.address}</code> },
   { sort: 'node', title: 'Node', from: 'wide', cell: (row) => row.node },
-  { sort: 'age', title: 'Age', from: 'wide', cell: (row, { nowMs }) => age(row.createdAt, nowMs) },
+  { sort: 'age', title: 'Age', from: 'wide', cell: (row, { nowMs }) => formatAge(row.createdAt, nowMs) },
 ];
 
 interface RowProps {
-  readonly row: Row;
+  readonly row: ServerRow;
   readonly index: number;
   readonly current: boolean;
   readonly stale: boolean;
   readonly nowMs: number;
-  /** Undefined where nothing can be selected. */
+  /** Undefined if rows cannot be selected. */
   readonly selected: boolean | undefined;
   readonly toggle: { readonly current: (index: number, on: boolean, range: boolean) => void };
 }
 
-/** Scrolling draws only the rows that come into sight. */
+/** Skips rendering while its props are unchanged, so scrolling renders only the rows that become visible. */
 class TableRow extends Component<RowProps> {
   override shouldComponentUpdate(next: RowProps): boolean {
     return (Object.keys(next) as (keyof RowProps)[]).some((name) => next[name] !== this.props[name]);
@@ -92,10 +92,10 @@ class TableRow extends Component<RowProps> {
   }
 }
 
-export interface Selection {
-  has(row: Row): boolean;
+export interface RowSelection {
+  has(row: ServerRow): boolean;
   readonly count: number;
-  set(rows: readonly Row[], on: boolean): void;
+  set(rows: readonly ServerRow[], on: boolean): void;
 }
 
 function Head({ rows, query, selection }: TableProps): VNode {
@@ -104,7 +104,7 @@ function Head({ rows, query, selection }: TableProps): VNode {
     <div role="rowgroup" class="head">
       <div role="row" aria-rowindex={1}>
         <div role="columnheader">
-          <span class="spoken">Selection</span>
+          <span class="visually-hidden">Selection</span>
           {selection && (
             <label>
               <input
@@ -125,7 +125,7 @@ function Head({ rows, query, selection }: TableProps): VNode {
               class={from}
               aria-sort={active ? (descending ? 'descending' : 'ascending') : undefined}
             >
-              <button onClick={() => refine({ sort, order: active && !descending ? 'desc' : '' })}>
+              <button onClick={() => updateQuery({ sort, order: active && !descending ? 'desc' : '' })}>
                 {title}
                 {active && <Icon name="down" />}
               </button>
@@ -138,14 +138,18 @@ function Head({ rows, query, selection }: TableProps): VNode {
 }
 
 interface TableProps {
-  readonly rows: readonly Row[];
+  readonly rows: readonly ServerRow[];
   readonly query: URLSearchParams;
-  readonly selection?: Selection;
+  readonly selection?: RowSelection;
 }
 
 export function ServerTable(props: TableProps): VNode {
   const { rows, query, selection } = props;
-  const { scroller, heightPx, drawn } = useWindow(rows, { rowPx: ROW_PX, headerPx: ROW_PX, subject: String(query) });
+  const { scroller, heightPx, rendered } = useVirtualList(rows, {
+    rowPx: ROW_PX,
+    headerPx: ROW_PX,
+    listKey: String(query),
+  });
   const anchor = useRef<string | undefined>(undefined);
   const toggle = useRef<RowProps['toggle']['current']>(() => {});
   toggle.current = (index, on, range) => {
@@ -159,11 +163,11 @@ export function ServerTable(props: TableProps): VNode {
     <div role="table" aria-label="Servers" aria-rowcount={rows.length + 1} {...scroller}>
       <Head {...props} />
       <div role="rowgroup" style={{ height: `${heightPx}px` }}>
-        {drawn.map(({ item: row, index, current }) => (
+        {rendered.map(({ item: row, index, current }) => (
           <TableRow
             key={row.key}
             {...{ row, index, current, nowMs, toggle }}
-            stale={!isCurrent(row)}
+            stale={!isLive(row)}
             selected={selection?.has(row)}
           />
         ))}

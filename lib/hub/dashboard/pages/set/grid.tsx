@@ -1,21 +1,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { GameSet } from '../../../server/contract';
+import type { SetItem } from '../../../server/contract';
 import { linkTo, serverLink } from '../../data/location';
-import { isOutdated, type Row } from '../../model/fleet';
-import { counted, figure } from '../../model/format';
-import { sharesOf, type Standing, STANDINGS } from '../../model/standing';
+import { isOutdated, type ServerRow } from '../../model/fleet';
+import { counted, formatNumber } from '../../model/format';
+import { countByStatus, type DisplayStatus, SERVER_STATUSES } from '../../model/status';
 import { occupancy } from '../../model/summary';
-import { Icon } from '../../parts/icon';
-import { Card } from '../../parts/layout';
-import { Placeholder } from '../../parts/messages';
-import { useWindow } from '../../parts/windowing';
+import { Icon } from '../../components/icon';
+import { Card } from '../../components/layout';
+import { Placeholder } from '../../components/messages';
+import { useVirtualList } from '../../components/virtual-list';
 
 const ROW_PX = 52;
 
-function Tile({ server, outdated, current }: { server: Row; outdated: boolean; current: boolean }): VNode {
-  const { id, name, standing, players, capacity } = server;
-  const { label, tone, icon } = STANDINGS[standing];
+function Tile({ server, outdated, current }: { server: ServerRow; outdated: boolean; current: boolean }): VNode {
+  const { id, name, status, players, capacity } = server;
+  const { label, tone, icon } = SERVER_STATUSES[status];
   const words = [name, label, players !== undefined && counted(players, 'player'), outdated && 'old revision']
     .filter(Boolean)
     .join(', ');
@@ -33,7 +33,7 @@ function Tile({ server, outdated, current }: { server: Row; outdated: boolean; c
         <Icon name={icon} />
       </span>
       <span aria-hidden="true">{occupancy(server)}</span>
-      <i class="spoken">{words}</i>
+      <i class="visually-hidden">{words}</i>
       {players && capacity ? (
         <i class="load" style={{ width: `${Math.min(100, (100 * players) / capacity) + 3}%` }} />
       ) : null}
@@ -41,15 +41,15 @@ function Tile({ server, outdated, current }: { server: Row; outdated: boolean; c
   );
 }
 
-function Tiles({ set, servers }: { set: GameSet; servers: readonly Row[] }): VNode {
-  const { scroller, columns, heightPx, drawn } = useWindow(servers, {
+function Tiles({ set, servers }: { set: SetItem; servers: readonly ServerRow[] }): VNode {
+  const { scroller, columns, heightPx, rendered } = useVirtualList(servers, {
     rowPx: ROW_PX,
     itemPx: servers.at(-1)!.id > 999 ? 72 : 62,
   });
   return (
     <div class="tiles" {...scroller}>
       <ul style={{ height: `${heightPx}px` }}>
-        {drawn.map(({ item, index, current }) => (
+        {rendered.map(({ item, index, current }) => (
           <li
             key={item.key}
             data-index={index}
@@ -69,10 +69,10 @@ function Tiles({ set, servers }: { set: GameSet; servers: readonly Row[] }): VNo
   );
 }
 
-export function ServerGrid({ set, servers }: { set: GameSet; servers: readonly Row[] }): VNode {
-  const [picked, pick] = useState<Standing>();
-  const shares = sharesOf(servers);
-  const only = shares.find(({ standing }) => standing === picked)?.standing;
+export function ServerGrid({ set, servers }: { set: SetItem; servers: readonly ServerRow[] }): VNode {
+  const [picked, pick] = useState<DisplayStatus>();
+  const counts = countByStatus(servers);
+  const only = counts.find(({ status }) => status === picked)?.status;
   const table = linkTo(['servers'], { cluster: set.cluster, set: `${set.namespace}/${set.name}`, status: only ?? '' });
   return (
     <Card title="Servers" aside={<a href={table}>Open as a table</a>}>
@@ -83,23 +83,23 @@ export function ServerGrid({ set, servers }: { set: GameSet; servers: readonly R
       ) : (
         <>
           <div class="legend row" role="group" aria-label="Show only">
-            {shares.map(({ standing, count }) => (
+            {counts.map(({ status, count }) => (
               <button
-                key={standing}
+                key={status}
                 class="badge"
-                data-tone={STANDINGS[standing].tone}
-                aria-pressed={standing === only}
-                onClick={() => pick(standing === only ? undefined : standing)}
+                data-tone={SERVER_STATUSES[status].tone}
+                aria-pressed={status === only}
+                onClick={() => pick(status === only ? undefined : status)}
               >
-                <Icon name={STANDINGS[standing].icon} />
-                {STANDINGS[standing].label} {figure(count)}
+                <Icon name={SERVER_STATUSES[status].icon} />
+                {SERVER_STATUSES[status].label} {formatNumber(count)}
               </button>
             ))}
             {servers.some((server) => isOutdated(server, set)) && (
               <small class="push">Dashed: on an old revision</small>
             )}
           </div>
-          <Tiles set={set} servers={only ? servers.filter(({ standing }) => standing === only) : servers} />
+          <Tiles set={set} servers={only ? servers.filter(({ status }) => status === only) : servers} />
         </>
       )}
     </Card>

@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import { Events } from '../../../api/kubernetes/resources';
+import { AGENT } from '../../../api/hub/agent';
+import { apiVersionOf, type Resource } from '../../../api/kubernetes/object';
+import type { Subject } from '../../../runtime/events';
+import type { Kube } from '../../../runtime/kube/client';
+import { AgentError, type CommandTarget } from '../../protocol';
+import type { CommandEnvelope } from '../session';
+import type { NamespaceCache } from '../namespace-cache';
+
+/** What a command handler works with. */
+export interface CommandContext extends CommandEnvelope {
+  /** Refuses to start a write once the command has expired. */
+  readonly kube: Kube;
+  readonly cache: NamespaceCache;
+}
+
+export const ACTOR_ANNOTATION = 'shardkit.dev/actor';
+
+/** Throws unless the object exists and has the target's uid, so a re-created object is not changed by mistake. */
+export function requireSameUid<T extends Subject>(found: T | undefined, noun: string, { name, uid }: CommandTarget): T {
+  if (!found) throw new AgentError('NotFound', `there is no ${noun} ${name}`);
+  if (found.metadata.uid !== uid)
+    throw new AgentError('Conflict', `${name} has been replaced since you saw it; look again`);
+  return found;
+}
+
+/**
+ * Records an event that says who changed an object. The message is the actor's name followed by `description`. The
+ * runtime's recorder would drop most events of a bulk change, so this writes them directly. A failure is only logged,
+ * because the change has already been made.
+ */
+export async function recordEvent(
+  { actor, cache }: CommandContext,
+  resource: Resource,
+  { metadata: { namespace, name, uid } }: Subject,
+  reason: string,
+  description: string,
+): Promise<void> {
+  const { kube, clock, log } = cache.manager;
+  const who = actor.replace(/\p{C}/gu, '\uFFFD');
+  const [now, component] = [timestamp(clock.now()), `shardkit-${AGENT.entry}`];
+  const suffix = clock.now().toString(16) + randomBytes(3).toString('hex');
+  const event = {
+    metadata: { namespace, name: `${name}.${suffix}`, annotations: { [ACTOR_ANNOTATION]: who } },
+    involvedObject: { apiVersion: apiVersionOf(resource), kind: resource.kind, namespace, name, uid },
+    type: 'Normal',
+    reason,
+    message: `${who} ${description}`,
+    source: { component },
+    reportingComponent: component,
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+  await kube
+    .create(Events, event)
+    .catch((error: unknown) => log.warn('Cannot record a change', { name, change: event.message, error }));
+}

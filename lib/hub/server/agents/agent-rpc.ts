@@ -1,0 +1,128 @@
+import type * as z from 'zod';
+import type { Clock } from '../../../runtime/clock';
+import {
+  AgentClock,
+  type AgentMessage,
+  RESPONSE_TIMEOUT_MS,
+  type AgentCommand,
+  COMMAND_RESULTS,
+  type CommandResult,
+  type HubMessage,
+  MAX_HUB_MESSAGE_BYTES,
+  type LinkToAgent,
+  type AgentQuery,
+  QUERY_RESULTS,
+  type QueryResult,
+} from '../../protocol';
+import { HttpError } from '../http/http-error';
+import { LIMITS } from '../limits';
+
+type AgentResponse = Extract<AgentMessage, { id: number }>;
+
+export interface QueryOptions {
+  readonly signal: AbortSignal;
+  readonly onLines?: (lines: string[]) => void;
+}
+
+interface PendingCall {
+  readonly onLines?: QueryOptions['onLines'];
+  settle(response: Exclude<AgentResponse, { type: 'lines' }>): void;
+  fail(why: string): void;
+}
+
+/** Matches commands and queries with their responses on one link. Nothing is queued or retried. */
+export class AgentRpc {
+  readonly agentClock: AgentClock;
+  private readonly pending = new Map<number, PendingCall>();
+  private lastId = 0;
+
+  constructor(
+    private readonly cluster: string,
+    private readonly link: LinkToAgent,
+    private readonly clock: Clock,
+  ) {
+    this.agentClock = new AgentClock(() => clock.monotonic());
+  }
+
+  command<C extends AgentCommand>(command: C, actor: string): Promise<CommandResult<C['type']>> {
+    const message = {
+      type: 'command',
+      id: ++this.lastId,
+      actor,
+      notAfterMs: this.agentClock.deadline(),
+      command,
+    } as const;
+    const lost = (why: string): HttpError =>
+      new HttpError(
+        'Unknown',
+        `cluster ${this.cluster}: ${why}. The command may have been carried out, and will not be sent again; look before you repeat it`,
+      );
+    return this.call(message, COMMAND_RESULTS[command.type], lost) as Promise<CommandResult<C['type']>>;
+  }
+
+  query<Q extends AgentQuery>(query: Q, options: QueryOptions): Promise<QueryResult<Q['type']>> {
+    const lost = (why: string): HttpError => new HttpError('Unavailable', `cluster ${this.cluster}: ${why}; try again`);
+    const result = this.call({ type: 'query', id: ++this.lastId, query }, QUERY_RESULTS[query.type], lost, options);
+    return result as Promise<QueryResult<Q['type']>>;
+  }
+
+  /** Drops a response that nobody is waiting for any more. */
+  receive(response: AgentResponse): void {
+    const pending = this.pending.get(response.id);
+    if (response.type === 'lines') pending?.onLines?.(response.lines);
+    else pending?.settle(response);
+  }
+
+  end(): void {
+    for (const pending of this.pending.values()) pending.fail('the connection to its agent was lost');
+  }
+
+  private call(
+    message: Extract<HubMessage, { type: 'command' | 'query' }>,
+    result: z.ZodType,
+    lost: (why: string) => HttpError,
+    { signal, onLines }: Partial<QueryOptions> = {},
+  ): Promise<unknown> {
+    const { id } = message;
+    return new Promise((resolve, reject) => {
+      if (signal?.aborted) throw lost('the caller left');
+      if (this.pending.size >= LIMITS.pendingPerCluster) {
+        throw new HttpError(
+          'Unavailable',
+          `cluster ${this.cluster}: its agent is too busy. Nothing was done; try again`,
+        );
+      }
+      // The agent would close the link on receiving a larger message.
+      if (Buffer.byteLength(JSON.stringify(message)) > MAX_HUB_MESSAGE_BYTES) {
+        throw new HttpError('TooLarge', 'body: is too large to pass on to the agent; shorten it');
+      }
+      const finish = (): void => {
+        this.pending.delete(id);
+        stopTimer?.();
+        signal?.removeEventListener('abort', abandon);
+      };
+      const fail = (why: string): void => {
+        finish();
+        if (message.type === 'query') void this.link.send({ type: 'cancel', id });
+        reject(lost(why));
+      };
+      const abandon = (): void => fail('the caller left');
+      const endless = message.type === 'query' && message.query.type === 'logs' && message.query.follow;
+      const stopTimer = endless
+        ? undefined
+        : this.clock.after(RESPONSE_TIMEOUT_MS, () =>
+            fail(`its agent did not answer in ${RESPONSE_TIMEOUT_MS / 1000} s`),
+          );
+      signal?.addEventListener('abort', abandon);
+      const settle: PendingCall['settle'] = (response) => {
+        finish();
+        if (response.type === 'failure') return reject(HttpError.of(response.error));
+        const parsed = result.safeParse(response.value);
+        if (parsed.success) resolve(parsed.data);
+        else reject(lost('its agent gave an answer that this hub cannot read'));
+      };
+      this.pending.set(id, { onLines, settle, fail });
+      void this.link.send(message);
+    });
+  }
+}

@@ -1,0 +1,78 @@
+import type * as z from 'zod';
+import { requestErrors } from '../../../api/allocation';
+import type { Caller } from '../auth/authenticator';
+import type { AllocationResult, ErrorCode } from '../contract';
+import type { FleetCache } from '../fleet/fleet-cache';
+import { HttpError } from '../http/http-error';
+import { BoundedMap } from '../../../support/bounded-map';
+import { KeyedMutex } from '../../../support/keyed-mutex';
+import type { allocate } from '../schemas/requests';
+import { requireRole, type CommandDispatcher } from './command-dispatcher';
+
+/** After these errors no server was taken. If every cluster fails, the earliest code in this list is reported. */
+const FAILOVER_CODES = ['Exhausted', 'Conflict', 'Unavailable', 'Expired', 'Forbidden', 'NotFound'] as const;
+const MAX_REMEMBERED_KEYS = 50_000;
+
+/** Takes an idle server from the first cluster that has one. */
+export class MultiClusterAllocator {
+  /** The cluster that served each key. A repeated request tries it first, because only that cluster knows the key. */
+  private readonly clusterByKey = new BoundedMap<string>(MAX_REMEMBERED_KEYS);
+  /** Concurrent requests with the same key could otherwise get servers in two clusters. */
+  private readonly mutex = new KeyedMutex();
+
+  constructor(
+    private readonly fleet: FleetCache,
+    private readonly dispatcher: CommandDispatcher,
+  ) {}
+
+  allocate(caller: Caller, body: z.infer<typeof allocate>): Promise<AllocationResult> {
+    const key = body.key === undefined ? undefined : `${body.namespace}/${body.key}`;
+    return this.mutex.run(key, () => this.search(caller, body, key));
+  }
+
+  private async search(
+    caller: Caller,
+    body: z.infer<typeof allocate>,
+    key: string | undefined,
+  ): Promise<AllocationResult> {
+    const { namespace, clusters, ...request } = body;
+    const errors = requestErrors(request);
+    if (errors.length > 0) throw HttpError.invalid('body', errors);
+    const previous = key && this.clusterByKey.get(key);
+    const order = this.candidates(caller, namespace, clusters).sort(
+      (a, b) => Number(b === previous) - Number(a === previous),
+    );
+    const remember = (cluster: string): void => {
+      if (key !== undefined) this.clusterByKey.set(key, cluster);
+    };
+
+    const skipped: AllocationResult['skipped'] = [];
+    for (const cluster of order) {
+      try {
+        const allocation = await this.dispatcher.command(caller, cluster, { type: 'allocate', namespace, request });
+        remember(cluster);
+        return { cluster, ...allocation, skipped };
+      } catch (error) {
+        if (!(error instanceof HttpError)) throw error;
+        if (error.code === 'Unknown') remember(cluster);
+        if (!(FAILOVER_CODES as readonly ErrorCode[]).includes(error.code)) throw error;
+        skipped.push({ cluster, error: error.toJSON() });
+      }
+    }
+    const code = FAILOVER_CODES.find((candidate) => skipped.some(({ error }) => error.code === candidate))!;
+    const lines = skipped.map(({ cluster, error }) => `${cluster}: ${error.message}`);
+    throw new HttpError(code, ['no cluster gave a server', ...lines].join('\n'));
+  }
+
+  private candidates(caller: Caller, namespace: string, named: readonly string[] | undefined): string[] {
+    for (const cluster of named ?? []) {
+      requireRole(caller, 'operator', { cluster, namespace });
+      this.dispatcher.linkOf(caller, cluster);
+    }
+    const allowed = (cluster: string): boolean => caller.permissions.allows('operator', cluster, namespace);
+    const clusters = [...new Set(named ?? this.fleet.clusters.keys())].filter(allowed);
+    if (clusters.length > 0) return clusters;
+    const needed = `the role operator in namespace ${namespace} of some cluster`;
+    throw new HttpError('Forbidden', `${caller.id} needs ${needed}; ask for it in the hub's roles`);
+  }
+}

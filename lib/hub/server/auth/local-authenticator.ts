@@ -1,0 +1,100 @@
+import type { IncomingMessage } from 'node:http';
+import { EVERY } from '../../../api/hub/config';
+import { shown } from '../../../support/wording';
+import { bearerTokenOf } from '../../../runtime/http/app';
+import { Cookie, type HubContext } from '../http/context';
+import { HttpError } from '../http/http-error';
+import type { Authenticator, Caller, LoginHandler } from './authenticator';
+import { Permissions } from './permissions';
+import { credentialLifetime, randomSecret, sameSecret } from './secrets';
+
+/**
+ * Whoever has the printed link may do everything that the kubeconfig allows.
+ *
+ * A browser sends a cookie to every port of a host, so any other local server that the user visits could learn ours.
+ * The cookie therefore differs from the link's token, and allows only reads. A change also needs a key, which reaches
+ * the page in a URL fragment and is kept in that origin's localStorage.
+ */
+export class LocalAuthenticator implements Authenticator {
+  readonly https = false;
+  readonly signIn = { oidc: false, token: false };
+  readonly token = randomSecret();
+  private readonly owner: Caller;
+  private browser = { cookie: randomSecret(), key: randomSecret(), life: credentialLifetime() };
+
+  constructor(name: string) {
+    const permissions = new Permissions([{ role: 'admin', clusters: [EVERY], namespaces: [EVERY] }]);
+    this.owner = {
+      id: `local:${name}`,
+      kind: 'local',
+      name,
+      groups: [],
+      permissions,
+      ended: credentialLifetime().signal,
+    };
+  }
+
+  checkOrigin({ headers: { host, origin }, socket: { localPort } }: IncomingMessage): void {
+    const port = localPort === 80 ? '' : `:${localPort}`;
+    // Any other host name would be DNS rebinding.
+    if (host !== `127.0.0.1${port}` && host !== `localhost${port}`) {
+      throw new HttpError('Forbidden', `Host: ${shown(host)} is not this dashboard; open the link that it printed`);
+    }
+    if (origin !== undefined && origin !== `http://${host}`) {
+      throw new HttpError(
+        'Forbidden',
+        `Origin: ${shown(origin)} is not this dashboard, and other sites may not call it`,
+      );
+    }
+  }
+
+  authenticate(c: HubContext): Caller | undefined {
+    const token = bearerTokenOf(c.env.incoming);
+    if (token !== undefined) return this.callerOfToken(token);
+    return sameSecret(cookieOf(c).read(c) ?? '', this.browser.cookie) ? this.browserCaller() : undefined;
+  }
+
+  exchangeToken(token: string, c: HubContext): Caller {
+    this.callerOfToken(token);
+    cookieOf(c).set(c, this.browser.cookie);
+    return this.browserCaller();
+  }
+
+  loginHandler({ pathname, searchParams }: URL): LoginHandler | undefined {
+    const token = searchParams.get('token');
+    if (pathname !== '/' || token === null) return undefined;
+    return (c) => {
+      this.exchangeToken(token, c);
+      return `/#key=${this.browser.key}`;
+    };
+  }
+
+  private callerOfToken(token: string): Caller {
+    if (sameSecret(token, this.token)) return this.owner;
+    throw new HttpError(
+      'Unauthenticated',
+      'the token is wrong or from an earlier run; open the link that was printed last',
+    );
+  }
+
+  private browserCaller(): Caller {
+    const { key, life } = this.browser;
+    return {
+      ...this.owner,
+      ended: life.signal,
+      session: {
+        csrfToken: key,
+        end: (c) => {
+          this.browser = { cookie: randomSecret(), key: randomSecret(), life: credentialLifetime() };
+          life.abort();
+          cookieOf(c).clear(c);
+        },
+      },
+    };
+  }
+}
+
+/** The name includes the port, so that two dashboards do not sign each other out. */
+function cookieOf(c: HubContext): Cookie {
+  return new Cookie(`shardkit-${c.env.incoming.socket.localPort}`, 'SameSite=Strict; Path=/api/v1');
+}

@@ -1,0 +1,164 @@
+import * as z from 'zod';
+import { parsedAs } from '../../../support/json';
+import { SortedList } from '../../../support/sorted-list';
+import type { Permissions } from '../auth/permissions';
+import type { ClusterItem, ListPage } from '../contract';
+import { HttpError } from '../http/http-error';
+import { BoundedMap } from '../../../support/bounded-map';
+import { type ListFilter, matcherOf, type SortValue, sortValueOf } from './filters';
+import type { FleetCache } from './fleet-cache';
+import type { ChangeLog } from './change-log';
+import { isOf, ITEM_KINDS, type ItemsByKind, type ItemKind, type ItemRow } from './inventory';
+
+export interface Paging {
+  readonly sort?: string | undefined;
+  readonly order?: 'asc' | 'desc' | undefined;
+  readonly limit?: number | undefined;
+  readonly cursor?: string | undefined;
+  readonly offset?: number | undefined;
+}
+
+interface Position {
+  readonly value: SortValue;
+  readonly sortKey: string;
+}
+
+interface Entry<T> extends Position {
+  readonly item: T;
+}
+
+const MAX_SELECTIONS = 128;
+const MAX_IDLE_REFRESHES = 4;
+const cursorFields = z.tuple([z.string(), z.union([z.string(), z.number()]), z.string()]);
+
+function byPosition(a: Position, b: Position): number {
+  if (a.value !== b.value) return a.value < b.value ? -1 : 1;
+  return a.sortKey < b.sortKey ? -1 : Number(a.sortKey > b.sortKey);
+}
+
+/** A sorted list of the matching rows. It is updated from the change log, so a page does not need a full scan. */
+class Selection<K extends ItemKind> {
+  private list = new SortedList<Entry<ItemsByKind[K]>>(byPosition);
+  private position = -1;
+  idleRefreshes = 0;
+
+  constructor(
+    private readonly kind: K,
+    private readonly changeLog: ChangeLog,
+    readonly entryOf: (row: ItemRow<K>) => Entry<ItemsByKind[K]>,
+    private readonly matches: (item: ItemsByKind[K]) => boolean,
+    private readonly rebuild: () => Entry<ItemsByKind[K]>[],
+  ) {}
+
+  current(): SortedList<Entry<ItemsByKind[K]>> {
+    const { kind, changeLog, entryOf, matches } = this;
+    const worthReplaying = changeLog.end - this.position < 1000 + this.list.size / 4;
+    const changes = worthReplaying ? changeLog.from(this.position) : undefined;
+    if (!changes) this.list = new SortedList<Entry<ItemsByKind[K]>>(byPosition, this.rebuild());
+    for (const { before, after } of changes ?? []) {
+      if (isOf(kind, before) && matches(before.item)) this.list.delete(entryOf(before));
+      if (isOf(kind, after) && matches(after.item)) this.list.add(entryOf(after));
+    }
+    this.position = changeLog.end;
+    this.idleRefreshes = 0;
+    return this.list;
+  }
+}
+
+/**
+ * Serves pages of the fleet. Each sort order has one index of all rows. The first request with a given filter and role
+ * selects from that index in one pass, without sorting. The selection is then kept up to date for later requests.
+ */
+export class ListCache {
+  private readonly indexes = new Map<string, Selection<ItemKind>>();
+  private readonly selections = new BoundedMap<Selection<ItemKind>>(MAX_SELECTIONS);
+
+  constructor(private readonly fleet: FleetCache) {
+    for (const kind of ITEM_KINDS) this.index(kind, undefined);
+  }
+
+  page<K extends ItemKind>(kind: K, query: ListFilter & Paging, permissions: Permissions): ListPage<ItemsByKind[K]> {
+    const { sort, order, limit, cursor, offset, ...filter } = query;
+    const selection = this.selections.obtain(JSON.stringify([kind, sort, filter, permissions.visibilityKey]), () => {
+      const [index, matches] = [this.index(kind, sort), matcherOf(kind, filter, permissions)];
+      const pick = (): Entry<ItemsByKind[K]>[] =>
+        index
+          .current()
+          .slice(0, Infinity)
+          .filter(({ item }) => matches(item));
+      return new Selection(kind, this.fleet.changeLog, index.entryOf, matches, pick) as unknown as Selection<ItemKind>;
+    }) as unknown as Selection<K>;
+    return { ...pageOf(selection.current(), kind, query), ...this.listMetadata(filter, permissions) };
+  }
+
+  /** Highest priority first. */
+  clusters(query: Paging & { state?: string | undefined }, permissions: Permissions): ListPage<ClusterItem> {
+    const entries = this.fleet
+      .visibleTo(permissions)
+      .map((view, rank) => ({ value: rank, sortKey: view.name, item: view.summary(permissions) }))
+      .filter(({ item }) => !query.state || item.state === query.state);
+    const list = new SortedList<Entry<ClusterItem>>(byPosition, entries);
+    return { ...pageOf(list, 'clusters', query), ...this.listMetadata({}, permissions) };
+  }
+
+  /** Frees old rows: updates the indexes, and drops selections that have not been read recently. */
+  refresh(): void {
+    for (const index of this.indexes.values()) index.current();
+    for (const [key, selection] of this.selections) {
+      if (++selection.idleRefreshes > MAX_IDLE_REFRESHES) this.selections.delete(key);
+    }
+  }
+
+  private index<K extends ItemKind>(kind: K, sort: string | undefined): Selection<K> {
+    const key = `${kind} ${sort}`;
+    if (!this.indexes.has(key)) {
+      const valueOf = sortValueOf<ItemKind>(kind, sort);
+      const entryOf = ({ item, sortKey }: ItemRow): Entry<ItemsByKind[ItemKind]> => ({
+        value: valueOf(item),
+        sortKey,
+        item,
+      });
+      const sorted = (): Entry<ItemsByKind[ItemKind]>[] => this.fleet.rows(kind).map(entryOf).sort(byPosition);
+      this.indexes.set(key, new Selection<ItemKind>(kind, this.fleet.changeLog, entryOf, () => true, sorted));
+    }
+    return this.indexes.get(key) as unknown as Selection<K>;
+  }
+
+  private listMetadata({ cluster }: ListFilter, permissions: Permissions): Pick<ListPage<never>, 'version' | 'stale'> {
+    const stale = this.fleet
+      .visibleTo(permissions)
+      .flatMap(({ name, stale }) =>
+        stale && (cluster?.includes(name) ?? true) ? [{ cluster: name, since: stale.since }] : [],
+      );
+    return { version: this.fleet.changeLog.versionAt(), stale };
+  }
+}
+
+function pageOf<T>(
+  list: SortedList<Entry<T>>,
+  kind: string,
+  paging: Paging,
+): Pick<ListPage<T>, 'items' | 'total' | 'next'> {
+  const { sort = '', order = 'asc', limit = 100, cursor, offset = 0 } = paging;
+  const [total, ordering] = [list.size, `${kind} ${sort} ${order}`];
+  let skipped = offset;
+  if (cursor !== undefined) {
+    const last = positionOf(cursor, ordering) as Entry<T>;
+    const index = list.indexOf(last);
+    const stillThere = list.slice(index, index + 1).some((entry) => byPosition(entry, last) === 0);
+    skipped += order === 'asc' ? index + Number(stillThere) : total - index;
+  }
+  const left = Math.max(0, total - skipped);
+  const entries =
+    order === 'asc' ? list.slice(skipped, skipped + limit) : list.slice(Math.max(0, left - limit), left).reverse();
+  const last = left > limit ? entries.at(-1) : undefined;
+  const next = last && Buffer.from(JSON.stringify([ordering, last.value, last.sortKey])).toString('base64url');
+  return { items: entries.map(({ item }) => item), total, next };
+}
+
+function positionOf(cursor: string, ordering: string): Position {
+  const fields = parsedAs(cursorFields, Buffer.from(cursor, 'base64url').toString());
+  if (fields?.[0] === ordering) return { value: fields[1], sortKey: fields[2] };
+  const message = 'must be the "next" of a page of this list, in the same sort and order';
+  throw HttpError.invalid('query', [{ path: ['cursor'], message }]);
+}
