@@ -274,3 +274,31 @@ test('allocation tries clusters by priority, fails over, and returns to the clus
     message: expect.stringMatching(/\neu: .*\nasia: .*\nus: it is Exhausted$/),
   });
 });
+
+test('HEAD is allowed only for files, and does not open a stream', async () => {
+  expect(await admin.send('HEAD', 'watch')).toMatchObject({ status: 405, headers: { allow: 'GET' } });
+  expect(await admin.send('HEAD', '/openapi.json')).toMatchObject({ status: 200, text: '' });
+});
+
+test('a path is not percent-decoded', async () => {
+  expect((await admin.get('clusters/%65u')).status).toBe(400);
+  expect((await admin.get('%63lusters')).status).toBe(404);
+});
+
+test('a request that does not form a URL gets a JSON error with the security headers', async () => {
+  expect(await admin.get('clusters', { host: 'no host' })).toMatchObject({
+    status: 400,
+    headers: { 'x-content-type-options': 'nosniff' },
+    body: { code: 'Invalid' },
+  });
+});
+
+test('an event stream is not cached or buffered', async () => {
+  const { response, close } = await admin.stream('watch');
+  close();
+  expect(response.headers).toMatchObject({
+    'content-type': 'text/event-stream; charset=utf-8',
+    'cache-control': 'no-store',
+    'x-accel-buffering': 'no',
+  });
+});

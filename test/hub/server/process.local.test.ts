@@ -27,6 +27,7 @@ test('the hub serves the dashboard, probes and metrics, stops cleanly, and rebui
   expect((await health.get('/metrics')).text).toMatch(
     /cluster_live\{cluster="eu"\} 1\n.*cluster_live\{cluster="us"\} 0/,
   );
+  expect((await health.get('/metrics')).text).toContain('shardkit_hub_requests_total{route="other",code="404"} 1');
 
   const watch = await viewer.stream('watch');
   const { version } = await watch.first('synced');
