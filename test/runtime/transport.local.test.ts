@@ -75,6 +75,46 @@ test('a lease that is lost while connecting keeps the write back', async () => {
   expect(paths).toEqual(['/read']);
 });
 
+test('a lease that is lost while a write is queued keeps the write back', async () => {
+  let leads = true;
+  const loseLease = (socket: Socket) => {
+    leads = false;
+    socket.write(answer(''));
+  };
+  const { transport, paths } = await serve({ '/read': loseLease }, { mayWrite: () => leads });
+  const reads = Array.from({ length: 32 }, () => transport.send(get('/read')));
+  await expect(transport.send(put('/write'))).rejects.toMatchObject({ reason: 'NotLeader' });
+  await Promise.all(reads);
+  expect(paths).not.toContain('/write');
+});
+
+test('a lease that is lost after a throttled write keeps the retry back', async () => {
+  let leads = true;
+  const throttle = (socket: Socket) => {
+    leads = false;
+    socket.write('HTTP/1.1 429 Too Many Requests\r\nContent-Length: 0\r\n\r\n');
+  };
+  const { transport, paths } = await serve({ '/write': throttle }, { mayWrite: () => leads });
+  await expect(transport.send(put('/write'))).rejects.toMatchObject({ reason: 'NotLeader' });
+  expect(paths).toEqual(['/write']);
+});
+
+test('warnings are read as UTF-8, beyond 16 KiB of headers', async () => {
+  const warn = jest.fn();
+  const texts = ['café', 'x'.repeat(20_000)];
+  const headers = texts.map((text) => `Warning: 299 - "${text}"\r\n`).join('');
+  const { transport } = await serve({ '/warn': (socket) => socket.write(answer('a', headers)) }, { warn });
+  await transport.send(put('/warn'));
+  expect(warn.mock.calls.flat()).toEqual(texts);
+});
+
+test('a token with a line break is not sent, and is not quoted in the error', async () => {
+  const connection = { server: 'http://127.0.0.1:1', credentials: async () => ({ authorization: 'secret\r\na: b' }) };
+  const { message } = await new Transport(connection, { fieldManager: 'test' }).send(get('/')).catch((error) => error);
+  expect(message).toContain('authorization');
+  expect(message).not.toContain('secret');
+});
+
 test('closing the client fails what is under way', async () => {
   const { transport } = await serve({ '/mute': () => transport.close() });
   await expect(transport.send(put('/mute'))).rejects.toThrow('the client is closed');

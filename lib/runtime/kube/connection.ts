@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import type { Agent, AgentOptions } from 'node:https';
 import type { InstallMode } from '../../api/platform/install-mode';
 import { joinHostPort } from '../../api/kubernetes/names';
 import { decodeText } from '../../support/saved-text';
@@ -13,7 +14,14 @@ export interface Credentials {
   readonly key?: string | undefined;
 }
 
-/** How to reach an API server and who to be there. */
+export interface HttpProxy {
+  /** For messages, so it has no user name or password. */
+  readonly origin: string;
+  /** `signal` cancels the tunnels that are still being opened. */
+  createAgent(options: AgentOptions, signal: AbortSignal): Agent;
+}
+
+/** How to reach an API server and authenticate to it. */
 export interface Connection {
   /** `https://host:port`, perhaps with a path. */
   readonly server: string;
@@ -22,7 +30,7 @@ export interface Connection {
   readonly insecure?: boolean | undefined;
   readonly serverName?: string | undefined;
   /** An HTTP proxy to tunnel through. */
-  readonly proxy?: string | undefined;
+  readonly proxy?: HttpProxy | undefined;
   readonly headers?: Readonly<Record<string, string | string[]>> | undefined;
   /** The pod's namespace, or the context's. */
   readonly namespace?: string | undefined;

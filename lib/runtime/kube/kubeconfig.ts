@@ -8,7 +8,7 @@ import { messageOf } from '../log';
 import { type Connection, type CredentialSource, inClusterConnection, tokenFile } from './connection';
 import { execCredentials, type ExecPlugin } from './exec-plugin';
 import { besideFile, type Found, mergeKubeconfigs, type MergedKubeconfig } from './kubeconfig-files';
-import { proxyFor } from './proxy';
+import { proxyFor, tunnelTo } from './proxy';
 
 export interface ConnectOptions {
   /** `--kubeconfig`. @default - the files in `KUBECONFIG`, else `~/.kube/config`, else the pod's service account */
@@ -66,24 +66,30 @@ export async function connect(options: ConnectOptions): Promise<Connection & { r
   const server = serverOf(cluster);
   const ca = await pemOf(cluster, 'certificate-authority');
   const { as, 'as-uid': uid, 'as-groups': groups } = user.value;
+  const proxy = proxyFor(server, cluster.value['proxy-url'], env);
   return {
     context: name,
     server,
     ca,
     insecure: cluster.value['insecure-skip-tls-verify'] === true,
     serverName: cluster.value['tls-server-name'],
-    proxy: proxyFor(server, cluster.value['proxy-url'], env),
+    proxy: proxy && server.startsWith('https:') ? tunnelTo(server, proxy) : undefined,
     namespace: context.value.namespace ? String(context.value.namespace) : undefined,
     headers: {
-      ...(as && { 'impersonate-user': String(as) }),
-      ...(uid && { 'impersonate-uid': String(uid) }),
-      ...(groups?.length && { 'impersonate-group': [groups].flat().map(String) }),
+      ...(as && { 'impersonate-user': headerValue(as) }),
+      ...(uid && { 'impersonate-uid': headerValue(uid) }),
+      ...(groups?.length && { 'impersonate-group': [groups].flat().map(headerValue) }),
     },
     // As in kubectl, no secret is sent in the clear.
     credentials: server.startsWith('http:')
       ? () => Promise.resolve({})
       : await credentialsOf(user, clusterInfo(cluster.value, ca), options),
   };
+}
+
+/** Node sends headers as Latin-1, and the API server reads them as UTF-8. */
+function headerValue(value: unknown): string {
+  return Buffer.from(String(value)).toString('latin1');
 }
 
 function find<T>(config: MergedKubeconfig, section: 'cluster' | 'user' | 'context', name: string): Found<T> {

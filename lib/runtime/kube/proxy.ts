@@ -1,11 +1,36 @@
 import { BlockList, isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
+import { HttpsProxyAgent } from 'hpagent';
+import type { HttpProxy } from './connection';
+
+/** Tunnels to an API server through an HTTP proxy. */
+export function tunnelTo(server: string, proxy: string): HttpProxy {
+  const { hostname } = new URL(server);
+  return {
+    origin: new URL(proxy).origin,
+    createAgent: (options, signal) =>
+      new HttpsProxyAgent({
+        ...options,
+        proxy,
+        // hpagent passes `signal` on to the CONNECT request, although its types omit it.
+ proxyRequestOptions: { signal } as object,
+        // An IPv6 address needs its brackets in the CONNECT request, and has none in a certificate.
+        host: hostname,
+        checkServerIdentity: (name, certificate) => checkServerIdentity(withoutBrackets(name), certificate),
+      }),
+  };
+}
+
+function withoutBrackets(host: string): string {
+  return host.replace(/^\[|\]$/g, '');
+}
 
 /** The proxy that kubectl would use: the cluster's `proxy-url`, or else `HTTPS_PROXY` unless `NO_PROXY` exempts it. */
 export function proxyFor(server: string, configured: string | undefined, env: NodeJS.ProcessEnv): string | undefined {
   const { hostname, port } = new URL(server);
-  const host = hostname.replace(/^\[|\]$/g, '');
+  const host = withoutBrackets(hostname);
   const exemptions = ['localhost', '127.0.0.0/8', '::1', ...(env.NO_PROXY ?? env.no_proxy ?? '').split(',')];
-  const exempt = exemptions.some((entry) => covers(entry.trim().toLowerCase(), host, port || '443'));
+  const exempt = exemptions.some((entry) => matchesNoProxy(entry.trim().toLowerCase(), host, port || '443'));
   const proxy = configured || (exempt ? undefined : env.HTTPS_PROXY || env.https_proxy);
   if (!proxy) return undefined;
   const url = proxy.includes('://') ? proxy : `http://${proxy}`;
@@ -13,7 +38,7 @@ export function proxyFor(server: string, configured: string | undefined, env: No
   throw new Error(`${configured ? 'proxy-url' : 'HTTPS_PROXY'} must be an http:// or https:// URL`);
 }
 
-function covers(entry: string, host: string, port: string): boolean {
+function matchesNoProxy(entry: string, host: string, port: string): boolean {
   if (entry === '*' || entry === host || entry === `${host}:${port}`) return true;
   const [network = '', bits] = entry.split('/');
   const family = isIP(host);

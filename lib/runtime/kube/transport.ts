@@ -1,18 +1,20 @@
 import { setMaxListeners } from 'node:events';
-import type { Agent, OutgoingHttpHeaders } from 'node:http';
-import { StringDecoder } from 'node:string_decoder';
+import * as http from 'node:http';
+import * as https from 'node:https';
+import type { Duplex } from 'node:stream';
+import { urlToHttpOptions } from 'node:url';
 import { gunzipSync } from 'node:zlib';
+import { Semaphore } from '../../support/semaphore';
 import { backoffMs, type Clock, systemClock } from '../clock';
 import { messageOf } from '../log';
 import { type Rate, TokenBucket } from '../token-bucket';
+import { createAgent } from './agent';
 import type { Connection, Credentials } from './connection';
 import { errorOfReply, hasCode, KubeError } from './error';
-import { formatRequest, type Headers } from './http/messages';
-import { Pool } from './http/pool';
 
 export interface Call {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
-  /** With its query. */
+  /** Includes the query string. */
   readonly path: string;
   readonly body?: unknown;
   /** @default JSON.stringify */
@@ -21,9 +23,9 @@ export interface Call {
   readonly contentType?: string;
   /** @default 'application/json' */
   readonly accept?: string;
-  /** Names what is called in metrics, such as `pods/status`. */
+  /** The `resource` label in metrics, such as `pods/status`. */
   readonly resource?: string;
-  /** Off where 429 is an answer and not throttling, as for an eviction. @default true */
+  /** Turn off where 429 is a refusal and not throttling, as for an eviction. @default true */
   readonly retry?: boolean;
 }
 
@@ -35,53 +37,56 @@ export interface TransportOptions {
   readonly timeoutMs?: number;
   /** @default - no limit but the API server's own */
   readonly rate?: Rate | undefined;
-  /** Asked at the last moment before each write is sent, retries included. */
+  /** The lease check. Called immediately before each write is sent, retries included. */
   readonly mayWrite?: () => boolean;
-  /** Told of every attempt; the code is 0 when there was no answer. */
+  /** Called after every attempt. The code is 0 when there was no response. */
   readonly observe?: (call: Call, code: number, durationMs: number) => void;
-  /** Told of the API server's warnings, which carry those of webhooks. */
+  /** Called with each warning from the API server, including those of webhooks. */
   readonly warn?: (warning: string) => void;
 }
 
 interface Reply {
   readonly code: number;
-  readonly headers: Headers;
+  readonly headers: http.IncomingHttpHeaders;
   readonly text: string;
 }
 
-/** Each request in flight takes a connection, so a burst of a thousand must wait its turn. */
+/** Each request in flight needs its own connection, so a large burst has to queue. */
 const MAX_IN_FLIGHT = 32;
 const MAX_THROTTLED_ATTEMPTS = 10;
 const MAX_READ_ATTEMPTS = 3;
 const LONGEST_RETRY_AFTER_MS = 60_000;
+/** Below the API server's idle timeout of 90 s, so that it never closes a connection just as we reuse it. */
+const IDLE_TIMEOUT_MS = 60_000;
+/** Warnings arrive as headers, and can exceed Node's default limit of 16 KiB. */
+const MAX_HEADER_BYTES = 256 * 1024;
 
 /** HTTP to one API server: credentials, connections, limits and retries. */
 export class Transport {
   private readonly clock: Clock;
-  private readonly pool: Pool;
   private readonly bucket: TokenBucket | undefined;
-  private readonly host: string;
+  private readonly address: http.RequestOptions;
   private readonly prefix: string;
   private readonly closing = new AbortController();
-  private readonly waiting: (() => void)[] = [];
-  private inFlight = 0;
+  private readonly inFlight = new Semaphore(MAX_IN_FLIGHT);
+  private pool: { readonly agent: http.Agent; readonly cert: string | undefined } | undefined;
 
   constructor(
     private readonly connection: Connection,
     private readonly options: TransportOptions,
   ) {
     const url = new URL(connection.server);
-    this.host = url.host;
+    const { protocol, hostname, port } = urlToHttpOptions(url);
+    this.address = { protocol, hostname, port };
     this.prefix = url.pathname.replace(/\/+$/, '');
     this.clock = options.clock ?? systemClock;
-    this.pool = new Pool(connection);
     this.bucket = options.rate && new TokenBucket(options.rate, this.clock);
     setMaxListeners(0, this.closing.signal);
   }
 
-  /** The body of a successful reply. A write that got no answer is not repeated, since it may have happened. */
+  /** Returns the body of a successful response. A write with no response is not retried: it may have been applied. */
   async send(call: Call): Promise<string> {
-    const body = call.body === undefined ? undefined : (call.encode ?? JSON.stringify)(call.body);
+    const body = call.body === undefined ? undefined : Buffer.from((call.encode ?? JSON.stringify)(call.body));
     let refused: Credentials | undefined;
     for (let attempt = 1; ; attempt++) {
       const limitMs = this.bucket?.reserve();
@@ -89,9 +94,9 @@ export class Transport {
       const credentials = await this.connection.credentials(refused);
       let reply: Reply;
       try {
-        reply = await this.inTurn(call, body, credentials);
+        reply = await this.inFlight.run(() => this.observedAttempt(call, body, credentials));
       } catch (error) {
-        if (call.method === 'GET' && attempt < MAX_READ_ATTEMPTS && wasCutOff(error)) continue;
+        if (call.method === 'GET' && attempt < MAX_READ_ATTEMPTS && wasConnectionReset(error)) continue;
         throw error;
       }
       if (reply.code < 300) return reply.text;
@@ -105,7 +110,7 @@ export class Transport {
     }
   }
 
-  /** Hands over each line of a long reply. Resolves when it ends, is aborted, or has been silent for `silenceMs`. */
+  /** Passes each line of a watch to `onLine`. Resolves when it ends, is aborted, or has been silent for `silenceMs`. */
   async stream(
     path: string,
     { silenceMs, signal }: { silenceMs: number; signal: AbortSignal },
@@ -113,164 +118,218 @@ export class Transport {
   ): Promise<'ended' | 'silent'> {
     const credentials = await this.connection.credentials();
     if (signal.aborted || this.closing.signal.aborted) return 'ended';
-    let [code, rest] = [0, ''];
-    let cancel: (() => void) | undefined;
-    let abort = (): void => {};
+    const request = this.open({ method: 'GET', path }, credentials);
     let silence: NodeJS.Timeout | undefined;
+    let onAbort = (): void => {};
     try {
       return await new Promise((resolve, reject) => {
-        const decoder = new StringDecoder();
-        const leave = (end: 'ended' | 'silent'): void => (cancel?.(), resolve(end));
-        signal.addEventListener('abort', (abort = () => leave('ended')));
-        silence = setTimeout(() => (this.pool.dropIdle(), leave('silent')), silenceMs);
-        cancel = this.pool.send(credentials, {
-          request: () => this.format({ method: 'GET', path }, credentials),
-          head: (status) => (code = status),
-          body: (bytes) => {
+        const fail = (error: unknown): void => reject(this.unreachable(error));
+        onAbort = () => {
+          request.destroy();
+          resolve('ended');
+        };
+        signal.addEventListener('abort', onAbort);
+        silence = setTimeout(() => {
+          this.abandon(request);
+          resolve('silent');
+        }, silenceMs);
+        request.on('error', fail).on('response', (response) => {
+          const { statusCode = 0 } = response;
+          let rest = '';
+          response.setEncoding('utf8').on('error', fail);
+          response.on('data', (text: string) => {
+            // Chunks that were already read still arrive after the request is destroyed.
+            if (request.destroyed) return;
             silence?.refresh();
-            const text = decoder.write(bytes);
-            if (code !== 200 || !text.includes('\n')) return void (rest += text);
-            const lines = (rest + text).split('\n');
+            rest += text;
+            if (statusCode !== 200 || !text.includes('\n')) return;
+            const lines = rest.split('\n');
             rest = lines.pop() ?? '';
             try {
               for (const line of lines) if (line) onLine(line);
             } catch (error) {
+              request.destroy();
               reject(error);
-              // No later line may be handed over, even of this read.
-              throw error;
             }
-          },
-          end: () => (code === 200 ? resolve('ended') : reject(errorOfReply(code, rest, `GET ${path}`))),
-          fail: (error) => reject(this.unreachable(error)),
+          });
+          response.on('end', () => {
+            if (statusCode === 200) resolve('ended');
+            else reject(errorOfReply(statusCode, rest, `GET ${path}`));
+          });
         });
+        request.end();
       });
     } catch (error) {
-      // So that the caller's next attempt has fresh credentials.
+      // Refresh the credentials for the caller's next attempt.
       if (hasCode(error, 401)) await this.connection.credentials(credentials);
       throw error;
     } finally {
-      signal.removeEventListener('abort', abort);
+      signal.removeEventListener('abort', onAbort);
       clearTimeout(silence);
     }
   }
 
-  /** What a WebSocket client needs to reach a path. That counts as a write. */
-  async upgrade(path: string): Promise<{ url: string; agent: Agent; headers: OutgoingHttpHeaders }> {
+  /** What a WebSocket client needs to reach a path. Like a write, it requires the lease. */
+  async upgrade(path: string): Promise<{ url: string; agent: http.Agent; headers: http.OutgoingHttpHeaders }> {
     const credentials = await this.connection.credentials();
-    this.fence();
-    const { authorization } = credentials;
+    if (!this.mayWrite()) throw notLeader();
     return {
       url: new URL(this.connection.server).origin.replace(/^http/, 'ws') + this.prefix + path,
-      agent: this.pool.agentFor(credentials),
-      headers: {
-        'user-agent': this.options.fieldManager,
-        ...(authorization && { authorization }),
-        ...this.connection.headers,
-      },
+      agent: createAgent(this.connection, credentials, { signal: this.closing.signal }),
+      headers: this.commonHeaders(credentials),
     };
   }
 
-  /** Fails every request under way, and all later ones. */
+  /** Fails every request in flight, and all later ones. */
   close(): void {
     this.closing.abort();
-    this.pool.close();
   }
 
-  private async inTurn(call: Call, body: string | undefined, credentials: Credentials): Promise<Reply> {
-    if (this.inFlight < MAX_IN_FLIGHT) this.inFlight++;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+  private async observedAttempt(call: Call, body: Buffer | undefined, credentials: Credentials): Promise<Reply> {
     const startedAt = this.clock.monotonic();
     let code = 0;
     try {
-      const reply = await this.exchange(call, body, credentials);
+      const reply = await this.attempt(call, body, credentials);
       code = reply.code;
       return reply;
     } finally {
       this.options.observe?.(call, code, this.clock.monotonic() - startedAt);
-      const next = this.waiting.shift();
-      if (next) next();
-      else this.inFlight--;
     }
   }
 
-  private exchange(call: Call, body: string | undefined, credentials: Credentials): Promise<Reply> {
+  private attempt(call: Call, body: Buffer | undefined, credentials: Credentials): Promise<Reply> {
     const { timeoutMs = 30_000, warn } = this.options;
+    const isRead = call.method === 'GET';
     return new Promise((resolve, reject) => {
-      if (this.closing.signal.aborted) throw this.unreachable(new Error('the client is closed'));
-      let reply: Omit<Reply, 'text'>;
-      const chunks: Buffer[] = [];
-      let stopTimer: (() => void) | undefined;
-      let hasFailed = false;
+      const request = this.open(call, credentials, {
+        ...(isRead ? { 'accept-encoding': 'gzip' } : { 'content-length': body?.length ?? 0 }),
+        ...(body && { 'content-type': call.contentType ?? 'application/json' }),
+      });
       const fail = (error: unknown): void => {
-        hasFailed = true;
-        stopTimer?.();
+        stopTimer();
         reject(error instanceof KubeError ? error : this.unreachable(error));
       };
-      const cancel = this.pool.send(credentials, {
-        request: () => {
-          // Connecting can take long, and the process can be frozen meanwhile; so ask only once the way is clear.
-          if (call.method !== 'GET') this.fence();
-          return this.format(call, credentials, body, call.method === 'GET' ? 'gzip' : undefined);
-        },
-        head: (code, headers) => (reply = { code, headers }),
-        body: (bytes) => chunks.push(Buffer.from(bytes)),
-        end: () => {
-          stopTimer?.();
-          const { code, headers } = reply;
+      const stopTimer = this.clock.after(timeoutMs, () => {
+        this.abandon(request);
+        fail(new Error(`no answer within ${timeoutMs / 1000} s`));
+      });
+      request.on('error', fail).on('response', (response) => {
+        const { statusCode: code = 0, headers } = response;
+        const chunks: Buffer[] = [];
+        response.on('error', fail).on('data', (chunk: Buffer) => chunks.push(chunk));
+        response.on('end', () => {
+          stopTimer();
           try {
-            if (warn) for (const warning of warningsOf(headers.get('warning') ?? '')) warn(warning);
-            const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-            const text = (headers.get('content-encoding') === 'gzip' ? gunzipSync(bytes) : bytes).toString();
+            if (warn) for (const warning of warningsOf(headers.warning ?? '')) warn(warning);
+            const bytes = Buffer.concat(chunks);
+            const text = (headers['content-encoding'] === 'gzip' ? gunzipSync(bytes) : bytes).toString();
             resolve({ code, headers, text });
           } catch (error) {
             fail(error);
           }
-        },
-        fail,
+        });
       });
-      const giveUp = (): void => {
-        this.pool.dropIdle();
-        cancel();
-        fail(new Error(`no answer within ${timeoutMs / 1000} s`));
-      };
-      // Not before, since sending may fail or throw at once, and a timer left behind keeps a command from exiting.
-      if (!hasFailed) stopTimer = this.clock.after(timeoutMs, giveUp);
+      // Connecting can take long, and the lease can expire meanwhile. Node sends nothing before `end`, so the lease is
+      // checked once the socket is ready, in the same tick as the write.
+      this.whenConnected(request, () => {
+        if (isRead || this.mayWrite()) request.end(body);
+        else request.destroy(notLeader());
+      });
     });
   }
 
-  private fence(): void {
-    if (this.options.mayWrite?.() === false) {
-      throw new KubeError({ reason: 'NotLeader', message: 'this replica does not hold the lease' });
+  /** Starts a request, and sends nothing yet. */
+  private open(call: Call, credentials: Credentials, more?: http.OutgoingHttpHeaders): http.ClientRequest {
+    if (this.closing.signal.aborted) throw this.unreachable(this.closing.signal.reason);
+    const { method, path, accept = 'application/json' } = call;
+    const agent = this.agentFor(credentials);
+    const headers = { accept, ...more, ...this.commonHeaders(credentials) };
+    const options = { ...this.address, method, path: this.prefix + path, headers, agent };
+    try {
+      return (this.isSecure ? https : http)
+        .request({ ...options, maxHeaderSize: MAX_HEADER_BYTES })
+        .on('socket', (socket) => socket.off('data', destroySocket));
+    } catch (error) {
+      // The path or a header has an invalid character.
+      throw this.unreachable(error);
     }
   }
 
-  private format(call: Call, { authorization }: Credentials, body?: string, acceptEncoding?: string): string {
-    const { method, accept = 'application/json', contentType = 'application/json' } = call;
-    const headers = {
-      host: this.host,
-      accept,
-      'accept-encoding': acceptEncoding,
-      'content-type': body === undefined ? undefined : contentType,
+  private get isSecure(): boolean {
+    return this.address.protocol === 'https:';
+  }
+
+  private whenConnected(request: http.ClientRequest, callback: () => void): void {
+    request.on('socket', (socket) => {
+      if (request.reusedSocket) callback();
+      else socket.once(this.isSecure ? 'secureConnect' : 'connect', callback);
+    });
+  }
+
+  /** A client certificate belongs to the connection, so a new certificate needs a new agent. */
+  private agentFor(credentials: Credentials): http.Agent {
+    if (!this.pool || this.pool.cert !== credentials.cert) {
+      this.closeIdleSockets();
+      const settings = { keepAlive: true, timeout: IDLE_TIMEOUT_MS, signal: this.closing.signal };
+      const agent = createAgent(this.connection, credentials, settings);
+      // Data on an idle socket, such as a proxy's 408, means that the peer is about to close it.
+      agent.on('free', (socket: Duplex) => socket.on('data', destroySocket));
+      this.pool = { agent, cert: credentials.cert };
+    }
+    return this.pool.agent;
+  }
+
+  /** Ends a request that timed out. If its connection died without notice, the idle ones probably did too. */
+  private abandon(request: http.ClientRequest): void {
+    request.destroy();
+    this.closeIdleSockets();
+  }
+
+  private closeIdleSockets(): void {
+    for (const socket of Object.values(this.pool?.agent.freeSockets ?? {}).flat()) socket?.destroy();
+  }
+
+  private mayWrite(): boolean {
+    return this.options.mayWrite?.() ?? true;
+  }
+
+  private commonHeaders({ authorization }: Credentials): http.OutgoingHttpHeaders {
+    return {
       'user-agent': this.options.fieldManager,
-      authorization: authorization || undefined,
+      ...(authorization && { authorization }),
       ...this.connection.headers,
     };
-    return formatRequest({ method, path: this.prefix + call.path, headers, body });
   }
 
   private unreachable(cause: unknown): KubeError {
-    const message = `cannot reach the cluster at ${this.connection.server}: ${messageOf(cause).trim()}`;
-    return new KubeError({ reason: 'Unreachable', message }, { cause });
+    const { server, proxy } = this.connection;
+    const route = proxy ? `${server} through the proxy ${proxy.origin}` : server;
+    const reason = this.closing.signal.aborted ? 'the client is closed' : describeFailure(cause);
+    return new KubeError({ reason: 'Unreachable', message: `cannot reach the cluster at ${route}: ${reason}` }, { cause });
   }
 }
 
-function wasCutOff(error: unknown): boolean {
+function notLeader(): KubeError {
+  return new KubeError({ reason: 'NotLeader', message: 'this replica does not hold the lease' });
+}
+
+function destroySocket(this: Duplex): void {
+  this.destroy();
+}
+
+/** Node words a connection that closes too early as "aborted" or "socket hang up". */
+function describeFailure(error: unknown): string {
+  const message = messageOf(error).trim();
+  return message === 'aborted' || message === 'socket hang up' ? 'the connection was closed' : message;
+}
+
+function wasConnectionReset(error: unknown): boolean {
   const code = ((error as Error).cause as NodeJS.ErrnoException | undefined)?.code;
   return code === 'ECONNRESET' || code === 'EPIPE';
 }
 
 function retryAfterMs({ method }: Call, { code, headers }: Reply, attempt: number): number | undefined {
-  const askedMs = Number(headers.get('retry-after')) * 1000;
+  const askedMs = Number(headers['retry-after']) * 1000;
   if ((code === 429 || (code === 503 && askedMs >= 0)) && attempt < MAX_THROTTLED_ATTEMPTS) {
     return Math.min(askedMs || 0, LONGEST_RETRY_AFTER_MS) + backoffMs(attempt, 50, 5000);
   }
@@ -279,5 +338,7 @@ function retryAfterMs({ method }: Call, { code, headers }: Reply, attempt: numbe
 }
 
 function warningsOf(header: string): string[] {
-  return [...header.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)].map(([, text = '']) => text.replace(/\\(.)/g, '$1'));
+  // Node decodes headers as Latin-1, and the API server writes UTF-8.
+  const decoded = Buffer.from(header, 'latin1').toString();
+  return [...decoded.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)].map(([, text = '']) => text.replace(/\\(.)/g, '$1'));
 }
