@@ -1,5 +1,5 @@
 /** Packages that jest cannot `require` as they are. */
-const ESM_ONLY = '(@exodus/bytes|openid-client|oauth4webapi|jose)';
+const ESM_ONLY = '(@exodus/bytes|@kubernetes/client-node|openid-client|oauth4webapi|jose)';
 
 /** A file's tier is in its name, as in `worlds.cluster.test.ts`. A unit test has none. */
 const tier = (name, settings = {}) => ({

@@ -2,23 +2,23 @@
 import { build } from 'esbuild';
 import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { notices } from './notices.mjs';
 import { orExit, replaceFile, root } from './project.mjs';
 
 const FOLDERS = ['lib', 'imports'];
 /** It runs in a browser, and scripts/dashboard.mjs builds it. */
 const DASHBOARD = join('lib', 'hub', 'dashboard', sep);
-/** Modules that take their libraries with them. These are ESM-only, so a user's jest could not load them. */
-const BUNDLED = [join('lib', 'support', 'saved-text.ts')];
+/** Modules that take their libraries with them. These are ESM-only, which a user's jest cannot load, or large. */
+const BUNDLED = [join('lib', 'support', 'saved-text.ts'), join('lib', 'runtime', 'kube', 'kubeconfig-libraries.ts')];
 
 const sources = FOLDERS.flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
 ).filter((file) => file.endsWith('.ts') && !file.startsWith(DASHBOARD));
 
-async function compile(entryPoints, bundle) {
-  const { outputFiles } = await build({
+function compile(entryPoints, options) {
+  return build({
     absWorkingDir: root,
     entryPoints,
-    bundle,
     outbase: '.',
     outdir: 'build',
     platform: 'node',
@@ -27,13 +27,20 @@ async function compile(entryPoints, bundle) {
     preserveSymlinks: true,
     write: false,
     logLevel: 'warning',
+    ...options,
   }).catch(orExit);
-  return outputFiles;
 }
 
-const unbundled = sources.filter((file) => !BUNDLED.includes(file));
-const outputFiles = [...(await compile(unbundled, false)), ...(await compile(BUNDLED, true))];
-for (const { path, contents } of outputFiles) replaceFile(path, contents);
+const unbundled = await compile(sources.filter((file) => !BUNDLED.includes(file)));
+const bundled = await compile(BUNDLED, {
+  bundle: true,
+  metafile: true,
+  // Node 21 and later print a deprecation warning when their built-in `punycode` is loaded.
+  alias: { punycode: 'punycode/punycode.js' },
+});
+for (const { path, contents } of [...unbundled.outputFiles, ...bundled.outputFiles]) replaceFile(path, contents);
+const bundledModules = Object.values(bundled.metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+replaceFile(join(root, 'build', 'lib', 'LICENSES.txt'), notices(bundledModules));
 chmodSync(join(root, 'build', 'lib', 'bin', 'shardkit.js'), 0o755);
 
 // The output of a deleted source would otherwise be packed.

@@ -79,8 +79,9 @@ test('a server with a path, impersonation, and the file in the home folder', asy
   expect(await ask(undefined)).toEqual({ path: '/k8s/c-1/version', authorization: 'Bearer t', as: 'ann' });
 });
 
-test('a uid that YAML reads as a number is sent as text', async () => {
-  expect(await ask(fileOf({ token: 't', as: 'ann', 'as-uid': 1000 }))).toMatchObject({ as: 'ann', uid: '1000' });
+test('impersonation sends a numeric uid as text, and a name as UTF-8', async () => {
+  const { as, uid } = await ask(fileOf({ token: 't', as: 'Łucja', 'as-uid': 1000 }));
+  expect([Buffer.from(as, 'latin1').toString(), uid]).toEqual(['Łucja', '1000']);
 });
 
 test('an empty token beside a certificate sends no authorization', async () => {
@@ -156,6 +157,20 @@ test('proxy-url tunnels through the proxy', async () => {
   const who = await ask(fileOf({ token: 't' }, { 'proxy-url': `http://ann:p%40ss@127.0.0.1:${await open(proxy)}` }));
   proxy.close();
   expect([who.authorization, ...seen]).toEqual(['Bearer t', address, `Basic ${base64('ann:p@ss')}`]);
+});
+
+test('a proxy that refuses is named, without its password', async () => {
+  const targets: unknown[] = [];
+  const proxy = createHttpServer().on('connect', ({ url }, socket) => {
+    targets.push(url);
+    socket.end('HTTP/1.1 407 Proxy Authentication Required\r\n\r\n');
+  });
+  const host = `127.0.0.1:${await open(proxy)}`;
+  const cluster = { server: 'https://[::1]:6443', 'proxy-url': `http://ann:secret@${host}` };
+  const { message } = await ask(fileOf({ token: 't' }, cluster)).catch((error) => error);
+  proxy.close();
+  expect(message).toBe(`cannot reach the cluster at ${cluster.server} through the proxy http://${host}: Bad response: 407`);
+  expect(targets).toEqual(['[::1]:6443']);
 });
 
 test.each([

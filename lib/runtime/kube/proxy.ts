@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { checkServerIdentity } from 'node:tls';
-import { HttpsProxyAgent } from 'hpagent';
+import { HttpsProxyAgent } from './kubeconfig-libraries';
 import type { HttpProxy } from './connection';
 
 /** Tunnels to an API server through an HTTP proxy. */

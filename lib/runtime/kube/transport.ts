@@ -305,7 +305,10 @@ export class Transport {
     const { server, proxy } = this.connection;
     const route = proxy ? `${server} through the proxy ${proxy.origin}` : server;
     const reason = this.closing.signal.aborted ? 'the client is closed' : describeFailure(cause);
-    return new KubeError({ reason: 'Unreachable', message: `cannot reach the cluster at ${route}: ${reason}` }, { cause });
+    return new KubeError(
+      { reason: 'Unreachable', message: `cannot reach the cluster at ${route}: ${reason}` },
+      { cause },
+    );
   }
 }
 

@@ -1,0 +1,7 @@
+// Development dependencies that the command line needs at run time. scripts/compile.mjs bundles them into this module,
+// because @kubernetes/client-node alone would add 60 MB to every user's install.
+
+// The package's index would also bring in its generated API clients.
+export { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+export { HttpsProxyAgent } from 'hpagent';
+export { load as parseYaml } from 'js-yaml';
