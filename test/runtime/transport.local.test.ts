@@ -156,6 +156,23 @@ describe('a stream', () => {
     expect(onLine.mock.calls).toEqual([['a']]);
   });
 
+  test.each([1, 2, 5, 100])('delivers whole lines from chunks of %i bytes, and drops an unfinished one', async (size) => {
+    const bytes = Buffer.from('a✓\n😀\u2028b\nunfinished');
+    const sendInChunks = (socket: Socket) => {
+      socket.write(STREAM);
+      for (let at = 0; at < bytes.length; at += size) {
+        const chunk = bytes.subarray(at, at + size);
+        for (const part of [`${chunk.length.toString(16)}\r\n`, chunk, '\r\n']) socket.write(part);
+      }
+      socket.write('0\r\n\r\n');
+    };
+    const { transport } = await serve({ '/watch': sendInChunks });
+    const lines: string[] = [];
+    const { signal } = new AbortController();
+    expect(await transport.stream('/watch', { silenceMs: 60_000, signal }, (line) => lines.push(line))).toBe('ended');
+    expect(lines).toEqual(['a✓', '😀\u2028b']);
+  });
+
   test('that is aborted ends, and closes', async () => {
     const { transport, sockets } = await serve(twoLines);
     const stop = new AbortController();

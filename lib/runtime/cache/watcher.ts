@@ -1,3 +1,4 @@
+import type { Status } from 'kubernetes-types/meta/v1';
 import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import { backoffMs, type Clock } from '../clock';
 import type { Kube, Selection } from '../kube/client';
@@ -6,7 +7,6 @@ import { pathOf } from '../kube/paths';
 import type { Logger } from '../log';
 import { selects } from './selection';
 import { type Entry, Store } from './store';
-import { parseWatchEvent } from './watch-event';
 
 export interface WatchOptions<T extends KubeObject, U = Stored<T>> extends Selection {
   /** What to keep of an object, or undefined to leave it out. It must not change its argument. */
@@ -32,6 +32,10 @@ export interface WatchContext {
   /** Told why a watch had to start again, other than in the ordinary course. */
   readonly onRestart?: (resource: Resource, cause: 'expired' | 'silent' | 'failed') => void;
 }
+
+type WatchEvent =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: Stored<KubeObject> }
+  | { type: 'ERROR'; object: Status };
 
 const WATCH_SECONDS = 300;
 const LONGEST_RETRY_MS = 15_000;
@@ -126,7 +130,7 @@ export class Watcher<T extends KubeObject, U = Stored<T>> extends Store<U> imple
     };
     const path = pathOf(this.context.kube.served(this.resource), { namespace }, query);
     const end = await this.context.kube.transport.stream(path, { silenceMs, signal }, (line) => {
-      const event = parseWatchEvent(line);
+      const event = JSON.parse(line) as WatchEvent;
       if (event.type === 'ERROR') throw new KubeError(event.object);
       if (event.type === 'BOOKMARK') this.position = event.object.metadata.resourceVersion;
       else this.observed(event.object, event.type === 'DELETED');
