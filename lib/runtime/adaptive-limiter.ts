@@ -1,62 +1,53 @@
+import { Semaphore } from '../support/semaphore';
 import type { Clock } from './clock';
 
-/** How long bulk work gives way after each change that somebody waits for. */
-const GIVE_WAY_MS = 5000;
-/** A write that takes this much longer than its kind's fastest has stood in a queue. */
+/** How long bulk work stays limited after each urgent change. */
+const THROTTLE_MS = 5000;
+/** A write that takes this much longer than the fastest of its kind was queued in the API server. */
 const QUEUED_MS = 10;
-const WIDEST = 32;
+const MAX_CONCURRENCY = 32;
 /** An API server that is slow for other reasons must not bring a scale-up to a halt. */
-const LEAST_WRITES_PER_SECOND = 50;
+const MIN_WRITES_PER_SECOND = 50;
 const FASTEST_KEPT_MS = 5 * 60_000;
 
 /**
- * How much bulk work, such as a scale-up, may be under way. Ordinarily that is not limited, since the API server gets
- * most done when it has a queue. But a change to one server then waits in that queue, so while such changes are being
- * made the width follows the answers: it shrinks when they show queueing, and grows when they do not.
+ * Limits the concurrency of bulk work, such as a scale-up. Normally there is no limit, because the API server has its
+ * best throughput with a queue. But an urgent change to one server then waits in that queue. While such changes are
+ * being made, the limit follows write latency: it shrinks when latency shows queueing, and grows when it does not.
  */
 export class AdaptiveLimiter {
-  private window = WIDEST;
-  private givesWayUntilMs = -Infinity;
+  private window = MAX_CONCURRENCY;
+  private throttledUntilMs = -Infinity;
   private readonly fastest = new Map<string, { ms: number; atMs: number }>();
-  private readonly waiting: (() => void)[] = [];
-  private running = 0;
+  private readonly semaphore = new Semaphore(() => this.limit);
 
   constructor(private readonly clock: Clock) {}
 
-  /** At least 1. */
-  get width(): number {
-    return this.clock.monotonic() < this.givesWayUntilMs ? Math.floor(this.window) : Infinity;
+  /** How many bulk jobs may run at once. At least 1. */
+  get limit(): number {
+    return this.clock.monotonic() < this.throttledUntilMs ? Math.floor(this.window) : Infinity;
   }
 
-  /** Somebody is waiting for a change. */
+  /** Limits bulk work for the next few seconds, because someone is waiting for a change to one server. */
   giveWay(): void {
-    this.givesWayUntilMs = this.clock.monotonic() + GIVE_WAY_MS;
+    this.throttledUntilMs = this.clock.monotonic() + THROTTLE_MS;
   }
 
-  /** A write has succeeded. Only writes of one `kind` are compared. */
+  /** Records the latency of a successful write. Only writes of one `kind` are compared. */
   observe(kind: string, ms: number): void {
     const atMs = this.clock.monotonic();
     let fastest = this.fastest.get(kind);
     if (!fastest || ms <= fastest.ms || atMs > fastest.atMs + FASTEST_KEPT_MS) {
-      this.fastest.set(kind, (fastest = { ms, atMs }));
+      fastest = { ms, atMs };
+      this.fastest.set(kind, fastest);
     }
-    const narrowest = Math.max(1, (fastest.ms * LEAST_WRITES_PER_SECOND) / 1000);
+    const lowest = Math.max(1, (fastest.ms * MIN_WRITES_PER_SECOND) / 1000);
     const next = ms > fastest.ms + QUEUED_MS ? this.window * 0.8 : this.window + 0.25 / this.window;
-    this.window = Math.min(Math.max(next, narrowest), WIDEST);
+    this.window = Math.min(Math.max(next, lowest), MAX_CONCURRENCY);
   }
 
-  /** Runs a job when its turn has come. */
-  async run<T>(job: () => Promise<T>): Promise<T> {
-    if (this.waiting.length === 0 && this.running < this.width) this.running++;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
-    try {
-      return await job();
-    } finally {
-      this.running--;
-      while (this.waiting.length > 0 && this.running < this.width) {
-        this.running++;
-        this.waiting.shift()!();
-      }
-    }
+  /** Runs a job as soon as the limit allows. */
+  run<T>(job: () => Promise<T>): Promise<T> {
+    return this.semaphore.run(job);
   }
 }

@@ -1,7 +1,7 @@
 export interface Clock {
   /** Milliseconds since the epoch. */
   now(): number;
-  /** Milliseconds on a clock that is never set; for durations. */
+  /** Milliseconds on a clock that is never adjusted; for durations. */
   monotonic(): number;
   /** Calls back once, unless the returned function is called first. */
   after(delayMs: number, callback: () => void): () => void;
@@ -9,7 +9,7 @@ export interface Clock {
   sleep(delayMs: number, signal?: AbortSignal): Promise<void>;
 }
 
-/** Node fires a longer timer at once. */
+/** Node fires a timer with a longer delay immediately. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function after(delayMs: number, callback: () => void): () => void {
@@ -37,7 +37,7 @@ function sleep(delayMs: number, signal?: AbortSignal): Promise<void> {
 
 export const systemClock: Clock = { now: () => Date.now(), monotonic: () => performance.now(), after, sleep };
 
-/** The wait after this many failures in a row: doubling, capped, and spread so that retries do not come together. */
+/** The wait after this many failures in a row: exponential, capped, and with jitter. */
 export function backoffMs(failures: number, firstMs: number, longestMs: number): number {
   return Math.min(firstMs * 2 ** (failures - 1), longestMs) * (1 - Math.random() / 10);
 }

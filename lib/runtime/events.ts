@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Event } from 'kubernetes-types/core/v1';
 import { Events } from '../api/kubernetes/resources';
 import { apiVersionOf, type Ref, type Resource } from '../api/kubernetes/object';
+import { BoundedMap } from '../support/bounded-map';
 import type { Clock } from './clock';
 import type { Kube } from './kube/client';
 import { hasCode } from './kube/error';
@@ -10,7 +11,7 @@ import { type Rate, TokenBucket } from './token-bucket';
 
 export type Subject = { readonly metadata: Ref & { readonly uid?: string } };
 
-/** Records Kubernetes events in the background. It never throws, and drops events sooner than slow a controller. */
+/** Records Kubernetes events in the background. It never throws, and drops events rather than slow a controller down. */
 export interface Recorder {
   normal(resource: Resource, object: Subject, reason: string, message: string): void;
   warning(resource: Resource, object: Subject, reason: string, message: string): void;
@@ -24,12 +25,12 @@ export interface EventContext {
 }
 
 /** One event and its repeats. */
-interface Series {
+interface EventSeries {
   readonly ref: Ref;
   readonly event: Event & { count: number };
   stored: boolean;
   writtenAt: number;
-  /** Set while a write is due. */
+  /** Set while a write of the repeats is scheduled. */
   due?: { readonly cancel: () => void };
 }
 
@@ -40,14 +41,14 @@ const OVERALL: Rate = { perSecond: 10, burst: 200 };
 const REMEMBERED = 2048;
 const LONGEST_MESSAGE = 1024;
 
-/** Writes an event at once, and sums up its repeats in one write each half minute. */
+/** Writes an event at once, and aggregates its repeats into one write every 30 seconds. */
 export class EventSink {
-  private readonly series = new Map<string, Series>();
-  private readonly limits = new Map<string, TokenBucket>();
+  private readonly series = new BoundedMap<EventSeries>(REMEMBERED);
+  private readonly limits = new BoundedMap<TokenBucket>(REMEMBERED);
   private readonly overall: Record<'Normal' | 'Warning', TokenBucket>;
   /** One write at a time: events keep their order, and leave the connections to the controllers. */
   private writing = Promise.resolve();
-  private readonly due = new Set<Series>();
+  private readonly due = new Set<EventSeries>();
 
   constructor(private readonly context: EventContext) {
     const bucket = (): TokenBucket => new TokenBucket(OVERALL, context.clock);
@@ -56,19 +57,19 @@ export class EventSink {
 
   recorder(source: string): Recorder {
     return {
-      normal: (...about) => this.record(source, 'Normal', ...about),
-      warning: (...about) => this.record(source, 'Warning', ...about),
+      normal: (...args) => this.record(source, 'Normal', ...args),
+      warning: (...args) => this.record(source, 'Warning', ...args),
     };
   }
 
-  /** Writes the repeats that are being held back, and resolves when nothing is left to write. */
+  /** Writes the pending repeats, and resolves when nothing is left to write. */
   flush(): Promise<void> {
     for (const series of this.due) this.write(series);
     return this.writing;
   }
 
-  private record(source: string, type: 'Normal' | 'Warning', ...about: Parameters<Recorder['normal']>): void {
-    const [resource, { metadata }, reason, text] = about;
+  private record(source: string, type: 'Normal' | 'Warning', ...args: Parameters<Recorder['normal']>): void {
+    const [resource, { metadata }, reason, text] = args;
     const { clock, observe } = this.context;
     const { namespace, name, uid } = metadata;
     const message = text.length > LONGEST_MESSAGE ? `${text.slice(0, LONGEST_MESSAGE - 1)}…` : text;
@@ -84,7 +85,7 @@ export class EventSink {
       return void this.due.add(repeated);
     }
 
-    const limit = this.limits.get(topic) ?? remember(this.limits, topic, new TokenBucket(PER_OBJECT_AND_REASON, clock));
+    const limit = this.limits.obtain(topic, () => new TokenBucket(PER_OBJECT_AND_REASON, clock));
     if (!limit.take() || !this.overall[type].take()) return observe?.('dropped');
     const stem = name.slice(0, 200).replace(/[.-]+$/, '');
     const suffix = clock.now().toString(16) + randomBytes(3).toString('hex');
@@ -107,38 +108,40 @@ export class EventSink {
       lastTimestamp: now,
       count: 1,
     };
-    this.write(remember(this.series, `${topic}/${message}`, { ref, event, stored: false, writtenAt: 0 }));
+    const series = { ref, event, stored: false, writtenAt: 0 };
+    this.series.set(`${topic}/${message}`, series);
+    this.write(series);
   }
 
-  private writeRepeats(series: Series, type: 'Normal' | 'Warning'): void {
+  private writeRepeats(series: EventSeries, type: 'Normal' | 'Warning'): void {
     if (this.overall[type].take()) return this.write(series);
-    this.settle(series);
+    this.resetRepeatTimer(series);
     this.context.observe?.('dropped');
   }
 
-  private settle(series: Series): void {
+  private resetRepeatTimer(series: EventSeries): void {
     series.due?.cancel();
     series.due = undefined;
     series.writtenAt = this.context.clock.monotonic();
     this.due.delete(series);
   }
 
-  private write(series: Series): void {
+  private write(series: EventSeries): void {
     const { log, observe } = this.context;
-    this.settle(series);
+    this.resetRepeatTimer(series);
     this.writing = this.writing
       .then(() => this.store(series))
       .then(
         () => observe?.('written'),
         (error: unknown) => {
           observe?.('failed');
-          // A namespace that is being deleted takes no events.
+          // A namespace that is being deleted rejects new events.
           log[hasCode(error, 403, 404) ? 'debug' : 'warn']('Cannot record an event', { ...series.ref, error });
         },
       );
   }
 
-  private async store(series: Series): Promise<void> {
+  private async store(series: EventSeries): Promise<void> {
     const { kube } = this.context;
     const { count, lastTimestamp } = series.event;
     try {
@@ -150,10 +153,4 @@ export class EventSink {
     await kube.create(Events, { ...series.event });
     series.stored = true;
   }
-}
-
-function remember<T>(map: Map<string, T>, key: string, value: T): T {
-  if (map.size >= REMEMBERED) map.delete(map.keys().next().value as string);
-  map.set(key, value);
-  return value;
 }

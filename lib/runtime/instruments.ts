@@ -5,7 +5,7 @@ import type { Metrics } from './metrics';
 import type { QueueContext, WorkQueue } from './queue';
 import type { Tracer } from './telemetry/tracer';
 
-/** The hooks through which the client, caches, queues and events are measured. They know nothing of Prometheus. */
+/** The hooks that the client, caches, queues and event sink call, so that they do not depend on Prometheus. */
 export interface Instruments {
   readonly request: NonNullable<TransportOptions['observe']>;
   readonly watchRestart: NonNullable<WatchContext['onRestart']>;
@@ -13,12 +13,12 @@ export interface Instruments {
   reconcile(controller: string): NonNullable<QueueContext['observe']>;
 }
 
-export interface Measured {
+export interface MetricSources {
   readonly queues: readonly WorkQueue[];
   readonly caches: Iterable<{ readonly resource: { readonly plural: string }; readonly size: number }>;
 }
 
-export function instrument(metrics: Metrics, { queues, caches }: Measured, tracer?: Tracer): Instruments {
+export function instrument(metrics: Metrics, { queues, caches }: MetricSources, tracer?: Tracer): Instruments {
   const perQueue = (name: string, help: string, read: (queue: WorkQueue) => number): void =>
     metrics.collect({ name, help, labels: ['controller'] }, () =>
       queues.map((queue) => ({ labels: { controller: queue.controller.name }, value: read(queue) })),

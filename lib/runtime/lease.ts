@@ -25,7 +25,7 @@ export interface ElectionOptions {
 }
 
 /** Leader election on a Lease. No replica ever compares another's timestamps with its own clock. */
-export class Election {
+export class LeaderElection {
   private held: Stored<Lease> | undefined;
   private renewedAt = { monotonic: -Infinity, wall: -Infinity };
   private seen = { version: '', at: -Infinity };
@@ -33,8 +33,8 @@ export class Election {
   constructor(private readonly options: ElectionOptions) {}
 
   /**
-   * Whether no other replica can have taken over. It reads the clocks rather than wait for a timer, so it is right in
-   * the first instant after a freeze; and both of them, since the monotonic one stands still in a suspended machine.
+   * Whether no other replica can have taken over. It reads the clocks instead of using a timer, so it is correct as soon
+   * as a frozen process resumes. It reads both clocks, because the monotonic one stops while a machine is suspended.
    */
   get leading(): boolean {
     const { clock, timing } = this.options;
@@ -47,7 +47,7 @@ export class Election {
     const { clock, timing, log } = this.options;
     while (!signal.aborted) {
       try {
-        if (await this.tryToTake()) return true;
+        if (await this.tryAcquire()) return true;
       } catch (error) {
         if (!hasCode(error, 409)) log.warn('Cannot read or take the lease', { error });
       }
@@ -57,7 +57,7 @@ export class Election {
   }
 
   /** Renews the lease until it is lost or the signal aborts. */
-  async keep(signal: AbortSignal): Promise<'lost' | 'aborted'> {
+  async renewUntilLost(signal: AbortSignal): Promise<'lost' | 'aborted'> {
     const { clock, timing, log } = this.options;
     for (;;) {
       await clock.sleep(timing.retryMs, signal);
@@ -82,12 +82,12 @@ export class Election {
     this.held = undefined;
   }
 
-  private async tryToTake(): Promise<boolean> {
+  private async tryAcquire(): Promise<boolean> {
     const { kube, lease, identity, clock, timing } = this.options;
     const current = await kube.get(Leases, lease);
     const version = current?.metadata.resourceVersion ?? '';
     const { holderIdentity, leaseDurationSeconds = 0, leaseTransitions = -1 } = current?.spec ?? {};
-    // A lease that someone deleted had a holder, who goes on writing until its next renewal.
+    // If someone deleted the lease, its holder keeps writing until its next renewal.
     const waitMs = current ? (holderIdentity ? leaseDurationSeconds * 1000 : 0) : timing.durationMs;
     if (version !== this.seen.version) this.seen = { version, at: clock.monotonic() };
     if (holderIdentity !== identity && clock.monotonic() - this.seen.at < waitMs) return false;
@@ -111,7 +111,7 @@ export class Election {
       await this.write(this.held, spec);
     } catch (error) {
       if (!hasCode(error, 404, 409)) throw error;
-      // Someone took it; or only labelled or deleted it; or a renewal of ours went through and its answer was lost.
+      // Another replica took the lease, someone edited or deleted it, or the response to our last renewal was lost.
       const current = await kube.get(Leases, lease);
       if (current ? current.spec?.holderIdentity === identity : this.leading) await this.write(current, spec);
       else this.held = undefined;

@@ -9,7 +9,7 @@ export interface Address {
   readonly port: number;
 }
 
-/** Starts listening, and logs the port so that whoever asked for any free one can find it. */
+/** Starts listening, and logs the port, which is how a caller that passed port 0 finds it. */
 export async function listen(server: Server, name: string, { host, port }: Address, log: Logger): Promise<number> {
   await new Promise<void>((resolve, reject) => {
     server.once('error', (cause) => reject(new Error(`cannot serve ${name}: ${messageOf(cause)}`, { cause })));

@@ -8,7 +8,7 @@ import { EventSink, type Recorder } from './events';
 import { instrument, type Instruments } from './instruments';
 import { Kube } from './kube/client';
 import type { Connection } from './kube/connection';
-import { Election, type ElectionOptions } from './lease';
+import { LeaderElection, type ElectionOptions } from './lease';
 import type { Logger } from './log';
 import { Metrics } from './metrics';
 import { AdaptiveLimiter } from './adaptive-limiter';
@@ -22,22 +22,22 @@ export interface ManagerOptions {
   readonly fieldManager: string;
   readonly log: Logger;
   readonly clock?: Clock;
-  /** Confines namespaced watches. @default - all namespaces */
+  /** Limits namespaced watches to one namespace. @default - all namespaces */
   readonly namespace?: string | undefined;
   /** Where the process itself is installed. @default - the connection's namespace */
   readonly ownNamespace?: string;
   /** @default - no election: this process is the only one, as a node daemon is */
   readonly election?: Pick<ElectionOptions, 'lease' | 'identity' | 'timing'> | undefined;
   readonly rate?: Rate | undefined;
-  /** How often every cached object is shown to the handlers again. @default - never */
+  /** How often the handlers are called again for every cached object. @default - never */
   readonly resyncMs?: number;
   readonly tracer?: Tracer | undefined;
 }
 
 export interface ManagerWatchOptions<T extends KubeObject, U> extends WatchOptions<T, U> {
-  /** Looks beyond the namespace that the manager is confined to. */
+  /** Watches every namespace, even if the manager is limited to one. */
   readonly allNamespaces?: boolean;
-  /** Ends the watch and lets its cache go. Such a cache is never shared, and the start does not wait for it. */
+  /** Stops the watch and releases its cache. Such a cache is never shared, and start-up does not wait for it. */
   readonly signal?: AbortSignal;
 }
 
@@ -46,20 +46,20 @@ export type Task = (signal: AbortSignal) => Promise<void>;
 
 type AnyWatcher = Pick<Watcher<KubeObject, unknown>, 'resource' | 'size' | 'synced' | 'run' | 'replay'>;
 
-/** How long reconciles under way get to end at shutdown. */
+/** How long running reconciles may take to finish at shutdown. */
 const DRAIN_MS = 5000;
 
 /** What controllers are built on: one client, shared caches, and queues that run only on the leader. */
 export class Manager {
   /** Its writes fail unless this replica leads and is not paused. */
   readonly kube: Kube;
-  /** For the lease and the webhook certificate, which every replica may write; never held up by `kube`'s traffic. */
+  /** A client with no lease check and its own connections, for what every replica may write, such as the lease. */
   readonly unfenced: Kube;
   readonly log: Logger;
   readonly clock: Clock;
   readonly metrics = new Metrics();
   readonly limiter: AdaptiveLimiter;
-  /** The namespace that watches are confined to, if any. */
+  /** The namespace that watches are limited to, if any. */
   readonly namespace: string | undefined;
   readonly ownNamespace: string;
   /** By the webhook's path. */
@@ -70,14 +70,14 @@ export class Manager {
   private readonly queues: WorkQueue[] = [];
   private readonly tasks = { leader: [] as Task[], replica: [] as Task[] };
   private readonly instruments: Instruments;
-  private readonly sink: EventSink;
-  private readonly election: Election | undefined;
-  /** Ends the watches and the renewals, which must outlast the reconciles. */
+  private readonly eventSink: EventSink;
+  private readonly election: LeaderElection | undefined;
+  /** Stops the watches and the lease renewals, which must outlast the reconciles. */
   private readonly finished = new AbortController();
   private phase: 'new' | 'syncing' | 'standby' | 'leading' | 'stopped' = 'new';
   private paused = false;
-  /** Starts or holds the controllers, once this replica has the lease. */
-  private followPause = (): void => {};
+  /** Starts or pauses the controllers, once this replica has the lease. */
+  private applyPause = (): void => {};
 
   constructor(private readonly options: ManagerOptions) {
     const { connection, fieldManager, log, clock = systemClock, rate, election } = options;
@@ -100,8 +100,8 @@ export class Manager {
     });
     const timeoutMs = election && election.timing.renewDeadlineMs / 2;
     this.unfenced = new Kube(connection, { ...client, timeoutMs });
-    this.election = election && new Election({ ...election, kube: this.unfenced, log, clock });
-    this.sink = new EventSink({ kube: this.kube, log, clock, observe: this.instruments.event });
+    this.election = election && new LeaderElection({ ...election, kube: this.unfenced, log, clock });
+    this.eventSink = new EventSink({ kube: this.kube, log, clock, observe: this.instruments.event });
     this.metrics.collect(
       { name: 'shardkit_leader', help: '1 on the replica that holds the lease.', everyReplica: true },
       () => [{ value: Number(this.elected) }],
@@ -126,10 +126,10 @@ export class Manager {
   pause(paused: boolean): void {
     if (paused === this.paused) return;
     this.paused = paused;
-    if (this.phase === 'leading') this.followPause();
+    if (this.phase === 'leading') this.applyPause();
   }
 
-  /** The same cache for the same arguments. One asked for after the start fills in the background: see `synced`. */
+  /** Returns the same cache for the same arguments. After start-up, a new cache fills in the background: see `synced`. */
   watch<T extends KubeObject, U = Stored<T>>(resource: Resource<T>, options: ManagerWatchOptions<T, U> = {}): Cache<U> {
     const { labelSelector, fieldSelector, transform, optional = false, allNamespaces, signal } = options;
     const confinedTo = allNamespaces ? undefined : this.namespace;
@@ -165,10 +165,10 @@ export class Manager {
 
   /** `source` shows in the From column of `kubectl describe`. */
   events(source: string): Recorder {
-    return this.sink.recorder(source);
+    return this.eventSink.recorder(source);
   }
 
-  /** Answers a webhook, on every replica. */
+  /** Registers an admission webhook's handler, which runs on every replica. */
   admit<T extends KubeObject = KubeObject>(webhook: Webhook, reviewer: Reviewer<T>): void {
     this.reviewers.set(webhook.path, reviewer as Reviewer);
   }
@@ -201,19 +201,19 @@ export class Manager {
       this.log.info('Caches are synced');
       this.tasks.replica.forEach(start);
       if ((await this.election?.acquire(stopping)) ?? true) {
-        renewing = this.election?.keep(this.finished.signal).then((end) => {
+        renewing = this.election?.renewUntilLost(this.finished.signal).then((end) => {
           if (end === 'lost') failed.abort(new Error('lost the lease; another replica may be leading'));
         });
         this.phase = 'leading';
         const unstarted = [...this.tasks.leader, (signal: AbortSignal) => this.resync(signal)];
-        this.followPause = () => {
+        this.applyPause = () => {
           this.metrics.leading = !this.paused;
-          if (this.paused) return this.queues.forEach((queue) => queue.hold());
+          if (this.paused) return this.queues.forEach((queue) => queue.pause());
           this.log.info('Leading; starting the controllers');
           unstarted.splice(0).forEach(start);
           for (const queue of this.queues) queue.start();
         };
-        this.followPause();
+        this.applyPause();
       }
     }
     await stopped;
@@ -221,13 +221,13 @@ export class Manager {
     this.phase = 'stopped';
     this.metrics.leading = false;
     const drained = Promise.all([...started, ...this.queues.map((queue) => queue.stop())]).then(() =>
-      this.sink.flush(),
+      this.eventSink.flush(),
     );
     const clean = await Promise.race([drained.then(() => true), this.clock.sleep(DRAIN_MS, this.finished.signal)]);
     this.finished.abort();
     this.kube.close();
     await renewing;
-    // A write that we cut off may yet be carried out, so the next leader must then wait for the lease to run out.
+    // The API server may still apply a write that we aborted, so the next leader must then wait for the lease to expire.
     if (clean) await this.election?.release();
     this.unfenced.close();
     if (failed.signal.aborted) throw failed.signal.reason;

@@ -58,7 +58,7 @@ export class Metrics {
     const { name, help, labels: labelNames = [], type, everyReplica } = spec;
     const collect = (): void => {
       metric.reset();
-      // Without labels, a reset leaves a zero behind, where no sample should mean no series.
+      // Without labels, a reset leaves a series with the value 0. A metric with no sample should have no series.
       if (labelNames.length === 0) metric.remove({});
       for (const { labels, value } of read()) metric.inc(labels ?? {}, value);
     };

@@ -1,7 +1,7 @@
 import type { Clock } from './clock';
 import type { Next } from './queue';
 
-/** Comes back at a time since the epoch. `Infinity` waits for a change alone. */
+/** Requeues at a time in milliseconds since the epoch. With `Infinity`, only a change requeues. */
 export function at(timeMs: number, clock: Clock): Next {
   return Number.isFinite(timeMs) ? { on: 'timer', afterMs: timeMs - clock.now() } : { on: 'change' };
 }

@@ -17,11 +17,11 @@ export interface Daemons {
   onChange(handler: (node: string) => void): void;
 }
 
-/** What the controllers that hand work to the daemons share. */
+/** The caches shared by the controllers that assign work to the node daemons. */
 export interface NodeView {
   readonly daemons: Daemons;
   readonly nodes: Cache<{ readonly name: string; readonly labels: Record<string, string> | undefined }>;
-  /** Any pod, filed under its node, with only what selects it and finds its game and its ports. */
+  /** Pods of any kind, indexed by node and trimmed to the fields that these controllers read. */
   readonly pods: OnDemand<Pod, Stored<Pod>>;
 }
 
@@ -30,12 +30,16 @@ export function watchDaemons(manager: Manager): Daemons {
   const nodes = manager.watch(Pods, {
     namespace: manager.kube.mode.workloadNamespace,
     labelSelector,
-    transform: servedNode,
+    transform: nodeOfReadyPod,
   });
   const index = nodes.index((node) => node);
   return {
     runsOn: (node) => index.count(node) > 0,
-    onChange: (handler) => nodes.onChange((now, before) => now !== before && handler((now ?? before)!)),
+    onChange: (handler) =>
+      nodes.onChange((now, before) => {
+        const node = now ?? before;
+        if (node !== undefined && now !== before) handler(node);
+      }),
   };
 }
 
@@ -47,7 +51,7 @@ export function watchNodes(manager: Manager): NodeView {
   };
 }
 
-function servedNode(pod: Stored<Pod>): string | undefined {
+function nodeOfReadyPod(pod: Stored<Pod>): string | undefined {
   return isActive(pod) && isTrue(pod.status?.conditions, 'Ready') ? pod.spec?.nodeName : undefined;
 }
 

@@ -3,16 +3,16 @@ import { hasCode } from './kube/error';
 import type { Logger } from './log';
 import type { AdaptiveLimiter } from './adaptive-limiter';
 
-/** When to look at a key again. A change brings it back in either case. */
+/** When to reconcile a key again. A change requeues it in either case. */
 export type Next = { readonly on: 'change' } | { readonly on: 'timer'; readonly afterMs: number };
 
 export interface Controller {
   readonly name: string;
-  /** Keys worked on at once. One key is never worked on twice at once. @default 1 */
+  /** The most concurrent reconciles. One key is never reconciled concurrently. @default 1 */
   readonly workers?: number;
-  /** Narrows the work on keys that are not urgent. Urgent ones then find a worker free. */
-  readonly limiter?: Pick<AdaptiveLimiter, 'width'>;
-  /** Throwing has the key retried, later each time. */
+  /** Limits concurrent reconciles of keys that are not urgent, which leaves workers free for urgent keys. */
+  readonly limiter?: Pick<AdaptiveLimiter, 'limit'>;
+  /** If it throws, the key is retried with exponential backoff. */
   readonly reconcile: (key: string) => Promise<Next>;
 }
 
@@ -24,34 +24,34 @@ export interface AddOptions {
 }
 
 export interface Queue {
-  /** A key that is already waiting is not added twice; one that is being worked on runs once more afterwards. */
+  /** A key that is already waiting is not added twice; one that is being reconciled runs once more afterwards. */
   add(key: string, options?: AddOptions): void;
 }
 
-export type Outcome = 'success' | 'conflict' | 'error';
+export type ReconcileResult = 'success' | 'conflict' | 'error';
 
 export interface Attempt {
-  readonly outcome: Outcome;
+  readonly outcome: ReconcileResult;
   readonly error?: unknown;
 }
 
 export interface QueueContext {
   readonly log: Logger;
   readonly clock: Clock;
-  readonly observe?: (run: { outcome: Outcome; waitedMs: number; ranMs: number }) => void;
-  /** Runs each attempt, as tracing needs to. */
+  readonly observe?: (run: { outcome: ReconcileResult; waitedMs: number; ranMs: number }) => void;
+  /** Wraps each attempt, for tracing. */
   readonly around?: ((controller: string, key: string, run: () => Promise<Attempt>) => Promise<Attempt>) | undefined;
 }
 
 const FIRST_RETRY_MS = 100;
 const FIRST_CONFLICT_RETRY_MS = 10;
 const LONGEST_RETRY_MS = 60_000;
-/** A conflict means that the cache is a moment behind. One that outlasts this many retries is something else. */
+/** A conflict usually means that the cache is briefly stale. After this many retries it is logged as an error. */
 const QUIET_RETRIES = 8;
 /** So that a flood of urgent keys cannot starve the rest. */
 const URGENT_STREAK = 8;
-/** Reconciles that write nothing never return to the event loop by themselves, and the lease needs it. */
-const RUNS_PER_TURN = 64;
+/** Reconciles that do no I/O never yield to the event loop, which would block the lease renewal. */
+const RUNS_PER_YIELD = 64;
 
 export class WorkQueue implements Queue {
   /** Each lane maps a key to the time since which it has waited. */
@@ -61,11 +61,11 @@ export class WorkQueue implements Queue {
   private readonly timers = new Map<string, { dueAt: number; urgent: boolean; cancel: () => void }>();
   private readonly failures = new Map<string, number>();
   private readonly log: Logger;
-  private state: 'held' | 'started' | 'stopped' = 'held';
+  private state: 'paused' | 'started' | 'stopped' = 'paused';
   private scheduled = false;
   private urgentStreak = 0;
   private runningUrgent = 0;
-  private runsThisTurn = 0;
+  private runsSinceYield = 0;
 
   constructor(
     readonly controller: Controller,
@@ -104,19 +104,19 @@ export class WorkQueue implements Queue {
 
   /** Until this is called, keys only collect. */
   start(): void {
-    if (this.state !== 'held') return;
+    if (this.state !== 'paused') return;
     this.state = 'started';
     const now = this.context.clock.monotonic();
     for (const lane of [this.urgent, this.normal]) for (const key of lane.keys()) lane.set(key, now);
     this.schedule();
   }
 
-  /** Lets keys collect again, until the next `start`. */
-  hold(): void {
-    if (this.state === 'started') this.state = 'held';
+  /** Starts no more reconciles until the next `start`. Keys still collect. */
+  pause(): void {
+    if (this.state === 'started') this.state = 'paused';
   }
 
-  /** Starts nothing more, and resolves when the runs under way have ended. */
+  /** Starts nothing more, and resolves when the running reconciles have finished. */
   async stop(): Promise<void> {
     this.state = 'stopped';
     for (const { cancel } of this.timers.values()) cancel();
@@ -128,7 +128,10 @@ export class WorkQueue implements Queue {
     const { clock } = this.context;
     const dueAt = clock.monotonic() + delayMs;
     const pending = this.timers.get(key);
-    if (pending && pending.dueAt <= dueAt) return void (pending.urgent ||= urgent);
+    if (pending && pending.dueAt <= dueAt) {
+      pending.urgent ||= urgent;
+      return;
+    }
     pending?.cancel();
     const fire = (): void => {
       this.timers.delete(key);
@@ -142,23 +145,23 @@ export class WorkQueue implements Queue {
   private schedule(): void {
     if (this.scheduled || this.state !== 'started') return;
     this.scheduled = true;
-    if (this.runsThisTurn < RUNS_PER_TURN) return void Promise.resolve().then(() => this.dispatch());
-    this.runsThisTurn = 0;
+    if (this.runsSinceYield < RUNS_PER_YIELD) return void Promise.resolve().then(() => this.dispatch());
+    this.runsSinceYield = 0;
     setImmediate(() => this.dispatch());
   }
 
   private dispatch(): void {
     this.scheduled = false;
-    const { workers = 1, limiter: pace } = this.controller;
+    const { workers = 1, limiter } = this.controller;
     while (this.state === 'started' && this.depth > 0 && this.running.size < workers) {
-      const ordinary = this.normal.size > 0 && this.running.size - this.runningUrgent < (pace?.width ?? Infinity);
+      const ordinary = this.normal.size > 0 && this.running.size - this.runningUrgent < (limiter?.limit ?? Infinity);
       const urgent = this.urgent.size > 0 && (this.urgentStreak < URGENT_STREAK || !ordinary);
       if (!urgent && !ordinary) return;
       const lane = urgent ? this.urgent : this.normal;
       const [key, since] = lane.entries().next().value as [string, number];
       lane.delete(key);
       this.urgentStreak = urgent ? this.urgentStreak + 1 : 0;
-      this.runsThisTurn++;
+      this.runsSinceYield++;
       if (urgent) this.runningUrgent++;
       // The key must count as running before its reconcile can add it again.
       this.running.set(key, { done: Promise.resolve().then(() => this.run(key, since, urgent)) });
@@ -189,10 +192,10 @@ export class WorkQueue implements Queue {
     }
   }
 
-  private retry(key: string, error: unknown, urgent: boolean): Outcome {
+  private retry(key: string, error: unknown, urgent: boolean): ReconcileResult {
     const failures = (this.failures.get(key) ?? 0) + 1;
     this.failures.set(key, failures);
-    // A 404 is the same race as a 409: the object went, and the cache is about to hear of it.
+    // A 404 is the same race as a 409: the object was deleted, and the cache has not seen that yet.
     const stale = hasCode(error, 404, 409);
     const delayMs = backoffMs(failures, stale ? FIRST_CONFLICT_RETRY_MS : FIRST_RETRY_MS, LONGEST_RETRY_MS);
     this.add(key, { delayMs, urgent });

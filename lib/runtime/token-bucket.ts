@@ -25,7 +25,7 @@ export class TokenBucket {
     return true;
   }
 
-  /** Takes a token, on credit if need be, and says how many milliseconds to wait before using it. */
+  /** Takes a token even if none is left, and returns how many milliseconds to wait before using it. */
   reserve(): number {
     this.fill();
     return Math.max(0, (-(--this.tokens) / this.rate.perSecond) * 1000);

@@ -4,26 +4,31 @@ import { AdaptiveLimiter } from '../../lib/runtime/adaptive-limiter';
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
-/** The width after many writes, whose time depends on how many are under way. */
-function settledWidth(latencyMs: (width: number) => number) {
+/** The limit after many writes, whose latency depends on how many are in flight. */
+function settledLimit(latencyMs: (limit: number) => number) {
   const limiter = new AdaptiveLimiter(clock);
   limiter.giveWay();
   limiter.observe('POST pods', latencyMs(1));
-  for (let write = 0; write < 3000; write++) limiter.observe('POST pods', latencyMs(limiter.width));
-  return limiter.width;
+  for (let write = 0; write < 3000; write++) limiter.observe('POST pods', latencyMs(limiter.limit));
+  return limiter.limit;
 }
 
 test.each([
-  { server: 'works on one write at a time', latencyMs: (width: number) => 8 * width, least: 1, most: 3 },
-  { server: 'works on eight at a time', latencyMs: (width: number) => Math.max(8, width), least: 8, most: 19 },
+  { server: 'works on one write at a time', latencyMs: (limit: number) => 8 * limit, least: 1, most: 3 },
+  { server: 'works on eight at a time', latencyMs: (limit: number) => Math.max(8, limit), least: 8, most: 19 },
   { server: 'is far away, but not busy', latencyMs: () => 80, least: 32, most: 32 },
-  { server: 'is slow, and slower for each', latencyMs: (width: number) => 200 * width, least: 10, most: 10 },
-])('the width suits an API server that $server', ({ latencyMs, least, most }) => {
-  expect(settledWidth(latencyMs)).toBeGreaterThanOrEqual(least);
-  expect(settledWidth(latencyMs)).toBeLessThanOrEqual(most);
+  {
+    server: 'is slow, and slower with each concurrent write',
+    latencyMs: (limit: number) => 200 * limit,
+    least: 10,
+    most: 10,
+  },
+])('the limit suits an API server that $server', ({ latencyMs, least, most }) => {
+  expect(settledLimit(latencyMs)).toBeGreaterThanOrEqual(least);
+  expect(settledLimit(latencyMs)).toBeLessThanOrEqual(most);
 });
 
-test('jobs take turns only while somebody is being given way to, and a failure gives its turn back', async () => {
+test('jobs are limited only after an urgent change, and a failed job frees its place', async () => {
   const limiter = new AdaptiveLimiter(clock);
   for (const ms of [5, ...Array(30).fill(100)]) limiter.observe('POST pods', ms);
   const starts = async () => {

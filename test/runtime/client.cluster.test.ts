@@ -76,7 +76,7 @@ test.concurrent('a burst takes few connections, and a long list comes in pages',
   expect(proxy.connections).toBeLessThanOrEqual(40);
 });
 
-test.concurrent('waits as long as a 429 asks, and gives up in the end', async () => {
+test.concurrent('waits as long as a 429 asks, and fails after too many attempts', async () => {
   const waits: number[] = [];
   const { kube, proxy } = await client({ clock: { ...systemClock, sleep: async (ms) => void waits.push(ms) } });
   let refusals = 2;
@@ -92,7 +92,7 @@ test.concurrent('waits as long as a 429 asks, and gives up in the end', async ()
   expect(proxy.requests).toHaveLength(sent + 1);
 });
 
-test.concurrent('a read that is cut off is sent again, but never a write', async () => {
+test.concurrent('retries a read whose connection is reset, but never a write', async () => {
   const { kube, proxy } = await client();
   let cuts = 1;
   proxy.intercept = ({ socket }) => cuts-- > 0 && !!socket.destroy();
@@ -102,7 +102,7 @@ test.concurrent('a read that is cut off is sent again, but never a write', async
   expect(proxy.requests.map((request) => request.split(' ')[0])).toEqual(['GET', 'GET', 'POST']);
 });
 
-test.concurrent('a rate limit spaces out what exceeds its burst', async () => {
+test.concurrent('a rate limit delays the requests that exceed its burst', async () => {
   const waits: number[] = [];
   const clock = { ...systemClock, monotonic: () => 0, sleep: async (ms: number) => void waits.push(ms) };
   const { kube } = await client({ clock, rate: { perSecond: 5, burst: 2 } });
@@ -110,26 +110,29 @@ test.concurrent('a rate limit spaces out what exceeds its burst', async () => {
   expect(waits).toEqual([200, 400]);
 });
 
-test.concurrent('takes up a new token at once when the old one is refused, and otherwise within a minute', async () => {
-  const file = join(scope.dir, 'token');
-  const rotateTo = async (name: string) => {
-    await scope.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name } });
-    const path = `/api/v1/namespaces/${scope.namespace}/serviceaccounts/${name}/token`;
-    writeFileSync(file, (await api.request('POST', path, { body: { spec: {} } })).status.token);
-  };
-  let now = 0;
-  const { kube } = await client({}, { credentials: tokenFile(file, { ...systemClock, now: () => now }) });
-  // The accounts have no rights, and the refusal says who asked.
-  const ask = () => kube.get(ConfigMaps, scope.ref('any'));
-  writeFileSync(file, 'expired');
-  await expect(ask()).rejects.toMatchObject({ code: 401 });
-  await rotateTo('first');
-  await expect(ask()).rejects.toThrow(':first" cannot get');
-  await rotateTo('second');
-  await expect(ask()).rejects.toThrow(':first" cannot get');
-  now += 60_000;
-  await expect(ask()).rejects.toThrow(':second" cannot get');
-});
+test.concurrent(
+  'rereads the token file at once when the old one is refused, and otherwise within a minute',
+  async () => {
+    const file = join(scope.dir, 'token');
+    const rotateTo = async (name: string) => {
+      await scope.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name } });
+      const path = `/api/v1/namespaces/${scope.namespace}/serviceaccounts/${name}/token`;
+      writeFileSync(file, (await api.request('POST', path, { body: { spec: {} } })).status.token);
+    };
+    let now = 0;
+    const { kube } = await client({}, { credentials: tokenFile(file, { ...systemClock, now: () => now }) });
+    // The accounts have no rights, and the 403 names the caller.
+    const ask = () => kube.get(ConfigMaps, scope.ref('any'));
+    writeFileSync(file, 'expired');
+    await expect(ask()).rejects.toMatchObject({ code: 401 });
+    await rotateTo('first');
+    await expect(ask()).rejects.toThrow(':first" cannot get');
+    await rotateTo('second');
+    await expect(ask()).rejects.toThrow(':first" cannot get');
+    now += 60_000;
+    await expect(ask()).rejects.toThrow(':second" cannot get');
+  },
+);
 
 test.concurrent('repeats of an event become one event with a count', async () => {
   const { kube } = await client();

@@ -27,7 +27,7 @@ afterEach(() => jest.useRealTimers());
 test.each([
   { expired: false, verb: 'patch' },
   { expired: true, verb: 'create' },
-])('repeats cost one $verb each half minute when expired is $expired', async ({ expired, verb }) => {
+])('repeats are written with one $verb every 30 seconds when expired is $expired', async ({ expired, verb }) => {
   const { events, writes } = sinkOf({ expired });
   for (let i = 0; i < 20; i++) {
     events.warning(Pods, pod('a'), 'Stuck', 'no room');
@@ -38,7 +38,7 @@ test.each([
   expect(writes).toMatchObject([{ count: 1 }, { verb, count: 20 }]);
 });
 
-test('a flush writes the repeats that were held back', async () => {
+test('a flush writes the pending repeats', async () => {
   const { sink, events, writes } = sinkOf();
   for (let i = 0; i < 2; i++) events.normal(Pods, pod('a'), 'Scaled', 'to 3');
   await sink.flush();
@@ -54,7 +54,7 @@ test('a flood on one object, or of Normal events, leaves room for a warning', as
   expect([writes.length, writes.at(-1).involvedObject.name]).toEqual([25 + 200 + 1, 'quiet']);
 });
 
-test('an event fits what the API server accepts, whatever it is about', async () => {
+test('a long name or message is truncated to what the API server accepts', async () => {
   const { events, writes } = sinkOf();
   events.warning(Nodes, { metadata: { name: 'n.'.repeat(126) + 'n' } }, 'Long', 'x'.repeat(5000));
   await pass();

@@ -10,7 +10,7 @@ import { startApiProxy } from '../support/api-proxy';
 const SHORT_LEASE = ['--leader-elect-lease-duration=6s', '--leader-elect-renew-deadline=5s'];
 const scope = useScope({ managers: [], args: { workload: [...SHORT_LEASE, '--leader-elect-retry-period=300ms'] } });
 
-test.concurrent('one of two processes leads; a frozen leader is replaced, and wakes only to leave', async () => {
+test.concurrent('one of two processes leads; a frozen leader is replaced, and exits when it resumes', async () => {
   const [a, b] = [scope.replica('workload'), scope.replica('workload')];
   const lease = { namespace: scope.home, name: WORKLOAD_MANAGER.lease };
   const holder = async () => (await api.get(Leases, lease)).spec.holderIdentity?.split('_')[0] ?? '';
@@ -54,7 +54,7 @@ test.concurrent('one of two processes leads; a frozen leader is replaced, and wa
   });
 });
 
-/** A manager in this process, behind a proxy, on a clock that can jump as it does over a freeze. */
+/** A manager in this process, behind a proxy, with a clock that can jump to simulate a freeze. */
 async function managerOf(name: string) {
   const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
   const frozen = { forMs: 0 };
@@ -95,13 +95,15 @@ test.concurrent('no write is sent before the lease is held or after its deadline
   expect(found.map(Boolean)).toEqual([false, true, false]);
 });
 
-test.concurrent('controllers wait for every cache, and at shutdown end their work before the lease goes', async () => {
+test.concurrent('controllers wait for every cache, and finish before the lease is released at shutdown', async () => {
   const { manager, proxy, stop, create } = await managerOf('orderly');
   const [confined, everywhere] = [manager.watch(ConfigMaps), manager.watch(ConfigMaps, { allNamespaces: true })];
   expect(manager.watch(ConfigMaps, {})).toBe(confined);
   let finish: (() => void) | undefined;
   const reconcile = async () => {
-    await new Promise<void>((resolve) => (finish = resolve));
+    await new Promise<void>((resolve) => {
+      finish = resolve;
+    });
     await create('last-word');
     return { on: 'change' } as const;
   };

@@ -20,7 +20,7 @@ const [serving, mine] = [certificateFor('api.test'), certificateFor('me')];
 const base64 = (text: string) => Buffer.from(text).toString('base64');
 const open = (server: Server) => listen(server, 'test', { host: '127.0.0.1', port: 0 }, silentLogger);
 
-/** Answers with who it was told is calling. */
+/** Responds with the caller's credentials and impersonation headers. */
 const server = createServer({ ...serving, requestCert: true, rejectUnauthorized: false }, (request, response) => {
   const { authorization, 'impersonate-user': as, 'impersonate-uid': uid } = request.headers;
   const cert = (request.socket as TLSSocket).getPeerCertificate().subjectaltname;
@@ -28,7 +28,9 @@ const server = createServer({ ...serving, requestCert: true, rejectUnauthorized:
   response.end(JSON.stringify({ path: request.url, authorization, cert, as, uid }));
 });
 let address: string;
-beforeAll(async () => (address = `127.0.0.1:${await open(server)}`));
+beforeAll(async () => {
+  address = `127.0.0.1:${await open(server)}`;
+});
 afterAll(() => {
   server.close();
   rmSync(dir, { recursive: true });
@@ -60,7 +62,7 @@ async function ask(kubeconfig: string | undefined, options: Partial<ConnectOptio
 }
 
 test.each([
-  ['with a mark and CRLF', (text: string) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
+  ['with a byte order mark and CRLF', (text: string) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`)],
   ['as UTF-16', (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le')],
   ['as big-endian UTF-16', (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16()],
 ])('files saved %s, with paths relative to the kubeconfig', async (_, saved) => {
@@ -90,7 +92,7 @@ test('an empty token beside a certificate sends no authorization', async () => {
   expect(await ask(fileOf({ ...pair, tokenFile: 'empty-token' }))).toEqual({ path: '/version', cert: 'DNS:me' });
 });
 
-test('KUBECONFIG merges files, the first to name a thing wins, and --context chooses', async () => {
+test('KUBECONFIG merges files, the first entry with a name wins, and --context chooses', async () => {
   const first = save('a', stringify({ users: [{ name: 'u', user: { token: 'first' } }], clusters: null }));
   const last = save(
     'b',
@@ -169,7 +171,9 @@ test('a proxy that refuses is named, without its password', async () => {
   const cluster = { server: 'https://[::1]:6443', 'proxy-url': `http://ann:secret@${host}` };
   const { message } = await ask(fileOf({ token: 't' }, cluster)).catch((error) => error);
   proxy.close();
-  expect(message).toBe(`cannot reach the cluster at ${cluster.server} through the proxy http://${host}: Bad response: 407`);
+  expect(message).toBe(
+    `cannot reach the cluster at ${cluster.server} through the proxy http://${host}: Bad response: 407`,
+  );
   expect(targets).toEqual(['[::1]:6443']);
 });
 
@@ -190,7 +194,7 @@ test("a pod's service account, on IPv6", async () => {
   expect(await connection!.credentials()).toEqual({ authorization: 'Bearer the-token' });
 });
 
-test('a cluster that is mute, or down, gives one line', async () => {
+test('a cluster that does not respond, or is down, gives a one-line error', async () => {
   const mute = createTcpServer((socket) => socket.resume().on('error', () => {}));
   const url = `https://127.0.0.1:${await open(mute)}`;
   const connection = await connect({ kubeconfig: fileOf({}, { server: url }), env: {} });
@@ -230,7 +234,7 @@ test.each<[string, () => string, Partial<ConnectOptions>?]>([
   ['ended with status 3', () => fileOf({ exec: { command: '/bin/sh', args: ['-c', 'exit 3'] } })],
   ['printed no ExecCredential', () => fileOf({ exec: { command: '/bin/sh', args: ['-c', 'echo secret'] } })],
   ['auth-provider gcp is not supported', () => fileOf({ 'auth-provider': { name: 'gcp' } })],
-])('says in one line, with no secret: %s', async (expected, file, options = {}) => {
+])('the error is one line and holds no secret: %s', async (expected, file, options = {}) => {
   const { message } = await ask(file(), options).catch((error) => error);
   expect(message).toContain(expected);
   expect(message).not.toMatch(/\n|secret/);

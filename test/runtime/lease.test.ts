@@ -1,6 +1,6 @@
 import { type Clock, systemClock } from '../../lib/runtime/clock';
 import { KubeError } from '../../lib/runtime/kube/error';
-import { Election } from '../../lib/runtime/lease';
+import { LeaderElection } from '../../lib/runtime/lease';
 import { silentLogger } from '../../lib/runtime/log';
 
 const pass = (ms = 0) => jest.advanceTimersByTimeAsync(ms);
@@ -12,7 +12,8 @@ let version = 0;
 
 function swap({ metadata, spec }: any) {
   if (metadata.resourceVersion !== stored?.metadata.resourceVersion) throw new KubeError({ code: stored ? 409 : 404 });
-  return (stored = { metadata: { resourceVersion: String(++version) }, spec });
+  stored = { metadata: { resourceVersion: String(++version) }, spec };
+  return stored;
 }
 
 function replica(identity: string, clock: Clock = systemClock) {
@@ -26,10 +27,10 @@ function replica(identity: string, clock: Clock = systemClock) {
   };
   const write = (_: unknown, lease: unknown) => call(() => swap(lease));
   const kube = { get: () => call(() => stored), create: write, replace: write };
-  const election = new Election({ lease: { name: 'lease' }, identity, timing, kube, clock, log: silentLogger });
+  const election = new LeaderElection({ lease: { name: 'lease' }, identity, timing, kube, clock, log: silentLogger });
   void election.acquire(stop.signal).then(async () => {
     state.ledAt = systemClock.monotonic();
-    state.end = await election.keep(stop.signal);
+    state.end = await election.renewUntilLost(stop.signal);
   });
   return Object.assign(state, { election, stop });
 }
@@ -57,7 +58,7 @@ test('a leader that renews keeps the lease, even from a standby whose clock is a
   expect(stored.spec).toMatchObject({ holderIdentity: 'a', leaseDurationSeconds: 15, leaseTransitions: 0 });
 });
 
-test('a leader that is cut off stops at the renew deadline, and the standby starts after the duration', async () => {
+test('a leader that cannot reach the API server stops at the renew deadline, and the standby starts after the duration', async () => {
   const { leader, standby } = await pair();
   await pass(2000);
   leader.link = 'down';
@@ -70,7 +71,7 @@ test('a leader that is cut off stops at the renew deadline, and the standby star
   expect(stored.spec).toMatchObject({ holderIdentity: 'b', leaseTransitions: 1 });
 });
 
-test('the deadline counts from when a renewal was sent, not from its answer', async () => {
+test('the deadline counts from when a renewal was sent, not from its response', async () => {
   const { leader } = await pair();
   leader.answerMs = 4000;
   await pass(6000);
@@ -79,7 +80,7 @@ test('the deadline counts from when a renewal was sent, not from its answer', as
   expect(leader.election.leading).toBe(false);
 });
 
-test.each(['down', 'answers lost'] as const)('a link that is briefly "%s" costs nothing', async (link) => {
+test.each(['down', 'answers lost'] as const)('a leader keeps the lease through a short outage (%s)', async (link) => {
   const { leader } = await pair();
   leader.link = link;
   await pass(7000);
@@ -88,16 +89,19 @@ test.each(['down', 'answers lost'] as const)('a link that is briefly "%s" costs 
   expect([leader.election.leading, leader.end]).toEqual([true, '']);
 });
 
-test.each(['monotonic', 'now'] as const)('after a freeze that only %s() shows, it knows at once', async (reading) => {
-  let frozenMs = 0;
-  const leader = replica('a', { ...systemClock, [reading]: () => systemClock[reading]() + frozenMs });
-  await pass();
-  frozenMs = 10_000;
-  expect(leader.election.leading).toBe(false);
-  // Nobody took the lease meanwhile.
-  await pass(2000);
-  expect(leader.election.leading).toBe(true);
-});
+test.each(['monotonic', 'now'] as const)(
+  'a leader stops as soon as it resumes from a freeze that only %s() shows',
+  async (reading) => {
+    let frozenMs = 0;
+    const leader = replica('a', { ...systemClock, [reading]: () => systemClock[reading]() + frozenMs });
+    await pass();
+    frozenMs = 10_000;
+    expect(leader.election.leading).toBe(false);
+    // Nobody took the lease meanwhile.
+    await pass(2000);
+    expect(leader.election.leading).toBe(true);
+  },
+);
 
 test('a leader that finds another holder gives up at its next renewal', async () => {
   const leader = replica('a');
@@ -117,7 +121,7 @@ test('deleting the lease does not make two leaders', async () => {
   expect([leader.election.leading, standby.ledAt]).toEqual([true, NaN]);
 });
 
-test('a released lease is taken at the next try', async () => {
+test('a released lease is acquired at the next attempt', async () => {
   const { leader, standby } = await pair();
   await pass(500);
   leader.stop.abort();

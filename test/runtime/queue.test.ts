@@ -7,7 +7,7 @@ const pass = (ms = 0) => jest.advanceTimersByTimeAsync(ms);
 
 function queueOf(
   work: (key: string, run: number) => unknown = () => {},
-  { workers = 1, start = true, pace }: any = {},
+  { workers = 1, start = true, limiter }: any = {},
 ) {
   const runs: string[] = [];
   const { log, lines } = recordedLog();
@@ -15,7 +15,7 @@ function queueOf(
     runs.push(`${key}@${clock.monotonic()}`);
     return ((await work(key, runs.length)) ?? { on: 'change' }) as Next;
   };
-  const queue = new WorkQueue({ name: 'test', workers, limiter: pace, reconcile }, { log, clock });
+  const queue = new WorkQueue({ name: 'test', workers, limiter, reconcile }, { log, clock });
   if (start) queue.start();
   return { queue, runs, lines, times: () => runs.map((run) => Number(run.split('@')[1])) };
 }
@@ -29,7 +29,7 @@ afterEach(() => {
   jest.restoreAllMocks();
 });
 
-test('keys collect until the start, and each waits only once', async () => {
+test('keys collect until the queue starts, without duplicates', async () => {
   const { queue, runs } = queueOf(undefined, { start: false });
   for (const key of 'abab') queue.add(key);
   await pass(10);
@@ -67,17 +67,19 @@ test('an urgent key goes first, also when it was already waiting', async () => {
 
 test('endless urgent work starves neither other keys nor the event loop', async () => {
   const { queue, runs } = queueOf((key, run) => void (key === 'hot' && run < 500 && queue.add(key, { urgent: true })));
-  let runsBeforeTurn = 0;
-  setImmediate(() => (runsBeforeTurn = runs.length));
+  let runsBeforeYield = 0;
+  setImmediate(() => {
+    runsBeforeYield = runs.length;
+  });
   queue.add('cold');
   queue.add('hot', { urgent: true });
   await pass(100);
   expect(runs.indexOf('cold@0')).toBe(8);
   expect(runs).toHaveLength(500);
-  expect(runsBeforeTurn).toBeLessThan(100);
+  expect(runsBeforeYield).toBeLessThan(100);
 });
 
-test('of several delays the first to end counts, and an earlier run does not cancel it', async () => {
+test('the shortest of several delays is kept, and an earlier run does not cancel it', async () => {
   const { queue, runs } = queueOf();
   for (const delayMs of [500, 200, 900, 0]) queue.add('a', { delayMs });
   await pass(5000);
@@ -92,7 +94,7 @@ test("a timer longer than Node's longest does not fire early", async () => {
   expect(times()).toEqual([0, afterMs]);
 });
 
-test('failures double the wait up to a minute, hold up no other key, and success resets it', async () => {
+test('the backoff doubles up to a minute, delays no other key, and resets on success', async () => {
   let broken = true;
   const { queue, runs, times, lines } = queueOf((key) => {
     if (broken && key === 'a') throw new Error('boom');
@@ -115,7 +117,7 @@ test('failures double the wait up to a minute, hold up no other key, and success
   expect(runs.slice(-2)).toEqual(['a@400000', 'a@400100']);
 });
 
-test('a conflict is retried soon and quietly, until it has lasted too long', async () => {
+test('a conflict is retried quickly, and is logged as an error only if it persists', async () => {
   const { queue, times, lines } = queueOf(() => Promise.reject(new KubeError({ code: 409, message: 'modified' })));
   queue.add('a');
   await pass(2000);
@@ -125,7 +127,7 @@ test('a conflict is retried soon and quietly, until it has lasted too long', asy
   expect(lines).toMatchObject([{ level: 'ERROR', error: 'modified' }]);
 });
 
-test('stopping waits for the run under way, and leaves nothing behind', async () => {
+test('stopping waits for the running reconcile, and leaves no timer', async () => {
   const { queue, runs } = queueOf(() => clock.sleep(100).then(() => ({ on: 'timer', afterMs: 5 })));
   for (const key of 'ab') queue.add(key);
   queue.add('c', { delayMs: 60_000 });
@@ -135,14 +137,14 @@ test('stopping waits for the run under way, and leaves nothing behind', async ()
   expect([await stoppedAt, runs, jest.getTimerCount()]).toEqual([100, ['a@0'], 0]);
 });
 
-test('a narrow pace holds ordinary keys back, and leaves workers for urgent ones', async () => {
-  const pace = { width: 1 };
-  const { queue, runs } = queueOf(() => clock.sleep(100), { workers: 3, pace });
+test('a low concurrency limit delays ordinary keys, and leaves workers for urgent ones', async () => {
+  const limiter = { limit: 1 };
+  const { queue, runs } = queueOf(() => clock.sleep(100), { workers: 3, limiter });
   for (const key of 'abcd') queue.add(key);
   await pass(10);
   queue.add('urgent', { urgent: true });
   await pass(140);
-  pace.width = Infinity;
+  limiter.limit = Infinity;
   await pass(100);
   expect(runs).toEqual(['a@0', 'urgent@10', 'b@100', 'c@200', 'd@200']);
 });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { shareParts } from '../../lib/runtime/cache/sharing';
+import { shareParts } from '../../lib/runtime/cache/store';
 
 const { json } = fc.letrec((tie) => ({
   json: fc.oneof(
@@ -13,7 +13,7 @@ const { json } = fc.letrec((tie) => ({
   ),
 })) as { json: fc.Arbitrary<string> };
 
-test('sharing changes no content, and tells whether two values are equal', () => {
+test('shareParts changes no content, and returns whether two values are equal', () => {
   const holds = (text: string, other: string) => {
     const [value, model] = [JSON.parse(text), JSON.parse(other)];
     expect(shareParts(value, model)).toBe(text === other);
@@ -23,7 +23,7 @@ test('sharing changes no content, and tells whether two values are equal', () =>
   fc.assert(fc.property(json, json, holds), { seed: 1, numRuns: 1000 });
 });
 
-test('equal parts become one, however deep they lie under parts that differ', () => {
+test('equal parts are shared even when they are nested in parts that differ', () => {
   const pod = (hostname: string) => ({ spec: { hostname, volumes: [{ name: 'world' }] } });
   const [first, second] = [pod('arena-0'), pod('arena-1')];
   shareParts(second, first);

@@ -13,11 +13,11 @@ function storeOf(transform = (whole: any) => whole) {
   store.onChange((now, before) =>
     shown.push(`${(now ?? before).metadata.name}:${now?.metadata.resourceVersion ?? '-'}`),
   );
-  const list = (objects: any[], version: number, askedAt = store.mark()) =>
+  const list = (objects: any[], version: number, beforeList = store.snapshot()) =>
     store.replace(
       objects.map((item) => store.entryOf(item)),
       String(version),
-      askedAt,
+      beforeList,
     );
   return { store, shown, errors, list };
 }
@@ -30,7 +30,7 @@ test('versions are compared as numbers, beyond 2^53 too', () => {
   expect(shown).toEqual(['a:9', 'a:10', 'a:9007199254740992', 'a:9007199254740993']);
 });
 
-test('a relist reports only differences, and handlers see it whole', () => {
+test('a relist reports only differences, and handlers run after all of it is stored', () => {
   const { store, shown, list } = storeOf();
   list([object('same', 1), object('changed', 2), object('gone', 3)], 3);
   shown.length = 0;
@@ -42,16 +42,16 @@ test('a relist reports only differences, and handlers see it whole', () => {
   expect([...seen]).toEqual(['same,changed,new']);
 });
 
-test('a list does not undo what we wrote while it was on its way', () => {
+test('a list does not undo what we wrote while it was in flight', () => {
   const { store, list } = storeOf();
   const listed = [object('changed', 1), object('deleted', 2), object('left', 3)];
   list(listed, 3);
-  const askedAt = store.mark();
+  const beforeList = store.snapshot();
   store.written(object('changed', 5), true);
   store.written(object('new', 6), true);
   store.written(object('left', 7), false);
   store.deleted({ name: 'deleted' }, 'deleted');
-  list(listed, 4, askedAt);
+  list(listed, 4, beforeList);
   expect(store.values()).toEqual([object('changed', 5), object('new', 6)]);
 });
 
@@ -62,14 +62,14 @@ test('a list from a restored etcd wins, though its versions are lower', () => {
   expect(store.values()).toEqual([object('a', 5)]);
 });
 
-test('one function makes one index', () => {
+test('callers that pass the same function share one index', () => {
   const { store } = storeOf();
   const byName = ({ metadata }) => metadata.name;
   expect(store.index(byName)).toBe(store.index(byName));
   expect(store.index(({ metadata }) => metadata.uid)).not.toBe(store.index(byName));
 });
 
-test('an index follows changes, and covers what was there before it', () => {
+test('an index follows changes, and includes objects that were stored before it was made', () => {
   const { store } = storeOf();
   store.observed(object('a', 1, { labels: { x: '', y: '' } }), false);
   const index = store.index(({ metadata }) => Object.keys(metadata.labels));
@@ -80,14 +80,14 @@ test('an index follows changes, and covers what was there before it', () => {
   expect([[...index.keys()], index.get('x')]).toEqual([['x', 'z'], [store.get('a')]]);
 });
 
-test('a transform or handler that throws costs only that object', () => {
+test('a transform or handler that throws affects only that object', () => {
   const { store, errors, list } = storeOf((whole) => (whole.metadata.name === 'odd' ? JSON.parse('{') : whole));
   store.onChange(({ metadata }) => metadata.name === 'worse' && JSON.parse('{'));
   list([object('odd', 1), object('worse', 2), object('fine', 3)], 3);
   expect([errors, store.size]).toEqual([['odd', 'worse'], 2]);
 });
 
-test('however answers and watch events interleave, it never goes back, shows our write, and ends right', () => {
+test('in any order of write responses and watch events, the store shows our writes, never regresses, and converges', () => {
   const step = fc.record({ action: fc.constantFrom('in', 'in', 'out', 'delete'), ours: fc.boolean() });
   const property = fc.property(fc.array(step), fc.infiniteStream(fc.nat(3)), (steps, choices) => {
     const { store } = storeOf();

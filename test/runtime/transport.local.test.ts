@@ -1,4 +1,4 @@
-// The client's connections, against a server that says exactly what each test tells it to.
+// The client's connections, against a server that sends the exact bytes that each test gives it.
 import { once } from 'node:events';
 import * as https from 'node:https';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
@@ -33,7 +33,7 @@ async function serve(scripts: Record<string, (socket: Socket) => unknown>, optio
 
 const closed = (socket: Socket) => socket.destroyed || new Promise((resolve) => socket.on('close', resolve));
 
-test('each of many callers gets its own answer, over connections that are used again', async () => {
+test('each of many callers gets its own answer, over reused connections', async () => {
   const { transport, sockets } = await serve({});
   const paths = Array.from({ length: 200 }, (_, index) => `/${index}/${'x'.repeat(index * 20)}`);
   expect(await Promise.all(paths.map((path) => transport.send(get(path))))).toEqual(paths);
@@ -41,17 +41,20 @@ test('each of many callers gets its own answer, over connections that are used a
 });
 
 test.each([
-  { rule: 'it is to close', reply: (socket) => socket.write(answer('a', 'Connection: close\r\n')) },
-  { rule: 'it is soon to close', reply: (socket) => socket.write(answer('a', 'Keep-Alive: timeout=1\r\n')) },
-  { rule: 'it ends with a close', reply: (socket) => socket.end('HTTP/1.1 200 OK\r\n\r\na') },
-  { rule: 'a second follows it', reply: (socket) => socket.write(answer('a') + answer('stray')) },
+  { rule: 'it has Connection: close', reply: (socket) => socket.write(answer('a', 'Connection: close\r\n')) },
+  {
+    rule: 'its keep-alive timeout is too short',
+    reply: (socket) => socket.write(answer('a', 'Keep-Alive: timeout=1\r\n')),
+  },
+  { rule: 'its body ends when the connection closes', reply: (socket) => socket.end('HTTP/1.1 200 OK\r\n\r\na') },
+  { rule: 'an unrequested response follows it', reply: (socket) => socket.write(answer('a') + answer('stray')) },
 ])('the next request takes a new connection after an answer, if $rule', async ({ reply }) => {
   const { transport, sockets } = await serve({ '/first': reply });
   expect([await transport.send(put('/first')), await transport.send(put('/next'))]).toEqual(['a', '/next']);
   expect(sockets).toHaveLength(2);
 });
 
-test('a connection that speaks while idle is given up', async () => {
+test('an idle connection that receives data is closed', async () => {
   const { transport, sockets } = await serve({});
   await transport.send(get('/first'));
   sockets[0].write('HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n');
@@ -59,23 +62,25 @@ test('a connection that speaks while idle is given up', async () => {
   expect(await transport.send(put('/next'))).toBe('/next');
 });
 
-test('half an answer is a failure, and its write is not sent again', async () => {
+test('a truncated response fails the write, which is not retried', async () => {
   const { transport, paths } = await serve({ '/half': (socket) => socket.end(answer('whole').slice(0, -1)) });
   await expect(transport.send(put('/half'))).rejects.toThrow(/cannot reach the cluster at .*connection was closed/);
   expect(paths).toEqual(['/half']);
 });
 
-test('a lease that is lost while connecting keeps the write back', async () => {
+test('a write is not sent if the lease is lost while it connects', async () => {
   let leads = true;
   const { transport, paths } = await serve({}, { mayWrite: () => leads });
   // After the call's own promises have run and it has begun to connect, and before the connection is made.
-  process.nextTick(() => (leads = false));
+  process.nextTick(() => {
+    leads = false;
+  });
   await expect(transport.send(put('/write'))).rejects.toMatchObject({ reason: 'NotLeader' });
   await transport.send(get('/read'));
   expect(paths).toEqual(['/read']);
 });
 
-test('a lease that is lost while a write is queued keeps the write back', async () => {
+test('a write is not sent if the lease is lost while it is queued', async () => {
   let leads = true;
   const loseLease = (socket: Socket) => {
     leads = false;
@@ -88,7 +93,7 @@ test('a lease that is lost while a write is queued keeps the write back', async 
   expect(paths).not.toContain('/write');
 });
 
-test('a lease that is lost after a throttled write keeps the retry back', async () => {
+test('a throttled write is not retried once the lease is lost', async () => {
   let leads = true;
   const throttle = (socket: Socket) => {
     leads = false;
@@ -115,7 +120,7 @@ test('a token with a line break is not sent, and is not quoted in the error', as
   expect(message).not.toContain('secret');
 });
 
-test('closing the client fails what is under way', async () => {
+test('closing the client fails the requests in flight', async () => {
   const { transport } = await serve({ '/mute': () => transport.close() });
   await expect(transport.send(put('/mute'))).rejects.toThrow('the client is closed');
 });
@@ -127,7 +132,7 @@ test('a client certificate that cannot be read fails the call, and leaves no tim
   expect(clock.after).not.toHaveBeenCalled();
 });
 
-test('a followed log that is left during a stalled handshake closes its connection', async () => {
+test('destroying a log request during a stalled TLS handshake closes its connection', async () => {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   undo.push(() => server.close());
@@ -145,7 +150,7 @@ test('a followed log that is left during a stalled handshake closes its connecti
 describe('a stream', () => {
   const twoLines = { '/watch': (socket) => socket.write(`${STREAM}2\r\na\n\r\n2\r\nb\n\r\n`) };
 
-  test('hands over nothing after its handler has thrown, and closes', async () => {
+  test('delivers no more lines after its handler has thrown, and closes', async () => {
     const { transport, sockets } = await serve(twoLines);
     const onLine = jest.fn(() => {
       throw new Error('expired');
@@ -156,22 +161,25 @@ describe('a stream', () => {
     expect(onLine.mock.calls).toEqual([['a']]);
   });
 
-  test.each([1, 2, 5, 100])('delivers whole lines from chunks of %i bytes, and drops an unfinished one', async (size) => {
-    const bytes = Buffer.from('a✓\n😀\u2028b\nunfinished');
-    const sendInChunks = (socket: Socket) => {
-      socket.write(STREAM);
-      for (let at = 0; at < bytes.length; at += size) {
-        const chunk = bytes.subarray(at, at + size);
-        for (const part of [`${chunk.length.toString(16)}\r\n`, chunk, '\r\n']) socket.write(part);
-      }
-      socket.write('0\r\n\r\n');
-    };
-    const { transport } = await serve({ '/watch': sendInChunks });
-    const lines: string[] = [];
-    const { signal } = new AbortController();
-    expect(await transport.stream('/watch', { silenceMs: 60_000, signal }, (line) => lines.push(line))).toBe('ended');
-    expect(lines).toEqual(['a✓', '😀\u2028b']);
-  });
+  test.each([1, 2, 5, 100])(
+    'delivers whole lines from chunks of %i bytes, and drops an unfinished one',
+    async (size) => {
+      const bytes = Buffer.from('a✓\n😀\u2028b\nunfinished');
+      const sendInChunks = (socket: Socket) => {
+        socket.write(STREAM);
+        for (let at = 0; at < bytes.length; at += size) {
+          const chunk = bytes.subarray(at, at + size);
+          for (const part of [`${chunk.length.toString(16)}\r\n`, chunk, '\r\n']) socket.write(part);
+        }
+        socket.write('0\r\n\r\n');
+      };
+      const { transport } = await serve({ '/watch': sendInChunks });
+      const lines: string[] = [];
+      const { signal } = new AbortController();
+      expect(await transport.stream('/watch', { silenceMs: 60_000, signal }, (line) => lines.push(line))).toBe('ended');
+      expect(lines).toEqual(['a✓', '😀\u2028b']);
+    },
+  );
 
   test('that is aborted ends, and closes', async () => {
     const { transport, sockets } = await serve(twoLines);
@@ -181,7 +189,7 @@ describe('a stream', () => {
     await closed(sockets[0]);
   });
 
-  test('that is silent says so', async () => {
+  test('that receives nothing ends as silent', async () => {
     const { transport } = await serve(twoLines);
     const { signal } = new AbortController();
     expect(await transport.stream('/watch', { silenceMs: 20, signal }, () => {})).toBe('silent');

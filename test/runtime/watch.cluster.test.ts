@@ -39,7 +39,7 @@ async function watch(kind: Resource<any>, topic: string, options: WatchOptions<a
   return { kube, proxy, cache, changes, restarts, holds, lists };
 }
 
-test.concurrent('follows others, and goes on from where it was when its connection is cut', async () => {
+test.concurrent('sees changes by others, and resumes without a relist when its connection is cut', async () => {
   await add('cut', 'a');
   const { proxy, cache, changes, holds, lists } = await watch(ConfigMaps, 'cut');
   await api.create(ConfigMaps, { metadata: meta('cut', 'b'), data: { long: '✓'.repeat(100_000) } });
@@ -68,7 +68,7 @@ test.concurrent('lists again when the API server no longer has its position', as
   expect([changes.slice(2), restarts.at(-1), lists()]).toEqual([['+new', '-gone'], 'expired', 2]);
 });
 
-test.concurrent('leaves a connection that has gone silent', async () => {
+test.concurrent('reconnects when its connection goes silent', async () => {
   const { proxy, restarts, holds, lists } = await watch(ConfigMaps, 'mute', { silenceMs: 1000 });
   proxy.muteWatches();
   await add('mute', 'a');
@@ -79,14 +79,16 @@ test.concurrent('leaves a connection that has gone silent', async () => {
 test.concurrent('a bookmark moves its position though nothing that it selects has changed', async () => {
   const { proxy, cache, changes } = await watch(ConfigMaps, 'marks');
   // The API server sends one shortly before it ends a watch.
-  proxy.intercept = (request) => void (request.url = request.url!.replace(/timeoutSeconds=\d+/, 'timeoutSeconds=4'));
+  proxy.intercept = (request) => {
+    request.url = request.url!.replace(/timeoutSeconds=\d+/, 'timeoutSeconds=4');
+  };
   proxy.cutWatches();
   const { metadata } = await add('unrelated', 'a');
   await eventually(() => Number(cache.position) >= Number(metadata.resourceVersion));
   expect(changes).toEqual([]);
 });
 
-test.concurrent('shows our own writes at once, and a late watch takes none of them back', async () => {
+test.concurrent('shows our own writes at once, and late watch events do not undo them', async () => {
   const { kube, proxy, cache, changes, holds } = await watch(ConfigMaps, 'own');
   const unmute = proxy.muteWatches();
   const [a, b] = [meta('own', 'a'), meta('own', 'b', { finalizers: ['shardkit.dev/test'] })];
@@ -118,15 +120,18 @@ test.concurrent.each([
   },
   { topic: 'graceful', kind: Pods, spec: podManifest('', { podSpec: { nodeName: 'none' } }).spec, stays: true },
   { topic: 'service', kind: Services, spec: { clusterIP: 'None' }, stays: false },
-])('reads from the answer to a deletion whether the object stays: $topic', async ({ topic, kind, spec, stays }) => {
-  const { kube, proxy, cache } = await watch(kind, topic);
-  proxy.muteWatches();
-  const { metadata } = await kube.create(kind as Resource<any>, { metadata: meta(topic, 'a'), spec });
-  await kube.delete(kind, metadata);
-  expect(cache.values().map(({ metadata }) => !!metadata.deletionTimestamp)).toEqual(stays ? [true] : []);
-});
+])(
+  'the response to a deletion decides whether the object stays cached: $topic',
+  async ({ topic, kind, spec, stays }) => {
+    const { kube, proxy, cache } = await watch(kind, topic);
+    proxy.muteWatches();
+    const { metadata } = await kube.create(kind as Resource<any>, { metadata: meta(topic, 'a'), spec });
+    await kube.delete(kind, metadata);
+    expect(cache.values().map(({ metadata }) => !!metadata.deletionTimestamp)).toEqual(stays ? [true] : []);
+  },
+);
 
-test.concurrent('keeps only what its transform gives', async () => {
+test.concurrent('keeps only what its transform returns', async () => {
   const transform = ({ metadata: { name }, data }: any) => data && { metadata: { name } };
   const { cache, holds } = await watch(ConfigMaps, 'slim', { transform });
   await Promise.all([add('slim', 'empty'), api.create(ConfigMaps, { metadata: meta('slim', 'a'), data: { n: '1' } })]);
@@ -136,7 +141,7 @@ test.concurrent('keeps only what its transform gives', async () => {
   await holds();
 });
 
-test.concurrent('an optional kind may come late, and go again', async () => {
+test.concurrent('an optional kind can be installed later, and removed again', async () => {
   const group = `${scope.namespace}.example.com`;
   const Widgets = resource(`${group}/v1`, 'Widget', 'widgets');
   const { cache, holds } = await watch(Widgets, 'late', { optional: true });

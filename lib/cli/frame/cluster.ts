@@ -34,7 +34,7 @@ export function addClusterFlags(command: Command): Command {
 
 /**
  * Connects, does the work, and closes the connections so that the process can end.
- * `mode` is that of a platform which is about to be installed. By default, the cluster is asked.
+ * `mode` is that of a platform which is about to be installed. By default, it is discovered from the cluster.
  */
 export async function withCluster<T>(
   { mode, ...flags }: ClusterFlags & { readonly mode?: InstallMode | undefined },
@@ -47,7 +47,7 @@ export async function withCluster<T>(
   const options = { fieldManager: FIELD_MANAGER, timeoutMs: 15_000, warn };
   let kube = new Kube(connection, options);
   try {
-    const found = await askMode(kube, connection);
+    const found = await discoverModeOrTimeOut(kube, connection);
     connection = { ...connection, mode: mode ?? found };
     if (connection.mode !== kube.mode) {
       kube.close();
@@ -62,15 +62,15 @@ export async function withCluster<T>(
   }
 }
 
-const FIRST_ANSWER_MS = 5000;
+const FIRST_RESPONSE_TIMEOUT_MS = 5000;
 
-/** Gives up in seconds on a cluster that swallows requests. */
-async function askMode(kube: Kube, connection: Connection): Promise<InstallMode> {
-  // A person may take their time over a login plugin, so the clock starts afterwards.
+/** Fails within seconds if the cluster accepts requests and never responds. */
+async function discoverModeOrTimeOut(kube: Kube, connection: Connection): Promise<InstallMode> {
+  // An interactive login can take long, so the timeout starts after it.
   await connection.credentials();
   return new Promise((resolve, reject) => {
-    const silent = `cannot reach the cluster at ${connection.server}: no answer within ${FIRST_ANSWER_MS / 1000} s`;
-    const cancel = systemClock.after(FIRST_ANSWER_MS, () => reject(new Error(silent)));
+    const message = `cannot reach the cluster at ${connection.server}: no answer within ${FIRST_RESPONSE_TIMEOUT_MS / 1000} s`;
+    const cancel = systemClock.after(FIRST_RESPONSE_TIMEOUT_MS, () => reject(new Error(message)));
     void discoverMode(kube).then(resolve, reject).finally(cancel);
   });
 }

@@ -1,8 +1,8 @@
-/** Objects of a cache, grouped by keys that are worked out from each. */
+/** Objects of a cache, grouped by keys that are computed from each object. */
 export interface Index<T> {
   /** A new array, in no particular order. */
   get(key: string): T[];
-  /** Takes the same time however many there are. */
+  /** Takes constant time. */
   count(key: string): number;
   /** Every key that has an object. */
   keys(): IterableIterator<string>;
@@ -34,10 +34,10 @@ export class KeyIndex<T> implements Index<T> {
       const group = this.groups.get(key);
       if (group?.delete(objectKey) && group.size === 0) this.groups.delete(key);
     }
+    if (now === undefined) return;
     for (const key of keys) {
-      let group = this.groups.get(key);
-      if (!group) this.groups.set(key, (group = new Map()));
-      group.set(objectKey, now as T);
+      const group = this.groups.get(key) ?? new Map<string, T>();
+      this.groups.set(key, group.set(objectKey, now));
     }
   }
 

@@ -1,13 +1,13 @@
 import type { KubeObject, Stored } from '../../api/kubernetes/object';
 import type { Selection } from '../kube/client';
 
-type Test = (object: Stored<KubeObject>) => boolean;
+type Matcher = (object: Stored<KubeObject>) => boolean;
 
-/** Whether the API server would show an object to a watch with this selection. */
-export function selects({ namespace, labelSelector = '', fieldSelector = '' }: Selection): Test {
-  const tests = [...termsOf(labelSelector).map(labelTest), ...termsOf(fieldSelector).map(fieldTest)];
-  if (namespace) tests.push(({ metadata }) => !metadata.namespace || metadata.namespace === namespace);
-  return (object) => tests.every((test) => test(object));
+/** Whether the API server would send an object to a watch with this selection. */
+export function selects({ namespace, labelSelector = '', fieldSelector = '' }: Selection): Matcher {
+  const matchers = [...termsOf(labelSelector).map(labelMatcher), ...termsOf(fieldSelector).map(fieldMatcher)];
+  if (namespace) matchers.push(({ metadata }) => !metadata.namespace || metadata.namespace === namespace);
+  return (object) => matchers.every((matches) => matches(object));
 }
 
 function termsOf(selector: string): string[] {
@@ -17,7 +17,7 @@ function termsOf(selector: string): string[] {
     .filter(Boolean);
 }
 
-function labelTest(term: string): Test {
+function labelMatcher(term: string): Matcher {
   const match = /^(!?)\s*([\w./-]+)(?:\s*(!=|==?)\s*([\w.-]*)|\s+(in|notin)\s*\(([^)]*)\))?$/.exec(term);
   if (!match) throw new Error(`cannot read ${JSON.stringify(term)} as a term of a label selector`);
   const [, not, key = '', sign, one, word, many] = match;
@@ -29,7 +29,7 @@ function labelTest(term: string): Test {
   };
 }
 
-function fieldTest(term: string): Test {
+function fieldMatcher(term: string): Matcher {
   const match = /^([\w.]+)(!=|==?)(.*)$/.exec(term);
   if (!match) throw new Error(`cannot read ${JSON.stringify(term)} as a term of a field selector`);
   const [, path = '', sign, wanted] = match;

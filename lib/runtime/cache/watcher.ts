@@ -6,22 +6,22 @@ import { hasCode, KubeError } from '../kube/error';
 import { pathOf } from '../kube/paths';
 import type { Logger } from '../log';
 import { selects } from './selection';
-import { type Entry, Store } from './store';
+import { type StoreEntry, Store } from './store';
 
 export interface WatchOptions<T extends KubeObject, U = Stored<T>> extends Selection {
   /** What to keep of an object, or undefined to leave it out. It must not change its argument. */
   readonly transform?: (object: Stored<T>) => U | undefined;
   /** The kind may not be installed, or be installed later. Until then the cache is synced and empty. */
   readonly optional?: boolean;
-  /** Reconnect after hearing nothing for this long. @default 75000, as bookmarks come once a minute */
+  /** Reconnect after receiving nothing for this long. @default 75000, as bookmarks come once a minute */
   readonly silenceMs?: number;
 }
 
-/** A live copy of the objects that a watch selects. Our own writes show in it at once. */
+/** A live copy of the objects that a watch selects. Our own writes appear in it immediately. */
 export interface Cache<T> extends Pick<Store<T>, 'get' | 'values' | 'size' | 'onChange' | 'index'> {
-  /** Resolves once the first list is in. */
+  /** Resolves once the initial list is stored. */
   readonly synced: Promise<void>;
-  /** False until the first list is in, and while an optional kind is not installed or may not be listed. */
+  /** False until the initial list is stored, and while an optional kind is not installed or may not be listed. */
   readonly available: boolean;
 }
 
@@ -29,7 +29,7 @@ export interface WatchContext {
   readonly kube: Kube;
   readonly log: Logger;
   readonly clock: Clock;
-  /** Told why a watch had to start again, other than in the ordinary course. */
+  /** Called when a watch restarts for any reason other than its normal timeout. */
   readonly onRestart?: (resource: Resource, cause: 'expired' | 'silent' | 'failed') => void;
 }
 
@@ -39,10 +39,10 @@ type WatchEvent =
 
 const WATCH_SECONDS = 300;
 const LONGEST_RETRY_MS = 15_000;
-/** A watch that ends sooner than this is not followed by another at once. */
+/** The least time between the starts of two watches. */
 const SHORTEST_WATCH_MS = 1000;
 
-/** Lists, then watches, for as long as `run` runs. */
+/** An informer: it lists and then watches one kind, for as long as `run` runs. */
 export class Watcher<T extends KubeObject, U = Stored<T>> extends Store<U> implements Cache<U> {
   readonly synced: Promise<void>;
   available = false;
@@ -63,7 +63,9 @@ export class Watcher<T extends KubeObject, U = Stored<T>> extends Store<U> imple
     );
     this.log = log;
     this.selected = selects(options);
-    this.synced = new Promise((resolve) => (this.markSynced = resolve));
+    this.synced = new Promise((resolve) => {
+      this.markSynced = resolve;
+    });
   }
 
   /** Never rejects: every failure is logged and retried. */
@@ -92,29 +94,29 @@ export class Watcher<T extends KubeObject, U = Stored<T>> extends Store<U> imple
           this.log.info('Watch has expired; listing again');
         } else if (this.options.optional && hasCode(error, 403, 404)) {
           listed = false;
-          this.unavailable(error, failures === 0);
+          this.markUnavailable(error, failures === 0);
         } else {
           if (hasCode(error, 404)) listed = false;
           onRestart?.(this.resource, 'failed');
           this.log.warn('Watch failed; retrying', { error });
         }
-        const askedMs = hasCode(error, 429) ? (error.details?.retryAfterSeconds ?? 1) * 1000 : 0;
-        await clock.sleep(askedMs + backoffMs(++failures, 100, LONGEST_RETRY_MS), signal);
+        const retryAfterMs = hasCode(error, 429) ? (error.details?.retryAfterSeconds ?? 1) * 1000 : 0;
+        await clock.sleep(retryAfterMs + backoffMs(++failures, 100, LONGEST_RETRY_MS), signal);
       }
     }
     unsubscribe();
   }
 
   private async list(): Promise<void> {
-    const askedAt = this.mark();
-    const entries: Entry<U>[] = [];
+    const beforeList = this.snapshot();
+    const entries: StoreEntry<U>[] = [];
     let version = '';
     for await (const { items, resourceVersion } of this.context.kube.pages(this.resource, this.options)) {
       for (const item of items) entries.push(this.entryOf(item));
       version = resourceVersion;
     }
     this.available = true;
-    this.replace(entries, version, askedAt);
+    this.replace(entries, version, beforeList);
     this.markSynced();
   }
 
@@ -138,10 +140,10 @@ export class Watcher<T extends KubeObject, U = Stored<T>> extends Store<U> imple
     if (end === 'silent') this.context.onRestart?.(this.resource, 'silent');
   }
 
-  private unavailable(error: KubeError, first: boolean): void {
+  private markUnavailable(error: KubeError, first: boolean): void {
     this.available = false;
-    // Objects that we may no longer list still exist.
-    if (error.code === 404) this.replace([], '', this.mark());
+    // After a 403 the objects still exist, so the cache keeps them.
+    if (error.code === 404) this.replace([], '', this.snapshot());
     if (first) this.log[error.code === 404 ? 'debug' : 'info']('Optional kind is not available', { error });
     this.markSynced();
   }

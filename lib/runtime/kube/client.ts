@@ -4,7 +4,7 @@ import { type InstallMode, servedIn, STANDALONE } from '../../api/platform/insta
 import { apiVersionOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/kubernetes/object';
 import type { Connection } from './connection';
 import { hasCode } from './error';
-import { pathOf, type Place, type Query } from './paths';
+import { pathOf, type ResourcePath, type QueryParams } from './paths';
 import { type Call, Transport, type TransportOptions } from './transport';
 
 export interface Selection {
@@ -15,7 +15,7 @@ export interface Selection {
 }
 
 export interface WriteOptions {
-  /** Has the API server check the write and answer, but store nothing. */
+  /** The API server validates the write and responds, but stores nothing. */
   readonly dryRun?: boolean;
   readonly fieldManager?: string;
   readonly fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
@@ -41,7 +41,7 @@ export interface DeleteOptions {
   readonly dryRun?: boolean;
 }
 
-/** Learns the outcome of this client's writes to one kind. */
+/** Receives the results of this client's writes to one kind. */
 export interface WriteListener {
   written(object: Stored<KubeObject>): void;
   deleted(ref: Ref, uid: string): void;
@@ -70,16 +70,16 @@ export class Kube {
     this.transport = new Transport(connection, options);
     this.mode = connection.mode ?? STANDALONE;
     this.fieldManager = options.fieldManager;
-    // Looking for unknown fields costs the API server time, which is wasted if nobody hears its warnings.
+    // Looking for unknown fields costs the API server time, which is wasted if we ignore its warnings.
     this.fieldValidation = options.warn ? undefined : 'Ignore';
   }
 
-  /** Where this cluster serves a kind. The methods below ask by themselves. */
+  /** The kind with the API group in which this cluster serves it. The methods below call this themselves. */
   served<R extends Resource>(resource: R): R {
     return servedIn(this.mode, resource);
   }
 
-  /** Any call that the methods below do not cover: discovery, evictions, `/version`. Caches do not learn of it. */
+  /** Any call that the methods below do not cover: discovery, evictions, `/version`. It does not update the caches. */
   async request<T>(call: Call): Promise<T> {
     const text = await this.transport.send(call);
     try {
@@ -93,7 +93,7 @@ export class Kube {
 
   /** Undefined when there is no such object. */
   async get<T extends KubeObject>(resource: Resource<T>, { namespace, name }: Ref): Promise<Stored<T> | undefined> {
-    // A name may come from a user's spec. The API server answers these with an error, which would be retried for ever.
+    // A name may come from a user's spec. The API server rejects such names with an error, which would be retried for ever.
     if (/[/%]|^\.\.?$/.test(name ?? '')) return undefined;
     try {
       const path = pathOf(this.served(resource), { namespace, name: name ?? '' });
@@ -124,8 +124,8 @@ export class Kube {
       );
       const call = { method: 'GET', path, resource: resource.plural } as const;
       const { items, metadata } = await this.request<{ items: Stored<T>[] | null; metadata: ListMeta }>(call);
-      // The items of a built-in kind's list come without these.
-      const type = this.typed(resource, {});
+      // The items of a built-in kind's list lack apiVersion and kind.
+      const type = this.withTypeMeta(resource, {});
       for (const item of items ?? []) Object.assign(item, type);
       yield { items: items ?? [], resourceVersion: metadata.resourceVersion ?? '' };
       next = metadata.continue;
@@ -133,7 +133,7 @@ export class Kube {
   }
 
   create<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: WriteOptions): Promise<Stored<T>> {
-    const call = { method: 'POST', body: this.typed(resource, object) } as const;
+    const call = { method: 'POST', body: this.withTypeMeta(resource, object) } as const;
     return this.write(resource, { namespace: object.metadata?.namespace }, call, options);
   }
 
@@ -158,7 +158,12 @@ export class Kube {
     options?: WriteOptions,
   ): Promise<Stored<T>> {
     const { namespace, name = '' } = object.metadata ?? {};
-    return this.write(resource, { namespace, name }, { method: 'PUT', body: this.typed(resource, object) }, options);
+    return this.write(
+      resource,
+      { namespace, name },
+      { method: 'PUT', body: this.withTypeMeta(resource, object) },
+      options,
+    );
   }
 
   patch<T extends KubeObject>(
@@ -169,7 +174,7 @@ export class Kube {
   ): Promise<Stored<T>> {
     const { type = 'merge', force, fieldManager = this.fieldManager } = options;
     const apply = type === 'apply';
-    const body = apply ? this.typed(resource, patch) : patch;
+    const body = apply ? this.withTypeMeta(resource, patch) : patch;
     const call = { method: 'PATCH', body, contentType: PATCH_TYPES[type] } as const;
     return this.write(resource, { namespace, name: name ?? '' }, call, options, apply ? { fieldManager, force } : {});
   }
@@ -181,8 +186,8 @@ export class Kube {
     patch: object,
     options?: WriteOptions & { readonly type?: 'merge' | 'strategic' },
   ): Promise<Stored<T>> {
-    const pinned = { ...(patch as KubeObject).metadata, resourceVersion: metadata.resourceVersion };
-    return this.patch(resource, metadata, { ...patch, metadata: pinned }, options);
+    const withVersion = { ...(patch as KubeObject).metadata, resourceVersion: metadata.resourceVersion };
+    return this.patch(resource, metadata, { ...patch, metadata: withVersion }, options);
   }
 
   /** Replaces the whole status, unless it is the same. Fails with 409 if the object has changed since it was read. */
@@ -208,15 +213,15 @@ export class Kube {
       if (!hasCode(error, 404)) throw error;
     }
     if (dryRun) return reply !== undefined;
-    // Some kinds answer with a Status; others with the object, whether it is gone or only marked.
+    // Some kinds respond with a Status. Others respond with the object, whether it is gone or only terminating.
     const object = reply?.kind === resource.kind ? (reply as Stored<KubeObject>) : undefined;
     const goneUid = object?.metadata.uid ?? (reply as Status | undefined)?.details?.uid ?? uid;
-    if (object?.metadata.deletionTimestamp) this.announce(resource, object);
+    if (object?.metadata.deletionTimestamp) this.notifyListeners(resource, object);
     else if (goneUid) for (const listener of this.listenersOf(resource)) listener.deleted({ namespace, name }, goneUid);
     return reply !== undefined;
   }
 
-  /** Tells the listener of every write to this kind, until the returned function is called. */
+  /** Calls the listener for every write to this kind, until the returned function is called. */
   onWrite(resource: Resource, listener: WriteListener): () => void {
     const listeners = this.listenersOf(resource).add(listener);
     return () => void listeners.delete(listener);
@@ -228,41 +233,41 @@ export class Kube {
 
   private async write<T extends KubeObject>(
     resource: Resource<T>,
-    place: Place,
+    target: ResourcePath,
     call: Pick<Call, 'method' | 'body' | 'contentType'>,
     { subresource, dryRun, fieldManager, fieldValidation = this.fieldValidation, encode }: WriteOptions = {},
-    more?: Query,
+    more?: QueryParams,
   ): Promise<Stored<T>> {
     const query = { dryRun: dryRun ? 'All' : undefined, fieldManager, fieldValidation, ...more };
     const object = await this.request<Stored<T>>({
       ...call,
       encode,
-      path: pathOf(this.served(resource), { ...place, subresource }, query),
+      path: pathOf(this.served(resource), { ...target, subresource }, query),
       resource: subresource ? `${resource.plural}/${subresource}` : resource.plural,
     });
     // `/scale` answers with another kind.
-    if (!dryRun && (object as KubeObject).kind === resource.kind) this.announce(resource, object);
+    if (!dryRun && (object as KubeObject).kind === resource.kind) this.notifyListeners(resource, object);
     return object;
   }
 
-  private announce(resource: Resource, object: Stored<KubeObject>): void {
+  private notifyListeners(resource: Resource, object: Stored<KubeObject>): void {
     const { metadata } = object;
     // Removing the last finalizer, or deleting with no grace, answers with an object that no longer exists.
-    const held = metadata.finalizers?.length || metadata.deletionGracePeriodSeconds || resource.kind === 'Namespace';
+    const remains = metadata.finalizers?.length || metadata.deletionGracePeriodSeconds || resource.kind === 'Namespace';
     for (const listener of this.listenersOf(resource)) {
-      if (metadata.deletionTimestamp && !held) listener.deleted(metadata, metadata.uid);
+      if (metadata.deletionTimestamp && !remains) listener.deleted(metadata, metadata.uid);
       else listener.written(object);
     }
   }
 
-  private typed(resource: Resource, object: object): object {
+  private withTypeMeta(resource: Resource, object: object): object {
     return { apiVersion: apiVersionOf(this.served(resource)), kind: resource.kind, ...object };
   }
 
   private listenersOf({ group, version, plural }: Resource): Set<WriteListener> {
     const key = `${group}/${version}/${plural}`;
-    let listeners = this.listeners.get(key);
-    if (!listeners) this.listeners.set(key, (listeners = new Set()));
+    const listeners = this.listeners.get(key) ?? new Set();
+    this.listeners.set(key, listeners);
     return listeners;
   }
 }

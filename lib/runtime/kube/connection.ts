@@ -25,7 +25,7 @@ export interface HttpProxy {
 export interface Connection {
   /** `https://host:port`, perhaps with a path. */
   readonly server: string;
-  /** PEM. @default - the system's authorities */
+  /** PEM. @default - the system's certificate authorities */
   readonly ca?: string | undefined;
   readonly insecure?: boolean | undefined;
   readonly serverName?: string | undefined;
@@ -39,28 +39,34 @@ export interface Connection {
   readonly mode?: InstallMode | undefined;
 }
 
-/** Called for every request. `refused` holds credentials that the server has just turned down. */
+/** Called for every request. `refused` holds credentials that the server has just rejected. */
 export type CredentialSource = (refused?: Credentials) => Promise<Credentials>;
 
-/** Keeps what `load` gives until it expires or is refused. Callers that come together share one load. */
+/** Caches the result of `load` until it expires or is rejected. Concurrent callers share one load. */
 export function cachedCredentials(
   load: () => Promise<{ credentials: Credentials; expiresAt: number }>,
   clock: Clock,
 ): CredentialSource {
-  let held: Awaited<ReturnType<typeof load>> | undefined;
+  let cached: Awaited<ReturnType<typeof load>> | undefined;
   let loading: Promise<Credentials> | undefined;
   return (refused) => {
-    if (held && held.credentials !== refused && clock.now() < held.expiresAt) return Promise.resolve(held.credentials);
+    if (cached && cached.credentials !== refused && clock.now() < cached.expiresAt)
+      return Promise.resolve(cached.credentials);
     loading ??= load()
-      .then((loaded) => (held = loaded).credentials)
-      .finally(() => (loading = undefined));
+      .then((loaded) => {
+        cached = loaded;
+        return loaded.credentials;
+      })
+      .finally(() => {
+        loading = undefined;
+      });
     return loading;
   };
 }
 
 const REREAD_MS = 60_000;
 
-/** A token that someone, usually the kubelet, replaces before it expires. */
+/** A token in a file that another process, usually the kubelet, rotates. */
 export function tokenFile(path: string, clock: Clock = systemClock, others: Credentials = {}): CredentialSource {
   return cachedCredentials(async () => {
     const bytes = await readFile(path).catch((cause: unknown) => {

@@ -11,7 +11,7 @@ import { apiVersionOf } from '../../api/kubernetes/object';
 import type { Kube } from './client';
 import { hasCode } from './error';
 
-/** How the cluster's platform is installed. Every signed-in user may ask. */
+/** How the cluster's platform is installed. Any authenticated user may read this. */
 export async function discoverMode(kube: Kube, { retry = true } = {}): Promise<InstallMode> {
   try {
     const path = `/apis/${apiVersionOf(servedIn(BESIDE_OPENKRUISE, StatefulSets))}`;

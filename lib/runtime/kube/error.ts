@@ -3,7 +3,7 @@ import type { Status, StatusDetails } from 'kubernetes-types/meta/v1';
 /** A request that failed. The message is the API server's own where it gave one. */
 export class KubeError extends Error {
   override readonly name = 'KubeError';
-  /** The HTTP status; 0 when there was no answer. */
+  /** The HTTP status; 0 when there was no response. */
   readonly code: number;
   /** Such as `AlreadyExists`, `Conflict` or `Invalid`; ours are `Unreachable` and `NotLeader`. */
   readonly reason: string;
@@ -31,7 +31,7 @@ export async function ifAllowed<T>(read: Promise<T>): Promise<T | undefined> {
   }
 }
 
-/** The error in a reply, which a proxy on the way may have written in any form. */
+/** The error in a response. A proxy may have written the body, so it is not always a Status. */
 export function errorOfReply(code: number, body: string, request: string): KubeError {
   try {
     const status = JSON.parse(body) as Status;

@@ -19,7 +19,7 @@ export interface ExecContext {
   readonly clock: Clock;
   /** The plugin may read standard input, to ask for a code. */
   readonly interactive: boolean;
-  /** Told to a plugin that asks for it. */
+  /** Passed to a plugin that sets `provideClusterInfo`. */
   readonly cluster: object;
 }
 
@@ -33,7 +33,11 @@ interface ExecStatus {
 /** So that credentials do not expire on their way to the server. */
 const EXPIRY_MARGIN_MS = 10_000;
 
-/** Credentials from a program, as EKS, GKE and AKS hand them out. */
+/**
+ * Credentials from an exec plugin, as EKS, GKE and AKS use. `KubeConfig` can run plugins too, but it captures their
+ * standard input and error, so one that shows a sign-in code would hang unseen. It also sets no KUBERNETES_EXEC_INFO,
+ * and cannot drop a token that the API server has rejected.
+ */
 export function execCredentials(plugin: ExecPlugin, context: ExecContext): CredentialSource {
   return cachedCredentials(async () => {
     const status = statusOf(await outputOf(plugin, context));
@@ -77,7 +81,9 @@ function outputOf(plugin: ExecPlugin, context: ExecContext): Promise<string> {
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
     });
     let output = '';
-    child.stdout.setEncoding('utf8').on('data', (chunk: string) => (output += chunk));
+    child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+      output += chunk;
+    });
     child.on('error', (cause: NodeJS.ErrnoException) => {
       const hint = installHint?.replace(/\s+/g, ' ').trim() ?? 'install it, or correct users[].user.exec.command';
       const why = cause.code === 'ENOENT' ? `was not found; ${hint}` : `cannot be started: ${messageOf(cause)}`;

@@ -1,26 +1,30 @@
 import type { Resource } from '../../api/kubernetes/object';
 
-export interface Place {
+export interface ResourcePath {
   readonly namespace?: string | undefined;
   readonly name?: string | undefined;
   readonly subresource?: string | undefined;
 }
 
-export type Query = Readonly<Record<string, string | number | boolean | undefined>>;
+export type QueryParams = Readonly<Record<string, string | number | boolean | undefined>>;
 
-export function pathOf(resource: Resource, { namespace, name, subresource }: Place, query?: Query): string {
+export function pathOf(
+  resource: Resource,
+  { namespace, name, subresource }: ResourcePath,
+  query?: QueryParams,
+): string {
   const { group, version, plural, namespaced } = resource;
   let path = group ? `/apis/${group}/${version}` : `/api/${version}`;
   if (namespaced && namespace) path += `/namespaces/${segment(namespace)}`;
   path += `/${plural}`;
   if (name !== undefined) path += `/${segment(name)}`;
   if (subresource) path += `/${subresource}`;
-  let joint = '?';
+  let separator = '?';
   for (const key in query) {
     const value = query[key];
     if (value === undefined || value === '') continue;
-    path += `${joint}${key}=${encodeURIComponent(value)}`;
-    joint = '&';
+    path += `${separator}${key}=${encodeURIComponent(value)}`;
+    separator = '&';
   }
   return path;
 }

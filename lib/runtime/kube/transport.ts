@@ -332,9 +332,9 @@ function wasConnectionReset(error: unknown): boolean {
 }
 
 function retryAfterMs({ method }: Call, { code, headers }: Reply, attempt: number): number | undefined {
-  const askedMs = Number(headers['retry-after']) * 1000;
-  if ((code === 429 || (code === 503 && askedMs >= 0)) && attempt < MAX_THROTTLED_ATTEMPTS) {
-    return Math.min(askedMs || 0, LONGEST_RETRY_AFTER_MS) + backoffMs(attempt, 50, 5000);
+  const requestedMs = Number(headers['retry-after']) * 1000;
+  if ((code === 429 || (code === 503 && requestedMs >= 0)) && attempt < MAX_THROTTLED_ATTEMPTS) {
+    return Math.min(requestedMs || 0, LONGEST_RETRY_AFTER_MS) + backoffMs(attempt, 50, 5000);
   }
   if (method === 'GET' && code >= 500 && attempt < MAX_READ_ATTEMPTS) return backoffMs(attempt, 200, 1000);
   return undefined;
