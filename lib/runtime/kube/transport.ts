@@ -273,7 +273,7 @@ export class Transport {
       const settings = { keepAlive: true, timeout: IDLE_TIMEOUT_MS, signal: this.closing.signal };
       const agent = createAgent(this.connection, credentials, settings);
       // Data on an idle socket, such as a proxy's 408, means that the peer is about to close it.
-      agent.on('free', (socket: Duplex) => socket.on('data', destroySocket));
+      agent.on('free', (socket: Duplex) => socket.off('data', destroySocket).on('data', destroySocket));
       this.pool = { agent, cert: credentials.cert };
     }
     return this.pool.agent;
