@@ -9,6 +9,8 @@ const tier = (name, settings = {}) => ({
   transform: { [`\\.ts$|/node_modules/${ESM_ONLY}/.*\\.js$`]: ['@swc/jest', { jsc: { target: 'es2022' } }] },
   transformIgnorePatterns: [`/node_modules/(?!${ESM_ONLY}/)`],
   moduleNameMapper: {
+    // KubeConfig imports hundreds of generated API modules that we never call. Loading them takes seconds in each file.
+    '^\\./gen/index\\.js$': '<rootDir>/node_modules/@kubernetes/client-node/dist/gen/servers.js',
     // TypeScript requires `.js` in a dynamic import of one of our files.
     '^(\\.{1,2}/.*)\\.js$': '$1',
     '^shardkit$': '<rootDir>/lib',

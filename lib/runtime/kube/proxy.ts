@@ -13,7 +13,7 @@ export function tunnelTo(server: string, proxy: string): HttpProxy {
         ...options,
         proxy,
         // hpagent passes `signal` on to the CONNECT request, although its types omit it.
- proxyRequestOptions: { signal } as object,
+        proxyRequestOptions: { signal } as object,
         // An IPv6 address needs its brackets in the CONNECT request, and has none in a certificate.
         host: hostname,
         checkServerIdentity: (name, certificate) => checkServerIdentity(withoutBrackets(name), certificate),
