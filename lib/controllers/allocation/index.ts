@@ -37,7 +37,7 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
   const { clock, metrics, ownNamespace, unfenced } = manager;
   const log = manager.log.child({ logger: 'allocator' });
   const allocator = new Allocator(manager, demand);
-  const publication = new ConfigMapPublisher(manager);
+  const publisher = new ConfigMapPublisher(manager);
   const servername = `${ALLOCATOR.service}.${ownNamespace}.svc`;
   let [served, ca] = ['', ''];
   let tookOver: Promise<void> | undefined;
@@ -55,10 +55,16 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
       log,
       leading: () => {
         if (!manager.leading) return undefined;
-        if (!tookOver) (tookOver = allocator.takeOver()).catch(() => (tookOver = undefined));
+        if (!tookOver) {
+          tookOver = allocator.takeOver();
+          // After a failure, the next request tries again.
+          tookOver.catch(() => {
+            tookOver = undefined;
+          });
+        }
         return tookOver;
       },
-      forward: forwarder(() => (publication.leader ? { address: publication.leader, servername, ca } : undefined)),
+      forward: forwarder(() => (publisher.leader ? { address: publisher.leader, servername, ca } : undefined)),
       observe: (result, seconds) => duration.observe({ result }, seconds),
     }),
   );
@@ -69,8 +75,12 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
     let cancel = (): void => {};
     const serve = ({ cert, key, bundle }: Material): void => {
       if (bundle === ca) return;
-      publication.publish((ca = bundle), joinHostPort(host, port));
-      const use = (): void => server.setSecureContext({ cert: (served = cert), key });
+      ca = bundle;
+      publisher.publish(ca, joinHostPort(host, port));
+      const use = (): void => {
+        served = cert;
+        server.setSecureContext({ cert, key });
+      };
       cancel();
       if (served && bundle.includes(served)) cancel = clock.after(TRUST_DELAY_MS, use);
       else use();

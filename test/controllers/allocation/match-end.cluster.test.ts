@@ -14,7 +14,9 @@ const scope = useScope();
 const { make, tell, settled } = gameSets(scope);
 const { sh, events, container } = podTools(scope);
 let token: string;
-beforeAll(async () => void (token = await matchmakerOf(scope)));
+beforeAll(async () => {
+  token = await matchmakerOf(scope);
+});
 
 const GAME = `echo "start $(grep -o dust /etc/shardkit/labels)" >>/out/starts; trap exit TERM
   until [ -s /tmp/exit ]; do sleep 0.2; done; echo "the last word" >/dev/termination-log; exit $(cat /tmp/exit)`;

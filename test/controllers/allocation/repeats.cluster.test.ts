@@ -59,7 +59,10 @@ function delayWrite(proxy, fits: (request) => boolean) {
   const before = proxy.intercept;
   proxy.intercept = (request, response) => {
     if (delayed.body || !fits(request)) return before?.(request, response);
-    void json(request).then((body) => ((delayed.body = body), response.destroy()));
+    void json(request).then((body) => {
+      delayed.body = body;
+      response.destroy();
+    });
     return true;
   };
   return delayed;
@@ -95,7 +98,8 @@ test.concurrent('a request that is repeated after its write went unanswered take
   cutAfterWrite(proxy, { losesReply: true });
   await expect(allocate()).rejects.toMatchObject({ reason: 'Unreachable' });
   const allocated = await allocations();
-  proxy.losesReply = proxy.intercept = undefined;
+  proxy.losesReply = undefined;
+  proxy.intercept = undefined;
   expect([(await allocate()).id]).toEqual(allocated);
   expect(await allocations()).toEqual(allocated);
 });
@@ -107,7 +111,8 @@ test.concurrent(
     const { proxy, allocate, allocations } = await frozenAllocator('between');
     cutAfterWrite(proxy, { losesReply: true });
     await expect(allocate(only(0))).rejects.toMatchObject({ reason: 'Unreachable' });
-    proxy.losesReply = proxy.intercept = undefined;
+    proxy.losesReply = undefined;
+    proxy.intercept = undefined;
     expect(await allocate({ set: 'elsewhere' })).toMatchObject({ name: 'elsewhere-0' });
     const { id, name } = await allocate(only(1));
     expect([name, await allocations()]).toEqual(['between-0', [id]]);
@@ -253,7 +258,10 @@ describe('under protection', () => {
     await makeRooms('slow', 'Cascade');
     const { proxy, allocate } = await frozenAllocator('slow');
     let overtaken;
-    const overtake = async () => giveToAnother((overtaken = (await allocationIn('slow')).name));
+    const overtake = async () => {
+      overtaken = (await allocationIn('slow')).name;
+      await giveToAnother(overtaken);
+    };
     interrupt(proxy, isPodWrite, 409, overtake);
     const { name } = await allocate();
     expect(name).not.toBe(overtaken);
@@ -290,9 +298,10 @@ describe('under protection', () => {
     await makeRooms('replaced');
     const { proxy, allocate, allocations } = await frozenAllocator('replaced');
     let first;
-    interrupt(proxy, isPodWrite, 409, () =>
-      allocationIn('replaced').then((allocation) => replacePod('replaced', (first = allocation).name)),
-    );
+    interrupt(proxy, isPodWrite, 409, async () => {
+      first = await allocationIn('replaced');
+      await replacePod('replaced', first.name);
+    });
     const { id } = await allocate();
     expect(id).not.toBe(first.id);
     expect(await allocations()).toEqual([id]);
@@ -305,7 +314,9 @@ describe('under protection', () => {
     proxy.intercept = (request, response) => {
       if (!isPodWrite(request)) return false;
       void frozenAllocator('stalled')
-        .then(async (other) => (answered = await other.allocate()))
+        .then(async (other) => {
+          answered = await other.allocate();
+        })
         .finally(() => response.destroy());
       return true;
     };

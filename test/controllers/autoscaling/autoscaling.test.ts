@@ -53,7 +53,8 @@ test('the lowest size allowed is the largest that was wanted during the settling
     const spans = [{ size: first, untilMs: Infinity }];
     let nowMs = 0;
     for (const { afterMs, wanted } of steps) {
-      spans.at(-1)!.untilMs = nowMs += afterMs;
+      nowMs += afterMs;
+      spans.at(-1)!.untilMs = nowMs;
       spans.push({ size: wanted, untilMs: Infinity });
       const recent = spans.filter(({ untilMs }) => untilMs + 60 > nowMs);
       expect(settling.floor(wanted, 60, nowMs).size).toBe(Math.max(...recent.map(({ size }) => size)));

@@ -133,8 +133,9 @@ describe('choosing the work to start next', () => {
 
   test('of 500 that are due, ten start, and one of them may initialise the repository', () => {
     const open = Array.from({ length: 500 }, (_, id) => work(`a-${id}`));
-    for (let turn; (turn = nextToAdmit(open, { maxJobs: 10, pruning: new Set() }));) {
-      Object.assign(turn.work, { phase: 'Running', mayInitialise: turn.mayInitialise });
+    const admit = () => nextToAdmit(open, { maxJobs: 10, pruning: new Set() });
+    for (let next = admit(); next; next = admit()) {
+      Object.assign(next.work, { phase: 'Running', mayInitialise: next.mayInitialise });
     }
     expect(open.filter(({ phase }) => phase === 'Running')).toHaveLength(10);
     expect(open.filter(({ mayInitialise }) => mayInitialise)).toHaveLength(1);

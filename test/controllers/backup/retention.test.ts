@@ -108,7 +108,8 @@ test('in any history, a backup that a sharp fall follows stays, and so does ever
     let [records, hour, sound]: any = [[], 0, undefined];
     const owed = new Set();
     for (const { hours, safetyCopy, sizeBytes } of steps) {
-      const time = timeOf((hour += hours));
+      hour += hours;
+      const time = timeOf(hour);
       const shrunk = safetyCopy ? undefined : shrinkageOf({ sizeBytes }, backupsOfWorld(records, 'here'));
       const made = backup(time, 'Succeeded', { safetyCopy, sizeBytes, shrunk });
       if (safetyCopy) owed.add(made);
