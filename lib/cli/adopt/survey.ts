@@ -97,7 +97,7 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
   // It was checked before its handover began.
   if (theirs?.metadata.deletionTimestamp) return found;
 
-  const { name, labels, annotations } = set.metadata;
+  const { name, labels = {}, annotations = {} } = set.metadata;
   const { errors, warnings } = findingsOf(GameServerSets, {
     metadata: { name, labels, annotations },
     spec: set.spec,
