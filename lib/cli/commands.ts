@@ -4,7 +4,7 @@ import type { Terminal } from './frame/terminal';
 export interface CommandEntry {
   readonly name: string;
   readonly summary: string;
-  /** Called only for the command that is run, so none slows another's start. `define` adds its flags and action. */
+  /** Called only for the command that is run, to keep start-up fast. `define` adds the flags and the action. */
   readonly load: () => Promise<{ define(command: Command, terminal: Terminal): void }>;
 }
 

@@ -85,7 +85,7 @@ async function deploy(paths: readonly string[], flags: Flags, terminal: Terminal
   });
 }
 
-/** The webhooks fail open, and are not even there on a first install. */
+/** Validates on the client, because the webhooks fail open and do not exist yet on a first install. */
 function validate(manifests: readonly Manifest[], { err }: Terminal): void {
   const problems = problemsOf(manifests);
   for (const problem of problems) {

@@ -57,12 +57,13 @@ function risksIn(list: string, earlier: readonly Risk[] = []): Risk[] {
 }
 
 async function fromFiles(paths: readonly string[], flags: Flags, { stdin }: Terminal): Promise<Report> {
-  if (paths.length !== 2) throw new UsageError('give OLD and NEW, or --live and NEW');
+  const [oldPath, newPath] = paths;
+  if (oldPath === undefined || newPath === undefined || paths.length > 2) throw new UsageError('give OLD and NEW, or --live and NEW');
   if (paths.every((path) => path === '-')) throw new UsageError('only one of OLD and NEW can be "-"');
   const ofCluster = (['prune', 'context', 'kubeconfig'] as const).find((flag) => flags[flag] !== undefined);
   if (ofCluster) throw new UsageError(`--${ofCluster} needs --live`);
   const { namespace = 'default' } = flags;
-  const [old, next] = [await readManifests([paths[0]!], stdin), await readManifests([paths[1]!], stdin)];
+  const [old, next] = [await readManifests([oldPath], stdin), await readManifests([newPath], stdin)];
   const configs = [configsIn(old, namespace), configsIn(next, namespace)] as const;
   return planOfFiles(setsIn(old, namespace), wantedSetsIn(next, namespace), configs);
 }
@@ -71,7 +72,7 @@ async function fromCluster(paths: readonly string[], flags: Flags, terminal: Ter
   if (paths.length !== 1) throw new UsageError('with --live, give only NEW: the cluster takes the place of OLD');
   const manifests = await readManifests(paths, terminal.stdin);
   return withCluster(flags, terminal, async ({ kube, namespace }) => {
-    // Beside OpenKruise, a StatefulSet of its group is none of ours.
+    // Beside OpenKruise, a StatefulSet in OpenKruise's API group is not managed by shardkit.
     const isTheirs = ({ object }: Manifest): boolean =>
       kube.mode.besideOpenKruise && modeOfApiVersion(object.apiVersion)?.besideOpenKruise === false;
     const sets = wantedSetsIn(

@@ -83,7 +83,7 @@ export function define(command: Command, terminal: Terminal): void {
     });
 }
 
-/** A server with no pod reports `Creating`, even one that is to get none. */
+/** Shows held servers as `Stopped`. A server without a pod reports `Creating`, even if it will get no pod. */
 function withStopped(servers: readonly ServerRow[], sets: readonly Stored<GameServerSet>[]): ServerRow[] {
   const held = new Map(sets.map(({ metadata, spec }) => [keyOf(metadata), IdSet.of(spec.shardkit?.heldIds)]));
   return servers.map((row) => {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { explain, type Explanation } from '../explain/why';
 import { systemClock } from '../runtime/clock';
 import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
-import { formatDuration } from './frame/duration';
+import { formatDuration } from '../support/duration';
 import { examples } from './frame/help';
 import { outputFlag, plain, printJson } from './frame/print';
 import type { Output, Terminal } from './frame/terminal';
@@ -48,7 +48,7 @@ export function printExplanation(out: Output, { name, state, reasons }: Explanat
 }
 
 function sentence(clause: string): string {
-  // A field's name keeps its case.
+  // Capitalise only a plain first word, so that a field name keeps its case.
   const text = plain(clause).replace(/^[a-z](?=[a-z]*\s)/, (first) => first.toUpperCase());
   return text.endsWith('.') ? text : `${text}.`;
 }

@@ -7,7 +7,7 @@ import { itemsOf } from './settings/setting';
 
 export type IpFamily = 'IPv4' | 'IPv6';
 
-/** One port of a server, as seen from both sides. */
+/** One port of a server: its number in the pod, and the number that players connect to. */
 export interface Mapping {
   readonly name: string;
   readonly protocol?: string;
@@ -22,7 +22,7 @@ export interface Hosts {
   readonly outside: readonly Host[];
 }
 
-/** One element for each host, holding all ports. */
+/** One address entry for each host, with all ports. */
 export function grouped({ inside, outside }: Hosts, mappings: readonly Mapping[]): Addresses {
   return {
     internal: inside.map((ip) => element({ ip }, mappings, 'inside')),
@@ -30,7 +30,7 @@ export function grouped({ inside, outside }: Hosts, mappings: readonly Mapping[]
   };
 }
 
-/** One element for each host and port. */
+/** One address entry for each pair of host and port. */
 export function split({ inside, outside }: Hosts, mappings: readonly Mapping[]): Addresses {
   return {
     internal: inside.flatMap((ip) => mappings.map((mapping) => element({ ip }, [mapping], 'inside'))),
@@ -42,7 +42,7 @@ export function joined(parts: readonly Addresses[]): Addresses {
   return { internal: parts.flatMap(({ internal }) => internal), external: parts.flatMap(({ external }) => external) };
 }
 
-// Games parse this JSON by hand, so the keys keep one order.
+// Some games parse this JSON by hand, so the order of the keys must not change.
 function element({ ip, endPoint }: Host, mappings: readonly Mapping[], side: 'inside' | 'outside'): Address {
   const ports = mappings.map(({ name, protocol, [side]: port }) => ({ name, ...(protocol && { protocol }), port }));
   return { ip, ...(ports.length > 0 && { ports }), ...(endPoint && { endPoint }) };
@@ -53,7 +53,7 @@ export function familyOf(address: string): IpFamily | undefined {
   return version === 0 ? undefined : version === 4 ? 'IPv4' : 'IPv6';
 }
 
-/** The pod's IP, or one of each family asked for that it has. */
+/** The pod's IP of each requested family. Falls back to its primary IP. */
 export function podIps({ status }: Pod, families?: readonly IpFamily[]): string[] {
   const first = status?.podIP ?? '';
   const all = [first, ...(status?.podIPs ?? []).map(({ ip = '' }) => ip)];
@@ -66,7 +66,7 @@ interface NodeChoice {
   readonly ipFamilies: readonly IpFamily[] | undefined;
 }
 
-/** Where players reach a node. A DNS name serves every family, and is published once. */
+/** The addresses at which players reach a node. A DNS name counts for every IP family, and is published once. */
 export function nodeHosts(node: Node | undefined, { nodeAddressTypes, ipFamilies }: NodeChoice): Host[] | Pending {
   if (!node) return waiting('NoNode', 'the pod has no node yet');
   const name = node.metadata?.name;

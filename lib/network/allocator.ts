@@ -1,47 +1,47 @@
-/** One port of one load balancer, in use for one of a server's ports. */
+/** A load-balancer port that is assigned to one of a server's container ports. */
 export interface Holding {
   readonly balancer: string;
   readonly port: number;
-  /** The server's port that it leads to, such as `7777/UDP`. */
+  /** The container port that it forwards to, such as `7777/UDP`. */
   readonly slot: string;
 }
 
-/** Load balancers on all of which a server gets the same ports. Most pools hold one. */
+/** A group of load balancers. A server gets the same port numbers on all of them. Most pools have one. */
 export type Pool = readonly string[];
 
 export interface Demand {
   readonly pools: readonly Pool[];
   readonly slots: readonly string[];
-  /** Ports that may serve a slot, best first. */
+  /** The ports that may be assigned to a slot, in order of preference. */
   candidates(pool: Pool, slot: string): Iterable<number>;
-  /** Take the pool with the most room. @default - the first with enough */
+  /** Choose the pool with the most free ports. @default - the first pool with enough */
   readonly spread?: boolean;
-  /** What to do when there is no room. */
+  /** Advice for the user, shown when no pool has enough free ports. */
   readonly remedy: string;
 }
 
 export interface Grant {
-  /** An index into the demand's pools. */
+  /** An index into the request's pools. */
   readonly pool: number;
-  /** One for each slot. */
+  /** One port for each slot of the request. */
   readonly ports: readonly number[];
   readonly holdings: readonly Holding[];
 }
 
 export const NO_GRANT: Grant = { pool: 0, ports: [], holdings: [] };
 
-/** What is known of everyone's ports. */
+/** Which load-balancer ports are in use, across all servers. */
 export interface Occupancy {
-  /** Claimed or listened on, by anyone. */
+  /** Whether any server has a port claim for it, or any object listens on it. */
   isTaken(balancer: string, port: number): boolean;
   isClaimedByOther(balancer: string, port: number): boolean;
-  /** Listened on by an object that is not this server's. */
+  /** Whether an object that does not belong to this server listens on it. */
   isUsedByOther(balancer: string, port: number): boolean;
-  /** Clients and the vendor's listener may still linger on it. */
+  /** Whether it was released so recently that clients or the vendor's listener may still use it. */
   wasJustFreed(balancer: string, port: number): boolean;
 }
 
-/** The holdings of a server's objects, and those of its claims. */
+/** The ports that a server's objects listen on, and the ports that it has port claims for. */
 export interface Held {
   readonly listening: readonly Holding[];
   readonly claimed: readonly Holding[];
@@ -56,8 +56,10 @@ export function sameHolding(a: Holding, b: Holding): boolean {
 }
 
 /**
- * Chooses a pool and a port for each slot, or nothing when there is no room. What is listening never moves while its
- * pool is still asked for. A claim that nothing listens on, as after a crash, is kept only where it still fits.
+ * Chooses a pool and a port for each slot. Returns undefined if there are not enough free ports.
+ *
+ * A port that is listened on never moves while its pool is still requested. A port claim that nothing listens on, for
+ * example after a crash, is kept only if it still fits the request.
  */
 export function allocate(demand: Demand, held: Held, occupancy: Occupancy): Grant | undefined {
   const { pools } = demand;
@@ -91,7 +93,7 @@ function freePorts(demand: Demand, pool: Pool, occupancy: Occupancy): number {
 function fillPool(demand: Demand, index: number, held: Held, occupancy: Occupancy): Grant | undefined {
   const pool = demand.pools[index]!;
   const ports: number[] = [];
-  // A stranger who starts to listen on a port that players are on does not drive the server away.
+  // A server keeps a port that it already listens on, even if a foreign object starts to listen on it too.
   const listensOn = (balancer: string, port: number): boolean =>
     held.listening.some((holding) => holding.balancer === balancer && holding.port === port);
   for (const slot of demand.slots) {

@@ -7,7 +7,7 @@ import { holdingsOf } from './objects';
 import { PROVIDERS } from './providers';
 import { itemsOf } from './settings/setting';
 
-/** Named by load balancer and port alone, so that the API server lets only one server have it. */
+/** The name depends only on the load balancer and the port, so the API server lets only one server create it. */
 export function claimFor({ namespace = '', name: server }: Ref, holding: Holding): PortClaim {
   const { balancer, port } = holding;
   const stem = balancer
@@ -24,15 +24,16 @@ export function claimFor({ namespace = '', name: server }: Ref, holding: Holding
 
 const BALANCER_KEYS = [...new Set(PROVIDERS.flatMap(({ balancerKeys = [] }) => balancerKeys))];
 
-/** The ports that an object listens on: by our own record, or else by what a Service of any origin says. */
+/** The ports that an object listens on, from our annotation or, without one, from the spec of any Service. */
 export function portsInUse(object: KubeObject): string[] {
   const recorded = holdingsOf(object);
   if (recorded.length > 0) return recorded.map(portKey);
   const { metadata, spec, status } = object as Service;
-  if (!Array.isArray(spec?.ports)) return [];
+  const ports = spec?.ports;
+  if (!Array.isArray(ports)) return [];
   const balancers = [
     ...BALANCER_KEYS.flatMap((key) => itemsOf(metadata?.annotations?.[key] ?? metadata?.labels?.[key] ?? '')),
-    ...[spec.loadBalancerIP, ...(status?.loadBalancer?.ingress ?? []).map(({ ip }) => ip)].flatMap((ip) => ip || []),
+    ...[spec?.loadBalancerIP, ...(status?.loadBalancer?.ingress ?? []).map(({ ip }) => ip)].flatMap((ip) => ip || []),
   ];
-  return [...new Set(balancers)].flatMap((balancer) => spec.ports!.map(({ port }) => portKey({ balancer, port })));
+  return [...new Set(balancers)].flatMap((balancer) => ports.map(({ port }) => portKey({ balancer, port })));
 }

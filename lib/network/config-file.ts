@@ -17,13 +17,13 @@ const RANGE_KEYS = ['min_port', 'max_port', 'block_ports'];
 
 const KNOWN_KEYS = [
   ...PROVIDER_NAMES.map((name) => `${name}.enable`),
-  // OpenKruiseGame ships a range for Tencent that nothing reads.
+  // OpenKruiseGame's default file has a range for Tencent, which is accepted and not used.
   ...[...RANGE_NAMES.map((name) => RANGES[name].table), 'tencentcloud.clb'].flatMap((table) =>
     RANGE_KEYS.map((key) => `${table}.${key}`),
   ),
 ];
 
-/** Reads the TOML of `--provider-config`. What it leaves out keeps its default; what is wrong throws. */
+/** Parses the TOML file of `--provider-config`. Missing keys keep their defaults. Throws on an invalid file. */
 export function parseProviderConfig(file: Buffer): ProviderConfig {
   const values = new Map(leavesOf(parse(decodeText(file))));
   for (const [key, value] of values) {

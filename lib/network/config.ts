@@ -27,11 +27,11 @@ export interface PortRange {
 }
 
 export interface RangeRow extends PortRange {
-  /** Its table in the file. */
+  /** The name of its TOML table. */
   readonly table: string;
   /** The vendor's limit on listeners for each load balancer. */
   readonly atMost?: number;
-  /** The file's `max_port` is the first port past the range. */
+  /** Whether `max_port` in the file is exclusive. */
   readonly maxExcluded?: boolean;
 }
 
@@ -67,7 +67,7 @@ export interface ProviderConfig {
   readonly portRanges: Readonly<Record<PortRangeName, PortRange>>;
 }
 
-/** Fills in the defaults. `optionFaults` says whether the options are sound. */
+/** Fills in the defaults. `optionErrors` validates the options. */
 export function providerConfig({ providers, portRanges }: NetworkOptions = {}): ProviderConfig {
   const ranges = RANGE_NAMES.map((name) => {
     const { min, max, blocked = [] } = portRanges?.[name] ?? RANGES[name];
@@ -109,13 +109,13 @@ export function sizeOf({ min, max, blocked }: PortRange): number {
   return max - min + 1 - new Set(blocked).size;
 }
 
-/** Lowest first. */
+/** The ports of the range that are not blocked, lowest first. */
 export function* portsOf({ min, max, blocked }: PortRange): Generator<number> {
   const skipped = new Set(blocked);
   for (let port = min; port <= max; port++) if (!skipped.has(port)) yield port;
 }
 
-/** Names a range as the user would look for it. */
+/** Names a range for a message, by the prop that the user would edit. */
 export function describeRange(name: PortRangeName, { min, max }: PortRange): string {
   return `the platform's port range ${name} (${min}-${max})`;
 }

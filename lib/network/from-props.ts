@@ -8,13 +8,13 @@ import type { DeclaredContainer, Entry, Setting } from './settings/setting';
 
 let last: { readonly question: string; readonly answer: string } | undefined;
 
-/** Turns a factory's props into a `network` block. What a manifest would only be warned of is an error here. */
+/** Turns a factory's props into a `network` block. What is only a warning in a manifest is an error here. */
 export function writeNetwork(
   networkType: string,
   props: object,
   containers: readonly DeclaredContainer[],
 ): NetworkSpec {
-  // A program that makes sets in a loop gives them all the same network, and checking it is a sixth of making one.
+  // Cache the last result: sets created in a loop share one network, and validating it is a sixth of a set's cost.
   const question = JSON.stringify([networkType, props, containers.map(({ name, ports }) => [name, ports])]);
   if (last?.question !== question) last = { question, answer: JSON.stringify(written(networkType, props, containers)) };
   return JSON.parse(last.answer) as NetworkSpec;
@@ -53,7 +53,7 @@ function entriesFor(setting: Setting, given: unknown, containers: readonly Decla
     return [];
   }
   const { errors, warnings, given: read } = readSettings({ value: setting }, entries);
-  // A fault in a value explains the absence that follows from it.
+  // Report an invalid value first, because it also causes the error that the setting is missing.
   const [error] = [...warnings, ...errors];
   if (error) throw new BadValue(error.message.replace(`${setting.name} `, '').replace('; it is ignored', ''));
   const stray = strayKey(value, read.value);
@@ -61,7 +61,7 @@ function entriesFor(setting: Setting, given: unknown, containers: readonly Decla
   return entries;
 }
 
-/** A field that was lost on the way to text and back, and so is none that the setting knows. */
+/** Finds a field that the setting does not know: one that is lost when the value is formatted and parsed again. */
 function strayKey(given: unknown, read: unknown): string | undefined {
   if (typeof given !== 'object' || given === null || sameJson(given, read)) return undefined;
   const keysOf = (value: unknown): string[] =>

@@ -1,5 +1,5 @@
-// Deleting a Service in the foreground collects its EndpointSlices at once, and Kubernetes makes no new ones for a Service
-// that is being deleted. A second owner would not help: Kubernetes deletes a slice that its Service no longer owns.
+// Foreground deletion of a Service removes its EndpointSlices at once, and Kubernetes creates no new ones for a
+// terminating Service. A second owner would not help: Kubernetes deletes a slice that its Service no longer owns.
 import type { Service } from 'kubernetes-types/core/v1';
 import type { Endpoint, EndpointSlice } from 'kubernetes-types/discovery/v1';
 import { isTrue } from '../api/kubernetes/conditions';
@@ -14,17 +14,18 @@ import { isStableService } from './stable-service';
 export const SLICE_MANAGER = { label: 'endpointslice.kubernetes.io/managed-by', value: 'shardkit.dev' } as const;
 export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 
-/** The API server's limit. */
+/** The API server's limit for one EndpointSlice. */
 const MOST_ENDPOINTS = 1000;
 
-/** The slices that we keep for a held Service, beside those of Kubernetes. */
+/** The EndpointSlices that the manager maintains for a held Service, in addition to those of Kubernetes. */
 export function heldSlicesOf(service: Stored<Service>, { pods: podsOfSet, keeper }: Surroundings): EndpointSlice[] {
   const {
     metadata: { namespace, name, uid, deletionTimestamp },
     spec = {},
   } = service;
   const isStable = isStableService(service);
-  // Players would be refused for a moment if the slice came only after the deletion. A load balancer has other guards.
+  // Create the slice before the deletion, or players would be refused briefly. A webhook protects a LoadBalancer
+  // Service.
   const isNeededEarly = isStable && spec.type !== 'LoadBalancer' && podsOfSet.some(isProtected);
   if (!deletionTimestamp && !isNeededEarly) return [];
   const pods = podsOfSet
@@ -33,7 +34,7 @@ export function heldSlicesOf(service: Stored<Service>, { pods: podsOfSet, keeper
       Object.entries(spec.selector ?? {}).every(([key, value]) => metadata.labels?.[key] === value),
     )
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
-  // With the game manager down, a slice must not lead a live Service to a pod that has gone.
+  // The pod owns the slice, so that the Service never routes to a deleted pod while the game manager is down.
   const owner = isStable && pods[0] ? ownerReference(Pods, pods[0]) : keeper;
   const containerPorts = allContainersOf(pods[0]?.spec).flatMap(({ ports = [] }) => ports);
   const ports = (spec.ports ?? []).flatMap(({ name = '', protocol, targetPort }) => {

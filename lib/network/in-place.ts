@@ -3,14 +3,14 @@ import { isTrue } from '../api/kubernetes/conditions';
 import { Annotation, Label } from '../api/game-server/keys';
 import type { GameServerSet } from '../api/game-server-set/schema';
 
-// `AllowNotReadyContainers`: an update in place waits for the blocker label, which is released once the server's
-// Services publish endpoints that are not Ready.
+// `AllowNotReadyContainers`: the blocker label delays an in-place update until the server's Services publish endpoints
+// that are not Ready.
 
 export function awaitsRelease(pod: Pod): boolean {
   return pod.metadata?.labels?.[Label.lifecycleState] === 'PreparingUpdate';
 }
 
-/** Whether one of these containers has yet to get the set's image. One that its server overrides never will. */
+/** Whether one of these containers does not have the set's image yet. Images that the server overrides are ignored. */
 export function isBehind(pod: Pod, set: GameServerSet, containers: readonly string[]): boolean {
   const imageIn = (spec: Pod['spec'], name: string): string | undefined =>
     spec?.containers.find((container) => container.name === name)?.image;
@@ -24,7 +24,7 @@ export function needsLeniency(pod: Pod, set: GameServerSet, containers: readonly
   return awaitsRelease(pod) && isBehind(pod, set, containers);
 }
 
-/** A pod is still Ready when its update is released, so the end shows only in its lifecycle state. */
+/** A pod is still Ready just after its update is unblocked, so only its lifecycle state shows that the update ended. */
 export function isPastUpdate(pod: Pod): boolean {
   const state = pod.metadata?.labels?.[Label.lifecycleState] ?? '';
   return !['PreparingUpdate', 'Updating', 'Updated'].includes(state) && isTrue(pod.status?.conditions, 'Ready');

@@ -7,7 +7,7 @@ import type { AnyProvider } from './provider';
 import { providerOf, PROVIDERS } from './providers';
 import { entriesOf, type Findings, hint, type Reading, readSettings } from './settings/reading';
 
-// What can be told from a set's `network` block alone.
+// Parsing and validation of a set's `network` block. Nothing here reads the cluster.
 
 /** The network types of OpenKruiseGame that shardkit lacks, each with the type that is most like it. */
 const MISSING_TYPES = new Map([['AlibabaCloud-AutoNLBs-V3', 'AlibabaCloud-AutoNLBs-V2']]);
@@ -16,7 +16,7 @@ export interface ReadNetwork extends Reading {
   readonly provider: AnyProvider;
 }
 
-/** `enabled` is left out where the platform is not known. */
+/** Omit `enabled` if the platform's providers are not known. */
 export function readNetwork(
   { networkType, networkConf }: NetworkSpec,
   template?: PodTemplateSpec,
@@ -54,7 +54,7 @@ export function readNetwork(
   };
 }
 
-/** Errors are what no server could run with, and warnings what is ignored. Paths start inside the block. */
+/** No server can run with an error. A warning is about something ignored. Paths are relative to the block. */
 export function networkFindings(
   network: NetworkSpec | undefined,
   template?: PodTemplateSpec,
@@ -77,19 +77,19 @@ export function outlivesPod({ provider, values }: ReadNetwork): boolean {
   return provider.outlivesPod?.(values) ?? values.fixed === true;
 }
 
-/** Whether the workload needs the blocker label among its hooks for updates in place. */
+/** Whether the workload needs the blocker label in its in-place update hook. */
 export function holdsInPlaceUpdates(network: NetworkSpec | undefined): boolean {
   const read = network && readNetwork(network);
   return isSound(read) && lenientContainers(read.values).length > 0;
 }
 
-/** Whether a server whose pod is recreated has the address it had. */
+/** Whether a server keeps its address when its pod is recreated. */
 export function keepsAddress(network: NetworkSpec | undefined): boolean {
   const read = network && readNetwork(network);
   return isSound(read) && isLasting(read);
 }
 
-/** `keepsAddress`, of a block that has been read. */
+/** `keepsAddress` for a block that is already parsed. */
 export function isLasting(network: ReadNetwork): boolean {
   return network.provider.keepsAddress?.(network.values) ?? outlivesPod(network);
 }

@@ -12,7 +12,7 @@ import { NetworkKey } from './keys';
 import { type Pending, stuck, waiting, type Wanted } from './provider';
 import type { StringMap } from './settings/setting';
 
-// Compares the objects that a network wants with those that exist.
+// Compares the objects that a network needs with those that exist.
 
 export type Existing = Stored<KubeObject & { spec?: object }>;
 
@@ -23,18 +23,18 @@ export type Write =
 
 export interface Stewardship {
   readonly namespace: string;
-  /** Who should own the object. */
+  /** The desired controller owner. */
   readonly owner: OwnerReference | undefined;
-  /** A second owner, beside a set. */
+  /** The second owner of an object that a set owns. */
   readonly keeper?: OwnerReference | undefined;
-  /** The pod and the set, as they are now. An object of either is ours to change. */
+  /** The current pod and set. The controller may change an object that either of them owns. */
   readonly kin: readonly Pick<OwnerReference, 'kind' | 'name' | 'uid'>[];
   readonly labels: StringMap;
 }
 
 export interface Comparison {
   readonly write?: Write;
-  /** Absent when the object does what is wanted, even if a write is due for our own records. */
+  /** Absent if the object already works as desired, even if our bookkeeping annotations still need a write. */
   readonly pending?: Pending;
 }
 
@@ -71,7 +71,7 @@ export function compare(wanted: Wanted, existing: Existing | undefined, stewards
     spec: specPatch && resource === Services ? servicePatch(specPatch, spec, existing.spec ?? {}) : specPatch,
   };
   if (!specPatch && Object.values(patch.metadata).every((change) => change === undefined)) return {};
-  // Traffic flows the same whether or not endpoints that are not Ready are published.
+  // A change of publishNotReadyAddresses alone does not interrupt traffic, so the network stays Ready.
   const reconfigured = Object.keys(specPatch ?? {}).some((key) => key !== 'publishNotReadyAddresses');
   const differs = reconfigured || changes(wanted.annotations ?? {}, metadata.annotations, []) !== undefined;
   return {
@@ -80,12 +80,12 @@ export function compare(wanted: Wanted, existing: Existing | undefined, stewards
   };
 }
 
-/** Why an existing object may not be touched. */
+/** The reason why the controller must not change an existing object, if there is one. */
 export function obstacleIn({ kind }: Resource, object: Existing, { kin }: Stewardship): Pending | undefined {
   const what = `${kind} ${object.metadata.name}`;
   const owner = controllerOf(object);
   const namesake = kin.find((relative) => relative.kind === owner?.kind && relative.name === owner.name);
-  // An object of ours loses its owner when that is deleted with `--cascade=orphan`.
+  // Our objects lose their owner reference when the owner is deleted with `--cascade=orphan`.
   const ours = owner ? namesake !== undefined : object.metadata.annotations?.[NetworkKey.fields] !== undefined;
   if (!ours) {
     const whose = owner ? `belongs to ${owner.kind} ${owner.name}` : 'was made by someone else';
@@ -138,7 +138,7 @@ function changes(wantedFields: object, actualFields: object = {}, earlier: reado
   return Object.keys(patch).length > 0 ? patch : undefined;
 }
 
-/** Whether `actual` says all that `wanted` does, beside the API server's defaults. `undefined` asks for absence. */
+/** Whether `actual` contains all of `wanted`, ignoring defaulted fields. An `undefined` field must be absent. */
 function covers(actual: unknown, wanted: unknown): boolean {
   if (typeof wanted !== 'object' || wanted === null) return actual === wanted;
   if (typeof actual !== 'object' || actual === null) return false;
@@ -148,7 +148,7 @@ function covers(actual: unknown, wanted: unknown): boolean {
 
 function servicePatch(patch: Fields, wanted: ServiceSpec, actual: ServiceSpec): Fields {
   const dropped = Object.keys(actual.selector ?? {}).map((key) => [key, null]);
-  // A merge patch replaces the list of ports, and a port that named no node port might get another.
+  // A merge patch replaces the whole list of ports. Copy each nodePort, or the API server might assign another.
   const ports = wanted.ports?.map((port) => {
     const before = actual.ports?.find((old) => old.port === port.port && old.protocol === port.protocol);
     return wanted.type === 'ClusterIP' ? port : { ...port, nodePort: before?.nodePort };

@@ -1,7 +1,8 @@
 import type { ContainerPort, Pod } from 'kubernetes-types/core/v1';
 import type { StringMap } from './settings/setting';
 
-// What providers do to a pod before it is created. Each returns a copy, since pods share parts of their template.
+// Changes that providers make to a pod before its creation. Each returns a copy, because pods share parts of their
+// template.
 
 export function withAnnotations(pod: Pod, annotations: StringMap): Pod {
   return { ...pod, metadata: { ...pod.metadata, annotations: { ...pod.metadata?.annotations, ...annotations } } };

@@ -7,7 +7,7 @@ import type { Demand, Grant, Holding } from './allocator';
 import type { NetworkProviderName, ProviderConfig } from './config';
 import type { Settings, StringMap, ValuesOf } from './settings/setting';
 
-/** A game server, as its pod tells of it. */
+/** A game server, as read from its pod. */
 export interface Server {
   readonly name: string;
   readonly namespace: string;
@@ -17,9 +17,9 @@ export interface Server {
   readonly disabled: boolean;
 }
 
-/** The cluster, read from caches. */
+/** Read access to the cluster, served from caches. */
 export interface Lookup {
-  /** In the namespace of the server or set, unless another is named. */
+  /** Looks in the namespace of the server or set, unless another is given. */
   find<T extends KubeObject>(resource: Resource<T>, name: string, namespace?: string): Stored<T> | undefined;
   /** Whether the cluster has the kind at this version. */
   serves(resource: Resource): boolean;
@@ -32,7 +32,7 @@ export interface Scene<V> extends Lookup {
   readonly node: Node | undefined;
 }
 
-/** A scene in which the provider's `demand`, if it has one, is met. */
+/** The context after the provider's `portRequest`, if it has one, has been allocated. */
 export interface GrantedScene<V> extends Scene<V> {
   readonly grant: Grant;
 }
@@ -42,21 +42,21 @@ export interface SetScene<V> extends Lookup {
   readonly settings: V;
 }
 
-/** An object that a network needs. Only the fields named here are ours; the rest of it is left alone. */
+/** An object that a network needs. The controller manages only the fields given here. */
 export interface Wanted {
   readonly resource: Resource;
   readonly name: string;
   readonly labels?: StringMap;
   readonly annotations?: StringMap;
-  /** Left out while the object cannot be described yet. One that exists then stays as it is. */
+  /** Omitted while the spec cannot be computed yet. An existing object is then left unchanged. */
   readonly spec?: object;
   /** The annotation that gets a digest of the spec. */
   readonly hashKey?: string;
-  /** The claimed ports that it listens on. They are not freed before it is gone. */
+  /** The claimed ports that the object listens on. They are not released until it is gone. */
   readonly holds?: readonly Holding[];
-  /** Among a set's objects: it outlives the set. */
+  /** For a shared object: it has no owner, so it outlives the set. */
   readonly ownerless?: boolean;
-  /** Among a set's objects: it is made ahead for this server, which then looks after it. */
+  /** For a shared object: it is created in advance for this server, whose reconciler then manages it. */
   readonly aheadFor?: string;
 }
 
@@ -65,9 +65,9 @@ export interface Addresses {
   readonly external: readonly Address[];
 }
 
-/** Why there is no address. */
+/** The reason why a server has no address. */
 export interface Pending extends Cause {
-  /** Waiting will not help. */
+  /** True if waiting will not resolve it. */
   readonly stuck?: boolean;
 }
 
@@ -86,7 +86,7 @@ export function notInstalled({ kind, group, version }: Resource): Pending {
   );
 }
 
-/** A network type. It says what a server needs and how to read its address back, and does nothing itself. */
+/** A network type. It describes the objects that a server needs and how to read its address. It does no I/O. */
 export interface Provider<S extends Settings = Settings, V = ValuesOf<S>> {
   /** The `networkType`. */
   readonly type: string;
@@ -97,35 +97,35 @@ export interface Provider<S extends Settings = Settings, V = ValuesOf<S>> {
   readonly settings: S;
   /** The state before the first address. @default 'NotReady' */
   readonly firstState?: 'Waiting';
-  /** An address is withdrawn when the network stops being Ready. */
+  /** Whether the published addresses are removed when the network stops being Ready. */
   readonly forgetsAddresses?: boolean;
   /** How `networkDisabled` cuts traffic, for a type that can. */
   readonly disabling?: string;
-  /** Kinds that it writes, and kinds that it only reads. They yield the watches and the rights. */
+  /** The kinds that it writes, and those that it only reads. The watches and RBAC rules are derived from them. */
   readonly owns?: readonly Resource[];
   readonly reads?: readonly Resource[];
-  /** Annotations and labels by which a Service, whoever made it, names the load balancer that it listens on. */
+  /** The annotations and labels in which any Service, ours or not, names its load balancer. */
   readonly balancerKeys?: readonly string[];
   /** Whether the set, not the pod, owns a server's objects. @default - the `fixed` setting */
   outlivesPod?(settings: V): boolean;
-  /** Whether a recreated pod has the address of the last. @default - whether its objects outlive the pod */
+  /** Whether a recreated pod keeps the address. @default - whether its objects outlive the pod */
   keepsAddress?(settings: V): boolean;
-  /** Rules across settings. Messages follow `networkConf`. */
+  /** Validation across settings. Each message is printed after the field name `networkConf`. */
   check?(settings: V, pod: PodSpec | undefined): { errors?: string[]; warnings?: string[] };
-  /** Changes a pod before it is created. `drawHostPorts` gives distinct ports of a node. */
+  /** Changes a pod before it is created. `drawHostPorts` returns distinct host ports. */
   shape?(server: Server, settings: V, drawHostPorts: (count: number) => readonly number[]): Pod;
-  /** Ports that must be claimed on a load balancer first. */
+  /** The load-balancer ports to claim before any object is created. */
   demand?(scene: Scene<V>): Demand | Pending | undefined;
   objects?(scene: GrantedScene<V>): Wanted[];
-  /** Objects of the whole set. They follow the set's settings, where a server's follow its pod's. */
+  /** Objects that the whole set shares. They use the set's settings, while a server's objects use its pod's. */
   sharedObjects?(scene: SetScene<V>): Wanted[];
-  /** Services that lead to many servers, for `AllowNotReadyContainers`. */
+  /** Services that select many servers, for `AllowNotReadyContainers`. */
   sharedServices?(settings: V): readonly string[];
-  /** What to delete before the set may go, in order, each found by a label that names the set. */
+  /** The kinds to delete, in order, before the set is removed. Objects are found by a label with the set's name. */
   teardown?(settings: V): readonly { readonly resource: Resource; readonly label: string }[];
   /** Labels and annotations to keep on the pod. */
   marks?(scene: GrantedScene<V>): MetadataPatch;
-  /** A refusal by the vendor, which explains more than the objects that are missing because of it. */
+  /** An error from the vendor. It is reported instead of the objects that are missing because of it. */
   failure?(scene: GrantedScene<V>): Pending | undefined;
   /** Called once the pod has an IP and its objects are as wanted. */
   addresses(scene: GrantedScene<V>): Addresses | Pending;
@@ -138,7 +138,7 @@ export function defineProvider<S extends Settings>(provider: Provider<S>): Provi
   return provider;
 }
 
-/** A list of the messages that apply. */
+/** Keeps the candidates that are strings, so that a caller can write `condition && message`. */
 export function messages(...candidates: (string | false | undefined)[]): string[] {
   return candidates.filter((message) => typeof message === 'string');
 }

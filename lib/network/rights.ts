@@ -12,7 +12,7 @@ export function kindsOf({ providers }: Pick<ProviderConfig, 'providers'>): { own
   return { owned, read: [...new Set(enabled.flatMap(({ reads = [] }) => reads))].filter((r) => !owned.includes(r)) };
 }
 
-/** What the game manager needs in every namespace, beside its own rights. */
+/** The RBAC rules that the game manager needs in every namespace for the enabled network types. */
 export function networkRights(config: Pick<ProviderConfig, 'providers'>): Right[] {
   const { owned, read } = kindsOf(config);
   const rights = [
@@ -21,6 +21,6 @@ export function networkRights(config: Pick<ProviderConfig, 'providers'>): Right[
     ...(owned.includes(Services) ? [may([...WATCH, 'create', 'patch', 'delete'], EndpointSlices)] : []),
     ...read.map((resource) => may(WATCH, resource)),
   ];
-  // Versions of one kind share a rule.
+  // Remove duplicates: all versions of a kind yield the same rule.
   return [...new Map(rights.map((right) => [JSON.stringify(right), right])).values()];
 }

@@ -31,12 +31,12 @@ export interface Owned {
   readonly object: Existing;
 }
 
-/** All that is known about one server name, whether or not it has a pod. */
+/** The observed state for one server name, whether or not it has a pod. */
 export interface Observed extends Lookup {
   readonly pod: Stored<Pod> | undefined;
-  /** The set that the pod descends from, as opposed to a later one of its name. */
+  /** The set that owns the pod. Undefined if only a later set of the same name exists. */
   readonly set: Stored<GameServerSet> | undefined;
-  /** The second owner of what the set owns. */
+  /** The second owner of the objects that the set owns. */
   readonly keeper?: OwnerReference | undefined;
   readonly node: Node | undefined;
   /** Objects that are labelled as this server's. */
@@ -47,7 +47,7 @@ export interface Observed extends Lookup {
   readonly reader: NetworkReader;
 }
 
-/** Claims come before writes, and releases only once no object holds the port. */
+/** Ports are claimed before any write, and released only when no object listens on them. */
 export interface ServerPlan {
   readonly claim: readonly Holding[];
   readonly writes: readonly Write[];
@@ -59,7 +59,7 @@ export interface ServerPlan {
 
 const NOTHING: ServerPlan = { claim: [], writes: [], release: [] };
 
-/** The next step for a server, and where it stands. Acting on it and planning again leads to a plan with no step. */
+/** Plans the next step for a server and reports its network's state. Repeated planning converges on an empty plan. */
 export function planServer(observed: Observed): ServerPlan {
   const { pod, set, owned, claimed, reader, config } = observed;
   const listening = owned.flatMap(({ object }) => holdingsOf(object));
@@ -70,7 +70,7 @@ export function planServer(observed: Observed): ServerPlan {
   const network = reader.ofPod(pod);
   if (!network) return { ...NOTHING, writes: leftovers(observed, pod, []), release: unused([]) };
   if (!isSound(network)) {
-    // The objects stay as they are, so that a mistake in the settings cuts nobody off.
+    // Leave the objects unchanged, so that invalid settings do not disconnect players.
     const outcome = stuck('InvalidNetwork', network.errors.map(formatFieldError).join('; '));
     return {
       ...NOTHING,
@@ -94,14 +94,14 @@ export function planServer(observed: Observed): ServerPlan {
   const leaving = Boolean(pod.metadata.deletionTimestamp ?? set?.metadata.deletionTimestamp);
   const claim = grant.holdings.filter((holding) => !claimed.some((mine) => sameHolding(mine, holding)));
   if (claim.length > 0) {
-    // Claims that no longer fit go first, or two servers could each hold what the other lacks.
+    // Release port claims that no longer fit first, or two servers could deadlock on each other's ports.
     const release = unused(grant.holdings);
     const outcome = waiting('ClaimingPorts', 'its ports are being claimed');
     return { ...held(outcome), release, claim: leaving || release.length > 0 ? [] : claim };
   }
   const granted = { ...scene, grant };
   const step = planObjects(observed, pod, network, granted);
-  // What is made for an owner on its way out would only hold up a deletion in the foreground.
+  // Create nothing for a terminating owner: it would only delay a foreground deletion.
   const writes = step.writes.filter(({ verb }) => verb !== 'create' || !leaving);
   const marks = provider.marks?.(granted);
   return {
@@ -130,7 +130,7 @@ function planObjects(
   const obstacle =
     missingKind(observed, wanted) ??
     (stewardship.owner ? undefined : waiting('NoSet', 'its set is gone')) ??
-    // An earlier pod's objects may have other names, and still listen on the ports that this one has taken over.
+    // The previous pod's objects may have other names, and still listen on the ports that this pod has taken over.
     observed.owned
       .map(({ resource, object }) => obstacleIn(resource, object, stewardship))
       .find((found) => found?.reason === 'AwaitingRemoval');
@@ -139,9 +139,9 @@ function planObjects(
   const compared = wanted.map((one) => compare(one, observed.find(one.resource, one.name), stewardship));
   const reasons = compared.flatMap(({ pending }) => pending ?? []);
   const taken = reasons.find((reason) => reason.stuck);
-  // Nothing is made beside a name that is taken: an Ingress would send players to a stranger's Service.
+  // If one name is taken, create nothing: an Ingress would send players to someone else's Service.
   if (taken) return { writes: [], pending: taken, marks: blockerOf(observed, pod, [], true) };
-  // When lines are renamed or reordered, a port passes from one of the server's Services to another. The first goes first.
+  // When ISP lines are renamed or reordered, a port moves between the server's Services. Delete the old Service first.
   const inTheWay = observed.owned.filter((owned) => wanted.some((one) => takesPortOf(one, owned)));
   if (inTheWay.length > 0) {
     const pending = waiting('AwaitingRemoval', `${inTheWay[0]?.object.metadata.name} has yet to give up its ports`);
@@ -188,7 +188,7 @@ function stewardshipOf({ set, keeper }: Observed, pod: Stored<Pod>, bySet: boole
   const setName = labels[Label.ownerSet] ?? '';
   return {
     namespace,
-    // The garbage collector would take a deleted set's name off again.
+    // Do not add a terminating set as owner: the garbage collector would remove the reference again.
     owner: !bySet ? podOwner : set?.metadata.deletionTimestamp ? undefined : setOwner,
     keeper: bySet ? keeper : undefined,
     kin: [podOwner, setOwner ?? { kind: GameServerSets.kind, name: setName, uid: '' }],
@@ -196,7 +196,7 @@ function stewardshipOf({ set, keeper }: Observed, pod: Stored<Pod>, bySet: boole
   };
 }
 
-/** Deletes the server's objects that it no longer wants. */
+/** The writes that delete the server's objects that are no longer desired. */
 function leftovers({ owned, set }: Observed, pod: Stored<Pod>, wanted: readonly Wanted[]): Write[] {
   const owners = [pod.metadata.uid, set?.metadata.uid];
   return owned
@@ -208,7 +208,7 @@ function leftovers({ owned, set }: Observed, pod: Stored<Pod>, wanted: readonly 
     .map(({ resource, object }) => ({ verb: 'delete', resource, object }));
 }
 
-/** The set's, not the pod's: the hook that it goes with is in the workload, for all pods at once. */
+/** Read from the set and not the pod, because the matching hook is in the workload and applies to all pods at once. */
 function lenientContainersOf({ set, reader }: Observed): readonly string[] {
   const network = reader.ofSpec(set?.spec.network);
   return isSound(network) ? lenientContainers(network.values) : [];
@@ -223,7 +223,7 @@ function withLeniency(wanted: Wanted, observed: Observed, pod: Stored<Pod>): Wan
   return { ...wanted, spec: { ...wanted.spec, publishNotReadyAddresses: true } satisfies ServiceSpec };
 }
 
-/** `regardless` releases an update of a server whose network is stuck, since the update may be the cure. */
+/** `regardless` unblocks the update of a server whose network is stuck, because the update may fix it. */
 function blockerOf(
   observed: Observed,
   pod: Stored<Pod>,

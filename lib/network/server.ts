@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { BoundedMap } from '../support/bounded-map';
 import { parsedJson } from '../support/json';
 import { Annotation, Label } from '../api/game-server/keys';
 import type { NetworkSpec } from '../api/game-server-set/schema';
@@ -16,13 +17,13 @@ export function serverOf(pod: Pod): Server {
 
 const MAX_REMEMBERED = 1000;
 
-/** Reads network blocks. The pods of a set share one, so each is parsed once. */
+/** Parses network blocks and caches the results, because all pods of a set have the same block. */
 export class NetworkReader {
-  private readonly read = new Map<string, ReadNetwork | Findings>();
+  private readonly read = new BoundedMap<ReadNetwork | Findings>(MAX_REMEMBERED);
 
   constructor(private readonly enabled: readonly NetworkProviderName[]) {}
 
-  /** A server follows its own pod's annotations, which lag behind the set's spec during a rollout. */
+  /** A server uses its own pod's annotations, which lag behind the set's spec during a rollout. */
   ofPod({ metadata }: Pod): ReadNetwork | Findings | undefined {
     const type = metadata?.annotations?.[Annotation.networkType];
     return type ? this.ofText(type, metadata?.annotations?.[Annotation.networkConf] || 'null') : undefined;
@@ -36,7 +37,6 @@ export class NetworkReader {
     const key = `${networkType} ${conf}`;
     let network = this.read.get(key);
     if (!network) {
-      if (this.read.size >= MAX_REMEMBERED) this.read.clear();
       const networkConf = parsedJson(conf);
       network =
         networkConf === null || isConf(networkConf)

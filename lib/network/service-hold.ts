@@ -1,8 +1,9 @@
-// A Service that is declared beside a protected set is pruned with it, but must serve until the set has drained.
+// A Service that is declared with a protected set is pruned with it, but must keep working until the set has drained.
 //
 // A finalizer keeps the cluster IP, the node ports and the endpoints. It does not keep a load balancer, which the cloud
-// deletes as soon as the Service has a deletionTimestamp. Such a Service must not be deleted at all: GitOps tools are
-// told to leave it, a webhook refuses the others, and the manager deletes it a day after its set has gone.
+// deletes as soon as the Service has a deletionTimestamp. So a LoadBalancer Service must not be deleted at all:
+// annotations tell GitOps tools not to prune it, a webhook refuses other deletions, and the manager deletes it a day
+// after its set is gone.
 import type { Pod, Service } from 'kubernetes-types/core/v1';
 import type { ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
 import { timestamp } from '../api/kubernetes/conditions';
@@ -12,22 +13,27 @@ import { HELD_LABEL, isProtected, PROTECTION_FINALIZER, protectionOf } from '../
 import { keyOf, type Stored } from '../api/kubernetes/object';
 import { isStableService } from './stable-service';
 
-/** "true" on a Service that is to outlast its set. */
+/** Set to "true" on a Service that must outlive its set. */
 const KEEP_ANNOTATION = 'shardkit.dev/keep';
 
-/** The keys of `NO_PRUNING` that the manager wrote, with commas between them. Any other is the user's. */
+/** The comma-separated keys of `NO_PRUNING` that the manager wrote. Any other key was written by the user. */
 const WRITTEN_ANNOTATION = 'shardkit.dev/written-annotations';
 
 /** When the manager will delete a Service whose set has gone. */
 export const DELETE_AT_ANNOTATION = 'shardkit.dev/delete-at';
 
-/** A set that is applied again while it drains still goes. This is the time to apply it once more and keep the address. */
+/**
+ * A set that is applied again while it drains is still deleted. This delay lets the user reapply it and keep the
+ * address.
+ */
 const DELETION_DELAY_MS = 24 * 60 * 60 * 1000;
 
-/** `Date.parse` alone would read a mistyped stamp such as "7" as a time in the past. */
+/** `Date.parse` alone would read a mistyped timestamp such as "7" as a time in the past. */
 const STAMP = /^\d{4}-\d\d-\d\dT/;
 
-/** GitOps tools read them from the live object. In a manifest they would leak a Service that no manager has adopted. */
+/**
+ * GitOps tools read these from the live object. In a manifest, they would leak a Service that no manager has adopted.
+ */
 const NO_PRUNING_ENTRIES = Object.entries(NO_PRUNING);
 
 export interface Surroundings {
@@ -36,14 +42,14 @@ export interface Surroundings {
   readonly keeper: OwnerReference | undefined;
 }
 
-/** What a Service's metadata should say. A null takes a key off. */
+/** The desired metadata of a Service. A null removes a key. */
 export interface Hold {
   readonly finalizers: string[];
   readonly labels: Record<string, string | null>;
   readonly annotations: Record<string, string | null>;
 }
 
-/** The key of the set whose stable or headless Service this may be. */
+/** The key of the set that the Service selects, if it looks like that set's stable or headless Service. */
 export function setServedBy(service: Service): string | undefined {
   const { selector = {}, clusterIP } = service.spec ?? {};
   const name = selector[Label.ownerSet];
@@ -59,7 +65,7 @@ function isOccupied({ set, pods }: Surroundings): boolean {
   return isGuarded(set) && pods.some((pod) => isProtected(pod) && !pod.metadata.deletionTimestamp);
 }
 
-/** Until when a Service has the finalizer, if nothing changes. */
+/** The time until which the Service keeps the finalizer, if nothing changes. */
 export function heldUntilMs(service: Stored<Service>, surroundings: Surroundings): number {
   const { metadata } = service;
   const { set } = surroundings;
@@ -67,12 +73,12 @@ export function heldUntilMs(service: Stored<Service>, surroundings: Surroundings
   // A user's own headless Service, such as one for metrics, may have the same selector.
   if (!isStableService(service) && metadata.name !== (set.spec.serviceName || set.metadata.name)) return 0;
   if (!metadata.deletionTimestamp || set.metadata.deletionTimestamp) return Infinity;
-  // Some tools delete the Service first, so its set may be about to follow.
+  // Some tools delete the Service first, so its set may be deleted next.
   const maxWaitSeconds = protectionOf(set.spec)?.maxWaitSeconds ?? 0;
   return isOccupied(surroundings) ? Date.parse(metadata.deletionTimestamp) + maxWaitSeconds * 1000 : 0;
 }
 
-/** Whether the user's manifest has the annotation. Applying the value that we wrote leaves no other trace. */
+/** Whether the user's manifest has the annotation. If it has the value that we wrote, only these records show that. */
 function isApplied({ annotations = {}, managedFields = [] }: ObjectMeta, key: string): boolean {
   return (
     !!annotations[LAST_APPLIED]?.includes(`"${key}":`) ||
@@ -99,7 +105,7 @@ function goesWithSet(metadata: ObjectMeta): boolean {
   return written.length > 0 && !isMarkedByUser && annotations[KEEP_ANNOTATION] !== 'true';
 }
 
-/** Takes off all that the manager has put on a Service. */
+/** The metadata that removes everything that the manager added to a Service. */
 export function releaseOf(metadata: ObjectMeta): Hold {
   const keys = [...writtenKeysOf(metadata), WRITTEN_ANNOTATION, DELETE_AT_ANNOTATION];
   return {
@@ -109,13 +115,13 @@ export function releaseOf(metadata: ObjectMeta): Hold {
   };
 }
 
-/** Undefined for a Service that is to be left as it is. */
+/** The desired metadata of a Service, or undefined if it must be left unchanged. */
 export function holdOf(service: Stored<Service>, surroundings: Surroundings, nowMs: number): Hold | undefined {
   const { set, pods } = surroundings;
   const { metadata } = service;
   const { finalizers: present = [], annotations = {}, deletionTimestamp } = metadata;
   const isHeld = nowMs < heldUntilMs(service, surroundings);
-  // A Service that is being deleted takes no new finalizer.
+  // The API server refuses a new finalizer on a terminating Service.
   if (isHeld && deletionTimestamp) return undefined;
 
   const released = releaseOf(metadata);
@@ -142,7 +148,7 @@ export function holdOf(service: Stored<Service>, surroundings: Surroundings, now
   };
 }
 
-/** The warning for a Service that has just been given the time of its deletion. */
+/** The warning for a Service whose deletion has just been scheduled. */
 export function deletionNotice(name: string, deleteAt: string): string {
   return (
     `the GameServerSet ${name} is gone, so this Service and its load balancer will be deleted at ${deleteAt}. ` +
@@ -150,7 +156,7 @@ export function deletionNotice(name: string, deleteAt: string): string {
   );
 }
 
-/** Why a LoadBalancer Service may not be deleted now, if it may not. */
+/** The reason to refuse the deletion of a LoadBalancer Service, or undefined to allow it. */
 export function deletionRefusal({ metadata = {} }: Service, surroundings: Surroundings): string | undefined {
   if (metadata.deletionTimestamp || !isOccupied(surroundings)) return undefined;
   return (

@@ -6,7 +6,7 @@ import { type Pending, type Server, waiting } from './provider';
 import { type ExposedPort, protocolsOf } from './settings/ports';
 import type { StringMap } from './settings/setting';
 
-// Parts of the Services that providers describe.
+// Helpers for the Services that providers describe.
 
 /** One protocol of an exposed port, and the Service's port for it. */
 export interface Listener extends Mapping {
@@ -15,7 +15,7 @@ export interface Listener extends Mapping {
   readonly outside: number;
 }
 
-/** `outside` holds a port for each item, and defaults to the container's own. */
+/** `outside` has the public port for each item. It defaults to the container port. */
 export function listenersOf(ports: readonly ExposedPort[], outside: readonly number[] = []): Listener[] {
   return ports.flatMap((item, index) =>
     protocolsOf(item).map((protocol) => ({
@@ -31,7 +31,7 @@ export function protocolName({ inside, protocol }: Listener): string {
   return `${inside}-${protocol.toLowerCase()}`;
 }
 
-/** Ports are named by number, and also by protocol where they would collide or the vendor always does. */
+/** Ports are named by number. The protocol is added if two names would collide, or if `byProtocol` is set. */
 export function servicePorts(listeners: readonly Listener[], { byProtocol = false } = {}): ServicePort[] {
   return listeners.map((listener) => {
     const { name, protocol, inside, outside } = listener;
@@ -49,12 +49,12 @@ export function selectorOf(podName: string): StringMap {
   return { [Label.podName]: podName };
 }
 
-/** Matches no pod while the server is disabled, which cuts traffic and keeps every port. */
+/** Matches no pod while the server's network is disabled. That cuts traffic and keeps every port. */
 export function switchedSelector({ name, disabled }: Server): StringMap {
   return disabled ? { [NetworkKey.disabledSelector]: name } : selectorOf(name);
 }
 
-/** The API server refuses the fields of a load balancer on a Service that is none. */
+/** The API server refuses load-balancer fields on a ClusterIP Service, so a disabled Service omits them. */
 export function switchedType(disabled: boolean, balancer: ServiceSpec): ServiceSpec {
   return disabled ? { type: 'ClusterIP' } : { type: 'LoadBalancer', ...balancer };
 }

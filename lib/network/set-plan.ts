@@ -15,17 +15,17 @@ import { type NetworkReader, serverOf } from './server';
 
 export interface ObservedSet extends Lookup {
   readonly set: Stored<GameServerSet>;
-  /** The second owner of what the set owns. */
+  /** The second owner of the objects that the set owns. */
   readonly keeper?: OwnerReference | undefined;
   readonly pods: readonly Pod[];
   readonly reader: NetworkReader;
-  /** Objects in the set's namespace whose label of this key names the set. */
+  /** The objects in the set's namespace that have the set's name in this label. */
   labelled(resource: Resource, label: string): readonly Existing[];
 }
 
 export interface SetPlan {
   readonly writes: readonly Write[];
-  /** Why the set's shared objects cannot be had. Its servers report it. */
+  /** Why the set's shared objects cannot be created. Its servers report this. */
   readonly problem?: Pending;
 }
 
@@ -47,7 +47,7 @@ export function planSet(observed: ObservedSet): SetPlan {
     return { writes: finalizerWrites(set, false) };
   }
   if (read && !network) return { writes: [] };
-  // The finalizer comes before anything that it is there to delete.
+  // Add the finalizer before creating any object that it must clean up.
   const finalizing = finalizerWrites(set, stages.length > 0);
   if (finalizing.length > 0 || !network?.provider.sharedObjects) return { writes: finalizing };
 
@@ -92,7 +92,7 @@ function finalizerWrites(set: Stored<GameServerSet>, wanted: boolean): Write[] {
   return [{ verb: 'patch', resource: GameServerSets, object: set, patch: { metadata: { finalizers: next } } }];
 }
 
-/** A Service that leads to many servers publishes those that are not Ready until all are past their update. */
+/** A shared Service publishes not-ready addresses until all of its pods have finished their update. */
 function leniencyWrites({ set, pods, find }: ObservedSet, { provider, values }: ReadNetwork): Write[] {
   const containers = lenientContainers(values);
   if (containers.length === 0) return [];

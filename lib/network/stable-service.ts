@@ -18,11 +18,11 @@ export function isStableService({ metadata, spec }: Service): boolean {
 const slotOf = (port: number, protocol = 'TCP'): string => `${port}/${protocol}`;
 
 /**
- * The merge patch that points each port of the Service at the pod that runs, which may be of an older template.
- * Undefined when it does so already.
+ * The merge patch that points each port of the Service at the running pod, which may have an older template. Undefined
+ * if no change is needed.
  *
- * A `targetPort` by name in the manifest would not do: a running pod's ports cannot be given names, or other ones. The
- * manifest leaves the field out, so no tool that applies it contests our value.
+ * A named `targetPort` in the manifest would not work, because the ports of a running pod cannot be named or renamed.
+ * The manifest omits the field, so no tool that applies it conflicts with our value.
  */
 export function retargetingOf(service: Service, set: GameServerSet, pod: Pod | undefined): object | undefined {
   const wanted = containersOf(set.spec)[0]?.ports ?? [];
@@ -34,7 +34,7 @@ export function retargetingOf(service: Service, set: GameServerSet, pod: Pod | u
     const slot = slotOf(entry.port, entry.protocol);
     // A targetPort that the user has set is left alone.
     if (entry.targetPort !== entry.port && !before?.split(',').includes(slot)) return entry;
-    // The set is applied a moment before its Service, whose port is then in no template.
+    // The set is applied just before its Service, so for a moment the Service's port is in no template.
     const present = running.find(({ containerPort }) => containerPort === entry.targetPort)?.containerPort;
     const targetPort = predecessors.get(slot) ?? present ?? entry.port;
     if (targetPort !== entry.port) redirected.push(slot);
@@ -47,14 +47,16 @@ export function retargetingOf(service: Service, set: GameServerSet, pod: Pod | u
 
 type Pairing = (wanted: ContainerPort, running: ContainerPort, isOnlyPort: boolean) => boolean;
 
-/** Surest first. Two ports with different names are different things, such as an admin port and a query port. */
+/**
+ * Most reliable rule first. Ports with different names, such as an admin port and a query port, are not the same port.
+ */
 const PAIRINGS: readonly Pairing[] = [
   (wanted, running) => !!wanted.name && wanted.name === running.name,
   (wanted, running) => wanted.containerPort === running.containerPort,
   (wanted, running, isOnlyPort) => !wanted.name || !running.name || isOnlyPort,
 ];
 
-/** For each port of the template, by its slot, the number that it has in the running pod. */
+/** Maps each port of the template, such as `7777/UDP`, to its number in the running pod. */
 function predecessorsOf(wanted: readonly ContainerPort[], running: readonly ContainerPort[]): Map<string, number> {
   const found = new Map<string, number>();
   const free = new Set(running);

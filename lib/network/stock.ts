@@ -1,6 +1,6 @@
 import type { NetworkSpec } from '../api/game-server-set/schema';
 
-// What OpenKruiseGame's own controllers do not understand.
+// The network types and settings that shardkit adds, which OpenKruiseGame's controllers do not understand.
 
 const ADDED_TYPES = ['Kubernetes-LoadBalancer', 'Kubernetes-Gateway'];
 const ADDED_SETTINGS = ['IPFamilies', 'NodeAddressTypes', 'PortPool'];

@@ -1,4 +1,4 @@
-// What it takes for the network objects that OpenKruiseGame made to become ours, with every port as it is.
+// Plans the adoption of the network objects that OpenKruiseGame created, without changing any port.
 import type { Node, Pod, Service, ServicePort } from 'kubernetes-types/core/v1';
 import { Pods, Services } from '../api/kubernetes/resources';
 import { endpointsOf } from '../api/network/endpoints';
@@ -21,16 +21,16 @@ import { NetworkReader, serverOf } from './server';
 
 export interface NetworkFacts extends Lookup {
   readonly set: Stored<GameServerSet>;
-  /** Also one for each id that has objects but no pod. */
+  /** Includes a placeholder for each id that has objects but no pod. */
   readonly pods: readonly Stored<Pod>[];
   readonly nodes: ReadonlyMap<string, Node>;
   readonly config: ProviderConfig;
 }
 
 export interface NetworkTakeover {
-  /** The labels and annotations by which the network controller knows an object as its own, and the ports on it. */
+  /** The labels and annotations that mark each object as the network controller's, and record its ports. */
   readonly records: { readonly resource: Resource; readonly object: Existing; readonly metadata: object }[];
-  /** What would cut players off. */
+  /** Problems that would disconnect players. */
   readonly obstacles: string[];
   readonly differences: string[];
 }
@@ -94,7 +94,7 @@ export function planNetworkTakeover(facts: NetworkFacts): NetworkTakeover {
   return takeover;
 }
 
-/** Read off the server's Services. `none` if it has none, and undefined if they fit no pool. */
+/** Reads the allocation from the server's Services. `none` if it has no Service, and undefined if they fit no pool. */
 function grantInUse(demand: Demand, { provider }: ReadNetwork, scene: ServerScene): Grant | 'none' | undefined {
   const grantOf = (pool: number, ports: readonly number[]): Grant => ({
     pool,
@@ -103,7 +103,7 @@ function grantInUse(demand: Demand, { provider }: ReadNetwork, scene: ServerScen
       demand.slots.map((slot, index) => ({ balancer, port: ports[index] ?? 0, slot })),
     ),
   });
-  // A Service's name does not depend on its ports, so any will do for finding it.
+  // A Service's name does not depend on its ports, so placeholder ports are enough to find it.
   const servicesIn = (pool: number): Service[] =>
     (
       provider.objects?.({

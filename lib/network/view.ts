@@ -8,7 +8,7 @@ import { NetworkKey } from './keys';
 import { providerOf } from './providers';
 import type { ServerPlan } from './server-plan';
 
-/** What a pod should carry, given where its network stands. */
+/** The labels and annotations that a pod should have, given the state of its network. */
 export function viewFrom(pod: Pod, { outcome, marks }: Pick<ServerPlan, 'outcome' | 'marks'>): NetworkView {
   const { [Annotation.networkStatus]: before, [Annotation.networkType]: type = '' } = pod.metadata?.annotations ?? {};
   if (!outcome) return before === undefined ? {} : WITHOUT_NETWORK;
@@ -30,7 +30,7 @@ export function viewFrom(pod: Pod, { outcome, marks }: Pick<ServerPlan, 'outcome
   const kept = provider?.forgetsAddresses ? undefined : last;
   const first = last?.currentNetworkState === undefined || last.currentNetworkState === 'Waiting';
   const state = first && provider?.firstState && outcome.reason !== 'Disabled' ? provider.firstState : 'NotReady';
-  // No annotation already means NotReady, and nothing can read one before the pod has an IP. That saves a write.
+  // Save a write: a missing annotation already means NotReady, and nothing reads it before the pod has an IP.
   const unread = before === undefined && state === 'NotReady' && !pod.status?.podIP;
   return {
     ...view(unread ? undefined : statusText(state, kept?.internalAddresses, kept?.externalAddresses), undefined),

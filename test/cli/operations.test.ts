@@ -1,5 +1,6 @@
 import { PART_OF } from '../../lib/api/schema/crd';
-import { formatDuration, parseDuration } from '../../lib/cli/frame/duration';
+import { parseDuration } from '../../lib/cli/frame/duration';
+import { formatDuration } from '../../lib/support/duration';
 import { printJson } from '../../lib/cli/frame/print';
 import { sharesKruiseNames } from '../../lib/cli/operations/installation';
 import { RUNNING, SUPPORTING } from '../../lib/cli/operations/removal';

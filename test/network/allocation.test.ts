@@ -7,7 +7,7 @@ import { type Claims, Model } from './model';
 
 const ID_KEY = 'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id';
 
-describe('choosing', () => {
+describe('allocate', () => {
   const among =
     (keys: string[] = []) =>
     (balancer: string, port: number) =>
@@ -23,7 +23,7 @@ describe('choosing', () => {
       pool: 1,
       ports: [1, 2],
     },
-    { rule: 'spreads to the emptiest when asked', spread: true, taken: ['a:1'], pool: 1, ports: [1] },
+    { rule: 'picks the load balancer with the most free ports when spreading', spread: true, taken: ['a:1'], pool: 1, ports: [1] },
     {
       rule: 'needs a port free on every member of a group',
       pools: [['a', 'b']],
@@ -31,7 +31,7 @@ describe('choosing', () => {
       pool: 0,
       ports: [3],
     },
-    { rule: 'passes over a port that was just freed', freed: ['a:1'], pool: 0, ports: [2] },
+    { rule: 'skips a port that was just freed', freed: ['a:1'], pool: 0, ports: [2] },
     {
       rule: 'takes a just-freed port when no other is left',
       taken: ['a:2', 'a:3'],
@@ -41,15 +41,15 @@ describe('choosing', () => {
     },
     { rule: 'keeps a live port outside a narrowed range', listening: [at('b', 9)], pool: 1, ports: [9] },
     {
-      rule: 'keeps a live port on which a stranger turns up',
+      rule: 'keeps a live port that a foreign Service starts to use',
       listening: [at('a', 2)],
       used: ['a:2'],
       pool: 0,
       ports: [2],
     },
-    { rule: 'resumes from a claim', claimed: [at('b', 3)], taken: ['b:3'], pool: 1, ports: [3] },
+    { rule: 'resumes from an existing port claim', claimed: [at('b', 3)], taken: ['b:3'], pool: 1, ports: [3] },
     {
-      rule: 'drops a mere claim on which a stranger turns up',
+      rule: 'drops an unused port claim whose port a foreign Service starts to use',
       claimed: [at('a', 1)],
       taken: ['a:1'],
       used: ['a:1'],
@@ -79,7 +79,7 @@ describe('choosing', () => {
   );
 });
 
-test('a claim is named by its load balancer and port alone, whatever characters the id has', () => {
+test('a port claim has a valid name that depends only on its load balancer and port', () => {
   const name = (server: string, balancer: string, port = 1) =>
     claimFor({ name: server }, { balancer, port, slot: server }).metadata!.name!;
   const names = ['fd00::1', 'fd00::1/', 'A', 'a', '::', `arn:${'x'.repeat(300)}`].map((balancer) =>
@@ -127,7 +127,7 @@ describe('under any order of crashes, stale caches, edits and deletions', () => 
     },
   );
 
-  /** Read from the Services as a cloud would read them, and not from our own records. */
+  /** Reads the ports from the Services' specs, as a cloud would, and not from our annotations. */
   const listeners = (model: Model) =>
     model.services().flatMap(({ metadata, spec }) =>
       spec.ports.map(({ port }: any) => ({
@@ -179,7 +179,7 @@ describe('under any order of crashes, stale caches, edits and deletions', () => 
       starved += SERVERS.filter((server) => (model.plan(server).outcome as any)?.reason === 'PortsExhausted').length;
     });
     fc.assert(property, { seed: 6, numRuns: 150, endOnFailure: true });
-    // Or the runs would show nothing.
+    // Checks that the runs allocated ports and exhausted the range, so that the property was really tested.
     expect(busy).toBeGreaterThan(300);
     expect(starved).toBeGreaterThan(15);
   });

@@ -11,7 +11,7 @@ function ledgerOf(usage: Record<string, number[]>, range = { min: 1, max: 4, blo
 }
 
 test.each<any>([
-  { rule: 'takes the lowest unused', usage: { a: [1] }, count: 2, drawn: [2, 3] },
+  { rule: 'takes the lowest unused ports', usage: { a: [1] }, count: 2, drawn: [2, 3] },
   { rule: 'counts pods that have no node yet', usage: { waiting: [1] }, count: 1, drawn: [2] },
   { rule: "skips the pod's own host ports", usage: {}, own: [1], count: 1, drawn: [2] },
   { rule: 'reuses a number on another node', usage: { a: [1, 2, 3, 4] }, count: 1, drawn: [1] },
@@ -23,7 +23,7 @@ test.each<any>([
     drawn: [4],
   },
   {
-    rule: 'falls back to the least used when all is taken',
+    rule: 'falls back to the least used port when all are taken',
     usage: { a: [1, 2, 3, 4], b: [1, 2, 3, 4], c: [1] },
     count: 1,
     drawn: [2],
@@ -32,11 +32,11 @@ test.each<any>([
   expect(ledgerOf(usage).choose(count, own, () => ['a', 'b'])).toEqual(drawn);
 });
 
-test('never draws a blocked port', () => {
+test('never chooses a blocked port', () => {
   expect(ledgerOf({}, { min: 1, max: 3, blocked: [2] }).choose(3, [], () => [])).toEqual([1, 3]);
 });
 
-test('a drawn pod fits on some node whenever any choice of ports would', () => {
+test('the chosen ports fit on some node whenever any choice of ports would', () => {
   const ports = fc.uniqueArray(fc.integer({ min: 1, max: 4 }));
   const property = fc.property(
     fc.record({ a: ports, b: ports, c: ports, elsewhere: ports }),
@@ -58,12 +58,12 @@ const waitingPod = (hostPort: number, message = "1 node(s) didn't have free port
   status: { conditions: [{ type: 'PodScheduled', status: 'False', message }] },
 });
 
-test('only a pod that the scheduler turned away for its ports is blocked', () => {
+test('a pod counts as blocked only if the scheduler rejected it for its ports', () => {
   expect([waitingPod(1), waitingPod(1, '1 Insufficient cpu')].map(isBlockedByPorts)).toEqual([true, false]);
   expect(usageOf({ ...waitingPod(1), status: { phase: 'Failed' } }).ports).toEqual([]);
 });
 
-test('redrawing ends on a cluster that is out of CPU, and waits on one that is out of ports', () => {
+test('choosing new host ports stops on a cluster that is out of CPU, and waits on one that is out of ports', () => {
   const ledger = ledgerOf({ a: [1], b: [2] });
   expect(planRedraw(waitingPod(1), ledger, ['a', 'b'])).toEqual({ ruledOut: ['b'] });
   expect(planRedraw(waitingPod(2), ledger, ['a'])).toBeUndefined();

@@ -1,4 +1,4 @@
-// A cluster as plain data, for the pure plans: it stores what they write, and nothing acts on it by itself.
+// An in-memory cluster for the pure planning functions. It stores their writes, and runs no controllers.
 import { Services } from '../../lib/api/kubernetes/resources';
 import { Annotation, Label } from '../../lib/api/game-server/keys';
 import type { Resource } from '../../lib/api/kubernetes/object';
@@ -70,7 +70,7 @@ export class Model {
     return [...this.objects.values()].filter(({ kind }) => kind === Services.kind);
   }
 
-  /** `seen` stands for a cache of claims that may lag. */
+  /** `seen` is the cache of port claims, which may be stale. */
   plan(server: string, seen: Claims = this.claims): ServerPlan {
     const serverOf = (object: any) => object.metadata.labels?.['shardkit.dev/server'];
     const users = (balancer: string, port: number) =>
@@ -99,7 +99,7 @@ export class Model {
     });
   }
 
-  /** Acts on one plan, and dies after `limit` writes. Gives how many it tried. */
+  /** Carries out one plan, and simulates a crash after `limit` writes. Returns the number of writes attempted. */
   step(server: string, limit = Infinity, seen: Claims = this.claims) {
     const { claim, writes, release } = this.plan(server, seen);
     const steps = [
@@ -117,7 +117,7 @@ export class Model {
     return steps.length;
   }
 
-  /** Steps until there is nothing to do, writes the pod's marks, and gives the view. */
+  /** Runs steps until the plan is empty, patches the pod's metadata, and returns the network view. */
   settle(server: string) {
     for (let passes = 0; this.step(server) > 0; passes++) if (passes > 10) throw new Error(`${server} never settles`);
     const view = viewFrom(this.pods.get(server), this.plan(server));

@@ -49,12 +49,12 @@ test('HostPort appends ports without touching the template, and publishes the ex
 test.each<any>([
   { rule: 'prefers an external name', has: ['ExternalIP=1.1.1.1', 'ExternalDNS=n.example'], hosts: ['n.example'] },
   {
-    rule: 'takes the last of a kind that parses',
+    rule: 'takes the last valid address of a type',
     has: ['InternalIP=10.0.0.1', 'InternalIP=10.0.0.2', 'InternalIP=x'],
     hosts: ['10.0.0.2'],
   },
   {
-    rule: 'follows the order asked for',
+    rule: 'follows the order of NodeAddressTypes',
     conf: { NodeAddressTypes: 'InternalIP' },
     has: ['ExternalIP=1.1.1.1', 'InternalIP=10.0.0.1'],
     hosts: ['10.0.0.1'],
@@ -65,14 +65,14 @@ test.each<any>([
     has: ['ExternalIP=2001:db8::1', 'ExternalIP=1.1.1.1'],
     hosts: ['2001:db8::1', '1.1.1.1'],
   },
-  { rule: 'lets the annotation win', stated: ' 2.2.2.2 ', has: ['ExternalIP=1.1.1.1'], hosts: ['2.2.2.2'] },
+  { rule: 'comes from the annotation first', stated: ' 2.2.2.2 ', has: ['ExternalIP=1.1.1.1'], hosts: ['2.2.2.2'] },
   {
     rule: 'refuses an annotation with a port',
     stated: '2.2.2.2:80',
     has: ['ExternalIP=1.1.1.1'],
     reason: 'BadNodeAddress',
   },
-  { rule: 'does not use the host name unasked', has: ['Hostname=n'], reason: 'NoNodeAddress' },
+  { rule: 'is not the host name by default', has: ['Hostname=n'], reason: 'NoNodeAddress' },
 ])('the node address $rule', ({ has, conf = {}, stated, hosts, reason }) => {
   const addresses = has.map((entry: string) => ({ type: entry.split('=')[0], address: entry.split('=')[1] }));
   const node = { metadata: { annotations: { 'shardkit.dev/public-address': stated } }, status: { addresses } };
@@ -134,20 +134,20 @@ test('Ingress pairs paths with types and ports, and drops a host that is removed
   expect(ingress().spec.rules).toEqual([{ http }]);
 });
 
-describe('whose object it is', () => {
+describe('ownership of an existing Service', () => {
   const owned = (kind: string, name: string, uid: string) => ({
     ownerReferences: [{ kind, name, uid, controller: true }],
   });
   test.each<any>([
-    { rule: "waits for an earlier pod's", metadata: owned('Pod', 'arena-0', 'old'), reason: 'AwaitingRemoval' },
-    { rule: "waits for an earlier set's", metadata: owned('GameServerSet', 'arena', 'old'), reason: 'AwaitingRemoval' },
-    { rule: "leaves another owner's", metadata: owned('GameServerSet', 'arena-eu', 'x'), reason: 'NameTaken' },
+    { rule: "waits for the removal of the previous pod's Service", metadata: owned('Pod', 'arena-0', 'old'), reason: 'AwaitingRemoval' },
+    { rule: "waits for the removal of the previous set's Service", metadata: owned('GameServerSet', 'arena', 'old'), reason: 'AwaitingRemoval' },
+    { rule: "leaves another owner's Service alone", metadata: owned('GameServerSet', 'arena-eu', 'x'), reason: 'NameTaken' },
     {
-      rule: "takes the set's back when Fixed is dropped",
+      rule: "moves the set's Service to the pod when Fixed is removed",
       metadata: owned('GameServerSet', 'arena', 'set'),
       adopts: true,
     },
-    { rule: 'adopts its own orphan', metadata: { ownerReferences: null }, adopts: true },
+    { rule: 'adopts an orphaned Service that it created', metadata: { ownerReferences: null }, adopts: true },
   ])('$rule', ({ metadata, reason, adopts }) => {
     const { model, name, service } = settled(NODE_PORT, { PortProtocols: '1' });
     model.edit('Service/arena-0', { metadata });
@@ -156,7 +156,7 @@ describe('whose object it is', () => {
     expect(service().metadata.ownerReferences[0].uid === 'pod-0').toBe(adopts ?? false);
   });
 
-  test("no Ingress is made beside a stranger's Service, and nothing for a terminating pod", () => {
+  test('no Ingress is created next to a foreign Service, and no object for a terminating pod', () => {
     const model = new Model();
     const conf = { Path: '/', PathType: 'Prefix', Port: '80' };
     model.objects.set('Service/arena-0', { kind: 'Service', metadata: { name: 'arena-0' } });
@@ -167,7 +167,7 @@ describe('whose object it is', () => {
   });
 });
 
-test('bad settings on a live pod keep its objects, claims and last address', () => {
+test('invalid settings on a live pod keep its objects, port claims and last address', () => {
   const { model, name, giveIngress, service } = settled('AlibabaCloud-SLB', { SlbIds: 'a', PortProtocols: '1' });
   giveIngress({ ip: '1.1.1.1' });
   const [{ externalAddresses }, before] = [model.status(name), service()];
@@ -179,7 +179,7 @@ test('bad settings on a live pod keep its objects, claims and last address', () 
   expect([model.status(name).externalAddresses, service(), model.claims.size]).toEqual([externalAddresses, before, 1]);
 });
 
-test('a lost claim is made again for the port that the Service has', () => {
+test('a lost port claim is recreated for the port that the Service has', () => {
   const model = new Model();
   const [first, second] = [0, 1].map((id) => model.addPod(id, 'AlibabaCloud-SLB', { SlbIds: 'a', PortProtocols: '1' }));
   for (const name of [first!, second!]) model.settle(name);
@@ -191,7 +191,7 @@ test('a lost claim is made again for the port that the Service has', () => {
 test.each([
   { image: 'game:2', publishes: true },
   { image: 'game:1', publishes: undefined },
-])('an update in place to $image is released only once the Service is prepared', ({ image, publishes }) => {
+])('an in-place update to $image is unblocked only once the Service is prepared', ({ image, publishes }) => {
   const conf = { PortProtocols: '1', AllowNotReadyContainers: 'game' };
   const { model, name, service } = settled(NODE_PORT, conf);
   model.set.spec = {
@@ -238,7 +238,7 @@ describe('vendors', () => {
     ]);
   });
 
-  test('Volcengine publishes each ingress, one after the other', () => {
+  test('Volcengine publishes all ports of each ingress address in order', () => {
     const { model, name, giveIngress } = settled('Volcengine-CLB', {
       ClbIds: 'a',
       PortProtocols: '1,2',
@@ -249,7 +249,7 @@ describe('vendors', () => {
     expect(listed).toEqual(['1.1.1.1:550', '1.1.1.1:551', '2.2.2.2:550', '2.2.2.2:551']);
   });
 
-  test('Tencent waits, then reads a bracketed address, and survives a result that is no list', () => {
+  test('Tencent waits while the result is malformed, then reads a bracketed IPv6 address', () => {
     const { model, name } = settled('TencentCloud-CLB', { PortProtocols: '7/UDP' });
     const answer = (result: string) => {
       const T = 'networking.cloud.tencent.com/clb-port-mapping';

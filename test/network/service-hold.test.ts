@@ -54,9 +54,9 @@ test.each([
   { rule: 'adopts a load balancer', given: {}, then: guarded() },
   { rule: 'does not adopt a Service of another type', given: { spec: { type: 'NodePort' } }, then: address },
   { rule: 'leaves the Service of an unprotected set alone', given: { set: set({ finalizers: [] }) }, then: released },
-  { rule: 'does not stamp while the set drains', given: { service: adopted(), set: set(DELETED) }, then: guarded() },
+  { rule: 'does not schedule deletion while the set drains', given: { service: adopted(), set: set(DELETED) }, then: guarded() },
   {
-    rule: 'stays in charge while a drained set waits for other finalizers',
+    rule: 'keeps its annotations while a drained set waits for other finalizers',
     given: { service: adopted(), set: set({ ...DELETED, finalizers: [] }) },
     then: left(),
   },
@@ -65,66 +65,66 @@ test.each([
     given: { service: adopted(), set: set({ finalizers: [] }) },
     then: released,
   },
-  { rule: 'stamps the Service once the set has gone', given: { service: adopted(), ...gone }, then: left(stamp) },
-  { rule: 'does not stamp a Service that it never adopted', given: gone, then: released },
+  { rule: 'schedules deletion once the set is gone', given: { service: adopted(), ...gone }, then: left(stamp) },
+  { rule: 'does not schedule deletion of a Service that it never adopted', given: gone, then: released },
   {
-    rule: 'does not stamp while an orphaned pod runs',
+    rule: 'does not schedule deletion while an orphaned pod runs',
     given: { service: adopted(), ...gone, pods: occupied },
     then: left(),
   },
   {
-    rule: 'keeps a stamp that was moved',
+    rule: 'keeps a deletion time that the user changed',
     given: { service: adopted({ [DELETE_AT]: '2030-01-01T00:00:00Z' }), ...gone },
     then: left({ [DELETE_AT]: '2030-01-01T00:00:00Z' }),
   },
   {
-    rule: 'replaces a stamp that is not a time',
+    rule: 'replaces an invalid deletion time',
     given: { service: adopted({ [DELETE_AT]: '7' }), ...gone },
     then: left(stamp),
   },
-  { rule: 'takes the stamp off when the set returns', given: { service: adopted(stamp) }, then: guarded() },
+  { rule: 'cancels the deletion when the set is recreated', given: { service: adopted(stamp) }, then: guarded() },
   {
     rule: 'releases a Service that selects another server',
     given: { service: adopted(stamp), spec: { selector: selecting('other') }, ...gone },
     then: released,
   },
   {
-    rule: 'releases a stamped Service whose type has changed',
+    rule: 'releases a Service that is scheduled for deletion if its type changes',
     given: { service: adopted(stamp), spec: { type: 'NodePort' }, ...gone },
     then: released,
   },
   {
-    rule: 'takes the stamp off a Service that is to be kept',
+    rule: 'cancels the deletion of a Service with the keep annotation',
     given: { service: adopted({ ...stamp, [KEEP]: 'true' }), ...gone },
     then: left({ [KEEP]: 'true' }),
   },
   {
-    rule: "does not record the user's keep mark as its own",
+    rule: "does not record the user's no-prune annotation as its own",
     given: { service: { annotations: { [HELM]: 'keep' } } },
     then: guarded(helmIsTheirs),
   },
   {
-    rule: 'does not stamp a Service that the user marked first',
+    rule: 'does not schedule deletion if the user wrote a no-prune annotation first',
     given: { service: adopted(helmIsTheirs), ...gone },
     then: left(helmIsTheirs),
   },
   {
-    rule: 'does not stamp a Service whose mark the user has changed',
+    rule: 'does not schedule deletion if the user changed a no-prune annotation',
     given: { service: adopted({ [ARGO]: 'Delete=false' }), ...gone },
     then: left({ [ARGO]: 'Delete=false', [WRITTEN]: `${FLUX},${HELM}` }),
   },
   {
-    rule: 'does not stamp after a client-side apply of the same mark',
+    rule: 'does not schedule deletion after a client-side apply of the same annotation',
     given: { service: adopted(lastApplied), ...gone },
     then: left({ ...lastApplied, ...helmIsTheirs }),
   },
   {
-    rule: 'does not stamp after a server-side apply of the same mark',
+    rule: 'does not schedule deletion after a server-side apply of the same annotation',
     given: { service: { ...adopted(), managedFields }, ...gone },
     then: left(helmIsTheirs),
   },
   {
-    rule: "leaves the user's mark on a Service that it releases",
+    rule: "leaves the user's annotation on a Service that it releases",
     given: { service: adopted(helmIsTheirs), spec: { type: 'NodePort' } },
     then: { ...address, annotations: { [HELM]: 'keep' } },
   },
@@ -161,7 +161,7 @@ test.each([
   expect(pass({ ...given, service: after })).toEqual(after);
 });
 
-test('stamps a Service whose keep annotation was turned on and off again', () => {
+test('schedules deletion of a Service whose keep annotation was added and removed again', () => {
   const kept = pass({ service: adopted({ [KEEP]: 'true' }) });
   const service = pass({ service: patchedMetadata(kept, { annotations: { [KEEP]: null } }) });
   expect(pass({ service, ...gone }).annotations).toEqual({ ...ours, ...stamp });

@@ -36,13 +36,13 @@ describe('networkConf', () => {
       .map((lists) => ({ networkType: type, networkConf: lists.flat() }));
   });
 
-  test('there is a good block of every type to start from', () => {
+  test('the seed cases include a valid block of every network type', () => {
     const sound = GOOD.filter(({ type, conf }) => isSound(readNetwork(networkBlock(type, conf), template)));
     expect(new Set(sound.map(({ type }) => type))).toEqual(new Set(PROVIDERS.map(({ type }) => type)));
   });
 
   fuzz(
-    'each finding names an entry, and what is read means the same once written',
+    'each problem names an entry, and the parsed values survive being written and parsed again',
     blocks,
     (block) => {
       const read = readNetwork(block, template);
@@ -61,7 +61,7 @@ describe('networkConf', () => {
   );
 
   const port = fc.oneof(fc.integer({ min: -2, max: 2 }), fc.integer({ min: 65_533, max: 65_538 }), fc.nat());
-  fuzz('a port is taken exactly if it is one', fc.uniqueArray(port, { minLength: 1 }), (ports) => {
+  fuzz('a port is accepted only if it is from 1 to 65535', fc.uniqueArray(port, { minLength: 1 }), (ports) => {
     const read: any = readNetwork(networkBlock('Kubernetes-NodePort', { PortProtocols: ports.join() }));
     const real = ports.filter((port) => port >= 1 && port <= 65_535);
     expect(read.given.ports?.map(({ port }) => port) ?? []).toEqual(real);
@@ -71,12 +71,12 @@ describe('networkConf', () => {
   test.each([
     { found: 'errors', item: '80/udp,' },
     { found: 'warnings', item: 'x,' },
-  ])('a long list of bad items brings a hundred $found', ({ found, item }) => {
+  ])('a long list of invalid items reports at most a hundred $found', ({ found, item }) => {
     const read = readNetwork(networkBlock('Kubernetes-NodePort', { PortProtocols: `${item.repeat(500)}80` }));
     expect(read[found]).toHaveLength(100);
   });
 
-  // Every setting of every type takes long, so a short run draws a few.
+  // Testing every setting of every type is slow, so a short run samples a few.
   const anySetting = fc.constantFrom(...GOOD).chain((good) => {
     const name = fc.constantFrom(...settingsOf(good.type).map(([, { name }]) => name));
     return fc.tuple(fc.constant(good), name, fc.constantFrom('1', 'a-', 'a.', 'a:', ' ', 'a:b,', '80/UDP,', '<id>'));
@@ -117,7 +117,7 @@ describe('the provider config', () => {
   const value = soup('1', '[', ']', '{', '}', 'a=', 'true', '1e3', 'nan', '9007199254740993', '1979-05-27', '"x"');
   const key = fc.constantFrom('min_port', 'max_port', 'block_ports', 'enable', '__proto__');
   const line = fc.tuple(key, value).map((parts) => `[kubernetes.hostPort]\n${parts.join('=')}`);
-  fuzz('any other file is refused, or gives sound ranges', fc.oneof(mistyped(options.map(fileOf)), line), (text) => {
+  fuzz('any other file is refused, or gives valid ranges', fc.oneof(mistyped(options.map(fileOf)), line), (text) => {
     const read = unlessRefused(() => unlessRefused(() => parseProviderConfig(Buffer.from(text)), OURS), TomlError);
     expect(optionErrors(read ?? {})).toEqual([]);
   });

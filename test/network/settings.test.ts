@@ -19,7 +19,7 @@ const NODE_PORT = 'Kubernetes-NodePort';
 const ports = [{ port: 7777, protocol: 'UDP' }] as const;
 
 describe('factories', () => {
-  test("with no ports, the game's own are exposed, and a sidecar's only when named", () => {
+  test("the game container's ports are exposed by default, and a sidecar's only when listed", () => {
     expect(confOf(Network.hostPort())).toEqual(['ContainerPorts=game:7777/TCPUDP,80/TCP']);
     expect(confOf(Network.nodePort({ fixed: true }))).toEqual(['PortProtocols=7777/TCPUDP,80/TCP', 'Fixed=true']);
     expect(confOf(Network.hostPort({ ports: [{ port: 9000 }, { port: 'SameAsHost' }] }))).toEqual([
@@ -78,7 +78,7 @@ describe('factories', () => {
     expect((Network as any)[factory](call.props)._toSpec(containers)).toEqual(spec);
   });
 
-  test('a block that no factory would write has no call, and stays as it is through raw', () => {
+  test('a block that no factory would write has no factory call, and Network.raw keeps it unchanged', () => {
     const { networkType, networkConf } = networkBlock(NODE_PORT, { Fixed: 'T', PortProtocols: '1', Other: '' });
     expect(factoryCallOf({ networkType, networkConf })).toBeUndefined();
     expect(Network.raw(networkType, networkConf)._toSpec(containers)).toEqual({ networkType, networkConf });
@@ -159,7 +159,7 @@ test.each<any>([
   expect([errors.map(formatFieldError), warnings.map(formatFieldError)]).toEqual([one(error), one(warning)]);
 });
 
-test('what follows from a block alone', () => {
+test('keepsAddress, holdsInPlaceUpdates and additionIn follow from the block', () => {
   const plain = networkBlock(NODE_PORT, { PortProtocols: '1' });
   const rich = networkBlock(NODE_PORT, {
     PortProtocols: '1',
@@ -181,7 +181,7 @@ describe('the provider configuration', () => {
   const parse = (text: string) => parseProviderConfig(Buffer.from(text));
   const config = providerConfig({ providers: ['aws'], portRanges: { jdNlb: { min: 1, max: 9, blocked: [5] } } });
 
-  test('reads back what was written, however the file was saved', () => {
+  test('reads back what was written, with a BOM, CRLF or UTF-16', () => {
     const text = `\uFEFF${formatProviderConfig(config).replaceAll('\n', '\r\n')}`;
     for (const encoding of ['utf8', 'utf16le'] as const)
       expect(parseProviderConfig(Buffer.from(text, encoding))).toEqual(config);
@@ -227,7 +227,7 @@ describe('the provider configuration', () => {
   });
 });
 
-test('a set for stock OpenKruiseGame refuses what only our controllers know', () => {
+test('a set that targets OpenKruiseGame refuses a network type that only shardkit has', () => {
   const specOf = (network: Network) => arena({ target: 'OpenKruiseGame', replicas: 1, network }).spec();
   expect(specOf(Network.nodePort({ ports })).network.networkType).toBe(NODE_PORT);
   expect(() => specOf(Network.loadBalancer({ ports }))).toThrow("Kubernetes-LoadBalancer needs shardkit's controllers");

@@ -18,10 +18,10 @@ test.each([
   { rule: 'a port is followed by its name', running: 'a:1 b:2', wanted: 'a:2 b:1', targets: [1, 2] },
   { rule: 'an unnamed port keeps its number', running: '1 2', wanted: '3 1', targets: [2, 1] },
   { rule: 'unnamed ports pair up in order', running: '1 2', wanted: '3 4', targets: [1, 2] },
-  { rule: 'protocols do not mix', running: '1/UDP 2', wanted: '3 4/UDP', targets: [2, 1] },
+  { rule: 'TCP and UDP ports are not paired', running: '1/UDP 2', wanted: '3 4/UDP', targets: [2, 1] },
   { rule: 'a renamed port needs no write', running: 'a:1 b:2', wanted: 'c:1 b:2', targets: undefined },
   { rule: 'the only port may change name and number', running: 'a:1', wanted: 'b:2', targets: [1] },
-  { rule: 'an added port leads nowhere yet', running: '1', wanted: '2 1', targets: undefined },
+  { rule: 'a port that the running pod lacks is not redirected', running: '1', wanted: '2 1', targets: undefined },
   {
     rule: 'a removed port is not reopened under another name',
     running: 'a:1 admin:2',
@@ -32,7 +32,7 @@ test.each([
   expect(targetsIn(retargetingOf(serviceOf(wanted), setOf(wanted), { spec: specOf(running) }))).toEqual(targets);
 });
 
-test('the redirection holds while the old pod runs, and ends with it', () => {
+test('a redirection lasts until the old pod is gone', () => {
   const redirected = retargetingOf(serviceOf('2'), setOf('2'), { spec: specOf('1') })!;
   expect(retargetingOf(redirected, setOf('2'), { spec: specOf('1') })).toBeUndefined();
   expect(retargetingOf(redirected, setOf('3'), { spec: specOf('1') })).toBeUndefined();

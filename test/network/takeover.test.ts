@@ -8,7 +8,9 @@ import { Model } from './model';
 const ALI_ID = 'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id';
 const SLB = 'AlibabaCloud-SLB';
 
-/** A server whose ports are not the ones that it would get next, and whose objects bear no record of ours. */
+/**
+ * A server as OpenKruiseGame leaves it: on ports that are not the lowest free ones, and without shardkit's metadata.
+ */
 function theirs(type: string, conf: Conf, id = 2) {
   const model = new Model();
   model.set.spec.network = networkBlock(type, conf);
@@ -82,7 +84,7 @@ test.each([
     says: 'Service arena-2 would get another type or other ports',
   },
   {
-    rule: "a stranger's Service",
+    rule: 'a Service with a foreign owner',
     edit: { metadata: { ownerReferences: [{ kind: 'Lobby', name: 'lobby', uid: 'x', controller: true }] } },
     says: 'belongs to Lobby lobby',
   },
@@ -102,7 +104,7 @@ test.each([
     differences: [],
   },
   {
-    rule: 'lists a node that would be given by another address',
+    rule: 'reports a node whose published address would change',
     hostPort: 8001,
     ip: '10.0.0.1',
     obstacles: [],

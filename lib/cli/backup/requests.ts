@@ -5,7 +5,7 @@ import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import { systemClock } from '../../runtime/clock';
 import { hasCode } from '../../runtime/kube/error';
 import type { Cluster } from '../frame/cluster';
-import { formatDuration } from '../frame/duration';
+import { formatDuration } from '../../support/duration';
 import { plain } from '../frame/print';
 import type { Terminal } from '../frame/terminal';
 

@@ -24,7 +24,7 @@ export interface Cluster {
 
 export const FIELD_MANAGER = 'shardkit';
 
-/** The flags by which kubectl finds a cluster. */
+/** Adds kubectl's flags for choosing a cluster and a namespace. */
 export function addClusterFlags(command: Command): Command {
   return command
     .option('-n, --namespace <name>', "the namespace, if not the context's")

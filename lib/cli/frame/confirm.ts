@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import { UsageError } from './failure';
 import type { Terminal } from './terminal';
 
-/** Asks, and throws unless the answer is yes. For a command with a `--yes` flag, which skips the call. */
+/** Asks a question, and throws unless the answer is yes. The caller must have a `--yes` flag that skips this. */
 export async function confirm({ stdin, err }: Terminal, question: string): Promise<void> {
   if (!stdin.isTTY) throw new UsageError('there is no terminal to ask on; pass --yes to go ahead');
   err.write(`${question} [y/N] `);

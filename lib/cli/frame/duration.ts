@@ -1,20 +1,16 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { parseDurationMs } from '../../support/duration';
 
-const UNIT_SECONDS = { h: 3600, m: 60, s: 1 };
+/** Flags take whole seconds, so a decimal point and the units below a second are refused. */
+const FRACTIONAL = /\.|[mnuµ]s/;
 
-/** `90`, `90s`, `5m` or `1h30m`, in milliseconds. */
+/** Parses a flag such as `90`, `90s`, `5m` or `1h30m` into milliseconds. A number without a unit is seconds. */
 export function parseDuration(text: string): number {
-  const match = /^(?:(\d{1,6})h)?(?:(\d{1,6})m)?(?:(\d{1,9})s?)?$/.exec(text);
-  if (!text || !match) throw new InvalidArgumentError('Write it as 90s, 5m or 1h30m.');
-  return Object.values(UNIT_SECONDS).reduce((sum, unit, index) => sum + unit * Number(match[index + 1] ?? 0), 0) * 1000;
-}
-
-/** To the second, in at most two units. */
-export function formatDuration(ms: number): string {
-  const seconds = Math.round(ms / 1000);
-  const [h, m, s] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
-  if (h > 0) return m > 0 ? `${h}h${m}m` : `${h}h`;
-  return m > 0 ? `${m}m${s > 0 ? `${s}s` : ''}` : `${s}s`;
+  const ms = parseDurationMs(text.replace(/\d$/, '$&s'));
+  if (ms === undefined || !Number.isSafeInteger(ms) || FRACTIONAL.test(text)) {
+    throw new InvalidArgumentError('Write it as 90s, 5m or 1h30m.');
+  }
+  return ms;
 }
 
 /** `--timeout`, in milliseconds. */

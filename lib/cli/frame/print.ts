@@ -3,10 +3,10 @@ import { unicodeEscaped } from '../../support/json';
 import { oneLine } from './failure';
 import type { Output, Style } from './terminal';
 
-/** Marks that reorder the text around them. */
+/** Unicode bidirectional controls, which reorder the text around them. */
 const BIDI = /[\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text from a cluster or a file, made safe to show: one line, with nothing that a terminal acts on. */
+/** Makes text from a cluster or a file safe to print: one line, without control characters. */
 export function plain(text: string): string {
   return oneLine(text.replace(BIDI, ''));
 }
@@ -22,7 +22,7 @@ export function printJson(output: Output, value: unknown): void {
 
 export type Cell = string | readonly [text: string, style: Style | undefined];
 
-/** Aligned columns. An empty cell shows as `-`, and a column of nothing else is left out. */
+/** Prints aligned columns. An empty cell shows as `-`, and a column with only empty cells is omitted. */
 export function printTable(output: Output, headings: readonly string[], rows: readonly (readonly Cell[])[]): void {
   const body = rows.map((row) =>
     row.map((cell) => (typeof cell === 'string' ? { text: plain(cell) } : { text: plain(cell[0]), style: cell[1] })),

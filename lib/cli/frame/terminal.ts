@@ -15,7 +15,7 @@ export interface Output {
   paint(style: Style, text: string): string;
 }
 
-/** All that a command knows of the process it runs in. */
+/** The environment and standard streams of the process, as a command sees them. */
 export interface Terminal {
   readonly env: Environment;
   readonly stdin: Readable & { readonly isTTY?: boolean };

@@ -4,7 +4,7 @@ import type { Kube, Selection } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { UsageError } from '../frame/failure';
 
-/** Empty for a kind that the cluster does not have. */
+/** Lists objects. Returns an empty list if the cluster does not serve the kind. */
 export async function listAny<T extends KubeObject>(
   kube: Kube,
   resource: Resource<T>,
@@ -18,7 +18,10 @@ export async function listAny<T extends KubeObject>(
   }
 }
 
-/** A name from the command line, with or without kubectl's `kind/`. It goes into selectors, so it is checked. */
+/**
+ * Parses a name from the command line, with or without kubectl's `kind/`. It is validated because it goes into
+ * selectors.
+ */
 export function nameIn(argument: string): string {
   const name = argument.replace(/^(gss?|gameserver(set)?s?|asts|pods?)(\.[a-z.]+)?\//i, '');
   if (!isDnsSubdomain(name)) throw new UsageError(`${JSON.stringify(argument)} is not a Kubernetes name`);

@@ -13,14 +13,14 @@ export interface Applied {
   readonly namespace?: string | undefined;
   readonly name: string;
   readonly action: 'created' | 'configured' | 'unchanged' | 'pruned';
-  /** In a dry run: the API server could not judge it, for want of a namespace or CRD that the run would have made. */
+  /** In a dry run: the API server could not check it, because its namespace or CRD would be created by the same run. */
   readonly unchecked?: true;
 }
 
-/** Applies objects server-side. What a manifest declares wins over any other writer. */
+/** Applies objects with server-side apply, forcing conflicts. */
 export class Applier {
   readonly applied: Applied[] = [];
-  /** The namespaces and CRDs that a dry run has only pretended to write. */
+  /** The namespaces and CRDs that a dry run would have written. */
   private readonly pretended = new Set<string>();
 
   constructor(
@@ -29,7 +29,7 @@ export class Applier {
     private readonly output: Output,
   ) {}
 
-  /** In order, except that neighbours of one kind go together. Stops after the first refusal. */
+  /** Applies in order, with consecutive objects of one kind in parallel. Stops after the first batch with a failure. */
   async apply(items: readonly Item[]): Promise<void> {
     for (let start = 0, end = 0; start < items.length; start = end) {
       while (end - start < 16 && items[end]?.resource === items[start]?.resource) end++;
@@ -39,7 +39,7 @@ export class Applier {
     }
   }
 
-  /** A workload that is deleted stays until its pods have ended. */
+  /** Deletes objects. A workload is deleted in the foreground, so it stays until its pods have ended. */
   async prune(objects: readonly Removable[]): Promise<void> {
     for (const { resource, metadata } of objects) {
       const { namespace, name, uid } = metadata;
@@ -64,7 +64,7 @@ export class Applier {
     const { kube, dryRun } = this;
     const named = { kind: resource.kind, ...ref };
     const { object } = manifest;
-    // A manifest that was saved from a cluster carries these, and they would make the write conditional or fail it.
+    // A manifest exported from a cluster has these fields, which would make the write conditional or fail it.
     const { resourceVersion, uid, managedFields, creationTimestamp, generation, ...metadata } = object.metadata ?? {};
     const body = { ...object, metadata: { ...metadata, namespace: ref.namespace } };
     let before: Stored<KubeObject> | undefined;
@@ -92,7 +92,7 @@ export class Applier {
   }
 }
 
-/** A controller may write the status between our read and our write. */
+/** Ignores the status, which a controller may write between our read and our write. */
 function sameContent(before: KubeObject, after: KubeObject): boolean {
   const contentOf = ({ metadata, status, ...rest }: KubeObject & { status?: unknown }): object => {
     const { resourceVersion, managedFields, ...kept } = metadata ?? {};

@@ -25,7 +25,7 @@ export async function awaitCrds(kube: Kube, items: readonly Item[], waiter: Wait
   });
 }
 
-/** Waits for the managers among these items. The daemon is not waited for, since one dead node would hold it up. */
+/** Waits for the managers among these items. It skips the daemon, because one dead node would block the wait. */
 export async function awaitManagers(kube: Kube, items: readonly Item[], waiter: Waiter): Promise<void> {
   const deployed = new Set(
     items.filter(({ resource }) => resource.kind === Deployments.kind).map(({ ref }) => keyOf(ref)),

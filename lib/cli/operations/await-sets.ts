@@ -27,10 +27,10 @@ export interface Outcome {
   readonly servers: readonly ServerRow[];
 }
 
-/** A healthy manager sees a change well within this. */
+/** A healthy manager observes a change well within this time. */
 const MANAGER_SILENCE_MS = 5000;
 
-/** Waits for the sets, naming each server as it turns Ready. A stall or a timeout is an outcome, and not thrown. */
+/** Waits for the sets, and prints each server that becomes Ready. A stall or a timeout is returned, not thrown. */
 export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Goal, waiter: Waiter): Promise<Outcome> {
   const { output, clock } = waiter;
   const stop = new AbortController();
@@ -92,12 +92,14 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
   } finally {
     stop.abort();
   }
-  // Read afresh, since the watch on servers may be a moment behind the one on sets.
+  // List again, because the watch on servers may lag behind the watch on sets.
   const rows = await Promise.all(selections.map((selection) => readServers(kube, selection)));
   return { ready: error === undefined, error, sets, servers: rows.flat().filter(isWanted).sort(byName) };
 }
 
-/** A live copy. Failing to list is an error; a watch that breaks later is reported once, and taken up again. */
+/**
+ * Starts a watch cache. Rejects if the first list fails. A later failure prints one warning, and the watch is retried.
+ */
 async function follow<T extends KubeObject, U>(
   kube: Kube,
   resource: Resource<T>,

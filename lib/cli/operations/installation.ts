@@ -33,13 +33,13 @@ import type { Manifest } from '../manifests';
 
 export const PLATFORM_SELECTOR = formatSelector({ matchLabels: PART_OF });
 
-/** Whether applying it could overwrite a part of OpenKruise or OpenKruiseGame. A hub's or an agent's objects could not. */
+/** Whether applying the object could overwrite a part of OpenKruise or OpenKruiseGame. Hub and agent objects cannot. */
 export function sharesKruiseNames(object: KubeObject): boolean {
   const isManagers = MANAGERS.some(({ namespace }) => namespace === object.metadata?.namespace);
   return isOfPlatform(object) && (object.kind === Crds.kind || isManagers);
 }
 
-/** The mode of the platform that these manifests hold, if they hold enough of one to tell. */
+/** The install mode of the platform in these manifests, or undefined if they do not show it. */
 export function modeOfPlatform(manifests: readonly Manifest[]): InstallMode | undefined {
   const objects = manifests.map(({ object }) => object).filter(isOfPlatform);
   return [BESIDE_OPENKRUISE, STANDALONE].find(({ workloadGroup, workloadNamespace }) =>
@@ -59,7 +59,7 @@ export function podsOf(kube: Kube, { namespace, entry }: { namespace: string; en
 export async function readHealth(kube: Kube, nowMs: number): Promise<PartHealth[]> {
   const { mode } = kube;
   const rivals = ifAllowed(findRivals(kube, RIVALS));
-  /** `counterpart` does the part's work on a cluster that lacks the part. */
+  /** `counterpart` is the OpenKruise component that does the same work if ours is not installed. */
   const withOthers = async (own: Promise<Health>, ofPart: readonly Rival[], counterpart: Rival): Promise<Health> => {
     const [health, found = []] = await Promise.all([own, rivals]);
     const active = activeRivals(found, nowMs).filter(({ rival }) => ofPart.includes(rival));

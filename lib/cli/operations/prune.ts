@@ -9,7 +9,7 @@ import type { Item } from './stages';
 
 const idOf = ({ kind }: Resource, ref: Ref): string => `${kind} ${keyOf(ref)}`;
 
-/** A few of the platform's files are not the platform, and say nothing of what the program no longer has. */
+/** Whether the items include the whole platform. A partial set of files must not cause the rest to be pruned. */
 export function holdsPlatform(items: readonly Item[]): boolean {
   const holds = (kind: string, name: string): boolean =>
     items.some(
@@ -20,18 +20,18 @@ export function holdsPlatform(items: readonly Item[]): boolean {
   return MANAGERS.every(({ entry }) => kinds.every((kind) => holds(kind, `shardkit-${entry}`)));
 }
 
-/** The platform's objects on the cluster that these items lack. CRDs and namespaces are never among them. */
+/** The platform's objects that are on the cluster but not among these items. Never includes CRDs or namespaces. */
 export async function findObsolete(kube: Kube, items: readonly Item[]): Promise<Removable[]> {
   if (!holdsPlatform(items)) return [];
   const wanted = new Set(
     items.flatMap(({ resource, ref, manifest }) => [
       idOf(resource, ref),
-      // A program that names the platform's own class in `priorityClassName` no longer holds it, and still needs it.
+      // A program that sets `priorityClassName` to the platform's own class no longer declares it, but still needs it.
       `PriorityClass ${String(valueAt(manifest.object, ['spec', 'template', 'spec', 'priorityClassName']))}`,
     ]),
   );
   const found = await findLabelled(kube, [...RUNNING, ...SUPPORTING]);
-  // A rollback needs the earlier code. The managers delete what no revision names.
+  // Keep inline-code ConfigMaps for rollbacks. The managers delete those that no revision refers to.
   return found.filter(
     ({ resource, metadata }) => !wanted.has(idOf(resource, metadata)) && !metadata.labels?.[INLINE_CODE_LABEL],
   );

@@ -9,8 +9,8 @@ import { pathOf } from '../../runtime/kube/paths';
 const NEEDED = [GameServerSets, GameServers, StatefulSets, Pods];
 
 /**
- * The namespaces in which the user may follow game servers, or undefined for all. `own` is tried when the user may not
- * even list namespaces, and alone when `only` is set.
+ * The namespaces in which the user may list game servers, or undefined for all. Only `own` is tried if `only` is set,
+ * or if the user may not list namespaces.
  */
 export async function reachOf(kube: Kube, own: string, only: boolean): Promise<string[] | undefined> {
   if (!only && (await mayRead(kube, undefined))) return undefined;

@@ -4,16 +4,19 @@ import { Label } from '../../api/game-server/keys';
 import { GameServers } from '../../api/game-server/schema';
 import { GameServerSets } from '../../api/game-server-set/schema';
 import { StatefulSets } from '../../api/stateful-set/schema';
-import { idOf } from '../../api/kubernetes/names';
+import { parseServerName } from '../../api/kubernetes/names';
 import { formatSelector } from '../../api/kubernetes/selector';
 import type { Facts } from '../../explain/facts';
 import type { Kube } from '../../runtime/kube/client';
 import { ifAllowed } from '../../runtime/kube/error';
 import { readHealth } from './installation';
 
-/** Reads what `explain` needs. Beyond the server, its set and the set's pods, what may not be read is left out. */
+/**
+ * Reads what `explain` needs. The server, its set and the set's pods are required; the rest is skipped if forbidden.
+ */
 export async function readFacts(kube: Kube, namespace: string, name: string, nowMs: number): Promise<Facts> {
-  const setName = name.replace(/-\d+$/, '');
+  const parsed = parseServerName(name);
+  const setName = parsed?.set ?? name;
   const [server, set, own] = await Promise.all([
     kube.get(GameServers, { namespace, name }),
     kube.get(GameServerSets, { namespace, name: setName }),
@@ -22,7 +25,7 @@ export async function readFacts(kube: Kube, namespace: string, name: string, now
   // Until `adopt` has handed a set over, its workload is OpenKruise's.
   const isUnserved = !own && set && kube.mode.besideOpenKruise;
   const workload = isUnserved ? await ifAllowed(kube.get(TheirStatefulSets, set.metadata)) : own;
-  if (!server && !((set ?? workload) && idOf(setName, name) !== undefined)) {
+  if (!server && !((set ?? workload) && parsed)) {
     const isSet = await kube.get(GameServerSets, { namespace, name });
     throw new Error(
       isSet
@@ -31,12 +34,12 @@ export async function readFacts(kube: Kube, namespace: string, name: string, now
     );
   }
 
-  // Not by our own label, which OpenKruise's pods and revisions lack.
+  // Do not select by our workload label, which OpenKruise's pods and revisions lack.
   const labelSelector = set || server ? `${Label.ownerSet}=${setName}` : formatSelector(workload!.spec.selector);
   const members = { namespace, labelSelector };
   const [pods, claims, revisions, platform] = await Promise.all([
     kube.list(Pods, members),
-    // A pod may mount claims that are not its set's.
+    // List all volume claims, because a pod may mount some that do not belong to its set.
     ifAllowed(kube.list(Claims, { namespace })),
     ifAllowed(kube.list(Revisions, members)),
     readHealth(kube, nowMs),

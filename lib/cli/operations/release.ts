@@ -35,11 +35,11 @@ export interface Released extends Ref {
 
 const ATTEMPTS = 5;
 
-/** Takes off the games all that only a running manager would take off, and gives what it changed. */
+/** Removes the finalizers, labels and holds that only a running manager would remove. Returns the changed objects. */
 export async function release(kube: Kube, nowMs: number, { sparingRestarts = false } = {}): Promise<Released[]> {
   const released: Released[] = [];
 
-  /** Writes the patch, if there is one, on condition that nobody else has written meanwhile. */
+  /** Writes the patch, if there is one, with a resourceVersion precondition. Retries on a conflict. */
   async function edit<T extends KubeObject>(
     resource: Resource<T>,
     found: Stored<T> | undefined,
@@ -66,7 +66,7 @@ export async function release(kube: Kube, nowMs: number, { sparingRestarts = fal
   const templates = new Map(sets.map(({ metadata, spec }) => [keyOf(metadata), spec.gameServerTemplate?.metadata]));
   const unmarked = (pod: Pod): object | undefined => {
     const marks = releaseMarks(pod, templates.get(setKeyOf(pod) ?? ''));
-    // Nobody would replace the pod of a game that exits, so the kubelet must be free to restart it.
+    // No controller will replace the pod when the game exits, so the kubelet must be allowed to restart it.
     const gate = hasGate(pod) && { [RESTART_GATE.annotation]: RESTART_GATE.open };
     const metadata = changesTo(
       pod.metadata ?? {},
@@ -95,7 +95,7 @@ export async function release(kube: Kube, nowMs: number, { sparingRestarts = fal
   const backups = await listAny(kube, GameServerBackups);
   await Promise.all(backups.map((backup) => edit(GameServerBackups, backup, without(AFTER_FINALIZER))));
 
-  // OpenKruise's restart requests have the same finalizer and the same hold as ours.
+  // OpenKruise's ContainerRecreateRequests use the same finalizer and readiness hold as ours.
   if (sparingRestarts) return released;
   const unheld = (pod: Pod): object | undefined => {
     const others = holdsOf(pod).filter(({ userAgent }) => userAgent !== USER_AGENT);
@@ -104,7 +104,7 @@ export async function release(kube: Kube, nowMs: number, { sparingRestarts = fal
   };
   for (const request of await listAny(kube, ContainerRecreateRequests)) {
     if (!request.metadata.finalizers?.includes(UNREADY_ACQUIRED)) continue;
-    // The hold goes first: the finalizer is how a second run would know of it.
+    // Remove the readiness hold first: after an interruption, a second run finds it through the finalizer.
     const pod = await kube.get(Pods, { namespace: request.metadata.namespace, name: request.spec.podName });
     await edit(Pods, pod, unheld, { type: 'strategic', subresource: 'status' });
     await edit(ContainerRecreateRequests, request, without(UNREADY_ACQUIRED));

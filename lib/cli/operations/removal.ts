@@ -31,10 +31,10 @@ const HOMES = [
   ...INSTALL_MODES.flatMap((mode) => [mode.workloadNamespace, mode.pullSecretNamespace]),
 ];
 
-/** What runs, and the webhooks, which would add their timeout to every write once it has stopped. */
+/** The workloads, and the webhooks, which would add their timeout to every write once the workloads have stopped. */
 export const RUNNING: readonly Resource[] = [ValidatingWebhooks, Deployments, DaemonSets];
 
-/** All else that `GamePlatform` makes, but for namespaces and CRDs. Rights go first. */
+/** The other kinds that `GamePlatform` creates, except namespaces and CRDs. RBAC objects are deleted first. */
 export const SUPPORTING: readonly Resource[] = [
   resource(RBAC, 'ClusterRoleBinding', 'clusterrolebindings', 'Cluster'),
   resource(RBAC, 'RoleBinding', 'rolebindings'),
@@ -58,8 +58,8 @@ export const NAME_LABEL = 'app.kubernetes.io/name';
 const NEIGHBOURS = [HUB, AGENT].map(({ entry }) => `shardkit-${entry}`);
 
 /**
- * The platform's objects of these kinds: those with its label, in its own namespaces or in none. That leaves out two
- * sorts that may have the label too: a hub's or an agent's, and those that OpenKruise or OpenKruiseGame uses.
+ * The platform's objects of these kinds: those with its label that are cluster-scoped or in its namespaces. Excludes
+ * the objects of a hub or an agent, and those that OpenKruise or OpenKruiseGame uses, which may have the label too.
  */
 export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Promise<Removable[]> {
   const lists = kinds.flatMap((kind) =>
@@ -73,7 +73,7 @@ export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Prom
     ...lists,
   ]);
   const isNeighbour = (metadata?: ObjectMeta): boolean => NEIGHBOURS.includes(metadata?.labels?.[NAME_LABEL] ?? '');
-  // An agent's account and roles have no label of their own, but they have its Deployment's name.
+  // An agent's ServiceAccount and roles have no label of their own, but they have the name of its Deployment.
   const neighbours = deployments
     .filter(({ spec }) => isNeighbour(spec?.template.metadata))
     .map(({ metadata }) => metadata.name);
@@ -85,15 +85,17 @@ export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Prom
     );
 }
 
-/** We share an account with OpenKruiseGame, and our first release left its label on whatever it overwrote. */
+/**
+ * We share a ServiceAccount with OpenKruiseGame, and our first release left its label on the objects that it overwrote.
+ */
 function isUsedBy(foreign: readonly FoundRival[], name: string): boolean {
   if (!name.startsWith('kruise-') || name === ALLOCATOR.service) return false;
   return foreign.some(({ rival }) => (rival === OPENKRUISE_GAME) === name.startsWith('kruise-game-'));
 }
 
 /**
- * What the managers make while they run, which is in no manifest: leases, certificates, published ConfigMaps, copies
- * of pull Secrets and KEDA's Service.
+ * The objects that the managers create at run time, which are in no manifest: leases, certificates, published
+ * ConfigMaps, copies of pull Secrets and KEDA's Service.
  */
 export async function findMadeByManagers(kube: Kube): Promise<Removable[]> {
   const named = (rights: readonly Right[], namespace?: string): Promise<Removable[]>[] =>
@@ -110,7 +112,8 @@ export async function findMadeByManagers(kube: Kube): Promise<Removable[]> {
     ...named(namespaceRightsOf(one), one.namespace),
     ...named(clusterRightsOf(one)),
   ]);
-  // Their copies look like ours, and an earlier release used their names, so only the record of who wrote can tell.
+  // OpenKruise's objects look like ours, and an earlier release used their names, so only managedFields tells them
+  // apart.
   const writers = MANAGERS.map(({ entry }) => `shardkit-${entry}`);
   const isOurs = ({ metadata: { managedFields } }: Removable): boolean =>
     !!managedFields?.length && managedFields.every(({ manager = '' }) => writers.includes(manager));
@@ -122,10 +125,10 @@ export async function findMadeByManagers(kube: Kube): Promise<Removable[]> {
   return [...(await Promise.all([...lists, ...written])).flat(), ...services];
 }
 
-/** Longer than the pods' grace period. One that outlasts it is on a node that does not answer. */
+/** Longer than the pods' grace period. A pod that takes longer is on an unreachable node. */
 const STOPPING_MS = 45_000;
 
-/** Waits until `look` finds nothing, and gives the keys of what is left if that takes too long. */
+/** Waits until `look` finds nothing. On a timeout, returns the keys of the remaining objects. */
 export async function awaitGone(look: () => Promise<readonly Removable[]>, clock: Clock): Promise<string[]> {
   for (const endMs = clock.monotonic() + STOPPING_MS; ; await clock.sleep(250)) {
     const left = await look();
@@ -133,7 +136,7 @@ export async function awaitGone(look: () => Promise<readonly Removable[]>, clock
   }
 }
 
-/** Takes the platform's label off what it shares with another product, so that a deletion by that label spares it. */
+/** Removes the platform's label from objects shared with another product, so that a deletion by label skips them. */
 export async function unlabelShared(kube: Kube): Promise<void> {
   const labels = Object.fromEntries(Object.keys(PART_OF).map((key) => [key, null]));
   for (const { resource, ref } of objectsOf(sharedWith(await findForeign(kube), kube.mode))) {

@@ -6,19 +6,19 @@ import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { type Manifest, ownKindOf, titleOf } from '../manifests';
 
-/** A manifest, and where on the cluster it goes. */
+/** A manifest with its resolved resource, namespace and name. */
 export interface Item {
   readonly manifest: Manifest;
   readonly resource: Resource;
   readonly ref: Ref;
 }
 
-/** In the order of applying. Each stage has to work before the next begins. */
+/** The stages of a deploy, in order. Each stage must be ready before the next begins. */
 export interface Stages {
   /** Namespaces and CRDs. */
   readonly foundation: readonly Item[];
   readonly platform: readonly Item[];
-  /** What pods refer to, and then the rest as the files have it. */
+  /** The objects that pods refer to, then the rest in file order. */
   readonly games: readonly Item[];
 }
 

@@ -1,25 +1,25 @@
 import type { Progress } from '../../api/kubernetes/conditions';
 import { patienceMsFor } from '../../explain/readiness';
 import type { Clock } from '../../runtime/clock';
-import { formatDuration } from '../frame/duration';
+import { formatDuration } from '../../support/duration';
 import { plain } from '../frame/print';
 import type { Output } from '../frame/terminal';
 
-/** One thing that is waited for. */
+/** The progress of one object that a command waits for. */
 export interface Awaited extends Progress {
   readonly title: string;
   /** Where to look if it fails. */
   readonly hint?: string;
 }
 
-/** The wait ended badly. */
+/** The wait timed out, or an object stalled. */
 export class NotReady extends Error {}
 
 const PAUSE_MS = 250;
-/** A set's message changes with every pod, and a log needs only a sign of life. */
+/** The minimum time between progress lines, because a set's message changes with every pod. */
 const QUIET_MS = 5000;
 
-/** Waits for one thing after another, within one time limit, and says how they are doing. */
+/** Runs consecutive waits under one shared timeout, and prints their progress. */
 export class Waiter {
   private readonly endMs: number;
 
@@ -31,7 +31,7 @@ export class Waiter {
     this.endMs = clock.monotonic() + timeoutMs;
   }
 
-  /** Looks until all is ready. Throws `NotReady` when time is up, or something has been stalled for good. */
+  /** Polls until everything is ready. Throws `NotReadyError` on a timeout, or when an object stays stalled. */
   async until(look: () => Promise<readonly Awaited[]>): Promise<void> {
     const { output, clock } = this;
     const seen = new Map<string, { phase: string; sinceMs: number; said: string; saidAtMs: number }>();

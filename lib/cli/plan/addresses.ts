@@ -7,7 +7,7 @@ import type { Step, Warning } from '../../plan/outcome';
 import type { AddressRule } from '../../plan/steps';
 import type { Subject } from '../../plan/subject';
 
-/** Tells what a change does to addresses. Every provider counts as enabled. */
+/** Predicts what a change does to addresses. It assumes that every provider is enabled. */
 export class Addresses {
   private readonly reader = new NetworkReader(PROVIDERS.map(({ vendor }) => vendor));
 
@@ -24,7 +24,7 @@ export class Addresses {
     return 'nodeAddressTypes' in after.provider.settings ? 'hostMayChange' : 'kept';
   };
 
-  /** Some types give a pod its ports or annotations when it is made, so an update in place leaves it without them. */
+  /** Some network types add ports or annotations when a pod is created, so an in-place update does not apply them. */
   warningsOf(set: Subject, steps: readonly Step[]): Warning[] {
     const inPlace = steps.some(
       ({ action, causes }) => action === 'update' && causes.some(({ field }) => field.startsWith('spec.network.')),

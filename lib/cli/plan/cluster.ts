@@ -12,7 +12,7 @@ import { type GameServer, GameServers } from '../../api/game-server/schema';
 import { GameServerRestores } from '../../api/backup/game-server-restore';
 import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
 import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import { idOf } from '../../api/kubernetes/names';
+import { idOf, parseServerName } from '../../api/kubernetes/names';
 import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
 import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import { holdsServer } from '../../controllers/backup/policy/holds';
@@ -34,11 +34,11 @@ export interface Contents {
   readonly claims: readonly Claim[];
   readonly revisions: readonly Stored<ControllerRevision>[];
   readonly storageClasses?: readonly StorageClass[] | undefined;
-  /** The servers that a restore is at work on, or has left half-written. */
+  /** The servers that are being restored, or whose restore stopped halfway. */
   readonly restoring: readonly string[];
 }
 
-/** A fixed number of lists, however many sets there are. Without our CRDs there are no sets. */
+/** Uses a fixed number of list requests, however many sets there are. Finds no sets if our CRDs are missing. */
 export async function readNamespace(
   kube: Kube,
   namespace: string,
@@ -51,7 +51,7 @@ export async function readNamespace(
     list(workloadKind),
     list(GameServers),
     list(Pods, Label.workload),
-    // Existing claims have no label of ours.
+    // No selector, because volume claims that the user created do not have our label.
     list(Claims),
     list(Revisions, Label.workload),
   ]);
@@ -71,7 +71,7 @@ export async function readNamespace(
     [...ownPods, ...stockPods],
     [...ownRevisions, ...stockRevisions],
   ];
-  // One who may not see restores still gets a plan.
+  // A user who may not list restores still gets a plan.
   const restores = sets.some(({ spec }) => spec.shardkit?.backup)
     ? ((await ifAllowed(list(GameServerRestores))) ?? [])
     : [];
@@ -87,11 +87,11 @@ export async function readNamespace(
   return { sets, workloads, servers, pods, claims, revisions, storageClasses, restoring };
 }
 
-/** Each set of a namespace with what runs under it, by `setKey`. */
+/** A snapshot of each set in a namespace, by `setKey`. */
 export function standingsIn({ sets, workloads, ...members }: Contents): [string, Standing][] {
   const pods = grouped(members.pods, workloadNameOf);
   const servers = grouped(members.servers, ({ metadata }) => metadata.labels?.[Label.ownerSet]);
-  const claims = grouped(members.claims, ({ metadata }) => metadata.name.replace(/-\d+$/, ''));
+  const claims = grouped(members.claims, ({ metadata }) => parseServerName(metadata.name)?.set);
   const revisions = grouped(members.revisions, workloadNameOf);
   const workloadsByName = new Map(workloads.map((one) => [one.metadata.name, one]));
 
@@ -134,8 +134,9 @@ function grouped<T>(objects: readonly T[], nameOf: (object: T) => string | undef
   const groups = new Map<string, T[]>();
   for (const object of objects) {
     const name = nameOf(object) ?? '';
-    if (!groups.has(name)) groups.set(name, []);
-    groups.get(name)!.push(object);
+    const group = groups.get(name);
+    if (group) group.push(object);
+    else groups.set(name, [object]);
   }
   return groups;
 }

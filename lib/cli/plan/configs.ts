@@ -18,7 +18,7 @@ export function configsIn(manifests: readonly Manifest[], namespace: string): Co
   );
 }
 
-/** What the cluster has in the place of those `wanted` that the sets read. One who may not read them still gets a plan. */
+/** Reads the live versions of the `wanted` configs that the sets use. A forbidden read gives only a warning. */
 export async function readConfigs(
   kube: Kube,
   wanted: Configs,

@@ -10,7 +10,7 @@ const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 const LONGEST_LINE = 1000;
 
-/** One line. Odd characters are spelt out, not dropped, since a reviewer must see that they are there. */
+/** Makes one printable line. Unsafe characters are escaped and not dropped, so that a reviewer sees them. */
 function visible(text: string): string {
   return (text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text).replace(UNSAFE, unicodeEscaped);
 }
@@ -43,8 +43,8 @@ const LONGEST_COMMENT = 60_000;
 const MOST_LINES = 50;
 
 /**
- * Whatever comes from a manifest is inside a code block, where nothing is a link, a mention or a tag. It cannot end the
- * block, since it never starts a line. The gravest sets come first, so that they are not the ones left out.
+ * Text from a manifest goes inside a code block, so it cannot become a link, a mention or a tag. It never starts a
+ * line, so it cannot close the block. The riskiest sets come first, so that truncation does not drop them.
  */
 export function asMarkdown(report: Report): string {
   const parts = ['### shardkit plan', summaryOf(report)];

@@ -12,10 +12,10 @@ import {
   type Volumes,
 } from '../../plan/outcome';
 
-/** `+` adds, `-` removes or is refused, `!` disturbs or warns. */
+/** `+` is an addition, `-` a removal or a refusal, and `!` a disruption or a warning. */
 export type Mark = '+' | '-' | '!' | '~' | ' ';
 
-/** A line of a plan. Its text may hold anything that a manifest does. */
+/** A line of a plan. Its text is not escaped yet, and may contain anything from a manifest. */
 export interface Line {
   readonly mark: Mark;
   readonly text: string;
@@ -41,7 +41,7 @@ const ACTIONS: Record<Action, readonly [Mark, string]> = {
 
 const CHANGES = { create: 'is created', update: 'changes', delete: 'is deleted', refused: 'is refused' };
 
-/** Causes and servers that are named under one step. JSON has them all. */
+/** The most causes or servers that are listed under one step. The JSON output has all of them. */
 const MOST_LISTED = 10;
 
 export function headingOf({ kind, namespace, name, change }: SetPlan): string {

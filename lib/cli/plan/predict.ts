@@ -29,18 +29,18 @@ export interface Report {
   readonly unchanged: number;
 }
 
-/** What going from one set of manifests to another does, to servers that are just as the first describes them. */
+/** Plans the change between two sets of manifests, assuming that the servers match the first. */
 export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Report {
   const addresses = new Addresses();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
-    const old = before.get(key)?.set;
+    const { set: old, counted } = before.get(key) ?? {};
     if (!old) return planOfSet(next, NOTHING, addresses);
     const same = old.apiVersion === next.set.apiVersion && sameJson(old.spec, next.set.spec);
     if (same) return withConfigs(undefined, old, next.set, configs);
     const [error] = storedErrorsOf(kindOf(old), old);
     if (error) return warned(planOfSet(next, NOTHING, addresses), [oldIsInvalid(error)]);
     const suppose = (set: Subject): Standing => withFiles(supposedStanding(set), configs);
-    const plan = before.get(key)!.counted
+    const plan = counted
       ? planOfSet(next, suppose(old), addresses)
       : planOfSample(old, next, suppose, addresses);
     return withConfigs(plan, old, next.set, configs);
@@ -54,7 +54,7 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Re
   return reportOf([...plans, ...removed]);
 }
 
-/** The old manifest leaves the count to the cluster, so the edit is tried on enough servers to show each effect. */
+/** For an old manifest without `replicas`: simulates the edit on enough servers to show each effect. */
 function planOfSample(
   old: Subject,
   next: Declared,
@@ -76,7 +76,7 @@ export interface LiveOptions {
   readonly prune: boolean;
   readonly nowMs: number;
   readonly configs?: ConfigChange;
-  /** By namespace, for the sets that do not exist yet. */
+  /** The volume claims of each namespace, for the sets that do not exist yet. */
   readonly claims?: ReadonlyMap<string, Standing['allClaims']>;
 }
 
@@ -90,7 +90,7 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
     const standing = cluster.get(key) ?? (namesake ? { ...namesake, set: undefined } : empty);
     const live = standing.set;
     const valid = live && ownErrors(next.set).length === 0;
-    // A default count is filled in only if nobody owns the field.
+    // The default for `replicas` applies only if no field manager owns the field.
     const set = valid ? applied(live, next.counted ? next.set : withReplicas(next.set, undefined)) : next.set;
     const plan = planOfSet({ ...next, set }, withFiles(standing, configs), addresses, options.nowMs);
     const same = valid && sameJson({ ...set.spec, replicas: set.spec.replicas ?? live.spec.replicas }, live.spec);
@@ -101,7 +101,7 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
   const created = createdIn(after, plans);
   const unlisted = [...cluster].flatMap(([key, standing]) => (after.has(key) ? [] : [standing]));
   const untouched = ({ set }: Standing): SetPlan | undefined => withConfigs(undefined, set!, set!, configs);
-  // What the hub made was in no manifest, so no tool prunes it.
+  // A set that the hub created was never in a manifest, so no tool prunes it.
   const pruned = (one: Standing): SetPlan | undefined =>
     one.set!.metadata.labels?.[TEMPLATE_LABEL]
       ? untouched(one)
@@ -126,7 +126,9 @@ function withFiles(standing: Standing, [before]: ConfigChange): Standing {
   return found ? { ...standing, files: storedFilesOf(found as ConfigMap) } : standing;
 }
 
-/** `plan` is undefined for a set that does not change itself. A server that gets a new pod reads everything anew. */
+/**
+ * Adds warnings about changed configs, unless every server gets a new pod. `plan` is undefined for an unchanged set.
+ */
 function withConfigs(
   plan: SetPlan | undefined,
   old: Subject,

@@ -8,7 +8,7 @@ import type { Standing } from '../../plan/standing';
 import { kindOf, type Subject } from '../../plan/subject';
 import { ownKindOf } from '../manifests';
 
-/** What the API server or our webhooks refuse in a set, whatever came before it. */
+/** The errors that the API server or our webhooks report for a set, regardless of its previous state. */
 export function ownErrors(set: Subject): FieldError[] {
   const kind = kindOf(set);
   if (!ownKindOf(set)) return [{ path: ['apiVersion'], message: `must be ${kind.group}/${kind.version}` }];
@@ -17,7 +17,7 @@ export function ownErrors(set: Subject): FieldError[] {
   return under(['spec', 'network'], networkFindings(set.spec.network, set.spec.gameServerTemplate).errors);
 }
 
-/** What is refused in a valid set because of what runs under its name. */
+/** The errors of a valid set that come from the existing set or workload of the same name. */
 export function editErrors(set: Subject, { set: before, workload, live }: Standing): FieldError[] {
   const kind = kindOf(set);
   const order = newErrors(openKruiseFindingsOf(set).errors, before ? openKruiseFindingsOf(before).errors : []);

@@ -16,7 +16,7 @@ import type { Declared } from './sets';
 
 const NO_EFFECT: Prediction = { steps: [], volumes: [], warnings: [] };
 
-/** What a set's new manifest does to what runs under its name. */
+/** Plans what a set's new manifest does to the existing objects of that name. */
 export function planOfSet({ set, manifest }: Declared, standing: Standing, addresses: Addresses, nowMs = 0): SetPlan {
   const own = ownErrors(set);
   const errors = own.length > 0 ? own : editErrors(set, standing);
@@ -34,19 +34,19 @@ export function planOfSet({ set, manifest }: Declared, standing: Standing, addre
     const volumes = volumesOf(set, standing, rehearsal);
     return planOf(set, standing.set ? 'update' : 'create', { steps, volumes, warnings });
   } catch (error) {
-    // The cluster stores a pod template as it is given, but no pod can be made from one with the wrong types.
+    // The cluster stores a pod template without validation, but wrong types in it make pod creation fail.
     const errors = problemsOf([manifest]).filter(isError);
     if (errors.length > 0) return refused(set, errors);
     throw error;
   }
 }
 
-/** For a set that has only warnings. */
+/** An empty plan, for an unchanged set that has warnings. */
 export function planOfUntouched(set: Subject): SetPlan {
   return planOf(set, 'update', NO_EFFECT);
 }
 
-/** `created` are the new sets, one of which may be this one renamed. */
+/** `created` lists the new sets. One of them may be this set under a new name. */
 export function planOfDeletion(
   standing: Standing,
   created: readonly Subject[],
@@ -56,7 +56,7 @@ export function planOfDeletion(
   const set = standing.set!;
   const errors = set.kind === 'StatefulSet' ? statefulSetDeleteErrors(set) : [];
   if (errors.length > 0) return refused(set, errors);
-  // Of Argo CD's options only the first, Prune=false, is about an object that has left the manifests.
+  // Only the first of Argo CD's options, Prune=false, applies to an object that was removed from the manifests.
   const marks = Object.entries(NO_PRUNING).filter(([key, options]) =>
     String(set.metadata.annotations?.[key]).includes(options.split(',')[0]!),
   );

@@ -5,7 +5,7 @@ import { MAX_REPLICAS } from '../../api/stateful-set/id-validation';
 import { kindOf, type Subject } from '../../plan/subject';
 import { formatProblem, type Manifest, ownKindOf, problemsOf } from '../manifests';
 
-/** A set as a file declares it. Its spec may still hold anything. */
+/** A set as a file declares it. Its spec is not validated yet. */
 export interface Declared {
   readonly set: Subject;
   readonly manifest: Manifest;
@@ -13,7 +13,7 @@ export interface Declared {
   readonly counted: boolean;
 }
 
-/** A plan takes time for each server. */
+/** Bounds the run time, which grows with the number of servers. */
 const MOST_SERVERS = 1_000_000;
 
 export function setKey({ kind, metadata: { namespace, name } }: Subject): string {
@@ -25,7 +25,7 @@ export function setsIn(manifests: readonly Manifest[], namespace: string): Map<s
   const sets = new Map<string, Declared>();
   for (const manifest of manifests) {
     const { apiVersion, kind, metadata, spec } = manifest.object as Partial<Subject>;
-    // A set with a misspelt apiVersion is kept, to be refused; passed by, it would look deleted.
+    // Keep a set with a misspelt apiVersion so that it is refused. If it were skipped, it would look deleted.
     const isSet =
       kind === GameServerSets.kind
         ? !apiVersion?.startsWith('agones.dev/')
@@ -49,7 +49,7 @@ export function setsIn(manifests: readonly Manifest[], namespace: string): Map<s
     if (first) fail('name', `is also declared at ${first.file}:${first.lineOf(['metadata', 'name'])}; keep one`);
     sets.set(setKey(set), { set, manifest, counted: typeof spec?.replicas === 'number' });
   }
-  // A count past a set's own limit is refused with that set.
+  // A count above the limit for one set is not added here, because that set is refused anyway.
   const counts = Array.from(sets.values(), ({ set }) => Number(set.spec?.replicas)).filter(
     (n) => n > 0 && n <= MAX_REPLICAS,
   );
@@ -62,7 +62,7 @@ export function setsIn(manifests: readonly Manifest[], namespace: string): Map<s
   return sets;
 }
 
-/** As `setsIn`, for NEW: a set whose kind is misspelt must not pass for one that was deleted. */
+/** `setsIn` for the NEW manifests. Throws on a misspelt kind, which would otherwise look like a deleted set. */
 export function wantedSetsIn(manifests: readonly Manifest[], namespace: string): Map<string, Declared> {
   const strangers = manifests.filter(({ object }) => !ownKindOf(object));
   const misspelt = problemsOf(strangers).find(({ path }) => path[0] === 'kind');

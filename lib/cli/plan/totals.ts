@@ -21,7 +21,7 @@ export function totalsOf(sets: readonly SetPlan[]): Totals {
   };
   for (const { steps, volumes, change, idsKnown } of sets) {
     if (change === 'refused') totals.refusedSets++;
-    // Of a set whose count is unknown, no more than one is certain.
+    // If a set's replica count is unknown, only one affected server is certain.
     const countOf = (ids: readonly number[]): number => (idsKnown ? ids.length : 1);
     for (const step of steps) {
       if (step.action === 'keep' || step.action === 'blocked') continue;
@@ -34,7 +34,7 @@ export function totalsOf(sets: readonly SetPlan[]): Totals {
   return totals;
 }
 
-/** One sentence, made only of our own words and numbers. */
+/** A one-line summary. It contains no text from a manifest, so it needs no escaping. */
 export function summaryOf({ sets, unchanged }: Report): string {
   if (sets.length === 0) return `No set changes (${unchanged} compared).`;
   const totals = totalsOf(sets);

@@ -19,7 +19,7 @@ import type { Manager } from '../../runtime/manager';
 export interface Watched {
   readonly resource: Resource;
   readonly cache: Cache<Existing>;
-  /** For kinds that we write: by the key of the server that an object is labelled for. */
+  /** Only for kinds that the controller writes: indexes objects by the key of the server in their label. */
   readonly byServer?: Index<Existing>;
 }
 
@@ -30,12 +30,12 @@ export function serverKeyOf({ metadata }: Existing): string | undefined {
   return name && keyOf({ namespace: metadata.namespace, name });
 }
 
-/** Names an object among all kinds. */
+/** A key that is unique across kinds. */
 export function objectKey({ group, kind }: Resource, key: string): string {
   return `${group}/${kind}/${key}`;
 }
 
-/** Heartbeats are left out, so that a change is a change of address. */
+/** Keeps only a node's addresses, so that a heartbeat does not count as a change. */
 function addressesOnly({ metadata: { name, annotations }, status }: Stored<Node>): Node {
   const stated = annotations?.[NetworkKey.publicAddress];
   return {
@@ -44,7 +44,7 @@ function addressesOnly({ metadata: { name, annotations }, status }: Stored<Node>
   };
 }
 
-/** The caches that networks are planned from. */
+/** The caches that the network controllers read. */
 export class ClusterView {
   readonly reader: NetworkReader;
   readonly sets: Cache<Stored<GameServerSet>>;
@@ -70,13 +70,13 @@ export class ClusterView {
     this.watched = [...owned, ...read].map((resource) => {
       const optional = !BUILT_IN_GROUPS.includes(resource.group);
       const ours = owned.includes(resource);
-      // What is only read may be elsewhere, as a Gateway often is.
+      // A read-only kind is watched in all namespaces, because a Gateway is often in another one.
       const cache = manager.watch(resource, { optional, allNamespaces: !ours });
       return { resource, cache, ...(ours && { byServer: cache.index(serverKeyOf) }) };
     });
   }
 
-  /** `onRead` hears of every object that is looked for, found or not. */
+  /** `onRead` is called with the key of every object that is looked up, whether or not it exists. */
   lookupIn(home: string | undefined, onRead?: (objectKey: string) => void): Lookup {
     return {
       serves: (resource) => this.cacheOf(resource)?.available ?? false,
@@ -92,7 +92,7 @@ export class ClusterView {
     return this.watched.find((watched) => watched.resource === resource)?.cache;
   }
 
-  /** Of a kind that is served at several versions, the first one speaks for all. */
+  /** The objects labelled for a server. If a kind is served at several versions, only the first version is used. */
   ownedBy(serverKey: string): Owned[] {
     const seen = new Set<string>();
     return this.watched.flatMap(({ resource, cache, byServer }) => {
@@ -103,8 +103,9 @@ export class ClusterView {
   }
 
   /**
-   * By UID all the way up, since the pods of a deleted set may outlast the making of another under its name. A pod or
-   * workload with no owner is about to be adopted, and keeps its address meanwhile.
+   * The set that owns the pod. Owners are compared by UID, because the pods of a deleted set can outlive the creation
+   * of a new set with the same name. A pod or workload without an owner is about to be adopted, and keeps its address
+   * until then.
    */
   setOf(pod: Stored<Pod>): Stored<GameServerSet> | undefined {
     const set = this.sets.get(setKeyOf(pod) ?? '');

@@ -1,20 +1,22 @@
-import { keyOf } from '../../api/kubernetes/object';
+import type { KeySource } from '../../runtime/builder';
 import { type ClusterView, objectKey } from './cluster-view';
 
-/** Remembers which objects each plan looked for, and asks for the plan again when one of them changes. */
-export class Dependencies {
+/** Records which objects each reconcile looked up, and reports the reconcile's key when one of them changes. */
+export class Dependencies implements KeySource {
   private readonly readBy = new Map<string, Set<string>>();
   private readonly reads = new Map<string, Set<string>>();
 
-  constructor({ watched }: ClusterView, wake: (planKey: string) => void) {
-    for (const { resource, cache } of watched) {
-      cache.onChange((now, before) => {
-        for (const key of this.readBy.get(objectKey(resource, keyOf((now ?? before)!.metadata))) ?? []) wake(key);
+  constructor(private readonly cluster: ClusterView) {}
+
+  onChange(handler: (planKey: string) => void): void {
+    for (const { resource, cache } of this.cluster.watched) {
+      cache.onChange((_now, _before, key) => {
+        for (const planKey of this.readBy.get(objectKey(resource, key)) ?? []) handler(planKey);
       });
     }
   }
 
-  /** Forgets what the last plan read, and returns the function that records what the next one does. */
+  /** Forgets what the last reconcile of this key read. Returns the function that records the reads of the next one. */
   begin(planKey: string): (objectKey: string) => void {
     for (const object of this.reads.get(planKey) ?? []) {
       const readers = this.readBy.get(object);

@@ -23,11 +23,11 @@ export interface NetworkControllerOptions {
   /** Pods of game servers. */
   readonly pods: Cache<Stored<Pod>>;
   readonly config: ProviderConfig;
-  /** The wait before trying again what the API server refused. @default 5000 */
+  /** The delay before a write that the API server refused is retried. @default 5000 */
   readonly retryMs?: number | undefined;
 }
 
-/** Keeps the objects and port claims of every network type, and tells what each pod should carry. */
+/** Reconciles the objects and port claims of every network type, and computes each pod's network metadata. */
 export function registerNetworks(manager: Manager, options: NetworkControllerOptions): Networks {
   const { pods, config, retryMs = 5000 } = options;
   const listeners: ((podKey: string) => void)[] = [];
@@ -40,9 +40,10 @@ export function registerNetworks(manager: Manager, options: NetworkControllerOpt
   registerStableServices(manager, cluster);
   registerServiceHolds(manager, cluster);
 
-  cluster.sets.onChange((now, before) => {
+  // These do not use the builder: a pod without network objects has no reconcile, and only the listeners are told.
+  cluster.sets.onChange((now, before, key) => {
     const networked = now?.spec.network ?? before?.spec.network;
-    if (networked && !sameJson(bearingOf(now), bearingOf(before))) revisitSet(keyOf((now ?? before)!.metadata));
+    if (networked && !sameJson(bearingOf(now), bearingOf(before))) revisitSet(key);
   });
   cluster.workloads.onChange((now, before) => {
     if (now && lineageOf(now) !== (before && lineageOf(before))) revisitSet(keyOf(now.metadata));
@@ -65,7 +66,7 @@ export function registerNetworks(manager: Manager, options: NetworkControllerOpt
   return { viewOf: (pod) => viewFrom(pod, standing(pod)), onChange: (listener) => void listeners.push(listener) };
 }
 
-/** All of a set that its servers' networks depend on. */
+/** The fields of a set that the networks of its servers depend on. */
 function bearingOf(set: Stored<GameServerSet> | undefined): unknown {
   const containers: unknown = set?.spec.gameServerTemplate?.spec?.containers;
   const images =

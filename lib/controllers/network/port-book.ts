@@ -8,22 +8,22 @@ import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 import { type ClusterView, serverKeyOf } from './cluster-view';
 
-/** How long a freed port is handed out only when no other is left. */
+/** For this long after its release, a port is allocated only if no other port is free. */
 const COOLING_MS = 5 * 60_000;
 
 export function holderOf({ spec: { namespace, server } }: PortClaim): string {
   return keyOf({ namespace, name: server });
 }
 
-/** Who has which load-balancer port. The claims in the API server are the truth, and this is their cache. */
+/** Tracks which server has which load-balancer port. It caches the PortClaims, which are the source of truth. */
 export class PortBook {
   readonly claims: Cache<Stored<PortClaim>>;
   private readonly byHolder: Index<Stored<PortClaim>>;
   private readonly byPort: Index<Stored<PortClaim>>;
   private readonly listeners: readonly Index<Existing>[];
-  /** Claims on their way, so that workers side by side do not all try the lowest port. */
+  /** Port claims that are being created, so that concurrent workers do not all pick the lowest free port. */
   private readonly claiming = new Map<string, string>();
-  /** Oldest first. */
+  /** When each port was released, oldest first. */
   private readonly freedAt = new Map<string, number>();
 
   constructor(
@@ -61,7 +61,10 @@ export class PortBook {
     };
   }
 
-  /** Call it in the same turn as the plan that chose the ports. Fails with 409 if someone else was first. */
+  /**
+   * Creates the port claims. Call it with no `await` after the plan that chose the ports, or another worker may choose
+   * them too. Fails with 409 if a port is already claimed.
+   */
   async claim(server: string, holdings: readonly Holding[]): Promise<void> {
     for (const holding of holdings) this.claiming.set(portKey(holding), server);
     try {

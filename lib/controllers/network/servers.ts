@@ -3,7 +3,8 @@ import { isTrue } from '../../api/kubernetes/conditions';
 import { keeperOf } from '../../api/game-server-set/keeper';
 import { Annotation, Label } from '../../api/game-server/keys';
 import { setKeyOf } from '../../api/kubernetes/ownership';
-import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
+import { keyOf, type KubeObject, refOf, type Stored } from '../../api/kubernetes/object';
+import type { PortClaim } from '../../api/network/port-claim';
 import { portsInUse } from '../../network/claims';
 import type { Pending } from '../../network/provider';
 import { providerOf } from '../../network/providers';
@@ -16,12 +17,12 @@ import { holderOf, PortBook } from './port-book';
 import { Strays } from './strays';
 import { perform } from './writes';
 
-/** Claims are released on events. This catches any that an event was missed for. */
+/** Port claims are normally released on watch events. This periodic retry covers a missed event. */
 const SWEEP_MS = 5 * 60_000;
 
-/** Keeps each server's claims and objects. Its keys are server names, with or without a pod. */
+/** Reconciles each server's port claims and network objects. A key is a server's name, even if it has no pod. */
 export class ServerNetworks {
-  /** Servers that found no free port, and try again when one is freed. */
+  /** Servers that found no free port. They are requeued when a port is released. */
   readonly starved = new Set<string>();
   private readonly refusals = new Map<string, Pending>();
   private readonly book: PortBook;
@@ -36,40 +37,33 @@ export class ServerNetworks {
   ) {
     this.book = new PortBook(manager, cluster);
     this.strays = new Strays(manager);
-    this.queue = manager.control({ name: 'network', workers: 8, reconcile: (key) => this.reconcile(key) });
-    this.dependencies = new Dependencies(cluster, (key) => this.queue.add(key));
+    this.dependencies = new Dependencies(cluster);
 
-    cluster.pods.onChange((now, before) => {
-      const concerned = hasObjects(now) || hasObjects(before);
-      if (concerned && inputsOf(now) !== inputsOf(before)) this.queue.add(keyOf((now ?? before)!.metadata));
-    });
-    this.book.claims.onChange((now, before) => {
-      const claim = (now ?? before)!;
-      if ((manager.namespace ?? claim.spec.namespace) === claim.spec.namespace) this.queue.add(holderOf(claim));
-      if (!now) this.feedStarved();
-    });
-    for (const { cache, byServer } of cluster.watched) {
-      if (!byServer) continue;
-      cache.onChange((now, before) => {
-        for (const object of [now, before]) {
-          const key = object && serverKeyOf(object);
-          if (key) this.queue.add(key);
-        }
-        if (this.starved.size === 0 || !before) return;
-        const still = now ? portsInUse(now) : [];
-        if (portsInUse(before).some((port) => !still.includes(port))) this.feedStarved();
+    const isInScope = ({ spec }: PortClaim): boolean => (manager.namespace ?? spec.namespace) === spec.namespace;
+    const builder = manager
+      .control({ name: 'network', workers: 8, reconcile: (key) => this.reconcile(key) })
+      .watchesKeys(this.dependencies)
+      .for(cluster.pods, {
+        when: (now, before) => (hasObjects(now) || hasObjects(before)) && inputsOf(now) !== inputsOf(before),
+      })
+      .watches(this.book.claims, (portClaim) => (isInScope(portClaim) ? holderOf(portClaim) : undefined))
+      .watches(this.book.claims, () => this.starved, { when: (now) => !now });
+    for (const { cache } of cluster.watched.filter(({ byServer }) => byServer)) {
+      builder.watches(cache, serverKeyOf).watches(cache, () => this.starved, {
+        when: (now, before) => this.starved.size > 0 && freesPort(now, before),
       });
     }
+    this.queue = builder;
   }
 
-  /** Something other than the pod or its objects has changed. */
+  /** Re-evaluates a pod's network after a change to something other than the pod or its network objects. */
   revisit(pod: Stored<Pod>): void {
     const key = keyOf(pod.metadata);
     if (hasObjects(pod)) this.queue.add(key);
     else this.options.changed(key);
   }
 
-  /** Where the server stands, with what the API server last refused in place of "being made". */
+  /** The server's current plan. If the API server refused the last write, the result reports that refusal. */
   standing(pod: Stored<Pod>): ServerPlan {
     const key = keyOf(pod.metadata);
     const plan = this.plan(key, pod);
@@ -93,7 +87,7 @@ export class ServerNetworks {
     });
   }
 
-  /** Each write shows in a cache, which brings the key back for the next step. */
+  /** Does one step. Each write causes a watch event, which requeues the key for the next step. */
   private async reconcile(key: string): Promise<Next> {
     const pod = this.cluster.pods.get(key);
     const { claim, writes, release, outcome } = this.plan(key, pod, this.dependencies.begin(key));
@@ -102,7 +96,7 @@ export class ServerNetworks {
     else this.starved.delete(key);
 
     await this.book.claim(key, claim).catch((error: unknown) => {
-      // Others counted these ports as taken while they were being claimed.
+      // Other servers saw these ports as taken while the port claims were being created.
       this.feedStarved();
       throw error;
     });
@@ -114,7 +108,7 @@ export class ServerNetworks {
 
     const graceMs = await this.strays.collect(key, pod, this.cluster.ownedBy(key));
     if (graceMs !== undefined) return { on: 'timer', afterMs: graceMs };
-    // No event tells of a quota that has room again, or of a kind that has been installed.
+    // Poll, because no watch event reports that a quota has room again or that a CRD has been installed.
     if (refusal || reason === 'KindNotInstalled') return { on: 'timer', afterMs: this.options.retryMs };
     return !pod && this.book.claimedBy(key).length > 0 ? { on: 'timer', afterMs: SWEEP_MS } : { on: 'change' };
   }
@@ -124,13 +118,18 @@ export class ServerNetworks {
   }
 }
 
-/** Types without objects, such as HostPort, are read off the pod and never reconciled. */
+function freesPort(now: KubeObject | undefined, before: KubeObject | undefined): boolean {
+  const stillInUse = now ? portsInUse(now) : [];
+  return before !== undefined && portsInUse(before).some((port) => !stillInUse.includes(port));
+}
+
+/** A network type without objects, such as HostPort, is read from the pod and needs no reconcile. */
 function hasObjects(pod: Stored<Pod> | undefined): boolean {
   const provider = providerOf(pod?.metadata.annotations?.[Annotation.networkType] ?? '');
   return Boolean(provider?.owns ?? provider?.reads);
 }
 
-/** All of a pod that its objects depend on. */
+/** The fields of a pod that its network objects depend on. */
 export function inputsOf(pod: Stored<Pod> | undefined): string {
   if (!pod) return '';
   const { uid, deletionTimestamp, labels = {}, annotations = {}, ownerReferences } = pod.metadata;

@@ -28,7 +28,11 @@ function serviceKeyOf({ metadata }: KubeObject): string {
   return keyOf({ namespace: metadata?.namespace, name: metadata?.labels?.[SERVICE_NAME_LABEL] ?? '' });
 }
 
-/** Keeps a set's stable or headless Service at work until the set has drained, and then deletes an unused load balancer. */
+function mayBeHeld(service: Service): boolean {
+  return Boolean(service.metadata?.labels?.[HELD_LABEL] ?? setServedBy(service));
+}
+
+/** Keeps a set's stable or headless Service working until the set has drained, then deletes an unused load balancer. */
 export function registerServiceHolds(manager: Manager, cluster: ClusterView): void {
   const { kube, clock } = manager;
   const surroundingsOf = (service: Service): Surroundings => {
@@ -44,7 +48,7 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
     return { errors: message ? [{ path: [], message }] : [] };
   });
 
-  // With no provider that writes Services, the manager has no right to them.
+  // If no enabled provider writes Services, the manager has no RBAC permission for them.
   const services = cluster.cacheOf(Services);
   if (!services) return;
   const servicesOfSet = services.index((service) => setServedBy(service as Service));
@@ -52,19 +56,20 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
   const slicesOfService = slices.index(serviceKeyOf);
 
   const events = manager.events('network-controller');
-  const queue = manager.control({ name: 'service-hold', reconcile });
-  const wake = (setKey = ''): void => servicesOfSet.get(setKey).forEach(({ metadata }) => queue.add(keyOf(metadata)));
-  services.onChange((now, before) => {
-    const service = (now ?? before) as Stored<Service>;
-    if (service.metadata.labels?.[HELD_LABEL] ?? setServedBy(service)) queue.add(keyOf(service.metadata));
-  });
-  slices.onChange((now, before) => queue.add(serviceKeyOf((now ?? before)!)));
-  cluster.sets.onChange((now, before) => wake(keyOf((now ?? before)!.metadata)));
-  cluster.workloads.onChange((now) => now && wake(keyOf(now.metadata)));
-  cluster.pods.onChange((now, before) => {
-    for (const service of servicesOfSet.get(setKeyOf((now ?? before)!) ?? ''))
-      if (service.metadata.deletionTimestamp ?? isStableService(service as Service)) queue.add(keyOf(service.metadata));
-  });
+  const servicesOf = (setKey = ''): Stored<Service>[] => servicesOfSet.get(setKey) as Stored<Service>[];
+  const serviceKeysOfSet = (_: unknown, setKey: string): string[] =>
+    servicesOf(setKey).map(({ metadata }) => keyOf(metadata));
+  manager
+    .control({ name: 'service-hold', reconcile })
+    .for(services, { when: (now, before) => mayBeHeld((now ?? before) as Service) })
+    .watches(slices, serviceKeyOf)
+    .watches(cluster.sets, serviceKeysOfSet)
+    .watches(cluster.workloads, serviceKeysOfSet, { when: (now) => !!now })
+    .watches(cluster.pods, (pod) =>
+      servicesOf(setKeyOf(pod))
+        .filter((service) => service.metadata.deletionTimestamp ?? isStableService(service))
+        .map(({ metadata }) => keyOf(metadata)),
+    );
 
   async function reconcile(key: string): Promise<Next> {
     const service = services?.get(key) as Stored<Service> | undefined;
@@ -94,7 +99,7 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
     for (const { metadata } of found.values()) await kube.delete(EndpointSlices, metadata, metadata);
   }
 
-  /** Gives the time of the Service's deletion, if it has one. */
+  /** Patches the Service's finalizer, labels and annotations. Returns its scheduled deletion time, if it has one. */
   async function syncHold(
     service: Stored<Service>,
     surroundings: Surroundings,
@@ -113,7 +118,10 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
     return hold.annotations[DELETE_AT_ANNOTATION] ?? undefined;
   }
 
-  /** The cache drops managedFields, which tell whether the user has applied a keep mark. A list needs no further right. */
+  /**
+   * Reads managedFields, which the cache drops. They show whether the user has applied a no-prune annotation. It uses
+   * `list`, because `get` would need another RBAC permission.
+   */
   async function withManagedFields(service: Stored<Service>): Promise<Stored<Service>> {
     const { namespace, name } = service.metadata;
     const [live] = await kube.list(Services, { namespace, fieldSelector: `metadata.name=${name}` });
@@ -122,7 +130,7 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
 
   async function deleteWhenDue({ metadata }: Stored<Service>, leftMs: number): Promise<Next> {
     if (leftMs > 0) return { on: 'timer', afterMs: leftMs };
-    // The cache may not show yet a set that has returned. That set has the Service's name.
+    // Read the set from the API server: the cache may not show a recreated set yet. It has the Service's name.
     if (!(await kube.get(GameServerSets, metadata))) await kube.delete(Services, metadata, metadata);
     return { on: 'change' };
   }

@@ -2,47 +2,50 @@ import { sameJson } from '../../support/equality';
 import { keeperOf } from '../../api/game-server-set/keeper';
 import type { GameServerSet } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
+import type { Stored } from '../../api/kubernetes/object';
 import type { Pending } from '../../network/provider';
 import { providerOf } from '../../network/providers';
 import { planSet } from '../../network/set-plan';
+import { changed } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
-import type { Next, Queue } from '../../runtime/queue';
+import type { Next } from '../../runtime/queue';
 import type { ClusterView } from './cluster-view';
 import { Dependencies } from './dependencies';
 import { inputsOf } from './servers';
 import { perform } from './writes';
 
-/** So that one set's thousand Services do not hold up another set. */
+/** Limits a pass, so that a set with a thousand Services does not delay other sets. */
 const MAX_WRITES_PER_PASS = 50;
-/** Gathers the changes of many pods and Services into one pass. */
+/** Batches the changes of many pods and Services into one reconcile. */
 const GATHER_MS = 100;
 
-/** Keeps the objects that the servers of a set share. */
+/** Reconciles the network objects that the servers of a set share. */
 export class SetNetworks {
   private readonly problems = new Map<string, Pending>();
   private readonly dependencies: Dependencies;
-  private readonly queue: Queue;
 
   constructor(
     private readonly manager: Manager,
     private readonly cluster: ClusterView,
     private readonly options: { readonly retryMs: number; readonly changed: (setKey: string) => void },
   ) {
-    this.queue = manager.control({ name: 'network-set', workers: 2, reconcile: (key) => this.reconcile(key) });
-    const soon = (key: string): void => this.queue.add(key, { delayMs: GATHER_MS });
-    this.dependencies = new Dependencies(cluster, soon);
-    cluster.sets.onChange((now, before) => {
-      if (shares(now) || shares(before) || now?.metadata.finalizers) soon(keyOf((now ?? before)!.metadata));
-    });
-    cluster.workloads.onChange((now, before) => {
-      const key = keyOf((now ?? before)!.metadata);
-      if (shares(cluster.sets.get(key)) && keeperOf(now)?.uid !== keeperOf(before)?.uid) soon(key);
-    });
-    cluster.pods.onChange((now, before) => {
-      const key = setKeyOf((now ?? before)!) ?? '';
-      if (shares(cluster.sets.get(key)) && inputsOf(now) !== inputsOf(before)) soon(key);
-    });
+    this.dependencies = new Dependencies(cluster);
+
+    const delayMs = GATHER_MS;
+    const ifSharing = (key = ''): string | undefined => (shares(cluster.sets.get(key)) ? key : undefined);
+    manager
+      .control({ name: 'network-set', workers: 2, reconcile: (key) => this.reconcile(key) })
+      .watchesKeys(this.dependencies, (key) => key, { delayMs })
+      .for(cluster.sets, { delayMs, when: (now, before) => shares(now) || shares(before) || !!now?.metadata.finalizers })
+      .watches(cluster.workloads, (_, key) => ifSharing(key), {
+        delayMs,
+        when: changed((workload) => keeperOf(workload)?.uid),
+      })
+      .watches(cluster.pods, setKeyOf, {
+        delayMs,
+        // Most sets share nothing, so test that before comparing the pods.
+        when: (now, before) => !!ifSharing(setKeyOf(now ?? before ?? {})) && inputsOf(now) !== inputsOf(before),
+      });
   }
 
   problemOf(setKey: string): Pending | undefined {

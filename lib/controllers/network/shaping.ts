@@ -15,9 +15,9 @@ import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
-/** How often a pod that is blocked by its ports is looked at. The scheduler gets that long to place it first. */
+/** How often a pod that is unschedulable because of its host ports is checked. The scheduler gets this long first. */
 const RECHECK_MS = 2000;
-/** How long a node that refused a server for another reason than ports is left out of its draws. */
+/** How long a node that rejected a pod for a reason other than ports is ignored when choosing that server's ports. */
 const RULED_OUT_MS = 5 * 60_000;
 
 interface PortUser extends Usage {
@@ -35,7 +35,7 @@ function placementOnly({ metadata: { name, labels }, spec }: Stored<Node>): Node
   return { metadata: { name, labels }, spec: { taints: spec?.taints, unschedulable: spec?.unschedulable } };
 }
 
-/** Gives a pod what its network type needs from the start: host ports, readiness gates, a vendor's annotations. */
+/** The pod mutator that adds what a network type needs at creation: host ports, readiness gates, vendor annotations. */
 export function registerNetworkShaping(manager: Manager, { config }: { config: ProviderConfig }): PodMutator {
   const reader = new NetworkReader(config.providers);
   const hostPorts = new HostPorts(manager, config);
@@ -51,9 +51,9 @@ export function registerNetworkShaping(manager: Manager, { config }: { config: P
   };
 }
 
-/** Draws host ports, and has a pod made anew when its numbers are all that keeps it off a node. */
+/** Chooses host ports, and recreates a pod when only its host ports keep it from being scheduled. */
 class HostPorts {
-  /** A pod is counted under its key until it shows in the cache, and under its UID from then on. */
+  /** A pod is recorded under its key until it appears in the cache, and under its UID after that. */
   private readonly ledger: HostPortLedger;
   private readonly ownPods: Cache<Stored<Pod>>;
   private readonly nodes: Cache<Node>;
@@ -67,10 +67,10 @@ class HostPorts {
     this.nodes = manager.watch(Nodes, { transform: placementOnly });
     const queue = manager.control({ name: 'host-ports', reconcile: (key) => this.redraw(key) });
 
-    // The manager has its own pods already, and a second copy of each of their events is worth sparing.
+    // Share the manager's existing watch of game pods, so that their events are not received twice.
     this.ownPods = manager.watch(Pods, { labelSelector: Label.workload });
     this.ownPods.onChange((pod, earlier) => {
-      // Most changes leave the spec alone, and the cache then keeps the very same one.
+      // Most updates do not change the spec, and the cache then reuses the same spec object.
       const isSame = pod && pod.metadata.uid === earlier?.metadata.uid && pod.spec === earlier.spec;
       if (isSame && pod.spec?.nodeName && isActive(pod)) return;
       const now = pod && portUserOf(pod);
@@ -78,12 +78,15 @@ class HostPorts {
       if (!now) return;
       if (now.uid !== earlier?.metadata.uid) this.ledger.record(now.key, undefined);
       this.ledger.record(now.uid, now);
-      if (isBlockedByPorts(pod)) queue.add(now.key, { delayMs: RECHECK_MS });
+    });
+    queue.for(this.ownPods, {
+      delayMs: RECHECK_MS,
+      when: (pod) => !!pod && isBlockedByPorts(pod) && !!portUserOf(pod),
     });
     const elsewhere = { labelSelector: Label.workload, fieldSelector: `metadata.namespace!=${manager.namespace}` };
     for (const selection of [{ labelSelector: `!${Label.workload}` }, ...(manager.namespace ? [elsewhere] : [])]) {
       manager.watch(Pods, { ...selection, allNamespaces: true, transform: portUserOf }).onChange((now, before) => {
-        // Under another name, so that a pod which changes caches is never left uncounted.
+        // Use a separate key, so that a pod that moves between the two caches is always counted.
         if (before) this.ledger.record(`other ${before.uid}`, undefined);
         if (now) this.ledger.record(`other ${now.uid}`, now);
       });
@@ -128,7 +131,7 @@ class HostPorts {
     const ruledOut = [...(this.ruledOut.get(key) ?? []), ...plan.ruledOut];
     this.ruledOut.set(key, ruledOut);
     this.manager.clock.after(RULED_OUT_MS, () => this.ruledOut.get(key) === ruledOut && this.ruledOut.delete(key));
-    // With the version, the deletion fails if the scheduler has placed the pod meanwhile.
+    // The resourceVersion precondition fails the deletion if the scheduler has placed the pod meanwhile.
     const { uid, resourceVersion } = pod.metadata;
     await this.manager.kube.delete(Pods, pod.metadata, { uid, resourceVersion });
     this.manager.log.info('Recreating a pod with other host ports', { pod: key });

@@ -5,19 +5,19 @@ import { refOf, type Stored } from '../../api/kubernetes/object';
 import type { Owned } from '../../network/server-plan';
 import type { Manager } from '../../runtime/manager';
 
-/** The garbage collector ordinarily takes milliseconds, and doing its work would cost two requests a server. */
+/** Time left to the garbage collector, which usually needs milliseconds. Deleting here costs two requests a server. */
 const GRACE_MS = 5000;
 
 /**
- * Deletes the objects of a server's earlier pod. The garbage collector can miss a pod that went while the API server was
- * away, and the next pod would then wait for its address for ever.
+ * Deletes the network objects of a server's previous pod. The garbage collector can miss a pod that was deleted while
+ * the API server was down, and the next pod would then wait for its address forever.
  */
 export class Strays {
   private readonly noticedAtMs = new Map<string, number>();
 
   constructor(private readonly manager: Manager) {}
 
-  /** Answers with how long to wait first, if it is too early. */
+  /** Returns the time left to wait if the grace period has not ended. */
   async collect(key: string, cached: Stored<Pod> | undefined, owned: readonly Owned[]): Promise<number | undefined> {
     const { kube, clock } = this.manager;
     const ref = refOf(key);
@@ -32,7 +32,7 @@ export class Strays {
     this.noticedAtMs.set(key, noticedAtMs);
     const leftMs = noticedAtMs + GRACE_MS - clock.monotonic();
     if (leftMs > 0) return leftMs;
-    // It may be our cache of pods that is behind.
+    // Read the pod from the API server, because the pod cache may be stale.
     for (const { resource, object } of straysOf(await kube.get(Pods, ref))) {
       await kube.delete(resource, object.metadata, object.metadata);
     }

@@ -1,23 +1,23 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { Annotation, Label } from '../../api/game-server/keys';
 import { GameServers } from '../../api/game-server/schema';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
+import type { Stored } from '../../api/kubernetes/object';
 import { providerOf } from '../../network/providers';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 
-/** The pod's network type, if the pod is disabled and the type cannot act on that. */
+/** The pod's network type, if `networkDisabled` is set and that type cannot cut traffic. */
 function unheededBy(pod: Stored<Pod> | undefined): string | undefined {
   if (pod?.metadata.labels?.[Label.networkDisabled] !== 'true') return undefined;
   const provider = providerOf(pod.metadata.annotations?.[Annotation.networkType] ?? '');
   return provider?.disabling ? undefined : provider?.type;
 }
 
-/** Warns, once, that `networkDisabled` has no effect on a server. */
+/** Records one warning event when `networkDisabled` has no effect on a server. */
 export function registerWarnings(manager: Manager, pods: Cache<Stored<Pod>>): void {
   const servers = manager.watch(GameServers);
   const events = manager.events('network-controller');
-  // Through a queue, so that only the leader warns.
+  // The event goes through a queue, so that only the leader records it.
   const queue = manager.control({
     name: 'network-warnings',
     reconcile(key) {
@@ -27,7 +27,5 @@ export function registerWarnings(manager: Manager, pods: Cache<Stored<Pod>>): vo
       return Promise.resolve({ on: 'change' });
     },
   });
-  pods.onChange((now, before) => {
-    if (now && unheededBy(now) && !unheededBy(before)) queue.add(keyOf(now.metadata));
-  });
+  queue.for(pods, { when: (now, before) => !!unheededBy(now) && !unheededBy(before) });
 }

@@ -3,7 +3,7 @@ import { type Pending, stuck } from '../../network/provider';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 
-/** Carries out writes in order, and stops at one that the API server refuses. Passing failures are thrown. */
+/** Sends the writes in order. Stops at the first one that the API server refuses, and throws transient errors. */
 export async function perform(kube: Kube, writes: readonly Write[]): Promise<Pending | undefined> {
   for (const write of writes) {
     try {
@@ -11,7 +11,7 @@ export async function perform(kube: Kube, writes: readonly Write[]): Promise<Pen
       else if (write.verb === 'patch') await kube.patchIfUnchanged(write.resource, write.object, write.patch);
       else await kube.delete(write.resource, write.object.metadata, { uid: write.object.metadata.uid });
     } catch (error) {
-      // The object is gone, and its deletion is on its way to the cache.
+      // The object was deleted, and the cache has not seen that yet.
       if (write.verb === 'patch' && hasCode(error, 404)) continue;
       const refusal = refusalIn(error, `${write.resource.kind} ${write.object.metadata?.name}`);
       if (!refusal) throw error;

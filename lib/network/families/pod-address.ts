@@ -4,10 +4,10 @@ import { withAnnotations } from '../pod-edits';
 import { type Addresses, type Pending, type Provider, type Server, waiting } from '../provider';
 import { annotationsFrom, type Settings, type StringMap, type ValuesOf } from '../settings/setting';
 
-// The vendor's own controller acts on annotations of the pod, and says what came of it.
+// Network types in which the vendor's controller reads annotations on the pod and reports the address that it assigned.
 
 export interface PodAddressRow<S extends Settings> extends Omit<Provider<S>, 'shape' | 'firstState'> {
-  /** Beside those that the settings name themselves. */
+  /** Annotations to add to those that come from the settings. */
   annotations?(server: Server, settings: ValuesOf<S>): StringMap;
 }
 
@@ -27,7 +27,7 @@ export function annotationOf(pod: Pod, key: string): string | undefined {
   return pod.metadata?.annotations?.[key];
 }
 
-/** An address of the pod's own, on which all ports are open. */
+/** An IP that belongs to the pod alone, with all ports open. */
 export function elasticIp(pod: Pod, outside: string | undefined, inside?: string): Addresses | Pending {
   if (!outside) return NO_RESULT;
   return grouped({ inside: [inside || (pod.status?.podIP ?? '')], outside: [{ ip: outside }] }, []);
@@ -35,7 +35,7 @@ export function elasticIp(pod: Pod, outside: string | undefined, inside?: string
 
 export const NO_RESULT = waiting('NoVendorAddress', "the cloud's controller has given the pod no address");
 
-/** The objects in a list that a vendor wrote. Anything else counts as no result. */
+/** The objects in a list that a vendor's controller wrote. Any other value yields an empty list. */
 export function recordsIn<T>(value: unknown): Partial<T>[] {
   return Array.isArray(value)
     ? value.filter((item): item is Partial<T> => typeof item === 'object' && item !== null)

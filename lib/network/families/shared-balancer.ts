@@ -19,7 +19,7 @@ import {
   type ValuesOf,
 } from '../settings/setting';
 
-// One Service for each server, on ports of a load balancer that many servers share.
+// Network types with one Service for each server, on ports of a load balancer that many servers share.
 
 export const balancerSettings = { ports: portProtocols(), fixed, allowNotReadyContainers };
 
@@ -89,7 +89,7 @@ export interface SharedBalancerRow<S extends Settings> extends Pick<
   readonly range: PortRangeName;
   /** The annotation that names the load balancer. */
   readonly idKey: string;
-  /** With none, the vendor makes a load balancer for each Service. */
+  /** The ids of the load balancers to share. If there are none, the vendor creates one for each Service. */
   balancers(settings: Values<S>): readonly string[];
   spread?(settings: Values<S>): boolean;
   service(settings: Values<S>, balancer: string, listeners: readonly Listener[]): VendorParts;
@@ -127,7 +127,7 @@ export function sharedBalancer<S extends Settings>(row: SharedBalancerRow<S>): P
       const { server, settings, grant } = scene;
       const [balancer, listeners] = [balancerOf(grant), listenersIn(scene)];
       const parts = row.service(settings, balancer, listeners);
-      // The id comes last: an annotation that named another load balancer would put the Service on unclaimed ports.
+      // The id is written last: a user's annotation with another id would put the Service on ports with no port claim.
       const annotations = { ...parts.annotations, ...(balancer && { [idKey]: balancer }) };
       const service = balancerService(server.name, server, listeners, { ...parts, annotations });
       return [balancer ? { ...service, holds: grant.holdings } : service];

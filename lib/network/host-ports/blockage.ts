@@ -8,7 +8,7 @@ export function drawnPorts({ metadata }: Pod): number[] {
   return itemsOf(metadata?.annotations?.[NetworkKey.hostPorts] ?? '').map(Number);
 }
 
-/** Whether the scheduler has turned the pod away from some node for its ports. It says so only in prose. */
+/** Whether the scheduler rejected a node because of the pod's host ports. Only the condition's message says so. */
 export function isBlockedByPorts(pod: Pod): boolean {
   if (pod.spec?.nodeName || pod.metadata?.deletionTimestamp) return false;
   const scheduled = findCondition(pod.status?.conditions, 'PodScheduled');
@@ -18,9 +18,11 @@ export function isBlockedByPorts(pod: Pod): boolean {
 }
 
 /**
- * Whether other numbers could get a blocked pod scheduled, and if so, the nodes to leave out of the next draw. A node
- * on which the pod's numbers are free has refused it for another reason, such as CPU. Leaving those out makes every
- * redraw rule out a node, so a full cluster does not recreate pods without end.
+ * Decides whether other host ports could get a blocked pod scheduled. If so, returns the nodes to ignore when choosing
+ * them.
+ *
+ * A node on which the pod's ports are free rejected it for another reason, such as CPU. Ignoring those nodes makes
+ * every attempt rule out a node, so a full cluster does not recreate pods forever.
  */
 export function planRedraw(
   pod: Pod,

@@ -7,7 +7,7 @@ import type {
   Toleration,
 } from 'kubernetes-types/core/v1';
 
-/** Whether the scheduler would consider the node, going by names, labels and taints. */
+/** Whether the scheduler would consider the node, judging only by node name, labels and taints. */
 export function isEligible({ metadata, spec }: Node, pod: PodSpec): boolean {
   const { name = '', labels = {} } = metadata ?? {};
   if (pod.nodeName) return pod.nodeName === name;

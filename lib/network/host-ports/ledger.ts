@@ -20,8 +20,8 @@ export function usageOf({ spec, status }: Pod): Usage {
 type Tally = Map<number, number>;
 
 /**
- * Who uses which host port. Nothing here needs to outlive the process: the scheduler prevents real conflicts, and
- * the ledger only keeps a pod from drawing numbers that no node can give it.
+ * Tracks which pods use which host ports. It is not persisted: the scheduler prevents real conflicts, and this index
+ * only avoids giving a pod ports that no node has free.
  */
 export class HostPortLedger {
   private readonly users = new Map<string, Usage>();
@@ -34,7 +34,7 @@ export class HostPortLedger {
     this.range = [...portsOf(range)];
   }
 
-  /** Replaces what is known of one user. `undefined` forgets it. */
+  /** Replaces the recorded usage of one pod. `undefined` removes it. */
   record(user: string, usage: Usage | undefined): void {
     const before = this.users.get(user);
     if (before) this.count(before, -1);
@@ -45,8 +45,9 @@ export class HostPortLedger {
   }
 
   /**
-   * `count` distinct ports other than `own`: the least used, lowest first, that are free together on one of `nodes`.
-   * When every node is full they are just the least used, and the pod waits for a node. Short if the range is.
+   * Chooses `count` distinct ports that are not in `own`: the least used, lowest first, that are all free on one of
+   * `nodes`. If every node is full, it returns the least used ports and the pod waits for a node. It returns fewer than
+   * `count` if the range is too small.
    */
   choose(count: number, own: readonly number[], nodes: () => Iterable<string>): number[] {
     const least = this.leastUsed(count, own);
@@ -55,7 +56,7 @@ export class HostPortLedger {
     return this.fit(count, own, [...nodes()], ranked) ?? least;
   }
 
-  /** Whether one of the nodes has `count` ports that no waiting pod is counting on. */
+  /** Whether one of the nodes has `count` free ports that no unscheduled pod needs. */
   hasRoom(count: number, own: readonly number[], nodes: readonly string[]): boolean {
     const candidates = this.range.filter((port) => !own.includes(port));
     return this.fit(count, own, nodes, candidates) !== undefined;
@@ -77,12 +78,13 @@ export class HostPortLedger {
       if (this.usersOf(port) >= most || own.includes(port)) continue;
       least.splice(least.findLastIndex((other) => this.usersOf(other) <= this.usersOf(port)) + 1, 0, port);
       if (least.length > count) least.pop();
-      if (least.length === count && (most = this.usersOf(least.at(-1)!)) === 0) break;
+      if (least.length === count) most = this.usersOf(least.at(-1)!);
+      if (most === 0) break;
     }
     return least;
   }
 
-  /** Nearly always the first few nodes show that `fit` would pick these ports, and the rest need no look. */
+  /** A fast path: the first few nodes usually prove that `fit` would pick these ports. */
   private fitsSoon(ports: readonly number[], own: readonly number[], nodes: Iterable<string>): boolean {
     let waiting = Math.max(...ports.map((port) => this.unscheduled.get(port) ?? 0));
     for (const node of nodes)
@@ -95,7 +97,7 @@ export class HostPortLedger {
     const picked = nodes.map((): number[] => []);
     for (const port of ranked) {
       const free = [...nodes.keys()].filter((index) => !this.byNode.get(nodes[index]!)?.has(port));
-      // Each pod that waits with this number will take it on one of those nodes.
+      // Each unscheduled pod with this port will use it on one of those nodes.
       if (free.length <= (this.unscheduled.get(port) ?? 0)) continue;
       for (const index of free) if (picked[index]!.push(port) === count) return picked[index];
     }

@@ -84,7 +84,7 @@ function groupName(name: string, namespace: string): string {
   return `${name.slice(0, MAX_GROUP_NAME - digest.length - 1)}-${digest}`;
 }
 
-/** The target group comes first. The listener and the binding name it by the ARN that AWS then gives it. */
+/** The target group is created first, because the listener and the binding need the ARN that AWS gives it. */
 function objectsOfPort(scene: GrantedScene<ValuesOf<typeof settings>>, index: number): Wanted[] {
   const { server, settings: values, grant, find } = scene;
   const { port: target, protocol: asked = 'TCP' } = values.ports[index]!;

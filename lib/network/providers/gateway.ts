@@ -62,7 +62,7 @@ type Values = ValuesOf<typeof settings>;
 
 const isHttp = ({ host, paths }: Values): boolean => (host ?? paths) !== undefined;
 
-/** `namespace/name`, which is what claims know a Gateway by. */
+/** `namespace/name`, which identifies a Gateway in port claims. */
 function qualified(gateway: string, home: string): string {
   return gateway.includes('/') ? gateway : `${home}/${gateway}`;
 }

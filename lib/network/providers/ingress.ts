@@ -12,7 +12,7 @@ import { inferred, list, repeated, single, strict } from '../settings/setting';
 
 const Ingresses = resource<Ingress>('networking.k8s.io/v1', 'Ingress', 'ingresses');
 
-/** The n-th item goes with the n-th path, and the first with any beyond. */
+/** The item for the path at `index`. If the list is too short, its first item is used. */
 function nth<T>(items: readonly T[], index: number): T {
   return items[index] ?? items[0]!;
 }

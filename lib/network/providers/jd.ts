@@ -56,7 +56,7 @@ export const jdEip = podAddress({
   vendor: 'jdcloud',
   summary: 'An elastic IP for each pod.',
   settings: {
-    // The vendor spells it so.
+    // The misspelling "bandwith" is the vendor's.
     bandwidthMbps: annotated(`${J}eip.bandwith`, single('Bandwidth', integer(1, 100_000), 'Peak bandwidth.')),
     chargeType: annotated(`${J}eip.chargeMode`, single('ChargeType', identifier, 'How the IP is billed.')),
     fixed: annotated(`${J}eip.static`, single('Fixed', boolean, 'Keeps the IP when the pod is recreated.')),

@@ -14,7 +14,7 @@ import { slotOf } from '../settings/ports';
 import { list, single, strict, type StringMap, withDefault } from '../settings/setting';
 
 interface Preset {
-  /** Puts a Service on a shared address. Without any, `spec.loadBalancerIP` does. */
+  /** The annotations that put a Service on a shared address. If there are none, `spec.loadBalancerIP` is used. */
   readonly annotations?: StringMap;
   /** Addresses are the names of the cloud's IP resources. */
   readonly named?: boolean;
@@ -68,7 +68,7 @@ export const loadBalancer = defineProvider({
     annotations: annotationLines('Annotations of the Service. `<id>` and `<address>` are filled in.'),
     ipFamilies,
   },
-  // A Service that stopped being a load balancer would lose its address.
+  // Disabling changes the selector and not the type, because a change of type would release the address.
   disabling: 'Service selector',
   owns: [Services],
   balancerKeys: Object.values(PRESETS).flatMap(({ annotations = {} }) =>
@@ -134,7 +134,7 @@ export const loadBalancer = defineProvider({
   addresses({ server, settings, grant, find }) {
     const address = balancerOf(grant);
     const ingress = ingressOf(find(Services, server.name));
-    // After a move to another address, the status names the old one for a while.
+    // After a move to another address, the status still shows the old one for a while.
     const first = isIP(address) ? ingress.find(({ ip }) => ip === address) : ingress[0];
     if (!first) return noIngress(server.name);
     const chosen = settings.ipFamilies?.flatMap(

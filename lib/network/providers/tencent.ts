@@ -64,7 +64,7 @@ export const tencentClb = podAddress({
           : [];
       },
     );
-    // The result lags behind a change of ports.
+    // After a change of ports, the result annotation is stale for a while.
     const complete = listenersOf(values.ports).every(({ inside }) => mapped.some((one) => one.inside === inside));
     return complete
       ? joined(mapped.map((one) => split({ inside: podIps(pod), outside: [{ ip: one.ip }] }, [one])))

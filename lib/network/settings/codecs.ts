@@ -1,10 +1,10 @@
 import { parsedJson } from '../../support/json';
 
-/** A value that a setting cannot take. The message follows the setting's name. */
+/** An invalid value of a setting. The message is printed after the setting's name. */
 export class BadValue extends Error {
   constructor(
     message: string,
-    /** No server could run with it, so it is an error even where other bad values are only warned of. */
+    /** True if no server could run with it. It is then an error, even for a setting that is not strict. */
     readonly fatal = false,
   ) {
     super(message);
@@ -53,7 +53,7 @@ export function integer(min: number, max: number): Codec<number> {
 
 export const portNumber = integer(1, 65535);
 
-/** Accepted in any letter case, and read as spelt here. */
+/** Accepts the words in any letter case, and returns them as they are spelt here. */
 export function oneOf<const Word extends string>(...words: Word[]): Codec<Word> {
   const syntax = `${words.slice(0, -1).join(', ')} or ${words.at(-1)}`;
   return {

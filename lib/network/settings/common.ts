@@ -48,7 +48,7 @@ export const annotationList = asMap(
   list('Annotations', pair(':', isAnnotationKey), 'Annotations of the Service, which override the built-in ones.'),
 );
 
-/** Text in which `<id>` stands for the server's id, and that then has to fit. */
+/** Text in which `<id>` stands for the server's id. `fits` validates it with the id filled in. */
 export function withId(syntax: string, fits: (text: string) => boolean): Codec<string> {
   return textWhere(
     `${syntax}, with \`<id>\` at most once`,

@@ -29,7 +29,7 @@ export function protocolsOf({ protocol = 'TCP' }: { protocol?: NetworkProtocol }
   return protocol === 'TCPUDP' ? ['TCP', 'UDP'] : [protocol];
 }
 
-/** `7777/UDP`: what a public port is remembered by. */
+/** Such as `7777/UDP`. It identifies the container port in a port claim. */
 export function slotOf({ port, protocol = 'TCP' }: ExposedPort): string {
   return `${port}/${protocol}`;
 }
@@ -48,7 +48,7 @@ function withProtocol<Port>(number: Codec<Port>): Codec<{ port: Port; protocol?:
   };
 }
 
-/** Those of the first container alone: a sidecar's port is never made public unasked. */
+/** The ports of the first container only, so that a sidecar's port is never exposed by default. */
 export function gamePorts([game]: readonly DeclaredContainer[]): readonly ContainerPort[] {
   return game?.ports ?? [];
 }

@@ -3,22 +3,22 @@ import type { NetworkSpec } from '../../api/game-server-set/schema';
 import { BadValue } from './codecs';
 import type { Attempt, Entry, Settings } from './setting';
 
-/** Paths start inside the `network` block. */
+/** Paths are relative to the `network` block. */
 export interface Findings {
-  /** No server can run like this. */
+  /** Problems with which no server can run. */
   readonly errors: FieldError[];
-  /** Something is ignored. */
+  /** Settings or values that are ignored. */
   readonly warnings: FieldError[];
 }
 
 export interface Reading extends Findings {
-  /** By prop, and only what the entries say. */
+  /** The values that the entries set, by prop name. */
   readonly given: Readonly<Record<string, unknown>>;
-  /** The same, with defaults. Incomplete when there are errors. */
+  /** `given` with the defaults filled in. Incomplete if there are errors. */
   readonly values: Readonly<Record<string, unknown>>;
 }
 
-/** Of bad values. A list of thousands would otherwise bring as many. */
+/** Limits the errors and the warnings, because a list can have thousands of invalid values. */
 const MOST_REPORTED = 100;
 
 export function entriesOf(conf: NetworkSpec['networkConf'] | null): Entry[] {
@@ -68,7 +68,7 @@ export function readSettings(settings: Settings, entries: readonly Entry[]): Rea
   return { given, values, errors, warnings };
 }
 
-/** Names the choice that was most likely meant, or else all of them. */
+/** Suggests the closest choice, or lists all choices if none is close. */
 export function hint(typed: string, choices: readonly string[]): string {
   const pairsOf = (word: string): string[] => Array.from(word.slice(1), (_, i) => word.slice(i, i + 2).toLowerCase());
   const typedPairs = new Set(pairsOf(typed));

@@ -9,13 +9,13 @@ export interface Entry {
 
 export type DeclaredContainer = Pick<Container, 'name' | 'ports'>;
 
-/** Parses part of an entry. A bad part is reported and yields nothing. */
+/** Parses part of an entry. An invalid part is reported, and yields an empty list. */
 export type Attempt = <T>(entry: Entry, parse: () => T) => T[];
 
-/** `defaulted` is optional for the user, and always there for the provider. */
+/** A `defaulted` setting is optional for the user, and always has a value for the provider. */
 type Presence = 'optional' | 'defaulted' | 'required';
 
-/** One setting of a network type: all that its parser, its prop and its row in the docs are made from. */
+/** One setting of a network type. Its parser, its prop and its row in the docs are all derived from this. */
 export interface Setting<T = unknown, P extends Presence = Presence> {
   /** Its name in `networkConf`. */
   readonly name: string;
@@ -23,15 +23,15 @@ export interface Setting<T = unknown, P extends Presence = Presence> {
   readonly syntax: string;
   readonly presence: P;
   readonly fallback?: T;
-  /** A bad value is an error. Otherwise it is a warning, and the setting goes on without it. */
+  /** If true, an invalid value is an error. Otherwise it is a warning, and the value is ignored. */
   readonly strict?: boolean;
   /** The vendor's annotation that carries it. */
   readonly annotation?: string;
-  /** Set on a setting that takes the entries which no other setting names. */
+  /** For a catch-all setting: whether it takes an entry that no other setting is named for. */
   takes?(name: string): boolean;
   read(entries: readonly Entry[], attempt: Attempt): T | undefined;
   write(value: T): Entry[];
-  /** Fills in, at synth time, what the user left to the set's containers. */
+  /** At synth time, derives what the user left out from the set's containers. */
   complete?(given: T | undefined, containers: readonly DeclaredContainer[]): T | undefined;
 }
 
@@ -39,12 +39,12 @@ export type Settings = Readonly<Record<string, Setting>>;
 
 type ValueOf<S> = S extends Setting<infer T> ? T : never;
 
-/** What a provider gets. */
+/** The values that a provider receives. */
 export type ValuesOf<S extends Settings> = {
   readonly [K in keyof S]: S[K]['presence'] extends 'optional' ? ValueOf<S[K]> | undefined : ValueOf<S[K]>;
 };
 
-/** What a user writes. */
+/** The props that a user writes. */
 export type PropsOf<S extends Settings> = {
   readonly [K in keyof S as S[K]['presence'] extends 'required' ? K : never]: ValueOf<S[K]>;
 } & { readonly [K in keyof S as S[K]['presence'] extends 'required' ? never : K]?: ValueOf<S[K]> };
@@ -102,7 +102,7 @@ export function list<T>(
 
 export type StringMap = Readonly<Record<string, string>>;
 
-/** Pairs, as an object. */
+/** Turns a setting of key-value pairs into a setting whose value is an object. */
 export function asMap(
   pairs: Setting<readonly (readonly [string, string])[], 'optional'>,
 ): Setting<StringMap, 'optional'> {
@@ -120,7 +120,7 @@ export function asMap(
   };
 }
 
-/** Entries under names of the vendor's choosing, which are passed on as they are. */
+/** Entries with vendor-defined names, which are passed on unchanged. */
 export function passedOn(name: string, doc: string, takes: (name: string) => boolean): Setting<StringMap, 'optional'> {
   return {
     name,
@@ -145,7 +145,7 @@ export function strict<S extends Setting>(setting: S): S {
   return { ...setting, strict: true };
 }
 
-/** Needed in a manifest, and worked out from the set's containers when a factory's user leaves it out. */
+/** Required in a manifest. A factory derives it from the set's containers if the user leaves it out. */
 export function inferred<T>(
   setting: Setting<T>,
   infer: (containers: readonly DeclaredContainer[]) => T,

@@ -1,4 +1,4 @@
-// The load-balancer allocator and the objects of a server, under crashes and other people's edits.
+// Tests the load-balancer port allocator and a server's network objects under crashes and edits by others.
 import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
@@ -13,7 +13,7 @@ const sets = gameSets(scope);
 
 const TYPE = 'Kubernetes-LoadBalancer';
 const NODE_PORT = 'Kubernetes-NodePort';
-/** Claims are cluster-wide, so each scope has addresses of its own. */
+/** Port claims are cluster-scoped, so each test scope uses its own addresses. */
 const address = (last: number) => `198.19.${Number(scope.namespace.split('-').at(-1)) % 256}.${last}`;
 const shared = (...lasts: number[]) => ({
   Preset: 'GKE',
@@ -30,7 +30,7 @@ async function allReady(set: string, count: number) {
   for (let id = 0; id < count; id++) await net.endpoints(`${set}-${id}`);
 }
 
-/** Ports that two Services listened on at one time, at any point of the file. */
+/** Ports on which two Services listened at the same time, during any test of this file. */
 const clashes: string[] = [];
 beforeAll(async () => {
   await runBalancerStandIn(scope);
@@ -45,10 +45,13 @@ beforeAll(async () => {
 });
 afterEach(() => expect(clashes).toEqual([]));
 
-test('a leader that is killed in the middle of a scale-up gives no port twice and leaks none', async () => {
+test('a leader that is killed during a scale-up assigns no port twice and leaks none', async () => {
   const conf = { ...shared(1, 2), PortProtocols: '7777/UDP,7778/UDP', MinPort: '7000', MaxPort: '7019' };
   let killed: Promise<void> | undefined;
-  const watch = await scope.watch(Services, () => void (killed ??= scope.game.stop('SIGKILL')), 'shardkit.dev/server');
+  const kill = () => {
+    killed ??= scope.game.stop('SIGKILL');
+  };
+  const watch = await scope.watch(Services, kill, 'shardkit.dev/server');
   await net.start('surge', TYPE, conf, { replicas: 20 });
   await eventually(() => killed !== undefined);
   watch.stop();
@@ -68,8 +71,8 @@ test('a leader that is killed in the middle of a scale-up gives no port twice an
   await eventually(async () => expect(await claimed('surge')).toEqual([]));
 });
 
-describe('side by side', () => {
-  test.concurrent('a set that is made again while its pods terminate takes no port that is still in use', async () => {
+describe('independent sets', () => {
+  test.concurrent('a set that is recreated while its pods terminate takes no port that is still in use', async () => {
     const conf = { ...shared(3), Fixed: 'true' };
     await net.start('again', TYPE, conf, { replicas: 2 });
     await allReady('again', 2);
@@ -100,7 +103,7 @@ describe('side by side', () => {
     );
   });
 
-  test.concurrent("an exhausted range says what to widen, counts a stranger's port, and recovers", async () => {
+  test.concurrent("an exhausted range says what to widen, counts a foreign Service's port, and recovers", async () => {
     const spec = { type: 'LoadBalancer', loadBalancerIP: address(4), ports: [{ port: 7000 }] };
     await scope.apply({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'stranger' }, spec });
     await net.start('tight', TYPE, { ...shared(4), MaxPort: '7001' }, { replicas: 2 });
@@ -113,7 +116,7 @@ describe('side by side', () => {
     await sets.settled('tight');
   });
 
-  test.concurrent('a port that is added or removed in place leaves the others where they are', async () => {
+  test.concurrent('adding or removing a port in place does not move the other ports', async () => {
     const spec = { updateStrategy: { rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible' } } };
     await net.start('grow', TYPE, { ...shared(5), Annotation: 'example.com/server: <id> at <address>' }, { spec });
     const ports = async () => (await net.endpoints('grow-0')).map(({ port, protocol }) => `${port}/${protocol}`);
@@ -151,7 +154,7 @@ describe('side by side', () => {
   test.concurrent("an earlier pod's Service that the garbage collector has missed is replaced", async () => {
     await net.start('missed', TYPE, shared(9));
     const endpoints = await net.endpoints('missed-0');
-    // The collector leaves alone what names an API that it cannot find.
+    // The garbage collector ignores an object whose owner has an unknown API group.
     const owner = { apiVersion: 'absent.example/v1', kind: 'Pod', name: 'missed-0', uid: 'earlier', controller: true };
     const { metadata } = await scope.patch(Services, 'missed-0', { metadata: { ownerReferences: [owner] } });
     await eventually(async () => expect((await scope.get(Services, 'missed-0')).metadata.uid).not.toBe(metadata.uid));
@@ -186,7 +189,7 @@ describe('side by side', () => {
   });
 });
 
-test('a restarted manager finds nothing to write to Services or claims', async () => {
+test('a restarted manager writes no Service or port claim', async () => {
   const mark = auditMark();
   await scope.crashAndRestart('game');
   const ours = () =>

@@ -1,4 +1,4 @@
-// Every type that needs a cloud or a gateway, against a real API server and a stand-in for the vendor's controller.
+// Tests every network type that needs a cloud or a gateway, against a real API server and mock vendor controllers.
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { apiVersionOf, type Resource } from '../../../lib/api/kubernetes/object';
@@ -23,7 +23,7 @@ const sets = gameSets(scope);
 const addGateway = (name: string, listeners: object[]) =>
   scope.apply({ apiVersion: 'gateway.networking.k8s.io/v1', kind: 'Gateway', metadata: { name }, spec: { listeners } });
 
-describe('side by side', () => {
+describe('independent sets', () => {
   test.concurrent.each(cloudCases(scope.namespace))('$type as $set', async (row) => {
     const { set, type, conf, external, objects, cuts } = row;
     const server = `${set}-0`;
@@ -44,7 +44,7 @@ describe('side by side', () => {
     await expectObjects();
   });
 
-  test.concurrent('Gateway: servers take free listeners, and one that is added', async () => {
+  test.concurrent('Gateway: servers take free listeners, including one that is added later', async () => {
     const listeners = (...ports: number[]) =>
       ports.flatMap((port) =>
         ['TCP', 'UDP'].map((protocol) => ({ name: `${protocol.toLowerCase()}-${port}`, port, protocol })),
@@ -125,7 +125,7 @@ describe('side by side', () => {
   );
 
   test.concurrent(
-    'a shared Service publishes unready pods before any is updated in place, and until all are',
+    'a shared Service publishes unready pods from before the first in-place update until after the last',
     async () => {
       const id = `lb-${scope.namespace}-hall`;
       const seen: boolean[] = [];
@@ -179,7 +179,7 @@ test('an object of any kind is repaired after an edit, and removed if its server
       timeoutMs: 15_000,
     });
 
-    // Those that a whole set shares go with it, as above.
+    // Objects that a whole set shares are deleted with the set, which the teardown test covers.
     if (!labels[NetworkKey.server] || kind === Services) return;
     const metadata = { name: `${name}-left-over`, labels, ownerReferences };
     await scope.apply({ apiVersion: apiVersionOf(kind), kind: kind.kind, metadata, spec: object.spec });
@@ -188,7 +188,7 @@ test('an object of any kind is repaired after an edit, and removed if its server
   await Promise.all([...new Set(owned.map(({ plural }) => plural))].map(check));
 });
 
-test('at rest, and after a restart, no network object is written', async () => {
+test('a restarted manager writes no network object', async () => {
   const mark = auditMark();
   await scope.crashAndRestart('game');
   const others = ['events', 'secrets', 'gameserversets', 'gameservers', 'statefulsets'];

@@ -32,7 +32,9 @@ function hasSecondSlice(name: string) {
   return eventually(async () => (await scope.names(EndpointSlices, ours)).length === 1);
 }
 
-/** Waits for the garbage collector too. In the foreground it deletes the GameServer, which is made again from its pod. */
+/**
+ * Also waits for the garbage collector: foreground deletion removes the GameServer, which is recreated from its pod.
+ */
 const drains = (name: string) =>
   eventually(async () => {
     const { metadata, status } = await scope.get(GameServerSets, name);
@@ -94,7 +96,7 @@ test.concurrent.each(['background', 'foreground'])(
     await hasSecondSlice(name);
     await scope.kubectl(['delete', '-f', '-', '--wait=false', `--cascade=${name}`], { input });
     await drains(name);
-    // The garbage collector has then done all that it will.
+    // With one finalizer left, the garbage collector has finished.
     await eventually(async () => (await scope.get(Services, name)).metadata.finalizers.length === 1);
     await consistently(() => expectAnswer(ports[0].nodePort, 8080));
     const script = `cat /etc/motd; timeout 5 wget -qO- http://${clusterIP}:8080/`;
@@ -106,7 +108,7 @@ test.concurrent.each(['background', 'foreground'])(
 );
 
 test.concurrent(
-  'a Service that its set controls, as the hub makes it, outlasts a deletion in the foreground',
+  'a Service that its set owns, as the hub creates it, keeps working during a foreground deletion of the set',
   async () => {
     const { ports } = await startOccupied('hosted', manifestOf('hosted', 8080, NODE_PORT));
     await hasSecondSlice('hosted');
@@ -126,7 +128,7 @@ test.concurrent(
 
 // A cloud deletes the load balancer as soon as the Service has a deletionTimestamp.
 test.concurrent.each(['Background', 'Foreground'])(
-  'a LoadBalancer Service is marked not to be pruned, and goes a day after its set has drained in the %s',
+  'a LoadBalancer Service gets no-prune annotations, and is deleted a day after its set has drained in the %s',
   async (propagationPolicy) => {
     const name = `balanced-${propagationPolicy.toLowerCase()}`;
     await startOccupied(name, manifestOf(name, 8080, BALANCED));
@@ -195,7 +197,7 @@ test.concurrent.each([
   { name: 'kept-client', flags: [] },
   { name: 'kept-server', flags: ['--server-side'] },
 ])(
-  'a keep mark that is applied later with the value that the manager wrote is respected: $name',
+  "a no-prune annotation that the user applies later with the manager's value keeps the Service: $name",
   async ({ name, flags }) => {
     const apply = (annotations?: Record<string, string>) =>
       scope.kubectl(['apply', '-f', '-', ...flags], {
@@ -224,7 +226,7 @@ test.concurrent('a Service that is deleted without its set waits no longer than 
 test.concurrent('an upgrade keeps the Service and the game, and protects the Service from then on', async () => {
   const old = webServers(upgraded);
   const input = old.manifestOf('veteran', 8080, NODE_PORT);
-  // That release knows no `maintaining`.
+  // The old release has no `maintaining` field.
   await upgraded.kubectl(['apply', '-f', '-'], { input: input.replace(/ +maintaining: false\n/, '') });
   await gameSets(upgraded).settled('veteran');
   const identity = async () => {

@@ -22,7 +22,7 @@ async function squat(name: string, nodeName: string, pool: string, hostPort: num
   return remove;
 }
 
-test('numbers are reused across nodes until all are taken, and a server that waits gets whichever is freed', async () => {
+test('host ports are reused across nodes until all are taken, and a pending server gets the first one freed', async () => {
   const { min, max } = scope.hostPorts;
   const { pool } = scope;
   const [first] = await scope.addNodes(2);
@@ -51,7 +51,7 @@ test('numbers are reused across nodes until all are taken, and a server that wai
   expect(await net.endpoints('arena-5')).toMatchObject([{ port: max }]);
 });
 
-test('a server that needs more ports than the range holds says so', async () => {
+test('a server that needs more ports than the range has reports PortRangeTooSmall', async () => {
   await net.start('greedy', TYPE, { ContainerPorts: 'game:1,2,3,4' });
   expect(await net.stalled('greedy', 'PortRangeTooSmall')).toContain('needs 4 host ports');
 });

@@ -1,4 +1,4 @@
-// Real packets to real containers, through the node's ports, kube-proxy and an ingress controller.
+// Sends real packets to real containers, through host ports, kube-proxy and an ingress controller.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { get } from 'node:http';
@@ -50,7 +50,7 @@ test.concurrent('HostPort: each server answers on TCP and UDP, and reads its own
 });
 
 test.concurrent(
-  'NodePort: disabling cuts traffic, and a fixed address outlasts that, the pod and scale-down',
+  'NodePort: disabling cuts traffic, and a fixed address survives disabling, pod deletion and scale-down',
   async () => {
     await net.start('duel', 'Kubernetes-NodePort', { PortProtocols: '7777/TCPUDP', Fixed: 'true' }, real);
     const endpoints = await net.endpoints('duel-0');
@@ -115,7 +115,7 @@ test.concurrent('AllowNotReadyContainers: the game answers all through an update
   await consistently(async () => (await ask(endpoint!)).startsWith('lobby-0 '), { forMs: 1_000 });
 });
 
-test.concurrent('Ingress: traefik leads each host to its own server', async () => {
+test.concurrent('Ingress: traefik routes each host to its own server', async () => {
   const port = scope.takePort();
   const flags = [
     `--entryPoints.web.address=127.0.0.1:${port}`,

@@ -1,11 +1,11 @@
-// For each cloud type: its settings, and the address and objects that must come of them.
+// For each cloud network type: its settings, and the expected address and objects.
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import type { Conf } from '../network-block';
 import { PUBLIC_IP as ip, Vendor } from '../stand-ins/cloud';
 import { type CloudCase, SB, ALI, ELB, NLB, PortProtocols, udp, annotated, noBalancer } from './case';
 import { alibabaOnly } from './alibaba';
 
-/** `unique` goes into load balancer ids, since claims are cluster-wide. */
+/** `unique` goes into load balancer ids, because port claims are cluster-scoped. */
 export function cloudCases(unique: string): CloudCase[] {
   const lb = (name: string) => `lb-${unique}-${name}`;
   return [...sharedBalancers(lb), ...alibabaOnly(lb), ...POD_ADDRESSES, aws(unique), ...presets(unique)];

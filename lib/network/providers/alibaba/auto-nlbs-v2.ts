@@ -50,7 +50,7 @@ const zoneMaps: Codec<ZoneMaps> = {
   format: ({ vpcId, zones }) => `${vpcId}@${zones.map(({ zoneId, vSwitchId }) => `${zoneId}:${vSwitchId}`).join(',')}`,
 };
 
-/** Only the word itself deletes load balancers. */
+/** Stricter than `boolean`: only the word "false", not "0" or "f", may cause load balancers to be deleted. */
 const unlessFalse: Codec<boolean> = {
   syntax: 'true or false',
   parse: (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : bad('true or false', text)),
@@ -78,7 +78,7 @@ const settings = {
 };
 type Values = ValuesOf<typeof settings>;
 
-/** The Service of one server on one line. It cannot be described until the load balancer has an id. */
+/** The Service of one server on one ISP line. It has no spec until the load balancer has an id. */
 function serviceOf(
   { find }: Lookup,
   values: Values,
@@ -102,7 +102,7 @@ function poolLabels(pool: 'eip' | 'nlb', set: string, line: string, index: strin
   return { [prefix]: 'true', [`${prefix}-index`]: index, [`${prefix}-eip-isp-type`]: line, [`${prefix}-gss`]: set };
 }
 
-/** They have no owner, so that a later set of the same name gets the same addresses. */
+/** The NLB and its EIPs. They have no owner, so that a later set of the same name gets the same addresses. */
 function balancerObjects({ set, settings: values, find }: SetScene<Values>, line: string, index: number): Wanted[] {
   const { vpcId, zones } = values.zoneMaps;
   const eips = (isPrivate(line) ? [] : zones).map((_, zone): Wanted => {

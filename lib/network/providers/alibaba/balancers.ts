@@ -85,7 +85,7 @@ function byLine(members: readonly Member[]): Member[][] {
   return [...new Set(members.map(({ line }) => line))].map((name) => members.filter(({ line }) => line === name));
 }
 
-/** Group k holds the k-th load balancer of every line. */
+/** Group k has the k-th load balancer of every ISP line. */
 function groupsOf(members: readonly Member[]): Member[][] {
   const lines = byLine(members);
   return (lines[0] ?? []).map((_, k) => lines.map((line) => line[k]!));

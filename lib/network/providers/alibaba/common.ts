@@ -30,14 +30,14 @@ export function directNlb(externalTrafficPolicy: string): ServiceSpec {
   return { loadBalancerClass: NLB_CLASS, externalTrafficPolicy, allocateLoadBalancerNodePorts: false };
 }
 
-/** A carrier, such as `BGP_PRO`. It becomes part of object names. */
+/** An ISP line, such as `BGP_PRO`. It becomes part of object names. */
 export const lineName = textWhere('letters, digits, - and _', (text) => /^[a-z0-9]([\w-]*[a-z0-9])?$/i.test(text));
 
 export function inName(line: string): string {
   return line.toLowerCase().replaceAll('_', '-');
 }
 
-/** The cloud's controller opens each gate once the pod is a backend of that Service's load balancer. */
+/** Adds a readiness gate for each Service. The cloud's controller sets it once the pod is a backend. */
 export function gatedOn(pod: Pod, services: readonly string[]): Pod {
   return withReadinessGates(
     pod,

@@ -6,7 +6,8 @@ import { portProtocols } from '../../settings/ports';
 import { list, single, strict, type ValuesOf, withDefault } from '../../settings/setting';
 import { inName, lineName } from './common';
 
-// Load balancers that are made as a set grows. A server's place on them follows from its id, so nothing is claimed.
+// Load balancers that are created as a set grows. A server's ports are computed from its id, so there are no port
+// claims.
 
 export const onDemandSettings = {
   ports: strict(portProtocols()),
@@ -29,7 +30,7 @@ export function rangeOf({ minPort: min, maxPort: max, blockPorts = [] }: Values)
   return { min, max, blocked: blockPorts.filter((port) => port >= min && port <= max) };
 }
 
-/** Servers on each load balancer. */
+/** The number of servers that fit on one load balancer. */
 function capacityOf(values: Values): number {
   return Math.floor(sizeOf(rangeOf(values)) / values.ports.length);
 }
@@ -57,7 +58,7 @@ export function isPrivate(line: string): boolean {
   return line.toLowerCase().includes('intranet');
 }
 
-/** A server's ports in a row from `MinPort`. One that is blocked moves to the unused top of the range. */
+/** A server's ports, consecutive from `MinPort`. A blocked port is replaced by one from the unused top of the range. */
 export function portsInPlace(id: number, values: Values): number[] {
   const { min, max, blocked = [] } = rangeOf(values);
   const [capacity, count] = [capacityOf(values), values.ports.length];

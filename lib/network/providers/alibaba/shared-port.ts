@@ -14,12 +14,12 @@ import { type ExposedPort, portProtocols } from '../../settings/ports';
 import { list, required, single, strict } from '../../settings/setting';
 import { NLB_CLASS, onBalancer } from './common';
 
-// All servers behind one port, as gateways and lobbies are. A pod joins a load balancer by carrying its label.
+// All servers share one port, as gateways and lobbies do. A label on the pod adds it to a load balancer.
 
 const balancerId = textWhere('a lower-case id', isDnsLabel);
 const shared = { ports: portProtocols({ lastWins: true }), allowNotReadyContainers };
 
-/** A Classic Load Balancer takes this many backends. Its seats are claimed as if they were ports. */
+/** A Classic Load Balancer takes 200 backends. Each backend place is reserved with a port claim. */
 const SEATS = { min: 1, max: 200 };
 
 function serviceOn(id: string, ports: readonly ExposedPort[], spec?: ServiceSpec): Wanted {
@@ -36,7 +36,7 @@ function serviceOn(id: string, ports: readonly ExposedPort[], spec?: ServiceSpec
   };
 }
 
-/** Nothing when the Service of that name is another set's, whose players must not reach this server. */
+/** Undefined if the Service of that name belongs to another set, whose players must not reach this server. */
 function ownService({ server, find }: Scene<unknown>, id: string): Service | undefined {
   const service = find(Services, id);
   return service?.metadata.labels?.[Label.ownerSet] === server.set ? service : undefined;
@@ -85,7 +85,7 @@ export const alibabaSlbSharedPort = defineProvider({
   owns: [Services],
   keepsAddress: ({ ids }) => new Set(ids).size === 1,
   demand({ server, settings: { ids } }) {
-    // A pod that is behind a load balancer stays there, even if it has no claim yet.
+    // A pod that is already behind a load balancer stays there, even if it has no port claim yet.
     const home = ids.find((id) => id === server.pod.metadata?.labels?.[NetworkKey.sharedBalancer]);
     return {
       pools: singly(ids.map((id) => `${id}/seats`)),
