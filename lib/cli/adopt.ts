@@ -22,8 +22,8 @@ import { type Manifest, ownKindOf, readManifests } from './manifests';
 import { Applier } from './operations/applier';
 import { findObsolete } from './operations/prune';
 import { rollOutPlatform } from './operations/roll-out-platform';
-import { locate, type Stages, stagesOf } from './operations/stages';
-import { Waiter } from './operations/waiter';
+import { locate, type DeployStages, stagesOf } from './operations/stages';
+import { ProgressPoller } from './operations/progress-poller';
 
 interface Flags extends ClusterFlags {
   readonly dryRun?: boolean;
@@ -109,20 +109,20 @@ async function adopt(
 /** Each step works from what it finds, so that a second run goes on where the first was cut off. */
 async function takeOver(
   { kube }: Cluster,
-  stages: Stages,
+  stages: DeployStages,
   config: ProviderConfig,
   flags: Flags,
   { err }: Terminal,
 ): Promise<void> {
-  const waiter = new Waiter(err, systemClock, flags.timeout);
+  const poller = new ProgressPoller(err, systemClock, flags.timeout);
   const applier = new Applier(kube, false, err);
   const install = async (): Promise<void> =>
-    rollOutPlatform(kube, stages, await findObsolete(kube, stages.platform), applier, waiter);
+    rollOutPlatform(kube, stages, await findObsolete(kube, stages.platform), applier, poller);
   const manager = await findTheirManager(kube);
   // Ours stand down for their manager, so we can see that they start before we stop it. Without it they must start last.
-  await (manager ? install() : rollOutPlatform(kube, { ...stages, platform: [] }, [], applier, waiter));
+  await (manager ? install() : rollOutPlatform(kube, { ...stages, platform: [] }, [], applier, poller));
   if (manager) err.line("Stopping OpenKruiseGame's manager");
-  await stopTheirManager(kube, manager, waiter);
+  await stopTheirManager(kube, manager, poller);
 
   // Read again, since their manager may have scaled a set since the check.
   const surveys = await survey(kube, config);
@@ -130,10 +130,10 @@ async function takeOver(
   if (obstacle)
     throw new Error(`OpenKruiseGame's manager is stopped, but a set has changed since the check: ${obstacle}`);
   for (const one of surveys) await handOver(kube, one);
-  await awaitHandedOver(kube, surveys, waiter);
+  await awaitHandedOver(kube, surveys, poller);
   await removeTheirManager(kube, manager);
   if (!manager) await install();
-  await awaitServed(kube, waiter);
+  await awaitServed(kube, poller);
 }
 
 function printFindings({ out }: Terminal, surveys: readonly SetSurvey[], remarks: readonly string[]): void {

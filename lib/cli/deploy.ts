@@ -14,14 +14,14 @@ import { examples } from './frame/help';
 import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { formatProblem, isError, type Manifest, ownKindOf, problemsOf, readManifests } from './manifests';
-import { type Applied, Applier } from './operations/applier';
-import { awaitSets, type Outcome, type Target } from './operations/await-sets';
+import { type AppliedObject, Applier } from './operations/applier';
+import { awaitSets, type WaitResult, type WaitTarget } from './operations/await-sets';
 import { modeOfPlatform, sharesKruiseNames } from './operations/installation';
 import { findObsolete } from './operations/prune';
 import { rollOutPlatform } from './operations/roll-out-platform';
 import { printServers } from './operations/servers';
-import { locate, type Stages, stagesOf } from './operations/stages';
-import { Waiter } from './operations/waiter';
+import { locate, type DeployStages, stagesOf } from './operations/stages';
+import { ProgressPoller } from './operations/progress-poller';
 
 interface Flags extends ClusterFlags {
   readonly dryRun?: boolean;
@@ -32,7 +32,7 @@ interface Flags extends ClusterFlags {
   readonly output?: 'json';
 }
 
-const NOT_AWAITED: Outcome = { ready: false, sets: [], servers: [] };
+const NOT_AWAITED: WaitResult = { ready: false, sets: [], servers: [] };
 
 export function define(command: Command, terminal: Terminal): void {
   addClusterFlags(command)
@@ -71,17 +71,17 @@ async function deploy(paths: readonly string[], flags: Flags, terminal: Terminal
     err.line(`${dryRun ? 'Checking' : 'Deploying'} ${counted(manifests.length, 'object')} on ${where}`);
 
     const applier = new Applier(kube, dryRun, err);
-    const report = (outcome: Outcome): void => printJson(out, { dryRun, objects: applier.applied, ...outcome });
-    const outcome = await rollOut(kube, stages, applier, flags, terminal).catch((error: unknown) => {
+    const report = (result: WaitResult): void => printJson(out, { dryRun, objects: applier.applied, ...result });
+    const result = await rollOut(kube, stages, applier, flags, terminal).catch((error: unknown) => {
       if (flags.output) report({ ...NOT_AWAITED, error: oneLine(error) });
       throw error;
     });
-    if (flags.output) report(outcome);
+    if (flags.output) report(result);
     else {
       out.line(summaryOf(applier.applied, dryRun));
-      printServers(out, outcome.servers, new Set(outcome.servers.map((row) => row.namespace)).size > 1);
+      printServers(out, result.servers, new Set(result.servers.map((row) => row.namespace)).size > 1);
     }
-    if (outcome.error) throw new Error(outcome.error);
+    if (result.error) throw new Error(result.error);
   });
 }
 
@@ -99,26 +99,26 @@ function validate(manifests: readonly Manifest[], { err }: Terminal): void {
 
 async function rollOut(
   kube: Kube,
-  stages: Stages,
+  stages: DeployStages,
   applier: Applier,
   flags: Flags,
   { err }: Terminal,
-): Promise<Outcome> {
+): Promise<WaitResult> {
   const { platform, games } = stages;
-  const waiter = new Waiter(err, systemClock, flags.timeout);
+  const poller = new ProgressPoller(err, systemClock, flags.timeout);
   const obsolete = flags.prune ? await findObsolete(kube, [...platform, ...games]) : [];
-  await rollOutPlatform(kube, stages, obsolete, applier, waiter);
+  await rollOutPlatform(kube, stages, obsolete, applier, poller);
   await applier.apply(games);
   if (flags.dryRun || !flags.wait) return NOT_AWAITED;
 
-  const targets = games.flatMap(({ manifest, resource, ref: { name, namespace = '' } }): Target[] => {
+  const targets = games.flatMap(({ manifest, resource, ref: { name, namespace = '' } }): WaitTarget[] => {
     const isSet = [GameServerSets, StatefulSets].some((kind) => kind === ownKindOf(manifest.object));
     return isSet ? [{ resource: resource as Resource<AnySet>, namespace, name }] : [];
   });
-  return awaitSets(kube, targets, 'ready', waiter);
+  return awaitSets(kube, targets, 'ready', poller);
 }
 
-function summaryOf(applied: readonly Applied[], dryRun: boolean): string {
+function summaryOf(applied: readonly AppliedObject[], dryRun: boolean): string {
   const pruned = applied.some(({ action }) => action === 'pruned') ? ['pruned'] : [];
   const counts = ['created', 'configured', 'unchanged', ...pruned].map(
     (wanted) => `${applied.filter(({ action }) => action === wanted).length} ${wanted}`,

@@ -7,10 +7,10 @@ import { examples } from './frame/help';
 import { outputFlag } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { type Manifest, readManifests } from './manifests';
-import { claimsByName, readNamespace, standingsIn } from './plan/cluster';
+import { claimsByName, readNamespace, snapshotsIn } from './plan/cluster';
 import { configsIn, readConfigs } from './plan/configs';
 import { asJson, asMarkdown, asText } from './plan/formats';
-import { planOfCluster, planOfFiles, type Report } from './plan/predict';
+import { planOfCluster, planOfFiles, type PlanReport } from './plan/predict';
 import { setsIn, wantedSetsIn } from './plan/sets';
 
 interface Flags extends ClusterFlags {
@@ -56,9 +56,10 @@ function risksIn(list: string, earlier: readonly Risk[] = []): Risk[] {
   return RISKS.filter((risk) => named.includes(risk) || earlier.includes(risk));
 }
 
-async function fromFiles(paths: readonly string[], flags: Flags, { stdin }: Terminal): Promise<Report> {
+async function fromFiles(paths: readonly string[], flags: Flags, { stdin }: Terminal): Promise<PlanReport> {
   const [oldPath, newPath] = paths;
-  if (oldPath === undefined || newPath === undefined || paths.length > 2) throw new UsageError('give OLD and NEW, or --live and NEW');
+  if (oldPath === undefined || newPath === undefined || paths.length > 2)
+    throw new UsageError('give OLD and NEW, or --live and NEW');
   if (paths.every((path) => path === '-')) throw new UsageError('only one of OLD and NEW can be "-"');
   const ofCluster = (['prune', 'context', 'kubeconfig'] as const).find((flag) => flags[flag] !== undefined);
   if (ofCluster) throw new UsageError(`--${ofCluster} needs --live`);
@@ -68,7 +69,7 @@ async function fromFiles(paths: readonly string[], flags: Flags, { stdin }: Term
   return planOfFiles(setsIn(old, namespace), wantedSetsIn(next, namespace), configs);
 }
 
-async function fromCluster(paths: readonly string[], flags: Flags, terminal: Terminal): Promise<Report> {
+async function fromCluster(paths: readonly string[], flags: Flags, terminal: Terminal): Promise<PlanReport> {
   if (paths.length !== 1) throw new UsageError('with --live, give only NEW: the cluster takes the place of OLD');
   const manifests = await readManifests(paths, terminal.stdin);
   return withCluster(flags, terminal, async ({ kube, namespace }) => {
@@ -84,7 +85,7 @@ async function fromCluster(paths: readonly string[], flags: Flags, terminal: Ter
     if (terminal.err.isTerminal) terminal.err.line(terminal.err.paint('dim', 'Reading the cluster…'));
     const contents = await Promise.all(Array.from(namespaces, (one) => readNamespace(kube, one)));
     const claims = new Map(Array.from(namespaces, (one, index) => [one, claimsByName(contents[index]!)]));
-    const cluster = new Map(contents.flatMap(standingsIn));
+    const cluster = new Map(contents.flatMap(snapshotsIn));
     const wanted = configsIn(manifests, namespace);
     const running = Array.from(cluster.values(), ({ set }) => set!);
     const configs = [await readConfigs(kube, wanted, running, terminal.err), wanted] as const;

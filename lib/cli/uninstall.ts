@@ -17,7 +17,7 @@ import { examples } from './frame/help';
 import { outputFlag, plain, printJson, printWarning } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { release, type Released } from './operations/release';
-import { awaitGone, type Removable, find, findLabelled, findMadeByManagers } from './operations/removal';
+import { awaitGone, type RemovableObject, find, findLabelled, findMadeByManagers } from './operations/removal';
 import { RUNNING, SUPPORTING, unlabelShared } from './operations/removal';
 import { readServers } from './operations/servers';
 
@@ -69,7 +69,7 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   }
 
   const deleted: Released[] = [];
-  const remove = async (objects: readonly Removable[]): Promise<void> => {
+  const remove = async (objects: readonly RemovableObject[]): Promise<void> => {
     for (const { resource, metadata } of objects) {
       const { namespace, name, uid } = metadata;
       if (!(await kube.delete(resource, metadata, { uid }))) continue;
@@ -86,7 +86,7 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   await remove(await findLabelled(kube, SUPPORTING));
   await remove(await findMadeByManagers(kube));
   await remove(await find(kube, DisruptionBudgets, { labelSelector: BUDGET_LABEL }));
-  const released = await release(kube, systemClock.now(), { sparingRestarts: areTheirs });
+  const released = await release(kube, systemClock.now(), { skipRecreateRequests: areTheirs });
   if (areTheirs) await unlabelShared(kube);
   // Last, since an object that was being deleted goes with its finalizer.
   const guard = areTheirs

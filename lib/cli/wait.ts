@@ -11,9 +11,9 @@ import { examples } from './frame/help';
 import { outputFlag, printJson } from './frame/print';
 import type { Terminal } from './frame/terminal';
 import { nameIn } from './operations/access';
-import { awaitSets, type Target } from './operations/await-sets';
+import { awaitSets, type WaitTarget } from './operations/await-sets';
 import { printServers } from './operations/servers';
-import { Waiter } from './operations/waiter';
+import { ProgressPoller } from './operations/progress-poller';
 
 interface Flags extends ClusterFlags {
   readonly for: Goal;
@@ -42,15 +42,20 @@ export function define(command: Command, terminal: Terminal): void {
       const names = [...new Set(sets.map(nameIn))];
       await withCluster(flags, terminal, async ({ kube, namespace }) => {
         const targets = await Promise.all(names.map((name) => targetOf(kube, namespace, name)));
-        const outcome = await awaitSets(kube, targets, flags.for, new Waiter(terminal.err, systemClock, flags.timeout));
-        if (flags.output) printJson(terminal.out, outcome);
-        else printServers(terminal.out, outcome.servers, false);
-        if (outcome.error) throw new Error(outcome.error);
+        const result = await awaitSets(
+          kube,
+          targets,
+          flags.for,
+          new ProgressPoller(terminal.err, systemClock, flags.timeout),
+        );
+        if (flags.output) printJson(terminal.out, result);
+        else printServers(terminal.out, result.servers, false);
+        if (result.error) throw new Error(result.error);
       });
     });
 }
 
-async function targetOf(kube: Kube, namespace: string, name: string): Promise<Target> {
+async function targetOf(kube: Kube, namespace: string, name: string): Promise<WaitTarget> {
   const kinds: Resource<AnySet>[] = [GameServerSets, StatefulSets];
   for (const resource of kinds) if (await kube.get(resource, { namespace, name })) return { resource, namespace, name };
   throw new Error(`there is no set ${name} in namespace ${namespace}; see shardkit status -A`);

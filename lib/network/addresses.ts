@@ -2,28 +2,28 @@ import { isIP } from 'node:net';
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import type { Address } from '../api/game-server/schema';
 import { NetworkKey } from './keys';
-import { type Addresses, type Pending, stuck, waiting } from './provider';
+import { type ServerAddresses, type NetworkPending, stuck, waiting } from './provider';
 import { itemsOf } from './settings/setting';
 
 export type IpFamily = 'IPv4' | 'IPv6';
 
 /** One port of a server: its number in the pod, and the number that players connect to. */
-export interface Mapping {
+export interface PortMapping {
   readonly name: string;
   readonly protocol?: string;
   readonly inside: number | string;
   readonly outside: number | string;
 }
 
-export type Host = Pick<Address, 'ip' | 'endPoint'>;
+export type AddressHost = Pick<Address, 'ip' | 'endPoint'>;
 
 export interface Hosts {
   readonly inside: readonly string[];
-  readonly outside: readonly Host[];
+  readonly outside: readonly AddressHost[];
 }
 
 /** One address entry for each host, with all ports. */
-export function grouped({ inside, outside }: Hosts, mappings: readonly Mapping[]): Addresses {
+export function grouped({ inside, outside }: Hosts, mappings: readonly PortMapping[]): ServerAddresses {
   return {
     internal: inside.map((ip) => element({ ip }, mappings, 'inside')),
     external: outside.map((host) => element(host, mappings, 'outside')),
@@ -31,19 +31,19 @@ export function grouped({ inside, outside }: Hosts, mappings: readonly Mapping[]
 }
 
 /** One address entry for each pair of host and port. */
-export function split({ inside, outside }: Hosts, mappings: readonly Mapping[]): Addresses {
+export function split({ inside, outside }: Hosts, mappings: readonly PortMapping[]): ServerAddresses {
   return {
     internal: inside.flatMap((ip) => mappings.map((mapping) => element({ ip }, [mapping], 'inside'))),
     external: outside.flatMap((host) => mappings.map((mapping) => element(host, [mapping], 'outside'))),
   };
 }
 
-export function joined(parts: readonly Addresses[]): Addresses {
+export function joined(parts: readonly ServerAddresses[]): ServerAddresses {
   return { internal: parts.flatMap(({ internal }) => internal), external: parts.flatMap(({ external }) => external) };
 }
 
 // Some games parse this JSON by hand, so the order of the keys must not change.
-function element({ ip, endPoint }: Host, mappings: readonly Mapping[], side: 'inside' | 'outside'): Address {
+function element({ ip, endPoint }: AddressHost, mappings: readonly PortMapping[], side: 'inside' | 'outside'): Address {
   const ports = mappings.map(({ name, protocol, [side]: port }) => ({ name, ...(protocol && { protocol }), port }));
   return { ip, ...(ports.length > 0 && { ports }), ...(endPoint && { endPoint }) };
 }
@@ -67,7 +67,10 @@ interface NodeChoice {
 }
 
 /** The addresses at which players reach a node. A DNS name counts for every IP family, and is published once. */
-export function nodeHosts(node: Node | undefined, { nodeAddressTypes, ipFamilies }: NodeChoice): Host[] | Pending {
+export function nodeHosts(
+  node: Node | undefined,
+  { nodeAddressTypes, ipFamilies }: NodeChoice,
+): AddressHost[] | NetworkPending {
   if (!node) return waiting('NoNode', 'the pod has no node yet');
   const name = node.metadata?.name;
   const stated = itemsOf(node.metadata?.annotations?.[NetworkKey.publicAddress]?.replaceAll(/\s/g, '') ?? '');

@@ -11,7 +11,7 @@ import {
   rangeProblem,
   RANGES,
 } from './config';
-import { hint } from './settings/reading';
+import { hint } from './settings/parse';
 
 const RANGE_KEYS = ['min_port', 'max_port', 'block_ports'];
 

@@ -1,5 +1,5 @@
 import { type FieldError, errorIf } from '../support/field-error';
-import { hint } from './settings/reading';
+import { hint } from './settings/parse';
 
 /** The tables of the provider configuration, and whether each is on by default. */
 const ENABLED = {

@@ -3,10 +3,10 @@ import type { NetworkSpec } from '../api/game-server-set/schema';
 import { readNetwork } from './network-spec';
 import { providerOf } from './providers';
 import { BadValue } from './settings/codecs';
-import { hint, readSettings } from './settings/reading';
-import type { DeclaredContainer, Entry, Setting } from './settings/setting';
+import { hint, readSettings } from './settings/parse';
+import type { DeclaredContainer, ConfEntry, Setting } from './settings/setting';
 
-let last: { readonly question: string; readonly answer: string } | undefined;
+let last: { readonly input: string; readonly output: string } | undefined;
 
 /** Turns a factory's props into a `network` block. What is only a warning in a manifest is an error here. */
 export function writeNetwork(
@@ -15,9 +15,9 @@ export function writeNetwork(
   containers: readonly DeclaredContainer[],
 ): NetworkSpec {
   // Cache the last result: sets created in a loop share one network, and validating it is a sixth of a set's cost.
-  const question = JSON.stringify([networkType, props, containers.map(({ name, ports }) => [name, ports])]);
-  if (last?.question !== question) last = { question, answer: JSON.stringify(written(networkType, props, containers)) };
-  return JSON.parse(last.answer) as NetworkSpec;
+  const input = JSON.stringify([networkType, props, containers.map(({ name, ports }) => [name, ports])]);
+  if (last?.input !== input) last = { input, output: JSON.stringify(written(networkType, props, containers)) };
+  return JSON.parse(last.output) as NetworkSpec;
 }
 
 function written(networkType: string, props: object, containers: readonly DeclaredContainer[]): NetworkSpec {
@@ -43,7 +43,7 @@ function written(networkType: string, props: object, containers: readonly Declar
   return spec;
 }
 
-function entriesFor(setting: Setting, given: unknown, containers: readonly DeclaredContainer[]): Entry[] {
+function entriesFor(setting: Setting, given: unknown, containers: readonly DeclaredContainer[]): ConfEntry[] {
   const value = setting.complete ? setting.complete(given, containers) : given;
   const entries = value === undefined ? [] : setting.write(value);
   if (entries.length === 0) {
@@ -56,13 +56,13 @@ function entriesFor(setting: Setting, given: unknown, containers: readonly Decla
   // Report an invalid value first, because it also causes the error that the setting is missing.
   const [error] = [...warnings, ...errors];
   if (error) throw new BadValue(error.message.replace(`${setting.name} `, '').replace('; it is ignored', ''));
-  const stray = strayKey(value, read.value);
-  if (stray) throw new BadValue(`has no field "${stray}"`);
+  const unknownField = unknownKey(value, read.value);
+  if (unknownField) throw new BadValue(`has no field "${unknownField}"`);
   return entries;
 }
 
 /** Finds a field that the setting does not know: one that is lost when the value is formatted and parsed again. */
-function strayKey(given: unknown, read: unknown): string | undefined {
+function unknownKey(given: unknown, read: unknown): string | undefined {
   if (typeof given !== 'object' || given === null || sameJson(given, read)) return undefined;
   const keysOf = (value: unknown): string[] =>
     [value]

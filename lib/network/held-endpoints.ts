@@ -8,17 +8,17 @@ import { ownerReference } from '../api/kubernetes/ownership';
 import { allContainersOf } from '../api/kubernetes/pods';
 import { isProtected } from '../api/protection';
 import type { Stored } from '../api/kubernetes/object';
-import type { Surroundings } from './service-hold';
+import type { ServedSet } from './service-hold';
 import { isStableService } from './stable-service';
 
 export const SLICE_MANAGER = { label: 'endpointslice.kubernetes.io/managed-by', value: 'shardkit.dev' } as const;
 export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 
 /** The API server's limit for one EndpointSlice. */
-const MOST_ENDPOINTS = 1000;
+const MAX_ENDPOINTS = 1000;
 
 /** The EndpointSlices that the manager maintains for a held Service, in addition to those of Kubernetes. */
-export function heldSlicesOf(service: Stored<Service>, { pods: podsOfSet, keeper }: Surroundings): EndpointSlice[] {
+export function heldSlicesOf(service: Stored<Service>, { pods: podsOfSet, workloadOwner }: ServedSet): EndpointSlice[] {
   const {
     metadata: { namespace, name, uid, deletionTimestamp },
     spec = {},
@@ -35,7 +35,7 @@ export function heldSlicesOf(service: Stored<Service>, { pods: podsOfSet, keeper
     )
     .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
   // The pod owns the slice, so that the Service never routes to a deleted pod while the game manager is down.
-  const owner = isStable && pods[0] ? ownerReference(Pods, pods[0]) : keeper;
+  const owner = isStable && pods[0] ? ownerReference(Pods, pods[0]) : workloadOwner;
   const containerPorts = allContainersOf(pods[0]?.spec).flatMap(({ ports = [] }) => ports);
   const ports = (spec.ports ?? []).flatMap(({ name = '', protocol, targetPort }) => {
     const port =
@@ -65,7 +65,7 @@ export function heldSlicesOf(service: Stored<Service>, { pods: podsOfSet, keeper
           ]
         : [];
     });
-    return Array.from({ length: Math.ceil(endpoints.length / MOST_ENDPOINTS) }, (_, page) => ({
+    return Array.from({ length: Math.ceil(endpoints.length / MAX_ENDPOINTS) }, (_, page) => ({
       metadata: {
         namespace,
         name: `${name}-${uid.slice(0, 8)}-${addressType.toLowerCase()}-${page}`,
@@ -74,7 +74,7 @@ export function heldSlicesOf(service: Stored<Service>, { pods: podsOfSet, keeper
       },
       addressType,
       ports,
-      endpoints: endpoints.slice(page * MOST_ENDPOINTS, (page + 1) * MOST_ENDPOINTS),
+      endpoints: endpoints.slice(page * MAX_ENDPOINTS, (page + 1) * MAX_ENDPOINTS),
     }));
   });
 }

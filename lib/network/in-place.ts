@@ -6,12 +6,12 @@ import type { GameServerSet } from '../api/game-server-set/schema';
 // `AllowNotReadyContainers`: the blocker label delays an in-place update until the server's Services publish endpoints
 // that are not Ready.
 
-export function awaitsRelease(pod: Pod): boolean {
+export function isPreparingUpdate(pod: Pod): boolean {
   return pod.metadata?.labels?.[Label.lifecycleState] === 'PreparingUpdate';
 }
 
 /** Whether one of these containers does not have the set's image yet. Images that the server overrides are ignored. */
-export function isBehind(pod: Pod, set: GameServerSet, containers: readonly string[]): boolean {
+export function hasOutdatedImage(pod: Pod, set: GameServerSet, containers: readonly string[]): boolean {
   const imageIn = (spec: Pod['spec'], name: string): string | undefined =>
     spec?.containers.find((container) => container.name === name)?.image;
   const next = set.spec.gameServerTemplate?.spec;
@@ -20,8 +20,8 @@ export function isBehind(pod: Pod, set: GameServerSet, containers: readonly stri
 }
 
 /** Whether the update that the pod is about to get restarts one of these containers. */
-export function needsLeniency(pod: Pod, set: GameServerSet, containers: readonly string[]): boolean {
-  return awaitsRelease(pod) && isBehind(pod, set, containers);
+export function needsNotReadyAddresses(pod: Pod, set: GameServerSet, containers: readonly string[]): boolean {
+  return isPreparingUpdate(pod) && hasOutdatedImage(pod, set, containers);
 }
 
 /** A pod is still Ready just after its update is unblocked, so only its lifecycle state shows that the update ended. */

@@ -5,14 +5,14 @@ import type { NetworkSpec } from '../api/game-server-set/schema';
 import type { NetworkProviderName } from './config';
 import type { AnyProvider } from './provider';
 import { providerOf, PROVIDERS } from './providers';
-import { entriesOf, type Findings, hint, type Reading, readSettings } from './settings/reading';
+import { entriesOf, type NetworkProblems, hint, type ParsedSettings, readSettings } from './settings/parse';
 
 // Parsing and validation of a set's `network` block. Nothing here reads the cluster.
 
 /** The network types of OpenKruiseGame that shardkit lacks, each with the type that is most like it. */
 const MISSING_TYPES = new Map([['AlibabaCloud-AutoNLBs-V3', 'AlibabaCloud-AutoNLBs-V2']]);
 
-export interface ReadNetwork extends Reading {
+export interface ParsedNetwork extends ParsedSettings {
   readonly provider: AnyProvider;
 }
 
@@ -21,9 +21,12 @@ export function readNetwork(
   { networkType, networkConf }: NetworkSpec,
   template?: PodTemplateSpec,
   enabled?: readonly NetworkProviderName[],
-): ReadNetwork | Findings {
+): ParsedNetwork | NetworkProblems {
   const provider = providerOf(networkType);
-  const refused = (message: string): Findings => ({ errors: [{ path: ['networkType'], message }], warnings: [] });
+  const refused = (message: string): NetworkProblems => ({
+    errors: [{ path: ['networkType'], message }],
+    warnings: [],
+  });
   const substitute = MISSING_TYPES.get(networkType);
   if (substitute) {
     return refused(
@@ -37,20 +40,20 @@ export function readNetwork(
   if (enabled?.includes(provider.vendor) === false) {
     return refused(`${networkType} is not enabled; add "${provider.vendor}" to the platform's network providers`);
   }
-  const reading = readSettings(provider.settings, entriesOf(networkConf));
-  if (reading.errors.length > 0) return { ...reading, provider };
+  const parsed = readSettings(provider.settings, entriesOf(networkConf));
+  if (parsed.errors.length > 0) return { ...parsed, provider };
 
   const pod = Array.isArray(template?.spec?.containers) ? template.spec : undefined;
-  const { errors = [], warnings = [] } = provider.check?.(reading.values, pod) ?? {};
-  const strangers = lenientContainers(reading.values)
+  const { errors = [], warnings = [] } = provider.check?.(parsed.values, pod) ?? {};
+  const unknownContainers = notReadyContainers(parsed.values)
     .filter((name) => pod?.containers.every((container) => container.name !== name))
     .map((name) => `AllowNotReadyContainers names "${name}", which is no container of the template`);
   const error = (message: string): FieldError => ({ path: ['networkConf'], message });
   return {
-    ...reading,
+    ...parsed,
     provider,
     errors: errors.map(error),
-    warnings: [...reading.warnings, ...[...warnings, ...strangers].map(error)],
+    warnings: [...parsed.warnings, ...[...warnings, ...unknownContainers].map(error)],
   };
 }
 
@@ -59,45 +62,45 @@ export function networkFindings(
   network: NetworkSpec | undefined,
   template?: PodTemplateSpec,
   enabled?: readonly NetworkProviderName[],
-): Findings {
+): NetworkProblems {
   const { errors = [], warnings = [] } = network ? readNetwork(network, template, enabled) : {};
   return { errors, warnings };
 }
 
-export function isSound(network: ReadNetwork | Findings | undefined): network is ReadNetwork {
+export function isValidNetwork(network: ParsedNetwork | NetworkProblems | undefined): network is ParsedNetwork {
   return network !== undefined && 'provider' in network && network.errors.length === 0;
 }
 
 /** The containers of `AllowNotReadyContainers`. */
-export function lenientContainers(values: Reading['values']): readonly string[] {
+export function notReadyContainers(values: ParsedSettings['values']): readonly string[] {
   return (values.allowNotReadyContainers as readonly string[] | undefined) ?? [];
 }
 
-export function outlivesPod({ provider, values }: ReadNetwork): boolean {
+export function outlivesPod({ provider, values }: ParsedNetwork): boolean {
   return provider.outlivesPod?.(values) ?? values.fixed === true;
 }
 
 /** Whether the workload needs the blocker label in its in-place update hook. */
 export function holdsInPlaceUpdates(network: NetworkSpec | undefined): boolean {
   const read = network && readNetwork(network);
-  return isSound(read) && lenientContainers(read.values).length > 0;
+  return isValidNetwork(read) && notReadyContainers(read.values).length > 0;
 }
 
 /** Whether a server keeps its address when its pod is recreated. */
 export function keepsAddress(network: NetworkSpec | undefined): boolean {
   const read = network && readNetwork(network);
-  return isSound(read) && isLasting(read);
+  return isValidNetwork(read) && hasStableAddress(read);
 }
 
 /** `keepsAddress` for a block that is already parsed. */
-export function isLasting(network: ReadNetwork): boolean {
+export function hasStableAddress(network: ParsedNetwork): boolean {
   return network.provider.keepsAddress?.(network.values) ?? outlivesPod(network);
 }
 
 /** The `Network` factory and props that yield exactly this block, if there are any. */
-export function factoryCallOf(network: NetworkSpec): { factory: string; props: Reading['given'] } | undefined {
+export function factoryCallOf(network: NetworkSpec): { factory: string; props: ParsedSettings['given'] } | undefined {
   const read = readNetwork(network);
-  if (!isSound(read) || read.warnings.length > 0) return undefined;
+  if (!isValidNetwork(read) || read.warnings.length > 0) return undefined;
   const { provider, given } = read;
   if (Object.entries(provider.settings).some(([prop, setting]) => setting.complete && !(prop in given)))
     return undefined;

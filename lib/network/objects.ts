@@ -7,52 +7,56 @@ import { withKeeper } from '../api/game-server-set/keeper';
 import { StatefulSets } from '../api/stateful-set/schema';
 import { controllerOf } from '../api/kubernetes/ownership';
 import { apiVersionOf, type KubeObject, type Resource, type Stored } from '../api/kubernetes/object';
-import type { Holding } from './allocator';
+import type { AssignedPort } from './allocator';
 import { NetworkKey } from './keys';
-import { type Pending, stuck, waiting, type Wanted } from './provider';
+import { type NetworkPending, stuck, waiting, type DesiredObject } from './provider';
 import type { StringMap } from './settings/setting';
 
 // Compares the objects that a network needs with those that exist.
 
-export type Existing = Stored<KubeObject & { spec?: object }>;
+export type ExistingObject = Stored<KubeObject & { spec?: object }>;
 
-export type Write =
+export type ObjectWrite =
   | { readonly verb: 'create'; readonly resource: Resource; readonly object: KubeObject & { spec: object } }
-  | { readonly verb: 'patch'; readonly resource: Resource; readonly object: Existing; readonly patch: object }
-  | { readonly verb: 'delete'; readonly resource: Resource; readonly object: Existing };
+  | { readonly verb: 'patch'; readonly resource: Resource; readonly object: ExistingObject; readonly patch: object }
+  | { readonly verb: 'delete'; readonly resource: Resource; readonly object: ExistingObject };
 
-export interface Stewardship {
+export interface Ownership {
   readonly namespace: string;
   /** The desired controller owner. */
   readonly owner: OwnerReference | undefined;
   /** The second owner of an object that a set owns. */
-  readonly keeper?: OwnerReference | undefined;
+  readonly workloadOwner?: OwnerReference | undefined;
   /** The current pod and set. The controller may change an object that either of them owns. */
-  readonly kin: readonly Pick<OwnerReference, 'kind' | 'name' | 'uid'>[];
+  readonly allowedOwners: readonly Pick<OwnerReference, 'kind' | 'name' | 'uid'>[];
   readonly labels: StringMap;
 }
 
-export interface Comparison {
-  readonly write?: Write;
+export interface ObjectComparison {
+  readonly write?: ObjectWrite;
   /** Absent if the object already works as desired, even if our bookkeeping annotations still need a write. */
-  readonly pending?: Pending;
+  readonly pending?: NetworkPending;
 }
 
-export function compare(wanted: Wanted, existing: Existing | undefined, stewardship: Stewardship): Comparison {
+export function compare(
+  wanted: DesiredObject,
+  existing: ExistingObject | undefined,
+  ownership: Ownership,
+): ObjectComparison {
   const { resource, name, spec } = wanted;
   const what = `${resource.kind} ${name}`;
-  const obstacle = existing && obstacleIn(resource, existing, stewardship);
+  const obstacle = existing && obstacleIn(resource, existing, ownership);
   if (obstacle) return { pending: obstacle };
   if (!spec) return existing ? {} : { pending: waiting('Creating', `${what} cannot be made yet`) };
 
-  const labels = { ...wanted.labels, ...stewardship.labels };
+  const labels = { ...wanted.labels, ...ownership.labels };
   const annotations = { ...wanted.annotations, ...recordsOf(wanted, spec) };
-  const { owner, keeper, namespace } = stewardship;
+  const { owner, workloadOwner, namespace } = ownership;
   const owners = existing?.metadata.ownerReferences ?? [];
   const isReparented = owner && controllerOf(existing ?? {})?.uid !== owner.uid;
   const kept = (): OwnerReference[] =>
     owners.filter(({ controller, kind }) => !controller && kind !== StatefulSets.kind);
-  const ownerReferences = withKeeper(isReparented ? [owner, ...kept()] : owners, keeper);
+  const ownerReferences = withKeeper(isReparented ? [owner, ...kept()] : owners, workloadOwner);
   if (!existing) {
     const metadata = { name, namespace, labels, annotations, ...(ownerReferences.length > 0 && { ownerReferences }) };
     const object = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
@@ -81,30 +85,36 @@ export function compare(wanted: Wanted, existing: Existing | undefined, stewards
 }
 
 /** The reason why the controller must not change an existing object, if there is one. */
-export function obstacleIn({ kind }: Resource, object: Existing, { kin }: Stewardship): Pending | undefined {
+export function obstacleIn(
+  { kind }: Resource,
+  object: ExistingObject,
+  { allowedOwners }: Ownership,
+): NetworkPending | undefined {
   const what = `${kind} ${object.metadata.name}`;
   const owner = controllerOf(object);
-  const namesake = kin.find((relative) => relative.kind === owner?.kind && relative.name === owner.name);
+  const sameNamedOwner = allowedOwners.find(
+    (candidate) => candidate.kind === owner?.kind && candidate.name === owner.name,
+  );
   // Our objects lose their owner reference when the owner is deleted with `--cascade=orphan`.
-  const ours = owner ? namesake !== undefined : object.metadata.annotations?.[NetworkKey.fields] !== undefined;
+  const ours = owner ? sameNamedOwner !== undefined : object.metadata.annotations?.[NetworkKey.fields] !== undefined;
   if (!ours) {
     const whose = owner ? `belongs to ${owner.kind} ${owner.name}` : 'was made by someone else';
     return stuck('NameTaken', `${what} ${whose}, and is left alone; delete or rename it, or rename the set`);
   }
-  if (object.metadata.deletionTimestamp || namesake?.uid !== owner?.uid) {
+  if (object.metadata.deletionTimestamp || sameNamedOwner?.uid !== owner?.uid) {
     return waiting('AwaitingRemoval', `an earlier ${what} is not gone yet`);
   }
   return undefined;
 }
 
-export function holdingsOf({ metadata }: KubeObject): Holding[] {
+export function assignedPortsOf({ metadata }: KubeObject): AssignedPort[] {
   const listed = parsedJson(metadata?.annotations?.[NetworkKey.holds]);
-  const isHolding = (item: Partial<Holding> | null): item is Holding =>
+  const isAssignedPort = (item: Partial<AssignedPort> | null): item is AssignedPort =>
     typeof item?.balancer === 'string' && typeof item.port === 'number' && typeof item.slot === 'string';
-  return Array.isArray(listed) ? listed.filter(isHolding) : [];
+  return Array.isArray(listed) ? listed.filter(isAssignedPort) : [];
 }
 
-function recordsOf({ labels = {}, annotations = {}, hashKey, holds }: Wanted, spec: object): StringMap {
+function recordsOf({ labels = {}, annotations = {}, hashKey, holds }: DesiredObject, spec: object): StringMap {
   const fields = { labels: Object.keys(labels), annotations: Object.keys(annotations), spec: definedKeys(spec) };
   if (holds) fields.annotations.push(NetworkKey.holds);
   return {
@@ -116,7 +126,7 @@ function recordsOf({ labels = {}, annotations = {}, hashKey, holds }: Wanted, sp
   };
 }
 
-function fieldsOf({ metadata }: Existing): Record<'labels' | 'annotations' | 'spec', string[]> {
+function fieldsOf({ metadata }: ExistingObject): Record<'labels' | 'annotations' | 'spec', string[]> {
   const fields = metadata.annotations?.[NetworkKey.fields]?.split(',') ?? [];
   const within = (part: string): string[] =>
     fields.filter((field) => field.startsWith(`${part}:`)).map((field) => field.slice(part.length + 1));

@@ -3,12 +3,12 @@ import type { Cause } from '../api/kubernetes/conditions';
 import type { Address } from '../api/game-server/schema';
 import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
 import type { KubeObject, Resource, Stored } from '../api/kubernetes/object';
-import type { Demand, Grant, Holding } from './allocator';
+import type { PortRequest, PortAllocation, AssignedPort } from './allocator';
 import type { NetworkProviderName, ProviderConfig } from './config';
 import type { Settings, StringMap, ValuesOf } from './settings/setting';
 
 /** A game server, as read from its pod. */
-export interface Server {
+export interface ProviderServer {
   readonly name: string;
   readonly namespace: string;
   readonly set: string;
@@ -18,32 +18,32 @@ export interface Server {
 }
 
 /** Read access to the cluster, served from caches. */
-export interface Lookup {
+export interface ClusterLookup {
   /** Looks in the namespace of the server or set, unless another is given. */
   find<T extends KubeObject>(resource: Resource<T>, name: string, namespace?: string): Stored<T> | undefined;
   /** Whether the cluster has the kind at this version. */
   serves(resource: Resource): boolean;
 }
 
-export interface Scene<V> extends Lookup {
-  readonly server: Server;
+export interface ProviderContext<V> extends ClusterLookup {
+  readonly server: ProviderServer;
   readonly settings: V;
   readonly config: ProviderConfig;
   readonly node: Node | undefined;
 }
 
 /** The context after the provider's `portRequest`, if it has one, has been allocated. */
-export interface GrantedScene<V> extends Scene<V> {
-  readonly grant: Grant;
+export interface AllocatedContext<V> extends ProviderContext<V> {
+  readonly allocation: PortAllocation;
 }
 
-export interface SetScene<V> extends Lookup {
+export interface SetProviderContext<V> extends ClusterLookup {
   readonly set: { readonly name: string; readonly namespace: string; readonly highestId: number };
   readonly settings: V;
 }
 
 /** An object that a network needs. The controller manages only the fields given here. */
-export interface Wanted {
+export interface DesiredObject {
   readonly resource: Resource;
   readonly name: string;
   readonly labels?: StringMap;
@@ -53,33 +53,33 @@ export interface Wanted {
   /** The annotation that gets a digest of the spec. */
   readonly hashKey?: string;
   /** The claimed ports that the object listens on. They are not released until it is gone. */
-  readonly holds?: readonly Holding[];
+  readonly holds?: readonly AssignedPort[];
   /** For a shared object: it has no owner, so it outlives the set. */
   readonly ownerless?: boolean;
   /** For a shared object: it is created in advance for this server, whose reconciler then manages it. */
-  readonly aheadFor?: string;
+  readonly precreatedFor?: string;
 }
 
-export interface Addresses {
+export interface ServerAddresses {
   readonly internal: readonly Address[];
   readonly external: readonly Address[];
 }
 
 /** The reason why a server has no address. */
-export interface Pending extends Cause {
+export interface NetworkPending extends Cause {
   /** True if waiting will not resolve it. */
   readonly stuck?: boolean;
 }
 
-export function waiting(reason: string, message: string): Pending {
+export function waiting(reason: string, message: string): NetworkPending {
   return { reason, message };
 }
 
-export function stuck(reason: string, message: string): Pending {
+export function stuck(reason: string, message: string): NetworkPending {
   return { reason, message, stuck: true };
 }
 
-export function notInstalled({ kind, group, version }: Resource): Pending {
+export function notInstalled({ kind, group, version }: Resource): NetworkPending {
   return stuck(
     'KindNotInstalled',
     `the cluster has no ${kind} (${group}/${version}); install the controller that defines it`,
@@ -113,22 +113,22 @@ export interface Provider<S extends Settings = Settings, V = ValuesOf<S>> {
   /** Validation across settings. Each message is printed after the field name `networkConf`. */
   check?(settings: V, pod: PodSpec | undefined): { errors?: string[]; warnings?: string[] };
   /** Changes a pod before it is created. `drawHostPorts` returns distinct host ports. */
-  shape?(server: Server, settings: V, drawHostPorts: (count: number) => readonly number[]): Pod;
+  mutatePod?(server: ProviderServer, settings: V, drawHostPorts: (count: number) => readonly number[]): Pod;
   /** The load-balancer ports to claim before any object is created. */
-  demand?(scene: Scene<V>): Demand | Pending | undefined;
-  objects?(scene: GrantedScene<V>): Wanted[];
+  portRequest?(context: ProviderContext<V>): PortRequest | NetworkPending | undefined;
+  objects?(context: AllocatedContext<V>): DesiredObject[];
   /** Objects that the whole set shares. They use the set's settings, while a server's objects use its pod's. */
-  sharedObjects?(scene: SetScene<V>): Wanted[];
+  sharedObjects?(context: SetProviderContext<V>): DesiredObject[];
   /** Services that select many servers, for `AllowNotReadyContainers`. */
   sharedServices?(settings: V): readonly string[];
   /** The kinds to delete, in order, before the set is removed. Objects are found by a label with the set's name. */
   teardown?(settings: V): readonly { readonly resource: Resource; readonly label: string }[];
   /** Labels and annotations to keep on the pod. */
-  marks?(scene: GrantedScene<V>): MetadataPatch;
+  podMetadata?(context: AllocatedContext<V>): MetadataPatch;
   /** An error from the vendor. It is reported instead of the objects that are missing because of it. */
-  failure?(scene: GrantedScene<V>): Pending | undefined;
+  failure?(context: AllocatedContext<V>): NetworkPending | undefined;
   /** Called once the pod has an IP and its objects are as wanted. */
-  addresses(scene: GrantedScene<V>): Addresses | Pending;
+  addresses(context: AllocatedContext<V>): ServerAddresses | NetworkPending;
 }
 
 /** A provider whose settings are not known statically. */

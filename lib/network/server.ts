@@ -5,35 +5,35 @@ import { Annotation, Label } from '../api/game-server/keys';
 import type { NetworkSpec } from '../api/game-server-set/schema';
 import { idOf } from '../api/kubernetes/names';
 import type { NetworkProviderName } from './config';
-import { readNetwork, type ReadNetwork } from './network-spec';
-import type { Server } from './provider';
-import type { Findings } from './settings/reading';
+import { readNetwork, type ParsedNetwork } from './network-spec';
+import type { ProviderServer } from './provider';
+import type { NetworkProblems } from './settings/parse';
 
-export function serverOf(pod: Pod): Server {
+export function serverOf(pod: Pod): ProviderServer {
   const { name = '', namespace = '', labels = {} } = pod.metadata ?? {};
   const set = labels[Label.ownerSet] ?? '';
   return { name, namespace, set, id: idOf(set, name) ?? 0, pod, disabled: labels[Label.networkDisabled] === 'true' };
 }
 
-const MAX_REMEMBERED = 1000;
+const MAX_CACHED = 1000;
 
 /** Parses network blocks and caches the results, because all pods of a set have the same block. */
 export class NetworkReader {
-  private readonly read = new BoundedMap<ReadNetwork | Findings>(MAX_REMEMBERED);
+  private readonly read = new BoundedMap<ParsedNetwork | NetworkProblems>(MAX_CACHED);
 
   constructor(private readonly enabled: readonly NetworkProviderName[]) {}
 
   /** A server uses its own pod's annotations, which lag behind the set's spec during a rollout. */
-  ofPod({ metadata }: Pod): ReadNetwork | Findings | undefined {
+  ofPod({ metadata }: Pod): ParsedNetwork | NetworkProblems | undefined {
     const type = metadata?.annotations?.[Annotation.networkType];
     return type ? this.ofText(type, metadata?.annotations?.[Annotation.networkConf] || 'null') : undefined;
   }
 
-  ofSpec(network: NetworkSpec | undefined): ReadNetwork | Findings | undefined {
+  ofSpec(network: NetworkSpec | undefined): ParsedNetwork | NetworkProblems | undefined {
     return network && this.ofText(network.networkType, JSON.stringify(network.networkConf ?? null));
   }
 
-  private ofText(networkType: string, conf: string): ReadNetwork | Findings {
+  private ofText(networkType: string, conf: string): ParsedNetwork | NetworkProblems {
     const key = `${networkType} ${conf}`;
     let network = this.read.get(key);
     if (!network) {

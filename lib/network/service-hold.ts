@@ -29,21 +29,21 @@ export const DELETE_AT_ANNOTATION = 'shardkit.dev/delete-at';
 const DELETION_DELAY_MS = 24 * 60 * 60 * 1000;
 
 /** `Date.parse` alone would read a mistyped timestamp such as "7" as a time in the past. */
-const STAMP = /^\d{4}-\d\d-\d\dT/;
+const TIMESTAMP = /^\d{4}-\d\d-\d\dT/;
 
 /**
  * GitOps tools read these from the live object. In a manifest, they would leak a Service that no manager has adopted.
  */
 const NO_PRUNING_ENTRIES = Object.entries(NO_PRUNING);
 
-export interface Surroundings {
+export interface ServedSet {
   readonly set: Stored<GameServerSet> | undefined;
   readonly pods: readonly Stored<Pod>[];
-  readonly keeper: OwnerReference | undefined;
+  readonly workloadOwner: OwnerReference | undefined;
 }
 
 /** The desired metadata of a Service. A null removes a key. */
-export interface Hold {
+export interface ServiceHold {
   readonly finalizers: string[];
   readonly labels: Record<string, string | null>;
   readonly annotations: Record<string, string | null>;
@@ -61,21 +61,21 @@ function isGuarded(set: GameServerSet | undefined): set is Stored<GameServerSet>
   return !!set?.metadata?.finalizers?.includes(PROTECTION_FINALIZER);
 }
 
-function isOccupied({ set, pods }: Surroundings): boolean {
+function isOccupied({ set, pods }: ServedSet): boolean {
   return isGuarded(set) && pods.some((pod) => isProtected(pod) && !pod.metadata.deletionTimestamp);
 }
 
 /** The time until which the Service keeps the finalizer, if nothing changes. */
-export function heldUntilMs(service: Stored<Service>, surroundings: Surroundings): number {
+export function heldUntilMs(service: Stored<Service>, servedSet: ServedSet): number {
   const { metadata } = service;
-  const { set } = surroundings;
+  const { set } = servedSet;
   if (!isGuarded(set)) return 0;
   // A user's own headless Service, such as one for metrics, may have the same selector.
   if (!isStableService(service) && metadata.name !== (set.spec.serviceName || set.metadata.name)) return 0;
   if (!metadata.deletionTimestamp || set.metadata.deletionTimestamp) return Infinity;
   // Some tools delete the Service first, so its set may be deleted next.
   const maxWaitSeconds = protectionOf(set.spec)?.maxWaitSeconds ?? 0;
-  return isOccupied(surroundings) ? Date.parse(metadata.deletionTimestamp) + maxWaitSeconds * 1000 : 0;
+  return isOccupied(servedSet) ? Date.parse(metadata.deletionTimestamp) + maxWaitSeconds * 1000 : 0;
 }
 
 /** Whether the user's manifest has the annotation. If it has the value that we wrote, only these records show that. */
@@ -106,7 +106,7 @@ function goesWithSet(metadata: ObjectMeta): boolean {
 }
 
 /** The metadata that removes everything that the manager added to a Service. */
-export function releaseOf(metadata: ObjectMeta): Hold {
+export function releaseOf(metadata: ObjectMeta): ServiceHold {
   const keys = [...writtenKeysOf(metadata), WRITTEN_ANNOTATION, DELETE_AT_ANNOTATION];
   return {
     finalizers: (metadata.finalizers ?? []).filter((one) => one !== PROTECTION_FINALIZER),
@@ -116,11 +116,11 @@ export function releaseOf(metadata: ObjectMeta): Hold {
 }
 
 /** The desired metadata of a Service, or undefined if it must be left unchanged. */
-export function holdOf(service: Stored<Service>, surroundings: Surroundings, nowMs: number): Hold | undefined {
-  const { set, pods } = surroundings;
+export function holdOf(service: Stored<Service>, servedSet: ServedSet, nowMs: number): ServiceHold | undefined {
+  const { set, pods } = servedSet;
   const { metadata } = service;
   const { finalizers: present = [], annotations = {}, deletionTimestamp } = metadata;
-  const isHeld = nowMs < heldUntilMs(service, surroundings);
+  const isHeld = nowMs < heldUntilMs(service, servedSet);
   // The API server refuses a new finalizer on a terminating Service.
   if (isHeld && deletionTimestamp) return undefined;
 
@@ -128,15 +128,16 @@ export function holdOf(service: Stored<Service>, surroundings: Surroundings, now
   const finalizers = isHeld ? [...new Set([...present, PROTECTION_FINALIZER])] : released.finalizers;
   const ours = writtenKeysOf(metadata);
   const isSetLeaving = !set || !!set.metadata.deletionTimestamp;
-  const isBalanced = isStableService(service) && service.spec?.type === 'LoadBalancer' && !deletionTimestamp;
-  if (!isBalanced || !(isHeld || (isSetLeaving && ours.length > 0)))
+  const isLoadBalancer = isStableService(service) && service.spec?.type === 'LoadBalancer' && !deletionTimestamp;
+  if (!isLoadBalancer || !(isHeld || (isSetLeaving && ours.length > 0)))
     return isHeld ? { ...released, finalizers, labels: { [HELD_LABEL]: 'address' } } : released;
 
   const written = NO_PRUNING_ENTRIES.filter(([key]) => ours.includes(key) || !(key in annotations));
   // A set that is deleted with `--cascade=orphan` leaves its game running.
   const isUnused = !set && pods.length === 0 && goesWithSet(metadata);
-  const stamp = annotations[DELETE_AT_ANNOTATION] ?? '';
-  const deleteAt = STAMP.test(stamp) && Date.parse(stamp) ? stamp : timestamp(nowMs + DELETION_DELAY_MS);
+  const scheduled = annotations[DELETE_AT_ANNOTATION] ?? '';
+  const deleteAt =
+    TIMESTAMP.test(scheduled) && Date.parse(scheduled) ? scheduled : timestamp(nowMs + DELETION_DELAY_MS);
   return {
     finalizers,
     labels: { [HELD_LABEL]: 'load-balancer' },
@@ -157,8 +158,8 @@ export function deletionNotice(name: string, deleteAt: string): string {
 }
 
 /** The reason to refuse the deletion of a LoadBalancer Service, or undefined to allow it. */
-export function deletionRefusal({ metadata = {} }: Service, surroundings: Surroundings): string | undefined {
-  if (metadata.deletionTimestamp || !isOccupied(surroundings)) return undefined;
+export function deletionRefusal({ metadata = {} }: Service, servedSet: ServedSet): string | undefined {
+  if (metadata.deletionTimestamp || !isOccupied(servedSet)) return undefined;
   return (
     `the server ${metadata.name}-0 is occupied, and deleting its Service would take away its load balancer. ` +
     `Delete the set first (kubectl delete gss ${metadata.name}), which waits until the server is empty, ` +

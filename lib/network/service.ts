@@ -1,22 +1,22 @@
 import type { LoadBalancerIngress, Service, ServicePort, ServiceSpec } from 'kubernetes-types/core/v1';
 import { Label } from '../api/game-server/keys';
-import type { IpFamily, Mapping } from './addresses';
+import type { IpFamily, PortMapping } from './addresses';
 import { NetworkKey } from './keys';
-import { type Pending, type Server, waiting } from './provider';
+import { type NetworkPending, type ProviderServer, waiting } from './provider';
 import { type ExposedPort, protocolsOf } from './settings/ports';
 import type { StringMap } from './settings/setting';
 
 // Helpers for the Services that providers describe.
 
 /** One protocol of an exposed port, and the Service's port for it. */
-export interface Listener extends Mapping {
+export interface ServiceListener extends PortMapping {
   readonly protocol: string;
   readonly inside: number;
   readonly outside: number;
 }
 
 /** `outside` has the public port for each item. It defaults to the container port. */
-export function listenersOf(ports: readonly ExposedPort[], outside: readonly number[] = []): Listener[] {
+export function listenersOf(ports: readonly ExposedPort[], outside: readonly number[] = []): ServiceListener[] {
   return ports.flatMap((item, index) =>
     protocolsOf(item).map((protocol) => ({
       name: String(item.port),
@@ -27,12 +27,12 @@ export function listenersOf(ports: readonly ExposedPort[], outside: readonly num
   );
 }
 
-export function protocolName({ inside, protocol }: Listener): string {
+export function protocolName({ inside, protocol }: ServiceListener): string {
   return `${inside}-${protocol.toLowerCase()}`;
 }
 
 /** Ports are named by number. The protocol is added if two names would collide, or if `byProtocol` is set. */
-export function servicePorts(listeners: readonly Listener[], { byProtocol = false } = {}): ServicePort[] {
+export function servicePorts(listeners: readonly ServiceListener[], { byProtocol = false } = {}): ServicePort[] {
   return listeners.map((listener) => {
     const { name, protocol, inside, outside } = listener;
     const collides = listeners.some((other) => other !== listener && other.name === name);
@@ -50,7 +50,7 @@ export function selectorOf(podName: string): StringMap {
 }
 
 /** Matches no pod while the server's network is disabled. That cuts traffic and keeps every port. */
-export function switchedSelector({ name, disabled }: Server): StringMap {
+export function switchedSelector({ name, disabled }: ProviderServer): StringMap {
   return disabled ? { [NetworkKey.disabledSelector]: name } : selectorOf(name);
 }
 
@@ -68,6 +68,6 @@ export function ingressOf(service: Service | undefined): LoadBalancerIngress[] {
   return service?.status?.loadBalancer?.ingress?.filter(({ ip, hostname }) => ip || hostname) ?? [];
 }
 
-export function noIngress(service: string): Pending {
+export function noIngress(service: string): NetworkPending {
   return waiting('NoLoadBalancerAddress', `the load balancer's controller has given Service ${service} no address`);
 }

@@ -6,35 +6,35 @@ import { type GameServerSet, GameServerSets } from '../api/game-server-set/schem
 import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
 import { PROTECTION_FINALIZER } from '../api/protection';
 import type { Resource, Stored } from '../api/kubernetes/object';
-import { isBehind, isPastUpdate, needsLeniency } from './in-place';
+import { hasOutdatedImage, isPastUpdate, needsNotReadyAddresses } from './in-place';
 import { NetworkKey, TEARDOWN_FINALIZER } from './keys';
-import { isSound, lenientContainers, type ReadNetwork } from './network-spec';
-import { compare, type Existing, type Write } from './objects';
-import { type Lookup, notInstalled, type Pending } from './provider';
+import { isValidNetwork, notReadyContainers, type ParsedNetwork } from './network-spec';
+import { compare, type ExistingObject, type ObjectWrite } from './objects';
+import { type ClusterLookup, notInstalled, type NetworkPending } from './provider';
 import { type NetworkReader, serverOf } from './server';
 
-export interface ObservedSet extends Lookup {
+export interface ObservedSetNetwork extends ClusterLookup {
   readonly set: Stored<GameServerSet>;
   /** The second owner of the objects that the set owns. */
-  readonly keeper?: OwnerReference | undefined;
+  readonly workloadOwner?: OwnerReference | undefined;
   readonly pods: readonly Pod[];
   readonly reader: NetworkReader;
   /** The objects in the set's namespace that have the set's name in this label. */
-  labelled(resource: Resource, label: string): readonly Existing[];
+  labelled(resource: Resource, label: string): readonly ExistingObject[];
 }
 
-export interface SetPlan {
-  readonly writes: readonly Write[];
+export interface SetNetworkPlan {
+  readonly writes: readonly ObjectWrite[];
   /** Why the set's shared objects cannot be created. Its servers report this. */
-  readonly problem?: Pending;
+  readonly problem?: NetworkPending;
 }
 
 /** The next step for the objects that a set's servers share. Most types have none. */
-export function planSet(observed: ObservedSet): SetPlan {
+export function planSet(observed: ObservedSetNetwork): SetNetworkPlan {
   const { set, pods, reader, find, serves } = observed;
   const { name, namespace = '', deletionTimestamp } = set.metadata;
   const read = reader.ofSpec(set.spec.network);
-  const network = isSound(read) ? read : undefined;
+  const network = isValidNetwork(read) ? read : undefined;
   const stages = network?.provider.teardown?.(network.values) ?? [];
 
   if (deletionTimestamp) {
@@ -64,28 +64,28 @@ export function planSet(observed: ObservedSet): SetPlan {
   const owner = controllerReference(GameServerSets, set);
   const compared = wanted.flatMap((one) => {
     const existing = find(one.resource, one.name);
-    if (existing && one.aheadFor) return [];
-    const labels = { [Label.ownerSet]: name, ...(one.aheadFor && { [NetworkKey.server]: one.aheadFor }) };
+    if (existing && one.precreatedFor) return [];
+    const labels = { [Label.ownerSet]: name, ...(one.precreatedFor && { [NetworkKey.server]: one.precreatedFor }) };
     return compare(one, existing, {
       namespace,
       owner: undefined,
-      ...(!one.ownerless && { owner, keeper: observed.keeper }),
-      kin: [owner],
+      ...(!one.ownerless && { owner, workloadOwner: observed.workloadOwner }),
+      allowedOwners: [owner],
       labels,
     });
   });
   const problem = compared.find(({ pending }) => pending?.stuck)?.pending;
   const writes = compared.flatMap(({ write }) => write ?? []);
-  return { writes: writes.length > 0 ? writes : leniencyWrites(observed, network), problem };
+  return { writes: writes.length > 0 ? writes : notReadyAddressWrites(observed, network), problem };
 
-  function isOurs(object: Existing): boolean {
+  function isOurs(object: ExistingObject): boolean {
     const controller = controllerOf(object);
     const byUs = object.metadata.annotations?.[NetworkKey.fields] !== undefined;
     return byUs && (controller === undefined || controller.uid === set.metadata.uid);
   }
 }
 
-function finalizerWrites(set: Stored<GameServerSet>, wanted: boolean): Write[] {
+function finalizerWrites(set: Stored<GameServerSet>, wanted: boolean): ObjectWrite[] {
   const { finalizers = [] } = set.metadata;
   if (finalizers.includes(TEARDOWN_FINALIZER) === wanted) return [];
   const next = wanted ? [...finalizers, TEARDOWN_FINALIZER] : finalizers.filter((f) => f !== TEARDOWN_FINALIZER);
@@ -93,12 +93,15 @@ function finalizerWrites(set: Stored<GameServerSet>, wanted: boolean): Write[] {
 }
 
 /** A shared Service publishes not-ready addresses until all of its pods have finished their update. */
-function leniencyWrites({ set, pods, find }: ObservedSet, { provider, values }: ReadNetwork): Write[] {
-  const containers = lenientContainers(values);
+function notReadyAddressWrites(
+  { set, pods, find }: ObservedSetNetwork,
+  { provider, values }: ParsedNetwork,
+): ObjectWrite[] {
+  const containers = notReadyContainers(values);
   if (containers.length === 0) return [];
-  const needed = pods.some((pod) => needsLeniency(pod, set, containers));
-  const over = pods.every((pod) => isPastUpdate(pod) && !isBehind(pod, set, containers));
-  return (provider.sharedServices?.(values) ?? []).flatMap((name): Write[] => {
+  const needed = pods.some((pod) => needsNotReadyAddresses(pod, set, containers));
+  const over = pods.every((pod) => isPastUpdate(pod) && !hasOutdatedImage(pod, set, containers));
+  return (provider.sharedServices?.(values) ?? []).flatMap((name): ObjectWrite[] => {
     const object = find(Services, name);
     const on = object?.spec?.publishNotReadyAddresses === true;
     if (!object || on === (needed || (on && !over))) return [];

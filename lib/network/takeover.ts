@@ -10,16 +10,16 @@ import type { Address } from '../api/game-server/schema';
 import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
 import { controllerReference } from '../api/kubernetes/ownership';
 import type { Resource, Stored } from '../api/kubernetes/object';
-import { type Demand, type Grant, NO_GRANT, portKey } from './allocator';
-import { portsInUse } from './claims';
+import { type PortRequest, type PortAllocation, NO_ALLOCATION, portKey } from './allocator';
+import { portsInUse } from './port-claims';
 import type { ProviderConfig } from './config';
 import { NetworkKey } from './keys';
-import { isSound, type ReadNetwork } from './network-spec';
-import { compare, type Existing, type Stewardship } from './objects';
-import type { Lookup, Scene, Wanted } from './provider';
+import { isValidNetwork, type ParsedNetwork } from './network-spec';
+import { compare, type ExistingObject, type Ownership } from './objects';
+import type { ClusterLookup, ProviderContext, DesiredObject } from './provider';
 import { NetworkReader, serverOf } from './server';
 
-export interface NetworkFacts extends Lookup {
+export interface NetworkFacts extends ClusterLookup {
   readonly set: Stored<GameServerSet>;
   /** Includes a placeholder for each id that has objects but no pod. */
   readonly pods: readonly Stored<Pod>[];
@@ -29,13 +29,13 @@ export interface NetworkFacts extends Lookup {
 
 export interface NetworkTakeover {
   /** The labels and annotations that mark each object as the network controller's, and record its ports. */
-  readonly records: { readonly resource: Resource; readonly object: Existing; readonly metadata: object }[];
+  readonly records: { readonly resource: Resource; readonly object: ExistingObject; readonly metadata: object }[];
   /** Problems that would disconnect players. */
   readonly obstacles: string[];
   readonly differences: string[];
 }
 
-type ServerScene = Scene<ReadNetwork['values']>;
+type ServerContext = ProviderContext<ParsedNetwork['values']>;
 
 export function planNetworkTakeover(facts: NetworkFacts): NetworkTakeover {
   const { set, pods, config, find, serves } = facts;
@@ -43,48 +43,48 @@ export function planNetworkTakeover(facts: NetworkFacts): NetworkTakeover {
   const reader = new NetworkReader(config.providers);
   const takeover: NetworkTakeover = { records: [], obstacles: [], differences: [] };
   const owner = controllerReference(GameServerSets, set);
-  const stewardshipOf = (server: string | undefined, pod?: Stored<Pod>): Stewardship => ({
+  const ownershipOf = (server: string | undefined, pod?: Stored<Pod>): Ownership => ({
     namespace,
     owner: undefined,
-    kin: pod ? [owner, controllerReference(Pods, pod)] : [owner],
+    allowedOwners: pod ? [owner, controllerReference(Pods, pod)] : [owner],
     labels: { [Label.ownerSet]: name, ...(server && { [NetworkKey.server]: server }) },
   });
 
   const ofSet = reader.ofSpec(set.spec.network);
-  if (ofSet && !isSound(ofSet)) return { ...takeover, obstacles: ofSet.errors.map(formatFieldError) };
+  if (ofSet && !isValidNetwork(ofSet)) return { ...takeover, obstacles: ofSet.errors.map(formatFieldError) };
   const highestId = pods.reduce((highest, pod) => Math.max(highest, serverOf(pod).id), 0);
-  const setScene = { set: { name, namespace, highestId }, find, serves };
-  for (const wanted of ofSet?.provider.sharedObjects?.({ ...setScene, settings: ofSet.values }) ?? []) {
-    takeObject(wanted, facts, stewardshipOf(wanted.aheadFor), takeover);
+  const setContext = { set: { name, namespace, highestId }, find, serves };
+  for (const wanted of ofSet?.provider.sharedObjects?.({ ...setContext, settings: ofSet.values }) ?? []) {
+    takeObject(wanted, facts, ownershipOf(wanted.precreatedFor), takeover);
   }
 
   for (const pod of pods) {
     const server = serverOf(pod);
     const network = reader.ofPod(pod);
     const refuse = (why: string): number => takeover.obstacles.push(`${server.name}: ${why}`);
-    if (network && !isSound(network)) refuse(network.errors.map(formatFieldError).join('; '));
-    if (!isSound(network)) continue;
+    if (network && !isValidNetwork(network)) refuse(network.errors.map(formatFieldError).join('; '));
+    if (!isValidNetwork(network)) continue;
     const { provider, values: settings } = network;
-    const scene = { server, settings, config, node: facts.nodes.get(pod.spec?.nodeName ?? ''), find, serves };
-    const demand = provider.demand?.(scene);
-    const grant = demand && !('reason' in demand) ? grantInUse(demand, network, scene) : NO_GRANT;
-    if (!grant) refuse('its Service listens on other load balancers or ports than its network settings name');
-    if (!grant || grant === 'none') continue;
-    const granted = { ...scene, grant };
-    for (const wanted of provider.objects?.(granted) ?? []) {
-      takeObject(wanted, facts, stewardshipOf(server.name, pod), takeover);
+    const context = { server, settings, config, node: facts.nodes.get(pod.spec?.nodeName ?? ''), find, serves };
+    const portRequest = provider.portRequest?.(context);
+    const allocation =
+      portRequest && !('reason' in portRequest) ? allocationInUse(portRequest, network, context) : NO_ALLOCATION;
+    if (!allocation) refuse('its Service listens on other load balancers or ports than its network settings name');
+    if (!allocation || allocation === 'none') continue;
+    const allocated = { ...context, allocation };
+    for (const wanted of provider.objects?.(allocated) ?? []) {
+      takeObject(wanted, facts, ownershipOf(server.name, pod), takeover);
     }
 
     const before = publishedBy(pod);
     if (before.length === 0 || server.disabled) continue;
-    const outcome = provider.addresses(granted);
-    if ('reason' in outcome) {
-      const remedy =
-        outcome.reason === 'NoHostPorts' && "its host ports are outside the platform's portRanges.hostPort";
-      if (outcome.stuck) refuse(remedy || outcome.message);
+    const result = provider.addresses(allocated);
+    if ('reason' in result) {
+      const remedy = result.reason === 'NoHostPorts' && "its host ports are outside the platform's portRanges.hostPort";
+      if (result.stuck) refuse(remedy || result.message);
       continue;
     }
-    const [was, is] = [textsOf(before), textsOf(outcome.external)];
+    const [was, is] = [textsOf(before), textsOf(result.external)];
     if (sameJson(was, is)) continue;
     const ports = (texts: string[]): string[] => [...new Set(texts.map((text) => text.split(':').at(-1)!))].sort();
     const change = `its address would be given as ${is.join(', ')}, not ${was.join(', ')}`;
@@ -95,26 +95,30 @@ export function planNetworkTakeover(facts: NetworkFacts): NetworkTakeover {
 }
 
 /** Reads the allocation from the server's Services. `none` if it has no Service, and undefined if they fit no pool. */
-function grantInUse(demand: Demand, { provider }: ReadNetwork, scene: ServerScene): Grant | 'none' | undefined {
-  const grantOf = (pool: number, ports: readonly number[]): Grant => ({
+function allocationInUse(
+  portRequest: PortRequest,
+  { provider }: ParsedNetwork,
+  context: ServerContext,
+): PortAllocation | 'none' | undefined {
+  const allocationOf = (pool: number, ports: readonly number[]): PortAllocation => ({
     pool,
     ports,
-    holdings: demand.pools[pool]!.flatMap((balancer) =>
-      demand.slots.map((slot, index) => ({ balancer, port: ports[index] ?? 0, slot })),
+    assignedPorts: portRequest.pools[pool]!.flatMap((balancer) =>
+      portRequest.slots.map((slot, index) => ({ balancer, port: ports[index] ?? 0, slot })),
     ),
   });
   // A Service's name does not depend on its ports, so placeholder ports are enough to find it.
   const servicesIn = (pool: number): Service[] =>
     (
       provider.objects?.({
-        ...scene,
-        grant: grantOf(
+        ...context,
+        allocation: allocationOf(
           pool,
-          demand.slots.map((_, index) => index + 1),
+          portRequest.slots.map((_, index) => index + 1),
         ),
       }) ?? []
-    ).flatMap(({ resource, name }) => (resource === Services && scene.find(Services, name)) || []);
-  const pools = [...demand.pools.keys()];
+    ).flatMap(({ resource, name }) => (resource === Services && context.find(Services, name)) || []);
+  const pools = [...portRequest.pools.keys()];
   if (pools.every((pool) => servicesIn(pool).length === 0)) return 'none';
   return pools
     .map((pool) => {
@@ -122,27 +126,32 @@ function grantInUse(demand: Demand, { provider }: ReadNetwork, scene: ServerScen
       const portFor = (slot: string): number =>
         listening.find(({ targetPort, protocol }) => slot.replace('TCPUDP', 'TCP') === `${targetPort}/${protocol}`)
           ?.port ?? 0;
-      return grantOf(pool, demand.slots.map(portFor));
+      return allocationOf(pool, portRequest.slots.map(portFor));
     })
-    .find(({ pool, holdings }) => {
+    .find(({ pool, assignedPorts }) => {
       const inUse = servicesIn(pool).flatMap(portsInUse);
-      return holdings.every((holding) => inUse.includes(portKey(holding)));
+      return assignedPorts.every((assigned) => inUse.includes(portKey(assigned)));
     });
 }
 
-function takeObject(wanted: Wanted, { find }: Lookup, stewardship: Stewardship, takeover: NetworkTakeover): void {
+function takeObject(
+  wanted: DesiredObject,
+  { find }: ClusterLookup,
+  ownership: Ownership,
+  takeover: NetworkTakeover,
+): void {
   const { resource, name, holds } = wanted;
   const what = `${resource.kind} ${name}`;
-  const object: Existing | undefined = find(resource, name);
+  const object: ExistingObject | undefined = find(resource, name);
   if (!object) return void takeover.differences.push(`${what} does not exist, and will be made`);
   const annotations = {
     [NetworkKey.fields]: object.metadata.annotations?.[NetworkKey.fields] ?? '',
     ...(holds && { [NetworkKey.holds]: JSON.stringify(holds) }),
   };
-  takeover.records.push({ resource, object, metadata: { labels: stewardship.labels, annotations } });
+  takeover.records.push({ resource, object, metadata: { labels: ownership.labels, annotations } });
 
   const metadata = { ...object.metadata, annotations: { ...object.metadata.annotations, ...annotations } };
-  const { write, pending } = compare(wanted, { ...object, metadata }, stewardship);
+  const { write, pending } = compare(wanted, { ...object, metadata }, ownership);
   if (pending?.stuck) return void takeover.obstacles.push(pending.message);
   if (write?.verb !== 'patch') return;
   const spec = (valueAt(write.patch, ['spec']) ?? {}) as Fields;

@@ -6,22 +6,25 @@ import type { NetworkStatus } from '../api/game-server/schema';
 import type { NetworkView } from '../api/network/view';
 import { NetworkKey } from './keys';
 import { providerOf } from './providers';
-import type { ServerPlan } from './server-plan';
+import type { ServerNetworkPlan } from './server-plan';
 
 /** The labels and annotations that a pod should have, given the state of its network. */
-export function viewFrom(pod: Pod, { outcome, marks }: Pick<ServerPlan, 'outcome' | 'marks'>): NetworkView {
+export function viewFrom(
+  pod: Pod,
+  { result, podMetadata }: Pick<ServerNetworkPlan, 'result' | 'podMetadata'>,
+): NetworkView {
   const { [Annotation.networkStatus]: before, [Annotation.networkType]: type = '' } = pod.metadata?.annotations ?? {};
-  if (!outcome) return before === undefined ? {} : WITHOUT_NETWORK;
+  if (!result) return before === undefined ? {} : WITHOUT_NETWORK;
   const view = (status: string | undefined, address: string | undefined): NetworkView => ({
-    labels: marks?.labels,
+    labels: podMetadata?.labels,
     annotations: {
-      ...marks?.annotations,
+      ...podMetadata?.annotations,
       ...(status !== undefined && { [Annotation.networkStatus]: status }),
       [Annotation.address]: address ?? null,
     },
   });
-  if (!('reason' in outcome)) {
-    const { internal, external } = outcome;
+  if (!('reason' in result)) {
+    const { internal, external } = result;
     return view(statusText('Ready', internal, external), firstAddress(external));
   }
 
@@ -29,14 +32,14 @@ export function viewFrom(pod: Pod, { outcome, marks }: Pick<ServerPlan, 'outcome
   const last = parsedJson(before) as NetworkStatus | null | undefined;
   const kept = provider?.forgetsAddresses ? undefined : last;
   const first = last?.currentNetworkState === undefined || last.currentNetworkState === 'Waiting';
-  const state = first && provider?.firstState && outcome.reason !== 'Disabled' ? provider.firstState : 'NotReady';
+  const state = first && provider?.firstState && result.reason !== 'Disabled' ? provider.firstState : 'NotReady';
   // Save a write: a missing annotation already means NotReady, and nothing reads it before the pod has an IP.
   const unread = before === undefined && state === 'NotReady' && !pod.status?.podIP;
   return {
     ...view(unread ? undefined : statusText(state, kept?.internalAddresses, kept?.externalAddresses), undefined),
-    ...(outcome.stuck
-      ? { problem: { reason: outcome.reason, message: outcome.message } }
-      : { waitingFor: outcome.message }),
+    ...(result.stuck
+      ? { problem: { reason: result.reason, message: result.message } }
+      : { waitingFor: result.message }),
   };
 }
 

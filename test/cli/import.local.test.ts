@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { programWith } from '../../scripts/api-reference/program';
-import { cloudCases } from '../support/cloud-cases';
+import { cloudCases } from '../network/cloud-cases';
 import { attempt, projectRoot } from '../support/commands';
 import { useScratch } from '../support/image/scratch';
 import { imported, objectsIn, synthesisOf } from '../support/imported';

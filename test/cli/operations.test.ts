@@ -5,24 +5,24 @@ import { printJson } from '../../lib/cli/frame/print';
 import { sharesKruiseNames } from '../../lib/cli/operations/installation';
 import { RUNNING, SUPPORTING } from '../../lib/cli/operations/removal';
 import { formatEndpoint, rowOf } from '../../lib/cli/operations/servers';
-import { type Awaited, Waiter } from '../../lib/cli/operations/waiter';
+import { type WaitProgress, ProgressPoller } from '../../lib/cli/operations/progress-poller';
 import { printStatus } from '../../lib/cli/status';
 import { printExplanation } from '../../lib/cli/why';
 import { operate, screen } from '../support/operations';
 import { platformObjects } from '../support/platform-objects';
 
 /** Waits, on a clock that only sleeping moves, for one thing whose state is a function of the time. */
-async function waitFor(at: (seconds: number) => Partial<Awaited>) {
+async function waitFor(at: (seconds: number) => Partial<WaitProgress>) {
   let nowMs = 0;
   const clock: any = { monotonic: () => nowMs, sleep: async (ms: number) => void (nowMs += ms) };
   const { output, text } = screen();
   const base = { title: 'arena', state: 'stalled', reason: '', message: 'the cause' } as const;
-  const waiter = new Waiter(output, clock, 600_000).until(async () => [{ ...base, ...at(nowMs / 1000) }]);
-  const error = await waiter.catch(({ message }) => message);
+  const poller = new ProgressPoller(output, clock, 600_000).until(async () => [{ ...base, ...at(nowMs / 1000) }]);
+  const error = await poller.catch(({ message }) => message);
   return { seconds: nowMs / 1000, error, lines: text().split('\n').length - 1 };
 }
 
-test.each<[string, (seconds: number) => Partial<Awaited>, number, string?]>([
+test.each<[string, (seconds: number) => Partial<WaitProgress>, number, string?]>([
   ['a wrong spec ends it at once', () => ({ reason: 'InvalidSpec' }), 1, 'arena is stalled (InvalidSpec): the cause'],
   ['a missing image gets a second pull', () => ({ reason: 'BadImage' }), 20, 'arena is stalled (BadImage): the cause'],
   ['a node may yet come', () => ({ reason: 'Unschedulable' }), 600, 'timed out after 10m waiting for arena: the cause'],
@@ -139,7 +139,7 @@ test('control characters in text from the cluster reach no terminal, and colour 
   printJson(json.output, text);
   expect(JSON.parse(json.text())).toBe(text);
   const clock: any = { monotonic: () => 0 };
-  await new Waiter(progress.output, clock, 0).until(async () => [
+  await new ProgressPoller(progress.output, clock, 0).until(async () => [
     { title: text, state: 'ready', reason: '', message: text },
   ]);
   expect(json.text() + progress.text()).not.toMatch(acted);

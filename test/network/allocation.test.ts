@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Label } from '../../lib/api/game-server/keys';
-import { allocate, type Demand, type Occupancy } from '../../lib/network/allocator';
-import { claimFor } from '../../lib/network/claims';
+import { allocate, type PortRequest, type PortOccupancy } from '../../lib/network/allocator';
+import { portClaimFor } from '../../lib/network/port-claims';
 import { isDnsSubdomain } from '../../lib/api/kubernetes/names';
 import { type Claims, Model } from './model';
 
@@ -23,7 +23,13 @@ describe('allocate', () => {
       pool: 1,
       ports: [1, 2],
     },
-    { rule: 'picks the load balancer with the most free ports when spreading', spread: true, taken: ['a:1'], pool: 1, ports: [1] },
+    {
+      rule: 'picks the load balancer with the most free ports when spreading',
+      spread: true,
+      taken: ['a:1'],
+      pool: 1,
+      ports: [1],
+    },
     {
       rule: 'needs a port free on every member of a group',
       pools: [['a', 'b']],
@@ -66,22 +72,22 @@ describe('allocate', () => {
   ])(
     '$rule',
     ({ pools = [['a'], ['b']], slots = ['x'], spread, listening = [], claimed = [], pool, ports, ...others }) => {
-      const demand: Demand = { pools, slots, spread, candidates: () => [1, 2, 3], remedy: '' };
-      const occupancy: Occupancy = {
+      const portRequest: PortRequest = { pools, slots, spread, candidates: () => [1, 2, 3], remedy: '' };
+      const occupancy: PortOccupancy = {
         isTaken: among(others.taken),
         isClaimedByOther: among(),
         isUsedByOther: among(others.used),
         wasJustFreed: among(others.freed),
       };
-      const grant = allocate(demand, { listening, claimed }, occupancy);
-      expect({ pool: grant?.pool, ports: grant?.ports }).toEqual({ pool, ports });
+      const allocation = allocate(portRequest, { listening, claimed }, occupancy);
+      expect({ pool: allocation?.pool, ports: allocation?.ports }).toEqual({ pool, ports });
     },
   );
 });
 
 test('a port claim has a valid name that depends only on its load balancer and port', () => {
   const name = (server: string, balancer: string, port = 1) =>
-    claimFor({ name: server }, { balancer, port, slot: server }).metadata!.name!;
+    portClaimFor({ name: server }, { balancer, port, slot: server }).metadata!.name!;
   const names = ['fd00::1', 'fd00::1/', 'A', 'a', '::', `arn:${'x'.repeat(300)}`].map((balancer) =>
     name('one', balancer),
   );
@@ -145,7 +151,7 @@ describe('under any order of crashes, stale caches, edits and deletions', () => 
   }
 
   test('a port is never given twice, never freed while in use, and never leaked', () => {
-    let [busy, starved] = [0, 0];
+    let [busy, waitingForPort] = [0, 0];
     const property = fc.property(fc.array(action, { minLength: 30, maxLength: 80 }), (actions: any[]) => {
       const model = new Model({ portRanges: { alibabaNlb: { min: 1, max: RANGE.length } } });
       let cache: Claims = new Map();
@@ -176,11 +182,13 @@ describe('under any order of crashes, stale caches, edits and deletions', () => 
           .sort(),
       );
       busy += model.claims.size;
-      starved += SERVERS.filter((server) => (model.plan(server).outcome as any)?.reason === 'PortsExhausted').length;
+      waitingForPort += SERVERS.filter(
+        (server) => (model.plan(server).result as any)?.reason === 'PortsExhausted',
+      ).length;
     });
     fc.assert(property, { seed: 6, numRuns: 150, endOnFailure: true });
     // Checks that the runs allocated ports and exhausted the range, so that the property was really tested.
     expect(busy).toBeGreaterThan(300);
-    expect(starved).toBeGreaterThan(15);
+    expect(waitingForPort).toBeGreaterThan(15);
   });
 });

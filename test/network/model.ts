@@ -2,16 +2,16 @@
 import { Services } from '../../lib/api/kubernetes/resources';
 import { Annotation, Label } from '../../lib/api/game-server/keys';
 import type { Resource } from '../../lib/api/kubernetes/object';
-import { type Holding, portKey, sameHolding } from '../../lib/network/allocator';
-import { portsInUse } from '../../lib/network/claims';
+import { type AssignedPort, portKey, sameAssignedPort } from '../../lib/network/allocator';
+import { portsInUse } from '../../lib/network/port-claims';
 import { PROVIDER_NAMES, providerConfig, type NetworkOptions } from '../../lib/network/config';
-import type { Write } from '../../lib/network/objects';
+import type { ObjectWrite } from '../../lib/network/objects';
 import { NetworkReader } from '../../lib/network/server';
-import { planServer, type ServerPlan } from '../../lib/network/server-plan';
+import { planServer, type ServerNetworkPlan } from '../../lib/network/server-plan';
 import { viewFrom } from '../../lib/network/view';
 import { type Conf, networkBlock } from '../support/network-block';
 
-export type Claims = Map<string, Holding & { server: string }>;
+export type Claims = Map<string, AssignedPort & { server: string }>;
 
 function mergePatch(target: any, patch: any): any {
   if (typeof patch !== 'object' || patch === null || Array.isArray(patch)) return patch;
@@ -71,7 +71,7 @@ export class Model {
   }
 
   /** `seen` is the cache of port claims, which may be stale. */
-  plan(server: string, seen: Claims = this.claims): ServerPlan {
+  plan(server: string, seen: Claims = this.claims): ServerNetworkPlan {
     const serverOf = (object: any) => object.metadata.labels?.['shardkit.dev/server'];
     const users = (balancer: string, port: number) =>
       [...this.objects.values()].filter((object) => portsInUse(object).includes(portKey({ balancer, port })));
@@ -89,7 +89,7 @@ export class Model {
         .map((object) => ({ resource: { kind: object.kind } as Resource, object })),
       claimed: [...this.claims.values()]
         .filter((claim) => claim.server === server)
-        .map(({ server: _, ...holding }) => holding),
+        .map(({ server: _, ...assigned }) => assigned),
       occupancy: {
         isTaken: (balancer, port) => holder(balancer, port) !== undefined || users(balancer, port).length > 0,
         isClaimedByOther: (balancer, port) => (holder(balancer, port) ?? server) !== server,
@@ -104,13 +104,13 @@ export class Model {
     const { claim, writes, release } = this.plan(server, seen);
     const steps = [
       ...claim.map(
-        (holding) => () =>
-          !this.claims.has(portKey(holding)) && this.claims.set(portKey(holding), { ...holding, server }),
+        (assigned) => () =>
+          !this.claims.has(portKey(assigned)) && this.claims.set(portKey(assigned), { ...assigned, server }),
       ),
       ...writes.map((write) => () => this.perform(write)),
       ...release.map(
-        (holding) => () =>
-          sameHolding(this.claims.get(portKey(holding))!, holding) && this.claims.delete(portKey(holding)),
+        (assigned) => () =>
+          sameAssignedPort(this.claims.get(portKey(assigned))!, assigned) && this.claims.delete(portKey(assigned)),
       ),
     ].slice(0, limit);
     steps.every((write) => write());
@@ -132,7 +132,7 @@ export class Model {
     return JSON.parse(this.settle(server).annotations?.[Annotation.networkStatus] ?? 'null');
   }
 
-  private perform(write: Write) {
+  private perform(write: ObjectWrite) {
     const key = `${write.resource.kind}/${write.object.metadata!.name}`;
     if (write.verb === 'delete') return this.objects.delete(key);
     const change = JSON.parse(JSON.stringify(write.verb === 'create' ? write.object : write.patch));

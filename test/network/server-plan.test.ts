@@ -29,7 +29,7 @@ test('HostPort appends ports without touching the template, and publishes the ex
   // Outside the configured range, as after it has been narrowed.
   model.pods.set(
     name,
-    provider.shape(serverOf(template), values, (count: number) => [412, 413, 414].slice(0, count)),
+    provider.mutatePod(serverOf(template), values, (count: number) => [412, 413, 414].slice(0, count)),
   );
   expect(template.spec.containers[0].ports).toBeUndefined();
   model.editPod(name, { status: { podIP: '10.4.1.9' } });
@@ -113,7 +113,7 @@ test('Ingress pairs paths with types and ports, and drops a host that is removed
     TlsHosts: 't<id>.example',
     Annotation: 'a/b: c: d',
   };
-  const { model, name } = settled('Kubernetes-Ingress', { ...conf, Host: 't<id>.example' }, {}, 7);
+  const { model, name } = settled('Kubernetes-Ingress', { ...conf, AddressHost: 't<id>.example' }, {}, 7);
   const ingress = () => model.objects.get('Ingress/arena-7');
   const backend = { service: { name, port: { number: 3000 } } };
   const http = { paths: ['/socket', '/replay/7'].map((path) => ({ path, pathType: 'Prefix', backend })) };
@@ -139,9 +139,21 @@ describe('ownership of an existing Service', () => {
     ownerReferences: [{ kind, name, uid, controller: true }],
   });
   test.each<any>([
-    { rule: "waits for the removal of the previous pod's Service", metadata: owned('Pod', 'arena-0', 'old'), reason: 'AwaitingRemoval' },
-    { rule: "waits for the removal of the previous set's Service", metadata: owned('GameServerSet', 'arena', 'old'), reason: 'AwaitingRemoval' },
-    { rule: "leaves another owner's Service alone", metadata: owned('GameServerSet', 'arena-eu', 'x'), reason: 'NameTaken' },
+    {
+      rule: "waits for the removal of the previous pod's Service",
+      metadata: owned('Pod', 'arena-0', 'old'),
+      reason: 'AwaitingRemoval',
+    },
+    {
+      rule: "waits for the removal of the previous set's Service",
+      metadata: owned('GameServerSet', 'arena', 'old'),
+      reason: 'AwaitingRemoval',
+    },
+    {
+      rule: "leaves another owner's Service alone",
+      metadata: owned('GameServerSet', 'arena-eu', 'x'),
+      reason: 'NameTaken',
+    },
     {
       rule: "moves the set's Service to the pod when Fixed is removed",
       metadata: owned('GameServerSet', 'arena', 'set'),
@@ -151,7 +163,7 @@ describe('ownership of an existing Service', () => {
   ])('$rule', ({ metadata, reason, adopts }) => {
     const { model, name, service } = settled(NODE_PORT, { PortProtocols: '1' });
     model.edit('Service/arena-0', { metadata });
-    if (reason) expect(model.plan(name)).toMatchObject({ writes: [], outcome: { reason } });
+    if (reason) expect(model.plan(name)).toMatchObject({ writes: [], result: { reason } });
     model.settle(name);
     expect(service().metadata.ownerReferences[0].uid === 'pod-0').toBe(adopts ?? false);
   });
@@ -203,7 +215,7 @@ test.each([
       metadata: { labels: { [Label.lifecycleState]: state } },
       status: { conditions: [{ type: 'Ready', status }] },
     });
-    const atOnce = model.plan(name).marks?.labels?.[Label.inPlaceBlocker];
+    const atOnce = model.plan(name).podMetadata?.labels?.[Label.inPlaceBlocker];
     return [atOnce, model.settle(name).labels?.[Label.inPlaceBlocker], service().spec.publishNotReadyAddresses];
   };
   expect(enter('Normal')).toEqual(['true', 'true', undefined]);

@@ -17,7 +17,7 @@ const ours = {
   [HELM]: 'keep',
   [WRITTEN]: `${ARGO},${FLUX},${HELM}`,
 };
-const stamp = { [DELETE_AT]: '1970-01-02T00:00:01Z' };
+const scheduled = { [DELETE_AT]: '1970-01-02T00:00:01Z' };
 const lastApplied = {
   'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ metadata: { annotations: { [HELM]: 'keep' } } }),
 };
@@ -37,9 +37,9 @@ const serviceOf = (metadata = {}, spec = {}): any => ({
   spec: { type: 'LoadBalancer', selector: selecting('world'), ...spec },
 });
 
-function pass({ service, spec, ...surroundings }: any) {
+function pass({ service, spec, ...servedSet }: any) {
   const stored = serviceOf(service, spec);
-  const hold = holdOf(stored, { set: set(), pods: [], ...surroundings }, 1000);
+  const hold = holdOf(stored, { set: set(), pods: [], ...servedSet }, 1000);
   return hold ? { ...patchedMetadata(stored.metadata, hold), finalizers: hold.finalizers } : stored.metadata;
 }
 
@@ -54,7 +54,11 @@ test.each([
   { rule: 'adopts a load balancer', given: {}, then: guarded() },
   { rule: 'does not adopt a Service of another type', given: { spec: { type: 'NodePort' } }, then: address },
   { rule: 'leaves the Service of an unprotected set alone', given: { set: set({ finalizers: [] }) }, then: released },
-  { rule: 'does not schedule deletion while the set drains', given: { service: adopted(), set: set(DELETED) }, then: guarded() },
+  {
+    rule: 'does not schedule deletion while the set drains',
+    given: { service: adopted(), set: set(DELETED) },
+    then: guarded(),
+  },
   {
     rule: 'keeps its annotations while a drained set waits for other finalizers',
     given: { service: adopted(), set: set({ ...DELETED, finalizers: [] }) },
@@ -65,7 +69,7 @@ test.each([
     given: { service: adopted(), set: set({ finalizers: [] }) },
     then: released,
   },
-  { rule: 'schedules deletion once the set is gone', given: { service: adopted(), ...gone }, then: left(stamp) },
+  { rule: 'schedules deletion once the set is gone', given: { service: adopted(), ...gone }, then: left(scheduled) },
   { rule: 'does not schedule deletion of a Service that it never adopted', given: gone, then: released },
   {
     rule: 'does not schedule deletion while an orphaned pod runs',
@@ -80,22 +84,22 @@ test.each([
   {
     rule: 'replaces an invalid deletion time',
     given: { service: adopted({ [DELETE_AT]: '7' }), ...gone },
-    then: left(stamp),
+    then: left(scheduled),
   },
-  { rule: 'cancels the deletion when the set is recreated', given: { service: adopted(stamp) }, then: guarded() },
+  { rule: 'cancels the deletion when the set is recreated', given: { service: adopted(scheduled) }, then: guarded() },
   {
     rule: 'releases a Service that selects another server',
-    given: { service: adopted(stamp), spec: { selector: selecting('other') }, ...gone },
+    given: { service: adopted(scheduled), spec: { selector: selecting('other') }, ...gone },
     then: released,
   },
   {
     rule: 'releases a Service that is scheduled for deletion if its type changes',
-    given: { service: adopted(stamp), spec: { type: 'NodePort' }, ...gone },
+    given: { service: adopted(scheduled), spec: { type: 'NodePort' }, ...gone },
     then: released,
   },
   {
     rule: 'cancels the deletion of a Service with the keep annotation',
-    given: { service: adopted({ ...stamp, [KEEP]: 'true' }), ...gone },
+    given: { service: adopted({ ...scheduled, [KEEP]: 'true' }), ...gone },
     then: left({ [KEEP]: 'true' }),
   },
   {
@@ -164,7 +168,7 @@ test.each([
 test('schedules deletion of a Service whose keep annotation was added and removed again', () => {
   const kept = pass({ service: adopted({ [KEEP]: 'true' }) });
   const service = pass({ service: patchedMetadata(kept, { annotations: { [KEEP]: null } }) });
-  expect(pass({ service, ...gone }).annotations).toEqual({ ...ours, ...stamp });
+  expect(pass({ service, ...gone }).annotations).toEqual({ ...ours, ...scheduled });
 });
 
 test('the refusal says to delete the set first, and promises no deletion of a Service that is kept', () => {

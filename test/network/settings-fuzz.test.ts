@@ -8,9 +8,9 @@ import {
   RANGE_NAMES,
 } from '../../lib/network/config';
 import { parseProviderConfig } from '../../lib/network/config-file';
-import { isSound, readNetwork } from '../../lib/network/network-spec';
+import { isValidNetwork, readNetwork } from '../../lib/network/network-spec';
 import { PROVIDERS } from '../../lib/network/providers';
-import { cloudCases } from '../support/cloud-cases';
+import { cloudCases } from './cloud-cases';
 import { bounded, fuzz, huge, mistyped, soup, unlessRefused } from '../support/fuzz';
 import { type Conf, networkBlock } from '../support/network-block';
 
@@ -18,7 +18,7 @@ const GOOD: { type: string; conf: Conf }[] = [
   ...cloudCases('1'),
   { type: 'Kubernetes-HostPort', conf: { ContainerPorts: ['game:7777/UDP,SameAsHost', 'voice:80/TCPUDP'] } },
   { type: 'Kubernetes-NodePort', conf: { PortProtocols: '7777/UDP,80', Fixed: 'true' } },
-  { type: 'Kubernetes-Ingress', conf: { Host: 's<id>.example', Path: '/a', PathType: 'Prefix', Port: '80' } },
+  { type: 'Kubernetes-Ingress', conf: { AddressHost: 's<id>.example', Path: '/a', PathType: 'Prefix', Port: '80' } },
   { type: 'Kubernetes-Gateway', conf: { Gateways: 'edge', PortProtocols: '7777/TCPUDP' } },
 ];
 const template = { spec: { containers: [{ name: 'game' }, { name: 'voice' }] } };
@@ -37,7 +37,7 @@ describe('networkConf', () => {
   });
 
   test('the seed cases include a valid block of every network type', () => {
-    const sound = GOOD.filter(({ type, conf }) => isSound(readNetwork(networkBlock(type, conf), template)));
+    const sound = GOOD.filter(({ type, conf }) => isValidNetwork(readNetwork(networkBlock(type, conf), template)));
     expect(new Set(sound.map(({ type }) => type))).toEqual(new Set(PROVIDERS.map(({ type }) => type)));
   });
 
@@ -50,7 +50,7 @@ describe('networkConf', () => {
         if (path.length > 1) expect(block.networkConf[path[1]]).toBeDefined();
         expect(message).not.toMatch(/undefined|NaN|\[object /);
       }
-      if (!isSound(read)) return;
+      if (!isValidNetwork(read)) return;
       const networkConf = settingsOf(block.networkType).flatMap(([prop, setting]) =>
         prop in read.given ? setting.write(read.given[prop]) : [],
       );

@@ -1,7 +1,7 @@
 import { Annotation } from '../../lib/api/game-server/keys';
 import { PROVIDER_NAMES, providerConfig } from '../../lib/network/config';
 import { planNetworkTakeover } from '../../lib/network/takeover';
-import { cloudCases } from '../support/cloud-cases';
+import { cloudCases } from './cloud-cases';
 import { type Conf, networkBlock } from '../support/network-block';
 import { Model } from './model';
 

@@ -15,7 +15,7 @@ import { workloadSpecOf } from '../../controllers/game-server-set/policy/workloa
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { listAny } from '../operations/access';
-import type { Awaited, Waiter } from '../operations/waiter';
+import type { WaitProgress, ProgressPoller } from '../operations/progress-poller';
 import type { SetSurvey } from './survey';
 
 const TheirProbeMarkers = { ...PodProbeMarkers };
@@ -54,12 +54,16 @@ export async function handOver(kube: Kube, { set, workload, pods, records }: Set
   await kube.delete(TheirStatefulSets, set.metadata, { uid: workload.metadata.uid, propagationPolicy: 'Orphan' });
 }
 
-export async function awaitHandedOver(kube: Kube, surveys: readonly SetSurvey[], waiter: Waiter): Promise<void> {
+export async function awaitHandedOver(
+  kube: Kube,
+  surveys: readonly SetSurvey[],
+  poller: ProgressPoller,
+): Promise<void> {
   const uids = new Set(surveys.map(({ workload }) => workload?.metadata.uid));
-  await waiter.until(async () =>
+  await poller.until(async () =>
     (await listAny(kube, TheirStatefulSets))
       .filter(({ metadata }) => uids.has(metadata.uid))
-      .map(({ metadata }): Awaited => ({
+      .map(({ metadata }): WaitProgress => ({
         title: `GameServerSet ${keyOf(metadata)}`,
         state: 'reconciling',
         reason: 'Releasing',
@@ -69,12 +73,12 @@ export async function awaitHandedOver(kube: Kube, surveys: readonly SetSurvey[],
 }
 
 /** Waits until our controllers have seen every set. A set need not be Ready, since it may not have been before. */
-export async function awaitServed(kube: Kube, waiter: Waiter): Promise<void> {
-  await waiter.until(async () => {
+export async function awaitServed(kube: Kube, poller: ProgressPoller): Promise<void> {
+  await poller.until(async () => {
     const [sets, workloads] = await Promise.all([kube.list(GameServerSets), kube.list(StatefulSets)]);
     return [...sets, ...workloads]
       .filter(({ metadata, status }) => !metadata.deletionTimestamp && !findCondition(status?.conditions, 'Ready'))
-      .map(({ kind, metadata }): Awaited => ({
+      .map(({ kind, metadata }): WaitProgress => ({
         title: `${kind} ${keyOf(metadata)}`,
         state: 'reconciling',
         reason: 'Unobserved',

@@ -18,7 +18,7 @@ import { formatSelector } from '../../api/kubernetes/selector';
 import { counted } from '../../support/wording';
 import { findRivals } from '../../runtime/installation';
 import type { Kube } from '../../runtime/kube/client';
-import type { Waiter } from '../operations/waiter';
+import type { ProgressPoller } from '../operations/progress-poller';
 
 const POD_WEBHOOK = { name: OPENKRUISE_GAME.webhooks };
 const SET_WEBHOOK = { name: 'kruise-game-validating-webhook' };
@@ -44,12 +44,12 @@ export async function findTheirManager(kube: Kube): Promise<Stored<Deployment> |
 export async function stopTheirManager(
   kube: Kube,
   manager: Stored<Deployment> | undefined,
-  waiter: Waiter,
+  poller: ProgressPoller,
 ): Promise<void> {
   const runs = manager && manager.spec?.replicas !== 0;
   if (runs || !(await kube.get(Secrets, RETIRED))) await save(kube, manager);
   if (runs) await kube.patch(Deployments, manager.metadata, { spec: { replicas: 0 } });
-  await waiter.until(async () => {
+  await poller.until(async () => {
     const pods = manager ? await runningPods(kube, manager.metadata.namespace, manager.spec!.selector) : [];
     const [title, message] = ["OpenKruiseGame's manager", `${counted(pods.length, 'pod')} left`];
     return pods.length > 0 ? [{ title, state: 'reconciling', reason: 'Stopping', message }] : [];

@@ -24,8 +24,8 @@ import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { findingsOf } from '../manifests/checks/object';
 import { listAny } from '../operations/access';
-import { Addresses } from '../plan/addresses';
-import { readNamespace, standingsIn } from '../plan/cluster';
+import { AddressPredictor } from '../plan/addresses';
+import { readNamespace, snapshotsIn } from '../plan/cluster';
 import { linesOf } from '../plan/lines';
 import { planOfSet } from '../plan/set-plan';
 import { recordsOf } from './server-records';
@@ -56,7 +56,7 @@ export async function survey(kube: Kube, config: ProviderConfig): Promise<SetSur
   for (const namespace of new Set(sets.map(({ metadata }) => metadata.namespace!))) {
     const contents = await readNamespace(kube, namespace, TheirStatefulSets);
     const surroundings = await readSurroundings(kube, namespace, nodes, config);
-    for (const [, standing] of standingsIn(contents)) {
+    for (const [, standing] of snapshotsIn(contents)) {
       if (standing.set?.kind === 'GameServerSet') surveys.push(surveyOf(standing, surroundings));
     }
   }
@@ -111,7 +111,12 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
   if (obstacles.length > 0 || !theirs) return { ...found, obstacles };
 
   const manifest = { file: '', object: set as Subject & { apiVersion: string }, lineOf: () => 0 };
-  const plan = planOfSet({ set: set as Subject, manifest, counted: true }, standing, new Addresses(), Date.now());
+  const plan = planOfSet(
+    { set: set as Subject, manifest, counted: true },
+    standing,
+    new AddressPredictor(),
+    Date.now(),
+  );
   const network = planNetworkTakeover({ ...surroundings, set, pods: [...pods, ...absentPods(standing, surroundings)] });
   const lasting = { ...plan, steps: plan.steps.filter(({ action }) => action !== 'keep') };
   const hasEffects = [lasting.steps, plan.volumes, plan.warnings].some((list) => list.length > 0);

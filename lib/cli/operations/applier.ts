@@ -5,10 +5,10 @@ import type { Kube } from '../../runtime/kube/client';
 import { KubeError } from '../../runtime/kube/error';
 import { plain, printWarning } from '../frame/print';
 import type { Output } from '../frame/terminal';
-import type { Removable } from './removal';
-import { type Item, placeOf } from './stages';
+import type { RemovableObject } from './removal';
+import { type ResolvedManifest, placeOf } from './stages';
 
-export interface Applied {
+export interface AppliedObject {
   readonly kind: string;
   readonly namespace?: string | undefined;
   readonly name: string;
@@ -19,9 +19,9 @@ export interface Applied {
 
 /** Applies objects with server-side apply, forcing conflicts. */
 export class Applier {
-  readonly applied: Applied[] = [];
+  readonly applied: AppliedObject[] = [];
   /** The namespaces and CRDs that a dry run would have written. */
-  private readonly pretended = new Set<string>();
+  private readonly dryRunWrites = new Set<string>();
 
   constructor(
     private readonly kube: Kube,
@@ -30,7 +30,7 @@ export class Applier {
   ) {}
 
   /** Applies in order, with consecutive objects of one kind in parallel. Stops after the first batch with a failure. */
-  async apply(items: readonly Item[]): Promise<void> {
+  async apply(items: readonly ResolvedManifest[]): Promise<void> {
     for (let start = 0, end = 0; start < items.length; start = end) {
       while (end - start < 16 && items[end]?.resource === items[start]?.resource) end++;
       const results = await Promise.allSettled(items.slice(start, end).map((item) => this.applyOne(item)));
@@ -40,7 +40,7 @@ export class Applier {
   }
 
   /** Deletes objects. A workload is deleted in the foreground, so it stays until its pods have ended. */
-  async prune(objects: readonly Removable[]): Promise<void> {
+  async prune(objects: readonly RemovableObject[]): Promise<void> {
     for (const { resource, metadata } of objects) {
       const { namespace, name, uid } = metadata;
       const propagationPolicy = resource.group === 'apps' ? 'Foreground' : 'Background';
@@ -49,18 +49,18 @@ export class Applier {
     }
   }
 
-  private record(applied: Applied): void {
+  private record(applied: AppliedObject): void {
     const { kind, name, action, unchecked } = applied;
     this.applied.push(applied);
     if (action === 'unchanged') return;
     if (this.dryRun && (kind === Crds.kind || (kind === 'Namespace' && action === 'created'))) {
-      this.pretended.add(`${kind} ${name}`);
+      this.dryRunWrites.add(`${kind} ${name}`);
     }
     const note = unchecked ? ' (not checked by the cluster)' : '';
     this.output.line(`${plain(`${kind} ${keyOf(applied)}`)} ${this.dryRun ? 'would be ' : ''}${action}${note}`);
   }
 
-  private async applyOne({ manifest, resource, ref }: Item): Promise<Applied> {
+  private async applyOne({ manifest, resource, ref }: ResolvedManifest): Promise<AppliedObject> {
     const { kube, dryRun } = this;
     const named = { kind: resource.kind, ...ref };
     const { object } = manifest;
@@ -78,15 +78,15 @@ export class Applier {
       return { ...named, action: !before ? 'created' : sameContent(before, after) ? 'unchanged' : 'configured' };
     } catch (cause) {
       if (!(cause instanceof KubeError) || cause.code === 0 || cause.code === 401) throw cause;
-      const lacksHome = cause.code === 404 && this.pretended.has(`Namespace ${ref.namespace}`);
-      const lacksKind = cause.code !== 403 && this.pretended.has(`${Crds.kind} ${crdNameOf(resource)}`);
+      const lacksNamespace = cause.code === 404 && this.dryRunWrites.has(`Namespace ${ref.namespace}`);
+      const lacksKind = cause.code !== 403 && this.dryRunWrites.has(`${Crds.kind} ${crdNameOf(resource)}`);
       if (lacksKind && cause.code !== 404) {
         printWarning(
           this.output,
           `${placeOf(manifest)}: refused under the CRD as it is before this deploy: ${cause.message}`,
         );
       }
-      if (lacksHome || lacksKind) return { ...named, action: before ? 'configured' : 'created', unchecked: true };
+      if (lacksNamespace || lacksKind) return { ...named, action: before ? 'configured' : 'created', unchecked: true };
       throw new Error(`${placeOf(manifest)}: ${cause.message}`, { cause });
     }
   }

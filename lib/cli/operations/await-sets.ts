@@ -11,19 +11,19 @@ import { type Logger, messageOf, silentLogger } from '../../runtime/log';
 import { plain, printWarning } from '../frame/print';
 import { readHealth } from './installation';
 import { byName, formatEndpoint, readServers, rowOf, type ServerRow } from './servers';
-import { NotReady, type Waiter, type Awaited } from './waiter';
+import { NotReadyError, type ProgressPoller, type WaitProgress } from './progress-poller';
 
 /** A GameServerSet or an Advanced StatefulSet to wait for. */
-export interface Target {
+export interface WaitTarget {
   readonly resource: Resource<AnySet>;
   readonly namespace: string;
   readonly name: string;
 }
 
-export interface Outcome {
+export interface WaitResult {
   readonly ready: boolean;
   readonly error?: string;
-  readonly sets: readonly ({ kind: string; namespace: string; name: string } & Omit<Awaited, 'title' | 'hint'>)[];
+  readonly sets: readonly ({ kind: string; namespace: string; name: string } & Omit<WaitProgress, 'title' | 'hint'>)[];
   readonly servers: readonly ServerRow[];
 }
 
@@ -31,8 +31,13 @@ export interface Outcome {
 const MANAGER_SILENCE_MS = 5000;
 
 /** Waits for the sets, and prints each server that becomes Ready. A stall or a timeout is returned, not thrown. */
-export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Goal, waiter: Waiter): Promise<Outcome> {
-  const { output, clock } = waiter;
+export async function awaitSets(
+  kube: Kube,
+  targets: readonly WaitTarget[],
+  goal: Goal,
+  poller: ProgressPoller,
+): Promise<WaitResult> {
+  const { output, clock } = poller;
   const stop = new AbortController();
   const games = targets.filter(({ resource }) => resource.kind === GameServerSets.kind);
   const gameKeys = new Set(games.map(keyOf));
@@ -42,19 +47,19 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
     labelSelector: games.length === 1 ? `${Label.ownerSet}=${games[0]?.name}` : undefined,
   }));
 
-  let sets: Outcome['sets'] = [];
+  let sets: WaitResult['sets'] = [];
   let error: string | undefined;
   try {
-    const groupOf = ({ resource, namespace }: Target): string => `${resource.group} ${resource.kind} ${namespace}`;
+    const groupOf = ({ resource, namespace }: WaitTarget): string => `${resource.group} ${resource.kind} ${namespace}`;
     const caches = new Map<string, Watcher<AnySet>>();
     for (const target of targets) {
       if (caches.has(groupOf(target))) continue;
       const fieldSelector = targets.length === 1 ? `metadata.name=${target.name}` : undefined;
       const options = { namespace: target.namespace, fieldSelector };
-      caches.set(groupOf(target), await follow(kube, target.resource, options, waiter, stop.signal));
+      caches.set(groupOf(target), await startWatcher(kube, target.resource, options, poller, stop.signal));
     }
     for (const selection of selections) {
-      const servers = await follow(kube, GameServers, { ...selection, transform: rowOf }, waiter, stop.signal);
+      const servers = await startWatcher(kube, GameServers, { ...selection, transform: rowOf }, poller, stop.signal);
       servers.onChange((now, before) => {
         if (!now || !isWanted(now) || now.state !== 'Ready' || before?.state === 'Ready') return;
         const at = now.addresses[0] ? ` at ${formatEndpoint(now.addresses[0])}` : '';
@@ -63,7 +68,7 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
     }
 
     let askAtMs = clock.monotonic() + MANAGER_SILENCE_MS;
-    await waiter.until(async () => {
+    await poller.until(async () => {
       sets = targets.map((target) => {
         const { resource, namespace, name } = target;
         const set = caches.get(groupOf(target))?.get(keyOf(target));
@@ -87,7 +92,7 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
       });
     });
   } catch (thrown) {
-    if (!(thrown instanceof NotReady)) throw thrown;
+    if (!(thrown instanceof NotReadyError)) throw thrown;
     error = thrown.message;
   } finally {
     stop.abort();
@@ -100,11 +105,11 @@ export async function awaitSets(kube: Kube, targets: readonly Target[], goal: Go
 /**
  * Starts a watch cache. Rejects if the first list fails. A later failure prints one warning, and the watch is retried.
  */
-async function follow<T extends KubeObject, U>(
+async function startWatcher<T extends KubeObject, U>(
   kube: Kube,
   resource: Resource<T>,
   options: WatchOptions<T, U>,
-  { output, clock }: Waiter,
+  { output, clock }: ProgressPoller,
   signal: AbortSignal,
 ): Promise<Watcher<T, U>> {
   return new Promise((resolve, reject) => {

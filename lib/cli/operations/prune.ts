@@ -4,13 +4,13 @@ import { valueAt } from '../../support/json';
 import { MANAGERS } from '../../api/platform/managers';
 import { keyOf, type Ref, type Resource } from '../../api/kubernetes/object';
 import type { Kube } from '../../runtime/kube/client';
-import { findLabelled, NAME_LABEL, type Removable, RUNNING, SUPPORTING } from './removal';
-import type { Item } from './stages';
+import { findLabelled, NAME_LABEL, type RemovableObject, RUNNING, SUPPORTING } from './removal';
+import type { ResolvedManifest } from './stages';
 
 const idOf = ({ kind }: Resource, ref: Ref): string => `${kind} ${keyOf(ref)}`;
 
 /** Whether the items include the whole platform. A partial set of files must not cause the rest to be pruned. */
-export function holdsPlatform(items: readonly Item[]): boolean {
+export function holdsPlatform(items: readonly ResolvedManifest[]): boolean {
   const holds = (kind: string, name: string): boolean =>
     items.some(
       ({ resource, ref, manifest }) =>
@@ -21,7 +21,7 @@ export function holdsPlatform(items: readonly Item[]): boolean {
 }
 
 /** The platform's objects that are on the cluster but not among these items. Never includes CRDs or namespaces. */
-export async function findObsolete(kube: Kube, items: readonly Item[]): Promise<Removable[]> {
+export async function findObsolete(kube: Kube, items: readonly ResolvedManifest[]): Promise<RemovableObject[]> {
   if (!holdsPlatform(items)) return [];
   const wanted = new Set(
     items.flatMap(({ resource, ref, manifest }) => [

@@ -36,7 +36,7 @@ export interface Released extends Ref {
 const ATTEMPTS = 5;
 
 /** Removes the finalizers, labels and holds that only a running manager would remove. Returns the changed objects. */
-export async function release(kube: Kube, nowMs: number, { sparingRestarts = false } = {}): Promise<Released[]> {
+export async function release(kube: Kube, nowMs: number, { skipRecreateRequests = false } = {}): Promise<Released[]> {
   const released: Released[] = [];
 
   /** Writes the patch, if there is one, with a resourceVersion precondition. Retries on a conflict. */
@@ -64,23 +64,25 @@ export async function release(kube: Kube, nowMs: number, { sparingRestarts = fal
 
   const sets = await listAny(kube, GameServerSets);
   const templates = new Map(sets.map(({ metadata, spec }) => [keyOf(metadata), spec.gameServerTemplate?.metadata]));
-  const unmarked = (pod: Pod): object | undefined => {
-    const marks = releaseMarks(pod, templates.get(setKeyOf(pod) ?? ''));
+  const unprotectPod = (pod: Pod): object | undefined => {
+    const patch = releaseMarks(pod, templates.get(setKeyOf(pod) ?? ''));
     // No controller will replace the pod when the game exits, so the kubelet must be allowed to restart it.
     const gate = hasGate(pod) && { [RESTART_GATE.annotation]: RESTART_GATE.open };
     const metadata = changesTo(
       pod.metadata ?? {},
-      mergePatches(marks, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }),
+      mergePatches(patch, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }),
     );
     return metadata && { metadata };
   };
   const pods = await kube.list(Pods, { labelSelector: Label.ownerSet });
-  await Promise.all(pods.map((pod) => edit(Pods, pod, unmarked)));
-  const unanchored = (workload: KubeObject): object | undefined =>
+  await Promise.all(pods.map((pod) => edit(Pods, pod, unprotectPod)));
+  const dropNamespaceOwner = (workload: KubeObject): object | undefined =>
     isAnchored(workload)
       ? { metadata: { ownerReferences: withoutAnchor(workload.metadata?.ownerReferences) } }
       : undefined;
-  await Promise.all((await listAny(kube, StatefulSets)).map((workload) => edit(StatefulSets, workload, unanchored)));
+  await Promise.all(
+    (await listAny(kube, StatefulSets)).map((workload) => edit(StatefulSets, workload, dropNamespaceOwner)),
+  );
   await Promise.all(sets.map((set) => edit(GameServerSets, set, without(TEARDOWN_FINALIZER, PROTECTION_FINALIZER))));
   const services = await kube.list(Services, { labelSelector: HELD_LABEL });
   await Promise.all(
@@ -96,8 +98,8 @@ export async function release(kube: Kube, nowMs: number, { sparingRestarts = fal
   await Promise.all(backups.map((backup) => edit(GameServerBackups, backup, without(AFTER_FINALIZER))));
 
   // OpenKruise's ContainerRecreateRequests use the same finalizer and readiness hold as ours.
-  if (sparingRestarts) return released;
-  const unheld = (pod: Pod): object | undefined => {
+  if (skipRecreateRequests) return released;
+  const dropReadinessHold = (pod: Pod): object | undefined => {
     const others = holdsOf(pod).filter(({ userAgent }) => userAgent !== USER_AGENT);
     if (others.length === holdsOf(pod).length) return undefined;
     return { status: { conditions: [{ ...holdsCondition(others), lastTransitionTime: timestamp(nowMs) }] } };
@@ -106,7 +108,7 @@ export async function release(kube: Kube, nowMs: number, { sparingRestarts = fal
     if (!request.metadata.finalizers?.includes(UNREADY_ACQUIRED)) continue;
     // Remove the readiness hold first: after an interruption, a second run finds it through the finalizer.
     const pod = await kube.get(Pods, { namespace: request.metadata.namespace, name: request.spec.podName });
-    await edit(Pods, pod, unheld, { type: 'strategic', subresource: 'status' });
+    await edit(Pods, pod, dropReadinessHold, { type: 'strategic', subresource: 'status' });
     await edit(ContainerRecreateRequests, request, without(UNREADY_ACQUIRED));
   }
   return released;

@@ -20,13 +20,13 @@ import { listAny } from './access';
 import { PLATFORM_SELECTOR } from './installation';
 
 /** An object to delete. */
-export interface Removable {
+export interface RemovableObject {
   readonly resource: Resource;
   readonly metadata: StoredMeta;
 }
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
-const HOMES = [
+const PLATFORM_NAMESPACES = [
   GAME_MANAGER.namespace,
   ...INSTALL_MODES.flatMap((mode) => [mode.workloadNamespace, mode.pullSecretNamespace]),
 ];
@@ -50,7 +50,7 @@ export const SUPPORTING: readonly Resource[] = [
   resource('scheduling.k8s.io/v1', 'PriorityClass', 'priorityclasses', 'Cluster'),
 ];
 
-export async function find(kube: Kube, resource: Resource, selection: Selection): Promise<Removable[]> {
+export async function find(kube: Kube, resource: Resource, selection: Selection): Promise<RemovableObject[]> {
   return (await listAny(kube, resource, selection)).map(({ metadata }) => ({ resource, metadata }));
 }
 
@@ -61,9 +61,9 @@ const NEIGHBOURS = [HUB, AGENT].map(({ entry }) => `shardkit-${entry}`);
  * The platform's objects of these kinds: those with its label that are cluster-scoped or in its namespaces. Excludes
  * the objects of a hub or an agent, and those that OpenKruise or OpenKruiseGame uses, which may have the label too.
  */
-export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Promise<Removable[]> {
+export async function findLabelled(kube: Kube, kinds: readonly Resource[]): Promise<RemovableObject[]> {
   const lists = kinds.flatMap((kind) =>
-    (kind.namespaced ? HOMES : [undefined]).map((namespace) =>
+    (kind.namespaced ? PLATFORM_NAMESPACES : [undefined]).map((namespace) =>
       find(kube, kind, { namespace, labelSelector: PLATFORM_SELECTOR }),
     ),
   );
@@ -97,8 +97,8 @@ function isUsedBy(foreign: readonly FoundRival[], name: string): boolean {
  * The objects that the managers create at run time, which are in no manifest: leases, certificates, published
  * ConfigMaps, copies of pull Secrets and KEDA's Service.
  */
-export async function findMadeByManagers(kube: Kube): Promise<Removable[]> {
-  const named = (rights: readonly Right[], namespace?: string): Promise<Removable[]>[] =>
+export async function findMadeByManagers(kube: Kube): Promise<RemovableObject[]> {
+  const named = (rights: readonly Right[], namespace?: string): Promise<RemovableObject[]>[] =>
     [Leases, Secrets, ConfigMaps].flatMap((kind: Resource) =>
       rights
         .filter(
@@ -115,10 +115,10 @@ export async function findMadeByManagers(kube: Kube): Promise<Removable[]> {
   // OpenKruise's objects look like ours, and an earlier release used their names, so only managedFields tells them
   // apart.
   const writers = MANAGERS.map(({ entry }) => `shardkit-${entry}`);
-  const isOurs = ({ metadata: { managedFields } }: Removable): boolean =>
+  const isOurs = ({ metadata: { managedFields } }: RemovableObject): boolean =>
     !!managedFields?.length && managedFields.every(({ manager = '' }) => writers.includes(manager));
   const written = [Leases, Secrets].flatMap((kind: Resource) =>
-    HOMES.map(async (namespace) => (await find(kube, kind, { namespace })).filter(isOurs)),
+    PLATFORM_NAMESPACES.map(async (namespace) => (await find(kube, kind, { namespace })).filter(isOurs)),
   );
   const keda = await kube.get(Services, { namespace: GAME_MANAGER.namespace, name: KEDA_SERVICE });
   const services = keda && isSelecting(keda, GAME_MANAGER) ? [{ resource: Services, metadata: keda.metadata }] : [];
@@ -129,7 +129,7 @@ export async function findMadeByManagers(kube: Kube): Promise<Removable[]> {
 const STOPPING_MS = 45_000;
 
 /** Waits until `look` finds nothing. On a timeout, returns the keys of the remaining objects. */
-export async function awaitGone(look: () => Promise<readonly Removable[]>, clock: Clock): Promise<string[]> {
+export async function awaitGone(look: () => Promise<readonly RemovableObject[]>, clock: Clock): Promise<string[]> {
   for (const endMs = clock.monotonic() + STOPPING_MS; ; await clock.sleep(250)) {
     const left = await look();
     if (left.length === 0 || clock.monotonic() >= endMs) return left.map(({ metadata }) => keyOf(metadata));

@@ -7,19 +7,19 @@ import { hasCode } from '../../runtime/kube/error';
 import { type Manifest, ownKindOf, titleOf } from '../manifests';
 
 /** A manifest with its resolved resource, namespace and name. */
-export interface Item {
+export interface ResolvedManifest {
   readonly manifest: Manifest;
   readonly resource: Resource;
   readonly ref: Ref;
 }
 
 /** The stages of a deploy, in order. Each stage must be ready before the next begins. */
-export interface Stages {
+export interface DeployStages {
   /** Namespaces and CRDs. */
-  readonly foundation: readonly Item[];
-  readonly platform: readonly Item[];
+  readonly foundation: readonly ResolvedManifest[];
+  readonly platform: readonly ResolvedManifest[];
   /** The objects that pods refer to, then the rest in file order. */
-  readonly games: readonly Item[];
+  readonly games: readonly ResolvedManifest[];
 }
 
 const REFERRED_TO = [
@@ -36,7 +36,7 @@ export function placeOf(manifest: Manifest): string {
   return `${manifest.file}:${manifest.lineOf([])}: ${titleOf(manifest)}`;
 }
 
-export function stagesOf(items: readonly Item[]): Stages {
+export function stagesOf(items: readonly ResolvedManifest[]): DeployStages {
   const seen = new Map<string, Manifest>();
   for (const { manifest, resource, ref } of items) {
     const id = `${resource.group} ${resource.kind} ${keyOf(ref)}`;
@@ -49,17 +49,21 @@ export function stagesOf(items: readonly Item[]): Stages {
     }
     seen.set(id, manifest);
   }
-  const rankOf = ({ resource: { kind }, manifest }: Item): number => {
+  const rankOf = ({ resource: { kind }, manifest }: ResolvedManifest): number => {
     if (kind === 'Namespace' || kind === Crds.kind) return 0;
     if (isOfPlatform(manifest.object) && !ownKindOf(manifest.object)) return 1;
     return REFERRED_TO.includes(kind) ? 2 : 3;
   };
-  const ranked = (rank: number): Item[] => items.filter((item) => rankOf(item) === rank);
+  const ranked = (rank: number): ResolvedManifest[] => items.filter((item) => rankOf(item) === rank);
   return { foundation: ranked(0), platform: ranked(1), games: [...ranked(2), ...ranked(3)] };
 }
 
 /** Finds each manifest's kind among the CRDs that come with it, or else on the cluster. */
-export async function locate(kube: Kube, manifests: readonly Manifest[], namespace: string): Promise<Item[]> {
+export async function locate(
+  kube: Kube,
+  manifests: readonly Manifest[],
+  namespace: string,
+): Promise<ResolvedManifest[]> {
   const versions = [...new Set(manifests.map(({ object }) => object.apiVersion))];
   const served = await Promise.all(versions.map((apiVersion) => servedIn(kube, apiVersion)));
   const brought = manifests.flatMap(({ object }) => (object.kind === Crds.kind ? definedBy(object as Crd) : []));

@@ -1,6 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { Annotation } from '../../api/game-server/keys';
-import { isLasting, isSound, outlivesPod, type ReadNetwork } from '../../network/network-spec';
+import { hasStableAddress, isValidNetwork, outlivesPod, type ParsedNetwork } from '../../network/network-spec';
 import { PROVIDERS } from '../../network/providers';
 import { NetworkReader } from '../../network/server';
 import type { Step, Warning } from '../../plan/outcome';
@@ -8,18 +8,18 @@ import type { AddressRule } from '../../plan/steps';
 import type { Subject } from '../../plan/subject';
 
 /** Predicts what a change does to addresses. It assumes that every provider is enabled. */
-export class Addresses {
+export class AddressPredictor {
   private readonly reader = new NetworkReader(PROVIDERS.map(({ vendor }) => vendor));
 
-  readonly fateOf: AddressRule = (action, pod, template) => {
+  readonly changeOf: AddressRule = (action, pod, template) => {
     const [before, after] = [this.networkOf(pod), template && this.networkOf(template)];
-    if (!before) return after && (action === 'recreate' || !after.provider.shape) ? 'new' : undefined;
+    if (!before) return after && (action === 'recreate' || !after.provider.mutatePod) ? 'new' : undefined;
     if (action === 'stop') return outlivesPod(before) ? 'kept' : 'lost';
     if (!after) return 'lost';
     if (before.provider !== after.provider) return 'changes';
     const edited = confOf(pod) !== confOf(template);
-    if (action === 'update') return edited && !after.provider.shape ? 'mayChange' : 'kept';
-    if (!isLasting(before) || !isLasting(after)) return 'changes';
+    if (action === 'update') return edited && !after.provider.mutatePod ? 'mayChange' : 'kept';
+    if (!hasStableAddress(before) || !hasStableAddress(after)) return 'changes';
     if (edited) return 'mayChange';
     return 'nodeAddressTypes' in after.provider.settings ? 'hostMayChange' : 'kept';
   };
@@ -30,16 +30,16 @@ export class Addresses {
       ({ action, causes }) => action === 'update' && causes.some(({ field }) => field.startsWith('spec.network.')),
     );
     const network = inPlace && set.kind === 'GameServerSet' ? this.reader.ofSpec(set.spec.network) : undefined;
-    if (!isSound(network) || !network.provider.shape) return [];
+    if (!isValidNetwork(network) || !network.provider.mutatePod) return [];
     const message =
       `${network.provider.type} sets a pod up when it is made, so the edit of spec.network is not complete in ` +
       'servers that are updated in place; delete their pods, or use podUpdatePolicy ReCreate';
     return [{ reason: 'NetworkNeedsNewPods', message }];
   }
 
-  private networkOf({ metadata }: Pick<Pod, 'metadata'>): ReadNetwork | undefined {
+  private networkOf({ metadata }: Pick<Pod, 'metadata'>): ParsedNetwork | undefined {
     const network = this.reader.ofPod({ metadata });
-    return isSound(network) ? network : undefined;
+    return isValidNetwork(network) ? network : undefined;
   }
 }
 

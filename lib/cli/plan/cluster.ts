@@ -26,7 +26,7 @@ import { listAny } from '../operations/access';
 import { setKey } from './sets';
 
 /** All that a plan reads in one namespace. */
-export interface Contents {
+export interface NamespaceContents {
   readonly sets: readonly Stored<GameServerSet>[];
   readonly workloads: readonly Stored<StatefulSet>[];
   readonly servers: readonly Stored<GameServer>[];
@@ -43,7 +43,7 @@ export async function readNamespace(
   kube: Kube,
   namespace: string,
   workloadKind: Resource<StatefulSet> = StatefulSets,
-): Promise<Contents> {
+): Promise<NamespaceContents> {
   const list = <T extends KubeObject>(resource: Resource<T>, labelSelector?: string): Promise<Stored<T>[]> =>
     listAny(kube, resource, { namespace, labelSelector });
   const [sets, listed, servers, ownPods, claims, ownRevisions] = await Promise.all([
@@ -88,7 +88,7 @@ export async function readNamespace(
 }
 
 /** A snapshot of each set in a namespace, by `setKey`. */
-export function standingsIn({ sets, workloads, ...members }: Contents): [string, Standing][] {
+export function snapshotsIn({ sets, workloads, ...members }: NamespaceContents): [string, Standing][] {
   const pods = grouped(members.pods, workloadNameOf);
   const servers = grouped(members.servers, ({ metadata }) => metadata.labels?.[Label.ownerSet]);
   const claims = grouped(members.claims, ({ metadata }) => parseServerName(metadata.name)?.set);
@@ -97,11 +97,11 @@ export function standingsIn({ sets, workloads, ...members }: Contents): [string,
 
   const allClaims = claimsByName(members);
 
-  const standingOf = (set: Subject): [string, Standing] => {
+  const snapshotOf = (set: Subject): [string, Standing] => {
     const { name } = set.metadata;
     const workload = workloadsByName.get(name);
     const own = (revisions.get(name) ?? []).filter((revision) => workload && isControlledBy(revision, workload));
-    const standing = {
+    const snapshot = {
       live: true,
       set,
       workload,
@@ -113,15 +113,15 @@ export function standingsIn({ sets, workloads, ...members }: Contents): [string,
       storageClasses: members.storageClasses,
       claims: (template: string) => byId(`${template}-${name}`, claims.get(`${template}-${name}`)),
     };
-    return [setKey(set), standing];
+    return [setKey(set), snapshot];
   };
   const standalone = workloads.filter((workload) => controllerOf(workload)?.kind !== GameServerSets.kind);
   return [...sets, ...standalone]
     .filter((set) => !set.metadata.deletionTimestamp)
-    .map((set) => standingOf(set as Subject));
+    .map((set) => snapshotOf(set as Subject));
 }
 
-export function claimsByName({ claims }: Pick<Contents, 'claims'>): Map<string, Claim> {
+export function claimsByName({ claims }: Pick<NamespaceContents, 'claims'>): Map<string, Claim> {
   return new Map(claims.map((claim) => [claim.metadata.name, claim]));
 }
 

@@ -25,11 +25,11 @@ export async function readConfigs(
   sets: readonly Subject[],
   err: Output,
 ): Promise<Configs> {
-  const homes = new Map(sets.flatMap((set) => configsReadBy(set).map((key) => [key, set.metadata.namespace])));
+  const namespaces = new Map(sets.flatMap((set) => configsReadBy(set).map((key) => [key, set.metadata.namespace])));
   const found = await Promise.all(
     [...wanted].map(async ([key, { kind, metadata }]) => {
-      if (!homes.has(key)) return [];
-      const ref = { namespace: homes.get(key), name: metadata!.name! };
+      if (!namespaces.has(key)) return [];
+      const ref = { namespace: namespaces.get(key), name: metadata!.name! };
       const read = kind === Secrets.kind ? kube.get(Secrets, ref) : kube.get(ConfigMaps, ref);
       const entries = await ifAllowed(read.then((config) => (config ? [[key, config] as const] : [])));
       if (!entries)

@@ -13,11 +13,11 @@ import {
 } from '../../plan/outcome';
 
 /** `+` is an addition, `-` a removal or a refusal, and `!` a disruption or a warning. */
-export type Mark = '+' | '-' | '!' | '~' | ' ';
+export type LinePrefix = '+' | '-' | '!' | '~' | ' ';
 
 /** A line of a plan. Its text is not escaped yet, and may contain anything from a manifest. */
-export interface Line {
-  readonly mark: Mark;
+export interface PlanLine {
+  readonly prefix: LinePrefix;
   readonly text: string;
 }
 
@@ -30,7 +30,7 @@ const ADDRESSES: Record<AddressFate, string> = {
   new: 'gains an address',
 };
 
-const ACTIONS: Record<Action, readonly [Mark, string]> = {
+const ACTIONS: Record<Action, readonly [LinePrefix, string]> = {
   start: ['+', 'start'],
   stop: ['-', 'stop'],
   recreate: ['!', 'recreate'],
@@ -42,25 +42,25 @@ const ACTIONS: Record<Action, readonly [Mark, string]> = {
 const CHANGES = { create: 'is created', update: 'changes', delete: 'is deleted', refused: 'is refused' };
 
 /** The most causes or servers that are listed under one step. The JSON output has all of them. */
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 export function headingOf({ kind, namespace, name, change }: SetPlan): string {
   return `${kind} ${namespace}/${name} ${CHANGES[change]}`;
 }
 
-export function linesOf(plan: SetPlan): Line[] {
-  const lines: Line[] = [
-    ...plan.refusals.map(({ field, message }): Line => ({ mark: '-', text: `refused: ${field}: ${message}` })),
+export function linesOf(plan: SetPlan): PlanLine[] {
+  const lines: PlanLine[] = [
+    ...plan.refusals.map(({ field, message }): PlanLine => ({ prefix: '-', text: `refused: ${field}: ${message}` })),
     ...plan.steps.flatMap((step) => stepLines(step, plan)),
     ...plan.volumes.flatMap((volumes) => volumeLines(volumes, plan)),
-    ...plan.warnings.map(({ message }): Line => ({ mark: '!', text: `warning: ${message}` })),
+    ...plan.warnings.map(({ message }): PlanLine => ({ prefix: '!', text: `warning: ${message}` })),
   ];
-  return lines.length > 0 ? lines : [{ mark: ' ', text: 'no server is touched' }];
+  return lines.length > 0 ? lines : [{ prefix: ' ', text: 'no server is touched' }];
 }
 
-function stepLines(step: Step, plan: SetPlan): Line[] {
+function stepLines(step: Step, plan: SetPlan): PlanLine[] {
   const { action, ids, restarts, address, hook, causes, reason, waits = [], servers = [] } = step;
-  const [mark, verb] = ACTIONS[action];
+  const [prefix, verb] = ACTIONS[action];
   const remarks = [
     restarts && (restarts.length > 0 ? `restarts ${restarts.join(', ')}` : 'restarts nothing'),
     address && ADDRESSES[address],
@@ -71,7 +71,7 @@ function stepLines(step: Step, plan: SetPlan): Line[] {
   const whom = plan.idsKnown ? idsText(ids) : unknownIds(step, plan);
   return [
     {
-      mark: action === 'update' && disturbs(step) ? '!' : mark,
+      prefix: action === 'update' && disturbs(step) ? '!' : prefix,
       text: `${verb} ${whom}${remarks.length > 0 ? `: ${remarks.join('; ')}` : ''}`,
     },
     ...details([...(reason ? [reason] : []), ...causes.map(causeText)]),
@@ -106,18 +106,18 @@ function serverText(
   return `${plan.name}-${id}${address ? ` (${address})` : ''}: ${facts.filter(Boolean).join(', ')}`;
 }
 
-const VOLUMES: Record<Volumes['fate'], readonly [Mark, string, string]> = {
+const VOLUMES: Record<Volumes['fate'], readonly [LinePrefix, string, string]> = {
   deleted: ['-', 'delete', ''],
   abandoned: ['-', 'abandon', ': they stay, and no server uses them'],
   kept: [' ', 'keep', ''],
   grown: ['~', 'grow', ': if their class and the quota allow it'],
 };
 
-function volumeLines({ fate, template, claimName, ids, causes }: Volumes, { name, idsKnown }: SetPlan): Line[] {
-  const [mark, verb, remark] = VOLUMES[fate];
+function volumeLines({ fate, template, claimName, ids, causes }: Volumes, { name, idsKnown }: SetPlan): PlanLine[] {
+  const [prefix, verb, remark] = VOLUMES[fate];
   const which = idsKnown ? `{${IdSet.of(ids).toString()}}` : '*';
   const claims = ids.length === 1 && idsKnown ? `${template}-${name}-${ids[0]}` : `${template}-${name}-${which}`;
-  return [{ mark, text: `${verb} volumes ${claimName ?? claims}${remark}` }, ...details(causes.map(causeText))];
+  return [{ prefix, text: `${verb} volumes ${claimName ?? claims}${remark}` }, ...details(causes.map(causeText))];
 }
 
 function causeText({ field, from, to }: Cause): string {
@@ -125,9 +125,9 @@ function causeText({ field, from, to }: Cause): string {
   return from === undefined ? `${field} is ${to}` : `${field}: ${from} -> ${to}`;
 }
 
-function details(texts: readonly string[]): Line[] {
-  const more = texts.length > MOST_LISTED ? [`and ${texts.length - MOST_LISTED} more`] : [];
-  return [...texts.slice(0, MOST_LISTED), ...more].map((text) => ({ mark: ' ', text: `    ${text}` }));
+function details(texts: readonly string[]): PlanLine[] {
+  const more = texts.length > MAX_LISTED ? [`and ${texts.length - MAX_LISTED} more`] : [];
+  return [...texts.slice(0, MAX_LISTED), ...more].map((text) => ({ prefix: ' ', text: `    ${text}` }));
 }
 
 function idsText(ids: readonly number[]): string {

@@ -12,26 +12,26 @@ import { claimTemplatesOf, kindOf, type Subject, withReplicas } from '../../plan
 import { sampleSize, unknownCountWarnings } from '../../plan/unknown-count';
 import { successorOf } from '../../plan/volumes';
 import { storedFilesOf } from '../../controllers/stateful-set/policy/files';
-import { Addresses } from './addresses';
-import { ownErrors } from './refusals';
+import { AddressPredictor } from './addresses';
+import { ownErrors } from './validation';
 import { planOfDeletion, planOfSet, planOfUntouched } from './set-plan';
-import { type Declared, setKey } from './sets';
+import { type DeclaredSet, setKey } from './sets';
 
-type Sets = ReadonlyMap<string, Declared>;
+type Sets = ReadonlyMap<string, DeclaredSet>;
 
 /** The ConfigMaps and Secrets before and after the change. */
 export type ConfigChange = readonly [before: Configs, after: Configs];
 const NO_CONFIGS: ConfigChange = [new Map(), new Map()];
 
-export interface Report {
+export interface PlanReport {
   /** The sets that the change affects, by namespace and name. */
   readonly sets: readonly SetPlan[];
   readonly unchanged: number;
 }
 
 /** Plans the change between two sets of manifests, assuming that the servers match the first. */
-export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Report {
-  const addresses = new Addresses();
+export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): PlanReport {
+  const addresses = new AddressPredictor();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
     const { set: old, counted } = before.get(key) ?? {};
     if (!old) return planOfSet(next, NOTHING, addresses);
@@ -39,10 +39,8 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Re
     if (same) return withConfigs(undefined, old, next.set, configs);
     const [error] = storedErrorsOf(kindOf(old), old);
     if (error) return warned(planOfSet(next, NOTHING, addresses), [oldIsInvalid(error)]);
-    const suppose = (set: Subject): Standing => withFiles(supposedStanding(set), configs);
-    const plan = counted
-      ? planOfSet(next, suppose(old), addresses)
-      : planOfSample(old, next, suppose, addresses);
+    const assume = (set: Subject): Standing => withFiles(supposedStanding(set), configs);
+    const plan = counted ? planOfSet(next, assume(old), addresses) : planOfSample(old, next, assume, addresses);
     return withConfigs(plan, old, next.set, configs);
   });
 
@@ -57,14 +55,14 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Re
 /** For an old manifest without `replicas`: simulates the edit on enough servers to show each effect. */
 function planOfSample(
   old: Subject,
-  next: Declared,
-  suppose: (set: Subject) => Standing,
-  addresses: Addresses,
+  next: DeclaredSet,
+  assume: (set: Subject) => Standing,
+  addresses: AddressPredictor,
 ): SetPlan {
   if (ownErrors(next.set).length > 0) return planOfSet(next, NOTHING, addresses);
   const size = sampleSize(next.set, next.counted);
-  const standing = suppose(withReplicas(old, size));
-  const plan = planOfSet({ ...next, set: withReplicas(next.set, size) }, standing, addresses);
+  const snapshot = assume(withReplicas(old, size));
+  const plan = planOfSet({ ...next, set: withReplicas(next.set, size) }, snapshot, addresses);
   if (plan.change === 'refused') return plan;
   const steps = plan.steps.filter(({ action }) => action !== 'start' && action !== 'stop');
   const volumes = plan.volumes.filter(({ fate }) => fate !== 'deleted');
@@ -81,25 +79,25 @@ export interface LiveOptions {
 }
 
 /** What applying manifests does to a cluster. `cluster` is by `setKey`. */
-export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Sets, options: LiveOptions): Report {
+export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Sets, options: LiveOptions): PlanReport {
   const { configs = NO_CONFIGS } = options;
-  const addresses = new Addresses();
+  const addresses = new AddressPredictor();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
-    const namesake = cluster.get(setKey({ ...next.set, kind: 'StatefulSet' } as Subject));
+    const sameNamedWorkload = cluster.get(setKey({ ...next.set, kind: 'StatefulSet' } as Subject));
     const empty = { ...NOTHING, live: true, allClaims: options.claims?.get(next.set.metadata.namespace) };
-    const standing = cluster.get(key) ?? (namesake ? { ...namesake, set: undefined } : empty);
-    const live = standing.set;
+    const snapshot = cluster.get(key) ?? (sameNamedWorkload ? { ...sameNamedWorkload, set: undefined } : empty);
+    const live = snapshot.set;
     const valid = live && ownErrors(next.set).length === 0;
     // The default for `replicas` applies only if no field manager owns the field.
     const set = valid ? applied(live, next.counted ? next.set : withReplicas(next.set, undefined)) : next.set;
-    const plan = planOfSet({ ...next, set }, withFiles(standing, configs), addresses, options.nowMs);
+    const plan = planOfSet({ ...next, set }, withFiles(snapshot, configs), addresses, options.nowMs);
     const same = valid && sameJson({ ...set.spec, replicas: set.spec.replicas ?? live.spec.replicas }, live.spec);
     const idle = same && plan.change === 'update' && plan.steps.every(({ action }) => action === 'keep');
     return live ? withConfigs(idle ? undefined : plan, live, set, configs) : plan;
   });
 
   const created = createdIn(after, plans);
-  const unlisted = [...cluster].flatMap(([key, standing]) => (after.has(key) ? [] : [standing]));
+  const unlisted = [...cluster].flatMap(([key, snapshot]) => (after.has(key) ? [] : [snapshot]));
   const untouched = ({ set }: Standing): SetPlan | undefined => withConfigs(undefined, set!, set!, configs);
   // A set that the hub created was never in a manifest, so no tool prunes it.
   const pruned = (one: Standing): SetPlan | undefined =>
@@ -120,10 +118,10 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
   ]);
 }
 
-function withFiles(standing: Standing, [before]: ConfigChange): Standing {
-  const { set } = standing;
+function withFiles(snapshot: Standing, [before]: ConfigChange): Standing {
+  const { set } = snapshot;
   const found = set && before.get(configKey('ConfigMap', set.metadata.namespace, set.metadata.name + FILES_SUFFIX));
-  return found ? { ...standing, files: storedFilesOf(found as ConfigMap) } : standing;
+  return found ? { ...snapshot, files: storedFilesOf(found as ConfigMap) } : snapshot;
 }
 
 /**
@@ -164,7 +162,7 @@ function warned(plan: SetPlan, warnings: readonly Warning[]): SetPlan {
   return { ...plan, warnings: [...plan.warnings, ...warnings] };
 }
 
-function reportOf(plans: readonly (SetPlan | undefined)[]): Report {
+function reportOf(plans: readonly (SetPlan | undefined)[]): PlanReport {
   const sets = plans.filter((plan) => plan !== undefined);
   const compare = (a: string, b: string): number => Number(a > b) - Number(a < b);
   sets.sort((a, b) => compare(a.namespace, b.namespace) || compare(a.name, b.name));

@@ -10,29 +10,34 @@ import type { Subject } from '../../plan/subject';
 import { successorOf, volumesOf, volumesOfDeletion } from '../../plan/volumes';
 import { protectedUnseen, warningsOf } from '../../plan/warnings';
 import { isError, problemsOf } from '../manifests';
-import type { Addresses } from './addresses';
-import { editErrors, ownErrors } from './refusals';
-import type { Declared } from './sets';
+import type { AddressPredictor } from './addresses';
+import { editErrors, ownErrors } from './validation';
+import type { DeclaredSet } from './sets';
 
 const NO_EFFECT: Prediction = { steps: [], volumes: [], warnings: [] };
 
 /** Plans what a set's new manifest does to the existing objects of that name. */
-export function planOfSet({ set, manifest }: Declared, standing: Standing, addresses: Addresses, nowMs = 0): SetPlan {
+export function planOfSet(
+  { set, manifest }: DeclaredSet,
+  snapshot: Standing,
+  addresses: AddressPredictor,
+  nowMs = 0,
+): SetPlan {
   const own = ownErrors(set);
-  const errors = own.length > 0 ? own : editErrors(set, standing);
+  const errors = own.length > 0 ? own : editErrors(set, snapshot);
   if (errors.length > 0) return refused(set, errors);
   try {
-    const rehearsal = rehearse(set, standing, nowMs);
-    const steps = stepsOf({ set, snapshot: standing, addressOf: addresses.fateOf }, rehearsal);
+    const simulation = rehearse(set, snapshot, nowMs);
+    const steps = stepsOf({ set, snapshot, addressOf: addresses.changeOf }, simulation);
     const makesPods = steps.some(({ action }) => action === 'start' || action === 'recreate');
     const podErrors = makesPods ? podFindingsOf(set).errors : [];
     const warnings = [
       ...podErrors.map((error) => ({ reason: 'InvalidTemplate', message: formatFieldError(error) })),
-      ...warningsOf({ set, snapshot: standing, simulation: rehearsal, steps }),
+      ...warningsOf({ set, snapshot, simulation, steps }),
       ...addresses.warningsOf(set, steps),
     ];
-    const volumes = volumesOf(set, standing, rehearsal);
-    return planOf(set, standing.set ? 'update' : 'create', { steps, volumes, warnings });
+    const volumes = volumesOf(set, snapshot, simulation);
+    return planOf(set, snapshot.set ? 'update' : 'create', { steps, volumes, warnings });
   } catch (error) {
     // The cluster stores a pod template without validation, but wrong types in it make pod creation fail.
     const errors = problemsOf([manifest]).filter(isError);
@@ -48,25 +53,25 @@ export function planOfUntouched(set: Subject): SetPlan {
 
 /** `created` lists the new sets. One of them may be this set under a new name. */
 export function planOfDeletion(
-  standing: Standing,
+  snapshot: Standing,
   created: readonly Subject[],
-  addresses: Addresses,
+  addresses: AddressPredictor,
   nowMs = 0,
 ): SetPlan {
-  const set = standing.set!;
+  const set = snapshot.set!;
   const errors = set.kind === 'StatefulSet' ? statefulSetDeleteErrors(set) : [];
   if (errors.length > 0) return refused(set, errors);
   // Only the first of Argo CD's options, Prune=false, applies to an object that was removed from the manifests.
-  const marks = Object.entries(NO_PRUNING).filter(([key, options]) =>
+  const noPruneAnnotations = Object.entries(NO_PRUNING).filter(([key, options]) =>
     String(set.metadata.annotations?.[key]).includes(options.split(',')[0]!),
   );
-  const steps = stepsOfDeletion({ set, snapshot: standing, addressOf: addresses.fateOf }, nowMs);
+  const steps = stepsOfDeletion({ set, snapshot, addressOf: addresses.changeOf }, nowMs);
   return planOf(set, 'delete', {
     steps,
-    volumes: volumesOfDeletion(standing, successorOf(set, created)),
+    volumes: volumesOfDeletion(snapshot, successorOf(set, created)),
     warnings: [
-      ...(standing.live ? [] : protectedUnseen({ set, steps })),
-      ...marks.map(([key]) => ({
+      ...(snapshot.live ? [] : protectedUnseen({ set, steps })),
+      ...noPruneAnnotations.map(([key]) => ({
         reason: 'MarkedToKeep',
         message: `a tool that honours ${key} leaves the set running`,
       })),

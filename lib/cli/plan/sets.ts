@@ -6,7 +6,7 @@ import { kindOf, type Subject } from '../../plan/subject';
 import { formatProblem, type Manifest, ownKindOf, problemsOf } from '../manifests';
 
 /** A set as a file declares it. Its spec is not validated yet. */
-export interface Declared {
+export interface DeclaredSet {
   readonly set: Subject;
   readonly manifest: Manifest;
   /** Whether the file gives `replicas`. */
@@ -14,15 +14,15 @@ export interface Declared {
 }
 
 /** Bounds the run time, which grows with the number of servers. */
-const MOST_SERVERS = 1_000_000;
+const MAX_SERVERS = 1_000_000;
 
 export function setKey({ kind, metadata: { namespace, name } }: Subject): string {
   return `${namespace}/${name}/${kind}`;
 }
 
 /** The sets among some manifests, by key. One without a namespace is in `namespace`. */
-export function setsIn(manifests: readonly Manifest[], namespace: string): Map<string, Declared> {
-  const sets = new Map<string, Declared>();
+export function setsIn(manifests: readonly Manifest[], namespace: string): Map<string, DeclaredSet> {
+  const sets = new Map<string, DeclaredSet>();
   for (const manifest of manifests) {
     const { apiVersion, kind, metadata, spec } = manifest.object as Partial<Subject>;
     // Keep a set with a misspelt apiVersion so that it is refused. If it were skipped, it would look deleted.
@@ -54,18 +54,18 @@ export function setsIn(manifests: readonly Manifest[], namespace: string): Map<s
     (n) => n > 0 && n <= MAX_REPLICAS,
   );
   const servers = counts.reduce((sum, count) => sum + count, 0);
-  if (servers > MOST_SERVERS) {
+  if (servers > MAX_SERVERS) {
     throw new Error(
-      `the sets declare ${servers} servers, and a plan takes at most ${MOST_SERVERS}; plan one cluster at a time`,
+      `the sets declare ${servers} servers, and a plan takes at most ${MAX_SERVERS}; plan one cluster at a time`,
     );
   }
   return sets;
 }
 
 /** `setsIn` for the NEW manifests. Throws on a misspelt kind, which would otherwise look like a deleted set. */
-export function wantedSetsIn(manifests: readonly Manifest[], namespace: string): Map<string, Declared> {
-  const strangers = manifests.filter(({ object }) => !ownKindOf(object));
-  const misspelt = problemsOf(strangers).find(({ path }) => path[0] === 'kind');
+export function wantedSetsIn(manifests: readonly Manifest[], namespace: string): Map<string, DeclaredSet> {
+  const otherKinds = manifests.filter(({ object }) => !ownKindOf(object));
+  const misspelt = problemsOf(otherKinds).find(({ path }) => path[0] === 'kind');
   if (misspelt) throw new Error(formatProblem(misspelt));
   return setsIn(manifests, namespace);
 }

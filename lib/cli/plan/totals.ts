@@ -1,14 +1,14 @@
 import { counted } from '../../support/wording';
 import { disturbs, type SetPlan } from '../../plan/outcome';
-import type { Report } from './predict';
+import type { PlanReport } from './predict';
 
-export type Totals = Record<
+export type PlanTotals = Record<
   'start' | 'stop' | 'recreate' | 'restart' | 'update' | 'deletedVolumes' | 'abandonedVolumes' | 'refusedSets',
   number
 >;
 
 /** `restart` and `update` are both in place; only the first restarts a container. */
-export function totalsOf(sets: readonly SetPlan[]): Totals {
+export function totalsOf(sets: readonly SetPlan[]): PlanTotals {
   const totals = {
     start: 0,
     stop: 0,
@@ -35,7 +35,7 @@ export function totalsOf(sets: readonly SetPlan[]): Totals {
 }
 
 /** A one-line summary. It contains no text from a manifest, so it needs no escaping. */
-export function summaryOf({ sets, unchanged }: Report): string {
+export function summaryOf({ sets, unchanged }: PlanReport): string {
   if (sets.length === 0) return `No set changes (${unchanged} compared).`;
   const totals = totalsOf(sets);
   const atLeast = sets.some(({ idsKnown, steps }) => !idsKnown && steps.length > 0) ? 'at least ' : '';

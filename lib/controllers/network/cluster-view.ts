@@ -7,25 +7,25 @@ import { nodeNameOf } from '../../api/kubernetes/pods';
 import { keyOf, type KubeObject, type Resource, type Stored } from '../../api/kubernetes/object';
 import type { ProviderConfig } from '../../network/config';
 import { NetworkKey } from '../../network/keys';
-import type { Existing } from '../../network/objects';
-import type { Lookup } from '../../network/provider';
+import type { ExistingObject } from '../../network/objects';
+import type { ClusterLookup } from '../../network/provider';
 import { kindsOf } from '../../network/rights';
 import { NetworkReader } from '../../network/server';
-import type { Owned } from '../../network/server-plan';
+import type { OwnedObject } from '../../network/server-plan';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 
-export interface Watched {
+export interface WatchedKind {
   readonly resource: Resource;
-  readonly cache: Cache<Existing>;
+  readonly cache: Cache<ExistingObject>;
   /** Only for kinds that the controller writes: indexes objects by the key of the server in their label. */
-  readonly byServer?: Index<Existing>;
+  readonly byServer?: Index<ExistingObject>;
 }
 
 const BUILT_IN_GROUPS = ['', 'networking.k8s.io'];
 
-export function serverKeyOf({ metadata }: Existing): string | undefined {
+export function serverKeyOf({ metadata }: ExistingObject): string | undefined {
   const name = metadata.labels?.[NetworkKey.server];
   return name && keyOf({ namespace: metadata.namespace, name });
 }
@@ -52,7 +52,7 @@ export class ClusterView {
   readonly nodes: Cache<Node>;
   readonly podsOfSet: Index<Stored<Pod>>;
   readonly podsOnNode: Index<Stored<Pod>>;
-  readonly watched: readonly Watched[];
+  readonly watched: readonly WatchedKind[];
 
   constructor(
     manager: Manager,
@@ -77,7 +77,7 @@ export class ClusterView {
   }
 
   /** `onRead` is called with the key of every object that is looked up, whether or not it exists. */
-  lookupIn(home: string | undefined, onRead?: (objectKey: string) => void): Lookup {
+  lookupIn(home: string | undefined, onRead?: (objectKey: string) => void): ClusterLookup {
     return {
       serves: (resource) => this.cacheOf(resource)?.available ?? false,
       find: <T extends KubeObject>(resource: Resource<T>, name: string, namespace = home) => {
@@ -88,12 +88,12 @@ export class ClusterView {
     };
   }
 
-  cacheOf(resource: Resource): Cache<Existing> | undefined {
+  cacheOf(resource: Resource): Cache<ExistingObject> | undefined {
     return this.watched.find((watched) => watched.resource === resource)?.cache;
   }
 
   /** The objects labelled for a server. If a kind is served at several versions, only the first version is used. */
-  ownedBy(serverKey: string): Owned[] {
+  ownedBy(serverKey: string): OwnedObject[] {
     const seen = new Set<string>();
     return this.watched.flatMap(({ resource, cache, byServer }) => {
       if (!byServer || !cache.available || seen.has(resource.kind)) return [];

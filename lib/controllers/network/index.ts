@@ -6,7 +6,7 @@ import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
 import { isAnchored } from '../../api/protection';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import type { ProviderConfig } from '../../network/config';
-import type { ServerPlan } from '../../network/server-plan';
+import type { ServerNetworkPlan } from '../../network/server-plan';
 import { viewFrom } from '../../network/view';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
@@ -17,7 +17,7 @@ import { SetNetworks } from './sets';
 import { registerStableServices } from './stable-services';
 import { registerWarnings } from './warnings';
 
-export { registerNetworkShaping } from './shaping';
+export { registerNetworkShaping } from './pod-mutator';
 
 export interface NetworkControllerOptions {
   /** Pods of game servers. */
@@ -43,37 +43,37 @@ export function registerNetworks(manager: Manager, options: NetworkControllerOpt
   // These do not use the builder: a pod without network objects has no reconcile, and only the listeners are told.
   cluster.sets.onChange((now, before, key) => {
     const networked = now?.spec.network ?? before?.spec.network;
-    if (networked && !sameJson(bearingOf(now), bearingOf(before))) revisitSet(key);
+    if (networked && !sameJson(networkInputsOf(now), networkInputsOf(before))) revisitSet(key);
   });
   cluster.workloads.onChange((now, before) => {
-    if (now && lineageOf(now) !== (before && lineageOf(before))) revisitSet(keyOf(now.metadata));
+    if (now && ownersOf(now) !== (before && ownersOf(before))) revisitSet(keyOf(now.metadata));
   });
   cluster.nodes.onChange((now, before) => {
     if (!now || sameJson(now, before)) return;
     for (const pod of cluster.podsOnNode.get(now.metadata?.name ?? '')) changed(keyOf(pod.metadata));
   });
 
-  const standing = (pod: Stored<Pod>): ServerPlan => {
-    const plan = servers.standing(pod);
-    const waits = plan.outcome && 'reason' in plan.outcome && !plan.outcome.stuck;
-    return waits ? { ...plan, outcome: sets.problemOf(setKeyOf(pod) ?? '') ?? plan.outcome } : plan;
+  const currentPlan = (pod: Stored<Pod>): ServerNetworkPlan => {
+    const plan = servers.currentPlan(pod);
+    const waits = plan.result && 'reason' in plan.result && !plan.result.stuck;
+    return waits ? { ...plan, result: sets.problemOf(setKeyOf(pod) ?? '') ?? plan.result } : plan;
   };
   registerWarnings(manager, pods);
   manager.metrics.collect(
     { name: 'shardkit_network_servers_without_port', help: 'Servers that wait for a free load-balancer port.' },
-    () => [{ value: servers.starved.size }],
+    () => [{ value: servers.waitingForPort.size }],
   );
-  return { viewOf: (pod) => viewFrom(pod, standing(pod)), onChange: (listener) => void listeners.push(listener) };
+  return { viewOf: (pod) => viewFrom(pod, currentPlan(pod)), onChange: (listener) => void listeners.push(listener) };
 }
 
 /** The fields of a set that the networks of its servers depend on. */
-function bearingOf(set: Stored<GameServerSet> | undefined): unknown {
+function networkInputsOf(set: Stored<GameServerSet> | undefined): unknown {
   const containers: unknown = set?.spec.gameServerTemplate?.spec?.containers;
   const images =
     Array.isArray(containers) && containers.map((container: { image?: string } | null) => container?.image);
   return set && [set.metadata.uid, set.metadata.deletionTimestamp, set.spec.network, images];
 }
 
-function lineageOf(workload: Stored<KubeObject>): string {
+function ownersOf(workload: Stored<KubeObject>): string {
   return `${workload.metadata.uid} ${controllerOf(workload)?.uid} ${isAnchored(workload)}`;
 }

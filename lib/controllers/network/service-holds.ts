@@ -16,7 +16,7 @@ import {
   heldUntilMs,
   holdOf,
   setServedBy,
-  type Surroundings,
+  type ServedSet,
 } from '../../network/service-hold';
 import { isStableService } from '../../network/stable-service';
 import { changesTo } from '../../api/kubernetes/metadata-patch';
@@ -35,16 +35,16 @@ function mayBeHeld(service: Service): boolean {
 /** Keeps a set's stable or headless Service working until the set has drained, then deletes an unused load balancer. */
 export function registerServiceHolds(manager: Manager, cluster: ClusterView): void {
   const { kube, clock } = manager;
-  const surroundingsOf = (service: Service): Surroundings => {
+  const servedSetOf = (service: Service): ServedSet => {
     const key = setServedBy(service) ?? '';
     return {
       set: cluster.sets.get(key),
       pods: cluster.podsOfSet.get(key),
-      keeper: keeperOf(cluster.workloads.get(key)),
+      workloadOwner: keeperOf(cluster.workloads.get(key)),
     };
   };
   manager.admit<Service>(SERVICE_WEBHOOK, ({ object }) => {
-    const message = deletionRefusal(object, surroundingsOf(object));
+    const message = deletionRefusal(object, servedSetOf(object));
     return { errors: message ? [{ path: [], message }] : [] };
   });
 
@@ -77,11 +77,11 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
       await syncSlices(key, []);
       return { on: 'change' };
     }
-    const surroundings = surroundingsOf(service);
+    const servedSet = servedSetOf(service);
     const nowMs = clock.now();
-    const leftMs = heldUntilMs(service, surroundings) - nowMs;
-    await syncSlices(key, leftMs > 0 ? heldSlicesOf(service, surroundings) : []);
-    const deleteAt = await syncHold(service, surroundings, nowMs);
+    const leftMs = heldUntilMs(service, servedSet) - nowMs;
+    await syncSlices(key, leftMs > 0 ? heldSlicesOf(service, servedSet) : []);
+    const deleteAt = await syncHold(service, servedSet, nowMs);
     if (deleteAt) return deleteWhenDue(service, Date.parse(deleteAt) - nowMs);
     return leftMs > 0 && leftMs < Infinity ? { on: 'timer', afterMs: leftMs } : { on: 'change' };
   }
@@ -100,21 +100,17 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
   }
 
   /** Patches the Service's finalizer, labels and annotations. Returns its scheduled deletion time, if it has one. */
-  async function syncHold(
-    service: Stored<Service>,
-    surroundings: Surroundings,
-    nowMs: number,
-  ): Promise<string | undefined> {
+  async function syncHold(service: Stored<Service>, servedSet: ServedSet, nowMs: number): Promise<string | undefined> {
     const { metadata } = service;
-    const mayBeDeleted = !surroundings.set && metadata.labels?.[HELD_LABEL] === 'load-balancer';
-    const hold = holdOf(mayBeDeleted ? await withManagedFields(service) : service, surroundings, nowMs);
+    const mayBeDeleted = !servedSet.set && metadata.labels?.[HELD_LABEL] === 'load-balancer';
+    const hold = holdOf(mayBeDeleted ? await withManagedFields(service) : service, servedSet, nowMs);
     if (!hold) return undefined;
     const { finalizers } = hold;
-    const marks = changesTo(metadata, hold);
-    if (marks ?? !sameJson(finalizers, metadata.finalizers ?? []))
-      await kube.patchIfUnchanged(Services, service, { metadata: { ...marks, finalizers } });
-    const newStamp = marks?.annotations?.[DELETE_AT_ANNOTATION];
-    if (newStamp) events.warning(Services, service, 'DeletionScheduled', deletionNotice(metadata.name, newStamp));
+    const metadataPatch = changesTo(metadata, hold);
+    if (metadataPatch ?? !sameJson(finalizers, metadata.finalizers ?? []))
+      await kube.patchIfUnchanged(Services, service, { metadata: { ...metadataPatch, finalizers } });
+    const newDeleteAt = metadataPatch?.annotations?.[DELETE_AT_ANNOTATION];
+    if (newDeleteAt) events.warning(Services, service, 'DeletionScheduled', deletionNotice(metadata.name, newDeleteAt));
     return hold.annotations[DELETE_AT_ANNOTATION] ?? undefined;
   }
 

@@ -3,7 +3,7 @@ import { keeperOf } from '../../api/game-server-set/keeper';
 import type { GameServerSet } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { Stored } from '../../api/kubernetes/object';
-import type { Pending } from '../../network/provider';
+import type { NetworkPending } from '../../network/provider';
 import { providerOf } from '../../network/providers';
 import { planSet } from '../../network/set-plan';
 import { changed } from '../../runtime/builder';
@@ -12,16 +12,16 @@ import type { Next } from '../../runtime/queue';
 import type { ClusterView } from './cluster-view';
 import { Dependencies } from './dependencies';
 import { inputsOf } from './servers';
-import { perform } from './writes';
+import { applyWrites } from './writes';
 
 /** Limits a pass, so that a set with a thousand Services does not delay other sets. */
 const MAX_WRITES_PER_PASS = 50;
 /** Batches the changes of many pods and Services into one reconcile. */
-const GATHER_MS = 100;
+const BATCH_DELAY_MS = 100;
 
 /** Reconciles the network objects that the servers of a set share. */
 export class SetNetworks {
-  private readonly problems = new Map<string, Pending>();
+  private readonly problems = new Map<string, NetworkPending>();
   private readonly dependencies: Dependencies;
 
   constructor(
@@ -31,12 +31,15 @@ export class SetNetworks {
   ) {
     this.dependencies = new Dependencies(cluster);
 
-    const delayMs = GATHER_MS;
+    const delayMs = BATCH_DELAY_MS;
     const ifSharing = (key = ''): string | undefined => (shares(cluster.sets.get(key)) ? key : undefined);
     manager
       .control({ name: 'network-set', workers: 2, reconcile: (key) => this.reconcile(key) })
       .watchesKeys(this.dependencies, (key) => key, { delayMs })
-      .for(cluster.sets, { delayMs, when: (now, before) => shares(now) || shares(before) || !!now?.metadata.finalizers })
+      .for(cluster.sets, {
+        delayMs,
+        when: (now, before) => shares(now) || shares(before) || !!now?.metadata.finalizers,
+      })
       .watches(cluster.workloads, (_, key) => ifSharing(key), {
         delayMs,
         when: changed((workload) => keeperOf(workload)?.uid),
@@ -48,7 +51,7 @@ export class SetNetworks {
       });
   }
 
-  problemOf(setKey: string): Pending | undefined {
+  problemOf(setKey: string): NetworkPending | undefined {
     return this.problems.get(setKey);
   }
 
@@ -65,7 +68,7 @@ export class SetNetworks {
     const plan = planSet({
       ...lookup,
       set,
-      keeper: keeperOf(cluster.workloads.get(key)),
+      workloadOwner: keeperOf(cluster.workloads.get(key)),
       pods: cluster.podsOfSet.get(key),
       reader: cluster.reader,
       labelled: (resource, label) =>
@@ -73,11 +76,11 @@ export class SetNetworks {
           .filter(({ metadata }) => metadata.namespace === namespace && metadata.labels?.[label] === name)
           .flatMap(({ metadata }) => lookup.find(resource, metadata.name) ?? []),
     });
-    const problem = (await perform(this.manager.kube, plan.writes.slice(0, MAX_WRITES_PER_PASS))) ?? plan.problem;
-    const isNews = !sameJson(problem, this.problems.get(key));
+    const problem = (await applyWrites(this.manager.kube, plan.writes.slice(0, MAX_WRITES_PER_PASS))) ?? plan.problem;
+    const hasChanged = !sameJson(problem, this.problems.get(key));
     if (problem) this.problems.set(key, problem);
     else this.problems.delete(key);
-    if (isNews) this.options.changed(key);
+    if (hasChanged) this.options.changed(key);
     return problem ? { on: 'timer', afterMs: this.options.retryMs } : { on: 'change' };
   }
 }

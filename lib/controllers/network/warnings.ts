@@ -7,7 +7,7 @@ import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 
 /** The pod's network type, if `networkDisabled` is set and that type cannot cut traffic. */
-function unheededBy(pod: Stored<Pod> | undefined): string | undefined {
+function typeIgnoringDisable(pod: Stored<Pod> | undefined): string | undefined {
   if (pod?.metadata.labels?.[Label.networkDisabled] !== 'true') return undefined;
   const provider = providerOf(pod.metadata.annotations?.[Annotation.networkType] ?? '');
   return provider?.disabling ? undefined : provider?.type;
@@ -21,11 +21,11 @@ export function registerWarnings(manager: Manager, pods: Cache<Stored<Pod>>): vo
   const queue = manager.control({
     name: 'network-warnings',
     reconcile(key) {
-      const [type, server] = [unheededBy(pods.get(key)), servers.get(key)];
+      const [type, server] = [typeIgnoringDisable(pods.get(key)), servers.get(key)];
       const message = `${type} cannot cut traffic, so networkDisabled has no effect`;
       if (type && server) events.warning(GameServers, server, 'NetworkNotDisabled', message);
       return Promise.resolve({ on: 'change' });
     },
   });
-  queue.for(pods, { when: (now, before) => !!unheededBy(now) && !unheededBy(before) });
+  queue.for(pods, { when: (now, before) => !!typeIgnoringDisable(now) && !typeIgnoringDisable(before) });
 }

@@ -1,10 +1,10 @@
-import type { Write } from '../../network/objects';
-import { type Pending, stuck } from '../../network/provider';
+import type { ObjectWrite } from '../../network/objects';
+import { type NetworkPending, stuck } from '../../network/provider';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 
 /** Sends the writes in order. Stops at the first one that the API server refuses, and throws transient errors. */
-export async function perform(kube: Kube, writes: readonly Write[]): Promise<Pending | undefined> {
+export async function applyWrites(kube: Kube, writes: readonly ObjectWrite[]): Promise<NetworkPending | undefined> {
   for (const write of writes) {
     try {
       if (write.verb === 'create') await kube.create(write.resource, write.object);
@@ -21,7 +21,7 @@ export async function perform(kube: Kube, writes: readonly Write[]): Promise<Pen
   return undefined;
 }
 
-function refusalIn(error: unknown, what: string): Pending | undefined {
+function refusalIn(error: unknown, what: string): NetworkPending | undefined {
   if (hasCode(error, 500) && error.message.includes('range is full')) {
     const flag = /nodePort/i.test(error.message) ? '--service-node-port-range' : '--service-cluster-ip-range';
     return stuck('PortsExhausted', `${what} cannot be made (${error.message}); widen the API server's ${flag}`);

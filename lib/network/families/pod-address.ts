@@ -1,21 +1,21 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { grouped } from '../addresses';
 import { withAnnotations } from '../pod-edits';
-import { type Addresses, type Pending, type Provider, type Server, waiting } from '../provider';
+import { type ServerAddresses, type NetworkPending, type Provider, type ProviderServer, waiting } from '../provider';
 import { annotationsFrom, type Settings, type StringMap, type ValuesOf } from '../settings/setting';
 
 // Network types in which the vendor's controller reads annotations on the pod and reports the address that it assigned.
 
-export interface PodAddressRow<S extends Settings> extends Omit<Provider<S>, 'shape' | 'firstState'> {
+export interface PodAddressRow<S extends Settings> extends Omit<Provider<S>, 'mutatePod' | 'firstState'> {
   /** Annotations to add to those that come from the settings. */
-  annotations?(server: Server, settings: ValuesOf<S>): StringMap;
+  annotations?(server: ProviderServer, settings: ValuesOf<S>): StringMap;
 }
 
 export function podAddress<S extends Settings>(row: PodAddressRow<S>): Provider<S> {
   return {
     ...row,
     firstState: 'Waiting',
-    shape: (server, settings) =>
+    mutatePod: (server, settings) =>
       withAnnotations(server.pod, {
         ...annotationsFrom(row.settings, settings),
         ...row.annotations?.(server, settings),
@@ -28,7 +28,7 @@ export function annotationOf(pod: Pod, key: string): string | undefined {
 }
 
 /** An IP that belongs to the pod alone, with all ports open. */
-export function elasticIp(pod: Pod, outside: string | undefined, inside?: string): Addresses | Pending {
+export function elasticIp(pod: Pod, outside: string | undefined, inside?: string): ServerAddresses | NetworkPending {
   if (!outside) return NO_RESULT;
   return grouped({ inside: [inside || (pod.status?.podIP ?? '')], outside: [{ ip: outside }] }, []);
 }

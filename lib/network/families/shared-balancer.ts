@@ -1,11 +1,19 @@
 import type { LoadBalancerIngress, ServiceSpec } from 'kubernetes-types/core/v1';
 import { Services } from '../../api/kubernetes/resources';
-import { type Host, podIps, split } from '../addresses';
-import type { Demand, Grant, Pool } from '../allocator';
+import { type AddressHost, podIps, split } from '../addresses';
+import type { PortRequest, PortAllocation, BalancerPool } from '../allocator';
 import { describeRange, type PortRangeName, portsOf, type ProviderConfig } from '../config';
 import { NetworkKey } from '../keys';
-import type { GrantedScene, Provider, Server, Wanted } from '../provider';
-import { ingressOf, type Listener, listenersOf, noIngress, selectorOf, servicePorts, switchedType } from '../service';
+import type { AllocatedContext, Provider, ProviderServer, DesiredObject } from '../provider';
+import {
+  ingressOf,
+  type ServiceListener,
+  listenersOf,
+  noIngress,
+  selectorOf,
+  servicePorts,
+  switchedType,
+} from '../service';
 import { identifier } from '../settings/codecs';
 import { allowNotReadyContainers, fixed } from '../settings/common';
 import { type ExposedPort, portProtocols, slotOf } from '../settings/ports';
@@ -38,10 +46,10 @@ export interface VendorParts {
 
 export function balancerService(
   name: string,
-  server: Pick<Server, 'name' | 'disabled'>,
-  listeners: readonly Listener[],
+  server: Pick<ProviderServer, 'name' | 'disabled'>,
+  listeners: readonly ServiceListener[],
   parts: VendorParts,
-): Wanted {
+): DesiredObject {
   const { labels, annotations, spec = {}, byProtocol } = parts;
   return {
     resource: Services,
@@ -57,12 +65,12 @@ export function balancerService(
   };
 }
 
-export function rangeDemand(
-  pools: readonly Pool[],
+export function rangeRequest(
+  pools: readonly BalancerPool[],
   ports: readonly ExposedPort[],
   name: PortRangeName,
   config: ProviderConfig,
-): Demand {
+): PortRequest {
   const range = config.portRanges[name];
   return {
     pools,
@@ -72,12 +80,12 @@ export function rangeDemand(
   };
 }
 
-export function singly(balancers: readonly string[]): Pool[] {
+export function singly(balancers: readonly string[]): BalancerPool[] {
   return [...new Set(balancers)].map((balancer) => [balancer]);
 }
 
-export function balancerOf({ holdings }: Grant): string {
-  return holdings[0]?.balancer ?? '';
+export function balancerOf({ assignedPorts }: PortAllocation): string {
+  return assignedPorts[0]?.balancer ?? '';
 }
 
 type Values<S extends Settings> = ValuesOf<typeof balancerSettings & S>;
@@ -92,17 +100,17 @@ export interface SharedBalancerRow<S extends Settings> extends Pick<
   /** The ids of the load balancers to share. If there are none, the vendor creates one for each Service. */
   balancers(settings: Values<S>): readonly string[];
   spread?(settings: Values<S>): boolean;
-  service(settings: Values<S>, balancer: string, listeners: readonly Listener[]): VendorParts;
+  service(settings: Values<S>, balancer: string, listeners: readonly ServiceListener[]): VendorParts;
   /** @default - the IP of the first entry */
-  hosts?(ingress: readonly LoadBalancerIngress[], settings: Values<S>): Host[];
+  hosts?(ingress: readonly LoadBalancerIngress[], settings: Values<S>): AddressHost[];
 }
 
 export function sharedBalancer<S extends Settings>(row: SharedBalancerRow<S>): Provider<typeof balancerSettings & S> {
   const { type, factory, vendor, summary, range, idKey } = row;
   const portsIn = (settings: Values<S>): readonly ExposedPort[] =>
     (settings as ValuesOf<typeof balancerSettings>).ports;
-  const listenersIn = ({ settings, grant, config }: GrantedScene<Values<S>>): Listener[] => {
-    if (grant.ports.length > 0) return listenersOf(portsIn(settings), grant.ports);
+  const listenersIn = ({ settings, allocation, config }: AllocatedContext<Values<S>>): ServiceListener[] => {
+    if (allocation.ports.length > 0) return listenersOf(portsIn(settings), allocation.ports);
     const lowest = portsOf(config.portRanges[range]);
     return listenersOf(
       portsIn(settings),
@@ -117,33 +125,33 @@ export function sharedBalancer<S extends Settings>(row: SharedBalancerRow<S>): P
     balancerKeys: [idKey],
     check: (settings, pod) => row.check?.(settings, pod) ?? {},
 
-    demand({ settings, config }) {
+    portRequest({ settings, config }) {
       const pools = singly(row.balancers(settings));
       if (pools.length === 0) return undefined;
-      return { ...rangeDemand(pools, portsIn(settings), range, config), spread: row.spread?.(settings) };
+      return { ...rangeRequest(pools, portsIn(settings), range, config), spread: row.spread?.(settings) };
     },
 
-    objects(scene) {
-      const { server, settings, grant } = scene;
-      const [balancer, listeners] = [balancerOf(grant), listenersIn(scene)];
+    objects(context) {
+      const { server, settings, allocation } = context;
+      const [balancer, listeners] = [balancerOf(allocation), listenersIn(context)];
       const parts = row.service(settings, balancer, listeners);
       // The id is written last: a user's annotation with another id would put the Service on ports with no port claim.
       const annotations = { ...parts.annotations, ...(balancer && { [idKey]: balancer }) };
       const service = balancerService(server.name, server, listeners, { ...parts, annotations });
-      return [balancer ? { ...service, holds: grant.holdings } : service];
+      return [balancer ? { ...service, holds: allocation.assignedPorts } : service];
     },
 
-    addresses(scene) {
-      const { server, settings, find } = scene;
+    addresses(context) {
+      const { server, settings, find } = context;
       const ingress = ingressOf(find(Services, server.name));
       const [first] = ingress;
       if (!first) return noIngress(server.name);
       const outside = row.hosts?.(ingress, settings) ?? [first.ip ? { ip: first.ip } : hostOf(first)];
-      return split({ inside: podIps(server.pod), outside }, listenersIn(scene));
+      return split({ inside: podIps(server.pod), outside }, listenersIn(context));
     },
   };
 }
 
-export function hostOf({ ip = '', hostname }: LoadBalancerIngress): Host {
+export function hostOf({ ip = '', hostname }: LoadBalancerIngress): AddressHost {
   return { ip, endPoint: hostname };
 }

@@ -4,9 +4,9 @@ import { digestOf } from '../../support/equality';
 import { Label } from '../../api/game-server/keys';
 import type { KubeObject } from '../../api/kubernetes/object';
 import { podIps, split } from '../addresses';
-import { balancerOf, balancerSettings, rangeDemand, singly } from '../families/shared-balancer';
+import { balancerOf, balancerSettings, rangeRequest, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';
-import { defineProvider, type GrantedScene, messages, stuck, waiting, type Wanted } from '../provider';
+import { defineProvider, type AllocatedContext, messages, stuck, waiting, type DesiredObject } from '../provider';
 import { listenersOf, selectorOf, servicePorts } from '../service';
 import { bad, boolean, type Codec, identifier, integer, oneOf, pair, textWhere } from '../settings/codecs';
 import { annotationList } from '../settings/common';
@@ -85,16 +85,16 @@ function groupName(name: string, namespace: string): string {
 }
 
 /** The target group is created first, because the listener and the binding need the ARN that AWS gives it. */
-function objectsOfPort(scene: GrantedScene<ValuesOf<typeof settings>>, index: number): Wanted[] {
-  const { server, settings: values, grant, find } = scene;
+function objectsOfPort(context: AllocatedContext<ValuesOf<typeof settings>>, index: number): DesiredObject[] {
+  const { server, settings: values, allocation, find } = context;
   const { port: target, protocol: asked = 'TCP' } = values.ports[index]!;
-  const [port, loadBalancerARN] = [grant.ports[index]!, balancerOf(grant)];
+  const [port, loadBalancerARN] = [allocation.ports[index]!, balancerOf(allocation)];
   const protocol = asked === 'TCPUDP' ? 'TCP_UDP' : asked;
   const name = `${server.name}-${port}`;
   const common = {
     name,
     labels: labelsOf(server.name),
-    holds: grant.holdings.filter((holding) => holding.port === port),
+    holds: allocation.assignedPorts.filter((assigned) => assigned.port === port),
   };
   const targetGroupARN = arnOf(find(TargetGroups, name));
   const synced = Boolean(find(Listeners, name) && (server.disabled || find(Bindings, name)));
@@ -155,28 +155,28 @@ export const awsNlb = defineProvider({
       ports.some(({ protocol }) => protocol === 'SCTP') && 'has an SCTP port, which an NLB does not serve',
     ),
   }),
-  demand: ({ settings: { arns, ports }, config }) => rangeDemand(singly(arns), ports, 'awsNlb', config),
+  portRequest: ({ settings: { arns, ports }, config }) => rangeRequest(singly(arns), ports, 'awsNlb', config),
 
-  objects(scene) {
-    const { server, settings: values, grant } = scene;
+  objects(context) {
+    const { server, settings: values, allocation } = context;
     const service = {
       resource: Services,
       name: server.name,
       labels: labelsOf(server.name),
-      annotations: { ...values.annotations, [ARN_KEY]: balancerOf(grant) },
+      annotations: { ...values.annotations, [ARN_KEY]: balancerOf(allocation) },
       hashKey: NetworkKey.configHash,
-      holds: grant.holdings,
+      holds: allocation.assignedPorts,
       spec: {
         type: 'ClusterIP',
         selector: selectorOf(server.name),
-        ports: servicePorts(listenersOf(values.ports, grant.ports)),
+        ports: servicePorts(listenersOf(values.ports, allocation.ports)),
       },
     };
-    return [service, ...values.ports.flatMap((_, index) => objectsOfPort(scene, index))];
+    return [service, ...values.ports.flatMap((_, index) => objectsOfPort(context, index))];
   },
 
-  failure({ server, grant, find }) {
-    for (const name of grant.ports.map((port) => `${server.name}-${port}`)) {
+  failure({ server, allocation, find }) {
+    for (const name of allocation.ports.map((port) => `${server.name}-${port}`)) {
       for (const kind of [TargetGroups, Listeners]) {
         const message = failureOf(find(kind, name));
         if (message) return stuck('VendorRefused', `AWS refuses ${kind.kind} ${name}: ${message}`);
@@ -185,14 +185,14 @@ export const awsNlb = defineProvider({
     return undefined;
   },
 
-  addresses({ server, settings: values, grant, find }) {
-    const late = grant.ports.find((port) => !arnOf(find(Listeners, `${server.name}-${port}`)));
+  addresses({ server, settings: values, allocation, find }) {
+    const late = allocation.ports.find((port) => !arnOf(find(Listeners, `${server.name}-${port}`)));
     if (late) return waiting('NoListener', `AWS has not made Listener ${server.name}-${late}`);
-    const [, partition, region, name, id] = ARN.exec(balancerOf(grant)) ?? [];
+    const [, partition, region, name, id] = ARN.exec(balancerOf(allocation)) ?? [];
     const endPoint = `${name}-${id}.elb.${region}.amazonaws.com${partition === 'aws-cn' ? '.cn' : ''}`;
     return split(
       { inside: podIps(server.pod), outside: [{ ip: '', endPoint }] },
-      listenersOf(values.ports, grant.ports),
+      listenersOf(values.ports, allocation.ports),
     );
   },
 });

@@ -2,19 +2,19 @@ import { type Condition, findCondition } from '../../api/kubernetes/conditions';
 import { resource, Services } from '../../api/kubernetes/resources';
 import { isDnsSubdomain } from '../../api/kubernetes/names';
 import { type KubeObject, refOf, type Resource } from '../../api/kubernetes/object';
-import { familyOf, grouped, type Host, type IpFamily, podIps, split } from '../addresses';
+import { familyOf, grouped, type AddressHost, type IpFamily, podIps, split } from '../addresses';
 import { balancerOf, balancerSettings, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';
 import {
   defineProvider,
-  type GrantedScene,
-  type Lookup,
+  type AllocatedContext,
+  type ClusterLookup,
   messages,
   notInstalled,
-  type Pending,
+  type NetworkPending,
   stuck,
   waiting,
-  type Wanted,
+  type DesiredObject,
 } from '../provider';
 import { familyFields, listenersOf, servicePorts, switchedSelector } from '../service';
 import { textWhere } from '../settings/codecs';
@@ -67,13 +67,13 @@ function qualified(gateway: string, home: string): string {
   return gateway.includes('/') ? gateway : `${home}/${gateway}`;
 }
 
-function gatewayAt({ find }: Lookup, key: string): Gateway | undefined {
+function gatewayAt({ find }: ClusterLookup, key: string): Gateway | undefined {
   const { name, namespace } = refOf(key);
   return find(Gateways, name, namespace);
 }
 
-function keyIn({ server, settings: values, grant }: GrantedScene<Values>): string {
-  return balancerOf(grant) || qualified(values.gateways[0]!, server.namespace);
+function keyIn({ server, settings: values, allocation }: AllocatedContext<Values>): string {
+  return balancerOf(allocation) || qualified(values.gateways[0]!, server.namespace);
 }
 
 /** Ports with a listener for each protocol, to which no route is attached. */
@@ -87,10 +87,10 @@ function vacantPorts(gateway: Gateway | undefined, protocols: readonly string[])
     .sort((a, b) => a - b);
 }
 
-function routesOf(scene: GrantedScene<Values>): (Wanted & { resource: Resource<Route> })[] {
-  const { server, settings: values, grant, serves } = scene;
+function routesOf(context: AllocatedContext<Values>): (DesiredObject & { resource: Resource<Route> })[] {
+  const { server, settings: values, allocation, serves } = context;
   const kindFor = (protocol: string): Resource<Route> => ROUTES[protocol]!.find(serves) ?? ROUTES[protocol]![0]!;
-  const parent = refOf(keyIn(scene));
+  const parent = refOf(keyIn(context));
   if (isHttp(values)) {
     const matches = (values.paths ?? ['/']).map((path) => ({
       path: { type: 'PathPrefix', value: fillId(path, server.id) },
@@ -99,20 +99,23 @@ function routesOf(scene: GrantedScene<Values>): (Wanted & { resource: Resource<R
     const hostnames = values.host === undefined ? undefined : [fillId(values.host, server.id)];
     return [{ resource: kindFor('HTTP'), name: server.name, spec: { parentRefs: [parent], hostnames, rules } }];
   }
-  const listeners = gatewayAt(scene, keyIn(scene))?.spec?.listeners;
-  return listenersOf(values.ports, grant.ports).map(({ protocol, inside, outside }) => {
+  const listeners = gatewayAt(context, keyIn(context))?.spec?.listeners;
+  return listenersOf(values.ports, allocation.ports).map(({ protocol, inside, outside }) => {
     const sectionName = listeners?.find((one) => one.port === outside && one.protocol === protocol)?.name;
     const rules = [{ backendRefs: [{ name: server.name, port: inside }] }];
     return {
       resource: kindFor(protocol),
       name: `${server.name}-${outside}`,
-      holds: grant.holdings.filter(({ port }) => port === outside),
+      holds: allocation.assignedPorts.filter(({ port }) => port === outside),
       ...(sectionName && { spec: { parentRefs: [{ ...parent, sectionName }], rules } }),
     };
   });
 }
 
-function refusalOf({ resource: { kind }, name, spec }: Wanted, route: Route | undefined): Pending | undefined {
+function refusalOf(
+  { resource: { kind }, name, spec }: DesiredObject,
+  route: Route | undefined,
+): NetworkPending | undefined {
   if (!spec) return stuck('NoListener', `the listener of ${kind} ${name} is gone from its Gateway; put it back`);
   const verdict = route?.status?.parents
     ?.map(({ conditions }) => findCondition(conditions, 'Accepted'))
@@ -123,7 +126,7 @@ function refusalOf({ resource: { kind }, name, spec }: Wanted, route: Route | un
     : waiting('RouteNotAccepted', `the Gateway has not accepted ${kind} ${name}`);
 }
 
-function hostsOf(gateway: Gateway | undefined, families: readonly IpFamily[] = []): Host[] {
+function hostsOf(gateway: Gateway | undefined, families: readonly IpFamily[] = []): AddressHost[] {
   const all = gateway?.status?.addresses?.map(({ value }) => value) ?? [];
   const chosen = families.flatMap((family) => all.find((address) => familyOf(address) === family) ?? []);
   return (chosen.length > 0 ? chosen : all.slice(0, 1)).map((value) =>
@@ -154,42 +157,45 @@ export const gateway = defineProvider({
     };
   },
 
-  demand(scene) {
-    const { server, settings: values } = scene;
+  portRequest(context) {
+    const { server, settings: values } = context;
     const keys = values.gateways.map((one) => qualified(one, server.namespace));
-    if (!scene.serves(Gateways)) return notInstalled(Gateways);
-    if (!keys.some((key) => gatewayAt(scene, key)))
+    if (!context.serves(Gateways)) return notInstalled(Gateways);
+    if (!keys.some((key) => gatewayAt(context, key)))
       return stuck('NoGateway', `there is no Gateway ${keys.join(' or ')}; create it`);
     if (isHttp(values)) return undefined;
     return {
       pools: singly(keys),
       slots: values.ports.map(slotOf),
       candidates: ([key], slot) =>
-        vacantPorts(gatewayAt(scene, key!), protocolsOf(values.ports.find((port) => slotOf(port) === slot)!)),
+        vacantPorts(gatewayAt(context, key!), protocolsOf(values.ports.find((port) => slotOf(port) === slot)!)),
       remedy: 'add listeners to the Gateway, or list another Gateway',
     };
   },
 
-  objects(scene) {
-    const { server, settings: values, grant } = scene;
+  objects(context) {
+    const { server, settings: values, allocation } = context;
     const spec = {
       type: 'ClusterIP',
       selector: switchedSelector(server),
       ports: servicePorts(listenersOf(values.ports)),
       ...familyFields(values.ipFamilies),
     };
-    const holds = isHttp(values) ? undefined : grant.holdings;
-    return [{ resource: Services, name: server.name, hashKey: NetworkKey.configHash, spec, holds }, ...routesOf(scene)];
+    const holds = isHttp(values) ? undefined : allocation.assignedPorts;
+    return [
+      { resource: Services, name: server.name, hashKey: NetworkKey.configHash, spec, holds },
+      ...routesOf(context),
+    ];
   },
 
-  addresses(scene) {
-    const { server, settings: values, grant, find } = scene;
-    const [refusal] = routesOf(scene).flatMap((route) => refusalOf(route, find(route.resource, route.name)) ?? []);
+  addresses(context) {
+    const { server, settings: values, allocation, find } = context;
+    const [refusal] = routesOf(context).flatMap((route) => refusalOf(route, find(route.resource, route.name)) ?? []);
     if (refusal) return refusal;
-    const outside = hostsOf(gatewayAt(scene, keyIn(scene)), values.ipFamilies);
-    if (outside.length === 0) return waiting('NoGatewayAddress', `Gateway ${keyIn(scene)} has no address`);
+    const outside = hostsOf(gatewayAt(context, keyIn(context)), values.ipFamilies);
+    if (outside.length === 0) return waiting('NoGatewayAddress', `Gateway ${keyIn(context)} has no address`);
     const inside = podIps(server.pod, values.ipFamilies);
-    if (!isHttp(values)) return split({ inside, outside }, listenersOf(values.ports, grant.ports));
+    if (!isHttp(values)) return split({ inside, outside }, listenersOf(values.ports, allocation.ports));
 
     const { port } = values.ports[0]!;
     const mappings = (values.paths ?? ['/']).map((path) => ({

@@ -1,5 +1,5 @@
 import { grouped, nodeHosts, podIps } from '../addresses';
-import { drawnPorts } from '../host-ports/blockage';
+import { drawnPorts } from '../host-ports/unschedulable';
 import { NetworkKey } from '../keys';
 import { withAnnotations, withPorts } from '../pod-edits';
 import { defineProvider, messages, stuck } from '../provider';
@@ -33,7 +33,7 @@ export const hostPort = defineProvider({
     };
   },
 
-  shape({ pod }, { ports }, drawHostPorts) {
+  mutatePod({ pod }, { ports }, drawHostPorts) {
     const items = ports.filter(({ container }) => pod.spec?.containers.some(({ name }) => name === container));
     const drawn = drawHostPorts(items.length);
     const entries = items.flatMap((item, index) => {
@@ -44,10 +44,10 @@ export const hostPort = defineProvider({
         port: { containerPort, hostPort, protocol },
       }));
     });
-    const shaped = withPorts(pod, (container) =>
+    const mutated = withPorts(pod, (container) =>
       entries.filter(({ name }) => name === container).map(({ port }) => port),
     );
-    return drawn.length > 0 ? withAnnotations(shaped, { [NetworkKey.hostPorts]: drawn.join(',') }) : shaped;
+    return drawn.length > 0 ? withAnnotations(mutated, { [NetworkKey.hostPorts]: drawn.join(',') }) : mutated;
   },
 
   addresses({ server: { pod }, settings, config, node }) {

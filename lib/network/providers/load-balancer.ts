@@ -98,7 +98,7 @@ export const loadBalancer = defineProvider({
     };
   },
 
-  demand: ({ settings: { addresses, ports, minPort, maxPort, blockPorts } }) =>
+  portRequest: ({ settings: { addresses, ports, minPort, maxPort, blockPorts } }) =>
     addresses && {
       pools: singly(addresses),
       slots: ports.map(slotOf),
@@ -106,8 +106,8 @@ export const loadBalancer = defineProvider({
       remedy: `add to Addresses, or widen MinPort to MaxPort (${minPort}-${maxPort})`,
     },
 
-  objects({ server, settings, grant }) {
-    const address = balancerOf(grant);
+  objects({ server, settings, allocation }) {
+    const address = balancerOf(allocation);
     const templates = {
       ...(address && settings.preset && PRESETS[settings.preset].annotations),
       ...settings.annotations,
@@ -116,7 +116,7 @@ export const loadBalancer = defineProvider({
     const spec: ServiceSpec = {
       type: 'LoadBalancer',
       selector: switchedSelector(server),
-      ports: servicePorts(listenersOf(settings.ports, grant.ports)),
+      ports: servicePorts(listenersOf(settings.ports, allocation.ports)),
       externalTrafficPolicy: settings.externalTrafficPolicy,
       allocateLoadBalancerNodePorts: settings.allocateNodePorts,
       loadBalancerClass: settings.loadBalancerClass,
@@ -127,12 +127,12 @@ export const loadBalancer = defineProvider({
       ...familyFields(settings.ipFamilies),
     };
     const annotations = Object.fromEntries(Object.entries(templates).map(([key, value]) => [key, fill(value)]));
-    const holds = address ? grant.holdings : undefined;
+    const holds = address ? allocation.assignedPorts : undefined;
     return [{ resource: Services, name: server.name, annotations, hashKey: NetworkKey.configHash, spec, holds }];
   },
 
-  addresses({ server, settings, grant, find }) {
-    const address = balancerOf(grant);
+  addresses({ server, settings, allocation, find }) {
+    const address = balancerOf(allocation);
     const ingress = ingressOf(find(Services, server.name));
     // After a move to another address, the status still shows the old one for a while.
     const first = isIP(address) ? ingress.find(({ ip }) => ip === address) : ingress[0];
@@ -143,7 +143,7 @@ export const loadBalancer = defineProvider({
     const outside = (chosen?.length ? chosen : [first]).map(hostOf);
     return split(
       { inside: podIps(server.pod, settings.ipFamilies), outside },
-      listenersOf(settings.ports, grant.ports),
+      listenersOf(settings.ports, allocation.ports),
     );
   },
 });

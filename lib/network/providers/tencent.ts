@@ -2,7 +2,7 @@ import { parsedJson } from '../../support/json';
 import { isDnsSubdomain } from '../../api/kubernetes/names';
 import { joined, podIps, split, splitHostPort } from '../addresses';
 import { annotationOf, NO_RESULT, podAddress, recordsIn } from '../families/pod-address';
-import type { Server } from '../provider';
+import type { ProviderServer } from '../provider';
 import { listenersOf } from '../service';
 import { identifier, textWhere } from '../settings/codecs';
 import { portProtocols } from '../settings/ports';
@@ -29,7 +29,10 @@ const settings = {
   ids: list('ClbIds', identifier, 'Not used here: the port pool names the load balancers.'),
 };
 
-function request({ namespace, set, disabled }: Server, { ports, portPool }: ValuesOf<typeof settings>): StringMap {
+function request(
+  { namespace, set, disabled }: ProviderServer,
+  { ports, portPool }: ValuesOf<typeof settings>,
+): StringMap {
   const pool = portPool ?? `${namespace}-${set}`;
   return {
     [`${T}enable-clb-port-mapping`]: String(!disabled),
@@ -45,7 +48,7 @@ export const tencentClb = podAddress({
   settings,
   disabling: 'pod annotation',
   annotations: request,
-  marks: ({ server, settings: values }) => ({ annotations: request(server, values) }),
+  podMetadata: ({ server, settings: values }) => ({ annotations: request(server, values) }),
 
   addresses({ server: { pod }, settings: values }) {
     if (annotationOf(pod, `${T}clb-port-mapping-status`) !== 'Ready') return NO_RESULT;

@@ -2,7 +2,7 @@ import type { Container } from 'kubernetes-types/core/v1';
 import { BadValue, type Codec } from './codecs';
 
 /** One item of `networkConf`. */
-export interface Entry {
+export interface ConfEntry {
   readonly name: string;
   readonly value: string;
 }
@@ -10,7 +10,7 @@ export interface Entry {
 export type DeclaredContainer = Pick<Container, 'name' | 'ports'>;
 
 /** Parses part of an entry. An invalid part is reported, and yields an empty list. */
-export type Attempt = <T>(entry: Entry, parse: () => T) => T[];
+export type TryParse = <T>(entry: ConfEntry, parse: () => T) => T[];
 
 /** A `defaulted` setting is optional for the user, and always has a value for the provider. */
 type Presence = 'optional' | 'defaulted' | 'required';
@@ -29,8 +29,8 @@ export interface Setting<T = unknown, P extends Presence = Presence> {
   readonly annotation?: string;
   /** For a catch-all setting: whether it takes an entry that no other setting is named for. */
   takes?(name: string): boolean;
-  read(entries: readonly Entry[], attempt: Attempt): T | undefined;
-  write(value: T): Entry[];
+  read(entries: readonly ConfEntry[], attempt: TryParse): T | undefined;
+  write(value: T): ConfEntry[];
   /** At synth time, derives what the user left out from the set's containers. */
   complete?(given: T | undefined, containers: readonly DeclaredContainer[]): T | undefined;
 }

@@ -6,7 +6,7 @@ import { PROVIDER_NAMES } from '../../../lib/network/config';
 import { NetworkKey } from '../../../lib/network/keys';
 import { kindsOf } from '../../../lib/network/rights';
 import { auditMark, consistently, eventually, images, installCrds, useScope } from '../../support';
-import { cloudCases } from '../../support/cloud-cases';
+import { cloudCases } from '../../network/cloud-cases';
 import { gameSets } from '../../support/game-sets';
 import { networks } from '../../support/networks';
 import { PUBLIC_IP, runCloudStandIn, Vendor, VENDOR_CRDS } from '../../support/stand-ins/cloud';

@@ -4,7 +4,7 @@ import { memberName } from '../../../api/kubernetes/names';
 import type { KubeObject } from '../../../api/kubernetes/object';
 import { joined, podIps, split } from '../../addresses';
 import { balancerService } from '../../families/shared-balancer';
-import { defineProvider, type Lookup, type SetScene, type Wanted } from '../../provider';
+import { defineProvider, type ClusterLookup, type SetProviderContext, type DesiredObject } from '../../provider';
 import { ingressOf, listenersOf, noIngress } from '../../service';
 import { bad, type Codec, identifier } from '../../settings/codecs';
 import { allowNotReadyContainers } from '../../settings/common';
@@ -51,7 +51,7 @@ const zoneMaps: Codec<ZoneMaps> = {
 };
 
 /** Stricter than `boolean`: only the word "false", not "0" or "f", may cause load balancers to be deleted. */
-const unlessFalse: Codec<boolean> = {
+const strictBoolean: Codec<boolean> = {
   syntax: 'true or false',
   parse: (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : bad('true or false', text)),
   format: String,
@@ -64,7 +64,7 @@ const settings = {
     true,
     single(
       'RetainNLBOnDelete',
-      unlessFalse,
+      strictBoolean,
       'Keeps load balancers and IPs, which go on being billed, when the set is deleted.',
     ),
   ),
@@ -80,11 +80,11 @@ type Values = ValuesOf<typeof settings>;
 
 /** The Service of one server on one ISP line. It has no spec until the load balancer has an id. */
 function serviceOf(
-  { find }: Lookup,
+  { find }: ClusterLookup,
   values: Values,
   server: { set: string; id: number; disabled: boolean },
   line: string,
-): Wanted {
+): DesiredObject {
   const { set, id, disabled } = server;
   const pod = memberName(set, id);
   const name = `${pod}-${inName(line)}`;
@@ -103,9 +103,13 @@ function poolLabels(pool: 'eip' | 'nlb', set: string, line: string, index: strin
 }
 
 /** The NLB and its EIPs. They have no owner, so that a later set of the same name gets the same addresses. */
-function balancerObjects({ set, settings: values, find }: SetScene<Values>, line: string, index: number): Wanted[] {
+function balancerObjects(
+  { set, settings: values, find }: SetProviderContext<Values>,
+  line: string,
+  index: number,
+): DesiredObject[] {
   const { vpcId, zones } = values.zoneMaps;
-  const eips = (isPrivate(line) ? [] : zones).map((_, zone): Wanted => {
+  const eips = (isPrivate(line) ? [] : zones).map((_, zone): DesiredObject => {
     const name = `${set.name}-eip-${inName(line)}-${index}-z${zone}`;
     const spec = {
       name,
@@ -148,16 +152,16 @@ export const alibabaAutoNlbsV2 = defineProvider({
   outlivesPod: () => true,
   check: (values) => ({ errors: onDemandErrors(values) }),
 
-  sharedObjects(scene) {
-    const { set, settings: values } = scene;
+  sharedObjects(context) {
+    const { set, settings: values } = context;
     const balancers = balancersFor(set.highestId, values);
     const ahead = balancers.flatMap(({ line, index }) =>
       idsOn(index, values).map((id) => ({
-        ...serviceOf(scene, values, { set: set.name, id, disabled: false }, line),
-        aheadFor: memberName(set.name, id),
+        ...serviceOf(context, values, { set: set.name, id, disabled: false }, line),
+        precreatedFor: memberName(set.name, id),
       })),
     );
-    return [...balancers.flatMap(({ line, index }) => balancerObjects(scene, line, index)), ...ahead];
+    return [...balancers.flatMap(({ line, index }) => balancerObjects(context, line, index)), ...ahead];
   },
 
   teardown: ({ retain }) =>
@@ -169,7 +173,8 @@ export const alibabaAutoNlbsV2 = defineProvider({
           { resource: Eips, label: `${G}eip-pool-gss` },
         ],
 
-  objects: (scene) => scene.settings.lines.map((line) => serviceOf(scene, scene.settings, scene.server, line)),
+  objects: (context) =>
+    context.settings.lines.map((line) => serviceOf(context, context.settings, context.server, line)),
 
   addresses({ server: { name, id, pod }, settings: values, find }) {
     const listeners = listenersOf(values.ports, portsInPlace(id, values));

@@ -4,7 +4,7 @@ import { grouped, podIps } from '../../addresses';
 import { portsOf } from '../../config';
 import { withPorts } from '../../pod-edits';
 import { defineProvider, waiting } from '../../provider';
-import { ingressOf, type Listener, listenersOf, noIngress } from '../../service';
+import { ingressOf, type ServiceListener, listenersOf, noIngress } from '../../service';
 import { identifier } from '../../settings/codecs';
 import { required, single, strict } from '../../settings/setting';
 import { ALI, directNlb, gatedOn, nlbHealth, nlbHealthAnnotations, PROXY_LABEL, unlessReady } from './common';
@@ -20,7 +20,7 @@ import {
 } from './on-demand';
 
 /** One Service selects the whole set, and a port reaches one pod because only that pod declares its name. */
-function portName(id: number, { protocol, inside }: Listener): string {
+function portName(id: number, { protocol, inside }: ServiceListener): string {
   return `${protocol.toLowerCase()}-${id}-${inside}`;
 }
 
@@ -38,7 +38,7 @@ export const alibabaAutoNlbs = defineProvider({
   keepsAddress: () => true,
   check: (settings) => ({ errors: onDemandErrors(settings) }),
 
-  shape({ pod, set, id }, settings) {
+  mutatePod({ pod, set, id }, settings) {
     const ports = listenersOf(settings.ports).map((one) => ({
       name: portName(id, one),
       containerPort: one.inside,

@@ -6,7 +6,7 @@ import {
   balancerService,
   balancerSettings,
   hostOf,
-  rangeDemand,
+  rangeRequest,
   sharedBalancer,
 } from '../../families/shared-balancer';
 import { defineProvider, messages } from '../../provider';
@@ -65,12 +65,12 @@ export const alibabaNlb = sharedBalancer({
   hosts: (ingress) => ingress.slice(0, 1).map(hostOf),
 });
 
-export interface Member {
+export interface NlbOnLine {
   readonly id: string;
   readonly line: string;
 }
 
-const member: Codec<Member> = {
+const member: Codec<NlbOnLine> = {
   syntax: 'id/line',
   parse(text) {
     const [id, line, ...rest] = text.split('/');
@@ -81,12 +81,12 @@ const member: Codec<Member> = {
   format: ({ id, line }) => `${id}/${line}`,
 };
 
-function byLine(members: readonly Member[]): Member[][] {
+function byLine(members: readonly NlbOnLine[]): NlbOnLine[][] {
   return [...new Set(members.map(({ line }) => line))].map((name) => members.filter(({ line }) => line === name));
 }
 
 /** Group k has the k-th load balancer of every ISP line. */
-function groupsOf(members: readonly Member[]): Member[][] {
+function groupsOf(members: readonly NlbOnLine[]): NlbOnLine[][] {
   const lines = byLine(members);
   return (lines[0] ?? []).map((_, k) => lines.map((line) => line[k]!));
 }
@@ -130,41 +130,41 @@ export const alibabaMultiNlbs = defineProvider({
     };
   },
 
-  shape: ({ name, pod }, { balancers }) =>
+  mutatePod: ({ name, pod }, { balancers }) =>
     gatedOn(
       pod,
       groupsOf(balancers)[0]!.map(({ line }) => `${name}-${inName(line)}`),
     ),
 
-  demand({ settings: { balancers, ports, allocatePolicy }, config }) {
+  portRequest({ settings: { balancers, ports, allocatePolicy }, config }) {
     const pools = groupsOf(balancers).map((group) => group.map(({ id }) => id));
-    return { ...rangeDemand(pools, ports, 'alibabaNlb', config), spread: allocatePolicy === 'balanced' };
+    return { ...rangeRequest(pools, ports, 'alibabaNlb', config), spread: allocatePolicy === 'balanced' };
   },
 
-  objects: ({ server, settings, grant }) =>
-    groupsOf(settings.balancers)[grant.pool]!.map(({ id, line }) => ({
-      ...balancerService(`${server.name}-${inName(line)}`, server, listenersOf(settings.ports, grant.ports), {
+  objects: ({ server, settings, allocation }) =>
+    groupsOf(settings.balancers)[allocation.pool]!.map(({ id, line }) => ({
+      ...balancerService(`${server.name}-${inName(line)}`, server, listenersOf(settings.ports, allocation.ports), {
         labels: { ...PROXY_LABEL, [Annotation.networkType]: MULTI_NLBS },
         annotations: {
           ...onBalancer(id),
           ...nlbHealthAnnotations(settings),
-          'game.kruise.io/lb-belong-index': String(grant.pool),
+          'game.kruise.io/lb-belong-index': String(allocation.pool),
         },
         spec: directNlb(settings.externalTrafficPolicy),
         byProtocol: true,
       }),
-      holds: grant.holdings.filter(({ balancer }) => balancer === id),
+      holds: allocation.assignedPorts.filter(({ balancer }) => balancer === id),
     })),
 
-  addresses({ server: { name, pod }, settings, grant, find }) {
-    const lines = groupsOf(settings.balancers)[grant.pool]!.map(({ line }) => {
+  addresses({ server: { name, pod }, settings, allocation, find }) {
+    const lines = groupsOf(settings.balancers)[allocation.pool]!.map(({ line }) => {
       const service = `${name}-${inName(line)}`;
       return { line, service, ingress: ingressOf(find(Services, service))[0] };
     });
     const late = lines.find(({ ingress }) => !ingress);
     if (late) return noIngress(late.service);
     const endPoint = lines.map(({ line, ingress }) => `${ingress?.hostname ?? ingress?.ip}/${line}`).join(',');
-    const mappings = listenersOf(settings.ports, grant.ports).map((one) => ({ ...one, name: protocolName(one) }));
+    const mappings = listenersOf(settings.ports, allocation.ports).map((one) => ({ ...one, name: protocolName(one) }));
     return (
       unlessReady(pod) ??
       split({ inside: podIps(pod), outside: [{ ip: lines.at(-1)?.ingress?.ip ?? '', endPoint }] }, mappings)

@@ -1,7 +1,7 @@
 import type { Pod, ServiceSpec } from 'kubernetes-types/core/v1';
 import { isTrue } from '../../../api/kubernetes/conditions';
 import { withReadinessGates } from '../../pod-edits';
-import { type Pending, waiting } from '../../provider';
+import { type NetworkPending, waiting } from '../../provider';
 import { type Codec, integer, oneOf, textWhere } from '../../settings/codecs';
 import {
   annotated,
@@ -45,7 +45,7 @@ export function gatedOn(pod: Pod, services: readonly string[]): Pod {
   );
 }
 
-export function unlessReady(pod: Pod): Pending | undefined {
+export function unlessReady(pod: Pod): NetworkPending | undefined {
   return isTrue(pod.status?.conditions, 'Ready') ? undefined : waiting('PodNotReady', 'the pod is not Ready');
 }
 

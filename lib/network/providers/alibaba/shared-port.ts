@@ -6,7 +6,13 @@ import { podIps, split } from '../../addresses';
 import { portsOf } from '../../config';
 import { singly } from '../../families/shared-balancer';
 import { NetworkKey } from '../../keys';
-import { type Addresses, defineProvider, type Pending, type Scene, type Wanted } from '../../provider';
+import {
+  type ServerAddresses,
+  defineProvider,
+  type NetworkPending,
+  type ProviderContext,
+  type DesiredObject,
+} from '../../provider';
 import { ingressOf, listenersOf, noIngress, servicePorts } from '../../service';
 import { textWhere } from '../../settings/codecs';
 import { allowNotReadyContainers } from '../../settings/common';
@@ -22,7 +28,7 @@ const shared = { ports: portProtocols({ lastWins: true }), allowNotReadyContaine
 /** A Classic Load Balancer takes 200 backends. Each backend place is reserved with a port claim. */
 const SEATS = { min: 1, max: 200 };
 
-function serviceOn(id: string, ports: readonly ExposedPort[], spec?: ServiceSpec): Wanted {
+function serviceOn(id: string, ports: readonly ExposedPort[], spec?: ServiceSpec): DesiredObject {
   return {
     resource: Services,
     name: id,
@@ -37,24 +43,24 @@ function serviceOn(id: string, ports: readonly ExposedPort[], spec?: ServiceSpec
 }
 
 /** Undefined if the Service of that name belongs to another set, whose players must not reach this server. */
-function ownService({ server, find }: Scene<unknown>, id: string): Service | undefined {
+function ownService({ server, find }: ProviderContext<unknown>, id: string): Service | undefined {
   const service = find(Services, id);
   return service?.metadata.labels?.[Label.ownerSet] === server.set ? service : undefined;
 }
 
-function membership(scene: Scene<unknown>, id: string): Record<string, string | null> {
-  return { [NetworkKey.sharedBalancer]: !scene.server.disabled && ownService(scene, id) ? id : null };
+function membership(context: ProviderContext<unknown>, id: string): Record<string, string | null> {
+  return { [NetworkKey.sharedBalancer]: !context.server.disabled && ownService(context, id) ? id : null };
 }
 
 function addressesOn(
-  scene: Scene<{ ports: readonly ExposedPort[] }>,
+  context: ProviderContext<{ ports: readonly ExposedPort[] }>,
   id: string,
   by: 'ip' | 'hostname',
-): Addresses | Pending {
-  const host = ingressOf(ownService(scene, id))[0]?.[by];
+): ServerAddresses | NetworkPending {
+  const host = ingressOf(ownService(context, id))[0]?.[by];
   if (!host) return noIngress(id);
   const outside = [by === 'ip' ? { ip: host } : { ip: '', endPoint: host }];
-  return split({ inside: podIps(scene.server.pod), outside }, listenersOf(scene.settings.ports));
+  return split({ inside: podIps(context.server.pod), outside }, listenersOf(context.settings.ports));
 }
 
 const label = textWhere('key=value', (text) => {
@@ -84,7 +90,7 @@ export const alibabaSlbSharedPort = defineProvider({
   disabling: 'pod label',
   owns: [Services],
   keepsAddress: ({ ids }) => new Set(ids).size === 1,
-  demand({ server, settings: { ids } }) {
+  portRequest({ server, settings: { ids } }) {
     // A pod that is already behind a load balancer stays there, even if it has no port claim yet.
     const home = ids.find((id) => id === server.pod.metadata?.labels?.[NetworkKey.sharedBalancer]);
     return {
@@ -101,13 +107,13 @@ export const alibabaSlbSharedPort = defineProvider({
       labels: { [`game.kruise.io/${SLB_SHARED_PORT}`]: 'true' },
     })),
   sharedServices: ({ ids, managedServiceNames = [] }) => [...new Set([...ids, ...managedServiceNames])],
-  marks(scene) {
-    const { server, settings, grant } = scene;
+  podMetadata(context) {
+    const { server, settings, allocation } = context;
     const [key, value = ''] = settings.managedServiceSelector?.split('=') ?? [];
     const managed = key && { [key]: server.disabled ? null : value };
-    return { labels: { ...membership(scene, [...new Set(settings.ids)][grant.pool]!), ...managed } };
+    return { labels: { ...membership(context, [...new Set(settings.ids)][allocation.pool]!), ...managed } };
   },
-  addresses: (scene) => addressesOn(scene, [...new Set(scene.settings.ids)][scene.grant.pool]!, 'ip'),
+  addresses: (context) => addressesOn(context, [...new Set(context.settings.ids)][context.allocation.pool]!, 'ip'),
 });
 
 export const alibabaNlbSharedPort = defineProvider({
@@ -123,6 +129,6 @@ export const alibabaNlbSharedPort = defineProvider({
     { ...serviceOn(id, ports, { loadBalancerClass: NLB_CLASS }), hashKey: NetworkKey.configHash },
   ],
   sharedServices: ({ id }) => [id],
-  marks: (scene) => ({ labels: membership(scene, scene.settings.id) }),
-  addresses: (scene) => addressesOn(scene, scene.settings.id, 'hostname'),
+  podMetadata: (context) => ({ labels: membership(context, context.settings.id) }),
+  addresses: (context) => addressesOn(context, context.settings.id, 'hostname'),
 });

@@ -6,21 +6,21 @@ import { plain } from '../frame/print';
 import type { Output } from '../frame/terminal';
 
 /** The progress of one object that a command waits for. */
-export interface Awaited extends Progress {
+export interface WaitProgress extends Progress {
   readonly title: string;
   /** Where to look if it fails. */
   readonly hint?: string;
 }
 
 /** The wait timed out, or an object stalled. */
-export class NotReady extends Error {}
+export class NotReadyError extends Error {}
 
-const PAUSE_MS = 250;
+const POLL_INTERVAL_MS = 250;
 /** The minimum time between progress lines, because a set's message changes with every pod. */
-const QUIET_MS = 5000;
+const PRINT_INTERVAL_MS = 5000;
 
 /** Runs consecutive waits under one shared timeout, and prints their progress. */
-export class Waiter {
+export class ProgressPoller {
   private readonly endMs: number;
 
   constructor(
@@ -32,9 +32,9 @@ export class Waiter {
   }
 
   /** Polls until everything is ready. Throws `NotReadyError` on a timeout, or when an object stays stalled. */
-  async until(look: () => Promise<readonly Awaited[]>): Promise<void> {
+  async until(look: () => Promise<readonly WaitProgress[]>): Promise<void> {
     const { output, clock } = this;
-    const seen = new Map<string, { phase: string; sinceMs: number; said: string; saidAtMs: number }>();
+    const seen = new Map<string, { phase: string; sinceMs: number; lastMessage: string; printedAtMs: number }>();
     for (;;) {
       const all = await look();
       const nowMs = clock.monotonic();
@@ -42,13 +42,14 @@ export class Waiter {
         const { title, state, reason, message } = one;
         const phase = state === 'stalled' ? reason : state;
         const last = seen.get(title);
-        const record = last?.phase === phase ? last : { phase, sinceMs: nowMs, said: '', saidAtMs: -Infinity };
+        const record =
+          last?.phase === phase ? last : { phase, sinceMs: nowMs, lastMessage: '', printedAtMs: -Infinity };
         seen.set(title, record);
         if (state === 'stalled' && nowMs - record.sinceMs >= patienceMsFor(reason)) {
-          throw new NotReady(`${title} is stalled (${reason}): ${told(one)}`);
+          throw new NotReadyError(`${title} is stalled (${reason}): ${withHint(one)}`);
         }
-        if (message === record.said || nowMs - record.saidAtMs < QUIET_MS) continue;
-        Object.assign(record, { said: message, saidAtMs: nowMs });
+        if (message === record.lastMessage || nowMs - record.printedAtMs < PRINT_INTERVAL_MS) continue;
+        Object.assign(record, { lastMessage: message, printedAtMs: nowMs });
         const mark = {
           ready: output.paint('green', 'ready'),
           stalled: output.paint('red', 'stalled'),
@@ -61,15 +62,15 @@ export class Waiter {
       if (!worst) return;
       if (nowMs >= this.endMs) {
         const others = open.length > 1 ? ` and ${open.length - 1} more` : '';
-        throw new NotReady(
-          `timed out after ${formatDuration(this.timeoutMs)} waiting for ${worst.title}${others}: ${told(worst)}`,
+        throw new NotReadyError(
+          `timed out after ${formatDuration(this.timeoutMs)} waiting for ${worst.title}${others}: ${withHint(worst)}`,
         );
       }
-      await clock.sleep(PAUSE_MS);
+      await clock.sleep(POLL_INTERVAL_MS);
     }
   }
 }
 
-function told({ message, hint }: Awaited): string {
+function withHint({ message, hint }: WaitProgress): string {
   return hint ? `${message} (${hint})` : message;
 }

@@ -1,17 +1,17 @@
 import type { FieldError } from '../../support/field-error';
 import type { NetworkSpec } from '../../api/game-server-set/schema';
 import { BadValue } from './codecs';
-import type { Attempt, Entry, Settings } from './setting';
+import type { TryParse, ConfEntry, Settings } from './setting';
 
 /** Paths are relative to the `network` block. */
-export interface Findings {
+export interface NetworkProblems {
   /** Problems with which no server can run. */
   readonly errors: FieldError[];
   /** Settings or values that are ignored. */
   readonly warnings: FieldError[];
 }
 
-export interface Reading extends Findings {
+export interface ParsedSettings extends NetworkProblems {
   /** The values that the entries set, by prop name. */
   readonly given: Readonly<Record<string, unknown>>;
   /** `given` with the defaults filled in. Incomplete if there are errors. */
@@ -19,13 +19,13 @@ export interface Reading extends Findings {
 }
 
 /** Limits the errors and the warnings, because a list can have thousands of invalid values. */
-const MOST_REPORTED = 100;
+const MAX_REPORTED = 100;
 
-export function entriesOf(conf: NetworkSpec['networkConf'] | null): Entry[] {
+export function entriesOf(conf: NetworkSpec['networkConf'] | null): ConfEntry[] {
   return (conf ?? []).map(({ name = '', value = '' }) => ({ name, value }));
 }
 
-export function readSettings(settings: Settings, entries: readonly Entry[]): Reading {
+export function readSettings(settings: Settings, entries: readonly ConfEntry[]): ParsedSettings {
   const [errors, warnings]: [FieldError[], FieldError[]] = [[], []];
   const [given, values]: [Record<string, unknown>, Record<string, unknown>] = [{}, {}];
   const all = Object.values(settings);
@@ -33,8 +33,8 @@ export function readSettings(settings: Settings, entries: readonly Entry[]): Rea
   const takers = entries.map(({ name }) => all.find((s) => (names.includes(name) ? s.name === name : s.takes?.(name))));
 
   for (const [prop, setting] of Object.entries(settings)) {
-    const attempt: Attempt = (entry, parse) => {
-      if (errors.length >= MOST_REPORTED) return [];
+    const attempt: TryParse = (entry, parse) => {
+      if (errors.length >= MAX_REPORTED) return [];
       try {
         return [parse()];
       } catch (error) {
@@ -42,7 +42,7 @@ export function readSettings(settings: Settings, entries: readonly Entry[]): Rea
         const path = ['networkConf', entries.indexOf(entry), 'value'];
         const message = `${entry.name} ${error.message}`;
         if (setting.strict || error.fatal) errors.push({ path, message });
-        else if (warnings.length < MOST_REPORTED) warnings.push({ path, message: `${message}; it is ignored` });
+        else if (warnings.length < MAX_REPORTED) warnings.push({ path, message: `${message}; it is ignored` });
         return [];
       }
     };
@@ -55,7 +55,7 @@ export function readSettings(settings: Settings, entries: readonly Entry[]): Rea
       values[prop] === undefined &&
       setting.presence !== 'optional' &&
       errors.length === errorsBefore &&
-      errorsBefore < MOST_REPORTED
+      errorsBefore < MAX_REPORTED
     ) {
       errors.push({ path: ['networkConf'], message: `needs ${setting.name} (${setting.syntax})` });
     }

@@ -1,7 +1,7 @@
 // For each cloud network type: its settings, and the expected address and objects.
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
-import type { Conf } from '../network-block';
-import { PUBLIC_IP as ip, Vendor } from '../stand-ins/cloud';
+import type { Conf } from '../../support/network-block';
+import { PUBLIC_IP as ip, Vendor } from '../../support/stand-ins/cloud';
 import { type CloudCase, SB, ALI, ELB, NLB, PortProtocols, udp, annotated, noBalancer } from './case';
 import { alibabaOnly } from './alibaba';
 

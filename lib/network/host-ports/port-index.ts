@@ -3,13 +3,13 @@ import { allContainersOf } from '../../api/kubernetes/pods';
 import { type PortRange, portsOf } from '../config';
 
 /** The host ports of one pod, whatever their protocol. */
-export interface Usage {
+export interface HostPortUsage {
   /** Absent until the pod is scheduled. */
   readonly node?: string | undefined;
   readonly ports: readonly number[];
 }
 
-export function usageOf({ spec, status }: Pod): Usage {
+export function usageOf({ spec, status }: Pod): HostPortUsage {
   if (status?.phase === 'Succeeded' || status?.phase === 'Failed') return { ports: [] };
   const ports = allContainersOf(spec)
     .flatMap((container) => container.ports ?? [])
@@ -17,17 +17,17 @@ export function usageOf({ spec, status }: Pod): Usage {
   return { node: spec?.nodeName, ports: [...new Set(ports)] };
 }
 
-type Tally = Map<number, number>;
+type PortCounts = Map<number, number>;
 
 /**
  * Tracks which pods use which host ports. It is not persisted: the scheduler prevents real conflicts, and this index
  * only avoids giving a pod ports that no node has free.
  */
-export class HostPortLedger {
-  private readonly users = new Map<string, Usage>();
-  private readonly everywhere: Tally = new Map();
-  private readonly unscheduled: Tally = new Map();
-  private readonly byNode = new Map<string, Tally>();
+export class HostPortIndex {
+  private readonly users = new Map<string, HostPortUsage>();
+  private readonly everywhere: PortCounts = new Map();
+  private readonly unscheduled: PortCounts = new Map();
+  private readonly byNode = new Map<string, PortCounts>();
   private readonly range: readonly number[];
 
   constructor(range: PortRange) {
@@ -35,7 +35,7 @@ export class HostPortLedger {
   }
 
   /** Replaces the recorded usage of one pod. `undefined` removes it. */
-  record(user: string, usage: Usage | undefined): void {
+  record(user: string, usage: HostPortUsage | undefined): void {
     const before = this.users.get(user);
     if (before) this.count(before, -1);
     this.users.delete(user);
@@ -104,13 +104,13 @@ export class HostPortLedger {
     return undefined;
   }
 
-  private count({ node, ports }: Usage, change: 1 | -1): void {
+  private count({ node, ports }: HostPortUsage, change: 1 | -1): void {
     const place = node === undefined ? this.unscheduled : (this.byNode.get(node) ?? new Map<number, number>());
-    for (const tally of [this.everywhere, place]) {
+    for (const counts of [this.everywhere, place]) {
       for (const port of ports) {
-        const users = (tally.get(port) ?? 0) + change;
-        if (users > 0) tally.set(port, users);
-        else tally.delete(port);
+        const users = (counts.get(port) ?? 0) + change;
+        if (users > 0) counts.set(port, users);
+        else counts.delete(port);
       }
     }
     if (node === undefined) return;

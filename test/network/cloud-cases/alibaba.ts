@@ -1,5 +1,5 @@
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { PUBLIC_IP as ip, Vendor } from '../stand-ins/cloud';
+import { PUBLIC_IP as ip, Vendor } from '../../support/stand-ins/cloud';
 import { type CloudCase, ALI, NLB, PortProtocols, udp, annotated, noBalancer, noMember, gate } from './case';
 
 export function alibabaOnly(lb: (name: string) => string): CloudCase[] {

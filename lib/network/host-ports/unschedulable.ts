@@ -2,7 +2,7 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../api/kubernetes/conditions';
 import { NetworkKey } from '../keys';
 import { itemsOf } from '../settings/setting';
-import { type HostPortLedger, usageOf } from './ledger';
+import { type HostPortIndex, usageOf } from './port-index';
 
 export function drawnPorts({ metadata }: Pod): number[] {
   return itemsOf(metadata?.annotations?.[NetworkKey.hostPorts] ?? '').map(Number);
@@ -26,13 +26,13 @@ export function isBlockedByPorts(pod: Pod): boolean {
  */
 export function planRedraw(
   pod: Pod,
-  ledger: HostPortLedger,
+  portIndex: HostPortIndex,
   nodes: readonly string[],
 ): { ruledOut: string[] } | undefined {
   const { ports } = usageOf(pod);
   const drawn = drawnPorts(pod);
-  const ruledOut = nodes.filter((node) => ledger.isFreeOn(node, ports));
-  const others = nodes.filter((node) => !ledger.isFreeOn(node, ports));
+  const ruledOut = nodes.filter((node) => portIndex.isFreeOn(node, ports));
+  const others = nodes.filter((node) => !portIndex.isFreeOn(node, ports));
   const own = ports.filter((port) => !drawn.includes(port));
-  return ledger.hasRoom(drawn.length, own, others) ? { ruledOut } : undefined;
+  return portIndex.hasRoom(drawn.length, own, others) ? { ruledOut } : undefined;
 }

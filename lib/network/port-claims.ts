@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import type { Service } from 'kubernetes-types/core/v1';
 import type { PortClaim } from '../api/network/port-claim';
 import type { KubeObject, Ref } from '../api/kubernetes/object';
-import { type Holding, portKey } from './allocator';
-import { holdingsOf } from './objects';
+import { type AssignedPort, portKey } from './allocator';
+import { assignedPortsOf } from './objects';
 import { PROVIDERS } from './providers';
 import { itemsOf } from './settings/setting';
 
 /** The name depends only on the load balancer and the port, so the API server lets only one server create it. */
-export function claimFor({ namespace = '', name: server }: Ref, holding: Holding): PortClaim {
-  const { balancer, port } = holding;
+export function portClaimFor({ namespace = '', name: server }: Ref, assigned: AssignedPort): PortClaim {
+  const { balancer, port } = assigned;
   const stem = balancer
     .toLowerCase()
     .replaceAll(/[^a-z0-9]+/g, '-')
@@ -18,7 +18,7 @@ export function claimFor({ namespace = '', name: server }: Ref, holding: Holding
   const digest = createHash('sha256').update(balancer).digest('hex').slice(0, 10);
   return {
     metadata: { name: [stem, digest, port].filter(Boolean).join('-') },
-    spec: { ...holding, namespace, server },
+    spec: { ...assigned, namespace, server },
   };
 }
 
@@ -26,7 +26,7 @@ const BALANCER_KEYS = [...new Set(PROVIDERS.flatMap(({ balancerKeys = [] }) => b
 
 /** The ports that an object listens on, from our annotation or, without one, from the spec of any Service. */
 export function portsInUse(object: KubeObject): string[] {
-  const recorded = holdingsOf(object);
+  const recorded = assignedPortsOf(object);
   if (recorded.length > 0) return recorded.map(portKey);
   const { metadata, spec, status } = object as Service;
   const ports = spec?.ports;

@@ -6,10 +6,10 @@ import { type PodMutator, PodMutationError } from '../../api/pod-template/mutato
 import { isActive } from '../../api/kubernetes/pods';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { describeRange, type ProviderConfig } from '../../network/config';
-import { isBlockedByPorts, planRedraw } from '../../network/host-ports/blockage';
+import { isBlockedByPorts, planRedraw } from '../../network/host-ports/unschedulable';
 import { isEligible } from '../../network/host-ports/eligibility';
-import { HostPortLedger, type Usage, usageOf } from '../../network/host-ports/ledger';
-import { isSound } from '../../network/network-spec';
+import { HostPortIndex, type HostPortUsage, usageOf } from '../../network/host-ports/port-index';
+import { isValidNetwork } from '../../network/network-spec';
 import { NetworkReader, serverOf } from '../../network/server';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
@@ -20,7 +20,7 @@ const RECHECK_MS = 2000;
 /** How long a node that rejected a pod for a reason other than ports is ignored when choosing that server's ports. */
 const RULED_OUT_MS = 5 * 60_000;
 
-interface PortUser extends Usage {
+interface PortUser extends HostPortUsage {
   readonly key: string;
   readonly uid: string;
 }
@@ -43,9 +43,9 @@ export function registerNetworkShaping(manager: Manager, { config }: { config: P
     mutate(pod) {
       const network = reader.ofPod(pod);
       if (!network) return pod;
-      if (!isSound(network))
+      if (!isValidNetwork(network))
         throw new PodMutationError('InvalidNetwork', network.errors.map(formatFieldError).join('; '));
-      return network.provider.shape?.(serverOf(pod), network.values, (count) => hostPorts.draw(pod, count)) ?? pod;
+      return network.provider.mutatePod?.(serverOf(pod), network.values, (count) => hostPorts.draw(pod, count)) ?? pod;
     },
     abandon: (pod) => hostPorts.abandon(pod),
   };
@@ -54,7 +54,7 @@ export function registerNetworkShaping(manager: Manager, { config }: { config: P
 /** Chooses host ports, and recreates a pod when only its host ports keep it from being scheduled. */
 class HostPorts {
   /** A pod is recorded under its key until it appears in the cache, and under its UID after that. */
-  private readonly ledger: HostPortLedger;
+  private readonly portIndex: HostPortIndex;
   private readonly ownPods: Cache<Stored<Pod>>;
   private readonly nodes: Cache<Node>;
   private readonly ruledOut = new Map<string, readonly string[]>();
@@ -63,7 +63,7 @@ class HostPorts {
     private readonly manager: Manager,
     private readonly config: ProviderConfig,
   ) {
-    this.ledger = new HostPortLedger(config.portRanges.hostPort);
+    this.portIndex = new HostPortIndex(config.portRanges.hostPort);
     this.nodes = manager.watch(Nodes, { transform: placementOnly });
     const queue = manager.control({ name: 'host-ports', reconcile: (key) => this.redraw(key) });
 
@@ -74,10 +74,10 @@ class HostPorts {
       const isSame = pod && pod.metadata.uid === earlier?.metadata.uid && pod.spec === earlier.spec;
       if (isSame && pod.spec?.nodeName && isActive(pod)) return;
       const now = pod && portUserOf(pod);
-      if (earlier) this.ledger.record(earlier.metadata.uid, undefined);
+      if (earlier) this.portIndex.record(earlier.metadata.uid, undefined);
       if (!now) return;
-      if (now.uid !== earlier?.metadata.uid) this.ledger.record(now.key, undefined);
-      this.ledger.record(now.uid, now);
+      if (now.uid !== earlier?.metadata.uid) this.portIndex.record(now.key, undefined);
+      this.portIndex.record(now.uid, now);
     });
     queue.for(this.ownPods, {
       delayMs: RECHECK_MS,
@@ -87,8 +87,8 @@ class HostPorts {
     for (const selection of [{ labelSelector: `!${Label.workload}` }, ...(manager.namespace ? [elsewhere] : [])]) {
       manager.watch(Pods, { ...selection, allNamespaces: true, transform: portUserOf }).onChange((now, before) => {
         // Use a separate key, so that a pod that moves between the two caches is always counted.
-        if (before) this.ledger.record(`other ${before.uid}`, undefined);
-        if (now) this.ledger.record(`other ${now.uid}`, now);
+        if (before) this.portIndex.record(`other ${before.uid}`, undefined);
+        if (now) this.portIndex.record(`other ${now.uid}`, now);
       });
     }
   }
@@ -97,8 +97,8 @@ class HostPorts {
     if (count === 0) return [];
     const key = keyOf(serverOf(pod));
     const own = usageOf(pod).ports;
-    this.ledger.record(key, undefined);
-    const ports = this.ledger.choose(count, own, () => this.candidatesFor(pod));
+    this.portIndex.record(key, undefined);
+    const ports = this.portIndex.choose(count, own, () => this.candidatesFor(pod));
     if (ports.length < count) {
       const range = describeRange('hostPort', this.config.portRanges.hostPort);
       throw new PodMutationError(
@@ -106,12 +106,12 @@ class HostPorts {
         `a server needs ${count} host ports, but ${range} has ${ports.length} for it; widen the range`,
       );
     }
-    this.ledger.record(key, { node: pod.spec?.nodeName, ports: [...own, ...ports] });
+    this.portIndex.record(key, { node: pod.spec?.nodeName, ports: [...own, ...ports] });
     return ports;
   }
 
   abandon(pod: Pod): void {
-    this.ledger.record(keyOf(serverOf(pod)), undefined);
+    this.portIndex.record(keyOf(serverOf(pod)), undefined);
   }
 
   private *candidatesFor(pod: Pod): Iterable<string> {
@@ -125,7 +125,7 @@ class HostPorts {
   private async redraw(key: string): Promise<Next> {
     const pod = this.ownPods.get(key);
     if (!pod || !isBlockedByPorts(pod)) return { on: 'change' };
-    const plan = planRedraw(pod, this.ledger, [...this.candidatesFor(pod)]);
+    const plan = planRedraw(pod, this.portIndex, [...this.candidatesFor(pod)]);
     if (!plan) return { on: 'timer', afterMs: RECHECK_MS };
 
     const ruledOut = [...(this.ruledOut.get(key) ?? []), ...plan.ruledOut];
