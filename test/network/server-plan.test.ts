@@ -113,7 +113,7 @@ test('Ingress pairs paths with types and ports, and drops a host that is removed
     TlsHosts: 't<id>.example',
     Annotation: 'a/b: c: d',
   };
-  const { model, name } = settled('Kubernetes-Ingress', { ...conf, AddressHost: 't<id>.example' }, {}, 7);
+  const { model, name } = settled('Kubernetes-Ingress', { ...conf, Host: 't<id>.example' }, {}, 7);
   const ingress = () => model.objects.get('Ingress/arena-7');
   const backend = { service: { name, port: { number: 3000 } } };
   const http = { paths: ['/socket', '/replay/7'].map((path) => ({ path, pathType: 'Prefix', backend })) };

@@ -18,7 +18,7 @@ const GOOD: { type: string; conf: Conf }[] = [
   ...cloudCases('1'),
   { type: 'Kubernetes-HostPort', conf: { ContainerPorts: ['game:7777/UDP,SameAsHost', 'voice:80/TCPUDP'] } },
   { type: 'Kubernetes-NodePort', conf: { PortProtocols: '7777/UDP,80', Fixed: 'true' } },
-  { type: 'Kubernetes-Ingress', conf: { AddressHost: 's<id>.example', Path: '/a', PathType: 'Prefix', Port: '80' } },
+  { type: 'Kubernetes-Ingress', conf: { Host: 's<id>.example', Path: '/a', PathType: 'Prefix', Port: '80' } },
   { type: 'Kubernetes-Gateway', conf: { Gateways: 'edge', PortProtocols: '7777/TCPUDP' } },
 ];
 const template = { spec: { containers: [{ name: 'game' }, { name: 'voice' }] } };
