@@ -1,4 +1,3 @@
-import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import type { Cause } from '../../api/kubernetes/conditions';
 import { DisruptionBudgets } from '../../api/kubernetes/resources';
 import { sameJson } from '../../support/equality';
