@@ -7,9 +7,14 @@ import { counted } from '../support/wording';
 import type { ProviderConfig } from '../network/config';
 import { systemClock } from '../runtime/clock';
 import { modeChange } from '../runtime/installation';
-import { awaitHandedOver, awaitServed, handOver } from './adopt/hand-over';
-import { providerConfigIn, remarksOn } from './adopt/platform-file';
-import { findTheirManager, removeTheirManager, RETIRED, stopTheirManager } from './adopt/retire';
+import { awaitHandedOver, awaitObserved, handOver } from './adopt/hand-over';
+import { providerConfigIn, clusterDifferences } from './adopt/platform-file';
+import {
+  findOpenKruiseGameManager,
+  removeOpenKruiseGameManager,
+  ROLLBACK_SECRET,
+  stopOpenKruiseGameManager,
+} from './adopt/openkruisegame-manager';
 import { type SetSurvey, survey } from './adopt/survey';
 import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
 import { confirm } from './frame/confirm';
@@ -32,8 +37,8 @@ interface Flags extends ClusterFlags {
   readonly output?: 'json';
 }
 
-const GOING_BACK =
-  `OpenKruiseGame's manager and webhooks are saved in the Secret ${keyOf(RETIRED)}. ` +
+const ROLLBACK_HINT =
+  `OpenKruiseGame's manager and webhooks are saved in the Secret ${keyOf(ROLLBACK_SECRET)}. ` +
   'To go back, follow "Going back" in docs/differences.md: shardkit uninstall, hand the workloads back, and apply them.';
 
 export function define(command: Command, terminal: Terminal): void {
@@ -77,15 +82,15 @@ async function adopt(
   const refusal = await modeChange(kube);
   if (refusal) throw new Error(refusal);
   const stages = stagesOf(await locate(kube, manifests, namespace));
-  const [manager, surveys] = await Promise.all([findTheirManager(kube), survey(kube, config)]);
-  const remarks = manager ? await remarksOn(kube, manager, config) : [];
+  const [manager, surveys] = await Promise.all([findOpenKruiseGameManager(kube), survey(kube, config)]);
+  const clusterWide = manager ? await clusterDifferences(kube, manager, config) : [];
   const sets = surveys.map(({ set: { metadata }, pods, obstacles, differences }) => {
-    return { namespace: metadata.namespace!, name: metadata.name, servers: pods.length, obstacles, differences };
+    return { namespace: metadata.namespace ?? '', name: metadata.name, servers: pods.length, obstacles, differences };
   });
   const report = (adopted: boolean): void => {
-    if (flags.output) printJson(out, { dryRun, adopted, differences: remarks, sets });
+    if (flags.output) printJson(out, { dryRun, adopted, differences: clusterWide, sets });
   };
-  if (!flags.output) printFindings(terminal, surveys, remarks);
+  if (!flags.output) printSurveys(terminal, surveys, clusterWide);
 
   const blocked = sets.filter(({ obstacles }) => obstacles.length > 0).map(keyOf);
   if (blocked.length > 0 || dryRun) report(false);
@@ -103,10 +108,10 @@ async function adopt(
   report(true);
   if (flags.output) return;
   out.line(`shardkit has taken over ${counted(sets.length, 'set')}. Never run helm uninstall on OpenKruiseGame.`);
-  if (await kube.get(Secrets, RETIRED)) out.line(GOING_BACK);
+  if (await kube.get(Secrets, ROLLBACK_SECRET)) out.line(ROLLBACK_HINT);
 }
 
-/** Each step works from what it finds, so that a second run goes on where the first was cut off. */
+/** Every step is idempotent, so a second run continues where an interrupted one stopped. */
 async function takeOver(
   { kube }: Cluster,
   stages: DeployStages,
@@ -118,26 +123,27 @@ async function takeOver(
   const applier = new Applier(kube, false, err);
   const install = async (): Promise<void> =>
     rollOutPlatform(kube, stages, await findObsolete(kube, stages.platform), applier, poller);
-  const manager = await findTheirManager(kube);
-  // Ours stand down for their manager, so we can see that they start before we stop it. Without it they must start last.
+  const manager = await findOpenKruiseGameManager(kube);
+  // Our managers stand down while OpenKruiseGame's exists, so we can check that they start before we stop it. If it is
+  // already gone, ours would act at once, so they must start last.
   await (manager ? install() : rollOutPlatform(kube, { ...stages, platform: [] }, [], applier, poller));
   if (manager) err.line("Stopping OpenKruiseGame's manager");
-  await stopTheirManager(kube, manager, poller);
+  await stopOpenKruiseGameManager(kube, manager, poller);
 
-  // Read again, since their manager may have scaled a set since the check.
+  // Read again, because OpenKruiseGame's manager may have scaled a set since the first check.
   const surveys = await survey(kube, config);
   const [obstacle] = surveys.flatMap(({ set, obstacles }) => obstacles.map((one) => `${keyOf(set.metadata)}: ${one}`));
   if (obstacle)
     throw new Error(`OpenKruiseGame's manager is stopped, but a set has changed since the check: ${obstacle}`);
   for (const one of surveys) await handOver(kube, one);
   await awaitHandedOver(kube, surveys, poller);
-  await removeTheirManager(kube, manager);
+  await removeOpenKruiseGameManager(kube, manager);
   if (!manager) await install();
-  await awaitServed(kube, poller);
+  await awaitObserved(kube, poller);
 }
 
-function printFindings({ out }: Terminal, surveys: readonly SetSurvey[], remarks: readonly string[]): void {
-  for (const remark of remarks) out.line(plain(remark));
+function printSurveys({ out }: Terminal, surveys: readonly SetSurvey[], clusterWide: readonly string[]): void {
+  for (const remark of clusterWide) out.line(plain(remark));
   for (const { set, pods, obstacles, differences } of surveys) {
     const same = obstacles.length + differences.length === 0 ? ', nothing differs' : '';
     out.line(plain(`GameServerSet ${keyOf(set.metadata)}: ${counted(pods.length, 'server')}${same}`));

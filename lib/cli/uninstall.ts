@@ -43,7 +43,7 @@ export function define(command: Command, terminal: Terminal): void {
     .action((flags: Flags) => withCluster(flags, terminal, (cluster) => uninstall(cluster, flags, terminal)));
 }
 
-/** Every step works from what it finds, and none is skipped because an earlier one found nothing. */
+/** Every step is idempotent and always runs, so a second run completes an interrupted one. */
 async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: Terminal): Promise<void> {
   const { out, err } = terminal;
   const refusal = await foreignInstall(kube, 'remove it with the tool that installed it');
@@ -55,9 +55,9 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
     ]);
     if (ours.flat().length === 0) throw new Error(refusal);
   }
-  // Where the workload manager stands down, the games are OpenKruise's.
-  const areTheirs = (await findRivals(kube, rivalsIn(kube.mode, WORKLOAD_MANAGER.rivals))).some(isForeign);
-  const servers = areTheirs ? [] : await readServers(kube, {});
+  // If the workload manager is standing down, the games belong to OpenKruise.
+  const openKruiseOwnsGames = (await findRivals(kube, rivalsIn(kube.mode, WORKLOAD_MANAGER.rivals))).some(isForeign);
+  const servers = openKruiseOwnsGames ? [] : await readServers(kube, {});
   const moving = servers.filter(({ state }) => IN_TRANSIT.includes(state)).map(keyOf);
   if (moving.length > 0) {
     printWarning(err, `what is starting, updating or stopping may stay unready until the next deploy: ${few(moving)}`);
@@ -80,16 +80,16 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
 
   await remove(await findLabelled(kube, RUNNING));
   err.line('Waiting for the controllers to stop');
-  const stragglers = await awaitGone(() => findLabelled(kube, [Pods]), systemClock);
-  if (stragglers.length > 0) printWarning(err, `${few(stragglers)} did not stop; going on, which takes their rights`);
-  // With their rights gone, even a manager on a node that is cut off can put nothing back.
+  const remaining = await awaitGone(() => findLabelled(kube, [Pods]), systemClock);
+  if (remaining.length > 0) printWarning(err, `${few(remaining)} did not stop; going on, which takes their rights`);
+  // Once its RBAC rules are gone, even a manager on an unreachable node cannot recreate anything.
   await remove(await findLabelled(kube, SUPPORTING));
   await remove(await findMadeByManagers(kube));
   await remove(await find(kube, DisruptionBudgets, { labelSelector: BUDGET_LABEL }));
-  const released = await release(kube, systemClock.now(), { skipRecreateRequests: areTheirs });
-  if (areTheirs) await unlabelShared(kube);
-  // Last, since an object that was being deleted goes with its finalizer.
-  const guard = areTheirs
+  const released = await release(kube, systemClock.now(), { skipRecreateRequests: openKruiseOwnsGames });
+  if (openKruiseOwnsGames) await unlabelShared(kube);
+  // The guard comes last, because removing the finalizers above may have completed the deletion of some objects.
+  const guard = openKruiseOwnsGames
     ? { samples: new Map(), deleted: await kube.delete(ValidatingWebhooks, { name: CRD_GUARD }) }
     : await syncCrdGuard(kube);
   if (guard.deleted) {
@@ -99,7 +99,7 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
 
   if (flags.output) return printJson(out, { deleted, released, keptServers: servers.length });
   out.line(`Deleted ${counted(deleted.length, 'object')} and released ${released.length}.`);
-  if (areTheirs) {
+  if (openKruiseOwnsGames) {
     out.line('Kept the CRDs, and all of OpenKruise and OpenKruiseGame. Apply their own CRDs again.');
     return out.line("Do not run kubectl delete -f on the platform's file now: it names their CRDs and namespaces.");
   }

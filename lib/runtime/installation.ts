@@ -19,7 +19,7 @@ import { few } from '../support/wording';
 import type { Kube } from './kube/client';
 import { ifAllowed } from './kube/error';
 
-/** Looks in every namespace, or in a rival's usual one for a user who may not. */
+/** Looks in every namespace. If the user may not, it looks only in each rival's default namespace. */
 export async function findRivals(kube: Kube, rivals: readonly Rival[]): Promise<FoundRival[]> {
   const lists = rivals.map(async (rival) => {
     const everywhere = await ifAllowed(kube.list(rival.resource, { fieldSelector: `metadata.name=${rival.name}` }));
@@ -38,7 +38,7 @@ export async function findForeign(kube: Kube): Promise<FoundRival[]> {
   return (await findRivals(kube, RIVALS)).filter(isForeign);
 }
 
-/** A refusal that ends with the advice, if a product with the platform's kinds is installed or has left its CRDs. */
+/** A refusal message, ending with `advice`, if OpenKruise or OpenKruiseGame is installed or has left its CRDs. */
 export async function foreignInstall(kube: Kube, advice: string): Promise<string | undefined> {
   const [workloads, ...crds] = await Promise.all([
     findRivals(kube, rivalsIn(kube.mode, RIVALS)),
@@ -52,15 +52,17 @@ export async function foreignInstall(kube: Kube, advice: string): Promise<string
   return `OpenKruise or OpenKruiseGame is installed here: found ${few(theirs)}. Nothing was changed; ${advice}`;
 }
 
-const STAY = "To stay on OpenKruiseGame, deploy only games, made with target: 'OpenKruiseGame'";
+const STAY_HINT = "To stay on OpenKruiseGame, deploy only games, made with target: 'OpenKruiseGame'";
 
-/** Why a platform of the client's mode may not be applied to its cluster. */
+/** The reason why a platform of the client's install mode may not be applied to the cluster, if there is one. */
 export async function platformRefusal(kube: Kube): Promise<string | undefined> {
-  const wayOn = kube.mode.besideOpenKruise ? 'Run `shardkit adopt` to take over; see docs/differences.md' : WAY_ON;
-  return (await foreignInstall(kube, `this platform would replace their CRDs. ${wayOn}. ${STAY}`)) ?? modeChange(kube);
+  const remedy = kube.mode.besideOpenKruise ? 'Run `shardkit adopt` to take over; see docs/differences.md' : WAY_ON;
+  return (
+    (await foreignInstall(kube, `this platform would replace their CRDs. ${remedy}. ${STAY_HINT}`)) ?? modeChange(kube)
+  );
 }
 
-/** The pods of the other mode's workloads would have no controller. */
+/** Refuses a change of install mode, which would leave the pods of the other mode's workloads without a controller. */
 export async function modeChange(kube: Kube): Promise<string | undefined> {
   const { besideOpenKruise } = kube.mode;
   const others = { ...servedIn(installMode(!besideOpenKruise), StatefulSets) };
@@ -72,7 +74,7 @@ export async function modeChange(kube: Kube): Promise<string | undefined> {
       `or delete the sets and the CRD ${crd.metadata.name} first`
     );
   }
-  // A platform that was applied over OpenKruise has left its label on their CRD.
+  // A platform that was applied over OpenKruise has left its label on OpenKruise's CRD.
   if ((await findRivals(kube, OPENKRUISE)).some(isForeign)) return undefined;
   const names = (await kube.list(others)).map(({ metadata }) => keyOf(metadata));
   if (names.length === 0) return undefined;

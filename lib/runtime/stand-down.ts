@@ -11,11 +11,14 @@ import { EventSink, type Subject } from './events';
 import { aborted, type Manager } from './manager';
 import { type Next, WorkQueue } from './queue';
 
-/** An event expires after an hour, and an earlier release stops counting after a while. */
+/**
+ * A stand-down is rechecked periodically: its event expires after an hour, and an earlier release counts only for a
+ * while.
+ */
 const REPEAT_MS = 15_000;
 const EVENT_MS = 600_000;
 
-/** The result lists the workloads of these rivals that the cluster has. */
+/** Watches the rivals' workloads. Returns a function that lists those that exist. */
 export function watchRivals(manager: Manager, rivals: readonly Rival[], onChange: () => void): () => FoundRival[] {
   const watched = rivals.map((rival) => ({
     rival,
@@ -32,11 +35,13 @@ export function watchRivals(manager: Manager, rivals: readonly Rival[], onChange
     );
 }
 
-/** Pauses a manager for as long as any of its rivals exists, and says so. */
+/**
+ * Pauses a manager while a rival controller for the same kinds exists, and reports that in logs, events and a metric.
+ */
 export class StandDown {
   /** The rivals that the manager is paused for. */
   active: readonly FoundRival[] = [];
-  private readonly chores: (() => void)[] = [];
+  private readonly tasks: (() => void)[] = [];
 
   constructor(
     private readonly manager: Manager,
@@ -47,15 +52,15 @@ export class StandDown {
     if (rivals.length === 0) return;
     const { clock, log, metrics, unfenced } = manager;
     const events = new EventSink({ kube: unfenced, log, clock }).recorder('shardkit');
-    let said = { reason: undefined as string | undefined, atMs: 0 };
+    let reported = { reason: undefined as string | undefined, atMs: 0 };
 
     const recheck = (): void => {
       this.active = activeRivals(found(), clock.now());
       const reason = standDownReason(this.active);
       manager.pause(reason !== undefined);
-      for (const wake of this.chores) wake();
-      if (reason === said.reason && !(reason && clock.monotonic() - said.atMs >= EVENT_MS)) return;
-      said = { reason, atMs: clock.monotonic() };
+      for (const wake of this.tasks) wake();
+      if (reason === reported.reason && !(reason && clock.monotonic() - reported.atMs >= EVENT_MS)) return;
+      reported = { reason, atMs: clock.monotonic() };
       if (!reason) return log.info('No longer standing down');
       log.warn('Standing down', { reason });
       if (pod) events.warning(Pods, pod, 'StandingDown', reason);
@@ -70,20 +75,20 @@ export class StandDown {
     );
   }
 
-  /** Whether the objects of our kinds are another product's, and so none of our business. */
+  /** Whether the objects of our kinds belong to another product, so that we must leave them alone. */
   get isForeign(): boolean {
     return this.active.some(isForeign);
   }
 
   /**
-   * Runs a chore on every replica, paused or not: at the start, when the rivals change, and when the returned function
-   * is called. It writes through `manager.unfenced`, and is retried when it throws.
+   * Runs a task on every replica, even a paused one: at the start, when the rivals change, and when the returned
+   * function is called. The task must write through `manager.unfenced`, and is retried if it throws.
    */
-  keep(name: string, chore: () => Promise<unknown>): () => void {
-    const reconcile = (): Promise<Next> => chore().then(() => ({ on: 'change' }));
+  keep(name: string, task: () => Promise<unknown>): () => void {
+    const reconcile = (): Promise<Next> => task().then(() => ({ on: 'change' }));
     const queue = new WorkQueue({ name, reconcile }, this.manager);
     const wake = (): void => queue.add(name);
-    this.chores.push(wake);
+    this.tasks.push(wake);
     this.manager.whileRunning(async (signal) => {
       wake();
       queue.start();

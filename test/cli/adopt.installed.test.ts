@@ -1,4 +1,4 @@
-// One story: the command line on a stock install, the takeover, life beside OpenKruise, and the way back.
+// The tests run in order: the CLI on an OpenKruiseGame install, adoption, running beside OpenKruise, and the rollback.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
@@ -58,7 +58,7 @@ const declared = (edit: (set: any) => void = () => {}) =>
 
 const plan = (input: object[]) => operateForJson(['plan', '--live', '-', ...here], { input });
 
-/** All that players and matchmakers would notice. */
+/** The state that players and matchmakers would notice. */
 async function games() {
   const [pods, servers, services, claims] = await Promise.all(
     [Pods, GameServers, Services, Claims].map((kind) => scope.list(kind)),
@@ -96,18 +96,18 @@ let theirs: unknown;
 beforeAll(async () => {
   await removePlatform();
   await api.delete(ValidatingWebhooks, { name: CRD_GUARD });
-  // It takes over the whole cluster, in which an earlier file's namespace may still be going.
+  // adopt acts on the whole cluster, where an earlier test file's namespace may still be terminating.
   await eventually(async () => expect(await api.list(GameServerSets)).toEqual([]));
   await Promise.all([installOpenKruise(), installOpenKruiseGame()]);
   await eventually(() => scope.apply(statefulSetManifest('database')));
   await recreate(scope, [...recordedObjects(), ...balancedObjects(), ...heldObjects()]);
-  // A hole that scaling down has left, whose Fixed Service stays. Only their workload knows of it.
+  // An id gap left by scale-down, whose Fixed Service remains. Only OpenKruise's workload records it.
   await scope.patch(GameServerSets, 'edge', { spec: { replicas: 2 } });
   await scope.patch(StatefulSets, 'edge', { spec: { replicas: 2, reserveOrdinals: [0, 1] } });
   await Promise.all([scope.delete(Pods, 'edge-0'), scope.delete(GameServers, 'edge-0')]);
   await eventually(async () => !(await scope.find(Pods, 'edge-0')));
-  // Edits of what the probe's action and the template had set, neither of which may be set again.
-  // One pod has a verdict on its running container. The other has lost its verdict, as it may with their probe marker.
+  // Edit what the probe's action and the template had set: neither may be applied again. One pod has a probe result for
+  // its running container. The other has lost its result, as can happen when OpenKruise's PodProbeMarker is deleted.
   const now = new Date(Date.now() + 1000).toISOString().replace(/\.\d+/, '');
   const verdicts = { 'arena-0': { lastProbeTime: now, lastTransitionTime: now }, 'arena-2': { $patch: 'delete' } };
   for (const [name, verdict] of Object.entries(verdicts)) {
@@ -131,10 +131,12 @@ afterAll(async () => {
   await kubectl(['delete', 'crd', '--ignore-not-found', ...crds.filter((name) => name.endsWith(workloadGroup))]);
 }, 180_000);
 
-describe('on a stock install', () => {
+describe('on an OpenKruiseGame install', () => {
   test('plan --live sees the pods that run', async () => {
     expect((await plan(declared())).sets).toEqual([]);
-    const input = declared(({ spec }) => (spec.gameServerTemplate.spec.containers[0].image = images.busybox2));
+    const input = declared(({ spec }) => {
+      spec.gameServerTemplate.spec.containers[0].image = images.busybox2;
+    });
     const { sets } = await plan(input);
     expect(sets.map(({ name, steps }: any) => [name, steps.map(({ action, ids }: any) => [action, ids])])).toEqual([
       ['arena', [['update', [0, 1, 2]]]],
@@ -142,7 +144,7 @@ describe('on a stock install', () => {
     ]);
   });
 
-  test('status and why know that their managers run, though neither holds a lease of ours', async () => {
+  test("status and why report OpenKruise's and OpenKruiseGame's managers as running, without a shardkit lease", async () => {
     const { platform } = await operateForJson(['status', ...here]);
     expect(platform).toEqual([
       { name: 'workload-manager', state: 'up', message: "OpenKruise's, 1 of 1 ready" },
@@ -258,14 +260,14 @@ describe('adopt', () => {
     expect(writesSince(mark)).toEqual([]);
   });
 
-  test('restarts nothing and keeps every port, though it is cut off before each write of the handover', async () => {
+  test('restarts nothing and keeps every port, even if interrupted before each write of the handover', async () => {
     const proxy = await startApiProxy(await connect({ kubeconfig: cluster.kubeconfig, env: {} }));
     scope.atEnd(proxy.close);
     const config = parse(readFileSync(cluster.kubeconfig, 'utf8'));
     config.clusters[0].cluster = { server: proxy.connection.server, 'insecure-skip-tls-verify': true };
     const kubeconfig = join(scope.dir, 'through-proxy');
     writeFileSync(kubeconfig, stringify(config));
-    // Sets are handed over in the same way, so one of them stands for all. So does one write of the platform.
+    // All sets are handed over in the same way, so only one set's writes and one of the platform's are interrupted.
     const chosen = /\/(arena|realm-0|kruise-game-[a-z-]*(webhook|manager)|shardkit-retired-[a-z]*)(\/status)?(\?|$)/;
     const cut: string[] = [];
     proxy.intercept = ({ method, url }, response) => {
@@ -282,9 +284,9 @@ describe('adopt', () => {
       if (outcome.code !== 0) expect(outcome.stderr).toMatch(/cut off.*run shardkit adopt again/);
       expect(await games()).toMatchObject({ pods: before.pods, claims: before.claims });
       const last = outcome.code === 0 ? '' : cut.at(-1)!;
-      // The command line already takes the cluster for ours, while their workloads still have the pods.
+      // The CLI already treats the cluster as shardkit's, while OpenKruise's workloads still own the pods.
       if (last.includes('shardkit-retired')) expect((await plan(declared())).sets).toEqual([]);
-      // Their manager is stopped, and a set that stands in the way can still be mended.
+      // OpenKruiseGame's manager is stopped, and a set that blocks adoption can still be edited.
       if (last.startsWith('PUT'))
         await eventually(() =>
           scope.patch(GameServerSets, 'solo', { spec: { replicas: 2 } }, { query: { dryRun: 'All' } }),
@@ -324,7 +326,7 @@ describe('adopt', () => {
     }
   }, 400_000);
 
-  test('run once more, it changes nothing', async () => {
+  test('a second run changes nothing', async () => {
     expect(await adopt('--yes')).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/created|configured/) });
     expect(await games()).toEqual(before);
   });
@@ -431,7 +433,7 @@ describe('beside OpenKruise', () => {
   });
 });
 
-test('the steps in the manual lead back to OpenKruiseGame, and restart nothing', async () => {
+test('the rollback steps in the docs restore OpenKruiseGame, and restart nothing', async () => {
   for (const name of SETS) await eventually(async () => expectKstatus(await scope.get(GameServerSets, name), 'ready'));
   const running = await games();
   const manual = readFileSync(join(projectRoot, 'docs/differences.md'), 'utf8');
@@ -449,7 +451,7 @@ test('the steps in the manual lead back to OpenKruiseGame, and restart nothing',
   expect(platform[1]).toMatchObject({ state: 'up', message: expect.stringContaining('OpenKruiseGame') });
 }, 240_000);
 
-test('adopt finishes, and saves their webhooks, where their manager has been deleted by hand', async () => {
+test("adopt finishes and saves OpenKruiseGame's webhooks if its manager was deleted by hand", async () => {
   const saved = { namespace: THEIR_MANAGER.namespace, name: 'shardkit-retired-openkruisegame' };
   await Promise.all([api.delete(Secrets, saved), scope.delete(StatefulSets, 'lobby')]);
   await kubectl(['-n', THEIR_MANAGER.namespace, 'delete', 'deployment', THEIR_MANAGER.name, '--cascade=foreground']);

@@ -41,7 +41,7 @@ import { MANAGERS } from '../support/synthesised';
 const scope = usePlatform({ install: false });
 const scratch = useScratch();
 
-/** From the built checkout that UPGRADE_FROM names, or else from this one with other bytes in every bundle. */
+/** Synthesises from the built checkout in UPGRADE_FROM, or else from this checkout with every bundle changed. */
 function synthesiseEarlierBuild() {
   if (process.env.UPGRADE_FROM) {
     const load = createRequire(resolve(process.env.UPGRADE_FROM, 'package.json'));
@@ -53,7 +53,7 @@ function synthesiseEarlierBuild() {
   return dir;
 }
 
-/** The games' file sorts first, so that only deploy's own order can make it work. */
+/** The games' file sorts first, so the deploy works only if it orders the objects itself. */
 function synthesise({ App, Chart, Size } = cdk8s, { GamePlatform, GameServerSet, Network } = thisBuild) {
   const app = new App();
   const platform = new Chart(app, 'platform');
@@ -78,7 +78,7 @@ const writesSince = (since: number) =>
     .filter(({ requestURI }) => !requestURI.includes('dryRun=All'))
     .map(requestKind);
 
-/** Changes whenever a pod is replaced, a container restarted, or a server or claim made anew. */
+/** Changes whenever a pod, server or volume claim is recreated, or a container restarts. */
 async function identities() {
   const objects = (await Promise.all([Pods, GameServers, Claims].map((kind) => scope.list(kind)))).flat();
   return objects.map(({ metadata, status }) => [metadata.uid, status.containerStatuses?.[0].containerID]);
@@ -87,7 +87,9 @@ async function identities() {
 const inHomes = async (kind: any) =>
   (await Promise.all(Object.values(MANAGERS).map(({ namespace }) => api.list(kind, { namespace })))).flat();
 
-/** Replaces every process of the platform, and no game container, server, volume, port claim or backup record. */
+/**
+ * Expects an upgrade to replace every platform pod, and no game container, server, volume, port claim or backup record.
+ */
 async function expectQuietUpgrade(deploy: readonly string[]) {
   const [net, sets] = [networks(scope), gameSets(scope)];
   await runBalancerStandIn(scope);
@@ -110,7 +112,7 @@ async function expectQuietUpgrade(deploy: readonly string[]) {
 
   await operateForJson(deploy);
   await eventually(async () => (await platformPods()).every(({ metadata }) => !processes.includes(metadata.uid)));
-  // Once a scale-up and a scale-down are done, both new leaders have been at work.
+  // A completed scale-up and scale-down prove that both new leaders are working.
   for (const replicas of [3, 2]) {
     await sets.edit('lobby', { replicas });
     await sets.settled('lobby');
@@ -125,7 +127,7 @@ async function expectQuietUpgrade(deploy: readonly string[]) {
   });
 }
 
-test('from a bare cluster to servers, and through an upgrade and an uninstall back to the same servers', async () => {
+test('deploy starts servers on an empty cluster, and they survive an upgrade, an uninstall and a reinstall', async () => {
   let dir = synthesiseEarlierBuild();
   let deploy = ['deploy', dir, '--timeout', '100s'];
   const why = async () => (await operateForJson(['why', 'arena-0', '-n', scope.namespace])).reasons;
@@ -150,7 +152,7 @@ test('from a bare cluster to servers, and through an upgrade and an uninstall ba
   expect(writesSince(mark)).toEqual([]);
   await kubectl(['delete', Crds.plural, theirs.metadata.name]);
 
-  // As a process of its own, which has to end by itself.
+  // Run as a separate process, to check that it exits.
   const first = await shardkit(deploy);
   expect(first).toMatchObject({ code: 0, stderr: expect.stringMatching(/game-manager ready[^]*arena-1 is Ready/) });
   expect(writesSince(mark)).toHaveLength(dry.objects.length);
@@ -189,7 +191,7 @@ test('from a bare cluster to servers, and through an upgrade and an uninstall ba
   expect(await operate(['uninstall'], { answer: 'n\n' })).toMatchObject({ code: 1 });
   expect(writesSince(asked)).toEqual([]);
 
-  // As an uninstall that was cut off leaves it: no managers, and all that they had put on the games still there.
+  // Simulate an interrupted uninstall: the managers are gone, but their finalizers and labels remain on the games.
   for (const { namespace, deployment: name } of Object.values(MANAGERS))
     await api.delete(Deployments, { namespace, name });
   await eventually(async () => (await platformPods()).every(({ metadata }) => metadata.name.includes('daemon')));

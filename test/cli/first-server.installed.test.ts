@@ -25,7 +25,7 @@ async function synthesise(platformProps?: string) {
   return cwd;
 }
 
-/** Applies the project's two files as the README says, and asks each server about itself where its status says it is. */
+/** Applies the project's two files as the README says, and queries each server at the address in its status. */
 async function deployAndAsk(project: string) {
   const cwd = join(project, 'dist');
   const [platform, games] = readdirSync(cwd).sort();
@@ -73,7 +73,7 @@ test('three servers answer, under controllers from an image that we built and pu
 });
 
 // Last, since it leaves the default platform for the next file.
-test('three servers answer, on a bare cluster, under controllers that came inline', async () => {
+test('three servers answer on an empty cluster, under controllers that run from inline code', async () => {
   const [cwd] = await Promise.all([synthesise(), removePlatform({ bare: true })]);
   await deployAndAsk(cwd);
   const images = (await platformPods()).map(({ spec }) => spec.containers[0].image);

@@ -14,7 +14,10 @@ const here = () => ['-n', scope.namespace];
 const deploy = (input: object[], ...flags: string[]) => operate(['deploy', '-', ...here(), ...flags], { input });
 const configMap = (name: string, more = {}) => ({ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name }, ...more });
 
-/** Waits until `why` gives just these reasons. The managers here are not the installed ones, which it misses. */
+/**
+ * Waits until `why` gives exactly these reasons. It ignores "down" reasons, because the managers run outside the
+ * cluster.
+ */
 const explained = (server: string, expected: Record<string, RegExp>) =>
   eventually(
     async () => {
@@ -27,7 +30,7 @@ const explained = (server: string, expected: Record<string, RegExp>) =>
     { timeoutMs: 25_000 },
   );
 
-test.concurrent('deploy takes back what others wrote; wait, status and why follow a protected rollout', async () => {
+test.concurrent('deploy overwrites edits by others; wait, status and why follow a protected rollout', async () => {
   const spec = { network: hostPortNetwork(), reserveGameServerIds: [1], shardkit: { protection: {} } };
   const arena = (image: string) => gameServerSetManifest('arena', { replicas: 2, image, spec });
   const first = await deploy([arena(images.busybox1)]);
@@ -66,34 +69,37 @@ test.concurrent('deploy takes back what others wrote; wait, status and why follo
   expect((await scope.get(Pods, 'arena-0')).spec.containers[0].image).toBe(images.busybox2);
 });
 
-test.concurrent('deploy refuses faults before writing, and stops early at a set that is stalled for good', async () => {
-  const faulty = gameServerSetManifest('faulty', { spec: { network: { networkType: 'Kubernetes-HostProt' } } });
-  const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w' } };
-  for (const [object, message] of [
-    [faulty, /<stdin>:3: GameServerSet\/faulty: spec.network.networkType/],
-    [widget, /<stdin>:3: Widget\/w: the cluster has no kind Widget/],
-    [configMap('first'), /<stdin>:3: ConfigMap\/first: is also in <stdin>:1/],
-    [configMap(''), /needs a metadata.name/],
-  ] as const) {
-    expect(await deploy([configMap('first'), object])).toMatchObject({
+test.concurrent(
+  'deploy refuses invalid manifests before writing, and stops early at a permanently stalled set',
+  async () => {
+    const faulty = gameServerSetManifest('faulty', { spec: { network: { networkType: 'Kubernetes-HostProt' } } });
+    const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w' } };
+    for (const [object, message] of [
+      [faulty, /<stdin>:3: GameServerSet\/faulty: spec.network.networkType/],
+      [widget, /<stdin>:3: Widget\/w: the cluster has no kind Widget/],
+      [configMap('first'), /<stdin>:3: ConfigMap\/first: is also in <stdin>:1/],
+      [configMap(''), /needs a metadata.name/],
+    ] as const) {
+      expect(await deploy([configMap('first'), object])).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(message),
+      });
+    }
+    expect(await scope.find(ConfigMaps, 'first')).toBeUndefined();
+    expect(await deploy([configMap('typo', { dta: {} })], '--dry-run')).toMatchObject({
       code: 1,
-      stderr: expect.stringMatching(message),
+      stderr: expect.stringMatching(/error: <stdin>:1: ConfigMap\/typo: .*dta/),
     });
-  }
-  expect(await scope.find(ConfigMaps, 'first')).toBeUndefined();
-  expect(await deploy([configMap('typo', { dta: {} })], '--dry-run')).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/error: <stdin>:1: ConfigMap\/typo: .*dta/),
-  });
 
-  const { code, stdout, stderr } = await deploy([faulty], '--no-validate', '-o', 'json');
-  expect([code, stderr]).toEqual([
-    1,
-    expect.stringMatching(/error: .*faulty is stalled \(InvalidSpec\): spec.network/),
-  ]);
-  expect(JSON.parse(stdout)).toMatchObject({ ready: false, sets: [{ name: 'faulty', state: 'stalled' }] });
-  await explained('faulty-0', { InvalidSpec: /Kubernetes-HostProt/ });
-});
+    const { code, stdout, stderr } = await deploy([faulty], '--no-validate', '-o', 'json');
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/error: .*faulty is stalled \(InvalidSpec\): spec.network/),
+    ]);
+    expect(JSON.parse(stdout)).toMatchObject({ ready: false, sets: [{ name: 'faulty', state: 'stalled' }] });
+    await explained('faulty-0', { InvalidSpec: /Kubernetes-HostProt/ });
+  },
+);
 
 test.concurrent('an Advanced StatefulSet is waited for and explained too', async () => {
   const lobby = statefulSetManifest('lobby', { spec: { reserveOrdinals: [0] } });
@@ -104,7 +110,7 @@ test.concurrent('an Advanced StatefulSet is waited for and explained too', async
   await explained('lobby-1', {});
 });
 
-test.concurrent('why names what the cluster holds against a server', async () => {
+test.concurrent('why names the cluster problem that blocks a server', async () => {
   const [node] = await scope.addNodes(1);
   const claim = {
     accessModes: ['ReadWriteOnce'],

@@ -11,28 +11,51 @@ import { printExplanation } from '../../lib/cli/why';
 import { operate, screen } from '../support/operations';
 import { platformObjects } from '../support/platform-objects';
 
-/** Waits, on a clock that only sleeping moves, for one thing whose state is a function of the time. */
+/** Waits on a fake clock for one object whose state is a function of the time. */
 async function waitFor(at: (seconds: number) => Partial<WaitProgress>) {
   let nowMs = 0;
-  const clock: any = { monotonic: () => nowMs, sleep: async (ms: number) => void (nowMs += ms) };
+  const sleep = async (ms: number) => {
+    nowMs += ms;
+  };
+  const clock: any = { monotonic: () => nowMs, sleep };
   const { output, text } = screen();
   const base = { title: 'arena', state: 'stalled', reason: '', message: 'the cause' } as const;
-  const poller = new ProgressPoller(output, clock, 600_000).until(async () => [{ ...base, ...at(nowMs / 1000) }]);
-  const error = await poller.catch(({ message }) => message);
+  const waiting = new ProgressPoller(output, clock, 600_000).until(async () => [{ ...base, ...at(nowMs / 1000) }]);
+  const error = await waiting.catch(({ message }) => message);
   return { seconds: nowMs / 1000, error, lines: text().split('\n').length - 1 };
 }
 
 test.each<[string, (seconds: number) => Partial<WaitProgress>, number, string?]>([
-  ['a wrong spec ends it at once', () => ({ reason: 'InvalidSpec' }), 1, 'arena is stalled (InvalidSpec): the cause'],
-  ['a missing image gets a second pull', () => ({ reason: 'BadImage' }), 20, 'arena is stalled (BadImage): the cause'],
-  ['a node may yet come', () => ({ reason: 'Unschedulable' }), 600, 'timed out after 10m waiting for arena: the cause'],
-  ['a stall that clears is none', (s) => (s < 16 ? { reason: 'FailedCreate' } : { state: 'ready' }), 16, undefined],
-  ['each stall has its own time', (s) => (s < 30 ? { reason: s < 15 ? 'A' : 'B' } : { state: 'ready' }), 30, undefined],
+  ['an invalid spec fails at once', () => ({ reason: 'InvalidSpec' }), 1, 'arena is stalled (InvalidSpec): the cause'],
+  [
+    'a missing image fails after a second pull',
+    () => ({ reason: 'BadImage' }),
+    20,
+    'arena is stalled (BadImage): the cause',
+  ],
+  [
+    'an unschedulable pod waits until the timeout',
+    () => ({ reason: 'Unschedulable' }),
+    600,
+    'timed out after 10m waiting for arena: the cause',
+  ],
+  [
+    'a stall that clears does not fail',
+    (s) => (s < 16 ? { reason: 'FailedCreate' } : { state: 'ready' }),
+    16,
+    undefined,
+  ],
+  [
+    'each stall reason has its own timer',
+    (s) => (s < 30 ? { reason: s < 15 ? 'A' : 'B' } : { state: 'ready' }),
+    30,
+    undefined,
+  ],
 ])('waiting: %s', async (_, at, seconds, error) => {
   expect(await waitFor(at)).toMatchObject({ seconds, error });
 });
 
-test('progress that changes all the time takes a line every five seconds', async () => {
+test('a constantly changing progress message is printed once every five seconds', async () => {
   const { lines } = await waitFor((s) => ({ state: s < 20 ? 'reconciling' : 'ready', message: `at ${s}` }));
   expect(lines).toBe(5);
 });
@@ -53,7 +76,7 @@ test.each([
   [['why', 'a,b=c'], /is not a Kubernetes name/],
   [['status', '-o', 'yaml'], /Allowed choices are json/],
   [['deploy', '-'], /holds no manifests/],
-])('%j is a wrong call', async (args, message) => {
+])('%j is a usage error', async (args, message) => {
   expect(await operate(args, { env: {} })).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(message) });
 });
 
@@ -106,7 +129,7 @@ function printAll(text: string, isTTY: boolean) {
   return printed();
 }
 
-test('status and why, as a person sees them', () => {
+test('status and why print their tables and text', () => {
   expect(printAll('some text', false).split('\n')).toEqual([
     'PLATFORM      STATE  DETAIL',
     'game-manager  up     some text',
@@ -127,7 +150,7 @@ test('status and why, as a person sees them', () => {
   ]);
 });
 
-test('control characters in text from the cluster reach no terminal, and colour reaches only a terminal', async () => {
+test('control characters from the cluster are never printed, and colour is used only on a terminal', async () => {
   const text = 'a\x1b[2Jb\x9b1mc\r\nd\u202ee\x07';
   const acted = /[^\P{Cc}\n]|\u202e/u;
   expect(printAll(text, false)).not.toMatch(acted);

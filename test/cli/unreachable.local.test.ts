@@ -8,7 +8,7 @@ import { operate } from '../support/operations';
 const scratch = useScratch();
 const input = [{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'maps' } }];
 
-/** A server that takes connections and says nothing, and the environment that leads to it. */
+/** A server that accepts connections and never responds, and an environment whose kubeconfig points at it. */
 async function muteServer() {
   const server = createServer((socket) => socket.resume()).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -41,7 +41,7 @@ test.each([
   });
 });
 
-test('a cluster that never answers is given up on after five seconds, and its connection closed', async () => {
+test('a request to a cluster that never answers times out after five seconds, and its connection is closed', async () => {
   const { server, url, env, close } = await muteServer();
   const timers = new Map<number, () => void>();
   const after = jest.spyOn(systemClock, 'after').mockImplementation((ms, fire) => (timers.set(ms, fire), () => {}));

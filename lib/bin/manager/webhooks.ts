@@ -7,7 +7,7 @@ import type { Reviewer } from '../../runtime/webhook/review';
 import { WebhookServer } from '../../runtime/webhook/server';
 import type { ManagerFlagValues } from './manager-flags';
 
-/** Serves what was registered with `manager.admit`. The result says whether it can yet. */
+/** Serves the handlers registered with `manager.admit`. Returns a function that says whether the server is ready. */
 export function serveWebhooks(
   manager: Manager,
   { admission }: ManagerDefinition,
@@ -19,7 +19,7 @@ export function serveWebhooks(
   const { clock, ownNamespace } = manager;
   const log = manager.log.child({ logger: 'webhook' });
   const context = { kube: manager.unfenced, log, clock };
-  // Another product's objects are not held to our rules.
+  // While standing down for another product, admit its objects without validation.
   const reviewers = new Map<string, Reviewer>();
   for (const [path, reviewer] of manager.reviewers) {
     const always = admission.webhooks.some((webhook) => webhook.path === path && webhook.whileStandingDown);
@@ -31,7 +31,7 @@ export function serveWebhooks(
     configuration: admission.configuration,
     dnsName: `${flags['webhook-service-name']}.${flags['webhook-service-namespace'] || ownNamespace}.svc`,
   };
-  // The listener stays open until the process ends, since the Service sends requests here for a moment longer.
+  // The listener stays open until the process exits, because the Service briefly routes requests here during shutdown.
   manager.whileRunning(async (signal) => {
     await listen(webhooks.server, 'webhook', address, log);
     if (flags['enable-cert-generation']) await keepCertificate(options, webhooks, context, signal);

@@ -1,4 +1,4 @@
-// Moves a set's pods from OpenKruise's workload to ours. Both game managers are idle meanwhile.
+// Moves a set's pods from OpenKruise's workload to ours. Neither game manager is active during this.
 import { findCondition } from '../../api/kubernetes/conditions';
 import { Pods } from '../../api/kubernetes/resources';
 import { IdSet } from '../../support/id-set';
@@ -18,27 +18,27 @@ import { listAny } from '../operations/access';
 import type { WaitProgress, ProgressPoller } from '../operations/progress-poller';
 import type { SetSurvey } from './survey';
 
-const TheirProbeMarkers = { ...PodProbeMarkers };
+const OpenKruiseProbeMarkers = { ...PodProbeMarkers };
 
-/** Their workload goes last, since a second run knows by it what is left to do. */
+/** OpenKruise's workload is deleted last, because a second run uses it to see which sets are left. */
 export async function handOver(kube: Kube, { set, workload, pods, records }: SetSurvey): Promise<void> {
   if (!workload || workload.metadata.deletionTimestamp) return;
   const { name, namespace } = set.metadata;
   for (const { resource, object, metadata } of records) {
     await kube.patch(resource, object.metadata, { metadata }).catch((error: unknown) => {
-      // It may have gone with its pod.
+      // The object may have been deleted with its pod.
       if (!hasCode(error, 404)) throw error;
     });
   }
-  // Ours is on the set, so nobody would take this one off.
+  // shardkit puts this finalizer on the set, so nothing would remove it from a pod.
   for (const { metadata } of pods.filter((pod) => pod.metadata.finalizers?.includes(TEARDOWN_FINALIZER))) {
     const patch = { metadata: { '$deleteFromPrimitiveList/finalizers': [TEARDOWN_FINALIZER] } };
     await kube.patch(Pods, metadata, patch, { type: 'strategic' });
   }
-  const marker = await kube.get(TheirProbeMarkers, set.metadata);
-  if (marker && isControlledBy(marker, set)) await kube.delete(TheirProbeMarkers, marker.metadata);
+  const marker = await kube.get(OpenKruiseProbeMarkers, set.metadata);
+  if (marker && isControlledBy(marker, set)) await kube.delete(OpenKruiseProbeMarkers, marker.metadata);
 
-  // Only the workload knows the holes that scaling down has left, and the revision that a partition keeps.
+  // Only the workload records the id gaps left by scale-down, and the old revision that a partition keeps.
   const { replicas = 1 } = workload.spec;
   const scaling = { ...idsOf(workload.spec), replicas, reserved: IdSet.EMPTY, replacing: IdSet.EMPTY, ranked: false };
   const circumstances = { current: workload.spec, networkHoldsUpdates: holdsInPlaceUpdates(set.spec.network) };
@@ -50,7 +50,7 @@ export async function handOver(kube: Kube, { set, workload, pods, records }: Set
   const { currentRevision, updateRevision, collisionCount } = workload.status ?? {};
   const status = { currentRevision, updateRevision, collisionCount };
   await kube.patch(StatefulSets, set.metadata, { status }, { subresource: 'status' });
-  // The garbage collector frees its pods, revisions and claims, which our workload then adopts.
+  // The garbage collector orphans its pods, revisions and volume claims, which our workload then adopts.
   await kube.delete(TheirStatefulSets, set.metadata, { uid: workload.metadata.uid, propagationPolicy: 'Orphan' });
 }
 
@@ -72,8 +72,10 @@ export async function awaitHandedOver(
   );
 }
 
-/** Waits until our controllers have seen every set. A set need not be Ready, since it may not have been before. */
-export async function awaitServed(kube: Kube, poller: ProgressPoller): Promise<void> {
+/**
+ * Waits until our controllers have observed every set. A set need not be Ready, because it may not have been before.
+ */
+export async function awaitObserved(kube: Kube, poller: ProgressPoller): Promise<void> {
   await poller.until(async () => {
     const [sets, workloads] = await Promise.all([kube.list(GameServerSets), kube.list(StatefulSets)]);
     return [...sets, ...workloads]

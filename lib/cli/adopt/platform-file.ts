@@ -1,4 +1,4 @@
-// The platform that is to take over, and how it compares with the install that it replaces.
+// Reads the platform's manifests, and compares them with the OpenKruiseGame install that they replace.
 import { posix } from 'node:path';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { ConfigMap } from 'kubernetes-types/core/v1';
@@ -15,7 +15,7 @@ import type { Manifest } from '../manifests';
 import { modeOfPlatform } from '../operations/installation';
 
 const FILE = posix.basename(PROVIDER_CONFIG_PATH);
-const THEIR_CONFIG = 'kruise-game-manager-config';
+const OPENKRUISE_GAME_CONFIG = 'kruise-game-manager-config';
 
 export function providerConfigIn(platform: readonly Manifest[], path: string): ProviderConfig {
   const { object } =
@@ -31,21 +31,25 @@ export function providerConfigIn(platform: readonly Manifest[], path: string): P
   return parseProviderConfig(Buffer.from(text));
 }
 
-/** What would differ for every set. */
-export async function remarksOn(kube: Kube, manager: Stored<Deployment>, ours: ProviderConfig): Promise<string[]> {
+/** The differences that apply to every set. */
+export async function clusterDifferences(
+  kube: Kube,
+  manager: Stored<Deployment>,
+  ours: ProviderConfig,
+): Promise<string[]> {
   const { namespace, labels, annotations } = manager.metadata;
   const isSynced = Object.keys({ ...labels, ...annotations }).some((key) => /argoproj\.io\/|fluxcd\.io\//.test(key));
-  const remarks = isSynced
+  const clusterWide = isSynced
     ? [
         'Argo CD or Flux would put OpenKruiseGame back, and shardkit would then stand down; first remove it there, without pruning',
       ]
     : [];
-  const text = (await kube.get(ConfigMaps, { namespace, name: THEIR_CONFIG }))?.data?.[FILE];
+  const text = (await kube.get(ConfigMaps, { namespace, name: OPENKRUISE_GAME_CONFIG }))?.data?.[FILE];
   try {
     const theirs = parseProviderConfig(Buffer.from(text ?? ''));
     const changed = RANGE_NAMES.filter((name) => !sameJson(theirs.portRanges[name], ours.portRanges[name]));
     return [
-      ...remarks,
+      ...clusterWide,
       ...changed.map(
         (name) =>
           `New servers get their ports from the platform's ${describeRange(name, ours.portRanges[name])}, ` +
@@ -53,6 +57,9 @@ export async function remarksOn(kube: Kube, manager: Stored<Deployment>, ours: P
       ),
     ];
   } catch (error) {
-    return [...remarks, `The port ranges in ${namespace}/${THEIR_CONFIG} were not compared: ${oneLine(error)}`];
+    return [
+      ...clusterWide,
+      `The port ranges in ${namespace}/${OPENKRUISE_GAME_CONFIG} were not compared: ${oneLine(error)}`,
+    ];
   }
 }

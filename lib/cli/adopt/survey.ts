@@ -1,4 +1,4 @@
-// Reads an OpenKruiseGame install, and says what stands in the way of adopting it and what would differ.
+// Inspects an OpenKruiseGame install, and reports what blocks its adoption and what would differ afterwards.
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import { Nodes, resource, Services } from '../../api/kubernetes/resources';
 import { type FieldError, formatFieldError } from '../../support/field-error';
@@ -28,9 +28,9 @@ import { AddressPredictor } from '../plan/addresses';
 import { readNamespace, snapshotsIn } from '../plan/cluster';
 import { linesOf } from '../plan/lines';
 import { planOfSet } from '../plan/set-plan';
-import { recordsOf } from './server-records';
+import { adoptionAnnotationsOf } from './server-annotations';
 
-/** OpenKruise's kinds that act on a workload which they name, and would lose it. */
+/** OpenKruise kinds that target a workload by reference. They would stop applying after the handover. */
 const ATTACHED = [
   resource('policy.kruise.io/v1alpha1', 'PodUnavailableBudget', 'podunavailablebudgets'),
   resource('apps.kruise.io/v1alpha1', 'WorkloadSpread', 'workloadspreads'),
@@ -39,12 +39,12 @@ const ATTACHED = [
 
 export interface SetSurvey extends NetworkTakeover {
   readonly set: Stored<GameServerSet>;
-  /** OpenKruise's, for as long as it has the pods. */
+  /** OpenKruise's workload, until the handover is complete. */
   readonly workload: Stored<StatefulSet> | undefined;
   readonly pods: readonly Stored<Pod>[];
 }
 
-interface Surroundings extends Omit<NetworkFacts, 'set' | 'pods'> {
+interface NamespaceObjects extends Omit<NetworkFacts, 'set' | 'pods'> {
   readonly services: readonly Stored<KubeObject>[];
   readonly attached: readonly Stored<KubeObject>[];
 }
@@ -55,20 +55,20 @@ export async function survey(kube: Kube, config: ProviderConfig): Promise<SetSur
   const surveys: SetSurvey[] = [];
   for (const namespace of new Set(sets.map(({ metadata }) => metadata.namespace!))) {
     const contents = await readNamespace(kube, namespace, TheirStatefulSets);
-    const surroundings = await readSurroundings(kube, namespace, nodes, config);
-    for (const [, standing] of snapshotsIn(contents)) {
-      if (standing.set?.kind === 'GameServerSet') surveys.push(surveyOf(standing, surroundings));
+    const objects = await readNamespaceObjects(kube, namespace, nodes, config);
+    for (const [, snapshot] of snapshotsIn(contents)) {
+      if (snapshot.set?.kind === 'GameServerSet') surveys.push(surveyOf(snapshot, objects));
     }
   }
   return surveys;
 }
 
-async function readSurroundings(
+async function readNamespaceObjects(
   kube: Kube,
   namespace: string,
   nodes: ReadonlyMap<string, Node>,
   config: ProviderConfig,
-): Promise<Surroundings> {
+): Promise<NamespaceObjects> {
   const served = new Map<Resource, Map<string, Stored<KubeObject>>>();
   const read = async (kind: Resource): Promise<void> => {
     try {
@@ -89,12 +89,12 @@ async function readSurroundings(
   };
 }
 
-function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
-  const set = standing.set as Stored<GameServerSet>;
-  const pods = [...standing.pods.values()];
-  const theirs = standing.workload && isControlledBy(standing.workload, set) ? standing.workload : undefined;
+function surveyOf(snapshot: Standing, objects: NamespaceObjects): SetSurvey {
+  const set = snapshot.set as Stored<GameServerSet>;
+  const pods = [...snapshot.pods.values()];
+  const theirs = snapshot.workload && isControlledBy(snapshot.workload, set) ? snapshot.workload : undefined;
   const found = { set, pods, workload: theirs, records: [], obstacles: [], differences: [] };
-  // It was checked before its handover began.
+  // The handover of this set has begun, so an earlier run has already checked it.
   if (theirs?.metadata.deletionTimestamp) return found;
 
   const { name, labels = {}, annotations = {} } = set.metadata;
@@ -102,7 +102,7 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
     metadata: { name, labels, annotations },
     spec: set.spec,
   } as KubeObject);
-  const ofServers = [...standing.servers.values()].flatMap(({ metadata: { name }, spec }) =>
+  const ofServers = [...snapshot.servers.values()].flatMap(({ metadata: { name }, spec }) =>
     findingsOf(GameServers, { metadata: { name }, spec } as KubeObject).errors.map(
       (error) => `${name}: ${formatFieldError(error)}`,
     ),
@@ -113,11 +113,11 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
   const manifest = { file: '', object: set as Subject & { apiVersion: string }, lineOf: () => 0 };
   const plan = planOfSet(
     { set: set as Subject, manifest, counted: true },
-    standing,
+    snapshot,
     new AddressPredictor(),
     Date.now(),
   );
-  const network = planNetworkTakeover({ ...surroundings, set, pods: [...pods, ...absentPods(standing, surroundings)] });
+  const network = planNetworkTakeover({ ...objects, set, pods: [...pods, ...absentPods(snapshot, objects)] });
   const lasting = { ...plan, steps: plan.steps.filter(({ action }) => action !== 'keep') };
   const hasEffects = [lasting.steps, plan.volumes, plan.warnings].some((list) => list.length > 0);
   const aboutWorkload = (error: FieldError): string => `its Advanced StatefulSet: ${formatFieldError(error)}`;
@@ -125,20 +125,20 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
     ...found,
     records: [
       ...network.records,
-      ...Array.from(standing.servers, ([id, object]) => ({
+      ...Array.from(snapshot.servers, ([id, object]) => ({
         resource: GameServers,
         object,
-        metadata: { annotations: recordsOf(set, object, standing.pods.get(id)) },
+        metadata: { annotations: adoptionAnnotationsOf(set, object, snapshot.pods.get(id)) },
       })),
     ],
     obstacles: [
       ...plan.refusals.map(({ field, message }) => `${field}: ${message}`),
-      ...needlessRestarts(plan, standing),
+      ...needlessRestarts(plan, snapshot),
       ...pods
         .filter(isBetweenBatches)
         .map(({ metadata }) => `${metadata.name} is partway through an update in start order; let it finish`),
       ...statefulSetDeleteErrors(theirs).map(aboutWorkload),
-      ...surroundings.attached.flatMap((one) => attachmentOf(one, theirs)),
+      ...objects.attached.flatMap((one) => attachmentOf(one, theirs)),
       ...network.obstacles,
     ],
     differences: [
@@ -149,7 +149,7 @@ function surveyOf(standing: Standing, surroundings: Surroundings): SetSurvey {
   };
 }
 
-/** Restarts of pods that OpenKruise takes for current. */
+/** The restarts that adoption would cause for pods that OpenKruise considers up to date. */
 function needlessRestarts({ steps }: SetPlan, { set, workload, pods }: Standing): string[] {
   const { metadata } = set!;
   const isCurrent = (id: number): boolean =>
@@ -162,7 +162,7 @@ function needlessRestarts({ steps }: SetPlan, { set, workload, pods }: Standing)
   });
 }
 
-/** Only OpenKruise knows how to go on from its record of the containers that are still to be updated. */
+/** Whether an in-place update has containers left to update. Only OpenKruise can resume from its own record. */
 function isBetweenBatches({ metadata }: Pod): boolean {
   const state = parsedJson(metadata?.annotations?.[Annotation.inPlaceState]);
   return (
@@ -178,15 +178,15 @@ function attachmentOf(object: Stored<KubeObject>, { metadata }: Stored<StatefulS
     string,
     string | undefined
   >;
-  const isAimed =
+  const targetsWorkload =
     apiVersion?.startsWith(`${StatefulSets.group}/`) && kind === StatefulSets.kind && name === metadata.name;
-  return isAimed
+  return targetsWorkload
     ? [`${object.kind} ${keyOf(object.metadata)} acts on its Advanced StatefulSet, and would no longer; delete it`]
     : [];
 }
 
-/** A `Fixed` Service outlives its pod, and its ports must be there for the next one. */
-function absentPods({ set, workload, pods }: Standing, { services }: Surroundings): Stored<Pod>[] {
+/** Placeholder pods for the ids that have a `Fixed` Service but no pod, so that their ports are kept. */
+function absentPods({ set, workload, pods }: Standing, { services }: NamespaceObjects): Stored<Pod>[] {
   const { name: setName, namespace, uid } = set!.metadata;
   const ids = services.flatMap((service) => {
     const selector = (valueAt(service, ['spec', 'selector']) ?? {}) as Record<string, string>;

@@ -13,16 +13,16 @@ import { type StandDown, watchRivals } from '../../runtime/stand-down';
 import { readSamples, syncCrdGuard } from '../../runtime/webhook/crd-guard';
 
 /**
- * Refuses the deletion of a CRD that has objects, and of whatever the platform shares with OpenKruise or OpenKruiseGame.
- * Keeps the guard that refuses it once the manager is gone.
+ * Refuses the deletion of a CRD that has objects, and of anything that the platform shares with OpenKruise or
+ * OpenKruiseGame. Also maintains the webhook configuration that keeps refusing after the manager is gone.
  */
 export function registerCrdGuard(manager: Manager, standDown: StandDown): void {
-  // A manager that sees one namespace cannot tell that a kind has no objects.
+  // A manager that watches one namespace cannot tell whether a kind has objects.
   if (manager.namespace) return;
 
   const { mode } = manager.kube;
   const queue = manager.control({ name: 'crd-guard', reconcile });
-  // A stand-down pauses that queue.
+  // Standing down pauses the queue above, so a separate task maintains the guard during that time.
   const wakeStoodDown = standDown.keep('crd-guard-stood-down', async () => {
     if (standDown.isForeign) await syncCrdGuard(manager.unfenced, shared());
   });
@@ -39,7 +39,8 @@ export function registerCrdGuard(manager: Manager, standDown: StandDown): void {
   const refusalIfInUse = (crd: KubeObject): Promise<string | undefined> =>
     readSamples(manager.unfenced, shared()).then(
       (samples) => crdRefusal(crd.metadata?.name, samples, mode),
-      // Throwing would let the deletion through. A manager loses its rights while the platform is being deleted.
+      // Refuse and do not throw, because the webhook fails open. The read fails while the platform's RBAC is being
+      // deleted.
       (error: Error) =>
         `cannot tell whether this CRD has objects (${error.message}); delete them, run \`shardkit uninstall\`, and try again`,
     );
@@ -50,8 +51,10 @@ export function registerCrdGuard(manager: Manager, standDown: StandDown): void {
 
   const watches = new Map<Kind, { uid: string | undefined; stop: AbortController }>();
 
-  /** Watches an empty kind for its first object, and any other through its sample alone, so no fleet is cached. */
-  function follow(kind: Kind, sample: StoredMeta | undefined): void {
+  /**
+   * Watches an empty kind for its first object, and any other kind through one sample object, to keep the cache small.
+   */
+  function watchSample(kind: Kind, sample: StoredMeta | undefined): void {
     const last = watches.get(kind);
     if (last && last.uid === sample?.uid) return;
     last?.stop.abort();
@@ -65,13 +68,13 @@ export function registerCrdGuard(manager: Manager, standDown: StandDown): void {
       signal: stop.signal,
     });
     cache.onChange((now, before) => now !== before && (now === undefined || now !== sample?.uid) && recheck());
-    // The sample may have gone before the watch began.
+    // The sample may have been deleted before the watch began.
     void cache.synced.then(() => sample && cache.size === 0 && recheck());
   }
 
   async function reconcile(): Promise<Next> {
     const { samples } = await syncCrdGuard(manager.kube, shared());
-    for (const kind of unsharedKinds(shared())) follow(kind, samples.get(kind));
+    for (const kind of unsharedKinds(shared())) watchSample(kind, samples.get(kind));
     return { on: 'change' };
   }
 }

@@ -3,8 +3,8 @@ import type { Manager } from '../../runtime/manager';
 import type { StandDown } from '../../runtime/stand-down';
 
 /**
- * Deletes the workloads that an earlier release ran in this namespace under other names. kubectl never prunes them, and
- * Pulumi and Argo CD do so only after they have waited for games, which nobody serves until then.
+ * Deletes the workloads that an earlier release ran in this namespace under other names. kubectl never prunes them.
+ * Pulumi and Argo CD prune only after waiting for the games, which no manager serves while both releases exist.
  */
 export function retireEarlierRelease({ unfenced, ownNamespace, log }: Manager, standDown: StandDown): void {
   standDown.keep('earlier-release', async () => {
@@ -12,7 +12,7 @@ export function retireEarlierRelease({ unfenced, ownNamespace, log }: Manager, s
       const { metadata } = found.workload;
       if (metadata.namespace !== ownNamespace || metadata.deletionTimestamp) continue;
       const { uid, resourceVersion } = metadata;
-      // In the foreground, the workload stays until its pods have ended, and we stand down for as long.
+      // Foreground deletion keeps the workload until its pods have ended, so we stand down until then.
       await unfenced.delete(found.rival.resource, metadata, { uid, resourceVersion, propagationPolicy: 'Foreground' });
       log.info('Deleted a workload of an earlier release', { workload: titleOf(found) });
     }

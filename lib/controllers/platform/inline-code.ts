@@ -6,8 +6,8 @@ import type { Manager } from '../../runtime/manager';
 import { GRACE_MS, unusedCode } from './policy/inline-code';
 
 /**
- * Deletes a namespace's unused code, and returns the ConfigMaps' names. It reads from the API server and not from
- * caches, which could be behind, and would keep every release's code in memory for one look an hour.
+ * Deletes a namespace's unused inline-code ConfigMaps, and returns their names. It reads from the API server, because a
+ * cache could be stale, and would keep every release's code in memory for one check an hour.
  */
 export async function sweep(kube: Kube, namespace: string, nowMs: number): Promise<string[]> {
   const code = await kube.list(ConfigMaps, { namespace, labelSelector: INLINE_CODE_LABEL });
@@ -24,7 +24,10 @@ export async function sweep(kube: Kube, namespace: string, nowMs: number): Promi
   return unused.map(({ name }) => name);
 }
 
-/** GitOps tools are told not to prune the code of earlier releases, and kubectl never does, so each manager does. */
+/**
+ * Each manager deletes the code of earlier releases, because GitOps tools are told not to prune it and kubectl never
+ * does.
+ */
 export function registerInlineCode(manager: Manager): void {
   const { kube, clock, log, ownNamespace } = manager;
   const queue = manager.control({

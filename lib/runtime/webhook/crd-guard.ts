@@ -1,4 +1,4 @@
-// The workload manager and `shardkit uninstall` both keep the guard of the CRDs with this.
+// Maintains the webhook configuration that guards the CRDs. Used by the workload manager and by `shardkit uninstall`.
 import { ValidatingWebhooks } from '../../api/kubernetes/resources';
 import { crdGuardOf, type Samples } from '../../api/platform/crd-guard';
 import { sameJson } from '../../support/equality';
@@ -9,14 +9,14 @@ import type { Kube } from '../kube/client';
 import { hasCode } from '../kube/error';
 import { pathOf } from '../kube/paths';
 
-/** Both writers share a field manager, so that each can drop a field that the other wrote. */
+/** Both writers use one field manager, so that each can remove a field that the other wrote. */
 const APPLY = { type: 'apply', force: true, fieldManager: CRD_GUARD } as const;
 
 const byName = (a: { name: string }, b: { name: string }): number => a.name.localeCompare(b.name);
 
 /**
- * Asks the API server, since a cache that is behind would free a CRD that has objects. Shared kinds are left out: they
- * are held anyway, and listing them may need the other product's conversion webhook.
+ * Reads one object of each kind from the API server, because a stale cache could unguard a CRD that has objects. Shared
+ * kinds are skipped: they are always guarded, and listing them may need the other product's conversion webhook.
  */
 export async function readSamples(kube: Kube, shared: Shared): Promise<Samples> {
   const lists = unsharedKinds(shared).map(async (kind) => {
@@ -32,29 +32,32 @@ export async function readSamples(kube: Kube, shared: Shared): Promise<Samples> 
   return new Map((await Promise.all(lists)).flat());
 }
 
-/** Writes or deletes the guard to fit the objects that exist. */
+/** Writes or deletes the guard, depending on which kinds have objects. */
 export async function syncCrdGuard(
   kube: Kube,
   shared = NOTHING_SHARED,
 ): Promise<{ samples: Samples; deleted: boolean }> {
-  // Read before the objects, so that a write from an older look at them fails.
+  // Read the guard before the objects, so that its resourceVersion fails a write that is based on stale samples.
   const found = await kube.get(ValidatingWebhooks, { name: CRD_GUARD });
   const [samples, installed] = await Promise.all([
     readSamples(kube, shared),
     kube.get(ValidatingWebhooks, { name: WORKLOAD_MANAGER.admission.configuration }),
   ]);
-  const held = found?.webhooks ?? [];
-  // The platform's own webhook has the current caBundle, whoever makes the certificate.
-  const source = installed?.webhooks?.find(({ name }) => name === CRD_WEBHOOK.name) ?? held[0];
+  const existing = found?.webhooks ?? [];
+  // The platform's own webhook has the current caBundle, whoever issues the certificate.
+  const source = installed?.webhooks?.find(({ name }) => name === CRD_WEBHOOK.name) ?? existing[0];
   const wanted = crdGuardOf(samples, source?.clientConfig, kube.mode, shared);
   if (!wanted) {
     return { samples, deleted: !!found && (await kube.delete(ValidatingWebhooks, found.metadata, found.metadata)) };
   }
-  // Fields that we leave out may be the API server's or a cloud's.
-  const merged = wanted.webhooks?.map((webhook) => ({ ...held.find(({ name }) => name === webhook.name), ...webhook }));
-  if (!sameJson(merged?.sort(byName), [...held].sort(byName))) {
+  // Keep the fields that we do not set: the API server or a cloud provider may have added them.
+  const merged = wanted.webhooks?.map((webhook) => ({
+    ...existing.find(({ name }) => name === webhook.name),
+    ...webhook,
+  }));
+  if (!sameJson(merged?.sort(byName), [...existing].sort(byName))) {
     const metadata = { ...wanted.metadata, resourceVersion: found?.metadata.resourceVersion };
-    // Unlike a plain create, an apply can be granted for one name.
+    // Use apply, because RBAC can limit it to one name, which it cannot do for create.
     await kube.patch(ValidatingWebhooks, { name: CRD_GUARD }, { ...wanted, metadata }, APPLY);
   }
   return { samples, deleted: false };

@@ -51,7 +51,7 @@ const guardsShared = async () =>
     WITHOUT_MANAGER.test(name),
   );
 const states = async () => (await operateForJson(['status'])).platform.map(({ state }: any) => state);
-/** Only our webhook refuses it. */
+/** Applies a set that only our webhook refuses. */
 const tryBadSet = () =>
   scope.apply(gameServerSetManifest('bad', { container: { name: 'Not_A_Name' } }), { dryRun: 'All' });
 const pulumiOutcomes = async () =>
@@ -65,13 +65,15 @@ const scalerAnswer = async () => {
   return text(response);
 };
 
-/** Changes when an object of theirs is written or replaced, or a container of theirs restarts. */
+/**
+ * Changes when an object of OpenKruise or OpenKruiseGame is written or replaced, or one of their containers restarts.
+ */
 async function theirs() {
   const objects = [...openKruiseObjects(), ...openKruiseGameObjects()].filter(({ kind }) => kind !== 'Namespace');
   const stored = await Promise.all(objects.map(async (one) => api.get(await api.resourceOf(one), one.metadata)));
   const pods = await api.list(Pods, { labelSelector: 'control-plane' });
   return [
-    // The game manager's account is shared, and takes our labels.
+    // The game manager's ServiceAccount is shared, and gets our labels.
     ...stored.map(({ kind, metadata: { name, uid, generation, resourceVersion } }) =>
       kind === 'ServiceAccount' ? [name, uid] : [name, uid, generation ?? resourceVersion],
     ),
@@ -79,14 +81,14 @@ async function theirs() {
   ];
 }
 
-/** What the platform has written since the mark, but for its events, its certificates and their bundles. */
+/** The platform's writes since the audit mark, except events, certificates and CA bundles. */
 const writesSince = (mark: number) =>
   scope
     .writes(mark)
     .filter(({ objectRef }) => !['events', 'secrets', ValidatingWebhooks.plural].includes(objectRef!.resource!))
     .map(requestKind);
 
-test('kubectl apply beside OpenKruise changes nothing of theirs, and every process stands down and says so', async () => {
+test('kubectl apply over OpenKruise changes none of its objects, and every process reports that it stands down', async () => {
   await removePlatform();
   await api.delete(ValidatingWebhooks, { name: CRD_GUARD });
   await api.delete(Services, KEDA);
@@ -191,7 +193,7 @@ test('neither deploy nor adopt moves a platform that has workloads to besideOpen
   expect(await api.find(Crds, { name: 'statefulsets.apps.shardkit.dev' })).toBeUndefined();
 });
 
-test('processes that are at work stand down when a rival is installed, and restart for neither change', async () => {
+test('running processes stand down when a rival is installed, without a restart', async () => {
   await Promise.all([installOpenKruise(), installOpenKruiseGame()]);
   await eventually(guardsShared);
   await eventually(async () => expect(await states()).toEqual(Array(3).fill('standing-down')));
@@ -203,7 +205,7 @@ test('processes that are at work stand down when a rival is installed, and resta
   expect((await platformPods()).map(({ status }) => status.containerStatuses[0].restartCount)).toEqual([0, 0, 0]);
 });
 
-test('uninstall removes the platform and nothing of theirs', async () => {
+test("uninstall removes the platform and leaves OpenKruise's objects", async () => {
   const annotations = { 'imagepulljobs.kruise.io/source-key': 'games/registry' };
   const copy = { namespace: 'kruise-daemon-config', name: 'registry-0a1b2c', annotations };
   await api.create(Secrets, { metadata: copy });
@@ -211,7 +213,7 @@ test('uninstall removes the platform and nothing of theirs', async () => {
   const spec = { podName: 'arena-0', containers: [{ name: 'game' }] };
   const finalizers = [UNREADY_ACQUIRED];
   await api.create(ContainerRecreateRequests, { metadata: { ...scope.ref('restart'), finalizers }, spec });
-  // As the blind apply left it, before they were installed again.
+  // Restore the label that the earlier kubectl apply left, before OpenKruiseGame was reinstalled.
   const account = ['-n', KEDA.namespace, `serviceaccount/${ACCOUNT}`];
   await kubectl(['label', ...account, OURS]);
   const before = await theirs();
@@ -225,7 +227,7 @@ test('uninstall removes the platform and nothing of theirs', async () => {
   expect(await api.find(ValidatingWebhooks, { name: CRD_GUARD })).toBeUndefined();
 });
 
-test('a forced server-side apply, as by Flux or Argo CD, changes nothing of theirs either', async () => {
+test("a forced server-side apply, as by Flux or Argo CD, changes none of OpenKruise's objects", async () => {
   const before = await theirs();
   const mark = auditMark();
 

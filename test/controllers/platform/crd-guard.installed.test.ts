@@ -42,7 +42,7 @@ const template = (name: string) => ({
   spec: { set: {}, service: {} },
 });
 
-/** Runs the commands of the block in the manual that holds these words. */
+/** Runs the commands of the code block in docs/operations.md that contains these words. */
 async function followManual(words: string) {
   const page = readFileSync(join(projectRoot, 'docs/operations.md'), 'utf8');
   const { code } = codeBlocksOf(page, ['sh']).find(({ code }) => code.includes(words))!;
@@ -53,7 +53,7 @@ async function followManual(words: string) {
   }
 }
 
-/** Changes whenever an object is made anew or marked for deletion, or a container restarted. */
+/** Changes whenever an object is recreated or marked for deletion, or a container restarts. */
 async function identities() {
   const lists = await Promise.all([GameServerSets, GameServers, Pods, Claims].map((kind) => scope.list(kind)));
   return lists
@@ -68,17 +68,17 @@ async function identities() {
 // Later files expect the CRDs.
 afterAll(() => installCrds());
 
-// Each test goes on from where the last has left the cluster.
+// Each test continues from the cluster state that the previous one left.
 beforeEach(() => {
   if ('somethingFailed' in globalThis) throw new Error('An earlier step has failed');
 });
 
-test('a CRD is refused from its first object to its last', async () => {
+test('a CRD cannot be deleted while it has any object', async () => {
   await eventually(async () => expect(await tryToDelete(ServerTemplates)).toMatchObject({ code: 0 }));
   for (const name of ['a', 'b']) await scope.apply(template(name));
   await eventually(async () => expect(await tryToDelete(ServerTemplates)).toMatchObject(refusal(WITH_MANAGER)));
 
-  // The manager puts a deleted guard back, and refuses by itself meanwhile.
+  // The manager recreates a deleted guard. Until then, its own webhook refuses the deletion.
   const { metadata } = await eventually(() => api.get(ValidatingWebhooks, GUARD));
   await api.delete(ValidatingWebhooks, GUARD);
   await expect(api.delete(Crds, { name: crdNameOf(ServerTemplates) }, { dryRun: 'All' })).rejects.toThrow(WITH_MANAGER);
@@ -94,7 +94,7 @@ test('a CRD is refused from its first object to its last', async () => {
   await guardGone();
 });
 
-test('kubectl delete -f of the platform, twice, ends no game, and applying it again picks the games up', async () => {
+test('deleting the platform twice with kubectl ends no game, and applying it again manages the games again', async () => {
   const claim = {
     metadata: { name: 'world' },
     spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
@@ -143,14 +143,14 @@ test('kubectl delete -f of a platform whose games are gone leaves nothing', asyn
   await nodeListsMade();
   await eventually(() => api.get(ValidatingWebhooks, GUARD));
   await scope.kubectl(['delete', 'gameserverset', 'lobby', '--cascade=foreground']);
-  // The garbage collector may not have seen the objects of CRDs this new, and then lets the set go first.
+  // The garbage collector may not be watching such new CRDs yet, and then deletes the set before its dependents.
   for (const kind of [StatefulSets, Pods, GameServers])
     await eventually(async () => expect(await scope.names(kind)).toEqual([]));
   expect(await deletePlatform()).toMatchObject({ code: 0 });
   expect([await crds(), await api.list(ValidatingWebhooks)]).toEqual([[], []]);
 }, 180_000);
 
-test('uninstall guards and frees a CRD whose objects came and went with no manager running', async () => {
+test('uninstall guards a CRD that has objects, and unguards it once they are gone, with no manager running', async () => {
   await installCrds();
   await scope.apply(template('a'));
   expect((await operate(['uninstall', '--yes'])).stdout).toContain(`cannot be deleted: ${crdNameOf(ServerTemplates)}.`);

@@ -1,4 +1,4 @@
-// The first release ran under OpenKruise's names, so an upgrade from it replaces objects rather than change them.
+// The first release used OpenKruise's object names, so an upgrade from it replaces objects instead of updating them.
 import { createRequire } from 'node:module';
 import * as cdk8s from 'cdk8s';
 import * as thisBuild from 'shardkit';
@@ -29,7 +29,7 @@ const current = platformOf(cdk8s, thisBuild);
 const list = (items: object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
 const titleOf = ({ kind, name, metadata }: any) => `${kind} ${name ?? metadata.name}`;
 
-/** What it pruned. */
+/** Deploys the objects, and returns those that were pruned. */
 async function deploy(objects: object[], ...flags: string[]) {
   const result = await operateForJson(['deploy', '-', '--timeout', '100s', ...flags], { input: list(objects) });
   return result.objects
@@ -51,7 +51,7 @@ const game = async () => {
 };
 let running: unknown;
 
-/** A release that has lost its rights cannot hand its leases back. This spares its return the wait for them to run out. */
+/** A release that has lost its RBAC rules cannot release its leases. Deleting them saves waiting for their expiry. */
 async function dropLeases(...names: string[]) {
   for (const namespace of [OLD_MANAGER.namespace, GAME_HOME]) {
     for (const name of names) await api.delete(Leases, { namespace, name });
@@ -81,7 +81,7 @@ test('every construct id of the first release is kept', () => {
 });
 
 test('deploy prunes what the program no longer has, and restarts no game', async () => {
-  // Each release takes the rights of the other's processes.
+  // Each release removes the RBAC rules of the other's processes.
   scope.expectRightsToGo();
   await removePlatform();
   await deploy(first);
@@ -89,7 +89,7 @@ test('deploy prunes what the program no longer has, and restarts no game', async
   await sets.settled('arena');
   running = await game();
 
-  // Another program's, in a namespace of the platform.
+  // An agent from another program, in one of the platform's namespaces, must not be pruned.
   const chart = new cdk8s.Chart(new cdk8s.App(), 'agent', { namespace: GAME_HOME });
   const image = thisBuild.ControllerImage.fromRegistry('registry.example.com/shardkit:1');
   new thisBuild.HubAgent(chart, 'agent', {
@@ -127,7 +127,7 @@ test('deploy prunes what the program no longer has, and restarts no game', async
   expect(await deploy(current, '--dry-run')).toEqual([]);
 });
 
-test('deploy of the earlier output goes back', async () => {
+test("deploying the earlier release's manifests rolls back", async () => {
   await dropLeases('kruise-manager', 'game-kruise-manager');
   await deploy(first);
   expect(await workloads()).toEqual(['kruise-game-controller-manager', OLD_MANAGER.name, 'kruise-daemon']);

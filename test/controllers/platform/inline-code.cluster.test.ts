@@ -25,7 +25,7 @@ function workload(kind: string, code: string, spec: object = {}) {
   });
 }
 
-test('code goes once no workload or revision names it, and nothing else does', async () => {
+test('only inline-code ConfigMaps that no workload or revision refers to are deleted', async () => {
   for (const name of ['forgotten', 'previous', 'paused', 'previous-daemon', 'daemon', 'settings']) {
     const labels = name === 'settings' ? {} : { [INLINE_CODE_LABEL]: 'process' };
     await api.create(ConfigMaps, { metadata: { namespace, name, labels }, immutable: true });

@@ -15,7 +15,7 @@ test('applying the platform again changes nothing, and leaves what the managers 
       expect(webhooks.filter(({ clientConfig }: any) => !clientConfig.caBundle)).toEqual([]);
     }
   });
-  // Controllers go on writing status, and with it the version, of objects that have a generation.
+  // Compare the generation where there is one, because status writes keep changing the resourceVersion.
   const versions = (list: string) =>
     JSON.parse(list).items.map(
       ({ kind, metadata }: any) => `${kind} ${metadata.name} ${metadata.generation ?? metadata.resourceVersion}`,
@@ -58,7 +58,7 @@ test('the built-in roles cover our kinds in their own namespace', async () => {
   expect(await may('admin', 'list gameserversets', 'default')).toBe(false);
 });
 
-test('a webhook that cannot be reached lets the write through, and shows in the series that the alert reads', async () => {
+test('an unreachable webhook fails open, and shows in the metric that the alert reads', async () => {
   const { webhooks, ...configuration } = platformOutline().find(
     ({ kind, metadata }) => kind === ValidatingWebhooks.kind && metadata.name === GAME_MANAGER.admission.configuration,
   );

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { PodProbeMarkers } from '../../../lib/api/probes/pod-probe-marker';
 import { errorsOf } from '../../../lib/api/schema/validate';
-import { recordsOf } from '../../../lib/cli/adopt/server-records';
+import { adoptionAnnotationsOf } from '../../../lib/cli/adopt/server-annotations';
 import { check } from '../../../lib/controllers/game-server-set/checks';
 import { planActions } from '../../../lib/controllers/probes/policy/actions';
 import { markerSpecOf } from '../../../lib/controllers/probes/policy/marker';
@@ -56,7 +56,7 @@ test.each([
     const qualities = [quality([{ state: status === 'True', deletionPriority: 5 }], probe)];
     const theirs = { ...fresh(), status: { serviceQualitiesConditions: [{ name: 'q', status, result: messages[0] }] } };
     const pods = [pod(status, messages[0], { reason: '' }), pod('Unknown'), pod(status, messages[1], { at: 5 })];
-    const metadata = { ...theirs.metadata, annotations: recordsOf({ spec: {} }, theirs, pods[0]) };
+    const metadata = { ...theirs.metadata, annotations: adoptionAnnotationsOf({ spec: {} }, theirs, pods[0]) };
     const adopted = pods.reduce((server, seen) => reconcile(qualities, server, seen), { ...theirs, metadata });
     expect(adopted.spec.deletionPriority).toBeUndefined();
     expect(reconcile(qualities, adopted, pod(status, messages[1], { at: 9 })).spec.deletionPriority).toBe(5);

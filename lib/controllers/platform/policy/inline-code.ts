@@ -1,19 +1,21 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { StoredMeta } from '../../../api/kubernetes/object';
 
-/** Code is applied before the workload that mounts it, and a sync may pause in between. */
+/**
+ * The minimum age for deletion. Code is applied before the workload that mounts it, and a sync may pause in between.
+ */
 export const GRACE_MS = 3_600_000;
 
-export interface Observed {
+export interface InlineCodeState {
   /** The ConfigMaps that carry code. */
   readonly code: readonly StoredMeta[];
-  /** Of every workload, and every revision that one could roll back to. */
+  /** The pod templates of every workload, and of every revision that a workload could roll back to. */
   readonly templates: readonly (PodTemplateSpec | undefined)[];
   readonly nowMs: number;
 }
 
 /** The ConfigMaps that no pod can need any more. */
-export function unusedCode({ code, templates, nowMs }: Observed): StoredMeta[] {
+export function unusedCode({ code, templates, nowMs }: InlineCodeState): StoredMeta[] {
   const named = new Set(
     templates
       .flatMap((template) => template?.spec?.volumes ?? [])

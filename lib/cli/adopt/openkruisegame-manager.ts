@@ -1,4 +1,4 @@
-// Stops and removes OpenKruiseGame's manager and webhooks, and keeps a copy to go back to.
+// Stops and removes OpenKruiseGame's manager and webhooks, and saves a copy for a rollback.
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
@@ -23,11 +23,11 @@ import type { ProgressPoller } from '../operations/progress-poller';
 const POD_WEBHOOK = { name: OPENKRUISE_GAME.webhooks };
 const SET_WEBHOOK = { name: 'kruise-game-validating-webhook' };
 
-/** A Secret, since a Deployment may have a cloud's key in its environment. */
-export const RETIRED = { namespace: GAME_MANAGER.namespace, name: 'shardkit-retired-openkruisegame' };
+/** The saved copy. It is a Secret, because the Deployment may have cloud credentials in its environment. */
+export const ROLLBACK_SECRET = { namespace: GAME_MANAGER.namespace, name: 'shardkit-retired-openkruisegame' };
 
-/** Throws if it runs under another name, since we would neither stand down for it nor stop it. */
-export async function findTheirManager(kube: Kube): Promise<Stored<Deployment> | undefined> {
+/** Finds OpenKruiseGame's Deployment. Throws if it runs under another name, because we could not detect or stop it. */
+export async function findOpenKruiseGameManager(kube: Kube): Promise<Stored<Deployment> | undefined> {
   const found = (await findRivals(kube, [OPENKRUISE_GAME])).find(isForeign);
   if (found) return found.workload as Stored<Deployment>;
   const ref = (await kube.get(MutatingWebhooks, POD_WEBHOOK))?.webhooks?.[0]?.clientConfig.service;
@@ -40,14 +40,16 @@ export async function findTheirManager(kube: Kube): Promise<Stored<Deployment> |
   );
 }
 
-/** Leaves their webhooks refusing only new game pods, which nobody would give their ports until we have taken over. */
-export async function stopTheirManager(
+/**
+ * Afterwards, OpenKruiseGame's webhook blocks only new game pods, which would get no ports until we have taken over.
+ */
+export async function stopOpenKruiseGameManager(
   kube: Kube,
   manager: Stored<Deployment> | undefined,
   poller: ProgressPoller,
 ): Promise<void> {
   const runs = manager && manager.spec?.replicas !== 0;
-  if (runs || !(await kube.get(Secrets, RETIRED))) await save(kube, manager);
+  if (runs || !(await kube.get(Secrets, ROLLBACK_SECRET))) await save(kube, manager);
   if (runs) await kube.patch(Deployments, manager.metadata, { spec: { replicas: 0 } });
   await poller.until(async () => {
     const pods = manager ? await runningPods(kube, manager.metadata.namespace, manager.spec!.selector) : [];
@@ -55,7 +57,7 @@ export async function stopTheirManager(
     return pods.length > 0 ? [{ title, state: 'reconciling', reason: 'Stopping', message }] : [];
   });
 
-  // With nobody to answer, it would refuse the edit of a set that stands in the way.
+  // With no manager to answer, this webhook would block the edits that fix a set that cannot be adopted.
   await kube.delete(ValidatingWebhooks, SET_WEBHOOK);
   const configuration = await kube.get(MutatingWebhooks, POD_WEBHOOK);
   if (!configuration) return;
@@ -66,8 +68,8 @@ export async function stopTheirManager(
   await kube.replace(MutatingWebhooks, { ...configuration, webhooks });
 }
 
-/** The Deployment goes last: our controllers start when it is gone. */
-export async function removeTheirManager(kube: Kube, manager: Stored<Deployment> | undefined): Promise<void> {
+/** The Deployment is deleted last, because our controllers start as soon as it is gone. */
+export async function removeOpenKruiseGameManager(kube: Kube, manager: Stored<Deployment> | undefined): Promise<void> {
   await kube.delete(MutatingWebhooks, POD_WEBHOOK);
   if (manager) await kube.delete(Deployments, manager.metadata, { uid: manager.metadata.uid });
 }
@@ -79,7 +81,7 @@ async function runningPods(kube: Kube, namespace: string | undefined, selector: 
 
 async function save(kube: Kube, manager: Stored<Deployment> | undefined): Promise<void> {
   const { namespace } = manager?.metadata ?? OPENKRUISE_GAME;
-  // `shardkit uninstall` deletes the account and the Service, since the platform goes on using them.
+  // Save the ServiceAccount and the Service too: the platform reuses them, so `shardkit uninstall` deletes them.
   const [scaler, account, ...webhooks] = await Promise.all([
     kube.get(Services, { namespace, name: KEDA_SERVICE }),
     kube.get(ServiceAccounts, { namespace, name: GAME_MANAGER.serviceAccount }),
@@ -90,7 +92,12 @@ async function save(kube: Kube, manager: Stored<Deployment> | undefined): Promis
   const service = scaler && { ...scaler, spec: { ...scaler.spec, clusterIP: undefined, clusterIPs: undefined } };
   const items = [service, account, ...webhooks, manager].flatMap((object) => (object ? [asManifest(object)] : []));
   const manifests = Buffer.from(JSON.stringify({ apiVersion: 'v1', kind: 'List', items })).toString('base64');
-  await kube.patch(Secrets, RETIRED, { metadata: RETIRED, data: { manifests } }, { type: 'apply', force: true });
+  await kube.patch(
+    Secrets,
+    ROLLBACK_SECRET,
+    { metadata: ROLLBACK_SECRET, data: { manifests } },
+    { type: 'apply', force: true },
+  );
 }
 
 function asManifest({ metadata, status, ...rest }: Stored<KubeObject> & { status?: unknown }): KubeObject {

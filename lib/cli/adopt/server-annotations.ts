@@ -1,4 +1,5 @@
-// Our controllers note on a server what they have done to it. With no notes they would do it again, over later edits.
+// Our controllers record in annotations what they have applied to a server. Without those annotations, they would apply
+// it again to an adopted server and overwrite later edits.
 import type { Pod } from 'kubernetes-types/core/v1';
 import { Annotation } from '../../api/game-server/keys';
 import type { GameServer } from '../../api/game-server/schema';
@@ -8,8 +9,12 @@ import { isRetired } from '../../controllers/game-server/policy/reclaim';
 import { templateMarks } from '../../controllers/game-server/policy/template-metadata';
 import { RECORD_ANNOTATION, type VerdictRecord } from '../../controllers/probes/policy/record';
 
-/** The annotations that say that the server has had its template's labels and its qualities' actions. */
-export function recordsOf(set: GameServerSet, server: Stored<GameServer>, pod: Stored<Pod> | undefined): object {
+/** The annotations that record that the template's metadata and the service qualities' actions are already applied. */
+export function adoptionAnnotationsOf(
+  set: GameServerSet,
+  server: Stored<GameServer>,
+  pod: Stored<Pod> | undefined,
+): object {
   const { annotations = {} } = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
   const verdicts = (server.status?.serviceQualitiesConditions ?? []).map(
     ({ name, status = '', result = '', lastProbeTime, lastActionTransitionTime }) => ({
@@ -28,7 +33,7 @@ export function recordsOf(set: GameServerSet, server: Stored<GameServer>, pod: S
   return {
     [Annotation.templateMetadataHash]: annotations[Annotation.templateMetadataHash],
     [Annotation.templateMetadata]: annotations[Annotation.templateMetadata],
-    // A server that was scaled away speaks for its last pod, which a hook may still be holding.
+    // A scaled-down server still represents its last pod, which a lifecycle hook may be holding.
     [Annotation.lastPod]: isRetired(server) ? pod?.metadata.uid : undefined,
     [RECORD_ANNOTATION]: record && JSON.stringify(record),
   };
