@@ -18,6 +18,8 @@ export interface Paging {
   readonly offset?: number | undefined;
 }
 
+type Item = ItemsByKind[ItemKind];
+
 interface Position {
   readonly value: SortValue;
   readonly sortKey: string;
@@ -37,24 +39,24 @@ function byPosition(a: Position, b: Position): number {
 }
 
 /** A sorted list of the matching rows. It is updated from the change log, so a page does not need a full scan. */
-class Selection<K extends ItemKind> {
-  private list = new SortedList<Entry<ItemsByKind[K]>>(byPosition);
+class Selection {
+  private list = new SortedList<Entry<Item>>(byPosition);
   private position = -1;
   idleRefreshes = 0;
 
   constructor(
-    private readonly kind: K,
+    private readonly kind: ItemKind,
     private readonly changeLog: ChangeLog,
-    readonly entryOf: (row: ItemRow<K>) => Entry<ItemsByKind[K]>,
-    private readonly matches: (item: ItemsByKind[K]) => boolean,
-    private readonly rebuild: () => Entry<ItemsByKind[K]>[],
+    readonly entryOf: (row: ItemRow) => Entry<Item>,
+    private readonly matches: (item: Item) => boolean,
+    private readonly rebuild: () => Entry<Item>[],
   ) {}
 
-  current(): SortedList<Entry<ItemsByKind[K]>> {
+  current(): SortedList<Entry<Item>> {
     const { kind, changeLog, entryOf, matches } = this;
     const worthReplaying = changeLog.end - this.position < 1000 + this.list.size / 4;
     const changes = worthReplaying ? changeLog.from(this.position) : undefined;
-    if (!changes) this.list = new SortedList<Entry<ItemsByKind[K]>>(byPosition, this.rebuild());
+    if (!changes) this.list = new SortedList<Entry<Item>>(byPosition, this.rebuild());
     for (const { before, after } of changes ?? []) {
       if (isOf(kind, before) && matches(before.item)) this.list.delete(entryOf(before));
       if (isOf(kind, after) && matches(after.item)) this.list.add(entryOf(after));
@@ -70,8 +72,8 @@ class Selection<K extends ItemKind> {
  * selects from that index in one pass, without sorting. The selection is then kept up to date for later requests.
  */
 export class ListCache {
-  private readonly indexes = new Map<string, Selection<ItemKind>>();
-  private readonly selections = new BoundedMap<Selection<ItemKind>>(MAX_SELECTIONS);
+  private readonly indexes = new Map<string, Selection>();
+  private readonly selections = new BoundedMap<Selection>(MAX_SELECTIONS);
 
   constructor(private readonly fleet: FleetCache) {
     for (const kind of ITEM_KINDS) this.index(kind, undefined);
@@ -80,15 +82,17 @@ export class ListCache {
   page<K extends ItemKind>(kind: K, query: ListFilter & Paging, permissions: Permissions): ListPage<ItemsByKind[K]> {
     const { sort, order, limit, cursor, offset, ...filter } = query;
     const selection = this.selections.obtain(JSON.stringify([kind, sort, filter, permissions.visibilityKey]), () => {
-      const [index, matches] = [this.index(kind, sort), matcherOf(kind, filter, permissions)];
-      const pick = (): Entry<ItemsByKind[K]>[] =>
+      const [index, matches] = [this.index(kind, sort), matcherOf<ItemKind>(kind, filter, permissions)];
+      const pick = (): Entry<Item>[] =>
         index
           .current()
           .slice(0, Infinity)
           .filter(({ item }) => matches(item));
-      return new Selection(kind, this.fleet.changeLog, index.entryOf, matches, pick) as unknown as Selection<ItemKind>;
-    }) as unknown as Selection<K>;
-    return { ...pageOf(selection.current(), kind, query), ...this.listMetadata(filter, permissions) };
+      return new Selection(kind, this.fleet.changeLog, index.entryOf, matches, pick);
+    });
+    // The selection holds only rows of this kind.
+    const page = pageOf(selection.current(), kind, query);
+    return { ...page, items: page.items as ItemsByKind[K][], ...this.listMetadata(filter, permissions) };
   }
 
   /** Highest priority first. */
@@ -109,19 +113,16 @@ export class ListCache {
     }
   }
 
-  private index<K extends ItemKind>(kind: K, sort: string | undefined): Selection<K> {
+  private index(kind: ItemKind, sort: string | undefined): Selection {
     const key = `${kind} ${sort}`;
-    if (!this.indexes.has(key)) {
-      const valueOf = sortValueOf<ItemKind>(kind, sort);
-      const entryOf = ({ item, sortKey }: ItemRow): Entry<ItemsByKind[ItemKind]> => ({
-        value: valueOf(item),
-        sortKey,
-        item,
-      });
-      const sorted = (): Entry<ItemsByKind[ItemKind]>[] => this.fleet.rows(kind).map(entryOf).sort(byPosition);
-      this.indexes.set(key, new Selection<ItemKind>(kind, this.fleet.changeLog, entryOf, () => true, sorted));
-    }
-    return this.indexes.get(key) as unknown as Selection<K>;
+    const known = this.indexes.get(key);
+    if (known) return known;
+    const valueOf = sortValueOf(kind, sort);
+    const entryOf = ({ item, sortKey }: ItemRow): Entry<Item> => ({ value: valueOf(item), sortKey, item });
+    const sorted = (): Entry<Item>[] => this.fleet.rows(kind).map(entryOf).sort(byPosition);
+    const index = new Selection(kind, this.fleet.changeLog, entryOf, () => true, sorted);
+    this.indexes.set(key, index);
+    return index;
   }
 
   private listMetadata({ cluster }: ListFilter, permissions: Permissions): Pick<ListPage<never>, 'version' | 'stale'> {
