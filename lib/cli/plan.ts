@@ -83,11 +83,13 @@ async function fromCluster(paths: readonly string[], flags: Flags, terminal: Ter
     const namespaces = new Set(Array.from(sets.values(), ({ set }) => set.metadata.namespace));
     if (flags.namespace !== undefined || namespaces.size === 0) namespaces.add(namespace);
     if (terminal.err.isTerminal) terminal.err.line(terminal.err.paint('dim', 'Reading the cluster…'));
-    const contents = await Promise.all(Array.from(namespaces, (one) => readNamespace(kube, one)));
-    const claims = new Map(Array.from(namespaces, (one, index) => [one, claimsByName(contents[index]!)]));
-    const cluster = new Map(contents.flatMap(snapshotsIn));
+    const read = await Promise.all(
+      Array.from(namespaces, async (one) => [one, await readNamespace(kube, one)] as const),
+    );
+    const claims = new Map(read.map(([one, contents]) => [one, claimsByName(contents)]));
+    const cluster = new Map(read.flatMap(([, contents]) => snapshotsIn(contents)));
     const wanted = configsIn(manifests, namespace);
-    const running = Array.from(cluster.values(), ({ set }) => set!);
+    const running = [...cluster.values()].flatMap(({ set }) => set ?? []);
     const configs = [await readConfigs(kube, wanted, running, terminal.err), wanted] as const;
     return planOfCluster(cluster, sets, { prune: !!flags.prune, nowMs: Date.now(), claims, configs });
   });

@@ -98,17 +98,17 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
 
   const created = createdIn(after, plans);
   const unlisted = [...cluster].flatMap(([key, snapshot]) => (after.has(key) ? [] : [snapshot]));
-  const untouched = ({ set }: Standing): SetPlan | undefined => withConfigs(undefined, set!, set!, configs);
+  const untouched = ({ set }: Standing): SetPlan | undefined => set && withConfigs(undefined, set, set, configs);
   // A set that the hub created was never in a manifest, so no tool prunes it.
   const pruned = (one: Standing): SetPlan | undefined =>
-    one.set!.metadata.labels?.[TEMPLATE_LABEL]
+    one.set?.metadata.labels?.[TEMPLATE_LABEL]
       ? untouched(one)
       : planOfDeletion(one, created, addresses, options.nowMs);
   if (options.prune) return reportOf([...plans, ...unlisted.map(pruned)]);
   const notes = new Map(
     unlisted.flatMap(({ set }) => {
-      const successor = successorOf(set!, created);
-      return successor ? [[setKey(successor), looksRenamed(set!)] as const] : [];
+      const successor = set && successorOf(set, created);
+      return successor ? [[setKey(successor), looksRenamed(set)] as const] : [];
     }),
   );
   const keys = [...after.keys()];

@@ -167,8 +167,8 @@ export const gateway = defineProvider({
     return {
       pools: singly(keys),
       slots: values.ports.map(slotOf),
-      candidates: ([key], slot) =>
-        vacantPorts(gatewayAt(context, key!), protocolsOf(values.ports.find((port) => slotOf(port) === slot)!)),
+      candidates: ([key = ''], slot) =>
+        vacantPorts(gatewayAt(context, key), protocolsOf(values.ports.find((port) => slotOf(port) === slot)!)),
       remedy: 'add listeners to the Gateway, or list another Gateway',
     };
   },
