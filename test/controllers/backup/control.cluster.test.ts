@@ -128,7 +128,8 @@ test.concurrent("a plan and the autoscaler take a restore's hold into account", 
     const { apiVersion, kind, spec } = await scope.get(GameServerSets, 'pool');
     const manifest = JSON.stringify({ apiVersion, kind, metadata: { name: 'pool' }, spec });
     const args = ['--live', '-', '-n', scope.namespace, '-o', 'json'];
-    const { stdout } = await runPlan(args, manifest, { KUBECONFIG: cluster.kubeconfig });
+    const { stdout, stderr } = await runPlan(args, manifest, { KUBECONFIG: cluster.kubeconfig });
+    if (!stdout) throw new Error(`plan printed nothing: ${stderr}`);
     return JSON.parse(stdout).sets.flatMap(({ steps }) => steps);
   };
   const mark = (server: string | null) =>
