@@ -12,7 +12,7 @@ import {
 import { parsedAs } from '../../support/json';
 import { Annotation, Gate } from '../../api/game-server/keys';
 import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
+import type { Stored } from '../../api/kubernetes/object';
 import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
 import type { NodeContext } from '../context';
