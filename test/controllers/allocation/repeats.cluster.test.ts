@@ -13,6 +13,8 @@ import { systemClock as clock } from '../../../lib/runtime/clock';
 import { connect } from '../../../lib/runtime/kube/kubeconfig';
 import { silentLogger as log } from '../../../lib/runtime/log';
 import { Manager } from '../../../lib/runtime/manager';
+// Loaded now, because jest refuses a late import once another concurrent test has ended.
+import '../../../lib/runtime/kube/kubeconfig-context';
 import { cluster, eventually, useScope } from '../../support';
 import { startApiProxy } from '../../support/api-proxy';
 import { gameSets } from '../../support/game-sets';

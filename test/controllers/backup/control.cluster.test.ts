@@ -8,6 +8,8 @@ import { GameServerBackups as Backups } from '../../../lib/api/backup/game-serve
 import { GameServerRestores as Restores } from '../../../lib/api/backup/game-server-restore';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { RepositoryChecks } from '../../../lib/api/backup/repository-check';
+// Loaded now, because jest refuses a late import once another concurrent test has ended.
+import '../../../lib/runtime/kube/kubeconfig-context';
 import { cluster, consistently, eventually, podManifest, run, useScope } from '../../support';
 import { backedUpSets } from '../../support/backups';
 import { runPlan } from '../../support/plans';

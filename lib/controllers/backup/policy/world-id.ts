@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { BackupAnnotation } from '../../../api/backup';
-import type { Backup, Restore } from './tasks';
+import type { GameServerBackup } from '../../../api/backup/game-server-backup';
+import type { GameServerRestore } from '../../../api/backup/game-server-restore';
+import type { Stored } from '../../../api/kubernetes/object';
 
 /** The world id of a snapshot that has neither a world tag nor a record. */
 export const UNKNOWN_WORLD = 'unknown';
@@ -28,7 +30,7 @@ export function worldIdOfClaims(claims: readonly ({ metadata: ObjectMeta } | und
 }
 
 /** A record of format version 1 has no world id, only the UIDs of the claims. */
-export function worldIdOfBackup({ status }: Backup): string {
+export function worldIdOfBackup({ status }: GameServerBackup): string {
   return status?.world ?? (status?.claimUids && worldIdOf(status.claimUids)) ?? UNKNOWN_WORLD;
 }
 
@@ -36,6 +38,6 @@ export function worldIdOfBackup({ status }: Backup): string {
  * An id that is the same wherever the restore's manifest is applied. A restore with a generated name cannot be applied
  * twice, so it needs none.
  */
-export function restoreIdOf({ metadata, spec }: Restore): string | undefined {
+export function restoreIdOf({ metadata, spec }: Stored<GameServerRestore>): string | undefined {
   return metadata.generateName ? undefined : digestOf([metadata.name, spec.server, spec.from, spec.fromServer]);
 }
