@@ -21,6 +21,13 @@ export default defineConfig(
       'shardkit/layers': 'error',
       'shardkit/no-cycle': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: ':not(ExpressionStatement, ForStatement) > AssignmentExpression',
+          message: 'Make the assignment a statement of its own.',
+        },
+      ],
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
     },

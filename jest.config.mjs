@@ -26,10 +26,14 @@ const inCluster = {
   setupFilesAfterEnv: ['<rootDir>/test/support/jest-setup.ts'],
 };
 
+// A plain `npx jest PATH` runs what needs no cluster. The runners in test/support/run name the tiers that they want.
+const hasCluster = process.env.CLUSTER_DIR || process.argv.includes('--selectProjects');
+const clusterTiers = hasCluster ? ['cluster', 'installed', 'faults', 'pulumi', 'neighbours'] : [];
+
 export default {
   maxConcurrency: 8,
   projects: [
     ...['unit', 'local', 'browser'].map((name) => tier(name)),
-    ...['cluster', 'installed', 'faults', 'pulumi', 'neighbours'].map((name) => tier(name, inCluster)),
+    ...clusterTiers.map((name) => tier(name, inCluster)),
   ],
 };

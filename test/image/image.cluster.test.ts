@@ -9,7 +9,7 @@ import { shardkit } from '../support/shardkit';
 
 const scratch = useScratch();
 const area = `image-${randomUUID().slice(0, 8)}`;
-const BASE = `${cluster.registry}/${area}/base:two-platforms`;
+const base = () => `${cluster.registry}/${area}/base:two-platforms`;
 
 const crane = async (...args: string[]) => (await run('crane', args)).trim();
 const dockerConfig = (config: object) => ({ DOCKER_CONFIG: scratch({ 'config.json': JSON.stringify(config) }) });
@@ -28,19 +28,19 @@ beforeAll(async () => {
     await crane('mutate', '--set-platform', `linux/${architecture}`, '-t', part, `${cluster.registry}/library/busybox`);
     parts.push('-m', part);
   }
-  await crane('index', 'append', '-t', BASE, ...parts);
+  await crane('index', 'append', '-t', base(), ...parts);
 });
 
 test.concurrent('a base for two platforms gives an image for two, with one digest however it is built', async () => {
   const repository = `${cluster.registry}/${area}/shardkit`;
-  const pushed = await image(['push', repository, '--base', BASE]);
+  const pushed = await image(['push', repository, '--base', base()]);
   expect(pushed).toMatchObject({
     digest: await crane('digest', pushed.image),
     platforms: ['linux/amd64', 'linux/arm64'],
     outcomes: ['copied', 'linked from the base'],
   });
   expect(await crane('validate', '--remote', pushed.image)).toContain('PASS');
-  expect(await image(['push', repository, '--base', BASE])).toEqual({ ...pushed, outcomes: ['already there'] });
+  expect(await image(['push', repository, '--base', base()])).toEqual({ ...pushed, outcomes: ['already there'] });
 
   const cwd = scratch();
   await crane('export', '--platform', 'linux/arm64', pushed.image, join(cwd, 'files.tar'));
@@ -49,7 +49,7 @@ test.concurrent('a base for two platforms gives an image for two, with one diges
   );
 
   const [archive, layout] = [join(cwd, 'image.tar'), scratch()];
-  expect(await image(['save', archive, repository, '--base', BASE])).toMatchObject({ digest: pushed.digest });
+  expect(await image(['save', archive, repository, '--base', base()])).toMatchObject({ digest: pushed.digest });
   expect(await crane('validate', '--tarball', archive)).toContain('PASS');
   await run('tar', ['-xf', archive, '-C', layout]);
   expect(await crane('push', layout, `${repository}-saved`)).toContain(pushed.digest);
@@ -57,7 +57,7 @@ test.concurrent('a base for two platforms gives an image for two, with one diges
 
 test.concurrent('a registry that wants a password gets it from a credential helper', async () => {
   const { host, username, password } = cluster.privateRegistry;
-  const args = ['push', `${host}/${area}/shardkit:v1`, '--base', BASE];
+  const args = ['push', `${host}/${area}/shardkit:v1`, '--base', base()];
   await expect(image(args)).rejects.toThrow(`no login is stored: run "docker login ${host}"`);
   await expect(image(args, dockerConfig({ auths: { [host]: { username, password: 'wrong' } } }))).rejects.toThrow(
     '401',
@@ -115,7 +115,7 @@ test.concurrent('a registry with TLS and tokens accepts the image, once its cert
   try {
     await eventually(() => expect(log).toMatch(/listening on/));
     const [, host] = /listening on ([\d.:]+)/.exec(log)!;
-    const args = ['push', `${host}/shardkit`, '--base', BASE];
+    const args = ['push', `${host}/shardkit`, '--base', base()];
     const login = dockerConfig({ auths: { [host]: { auth: btoa('ada:secret') } } });
     await expect(image(args, login)).rejects.toThrow('NODE_EXTRA_CA_CERTS');
     expect(tokens.seen).toEqual([]);

@@ -4,11 +4,25 @@ import { join } from 'node:path';
 import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { kubectl, projectRoot } from '../support';
 import { codeBlocksOf } from '../support/markdown';
-import { installCrdsOf, startProgram } from '../support/neighbours/programs';
+import { installCrds } from '../support/crds';
+import { startProgram } from '../support/neighbours/programs';
 import { example, followGuide } from './gitops-guide';
 
 const inArgo = (args: string[], input?: string) => kubectl(['-n', 'argocd', ...args], { input });
 const statusOf = async () => JSON.parse(await inArgo(['get', 'application', 'games', '-o', 'json'])).status;
+
+/** conda-forge's package has no CRDs. Argo CD reads its kinds the same without their schemas. */
+function schemalessCrd(kind: string) {
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  const versions = [{ name: 'v1alpha1', served: true, storage: true, schema }];
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.argoproj.io` },
+    spec: { group: 'argoproj.io', scope: 'Namespaced', names: { kind, plural }, versions },
+  };
+}
 
 /** What Argo CD's own installation would have made. */
 const SETTINGS = `
@@ -26,7 +40,7 @@ spec: {sourceRepos: ['*'], destinations: [{server: '*', namespace: '*'}], cluste
 
 const { scope, sets, sync, testRemoval } = followGuide({
   async start(scope, url) {
-    await installCrdsOf('argo-cd');
+    await installCrds(['Application', 'AppProject'].map(schemalessCrd));
     await inArgo(['apply', '-f', '-'], SETTINGS);
     const start = (name: string, ...args: string[]) =>
       startProgram(scope, name, ['argocd', '--redis=127.0.0.1:6379', ...args], {

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { cluster } from './cluster-facts';
+import { cluster, inHarness, needsHarness } from './cluster-facts';
 
 /** One finished request. The log holds everyone's writes, and the reads of service accounts outside kube-system. */
 export interface AuditEntry {
@@ -19,10 +19,13 @@ export interface AuditEntry {
   readonly annotations?: Record<string, string>;
 }
 
-const path = () => join(cluster.dir, 'audit.log');
+function path() {
+  needsHarness('the audit log');
+  return join(cluster.dir, 'audit.log');
+}
 
 /** The present end of the log, to pass to `auditLog` later. */
-export const auditMark = () => statSync(path()).size;
+export const auditMark = () => (inHarness ? statSync(path()).size : 0);
 
 /** `mentioning` spares the parsing of lines that lack that text. */
 export function auditLog({ since = 0, mentioning = '' } = {}): AuditEntry[] {

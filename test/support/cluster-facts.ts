@@ -7,6 +7,18 @@ function variable(name: string) {
   return value;
 }
 
+/** False in a cluster that was named with `--context`. */
+export const inHarness = !process.env.EXISTING_CLUSTER;
+
+export class NeedsHarness extends Error {
+  override readonly name = 'NeedsHarness';
+}
+
+/** In an existing cluster, ends the test or hook that calls this. The test then counts as skipped. */
+export function needsHarness(what: string) {
+  if (!inHarness) throw new NeedsHarness(what);
+}
+
 export const cluster = {
   /** Logs, keys and the audit log. It goes with the cluster. */
   get dir() {
@@ -20,16 +32,22 @@ export const cluster = {
   },
   /** `host:port`, plain HTTP. The node pulls every image from here, whatever registry the image names. */
   get registry() {
+    needsHarness('the registry');
     return variable('REGISTRY');
   },
   /** A second registry with the same images, which demands this password. Name it in the image. */
   get privateRegistry() {
+    needsHarness('the registry');
     return { host: variable('PRIVATE_REGISTRY'), username: 'tester', password: 'test-password' };
   },
   get nodeIP() {
+    needsHarness("the node's network");
     return variable('NODE_IP');
   },
-  nodeName: 'node-0',
+  get nodeName() {
+    needsHarness('the real node');
+    return 'node-0';
+  },
 };
 
 export const images = {

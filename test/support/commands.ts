@@ -1,5 +1,6 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn, type SpawnOptions } from 'node:child_process';
 import { join } from 'node:path';
+import { inHarness, NeedsHarness } from './cluster-facts';
 
 export const projectRoot = join(__dirname, '../..');
 
@@ -21,7 +22,8 @@ export function attempt(program: string, args: readonly string[], { input, cwd, 
   return new Promise<Outcome>((resolve, reject) => {
     const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 2 ** 28 };
     const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (error && typeof error.code !== 'number') reject(error);
+      if (error?.code === 'ENOENT' && !inHarness) reject(new NeedsHarness(`the program ${program}`));
+      else if (error && typeof error.code !== 'number') reject(error);
       else resolve({ code: Number(error?.code ?? 0), stdout, stderr });
     });
     // A program may end without reading its input.
@@ -34,6 +36,13 @@ export async function run(program: string, args: readonly string[], options?: Ru
   const { code, stdout, stderr } = await attempt(program, args, options);
   if (code !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${code}: ${stderr || stdout}`);
   return stdout;
+}
+
+/** Starts a program that, on Linux, ends with this process even when that is killed. */
+export function spawnChild([program, ...args]: readonly string[], options: SpawnOptions = {}) {
+  return process.platform === 'linux'
+    ? spawn('setpriv', ['--pdeathsig', 'KILL', program!, ...args], options)
+    : spawn(program!, args, options);
 }
 
 export const kubectl = (args: readonly string[], options?: RunOptions) => run('kubectl', args, options);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { NeedsHarness } from './cluster-facts';
 
 /**
  * Calls `check` until it neither throws nor returns false, and returns its result.
@@ -13,6 +14,7 @@ export async function eventually<T>(check: () => T | Promise<T>, { timeoutMs = 6
       const result = await check();
       if (result !== false) return result;
     } catch (error) {
+      if (error instanceof NeedsHarness) throw error;
       failure = error;
     }
     if (Date.now() >= deadline) throw failure;

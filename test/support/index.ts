@@ -1,7 +1,7 @@
 // What a cluster test needs, in one import.
 export { api, ApiError } from './api';
 export { auditLog, auditMark, requestKind } from './audit';
-export { cluster, images } from './cluster-facts';
+export { cluster, images, needsHarness } from './cluster-facts';
 export { attempt, kubectl, projectRoot, run } from './commands';
 export { installCrds } from './crds';
 export { consistently, eventually } from './eventually';

@@ -1,15 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Pods, ValidatingWebhooks } from '../../lib/api/kubernetes/resources';
+import { Nodes, Pods, ValidatingWebhooks } from '../../lib/api/kubernetes/resources';
 import { CRD_GUARD } from '../../lib/api/platform/workload-manager';
 import type { GamePlatformProps } from '../../lib/constructs/platform';
 import { api } from './api';
 import { auditMark, missingRights, requestsFrom, writesAmong } from './audit';
-import { cluster } from './cluster-facts';
+import { cluster, inHarness } from './cluster-facts';
 import { attempt, kubectl } from './commands';
 import { Crds } from './crds';
 import { eventually } from './eventually';
 import { TestNamespace } from './namespace';
+import { SIMULATED } from './stand-ins/simulation';
 import { MANAGERS, objectsInYaml, platformOutline, platformYaml } from './synthesised';
 
 const HOMES = Object.values(MANAGERS).map(({ namespace }) => namespace);
@@ -25,11 +26,10 @@ async function remove(objects: readonly any[]) {
 
 /** The platform's pods that run real containers. */
 export async function platformPods() {
-  const fieldSelector = `spec.nodeName=${cluster.nodeName}`;
   const labelSelector = 'app.kubernetes.io/part-of=shardkit';
-  return (
-    await Promise.all(HOMES.map((namespace) => api.list(Pods, { namespace, fieldSelector, labelSelector })))
-  ).flat();
+  const nodes = (await api.list(Nodes, { labelSelector: `!${SIMULATED}` })).map(({ metadata }) => metadata.name);
+  const pods = await Promise.all(HOMES.map((namespace) => api.list(Pods, { namespace, labelSelector })));
+  return pods.flat().filter(({ spec }) => nodes.includes(spec.nodeName));
 }
 
 /** Waits until every Deployment and DaemonSet of the platform has rolled out, however it was installed. */
@@ -102,7 +102,11 @@ export class InstalledScope extends TestNamespace {
 
   /** Call it before a tool deletes the platform's roles while its pods still run. Later refusals then do not count. */
   expectRightsToGo() {
-    this.lacked = missingRights(this.requests());
+    this.lacked = this.missingRights();
+  }
+
+  private missingRights() {
+    return inHarness ? missingRights(this.requests()) : [];
   }
 
   async finish() {
@@ -112,7 +116,7 @@ export class InstalledScope extends TestNamespace {
         .filter((end: any) => end?.exitCode && Date.parse(end.finishedAt) >= this.opened.at)
         .map((end: any) => `${metadata.name} ended with exit code ${end.exitCode}`),
     );
-    return [...(this.crashesExpected ? [] : crashes), ...(this.lacked ?? missingRights(this.requests()))];
+    return [...(this.crashesExpected ? [] : crashes), ...(this.lacked ?? this.missingRights())];
   }
 
   override async report() {

@@ -1,8 +1,8 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, closeSync, existsSync, openSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectRoot } from './commands';
+import { projectRoot, spawnChild } from './commands';
 import { eventually } from './eventually';
 
 export interface Launch {
@@ -46,8 +46,7 @@ export class ManagerProcess {
     ];
     this.startedAtByte = statSync(logFile).size;
     const log = openSync(logFile, 'a');
-    // Under setpriv it ends with this process, even when that is killed.
-    const child = spawn('setpriv', ['--pdeathsig', 'KILL', process.execPath, bundle, ...flags, ...args], {
+    const child = spawnChild([process.execPath, bundle, ...flags, ...args], {
       stdio: ['ignore', log, log],
       env: { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, ...env },
     });

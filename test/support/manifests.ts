@@ -1,5 +1,5 @@
 import type { Container, Pod, PodSpec } from 'kubernetes-types/core/v1';
-import { images } from './cluster-facts';
+import { images, needsHarness } from './cluster-facts';
 import { onSimulatedNodes } from './stand-ins/simulation';
 
 export interface PodOptions {
@@ -17,6 +17,7 @@ export interface PodOptions {
 }
 
 export function podTemplate({ real, pool, image = images.busybox1, container, ...pod }: PodOptions = {}) {
+  if (real) needsHarness('the test images');
   const spec: PodSpec = {
     ...(!real && onSimulatedNodes(pool)),
     terminationGracePeriodSeconds: 1,

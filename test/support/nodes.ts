@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Nodes } from '../../lib/api/kubernetes/resources';
 import { api } from './api';
-import { cluster } from './cluster-facts';
+import { cluster, needsHarness } from './cluster-facts';
 import { attempt, run } from './commands';
 import { eventually } from './eventually';
 import { SIMULATED, simulatedNode, type SimulatedNodeOptions } from './stand-ins/simulation';
@@ -26,6 +26,7 @@ export async function addSimulatedNodes(pool: string, count: number, options?: O
 
 /** Stops the real node's containerd, runs `meanwhile`, and starts it again. Containers live on. For installed tests only. */
 export async function restartContainerd(meanwhile: () => unknown = () => {}) {
+  needsHarness('containerd');
   const held = join(cluster.dir, 'containerd.held');
   const ask = ['--connect-timeout', '1s', 'version'];
   writeFileSync(held, '');

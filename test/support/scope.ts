@@ -6,6 +6,7 @@ import type { GamePlatformProps } from '../../lib/constructs/platform';
 import { createAccount } from './accounts';
 import { api } from './api';
 import { auditMark, missingRights, requestsFrom, writesAmong } from './audit';
+import { inHarness, needsHarness } from './cluster-facts';
 import { platformPods } from './installed';
 import { ManagerProcess } from './manager-process';
 import { TestNamespace } from './namespace';
@@ -117,6 +118,7 @@ export class Scope extends TestNamespace {
   }
 
   override async open() {
+    if (this.options.bundles) needsHarness('the build of an earlier release');
     if ((await platformPods()).length > 0) {
       throw new Error(
         'The installed platform would compete with these managers; call removePlatform() or use a fresh cluster',
@@ -162,7 +164,7 @@ export class Scope extends TestNamespace {
   /** Stops the managers, and lists their crashes and the rights that they lacked. */
   async finish() {
     await Promise.all(this.processes.map((replica) => replica.stop()));
-    return [...this.processes.flatMap(({ crashes }) => crashes), ...missingRights(this.requests())];
+    return [...this.processes.flatMap(({ crashes }) => crashes), ...(inHarness ? missingRights(this.requests()) : [])];
   }
 
   override async report() {

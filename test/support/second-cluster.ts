@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crdOf } from '../../lib/api/schema/crd';
 import { KINDS } from '../../lib/api/kinds';
+import { needsHarness } from './cluster-facts';
 import { kubectl, projectRoot } from './commands';
 import { eventually } from './eventually';
 import { ManagerProcess } from './manager-process';
@@ -26,18 +27,16 @@ export function clusterAt(kubeconfig: string, namespace: string) {
 }
 export type AnyCluster = ReturnType<typeof clusterAt>;
 
-/**
- * Starts a second etcd, API server, controller manager and scheduler, with simulated nodes, both managers and a
- * namespace of the scope's name. It all ends with the scope.
- */
-export async function startSecondCluster(scope: Scope) {
+/** Starts a second etcd, API server, controller manager and scheduler, which end with the scope. */
+export async function startControlPlane(scope: Scope, env: NodeJS.ProcessEnv = {}) {
+  needsHarness('a second control plane');
   const dir = join(scope.dir, 'second');
   mkdirSync(dir);
   const [API_PORT, ETCD_PORT, ETCD_PEER_PORT] = [0, 1, 2].map(() => String(scope.takePort()));
   const log = openSync(join(dir, 'boot.log'), 'w');
   const script = join(projectRoot, 'test/support/cluster/second-control-plane');
   const plane = spawn('setpriv', ['--pdeathsig', 'TERM', script, dir], {
-    env: { ...process.env, API_PORT, ETCD_PORT, ETCD_PEER_PORT },
+    env: { ...process.env, API_PORT, ETCD_PORT, ETCD_PEER_PORT, ...env },
     stdio: ['ignore', log, log],
   });
   scope.atEnd(() => plane.kill());
@@ -47,7 +46,12 @@ export async function startSecondCluster(scope: Scope) {
   };
 
   await reached('scheduler.log');
-  const cluster = clusterAt(join(dir, 'kubeconfig'), scope.namespace);
+  return { dir, reached, cluster: clusterAt(join(dir, 'kubeconfig'), scope.namespace) };
+}
+
+/** A second control plane with simulated nodes, both managers and a namespace of the scope's name. */
+export async function startSecondCluster(scope: Scope) {
+  const { dir, reached, cluster } = await startControlPlane(scope);
   const named = (kind: string, name: string) => ({ apiVersion: 'v1', kind, metadata: { name } });
   await cluster.apply([...KINDS.map(crdOf), named('Namespace', scope.namespace), named('ServiceAccount', 'default')]);
   await cluster.kubectl(['wait', '--for=condition=Established', 'crd/gameserversets.game.kruise.io']);

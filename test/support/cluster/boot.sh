@@ -34,7 +34,7 @@ await apiserver api /readyz
 start_controllers
 [[ -n ${NO_NODE:-} ]] || start_node
 await controller-manager api /api/v1/namespaces/default/serviceaccounts/default
-await stand-ins test -e stand-ins.ready
+[[ -n ${BARE:-} ]] || await stand-ins test -e stand-ins.ready
 [[ -n ${NO_NODE:-} ]] || await kubelet node_is_ready
 popd >/dev/null
 # A shell starts background jobs, which this is, with Ctrl-C ignored.

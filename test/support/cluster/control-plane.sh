@@ -75,5 +75,6 @@ start_controllers() {
     --service-account-private-key-file=sa.key --root-ca-file=tls.crt \
     --flex-volume-plugin-dir="$CLUSTER_DIR/flex"
   start_part scheduler kube-scheduler "${client[@]}"
-  start stand-ins env -C "$project" node --import tsx test/support/stand-ins/main.ts
+  # BARE leaves them out, to test the mode for an existing cluster.
+  [[ -n ${BARE:-} ]] || start stand-ins env -C "$project" node --import tsx test/support/stand-ins/main.ts
 }

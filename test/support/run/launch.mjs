@@ -83,12 +83,19 @@ export function clusterFlags(argv) {
   const flags = {};
   for (;;) {
     const [flag, value] = rest[0]?.split('=') ?? [];
-    if (!['--kubernetes', '--no-node', '--keep-logs'].includes(flag)) return { flags, rest };
+    if (!['--kubernetes', '--context', '--no-node', '--keep-logs'].includes(flag)) return { flags, rest };
     rest.shift();
     if (flag === '--no-node') flags.noNode = true;
     else if (flag === '--keep-logs') flags.keepLogs = true;
-    else flags.version = value ?? rest.shift() ?? '';
+    else flags[flag === '--context' ? 'context' : 'version'] = value ?? rest.shift() ?? '';
   }
+}
+
+/** The same, for a suite that runs in our own test cluster only. */
+export function harnessFlags(argv) {
+  const parsed = clusterFlags(argv);
+  if (parsed.flags.context !== undefined) refuse('This suite needs our own test cluster; leave --context out', 2);
+  return parsed;
 }
 
 function refuse(message, code) {
@@ -96,10 +103,15 @@ function refuse(message, code) {
   process.exit(code);
 }
 
-/** Runs a command beside a throw-away cluster, or beside the one that this process is already in. */
-export async function inCluster(command, { version, noNode, keepLogs, cwd = root, env } = {}) {
+/** Runs a command beside a new throw-away cluster, the one that `context` names, or the one that this process is in. */
+export async function inCluster(command, { version, context, noNode, keepLogs, cwd = root, env } = {}) {
   if (version !== undefined && !/^1\.\d+\.\d+$/.test(version)) {
     refuse(`--kubernetes takes a full version such as ${KUBERNETES.usual}, got "${version}"`, 2);
+  }
+  if (context !== undefined) {
+    if (!context) refuse('--context takes the name of a context in your kubeconfig, such as kind-test', 2);
+    if (version || noNode) refuse('--context cannot be combined with --kubernetes or --no-node', 2);
+    return launch(tsx('test/support/run/existing-cluster.ts', context, ...command), { env: { ...process.env, ...env } });
   }
   if (process.env.CLUSTER_DIR) {
     const running = process.env.K8S_VERSION;
@@ -107,7 +119,7 @@ export async function inCluster(command, { version, noNode, keepLogs, cwd = root
     return launch(command, { cwd, env: { ...process.env, ...env } });
   }
   const why = obstacle();
-  if (why) refuse(`Cannot start: ${why}`, 1);
+  if (why) refuse(`Cannot start: ${why}. Or name a throw-away cluster of your own with --context NAME`, 1);
   if (!existsSync(join(root, 'node_modules'))) await orExit(node('scripts/install.mjs'));
   const settings = { K8S_VERSION: version ?? KUBERNETES.usual, NO_NODE: noNode && '1', KEEP_LOGS: keepLogs && '1' };
   return launch([join(root, 'test/support/cluster/with-cluster'), ...command], {

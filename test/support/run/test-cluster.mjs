@@ -1,9 +1,11 @@
 // `npm run test:cluster`: the scoped files side by side, then the installed ones in turn, all in one cluster.
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { filesOf, jest } from './jest.mjs';
 import { clusterFlags, inCluster, launch, node, orExit, tsx } from './launch.mjs';
 
 const { flags, rest: args } = clusterFlags(process.argv.slice(2));
-if (!process.env.CLUSTER_DIR || flags.version) {
+if (!process.env.CLUSTER_DIR || flags.version || flags.context !== undefined) {
   process.exit(await inCluster(node('test/support/run/test-cluster.mjs', ...args), flags));
 }
 
@@ -22,5 +24,9 @@ for (const { project, workers, files } of stages) {
   if ((await jest([project], [...args, `--maxWorkers=${Math.min(workers, files)}`])) !== 0) process.exitCode = 1;
 }
 
-// Only a whole run that went well has used every right.
-if (args.length === 0 && !process.exitCode) process.exitCode = await launch(tsx('test/support/run/audit-rights.ts'));
+// The rights audit reads the log of a whole run that went well, which CI makes in two parts.
+if (!process.exitCode && !process.env.EXISTING_CLUSTER) {
+  const { KEEP_AUDIT_LOG, CLUSTER_DIR } = process.env;
+  if (KEEP_AUDIT_LOG) copyFileSync(join(CLUSTER_DIR, 'audit.log'), KEEP_AUDIT_LOG);
+  else if (args.length === 0) process.exitCode = await launch(tsx('test/support/run/audit-rights.ts'));
+}

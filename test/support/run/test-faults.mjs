@@ -1,7 +1,7 @@
 // `npm run test:faults`: the fault suite, in a cluster of its own, since it restarts the API server.
 import { parseArgs } from 'node:util';
 import { jest } from './jest.mjs';
-import { clusterFlags, inCluster, node, orExit, tsx } from './launch.mjs';
+import { harnessFlags, inCluster, node, orExit, tsx } from './launch.mjs';
 
 const USAGE = 'npm run test:faults -- [--kubernetes VERSION] [--keep-logs] [--seed N] [--faults N] [--without GUARD]';
 
@@ -19,7 +19,7 @@ function settingsOf(args) {
   }
 }
 
-const { flags, rest } = clusterFlags(process.argv.slice(2));
+const { flags, rest } = harnessFlags(process.argv.slice(2));
 const { seed, faults, without } = settingsOf(rest);
 for (const [flag, value] of Object.entries({ seed, faults })) {
   if (!/^[1-9]\d{0,8}$/.test(value ?? '1')) refuse(`--${flag} takes a whole number, 1 or more, got "${value}"`);

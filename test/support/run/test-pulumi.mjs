@@ -1,9 +1,9 @@
 // `npm run test:pulumi`: Pulumi's real engine and provider, against a cluster of its own.
 import { delimiter } from 'node:path';
 import { jest } from './jest.mjs';
-import { clusterFlags, fetched, inCluster, node, orExit } from './launch.mjs';
+import { harnessFlags, fetched, inCluster, node, orExit } from './launch.mjs';
 
-const { flags, rest: args } = clusterFlags(process.argv.slice(2));
+const { flags, rest: args } = harnessFlags(process.argv.slice(2));
 const engine = fetched('test/support/pulumi/build-engine');
 
 if (!process.env.CLUSTER_DIR || flags.version) {

@@ -1,14 +1,21 @@
-// `npm test`: from a fresh clone to the result of every tier. Its arguments go to jest.
-import { node, orExit } from './launch.mjs';
-import { browserTiers, clusterTiers, localTiers } from './tiers.mjs';
+// `npm test`: from a fresh clone to the result of the quick tiers, and of the main path on a real cluster.
+// With arguments, which go to jest, it runs the matching files of every tier.
+import { rmSync } from 'node:fs';
+import { clusterFlags, node, orExit } from './launch.mjs';
+import { AUDIT_LOGS, browserTiers, clusterTiers, conclude, faultTier, localTiers, MAIN_PATH } from './tiers.mjs';
 
+const { flags, rest: args } = clusterFlags(process.argv.slice(2));
 await orExit(node('scripts/install.mjs'), node('scripts/build.mjs', '--no-types'));
-const args = process.argv.slice(2);
-const tallies = [...(await localTiers(args)), ...(await browserTiers(args)), ...(await clusterTiers(args))];
+const tallies = await localTiers(args);
+if (args.length === 0) {
+  rmSync(AUDIT_LOGS.main, { force: true });
+  tallies.push(...(await clusterTiers(MAIN_PATH, { ...flags, auditLog: AUDIT_LOGS.main })));
+} else {
+  tallies.push(...(await browserTiers(args)), ...(await clusterTiers(args, flags)));
+  if (flags.context === undefined) tallies.push(...(await faultTier(args)));
+}
 if (tallies.length === 0) {
   console.error(`No test file matches: ${args.join(' ')}`);
   process.exit(2);
 }
-const total = (outcome) => tallies.reduce((sum, tally) => sum + tally[outcome], 0);
-console.log(`${total('passed')} passed, ${total('failed')} failed`);
-process.exitCode = total('failed') > 0 ? 1 : 0;
+conclude(tallies);

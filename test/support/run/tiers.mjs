@@ -1,8 +1,19 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { filesOf, jest } from './jest.mjs';
-import { browserObstacle, inCluster, KUBERNETES, launch, node, obstacle } from './launch.mjs';
+import { browserObstacle, inCluster, KUBERNETES, launch, node, obstacle, root, tsx } from './launch.mjs';
+
+/** What every user does: install the platform, run a set, scale it, update it, allocate a server, and drain it. */
+export const MAIN_PATH = [
+  'test/cli/first-server.installed.test.ts',
+  'test/controllers/allocation/allocator.installed.test.ts',
+  'test/controllers/game-server-set/scaling.cluster.test.ts',
+  'test/controllers/game-server-set/rollout.cluster.test.ts',
+  'test/controllers/protection/defaults.cluster.test.ts',
+];
+
+export const AUDIT_LOGS = { main: join(root, 'build/audit-main.log'), rest: join(root, 'build/audit-rest.log') };
 
 const testCluster = (...args) => node('test/support/run/test-cluster.mjs', ...args);
 
@@ -49,22 +60,39 @@ export async function browserTiers(args) {
   return [why ? skipped('browser tests', why) : await onThisMachine(['browser'], args)];
 }
 
-export async function clusterTiers(args) {
+/** `flags` are those of `npm run cluster`. The audit log of a run that passes is copied to `auditLog`. */
+export async function clusterTiers(args, { auditLog, ...flags } = {}) {
   const files = filesOf(['cluster', 'installed'], args);
-  const faults = filesOf(['faults'], args);
-  if (files.length + faults.length === 0) return [];
-  const why = obstacle();
-  if (why) return [skipped('cluster tests', why)];
-  const run = (command, flags) => tally((scratch) => inCluster(command, { ...flags, env: { RESULTS_DIR: scratch } }));
-  const tallies = files.length > 0 ? [await run(testCluster(...args))] : [];
+  if (files.length === 0) return [];
+  const why = flags.context === undefined && obstacle();
+  if (why) return [skipped('cluster tests', `${why}, or name a throw-away cluster with --context NAME`)];
+  const run = (command, options, env) =>
+    tally((scratch) => inCluster(command, { ...options, env: { RESULTS_DIR: scratch, ...env } }));
+  const tallies = [await run(testCluster(...args), flags, { KEEP_AUDIT_LOG: auditLog })];
   const crds = files.find((file) => file.endsWith('/crds.cluster.test.ts'));
-  if (crds) {
+  if (crds && flags.context === undefined) {
     console.error(`The CRDs again, on Kubernetes ${KUBERNETES.oldest}:`);
     tallies.push(await run(testCluster(crds), { version: KUBERNETES.oldest, noNode: true }));
   }
-  if (faults.length > 0) {
-    const command = node('test/support/run/test-faults.mjs');
-    tallies.push(await tally((scratch) => launch(command, { env: { ...process.env, RESULTS_DIR: scratch } })));
-  }
   return tallies;
+}
+
+const counted = (command) => tally((scratch) => launch(command, { env: { ...process.env, RESULTS_DIR: scratch } }));
+
+export async function faultTier(args) {
+  if (filesOf(['faults'], args).length === 0) return [];
+  const why = obstacle();
+  return [why ? skipped('fault suite', why) : await counted(node('test/support/run/test-faults.mjs'))];
+}
+
+export async function rightsAudit(logs) {
+  if (logs.every(existsSync)) return [await counted(tsx('test/support/run/audit-rights.ts', ...logs))];
+  return [skipped('rights audit', 'it reads the logs of a passing `npm test` and of a passing `npm run test:rest`')];
+}
+
+/** Prints the last line, which CI reads. */
+export function conclude(tallies) {
+  const total = (outcome) => tallies.reduce((sum, tally) => sum + tally[outcome], 0);
+  console.log(`${total('passed')} passed, ${total('failed')} failed`);
+  process.exitCode = total('failed') > 0 ? 1 : 0;
 }

@@ -3,7 +3,6 @@ import type { Node, Pod, PodStatus } from 'kubernetes-types/core/v1';
 import { Nodes, Pods } from '../../../lib/api/kubernetes/resources';
 import { keyOf, type KubeObject, type Stored } from '../../../lib/api/kubernetes/object';
 import { api, pathOf } from '../api';
-import { cluster } from '../cluster-facts';
 import { mirror } from '../mirror';
 import { nextPodStatus } from './pod-status';
 import { workQueue } from './queue';
@@ -75,8 +74,7 @@ export async function startKubelet() {
 
   const queueNode = workQueue(4, async (key) => nodes.objects.has(key) && reportNode(nodes.objects.get(key)));
   const queuePod = workQueue(16, async (key) => pods.objects.has(key) && runPod(pods.objects.get(key)));
-  const fieldSelector = `spec.nodeName!=,spec.nodeName!=${cluster.nodeName}`;
-  const pods = await mirror(Pods, { fieldSelector }, (pod) => queuePod(keyOf(pod.metadata)));
+  const pods = await mirror(Pods, { fieldSelector: 'spec.nodeName!=' }, (pod) => queuePod(keyOf(pod.metadata)));
   const nodes = await mirror(Nodes, { labelSelector: SIMULATED }, ({ metadata: { name } }) => {
     queueNode(name);
     for (const [key, pod] of pods.objects) if (pod.spec.nodeName === name) queuePod(key);
