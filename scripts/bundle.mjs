@@ -62,25 +62,39 @@ const { output } = await build({
   process.exit(1);
 });
 
-const chunks = new Map(output.map((chunk) => [chunk.fileName, chunk]));
+/** @typedef {import('rolldown').OutputChunk} Chunk */
+
+const chunks = output.filter((file) => file.type === 'chunk');
+/** @param {string[]} fileNames - Node's own modules among them are skipped. */
+const named = (fileNames) => fileNames.flatMap((name) => chunks.filter((chunk) => chunk.fileName === name));
+/** @param {Chunk} chunk */
 const modulesOf = (chunk) => chunk.moduleIds.map((id) => id.replaceAll('\\', '/'));
 
-/** These files, and all that `next` leads to from them. Node's own modules are skipped. */
-function reachable(fileNames, next) {
-  const found = new Set(fileNames.filter((name) => chunks.has(name)));
-  for (const name of found) for (const other of next(chunks.get(name))) if (chunks.has(other)) found.add(other);
+/**
+ * This chunk, and all that `next` leads to from it.
+ * @param {Chunk} start
+ * @param {(chunk: Chunk) => Chunk[]} next
+ */
+function reachable(start, next) {
+  const found = new Set([start]);
+  for (const chunk of found) for (const other of next(chunk)) found.add(other);
   return [...found];
 }
 
-const loadedWith = (fileName) => reachable([fileName], (chunk) => chunk.imports);
-const isUsedInPods = (fileName) =>
-  !loadedWith(fileName).some((name) => modulesOf(chunks.get(name)).some((id) => id.includes(NOT_USED_IN_PODS)));
+/** @param {Chunk} late */
+const isUsedInPods = (late) =>
+  !reachable(late, (chunk) => named(chunk.imports))
+    .flatMap(modulesOf)
+    .some((id) => id.includes(NOT_USED_IN_PODS));
+/** @param {Chunk} entry */
 const filesInPod = (entry) =>
-  reachable([entry.fileName], (chunk) => [...chunk.imports, ...chunk.dynamicImports.filter(isUsedInPods)]);
+  reachable(entry, (chunk) => [...named(chunk.imports), ...named(chunk.dynamicImports).filter(isUsedInPods)]).map(
+    ({ fileName }) => fileName,
+  );
 
-const entries = output.filter((chunk) => chunk.isEntry);
-const files = new Map(output.map(({ fileName, code }) => [fileName, code]));
+const entries = chunks.filter((chunk) => chunk.isEntry);
+const files = new Map(chunks.map(({ fileName, code }) => [fileName, code]));
 files.set('processes.json', JSON.stringify(Object.fromEntries(entries.map((each) => [each.name, filesInPod(each)]))));
-files.set('LICENSES.txt', notices([...output.flatMap(modulesOf), ...dashboard.modules]));
+files.set('LICENSES.txt', notices([...chunks.flatMap(modulesOf), ...dashboard.modules]));
 for (const [name, contents] of files) replaceFile(join(outdir, name), contents);
 for (const name of readdirSync(outdir)) if (!files.has(name)) rmSync(join(outdir, name));

@@ -12,9 +12,13 @@ const DASHBOARD = join('lib', 'hub', 'dashboard', sep);
 const BUNDLED = [join('lib', 'support', 'saved-text.ts'), join('lib', 'runtime', 'kube', 'kubeconfig-libraries.ts')];
 
 const sources = FOLDERS.flatMap((folder) =>
-  readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
+  readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),
 ).filter((file) => file.endsWith('.ts') && !file.startsWith(DASHBOARD));
 
+/**
+ * @param {string[]} entryPoints
+ * @param {Pick<import('esbuild').BuildOptions, 'bundle' | 'alias'>} [options]
+ */
 function compile(entryPoints, options) {
   return build({
     absWorkingDir: root,
@@ -25,6 +29,7 @@ function compile(entryPoints, options) {
     format: 'cjs',
     target: 'node20.19',
     preserveSymlinks: true,
+    metafile: true,
     write: false,
     logLevel: 'warning',
     ...options,
@@ -34,7 +39,6 @@ function compile(entryPoints, options) {
 const unbundled = await compile(sources.filter((file) => !BUNDLED.includes(file)));
 const bundled = await compile(BUNDLED, {
   bundle: true,
-  metafile: true,
   // Node 21 and later print a deprecation warning when their built-in `punycode` is loaded.
   alias: { punycode: 'punycode/punycode.js' },
 });
@@ -45,7 +49,7 @@ chmodSync(join(root, 'build', 'lib', 'bin', 'shardkit.js'), 0o755);
 
 // The output of a deleted source would otherwise be packed.
 for (const folder of FOLDERS) {
-  for (const file of readdirSync(join(root, 'build', folder), { recursive: true })) {
+  for (const file of readdirSync(join(root, 'build', folder), { recursive: true, encoding: 'utf8' })) {
     const source = file.replace(/\.(js|d\.ts)$/, '.ts');
     if (source !== file && !existsSync(join(root, folder, source))) rmSync(join(root, 'build', folder, file));
   }

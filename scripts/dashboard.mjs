@@ -5,6 +5,7 @@ import { extname, join } from 'node:path';
 import { notices } from './notices.mjs';
 import { orExit, root } from './project.mjs';
 
+/** @param {string} name */
 const source = (name) => readFileSync(join(root, 'lib', 'hub', 'dashboard', name), 'utf8');
 
 /** Builds the dashboard into JSON that maps each URL path to its text. lib/hub/assets.ts reads that JSON. */
@@ -25,6 +26,7 @@ export async function buildDashboard() {
   }).catch(orExit);
 
   const modules = Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+  /** @type {{ '/': string } & Record<string, string>} */
   const files = { '/': source('index.html'), '/licenses.txt': notices(modules) };
   for (const { path, text } of [...outputFiles, { path: 'icon.svg', text: source('icon.svg') }]) {
     const hashed = `/assets/${createHash('sha256').update(text).digest('hex').slice(0, 16)}${extname(path)}`;

@@ -16,7 +16,9 @@ function installedByHand() {
   const record = join(root, 'node_modules', '.package-lock.json');
   if (!existsSync(record)) return false;
   const installed = JSON.parse(readFileSync(record, 'utf8')).packages;
-  const allows = (list, value) => !list || list.includes(value) || list[0].startsWith('!');
+  /** @type {(list: string[] | undefined, value: string) => boolean | undefined} */
+  const allows = (list, value) => !list || list.includes(value) || list[0]?.startsWith('!');
+  /** @param {{ optional?: boolean, os?: string[], cpu?: string[], libc?: string[] }} entry */
   const needed = ({ optional, os, cpu, libc }) =>
     !optional || (os && !libc && allows(os, process.platform) && allows(cpu, process.arch));
   return Object.entries(JSON.parse(lockfile).packages).every(
