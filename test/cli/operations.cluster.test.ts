@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import { ConfigMaps, Nodes, Pods } from '../../lib/api/kubernetes/resources';
 import { GameServers } from '../../lib/api/game-server/schema';
 import { GameServerSets } from '../../lib/api/game-server-set/schema';
-import { api, cluster, eventually, gameServerSetManifest, hostPortNetwork, images } from '../support';
+import { api, cluster, eventually, gameServerSetManifest, hostPortNetwork, images, needsHarness } from '../support';
 import { run, simulate, statefulSetManifest, useScope } from '../support';
 import { createAccount } from '../support/accounts';
 import { operate, operateForJson } from '../support/operations';
@@ -158,6 +158,7 @@ test.concurrent('why names the cluster problem that blocks a server', async () =
 });
 
 test.concurrent('logs in by client certificate and by exec plugin, with no rights beyond a namespace', async () => {
+  needsHarness('the client CA');
   const file = (name: string) => join(scope.dir, name);
   const account = { namespace: scope.namespace, name: 'viewer' };
   const home = [{ apiGroups: ['', 'game.kruise.io', 'apps.kruise.io'], resources: ['*'], verbs: ['get', 'list'] }];

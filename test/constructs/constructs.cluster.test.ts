@@ -2,7 +2,7 @@ import { App, Chart, Duration } from 'cdk8s';
 import { AdvancedStatefulSet, DedicatedServer, GameServerSet, Network } from 'shardkit';
 import { Claims, Namespaces, Pods, Services } from '../../lib/api/kubernetes/resources';
 import { GameServers } from '../../lib/api/game-server/schema';
-import { api, cluster, eventually, images, teeworldsInfo, useScope } from '../support';
+import { api, cluster, eventually, images, needsHarness, teeworldsInfo, useScope } from '../support';
 
 const scope = useScope();
 
@@ -30,6 +30,7 @@ const addressOf = (name: string) =>
   });
 
 test.concurrent('a stock game runs hardened, and reads its id, its own file and its address', async () => {
+  needsHarness('the test images');
   await deploy(
     (chart) =>
       new GameServerSet(chart, 'arena', {
@@ -92,6 +93,7 @@ test.concurrent('a DedicatedServer that is stopped and started keeps its world a
 });
 
 test.concurrent("a sidecar's new image delivers new content and leaves the game running", async () => {
+  needsHarness('the test images');
   const quest = (image: string) =>
     deploy(
       (chart) =>
@@ -118,6 +120,7 @@ test.concurrent("a sidecar's new image delivers new content and leaves the game 
 });
 
 test.concurrent('hardened: false runs an image as root with a writable root', async () => {
+  needsHarness('the test images');
   await deploy((chart) => new AdvancedStatefulSet(chart, 'lobby', { image: images.busybox1, hardened: false }));
   await readyPod('lobby-0');
   expect(await inPod('lobby-0', 'touch /written && id -u')).toBe('0');

@@ -21,7 +21,12 @@ beforeAll(async () => {
 });
 
 test('runs what it can in a named cluster, skips the rest with a reason, and restores the cluster', async () => {
-  const { code, stderr } = await beside('node_modules/.bin/jest', 'test/project/harness.cluster', '-t', 'real|simulated');
+  const { code, stderr } = await beside(
+    'node_modules/.bin/jest',
+    'test/project/harness.cluster',
+    '-t',
+    'real|simulated',
+  );
   expect(stderr).toMatch(/^SKIPPED "a real game server answers on a host port": it needs the test images/m);
   expect(stderr).toMatch(/^Tests: +\d+ skipped, \d+ passed/m);
   expect(code).toBe(0);

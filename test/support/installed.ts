@@ -5,7 +5,7 @@ import { CRD_GUARD } from '../../lib/api/platform/workload-manager';
 import type { GamePlatformProps } from '../../lib/constructs/platform';
 import { api } from './api';
 import { auditMark, missingRights, requestsFrom, writesAmong } from './audit';
-import { cluster, inHarness } from './cluster-facts';
+import { cluster, inHarness, needsHarness } from './cluster-facts';
 import { attempt, kubectl } from './commands';
 import { Crds } from './crds';
 import { eventually } from './eventually';
@@ -69,6 +69,8 @@ export interface InstalledOptions {
   readonly props?: GamePlatformProps;
   /** False leaves the cluster as the last file left it. @default true */
   readonly install?: boolean;
+  /** The file runs no game container and connects to no pod, so any cluster will do. @default false */
+  readonly portable?: boolean;
 }
 
 /** A namespace in a cluster where the platform runs as pods. */
@@ -86,6 +88,7 @@ export class InstalledScope extends TestNamespace {
   }
 
   override async open() {
+    if (!this.options.portable) needsHarness('the node and its test images');
     await super.open();
     if (this.options.install ?? true) await installPlatform(this.options.props);
   }

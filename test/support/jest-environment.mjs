@@ -9,6 +9,6 @@ export default class ClusterEnvironment extends TestEnvironment {
     const reason = name === 'test_done' && test.errors.flat().find(needsHarness);
     if (!reason) return;
     Object.assign(test, { status: 'skip', errors: [] });
-    process.stderr.write(`SKIPPED "${test.name}": it needs ${reason.message} of our own test cluster\n`);
+    process.stderr.write(`SKIPPED "${test.name}": it needs ${reason.message}, which only our harness provides\n`);
   }
 }

@@ -4,7 +4,7 @@ import { consistently, eventually, usePlatform } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { webServers } from '../../support/web-server';
 
-const scope = usePlatform();
+const scope = usePlatform({ portable: true });
 const { settled, tell } = gameSets(scope);
 const { manifestOf, occupy, adopted, expire, expectAnswer, expectGone } = webServers(scope);
 

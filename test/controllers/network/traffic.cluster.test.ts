@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { isTrue } from '../../../lib/api/kubernetes/conditions';
 import { Events, Pods, Services } from '../../../lib/api/kubernetes/resources';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { cluster, consistently, eventually, images, udpExchange, useScope } from '../../support';
+import { cluster, consistently, eventually, images, needsHarness, udpExchange, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { networks } from '../../support/networks';
 
@@ -116,6 +116,7 @@ test.concurrent('AllowNotReadyContainers: the game answers all through an update
 });
 
 test.concurrent('Ingress: traefik routes each host to its own server', async () => {
+  needsHarness('the program traefik');
   const port = scope.takePort();
   const flags = [
     `--entryPoints.web.address=127.0.0.1:${port}`,

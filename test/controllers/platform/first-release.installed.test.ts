@@ -23,7 +23,7 @@ function platformOf({ App, Chart }: typeof cdk8s, { GamePlatform }: typeof thisB
   return chart.toJson();
 }
 
-const first = platformOf(load('cdk8s'), load('./build/lib'));
+const first = () => platformOf(load('cdk8s'), load('./build/lib'));
 const current = platformOf(cdk8s, thisBuild);
 
 const list = (items: object[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
@@ -84,7 +84,7 @@ test('deploy prunes what the program no longer has, and restarts no game', async
   // Each release removes the RBAC rules of the other's processes.
   scope.expectRightsToGo();
   await removePlatform();
-  await deploy(first);
+  await deploy(first());
   await scope.apply(gameServerSetManifest('arena', { replicas: 1, real: true }));
   await sets.settled('arena');
   running = await game();
@@ -105,7 +105,7 @@ test('deploy prunes what the program no longer has, and restarts no game', async
   expect(await deploy(agent)).toEqual([]);
 
   const isCode = ({ metadata }: any) => metadata.labels['shardkit.dev/inline-code'];
-  const gone = first
+  const gone = first()
     .filter((one) => !isCode(one) && !current.map(titleOf).includes(titleOf(one)))
     .map(titleOf)
     .sort();
@@ -129,7 +129,7 @@ test('deploy prunes what the program no longer has, and restarts no game', async
 
 test("deploying the earlier release's manifests rolls back", async () => {
   await dropLeases('kruise-manager', 'game-kruise-manager');
-  await deploy(first);
+  await deploy(first());
   expect(await workloads()).toEqual(['kruise-game-controller-manager', OLD_MANAGER.name, 'kruise-daemon']);
   await expectServed(1);
 });

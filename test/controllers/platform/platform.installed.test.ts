@@ -3,7 +3,7 @@ import { GAME_MANAGER } from '../../../lib/api/platform/game-manager';
 import { api, attempt, eventually, gameServerSetManifest, kubectl, usePlatform } from '../../support';
 import { platformOutline, platformYaml } from '../../support/synthesised';
 
-const scope = usePlatform();
+const scope = usePlatform({ portable: true });
 const RBAC = 'rbac.authorization.k8s.io';
 
 test('applying the platform again changes nothing, and leaves what the managers wrote', async () => {

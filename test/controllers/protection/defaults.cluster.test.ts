@@ -4,7 +4,7 @@ import { GameServerSet } from 'shardkit';
 import { DisruptionBudgets, Pods } from '../../../lib/api/kubernetes/resources';
 import { GameServers } from '../../../lib/api/game-server/schema';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { eventually, gameServerSetManifest, images, useScope } from '../../support';
+import { eventually, gameServerSetManifest, images, needsHarness, useScope } from '../../support';
 import { clientOf, matchmakerOf } from '../../support/allocation';
 import { gameSets } from '../../support/game-sets';
 import { operateForJson } from '../../support/operations';
@@ -67,6 +67,7 @@ test.concurrent(
 test.concurrent(
   'a construct protects a server that a script allocated, and still updates one that is Maintaining',
   async () => {
+    needsHarness('the test images');
     await declare('built', OLD);
     await settled('built');
     await tell('built-2', { opsState: 'Allocated' });
@@ -87,6 +88,7 @@ test.concurrent(
 );
 
 test.concurrent('protection: false opts out, even for what the allocator hands out', async () => {
+  needsHarness('the test images');
   const props = { replicas: 1, protection: false };
   await declare('exposed', OLD, props);
   await settled('exposed');

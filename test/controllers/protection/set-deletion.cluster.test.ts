@@ -5,7 +5,7 @@ import { GameServers } from '../../../lib/api/game-server/schema';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { PodProbeMarkers } from '../../../lib/api/probes/pod-probe-marker';
 import { StatefulSets } from '../../../lib/api/stateful-set/schema';
-import { consistently, eventually, gameServerSetManifest, images, useScope } from '../../support';
+import { consistently, eventually, gameServerSetManifest, images, needsHarness, useScope } from '../../support';
 import { clientOf, matchmakerOf } from '../../support/allocation';
 import { claimSpec } from '../../support/claims';
 import { gameSets } from '../../support/game-sets';
@@ -98,6 +98,7 @@ test.concurrent.each(POLICIES)(
 );
 
 test.concurrent('an occupied server keeps its DNS name when its set is pruned with the headless Service', async () => {
+  needsHarness('the test images');
   const app = new App();
   new GameServerSet(new Chart(app, 'games', { namespace: scope.namespace }), 'named', {
     image: images.busybox1,

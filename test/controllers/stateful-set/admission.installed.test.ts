@@ -3,7 +3,7 @@ import { StatefulSets } from '../../../lib/api/stateful-set/schema';
 import { eventually, gameServerSetManifest, usePlatform } from '../../support';
 import { claimTemplate, parallelSet, statefulSet } from '../../support/stateful-sets';
 
-const scope = usePlatform();
+const scope = usePlatform({ portable: true });
 const rollingUpdate = { podUpdatePolicy: 'InPlaceOnly' };
 const container = { args: ['--hard'] };
 

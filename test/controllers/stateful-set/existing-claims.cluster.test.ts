@@ -7,7 +7,16 @@ import { GameServerBackups } from '../../../lib/api/backup/game-server-backup';
 import { GameServerRestores } from '../../../lib/api/backup/game-server-restore';
 import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { StatefulSets } from '../../../lib/api/stateful-set/schema';
-import { api, consistently, eventually, gameServerSetManifest, podManifest, run, useScope } from '../../support';
+import {
+  api,
+  consistently,
+  eventually,
+  gameServerSetManifest,
+  needsHarness,
+  podManifest,
+  run,
+  useScope,
+} from '../../support';
 import { backedUpSets, PATIENT } from '../../support/backups';
 import { claimSpec, storedSets } from '../../support/claims';
 import { projectRoot } from '../../support/commands';
@@ -221,6 +230,7 @@ test.concurrent("a construct's data source reaches the claim", async () => {
 test.concurrent(
   "the guide's commands put a folder on a claim",
   async () => {
+    needsHarness('the test images');
     const [, script] = /```sh\n(.*?)```/s.exec(readFileSync(join(projectRoot, 'docs/moving-in.md'), 'utf8'))!;
     mkdirSync(join(scope.dir, 'world'));
     writeFileSync(join(scope.dir, 'world/level.dat'), 'uploaded');

@@ -111,7 +111,9 @@ export async function inCluster(command, { version, context, noNode, keepLogs, c
   if (context !== undefined) {
     if (!context) refuse('--context takes the name of a context in your kubeconfig, such as kind-test', 2);
     if (version || noNode) refuse('--context cannot be combined with --kubernetes or --no-node', 2);
-    return launch(tsx('test/support/run/existing-cluster.ts', context, ...command), { env: { ...process.env, ...env } });
+    return launch(tsx('test/support/run/existing-cluster.ts', context, ...command), {
+      env: { ...process.env, ...env },
+    });
   }
   if (process.env.CLUSTER_DIR) {
     const running = process.env.K8S_VERSION;

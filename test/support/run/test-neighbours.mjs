@@ -22,7 +22,8 @@ if (!process.env.CLUSTER_DIR || flags.version) {
 const files = filesOf(['neighbours'], args).filter((file) => {
   const [name, needs = []] = Object.entries(NEEDS).find(([name]) => file.endsWith(`/${name}.neighbours.test.ts`)) ?? [];
   const missing = needs.filter((path) => !own || !existsSync(join(own, path)));
-  if (missing.length > 0) console.error(`SKIPPED ${name}: put ${missing.join(', ')} in the folder that NEIGHBOURS names`);
+  if (missing.length > 0)
+    console.error(`SKIPPED ${name}: put ${missing.join(', ')} in the folder that NEIGHBOURS names`);
   return missing.length === 0;
 });
 if (files.length === 0) process.exit(2);
