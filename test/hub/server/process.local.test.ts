@@ -14,7 +14,7 @@ afterAll(() => hub.close());
 
 test("the hub's bundle holds no Kubernetes client", () => {
   const [ofHub, ofAgent] = ['hub', 'agent'].map((name) => readBundle(name).toString());
-  for (const mark of ['serviceaccount', 'current-context']) {
+  for (const mark of ['serviceaccount', 'found no kubeconfig']) {
     expect([ofHub.includes(mark), ofAgent.includes(mark)]).toEqual([false, true]);
   }
 });
