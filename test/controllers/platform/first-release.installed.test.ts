@@ -13,7 +13,7 @@ import { operate, operateForJson } from '../../support/operations';
 
 const scope = usePlatform({ install: false });
 const sets = gameSets(scope);
-const load = createRequire(`${process.env.RELEASES}/8a58a50/package.json`);
+const load = (id: string) => createRequire(`${process.env.RELEASES}/8a58a50/package.json`)(id);
 const GAME_HOME = 'kruise-game-system';
 const OLD_MANAGER = { namespace: 'kruise-system', name: 'kruise-controller-manager' };
 
