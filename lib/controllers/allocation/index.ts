@@ -1,3 +1,4 @@
+import type { RequestListener } from 'node:http';
 import { createServer } from 'node:https';
 import { Allocator, type DemandSink } from './allocator';
 import { ALLOCATOR } from '../../api/allocation';
@@ -7,7 +8,7 @@ import type { Manager } from '../../runtime/manager';
 import { keepCertificate } from '../../runtime/webhook/certificate-keeper';
 import type { Material } from '../../runtime/webhook/renewal';
 import { Access } from './access';
-import { endpoint } from './endpoint';
+import type { EndpointContext } from './endpoint';
 import { forwarder } from './forwarding';
 import { ConfigMapPublisher } from './config-map-publisher';
 import { registerAllocationExpiry } from './expiry';
@@ -31,6 +32,16 @@ export interface Allocations {
 /** A mounted ConfigMap takes a minute or two to show a renewed certificate. */
 const TRUST_DELAY_MS = 10 * 60_000;
 
+/** Loads hono on the first request, since it costs start-up time and memory, and many clusters never allocate. */
+function lazyEndpoint(context: EndpointContext): RequestListener {
+  let loaded: Promise<RequestListener> | undefined;
+  return (request, response) => {
+    loaded ??= import('./endpoint.js').then(({ endpoint }) => endpoint(context));
+    // A caller that disconnected meanwhile must not be given a server.
+    void loaded.then((listener) => request.socket.destroyed || listener(request, response));
+  };
+}
+
 export function registerAllocation(manager: Manager, { address, ownHost, demand }: AllocationOptions): Allocations {
   registerAllocationExpiry(manager);
   if (!address) return { isAllocating: () => false };
@@ -49,7 +60,7 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
   });
   const server = createServer(
     { keepAliveTimeout: 120_000, requestTimeout: 30_000 },
-    endpoint({
+    lazyEndpoint({
       allocator,
       access: new Access(unfenced, clock),
       log,
