@@ -1,21 +1,22 @@
 import * as grpc from '@grpc/grpc-js';
-import root from '@opentelemetry/otlp-transformer/build/src/generated/root';
+import { loadSync } from '@grpc/proto-loader';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 
-/** An OTLP collector on grpc-js, decoding with the code that OpenTelemetry generates from its own .proto files. */
+/** A mock OTLP collector on grpc-js. It records each request with its token. */
 export async function startCollector() {
   const server = new grpc.Server();
+  const messages: any = loadSync(join(__dirname, 'otlp.proto'), { longs: Number, bytes: String });
   const received: Record<string, any[]> = {};
   for (const Signal of ['Trace', 'Logs']) {
     const signal = Signal.toLowerCase();
-    const Request = (root as any).opentelemetry.proto.collector[signal].v1[`Export${Signal}ServiceRequest`];
-    const decode = (bytes: Buffer) => Request.toObject(Request.decode(bytes), { longs: Number, bytes: String });
     const handle = ({ request, metadata }: any, reply: any) => {
-      (received[signal] ??= []).push({ ...request, token: metadata.get('authentication')[0] });
+      received[signal] ??= [];
+      received[signal].push({ ...request, token: metadata.get('authentication')[0] });
       reply(null, {});
     };
     const path = `/opentelemetry.proto.collector.${signal}.v1.${Signal}Service/Export`;
-    server.register(path, handle, () => Buffer.alloc(0), decode, 'unary');
+    server.register(path, handle, () => Buffer.alloc(0), messages[Signal].deserialize, 'unary');
   }
   const port = await promisify(server.bindAsync.bind(server))('127.0.0.1:0', grpc.ServerCredentials.createInsecure());
   return { endpoint: `127.0.0.1:${port}`, received, stop: promisify(server.tryShutdown.bind(server)) };

@@ -1,33 +1,33 @@
 import { refOf } from '../../api/kubernetes/object';
 import { systemClock } from '../../runtime/clock';
 import { createLogger, type Logger } from '../../runtime/log';
-import type { Exporter } from '../../runtime/telemetry/exporter';
-import type { Description, Tracer } from '../../runtime/telemetry/tracer';
+import type { TelemetrySdk } from '../../runtime/telemetry/sdk';
+import type { SpanDescription, Tracer } from '../../runtime/telemetry/tracer';
 import type { ProcessFlagValues } from './manager-flags';
 
 export interface Telemetry {
   readonly log: Logger;
   readonly tracer?: Tracer | undefined;
-  readonly exporter?: Exporter;
+  readonly exporter?: TelemetrySdk;
 }
 
-/** What existing trace queries call these controllers. */
-const GAME_SUBJECTS: Record<string, string> = { gameserver: 'game_server', gameserverset: 'game_server_set' };
+/** The names that OpenKruiseGame's traces use for these controllers, so that existing queries keep working. */
+const SPAN_NAMES: Record<string, string> = { gameserver: 'game_server', gameserverset: 'game_server_set' };
 
-function describe(controller: string, key: string): Description {
+function describe(controller: string, key: string): SpanDescription {
   const { namespace, name } = refOf(key);
-  const subject = GAME_SUBJECTS[controller];
-  const game = subject && {
-    [`game.kruise.io.${subject}.namespace`]: namespace,
-    [`game.kruise.io.${subject}.name`]: name,
+  const spanName = SPAN_NAMES[controller];
+  const game = spanName && {
+    [`game.kruise.io.${spanName}.namespace`]: namespace,
+    [`game.kruise.io.${spanName}.name`]: name,
   };
   return {
-    name: `reconcile ${subject ?? controller}`,
+    name: `reconcile ${spanName ?? controller}`,
     attributes: { 'k8s.namespace.name': namespace, 'shardkit.key': key, ...game },
   };
 }
 
-/** The log, and what the flags ask to be sent to a collector. */
+/** Creates the logger. Loads OpenTelemetry's SDK only if a flag turns on tracing or OTel logs. */
 export async function telemetryOf(serviceName: string, flags: ProcessFlagValues): Promise<Telemetry> {
   const { POD_NAMESPACE, POD_NAME, POD_UID } = process.env;
   const resource = {
@@ -44,14 +44,14 @@ export async function telemetryOf(serviceName: string, flags: ProcessFlagValues)
   const log = createLogger(options, bound);
   if (!flags['enable-tracing'] && !flags['enable-otel-logs']) return { log };
 
-  const { Exporter } = await import('../../runtime/telemetry/exporter.js');
-  const { Tracer } = await import('../../runtime/telemetry/tracer.js');
-  const clock = systemClock;
-  const { 'otel-collector-endpoint': endpoint, 'otel-collector-token': token } = flags;
-  const exporter = new Exporter({ endpoint, token, resource, log, clock });
-  const tracer = flags['enable-tracing']
-    ? new Tracer({ exporter, samplingRate: flags['otel-sampling-rate'], clock, describe })
-    : undefined;
+  const { TelemetrySdk } = await import('../../runtime/telemetry/sdk.js');
+  const {
+    'otel-collector-endpoint': endpoint,
+    'otel-collector-token': token,
+    'otel-sampling-rate': samplingRate,
+  } = flags;
+  const exporter = new TelemetrySdk({ endpoint, token, resource, log, samplingRate, describe, clock: systemClock });
+  const tracer = flags['enable-tracing'] ? exporter.tracer : undefined;
   const forward = flags['enable-otel-logs'] ? exporter.addLog.bind(exporter) : undefined;
   return { log: createLogger({ ...options, forward, context: () => tracer?.logFields() }, bound), tracer, exporter };
 }

@@ -1,87 +1,72 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { randomBytes } from 'node:crypto';
-import type { Clock } from '../clock';
-import type { Call } from '../kube/transport';
+import {
+  type Attributes,
+  ROOT_CONTEXT,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  trace,
+  type Tracer as OtelTracer,
+} from '@opentelemetry/api';
 import { type Fields, messageOf } from '../log';
+import type { Call } from '../kube/transport';
 import type { Attempt } from '../queue';
-import type { Exporter } from './exporter';
-import { attributesOf, nanosecondsOf, Span, SpanKind, STATUS_ERROR } from './otlp';
 
-export interface Description {
+export interface SpanDescription {
   readonly name: string;
-  readonly attributes: Fields;
+  readonly attributes: Attributes;
 }
 
-export interface TracerOptions {
-  readonly exporter: Pick<Exporter, 'add'>;
-  /** From 0 to 1. */
-  readonly samplingRate: number;
-  readonly clock: Clock;
-  /** Names the span of a reconcile. */
-  readonly describe: (controller: string, key: string) => Description;
-}
+/** Returns the name and attributes of a reconcile's span. */
+export type DescribeSpan = (controller: string, key: string) => SpanDescription;
 
-interface Trace {
-  readonly traceId: Buffer;
-  readonly spanId: Buffer;
-  /** Timers and sockets made during a reconcile keep its context long after it has ended. */
-  open: boolean;
-}
-
-/** A trace for each reconcile, with a child span for each request that it makes. */
+/** Records a trace for each reconcile, with a child span for each API request that it makes. */
 export class Tracer {
-  private readonly storage = new AsyncLocalStorage<Trace | undefined>();
+  private readonly storage = new AsyncLocalStorage<Span>();
 
-  constructor(private readonly options: TracerOptions) {}
+  constructor(
+    private readonly otel: OtelTracer,
+    private readonly describe: DescribeSpan,
+  ) {}
 
   async reconcile(controller: string, key: string, run: () => Promise<Attempt>): Promise<Attempt> {
-    const { exporter, samplingRate, clock, describe } = this.options;
-    if (Math.random() >= samplingRate) return this.storage.run(undefined, run);
-    const trace = { traceId: randomBytes(16), spanId: randomBytes(8), open: true };
-    const [startedAt, startedAtMonotonic] = [clock.now(), clock.monotonic()];
-    const attempt = await this.storage.run(trace, run);
-    trace.open = false;
-
-    const { name, attributes } = describe(controller, key);
-    const span = Span.encode({
-      ...trace,
-      name,
-      kind: SpanKind.Server,
-      startTimeUnixNano: nanosecondsOf(startedAt),
-      endTimeUnixNano: nanosecondsOf(startedAt + clock.monotonic() - startedAtMonotonic),
-      attributes: attributesOf({ ...attributes, 'shardkit.result': attempt.outcome }),
-      status: attempt.outcome === 'error' ? { code: STATUS_ERROR, message: messageOf(attempt.error) } : undefined,
-    });
-    exporter.add('traces', span);
+    const { name, attributes } = this.describe(controller, key);
+    const span = this.otel.startSpan(name, { kind: SpanKind.SERVER, attributes }, ROOT_CONTEXT);
+    const attempt = await this.storage.run(span, run);
+    span.setAttribute('shardkit.result', attempt.outcome);
+    if (attempt.outcome === 'error') span.setStatus({ code: SpanStatusCode.ERROR, message: messageOf(attempt.error) });
+    span.end();
     return attempt;
   }
 
+  /** Records an API request that has just ended. The status code is 0 if there was no response. */
   request({ method, path, resource }: Call, code: number, durationMs: number): void {
-    const trace = this.storage.getStore();
-    if (!trace?.open) return;
-    const { exporter, clock } = this.options;
-    const now = clock.now();
-    const span = Span.encode({
-      traceId: trace.traceId,
-      spanId: randomBytes(8),
-      parentSpanId: trace.spanId,
-      name: resource ? `${method} ${resource}` : method,
-      kind: SpanKind.Client,
-      startTimeUnixNano: nanosecondsOf(now - durationMs),
-      endTimeUnixNano: nanosecondsOf(now),
-      attributes: attributesOf({
-        'http.request.method': method,
-        'http.response.status_code': code || undefined,
-        'url.path': path.split('?')[0],
-      }),
-      status: code === 0 || code >= 400 ? { code: STATUS_ERROR } : undefined,
-    });
-    exporter.add('traces', span);
+    const parent = this.activeSpan();
+    if (!parent) return;
+    const nowMs = Date.now();
+    const attributes = {
+      'http.request.method': method,
+      'http.response.status_code': code || undefined,
+      'url.path': path.split('?')[0],
+    };
+    const span = this.otel.startSpan(
+      resource ? `${method} ${resource}` : method,
+      { kind: SpanKind.CLIENT, startTime: nowMs - durationMs, attributes },
+      trace.setSpan(ROOT_CONTEXT, parent),
+    );
+    if (code === 0 || code >= 400) span.setStatus({ code: SpanStatusCode.ERROR });
+    span.end(nowMs);
   }
 
-  /** What ties a log line to the reconcile that wrote it. */
+  /** The fields that link a log line to the reconcile that wrote it. */
   logFields(): Fields {
-    const trace = this.storage.getStore();
-    return trace?.open ? { trace_id: trace.traceId.toString('hex'), span_id: trace.spanId.toString('hex') } : {};
+    const context = this.activeSpan()?.spanContext();
+    return context ? { trace_id: context.traceId, span_id: context.spanId } : {};
+  }
+
+  /** Timers and sockets created during a reconcile keep its context after it ends, so an ended span is ignored. */
+  private activeSpan(): Span | undefined {
+    const span = this.storage.getStore();
+    return span?.isRecording() ? span : undefined;
   }
 }
