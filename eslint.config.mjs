@@ -4,7 +4,7 @@ import ts from 'typescript-eslint';
 import { layers, noCycle } from './scripts/import-rules.mjs';
 
 export default defineConfig(
-  { ignores: ['build/', 'dist/', 'imports/'] },
+  { ignores: ['build/', 'dist/', 'imports/', '**/*_pb.ts'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

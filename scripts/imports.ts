@@ -2,8 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { crdOf } from '../lib/api/schema/crd';
 import { KINDS } from '../lib/api/kinds';
+import { crdOf } from '../lib/api/schema/crd';
 
 const crds = 'build/crds.yaml';
 mkdirSync('build', { recursive: true });

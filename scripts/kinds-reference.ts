@@ -1,7 +1,7 @@
 // docs/kinds.md, made from the schemas that the CRDs are made from.
-import { type Kind, specSchemaOf } from '../lib/api/schema/kind';
 import { KINDS } from '../lib/api/kinds';
 import { apiVersionOf } from '../lib/api/kubernetes/object';
+import { type Kind, specSchemaOf } from '../lib/api/schema/kind';
 import { type JsonSchema, structuralSchemaOf } from '../lib/api/schema/structural';
 import { code, prose, table } from './markdown';
 

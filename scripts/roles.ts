@@ -2,7 +2,7 @@
 import { App, Chart } from 'cdk8s';
 import type { Role, RoleBinding } from 'kubernetes-types/rbac/v1';
 import { ControllerImage, GamePlatform, GameServerSet, HubAgent } from '../lib';
-import type { Right } from '../lib/api/platform/process';
+import type { PolicyRule } from '../lib/api/platform/process';
 import { PROVIDER_NAMES } from '../lib/network/config';
 
 export interface BoundRole {
@@ -10,7 +10,7 @@ export interface BoundRole {
   /** Absent for a role that holds everywhere. */
   readonly namespace: string | undefined;
   readonly account: { readonly name: string; readonly namespace?: string | undefined };
-  readonly rights: readonly Right[];
+  readonly rights: readonly PolicyRule[];
 }
 
 /** These stand for whatever the user calls them. */
@@ -41,7 +41,7 @@ export function boundRoles(): BoundRole[] {
       const role = (objects as Role[]).find(
         (one) => one.kind === kind && one.metadata?.name === name && one.metadata.namespace === namespace,
       );
-      return { name, namespace, account, rights: role!.rules as Right[] };
+      return { name, namespace, account, rights: role!.rules as PolicyRule[] };
     }),
   );
 }

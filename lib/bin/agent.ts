@@ -3,7 +3,7 @@ import { hubUrlError } from '../api/hub/url';
 import { isDnsLabel } from '../api/kubernetes/names';
 import { AGENT } from '../api/hub/agent';
 import { Agent } from '../hub/agent/agent';
-import { stayLinked } from '../hub/agent/dialler';
+import { stayConnected } from '../hub/agent/hub-connection';
 import { discoverMode } from '../runtime/kube/discovery';
 import { flag, UsageError } from './manager/flags';
 import { processFlags } from './manager/manager-flags';
@@ -32,7 +32,7 @@ runProcess({
     const mode = await discoverMode(manager.kube).catch(() => undefined);
     const agent = new Agent({ connection: { ...connection, mode }, log, namespaces, readOnly });
     manager.whileRunning((signal) => agent.run(signal));
-    manager.whileRunning((signal) => stayLinked(agent, { hubUrl: new URL(url), tokenFile, caFile, log }, signal));
+    manager.whileRunning((signal) => stayConnected(agent, { hubUrl: new URL(url), tokenFile, caFile, log }, signal));
     return { ready: () => agent.ready };
   },
 });

@@ -24,12 +24,12 @@ runManager(
     const { retryMs, totalWaitMs = 60_000 } = networkTiming();
     const networks = registerNetworks(manager, { pods, config, retryMs });
     const worlds = registerBackups(manager, { pods, maxJobs: Math.max(1, flags['max-backup-jobs']) });
-    const handOverOf = registerGameServerSets(manager, {
+    const scalePlanOf = registerGameServerSets(manager, {
       workers: flags['gameserverset-workers'],
       providers: config.providers,
       worlds,
     });
-    registerKedaScaler(manager, { address: flags['scale-server-bind-address'], handOverOf, worlds });
+    registerKedaScaler(manager, { address: flags['scale-server-bind-address'], scalePlanOf, worlds });
     keepKedaService(manager, standDown);
     const { isAllocating } = registerAllocation(manager, {
       address: flags['allocator-bind-address'],

@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises';
-import { formatFieldError } from '../support/field-error';
 import { HUB, type HubConfig, hubConfigErrors } from '../api/hub/config';
-import { decodeText } from '../support/saved-text';
 import { dashboardAssets } from '../hub/assets';
 import { serveHub } from '../hub/server/serve';
 import { systemClock } from '../runtime/clock';
-import { listen, type Page, textServer } from '../runtime/listener';
+import { listen, type TextResponse, textServer } from '../runtime/listener';
 import { createLogger, messageOf } from '../runtime/log';
 import { Metrics } from '../runtime/metrics';
-import { exit, exitWith, stopSignal } from './manager/shutdown';
+import { formatFieldError } from '../support/field-error';
+import { decodeText } from '../support/saved-text';
 import { flag, parseFlags, UsageError, usageOf } from './manager/flags';
+import { exit, exitWith, stopSignal } from './manager/shutdown';
 
 // There is no flag for the log's level, since the log is also the audit log.
 const FLAGS = {
@@ -57,9 +57,9 @@ async function main(args: readonly string[]): Promise<void> {
   });
   // The hub is ready even with no agent connected, since agents can only reach a ready pod.
   const pages = {
-    '/healthz': (): Page => ({ text: 'ok\n' }),
-    '/readyz': (): Page => (stop.aborted ? { code: 503, text: 'stopping\n' } : { text: 'ok\n' }),
-    '/metrics': async (): Promise<Page> => ({ text: await metrics.render() }),
+    '/healthz': (): TextResponse => ({ text: 'ok\n' }),
+    '/readyz': (): TextResponse => (stop.aborted ? { code: 503, text: 'stopping\n' } : { text: 'ok\n' }),
+    '/metrics': async (): Promise<TextResponse> => ({ text: await metrics.render() }),
   };
   if (health) await listen(textServer(pages, log), 'health', health, log);
   await systemClock.sleep(Infinity, stop);

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { COMMANDS } from '../cli/commands';
-import { run } from '../cli/frame/run';
-import { outputTo } from '../cli/frame/terminal';
+import { run } from '../cli/common/run';
+import { outputTo } from '../cli/common/terminal';
 
 const { argv, env, stdout, stderr } = process;
 

@@ -1,9 +1,9 @@
 import './manager/small-heap';
 import { WORKLOAD_MANAGER } from '../api/platform/workload-manager';
 import { registerCrdGuard } from '../controllers/platform';
-import { gameContainerShaping, gamePodShaping, giveWayToOpsStates } from '../controllers/game-server';
-import { registerNetworkShaping } from '../controllers/network';
-import { occupiedServers } from '../controllers/protection';
+import { gameContainerMutator, gamePodMutator, prioritiseOpsStateChanges } from '../controllers/game-server';
+import { registerNetworkMutator } from '../controllers/network';
+import { occupancyCheck } from '../controllers/protection';
 import { registerStartOrder, registerStatefulSets } from '../controllers/stateful-set';
 import { flag, runManager } from './manager';
 import { loadProviderConfig, networkFlags } from './manager/network-settings';
@@ -14,16 +14,16 @@ runManager(
   (manager, flags, standDown) => {
     const config = loadProviderConfig(flags['provider-config']);
     registerStatefulSets(manager, {
-      steps: [
-        gameContainerShaping,
-        gamePodShaping(manager),
-        registerNetworkShaping(manager, { config }),
+      mutators: [
+        gameContainerMutator,
+        gamePodMutator(manager),
+        registerNetworkMutator(manager, { config }),
         registerStartOrder(manager),
       ],
-      objects: occupiedServers(manager),
+      isOccupied: occupancyCheck(manager),
       workers: flags['statefulset-workers'],
     });
-    giveWayToOpsStates(manager);
+    prioritiseOpsStateChanges(manager);
     registerDaemonControllers(manager);
     registerCrdGuard(manager, standDown);
   },

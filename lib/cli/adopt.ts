@@ -1,34 +1,34 @@
 import type { Command } from 'commander';
-import { Secrets } from '../api/kubernetes/resources';
-import { isOfPlatform } from '../api/schema/crd';
-import { BESIDE_OPENKRUISE } from '../api/platform/install-mode';
 import { keyOf } from '../api/kubernetes/object';
-import { counted } from '../support/wording';
+import { Secrets } from '../api/kubernetes/resources';
+import { BESIDE_OPENKRUISE } from '../api/platform/install-mode';
+import { isOfPlatform } from '../api/schema/crd';
 import type { ProviderConfig } from '../network/config';
 import { systemClock } from '../runtime/clock';
 import { modeChange } from '../runtime/installation';
+import { counted } from '../support/wording';
 import { awaitHandedOver, awaitObserved, handOver } from './adopt/hand-over';
-import { providerConfigIn, clusterDifferences } from './adopt/platform-file';
 import {
-  findOpenKruiseGameManager,
-  removeOpenKruiseGameManager,
-  ROLLBACK_SECRET,
-  stopOpenKruiseGameManager,
+    findOpenKruiseGameManager,
+    removeOpenKruiseGameManager,
+    ROLLBACK_SECRET,
+    stopOpenKruiseGameManager,
 } from './adopt/openkruisegame-manager';
+import { clusterDifferences, providerConfigIn } from './adopt/platform-file';
 import { type SetSurvey, survey } from './adopt/survey';
-import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
-import { confirm } from './frame/confirm';
-import { timeoutFlag } from './frame/duration';
-import { oneLine } from './frame/failure';
-import { examples } from './frame/help';
-import { outputFlag, plain, printJson, printWarning } from './frame/print';
-import type { Terminal } from './frame/terminal';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './common/cluster';
+import { confirm } from './common/confirm';
+import { timeoutFlag } from './common/duration';
+import { oneLine } from './common/failure';
+import { examples } from './common/help';
+import { outputFlag, plain, printJson, printWarning } from './common/print';
+import type { Terminal } from './common/terminal';
 import { type Manifest, ownKindOf, readManifests } from './manifests';
 import { Applier } from './operations/applier';
+import { ProgressPoller } from './operations/progress-poller';
 import { findObsolete } from './operations/prune';
 import { rollOutPlatform } from './operations/roll-out-platform';
-import { locate, type DeployStages, stagesOf } from './operations/stages';
-import { ProgressPoller } from './operations/progress-poller';
+import { type DeployStages, locate, stagesOf } from './operations/stages';
 
 interface Flags extends ClusterFlags {
   readonly dryRun?: boolean;

@@ -1,26 +1,26 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Allocator } from '../controllers/allocation';
 import {
-  type Allocation,
-  type AllocationRequest,
-  DEMAND_ANNOTATION,
-  LONGEST_WAIT_SECONDS,
-  requestErrors,
+    type Allocation,
+    type AllocationRequest,
+    DEMAND_ANNOTATION,
+    LONGEST_WAIT_SECONDS,
+    requestErrors,
 } from '../api/allocation';
-import { Pods } from '../api/kubernetes/resources';
-import { formatFieldError } from '../support/field-error';
-import { GameServers } from '../api/game-server/schema';
-import { GameServerSets } from '../api/game-server-set/schema';
-import { StatefulSets } from '../api/stateful-set/schema';
+import { GameServers } from '../api/game-server';
+import { GameServerSets } from '../api/game-server-set';
 import { refOf } from '../api/kubernetes/object';
+import { Pods } from '../api/kubernetes/resources';
+import { StatefulSets } from '../api/stateful-set';
+import { Allocator } from '../controllers/allocation';
 import { silentLogger } from '../runtime/log';
 import { Manager } from '../runtime/manager';
-import { addClusterFlags, type Cluster, type ClusterFlags, FIELD_MANAGER, withCluster } from './frame/cluster';
-import { parseDuration } from './frame/duration';
-import { oneLine, UsageError } from './frame/failure';
-import { examples } from './frame/help';
-import { outputFlag, plain, printJson, printWarning } from './frame/print';
-import type { Terminal } from './frame/terminal';
+import { formatFieldError } from '../support/field-error';
+import { addClusterFlags, type Cluster, type ClusterFlags, FIELD_MANAGER, withCluster } from './common/cluster';
+import { parseDuration } from './common/duration';
+import { oneLine, UsageError } from './common/failure';
+import { examples } from './common/help';
+import { outputFlag, plain, printJson, printWarning } from './common/print';
+import type { Terminal } from './common/terminal';
 
 type Pairs = Record<string, string>;
 

@@ -5,14 +5,14 @@ import { RepositoryChecks } from '../api/backup/repository-check';
 import { newCheck } from '../controllers/backup/policy/checks';
 import { scheduledName } from '../controllers/backup/policy/schedule';
 import { isSuspect, shrinkageCause } from '../controllers/backup/policy/shrinkage';
-import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
-import { timeoutFlag } from './frame/duration';
-import { examples } from './frame/help';
-import { outputFlag, plain, printJson, printWarning } from './frame/print';
-import type { Terminal } from './frame/terminal';
-import { nameIn } from './operations/access';
 import { backupsOf, list } from './backup/list';
 import { followToEnd, messageOn, requireServer } from './backup/requests';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './common/cluster';
+import { timeoutFlag } from './common/duration';
+import { examples } from './common/help';
+import { outputFlag, plain, printJson, printWarning } from './common/print';
+import type { Terminal } from './common/terminal';
+import { parseNameArgument } from './operations/access';
 
 interface Flags extends ClusterFlags {
   readonly list?: boolean;
@@ -45,7 +45,7 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .action((name: string, flags: Flags) => {
       const act = flags.list ? list : flags.check ? check : flags.acceptSize ? acceptSize : backUp;
-      return withCluster(flags, terminal, (cluster) => act(nameIn(name), flags, cluster, terminal));
+      return withCluster(flags, terminal, (cluster) => act(parseNameArgument(name), flags, cluster, terminal));
     });
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Terminal } from './frame/terminal';
+import type { Terminal } from './common/terminal';
 
 export interface CommandEntry {
   readonly name: string;

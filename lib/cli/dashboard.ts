@@ -1,17 +1,17 @@
-import { userInfo } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
+import { userInfo } from 'node:os';
 import { Agent } from '../hub/agent/agent';
 import { linkPair } from '../hub/protocol';
 import { type LocalHub, startLocalHub } from '../hub/server/local';
 import { systemClock } from '../runtime/clock';
 import type { Kube } from '../runtime/kube/client';
 import { createLogger } from '../runtime/log';
-import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
-import { examples } from './frame/help';
-import { plain } from './frame/print';
-import type { Terminal } from './frame/terminal';
-import { reachOf } from './operations/reach';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './common/cluster';
+import { examples } from './common/help';
+import { plain } from './common/print';
+import type { Terminal } from './common/terminal';
 import { readFacts } from './operations/read-facts';
+import { readableNamespaces } from './operations/readable-namespaces';
 
 interface Flags extends ClusterFlags {
   readonly port?: number;
@@ -33,7 +33,7 @@ export function define(command: Command, terminal: Terminal): void {
 }
 
 async function serve(flags: Flags, { kube, connection, namespace }: Cluster, { out, err }: Terminal): Promise<void> {
-  const [namespaces, user] = await Promise.all([reachOf(kube, namespace, !!flags.namespace), userOf(kube)]);
+  const [namespaces, user] = await Promise.all([readableNamespaces(kube, namespace, !!flags.namespace), userOf(kube)]);
   const log = createLogger({ level: 'warn', format: 'console', write: (line) => err.write(line) });
   const cluster = clusterNameOf(connection.context);
   const agent = new Agent({ connection, log, namespaces, readFacts });

@@ -1,15 +1,15 @@
 import { type Command, Option } from 'commander';
 import { existsSync } from 'node:fs';
-import type { BuiltImage, ImageBuild } from '../image/job';
+import type { BuiltImage, ImageBuild } from '../image/image-build';
+import { DEFAULT_BASE, HOST_BASE, imageInputsFor } from '../image/inputs';
 import { pushImage } from '../image/push';
-import { DEFAULT_BASE, HOST_BASE, recipeFor } from '../image/recipe';
-import { parseReference } from '../support/image-reference';
 import { saveImage } from '../image/save';
-import { UsageError } from './frame/failure';
-import { examples } from './frame/help';
-import type { Terminal } from './frame/terminal';
-import { showProgress } from './image/progress';
+import { parseReference } from '../support/image-reference';
+import { UsageError } from './common/failure';
+import { examples } from './common/help';
+import type { Terminal } from './common/terminal';
 import { type ManifestImage, manifestImages } from './image/manifest-images';
+import { showProgress } from './image/progress';
 
 const DEFAULT_MANIFESTS = 'dist';
 const UNNAMED = 'localhost/shardkit';
@@ -20,7 +20,7 @@ interface Flags {
   readonly output?: 'json';
 }
 
-type ImageToBuild = Pick<ImageBuild, 'name' | 'recipe'>;
+type ImageToBuild = Pick<ImageBuild, 'name' | 'inputs'>;
 
 function checkArguments(repository: string | undefined, { base, from }: Flags): void {
   try {
@@ -38,17 +38,17 @@ function checkArguments(repository: string | undefined, { base, from }: Flags): 
 
 /** Throws if this release builds another tag than the manifest names, since its pods would then never start. */
 function imageForManifest({ image, base, file }: ManifestImage): ImageToBuild {
-  const recipe = recipeFor(base);
-  if (parseReference(image, `${file}:`).tag !== recipe.tag) {
+  const inputs = imageInputsFor(base);
+  if (parseReference(image, `${file}:`).tag !== inputs.tag) {
     const other = base === HOST_BASE ? 'another release of shardkit or another Node' : 'another release of shardkit';
-    throw new Error(`${file} names ${image}, which ${other} made; this one builds ${recipe.tag}, so synthesise again`);
+    throw new Error(`${file} names ${image}, which ${other} made; this one builds ${inputs.tag}, so synthesise again`);
   }
-  return { name: image, recipe };
+  return { name: image, inputs: inputs };
 }
 
 function imagesToBuild(repository: string | undefined, flags: Flags): ImageToBuild[] {
   checkArguments(repository, flags);
-  if (repository !== undefined) return [{ name: repository, recipe: recipeFor(flags.base) }];
+  if (repository !== undefined) return [{ name: repository, inputs: imageInputsFor(flags.base) }];
   const path = flags.from ?? DEFAULT_MANIFESTS;
   const named = existsSync(path) ? manifestImages(path) : [];
   return named.filter(({ base }) => base === (flags.base ?? base)).map(imageForManifest);
@@ -109,7 +109,7 @@ export function define(command: Command, terminal: Terminal): void {
       const [first, ...others] = imagesToBuild(repository, flags);
       if (others.length > 0) throw new UsageError('the manifests name several images; pick one file with --from');
       if (!first && flags.from !== undefined) throw noImageError(flags);
-      const image = first ?? { name: UNNAMED, recipe: recipeFor(flags.base) };
+      const image = first ?? { name: UNNAMED, inputs: imageInputsFor(flags.base) };
       await runBuild(terminal, { image, verb: 'Saving', flags }, (job) => saveImage(file, job));
     });
 }

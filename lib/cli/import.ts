@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { Finding } from './frame/failure';
-import { examples } from './frame/help';
-import type { Terminal } from './frame/terminal';
+import { ReportedFailure } from './common/failure';
+import { examples } from './common/help';
+import type { Terminal } from './common/terminal';
 import { importManifests } from './import/program';
 import { isError, printProblems, readFiles } from './manifests';
 
@@ -22,7 +22,7 @@ export function define(command: Command, { stdin, out, err }: Terminal): void {
     .action(async (paths: string[]) => {
       const parsed = await readFiles(paths, stdin);
       printProblems(err, parsed.problems);
-      if (parsed.problems.some(isError)) throw new Finding();
+      if (parsed.problems.some(isError)) throw new ReportedFailure();
       if (parsed.manifests.length === 0) throw new Error(`no Kubernetes object in ${paths.join(', ')}`);
       const showsProgress = err.isTerminal && parsed.manifests.length >= MANY_OBJECTS;
       const { program, problems } = importManifests(parsed.manifests, (done, all) => {
@@ -30,7 +30,7 @@ export function define(command: Command, { stdin, out, err }: Terminal): void {
       });
       if (showsProgress) err.write('\r\x1b[K');
       printProblems(err, problems);
-      if (program === undefined) throw new Finding();
+      if (program === undefined) throw new ReportedFailure();
       out.write(program);
     });
 }

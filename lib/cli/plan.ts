@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { modeOfApiVersion } from '../api/platform/install-mode';
-import { type Risk, RISKS, risksOf } from '../plan/outcome';
-import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
-import { Finding, UsageError } from './frame/failure';
-import { examples } from './frame/help';
-import { outputFlag } from './frame/print';
-import type { Terminal } from './frame/terminal';
+import { type Risk, RISKS, risksOf } from '../plan/prediction';
+import { addClusterFlags, type ClusterFlags, withCluster } from './common/cluster';
+import { ReportedFailure, UsageError } from './common/failure';
+import { examples } from './common/help';
+import { outputFlag } from './common/print';
+import type { Terminal } from './common/terminal';
 import { type Manifest, readManifests } from './manifests';
 import { claimsByName, readNamespace, snapshotsIn } from './plan/cluster';
 import { configsIn, readConfigs } from './plan/configs';
@@ -44,7 +44,7 @@ export function define(command: Command, terminal: Terminal): void {
 
       const found = (flags.failOn ?? []).filter((risk) => report.sets.some((plan) => risksOf(plan).includes(risk)));
       if (found.length > 0) throw new Error(`the plan has what --fail-on names: ${found.join(', ')}`);
-      if (report.sets.some(({ change }) => change === 'refused')) throw new Finding();
+      if (report.sets.some(({ change }) => change === 'refused')) throw new ReportedFailure();
     });
 }
 

@@ -1,8 +1,8 @@
 import { App, Chart } from 'cdk8s';
 import type { Command } from 'commander';
 import { GamePlatform } from '../constructs/platform';
-import { examples } from './frame/help';
-import type { Terminal } from './frame/terminal';
+import { examples } from './common/help';
+import type { Terminal } from './common/terminal';
 
 export function define(command: Command, { out }: Terminal): void {
   command

@@ -1,24 +1,24 @@
 import { type Command, Option } from 'commander';
 import { BackupLabel, splitServerName } from '../api/backup';
+import { GameServerRestores } from '../api/backup/game-server-restore';
 import { usesClaim } from '../api/backup/scope';
+import { GameServerSets } from '../api/game-server-set';
 import { isTrue } from '../api/kubernetes/conditions';
 import { Claims, Pods } from '../api/kubernetes/resources';
-import { IdSet } from '../support/id-set';
-import { GameServerRestores } from '../api/backup/game-server-restore';
-import { GameServerSets } from '../api/game-server-set/schema';
-import { StatefulSets } from '../api/stateful-set/schema';
 import { errorsOf } from '../api/schema/validate';
+import { StatefulSets } from '../api/stateful-set';
 import { idsOf } from '../controllers/game-server-set/policy/scaling';
 import { systemClock } from '../runtime/clock';
-import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
-import { confirm } from './frame/confirm';
-import { timeoutFlag } from './frame/duration';
-import { UsageError } from './frame/failure';
-import { examples } from './frame/help';
-import { outputFlag, plain, printJson } from './frame/print';
-import type { Terminal } from './frame/terminal';
-import { nameIn } from './operations/access';
+import { IdSet } from '../support/id-set';
 import { followToEnd, messageOn, POLL_MS, requireServer } from './backup/requests';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './common/cluster';
+import { confirm } from './common/confirm';
+import { timeoutFlag } from './common/duration';
+import { UsageError } from './common/failure';
+import { examples } from './common/help';
+import { outputFlag, plain, printJson } from './common/print';
+import type { Terminal } from './common/terminal';
+import { parseNameArgument } from './operations/access';
 
 interface Flags extends ClusterFlags {
   readonly from?: string;
@@ -55,7 +55,7 @@ export function define(command: Command, terminal: Terminal): void {
       const request = { metadata: {}, spec: { server: 'any-0', from, fromServer } };
       const [error] = errorsOf(GameServerRestores, request);
       if (error) throw new UsageError(`${error.path[1] === 'from' ? '--from' : '--from-server'} ${error.message}`);
-      return withCluster(flags, terminal, (cluster) => restore(nameIn(name), flags, cluster, terminal));
+      return withCluster(flags, terminal, (cluster) => restore(parseNameArgument(name), flags, cluster, terminal));
     });
 }
 

@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
-import type { Cause, Progress } from '../api/kubernetes/conditions';
-import { IdSet } from '../support/id-set';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set';
 import { Label } from '../api/game-server/keys';
-import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
+import type { Cause, Progress } from '../api/kubernetes/conditions';
 import { idOf } from '../api/kubernetes/names';
 import { keyOf, type Stored } from '../api/kubernetes/object';
 import type { PlayerTotals } from '../api/probes/players';
-import { isDown, type PartHealth } from '../explain/platform';
+import { type ComponentHealth, isDown } from '../explain/platform';
 import { readinessOf } from '../explain/readiness';
 import { systemClock } from '../runtime/clock';
-import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
-import { examples } from './frame/help';
-import { type Cell, outputFlag, printJson, printTable, printWarning } from './frame/print';
-import type { Output, Terminal } from './frame/terminal';
-import { listAny, nameIn } from './operations/access';
+import { IdSet } from '../support/id-set';
+import { addClusterFlags, type ClusterFlags, withCluster } from './common/cluster';
+import { examples } from './common/help';
+import { type Cell, outputFlag, printJson, printTable, printWarning } from './common/print';
+import type { Output, Terminal } from './common/terminal';
+import { listAny, parseNameArgument } from './operations/access';
 import { readHealth } from './operations/installation';
 import { byName, printServers, readServers, type ServerRow } from './operations/servers';
 
@@ -33,7 +33,7 @@ interface SetRow extends Progress {
 }
 
 export interface Status {
-  readonly platform: readonly PartHealth[];
+  readonly platform: readonly ComponentHealth[];
   readonly sets: readonly SetRow[];
   readonly servers: readonly ServerRow[];
 }
@@ -65,7 +65,7 @@ export function define(command: Command, terminal: Terminal): void {
       }),
     )
     .action(async (argument: string | undefined, flags: Flags) => {
-      const name = argument === undefined ? undefined : nameIn(argument);
+      const name = argument === undefined ? undefined : parseNameArgument(argument);
       await withCluster(flags, terminal, async ({ kube, namespace: own }) => {
         const namespace = flags.allNamespaces ? undefined : own;
         const [platform, sets, servers] = await Promise.all([

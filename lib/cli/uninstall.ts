@@ -1,24 +1,23 @@
 import type { Command } from 'commander';
+import { keyOf } from '../api/kubernetes/object';
 import { DisruptionBudgets, Pods, ValidatingWebhooks } from '../api/kubernetes/resources';
-import { crdNameOf } from '../api/schema/crd';
 import { guardedKinds } from '../api/platform/crd-guard';
 import { rivalsIn } from '../api/platform/placement';
 import { isForeign } from '../api/platform/rivals';
 import { CRD_GUARD, WORKLOAD_MANAGER } from '../api/platform/workload-manager';
 import { BUDGET_LABEL } from '../api/protection';
-import { keyOf } from '../api/kubernetes/object';
-import { counted, few } from '../support/wording';
+import { crdNameOf } from '../api/schema/crd';
 import { systemClock } from '../runtime/clock';
 import { findRivals, foreignInstall } from '../runtime/installation';
 import { syncCrdGuard } from '../runtime/webhook/crd-guard';
-import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './frame/cluster';
-import { confirm } from './frame/confirm';
-import { examples } from './frame/help';
-import { outputFlag, plain, printJson, printWarning } from './frame/print';
-import type { Terminal } from './frame/terminal';
+import { counted, firstFew } from '../support/wording';
+import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './common/cluster';
+import { confirm } from './common/confirm';
+import { examples } from './common/help';
+import { outputFlag, plain, printJson, printWarning } from './common/print';
+import type { Terminal } from './common/terminal';
 import { release, type Released } from './operations/release';
-import { awaitGone, type RemovableObject, find, findLabelled, findMadeByManagers } from './operations/removal';
-import { RUNNING, SUPPORTING, unlabelShared } from './operations/removal';
+import { awaitGone, find, findLabelled, findMadeByManagers, type RemovableObject, RUNNING, SUPPORTING, unlabelShared } from './operations/removal';
 import { readServers } from './operations/servers';
 
 interface Flags extends ClusterFlags {
@@ -60,7 +59,7 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   const servers = openKruiseOwnsGames ? [] : await readServers(kube, {});
   const moving = servers.filter(({ state }) => IN_TRANSIT.includes(state)).map(keyOf);
   if (moving.length > 0) {
-    printWarning(err, `what is starting, updating or stopping may stay unready until the next deploy: ${few(moving)}`);
+    printWarning(err, `what is starting, updating or stopping may stay unready until the next deploy: ${firstFew(moving)}`);
   }
   if (!flags.yes) {
     const where = plain(connection.context ? `${connection.context} (${connection.server})` : connection.server);
@@ -81,7 +80,7 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   await remove(await findLabelled(kube, RUNNING));
   err.line('Waiting for the controllers to stop');
   const remaining = await awaitGone(() => findLabelled(kube, [Pods]), systemClock);
-  if (remaining.length > 0) printWarning(err, `${few(remaining)} did not stop; going on, which takes their rights`);
+  if (remaining.length > 0) printWarning(err, `${firstFew(remaining)} did not stop; going on, which takes their rights`);
   // Once its RBAC rules are gone, even a manager on an unreachable node cannot recreate anything.
   await remove(await findLabelled(kube, SUPPORTING));
   await remove(await findMadeByManagers(kube));

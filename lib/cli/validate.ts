@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { formatPath } from '../support/field-error';
 import { counted } from '../support/wording';
-import { Finding } from './frame/failure';
-import { examples } from './frame/help';
-import { outputFlag, printJson } from './frame/print';
-import type { Terminal } from './frame/terminal';
+import { ReportedFailure } from './common/failure';
+import { examples } from './common/help';
+import { outputFlag, printJson } from './common/print';
+import type { Terminal } from './common/terminal';
 import { isError, printProblems, type Problem, problemsOf, readFiles } from './manifests';
 import { intendedKindOf } from './manifests/checks/kinds';
 
@@ -55,7 +55,7 @@ async function validate(paths: string[], flags: Flags, { stdin, out }: Terminal)
     const summary = out.paint(valid ? 'green' : 'red', `${counted(errors, 'error')}, ${counted(warnings, 'warning')}`);
     out.line(`Checked ${counted(checked, 'object')} in ${counted(files.length, 'file')}${others}: ${summary}`);
   }
-  if (!valid) throw new Finding();
+  if (!valid) throw new ReportedFailure();
 }
 
 function asJson({ severity, file, line, manifest, path, message }: Problem): object {

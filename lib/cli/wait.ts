@@ -1,22 +1,22 @@
 import { type Command, Option } from 'commander';
-import { GameServerSets } from '../api/game-server-set/schema';
-import { StatefulSets } from '../api/stateful-set/schema';
+import { GameServerSets } from '../api/game-server-set';
 import type { Resource } from '../api/kubernetes/object';
-import type { AnySet, Goal } from '../explain/readiness';
+import { StatefulSets } from '../api/stateful-set';
+import type { AnySet, ReadinessGoal } from '../explain/readiness';
 import { systemClock } from '../runtime/clock';
 import type { Kube } from '../runtime/kube/client';
-import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
-import { timeoutFlag } from './frame/duration';
-import { examples } from './frame/help';
-import { outputFlag, printJson } from './frame/print';
-import type { Terminal } from './frame/terminal';
-import { nameIn } from './operations/access';
+import { addClusterFlags, type ClusterFlags, withCluster } from './common/cluster';
+import { timeoutFlag } from './common/duration';
+import { examples } from './common/help';
+import { outputFlag, printJson } from './common/print';
+import type { Terminal } from './common/terminal';
+import { parseNameArgument } from './operations/access';
 import { awaitSets, type WaitTarget } from './operations/await-sets';
-import { printServers } from './operations/servers';
 import { ProgressPoller } from './operations/progress-poller';
+import { printServers } from './operations/servers';
 
 interface Flags extends ClusterFlags {
-  readonly for: Goal;
+  readonly for: ReadinessGoal;
   readonly timeout: number;
   readonly output?: 'json';
 }
@@ -39,7 +39,7 @@ export function define(command: Command, terminal: Terminal): void {
       }),
     )
     .action(async (sets: string[], flags: Flags) => {
-      const names = [...new Set(sets.map(nameIn))];
+      const names = [...new Set(sets.map(parseNameArgument))];
       await withCluster(flags, terminal, async ({ kube, namespace }) => {
         const targets = await Promise.all(names.map((name) => targetOf(kube, namespace, name)));
         const result = await awaitSets(

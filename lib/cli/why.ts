@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { explain, type Explanation } from '../explain/why';
 import { systemClock } from '../runtime/clock';
-import { addClusterFlags, type ClusterFlags, withCluster } from './frame/cluster';
 import { formatDuration } from '../support/duration';
-import { examples } from './frame/help';
-import { outputFlag, plain, printJson } from './frame/print';
-import type { Output, Terminal } from './frame/terminal';
-import { nameIn } from './operations/access';
+import { addClusterFlags, type ClusterFlags, withCluster } from './common/cluster';
+import { examples } from './common/help';
+import { outputFlag, plain, printJson } from './common/print';
+import type { Output, Terminal } from './common/terminal';
+import { parseNameArgument } from './operations/access';
 import { readFacts } from './operations/read-facts';
 
 const STYLES = { stuck: 'red', waiting: 'yellow', intended: 'cyan' } as const;
@@ -23,7 +23,7 @@ export function define(command: Command, terminal: Terminal): void {
       }),
     )
     .action(async (argument: string, flags: ClusterFlags & { output?: 'json' }) => {
-      const name = nameIn(argument);
+      const name = parseNameArgument(argument);
       await withCluster(flags, terminal, async ({ kube, namespace }) => {
         const facts = await readFacts(kube, namespace, name, systemClock.now());
         if (flags.output) printJson(terminal.out, explain(facts));

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
 import { StatefulSetV1Beta1 as Imported } from '../../imports/apps.kruise.io';
-import { StatefulSets, type StatefulSetSpec } from '../api/stateful-set/schema';
+import { StatefulSets, type StatefulSetSpec } from '../api/stateful-set';
 import { headlessService, type HeadlessServiceOptions } from './parts/headless-service';
 import { type HookOptions, hooks } from './parts/hooks';
 import { type OrdinalOptions, ordinals, selectorOf } from './parts/stateful-set';

@@ -4,8 +4,8 @@ import type { Volume, VolumeMount } from 'kubernetes-types/core/v1';
 import { BUILT_IMAGE_ANNOTATION, IMAGE_BASE_ANNOTATION, INLINE_CODE_LABEL } from '../api/platform/controller-code';
 import { readBundle } from '../image/bundles';
 import { inlineCode, loaderCommand } from '../image/inline';
+import { DEFAULT_BASE, HOST_BASE, imageInputsFor } from '../image/inputs';
 import { commandOf } from '../image/layer';
-import { DEFAULT_BASE, HOST_BASE, recipeFor } from '../image/recipe';
 import { parseReference } from '../support/image-reference';
 
 export interface InlineImageProps {
@@ -97,7 +97,7 @@ export class ControllerImage {
         return { ...plain, image: source.image };
       }
       checkRepository(source.repository);
-      this.tag ??= recipeFor(source.base).tag;
+      this.tag ??= imageInputsFor(source.base).tag;
       const image = `${source.repository}:${this.tag}`;
       const annotations = { [BUILT_IMAGE_ANNOTATION]: image, [IMAGE_BASE_ANNOTATION]: source.base };
       return { ...plain, image, annotations };

@@ -2,7 +2,7 @@ import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { ServicePort } from 'kubernetes-types/core/v1';
 import { Label } from '../api/game-server/keys';
-import { memberName } from '../api/kubernetes/names';
+import { serverNameOf } from '../api/kubernetes/names';
 import { GameServerSet, type GameServerSetProps } from './game-server-set';
 import type { ExistingStorage, Storage } from './parts/storage';
 import { LazyApiObject } from './workload/lazy-api-object';
@@ -77,7 +77,7 @@ export class DedicatedServer extends GameServerSet {
         externalTrafficPolicy: service.externalTrafficPolicy,
         loadBalancerSourceRanges: service.sourceRanges,
         // Select by pod name too, so that an accidental `kubectl scale` cannot send players to a second world.
-        selector: { ...this.matchLabels, [Label.podName]: memberName(this.name, 0) },
+        selector: { ...this.matchLabels, [Label.podName]: serverNameOf(this.name, 0) },
         ports: this.servicePorts(service),
       }),
     });

@@ -2,12 +2,12 @@ import { Construct } from 'constructs';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { Container, ServiceAccount, Volume } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
-import { formatPath } from '../support/field-error';
+import { AGENT } from '../api/hub/agent';
 import { hubUrlError } from '../api/hub/url';
 import { isDnsLabel, isDnsSubdomain } from '../api/kubernetes/names';
-import { AGENT } from '../api/hub/agent';
 import { schemaErrors } from '../api/schema/validate';
-import { shown } from '../support/wording';
+import { formatPath } from '../support/field-error';
+import { quoted } from '../support/wording';
 import { ControllerImage } from './controller-image';
 import { managerErrors, managerSchema, objectName } from './platform/checks';
 import { addObject, ownNamespace } from './platform/objects';
@@ -177,11 +177,11 @@ function check(props: HubAgentProps): void {
   for (const prop of ['name', 'namespace'] as const)
     if (props[prop] !== undefined) requireName(props[prop], prop, isDnsLabel);
   if (props.readOnly !== undefined && typeof props.readOnly !== 'boolean') {
-    throw new PropError('readOnly', `must be true or false, got ${shown(props.readOnly)}`);
+    throw new PropError('readOnly', `must be true or false, got ${quoted(props.readOnly)}`);
   }
 }
 
 function requireName(name: unknown, prop: string, isValid: (name: string) => boolean): void {
   if (typeof name === 'string' && isValid(name)) return;
-  throw new PropError(prop, `must be a name of lower-case letters, digits and "-", got ${shown(name)}`);
+  throw new PropError(prop, `must be a name of lower-case letters, digits and "-", got ${quoted(name)}`);
 }

@@ -1,12 +1,12 @@
 import { ApiObject, type ApiObjectMetadata, type Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { ImagePullJob as Imported } from '../../imports/apps.kruise.io';
-import { digestOf } from '../support/equality';
-import { formatPath } from '../support/field-error';
 import { ImagePullJobs, type ImagePullJobSpec } from '../api/image-pull/image-pull-job';
 import { isDnsSubdomain } from '../api/kubernetes/names';
 import type { KubeObject } from '../api/kubernetes/object';
 import { errorsOf } from '../api/schema/validate';
+import { digestOf } from '../support/equality';
+import { formatPath } from '../support/field-error';
 import { gvkOf, type WorkloadGroupOptions } from './platform/mode';
 import { type Named, nameOf } from './pod/container-options';
 import { compact, nonEmpty } from './workload/merge';

@@ -1,9 +1,9 @@
-import { formatFieldError } from '../support/field-error';
-import type { NetworkSpec } from '../api/game-server-set/schema';
-import { networkFindings } from '../network/network-spec';
+import type { NetworkSpec } from '../api/game-server-set';
+import { writeNetwork } from '../network/from-props';
+import { networkProblemsOf } from '../network/network-spec';
 import { BY_FACTORY } from '../network/providers';
 import type { DeclaredContainer, PropsOf, Settings } from '../network/settings/setting';
-import { writeNetwork } from '../network/from-props';
+import { formatFieldError } from '../support/field-error';
 
 export type { ExposedPort, HostPort, NetworkProtocol } from '../network/settings/ports';
 
@@ -133,7 +133,7 @@ export class Network {
   ): Network {
     return new Network((containers) => {
       const spec = { networkType, ...(networkConf && { networkConf: [...networkConf] }) };
-      const { errors } = networkFindings(spec, { spec: { containers: [...containers] } });
+      const { errors } = networkProblemsOf(spec, { spec: { containers: [...containers] } });
       if (errors.length > 0) throw new Error(errors.map((error) => `network.${formatFieldError(error)}`).join('\n'));
       return spec;
     });

@@ -1,15 +1,15 @@
 import { ApiObject, App, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { ServerTemplate as Imported } from '../../imports/shardkit.dev';
-import { type FieldError, formatPath } from '../support/field-error';
-import { type Fields, isFields } from '../support/json';
-import { ServerTemplates } from '../api/server-template/schema';
 import type { KubeObject } from '../api/kubernetes/object';
 import { errorsOf } from '../api/schema/validate';
-import { shown } from '../support/wording';
+import { ServerTemplates } from '../api/server-template';
+import { type FieldError, formatPath } from '../support/field-error';
+import { isJsonObject, type JsonObject } from '../support/json';
+import { quoted } from '../support/wording';
 import { DedicatedServer, type DedicatedServerProps } from './dedicated-server';
-import { objectsIn } from './platform/objects';
 import type { ExistingStorage } from './parts/storage';
+import { objectsIn } from './platform/objects';
 import { PropError, withConstructPath } from './workload/prop-error';
 
 /** A setting that the creator of a server may choose. It reaches the game only as an environment variable. */
@@ -101,7 +101,7 @@ export class ServerTemplate extends Construct {
         name: `template-${name}`.slice(0, 52),
       });
       for (const object of objectsIn(model)) {
-        const json = object.toJson() as { apiVersion: string; kind: string; metadata: Fields; spec: Fields };
+        const json = object.toJson() as { apiVersion: string; kind: string; metadata: JsonObject; spec: JsonObject };
         const { labels, annotations } = json.metadata;
         const { selector: _selector, ...spec } = json.spec ?? {};
         const part = object === model.service ? 'service' : object.kind === 'GameServerSet' ? 'set' : undefined;
@@ -129,14 +129,14 @@ function rejectSingleServerProps(props: Partial<DedicatedServerProps>): void {
 
 const DEFAULT_TYPES: Readonly<Record<string, string>> = { integer: 'number', boolean: 'boolean' };
 
-function settingsOf(settings: unknown): Fields[] | undefined {
-  if (!isFields(settings))
-    throw new PropError('settings', `must be an object of settings by name, got ${shown(settings)}`);
+function settingsOf(settings: unknown): JsonObject[] | undefined {
+  if (!isJsonObject(settings))
+    throw new PropError('settings', `must be an object of settings by name, got ${quoted(settings)}`);
   const list = Object.entries(settings).map(([name, setting]) => {
-    if (!isFields(setting)) throw new PropError(`settings.${name}`, `must be { type, env }, got ${shown(setting)}`);
+    if (!isJsonObject(setting)) throw new PropError(`settings.${name}`, `must be { type, env }, got ${quoted(setting)}`);
     const [given, wanted] = [setting.default, DEFAULT_TYPES[setting.type as string] ?? 'string'];
     if (given !== undefined && typeof given !== wanted) {
-      throw new PropError(`settings.${name}.default`, `must be a ${wanted}, got ${shown(given)}`);
+      throw new PropError(`settings.${name}.default`, `must be a ${wanted}, got ${quoted(given)}`);
     }
     return { ...setting, name, default: given === undefined ? undefined : String(given) };
   });

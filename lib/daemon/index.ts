@@ -1,17 +1,17 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
+import type { Stored } from '../api/kubernetes/object';
 import { Pods } from '../api/kubernetes/resources';
 import { DAEMON } from '../api/platform/daemon';
-import type { Stored } from '../api/kubernetes/object';
 import { messageOf } from '../runtime/log';
 import type { Manager } from '../runtime/manager';
-import type { NodeContext } from './context';
-import { ContainerRuntime } from './cri/container-runtime';
-import { registerMatchExits } from './match-exits';
-import { registerProbes } from './probes';
-import { registerPulls } from './image-pull';
-import type { CredentialPluginOptions } from './image-pull/credential-plugins';
 import { registerEnvRestarts } from './container-recreate/environment';
 import { registerContainerRecreate } from './container-recreate/requests';
+import type { NodeContext } from './context';
+import { ContainerRuntime } from './cri/container-runtime';
+import { registerPulls } from './image-pull';
+import type { CredentialPluginOptions } from './image-pull/credential-plugins';
+import { registerMatchExits } from './match-exits';
+import { registerProbes } from './probes';
 
 export interface DaemonOptions {
   readonly nodeName: string;

@@ -1,6 +1,6 @@
-import { Pods } from '../api/kubernetes/resources';
 import { hasMatchEnded, MATCH_EXIT_ANNOTATION, matchOn } from '../api/allocation/match';
 import { isActive } from '../api/kubernetes/pods';
+import { Pods } from '../api/kubernetes/resources';
 import type { Next } from '../runtime/queue';
 import type { NodeContext } from './context';
 

@@ -1,7 +1,7 @@
+import type { HTTPGetAction, Pod } from 'kubernetes-types/core/v1';
 import { request as plainRequest } from 'node:http';
 import { request as tlsRequest } from 'node:https';
 import { connect, isIPv4 } from 'node:net';
-import type { HTTPGetAction, Pod } from 'kubernetes-types/core/v1';
 import { joinHostPort } from '../api/kubernetes/names';
 
 /** The target of a probe or hook. The address is always the pod's own. */

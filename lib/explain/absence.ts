@@ -1,15 +1,15 @@
 import { BackupLabel } from '../api/backup';
 import { usesClaim } from '../api/backup/scope';
 import { findCondition } from '../api/kubernetes/conditions';
-import { IdSet } from '../support/id-set';
-import { few } from '../support/wording';
 import { isDueForDeletion } from '../controllers/stateful-set/policy/claims';
-import { type Facts, intended, type WaitReason, stuck, waiting } from './facts';
+import { IdSet } from '../support/id-set';
+import { firstFew } from '../support/wording';
+import { intended, type ServerFacts, stuck, waiting, type WaitReason } from './facts';
 import type { WorkloadView } from './workload-view';
 
 /** Why an id should have no pod. */
 export function unwantedReason(
-  { set, server, claims, name }: Facts,
+  { set, server, claims, name }: ServerFacts,
   { id, podIndex: { settings } }: WorkloadView,
 ): WaitReason {
   const { spec } = settings.set;
@@ -38,7 +38,7 @@ export function unwantedReason(
 }
 
 /** Why an id has no pod. */
-export function absenceReason(facts: Facts, view: WorkloadView): WaitReason {
+export function absenceReason(facts: ServerFacts, view: WorkloadView): WaitReason {
   const { id, podIndex, plan, unavailableOthers } = view;
   const { settings } = podIndex;
   if (!settings.running.has(id)) return unwantedReason(facts, view);
@@ -49,7 +49,7 @@ export function absenceReason(facts: Facts, view: WorkloadView): WaitReason {
     return waiting('WaitingForClaim', `its earlier claim ${old.metadata.name} has to go first`, remedy);
   }
   if (!plan.create.some(({ ordinal }) => ordinal === id)) {
-    const ahead = few(unavailableOthers.filter((other) => other.id < id).map(({ name }) => name));
+    const ahead = firstFew(unavailableOthers.filter((other) => other.id < id).map(({ name }) => name));
     const rule = settings.orderedReady
       ? 'podManagementPolicy OrderedReady starts one pod at a time'
       : `scaleStrategy.maxUnavailable lets ${settings.scaleBudget} start at a time`;

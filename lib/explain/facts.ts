@@ -1,15 +1,15 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Event, Node, Pod } from 'kubernetes-types/core/v1';
+import type { GameServer } from '../api/game-server';
+import type { GameServerSet } from '../api/game-server-set';
 import type { Cause } from '../api/kubernetes/conditions';
-import type { GameServer } from '../api/game-server/schema';
-import type { GameServerSet } from '../api/game-server-set/schema';
-import type { StatefulSet } from '../api/stateful-set/schema';
 import type { Stored } from '../api/kubernetes/object';
+import type { StatefulSet } from '../api/stateful-set';
 import type { Claim } from '../controllers/stateful-set/policy/claims';
-import type { PartHealth } from './platform';
+import type { ComponentHealth } from './platform';
 
 /** What is known about one server. A missing field makes the explanation shorter, never wrong. */
-export interface Facts {
+export interface ServerFacts {
   readonly name: string;
   readonly namespace: string;
   readonly set?: Stored<GameServerSet> | undefined;
@@ -22,7 +22,7 @@ export interface Facts {
   readonly node?: Node | undefined;
   /** Warnings about the server's pod and claims. */
   readonly events?: readonly Event[] | undefined;
-  readonly platform?: readonly PartHealth[] | undefined;
+  readonly platform?: readonly ComponentHealth[] | undefined;
   readonly nowMs: number;
 }
 

@@ -2,18 +2,18 @@ import type { DaemonSet, Deployment } from 'kubernetes-types/apps/v1';
 import type { Lease } from 'kubernetes-types/coordination/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import { type Cause, findCondition, type Progress } from '../api/kubernetes/conditions';
+import { podProblemsOf } from '../api/kubernetes/pod-problems';
 import { BUILT_IMAGE_ANNOTATION } from '../api/platform/controller-code';
-import { troublesOf } from '../api/kubernetes/pod-problems';
 import { type FoundRival, isForeign, standDownReason } from '../api/platform/rivals';
 
-export interface PartHealth {
+export interface ComponentHealth {
   readonly name: 'workload-manager' | 'game-manager' | 'daemon';
   /** `unknown` if the user lacks the permission to check. */
   readonly state: 'up' | 'degraded' | 'down' | 'standing-down' | 'absent' | 'unknown';
   readonly message: string;
 }
 
-export type Health = Omit<PartHealth, 'name'>;
+export type Health = Omit<ComponentHealth, 'name'>;
 
 export function isDown({ state }: Health): boolean {
   return state === 'down' || state === 'absent';
@@ -103,7 +103,7 @@ function obstacleOf({ status }: Deployment, pods: readonly Pod[], nowMs: number)
 
 function podObstacleOf(pods: readonly Pod[], nowMs: number): Cause | undefined {
   for (const pod of pods.filter(({ metadata }) => !metadata?.deletionTimestamp)) {
-    const problem = troublesOf(pod).find(({ excusedUntilMs = 0 }) => nowMs >= excusedUntilMs);
+    const problem = podProblemsOf(pod).find(({ ignoreUntilMs = 0 }) => nowMs >= ignoreUntilMs);
     if (!problem) continue;
     const unpushed = problem.reason === 'BadImage' && pod.metadata?.annotations?.[BUILT_IMAGE_ANNOTATION];
     const hint = unpushed ? '; publish it with `shardkit image push`' : '';

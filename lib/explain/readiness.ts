@@ -1,4 +1,4 @@
-import { findCondition, type Condition, type Progress } from '../api/kubernetes/conditions';
+import { type Condition, findCondition, type Progress } from '../api/kubernetes/conditions';
 import type { KubeObject } from '../api/kubernetes/object';
 
 /** A GameServerSet or an Advanced StatefulSet. */
@@ -14,12 +14,12 @@ export interface AnySet extends KubeObject {
 }
 
 /** `rolled-out` also waits for what a partition, a pause or protection holds back. */
-export type Goal = 'ready' | 'rolled-out';
+export type ReadinessGoal = 'ready' | 'rolled-out';
 
 export const UNOBSERVED = 'Unobserved';
 
 /** How far a set is from the goal. Either goal requires that every server has its address. */
-export function readinessOf({ metadata, spec, status }: AnySet, goal: Goal = 'ready'): Progress {
+export function readinessOf({ metadata, spec, status }: AnySet, goal: ReadinessGoal = 'ready'): Progress {
   if (metadata?.deletionTimestamp) return { state: 'stalled', reason: 'Deleted', message: 'it is being deleted' };
   if (!status || (status.observedGeneration ?? 0) < (metadata?.generation ?? 0)) {
     // A set that waits for an earlier workload to be deleted reports Reconciling without advancing
@@ -65,6 +65,6 @@ const STALL_TIMEOUT_MS = new Map([
 ]);
 
 /** How long a stall must last to count as permanent. */
-export function patienceMsFor(reason: string): number {
+export function stallTimeoutMsFor(reason: string): number {
   return STALL_TIMEOUT_MS.get(reason) ?? DEFAULT_STALL_TIMEOUT_MS;
 }

@@ -1,19 +1,19 @@
-import { findCondition, timestamp } from '../api/kubernetes/conditions';
 import { Label } from '../api/game-server/keys';
-import { memberName } from '../api/kubernetes/names';
-import { troublesOf } from '../api/kubernetes/pod-problems';
-import { few } from '../support/wording';
-import { unwantedReason } from './absence';
+import { findCondition, timestamp } from '../api/kubernetes/conditions';
+import { serverNameOf } from '../api/kubernetes/names';
+import { podProblemsOf } from '../api/kubernetes/pod-problems';
 import { isUpdating, resizeFailureOf } from '../controllers/stateful-set/policy/in-place-progress';
 import { graceEndMs } from '../controllers/stateful-set/policy/in-place-writes';
-import { isCrashing, type Replica } from '../controllers/stateful-set/policy/replica';
 import { hookCause } from '../controllers/stateful-set/policy/progress';
-import { type Facts, intended, type WaitReason, stuck, waiting } from './facts';
-import type { WorkloadView } from './workload-view';
+import { isCrashing, type Replica } from '../controllers/stateful-set/policy/replica';
+import { firstFew } from '../support/wording';
+import { unwantedReason } from './absence';
+import { intended, type ServerFacts, stuck, waiting, type WaitReason } from './facts';
 import { problemReason } from './start';
+import type { WorkloadView } from './workload-view';
 
 /** What the workload wants of a server that has a pod, and why that has not happened. */
-export function rolloutReasons(replica: Replica, view: WorkloadView, facts: Facts): WaitReason[] {
+export function rolloutReasons(replica: Replica, view: WorkloadView, facts: ServerFacts): WaitReason[] {
   if (replica.terminating) return replica.wanted ? [] : [unwantedReason(facts, view)];
   const hook = hookReasons(replica, view);
   const failure = failedWrite(facts);
@@ -38,7 +38,7 @@ function hookReasons(replica: Replica, { podIndex }: WorkloadView): WaitReason[]
   return [waiting(cause.reason, `its pod ${cause.message}`, remedy)];
 }
 
-function failedWrite({ workload, name }: Facts): WaitReason[] {
+function failedWrite({ workload, name }: ServerFacts): WaitReason[] {
   const { reason = '', message = '' } = findCondition(workload?.status?.conditions, 'FailedUpdatePod') ?? {};
   const isOwn = message.startsWith('cannot') && message.split(/[ :]/).includes(name);
   return isOwn ? [stuck(reason, `the set ${message}`)] : [];
@@ -50,7 +50,7 @@ function removal(replica: Replica, { plan }: WorkloadView): WaitReason {
     : waiting('Stopping', 'its pod is about to be deleted');
 }
 
-function updateReasons(replica: Replica, view: WorkloadView, facts: Facts): WaitReason[] {
+function updateReasons(replica: Replica, view: WorkloadView, facts: ServerFacts): WaitReason[] {
   const { podIndex, plan } = view;
   const { settings } = podIndex;
   const { pod } = replica;
@@ -62,7 +62,7 @@ function updateReasons(replica: Replica, view: WorkloadView, facts: Facts): Wait
 
   const outdated = [
     ...(replica.revision === podIndex.history.update ? [] : ['runs an older template']),
-    ...(replica.staleFiles.length > 0 ? [`has an older text of ${few(replica.staleFiles)}`] : []),
+    ...(replica.staleFiles.length > 0 ? [`has an older text of ${firstFew(replica.staleFiles)}`] : []),
   ];
   const old = replica.deleteRequested ? 'a new pod was asked for' : `it ${outdated.join(' and ')}`;
   const field = 'spec.updateStrategy.rollingUpdate';
@@ -92,8 +92,8 @@ function updateReasons(replica: Replica, view: WorkloadView, facts: Facts): Wait
 
   const ahead = [...plan.intents].flatMap(([other, { to }]) => (to === 'update' || to === 'delete' ? [other] : []));
   const ids = new Set([...podIndex.missing, ...[...plan.usingBudget, ...ahead].map(({ ordinal }) => ordinal)]);
-  const names = [...ids].filter((id) => id !== replica.ordinal).map((id) => memberName(settings.set.metadata.name, id));
-  const busy = names.length > 0 ? `; it waits for ${few(names)}` : '';
+  const names = [...ids].filter((id) => id !== replica.ordinal).map((id) => serverNameOf(settings.set.metadata.name, id));
+  const busy = names.length > 0 ? `; it waits for ${firstFew(names)}` : '';
   const message = `${old}, and maxUnavailable lets ${settings.updateBudget} be out of service at a time${busy}`;
   return [waiting('UpdateBudget', message, names[0] && `shardkit why ${names[0]} -n ${facts.namespace}`)];
 }
@@ -103,7 +103,7 @@ function isPartitioned(replica: Replica, { podIndex: { settings, updateQueue, ou
   return updateQueue.indexOf(replica) >= outdated - settings.partition;
 }
 
-function inPlaceUpdateReason({ pod }: Replica, { nowMs }: Facts): WaitReason {
+function inPlaceUpdateReason({ pod }: Replica, { nowMs }: ServerFacts): WaitReason {
   const graceMs = graceEndMs(pod);
   if (graceMs !== undefined && graceMs > nowMs) {
     const message = 'it is out of service for gracePeriodSeconds, and is then updated in place';
@@ -115,11 +115,11 @@ function inPlaceUpdateReason({ pod }: Replica, { nowMs }: Facts): WaitReason {
     : waiting('UpdatingInPlace', 'it is being updated in place, and its node has not finished');
 }
 
-function availabilityReasons(replica: Replica, { podIndex }: WorkloadView, facts: Facts): WaitReason[] {
+function availabilityReasons(replica: Replica, { podIndex }: WorkloadView, facts: ServerFacts): WaitReason[] {
   const { availableAtMs, stableAtMs, pod } = replica;
   const { nowMs } = facts;
   if (replica.updated && podIndex.pendingOrdinals.size > 0 && replica.crash && isCrashing(replica, nowMs)) {
-    return troublesOf(pod).length > 0 ? [] : [problemReason(replica.crash, pod, facts)];
+    return podProblemsOf(pod).length > 0 ? [] : [problemReason(replica.crash, pod, facts)];
   }
   if (availableAtMs === Infinity) return [];
   if (

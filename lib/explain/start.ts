@@ -1,17 +1,17 @@
 import type { Event, Pod } from 'kubernetes-types/core/v1';
-import { findCondition, isTrue } from '../api/kubernetes/conditions';
 import { Gate } from '../api/game-server/keys';
-import { endingOf, type Trouble, troublesOf } from '../api/kubernetes/pod-problems';
+import { findCondition, isTrue } from '../api/kubernetes/conditions';
+import type { Stored } from '../api/kubernetes/object';
+import { describeTermination, type PodProblem, podProblemsOf } from '../api/kubernetes/pod-problems';
 import { allContainersOf, containerStatusOf } from '../api/kubernetes/pods';
 import { holdsOf } from '../api/stateful-set/readiness-holds';
-import type { Stored } from '../api/kubernetes/object';
 import { startGateHolding, startWaitText } from '../api/stateful-set/start-order';
-import { predatesUpdate, isUpdating } from '../controllers/stateful-set/policy/in-place-progress';
+import { isUpdating, predatesUpdate } from '../controllers/stateful-set/policy/in-place-progress';
 import { currentWaitsOf } from '../controllers/stateful-set/policy/start-order';
-import { type Facts, type WaitReason, stuck, waiting } from './facts';
+import { type ServerFacts, stuck, waiting, type WaitReason } from './facts';
 
 /** What keeps a pod from running and being Ready: its node, its volumes, its containers and its gates. */
-export function startReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
+export function startReasons(pod: Stored<Pod>, facts: ServerFacts): WaitReason[] {
   const node = nodeReasons(pod, facts);
   const { phase, conditions, reason, message } = pod.status ?? {};
   if (pod.metadata.deletionTimestamp || isTrue(conditions, 'Ready')) return node;
@@ -19,7 +19,7 @@ export function startReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
     const ended = `its pod has ended (${message ?? reason ?? phase}), and a new one follows`;
     return [...node, waiting('PodEnded', ended + terminationMessagesOf(pod))];
   }
-  const problems = troublesOf(pod).filter((problem) => !(isUpdating(pod) && predatesUpdate(problem, pod)));
+  const problems = podProblemsOf(pod).filter((problem) => !(isUpdating(pod) && predatesUpdate(problem, pod)));
   const causes = [
     ...node,
     ...volumeReasons(pod, facts),
@@ -40,15 +40,15 @@ function terminationMessagesOf(pod: Pod): string {
   const endings = allContainersOf(pod.spec).flatMap(({ name }) => {
     const { ready, state, lastState } = containerStatusOf(pod, name) ?? {};
     const end = state?.terminated ?? lastState?.terminated;
-    return !ready && end?.message ? `; container ${name} last ${endingOf(end)}` : [];
+    return !ready && end?.message ? `; container ${name} last ${describeTermination(end)}` : [];
   });
   return endings.join('');
 }
 
 export function problemReason(
-  { reason, message, container, excusedUntilMs = 0 }: Trouble,
+  { reason, message, container, ignoreUntilMs = 0 }: PodProblem,
   pod: Stored<Pod>,
-  facts: Facts,
+  facts: ServerFacts,
 ): WaitReason {
   const ended = containerStatusOf(pod, container ?? '');
   const outOfMemory = (ended?.state?.terminated ?? ended?.lastState?.terminated)?.reason === 'OOMKilled';
@@ -60,10 +60,10 @@ export function problemReason(
       ? "raise the container's memory limit"
       : `kubectl -n ${facts.namespace} logs ${facts.name} -c ${container} --previous`,
   };
-  return (facts.nowMs < excusedUntilMs ? waiting : stuck)(reason, `its pod ${message}`, remedies[reason]);
+  return (facts.nowMs < ignoreUntilMs ? waiting : stuck)(reason, `its pod ${message}`, remedies[reason]);
 }
 
-function nodeReasons({ spec }: Pod, { node, server }: Facts): WaitReason[] {
+function nodeReasons({ spec }: Pod, { node, server }: ServerFacts): WaitReason[] {
   if (!spec?.nodeName) return [];
   const ready = findCondition(node?.status?.conditions, 'Ready');
   const error = ready && ready.status !== 'True' ? ready : findCondition(server?.status?.conditions, 'NodeNormal');
@@ -74,7 +74,7 @@ function nodeReasons({ spec }: Pod, { node, server }: Facts): WaitReason[] {
   ];
 }
 
-function volumeReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
+function volumeReasons(pod: Stored<Pod>, facts: ServerFacts): WaitReason[] {
   if (pod.status?.phase !== 'Pending') return [];
   const names = (pod.spec?.volumes ?? []).flatMap(
     ({ persistentVolumeClaim }) => persistentVolumeClaim?.claimName ?? [],
@@ -104,7 +104,7 @@ function hasSandbox({ status }: Pod): boolean {
 }
 
 /** The start-up step that a healthy pod has reached. */
-function stepReasons(pod: Stored<Pod>, facts: Facts): WaitReason[] {
+function stepReasons(pod: Stored<Pod>, facts: ServerFacts): WaitReason[] {
   const { spec, status } = pod;
   if (spec?.schedulingGates?.length) {
     const gates = spec.schedulingGates.map(({ name }) => name).join(', ');
@@ -153,7 +153,7 @@ function gateReasons(pod: Pod): WaitReason[] {
  * The latest warning about an object. It is matched by UID, since the events of an earlier pod of this name last an
  * hour.
  */
-function lastWarning({ events = [] }: Facts, uid: string, reasons?: string[], fieldPath?: string): Event | undefined {
+function lastWarning({ events = [] }: ServerFacts, uid: string, reasons?: string[], fieldPath?: string): Event | undefined {
   const timeOf = (event: Event): string =>
     event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? '';
   return events

@@ -1,19 +1,19 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { findCondition, timestamp } from '../api/kubernetes/conditions';
-import { sameJson } from '../support/equality';
-import { drainNoticeOn, isProtected, protectionOf, WANTED_FOR_ANNOTATION } from '../api/protection';
 import type { Stored } from '../api/kubernetes/object';
-import { occupancyOf } from '../controllers/protection/policy/occupancy';
+import { drainNoticeOn, isProtected, protectionOf, WANTED_FOR_ANNOTATION } from '../api/protection';
 import { SLOW_NETWORK } from '../controllers/game-server/policy/server-status';
 import { stateOf } from '../controllers/game-server/policy/state';
+import { occupancyOf } from '../controllers/protection/policy/occupancy';
 import { isResizeStuck, STORAGE_SIZED } from '../controllers/stateful-set/policy/claim-size';
+import { sameJson } from '../support/equality';
 import { absenceReason } from './absence';
-import { type Facts, intended, type WaitReason, stuck, waiting } from './facts';
+import { intended, type ServerFacts, stuck, waiting, type WaitReason } from './facts';
 import { isDown } from './platform';
 import { readinessOf, UNOBSERVED } from './readiness';
-import { type WorkloadView, workloadViewOf } from './workload-view';
-import { startReasons } from './start';
 import { rolloutReasons } from './rollout';
+import { startReasons } from './start';
+import { type WorkloadView, workloadViewOf } from './workload-view';
 
 export interface Explanation {
   readonly name: string;
@@ -32,7 +32,7 @@ const LEVELS = ['stuck', 'waiting', 'intended'];
  * Everything that a server is waiting for. The messages quote untrusted text from the cluster, so display them as plain
  * text.
  */
-export function explain(facts: Facts): Explanation {
+export function explain(facts: ServerFacts): Explanation {
   const { name, namespace } = facts;
   const pod = facts.pods.find(({ metadata }) => metadata.name === name);
   const view = workloadViewOf(facts);
@@ -62,7 +62,7 @@ const WITHOUT = {
   daemon: 'players are not counted and service qualities are not probed',
 };
 
-function platformReasons({ platform = [], set }: Facts): WaitReason[] {
+function platformReasons({ platform = [], set }: ServerFacts): WaitReason[] {
   const needed = {
     'workload-manager': true,
     'game-manager': !!set,
@@ -83,7 +83,7 @@ function platformReasons({ platform = [], set }: Facts): WaitReason[] {
 }
 
 /** What blocks the whole set. A stall that another pod causes, or that this pod's own reasons cover, is left out. */
-function setReasons({ set, workload, server }: Facts): WaitReason[] {
+function setReasons({ set, workload, server }: ServerFacts): WaitReason[] {
   const top = set ?? workload;
   if (!top) return [stuck('NoSet', 'its set no longer exists, so nothing looks after it', 'deploy the set again')];
   const { state, reason, message } = readinessOf(top);
@@ -101,13 +101,13 @@ function setReasons({ set, workload, server }: Facts): WaitReason[] {
   return repeats && workload?.status?.updateRevision ? [] : [stuck(reason, `its set cannot be acted on: ${message}`)];
 }
 
-function probingReasons({ set }: Facts): WaitReason[] {
+function probingReasons({ set }: ServerFacts): WaitReason[] {
   const { reason, message } = findCondition(set?.status?.conditions, 'Probing') ?? {};
   if (reason !== 'ProbeCannotRun') return [];
   return [stuck(reason, `in its set, ${message}`, 'correct the command, or add its program to the image')];
 }
 
-function sizeReasons({ workload, claims, namespace }: Facts, view: WorkloadView | undefined): WaitReason[] {
+function sizeReasons({ workload, claims, namespace }: ServerFacts, view: WorkloadView | undefined): WaitReason[] {
   const { reason = '', message = '' } = findCondition(workload?.status?.conditions, STORAGE_SIZED) ?? {};
   // Only the workload manager sees a refused expansion, so take that from its condition.
   const refusal = isResizeStuck(reason) ? [stuck(reason, `in its set, ${message}`)] : [];
@@ -120,7 +120,7 @@ function sizeReasons({ workload, claims, namespace }: Facts, view: WorkloadView 
   });
 }
 
-function terminationReasons({ metadata }: Stored<Pod>, { nowMs }: Facts): WaitReason[] {
+function terminationReasons({ metadata }: Stored<Pod>, { nowMs }: ServerFacts): WaitReason[] {
   const { deletionTimestamp: deadline, finalizers = [] } = metadata;
   if (!deadline) return [];
   const overdueMs = nowMs - Date.parse(deadline);
@@ -141,7 +141,7 @@ const DISRUPTION_NAMES = new Map([
   ['NodeDrain', 'the drain of its node'],
 ]);
 
-function protectionReasons(pod: Stored<Pod>, { set, server, nowMs }: Facts): WaitReason[] {
+function protectionReasons(pod: Stored<Pod>, { set, server, nowMs }: ServerFacts): WaitReason[] {
   if (pod.metadata.deletionTimestamp) return [];
   const notice = drainNoticeOn(pod);
   const purpose = notice?.reason ?? pod.metadata.annotations?.[WANTED_FOR_ANNOTATION];
@@ -159,7 +159,7 @@ function protectionReasons(pod: Stored<Pod>, { set, server, nowMs }: Facts): Wai
   return [notice ? { ...reason, until: timestamp(Date.parse(notice.until)) } : reason];
 }
 
-function networkReasons(pod: Stored<Pod>, { server, set }: Facts): WaitReason[] {
+function networkReasons(pod: Stored<Pod>, { server, set }: ServerFacts): WaitReason[] {
   if (pod.metadata.deletionTimestamp || !set?.spec.network) return [];
   const error = findCondition(server?.status?.conditions, 'NetworkNormal');
   if (error?.status === 'False') {

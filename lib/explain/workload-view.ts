@@ -1,12 +1,12 @@
 import { findCondition } from '../api/kubernetes/conditions';
-import { idOf, memberName } from '../api/kubernetes/names';
+import { idOf, serverNameOf } from '../api/kubernetes/names';
 import { claimName } from '../controllers/stateful-set/policy/claims';
 import { decide, type ReconcilePlan } from '../controllers/stateful-set/policy/decide';
+import { PodIndex } from '../controllers/stateful-set/policy/pod-index';
 import { isUnavailable, type Replica } from '../controllers/stateful-set/policy/replica';
 import { RevisionHistory, templateIn } from '../controllers/stateful-set/policy/revisions';
-import { PodIndex } from '../controllers/stateful-set/policy/pod-index';
 import { settingsOf } from '../controllers/stateful-set/policy/settings';
-import type { Facts } from './facts';
+import type { ServerFacts } from './facts';
 
 /** A server's place in its workload, computed with the StatefulSet controller's own decision functions. */
 export interface WorkloadView {
@@ -26,7 +26,7 @@ export function workloadViewOf({
   claims = [],
   revisions = [],
   nowMs,
-}: Facts): WorkloadView | undefined {
+}: ServerFacts): WorkloadView | undefined {
   const { updateRevision, currentRevision, conditions } = workload?.status ?? {};
   if (!workload || !updateRevision || findCondition(conditions, 'Stalled')?.reason === 'InvalidSpec') return undefined;
   const set = workload.metadata.name;
@@ -54,6 +54,6 @@ export function workloadViewOf({
   const unavailableOthers = [...podIndex.missing, ...unavailable.map(({ ordinal }) => ordinal)]
     .filter((other) => other !== id)
     .sort((a, b) => a - b)
-    .map((other) => ({ id: other, name: memberName(set, other) }));
+    .map((other) => ({ id: other, name: serverNameOf(set, other) }));
   return { id, podIndex, plan: decide(podIndex, nowMs), replica: podIndex.replica(id), unavailableOthers };
 }

@@ -1,9 +1,9 @@
 import { type BaseImage, fetchBase } from './base';
 import { HOST_ENV } from './host-runtime';
+import type { ImageInputs } from './inputs';
 import { compress } from './layer';
-import { type OciContent, contentOf, descriptorOf, digestOf, hostArchitecture, MediaType } from './oci';
 import type { OciImage, PlatformImage } from './oci';
-import type { ImageInputs } from './recipe';
+import { contentOf, descriptorOf, digestOf, hostArchitecture, MediaType, type OciContent } from './oci';
 import type { DockerEnvironment } from './registry/credentials';
 import { RegistryRepository } from './registry/repository';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { type OciContent, MediaType, type OciPlatform } from './oci';
-import { DIGEST, formatReference, type Reference } from '../support/image-reference';
+import { DIGEST, formatReference, type ImageReference } from '../support/image-reference';
+import { MediaType, type OciContent, type OciPlatform } from './oci';
 import type { RegistryRepository } from './registry/repository';
 
 const descriptor = z.object({ mediaType: z.string(), digest: z.string().regex(DIGEST), size: z.int().nonnegative() });
@@ -23,7 +23,7 @@ export interface BaseImage {
 }
 
 /** Fetches the base's Linux images. Windows images and build attestations are skipped. */
-export async function fetchBase(repository: RegistryRepository, base: Reference): Promise<BaseImage[]> {
+export async function fetchBase(repository: RegistryRepository, base: ImageReference): Promise<BaseImage[]> {
   const name = formatReference(base);
   const parse = <T>(schema: z.ZodType<T>, data: Buffer): T => {
     try {

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { gzipSync } from 'fflate';
+import { createHash } from 'node:crypto';
 import { readBundles } from './bundles';
 import { tar } from './tar';
 

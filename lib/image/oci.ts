@@ -1,5 +1,5 @@
+import type { ImageReference } from '../support/image-reference';
 import { sha256 } from './layer';
-import type { Reference } from '../support/image-reference';
 
 export const MediaType = {
   index: 'application/vnd.oci.image.index.v1+json',
@@ -26,7 +26,7 @@ export interface OciPlatform {
 /** A manifest, configuration or layer. A base image's layer is downloaded only when `read` is called. */
 export interface OciContent extends OciDescriptor {
   /** The repository that already holds it, if any. */
-  readonly origin?: Reference;
+  readonly origin?: ImageReference;
   read(): Iterable<Buffer> | AsyncIterable<Buffer>;
 }
 

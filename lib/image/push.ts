@@ -1,5 +1,5 @@
 import { assemble } from './assemble';
-import { type BuiltImage, type ImageBuild, resultOf, targetReferenceOf, transfersOf } from './job';
+import { type BuiltImage, builtImageOf, type ImageBuild, targetReferenceOf, transfersOf } from './image-build';
 import { withProgress } from './oci';
 import { RegistryRepository } from './registry/repository';
 
@@ -8,8 +8,8 @@ const PARALLEL_UPLOADS = 4;
 /** Builds the image and publishes it. The tag is written last, so an interrupted push never leaves half an image. */
 export async function pushImage(job: ImageBuild): Promise<BuiltImage> {
   const target = targetReferenceOf(job);
-  const { base } = job.recipe;
-  const image = await assemble(job.recipe, job.env);
+  const { base } = job.inputs;
+  const image = await assemble(job.inputs, job.env);
   const mountFrom = 'image' in base && base.image.registry === target.registry ? base.image.path : undefined;
   const repository = new RegistryRepository(target, job.env, { push: true, mountFrom });
 
@@ -28,5 +28,5 @@ export async function pushImage(job: ImageBuild): Promise<BuiltImage> {
     if (manifest !== image.root) await repository.ensureManifest(manifest.digest, manifest);
   }
   await repository.ensureManifest(target.tag, image.root);
-  return resultOf(job, image);
+  return builtImageOf(job, image);
 }

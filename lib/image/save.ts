@@ -1,10 +1,10 @@
 import { createWriteStream, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
-import { assemble } from './assemble';
-import { type BuiltImage, type ImageBuild, resultOf, targetReferenceOf, transfersOf } from './job';
-import { type OciContent, type OciDescriptor, descriptorOf, hostArchitecture, type OciImage, MediaType } from './oci';
 import { formatReference } from '../support/image-reference';
+import { assemble } from './assemble';
+import { type BuiltImage, builtImageOf, type ImageBuild, targetReferenceOf, transfersOf } from './image-build';
+import { descriptorOf, hostArchitecture, MediaType, type OciContent, type OciDescriptor, type OciImage } from './oci';
 import { type StreamedTarEntry, streamTar } from './tar';
 
 function pathOf({ digest }: OciDescriptor): string {
@@ -50,7 +50,7 @@ export async function saveImage(file: string, job: ImageBuild): Promise<BuiltIma
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
     throw new Error(`${file} is not a regular file; name the archive to write, such as shardkit.tar`);
   }
-  const image = await assemble(job.recipe, job.env);
+  const image = await assemble(job.inputs, job.env);
   const partialFile = `${file}.${process.pid}.partial`;
   try {
     await pipeline(streamTar(archiveEntries(image, job)), createWriteStream(partialFile));
@@ -60,5 +60,5 @@ export async function saveImage(file: string, job: ImageBuild): Promise<BuiltIma
     const { syscall, message } = cause as NodeJS.ErrnoException;
     throw syscall ? new Error(`cannot write ${file}: ${message.replace(/, \w+ '.*/, '')}`, { cause }) : cause;
   }
-  return resultOf(job, image);
+  return builtImageOf(job, image);
 }

@@ -1,8 +1,8 @@
-import { isIP } from 'node:net';
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import type { Address } from '../api/game-server/schema';
+import { isIP } from 'node:net';
+import type { Address } from '../api/game-server';
 import { NetworkKey } from './keys';
-import { type ServerAddresses, type NetworkPending, stuck, waiting } from './provider';
+import { type NetworkPending, type ServerAddresses, stuck, waiting } from './provider';
 import { itemsOf } from './settings/setting';
 
 export type IpFamily = 'IPv4' | 'IPv6';

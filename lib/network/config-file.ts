@@ -1,15 +1,15 @@
 import { parse } from 'smol-toml';
-import { isFields } from '../support/json';
+import { isJsonObject } from '../support/json';
 import { decodeText } from '../support/saved-text';
 import {
-  type PortRange,
-  type PortRangeName,
-  PROVIDER_NAMES,
-  type ProviderConfig,
-  providerConfig,
-  RANGE_NAMES,
-  rangeProblem,
-  RANGES,
+    type PortRange,
+    type PortRangeName,
+    PROVIDER_NAMES,
+    type ProviderConfig,
+    providerConfig,
+    RANGE_NAMES,
+    rangeProblem,
+    RANGES,
 } from './config';
 import { hint } from './settings/parse';
 
@@ -57,6 +57,6 @@ function rangeIn(values: ReadonlyMap<string, unknown>, name: PortRangeName): Por
 
 function leavesOf(table: object, prefix = ''): [string, unknown][] {
   return Object.entries(table).flatMap(([key, value]: [string, unknown]): [string, unknown][] =>
-    isFields(value) && !(value instanceof Date) ? leavesOf(value, `${prefix}${key}.`) : [[prefix + key, value]],
+    isJsonObject(value) && !(value instanceof Date) ? leavesOf(value, `${prefix}${key}.`) : [[prefix + key, value]],
   );
 }

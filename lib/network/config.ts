@@ -1,4 +1,4 @@
-import { type FieldError, errorIf } from '../support/field-error';
+import { errorIf, type FieldError } from '../support/field-error';
 import { hint } from './settings/parse';
 
 /** The tables of the provider configuration, and whether each is on by default. */

@@ -1,10 +1,10 @@
+import type { NetworkSpec } from '../api/game-server-set';
 import { sameJson } from '../support/equality';
-import type { NetworkSpec } from '../api/game-server-set/schema';
 import { readNetwork } from './network-spec';
 import { providerOf } from './providers';
 import { BadValue } from './settings/codecs';
 import { hint, readSettings } from './settings/parse';
-import type { DeclaredContainer, ConfEntry, Setting } from './settings/setting';
+import type { ConfEntry, DeclaredContainer, Setting } from './settings/setting';
 
 let last: { readonly input: string; readonly output: string } | undefined;
 

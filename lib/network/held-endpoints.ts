@@ -3,11 +3,11 @@
 import type { Service } from 'kubernetes-types/core/v1';
 import type { Endpoint, EndpointSlice } from 'kubernetes-types/discovery/v1';
 import { isTrue } from '../api/kubernetes/conditions';
-import { Pods } from '../api/kubernetes/resources';
+import type { Stored } from '../api/kubernetes/object';
 import { ownerReference } from '../api/kubernetes/ownership';
 import { allContainersOf } from '../api/kubernetes/pods';
+import { Pods } from '../api/kubernetes/resources';
 import { isProtected } from '../api/protection';
-import type { Stored } from '../api/kubernetes/object';
 import type { ServedSet } from './service-hold';
 import { isStableService } from './stable-service';
 

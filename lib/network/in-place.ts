@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { isTrue } from '../api/kubernetes/conditions';
+import type { GameServerSet } from '../api/game-server-set';
 import { Annotation, Label } from '../api/game-server/keys';
-import type { GameServerSet } from '../api/game-server-set/schema';
+import { isTrue } from '../api/kubernetes/conditions';
 
 // `AllowNotReadyContainers`: the blocker label delays an in-place update until the server's Services publish endpoints
 // that are not Ready.

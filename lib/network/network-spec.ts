@@ -1,11 +1,11 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { NetworkSpec } from '../api/game-server-set';
 import { sameJson } from '../support/equality';
 import type { FieldError } from '../support/field-error';
-import type { NetworkSpec } from '../api/game-server-set/schema';
 import type { NetworkProviderName } from './config';
 import type { AnyProvider } from './provider';
 import { providerOf, PROVIDERS } from './providers';
-import { entriesOf, type NetworkProblems, hint, type ParsedSettings, readSettings } from './settings/parse';
+import { entriesOf, hint, type NetworkProblems, type ParsedSettings, readSettings } from './settings/parse';
 
 // Parsing and validation of a set's `network` block. Nothing here reads the cluster.
 
@@ -58,7 +58,7 @@ export function readNetwork(
 }
 
 /** No server can run with an error. A warning is about something ignored. Paths are relative to the block. */
-export function networkFindings(
+export function networkProblemsOf(
   network: NetworkSpec | undefined,
   template?: PodTemplateSpec,
   enabled?: readonly NetworkProviderName[],

@@ -1,15 +1,15 @@
 import type { ServiceSpec } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { Services } from '../api/kubernetes/resources';
-import { digestOf, sameJson } from '../support/equality';
-import { type Fields, parsedJson } from '../support/json';
-import { withKeeper } from '../api/game-server-set/keeper';
-import { StatefulSets } from '../api/stateful-set/schema';
-import { controllerOf } from '../api/kubernetes/ownership';
+import { withWorkloadOwner } from '../api/game-server-set/workload-owner';
 import { apiVersionOf, type KubeObject, type Resource, type Stored } from '../api/kubernetes/object';
+import { controllerOf } from '../api/kubernetes/ownership';
+import { Services } from '../api/kubernetes/resources';
+import { StatefulSets } from '../api/stateful-set';
+import { digestOf, sameJson } from '../support/equality';
+import { type JsonObject, parsedJson } from '../support/json';
 import type { AssignedPort } from './allocator';
 import { NetworkKey } from './keys';
-import { type NetworkPending, stuck, waiting, type DesiredObject } from './provider';
+import { type DesiredObject, type NetworkPending, stuck, waiting } from './provider';
 import type { StringMap } from './settings/setting';
 
 // Compares the objects that a network needs with those that exist.
@@ -56,7 +56,7 @@ export function compare(
   const isReparented = owner && controllerOf(existing ?? {})?.uid !== owner.uid;
   const kept = (): OwnerReference[] =>
     owners.filter(({ controller, kind }) => !controller && kind !== StatefulSets.kind);
-  const ownerReferences = withKeeper(isReparented ? [owner, ...kept()] : owners, workloadOwner);
+  const ownerReferences = withWorkloadOwner(isReparented ? [owner, ...kept()] : owners, workloadOwner);
   if (!existing) {
     const metadata = { name, namespace, labels, annotations, ...(ownerReferences.length > 0 && { ownerReferences }) };
     const object = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
@@ -134,13 +134,13 @@ function fieldsOf({ metadata }: ExistingObject): Record<'labels' | 'annotations'
 }
 
 function definedKeys(fields: object): string[] {
-  return Object.keys(fields).filter((key) => (fields as Fields)[key] !== undefined);
+  return Object.keys(fields).filter((key) => (fields as JsonObject)[key] !== undefined);
 }
 
 /** A merge patch that sets the wanted keys, and removes those that we wrote earlier and no longer want. */
-function changes(wantedFields: object, actualFields: object = {}, earlier: readonly string[]): Fields | undefined {
-  const [wanted, actual] = [wantedFields as Fields, actualFields as Fields];
-  const patch: Fields = {};
+function changes(wantedFields: object, actualFields: object = {}, earlier: readonly string[]): JsonObject | undefined {
+  const [wanted, actual] = [wantedFields as JsonObject, actualFields as JsonObject];
+  const patch: JsonObject = {};
   for (const key of earlier) if (wanted[key] === undefined && actual[key] !== undefined) patch[key] = null;
   for (const key of definedKeys(wanted)) {
     if (!(key === 'selector' ? sameJson : covers)(actual[key], wanted[key])) patch[key] = wanted[key];
@@ -153,10 +153,10 @@ function covers(actual: unknown, wanted: unknown): boolean {
   if (typeof wanted !== 'object' || wanted === null) return actual === wanted;
   if (typeof actual !== 'object' || actual === null) return false;
   if (Array.isArray(wanted) && (actual as unknown[]).length !== wanted.length) return false;
-  return Object.entries(wanted).every(([key, value]) => covers((actual as Fields)[key], value));
+  return Object.entries(wanted).every(([key, value]) => covers((actual as JsonObject)[key], value));
 }
 
-function servicePatch(patch: Fields, wanted: ServiceSpec, actual: ServiceSpec): Fields {
+function servicePatch(patch: JsonObject, wanted: ServiceSpec, actual: ServiceSpec): JsonObject {
   const dropped = Object.keys(actual.selector ?? {}).map((key) => [key, null]);
   // A merge patch replaces the whole list of ports. Copy each nodePort, or the API server might assign another.
   const ports = wanted.ports?.map((port) => {

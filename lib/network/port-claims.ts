@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { Service } from 'kubernetes-types/core/v1';
-import type { PortClaim } from '../api/network/port-claim';
+import { createHash } from 'node:crypto';
 import type { KubeObject, Ref } from '../api/kubernetes/object';
+import type { PortClaim } from '../api/network/port-claim';
 import { type AssignedPort, portKey } from './allocator';
 import { assignedPortsOf } from './objects';
 import { PROVIDERS } from './providers';

@@ -1,9 +1,9 @@
 import type { Node, Pod, PodSpec } from 'kubernetes-types/core/v1';
+import type { Address } from '../api/game-server';
 import type { Cause } from '../api/kubernetes/conditions';
-import type { Address } from '../api/game-server/schema';
 import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
 import type { KubeObject, Resource, Stored } from '../api/kubernetes/object';
-import type { PortRequest, PortAllocation, AssignedPort } from './allocator';
+import type { AssignedPort, PortAllocation, PortRequest } from './allocator';
 import type { NetworkProviderName, ProviderConfig } from './config';
 import type { Settings, StringMap, ValuesOf } from './settings/setting';
 

@@ -1,36 +1,36 @@
 import type { Node, Pod, ServiceSpec } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set';
+import { Label } from '../api/game-server/keys';
+import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
+import type { Resource, Stored } from '../api/kubernetes/object';
+import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
 import { Pods, Services } from '../api/kubernetes/resources';
 import { formatFieldError } from '../support/field-error';
-import { Label } from '../api/game-server/keys';
-import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
-import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
-import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
-import type { Resource, Stored } from '../api/kubernetes/object';
 import {
-  allocate,
-  type PortAllocation,
-  type AssignedPort,
-  NO_ALLOCATION,
-  type PortOccupancy,
-  portKey,
-  sameAssignedPort,
+    allocate,
+    type AssignedPort,
+    NO_ALLOCATION,
+    type PortAllocation,
+    portKey,
+    type PortOccupancy,
+    sameAssignedPort,
 } from './allocator';
 import { describeRange, type ProviderConfig } from './config';
 import { isBlockedByPorts } from './host-ports/unschedulable';
-import { isPreparingUpdate, isPastUpdate, needsNotReadyAddresses } from './in-place';
+import { isPastUpdate, isPreparingUpdate, needsNotReadyAddresses } from './in-place';
 import { NetworkKey } from './keys';
 import { isValidNetwork, notReadyContainers, outlivesPod, type ParsedNetwork } from './network-spec';
-import { compare, type ExistingObject, assignedPortsOf, obstacleIn, type Ownership, type ObjectWrite } from './objects';
+import { assignedPortsOf, compare, type ExistingObject, type ObjectWrite, obstacleIn, type Ownership } from './objects';
 import {
-  type ServerAddresses,
-  type AllocatedContext,
-  type ClusterLookup,
-  notInstalled,
-  type NetworkPending,
-  stuck,
-  waiting,
-  type DesiredObject,
+    type AllocatedContext,
+    type ClusterLookup,
+    type DesiredObject,
+    type NetworkPending,
+    notInstalled,
+    type ServerAddresses,
+    stuck,
+    waiting,
 } from './provider';
 import { type NetworkReader, serverOf } from './server';
 

@@ -1,11 +1,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { NetworkSpec } from '../api/game-server-set';
+import { Annotation, Label } from '../api/game-server/keys';
+import { idOf } from '../api/kubernetes/names';
 import { BoundedMap } from '../support/bounded-map';
 import { parsedJson } from '../support/json';
-import { Annotation, Label } from '../api/game-server/keys';
-import type { NetworkSpec } from '../api/game-server-set/schema';
-import { idOf } from '../api/kubernetes/names';
 import type { NetworkProviderName } from './config';
-import { readNetwork, type ParsedNetwork } from './network-spec';
+import { type ParsedNetwork, readNetwork } from './network-spec';
 import type { ProviderServer } from './provider';
 import type { NetworkProblems } from './settings/parse';
 

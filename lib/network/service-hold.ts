@@ -6,11 +6,11 @@
 // after its set is gone.
 import type { Pod, Service } from 'kubernetes-types/core/v1';
 import type { ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
-import { timestamp } from '../api/kubernetes/conditions';
+import type { GameServerSet } from '../api/game-server-set';
 import { Label, LAST_APPLIED, NO_PRUNING } from '../api/game-server/keys';
-import type { GameServerSet } from '../api/game-server-set/schema';
-import { HELD_LABEL, isProtected, PROTECTION_FINALIZER, protectionOf } from '../api/protection';
+import { timestamp } from '../api/kubernetes/conditions';
 import { keyOf, type Stored } from '../api/kubernetes/object';
+import { HELD_LABEL, isProtected, PROTECTION_FINALIZER, protectionOf } from '../api/protection';
 import { isStableService } from './stable-service';
 
 /** Set to "true" on a Service that must outlive its set. */

@@ -1,16 +1,16 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { Services } from '../api/kubernetes/resources';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set';
 import { Label } from '../api/game-server/keys';
-import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
-import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
-import { PROTECTION_FINALIZER } from '../api/protection';
 import type { Resource, Stored } from '../api/kubernetes/object';
+import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
+import { Services } from '../api/kubernetes/resources';
+import { PROTECTION_FINALIZER } from '../api/protection';
 import { hasOutdatedImage, isPastUpdate, needsNotReadyAddresses } from './in-place';
 import { NetworkKey, TEARDOWN_FINALIZER } from './keys';
 import { isValidNetwork, notReadyContainers, type ParsedNetwork } from './network-spec';
 import { compare, type ExistingObject, type ObjectWrite } from './objects';
-import { type ClusterLookup, notInstalled, type NetworkPending } from './provider';
+import { type ClusterLookup, type NetworkPending, notInstalled } from './provider';
 import { type NetworkReader, serverOf } from './server';
 
 export interface ObservedSetNetwork extends ClusterLookup {

@@ -1,10 +1,10 @@
 import type { ContainerPort, Pod, Service, ServicePort } from 'kubernetes-types/core/v1';
-import { sameJson } from '../support/equality';
+import type { GameServerSet } from '../api/game-server-set';
 import { Label } from '../api/game-server/keys';
-import type { GameServerSet } from '../api/game-server-set/schema';
-import { memberName } from '../api/kubernetes/names';
+import { serverNameOf } from '../api/kubernetes/names';
 import { gameContainerIn } from '../api/kubernetes/pods';
 import { containersOf } from '../api/probes/quality-validation';
+import { sameJson } from '../support/equality';
 
 /** On a dedicated server's Service: its ports whose `targetPort` we have changed, such as `7778/UDP`. */
 const REDIRECTED = 'shardkit.dev/redirected-ports';
@@ -12,7 +12,7 @@ const REDIRECTED = 'shardkit.dev/redirected-ports';
 /** The Service that a `DedicatedServer` writes: it has the set's name, and selects its one pod. */
 export function isStableService({ metadata, spec }: Service): boolean {
   const { [Label.ownerSet]: set, [Label.podName]: pod } = spec?.selector ?? {};
-  return set !== undefined && set === metadata?.name && pod === memberName(set, 0);
+  return set !== undefined && set === metadata?.name && pod === serverNameOf(set, 0);
 }
 
 const slotOf = (port: number, protocol = 'TCP'): string => `${port}/${protocol}`;

@@ -1,22 +1,22 @@
 // Plans the adoption of the network objects that OpenKruiseGame created, without changing any port.
 import type { Node, Pod, Service, ServicePort } from 'kubernetes-types/core/v1';
+import type { Address } from '../api/game-server';
+import { type GameServerSet, GameServerSets } from '../api/game-server-set';
+import { Annotation, Label } from '../api/game-server/keys';
+import type { Resource, Stored } from '../api/kubernetes/object';
+import { controllerReference } from '../api/kubernetes/ownership';
 import { Pods, Services } from '../api/kubernetes/resources';
 import { endpointsOf } from '../api/network/endpoints';
 import { sameJson } from '../support/equality';
 import { formatFieldError } from '../support/field-error';
-import { type Fields, parsedJson, valueAt } from '../support/json';
-import { Annotation, Label } from '../api/game-server/keys';
-import type { Address } from '../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../api/game-server-set/schema';
-import { controllerReference } from '../api/kubernetes/ownership';
-import type { Resource, Stored } from '../api/kubernetes/object';
-import { type PortRequest, type PortAllocation, NO_ALLOCATION, portKey } from './allocator';
-import { portsInUse } from './port-claims';
+import { type JsonObject, parsedJson, valueAt } from '../support/json';
+import { NO_ALLOCATION, type PortAllocation, portKey, type PortRequest } from './allocator';
 import type { ProviderConfig } from './config';
 import { NetworkKey } from './keys';
 import { isValidNetwork, type ParsedNetwork } from './network-spec';
 import { compare, type ExistingObject, type Ownership } from './objects';
-import type { ClusterLookup, ProviderContext, DesiredObject } from './provider';
+import { portsInUse } from './port-claims';
+import type { ClusterLookup, DesiredObject, ProviderContext } from './provider';
 import { NetworkReader, serverOf } from './server';
 
 export interface NetworkFacts extends ClusterLookup {
@@ -154,7 +154,7 @@ function takeObject(
   const { write, pending } = compare(wanted, { ...object, metadata }, ownership);
   if (pending?.stuck) return void takeover.obstacles.push(pending.message);
   if (write?.verb !== 'patch') return;
-  const spec = (valueAt(write.patch, ['spec']) ?? {}) as Fields;
+  const spec = (valueAt(write.patch, ['spec']) ?? {}) as JsonObject;
   const numbersOf = (ports: unknown): string[] =>
     (ports as ServicePort[]).map(({ port, protocol, targetPort }) => `${port}/${protocol} ${targetPort}`).sort();
   const movesPorts =

@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { firstAddress } from '../api/network/first-address';
-import { parsedJson } from '../support/json';
+import type { NetworkStatus } from '../api/game-server';
 import { Annotation, Label } from '../api/game-server/keys';
-import type { NetworkStatus } from '../api/game-server/schema';
+import { firstAddress } from '../api/network/first-address';
 import type { NetworkView } from '../api/network/view';
+import { parsedJson } from '../support/json';
 import { NetworkKey } from './keys';
 import { providerOf } from './providers';
 import type { ServerNetworkPlan } from './server-plan';

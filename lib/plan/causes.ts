@@ -1,13 +1,13 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import { Annotation } from '../api/game-server/keys';
+import type { Difference } from '../api/pod-template/diff';
+import type { StatefulSetSpec } from '../api/stateful-set';
+import { rollingUpdateOf } from '../api/stateful-set/validation';
+import type { WorkloadSettings } from '../controllers/stateful-set/policy/settings';
 import { formatPath, type Path } from '../support/field-error';
 import { IdSet } from '../support/id-set';
-import { Annotation } from '../api/game-server/keys';
-import { rollingUpdateOf } from '../api/stateful-set/validation';
-import type { StatefulSetSpec } from '../api/stateful-set/schema';
-import type { Difference } from '../api/pod-template/diff';
-import type { WorkloadSettings } from '../controllers/stateful-set/policy/settings';
-import type { Cause } from './outcome';
-import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+import { fieldsOf, heldBy, type PlannedSet, reservedBy } from './planned-set';
+import type { FieldChange } from './prediction';
 
 const NETWORK_FIELDS = new Map<unknown, string>([
   [Annotation.networkType, 'spec.network.networkType'],
@@ -15,7 +15,7 @@ const NETWORK_FIELDS = new Map<unknown, string>([
 ]);
 
 /** A difference between two pod templates, as a field of the set. */
-export function templateCause(set: Subject, difference: Difference, before: PodTemplateSpec): Cause {
+export function templateCause(set: PlannedSet, difference: Difference, before: PodTemplateSpec): FieldChange {
   const { path } = difference;
   const ofNetwork = set.kind === 'GameServerSet' && difference.kind === 'annotations' && NETWORK_FIELDS.get(path[2]);
   const field = ofNetwork || templateField(set, path);
@@ -24,22 +24,22 @@ export function templateCause(set: Subject, difference: Difference, before: PodT
   return { field, from: before.spec?.containers[Number(path[2])]?.image, to: difference.image };
 }
 
-export function templateField(set: Subject, path: Path): string {
+export function templateField(set: PlannedSet, path: Path): string {
   return formatPath(['spec', fieldsOf(set).template, ...path]);
 }
 
 /** The field for a file whose content has changed. It ends in `digests` for a file that differs from id to id. */
-export function fileCause({ files }: WorkloadSettings, path: string): Cause {
+export function fileCause({ files }: WorkloadSettings, path: string): FieldChange {
   const index = files.findIndex((file) => file.path === path);
   return { field: `spec.shardkit.files[${index}].${files[index]?.digests ? 'digests' : 'digest'}` };
 }
 
 /** Each entry holds its field if the edit changes that field, and is empty otherwise. */
-export type ScalingCauses = Record<'grown' | 'shrunk' | 'reserved' | 'held' | 'start', Cause[]>;
+export type ScalingCauses = Record<'grown' | 'shrunk' | 'reserved' | 'held' | 'start', FieldChange[]>;
 
 export function scalingCauses(
-  before: Subject | undefined,
-  after: Subject,
+  before: PlannedSet | undefined,
+  after: PlannedSet,
   [old, next]: readonly [StatefulSetSpec | undefined, StatefulSetSpec],
 ): ScalingCauses {
   const ids = (read: typeof heldBy): string[] =>
@@ -58,7 +58,7 @@ export function scalingCauses(
 const ROLLING = 'spec.updateStrategy.rollingUpdate';
 
 /** The edits that let a held rollout continue: leaving OnDelete, unpausing, and lowering the partition. */
-export function releasesOf(old: StatefulSetSpec, next: StatefulSetSpec): Cause[] {
+export function releasesOf(old: StatefulSetSpec, next: StatefulSetSpec): FieldChange[] {
   const [was, is] = [rollingUpdateOf(old), rollingUpdateOf(next)];
   if (next.updateStrategy?.type === 'OnDelete' || is.paused) return [];
   const [from = 0, to = 0] = [was.partition, is.partition];
@@ -70,15 +70,15 @@ export function releasesOf(old: StatefulSetSpec, next: StatefulSetSpec): Cause[]
 }
 
 /** The field that leaves a server on an old template. */
-export function holdBackCause({ rolling, paused, partition }: WorkloadSettings): Cause {
+export function holdBackCause({ rolling, paused, partition }: WorkloadSettings): FieldChange {
   if (!rolling) return { field: 'spec.updateStrategy.type', to: 'OnDelete' };
   return paused ? { field: `${ROLLING}.paused`, to: 'true' } : { field: `${ROLLING}.partition`, to: String(partition) };
 }
 
-export function policyCause({ podUpdatePolicy }: WorkloadSettings): Cause {
+export function policyCause({ podUpdatePolicy }: WorkloadSettings): FieldChange {
   return { field: `${ROLLING}.podUpdatePolicy`, to: podUpdatePolicy };
 }
 
-function edited(field: string, [from, to]: readonly (string | number | boolean)[]): Cause[] {
+function edited(field: string, [from, to]: readonly (string | number | boolean)[]): FieldChange[] {
   return from === to ? [] : [{ field, from: String(from), to: String(to) }];
 }

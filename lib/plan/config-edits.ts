@@ -1,10 +1,10 @@
 import type { ConfigMap, PodSpec, Secret, Volume } from 'kubernetes-types/core/v1';
-import { sameJson } from '../support/equality';
-import { FILES_VOLUME, type FileDigests } from '../api/stateful-set/files';
-import { allContainersOf } from '../api/kubernetes/pods';
 import type { KubeObject } from '../api/kubernetes/object';
-import type { Warning } from './outcome';
-import { type Subject, templateOf } from './subject';
+import { allContainersOf } from '../api/kubernetes/pods';
+import { type FileDigests, FILES_VOLUME } from '../api/stateful-set/files';
+import { sameJson } from '../support/equality';
+import { type PlannedSet, templateOf } from './planned-set';
+import type { PlanWarning } from './prediction';
 
 /** ConfigMaps and Secrets, by `configKey`. A plan compares their values and never shows one. */
 export type Configs = ReadonlyMap<string, Config>;
@@ -26,13 +26,13 @@ interface Use {
 }
 
 /** The `configKey` of each ConfigMap and Secret that a set's servers read. */
-export function configsReadBy(set: Subject): string[] {
+export function configsReadBy(set: PlannedSet): string[] {
   return usesOf(set).map(({ config }) => config);
 }
 
 /** A warning for each ConfigMap or Secret with a changed value that running servers have read and will keep. */
-export function configWarnings(old: Subject, next: Subject, before: Configs, after: Configs): Warning[] {
-  const filesOf = ({ spec }: Subject): FileDigests => spec?.shardkit?.files ?? [];
+export function configWarnings(old: PlannedSet, next: PlannedSet, before: Configs, after: Configs): PlanWarning[] {
+  const filesOf = ({ spec }: PlannedSet): FileDigests => spec?.shardkit?.files ?? [];
   const rolledOut = sameJson(filesOf(old), filesOf(next)) ? [] : filesOf(next).map(({ path }) => path);
 
   const stale = usesOf(old).filter(({ config, keys, file }) => {
@@ -61,7 +61,7 @@ function valuesOf(config: Config): Record<string, unknown> {
   return { ...config.binaryData, ...config.data, ...Object.fromEntries(encoded) };
 }
 
-function usesOf(set: Subject): Use[] {
+function usesOf(set: PlannedSet): Use[] {
   try {
     return usesIn(templateOf(set)?.spec, set.metadata.namespace);
   } catch {

@@ -1,34 +1,34 @@
 import type { Pod, PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { sameJson } from '../support/equality';
-import { IdSet } from '../support/id-set';
 import { Annotation, Label } from '../api/game-server/keys';
+import type { Difference } from '../api/pod-template/diff';
 import { playersOn } from '../api/probes/annotations';
 import { drainNoticeOn, isProtected, protectionOf } from '../api/protection';
 import { type StartWait, startWaitsOf } from '../api/stateful-set/start-order';
-import type { Difference } from '../api/pod-template/diff';
-import { few } from '../support/wording';
 import { isHeldByHook } from '../controllers/stateful-set/policy/hooks';
 import { editOf, restartsOf } from '../controllers/stateful-set/policy/in-place-edit';
-import type { Replica } from '../controllers/stateful-set/policy/replica';
 import type { PodCreation } from '../controllers/stateful-set/policy/new-pod';
+import type { Replica } from '../controllers/stateful-set/policy/replica';
 import { settingsOf } from '../controllers/stateful-set/policy/settings';
 import { waitsAmong } from '../controllers/stateful-set/policy/start-order';
-import { fileCause, policyCause, releasesOf, holdBackCause, scalingCauses, templateCause } from './causes';
-import type { Action, AddressFate, Cause, StepEffect, LiveServer, Step } from './outcome';
-import { withDisruptionRequested, type SimulatedPod, type Simulation } from './rehearsal';
-import type { Standing } from './standing';
-import { existingClaimsOfSet, EXISTING_CLAIMS, reservedBy, type Subject } from './subject';
+import { sameJson } from '../support/equality';
+import { IdSet } from '../support/id-set';
+import { firstFew } from '../support/wording';
+import { fileCause, holdBackCause, policyCause, releasesOf, scalingCauses, templateCause } from './causes';
+import { EXISTING_CLAIMS, existingClaimsOfSet, type PlannedSet, reservedBy } from './planned-set';
+import type { AddressChange, FieldChange, LiveServer, PlanAction, PlanStep, StepEffect } from './prediction';
+import { type SimulatedPod, type Simulation, withDisruptionRequested } from './simulation';
+import type { SetSnapshot } from './snapshot';
 
 /** What becomes of a server's address. `before` is its pod, and `after` the template of the pod that it is to have. */
-export type AddressRule = (action: Action, before: Pod, after: PodTemplateSpec | undefined) => AddressFate | undefined;
+export type AddressRule = (action: PlanAction, before: Pod, after: PodTemplateSpec | undefined) => AddressChange | undefined;
 
 export interface StepContext {
-  readonly set: Subject;
-  readonly snapshot: Standing;
+  readonly set: PlannedSet;
+  readonly snapshot: SetSnapshot;
   readonly addressOf: AddressRule;
 }
 
-const ORDER: readonly Action[] = ['stop', 'recreate', 'update', 'start', 'blocked', 'keep'];
+const ORDER: readonly PlanAction[] = ['stop', 'recreate', 'update', 'start', 'blocked', 'keep'];
 
 const REASONS = {
   Killed: 'its opsState is Kill',
@@ -38,7 +38,7 @@ const REASONS = {
 };
 
 /** Turns a simulation into steps, whose causes are fields of the manifest. */
-export function stepsOf(context: StepContext, { settings, history, create, affected }: Simulation): Step[] {
+export function stepsOf(context: StepContext, { settings, history, create, affected }: Simulation): PlanStep[] {
   const { set, snapshot, addressOf } = context;
   const old = snapshot.workload?.spec;
   const edits = scalingCauses(snapshot.set, set, [old, settings.set.spec]);
@@ -48,7 +48,7 @@ export function stepsOf(context: StepContext, { settings, history, create, affec
   const before = create.length > 0 && snapshot.workload ? settingsOf(snapshot.workload) : undefined;
 
   const switched = !sameJson(existingClaimsOfSet(set), existingClaimsOfSet(snapshot.set));
-  const causesOf = ({ revision }: Replica, differences: readonly Difference[]): Cause[] => [
+  const causesOf = ({ revision }: Replica, differences: readonly Difference[]): FieldChange[] => [
     ...differences.map((difference) =>
       switched && difference.path[1] === 'volumes'
         ? { field: EXISTING_CLAIMS }
@@ -59,7 +59,7 @@ export function stepsOf(context: StepContext, { settings, history, create, affec
   const hookOf = (hook: NonNullable<StepEffect['hook']>, pod: Pod): StepEffect['hook'] =>
     isHeldByHook(set.spec.lifecycle?.[hook], pod) ? hook : undefined;
   const waitsOn = (revision: string): StepEffect['waits'] => listed(startWaitsOf(history.template(revision)));
-  const deleting = (action: Action, { pod }: Replica, causes: Cause[], reason?: string): StepEffect => ({
+  const deleting = (action: PlanAction, { pod }: Replica, causes: FieldChange[], reason?: string): StepEffect => ({
     action,
     causes,
     reason,
@@ -108,7 +108,7 @@ export function stepsOf(context: StepContext, { settings, history, create, affec
     const decisive = all.filter(({ path }) => action.fields.some((field) => sameJson(field, path)));
     if (staleFiles.length > 0) {
       const causes = [...staleFiles.map((path) => fileCause(settings, path)), ...causesOf(replica, all)];
-      return deleting('recreate', replica, causes, `the text of ${few(staleFiles)} changes`);
+      return deleting('recreate', replica, causes, `the text of ${firstFew(staleFiles)} changes`);
     }
     const byPolicy = settings.podUpdatePolicy === 'ReCreate' && all.every(({ kind }) => kind !== 'fixed');
     return deleting('recreate', replica, [
@@ -118,7 +118,7 @@ export function stepsOf(context: StepContext, { settings, history, create, affec
   };
 
   const steps = new Steps();
-  let last: { simulated: SimulatedPod; step: Step } | undefined;
+  let last: { simulated: SimulatedPod; step: PlanStep } | undefined;
   for (const simulated of affected) {
     const step = last && isAlike(simulated, last.simulated) ? last.step : steps.for(effectOf(simulated), snapshot.live);
     step.ids.push(simulated.replica.ordinal);
@@ -140,7 +140,7 @@ function isAlike(a: SimulatedPod, b: SimulatedPod): boolean {
 }
 
 /** Deleting a set skips its hooks, and waits for its occupied servers. */
-export function stepsOfDeletion(context: StepContext, nowMs: number): Step[] {
+export function stepsOfDeletion(context: StepContext, nowMs: number): PlanStep[] {
   const { set, snapshot, addressOf } = context;
   const protection = set.kind === 'GameServerSet' ? protectionOf(set.spec) : undefined;
   const steps = new Steps();
@@ -158,9 +158,9 @@ export function stepsOfDeletion(context: StepContext, nowMs: number): Step[] {
 }
 
 class Steps {
-  private readonly steps: { readonly effect: StepEffect; readonly step: Step }[] = [];
+  private readonly steps: { readonly effect: StepEffect; readonly step: PlanStep }[] = [];
 
-  for(effect: StepEffect, live: boolean): Step {
+  for(effect: StepEffect, live: boolean): PlanStep {
     const known = this.steps.findLast((one) => sameJson(one.effect, effect));
     if (known) return known.step;
     const { action, ...rest } = effect;
@@ -169,12 +169,12 @@ class Steps {
     return step;
   }
 
-  inOrder(): Step[] {
+  inOrder(): PlanStep[] {
     return this.steps.map(({ step }) => step).sort((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
   }
 }
 
-function liveServerOf(id: number, action: Action, { set, snapshot }: StepContext, waitsUntil?: string): LiveServer {
+function liveServerOf(id: number, action: PlanAction, { set, snapshot }: StepContext, waitsUntil?: string): LiveServer {
   const [pod, server] = [snapshot.pods.get(id)!, snapshot.servers.get(id)];
   const players = playersOn(pod) ?? server?.status?.shardkit?.players;
   const outlivesPod = set.kind === 'GameServerSet' && set.spec.gameServerTemplate?.reclaimPolicy === 'Delete';

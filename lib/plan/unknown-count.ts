@@ -1,7 +1,7 @@
-import { IdSet } from '../support/id-set';
 import { MAX_REPLICAS } from '../api/stateful-set/id-validation';
-import type { Warning } from './outcome';
-import { fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+import { IdSet } from '../support/id-set';
+import { fieldsOf, heldBy, type PlannedSet, reservedBy } from './planned-set';
+import type { PlanWarning } from './prediction';
 
 // Plans for a set whose old manifest leaves `replicas` out.
 
@@ -12,7 +12,7 @@ const MAX_RESERVED = 1000;
  * The number of servers to simulate: the declared count, or else enough that one runs beyond the partition and that
  * every id with its own file exists.
  */
-export function sampleSize(set: Subject, counted: boolean): number {
+export function sampleSize(set: PlannedSet, counted: boolean): number {
   if (counted) return set.spec.replicas!;
   const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0;
   if (partition >= MAX_REPLICAS) return 1;
@@ -23,9 +23,9 @@ export function sampleSize(set: Subject, counted: boolean): number {
 }
 
 /** Warns of the servers that an edit may stop. */
-export function unknownCountWarnings(old: Subject, set: Subject, counted: boolean): Warning[] {
+export function unknownCountWarnings(old: PlannedSet, set: PlannedSet, counted: boolean): PlanWarning[] {
   const deletes = deletesWhenScaled(set);
-  const gained = (field: string, read: typeof heldBy, loses: boolean): Warning[] => {
+  const gained = (field: string, read: typeof heldBy, loses: boolean): PlanWarning[] => {
     const ids = IdSet.of(read(set)).minus(IdSet.of(read(old)));
     return ids.size > 0 ? [mayStop(`${field} gains ${ids.toString()}, so any of those that run stop`, loses)] : [];
   };
@@ -38,11 +38,11 @@ export function unknownCountWarnings(old: Subject, set: Subject, counted: boolea
   ];
 }
 
-export function deletesWhenScaled({ spec }: Subject): boolean {
+export function deletesWhenScaled({ spec }: PlannedSet): boolean {
   return spec.persistentVolumeClaimRetentionPolicy?.whenScaled === 'Delete';
 }
 
-export function mayStop(what: string, losesVolumes: boolean): Warning {
+export function mayStop(what: string, losesVolumes: boolean): PlanWarning {
   return losesVolumes
     ? { reason: 'MayStop', message: `${what}, and their volumes are deleted`, risks: ['restart', 'data-loss'] }
     : { reason: 'MayStop', message: what, risks: ['restart'] };

@@ -1,25 +1,25 @@
 import { idOf } from '../api/kubernetes/names';
-import { namesake } from '../api/pod-template/update-validation';
 import { isTooSmall, storageOf } from '../api/pod-template/claims';
+import { templateWithSameName } from '../api/pod-template/update-validation';
 import { expansionObstacle, type SizeMismatch, storageClassOf } from '../controllers/stateful-set/policy/claim-size';
 import { claimOwnerOf, claimTemplateName, isExistingClaim } from '../controllers/stateful-set/policy/claims';
-import type { Volumes } from './outcome';
-import type { Simulation } from './rehearsal';
-import type { Standing } from './standing';
-import { claimTemplatesOf, EXISTING_CLAIMS, existingClaimsOfSet, fieldsOf, type Subject, templateOf } from './subject';
+import { claimTemplatesOf, EXISTING_CLAIMS, existingClaimsOfSet, fieldsOf, type PlannedSet, templateOf } from './planned-set';
+import type { VolumeChange } from './prediction';
+import type { Simulation } from './simulation';
+import type { SetSnapshot } from './snapshot';
 
 const RETENTION = 'spec.persistentVolumeClaimRetentionPolicy';
 
 /** What an edit does to the claims that exist. */
-export function volumesOf(set: Subject, snapshot: Standing, simulation: Simulation): Volumes[] {
+export function volumesOf(set: PlannedSet, snapshot: SetSnapshot, simulation: Simulation): VolumeChange[] {
   const { settings, affected, grow } = simulation;
   const small = expansionMismatchesOf(simulation, snapshot).filter(({ reason }) => reason === 'TooSmall');
   const field = fieldsOf(set).claims;
   const stopped = affected.filter(({ replica }) => !replica.wanted).map(({ replica }) => replica.ordinal);
   const deletedIds = stopped.filter((id) => claimOwnerOf(id, settings) === 'pod');
-  const found: Volumes[] = [];
+  const found: VolumeChange[] = [];
   for (const old of snapshot.workload?.spec.volumeClaimTemplates ?? []) {
-    if (namesake(settings.claimTemplates, old)) continue;
+    if (templateWithSameName(settings.claimTemplates, old)) continue;
     const template = claimTemplateName(old);
     found.push({ fate: 'abandoned', template, ids: idsIn(snapshot, template, set), causes: [{ field }] });
   }
@@ -54,7 +54,7 @@ export function volumesOf(set: Subject, snapshot: Standing, simulation: Simulati
 }
 
 /** The size mismatches. If the StorageClasses are known, an expansion that its class forbids is reported as such. */
-export function expansionMismatchesOf({ sizeMismatches }: Simulation, { storageClasses }: Standing): SizeMismatch[] {
+export function expansionMismatchesOf({ sizeMismatches }: Simulation, { storageClasses }: SetSnapshot): SizeMismatch[] {
   return sizeMismatches.map((one) => {
     if (one.reason !== 'TooSmall' || !storageClasses) return one;
     const found = storageClasses.find(({ metadata }) => metadata?.name === storageClassOf(one.claim));
@@ -62,7 +62,7 @@ export function expansionMismatchesOf({ sizeMismatches }: Simulation, { storageC
   });
 }
 
-function existingVolumes({ set, pods, allClaims }: Standing, fate: Volumes['fate']): Volumes[] {
+function existingVolumes({ set, pods, allClaims }: SetSnapshot, fate: VolumeChange['fate']): VolumeChange[] {
   const [id = 0] = pods.keys();
   return existingClaimsOfSet(set)
     .filter(({ claimName }) => allClaims?.has(claimName) ?? true)
@@ -75,19 +75,19 @@ function existingVolumes({ set, pods, allClaims }: Standing, fate: Volumes['fate
     }));
 }
 
-function listsExistingClaim(set: Subject | undefined, name: string): boolean {
+function listsExistingClaim(set: PlannedSet | undefined, name: string): boolean {
   return existingClaimsOfSet(set).some(({ claimName }) => claimName === name);
 }
 
 /** What happens to the claims of a set that is deleted, or that `successor` replaces. */
-export function volumesOfDeletion(snapshot: Standing, successor: Subject | undefined): Volumes[] {
+export function volumesOfDeletion(snapshot: SetSnapshot, successor: PlannedSet | undefined): VolumeChange[] {
   const { volumeClaimTemplates = [], persistentVolumeClaimRetentionPolicy: policy } = snapshot.workload?.spec ?? {};
   const fate = policy?.whenDeleted === 'Delete' ? 'deleted' : successor ? 'abandoned' : 'kept';
   const causes =
     successor && fate === 'abandoned'
       ? [renameOf(snapshot.set!, successor)]
       : [{ field: `${RETENTION}.whenDeleted`, to: policy?.whenDeleted ?? 'Retain' }];
-  const made = volumeClaimTemplates.map((claimTemplate): Volumes => {
+  const made = volumeClaimTemplates.map((claimTemplate): VolumeChange => {
     const template = claimTemplateName(claimTemplate);
     const claims = snapshot.claims(template);
     // If the successor is applied together with the deletion, the claim may be deleted before the successor reserves
@@ -99,14 +99,14 @@ export function volumesOfDeletion(snapshot: Standing, successor: Subject | undef
 }
 
 /** The ids of a template's claims, without those that `heir` lists in `existingClaims`. */
-function idsIn(snapshot: Standing, template: string, successor: Subject | undefined): number[] {
+function idsIn(snapshot: SetSnapshot, template: string, successor: PlannedSet | undefined): number[] {
   const left = [...snapshot.claims(template)].filter(
     ([, { metadata }]) => !listsExistingClaim(successor, metadata.name),
   );
   return left.map(([id]) => id).sort((a, b) => a - b);
 }
 
-function renameOf({ metadata: from }: Subject, { metadata: to }: Subject): Volumes['causes'][number] {
+function renameOf({ metadata: from }: PlannedSet, { metadata: to }: PlannedSet): VolumeChange['causes'][number] {
   const part = from.name === to.name ? 'namespace' : 'name';
   return { field: `metadata.${part}`, from: from[part], to: to[part] };
 }
@@ -115,11 +115,11 @@ function renameOf({ metadata: from }: Subject, { metadata: to }: Subject): Volum
  * The new set that most looks like `old` under another name or in another namespace. Both have volumes, and they share
  * the name, the game's image or the name of a claim template.
  */
-export function successorOf(old: Subject, created: readonly Subject[]): Subject | undefined {
+export function successorOf(old: PlannedSet, created: readonly PlannedSet[]): PlannedSet | undefined {
   const claims = claimTemplatesOf(old);
-  const repositoryOf = (set: Subject): string | undefined =>
+  const repositoryOf = (set: PlannedSet): string | undefined =>
     templateOf(set)?.spec?.containers?.[0]?.image?.replace(/(:[^:/@]+)?(@.*)?$/, '');
-  let best: { set: Subject; likeness: number } | undefined;
+  let best: { set: PlannedSet; likeness: number } | undefined;
   for (const set of claims.length > 0 ? created : []) {
     const [sameName, sameNamespace] = (['name', 'namespace'] as const).map((k) => set.metadata[k] === old.metadata[k]);
     // A set of the other kind with the same name and namespace reuses the same claims.
@@ -129,7 +129,7 @@ export function successorOf(old: Subject, created: readonly Subject[]): Subject 
     const likeness =
       (sameName ? 4 : 0) +
       (repositoryOf(set) === repositoryOf(old) ? 2 : 0) +
-      (claims.some((claim) => namesake(others, claim)) ? 1 : 0);
+      (claims.some((claim) => templateWithSameName(others, claim)) ? 1 : 0);
     if (likeness > (best?.likeness ?? 0)) best = { set, likeness };
   }
   return best?.set;

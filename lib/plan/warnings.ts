@@ -1,42 +1,42 @@
-import { sameJson } from '../support/equality';
-import { IdSet } from '../support/id-set';
-import { protectionOf } from '../api/protection';
-import { namesake } from '../api/pod-template/update-validation';
-import { startWaitsOf } from '../api/stateful-set/start-order';
 import { isTooSmall, mismatchOf } from '../api/pod-template/claims';
+import { templateWithSameName } from '../api/pod-template/update-validation';
+import { protectionOf } from '../api/protection';
+import { startWaitsOf } from '../api/stateful-set/start-order';
 import { storageSized } from '../controllers/stateful-set/policy/claim-size';
 import { claimObstacle } from '../controllers/stateful-set/policy/existing-claims';
+import { sameJson } from '../support/equality';
+import { IdSet } from '../support/id-set';
 import { otherWriterOf } from './applied';
 import { releasesOf } from './causes';
-import { disturbs, type Step, type Warning } from './outcome';
-import type { Simulation } from './rehearsal';
-import type { Standing } from './standing';
-import { existingClaimsOfSet, fieldsOf, heldBy, reservedBy, type Subject } from './subject';
+import { existingClaimsOfSet, fieldsOf, heldBy, type PlannedSet, reservedBy } from './planned-set';
+import { disturbs, type PlanStep, type PlanWarning } from './prediction';
+import type { Simulation } from './simulation';
+import type { SetSnapshot } from './snapshot';
 import { deletesWhenScaled, mayStop } from './unknown-count';
 import { expansionMismatchesOf } from './volumes';
 
 export interface WarningInput {
-  readonly set: Subject;
-  readonly snapshot: Standing;
+  readonly set: PlannedSet;
+  readonly snapshot: SetSnapshot;
   readonly simulation: Simulation;
-  readonly steps: readonly Step[];
+  readonly steps: readonly PlanStep[];
 }
 
 /** What a reviewer should know beyond the steps. */
-export function warningsOf(input: WarningInput): Warning[] {
-  const rules = input.snapshot.live ? [overwritten, stalled] : [released, protectedUnseen];
+export function warningsOf(input: WarningInput): PlanWarning[] {
+  const rules = input.snapshot.live ? [overwritten, stalled] : [released, protectionWarnings];
   return [...rules, claimEdits, claimSizes, missingClaims, autoscaled, lateStartOrder].flatMap((rule) => rule(input));
 }
 
 /** Warns when the manifest overwrites a field that Kill, ReserveIds, `kubectl scale` or an autoscaler has written. */
-function overwritten({ set, snapshot: { set: live, workload }, simulation }: WarningInput): Warning[] {
+function overwritten({ set, snapshot: { set: live, workload }, simulation }: WarningInput): PlanWarning[] {
   if (!live) return [];
-  const fields: [string, (set: Subject) => string][] = [
+  const fields: [string, (set: PlannedSet) => string][] = [
     ['spec.replicas', (one) => String(one.spec.replicas ?? live.spec.replicas)],
     [fieldsOf(set).reserved, (one) => IdSet.of(reservedBy(one)).toString() || 'empty'],
     [fieldsOf(set).held, (one) => IdSet.of(heldBy(one)).toString() || 'empty'],
   ];
-  const warnings = fields.flatMap(([field, read]): Warning[] => {
+  const warnings = fields.flatMap(([field, read]): PlanWarning[] => {
     const writer = read(live) !== read(set) && otherWriterOf(live, field.split('.').slice(1));
     const message = `${field} was set to ${read(live)} by ${writer}, and the manifest makes it ${read(set)}`;
     return writer ? [{ reason: 'Overwritten', message: `${message}; leave the field out to keep it` }] : [];
@@ -49,16 +49,16 @@ function overwritten({ set, snapshot: { set: live, workload }, simulation }: War
   return [...warnings, { reason: 'IdsReturn', message }];
 }
 
-function stalled({ simulation: { down, settings }, steps }: WarningInput): Warning[] {
+function stalled({ simulation: { down, settings }, steps }: WarningInput): PlanWarning[] {
   const rolls = steps.some(({ action }) => action === 'update' || action === 'recreate');
   if (!rolls || down.length < settings.updateBudget) return [];
   const message = `the rollout waits, since ids that are not Ready use up maxUnavailable: ${IdSet.of(down).toString()}`;
   return [{ reason: 'BudgetUsedUp', message }];
 }
 
-function claimEdits({ set, snapshot, simulation: { settings, grow } }: WarningInput): Warning[] {
-  return settings.claimTemplates.flatMap((template, index): Warning[] => {
-    const old = namesake(snapshot.workload?.spec.volumeClaimTemplates ?? [], template);
+function claimEdits({ set, snapshot, simulation: { settings, grow } }: WarningInput): PlanWarning[] {
+  return settings.claimTemplates.flatMap((template, index): PlanWarning[] => {
+    const old = templateWithSameName(snapshot.workload?.spec.volumeClaimTemplates ?? [], template);
     if (!old || grow.length > 0) return [];
     const resized = !settings.resizesClaims && (isTooSmall(old, template) || isTooSmall(template, old));
     const [from, to] = [old, template].map(({ spec }) => [spec?.dataSource, spec?.dataSourceRef]);
@@ -74,7 +74,7 @@ function claimEdits({ set, snapshot, simulation: { settings, grow } }: WarningIn
 }
 
 /** One warning for each reason why claims will not have the size in the manifest. */
-function claimSizes({ snapshot, simulation }: WarningInput): Warning[] {
+function claimSizes({ snapshot, simulation }: WarningInput): PlanWarning[] {
   const all = expansionMismatchesOf(simulation, snapshot).filter(
     ({ reason }) => reason !== 'TooSmall' && reason !== 'Expanding',
   );
@@ -84,7 +84,7 @@ function claimSizes({ snapshot, simulation }: WarningInput): Warning[] {
   }));
 }
 
-function missingClaims({ set, snapshot: { allClaims } }: WarningInput): Warning[] {
+function missingClaims({ set, snapshot: { allClaims } }: WarningInput): PlanWarning[] {
   if (!allClaims) return [];
   return existingClaimsOfSet(set)
     .flatMap(({ claimName }) => claimObstacle(claimName, allClaims.get(claimName), undefined) ?? [])
@@ -93,7 +93,7 @@ function missingClaims({ set, snapshot: { allClaims } }: WarningInput): Warning[
 }
 
 /** The start-order annotation is updated in place, but only a new pod gets start gates. */
-function lateStartOrder({ snapshot: { workload }, simulation: { settings }, steps }: WarningInput): Warning[] {
+function lateStartOrder({ snapshot: { workload }, simulation: { settings }, steps }: WarningInput): PlanWarning[] {
   if (!workload || !steps.some(({ action }) => action === 'update')) return [];
   const waits = startWaitsOf(settings.set.spec.template);
   if (waits.length === 0 || sameJson(waits, startWaitsOf(workload.spec.template))) return [];
@@ -102,7 +102,7 @@ function lateStartOrder({ snapshot: { workload }, simulation: { settings }, step
 }
 
 /** Promoting a canary changes no template, but restarts most of a set. */
-function released({ snapshot: { workload }, simulation }: WarningInput): Warning[] {
+function released({ snapshot: { workload }, simulation }: WarningInput): PlanWarning[] {
   const releases = workload ? releasesOf(workload.spec, simulation.settings.set.spec) : [];
   return releases.map(({ field, from, to }) => ({
     reason: 'RolloutReleased',
@@ -111,7 +111,7 @@ function released({ snapshot: { workload }, simulation }: WarningInput): Warning
   }));
 }
 
-export function protectedUnseen({ set, steps }: Pick<WarningInput, 'set' | 'steps'>): Warning[] {
+export function protectionWarnings({ set, steps }: Pick<WarningInput, 'set' | 'steps'>): PlanWarning[] {
   const protection = set.kind === 'GameServerSet' && protectionOf(set.spec);
   if (!protection || protection.scope === 'Allocations' || !steps.some(disturbs)) return [];
   const { maxWaitSeconds } = protection;
@@ -121,7 +121,7 @@ export function protectedUnseen({ set, steps }: Pick<WarningInput, 'set' | 'step
 }
 
 /** The steps show the set before the autoscaler acts, and the autoscaler may then scale it further. */
-function autoscaled({ set, snapshot: { set: old, live }, simulation }: WarningInput): Warning[] {
+function autoscaled({ set, snapshot: { set: old, live }, simulation }: WarningInput): PlanWarning[] {
   const [before, after] = [old, set].map((one) =>
     one?.kind === 'GameServerSet' ? one.spec.shardkit?.autoscaling : undefined,
   );

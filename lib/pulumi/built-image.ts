@@ -1,9 +1,9 @@
 import { runtime } from '@pulumi/pulumi';
 import { ControllerImage } from '../constructs/controller-image';
 import { assemble } from '../image/assemble';
-import { resultOf } from '../image/job';
+import { builtImageOf } from '../image/image-build';
+import { imageInputsFor } from '../image/inputs';
 import { pushImage } from '../image/push';
-import { recipeFor } from '../image/recipe';
 import type { Props } from './inputs';
 
 /** Pushes a built image and names it by digest. A preview works out the same digest, and pushes nothing. */
@@ -11,10 +11,10 @@ export async function pinBuiltImage(props: Props, warn: (message: string) => voi
   const source = (props.image as ControllerImage | undefined)?._source;
   if (source?.kind !== 'build') return props;
   // eslint-disable-next-line no-restricted-properties -- This runs in the user's program, so no entry point of ours can pass the environment in.
-  const job = { name: source.repository, recipe: recipeFor(source.base), env: process.env };
+  const job = { name: source.repository, inputs: imageInputsFor(source.base), env: process.env };
   try {
     const { image, digest } = runtime.isDryRun()
-      ? resultOf(job, await assemble(job.recipe, job.env))
+      ? builtImageOf(job, await assemble(job.inputs, job.env))
       : await pushImage(job);
     return { ...props, image: ControllerImage.fromRegistry(`${image}@${digest}`) };
   } catch (cause) {

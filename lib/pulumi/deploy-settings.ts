@@ -2,11 +2,11 @@
 import { NO_PRUNING } from '../api/game-server/keys';
 import { INLINE_CODE_LABEL } from '../api/platform/controller-code';
 import { GROUPS } from '../api/platform/install-mode';
-import { valueAt } from '../support/json';
-import { ServerTemplates } from '../api/server-template/schema';
+import { ServerTemplates } from '../api/server-template';
 import { isNamespaceOrCrd, type Manifest } from '../constructs/platform/objects';
 import { formatValue, PropError } from '../constructs/workload/prop-error';
 import { secondsOf } from '../constructs/workload/units';
+import { valueAt } from '../support/json';
 import type { CrdArgs, WaitArgs } from './args';
 
 export interface DeploySettings {

@@ -1,10 +1,10 @@
 // The constructs take plain values, not Outputs. To learn which fields an Output affects, and so which must be secret
 // or unknown, this synthesises again with a different value in its place and compares the results.
+import type { Manifest } from '../constructs/platform/objects';
+import { isPlainObject } from '../constructs/workload/merge';
 import { sameJson } from '../support/equality';
 import { formatPath, type Path } from '../support/field-error';
 import { valueAt } from '../support/json';
-import type { Manifest } from '../constructs/platform/objects';
-import { isPlainObject } from '../constructs/workload/merge';
 import { isOfOurKinds } from './deploy-settings';
 import { type OutputArg, type Props, redactSecrets, resolveArgs, type ResolvedArgs, withValue } from './inputs';
 import type { ComponentDefinition, ManifestsById } from './synthesis';

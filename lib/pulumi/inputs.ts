@@ -1,8 +1,8 @@
-import { isPromise } from 'node:util/types';
 import { isSecret, Output } from '@pulumi/pulumi';
+import { isPromise } from 'node:util/types';
+import { isPlainObject } from '../constructs/workload/merge';
 import type { Path } from '../support/field-error';
 import { unicodeEscaped } from '../support/json';
-import { isPlainObject } from '../constructs/workload/merge';
 
 export type Props = Readonly<Record<string, unknown>>;
 

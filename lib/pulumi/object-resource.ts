@@ -1,9 +1,9 @@
 import { getVersion } from '@pulumi/kubernetes/utilities';
 import { all, CustomResource, type CustomResourceOptions, type Output } from '@pulumi/pulumi';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import type { Manifest } from '../constructs/platform/objects';
 import { startsWith } from '../support/field-error';
 import { valueAt } from '../support/json';
-import type { Manifest } from '../constructs/platform/objects';
 import type { AffectedField } from './influence';
 import { withValue } from './inputs';
 

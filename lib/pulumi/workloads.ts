@@ -1,12 +1,12 @@
 import type { ComponentResourceOptions, Output } from '@pulumi/pulumi';
 import type { Construct } from 'constructs';
 import type { Service } from 'kubernetes-types/core/v1';
-import type { GameServerSetStatus } from '../api/game-server-set/schema';
-import type { StatefulSetStatus } from '../api/stateful-set/schema';
+import type { GameServerSetStatus } from '../api/game-server-set';
+import type { StatefulSetStatus } from '../api/stateful-set';
 import * as statefulSet from '../constructs/advanced-stateful-set';
-import type { AllocationSubject } from '../constructs/parts/allocation';
 import * as server from '../constructs/dedicated-server';
 import * as set from '../constructs/game-server-set';
+import type { AllocationSubject } from '../constructs/parts/allocation';
 import * as template from '../constructs/server-template';
 import { requireList } from '../constructs/workload/prop-error';
 import type { Inputs, WaitArgs } from './args';

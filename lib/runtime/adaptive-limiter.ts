@@ -29,7 +29,7 @@ export class AdaptiveLimiter {
   }
 
   /** Limits bulk work for the next few seconds, because someone is waiting for a change to one server. */
-  giveWay(): void {
+  throttleBulkWork(): void {
     this.throttledUntilMs = this.clock.monotonic() + THROTTLE_MS;
   }
 

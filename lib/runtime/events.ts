@@ -1,7 +1,7 @@
-import { randomBytes } from 'node:crypto';
 import type { Event } from 'kubernetes-types/core/v1';
-import { Events } from '../api/kubernetes/resources';
+import { randomBytes } from 'node:crypto';
 import { apiVersionOf, type Ref, type Resource } from '../api/kubernetes/object';
+import { Events } from '../api/kubernetes/resources';
 import { BoundedMap } from '../support/bounded-map';
 import type { Clock } from './clock';
 import type { Kube } from './kube/client';
@@ -9,12 +9,12 @@ import { hasCode } from './kube/error';
 import type { Logger } from './log';
 import { type Rate, TokenBucket } from './token-bucket';
 
-export type Subject = { readonly metadata: Ref & { readonly uid?: string } };
+export type InvolvedObject = { readonly metadata: Ref & { readonly uid?: string } };
 
 /** Records Kubernetes events in the background. It never throws, and drops events rather than slow a controller down. */
 export interface Recorder {
-  normal(resource: Resource, object: Subject, reason: string, message: string): void;
-  warning(resource: Resource, object: Subject, reason: string, message: string): void;
+  normal(resource: Resource, object: InvolvedObject, reason: string, message: string): void;
+  warning(resource: Resource, object: InvolvedObject, reason: string, message: string): void;
 }
 
 export interface EventContext {

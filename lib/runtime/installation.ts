@@ -1,21 +1,21 @@
-import { MutatingWebhooks } from '../api/kubernetes/resources';
-import { crdNameOf, Crds, isOfPlatform } from '../api/schema/crd';
-import { installMode, servedIn } from '../api/platform/install-mode';
 import { KINDS } from '../api/kinds';
-import { StatefulSets } from '../api/stateful-set/schema';
+import { keyOf } from '../api/kubernetes/object';
+import { MutatingWebhooks } from '../api/kubernetes/resources';
+import { installMode, servedIn } from '../api/platform/install-mode';
 import { rivalsIn } from '../api/platform/placement';
 import {
-  type FoundRival,
-  isForeign,
-  isInstalledIn,
-  OPENKRUISE,
-  type Rival,
-  RIVALS,
-  titleOf,
-  WAY_ON,
+    type FoundRival,
+    isForeign,
+    isInstalledIn,
+    OPENKRUISE,
+    type Rival,
+    RIVALS,
+    STAND_DOWN_REMEDY,
+    titleOf,
 } from '../api/platform/rivals';
-import { keyOf } from '../api/kubernetes/object';
-import { few } from '../support/wording';
+import { crdNameOf, Crds, isOfPlatform } from '../api/schema/crd';
+import { StatefulSets } from '../api/stateful-set';
+import { firstFew } from '../support/wording';
 import type { Kube } from './kube/client';
 import { ifAllowed } from './kube/error';
 
@@ -49,14 +49,14 @@ export async function foreignInstall(kube: Kube, advice: string): Promise<string
     ...crds.flatMap((crd) => (crd && !isOfPlatform(crd) ? `${Crds.kind} ${crd.metadata.name}` : [])),
   ];
   if (theirs.length === 0) return undefined;
-  return `OpenKruise or OpenKruiseGame is installed here: found ${few(theirs)}. Nothing was changed; ${advice}`;
+  return `OpenKruise or OpenKruiseGame is installed here: found ${firstFew(theirs)}. Nothing was changed; ${advice}`;
 }
 
 const STAY_HINT = "To stay on OpenKruiseGame, deploy only games, made with target: 'OpenKruiseGame'";
 
 /** The reason why a platform of the client's install mode may not be applied to the cluster, if there is one. */
 export async function platformRefusal(kube: Kube): Promise<string | undefined> {
-  const remedy = kube.mode.besideOpenKruise ? 'Run `shardkit adopt` to take over; see docs/differences.md' : WAY_ON;
+  const remedy = kube.mode.besideOpenKruise ? 'Run `shardkit adopt` to take over; see docs/differences.md' : STAND_DOWN_REMEDY;
   return (
     (await foreignInstall(kube, `this platform would replace their CRDs. ${remedy}. ${STAY_HINT}`)) ?? modeChange(kube)
   );
@@ -78,5 +78,5 @@ export async function modeChange(kube: Kube): Promise<string | undefined> {
   if ((await findRivals(kube, OPENKRUISE)).some(isForeign)) return undefined;
   const names = (await kube.list(others)).map(({ metadata }) => keyOf(metadata));
   if (names.length === 0) return undefined;
-  return `a platform without besideOpenKruise runs ${few(names)}. Nothing was changed; leave the prop out, or delete them first`;
+  return `a platform without besideOpenKruise runs ${firstFew(names)}. Nothing was changed; leave the prop out, or delete them first`;
 }

@@ -1,6 +1,6 @@
 import type { Lease, LeaseSpec } from 'kubernetes-types/coordination/v1';
-import { Leases } from '../api/kubernetes/resources';
 import type { Ref, Stored } from '../api/kubernetes/object';
+import { Leases } from '../api/kubernetes/resources';
 import type { Clock } from './clock';
 import type { Kube } from './kube/client';
 import { hasCode } from './kube/error';

@@ -2,7 +2,7 @@ import { createServer, type Server as HttpServer } from 'node:http';
 import type { AddressInfo, Server } from 'node:net';
 import { type Logger, messageOf } from './log';
 
-export interface Address {
+export interface ListenAddress {
   /** @default - every interface */
   readonly host?: string | undefined;
   /** 0 takes any free port. */
@@ -10,7 +10,7 @@ export interface Address {
 }
 
 /** Starts listening, and logs the port, which is how a caller that passed port 0 finds it. */
-export async function listen(server: Server, name: string, { host, port }: Address, log: Logger): Promise<number> {
+export async function listen(server: Server, name: string, { host, port }: ListenAddress, log: Logger): Promise<number> {
   await new Promise<void>((resolve, reject) => {
     server.once('error', (cause) => reject(new Error(`cannot serve ${name}: ${messageOf(cause)}`, { cause })));
     server.listen({ host, port }, resolve);
@@ -21,16 +21,16 @@ export async function listen(server: Server, name: string, { host, port }: Addre
   return bound;
 }
 
-export interface Page {
+export interface TextResponse {
   /** @default 200 */
   readonly code?: number;
   readonly text: string;
 }
 
 /** Serves plain text, such as probes and metrics. */
-export function textServer(pages: Record<string, () => Page | Promise<Page>>, log: Logger): HttpServer {
+export function textServer(pages: Record<string, () => TextResponse | Promise<TextResponse>>, log: Logger): HttpServer {
   const byPath = new Map(Object.entries(pages));
-  const answer = async (path: string): Promise<Page> => {
+  const answer = async (path: string): Promise<TextResponse> => {
     try {
       return (await byPath.get(path)?.()) ?? { code: 404, text: 'not found\n' };
     } catch (error) {

@@ -2,26 +2,26 @@ import pino from 'pino';
 import { type Clock, systemClock } from './clock';
 
 /** The fields of a log line. The field `error` may hold anything that was thrown. */
-export type Fields = Readonly<Record<string, unknown>>;
+export type LogFields = Readonly<Record<string, unknown>>;
 
 /** A structured logger. Keep each message constant, and put what varies in the fields. */
 export interface Logger {
-  debug(message: string, fields?: Fields): void;
-  info(message: string, fields?: Fields): void;
-  warn(message: string, fields?: Fields): void;
-  error(message: string, fields?: Fields): void;
+  debug(message: string, fields?: LogFields): void;
+  info(message: string, fields?: LogFields): void;
+  warn(message: string, fields?: LogFields): void;
+  error(message: string, fields?: LogFields): void;
   /** A logger that adds these fields to every line. */
-  child(fields: Fields): Logger;
+  child(fields: LogFields): Logger;
 }
 
 /** OpenTelemetry's severity numbers. */
 const SEVERITY = { debug: 5, info: 9, warn: 13, error: 17 } as const;
-export type Level = keyof typeof SEVERITY;
+export type LogLevel = keyof typeof SEVERITY;
 
 /** Blanks out a caller's fields that have the same names as those that pino writes. */
 const WRITTEN_BY_PINO = { time: undefined, level: undefined, severity_number: undefined };
 
-export interface LogEntry extends Fields {
+export interface LogEntry extends LogFields {
   readonly time: string;
   readonly level: string;
   readonly severity_number: number;
@@ -30,7 +30,7 @@ export interface LogEntry extends Fields {
 
 export interface LogOptions {
   /** @default 'info' */
-  readonly level?: Level;
+  readonly level?: LogLevel;
   /** @default 'json' */
   readonly format?: 'json' | 'console';
   /** @default - standard output */
@@ -38,11 +38,11 @@ export interface LogOptions {
   /** Also receives every entry that is written, for example to send it to a collector. */
   readonly forward?: (entry: LogEntry) => void;
   /** Called for each line, to add fields such as the current trace id. */
-  readonly context?: () => Fields | undefined;
+  readonly context?: () => LogFields | undefined;
   readonly clock?: Clock;
 }
 
-export function createLogger(options: LogOptions = {}, bound: Fields = {}): Logger {
+export function createLogger(options: LogOptions = {}, bound: LogFields = {}): Logger {
   const { clock = systemClock, context, forward, format, write = (line) => process.stdout.write(line) } = options;
   const destination = {
     write(line: string): void {
@@ -55,14 +55,14 @@ export function createLogger(options: LogOptions = {}, bound: Fields = {}): Logg
       level: options.level ?? 'info',
       base: null,
       timestamp: () => `,"time":"${new Date(clock.now()).toISOString()}"`,
-      formatters: { level: (level) => ({ level: level.toUpperCase(), severity_number: SEVERITY[level as Level] }) },
+      formatters: { level: (level) => ({ level: level.toUpperCase(), severity_number: SEVERITY[level as LogLevel] }) },
     },
     destination,
   );
   // pino's child loggers repeat a key that is set twice, which some log stores reject, so fields are merged here.
-  const loggerWith = (inherited: Fields): Logger => {
+  const loggerWith = (inherited: LogFields): Logger => {
     const logAt =
-      (level: Level): Logger['info'] =>
+      (level: LogLevel): Logger['info'] =>
       (msg, fields) => {
         if (!output.isLevelEnabled(level)) return;
         const own = { ...fields, ...errorFields(fields?.error, level), ...context?.() };
@@ -89,7 +89,7 @@ export function messageOf(error: unknown): string {
   return message || code || String(error);
 }
 
-function errorFields(error: unknown, level: Level): Fields {
+function errorFields(error: unknown, level: LogLevel): LogFields {
   if (error === undefined) return {};
   return { error: messageOf(error), stacktrace: level === 'error' ? (error as Error | null)?.stack : undefined };
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import type { Webhook } from '../api/platform/process';
 import type { KubeObject, Resource, Stored } from '../api/kubernetes/object';
+import type { Webhook } from '../api/platform/process';
+import { AdaptiveLimiter } from './adaptive-limiter';
 import { ControllerBuilder } from './builder';
 import { type Cache, Watcher, type WatchOptions } from './cache/watcher';
 import { type Clock, systemClock } from './clock';
@@ -8,14 +9,13 @@ import { EventSink, type Recorder } from './events';
 import { instrument, type Instruments } from './instruments';
 import { Kube } from './kube/client';
 import type { Connection } from './kube/connection';
-import { LeaderElection, type ElectionOptions } from './lease';
+import { type ElectionOptions, LeaderElection } from './lease';
 import type { Logger } from './log';
 import { Metrics } from './metrics';
-import { AdaptiveLimiter } from './adaptive-limiter';
 import { type Controller, WorkQueue } from './queue';
 import type { Tracer } from './telemetry/tracer';
 import type { Rate } from './token-bucket';
-import type { Reviewer } from './webhook/review';
+import type { AdmissionHandler } from './webhook/admission';
 
 export interface ManagerOptions {
   readonly connection: Connection;
@@ -54,7 +54,7 @@ export class Manager {
   /** Its writes fail unless this replica leads and is not paused. */
   readonly kube: Kube;
   /** A client with no lease check and its own connections, for what every replica may write, such as the lease. */
-  readonly unfenced: Kube;
+  readonly kubeWithoutLease: Kube;
   readonly log: Logger;
   readonly clock: Clock;
   readonly metrics = new Metrics();
@@ -63,7 +63,7 @@ export class Manager {
   readonly namespace: string | undefined;
   readonly ownNamespace: string;
   /** By the webhook's path. */
-  readonly reviewers = new Map<string, Reviewer>();
+  readonly reviewers = new Map<string, AdmissionHandler>();
 
   private readonly caches = new Set<AnyWatcher>();
   private readonly shared: { id: string; transform: unknown; cache: AnyWatcher }[] = [];
@@ -99,8 +99,8 @@ export class Manager {
       mayWrite: () => !this.paused && (this.election?.leading ?? true),
     });
     const timeoutMs = election && election.timing.renewDeadlineMs / 2;
-    this.unfenced = new Kube(connection, { ...client, timeoutMs });
-    this.election = election && new LeaderElection({ ...election, kube: this.unfenced, log, clock });
+    this.kubeWithoutLease = new Kube(connection, { ...client, timeoutMs });
+    this.election = election && new LeaderElection({ ...election, kube: this.kubeWithoutLease, log, clock });
     this.eventSink = new EventSink({ kube: this.kube, log, clock, observe: this.instruments.event });
     this.metrics.collect(
       { name: 'shardkit_leader', help: '1 on the replica that holds the lease.', everyReplica: true },
@@ -169,8 +169,8 @@ export class Manager {
   }
 
   /** Registers an admission webhook's handler, which runs on every replica. */
-  admit<T extends KubeObject = KubeObject>(webhook: Webhook, reviewer: Reviewer<T>): void {
-    this.reviewers.set(webhook.path, reviewer as Reviewer);
+  admit<T extends KubeObject = KubeObject>(webhook: Webhook, reviewer: AdmissionHandler<T>): void {
+    this.reviewers.set(webhook.path, reviewer as AdmissionHandler);
   }
 
   /** Starts a task just before the controllers start. */
@@ -229,7 +229,7 @@ export class Manager {
     await renewing;
     // The API server may still apply a write that we aborted, so the next leader must then wait for the lease to expire.
     if (clean) await this.election?.release();
-    this.unfenced.close();
+    this.kubeWithoutLease.close();
     if (failed.signal.aborted) throw failed.signal.reason;
   }
 

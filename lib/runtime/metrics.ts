@@ -6,7 +6,7 @@ export interface MetricSpec<Label extends string = never> {
   readonly labels?: readonly Label[];
 }
 
-export interface Sample<Label extends string = never> {
+export interface MetricSample<Label extends string = never> {
   readonly labels?: Readonly<Record<Label, string>>;
   readonly value: number;
 }
@@ -54,7 +54,7 @@ export class Metrics {
   }
 
   /** A metric read at each scrape, so it costs nothing between scrapes. Samples with the same labels are added up. */
-  collect<Label extends string = never>(spec: CollectedSpec<Label>, read: () => Iterable<Sample<Label>>): void {
+  collect<Label extends string = never>(spec: CollectedSpec<Label>, read: () => Iterable<MetricSample<Label>>): void {
     const { name, help, labels: labelNames = [], type, everyReplica } = spec;
     const collect = (): void => {
       metric.reset();

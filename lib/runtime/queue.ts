@@ -1,7 +1,7 @@
+import type { AdaptiveLimiter } from './adaptive-limiter';
 import { backoffMs, type Clock } from './clock';
 import { hasCode } from './kube/error';
 import type { Logger } from './log';
-import type { AdaptiveLimiter } from './adaptive-limiter';
 
 /** When to reconcile a key again. A change requeues it in either case. */
 export type Next = { readonly on: 'change' } | { readonly on: 'timer'; readonly afterMs: number };
@@ -30,7 +30,7 @@ export interface Queue {
 
 export type ReconcileResult = 'success' | 'conflict' | 'error';
 
-export interface Attempt {
+export interface ReconcileAttempt {
   readonly outcome: ReconcileResult;
   readonly error?: unknown;
 }
@@ -40,7 +40,7 @@ export interface QueueContext {
   readonly clock: Clock;
   readonly observe?: (run: { outcome: ReconcileResult; waitedMs: number; ranMs: number }) => void;
   /** Wraps each attempt, for tracing. */
-  readonly around?: ((controller: string, key: string, run: () => Promise<Attempt>) => Promise<Attempt>) | undefined;
+  readonly around?: ((controller: string, key: string, run: () => Promise<ReconcileAttempt>) => Promise<ReconcileAttempt>) | undefined;
 }
 
 const FIRST_RETRY_MS = 100;
@@ -171,7 +171,7 @@ export class WorkQueue implements Queue {
   private async run(key: string, since: number, urgent: boolean): Promise<void> {
     const { clock, observe, around } = this.context;
     const startedAt = clock.monotonic();
-    const attempt = (): Promise<Attempt> => this.attempt(key, urgent);
+    const attempt = (): Promise<ReconcileAttempt> => this.attempt(key, urgent);
     const { outcome } = await (around ? around(this.controller.name, key, attempt) : attempt());
     observe?.({ outcome, waitedMs: startedAt - since, ranMs: clock.monotonic() - startedAt });
     const again = this.running.get(key)?.again;
@@ -181,7 +181,7 @@ export class WorkQueue implements Queue {
     if (this.depth > 0) this.schedule();
   }
 
-  private async attempt(key: string, urgent: boolean): Promise<Attempt> {
+  private async attempt(key: string, urgent: boolean): Promise<ReconcileAttempt> {
     try {
       const next = await this.controller.reconcile(key);
       if (next.on === 'timer') this.add(key, { delayMs: Math.max(next.afterMs, 1) });

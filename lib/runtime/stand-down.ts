@@ -1,13 +1,13 @@
 import { MutatingWebhooks, Pods } from '../api/kubernetes/resources';
 import {
-  activeRivals,
-  type FoundRival,
-  isForeign,
-  isInstalledIn,
-  type Rival,
-  standDownReason,
+    activeRivals,
+    type FoundRival,
+    isForeign,
+    isInstalledIn,
+    type Rival,
+    standDownReason,
 } from '../api/platform/rivals';
-import { EventSink, type Subject } from './events';
+import { EventSink, type InvolvedObject } from './events';
 import { aborted, type Manager } from './manager';
 import { type Next, WorkQueue } from './queue';
 
@@ -47,11 +47,11 @@ export class StandDown {
     private readonly manager: Manager,
     rivals: readonly Rival[],
     /** The process's own pod, which gets the event. */
-    pod: Subject | undefined,
+    pod: InvolvedObject | undefined,
   ) {
     if (rivals.length === 0) return;
-    const { clock, log, metrics, unfenced } = manager;
-    const events = new EventSink({ kube: unfenced, log, clock }).recorder('shardkit');
+    const { clock, log, metrics, kubeWithoutLease } = manager;
+    const events = new EventSink({ kube: kubeWithoutLease, log, clock }).recorder('shardkit');
     let reported = { reason: undefined as string | undefined, atMs: 0 };
 
     const recheck = (): void => {
@@ -82,9 +82,9 @@ export class StandDown {
 
   /**
    * Runs a task on every replica, even a paused one: at the start, when the rivals change, and when the returned
-   * function is called. The task must write through `manager.unfenced`, and is retried if it throws.
+   * function is called. The task must write through `manager.kubeWithoutLease`, and is retried if it throws.
    */
-  keep(name: string, task: () => Promise<unknown>): () => void {
+  runOnEveryReplica(name: string, task: () => Promise<unknown>): () => void {
     const reconcile = (): Promise<Next> => task().then(() => ({ on: 'change' }));
     const queue = new WorkQueue({ name, reconcile }, this.manager);
     const wake = (): void => queue.add(name);

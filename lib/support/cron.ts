@@ -1,5 +1,5 @@
 import { Cron } from 'croner';
-import { type FieldError, errorIf } from './field-error';
+import { errorIf, type FieldError } from './field-error';
 
 const LOCAL_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/;
 

@@ -1,4 +1,4 @@
-import { isFields } from './json';
+import { isJsonObject } from './json';
 
 /** Whether two values are the same JSON. Key order and keys set to `undefined` do not count. */
 export function sameJson(a: unknown, b: unknown): boolean {
@@ -16,7 +16,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
 /** JSON with sorted keys, for hashing. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, item: unknown) =>
-    isFields(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+    isJsonObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
   );
 }
 

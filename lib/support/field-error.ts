@@ -23,7 +23,7 @@ export function formatFieldError({ path, message }: FieldError): string {
   return `${formatPath(path)}: ${message}`;
 }
 
-/** The faults of a part, as faults of the whole. */
+/** Prefixes the path of each error. */
 export function under(path: Path, errors: readonly FieldError[]): FieldError[] {
   return errors.map((error) => ({ ...error, path: [...path, ...error.path] }));
 }

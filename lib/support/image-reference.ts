@@ -1,7 +1,7 @@
 export const DOCKER_HUB = 'docker.io';
 
 /** An image name, taken apart, with Docker's short forms written out. */
-export interface Reference {
+export interface ImageReference {
   /** Host, and port if any. */
   readonly registry: string;
   readonly path: string;
@@ -25,7 +25,7 @@ export function canonicalRegistry(host: string): string {
 }
 
 /** `what` names the prop or flag that the text came from. */
-export function parseReference(text: string, what = 'image'): Reference {
+export function parseReference(text: string, what = 'image'): ImageReference {
   const invalid = (remedy: string): Error =>
     new Error(`${what} ${JSON.stringify(text)} is not an image name: ${remedy}`);
   if (typeof text !== 'string' || text === '') throw invalid('give one such as registry.example.com/games/shardkit');
@@ -51,6 +51,6 @@ export function parseReference(text: string, what = 'image'): Reference {
   return { registry, path: registry === DOCKER_HUB && !path.includes('/') ? `library/${path}` : path, tag, digest };
 }
 
-export function formatReference({ registry, path, tag, digest }: Reference): string {
+export function formatReference({ registry, path, tag, digest }: ImageReference): string {
   return `${registry}/${path}${tag ? `:${tag}` : ''}${digest ? `@${digest}` : ''}`;
 }

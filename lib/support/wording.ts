@@ -6,13 +6,13 @@ export function counted(count: number, noun: string): string {
 }
 
 /** The first few names, and how many more there are. */
-export function few(names: readonly string[], most = 3): string {
+export function firstFew(names: readonly string[], most = 3): string {
   const more = names.length > most ? ` and ${names.length - most} more` : '';
   return names.slice(0, most).join(', ') + more;
 }
 
 /** A value as a message quotes it. */
-export function shown(value: unknown): string {
+export function quoted(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
   if (typeof value === 'object' && value !== null) return 'an object';
   const written = typeof value === 'string' ? JSON.stringify(value) : String(value);
@@ -28,5 +28,5 @@ export function isPrivate(path: Path): boolean {
 
 /** `, got 7`, or nothing for a value that may be a password: messages end up in CI logs and pull requests. */
 export function gotAt(path: Path, value: unknown): string {
-  return isPrivate(path) && typeof value !== 'object' ? '' : `, got ${shown(value)}`;
+  return isPrivate(path) && typeof value !== 'object' ? '' : `, got ${quoted(value)}`;
 }

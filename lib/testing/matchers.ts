@@ -1,6 +1,6 @@
-import { types } from 'node:util';
 import { Construct, type IConstruct } from 'constructs';
-import type {} from 'expect';
+import type { } from 'expect';
+import { types } from 'node:util';
 import { formatPath } from '../support/field-error';
 import { distance, isAsymmetric, mismatches } from './mismatches';
 import type { KindName, Like, Manifest, ResourceOf } from './resource-types';

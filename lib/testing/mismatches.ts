@@ -1,5 +1,5 @@
 import type { Path } from '../support/field-error';
-import { isFields } from '../support/json';
+import { isJsonObject } from '../support/json';
 import type { AsymmetricMatcher } from './resource-types';
 
 export interface Mismatch {
@@ -9,7 +9,7 @@ export interface Mismatch {
 }
 
 export function isAsymmetric(value: unknown): value is AsymmetricMatcher {
-  return isFields(value) && typeof value.asymmetricMatch === 'function';
+  return isJsonObject(value) && typeof value.asymmetricMatch === 'function';
 }
 
 /** Where `actual` is not like `expected`. Objects may have further fields; lists must have the same length. */
@@ -20,8 +20,8 @@ export function mismatches(expected: unknown, actual: unknown, path: Path = []):
     if (!Array.isArray(actual) || actual.length !== expected.length) return here;
     return expected.flatMap((item, index) => mismatches(item, actual[index], [...path, index]));
   }
-  if (isFields(expected)) {
-    if (!isFields(actual)) return here;
+  if (isJsonObject(expected)) {
+    if (!isJsonObject(actual)) return here;
     return Object.entries(expected).flatMap(([key, value]) =>
       mismatches(value, Object.hasOwn(actual, key) ? actual[key] : undefined, [...path, key]),
     );

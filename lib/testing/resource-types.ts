@@ -6,8 +6,8 @@ import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import type { Ingress, NetworkPolicy } from 'kubernetes-types/networking/v1';
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import type * as rbac from 'kubernetes-types/rbac/v1';
-import type { GameServerSet } from '../api/game-server-set/schema';
-import type { StatefulSet as AdvancedStatefulSet } from '../api/stateful-set/schema';
+import type { GameServerSet } from '../api/game-server-set';
+import type { StatefulSet as AdvancedStatefulSet } from '../api/stateful-set';
 
 /** A synthesised object of any kind. */
 export interface Manifest {

@@ -1,5 +1,5 @@
-import { stringify } from 'yaml';
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import { stringify } from 'yaml';
 import { BUILT_IMAGE_ANNOTATION, INLINE_CODE_LABEL } from '../api/platform/controller-code';
 import { isOfPlatform } from '../api/schema/crd';
 import { CONFIG_HASH_ANNOTATION } from '../constructs/platform/manager';

@@ -1,29 +1,29 @@
 // `npm test` runs this file on the oldest Kubernetes as well.
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
+import { KINDS } from '../../lib/api/kinds';
 import { ValidatingWebhooks } from '../../lib/api/kubernetes/resources';
-import { crdNameOf, crdOf } from '../../lib/api/schema/crd';
 import { crdGuardOf } from '../../lib/api/platform/crd-guard';
 import { STANDALONE } from '../../lib/api/platform/install-mode';
-import { formatFieldError } from '../../lib/support/field-error';
-import { type Kind, withDefaults } from '../../lib/api/schema/kind';
-import { KINDS } from '../../lib/api/kinds';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../lib/api/stateful-set/schema';
 import { CRD_GUARD } from '../../lib/api/platform/workload-manager';
-import { errorsOf, refusalsOf } from '../../lib/api/schema/validate';
+import { crdNameOf, crdOf } from '../../lib/api/schema/crd';
+import { type Kind, withDefaults } from '../../lib/api/schema/kind';
+import { admissionErrorsOf, errorsOf } from '../../lib/api/schema/validate';
+import { StatefulSets } from '../../lib/api/stateful-set';
 import { Kube } from '../../lib/runtime/kube/client';
 import { connect } from '../../lib/runtime/kube/kubeconfig';
 import { syncCrdGuard } from '../../lib/runtime/webhook/crd-guard';
+import { formatFieldError } from '../../lib/support/field-error';
 import {
-  api,
-  ApiError,
-  cluster,
-  eventually,
-  gameServerSetManifest,
-  hostPortNetwork,
-  kubectl,
-  statefulSetManifest,
-  useScope,
+    api,
+    ApiError,
+    cluster,
+    eventually,
+    gameServerSetManifest,
+    hostPortNetwork,
+    kubectl,
+    statefulSetManifest,
+    useScope,
 } from '../support';
 import { Crds } from '../support/crds';
 import { kruise } from '../support/daemon';
@@ -226,7 +226,7 @@ describe('the API server and our validation agree', () => {
       const spec = Object.fromEntries(Object.entries({ ...before.spec, ...to }).filter(([, value]) => value !== null));
       const after = { ...before, spec };
       const theirs = await verdictOn(api.replace(kind, after));
-      const ours = refusalsOf(kind, after, before).map(formatFieldError).join('\n');
+      const ours = admissionErrorsOf(kind, after, before).map(formatFieldError).join('\n');
       const expected = field ? expect.stringContaining(field) : '';
       expect({ theirs, ours }).toEqual({ theirs: expected, ours: expected });
     },

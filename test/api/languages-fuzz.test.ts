@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { cronErrors, nextTimeMs } from '../../lib/support/cron';
+import { formatSelector, matchesSelector } from '../../lib/api/kubernetes/selector';
 import { TemplateError } from '../../lib/api/probes/result-template/functions';
 import { renderTemplate } from '../../lib/api/probes/result-template/render';
-import { formatSelector, matchesSelector } from '../../lib/api/kubernetes/selector';
 import { selects } from '../../lib/runtime/cache/selection';
+import { cronErrors, nextTimeMs } from '../../lib/support/cron';
 import { bounded, fuzz, huge, mistyped, soup, unlessRefused } from '../support/fuzz';
 import { templates } from './random-templates';
 

@@ -1,15 +1,15 @@
 import { InvalidArgumentError } from 'commander';
 import fc from 'fast-check';
+import { idList, INT32_MAX, QUANTITY } from '../../lib/api/schema/fields';
+import { idListErrors } from '../../lib/api/stateful-set/id-validation';
+import { parseDuration } from '../../lib/cli/common/duration';
+import { parsePlayerCount } from '../../lib/daemon/probes/player-count';
+import { parseChallenge } from '../../lib/image/registry/login';
+import { formatDuration } from '../../lib/support/duration';
 import { IdSet } from '../../lib/support/id-set';
 import { formatReference, parseReference } from '../../lib/support/image-reference';
 import { nanosOf } from '../../lib/support/quantity';
-import { idListErrors } from '../../lib/api/stateful-set/id-validation';
 import { decodeText } from '../../lib/support/saved-text';
-import { idList, INT32_MAX, QUANTITY } from '../../lib/api/schema/fields';
-import { parseDuration } from '../../lib/cli/frame/duration';
-import { formatDuration } from '../../lib/support/duration';
-import { parseHeadCount } from '../../lib/daemon/probes/head-count';
-import { parseChallenge } from '../../lib/image/registry/login';
 import { bounded, fuzz, huge, mistyped, soup, unlessRefused } from '../support/fuzz';
 
 describe('ids', () => {
@@ -111,14 +111,14 @@ describe('durations', () => {
 describe("a server's count of players", () => {
   const answer = fc.oneof(mistyped(fc.constantFrom('3/16', '{"count":3,"capacity":"16"}', '[1,2]')), fc.json());
   fuzz('is a whole number or a refusal, and zero only if the answer says so', answer, (text) => {
-    const found = unlessRefused(() => parseHeadCount(text, {}), /^expected 3, 3\/16 or JSON/);
+    const found = unlessRefused(() => parsePlayerCount(text, {}), /^expected 3, 3\/16 or JSON/);
     if (found) expect(String(found.count)).toMatch(/^\d+$/);
     if (found?.count === 0) expect(text).toMatch(/0|\[\s*\]/);
   });
 
   test('a huge one is refused', () => {
     for (const text of [huge('1'), `1${huge(' ')}x`, huge('[')]) {
-      expect(() => bounded(() => parseHeadCount(text, {}))).toThrow('expected 3');
+      expect(() => bounded(() => parsePlayerCount(text, {}))).toThrow('expected 3');
     }
   });
 });

@@ -1,4 +1,4 @@
-import { GameServers } from '../../lib/api/game-server/schema';
+import { GameServers } from '../../lib/api/game-server';
 import { clientOf, matchmakerOf } from '../support/allocation';
 import { api } from '../support/api';
 import { addNodesFor, startServers } from './fleet';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GameServers } from '../../lib/api/game-server/schema';
+import { GameServers } from '../../lib/api/game-server';
 import { auditMark } from '../support/audit';
 import { run } from '../support/commands';
 import { daemonMetric } from '../support/daemon';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
+import { GameServers } from '../../lib/api/game-server';
 import { Label } from '../../lib/api/game-server/keys';
-import { GameServers } from '../../lib/api/game-server/schema';
 import { startAgent } from '../support/agents';
 import { api } from '../support/api';
 import { launchChromium } from '../support/dashboard/chromium';

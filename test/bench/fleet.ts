@@ -1,16 +1,16 @@
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { isTrue } from '../../lib/api/kubernetes/conditions';
-import { Pods, resource } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import type { Resource } from '../../lib/api/kubernetes/object';
+import { Pods, resource } from '../../lib/api/kubernetes/resources';
 import { api, pathOf } from '../support/api';
 import { eventually } from '../support/eventually';
 import {
-  gameServerSetManifest,
-  hostPortNetwork,
-  podManifest,
-  type PodOptions,
-  podTemplate,
+    gameServerSetManifest,
+    hostPortNetwork,
+    podManifest,
+    type PodOptions,
+    podTemplate,
 } from '../support/manifests';
 import type { TestNamespace } from '../support/namespace';
 import { inParallel, PATIENCE_MS, secondsUntil, untilQuiet } from './measure';

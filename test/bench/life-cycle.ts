@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { auditMark } from '../support/audit';
 import { images } from '../support/cluster-facts';
 import { mirror } from '../support/mirror';

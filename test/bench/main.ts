@@ -1,9 +1,9 @@
 // `npm run bench`: runs each scenario in a fresh cluster of its own.
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError, Option } from 'commander';
 import { cluster } from '../support/cluster-facts';
 import { projectRoot } from '../support/commands';
 import { installCrds } from '../support/crds';

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { GameServers } from '../../lib/api/game-server';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
 import { api } from '../support/api';
 import { run } from '../support/commands';
 import { eventually } from '../support/eventually';

@@ -1,6 +1,6 @@
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Pods, Services } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { api } from '../support/api';
 import { auditMark } from '../support/audit';
 import { eventually } from '../support/eventually';

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 
 const require = createRequire(import.meta.url);
-const { run } = require('../../build/lib/cli/frame/run.js');
+const { run } = require('../../build/lib/cli/common/run.js');
 const { readManifests } = require('../../build/lib/cli/manifests');
 const plan = require('../../build/lib/cli/plan.js');
 

@@ -1,7 +1,7 @@
+import { App, Chart, Size } from 'cdk8s';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { App, Chart, Size } from 'cdk8s';
 import { GameServerSet, type GameServerSetProps, Network } from '../../lib';
 import { projectRoot, run } from '../support/commands';
 import { median } from './measure';

@@ -1,12 +1,12 @@
-import { isTrue } from '../../lib/api/kubernetes/conditions';
-import { Pods } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server';
 import { Label } from '../../lib/api/game-server/keys';
-import { GameServers } from '../../lib/api/game-server/schema';
+import { isTrue } from '../../lib/api/kubernetes/conditions';
 import { keyOf } from '../../lib/api/kubernetes/object';
+import { Pods } from '../../lib/api/kubernetes/resources';
 import { api, pathOf } from '../support/api';
 import { mirror } from '../support/mirror';
 import { workQueue } from '../support/stand-ins/queue';
-import { BASELINE_NAMESPACE as namespace, CLIENT_WIDTH, isServing } from './fleet';
+import { CLIENT_WIDTH, isServing, BASELINE_NAMESPACE as namespace } from './fleet';
 import { inParallel, secondsUntil } from './measure';
 
 /** A server that the managers have started. */

@@ -1,5 +1,5 @@
+import { GameServers } from '../../lib/api/game-server';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
 import { auditLog, auditMark, writesAmong } from '../support/audit';
 import { addNodesFor, clearPods, removeSets, startServers, timeBarePods, timeBuiltInStatefulSet } from './fleet';
 import { cpuMeter, peakMemoryMiB, reportCpu, reportWrites, untilQuiet } from './measure';

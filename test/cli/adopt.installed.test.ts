@@ -3,30 +3,29 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { AdvancedStatefulSet, HubAgent, ImagePullJob } from '../../lib';
-import {
-  Claims,
-  Deployments,
-  Events,
-  Namespaces,
-  Pods,
-  Secrets,
-  Services,
-  ValidatingWebhooks,
-} from '../../lib/api/kubernetes/resources';
-import { findCondition } from '../../lib/api/kubernetes/conditions';
-import { crdNameOf } from '../../lib/api/schema/crd';
-import { BESIDE_OPENKRUISE, servedIn } from '../../lib/api/platform/install-mode';
-import { KINDS } from '../../lib/api/kinds';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { ImagePullJobs } from '../../lib/api/image-pull/image-pull-job';
-import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
+import { KINDS } from '../../lib/api/kinds';
+import { findCondition } from '../../lib/api/kubernetes/conditions';
+import {
+    Claims,
+    Deployments,
+    Events,
+    Namespaces,
+    Pods,
+    Secrets,
+    Services,
+    ValidatingWebhooks,
+} from '../../lib/api/kubernetes/resources';
 import { PortClaims } from '../../lib/api/network/port-claim';
-import { StatefulSets } from '../../lib/api/stateful-set/schema';
+import { BESIDE_OPENKRUISE, servedIn } from '../../lib/api/platform/install-mode';
 import { CRD_GUARD } from '../../lib/api/platform/workload-manager';
+import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
+import { crdNameOf } from '../../lib/api/schema/crd';
+import { StatefulSets } from '../../lib/api/stateful-set';
 import { connect } from '../../lib/runtime/kube/kubeconfig';
-import { api, auditLog, auditMark, cluster, consistently, eventually, expectKstatus, images } from '../support';
-import { kubectl, projectRoot, removePlatform, requestKind, run, statefulSetManifest, usePlatform } from '../support';
+import { api, auditLog, auditMark, cluster, consistently, eventually, expectKstatus, images, kubectl, projectRoot, removePlatform, requestKind, run, statefulSetManifest, usePlatform } from '../support';
 import { synthesisedIn } from '../support/agents';
 import { startApiProxy } from '../support/api-proxy';
 import { Crds } from '../support/crds';

@@ -1,6 +1,6 @@
+import { Size } from 'cdk8s';
 import { connect } from 'node:net';
 import { join } from 'node:path';
-import { Size } from 'cdk8s';
 import { DedicatedServer } from '../../lib';
 import { Events, Services } from '../../lib/api/kubernetes/resources';
 import { cluster, eventually, images, onSimulatedNodes, useScope } from '../support';

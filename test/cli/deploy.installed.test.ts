@@ -19,10 +19,10 @@ import {
 } from '../../lib/api/kubernetes/resources';
 import { crdOf } from '../../lib/api/schema/crd';
 import { Gate } from '../../lib/api/game-server/keys';
-import { ContainerRecreateRequests } from '../../lib/api/container-recreate/schema';
-import { GameServers } from '../../lib/api/game-server/schema';
+import { ContainerRecreateRequests } from '../../lib/api/container-recreate';
+import { GameServers } from '../../lib/api/game-server';
 import { GameServerBackups } from '../../lib/api/backup/game-server-backup';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { isProtected, SAFE_TO_EVICT } from '../../lib/api/protection';
 import { holdsCondition, holdsOf } from '../../lib/api/stateful-set/readiness-holds';
 import { UNREADY_ACQUIRED } from '../../lib/api/container-recreate/keys';

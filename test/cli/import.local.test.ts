@@ -8,8 +8,8 @@ import { attempt, projectRoot } from '../support/commands';
 import { useScratch } from '../support/image/scratch';
 import { imported, objectsIn, synthesisOf } from '../support/imported';
 import { networkBlock } from '../support/network-block';
-import { randomObject, randomSet } from './random-manifests';
 import { shardkit } from '../support/shardkit';
+import { randomObject, randomSet } from './random-manifests';
 
 jest.setTimeout(120_000);
 

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { run } from '../../lib/cli/frame/run';
+import { run } from '../../lib/cli/common/run';
 import * as importing from '../../lib/cli/import';
 import * as plan from '../../lib/cli/plan';
 import * as validate from '../../lib/cli/validate';

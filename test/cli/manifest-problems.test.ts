@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { formatPath } from '../../lib/support/field-error';
 import { formatProblem, parseManifests, problemsOf } from '../../lib/cli/manifests';
+import { formatPath } from '../../lib/support/field-error';
 
 const POD = 'spec.gameServerTemplate.spec';
 const GAME = `${POD}.containers[0]`;

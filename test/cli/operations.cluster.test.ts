@@ -1,11 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { ConfigMaps, Nodes, Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
-import { api, cluster, eventually, gameServerSetManifest, hostPortNetwork, images, needsHarness } from '../support';
-import { run, simulate, statefulSetManifest, useScope } from '../support';
+import { api, cluster, eventually, gameServerSetManifest, hostPortNetwork, images, needsHarness, run, simulate, statefulSetManifest, useScope } from '../support';
 import { createAccount } from '../support/accounts';
 import { operate, operateForJson } from '../support/operations';
 

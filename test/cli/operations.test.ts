@@ -1,13 +1,13 @@
 import { PART_OF } from '../../lib/api/schema/crd';
-import { parseDuration } from '../../lib/cli/frame/duration';
-import { formatDuration } from '../../lib/support/duration';
-import { printJson } from '../../lib/cli/frame/print';
+import { parseDuration } from '../../lib/cli/common/duration';
+import { printJson } from '../../lib/cli/common/print';
 import { sharesKruiseNames } from '../../lib/cli/operations/installation';
+import { ProgressPoller, type WaitProgress } from '../../lib/cli/operations/progress-poller';
 import { RUNNING, SUPPORTING } from '../../lib/cli/operations/removal';
 import { formatEndpoint, rowOf } from '../../lib/cli/operations/servers';
-import { type WaitProgress, ProgressPoller } from '../../lib/cli/operations/progress-poller';
 import { printStatus } from '../../lib/cli/status';
 import { printExplanation } from '../../lib/cli/why';
+import { formatDuration } from '../../lib/support/duration';
 import { operate, screen } from '../support/operations';
 import { platformObjects } from '../support/platform-objects';
 

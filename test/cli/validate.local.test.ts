@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { problemsOf, readFiles, readManifests } from '../../lib/cli/manifests';
-import { EXAMPLES, exampleApp } from '../support/examples';
+import { exampleApp, EXAMPLES } from '../support/examples';
 import { useScratch } from '../support/image/scratch';
 import { shardkit } from '../support/shardkit';
 

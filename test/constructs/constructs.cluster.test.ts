@@ -1,7 +1,7 @@
 import { App, Chart, Duration } from 'cdk8s';
 import { AdvancedStatefulSet, DedicatedServer, GameServerSet, Network } from 'shardkit';
+import { GameServers } from '../../lib/api/game-server';
 import { Claims, Namespaces, Pods, Services } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
 import { api, cluster, eventually, images, needsHarness, teeworldsInfo, useScope } from '../support';
 
 const scope = useScope();

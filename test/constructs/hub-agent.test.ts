@@ -1,6 +1,6 @@
 import { Size, Testing } from 'cdk8s';
 import { ControllerImage, HubAgent, ServerTemplate } from 'shardkit';
-import { instanceOf } from '../../lib/hub/agent/instance';
+import { renderTemplate } from '../../lib/hub/agent/render-template';
 import { setViewOf } from '../../lib/hub/agent/views';
 
 const image = ControllerImage.fromRegistry('registry.example.com/shardkit:1');
@@ -69,7 +69,7 @@ describe('ServerTemplate', () => {
       'ConfigMap template-survival-files',
       'ServerTemplate survival',
     ]);
-    const { set, service } = instanceOf(template, 'mine', { motd: '$(RCON)', pvp: true });
+    const { set, service } = renderTemplate(template, 'mine', { motd: '$(RCON)', pvp: true });
     const pod = set.spec.gameServerTemplate!.spec!;
     expect(pod.containers[0]!.env!.map(({ name, value }) => `${name}=${value}`)).toEqual([
       'MOTD=$$(RCON)',
@@ -85,7 +85,7 @@ describe('ServerTemplate', () => {
   });
 
   test.each(['Retain', 'Delete'])('the hub is told whether scaling down deletes volumes: %s', (whenScaled) => {
-    const { set } = instanceOf(template, 'mine', { motd: 'Hi' });
+    const { set } = renderTemplate(template, 'mine', { motd: 'Hi' });
     const spec = { ...set.spec, persistentVolumeClaimRetentionPolicy: { whenScaled } };
     expect(setViewOf({ ...set, spec } as any, undefined, undefined).scalingDeletesVolumes).toBe(
       whenScaled === 'Delete',
@@ -98,7 +98,7 @@ describe('ServerTemplate', () => {
     safe.spec.set.spec.gameServerTemplate.spec.containers[0].livenessProbe = {
       exec: { command: ['sh', '-c', 'check $(MOTD)'] },
     };
-    expect(() => instanceOf(safe, 'mine', { a: 'x' })).toThrow('is pasted into a shell script');
+    expect(() => renderTemplate(safe, 'mine', { a: 'x' })).toThrow('is pasted into a shell script');
   });
 
   test.each([
@@ -109,7 +109,7 @@ describe('ServerTemplate', () => {
     [{ pvp: 'true' }, 'settings.pvp must be true or false'],
     [{ toString: 'x' }, 'settings.toString is not a setting'],
   ])('refuses the values %j', (values, message) => {
-    expect(() => instanceOf(template, 'mine', values as any)).toThrow(message);
+    expect(() => renderTemplate(template, 'mine', values as any)).toThrow(message);
   });
 
   test.each([

@@ -1,9 +1,9 @@
 import { PersistentVolumeClaim } from 'cdk8s-plus-27';
 import { AdvancedStatefulSet, ServerTemplate } from 'shardkit';
 import { claimNamesOf } from '../../lib/api/backup/scope';
-import { formatFieldError } from '../../lib/support/field-error';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { errorsOf } from '../../lib/api/schema/validate';
+import { formatFieldError } from '../../lib/support/field-error';
 import * as manifests from '../support/plan-cases';
 import { arena, newChart } from './charts';
 

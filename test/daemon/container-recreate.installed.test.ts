@@ -1,6 +1,6 @@
+import { ContainerRecreateRequests as Requests } from '../../lib/api/container-recreate';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { ContainerRecreateRequests as Requests } from '../../lib/api/container-recreate/schema';
-import { StatefulSets } from '../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../lib/api/stateful-set';
 import { eventually, images, podManifest, statefulSetManifest, usePlatform } from '../support';
 import { kruise, podTools } from '../support/daemon';
 

@@ -1,11 +1,11 @@
+import {
+    bindToPod,
+    earlyEnd,
+    holdConditions,
+    targetPodOf,
+} from '../../lib/controllers/container-recreate/policy/request';
 import { valuesIn } from '../../lib/daemon/container-recreate/environment';
 import { afterStop, byQueueOrder, isTargetOf, nextStep } from '../../lib/daemon/container-recreate/next-step';
-import {
-  bindToPod,
-  earlyEnd,
-  holdConditions,
-  targetPodOf,
-} from '../../lib/controllers/container-recreate/policy/request';
 import { NOW, stored, time } from './objects';
 
 const container = (name: string, instance = 1, more = {}) => ({

@@ -1,10 +1,10 @@
-import { createServer, type Socket } from 'node:net';
 import { App, Chart } from 'cdk8s';
-import { Revisions, Secrets } from '../../lib/api/kubernetes/resources';
+import { createServer, type Socket } from 'node:net';
 import { ImagePullJobs } from '../../lib/api/image-pull/image-pull-job';
 import { NodeImages } from '../../lib/api/image-pull/node-image';
-import { StatefulSets } from '../../lib/api/stateful-set/schema';
+import { Revisions, Secrets } from '../../lib/api/kubernetes/resources';
 import { STANDALONE } from '../../lib/api/platform/install-mode';
+import { StatefulSets } from '../../lib/api/stateful-set';
 import { ImagePullJob } from '../../lib/constructs/image-pull-job';
 import { synth } from '../../lib/testing';
 import { api, cluster, eventually, expectKstatus, run, statefulSetManifest, usePlatform } from '../support';

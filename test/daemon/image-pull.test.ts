@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { imageOf, nodeImageStatusOf, pullableOf, pullsOn } from '../../lib/api/image-pull';
-import { credentialsFor, isSecretAllowedFor } from '../../lib/daemon/image-pull/credentials';
+import { imageOf, nodeImageRefOf, nodeImageStatusOf, pullsOn } from '../../lib/api/image-pull';
 import { planJob } from '../../lib/controllers/image-pull/policy/job-plan';
 import { pruneNodeImage, withJob } from '../../lib/controllers/image-pull/policy/node-image';
 import { preDownloadJobs } from '../../lib/controllers/image-pull/policy/pre-download';
+import { credentialsFor, isSecretAllowedFor } from '../../lib/daemon/image-pull/credentials';
 import { NOW, stored, time } from './objects';
 
 const DIGEST = `sha256:${'a'.repeat(64)}`;
@@ -27,7 +27,7 @@ test.each([
   ['index.docker.io/team/game:1', 'team/game:1'],
   ['docker.io/my.team/game:1', 'docker.io/my.team/game:1'],
   [`localhost:5000/game:1@${DIGEST}`, `localhost:5000/game@${DIGEST}`],
-])('%s is pulled as %s', (image, pulled) => expect(imageOf(pullableOf(image))).toBe(pulled));
+])('%s is pulled as %s', (image, pulled) => expect(imageOf(nodeImageRefOf(image))).toBe(pulled));
 
 describe('a job', () => {
   const nodes = [node('c', { pool: 'x' }), node('b'), node('a', { pool: 'x' })];

@@ -1,23 +1,23 @@
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { NodePodProbes } from '../../lib/api/probes/node-pod-probe';
 import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
 import {
-  api,
-  auditMark,
-  cluster,
-  consistently,
-  eventually,
-  expectKstatus,
-  gameServerSetManifest,
-  installPlatform,
-  kubectl,
-  platformPods,
-  podManifest,
-  requestKind,
-  restartContainerd,
-  usePlatform,
+    api,
+    auditMark,
+    cluster,
+    consistently,
+    eventually,
+    expectKstatus,
+    gameServerSetManifest,
+    installPlatform,
+    kubectl,
+    platformPods,
+    podManifest,
+    requestKind,
+    restartContainerd,
+    usePlatform,
 } from '../support';
 import { daemonPod, kruise, podTools, restartDaemon } from '../support/daemon';
 import { OPENARENA, publishOpenArena, rcon } from '../support/openarena';

@@ -1,11 +1,11 @@
-import { formatFieldError } from '../../lib/support/field-error';
 import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
 import { errorsOf } from '../../lib/api/schema/validate';
-import { withAnswer, withFailedQuery, parseHeadCount, type PlayerCountState } from '../../lib/daemon/probes/head-count';
-import { podPatchOf } from '../../lib/daemon/probes/pod-patch';
-import { noVerdict, withResult } from '../../lib/daemon/probes/verdict';
 import { markerStatusOf } from '../../lib/controllers/probes/policy/marker-status';
 import { probeEntryOf } from '../../lib/controllers/probes/policy/node-pod-probe';
+import { parsePlayerCount, type PlayerCountState, withAnswer, withFailedQuery } from '../../lib/daemon/probes/player-count';
+import { podPatchOf } from '../../lib/daemon/probes/pod-patch';
+import { noVerdict, withResult } from '../../lib/daemon/probes/verdict';
+import { formatFieldError } from '../../lib/support/field-error';
 import { NOW, stored, time } from './objects';
 
 describe('a verdict', () => {
@@ -75,7 +75,7 @@ describe('a player count', () => {
     ['{"count": "0", "capacity": 8}', {}, { count: 0, capacity: 8 }],
     ['["ann", "bo"]', {}, { count: 2 }],
     ['{"a": {"who": [1], "max": 4}}', { countField: 'a.who', capacityField: 'a.max' }, { count: 1, capacity: 4 }],
-  ])('is read from %j', (output, fields, expected) => expect(parseHeadCount(output, fields)).toEqual(expected));
+  ])('is read from %j', (output, fields, expected) => expect(parsePlayerCount(output, fields)).toEqual(expected));
 
   test.each([
     '',
@@ -89,7 +89,7 @@ describe('a player count', () => {
     '99999999999',
     '0 errors',
   ])('is not guessed from %j', (output) =>
-    expect(() => parseHeadCount(output, {})).toThrow('expected 3, 3/16 or JSON'),
+    expect(() => parsePlayerCount(output, {})).toThrow('expected 3, 3/16 or JSON'),
   );
 
   // One query a second. In the answers, "?" is a failed query. In the output, "?3" is unknown with a last count of 3.

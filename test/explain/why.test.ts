@@ -1,9 +1,9 @@
 import { BackupLabel } from '../../lib/api/backup';
 import { progressConditions, timestamp } from '../../lib/api/kubernetes/conditions';
 import { DRAIN_ANNOTATION, PROTECTED_LABEL } from '../../lib/api/protection';
-import { type Hold, holdsCondition } from '../../lib/api/stateful-set/readiness-holds';
-import { explain } from '../../lib/explain/why';
+import { holdsCondition, type ReadinessHold } from '../../lib/api/stateful-set/readiness-holds';
 import { refusalOf } from '../../lib/controllers/stateful-set/policy/progress';
+import { explain } from '../../lib/explain/why';
 import { type Manifest, WorkloadModel } from '../controllers/stateful-set/workload-model';
 
 const NOW = '2030-01-01T00:00:00Z';
@@ -36,7 +36,7 @@ function podWith(status: object, spec: object = {}, metadata: object = {}) {
   return model.patch(0, { metadata: { uid: 'pod', ...metadata }, spec, status: { phase: 'Pending', ...status } });
 }
 const container = (state: object, more = {}) => ({ containerStatuses: [{ name: 'game', state, ...more }] });
-const gated = (...holds: Hold[]) => ({
+const gated = (...holds: ReadinessHold[]) => ({
   phase: 'Running',
   conditions: [{ type: 'InPlaceUpdateReady', status: 'True' }, holdsCondition(holds)],
   ...container({ running: {} }, { ready: true }),

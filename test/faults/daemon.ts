@@ -1,8 +1,8 @@
 import { Pods } from '../../lib/api/kubernetes/resources';
 import { confirmationFor } from '../support/counts';
+import type { FaultEnvironment } from './environment';
 import { isLive, nameOf, PLAYERS, playersOn, setOf } from './fields';
 import { COUNTED } from './sets';
-import type { FaultEnvironment } from './environment';
 
 /** One round of a mock daemon that counts players only for a new pod, or when a count is requested. */
 export async function countPlayers({ scope, observer, daemon }: FaultEnvironment) {

@@ -7,9 +7,9 @@ import { api, cluster, eventually, restartContainerd, simulate } from '../suppor
 import { pathOf, tolerate } from '../support/api';
 import type { Interception } from '../support/api-proxy';
 import { simulatedNode } from '../support/stand-ins/simulation';
-import type { SeededRandom } from './seeded-random';
-import type { ManagerPair } from './managers';
 import type { FaultEnvironment } from './environment';
+import type { ManagerPair } from './managers';
+import type { SeededRandom } from './seeded-random';
 
 interface Fault {
   /** How often this fault occurs in a round. */

@@ -1,9 +1,9 @@
 // A matchmaker's actions, and the things that can go wrong during its match.
 import { randomUUID } from 'node:crypto';
 import type { AllocatorClient } from '../../lib/api/allocation/client';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { eventually, gameServerSetManifest, simulate } from '../support';
 import { tolerate } from '../support/api';
 import { allocationOn, containerOf, isLive, MATCH_LABEL } from './fields';

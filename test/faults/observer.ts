@@ -1,7 +1,7 @@
 import { type IncomingMessage, request } from 'node:http';
 import { createInterface } from 'node:readline';
 import { KEDA_SERVICE } from '../../lib/api/platform/game-manager';
-import { summaryOf, nameOf } from './fields';
+import { nameOf, summaryOf } from './fields';
 import type { Journal } from './journal';
 
 /** `now` is undefined for a removal, and `before` for a new object. */

@@ -1,20 +1,20 @@
 // The method and the invariants are in docs/faults.md.
 import { AllocatorClient } from '../../lib/api/allocation/client';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { eventually, run, useScope } from '../support';
 import { endpointOf, matchmakerOf } from '../support/allocation';
 import { type Repository, startObjectStore } from '../support/object-store';
 import { runBalancerStandIn } from '../support/stand-ins/cloud';
 import { countPlayers } from './daemon';
-import { SeededRandom } from './seeded-random';
-import { isServing } from './fields';
+import { createEnvironment } from './environment';
 import { collectPods, FAULTS, FAULTS_PER_ROUND, injectFaults } from './faults';
+import { isServing } from './fields';
+import { awaitNoViolations, leftBehind, notConverged } from './final-invariants';
 import { bundlesWithout } from './guards';
 import { SHORT_LEASE } from './managers';
-import { awaitNoViolations, leftBehind, notConverged } from './final-invariants';
+import { SeededRandom } from './seeded-random';
 import { REAL, setManifests } from './sets';
-import { createEnvironment } from './environment';
-import { ACTION_NAMES, actAsUsers, join } from './users';
+import { actAsUsers, ACTION_NAMES, join } from './users';
 import { WORLD_FAULTS, WorldScenario } from './worlds';
 
 const { SEED = '1', WITHOUT } = process.env;

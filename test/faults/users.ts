@@ -1,16 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AllocatorClient } from '../../lib/api/allocation/client';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Nodes, Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { api, eventually } from '../support';
 import { pathOf, tolerate } from '../support/api';
-import type { SeededRandom } from './seeded-random';
-import { isLive, isServing, isProtected, nameOf, PLAYERS, setOf, UNSEEN } from './fields';
-import { deleteOccupiedSet, deleteServer, exitGame, playMatch } from './matches';
-import { BUSY_SETS, COUNTED } from './sets';
 import type { FaultEnvironment } from './environment';
+import { isLive, isProtected, isServing, nameOf, PLAYERS, setOf, UNSEEN } from './fields';
+import { deleteOccupiedSet, deleteServer, exitGame, playMatch } from './matches';
+import type { SeededRandom } from './seeded-random';
+import { BUSY_SETS, COUNTED } from './sets';
 
 export interface ActionContext extends FaultEnvironment {
   readonly set: string;

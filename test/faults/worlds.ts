@@ -7,10 +7,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { cluster, eventually } from '../support';
 import { damage, type Repository, restic, snapshotsIn } from '../support/object-store';
 import { describeWorld, vandalise, writeWorld } from '../support/worlds';
-import type { SeededRandom } from './seeded-random';
-import { HALF_RESTORED, isFailedPrune, isServing, labelOf, noticeOn } from './fields';
-import { REAL } from './sets';
 import type { FaultEnvironment } from './environment';
+import { HALF_RESTORED, isFailedPrune, isServing, labelOf, noticeOn } from './fields';
+import type { SeededRandom } from './seeded-random';
+import { REAL } from './sets';
 import { join } from './users';
 
 export const WORLD_FAULTS = ['grief a world', 'wipe a world', 'damage the store'] as const;

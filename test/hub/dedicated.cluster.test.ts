@@ -1,7 +1,7 @@
 // A real container, a real volume and real restic, driven through the hub's HTTP API.
+import { Duration, Size } from 'cdk8s';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Duration, Size } from 'cdk8s';
 import { Network, ServerTemplate } from '../../lib';
 import { Claims, Pods, Services } from '../../lib/api/kubernetes/resources';
 import { eventually, images, run, useScope } from '../support';

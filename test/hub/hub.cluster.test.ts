@@ -1,8 +1,8 @@
 // One hub and two real control planes. `eu` is the usual cluster, with the real node; `us` is started for this file.
 import { DEMAND_ANNOTATION } from '../../lib/api/allocation';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { consistently, eventually, gameServerSetManifest, hostPortNetwork, images, useScope } from '../support';
 import { startAgent } from '../support/agents';
 import { backedUpSets } from '../support/backups';

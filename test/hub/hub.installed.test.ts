@@ -1,6 +1,6 @@
 import { Hub, HubAgent } from '../../lib';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Namespaces, Pods, Services } from '../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { selfSigned } from '../../lib/runtime/webhook/self-signed';
 import { api, eventually, kubectl, usePlatform } from '../support';
 import { synthesisedIn } from '../support/agents';

@@ -1,5 +1,5 @@
-import { generateKeyPairSync, randomUUID, sign, X509Certificate } from 'node:crypto';
 import { spawn } from 'node:child_process';
+import { generateKeyPairSync, randomUUID, sign, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cluster, eventually, run } from '../support';

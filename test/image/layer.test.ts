@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
+import { imageInputsFor } from '../../lib/image/inputs';
 import { compress, sha256 } from '../../lib/image/layer';
-import { recipeFor } from '../../lib/image/recipe';
 import { tar } from '../../lib/image/tar';
 
 const files = [
@@ -19,7 +19,7 @@ test('a layer is the same bytes on every machine and release of Node', () => {
 });
 
 test("the tag changes with the code and the base, but not with the base's spelling", () => {
-  const tag = (base: string, code = tar(files)) => recipeFor(base, code).tag;
+  const tag = (base: string, code = tar(files)) => imageInputsFor(base, code).tag;
   expect(tag('node:24')).toBe(tag('docker.io/library/node:24'));
   expect(tag('node:24')).not.toBe(tag('node:22'));
   expect(tag('node:24')).not.toBe(tag('node:24', tar(files.slice(1))));

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { imageInputsFor } from '../../lib/image/inputs';
 import { pushImage } from '../../lib/image/push';
-import { recipeFor } from '../../lib/image/recipe';
 import { saveImage } from '../../lib/image/save';
 import { tar } from '../../lib/image/tar';
 import { type Answer, digestOf, FakeRegistry, type Seen } from '../support/image/fake-registry';
@@ -23,7 +23,7 @@ afterEach(() => [source, target, other].forEach((registry) => registry.stop()));
 
 function job(auths: object = {}) {
   const env = { DOCKER_CONFIG: scratch({ 'config.json': JSON.stringify({ auths }) }) };
-  return { name: `${target.host}/games/shardkit:v1`, recipe: recipeFor(`${source.host}/node:base`, code), env };
+  return { name: `${target.host}/games/shardkit:v1`, inputs: imageInputsFor(`${source.host}/node:base`, code), env };
 }
 const loggedIn = (registry = target) => job({ [registry.host]: { auth: btoa('ada:pass:word') } });
 const challenge = (header: string): Answer => ({ status: 401, headers: { 'www-authenticate': header } });
@@ -201,8 +201,8 @@ describe('a registry that misbehaves', () => {
   test('cannot substitute a manifest under a pinned digest', async () => {
     const pinned = digestOf('another manifest');
     source.manifests.set(pinned, source.manifests.get('base')!);
-    const recipe = recipeFor(`${source.host}/node@${pinned}`, code);
-    await expect(pushImage({ ...job(), recipe })).rejects.toThrow('does not have that digest');
+    const inputs = imageInputsFor(`${source.host}/node@${pinned}`, code);
+    await expect(pushImage({ ...job(), inputs })).rejects.toThrow('does not have that digest');
   });
 
   test.each<[string, (request: Seen) => Answer, string]>([

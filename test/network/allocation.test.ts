@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { Label } from '../../lib/api/game-server/keys';
-import { allocate, type PortRequest, type PortOccupancy } from '../../lib/network/allocator';
-import { portClaimFor } from '../../lib/network/port-claims';
 import { isDnsSubdomain } from '../../lib/api/kubernetes/names';
+import { allocate, type PortOccupancy, type PortRequest } from '../../lib/network/allocator';
+import { portClaimFor } from '../../lib/network/port-claims';
 import { type Claims, Model } from './model';
 
 const ID_KEY = 'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id';

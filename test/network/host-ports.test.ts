@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { isBlockedByPorts, planRedraw } from '../../lib/network/host-ports/unschedulable';
 import { isEligible } from '../../lib/network/host-ports/eligibility';
 import { HostPortIndex, usageOf } from '../../lib/network/host-ports/port-index';
+import { isBlockedByPorts, planRedraw } from '../../lib/network/host-ports/unschedulable';
 
 function portIndexOf(usage: Record<string, number[]>, range = { min: 1, max: 4, blocked: [] as number[] }) {
   const portIndex = new HostPortIndex(range);

@@ -1,11 +1,11 @@
 // An in-memory cluster for the pure planning functions. It stores their writes, and runs no controllers.
-import { Services } from '../../lib/api/kubernetes/resources';
 import { Annotation, Label } from '../../lib/api/game-server/keys';
 import type { Resource } from '../../lib/api/kubernetes/object';
+import { Services } from '../../lib/api/kubernetes/resources';
 import { type AssignedPort, portKey, sameAssignedPort } from '../../lib/network/allocator';
-import { portsInUse } from '../../lib/network/port-claims';
-import { PROVIDER_NAMES, providerConfig, type NetworkOptions } from '../../lib/network/config';
+import { type NetworkOptions, PROVIDER_NAMES, providerConfig } from '../../lib/network/config';
 import type { ObjectWrite } from '../../lib/network/objects';
+import { portsInUse } from '../../lib/network/port-claims';
 import { NetworkReader } from '../../lib/network/server';
 import { planServer, type ServerNetworkPlan } from '../../lib/network/server-plan';
 import { viewFrom } from '../../lib/network/view';

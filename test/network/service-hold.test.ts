@@ -1,5 +1,5 @@
-import { deletionRefusal, holdOf } from '../../lib/network/service-hold';
 import { patchedMetadata } from '../../lib/api/kubernetes/metadata-patch';
+import { deletionRefusal, holdOf } from '../../lib/network/service-hold';
 
 const FINALIZER = 'shardkit.dev/protection';
 const [ARGO, FLUX, HELM] = [

@@ -1,18 +1,18 @@
 import fc from 'fast-check';
 import { TomlError } from 'smol-toml';
 import {
-  formatProviderConfig,
-  optionErrors,
-  PROVIDER_NAMES,
-  providerConfig,
-  RANGE_NAMES,
+    formatProviderConfig,
+    optionErrors,
+    PROVIDER_NAMES,
+    providerConfig,
+    RANGE_NAMES,
 } from '../../lib/network/config';
 import { parseProviderConfig } from '../../lib/network/config-file';
 import { isValidNetwork, readNetwork } from '../../lib/network/network-spec';
 import { PROVIDERS } from '../../lib/network/providers';
-import { cloudCases } from './cloud-cases';
 import { bounded, fuzz, huge, mistyped, soup, unlessRefused } from '../support/fuzz';
 import { type Conf, networkBlock } from '../support/network-block';
+import { cloudCases } from './cloud-cases';
 
 const GOOD: { type: string; conf: Conf }[] = [
   ...cloudCases('1'),

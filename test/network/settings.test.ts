@@ -1,13 +1,13 @@
-import { formatFieldError } from '../../lib/support/field-error';
 import { Network } from '../../lib/constructs/network';
 import { formatProviderConfig, optionErrors, providerConfig } from '../../lib/network/config';
 import { parseProviderConfig } from '../../lib/network/config-file';
-import { factoryCallOf, holdsInPlaceUpdates, keepsAddress, networkFindings } from '../../lib/network/network-spec';
+import { factoryCallOf, holdsInPlaceUpdates, keepsAddress, networkProblemsOf } from '../../lib/network/network-spec';
+import { shardkitOnlyFeatureIn } from '../../lib/network/openkruisegame-support';
 import { BY_FACTORY } from '../../lib/network/providers';
-import { networkRights } from '../../lib/network/rights';
-import { additionIn } from '../../lib/network/stock';
-import { networkBlock } from '../support/network-block';
+import { networkRbacRules } from '../../lib/network/rbac';
+import { formatFieldError } from '../../lib/support/field-error';
 import { arena } from '../constructs/charts';
+import { networkBlock } from '../support/network-block';
 
 const containers = [
   { name: 'game', ports: [{ containerPort: 7777, protocol: 'UDP' }, { containerPort: 7777 }, { containerPort: 80 }] },
@@ -154,12 +154,12 @@ test.each<any>([
   { type: 'HwCloud-CCE-ELB', conf: { PortProtocols: '1' }, error: 'needs either' },
   { type: 'JdCloud-EIP', conf: {}, enabled: ['kubernetes'], error: 'add "jdcloud"' },
 ])('a manifest of $type with $conf', ({ type, conf, pod, enabled, error, warning }) => {
-  const { errors, warnings } = networkFindings(networkBlock(type, conf), { spec: { containers, ...pod } }, enabled);
+  const { errors, warnings } = networkProblemsOf(networkBlock(type, conf), { spec: { containers, ...pod } }, enabled);
   const one = (text?: string) => (text ? [expect.stringContaining(text)] : []);
   expect([errors.map(formatFieldError), warnings.map(formatFieldError)]).toEqual([one(error), one(warning)]);
 });
 
-test('keepsAddress, holdsInPlaceUpdates and additionIn follow from the block', () => {
+test('the network block decides whether the address lasts, updates are held and OpenKruiseGame supports it', () => {
   const plain = networkBlock(NODE_PORT, { PortProtocols: '1' });
   const rich = networkBlock(NODE_PORT, {
     PortProtocols: '1',
@@ -169,7 +169,7 @@ test('keepsAddress, holdsInPlaceUpdates and additionIn follow from the block', (
   });
   const unsupported = networkBlock('Kubernetes-HostPort', { Fixed: '1', AllowNotReadyContainers: 'a' });
   expect(
-    [plain, rich, unsupported].map((block) => [keepsAddress(block), holdsInPlaceUpdates(block), additionIn(block)]),
+    [plain, rich, unsupported].map((block) => [keepsAddress(block), holdsInPlaceUpdates(block), shardkitOnlyFeatureIn(block)]),
   ).toEqual([
     [false, false, undefined],
     [true, true, 'IPFamilies'],
@@ -209,7 +209,7 @@ describe('the provider configuration', () => {
       expect.stringContaining('providers[0]: is no provider'),
     ]);
     const groups = (providers: any[]) =>
-      [...new Set(networkRights({ providers }).flatMap(({ apiGroups }) => apiGroups))].sort();
+      [...new Set(networkRbacRules({ providers }).flatMap(({ apiGroups }) => apiGroups))].sort();
     expect(groups(['kubernetes'])).toEqual([
       '',
       'discovery.k8s.io',

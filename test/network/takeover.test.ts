@@ -1,8 +1,8 @@
 import { Annotation } from '../../lib/api/game-server/keys';
 import { PROVIDER_NAMES, providerConfig } from '../../lib/network/config';
 import { planNetworkTakeover } from '../../lib/network/takeover';
-import { cloudCases } from './cloud-cases';
 import { type Conf, networkBlock } from '../support/network-block';
+import { cloudCases } from './cloud-cases';
 import { Model } from './model';
 
 const ALI_ID = 'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-id';

@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { App, Chart } from 'cdk8s';
+import { join } from 'node:path';
 import { GameServerSet } from 'shardkit';
 import { useScratch } from '../support/image/scratch';
 import { runPlan } from '../support/plans';

@@ -1,4 +1,4 @@
-import { risksOf } from '../../lib/plan/outcome';
+import { risksOf } from '../../lib/plan/prediction';
 import { arena, briefOf, inPlace, planOf, workload, world } from '../support/plan-cases';
 
 const v2 = { image: 'arena:2' };

@@ -1,5 +1,5 @@
 import { DRAIN_ANNOTATION } from '../../lib/api/protection';
-import { risksOf } from '../../lib/plan/outcome';
+import { risksOf } from '../../lib/plan/prediction';
 import { arena, briefOf, inPlace, type LiveOptions, livePlanOf, owner, workload, world } from '../support/plan-cases';
 
 const v2 = { image: 'arena:2' };

@@ -1,18 +1,18 @@
-import { Claims, Pods } from '../../lib/api/kubernetes/resources';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Label } from '../../lib/api/game-server/keys';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../lib/api/stateful-set/schema';
+import { Claims, Pods } from '../../lib/api/kubernetes/resources';
 import { PLAYERS_ANNOTATION } from '../../lib/api/probes/annotations';
 import { drainNoticeOn, WANTED_FOR_ANNOTATION } from '../../lib/api/protection';
+import { StatefulSets } from '../../lib/api/stateful-set';
 import { eventually, expectKstatus, gameServerSetManifest, images, useScope } from '../support';
 import { cluster } from '../support/cluster-facts';
 import { confirmCounts } from '../support/counts';
 import { gameSets } from '../support/game-sets';
 import { planOf } from '../support/plan-cases';
-import { type Design, edited, firstDesign, manifestOf, randomOf } from './random-edits';
 import { runPlan } from '../support/plans';
 import { claimTemplate, parallelSet } from '../support/stateful-sets';
+import { type Design, edited, firstDesign, manifestOf, randomOf } from './random-edits';
 
 const scope = useScope();
 const { make, tell, settled, ids } = gameSets(scope);

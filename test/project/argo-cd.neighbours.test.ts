@@ -1,7 +1,7 @@
 import '../support/other-build';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { kubectl, projectRoot } from '../support';
 import { codeBlocksOf } from '../support/markdown';
 import { installCrds } from '../support/crds';

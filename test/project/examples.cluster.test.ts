@@ -5,7 +5,7 @@ import { ControllerImage, Hub } from 'shardkit';
 import { synth } from 'shardkit/testing';
 import { Namespaces } from '../../lib/api/kubernetes/resources';
 import { api, eventually, useScope } from '../support';
-import { EXAMPLES, exampleApp } from '../support/examples';
+import { exampleApp, EXAMPLES } from '../support/examples';
 import { platformObjects } from '../support/platform-objects';
 
 const scope = useScope({ managers: [] });

@@ -1,13 +1,13 @@
+import { App, Chart } from 'cdk8s';
 import { randomBytes } from 'node:crypto';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { App, Chart } from 'cdk8s';
-import { parse } from 'yaml';
 import { ControllerImage, GamePlatform, GameServerSet } from 'shardkit';
 import { serializer, synth } from 'shardkit/testing';
+import { parse } from 'yaml';
 import { readBundle, readBundles } from '../../lib/image/bundles';
-import { EXAMPLES, exampleApp, isOfPlatform } from '../support/examples';
+import { exampleApp, EXAMPLES, isOfPlatform } from '../support/examples';
 import { platformObjects, publishedImage } from '../support/platform-objects';
 
 jest.mock('../../lib/image/bundles', () => {

@@ -1,4 +1,4 @@
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { crdOf } from '../../lib/api/schema/crd';
 import { attempt, eventually, gameServerSetManifest, projectRoot, useScope } from '../support';
 import { type AnyCluster, startControlPlane } from '../support/second-cluster';

@@ -1,7 +1,7 @@
 import '../support/other-build';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { kubectl } from '../support';
 import { installCrdsOf, startProgram } from '../support/neighbours/programs';
 import { example, followGuide } from './gitops-guide';

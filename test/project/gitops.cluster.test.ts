@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { attempt, cluster, eventually, gameServerSetManifest, images, projectRoot, run, useScope } from '../support';
 import { gameSets } from '../support/game-sets';
 import { runPlan } from '../support/plans';

@@ -1,4 +1,4 @@
-import { cluster, teeworldsInfo, eventually, usePlatform } from '../support';
+import { cluster, eventually, teeworldsInfo, usePlatform } from '../support';
 import { stackOf } from '../support/pulumi/stack';
 
 usePlatform({ install: false });

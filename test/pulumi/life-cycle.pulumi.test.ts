@@ -1,12 +1,12 @@
-import { readFileSync } from 'node:fs';
 import * as kubernetes from '@pulumi/kubernetes';
 import * as pulumi from '@pulumi/pulumi';
 import type { EngineEvent } from '@pulumi/pulumi/automation';
 import { Duration } from 'cdk8s';
+import { readFileSync } from 'node:fs';
 import { DedicatedServer, GamePlatform, GameServerSet, Network } from 'shardkit/pulumi';
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { images, kubectl, platformPods, removePlatform, teeworldsInfo, usePlatform } from '../support';
 import { changesIn, stackOf } from '../support/pulumi/stack';
 

@@ -2,7 +2,7 @@ import type { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import * as components from 'shardkit/pulumi';
 import { objectsIn } from '../../lib/constructs/platform/objects';
-import { EXAMPLES, exampleApp } from '../support/examples';
+import { exampleApp, EXAMPLES } from '../support/examples';
 import { mocked } from '../support/pulumi/mocks';
 
 const mockCalls: { type: string; chart: Chart; id: string; props: any; made: any }[] = [];

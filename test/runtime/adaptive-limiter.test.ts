@@ -1,5 +1,5 @@
-import { systemClock as clock } from '../../lib/runtime/clock';
 import { AdaptiveLimiter } from '../../lib/runtime/adaptive-limiter';
+import { systemClock as clock } from '../../lib/runtime/clock';
 
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
@@ -7,7 +7,7 @@ afterEach(() => jest.useRealTimers());
 /** The limit after many writes, whose latency depends on how many are in flight. */
 function settledLimit(latencyMs: (limit: number) => number) {
   const limiter = new AdaptiveLimiter(clock);
-  limiter.giveWay();
+  limiter.throttleBulkWork();
   limiter.observe('POST pods', latencyMs(1));
   for (let write = 0; write < 3000; write++) limiter.observe('POST pods', latencyMs(limiter.limit));
   return limiter.limit;
@@ -45,6 +45,6 @@ test('jobs are limited only after an urgent change, and a failed job frees its p
     return times;
   };
   expect(await starts()).toEqual([0, 0, 0, 0]);
-  limiter.giveWay();
+  limiter.throttleBulkWork();
   expect(await starts()).toEqual([0, 3000, 6000, 6000]);
 });

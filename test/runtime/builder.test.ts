@@ -1,6 +1,6 @@
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
-import { setKeyOf } from '../../lib/api/kubernetes/ownership';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Label } from '../../lib/api/game-server/keys';
+import { setKeyOf } from '../../lib/api/kubernetes/ownership';
 import { ControllerBuilder, generationChanged } from '../../lib/runtime/builder';
 
 const object = (metadata = {}) => ({

@@ -1,11 +1,11 @@
 import { X509Certificate } from 'node:crypto';
-import { factsOf } from '../../lib/runtime/webhook/certificate';
-import { type Material, renewIfNeeded } from '../../lib/runtime/webhook/renewal';
+import { parseCertificate } from '../../lib/runtime/webhook/certificate';
+import { renewIfNeeded, type ServingCertificate } from '../../lib/runtime/webhook/renewal';
 
 const NAME = 'hooks.system.svc';
 const DAY_MS = 86_400_000;
 const NOW = Date.UTC(2030, 0, 1);
-const EMPTY: Material = { cert: '', key: '', bundle: '' };
+const EMPTY: ServingCertificate = { cert: '', key: '', bundle: '' };
 
 /** Issued for NAME at NOW by release 0.1.0, which had its own DER encoder. The key is used nowhere else. */
 const STORED_CERT = `-----BEGIN CERTIFICATE-----
@@ -26,7 +26,7 @@ miBSxmjQdMjBZJHr+wDpqSXMc4qhRANCAAQooWJkyOvgCXefQJWZ+bEOpZFVCYT8
 OfOCZHbfePKhQXHV9ms4PSiomnpq/i1MiH3ntMDs11ZJWk+B4ijBIXbw
 -----END PRIVATE KEY-----
 `;
-const stored: Material = { cert: STORED_CERT, key: STORED_KEY, bundle: STORED_CERT };
+const stored: ServingCertificate = { cert: STORED_CERT, key: STORED_KEY, bundle: STORED_CERT };
 
 test.each([2030, 2049, 2060])('a certificate issued in %i is valid for a year, and is not a CA', async (year) => {
   const now = Date.UTC(year, 5, 1);
@@ -36,7 +36,7 @@ test.each([2030, 2049, 2060])('a certificate issued in %i is valid for a year, a
   expect(parsed.keyUsage).toEqual(['1.3.6.1.5.5.7.3.1']);
   // This is the standard PEM layout, whose final newline lets certificates be joined into a CA bundle.
   expect(issued.cert).toBe(parsed.toString());
-  expect(factsOf(issued)).toEqual({ dnsNames: [NAME], notBefore: now - 3_600_000, notAfter: now + 365 * DAY_MS });
+  expect(parseCertificate(issued)).toEqual({ dnsNames: [NAME], notBefore: now - 3_600_000, notAfter: now + 365 * DAY_MS });
 });
 
 test.each([

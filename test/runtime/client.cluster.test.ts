@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { ConfigMaps, Events, Pods } from '../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { systemClock } from '../../lib/runtime/clock';
 import { EventSink } from '../../lib/runtime/events';
 import { Kube } from '../../lib/runtime/kube/client';

@@ -1,6 +1,6 @@
-import { ConfigMaps, Pods, resource, Services } from '../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import type { Resource } from '../../lib/api/kubernetes/object';
+import { ConfigMaps, Pods, resource, Services } from '../../lib/api/kubernetes/resources';
 import { Watcher, type WatchOptions } from '../../lib/runtime/cache/watcher';
 import { systemClock } from '../../lib/runtime/clock';
 import { Kube } from '../../lib/runtime/kube/client';

@@ -7,15 +7,15 @@ import { systemClock } from '../../lib/runtime/clock';
 import { listen } from '../../lib/runtime/listener';
 import { silentLogger as log } from '../../lib/runtime/log';
 import { Metrics } from '../../lib/runtime/metrics';
+import type { AdmissionHandler } from '../../lib/runtime/webhook/admission';
 import type { KeyPair } from '../../lib/runtime/webhook/certificate';
+import { followCertificateFiles } from '../../lib/runtime/webhook/certificate-rotation';
 import { selfSigned } from '../../lib/runtime/webhook/self-signed';
-import { followCertificateFiles } from '../../lib/runtime/webhook/certificate-keeper';
-import type { Reviewer } from '../../lib/runtime/webhook/review';
 import { WebhookServer } from '../../lib/runtime/webhook/server';
 import { eventually } from '../support/eventually';
 
 const newPair = () => selfSigned({ dnsNames: ['hooks.test'], notBefore: 0, notAfter: Date.now() + 3_600_000 });
-const reviewer = jest.fn<ReturnType<Reviewer>, Parameters<Reviewer>>();
+const reviewer = jest.fn<ReturnType<AdmissionHandler>, Parameters<AdmissionHandler>>();
 const metrics = new Metrics();
 const webhooks = new WebhookServer(new Map([['/check', reviewer]]), log, metrics);
 let pair: KeyPair;

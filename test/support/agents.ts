@@ -1,6 +1,6 @@
+import { App, Chart } from 'cdk8s';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, Chart } from 'cdk8s';
 import { parse, stringify } from 'yaml';
 import { ControllerImage, HubAgent, type HubAgentProps } from '../../lib';
 import { cluster as facts } from './cluster-facts';

@@ -4,8 +4,8 @@ import type { IncomingMessage } from 'node:http';
 import { Agent, request as httpsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { parse } from 'yaml';
-import { resource } from '../../lib/api/kubernetes/resources';
 import { apiVersionOf, type Ref, type Resource } from '../../lib/api/kubernetes/object';
+import { resource } from '../../lib/api/kubernetes/resources';
 import { cluster } from './cluster-facts';
 
 export type Query = Record<string, string | undefined>;

@@ -1,9 +1,9 @@
-import { COMMAND_RIGHT, isOpen } from '../../lib/api/backup';
-import { Claims, Pods, Volumes } from '../../lib/api/kubernetes/resources';
+import { COMMAND_RIGHT, isUnfinished } from '../../lib/api/backup';
 import { GameServerBackups as Backups } from '../../lib/api/backup/game-server-backup';
 import type { GameServerRestores as Restores } from '../../lib/api/backup/game-server-restore';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { RepositoryChecks } from '../../lib/api/backup/repository-check';
+import { GameServerSets } from '../../lib/api/game-server-set';
+import { Claims, Pods, Volumes } from '../../lib/api/kubernetes/resources';
 import { GAME_MANAGER } from '../../lib/api/platform/game-manager';
 import { api } from './api';
 import { eventually } from './eventually';
@@ -94,7 +94,7 @@ export function backedUpSets(scope: TestNamespace, repository: (set: string) => 
     checked: (set: string) =>
       eventually(async () => {
         const checks = (await scope.list(RepositoryChecks)).filter(({ spec }) => spec.set === set);
-        return checks.length > 0 && !checks.some(isOpen);
+        return checks.length > 0 && !checks.some(isUnfinished);
       }, PATIENT),
   };
 }

@@ -1,5 +1,5 @@
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Claims, Pods } from '../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { cluster } from './cluster-facts';
 import { eventually } from './eventually';
 import { gameSets } from './game-sets';

@@ -1,6 +1,6 @@
+import { KINDS } from '../../lib/api/kinds';
 import { isTrue } from '../../lib/api/kubernetes/conditions';
 import { crdOf, Crds } from '../../lib/api/schema/crd';
-import { KINDS } from '../../lib/api/kinds';
 import { api } from './api';
 import { eventually } from './eventually';
 

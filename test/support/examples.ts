@@ -1,6 +1,6 @@
+import { App } from 'cdk8s';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { App } from 'cdk8s';
 import { projectRoot } from './commands';
 
 const programOf = (name: string) => join(projectRoot, 'examples', name, 'main.ts');

@@ -1,5 +1,5 @@
-import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
+import { runInNewContext } from 'node:vm';
 
 const { FUZZ_RUNS = '100', FUZZ_SEED = '1' } = process.env;
 if (!/^[1-9]\d*$/.test(FUZZ_RUNS) || !/^-?\d+$/.test(FUZZ_SEED)) {

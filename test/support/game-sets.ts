@@ -1,7 +1,7 @@
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../lib/api/stateful-set';
 import { eventually } from './eventually';
 import { expectKstatus } from './kstatus';
 import { gameServerSetManifest, type GameServerSetOptions } from './manifests';

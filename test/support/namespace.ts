@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Events, Namespaces, Nodes, Pods, Services } from '../../lib/api/kubernetes/resources';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { KINDS } from '../../lib/api/kinds';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import type { Ref, Resource } from '../../lib/api/kubernetes/object';
+import { Events, Namespaces, Nodes, Pods, Services } from '../../lib/api/kubernetes/resources';
 import { api, type PatchOptions, type Query, tolerate } from './api';
 import { cluster } from './cluster-facts';
 import { attempt, kubectl, type RunOptions } from './commands';

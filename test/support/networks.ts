@@ -1,7 +1,7 @@
+import { GameServers } from '../../lib/api/game-server';
+import { GameServerSets } from '../../lib/api/game-server-set';
 import { findCondition } from '../../lib/api/kubernetes/conditions';
 import { Services } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
-import { GameServerSets } from '../../lib/api/game-server-set/schema';
 import { PortClaims } from '../../lib/api/network/port-claim';
 import { api } from './api';
 import { eventually } from './eventually';

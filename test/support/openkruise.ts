@@ -3,11 +3,11 @@
 // webhook is cut off from them.
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { KINDS } from '../../lib/api/kinds';
 import { DaemonSets, Deployments, Namespaces, Pods } from '../../lib/api/kubernetes/resources';
 import { crdNameOf, crdOf, Crds } from '../../lib/api/schema/crd';
-import { KINDS } from '../../lib/api/kinds';
-import { certificateFor } from './certificate';
 import { api, tolerate } from './api';
+import { certificateFor } from './certificate';
 import { cluster, images } from './cluster-facts';
 import { kubectl } from './commands';
 import { installCrds } from './crds';

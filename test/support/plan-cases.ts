@@ -1,8 +1,8 @@
 import { Annotation, Label } from '../../lib/api/game-server/keys';
-import { supposedStanding } from '../../lib/plan/standing';
 import { PLAYERS_ANNOTATION } from '../../lib/api/probes/annotations';
 import { planOfCluster, planOfFiles } from '../../lib/cli/plan/predict';
 import { setKey, setsIn } from '../../lib/cli/plan/sets';
+import { assumedSnapshot } from '../../lib/plan/snapshot';
 
 export const NOW = '2030-01-01T18:00:00Z';
 export const inPlace = (more = {}) => ({ rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible', ...more } });
@@ -82,7 +82,7 @@ export function livePlanOf(
   const [{ set: bare }] = declared(current).values();
   const managedFields = [owner('shardkit', 'Apply', current.spec)];
   const set: any = { ...bare, metadata: { ...bare.metadata, managedFields, ...metadata } };
-  const assumed = supposedStanding(holes ? { ...set, spec: { ...set.spec, reserveGameServerIds: holes } } : set);
+  const assumed = assumedSnapshot(holes ? { ...set, spec: { ...set.spec, reserveGameServerIds: holes } } : set);
   const [pods, specs] = [new Map(), new Map()];
   for (const [id, pod] of assumed.pods) {
     const { players, unready, annotations, ...spec } = servers[id] ?? {};

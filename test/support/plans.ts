@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
-import { run } from '../../lib/cli/frame/run';
-import type { Output } from '../../lib/cli/frame/terminal';
+import { run } from '../../lib/cli/common/run';
+import type { Output } from '../../lib/cli/common/terminal';
 import * as plan from '../../lib/cli/plan';
 
 /** Runs `shardkit plan` inside this process, which costs no start-up. */

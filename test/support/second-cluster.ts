@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { crdOf } from '../../lib/api/schema/crd';
 import { KINDS } from '../../lib/api/kinds';
+import { crdOf } from '../../lib/api/schema/crd';
 import { needsHarness } from './cluster-facts';
 import { kubectl, projectRoot } from './commands';
 import { eventually } from './eventually';

@@ -1,7 +1,7 @@
+import { Label } from '../../lib/api/game-server/keys';
 import { findCondition } from '../../lib/api/kubernetes/conditions';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { Label } from '../../lib/api/game-server/keys';
-import { StatefulSets } from '../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../lib/api/stateful-set';
 import { eventually } from './eventually';
 import { expectKstatus } from './kstatus';
 import { statefulSetManifest } from './manifests';

@@ -1,8 +1,8 @@
 import { App, Chart, Duration } from 'cdk8s';
 import { DedicatedServer, type DedicatedServerProps } from 'shardkit';
-import { Pods, Services } from '../../lib/api/kubernetes/resources';
-import { GameServers } from '../../lib/api/game-server/schema';
 import { cluster, eventually, images } from '.';
+import { GameServers } from '../../lib/api/game-server';
+import { Pods, Services } from '../../lib/api/kubernetes/resources';
 import type { TestNamespace } from './namespace';
 
 export const DELETE_AT = 'shardkit.dev/delete-at';

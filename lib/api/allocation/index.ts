@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { errorIf, type FieldError, under } from '../../support/field-error';
 import { parsedAs } from '../../support/json';
+import { address, type GameServer } from '../game-server';
 import { SYNC_PREFIX } from '../game-server/keys';
-import { address, type GameServer } from '../game-server/schema';
 import { isDnsLabel, isLabelKey } from '../kubernetes/names';
 import type { KubeObject } from '../kubernetes/object';
 import { controllerOf } from '../kubernetes/ownership';
@@ -148,7 +148,7 @@ export function liveAllocationOn(server: GameServer): AllocationRecord | undefin
 }
 
 /** Prefixes each key with `gs-sync/`. Only such keys reach the game, and no controller reads them. */
-export function attached(entries: Readonly<Record<string, string>> = {}): Record<string, string> {
+export function withSyncPrefix(entries: Readonly<Record<string, string>> = {}): Record<string, string> {
   const prefixed = (key: string): string => (key.startsWith(SYNC_PREFIX) ? key : SYNC_PREFIX + key);
   return Object.fromEntries(Object.entries(entries).map(([key, value]) => [prefixed(key), value]));
 }
@@ -157,14 +157,14 @@ export function requestErrors(request: unknown): FieldError[] {
   const shape = schemaErrors(allocationRequest, request);
   if (shape.length > 0) return shape;
   const { set, selectors, labels, annotations } = request as AllocationRequest;
-  const badKeys = Object.keys(attached(annotations)).filter((key) => !isLabelKey(key));
+  const badKeys = Object.keys(withSyncPrefix(annotations)).filter((key) => !isLabelKey(key));
   return [
     ...errorIf(set === undefined && !selectors, ['set'], 'is required, unless selectors are given'),
     ...errorIf(set !== undefined && !isDnsLabel(set), ['set'], `must be the name of a set, got ${JSON.stringify(set)}`),
     ...(selectors ?? []).flatMap((selector, index) =>
       isEmptySelector(selector) ? [] : under(['selectors', index], strictSelectorErrors(selector)),
     ),
-    ...under(['labels'], labelErrors(attached(labels))),
+    ...under(['labels'], labelErrors(withSyncPrefix(labels))),
     ...badKeys.map((key) => ({
       path: ['annotations', key],
       message: 'must be at most 63 letters, digits, "-", "_" and "." after gs-sync/',

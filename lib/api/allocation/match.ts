@@ -25,7 +25,7 @@ export function matchOn({ metadata }: Pod): string | undefined {
   return metadata?.annotations?.[MATCH_ANNOTATION];
 }
 
-export function hasGate({ spec }: Pod): boolean {
+export function hasRestartGate({ spec }: Pod): boolean {
   return !!spec?.containers.some(({ env }) => env?.some(({ name }) => name === RESTART_GATE.variable));
 }
 

@@ -1,7 +1,7 @@
 import { cronErrors, timeZoneErrors } from '../../support/cron';
-import { type FieldError, errorIf, under } from '../../support/field-error';
-import type { Autoscaling } from './schema';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { MAX_REPLICAS } from '../stateful-set/id-validation';
+import type { Autoscaling } from './schema';
 
 export function autoscalingErrors(autoscaling: Autoscaling | undefined): FieldError[] {
   if (!autoscaling) return [];

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { serverName } from './index';
 import { errorIf } from '../../support/field-error';
-import { AGE, type Custom, type Kind } from '../schema/kind';
-import { FIXED_SPEC, fixedSpecErrors } from './validation';
 import { condition, int64, optional, text, time } from '../schema/fields';
+import { AGE, type Custom, type Kind } from '../schema/kind';
+import { serverName } from './index';
+import { FIXED_SPEC, fixedSpecErrors } from './validation';
 
 const spec = z
   .strictObject({

@@ -2,6 +2,7 @@ import type { ResourceRequirements } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
 import type { IdSet } from '../../support/id-set';
 import type { Condition } from '../kubernetes/conditions';
+import { parseServerName } from '../kubernetes/names';
 import { Pods } from '../kubernetes/resources';
 import { may } from '../platform/process';
 import { count, optional, text, verbatim } from '../schema/fields';
@@ -66,9 +67,9 @@ export const serverName = text
     'must be the name of a server with its id, such as survival-0',
   );
 
+/** For a name that the schema has checked. Any other, as in a label edited by hand, has an id that matches no server. */
 export function splitServerName(server: string): { set: string; id: number } {
-  const dash = server.lastIndexOf('-');
-  return { set: server.slice(0, dash), id: Number(server.slice(dash + 1)) };
+  return parseServerName(server) ?? { set: server, id: NaN };
 }
 
 export const IS_FIXED = 'cannot be changed; make a new object instead';
@@ -102,7 +103,7 @@ export const AFTER_FINALIZER = 'shardkit.dev/after-backup';
 export const COMMAND_RIGHT = may(['get', 'create'], Pods, { subresource: 'exec' });
 
 /** What backups and restores mean for a set. The keys are those of sets. */
-export interface Worlds {
+export interface SetBackupState {
   /** Ids that must have no pod, because a restore is writing their volumes or left them half-written. */
   held(key: string): IdSet;
   conditions(key: string): Condition[];
@@ -110,6 +111,6 @@ export interface Worlds {
 }
 
 /** Whether a backup, a restore or a check has yet to end. */
-export function isOpen({ status }: { readonly status?: { readonly phase: string } | undefined }): boolean {
+export function isUnfinished({ status }: { readonly status?: { readonly phase: string } | undefined }): boolean {
   return status?.phase !== 'Succeeded' && status?.phase !== 'Failed';
 }

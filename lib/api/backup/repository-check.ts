@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { errorIf } from '../../support/field-error';
+import { condition, count, int64, optional, text, time } from '../schema/fields';
 import { AGE, type Custom, type Kind } from '../schema/kind';
 import { FIXED_SPEC, fixedSpecErrors } from './validation';
-import { condition, count, int64, optional, text, time } from '../schema/fields';
 
 /** So that daily checks read all the data once a week. */
 export const CHECK_PARTS = 7;

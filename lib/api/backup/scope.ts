@@ -1,8 +1,8 @@
 // Which of a server's files its backups hold.
 import type { Container, PodSpec, VolumeMount } from 'kubernetes-types/core/v1';
-import { shown } from '../../support/wording';
+import { quoted } from '../../support/wording';
+import type { GameServerSetSpec } from '../game-server-set/schema';
 import { claimNameOf, persistentVolumesOf } from '../game-server-set/server-volumes';
-import type { GameServerSetSpec } from '../game-server-set/spec';
 import type { BackupSettings } from './index';
 
 export function volumesOf(spec: GameServerSetSpec): string[] {
@@ -48,7 +48,7 @@ const segmentsOf = (path: string | undefined): string[] =>
  * game container, whose `mounts` of backed-up volumes are given.
  */
 function exclusionOf(entry: string, mounts: readonly VolumeMount[]): Exclusion {
-  const wrong = (rule: string): Exclusion => ({ problem: `${rule}, got ${shown(entry)}` });
+  const wrong = (rule: string): Exclusion => ({ problem: `${rule}, got ${quoted(entry)}` });
   // A restore must match these exactly as restic does, or it would remove files that no backup holds.
   if (/^!|[?[\]\\\p{Cc}]|^\s|\s$/u.test(entry)) return wrong('must be a path, in which only * and ** are special');
   let path = segmentsOf(entry);

@@ -1,8 +1,8 @@
 import { cronErrors, timeZoneErrors } from '../../support/cron';
 import { sameJson } from '../../support/equality';
 import { errorIf, type FieldError, under } from '../../support/field-error';
+import type { GameServerSetSpec } from '../game-server-set/schema';
 import { persistentVolumesOf } from '../game-server-set/server-volumes';
-import type { GameServerSetSpec } from '../game-server-set/spec';
 import { isDnsSubdomain } from '../kubernetes/names';
 import { IS_FIXED } from './index';
 import { exclusionsOf } from './scope';

@@ -1,6 +1,6 @@
 import { digestOf } from '../../support/equality';
 import { timestamp } from '../kubernetes/conditions';
-import type { RecreateStatus } from './spec';
+import type { RecreateStatus } from './schema';
 
 // What the workload manager and the daemon agree on about a ContainerRecreateRequest.
 

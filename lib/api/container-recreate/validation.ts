@@ -2,15 +2,15 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { sameJson } from '../../support/equality';
 import { errorIf, type FieldError } from '../../support/field-error';
 import { containerStatusOf, isActive } from '../kubernetes/pods';
-import { repeatErrors } from '../schema/duplicates';
+import { duplicateErrors } from '../schema/duplicates';
 import { RecreateLabel } from './keys';
-import type { ContainerRecreateRequest } from './spec';
-import { REQUEST_IS_FIXED } from './spec';
+import type { ContainerRecreateRequest } from './schema';
+import { REQUEST_IS_FIXED } from './schema';
 
 const FILLED_IN = ['statusContext', 'preStop', 'ports'] as const;
 
 export function recreateErrors({ spec }: ContainerRecreateRequest): FieldError[] {
-  return repeatErrors(
+  return duplicateErrors(
     spec.containers.map(({ name }) => name),
     (index) => ['spec', 'containers', index, 'name'],
   );

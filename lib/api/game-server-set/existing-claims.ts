@@ -1,11 +1,11 @@
 import { errorIf, type FieldError, under } from '../../support/field-error';
-import { shown } from '../../support/wording';
+import { quoted } from '../../support/wording';
 import { SERVER_INFO } from '../game-server/keys';
 import { idOf, isDnsLabel, isDnsSubdomain } from '../kubernetes/names';
-import { repeatErrors } from '../schema/duplicates';
+import { duplicateErrors } from '../schema/duplicates';
+import type { GameServerSet } from './schema';
+import { ONE_SERVER_ONLY } from './schema';
 import { existingClaimsOf } from './server-volumes';
-import type { GameServerSet } from './spec';
-import { ONE_SERVER_ONLY } from './spec';
 
 export function existingClaimErrors({ metadata, spec }: GameServerSet): FieldError[] {
   const claims = existingClaimsOf(spec);
@@ -17,7 +17,7 @@ export function existingClaimErrors({ metadata, spec }: GameServerSet): FieldErr
     ...errorIf(
       !isDnsLabel(volume),
       [index, 'volume'],
-      `must be at most 63 lower-case letters, digits and "-", got ${shown(volume)}`,
+      `must be at most 63 lower-case letters, digits and "-", got ${quoted(volume)}`,
     ),
     ...errorIf(
       taken.includes(volume),
@@ -27,7 +27,7 @@ export function existingClaimErrors({ metadata, spec }: GameServerSet): FieldErr
     ...errorIf(
       !isDnsSubdomain(claimName),
       [index, 'claimName'],
-      `must be a name of lower-case letters, digits, "-" and ".", got ${shown(claimName)}`,
+      `must be a name of lower-case letters, digits, "-" and ".", got ${quoted(claimName)}`,
     ),
     ...errorIf(
       templates.some((template) => idOf(`${template}-${metadata?.name}`, claimName) !== undefined),
@@ -36,7 +36,7 @@ export function existingClaimErrors({ metadata, spec }: GameServerSet): FieldErr
     ),
   ]);
   const repeated = (['volume', 'claimName'] as const).flatMap((field) =>
-    repeatErrors(
+    duplicateErrors(
       claims.map((claim) => claim[field]),
       (index) => [index, field],
       'list it once',

@@ -1,36 +1,179 @@
-import { MAX_SET_NAME_LENGTH } from '../kubernetes/names';
-import { UNOBSERVED_SET } from '../schema/fields';
-import { AGE, type Kind } from '../schema/kind';
-import { type GameServerSet, spec, status } from './spec';
-import { gameServerSetChangeErrors, gameServerSetErrors } from './validation';
+import * as z from 'zod';
+import { autoscaling } from '../autoscaling/schema';
+import { backupSettings } from '../backup';
+import { gameServerSpecFields } from '../game-server';
+import { playerQuery, playerTotals } from '../probes/players';
+import { probeFields } from '../probes/probe';
+import { protection, protectionStatus } from '../protection/schema';
+import { budget, condition, count, idList, int64, optional, stringMap, text } from '../schema/fields';
+import { type Custom } from '../schema/kind';
+import * as workload from '../stateful-set/fields';
+import { fileDigests } from '../stateful-set/files';
 
-export type * from './spec';
+export const NETWORK_TYPE_IS_FIXED = 'cannot be changed; remove the network block, apply, then add the new one';
 
-export const GameServerSets: Kind<GameServerSet> = {
-  group: 'game.kruise.io',
-  version: 'v1alpha1',
-  kind: 'GameServerSet',
-  plural: 'gameserversets',
-  namespaced: true,
-  shortNames: ['gss'],
-  description: 'Game servers that keep their ids across restarts and updates.',
-  scalable: true,
-  firstStatus: UNOBSERVED_SET,
-  maxNameLength: MAX_SET_NAME_LENGTH,
-  spec,
-  status,
-  columns: [
-    { name: 'DESIRED', type: 'integer', jsonPath: '.spec.replicas' },
-    { name: 'CURRENT', type: 'integer', jsonPath: '.status.currentReplicas' },
-    { name: 'UPDATED', type: 'integer', jsonPath: '.status.updatedReplicas' },
-    { name: 'READY', type: 'integer', jsonPath: '.status.readyReplicas' },
-    { name: 'Maintaining', type: 'integer', jsonPath: '.status.maintainingReplicas' },
-    { name: 'WaitToBeDeleted', type: 'integer', jsonPath: '.status.waitToBeDeletedReplicas' },
-    { name: 'PreDelete', type: 'integer', jsonPath: '.status.preDeleteReplicas' },
-    AGE,
-    { name: 'PLAYERS', type: 'integer', jsonPath: '.status.shardkit.players.count' },
-    { name: 'STATUS', type: 'string', jsonPath: '.status.conditions[?(@.type=="Ready")].message', priority: 1 },
-  ],
-  check: gameServerSetErrors,
-  checkChange: gameServerSetChangeErrors,
-};
+export const ONE_SERVER_ONLY = 'must be 0 or 1 with shardkit.existingClaims, since two servers cannot share a world';
+
+const { DOC } = workload;
+
+const serviceQuality = z.strictObject({
+  name: text.describe('Unique in the set. The pod condition is game.kruise.io/<name>.'),
+  permanent: z.boolean().describe('Once an action has fired, none fires again for this pod.'),
+  containerName: optional(text, 'The container to probe. Default: the first.'),
+  ...probeFields,
+  serviceQualityAction: optional(
+    z.array(
+      z.strictObject({
+        state: z.boolean().describe('The verdict to act on: true for success.'),
+        result: optional(text, 'Acts only when the probe printed exactly this.'),
+        labels: optional(stringMap, 'Merged onto the server.'),
+        annotations: optional(stringMap, 'Merged onto the server.'),
+        ...gameServerSpecFields,
+      }),
+    ),
+    'What to set on the server when the verdict changes.',
+  ),
+});
+export type ServiceQuality = z.infer<typeof serviceQuality>;
+export type QualityAction = NonNullable<ServiceQuality['serviceQualityAction']>[number];
+
+const network = z
+  .strictObject({
+    networkType: text.min(1).max(63).describe('Such as Kubernetes-HostPort. It cannot be changed.'),
+    networkConf: optional(
+      z.array(z.strictObject({ name: optional(text, 'The setting.'), value: optional(text, 'Its value.') })),
+      'Settings of the network type, in order.',
+    ),
+  })
+  .meta({
+    'x-kubernetes-validations': [
+      { rule: 'self.networkType == oldSelf.networkType', message: `networkType ${NETWORK_TYPE_IS_FIXED}` },
+    ],
+  });
+export type NetworkSpec = z.infer<typeof network>;
+
+const rollingUpdate = z.strictObject({
+  partition: optional(count, DOC.partition),
+  maxUnavailable: optional(budget, DOC.maxUnavailable),
+  podUpdatePolicy: optional(workload.podUpdatePolicy, DOC.podUpdatePolicy),
+  paused: optional(z.boolean(), DOC.paused),
+  minReadySeconds: optional(workload.minReadySeconds, DOC.minReadySeconds),
+  inPlaceUpdateStrategy: workload.inPlaceUpdateStrategy,
+});
+
+const additions = z.strictObject({
+  players: optional(playerQuery, "Counts each server's players: by one of protocol, httpGet and exec."),
+  protection: optional(
+    protection,
+    'Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.',
+  ),
+  autoscaling: optional(autoscaling, 'Has the manager set replicas, so as to keep a buffer of idle servers.'),
+  onKill: optional(
+    z.enum(['Shrink', 'Replace']),
+    'What opsState Kill does. Shrink (default) removes the server and lowers replicas. ' +
+      'Replace starts a fresh server with the same id and volumes, and leaves the spec alone.',
+  ),
+  heldIds: optional(idList, DOC.held),
+  minUptimeSeconds: workload.minUptimeSeconds,
+  files: fileDigests,
+  existingClaims: optional(
+    z
+      .array(
+        z.strictObject({
+          volume: text.describe('The name by which containers mount it.'),
+          claimName: text.describe("A PersistentVolumeClaim in the set's namespace."),
+        }),
+      )
+      .min(1),
+    'Claims that hold a world already, for a set of one server. They are never created, resized or deleted.',
+  ),
+  backup: optional(backupSettings, "Backs each server's volumes up with restic, and lets them be restored."),
+});
+
+// No field has a schema default: it would show as drift in GitOps tools.
+export const spec = z
+  .strictObject({
+    replicas: optional(
+      count,
+      'Number of servers. When absent, the manager fills in the current number, or 1 for a new set.',
+    ),
+    gameServerTemplate: optional(
+      z.looseObject({
+        ...workload.podTemplateFields,
+        volumeClaimTemplates: workload.claimTemplates,
+        reclaimPolicy: optional(
+          z.enum(['Cascade', 'Delete']),
+          'Cascade (default): a GameServer goes with its pod. Delete: it stays until its id is scaled away.',
+        ),
+      }),
+      'The pod of each server. Its labels and annotations also go to the GameServers.',
+    ),
+    serviceName: optional(text, "Headless Service that gives the pods DNS names. Read once. Default: the set's name."),
+    reserveGameServerIds: optional(idList, 'Ids that must not run: numbers, or ranges such as "12-19".'),
+    scaleStrategy: optional(
+      z.strictObject({
+        scaleDownStrategyType: optional(
+          z.enum(['General', 'ReserveIds']),
+          'General (default) reuses removed ids. ReserveIds adds them to reserveGameServerIds.',
+        ),
+        maxUnavailable: optional(budget, DOC.scaleBudget),
+      }),
+      'How the set grows and shrinks.',
+    ),
+    updateStrategy: optional(
+      z.strictObject({
+        type: optional(workload.updateType, DOC.type),
+        rollingUpdate: optional(rollingUpdate, 'Its presence selects RollingUpdate, in order of updatePriority.'),
+      }),
+      'How a changed template reaches running servers.',
+    ),
+    lifecycle: workload.lifecycle,
+    persistentVolumeClaimRetentionPolicy: optional(
+      z.strictObject({
+        whenDeleted: optional(workload.retention, DOC.whenDeleted),
+        whenScaled: optional(workload.retention, DOC.whenScaled),
+      }),
+      'When claims are deleted. By default, never.',
+    ),
+    network: optional(network, 'How players reach each server.'),
+    serviceQualities: optional(z.array(serviceQuality), 'Probes whose verdicts change the server.'),
+    shardkit: optional(additions, 'What shardkit adds to the OpenKruiseGame API.'),
+  })
+  .meta({
+    description: 'The servers wanted.',
+    // No webhook sees `kubectl scale`.
+    'x-kubernetes-validations': [
+      {
+        rule: '!has(self.shardkit) || !has(self.shardkit.existingClaims) || !has(self.replicas) || self.replicas <= 1',
+        message: `replicas ${ONE_SERVER_ONLY}`,
+      },
+    ],
+  });
+
+export const status = z
+  .strictObject({
+    observedGeneration: optional(int64, 'The generation last handed to the workload. Pods may not have caught up.'),
+    replicas: count.describe('A copy of spec.replicas.'),
+    currentReplicas: count.describe('Pods that exist, terminating ones included.'),
+    readyReplicas: count.describe('Pods that are Ready.'),
+    availableReplicas: count.describe('Pods that have been Ready for minReadySeconds and that no hook holds.'),
+    updatedReplicas: count.describe('Pods on the newest revision.'),
+    updatedReadyReplicas: optional(count, 'Pods on the newest revision that are Ready.'),
+    maintainingReplicas: optional(count, 'Servers whose opsState is Maintaining.'),
+    waitToBeDeletedReplicas: optional(count, 'Servers whose opsState is WaitToBeDeleted.'),
+    preDeleteReplicas: optional(count, 'Servers that the preDelete hook holds.'),
+    labelSelector: optional(text, "Selects the set's pods."),
+    conditions: optional(
+      z.array(condition),
+      'Ready and RolledOut; NetworkReady in a set with a network; Probing in one with probes; StorageSized in one with claim templates; BackedUp in one with backups; Reconciling, Stalled, HalfRestored, SettingsIgnored and BudgetConflict while true.',
+    ),
+    shardkit: optional(
+      z.strictObject({ players: optional(playerTotals, 'Totals, in a set that counts players.'), ...protectionStatus }),
+      'What shardkit adds to the OpenKruiseGame API.',
+    ),
+  })
+  .describe('The servers that exist. Written by the game manager.');
+
+export type GameServerSetSpec = z.infer<typeof spec>;
+export type GameServerSetStatus = z.infer<typeof status>;
+export type GameServerSet = Custom<GameServerSetSpec, GameServerSetStatus>;

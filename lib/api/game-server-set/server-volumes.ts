@@ -1,6 +1,6 @@
 // A server's persistent volumes: those made from claim templates, and those on existing claims.
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
-import type { GameServerSetSpec } from './spec';
+import type { GameServerSetSpec } from './schema';
 
 export interface ExistingClaim {
   readonly volume: string;

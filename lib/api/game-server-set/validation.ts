@@ -7,9 +7,9 @@ import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validati
 import { probingErrors } from '../probes/quality-validation';
 import { idListErrors, replicasErrors } from '../stateful-set/id-validation';
 import { existingClaimErrors } from './existing-claims';
+import type { GameServerSet } from './schema';
+import { NETWORK_TYPE_IS_FIXED } from './schema';
 import { templateWithClaims } from './server-volumes';
-import type { GameServerSet } from './spec';
-import { NETWORK_TYPE_IS_FIXED } from './spec';
 
 export function gameServerSetErrors(set: GameServerSet): FieldError[] {
   const { spec } = set;

@@ -1,13 +1,13 @@
-import { Autoscalers, Claims, Events, Pods, Revisions, Services } from '../kubernetes/resources';
-import { BESIDE_OPENKRUISE, servedIn } from '../platform/install-mode';
-import { GameServers } from '../game-server/schema';
 import { GameServerBackups } from '../backup/game-server-backup';
 import { GameServerRestores } from '../backup/game-server-restore';
-import { GameServerSets } from '../game-server-set/schema';
 import { RepositoryChecks } from '../backup/repository-check';
-import { ServerTemplates } from '../server-template/schema';
-import { StatefulSets } from '../stateful-set/schema';
+import { GameServers } from '../game-server';
+import { GameServerSets } from '../game-server-set';
+import { Autoscalers, Claims, Events, Pods, Revisions, Services } from '../kubernetes/resources';
+import { BESIDE_OPENKRUISE, servedIn } from '../platform/install-mode';
 import { may, WATCH } from '../platform/process';
+import { ServerTemplates } from '../server-template';
+import { StatefulSets } from '../stateful-set';
 
 /** The hub's agent: all that both its Deployment and its code need to agree on. It has no right outside its namespaces. */
 export const AGENT = {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { type FieldError, errorIf, type Path } from '../../support/field-error';
+import { closestMatch } from '../../support/closest-match';
+import { errorIf, type FieldError, type Path } from '../../support/field-error';
 import { isDnsLabel } from '../kubernetes/names';
-import { nearMiss } from '../../support/near-miss';
 import { schemaErrors } from '../schema/validate';
 
 /** Each role may do all that those before it may. */
@@ -129,7 +129,7 @@ function repeats(list: string, names: readonly string[]): FieldError[] {
 function undeclared(path: Path, used: readonly string[], declared: readonly string[]): FieldError[] {
   return used.flatMap((name, index) => {
     if (declared.includes(name)) return [];
-    const close = nearMiss(name, declared);
+    const close = closestMatch(name, declared);
     const remedy = close ? `did you mean "${close}"?` : `add it to ${path.at(-1)}`;
     return [{ path: [...path, index], message: `${JSON.stringify(name)} is not declared; ${remedy}` }];
   });

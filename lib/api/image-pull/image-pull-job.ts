@@ -4,7 +4,7 @@ import { errorIf, type FieldError, under } from '../../support/field-error';
 import { parseReference } from '../../support/image-reference';
 import { isDnsSubdomain } from '../kubernetes/names';
 import { isEmptySelector } from '../kubernetes/selector';
-import { repeatErrors } from '../schema/duplicates';
+import { duplicateErrors } from '../schema/duplicates';
 import { condition, count, defaulted, INT32_MAX, int64, labelSelector, optional, text, time } from '../schema/fields';
 import { AGE, type Custom, type Kind } from '../schema/kind';
 import { selectorErrors } from '../schema/selector-validation';
@@ -116,7 +116,7 @@ function imagePullJobErrors({ spec }: ImagePullJob): FieldError[] {
       ),
       ...errorIf(selector && podSelector, ['podSelector'], 'cannot be used with a selector of nodes; keep one'),
       ...errorIf(selector?.names && !isEmptySelector(selector), ['selector'], 'has both names and labels; keep one'),
-      ...repeatErrors(selector?.names ?? [], (index) => ['selector', 'names', index]),
+      ...duplicateErrors(selector?.names ?? [], (index) => ['selector', 'names', index]),
       ...under(['selector'], selectorErrors(selector ?? {})),
       ...under(['podSelector'], selectorErrors(podSelector ?? {})),
       ...(['activeDeadlineSeconds', 'ttlSecondsAfterFinished'] as const).flatMap((field) =>

@@ -12,7 +12,7 @@ export const CopyAnnotation = {
 } as const;
 
 /** An image as a NodeImage lists it. */
-export interface Pullable {
+export interface NodeImageRef {
   readonly repository: string;
   /** A tag or a digest. */
   readonly tag: string;
@@ -26,14 +26,14 @@ export interface ListedPull {
   readonly status: TagStatus | undefined;
 }
 
-export function pullableOf(image: string): Pullable {
+export function nodeImageRefOf(image: string): NodeImageRef {
   const { registry, path, tag = 'latest', digest } = parseReference(image);
   // Docker Hub's name is left out only where the first part of the path cannot be taken for a host.
   const short = registry === DOCKER_HUB && !/^([^/]*\.[^/]*|localhost)\//.test(path);
   return { repository: short ? path.replace(/^library\/(?=[^/]+$)/, '') : `${registry}/${path}`, tag: digest ?? tag };
 }
 
-export function imageOf({ repository, tag }: Pullable): string {
+export function imageOf({ repository, tag }: NodeImageRef): string {
   return `${repository}${tag.includes(':') ? '@' : ':'}${tag}`;
 }
 
@@ -42,7 +42,7 @@ export function entryOf<T>(byRepository: Readonly<Record<string, T>> | undefined
   return byRepository && Object.hasOwn(byRepository, repository) ? byRepository[repository] : undefined;
 }
 
-export function pullOn({ spec, status }: NodeImage, { repository, tag }: Pullable): ListedPull | undefined {
+export function pullOn({ spec, status }: NodeImage, { repository, tag }: NodeImageRef): ListedPull | undefined {
   const image = entryOf(spec.images, repository);
   const wanted = image?.tags.find((entry) => entry.tag === tag);
   if (!image || !wanted) return undefined;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { errorIf, type FieldError, under } from '../../support/field-error';
-import { repeatErrors } from '../schema/duplicates';
+import { duplicateErrors } from '../schema/duplicates';
 import { count, defaulted, int64, optional, text, time } from '../schema/fields';
 import { AGE, type Custom, type Kind } from '../schema/kind';
 import { imagePullPolicy, PULL_DEFAULTS, PULL_DOC, sandboxConfig } from './fields';
@@ -116,7 +116,7 @@ function nodeImageErrors({ spec }: NodeImage): FieldError[] {
   const images = Object.entries((spec as NodeImage['spec'] | undefined)?.images ?? {});
   const errors = images.flatMap(([name, { tags }]) => [
     ...errorIf(name === '', [name], 'must be the name of a repository'),
-    ...repeatErrors(
+    ...duplicateErrors(
       tags.map(({ tag }) => tag),
       (index) => [name, 'tags', index, 'tag'],
     ),

@@ -37,7 +37,7 @@ export function progressConditions({ state, reason, message }: Progress): Condit
 }
 
 /** Adds the generation and the time. A condition keeps its earlier time for as long as it keeps its status. */
-export function stamped(
+export function stampConditions(
   conditions: readonly Condition[],
   earlier: readonly Condition[] | undefined,
   { generation, nowMs }: { generation: number | undefined; nowMs: number },

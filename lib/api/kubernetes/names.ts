@@ -38,7 +38,7 @@ export function joinHostPort(host: string, port: number | string | undefined): s
 }
 
 /** The name that a server and its pod share. */
-export function memberName(set: string, id: number): string {
+export function serverNameOf(set: string, id: number): string {
   return `${set}-${id}`;
 }
 

@@ -5,11 +5,11 @@ import { type Cause, findCondition } from './conditions';
 import { containerOf } from './pods';
 
 /** Why a pod does not come up. The message follows the pod's name. */
-export interface Trouble extends Cause {
+export interface PodProblem extends Cause {
   readonly reason: 'BadImage' | 'CrashLoop' | 'BadContainerConfig' | 'Unschedulable';
   readonly container?: string;
   /** Do not report the problem before this time: a normal start shows the same status for a while. */
-  readonly excusedUntilMs?: number;
+  readonly ignoreUntilMs?: number;
 }
 
 const PULL_FAILURES = ['ErrImagePull', 'ImagePullBackOff', 'InvalidImageName', 'ErrImageNeverPull'];
@@ -19,20 +19,20 @@ const SCHEDULING_GRACE_MS = 10_000;
 const PROVISIONING_GRACE_MS = 60_000;
 
 /** What is wrong with a pod that waiting is unlikely to fix. Empty for a pod that is merely starting. */
-export function troublesOf(pod: Pod): Trouble[] {
+export function podProblemsOf(pod: Pod): PodProblem[] {
   const { conditions, initContainerStatuses = [], containerStatuses = [] } = pod.status ?? {};
   if (hasMatchEnded(pod)) return [];
   const scheduled = findCondition(conditions, 'PodScheduled');
   if (scheduled?.status === 'False' && scheduled.reason === 'Unschedulable') {
     const { message = 'no node fits', lastTransitionTime = '' } = scheduled;
     const graceMs = message.includes('unbound immediate') ? PROVISIONING_GRACE_MS : SCHEDULING_GRACE_MS;
-    const excusedUntilMs = (Date.parse(lastTransitionTime) || 0) + graceMs;
-    return [{ reason: 'Unschedulable', message: `cannot be scheduled: ${message}`, excusedUntilMs }];
+    const ignoreUntilMs = (Date.parse(lastTransitionTime) || 0) + graceMs;
+    return [{ reason: 'Unschedulable', message: `cannot be scheduled: ${message}`, ignoreUntilMs }];
   }
   return [...initContainerStatuses, ...containerStatuses].flatMap((status) => containerProblem(pod, status) ?? []);
 }
 
-function containerProblem(pod: Pod, status: ContainerStatus): Trouble | undefined {
+function containerProblem(pod: Pod, status: ContainerStatus): PodProblem | undefined {
   const { name: container, state, lastState, restartCount } = status;
   const { reason = '', message = reason } = state?.waiting ?? {};
   if (PULL_FAILURES.includes(reason)) {
@@ -50,7 +50,7 @@ function containerProblem(pod: Pod, status: ContainerStatus): Trouble | undefine
   return {
     reason: 'CrashLoop',
     container,
-    message: `keeps crashing: container ${container} ${endingOf(end)}; see its log`,
+    message: `keeps crashing: container ${container} ${describeTermination(end)}; see its log`,
   };
 }
 
@@ -58,7 +58,7 @@ function containerProblem(pod: Pod, status: ContainerStatus): Trouble | undefine
 const MOST_QUOTED = 500;
 
 /** How a container ended, on one line. Its termination message is the only cause on record when its log is empty. */
-export function endingOf(end: ContainerStateTerminated | undefined): string {
+export function describeTermination(end: ContainerStateTerminated | undefined): string {
   if (!end) return 'ended';
   const printed = (end.message ?? '').replace(/[\s\p{Cc}]+/gu, ' ').trim();
   const quote = printed.length > MOST_QUOTED ? `…${[...printed].slice(-MOST_QUOTED).join('')}` : printed;

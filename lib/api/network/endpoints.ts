@@ -1,4 +1,4 @@
-import type { Address } from '../game-server/schema';
+import type { Address } from '../game-server';
 
 export interface Endpoint {
   readonly host: string;

@@ -1,4 +1,4 @@
-import type { Address } from '../game-server/schema';
+import type { Address } from '../game-server';
 import { joinHostPort } from '../kubernetes/names';
 
 /** `host:port` of the first public port. Of an `endPoint` that lists `host/line` pairs, the first host counts. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { AGE, type Custom, type Kind } from '../schema/kind';
 import { text } from '../schema/fields';
+import { AGE, type Custom, type Kind } from '../schema/kind';
 
 const spec = z
   .strictObject({

@@ -1,26 +1,26 @@
 // Which CRDs and shared objects may not be deleted, and the webhook configuration that holds them while no manager runs.
 import type {
-  ValidatingWebhook,
-  ValidatingWebhookConfiguration,
-  WebhookClientConfig,
+    ValidatingWebhook,
+    ValidatingWebhookConfiguration,
+    WebhookClientConfig,
 } from 'kubernetes-types/admissionregistration/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import { Namespaces, ServiceAccounts } from '../kubernetes/resources';
-import { crdNameOf, Crds, KIND_LABEL, PART_OF } from '../schema/crd';
-import { type InstallMode, servedIn } from './install-mode';
-import type { Kind } from '../schema/kind';
-import { KINDS } from '../kinds';
-import { NodeImages } from '../image-pull/node-image';
-import { NodePodProbes } from '../probes/node-pod-probe';
-import { PortClaims } from '../network/port-claim';
 import { RepositoryChecks } from '../backup/repository-check';
+import { NodeImages } from '../image-pull/node-image';
+import { KINDS } from '../kinds';
+import { keyOf, type KubeObject, type Resource, type StoredMeta } from '../kubernetes/object';
+import { Namespaces, ServiceAccounts } from '../kubernetes/resources';
+import { PortClaims } from '../network/port-claim';
+import { NodePodProbes } from '../probes/node-pod-probe';
+import { crdNameOf, Crds, KIND_LABEL, PART_OF } from '../schema/crd';
+import type { Kind } from '../schema/kind';
 import { GAME_MANAGER } from './game-manager';
+import { type InstallMode, servedIn } from './install-mode';
 import { managerIn } from './placement';
 import { selectorOf } from './process';
+import { NOTHING_SHARED, objectsOf, type Shared } from './shared-objects';
 import { webhookEntryOf } from './webhook-entry';
 import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from './workload-manager';
-import { keyOf, type KubeObject, type Resource, type StoredMeta } from '../kubernetes/object';
-import { NOTHING_SHARED, objectsOf, type Shared } from './shared-objects';
 
 /** One object of each kind that has any. */
 export type Samples = ReadonlyMap<Kind, StoredMeta>;

@@ -1,6 +1,6 @@
-import { Events, Pods, Secrets } from '../kubernetes/resources';
-import { ContainerRecreateRequests } from '../container-recreate/schema';
+import { ContainerRecreateRequests } from '../container-recreate';
 import { NodeImages } from '../image-pull/node-image';
+import { Events, Pods, Secrets } from '../kubernetes/resources';
 import { NodePodProbes } from '../probes/node-pod-probe';
 import { may, WATCH } from './process';
 import { OPENKRUISE } from './rivals';

@@ -1,27 +1,27 @@
 import { ALLOCATOR } from '../allocation';
-import {
-  AccessReviews,
-  ConfigMaps,
-  Secrets,
-  Services,
-  TokenReviews,
-  Claims,
-  DisruptionBudgets,
-  Jobs,
-  Namespaces,
-  Nodes,
-  Pods,
-  Volumes,
-} from '../kubernetes/resources';
-import { GameServers } from '../game-server/schema';
 import { GameServerBackups } from '../backup/game-server-backup';
 import { GameServerRestores } from '../backup/game-server-restore';
-import { GameServerSets } from '../game-server-set/schema';
-import { PodProbeMarkers } from '../probes/pod-probe-marker';
 import { RepositoryChecks } from '../backup/repository-check';
-import { StatefulSets } from '../stateful-set/schema';
+import { GameServers } from '../game-server';
+import { GameServerSets } from '../game-server-set';
+import {
+    AccessReviews,
+    Claims,
+    ConfigMaps,
+    DisruptionBudgets,
+    Jobs,
+    Namespaces,
+    Nodes,
+    Pods,
+    Secrets,
+    Services,
+    TokenReviews,
+    Volumes,
+} from '../kubernetes/resources';
+import { PodProbeMarkers } from '../probes/pod-probe-marker';
 import { HELD_LABEL } from '../protection';
-import { type ManagerDefinition, may, mayOwnThrough, WATCH, type Webhook } from './process';
+import { StatefulSets } from '../stateful-set';
+import { type ManagerDefinition, may, mayUpdateFinalizers, WATCH, type Webhook } from './process';
 import { OPENKRUISE, OPENKRUISE_GAME } from './rivals';
 
 export const GAME_SERVER_SET_WEBHOOK: Webhook = {
@@ -72,13 +72,13 @@ export const GAME_MANAGER: ManagerDefinition = {
   rights: [
     may(['get', ...WATCH, 'patch'], GameServerSets),
     may(['update'], GameServerSets, { subresource: 'status' }),
-    mayOwnThrough(GameServerSets),
+    mayUpdateFinalizers(GameServerSets),
     may(['get', ...WATCH, 'create', 'update', 'patch', 'delete'], GameServers),
     may(['update', 'patch'], GameServers, { subresource: 'status' }),
     // Adopting an ownerless workload takes the right to delete it.
     may(['get', ...WATCH, 'create', 'update', 'delete'], StatefulSets),
     may(['get', ...WATCH, 'update', 'patch'], Pods),
-    mayOwnThrough(Pods),
+    mayUpdateFinalizers(Pods),
     may(['get', ...WATCH, 'create', 'update', 'delete'], DisruptionBudgets),
     may([...WATCH, 'create', 'update', 'delete'], PodProbeMarkers),
     may(WATCH, Nodes),
@@ -90,7 +90,7 @@ export const GAME_MANAGER: ManagerDefinition = {
     may([...WATCH, 'create', 'delete'], RepositoryChecks),
     ...[GameServerBackups, GameServerRestores, RepositoryChecks].flatMap((kind) => [
       may(['update'], kind, { subresource: 'status' }),
-      mayOwnThrough(kind),
+      mayUpdateFinalizers(kind),
     ]),
     may(['get', ...WATCH, 'create', 'delete'], Jobs),
     // A Job lists a repository's snapshots in its log.

@@ -1,12 +1,12 @@
 // What differs between a platform that has the cluster to itself and one that runs beside OpenKruise.
-import { KINDS } from '../kinds';
-import { ContainerRecreateRequests } from '../container-recreate/schema';
+import { ContainerRecreateRequests } from '../container-recreate';
 import { ImagePullJobs } from '../image-pull/image-pull-job';
 import { NodeImages } from '../image-pull/node-image';
+import { KINDS } from '../kinds';
+import type { Resource } from '../kubernetes/object';
 import { NodePodProbes } from '../probes/node-pod-probe';
 import { PodProbeMarkers } from '../probes/pod-probe-marker';
-import { StatefulSets } from '../stateful-set/schema';
-import type { Resource } from '../kubernetes/object';
+import { StatefulSets } from '../stateful-set';
 
 export interface InstallMode {
   readonly besideOpenKruise: boolean;

@@ -1,10 +1,10 @@
 // The definitions of the processes are written for a standalone platform. These fit them to any.
 import { type InstallMode, servedIn, STANDALONE } from './install-mode';
 import { MANAGERS } from './managers';
-import type { ManagerDefinition, Right } from './process';
+import type { ManagerDefinition, PolicyRule } from './process';
 import { OPENKRUISE_GAME, type Rival } from './rivals';
 
-export function rightsIn({ workloadGroup }: InstallMode, rights: readonly Right[]): Right[] {
+export function rightsIn({ workloadGroup }: InstallMode, rights: readonly PolicyRule[]): PolicyRule[] {
   const groupOf = (group: string): string => (group === STANDALONE.workloadGroup ? workloadGroup : group);
   return rights.map((right) => ({ ...right, apiGroups: right.apiGroups.map(groupOf) }));
 }

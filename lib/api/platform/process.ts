@@ -1,23 +1,23 @@
 import type { Service } from 'kubernetes-types/core/v1';
-import {
-  ConfigMaps,
-  DaemonSets,
-  Deployments,
-  Events,
-  Leases,
-  MutatingWebhooks,
-  ReplicaSets,
-  Revisions,
-  Secrets,
-  ValidatingWebhooks,
-} from '../kubernetes/resources';
 import type { Resource } from '../kubernetes/object';
+import {
+    ConfigMaps,
+    DaemonSets,
+    Deployments,
+    Events,
+    Leases,
+    MutatingWebhooks,
+    ReplicaSets,
+    Revisions,
+    Secrets,
+    ValidatingWebhooks,
+} from '../kubernetes/resources';
 import type { Rival } from './rivals';
 
 export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
 
 /** One RBAC rule. */
-export interface Right {
+export interface PolicyRule {
   readonly apiGroups: readonly string[];
   readonly resources: readonly string[];
   readonly verbs: readonly Verb[];
@@ -30,13 +30,13 @@ export function may(
   verbs: readonly Verb[],
   { group, plural }: Resource,
   { subresource, name }: { subresource?: string; name?: string } = {},
-): Right {
+): PolicyRule {
   const resources = [subresource ? `${plural}/${subresource}` : plural];
   return { apiGroups: [group], resources, verbs, ...(name !== undefined && { resourceNames: [name] }) };
 }
 
 /** Clusters that enforce it let only those who may update an owner's finalizers set `blockOwnerDeletion`. */
-export function mayOwnThrough(owner: Resource): Right {
+export function mayUpdateFinalizers(owner: Resource): PolicyRule {
   return may(['update'], owner, { subresource: 'finalizers' });
 }
 
@@ -78,9 +78,9 @@ export interface ManagerDefinition {
   /** Further rivals that it watches, and does not stand down for. */
   readonly watchedRivals?: readonly Rival[];
   /** What its controllers need, in every namespace. */
-  readonly rights: readonly Right[];
+  readonly rights: readonly PolicyRule[];
   /** What they need in its own namespace alone. */
-  readonly ownRights?: readonly Right[];
+  readonly ownRights?: readonly PolicyRule[];
 }
 
 const PROCESS_LABEL = 'shardkit.dev/process';
@@ -94,7 +94,7 @@ export function isSelecting(service: Service | undefined, { entry }: { readonly 
   return service?.spec?.selector?.[PROCESS_LABEL] === entry;
 }
 
-export function mayWatchRivals(rivals: readonly Rival[]): Right[] {
+export function mayWatchRivals(rivals: readonly Rival[]): PolicyRule[] {
   return [
     ...rivals.map(({ resource, name }) => may(WATCH, resource, { name })),
     ...Array.from(new Set(rivals.map(({ webhooks }) => webhooks)), (name) => may(WATCH, MutatingWebhooks, { name })),
@@ -103,7 +103,7 @@ export function mayWatchRivals(rivals: readonly Rival[]): Right[] {
 
 export const PROVIDER_CONFIG_PATH = '/etc/kruise-game/config.toml';
 
-export function clusterRightsOf({ rights, rivals, watchedRivals = [], admission }: ManagerDefinition): Right[] {
+export function clusterRightsOf({ rights, rivals, watchedRivals = [], admission }: ManagerDefinition): PolicyRule[] {
   return [
     ...rights,
     ...mayWatchRivals([...new Set([...rivals, ...watchedRivals])]),
@@ -113,7 +113,7 @@ export function clusterRightsOf({ rights, rivals, watchedRivals = [], admission 
 }
 
 /** Rights in the manager's own namespace. RBAC cannot limit `create` to a name. */
-export function namespaceRightsOf({ namespace, lease, admission, rivals, ownRights = [] }: ManagerDefinition): Right[] {
+export function namespaceRightsOf({ namespace, lease, admission, rivals, ownRights = [] }: ManagerDefinition): PolicyRule[] {
   return [
     may(['create'], Leases),
     may(['get', 'update'], Leases, { name: lease }),

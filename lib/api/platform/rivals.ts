@@ -1,8 +1,8 @@
 import type { MutatingWebhookConfiguration } from 'kubernetes-types/admissionregistration/v1';
 import type { DaemonSet, Deployment } from 'kubernetes-types/apps/v1';
+import { keyOf, type Resource, type Stored } from '../kubernetes/object';
 import { DaemonSets, Deployments } from '../kubernetes/resources';
 import { isOfPlatform } from '../schema/crd';
-import { keyOf, type Resource, type Stored } from '../kubernetes/object';
 
 type Workload = Deployment | DaemonSet;
 
@@ -80,7 +80,7 @@ export function titleOf({ rival, workload }: FoundRival): string {
   return `${rival.resource.kind} ${keyOf(workload.metadata)}`;
 }
 
-export const WAY_ON =
+export const STAND_DOWN_REMEDY =
   'Set besideOpenKruise: true on GamePlatform to run beside OpenKruise, and run `shardkit adopt` to take over from ' +
   'OpenKruiseGame; see docs/differences.md';
 
@@ -89,7 +89,7 @@ export function standDownReason(active: readonly FoundRival[]): string | undefin
   const foreign = active.filter(isForeign);
   if (foreign.length > 0) {
     const products = [...new Set(foreign.map(({ rival }) => rival.product))].join(' and ');
-    return `the same kinds are served by ${products} (${foreign.map(titleOf).join(', ')}). ${WAY_ON}`;
+    return `the same kinds are served by ${products} (${foreign.map(titleOf).join(', ')}). ${STAND_DOWN_REMEDY}`;
   }
   if (active.length === 0) return undefined;
   return (

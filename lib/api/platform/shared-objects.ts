@@ -1,13 +1,13 @@
 // The platform's objects that an install of OpenKruise or OpenKruiseGame has too, under the same names.
+import { GameServerSets } from '../game-server-set';
+import { KINDS } from '../kinds';
+import type { Ref, Resource } from '../kubernetes/object';
 import { Namespaces, ServiceAccounts } from '../kubernetes/resources';
 import { crdNameOf, Crds } from '../schema/crd';
-import { type InstallMode, STANDALONE } from './install-mode';
 import type { Kind } from '../schema/kind';
-import { KINDS } from '../kinds';
-import { GameServerSets } from '../game-server-set/schema';
 import { GAME_MANAGER } from './game-manager';
+import { type InstallMode, STANDALONE } from './install-mode';
 import { type FoundRival, OPENKRUISE, OPENKRUISE_GAME } from './rivals';
-import type { Ref, Resource } from '../kubernetes/object';
 
 export interface Shared {
   /** The kinds whose CRDs are shared. */

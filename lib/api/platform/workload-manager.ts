@@ -1,29 +1,29 @@
-import {
-  Claims,
-  ConfigMaps,
-  Namespaces,
-  Nodes,
-  Pods,
-  Revisions,
-  Secrets,
-  StorageClasses,
-  ValidatingWebhooks,
-} from '../kubernetes/resources';
-import { Crds, PART_OF } from '../schema/crd';
-import { ContainerRecreateRequests } from '../container-recreate/schema';
-import { GameServers } from '../game-server/schema';
 import { GameServerBackups } from '../backup/game-server-backup';
 import { GameServerRestores } from '../backup/game-server-restore';
-import { GameServerSets } from '../game-server-set/schema';
+import { RepositoryChecks } from '../backup/repository-check';
+import { ContainerRecreateRequests } from '../container-recreate';
+import { GameServers } from '../game-server';
+import { GameServerSets } from '../game-server-set';
 import { ImagePullJobs } from '../image-pull/image-pull-job';
 import { NodeImages } from '../image-pull/node-image';
+import {
+    Claims,
+    ConfigMaps,
+    Namespaces,
+    Nodes,
+    Pods,
+    Revisions,
+    Secrets,
+    StorageClasses,
+    ValidatingWebhooks,
+} from '../kubernetes/resources';
+import { PortClaims } from '../network/port-claim';
 import { NodePodProbes } from '../probes/node-pod-probe';
 import { PodProbeMarkers } from '../probes/pod-probe-marker';
-import { PortClaims } from '../network/port-claim';
-import { RepositoryChecks } from '../backup/repository-check';
-import { ServerTemplates } from '../server-template/schema';
-import { StatefulSets } from '../stateful-set/schema';
-import { type ManagerDefinition, may, mayOwnThrough, WATCH, type Webhook } from './process';
+import { Crds, PART_OF } from '../schema/crd';
+import { ServerTemplates } from '../server-template';
+import { StatefulSets } from '../stateful-set';
+import { type ManagerDefinition, may, mayUpdateFinalizers, WATCH, type Webhook } from './process';
 import { OPENKRUISE, OPENKRUISE_GAME } from './rivals';
 
 export const STATEFUL_SET_WEBHOOK: Webhook = {
@@ -81,7 +81,7 @@ export const WORKLOAD_MANAGER: ManagerDefinition = {
   rights: [
     may(['get', ...WATCH], StatefulSets),
     may(['update'], StatefulSets, { subresource: 'status' }),
-    mayOwnThrough(StatefulSets),
+    mayUpdateFinalizers(StatefulSets),
     may(['get', ...WATCH, 'create', 'patch', 'delete'], Pods),
     may(['patch'], Pods, { subresource: 'status' }),
     may(['patch'], Pods, { subresource: 'resize' }),

@@ -1,7 +1,7 @@
 import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { sameJson } from '../../support/equality';
 import type { Path } from '../../support/field-error';
-import { isFields } from '../../support/json';
+import { isJsonObject } from '../../support/json';
 import { allContainersOf } from '../kubernetes/pods';
 import { comparableOf, withRequests } from './normalize';
 
@@ -51,7 +51,7 @@ export function differencesOf(from: PodTemplateSpec, to: PodTemplateSpec): Diffe
 }
 
 /** The fields that keep a change from being made in place. */
-export function obstaclesOf(differences: readonly Difference[]): Path[] {
+export function immutablePathsOf(differences: readonly Difference[]): Path[] {
   return differences.filter(({ kind }) => kind === 'fixed').map(({ path }) => path);
 }
 
@@ -65,7 +65,7 @@ function differingPaths(a: unknown, b: unknown, path: Path): Path[] {
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length ? a.flatMap((item, i) => differingPaths(item, b[i], [...path, i])) : [path];
   }
-  if (!isFields(a) || !isFields(b)) return [path];
+  if (!isJsonObject(a) || !isJsonObject(b)) return [path];
   return Object.keys({ ...a, ...b }).flatMap((key) => differingPaths(a[key], b[key], [...path, key]));
 }
 

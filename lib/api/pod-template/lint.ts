@@ -1,19 +1,19 @@
 import type { Container, PersistentVolumeClaim, PodSpec, Probe } from 'kubernetes-types/core/v1';
 import { errorIf, type FieldError, type Path, under } from '../../support/field-error';
 import { amountOf } from '../../support/quantity';
-import type { GameServerSet } from '../game-server-set/schema';
+import type { GameServerSet } from '../game-server-set';
 import { existingClaimsOf } from '../game-server-set/server-volumes';
 import { SERVER_INFO } from '../game-server/keys';
 import type { KubeObject } from '../kubernetes/object';
-import { repeatErrors } from '../schema/duplicates';
+import { duplicateErrors } from '../schema/duplicates';
 import { schemaErrors } from '../schema/validate';
-import type { StatefulSet } from '../stateful-set/schema';
+import type { StatefulSet } from '../stateful-set';
 import { claimValues, podValues } from './value-validation';
 
 // For tools that run before a manifest is applied. The controllers and webhooks leave these rules to the API server,
 // because an admission webhook may yet complete the pod.
 
-export interface PodFindings {
+export interface PodLintResult {
   /** Kubernetes would refuse the pod or its claims. */
   readonly errors: FieldError[];
   /** Kubernetes would take the pod, which then could not work as written. */
@@ -29,7 +29,7 @@ const HANDLERS = ['exec', 'httpGet', 'tcpSocket', 'grpc'] as const;
  * What is wrong with the pod of a GameServerSet or a StatefulSet that has passed `errorsOf`. Other kinds have none.
  * @param typed Every field is known to be of its type, so a wrong value need not hold the other rules back.
  */
-export function podFindingsOf(object: KubeObject, { typed = false } = {}): PodFindings {
+export function lintWorkload(object: KubeObject, { typed = false } = {}): PodLintResult {
   if (object.kind === 'GameServerSet') {
     const { spec: set } = object as GameServerSet;
     const { spec, volumeClaimTemplates } = set.gameServerTemplate!;
@@ -49,14 +49,14 @@ function withClaims(
   claims: readonly PersistentVolumeClaim[] = [],
   added: readonly string[],
   typed: boolean,
-): PodFindings {
-  const { errors, warnings } = podFindings(pod, [...added, ...claims.map((claim) => claim.metadata!.name!)], typed);
+): PodLintResult {
+  const { errors, warnings } = lintPodSpec(pod, [...added, ...claims.map((claim) => claim.metadata!.name!)], typed);
   const ofClaims = under([...claimsPath, 'volumeClaimTemplates'], schemaErrors(claimValues, claims));
   return { errors: [...under(podPath, errors), ...ofClaims], warnings: under(podPath, warnings) };
 }
 
 /** @param added Volumes that the controller adds, in place of any of the same name. */
-export function podFindings(pod: PodSpec, added: readonly string[] = [], typed = false): PodFindings {
+export function lintPodSpec(pod: PodSpec, added: readonly string[] = [], typed = false): PodLintResult {
   const values = schemaErrors(podValues, pod);
   if (values.length > 0 && !typed) return { errors: values, warnings: [] };
   const main = pod.containers.map((container, index): ContainerAt => [['containers', index], container]);
@@ -122,7 +122,7 @@ function containerErrors(container: Container): FieldError[] {
   const { ports, env, resources } = container;
   const names = (ports ?? []).map(({ name }) => name || undefined);
   return [
-    ...repeatErrors(names, (index) => ['ports', index, 'name'], 'rename one port'),
+    ...duplicateErrors(names, (index) => ['ports', index, 'name'], 'rename one port'),
     ...(env ?? []).flatMap(({ value, valueFrom }, index) =>
       errorIf(value && valueFrom, ['env', index], 'has both value and valueFrom; keep one'),
     ),

@@ -1,6 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Cause } from '../kubernetes/conditions';
-import type { StatefulSetSpec } from '../stateful-set/schema';
+import type { StatefulSetSpec } from '../stateful-set';
 
 /**
  * Changes a pod just before the StatefulSet controller creates it, in place of a pod webhook. What a mutator adds

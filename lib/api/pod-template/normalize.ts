@@ -1,5 +1,5 @@
 import type { Container, PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { type Fields, parsedJson } from '../../support/json';
+import { type JsonObject, parsedJson } from '../../support/json';
 import { nanosOf } from '../../support/quantity';
 import { Annotation } from '../game-server/keys';
 
@@ -23,7 +23,7 @@ const PROBE = {
 const FILES = { defaultMode: 0o644 };
 
 /** What Kubernetes fills in, by the name of the field that holds the object. */
-const DEFAULTS = new Map<string, Fields>(
+const DEFAULTS = new Map<string, JsonObject>(
   Object.entries({
     spec: {
       restartPolicy: 'Always',
@@ -65,7 +65,7 @@ const SIGNIFICANT_WHEN_EMPTY = new Set(['labelSelector', 'namespaceSelector', 's
  * A template with no nulls, empty values or defaults, and with quantities in one unit. Two templates make the same pods
  * when their normal forms are the same JSON. It is for comparing, never for making a pod.
  */
-export function meaningOf({ metadata, spec }: PodTemplateSpec): PodTemplateSpec {
+export function normalizeTemplate({ metadata, spec }: PodTemplateSpec): PodTemplateSpec {
   const { labels, annotations, finalizers } = metadata ?? {};
   const containers = spec?.containers?.map(withRequests);
   const initContainers = spec?.initContainers?.map((container) => withoutInitPullPolicy(withRequests(container)));
@@ -78,7 +78,7 @@ export function meaningOf({ metadata, spec }: PodTemplateSpec): PodTemplateSpec 
 
 /** The normal form, with network settings written one way: OpenKruiseGame escapes `<`, `>` and `&`, and omits empty values. */
 export function comparableOf(template: PodTemplateSpec): PodTemplateSpec {
-  const normal = meaningOf(template);
+  const normal = normalizeTemplate(template);
   const annotations = normal.metadata?.annotations;
   const conf = parsedJson(annotations?.[Annotation.networkConf]);
   if (!conf) return normal;

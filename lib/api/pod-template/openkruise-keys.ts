@@ -1,18 +1,18 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { closestMatch } from '../../support/closest-match';
 import { type FieldError, under } from '../../support/field-error';
 import { valueAt } from '../../support/json';
-import { nearMiss } from '../../support/near-miss';
-import type { GameServerSet } from '../game-server-set/schema';
+import type { GameServerSet } from '../game-server-set';
 import { Annotation, Label } from '../game-server/keys';
 import type { KubeObject } from '../kubernetes/object';
-import type { StatefulSet } from '../stateful-set/schema';
+import type { StatefulSet } from '../stateful-set';
 import { ORDER_ANNOTATION, PRIORITY_VARIABLE, startOrderErrors } from '../stateful-set/start-order';
 import { podTemplateErrors } from './validation';
 
 // These rules are not in `errorsOf`, which the controllers run too: a stored set that breaks one must keep its servers.
 
-export interface KeyFindings {
+export interface KeyLintResult {
   /** The start order is unclear. */
   readonly errors: FieldError[];
   /** Labels, annotations and variables of OpenKruise's that shardkit does not act on. */
@@ -65,7 +65,7 @@ const REMEDIES: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** The findings of a GameServerSet or a StatefulSet that fits its schema. Other kinds have none. */
-export function openKruiseFindingsOf(object: KubeObject): KeyFindings {
+export function lintOpenKruiseKeys(object: KubeObject): KeyLintResult {
   const { kind, metadata } = object;
   if (kind !== 'GameServerSet' && kind !== 'StatefulSet') return { errors: [], warnings: [] };
   const { spec } = object as GameServerSet | StatefulSet;
@@ -112,7 +112,7 @@ function ignoredVariables({ spec }: PodTemplateSpec): FieldError[] {
 
 function remedyFor(key: string, honoured: readonly string[]): string {
   const known = REMEDIES.find(([pattern]) => pattern.test(key))?.[1];
-  const suggestion = nearMiss(key, honoured);
+  const suggestion = closestMatch(key, honoured);
   return suggestion
     ? `did you mean "${suggestion}"?`
     : (known ?? 'remove it, unless OpenKruise also runs in the cluster and acts on it');

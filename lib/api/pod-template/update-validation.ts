@@ -1,7 +1,7 @@
 import type { PersistentVolumeClaim, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { errorIf, type FieldError, under } from '../../support/field-error';
 import { mismatchOf } from './claims';
-import { differencesOf, obstaclesOf } from './diff';
+import { differencesOf, immutablePathsOf } from './diff';
 import { claimTemplateErrors, podTemplateErrors } from './validation';
 
 interface UpdateStrategy {
@@ -21,7 +21,7 @@ export function inPlaceOnlyErrors(
   if (strategy?.type === 'OnDelete' || strategy?.rollingUpdate?.podUpdatePolicy !== 'InPlaceOnly') return [];
   // A malformed template has errors of its own, and its repair must be let through.
   if (!template || !before || [template, before].some((one) => podTemplateErrors(one).length > 0)) return [];
-  return obstaclesOf(differencesOf(before, template)).map((path) => ({ path, message: NEEDS_NEW_PODS }));
+  return immutablePathsOf(differencesOf(before, template)).map((path) => ({ path, message: NEEDS_NEW_PODS }));
 }
 
 /** The edits of claim templates that existing claims could never follow. Under `OnDelete` they are not asked to. */
@@ -33,11 +33,11 @@ export function claimChangeErrors(
   if (strategy?.type !== 'OnPodRollingUpdate') return [];
   if ([templates, before].some((list) => claimTemplateErrors(list).length > 0)) return [];
   const remedy = 'while volumeClaimUpdateStrategy.type is OnPodRollingUpdate; change only the size, or use OnDelete';
-  const removed = before.filter((old) => !namesake(templates, old));
+  const removed = before.filter((old) => !templateWithSameName(templates, old));
   return [
     ...removed.map(({ metadata }) => ({ path: [], message: `cannot lose "${metadata?.name}" ${remedy}` })),
     ...templates.flatMap((template, index) => {
-      const old = namesake(before, template);
+      const old = templateWithSameName(before, template);
       const field = old && (mismatchOf(old, template) ?? mismatchOf(template, old));
       return under(
         [index],
@@ -50,7 +50,7 @@ export function claimChangeErrors(
   ];
 }
 
-export function namesake(
+export function templateWithSameName(
   templates: readonly PersistentVolumeClaim[],
   { metadata }: PersistentVolumeClaim,
 ): PersistentVolumeClaim | undefined {

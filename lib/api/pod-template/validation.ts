@@ -1,9 +1,9 @@
 import type { PersistentVolumeClaim, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
-import { type FieldError, errorIf, under } from '../../support/field-error';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { isAnnotationKey, isDnsLabel, isLabelKey, isLabelValue } from '../kubernetes/names';
+import { duplicateErrors } from '../schema/duplicates';
 import { schemaErrors } from '../schema/validate';
-import { repeatErrors } from '../schema/duplicates';
 
 // The CRDs store templates verbatim, so these are the first checks that a template meets. They cover what the
 // controllers themselves read; the API server checks the rest of a pod when it is created.
@@ -61,7 +61,7 @@ export function claimTemplateErrors(claims: readonly PersistentVolumeClaim[] = [
   const shape = schemaErrors(claimTemplates, claims);
   if (shape.length > 0) return shape;
   const names = claims.map((claim) => claim.metadata?.name);
-  return repeatErrors(names, (index) => [index, 'metadata', 'name'], 'rename one claim');
+  return duplicateErrors(names, (index) => [index, 'metadata', 'name'], 'rename one claim');
 }
 
 const keyMessage = `is not a valid key; use an optional DNS name and "/", then ${LABEL_RULE}`;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { isDnsLabel, isDnsSubdomain, isPortName } from '../kubernetes/names';
 import { amountOf } from '../../support/quantity';
+import { isDnsLabel, isDnsSubdomain, isPortName } from '../kubernetes/names';
 
 // Single values of a pod that the API server would refuse. Everything is loose and nullable, as it is there.
 

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import type { Custom, Kind } from '../schema/kind';
 import { defaulted, optional, text, time } from '../schema/fields';
+import type { Custom, Kind } from '../schema/kind';
 import { playerQuery } from './players';
-import { probe } from './probe';
 import { markFields } from './pod-probe-marker';
+import { probe } from './probe';
 
 const podFields = {
   name: text.describe('The pod.'),

@@ -5,7 +5,7 @@ import { Gate } from '../game-server/keys';
 import { isLabelKey } from '../kubernetes/names';
 import { isEmptySelector } from '../kubernetes/selector';
 import { annotationErrors, labelErrors } from '../pod-template/validation';
-import { repeatErrors } from '../schema/duplicates';
+import { duplicateErrors } from '../schema/duplicates';
 import { condition, int64, labelSelector, optional, stringMap, text } from '../schema/fields';
 import type { Custom, Kind } from '../schema/kind';
 import { selectorErrors } from '../schema/selector-validation';
@@ -89,7 +89,7 @@ const RESERVED_CONDITIONS: readonly string[] = [
 function markerErrors({ spec: { selector, probes, shardkit } }: PodProbeMarker): FieldError[] {
   const players = shardkit?.players;
   const repeats = (field: 'name' | 'podConditionType'): FieldError[] =>
-    repeatErrors(
+    duplicateErrors(
       probes.map((probe) => probe[field]),
       (index) => ['probes', index, field],
     );
@@ -115,7 +115,7 @@ function markerProbeErrors({ name, probe, podConditionType: type, markerPolicy =
     ...errorIf(type && !isLabelKey(type), ['podConditionType'], `must be valid as a label key, got "${type}"`),
     ...errorIf(!type && markerPolicy.length === 0, [], 'would have no effect; add a podConditionType or markerPolicy'),
     ...under(['probe'], probeErrors(probe)),
-    ...repeatErrors(
+    ...duplicateErrors(
       markerPolicy.map(({ state }) => state),
       (index) => ['markerPolicy', index, 'state'],
     ),

@@ -1,4 +1,4 @@
-import { type FieldError, errorIf, under } from '../../support/field-error';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { isPortName } from '../kubernetes/names';
 import type { PlayerQuery } from './players';
 import type { HttpGet, Probe } from './probe';

@@ -1,10 +1,10 @@
 import type { Container } from 'kubernetes-types/core/v1';
 import { errorIf, type FieldError, type Path, under } from '../../support/field-error';
-import type { GameServerSetSpec, QualityAction, ServiceQuality } from '../game-server-set/spec';
+import type { GameServerSetSpec, QualityAction, ServiceQuality } from '../game-server-set/schema';
 import { isLabelValue } from '../kubernetes/names';
 import { portNumberOf } from '../kubernetes/pods';
 import { annotationErrors, labelErrors } from '../pod-template/validation';
-import { repeatErrors } from '../schema/duplicates';
+import { duplicateErrors } from '../schema/duplicates';
 import type { PlayerQuery } from './players';
 import { reservedErrors } from './pod-probe-marker';
 import { playerQueryErrors, probeErrors } from './probe-validation';
@@ -19,7 +19,7 @@ export function probingErrors(spec: GameServerSetSpec): FieldError[] {
   return under(
     ['spec'],
     [
-      ...repeatErrors(
+      ...duplicateErrors(
         qualities.map(({ name }) => name),
         (index) => ['serviceQualities', index, 'name'],
       ),

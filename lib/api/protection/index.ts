@@ -2,11 +2,11 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import * as z from 'zod';
 import { parsedAs } from '../../support/json';
-import type { GameServerSetSpec } from '../game-server-set/spec';
+import type { GameServerSetSpec } from '../game-server-set/schema';
 import type { KubeObject, Stored } from '../kubernetes/object';
 import { type coverage, drainNotice } from './schema';
 
-export { MOST_LISTED } from './schema';
+export { MAX_LISTED_SERVERS } from './schema';
 
 // How the two managers keep an occupied server from being disturbed. The game manager labels its pod; the workload
 // manager passes over such a pod and notes what it is wanted for; the game manager then starts the clock, tells the
@@ -39,15 +39,15 @@ export const PROTECTION_FINALIZER = 'shardkit.dev/protection';
 /** On a Service that the game manager has marked: what is held, `address` or `load-balancer`. */
 export const HELD_LABEL = 'shardkit.dev/held';
 
-const isAnchor = ({ kind }: OwnerReference): boolean => kind === 'Namespace';
+const isNamespaceOwner = ({ kind }: OwnerReference): boolean => kind === 'Namespace';
 
 /** Whether a workload has its namespace as a second owner, and so outlasts its set's deletion in the foreground. */
-export function isAnchored({ metadata }: KubeObject): boolean {
-  return !!metadata?.ownerReferences?.some(isAnchor);
+export function isOwnedByNamespace({ metadata }: KubeObject): boolean {
+  return !!metadata?.ownerReferences?.some(isNamespaceOwner);
 }
 
-export function withoutAnchor(owners: readonly OwnerReference[] = []): OwnerReference[] {
-  return owners.filter((owner) => !isAnchor(owner));
+export function withoutNamespaceOwner(owners: readonly OwnerReference[] = []): OwnerReference[] {
+  return owners.filter((owner) => !isNamespaceOwner(owner));
 }
 
 /** On a pod, "true" while it must not be updated, removed or evicted. */
@@ -55,7 +55,7 @@ export const PROTECTED_LABEL = 'shardkit.dev/protected';
 
 /** On a pod, from its StatefulSet: what it would have done to the pod by now. */
 export const WANTED_FOR_ANNOTATION = 'shardkit.dev/wanted-for';
-export type WantedFor = 'ScaleDown' | 'Stop' | 'Restart' | 'Update';
+export type DisruptionReason = 'ScaleDown' | 'Stop' | 'Restart' | 'Update';
 
 /** On a pod: its `DrainNotice`, as JSON. */
 export const DRAIN_ANNOTATION = 'shardkit.dev/drain';
@@ -69,7 +69,7 @@ export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
 export type DrainNotice = z.infer<typeof drainNotice>;
 
 /** Whether a pod that lacks the label must be left alone all the same. */
-export type Objection = (pod: Stored<Pod>, coverage: Coverage | undefined) => Promise<boolean>;
+export type DisruptionVeto = (pod: Stored<Pod>, coverage: Coverage | undefined) => Promise<boolean>;
 
 export function isProtected({ metadata }: Pod): boolean {
   return metadata?.labels?.[PROTECTED_LABEL] === 'true';
@@ -81,6 +81,6 @@ export function drainNoticeOn({ metadata }: Pod): DrainNotice | undefined {
 }
 
 /** Something waits for this pod to empty, so it takes no new match. */
-export function isWaitedFor({ metadata }: Pod): boolean {
+export function isDraining({ metadata }: Pod): boolean {
   return [DRAIN_ANNOTATION, WANTED_FOR_ANNOTATION].some((key) => metadata?.annotations?.[key] !== undefined);
 }

@@ -25,13 +25,13 @@ export const drainNotice = z.strictObject({
 });
 
 /** A set's status names at most this many of the servers that are waited for. */
-export const MOST_LISTED = 100;
+export const MAX_LISTED_SERVERS = 100;
 
 export const protectionStatus = {
   protectedReplicas: optional(count, 'Servers that are occupied, and so left alone.'),
   waitingReplicas: optional(count, 'Servers that a rollout, a scale-down or a drain waits for.'),
   waitingFor: optional(
     z.array(drainNotice.extend({ name: text.describe('The server.') })),
-    `The first ${MOST_LISTED} of those, by when their time is up.`,
+    `The first ${MAX_LISTED_SERVERS} of those, by when their time is up.`,
   ),
 };

@@ -1,10 +1,10 @@
 import type { Condition } from '../kubernetes/conditions';
-import { resource } from '../kubernetes/resources';
-import { type Kind, specSchemaOf } from './kind';
 import { DNS_LABEL } from '../kubernetes/names';
 import type { KubeObject, Resource } from '../kubernetes/object';
-import { type JsonSchema, structuralSchemaOf } from './structural';
+import { resource } from '../kubernetes/resources';
 import { matchesSelector } from '../kubernetes/selector';
+import { type Kind, specSchemaOf } from './kind';
+import { type JsonSchema, structuralSchemaOf } from './structural';
 
 export interface CustomResourceDefinition extends KubeObject {
   apiVersion: string;

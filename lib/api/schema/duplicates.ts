@@ -1,7 +1,7 @@
 import { errorIf, type FieldError, type Path } from '../../support/field-error';
 
 /** An error for each value that an earlier one equals. Absent values equal nothing. */
-export function repeatErrors(
+export function duplicateErrors(
   values: readonly (string | undefined)[],
   pathOf: (index: number) => Path,
   remedy = 'remove or rename one',

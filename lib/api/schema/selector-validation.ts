@@ -1,5 +1,5 @@
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import { type FieldError, errorIf, under } from '../../support/field-error';
+import { errorIf, type FieldError, under } from '../../support/field-error';
 import { isLabelKey } from '../kubernetes/names';
 import { isEmptySelector } from '../kubernetes/selector';
 import { labelErrors } from '../pod-template/validation';

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { errorIf, type FieldError, formatFieldError, type Path, under } from '../../support/field-error';
-import { gotAt, shown } from '../../support/wording';
+import { gotAt, quoted } from '../../support/wording';
 import { DNS_LABEL } from '../kubernetes/names';
 import type { KubeObject } from '../kubernetes/object';
 import type { Kind } from './kind';
@@ -17,7 +17,7 @@ export function storedErrorsOf<T extends KubeObject>(kind: Kind<T>, object: Kube
 }
 
 /** Why a write should be refused. Errors that the object already had are let through, so that it stays editable. */
-export function refusalsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject, before?: KubeObject): FieldError[] {
+export function admissionErrorsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject, before?: KubeObject): FieldError[] {
   const errors = storedErrorsOf(kind, object);
   if (!before) return errors;
   const comparable = fits(shapeErrors(kind, object)) && fits(shapeErrors(kind, before));
@@ -66,7 +66,7 @@ function nameErrors({ maxNameLength }: Kind, { metadata }: KubeObject): FieldErr
     ...errorIf(
       !DNS_LABEL.test(name),
       path,
-      `must be lower-case letters, digits and "-", and start and end with a letter or digit, got ${shown(name)}`,
+      `must be lower-case letters, digits and "-", and start and end with a letter or digit, got ${quoted(name)}`,
     ),
   ];
 }

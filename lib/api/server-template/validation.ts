@@ -1,9 +1,9 @@
 import type { Container } from 'kubernetes-types/core/v1';
 import { errorIf, type FieldError, under } from '../../support/field-error';
-import { GameServerSets } from '../game-server-set/schema';
+import { GameServerSets } from '../game-server-set';
 import { storedErrorsOf } from '../schema/validate';
+import type { ServerTemplate, TemplateSetting } from './schema';
 import { settingError, type SettingValue } from './settings';
-import type { ServerTemplate, TemplateSetting } from './spec';
 
 /** A setting's default as a value of its type. One that is not of that type stays text. */
 export function defaultOf({ type, default: written }: TemplateSetting): SettingValue | undefined {

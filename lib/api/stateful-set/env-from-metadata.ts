@@ -1,9 +1,9 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { digestOf } from '../../support/equality';
-import { modeOfApiVersion, STANDALONE } from '../platform/install-mode';
 import { parsedJson, valueAt } from '../../support/json';
 import { RESTART_GATE } from '../allocation/match';
 import { controllerOf } from '../kubernetes/ownership';
+import { modeOfApiVersion, STANDALONE } from '../platform/install-mode';
 import { START_GATE } from './start-order';
 
 /**

@@ -1,4 +1,4 @@
-import { type FieldError, errorIf } from '../../support/field-error';
+import { errorIf, type FieldError } from '../../support/field-error';
 import type { IdList } from '../../support/id-set';
 import { INT32_MAX } from '../schema/fields';
 

@@ -1,6 +1,6 @@
 import type { Container, ContainerStatus, Pod, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { errorIf, type FieldError } from '../../support/field-error';
-import { few, shown } from '../../support/wording';
+import { firstFew, quoted } from '../../support/wording';
 import { containerOf, containerStatusOf } from '../kubernetes/pods';
 
 export const PRIORITY_VARIABLE = 'KRUISE_CONTAINER_PRIORITY';
@@ -52,7 +52,7 @@ export function startOrderErrors({ metadata, spec }: PodTemplateSpec): FieldErro
     ...errorIf(
       annotation !== undefined && annotation !== 'Ordered',
       path,
-      `must be Ordered, got ${shown(annotation)}; correct it, or remove it`,
+      `must be Ordered, got ${quoted(annotation)}; correct it, or remove it`,
     ),
     ...errorIf(
       annotation === 'Ordered' && early,
@@ -116,5 +116,5 @@ export function startGateHolding(pod: Pod, { name, state }: ContainerStatus): 's
 }
 
 export function startWaitText({ container, after }: StartWait): string {
-  return `container ${container} waits for container${after.length > 1 ? 's' : ''} ${few(after)} to be ready`;
+  return `container ${container} waits for container${after.length > 1 ? 's' : ''} ${firstFew(after)} to be ready`;
 }

@@ -6,8 +6,8 @@ import { claimChangeErrors, inPlaceOnlyErrors } from '../pod-template/update-val
 import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validation';
 import { strictSelectorErrors } from '../schema/selector-validation';
 import { idListErrors, replicasErrors } from './id-validation';
-import type { StatefulSet, StatefulSetSpec } from './spec';
-import { IS_FIXED } from './spec';
+import type { StatefulSet, StatefulSetSpec } from './schema';
+import { IS_FIXED } from './schema';
 
 export function statefulSetErrors({ spec }: StatefulSet): FieldError[] {
   const template = under(['spec', 'template'], podTemplateErrors(spec.template));

@@ -1,4 +1,4 @@
-import type { Address } from '../../runtime/listener';
+import type { ListenAddress } from '../../runtime/listener';
 import { parseDurationMs } from '../../support/duration';
 
 export interface Flag<T> {
@@ -21,7 +21,7 @@ function mustBe(what: string): never {
   throw new Error(`must be ${what}`);
 }
 
-function parseAddress(text: string): Address | undefined {
+function parseAddress(text: string): ListenAddress | undefined {
   if (text === '0' || text === '') return undefined;
   const [, bracketed, host, port] = /^(?:(?:\[(.+)\]|([^:]*)):)?(\d+)$/.exec(text) ?? [];
   if (!(Number(port) <= 65535)) mustBe('PORT, :PORT or HOST:PORT, or 0 for none');
@@ -67,7 +67,7 @@ export const flag = {
   }),
 
   /** Gives undefined for `0`, which switches the listener off. `127.0.0.1:0` takes any free port. */
-  address: (fallback: string, help: string): Flag<Address | undefined> => ({
+  address: (fallback: string, help: string): Flag<ListenAddress | undefined> => ({
     help,
     default: fallback,
     parse: parseAddress,

@@ -1,4 +1,3 @@
-import { sameJson } from '../../support/equality';
 import { installMode } from '../../api/platform/install-mode';
 import { rivalsIn } from '../../api/platform/placement';
 import type { Rival } from '../../api/platform/rivals';
@@ -8,9 +7,10 @@ import { listen, textServer } from '../../runtime/listener';
 import { createLogger } from '../../runtime/log';
 import { Manager, type ManagerOptions } from '../../runtime/manager';
 import { StandDown } from '../../runtime/stand-down';
+import { sameJson } from '../../support/equality';
 import { type Flags, type FlagValues, parseFlags, usageOf } from './flags';
-import { exit, exitWith, stopSignal } from './shutdown';
 import type { ProcessFlagValues } from './manager-flags';
+import { exit, exitWith, stopSignal } from './shutdown';
 import { type Telemetry, telemetryOf } from './telemetry';
 
 export interface ProcessDefinition<F extends Flags> {

@@ -2,8 +2,8 @@ import type { ManagerDefinition } from '../../api/platform/process';
 import { listen } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
 import type { StandDown } from '../../runtime/stand-down';
-import { followCertificateFiles, keepCertificate } from '../../runtime/webhook/certificate-keeper';
-import type { Reviewer } from '../../runtime/webhook/review';
+import type { AdmissionHandler } from '../../runtime/webhook/admission';
+import { followCertificateFiles, rotateCertificate } from '../../runtime/webhook/certificate-rotation';
 import { WebhookServer } from '../../runtime/webhook/server';
 import type { ManagerFlagValues } from './manager-flags';
 
@@ -18,9 +18,9 @@ export function serveWebhooks(
   if (!address) return () => true;
   const { clock, ownNamespace } = manager;
   const log = manager.log.child({ logger: 'webhook' });
-  const context = { kube: manager.unfenced, log, clock };
+  const context = { kube: manager.kubeWithoutLease, log, clock };
   // While standing down for another product, admit its objects without validation.
-  const reviewers = new Map<string, Reviewer>();
+  const reviewers = new Map<string, AdmissionHandler>();
   for (const [path, reviewer] of manager.reviewers) {
     const always = admission.webhooks.some((webhook) => webhook.path === path && webhook.whileStandingDown);
     reviewers.set(path, (review) => (standDown.isForeign && !always ? {} : reviewer(review)));
@@ -34,7 +34,7 @@ export function serveWebhooks(
   // The listener stays open until the process exits, because the Service briefly routes requests here during shutdown.
   manager.whileRunning(async (signal) => {
     await listen(webhooks.server, 'webhook', address, log);
-    if (flags['enable-cert-generation']) await keepCertificate(options, webhooks, context, signal);
+    if (flags['enable-cert-generation']) await rotateCertificate(options, webhooks, context, signal);
     else await followCertificateFiles(flags['webhook-server-certs-dir'], webhooks, context, signal);
   });
   return () => webhooks.serving;

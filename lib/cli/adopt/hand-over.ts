@@ -1,21 +1,21 @@
 // Moves a set's pods from OpenKruise's workload to ours. Neither game manager is active during this.
+import { GameServerSets } from '../../api/game-server-set';
 import { findCondition } from '../../api/kubernetes/conditions';
-import { Pods } from '../../api/kubernetes/resources';
-import { IdSet } from '../../support/id-set';
-import { TheirStatefulSets } from '../../api/platform/install-mode';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
-import { StatefulSets } from '../../api/stateful-set/schema';
-import { controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
 import { keyOf } from '../../api/kubernetes/object';
-import { TEARDOWN_FINALIZER } from '../../network/keys';
-import { holdsInPlaceUpdates } from '../../network/network-spec';
+import { controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
+import { TheirStatefulSets } from '../../api/platform/install-mode';
+import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
+import { StatefulSets } from '../../api/stateful-set';
 import { idsOf } from '../../controllers/game-server-set/policy/scaling';
 import { workloadSpecOf } from '../../controllers/game-server-set/policy/workload-spec';
+import { TEARDOWN_FINALIZER } from '../../network/keys';
+import { holdsInPlaceUpdates } from '../../network/network-spec';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
+import { IdSet } from '../../support/id-set';
 import { listAny } from '../operations/access';
-import type { WaitProgress, ProgressPoller } from '../operations/progress-poller';
+import type { ProgressPoller, WaitProgress } from '../operations/progress-poller';
 import type { SetSurvey } from './survey';
 
 const OpenKruiseProbeMarkers = { ...PodProbeMarkers };

@@ -2,22 +2,22 @@
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import {
-  Deployments,
-  MutatingWebhooks,
-  Pods,
-  Secrets,
-  ServiceAccounts,
-  Services,
-  ValidatingWebhooks,
+    Deployments,
+    MutatingWebhooks,
+    Pods,
+    Secrets,
+    ServiceAccounts,
+    Services,
+    ValidatingWebhooks,
 } from '../../api/kubernetes/resources';
+import { formatSelector } from '../../api/kubernetes/selector';
 import { GAME_MANAGER, KEDA_SERVICE } from '../../api/platform/game-manager';
 import { isForeign, OPENKRUISE_GAME } from '../../api/platform/rivals';
-import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
-import { formatSelector } from '../../api/kubernetes/selector';
-import { counted } from '../../support/wording';
 import { findRivals } from '../../runtime/installation';
 import type { Kube } from '../../runtime/kube/client';
+import { counted } from '../../support/wording';
 import type { ProgressPoller } from '../operations/progress-poller';
 
 const POD_WEBHOOK = { name: OPENKRUISE_GAME.webhooks };

@@ -1,16 +1,16 @@
 // Reads the platform's manifests, and compares them with the OpenKruiseGame install that they replace.
-import { posix } from 'node:path';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { ConfigMap } from 'kubernetes-types/core/v1';
+import { posix } from 'node:path';
+import type { Stored } from '../../api/kubernetes/object';
 import { ConfigMaps } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
 import { GAME_MANAGER } from '../../api/platform/game-manager';
 import { PROVIDER_CONFIG_PATH } from '../../api/platform/process';
-import type { Stored } from '../../api/kubernetes/object';
 import { describeRange, type ProviderConfig, RANGE_NAMES } from '../../network/config';
 import { parseProviderConfig } from '../../network/config-file';
 import type { Kube } from '../../runtime/kube/client';
-import { oneLine, UsageError } from '../frame/failure';
+import { sameJson } from '../../support/equality';
+import { oneLine, UsageError } from '../common/failure';
 import type { Manifest } from '../manifests';
 import { modeOfPlatform } from '../operations/installation';
 

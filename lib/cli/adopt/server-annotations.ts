@@ -1,13 +1,13 @@
 // Our controllers record in annotations what they have applied to a server. Without those annotations, they would apply
 // it again to an adopted server and overwrite later edits.
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { GameServer } from '../../api/game-server';
+import type { GameServerSet } from '../../api/game-server-set';
 import { Annotation } from '../../api/game-server/keys';
-import type { GameServer } from '../../api/game-server/schema';
-import type { GameServerSet } from '../../api/game-server-set/schema';
 import type { Stored } from '../../api/kubernetes/object';
 import { isRetired } from '../../controllers/game-server/policy/reclaim';
-import { templateMarks } from '../../controllers/game-server/policy/template-metadata';
-import { RECORD_ANNOTATION, type VerdictRecord } from '../../controllers/probes/policy/record';
+import { templateMetadataPatch } from '../../controllers/game-server/policy/template-metadata';
+import { type VerdictRecord, VERDICTS_ANNOTATION } from '../../controllers/probes/policy/record';
 
 /** The annotations that record that the template's metadata and the service qualities' actions are already applied. */
 export function adoptionAnnotationsOf(
@@ -15,7 +15,7 @@ export function adoptionAnnotationsOf(
   server: Stored<GameServer>,
   pod: Stored<Pod> | undefined,
 ): object {
-  const { annotations = {} } = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
+  const { annotations = {} } = templateMetadataPatch(set.spec.gameServerTemplate?.metadata, server.metadata);
   const verdicts = (server.status?.serviceQualitiesConditions ?? []).map(
     ({ name, status = '', result = '', lastProbeTime, lastActionTransitionTime }) => ({
       name,
@@ -35,6 +35,6 @@ export function adoptionAnnotationsOf(
     [Annotation.templateMetadata]: annotations[Annotation.templateMetadata],
     // A scaled-down server still represents its last pod, which a lifecycle hook may be holding.
     [Annotation.lastPod]: isRetired(server) ? pod?.metadata.uid : undefined,
-    [RECORD_ANNOTATION]: record && JSON.stringify(record),
+    [VERDICTS_ANNOTATION]: record && JSON.stringify(record),
   };
 }

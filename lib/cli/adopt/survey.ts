@@ -1,28 +1,28 @@
 // Inspects an OpenKruiseGame install, and reports what blocks its adoption and what would differ afterwards.
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import { Nodes, resource, Services } from '../../api/kubernetes/resources';
-import { type FieldError, formatFieldError } from '../../support/field-error';
-import { TheirStatefulSets } from '../../api/platform/install-mode';
-import { isFields, parsedJson, valueAt } from '../../support/json';
+import { GameServers } from '../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Annotation, Label } from '../../api/game-server/keys';
-import { GameServers } from '../../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import { idOf, memberName } from '../../api/kubernetes/names';
-import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { idOf, serverNameOf } from '../../api/kubernetes/names';
 import { keyOf, type KubeObject, type Resource, type Stored } from '../../api/kubernetes/object';
+import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { Nodes, resource, Services } from '../../api/kubernetes/resources';
+import { TheirStatefulSets } from '../../api/platform/install-mode';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import { statefulSetDeleteErrors } from '../../api/stateful-set/validation';
-import { few } from '../../support/wording';
 import type { ProviderConfig } from '../../network/config';
 import { NetworkKey } from '../../network/keys';
-import { kindsOf } from '../../network/rights';
+import { kindsOf } from '../../network/rbac';
 import { type NetworkFacts, type NetworkTakeover, planNetworkTakeover } from '../../network/takeover';
-import type { SetPlan } from '../../plan/outcome';
-import type { Standing } from '../../plan/standing';
-import type { Subject } from '../../plan/subject';
+import type { PlannedSet } from '../../plan/planned-set';
+import type { SetPlan } from '../../plan/prediction';
+import type { SetSnapshot } from '../../plan/snapshot';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
-import { findingsOf } from '../manifests/checks/object';
+import { type FieldError, formatFieldError } from '../../support/field-error';
+import { isJsonObject, parsedJson, valueAt } from '../../support/json';
+import { firstFew } from '../../support/wording';
+import { objectProblemsOf } from '../manifests/checks/object';
 import { listAny } from '../operations/access';
 import { AddressPredictor } from '../plan/addresses';
 import { readNamespace, snapshotsIn } from '../plan/cluster';
@@ -89,7 +89,7 @@ async function readNamespaceObjects(
   };
 }
 
-function surveyOf(snapshot: Standing, objects: NamespaceObjects): SetSurvey {
+function surveyOf(snapshot: SetSnapshot, objects: NamespaceObjects): SetSurvey {
   const set = snapshot.set as Stored<GameServerSet>;
   const pods = [...snapshot.pods.values()];
   const theirs = snapshot.workload && isControlledBy(snapshot.workload, set) ? snapshot.workload : undefined;
@@ -98,21 +98,21 @@ function surveyOf(snapshot: Standing, objects: NamespaceObjects): SetSurvey {
   if (theirs?.metadata.deletionTimestamp) return found;
 
   const { name, labels = {}, annotations = {} } = set.metadata;
-  const { errors, warnings } = findingsOf(GameServerSets, {
+  const { errors, warnings } = objectProblemsOf(GameServerSets, {
     metadata: { name, labels, annotations },
     spec: set.spec,
   } as KubeObject);
   const ofServers = [...snapshot.servers.values()].flatMap(({ metadata: { name }, spec }) =>
-    findingsOf(GameServers, { metadata: { name }, spec } as KubeObject).errors.map(
+    objectProblemsOf(GameServers, { metadata: { name }, spec } as KubeObject).errors.map(
       (error) => `${name}: ${formatFieldError(error)}`,
     ),
   );
   const obstacles = [...errors.map(formatFieldError), ...ofServers];
   if (obstacles.length > 0 || !theirs) return { ...found, obstacles };
 
-  const manifest = { file: '', object: set as Subject & { apiVersion: string }, lineOf: () => 0 };
+  const manifest = { file: '', object: set as PlannedSet & { apiVersion: string }, lineOf: () => 0 };
   const plan = planOfSet(
-    { set: set as Subject, manifest, counted: true },
+    { set: set as PlannedSet, manifest, counted: true },
     snapshot,
     new AddressPredictor(),
     Date.now(),
@@ -150,15 +150,15 @@ function surveyOf(snapshot: Standing, objects: NamespaceObjects): SetSurvey {
 }
 
 /** The restarts that adoption would cause for pods that OpenKruise considers up to date. */
-function needlessRestarts({ steps }: SetPlan, { set, workload, pods }: Standing): string[] {
+function needlessRestarts({ steps }: SetPlan, { set, workload, pods }: SetSnapshot): string[] {
   const { metadata } = set!;
   const isCurrent = (id: number): boolean =>
     pods.get(id)?.metadata.labels?.[Label.revision] === workload?.status?.updateRevision;
   return steps.flatMap(({ action, ids, causes }) => {
-    const names = ids.filter(isCurrent).map((id) => memberName(metadata.name, id));
+    const names = ids.filter(isCurrent).map((id) => serverNameOf(metadata.name, id));
     if ((action !== 'update' && action !== 'recreate') || causes.length === 0 || names.length === 0) return [];
-    const fields = few(causes.map(({ field }) => field));
-    return `${few(names)} would be updated, since the running pods differ from the set in ${fields}; let OpenKruiseGame roll that out, or edit the set to match them`;
+    const fields = firstFew(causes.map(({ field }) => field));
+    return `${firstFew(names)} would be updated, since the running pods differ from the set in ${fields}; let OpenKruiseGame roll that out, or edit the set to match them`;
   });
 }
 
@@ -166,9 +166,9 @@ function needlessRestarts({ steps }: SetPlan, { set, workload, pods }: Standing)
 function isBetweenBatches({ metadata }: Pod): boolean {
   const state = parsedJson(metadata?.annotations?.[Annotation.inPlaceState]);
   return (
-    isFields(state) &&
+    isJsonObject(state) &&
     Object.entries(state).some(
-      ([key, left]) => key.startsWith('nextContainer') && isFields(left) && Object.keys(left).length > 0,
+      ([key, left]) => key.startsWith('nextContainer') && isJsonObject(left) && Object.keys(left).length > 0,
     )
   );
 }
@@ -186,7 +186,7 @@ function attachmentOf(object: Stored<KubeObject>, { metadata }: Stored<StatefulS
 }
 
 /** Placeholder pods for the ids that have a `Fixed` Service but no pod, so that their ports are kept. */
-function absentPods({ set, workload, pods }: Standing, { services }: NamespaceObjects): Stored<Pod>[] {
+function absentPods({ set, workload, pods }: SetSnapshot, { services }: NamespaceObjects): Stored<Pod>[] {
   const { name: setName, namespace, uid } = set!.metadata;
   const ids = services.flatMap((service) => {
     const selector = (valueAt(service, ['spec', 'selector']) ?? {}) as Record<string, string>;
@@ -194,7 +194,7 @@ function absentPods({ set, workload, pods }: Standing, { services }: NamespaceOb
     return id === undefined || pods.has(id) || controllerOf(service)?.uid !== uid ? [] : id;
   });
   return Array.from(new Set(ids), (id) => {
-    const own = { name: memberName(setName, id), namespace, uid: '', resourceVersion: '', creationTimestamp: '' };
+    const own = { name: serverNameOf(setName, id), namespace, uid: '', resourceVersion: '', creationTimestamp: '' };
     return { metadata: { ...workload!.spec.template.metadata, ...own } };
   });
 }

@@ -1,20 +1,20 @@
-import { claimNamesOf } from '../../api/backup/scope';
-import { Claims } from '../../api/kubernetes/resources';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
-import type { GameServerSet } from '../../api/game-server-set/schema';
 import { RepositoryChecks } from '../../api/backup/repository-check';
+import { claimNamesOf } from '../../api/backup/scope';
+import type { GameServerSet } from '../../api/game-server-set';
 import type { Stored } from '../../api/kubernetes/object';
+import { Claims } from '../../api/kubernetes/resources';
 import { newCheck } from '../../controllers/backup/policy/checks';
-import { notesOn } from '../../controllers/backup/policy/records';
+import { backupWarnings } from '../../controllers/backup/policy/records';
 import { newestFirst } from '../../controllers/backup/policy/retention';
 import type { Backup } from '../../controllers/backup/policy/tasks';
 import { worldIdOfBackup, worldIdOfClaims } from '../../controllers/backup/policy/world-id';
 import { ifAllowed } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
-import type { Cluster } from '../frame/cluster';
-import { type Cell, plain, printJson, printTable, printWarning } from '../frame/print';
-import type { Terminal } from '../frame/terminal';
-import { type BackedUpServer, waitForEnd, findServer, messageOn } from './requests';
+import type { Cluster } from '../common/cluster';
+import { type Cell, plain, printJson, printTable, printWarning } from '../common/print';
+import type { Terminal } from '../common/terminal';
+import { type BackedUpServer, findServer, messageOn, waitForEnd } from './requests';
 
 /** Short, because the user is waiting for the list. */
 const LIST_TIMEOUT_MS = 2 * 60_000;
@@ -75,7 +75,7 @@ async function presentWorld(
 function rowOf(backup: Backup, world: string | undefined): Cell[] {
   const { phase = 'Pending', startTime = '', size = '', snapshot = '' } = backup.status ?? {};
   const notes = [
-    ...notesOn(backup, world),
+    ...backupWarnings(backup, world),
     backup.spec.safetyCopy && 'safety copy',
     phase !== 'Succeeded' && messageOn(backup),
   ];

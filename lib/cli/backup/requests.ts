@@ -1,13 +1,13 @@
-import { isOpen, serverName, splitServerName } from '../../api/backup';
+import { isUnfinished, serverName, splitServerName } from '../../api/backup';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { type Condition, findCondition } from '../../api/kubernetes/conditions';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
 import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import { systemClock } from '../../runtime/clock';
 import { hasCode } from '../../runtime/kube/error';
-import type { Cluster } from '../frame/cluster';
 import { formatDuration } from '../../support/duration';
-import { plain } from '../frame/print';
-import type { Terminal } from '../frame/terminal';
+import type { Cluster } from '../common/cluster';
+import { plain } from '../common/print';
+import type { Terminal } from '../common/terminal';
 
 interface PhasedObject extends KubeObject {
   status?: { phase: string; conditions?: Condition[] | undefined } | undefined;
@@ -67,7 +67,7 @@ export async function waitForEnd<T extends PhasedObject>(
   const title = `${resource.kind} ${created.metadata.name}`;
   const deadlineMs = systemClock.now() + timeoutMs;
   let [latest, lastMessage] = [created, ''];
-  while (isOpen(latest as PhasedObject)) {
+  while (isUnfinished(latest as PhasedObject)) {
     const message = messageOn(latest as PhasedObject);
     if (systemClock.now() >= deadlineMs) {
       throw new Error(`${title} has not ended after ${formatDuration(timeoutMs)}, and goes on: ${message}`);

@@ -1,5 +1,5 @@
 import type { TransferProgress } from '../../image/oci';
-import type { Output } from '../frame/terminal';
+import type { Output } from '../common/terminal';
 
 const STATE_LABELS = { copied: 'copied', present: 'already there', mounted: 'linked from the base' };
 const CLEAR_LINE = '\r\x1b[K';

@@ -1,11 +1,11 @@
 import type { Container } from 'kubernetes-types/core/v1';
-import type { FieldError, Path } from '../../support/field-error';
-import type { NetworkSpec } from '../../api/game-server-set/schema';
+import type { NetworkSpec } from '../../api/game-server-set';
 import { isPortName } from '../../api/kubernetes/names';
 import { compact, omitUndefined } from '../../constructs/workload/merge';
 import { writeNetwork } from '../../network/from-props';
 import { BY_FACTORY } from '../../network/providers';
 import { type HostPort, protocolsOf } from '../../network/settings/ports';
+import type { FieldError, Path } from '../../support/field-error';
 import type { FleetPort } from './agones-schema';
 
 export interface ConvertedPorts {

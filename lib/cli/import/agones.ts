@@ -1,11 +1,11 @@
 import type { Container } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
-import { type FieldError, formatFieldError, type Path } from '../../support/field-error';
-import { isFields, valueAt } from '../../support/json';
-import { GameServerSets } from '../../api/game-server-set/schema';
+import { GameServerSets } from '../../api/game-server-set';
 import { apiVersionOf } from '../../api/kubernetes/object';
 import { schemaErrors } from '../../api/schema/validate';
 import { compact } from '../../constructs/workload/merge';
+import { type FieldError, formatFieldError, type Path } from '../../support/field-error';
+import { isJsonObject, valueAt } from '../../support/json';
 import { type Manifest, type Problem, titleOf } from '../manifests/manifest';
 import { asStored, problemAt } from '../manifests/problems';
 import { convertPorts } from './agones-ports';
@@ -157,7 +157,7 @@ function unconverted(schema: z.core.$ZodType, value: unknown, path: Path): Field
   if (schema instanceof z.ZodOptional) return unconverted(schema.unwrap(), value, path);
   if (schema instanceof z.ZodArray)
     return (value as unknown[]).flatMap((item, i) => unconverted(schema.element, item, [...path, i]));
-  if (!(schema instanceof z.ZodObject) || !isFields(value) || path.join() === POD.join()) return [];
+  if (!(schema instanceof z.ZodObject) || !isJsonObject(value) || path.join() === POD.join()) return [];
   return Object.entries(value).flatMap(([key, item]) =>
     Object.hasOwn(schema.shape, key)
       ? unconverted(schema.shape[key] as z.ZodType, item, [...path, key])

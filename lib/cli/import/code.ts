@@ -1,4 +1,4 @@
-import { isFields } from '../../support/json';
+import { isJsonObject } from '../../support/json';
 
 /**
  * A function call in the generated program. It is a class, so that no data from a manifest can be mistaken for code.
@@ -71,7 +71,7 @@ function onOneLine(value: unknown): string | undefined {
     const alike = value.every((item) => sizeOf(item) > 1 && Array.isArray(item) === Array.isArray(value[0]));
     return value.length > 1 && alike ? undefined : joined('[', value.map(onOneLine), ']');
   }
-  if (!isFields(value)) return String(value).replace('e+', 'e');
+  if (!isJsonObject(value)) return String(value).replace('e+', 'e');
   const fields = entriesOf(value).map(([key, item]) => joined(`${keyOf(key)}: `, [onOneLine(item)], ''));
   return fields.length === 0 ? '{}' : joined('{ ', fields, ' }');
 }

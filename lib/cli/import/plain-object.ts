@@ -1,6 +1,6 @@
-import type { Path } from '../../support/field-error';
-import { type Fields, isFields } from '../../support/json';
 import type { KubeObject } from '../../api/kubernetes/object';
+import type { Path } from '../../support/field-error';
+import { isJsonObject, type JsonObject } from '../../support/json';
 import { CallExpression } from './code';
 import type { Statement } from './statement';
 import type { ConstructLocation } from './workload';
@@ -21,12 +21,12 @@ export function plainObjectOf(object: KubeObject, { id, namespace }: ConstructLo
     if (Array.isArray(value))
       return value.map((item, index) => (item === null ? null : (writable(item, [...path, index]) ?? {})));
     const needsPatch =
-      value === null || (isFields(value) && path.length > 0 && UNSAFE_KEYS.some((key) => Object.hasOwn(value, key)));
+      value === null || (isJsonObject(value) && path.length > 0 && UNSAFE_KEYS.some((key) => Object.hasOwn(value, key)));
     if (needsPatch) return void patch(path, value);
-    if (!isFields(value)) return value;
+    if (!isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, writable(item, [...path, key])]));
   };
-  const { apiVersion, kind, metadata, ...rest } = writable(object, []) as Fields & KubeObject;
+  const { apiVersion, kind, metadata, ...rest } = writable(object, []) as JsonObject & KubeObject;
   // cdk8s makes up a name for an object that has none.
   if (metadata?.name === undefined)
     patches.push(new CallExpression('JsonPatch.remove', [metadata ? '/metadata/name' : '/metadata']));

@@ -1,9 +1,9 @@
 import type * as core from 'kubernetes-types/core/v1';
-import type { Path } from '../../support/field-error';
-import { valueAt } from '../../support/json';
 import { Label } from '../../api/game-server/keys';
 import { PRIORITY_VARIABLE } from '../../api/stateful-set/start-order';
 import { compact } from '../../constructs/workload/merge';
+import type { Path } from '../../support/field-error';
+import { valueAt } from '../../support/json';
 import { candidateFor, candidatesFrom, type PropCandidate } from './prop-candidates';
 import { RESOURCE_PROPS } from './spec-props';
 import { seconds } from './statement';

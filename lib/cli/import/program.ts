@@ -1,10 +1,10 @@
 import { Yaml } from 'cdk8s';
-import { sameJson } from '../../support/equality';
-import type { Path } from '../../support/field-error';
-import { type Fields, isFields } from '../../support/json';
 import { LAST_APPLIED } from '../../api/game-server/keys';
 import { isDnsLabel } from '../../api/kubernetes/names';
 import { compact } from '../../constructs/workload/merge';
+import { sameJson } from '../../support/equality';
+import type { Path } from '../../support/field-error';
+import { isJsonObject, type JsonObject } from '../../support/json';
 import { asStored, isError, type Manifest, ownKindOf, parseManifests, type Problem, problemsOf } from '../manifests';
 import { problemAt } from '../manifests/problems';
 import { convertAgones, type ImportedObject } from './agones';
@@ -86,16 +86,16 @@ function reasonToLeaveOut({ object: { apiVersion, kind, metadata } }: Manifest):
  */
 function withoutClusterFields({ object }: Manifest): Manifest['object'] {
   const nullIsAbsent = ownKindOf(object) || /^([^.]*|.*\.k8s\.io\/.*)$/.test(object.apiVersion);
-  const result: Fields = { ...(nullIsAbsent ? asStored(object) : object) };
+  const result: JsonObject = { ...(nullIsAbsent ? asStored(object) : object) };
   delete result.status;
-  if (!isFields(result.metadata)) return result as Fields & Manifest['object'];
+  if (!isJsonObject(result.metadata)) return result as JsonObject & Manifest['object'];
   const metadata = asStored(result.metadata);
-  if (isFields(metadata.annotations)) delete metadata.annotations[LAST_APPLIED];
+  if (isJsonObject(metadata.annotations)) delete metadata.annotations[LAST_APPLIED];
   for (const [key, value] of Object.entries(metadata)) {
     if (SET_BY_THE_CLUSTER.includes(key) || (typeof value === 'object' && value && !compact(value)))
       delete metadata[key];
   }
-  return { ...(result as Fields & Manifest['object']), metadata };
+  return { ...(result as JsonObject & Manifest['object']), metadata };
 }
 
 /** A chart puts its namespace on every object, so it gets one only if they all have it. */

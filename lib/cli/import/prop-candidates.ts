@@ -1,5 +1,5 @@
 import type { Path } from '../../support/field-error';
-import { type Fields, isFields, valueAt } from '../../support/json';
+import { isJsonObject, type JsonObject, valueAt } from '../../support/json';
 
 /**
  * A prop that may reproduce some fields of a spec. It need not be right: it is kept only if the construct then
@@ -37,15 +37,15 @@ export function candidatesFrom(
   });
 }
 
-export function propsOf(candidates: readonly PropCandidate[]): Fields {
-  const props: Fields = {};
+export function propsOf(candidates: readonly PropCandidate[]): JsonObject {
+  const props: JsonObject = {};
   for (const { prop, value } of candidates.flatMap((one) => [one, ...(one.also ? [one.also] : [])])) {
     let parent = props;
     for (const [index, step] of prop.entries()) {
       const next = prop[index + 1];
       if (next === undefined) parent[step] = value;
       else parent[step] ??= typeof next === 'number' ? [] : {};
-      parent = parent[step] as Fields;
+      parent = parent[step] as JsonObject;
     }
   }
   return props;
@@ -62,13 +62,13 @@ export function without(value: unknown, taken: readonly Path[]): unknown {
     );
   // The only lists that paths lead into are lists of containers, which merge by name.
   if (Array.isArray(value)) {
-    const items = value.flatMap((item: Fields, index) => {
+    const items = value.flatMap((item: JsonObject, index) => {
       const left = rest(index, item);
-      return isFields(left) ? [{ name: item.name, ...left }] : [];
+      return isJsonObject(left) ? [{ name: item.name, ...left }] : [];
     });
     return items.length > 0 ? items : undefined;
   }
-  const fields = Object.entries(value as Fields).map(([key, item]) => [key, rest(key, item)]);
+  const fields = Object.entries(value as JsonObject).map(([key, item]) => [key, rest(key, item)]);
   const left = fields.filter(([, item]) => item !== undefined);
   return left.length > 0 ? Object.fromEntries(left) : undefined;
 }

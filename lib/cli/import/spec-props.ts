@@ -1,5 +1,5 @@
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
-import type { NetworkSpec, ServiceQuality } from '../../api/game-server-set/schema';
+import type { NetworkSpec, ServiceQuality } from '../../api/game-server-set';
 import type { PlayerQuery } from '../../api/probes/players';
 import { IN_PLACE, ROLLING } from '../../constructs/parts/updates';
 import { factoryCallOf } from '../../network/network-spec';

@@ -1,9 +1,9 @@
 import { ApiObject, App, Chart, Duration, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { type Fields, isFields } from '../../support/json';
 import { AdvancedStatefulSet } from '../../constructs/advanced-stateful-set';
 import { GameServerSet } from '../../constructs/game-server-set';
 import { Network } from '../../constructs/network';
+import { isJsonObject, type JsonObject } from '../../support/json';
 import { CallExpression } from './code';
 
 /** What a program may use, by the package that it comes from. */
@@ -16,7 +16,7 @@ export const PACKAGES = {
 export interface Statement {
   readonly construct: 'ApiObject' | 'GameServerSet' | 'AdvancedStatefulSet';
   readonly id: string;
-  readonly props: Fields;
+  readonly props: JsonObject;
   /** JSON patches, for values that cdk8s would change or reject in props. */
   readonly patches: readonly CallExpression[];
 }
@@ -37,7 +37,7 @@ function evaluated(value: unknown): unknown {
     const [owner, method] = value.callee.split('.') as [keyof typeof CLASSES, string];
     return Reflect.apply(Reflect.get(CLASSES[owner], method), CLASSES[owner], value.args.map(evaluated));
   }
-  if (!isFields(value)) return value;
+  if (!isJsonObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, item]) => (item === undefined ? [] : [[key, evaluated(item)]])),
   );

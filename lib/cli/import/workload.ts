@@ -1,11 +1,11 @@
-import { sameJson } from '../../support/equality';
-import { modeOfApiVersion } from '../../api/platform/install-mode';
-import { type Fields, valueAt } from '../../support/json';
 import type { KubeObject } from '../../api/kubernetes/object';
+import { modeOfApiVersion } from '../../api/platform/install-mode';
 import { compact } from '../../constructs/workload/merge';
+import { sameJson } from '../../support/equality';
+import { type JsonObject, valueAt } from '../../support/json';
 import { CallExpression } from './code';
-import { candidateFor, candidatesFrom, type PropCandidate, propsOf, without } from './prop-candidates';
 import { podCandidates } from './pod-props';
+import { candidateFor, candidatesFrom, type PropCandidate, propsOf, without } from './prop-candidates';
 import { SET_PROPS, STATEFUL_SET_PROPS } from './spec-props';
 import { objectsOf, type Statement } from './statement';
 
@@ -31,7 +31,7 @@ export function workloadOf(
 ): Statement | undefined {
   if (object.kind !== 'GameServerSet' && object.kind !== 'StatefulSet') return undefined;
   const { construct, field, container, props } = WORKLOADS[object.kind];
-  const { spec } = object as { spec: Fields };
+  const { spec } = object as { spec: JsonObject };
   const { name, ...metadata } = object.metadata ?? {};
   const head = [
     ...candidateFor(['name'], name === id ? undefined : name),

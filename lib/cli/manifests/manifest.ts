@@ -1,5 +1,5 @@
-import { formatPath, type Path } from '../../support/field-error';
 import type { KubeObject } from '../../api/kubernetes/object';
+import { formatPath, type Path } from '../../support/field-error';
 
 /** One object of a file. Beyond `apiVersion` and `kind` it may hold anything, until `problemsOf` has found no error. */
 export interface Manifest {

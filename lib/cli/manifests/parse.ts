@@ -1,7 +1,7 @@
 import type { ParsedNode } from 'yaml';
+import { closestMatch } from '../../support/closest-match';
 import type { Path } from '../../support/field-error';
-import { type Fields, isFields } from '../../support/json';
-import { nearMiss } from '../../support/near-miss';
+import { isJsonObject, type JsonObject } from '../../support/json';
 import { documentsOf, type DocumentText, lineAt } from './documents';
 import { DocumentError } from './limits';
 import type { Manifest, Problem } from './manifest';
@@ -44,7 +44,7 @@ function lineFinder(document: DocumentText): (path: Path) => number {
 }
 
 function looksLikeManifest(value: unknown): boolean {
-  if (!isFields(value)) return false;
+  if (!isJsonObject(value)) return false;
   return 'kind' in value || ('metadata' in value && ('apiVersion' in value || 'spec' in value));
 }
 
@@ -59,9 +59,9 @@ function collect(value: unknown, at: Path, context: CollectContext): void {
   const lineOf = (path: Path): number => context.lineOf([...at, ...path]);
   const reportError = (path: Path, message: string): void =>
     void result.problems.push({ severity: 'error', file, line: lineOf(path), path, message });
-  if (!isFields(value)) return reportError([], 'is not a Kubernetes object, which has apiVersion, kind and metadata');
+  if (!isJsonObject(value)) return reportError([], 'is not a Kubernetes object, which has apiVersion, kind and metadata');
   for (const key of TYPE_FIELDS) {
-    const misspelt = key in value ? undefined : Object.keys(value).find((other) => nearMiss(other, [key]));
+    const misspelt = key in value ? undefined : Object.keys(value).find((other) => closestMatch(other, [key]));
     if (misspelt !== undefined) {
       reportError([misspelt], `is not a known field; did you mean "${key}"?`);
       value[key] = value[misspelt];
@@ -70,7 +70,7 @@ function collect(value: unknown, at: Path, context: CollectContext): void {
       reportError([key], key in value ? 'must be a string that is not empty' : 'is required');
   }
   if (!TYPE_FIELDS.every((key) => isText(value[key]))) return;
-  const object = value as Fields & Manifest['object'];
+  const object = value as JsonObject & Manifest['object'];
   if (!object.kind.endsWith('List') || !('items' in object))
     return void result.manifests.push({ file, object, lineOf });
   const items = object.items ?? [];
@@ -78,7 +78,7 @@ function collect(value: unknown, at: Path, context: CollectContext): void {
   // The API server leaves both fields out of the items of a list of one kind.
   const implied = object.kind === 'List' ? {} : { apiVersion: object.apiVersion, kind: object.kind.slice(0, -4) };
   items.forEach((item, index) =>
-    collect(isFields(item) ? { ...implied, ...item } : item, [...at, 'items', index], context),
+    collect(isJsonObject(item) ? { ...implied, ...item } : item, [...at, 'items', index], context),
   );
 }
 

@@ -1,9 +1,9 @@
-import { isFields } from '../../support/json';
-import { plain } from '../frame/print';
-import type { Output } from '../frame/terminal';
-import type { ShapeError } from './checks/shape-errors';
+import { isJsonObject } from '../../support/json';
+import { plain } from '../common/print';
+import type { Output } from '../common/terminal';
 import { intendedKindOf } from './checks/kinds';
-import { findingsOf } from './checks/object';
+import { objectProblemsOf } from './checks/object';
+import type { ShapeError } from './checks/shape-errors';
 import { describeProblem, isError, type Manifest, type Problem } from './manifest';
 
 /**
@@ -14,7 +14,7 @@ export function problemsOf(manifests: readonly Manifest[], { oneCluster = false 
   const seen = new Map<string, Manifest>();
   return manifests.flatMap((manifest) => {
     const { kind, errors: kindErrors } = intendedKindOf(manifest.object);
-    const { errors = [], warnings = [] } = kind ? findingsOf(kind, manifest.object) : {};
+    const { errors = [], warnings = [] } = kind ? objectProblemsOf(kind, manifest.object) : {};
     return [
       ...[...kindErrors, ...errors].map((error) => problemAt(manifest, 'error', error)),
       ...warnings.map((error) => problemAt(manifest, 'warning', error)),
@@ -56,7 +56,7 @@ function duplicateNameProblems(manifest: Manifest, seen: Map<string, Manifest>, 
 /** A copy without the fields that are null, which the API server takes as absent. */
 export function asStored<T>(value: T): T {
   if (Array.isArray(value)) return value.map(asStored) as T;
-  if (!isFields(value)) return value;
+  if (!isJsonObject(value)) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
   return Object.fromEntries(entries.map(([key, item]) => [key, asStored(item)])) as T;
 }

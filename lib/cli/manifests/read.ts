@@ -2,7 +2,7 @@ import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { decodeText } from '../../support/saved-text';
-import { UsageError } from '../frame/failure';
+import { UsageError } from '../common/failure';
 import { inMib, LIMITS } from './limits';
 import { formatProblem, isError, type Manifest } from './manifest';
 import { parseManifests, type ParseResult } from './parse';

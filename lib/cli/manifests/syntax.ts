@@ -1,5 +1,5 @@
-import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, type ParsedNode, Parser } from 'yaml';
 import type { YAMLError } from 'yaml';
+import { Composer, type CST, isAlias, isMap, isScalar, isSeq, Lexer, type ParsedNode, Parser } from 'yaml';
 import type { Path } from '../../support/field-error';
 import { DocumentError, inMib, LIMITS, TOO_DEEP } from './limits';
 

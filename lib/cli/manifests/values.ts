@@ -1,5 +1,5 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
-import { type Fields, isFields } from '../../support/json';
+import { isJsonObject, type JsonObject } from '../../support/json';
 import { DocumentError, inMib, LIMITS, TOO_DEEP } from './limits';
 
 type Warn = (offset: number, message: string) => void;
@@ -44,14 +44,14 @@ export function valueOf(root: ParsedNode | null, warn: Warn): unknown {
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [again(key), again(item)]));
   }
 
-  function fieldsOf({ items }: YAMLMap.Parsed, depth: number): Fields {
-    const fields: Fields = {};
+  function fieldsOf({ items }: YAMLMap.Parsed, depth: number): JsonObject {
+    const fields: JsonObject = {};
     let merged: Set<string> | undefined;
     for (const { key, value } of items) {
       const offset = key.range[0];
       if (isScalar(key) && key.value === '<<' && key.type === 'PLAIN') {
         const sources = [read(value, depth - 1)].flat().reverse();
-        if (!sources.every(isFields)) throw new DocumentError(offset, '"<<" must be given an object or a list of them');
+        if (!sources.every(isJsonObject)) throw new DocumentError(offset, '"<<" must be given an object or a list of them');
         for (const [name, item] of sources.flatMap((source) => Object.entries(source))) {
           if (Object.hasOwn(fields, name) && !merged?.has(name)) {
             warn(
@@ -80,7 +80,7 @@ export function valueOf(root: ParsedNode | null, warn: Warn): unknown {
   return read(root, 0);
 }
 
-function put(fields: Fields, name: string, value: unknown): void {
+function put(fields: JsonObject, name: string, value: unknown): void {
   if (name !== '__proto__') fields[name] = value;
   else Object.defineProperty(fields, name, { value, enumerable: true, writable: true, configurable: true });
 }

@@ -2,7 +2,7 @@ import { isDnsSubdomain } from '../../api/kubernetes/names';
 import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
 import type { Kube, Selection } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
-import { UsageError } from '../frame/failure';
+import { UsageError } from '../common/failure';
 
 /** Lists objects. Returns an empty list if the cluster does not serve the kind. */
 export async function listAny<T extends KubeObject>(
@@ -22,7 +22,7 @@ export async function listAny<T extends KubeObject>(
  * Parses a name from the command line, with or without kubectl's `kind/`. It is validated because it goes into
  * selectors.
  */
-export function nameIn(argument: string): string {
+export function parseNameArgument(argument: string): string {
   const name = argument.replace(/^(gss?|gameserver(set)?s?|asts|pods?)(\.[a-z.]+)?\//i, '');
   if (!isDnsSubdomain(name)) throw new UsageError(`${JSON.stringify(argument)} is not a Kubernetes name`);
   return name;

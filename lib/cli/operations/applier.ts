@@ -1,12 +1,12 @@
-import { crdNameOf, Crds } from '../../api/schema/crd';
-import { sameJson } from '../../support/equality';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
+import { crdNameOf, Crds } from '../../api/schema/crd';
 import type { Kube } from '../../runtime/kube/client';
 import { KubeError } from '../../runtime/kube/error';
-import { plain, printWarning } from '../frame/print';
-import type { Output } from '../frame/terminal';
+import { sameJson } from '../../support/equality';
+import { plain, printWarning } from '../common/print';
+import type { Output } from '../common/terminal';
 import type { RemovableObject } from './removal';
-import { type ResolvedManifest, placeOf } from './stages';
+import { placeOf, type ResolvedManifest } from './stages';
 
 export interface AppliedObject {
   readonly kind: string;

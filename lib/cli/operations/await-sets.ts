@@ -1,17 +1,17 @@
-import { GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
+import { GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
 import { keyOf, type KubeObject, type Resource } from '../../api/kubernetes/object';
 import { isDown } from '../../explain/platform';
-import { type AnySet, type Goal, readinessOf, UNOBSERVED } from '../../explain/readiness';
+import { type AnySet, type ReadinessGoal, readinessOf, UNOBSERVED } from '../../explain/readiness';
 import { Watcher, type WatchOptions } from '../../runtime/cache/watcher';
 import type { Kube, Selection } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { type Logger, messageOf, silentLogger } from '../../runtime/log';
-import { plain, printWarning } from '../frame/print';
+import { plain, printWarning } from '../common/print';
 import { readHealth } from './installation';
-import { byName, formatEndpoint, readServers, rowOf, type ServerRow } from './servers';
 import { NotReadyError, type ProgressPoller, type WaitProgress } from './progress-poller';
+import { byName, formatEndpoint, readServers, rowOf, type ServerRow } from './servers';
 
 /** A GameServerSet or an Advanced StatefulSet to wait for. */
 export interface WaitTarget {
@@ -34,7 +34,7 @@ const MANAGER_SILENCE_MS = 5000;
 export async function awaitSets(
   kube: Kube,
   targets: readonly WaitTarget[],
-  goal: Goal,
+  goal: ReadinessGoal,
   poller: ProgressPoller,
 ): Promise<WaitResult> {
   const { output, clock } = poller;

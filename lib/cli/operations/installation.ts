@@ -1,30 +1,30 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { KubeObject, Stored } from '../../api/kubernetes/object';
 import { DaemonSets, Deployments, Leases, Pods } from '../../api/kubernetes/resources';
-import { Crds, isOfPlatform, PART_OF } from '../../api/schema/crd';
-import { BESIDE_OPENKRUISE, type InstallMode, STANDALONE } from '../../api/platform/install-mode';
+import { formatSelector } from '../../api/kubernetes/selector';
 import { DAEMON } from '../../api/platform/daemon';
 import { GAME_MANAGER } from '../../api/platform/game-manager';
+import { BESIDE_OPENKRUISE, type InstallMode, STANDALONE } from '../../api/platform/install-mode';
 import { MANAGERS } from '../../api/platform/managers';
 import { managerIn, rivalsIn } from '../../api/platform/placement';
 import { type ManagerDefinition, selectorOf } from '../../api/platform/process';
 import {
-  activeRivals,
-  OPENKRUISE_DAEMON,
-  OPENKRUISE_GAME,
-  OPENKRUISE_MANAGER,
-  type Rival,
-  RIVALS,
+    activeRivals,
+    OPENKRUISE_DAEMON,
+    OPENKRUISE_GAME,
+    OPENKRUISE_MANAGER,
+    type Rival,
+    RIVALS,
 } from '../../api/platform/rivals';
 import { WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
-import type { KubeObject, Stored } from '../../api/kubernetes/object';
-import { formatSelector } from '../../api/kubernetes/selector';
+import { Crds, isOfPlatform, PART_OF } from '../../api/schema/crd';
 import {
-  daemonHealth,
-  type Health,
-  managerHealth,
-  type PartHealth,
-  rivalHealth,
-  withRivals,
+    type ComponentHealth,
+    daemonHealth,
+    type Health,
+    managerHealth,
+    rivalHealth,
+    withRivals,
 } from '../../explain/platform';
 import { findRivals } from '../../runtime/installation';
 import type { Kube } from '../../runtime/kube/client';
@@ -56,7 +56,7 @@ export function podsOf(kube: Kube, { namespace, entry }: { namespace: string; en
   return kube.list(Pods, { namespace, labelSelector: formatSelector({ matchLabels: selectorOf({ entry }) }) });
 }
 
-export async function readHealth(kube: Kube, nowMs: number): Promise<PartHealth[]> {
+export async function readHealth(kube: Kube, nowMs: number): Promise<ComponentHealth[]> {
   const { mode } = kube;
   const rivals = ifAllowed(findRivals(kube, RIVALS));
   /** `counterpart` is the OpenKruise component that does the same work if ours is not installed. */

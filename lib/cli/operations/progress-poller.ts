@@ -1,9 +1,9 @@
 import type { Progress } from '../../api/kubernetes/conditions';
-import { patienceMsFor } from '../../explain/readiness';
+import { stallTimeoutMsFor } from '../../explain/readiness';
 import type { Clock } from '../../runtime/clock';
 import { formatDuration } from '../../support/duration';
-import { plain } from '../frame/print';
-import type { Output } from '../frame/terminal';
+import { plain } from '../common/print';
+import type { Output } from '../common/terminal';
 
 /** The progress of one object that a command waits for. */
 export interface WaitProgress extends Progress {
@@ -45,7 +45,7 @@ export class ProgressPoller {
         const record =
           last?.phase === phase ? last : { phase, sinceMs: nowMs, lastMessage: '', printedAtMs: -Infinity };
         seen.set(title, record);
-        if (state === 'stalled' && nowMs - record.sinceMs >= patienceMsFor(reason)) {
+        if (state === 'stalled' && nowMs - record.sinceMs >= stallTimeoutMsFor(reason)) {
           throw new NotReadyError(`${title} is stalled (${reason}): ${withHint(one)}`);
         }
         if (message === record.lastMessage || nowMs - record.printedAtMs < PRINT_INTERVAL_MS) continue;

@@ -1,9 +1,9 @@
-import { INLINE_CODE_LABEL } from '../../api/platform/controller-code';
-import { Deployments, ValidatingWebhooks } from '../../api/kubernetes/resources';
-import { valueAt } from '../../support/json';
-import { MANAGERS } from '../../api/platform/managers';
 import { keyOf, type Ref, type Resource } from '../../api/kubernetes/object';
+import { Deployments, ValidatingWebhooks } from '../../api/kubernetes/resources';
+import { INLINE_CODE_LABEL } from '../../api/platform/controller-code';
+import { MANAGERS } from '../../api/platform/managers';
 import type { Kube } from '../../runtime/kube/client';
+import { valueAt } from '../../support/json';
 import { findLabelled, NAME_LABEL, type RemovableObject, RUNNING, SUPPORTING } from './removal';
 import type { ResolvedManifest } from './stages';
 

@@ -1,12 +1,12 @@
-import { Claims, Events, Nodes, Pods, Revisions } from '../../api/kubernetes/resources';
-import { TheirStatefulSets } from '../../api/platform/install-mode';
+import { GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { StatefulSets } from '../../api/stateful-set/schema';
 import { parseServerName } from '../../api/kubernetes/names';
+import { Claims, Events, Nodes, Pods, Revisions } from '../../api/kubernetes/resources';
 import { formatSelector } from '../../api/kubernetes/selector';
-import type { Facts } from '../../explain/facts';
+import { TheirStatefulSets } from '../../api/platform/install-mode';
+import { StatefulSets } from '../../api/stateful-set';
+import type { ServerFacts } from '../../explain/facts';
 import type { Kube } from '../../runtime/kube/client';
 import { ifAllowed } from '../../runtime/kube/error';
 import { readHealth } from './installation';
@@ -14,7 +14,7 @@ import { readHealth } from './installation';
 /**
  * Reads what `explain` needs. The server, its set and the set's pods are required; the rest is skipped if forbidden.
  */
-export async function readFacts(kube: Kube, namespace: string, name: string, nowMs: number): Promise<Facts> {
+export async function readFacts(kube: Kube, namespace: string, name: string, nowMs: number): Promise<ServerFacts> {
   const parsed = parseServerName(name);
   const setName = parsed?.set ?? name;
   const [server, set, own] = await Promise.all([
@@ -45,7 +45,7 @@ export async function readFacts(kube: Kube, namespace: string, name: string, now
     readHealth(kube, nowMs),
   ]);
   const { nodeName, volumes = [] } = pods.find(({ metadata }) => metadata.name === name)?.spec ?? {};
-  const warningsAbout = (subject: string): Promise<Facts['events']> =>
+  const warningsAbout = (subject: string): Promise<ServerFacts['events']> =>
     ifAllowed(kube.list(Events, { namespace, fieldSelector: `type=Warning,involvedObject.name=${subject}` }));
   const [node, ...events] = await Promise.all([
     nodeName ? ifAllowed(kube.get(Nodes, { name: nodeName })) : undefined,

@@ -1,30 +1,30 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { hasRestartGate, RESTART_GATE } from '../../api/allocation/match';
 import { AFTER_FINALIZER } from '../../api/backup';
-import { timestamp } from '../../api/kubernetes/conditions';
-import { EndpointSlices, Pods, Services } from '../../api/kubernetes/resources';
-import { Label } from '../../api/game-server/keys';
-import { ContainerRecreateRequests } from '../../api/container-recreate/schema';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { StatefulSets } from '../../api/stateful-set/schema';
-import { hasGate, RESTART_GATE } from '../../api/allocation/match';
-import { setKeyOf } from '../../api/kubernetes/ownership';
-import {
-  HELD_LABEL,
-  isAnchored,
-  PROTECTION_FINALIZER,
-  withoutAnchor,
-  WANTED_FOR_ANNOTATION,
-} from '../../api/protection';
-import { holdsCondition, holdsOf } from '../../api/stateful-set/readiness-holds';
+import { ContainerRecreateRequests } from '../../api/container-recreate';
 import { UNREADY_ACQUIRED } from '../../api/container-recreate/keys';
+import { GameServerSets } from '../../api/game-server-set';
+import { Label } from '../../api/game-server/keys';
+import { timestamp } from '../../api/kubernetes/conditions';
+import { changesTo, mergePatches } from '../../api/kubernetes/metadata-patch';
 import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { EndpointSlices, Pods, Services } from '../../api/kubernetes/resources';
+import {
+    HELD_LABEL,
+    isOwnedByNamespace,
+    PROTECTION_FINALIZER,
+    WANTED_FOR_ANNOTATION,
+    withoutNamespaceOwner,
+} from '../../api/protection';
+import { StatefulSets } from '../../api/stateful-set';
+import { holdsCondition, holdsOf } from '../../api/stateful-set/readiness-holds';
+import { RECREATE_USER_AGENT } from '../../controllers/container-recreate/policy/request';
+import { unprotectPatch } from '../../controllers/protection/policy/protection';
 import { SLICE_MANAGER } from '../../network/held-endpoints';
 import { TEARDOWN_FINALIZER } from '../../network/keys';
 import { releaseOf } from '../../network/service-hold';
-import { changesTo, mergePatches } from '../../api/kubernetes/metadata-patch';
-import { releaseMarks } from '../../controllers/protection/policy/protection';
-import { USER_AGENT } from '../../controllers/container-recreate/policy/request';
 import type { Kube, WriteOptions } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { listAny } from './access';
@@ -65,9 +65,9 @@ export async function release(kube: Kube, nowMs: number, { skipRecreateRequests 
   const sets = await listAny(kube, GameServerSets);
   const templates = new Map(sets.map(({ metadata, spec }) => [keyOf(metadata), spec.gameServerTemplate?.metadata]));
   const unprotectPod = (pod: Pod): object | undefined => {
-    const patch = releaseMarks(pod, templates.get(setKeyOf(pod) ?? ''));
+    const patch = unprotectPatch(pod, templates.get(setKeyOf(pod) ?? ''));
     // No controller will replace the pod when the game exits, so the kubelet must be allowed to restart it.
-    const gate = hasGate(pod) && { [RESTART_GATE.annotation]: RESTART_GATE.open };
+    const gate = hasRestartGate(pod) && { [RESTART_GATE.annotation]: RESTART_GATE.open };
     const metadata = changesTo(
       pod.metadata ?? {},
       mergePatches(patch, { annotations: { [WANTED_FOR_ANNOTATION]: null, ...gate } }),
@@ -77,8 +77,8 @@ export async function release(kube: Kube, nowMs: number, { skipRecreateRequests 
   const pods = await kube.list(Pods, { labelSelector: Label.ownerSet });
   await Promise.all(pods.map((pod) => edit(Pods, pod, unprotectPod)));
   const dropNamespaceOwner = (workload: KubeObject): object | undefined =>
-    isAnchored(workload)
-      ? { metadata: { ownerReferences: withoutAnchor(workload.metadata?.ownerReferences) } }
+    isOwnedByNamespace(workload)
+      ? { metadata: { ownerReferences: withoutNamespaceOwner(workload.metadata?.ownerReferences) } }
       : undefined;
   await Promise.all(
     (await listAny(kube, StatefulSets)).map((workload) => edit(StatefulSets, workload, dropNamespaceOwner)),
@@ -100,7 +100,7 @@ export async function release(kube: Kube, nowMs: number, { skipRecreateRequests 
   // OpenKruise's ContainerRecreateRequests use the same finalizer and readiness hold as ours.
   if (skipRecreateRequests) return released;
   const dropReadinessHold = (pod: Pod): object | undefined => {
-    const others = holdsOf(pod).filter(({ userAgent }) => userAgent !== USER_AGENT);
+    const others = holdsOf(pod).filter(({ userAgent }) => userAgent !== RECREATE_USER_AGENT);
     if (others.length === holdsOf(pod).length) return undefined;
     return { status: { conditions: [{ ...holdsCondition(others), lastTransitionTime: timestamp(nowMs) }] } };
   };

@@ -1,18 +1,17 @@
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { ALLOCATOR } from '../../api/allocation';
-import { ConfigMaps, DaemonSets, Deployments, DisruptionBudgets, Leases } from '../../api/kubernetes/resources';
-import { resource, Secrets, ServiceAccounts, Services, ValidatingWebhooks } from '../../api/kubernetes/resources';
-import { isOfPlatform, PART_OF } from '../../api/schema/crd';
-import { HUB } from '../../api/hub/config';
-import { INSTALL_MODES } from '../../api/platform/install-mode';
 import { AGENT } from '../../api/hub/agent';
+import { HUB } from '../../api/hub/config';
+import { keyOf, type Resource, type StoredMeta } from '../../api/kubernetes/object';
+import { ConfigMaps, DaemonSets, Deployments, DisruptionBudgets, Leases, resource, Secrets, ServiceAccounts, Services, ValidatingWebhooks } from '../../api/kubernetes/resources';
 import { GAME_MANAGER, KEDA_SERVICE } from '../../api/platform/game-manager';
+import { INSTALL_MODES } from '../../api/platform/install-mode';
 import { MANAGERS } from '../../api/platform/managers';
 import { managersIn } from '../../api/platform/placement';
-import { clusterRightsOf, isSelecting, namespaceRightsOf, type Right } from '../../api/platform/process';
+import { clusterRightsOf, isSelecting, namespaceRightsOf, type PolicyRule } from '../../api/platform/process';
 import { type FoundRival, OPENKRUISE_GAME } from '../../api/platform/rivals';
-import { keyOf, type Resource, type StoredMeta } from '../../api/kubernetes/object';
 import { objectsOf, sharedWith } from '../../api/platform/shared-objects';
+import { isOfPlatform, PART_OF } from '../../api/schema/crd';
 import type { Clock } from '../../runtime/clock';
 import { findForeign } from '../../runtime/installation';
 import type { Kube, Selection } from '../../runtime/kube/client';
@@ -98,7 +97,7 @@ function isUsedBy(foreign: readonly FoundRival[], name: string): boolean {
  * ConfigMaps, copies of pull Secrets and KEDA's Service.
  */
 export async function findMadeByManagers(kube: Kube): Promise<RemovableObject[]> {
-  const named = (rights: readonly Right[], namespace?: string): Promise<RemovableObject[]>[] =>
+  const named = (rights: readonly PolicyRule[], namespace?: string): Promise<RemovableObject[]>[] =>
     [Leases, Secrets, ConfigMaps].flatMap((kind: Resource) =>
       rights
         .filter(

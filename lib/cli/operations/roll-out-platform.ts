@@ -1,17 +1,17 @@
-import { few } from '../../support/wording';
-import type { Kube } from '../../runtime/kube/client';
 import { findCondition, isTrue } from '../../api/kubernetes/conditions';
-import { Deployments } from '../../api/kubernetes/resources';
-import { Crds } from '../../api/schema/crd';
-import { managersIn } from '../../api/platform/placement';
 import { keyOf } from '../../api/kubernetes/object';
+import { Deployments } from '../../api/kubernetes/resources';
+import { managersIn } from '../../api/platform/placement';
+import { Crds } from '../../api/schema/crd';
 import { rolloutOf } from '../../explain/platform';
-import { printWarning } from '../frame/print';
+import type { Kube } from '../../runtime/kube/client';
+import { firstFew } from '../../support/wording';
+import { printWarning } from '../common/print';
 import type { Applier } from './applier';
+import { podsOf } from './installation';
+import type { ProgressPoller, WaitProgress } from './progress-poller';
 import { awaitGone, type RemovableObject, RUNNING } from './removal';
 import type { DeployStages, ResolvedManifest } from './stages';
-import type { ProgressPoller, WaitProgress } from './progress-poller';
-import { podsOf } from './installation';
 
 /** Applies all but the games, waits for the CRDs and the managers, and then deletes what `findObsolete` found. */
 export async function rollOutPlatform(
@@ -34,7 +34,7 @@ export async function rollOutPlatform(
     return running.filter((_, index) => found[index]);
   };
   const remaining = dryRun ? [] : await awaitGone(left, poller.clock);
-  if (remaining.length > 0) printWarning(poller.output, `the pods of ${few(remaining)} did not stop; going on`);
+  if (remaining.length > 0) printWarning(poller.output, `the pods of ${firstFew(remaining)} did not stop; going on`);
   await applier.prune(obsolete.filter((one) => !running.includes(one)));
 }
 

@@ -1,13 +1,13 @@
+import { type GameServer, GameServers } from '../../api/game-server';
+import { Label } from '../../api/game-server/keys';
+import type { Stored } from '../../api/kubernetes/object';
 import { type Endpoint, endpointsOf } from '../../api/network/endpoints';
 import { firstAddress } from '../../api/network/first-address';
-import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import type { DrainNotice } from '../../api/protection';
-import type { Stored } from '../../api/kubernetes/object';
 import type { Players } from '../../api/probes/players';
+import type { DrainNotice } from '../../api/protection';
 import type { Kube, Selection } from '../../runtime/kube/client';
-import { type Cell, printTable } from '../frame/print';
-import type { Output, Style } from '../frame/terminal';
+import { type Cell, printTable } from '../common/print';
+import type { Output, Style } from '../common/terminal';
 import { listAny } from './access';
 
 /** A server as the commands show it, in tables and in JSON. */

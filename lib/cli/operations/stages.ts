@@ -1,7 +1,7 @@
 import type { APIResourceList } from 'kubernetes-types/meta/v1';
+import { keyOf, type Ref, type Resource } from '../../api/kubernetes/object';
 import { resource } from '../../api/kubernetes/resources';
 import { type Crd, Crds, isOfPlatform } from '../../api/schema/crd';
-import { keyOf, type Ref, type Resource } from '../../api/kubernetes/object';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode } from '../../runtime/kube/error';
 import { type Manifest, ownKindOf, titleOf } from '../manifests';

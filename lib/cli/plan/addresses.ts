@@ -3,9 +3,9 @@ import { Annotation } from '../../api/game-server/keys';
 import { hasStableAddress, isValidNetwork, outlivesPod, type ParsedNetwork } from '../../network/network-spec';
 import { PROVIDERS } from '../../network/providers';
 import { NetworkReader } from '../../network/server';
-import type { Step, Warning } from '../../plan/outcome';
+import type { PlannedSet } from '../../plan/planned-set';
+import type { PlanStep, PlanWarning } from '../../plan/prediction';
 import type { AddressRule } from '../../plan/steps';
-import type { Subject } from '../../plan/subject';
 
 /** Predicts what a change does to addresses. It assumes that every provider is enabled. */
 export class AddressPredictor {
@@ -25,7 +25,7 @@ export class AddressPredictor {
   };
 
   /** Some network types add ports or annotations when a pod is created, so an in-place update does not apply them. */
-  warningsOf(set: Subject, steps: readonly Step[]): Warning[] {
+  warningsOf(set: PlannedSet, steps: readonly PlanStep[]): PlanWarning[] {
     const inPlace = steps.some(
       ({ action, causes }) => action === 'update' && causes.some(({ field }) => field.startsWith('spec.network.')),
     );

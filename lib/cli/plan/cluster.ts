@@ -2,26 +2,26 @@ import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { StorageClass } from 'kubernetes-types/storage/v1';
 import { BackupLabel } from '../../api/backup';
-import { usesClaim } from '../../api/backup/scope';
-import { findCondition } from '../../api/kubernetes/conditions';
-import { Claims, Pods, Revisions, StorageClasses } from '../../api/kubernetes/resources';
-import { IdSet } from '../../support/id-set';
-import { modeOfApiVersion, TheirStatefulSets } from '../../api/platform/install-mode';
-import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
 import { GameServerRestores } from '../../api/backup/game-server-restore';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import { usesClaim } from '../../api/backup/scope';
+import { type GameServer, GameServers } from '../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
+import { Label } from '../../api/game-server/keys';
+import { findCondition } from '../../api/kubernetes/conditions';
 import { idOf, parseServerName } from '../../api/kubernetes/names';
-import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
 import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
+import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { Claims, Pods, Revisions, StorageClasses } from '../../api/kubernetes/resources';
+import { modeOfApiVersion, TheirStatefulSets } from '../../api/platform/install-mode';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import { holdsServer } from '../../controllers/backup/policy/holds';
-import type { Standing } from '../../plan/standing';
-import type { Subject } from '../../plan/subject';
 import type { Claim } from '../../controllers/stateful-set/policy/claims';
 import { templateIn } from '../../controllers/stateful-set/policy/revisions';
+import type { PlannedSet } from '../../plan/planned-set';
+import type { SetSnapshot } from '../../plan/snapshot';
 import type { Kube } from '../../runtime/kube/client';
 import { ifAllowed } from '../../runtime/kube/error';
+import { IdSet } from '../../support/id-set';
 import { listAny } from '../operations/access';
 import { setKey } from './sets';
 
@@ -88,7 +88,7 @@ export async function readNamespace(
 }
 
 /** A snapshot of each set in a namespace, by `setKey`. */
-export function snapshotsIn({ sets, workloads, ...members }: NamespaceContents): [string, Standing][] {
+export function snapshotsIn({ sets, workloads, ...members }: NamespaceContents): [string, SetSnapshot][] {
   const pods = grouped(members.pods, workloadNameOf);
   const servers = grouped(members.servers, ({ metadata }) => metadata.labels?.[Label.ownerSet]);
   const claims = grouped(members.claims, ({ metadata }) => parseServerName(metadata.name)?.set);
@@ -97,7 +97,7 @@ export function snapshotsIn({ sets, workloads, ...members }: NamespaceContents):
 
   const allClaims = claimsByName(members);
 
-  const snapshotOf = (set: Subject): [string, Standing] => {
+  const snapshotOf = (set: PlannedSet): [string, SetSnapshot] => {
     const { name } = set.metadata;
     const workload = workloadsByName.get(name);
     const own = (revisions.get(name) ?? []).filter((revision) => workload && isControlledBy(revision, workload));
@@ -118,7 +118,7 @@ export function snapshotsIn({ sets, workloads, ...members }: NamespaceContents):
   const standalone = workloads.filter((workload) => controllerOf(workload)?.kind !== GameServerSets.kind);
   return [...sets, ...standalone]
     .filter((set) => !set.metadata.deletionTimestamp)
-    .map((set) => snapshotOf(set as Subject));
+    .map((set) => snapshotOf(set as PlannedSet));
 }
 
 export function claimsByName({ claims }: Pick<NamespaceContents, 'claims'>): Map<string, Claim> {

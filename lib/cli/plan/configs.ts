@@ -1,10 +1,10 @@
 import { ConfigMaps, Secrets } from '../../api/kubernetes/resources';
 import { configKey, type Configs, configsReadBy } from '../../plan/config-edits';
-import type { Subject } from '../../plan/subject';
+import type { PlannedSet } from '../../plan/planned-set';
 import type { Kube } from '../../runtime/kube/client';
 import { ifAllowed } from '../../runtime/kube/error';
-import { printWarning } from '../frame/print';
-import type { Output } from '../frame/terminal';
+import { printWarning } from '../common/print';
+import type { Output } from '../common/terminal';
 import type { Manifest } from '../manifests';
 
 /** The ConfigMaps and Secrets among some manifests. One without a namespace is in `namespace`. */
@@ -22,7 +22,7 @@ export function configsIn(manifests: readonly Manifest[], namespace: string): Co
 export async function readConfigs(
   kube: Kube,
   wanted: Configs,
-  sets: readonly Subject[],
+  sets: readonly PlannedSet[],
   err: Output,
 ): Promise<Configs> {
   const namespaces = new Map(sets.flatMap((set) => configsReadBy(set).map((key) => [key, set.metadata.namespace])));

@@ -1,7 +1,7 @@
+import { RISKS, risksOf, type SetPlan } from '../../plan/prediction';
 import { unicodeEscaped } from '../../support/json';
-import { RISKS, risksOf, type SetPlan } from '../../plan/outcome';
-import type { Output, Style } from '../frame/terminal';
-import { headingOf, linesOf, type LinePrefix } from './lines';
+import type { Output, Style } from '../common/terminal';
+import { headingOf, type LinePrefix, linesOf } from './lines';
 import type { PlanReport } from './predict';
 import { summaryOf, totalsOf } from './totals';
 

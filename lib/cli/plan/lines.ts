@@ -1,16 +1,16 @@
-import { IdSet } from '../../support/id-set';
 import { startWaitText } from '../../api/stateful-set/start-order';
-import { counted } from '../../support/wording';
 import {
-  type Action,
-  type AddressFate,
-  type Cause,
-  disturbs,
-  type LiveServer,
-  type SetPlan,
-  type Step,
-  type Volumes,
-} from '../../plan/outcome';
+    type AddressChange,
+    disturbs,
+    type FieldChange,
+    type LiveServer,
+    type PlanAction,
+    type PlanStep,
+    type SetPlan,
+    type VolumeChange,
+} from '../../plan/prediction';
+import { IdSet } from '../../support/id-set';
+import { counted } from '../../support/wording';
 
 /** `+` is an addition, `-` a removal or a refusal, and `!` a disruption or a warning. */
 export type LinePrefix = '+' | '-' | '!' | '~' | ' ';
@@ -21,7 +21,7 @@ export interface PlanLine {
   readonly text: string;
 }
 
-const ADDRESSES: Record<AddressFate, string> = {
+const ADDRESSES: Record<AddressChange, string> = {
   kept: 'address kept',
   changes: 'address changes',
   hostMayChange: 'port kept, host follows the node',
@@ -30,7 +30,7 @@ const ADDRESSES: Record<AddressFate, string> = {
   new: 'gains an address',
 };
 
-const ACTIONS: Record<Action, readonly [LinePrefix, string]> = {
+const ACTIONS: Record<PlanAction, readonly [LinePrefix, string]> = {
   start: ['+', 'start'],
   stop: ['-', 'stop'],
   recreate: ['!', 'recreate'],
@@ -58,7 +58,7 @@ export function linesOf(plan: SetPlan): PlanLine[] {
   return lines.length > 0 ? lines : [{ prefix: ' ', text: 'no server is touched' }];
 }
 
-function stepLines(step: Step, plan: SetPlan): PlanLine[] {
+function stepLines(step: PlanStep, plan: SetPlan): PlanLine[] {
   const { action, ids, restarts, address, hook, causes, reason, waits = [], servers = [] } = step;
   const [prefix, verb] = ACTIONS[action];
   const remarks = [
@@ -80,9 +80,9 @@ function stepLines(step: Step, plan: SetPlan): PlanLine[] {
   ];
 }
 
-function unknownIds(step: Step, { steps }: SetPlan): string {
+function unknownIds(step: PlanStep, { steps }: SetPlan): string {
   const { action } = step;
-  const isForSome = ({ causes }: Step): boolean => causes.some(({ field }) => field.endsWith('].digests'));
+  const isForSome = ({ causes }: PlanStep): boolean => causes.some(({ field }) => field.endsWith('].digests'));
   if (isForSome(step)) return 'the servers whose text changes';
   if (action !== 'keep' && steps.some(isForSome)) return 'other servers';
   if (steps.length === 1) return 'every server';
@@ -106,21 +106,21 @@ function serverText(
   return `${plan.name}-${id}${address ? ` (${address})` : ''}: ${facts.filter(Boolean).join(', ')}`;
 }
 
-const VOLUMES: Record<Volumes['fate'], readonly [LinePrefix, string, string]> = {
+const VOLUMES: Record<VolumeChange['fate'], readonly [LinePrefix, string, string]> = {
   deleted: ['-', 'delete', ''],
   abandoned: ['-', 'abandon', ': they stay, and no server uses them'],
   kept: [' ', 'keep', ''],
   grown: ['~', 'grow', ': if their class and the quota allow it'],
 };
 
-function volumeLines({ fate, template, claimName, ids, causes }: Volumes, { name, idsKnown }: SetPlan): PlanLine[] {
+function volumeLines({ fate, template, claimName, ids, causes }: VolumeChange, { name, idsKnown }: SetPlan): PlanLine[] {
   const [prefix, verb, remark] = VOLUMES[fate];
   const which = idsKnown ? `{${IdSet.of(ids).toString()}}` : '*';
   const claims = ids.length === 1 && idsKnown ? `${template}-${name}-${ids[0]}` : `${template}-${name}-${which}`;
   return [{ prefix, text: `${verb} volumes ${claimName ?? claims}${remark}` }, ...details(causes.map(causeText))];
 }
 
-function causeText({ field, from, to }: Cause): string {
+function causeText({ field, from, to }: FieldChange): string {
   if (to === undefined) return field;
   return from === undefined ? `${field} is ${to}` : `${field}: ${from} -> ${to}`;
 }

@@ -1,21 +1,21 @@
 import type { ConfigMap } from 'kubernetes-types/core/v1';
-import { sameJson } from '../../support/equality';
-import { type FieldError, formatFieldError } from '../../support/field-error';
-import { FILES_SUFFIX } from '../../api/stateful-set/files';
-import { TEMPLATE_LABEL } from '../../api/server-template/schema';
 import { storedErrorsOf } from '../../api/schema/validate';
+import { TEMPLATE_LABEL } from '../../api/server-template';
+import { FILES_SUFFIX } from '../../api/stateful-set/files';
+import { storedFilesOf } from '../../controllers/stateful-set/policy/files';
 import { applied } from '../../plan/applied';
 import { configKey, type Configs, configWarnings } from '../../plan/config-edits';
-import type { SetPlan, Warning } from '../../plan/outcome';
-import { NOTHING, type Standing, supposedStanding } from '../../plan/standing';
-import { claimTemplatesOf, kindOf, type Subject, withReplicas } from '../../plan/subject';
+import { claimTemplatesOf, kindOf, type PlannedSet, withReplicas } from '../../plan/planned-set';
+import type { PlanWarning, SetPlan } from '../../plan/prediction';
+import { assumedSnapshot, EMPTY_SNAPSHOT, type SetSnapshot } from '../../plan/snapshot';
 import { sampleSize, unknownCountWarnings } from '../../plan/unknown-count';
 import { successorOf } from '../../plan/volumes';
-import { storedFilesOf } from '../../controllers/stateful-set/policy/files';
+import { sameJson } from '../../support/equality';
+import { type FieldError, formatFieldError } from '../../support/field-error';
 import { AddressPredictor } from './addresses';
-import { ownErrors } from './validation';
 import { planOfDeletion, planOfSet, planOfUntouched } from './set-plan';
 import { type DeclaredSet, setKey } from './sets';
+import { ownErrors } from './validation';
 
 type Sets = ReadonlyMap<string, DeclaredSet>;
 
@@ -34,12 +34,12 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Pl
   const addresses = new AddressPredictor();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
     const { set: old, counted } = before.get(key) ?? {};
-    if (!old) return planOfSet(next, NOTHING, addresses);
+    if (!old) return planOfSet(next, EMPTY_SNAPSHOT, addresses);
     const same = old.apiVersion === next.set.apiVersion && sameJson(old.spec, next.set.spec);
     if (same) return withConfigs(undefined, old, next.set, configs);
     const [error] = storedErrorsOf(kindOf(old), old);
-    if (error) return warned(planOfSet(next, NOTHING, addresses), [oldIsInvalid(error)]);
-    const assume = (set: Subject): Standing => withFiles(supposedStanding(set), configs);
+    if (error) return warned(planOfSet(next, EMPTY_SNAPSHOT, addresses), [oldIsInvalid(error)]);
+    const assume = (set: PlannedSet): SetSnapshot => withFiles(assumedSnapshot(set), configs);
     const plan = counted ? planOfSet(next, assume(old), addresses) : planOfSample(old, next, assume, addresses);
     return withConfigs(plan, old, next.set, configs);
   });
@@ -47,19 +47,19 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Pl
   const created = createdIn(after, plans);
   const removed = [...before].flatMap(([key, { set, counted }]) => {
     if (after.has(key) || storedErrorsOf(kindOf(set), set).length > 0) return [];
-    return [{ ...planOfDeletion(supposedStanding(set), created, addresses), idsKnown: counted }];
+    return [{ ...planOfDeletion(assumedSnapshot(set), created, addresses), idsKnown: counted }];
   });
   return reportOf([...plans, ...removed]);
 }
 
 /** For an old manifest without `replicas`: simulates the edit on enough servers to show each effect. */
 function planOfSample(
-  old: Subject,
+  old: PlannedSet,
   next: DeclaredSet,
-  assume: (set: Subject) => Standing,
+  assume: (set: PlannedSet) => SetSnapshot,
   addresses: AddressPredictor,
 ): SetPlan {
-  if (ownErrors(next.set).length > 0) return planOfSet(next, NOTHING, addresses);
+  if (ownErrors(next.set).length > 0) return planOfSet(next, EMPTY_SNAPSHOT, addresses);
   const size = sampleSize(next.set, next.counted);
   const snapshot = assume(withReplicas(old, size));
   const plan = planOfSet({ ...next, set: withReplicas(next.set, size) }, snapshot, addresses);
@@ -75,16 +75,16 @@ export interface LiveOptions {
   readonly nowMs: number;
   readonly configs?: ConfigChange;
   /** The volume claims of each namespace, for the sets that do not exist yet. */
-  readonly claims?: ReadonlyMap<string, Standing['allClaims']>;
+  readonly claims?: ReadonlyMap<string, SetSnapshot['allClaims']>;
 }
 
 /** What applying manifests does to a cluster. `cluster` is by `setKey`. */
-export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Sets, options: LiveOptions): PlanReport {
+export function planOfCluster(cluster: ReadonlyMap<string, SetSnapshot>, after: Sets, options: LiveOptions): PlanReport {
   const { configs = NO_CONFIGS } = options;
   const addresses = new AddressPredictor();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {
-    const sameNamedWorkload = cluster.get(setKey({ ...next.set, kind: 'StatefulSet' } as Subject));
-    const empty = { ...NOTHING, live: true, allClaims: options.claims?.get(next.set.metadata.namespace) };
+    const sameNamedWorkload = cluster.get(setKey({ ...next.set, kind: 'StatefulSet' } as PlannedSet));
+    const empty = { ...EMPTY_SNAPSHOT, live: true, allClaims: options.claims?.get(next.set.metadata.namespace) };
     const snapshot = cluster.get(key) ?? (sameNamedWorkload ? { ...sameNamedWorkload, set: undefined } : empty);
     const live = snapshot.set;
     const valid = live && ownErrors(next.set).length === 0;
@@ -98,9 +98,9 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
 
   const created = createdIn(after, plans);
   const unlisted = [...cluster].flatMap(([key, snapshot]) => (after.has(key) ? [] : [snapshot]));
-  const untouched = ({ set }: Standing): SetPlan | undefined => set && withConfigs(undefined, set, set, configs);
+  const untouched = ({ set }: SetSnapshot): SetPlan | undefined => set && withConfigs(undefined, set, set, configs);
   // A set that the hub created was never in a manifest, so no tool prunes it.
-  const pruned = (one: Standing): SetPlan | undefined =>
+  const pruned = (one: SetSnapshot): SetPlan | undefined =>
     one.set?.metadata.labels?.[TEMPLATE_LABEL]
       ? untouched(one)
       : planOfDeletion(one, created, addresses, options.nowMs);
@@ -118,7 +118,7 @@ export function planOfCluster(cluster: ReadonlyMap<string, Standing>, after: Set
   ]);
 }
 
-function withFiles(snapshot: Standing, [before]: ConfigChange): Standing {
+function withFiles(snapshot: SetSnapshot, [before]: ConfigChange): SetSnapshot {
   const { set } = snapshot;
   const found = set && before.get(configKey('ConfigMap', set.metadata.namespace, set.metadata.name + FILES_SUFFIX));
   return found ? { ...snapshot, files: storedFilesOf(found as ConfigMap) } : snapshot;
@@ -129,8 +129,8 @@ function withFiles(snapshot: Standing, [before]: ConfigChange): Standing {
  */
 function withConfigs(
   plan: SetPlan | undefined,
-  old: Subject,
-  next: Subject,
+  old: PlannedSet,
+  next: PlannedSet,
   configs: ConfigChange,
 ): SetPlan | undefined {
   if (plan?.change === 'refused' || configs[0].size === 0) return plan;
@@ -140,25 +140,25 @@ function withConfigs(
   return warnings.length > 0 ? warned(plan ?? planOfUntouched(old), warnings) : plan;
 }
 
-function createdIn(after: Sets, plans: readonly (SetPlan | undefined)[]): Subject[] {
+function createdIn(after: Sets, plans: readonly (SetPlan | undefined)[]): PlannedSet[] {
   return [...after.values()]
     .filter(({ set }, index) => plans[index]?.change === 'create' && claimTemplatesOf(set).length > 0)
     .map(({ set }) => set);
 }
 
-function oldIsInvalid(error: FieldError): Warning {
+function oldIsInvalid(error: FieldError): PlanWarning {
   const message = `the old manifest is invalid (${formatFieldError(error)}), so it does not say what runs; use --live`;
   return { reason: 'OldIsInvalid', message, risks: ['restart'] };
 }
 
-function looksRenamed({ metadata: { namespace, name } }: Subject): Warning {
+function looksRenamed({ metadata: { namespace, name } }: PlannedSet): PlanWarning {
   const message =
     `it looks like ${namespace}/${name} under a new name, and starts with empty volumes: that set's worlds do not ` +
     'follow. If both are meant to run, list both';
   return { reason: 'LooksRenamed', message, risks: ['data-loss'] };
 }
 
-function warned(plan: SetPlan, warnings: readonly Warning[]): SetPlan {
+function warned(plan: SetPlan, warnings: readonly PlanWarning[]): SetPlan {
   return { ...plan, warnings: [...plan.warnings, ...warnings] };
 }
 

@@ -1,25 +1,25 @@
-import { type FieldError, formatFieldError, formatPath } from '../../support/field-error';
 import { NO_PRUNING } from '../../api/game-server/keys';
-import { podFindingsOf } from '../../api/pod-template/lint';
+import { lintWorkload } from '../../api/pod-template/lint';
 import { statefulSetDeleteErrors } from '../../api/stateful-set/validation';
-import type { Prediction, SetPlan } from '../../plan/outcome';
-import { rehearse } from '../../plan/rehearsal';
-import type { Standing } from '../../plan/standing';
+import type { PlannedSet } from '../../plan/planned-set';
+import type { Prediction, SetPlan } from '../../plan/prediction';
+import { simulateChange } from '../../plan/simulation';
+import type { SetSnapshot } from '../../plan/snapshot';
 import { stepsOf, stepsOfDeletion } from '../../plan/steps';
-import type { Subject } from '../../plan/subject';
 import { successorOf, volumesOf, volumesOfDeletion } from '../../plan/volumes';
-import { protectedUnseen, warningsOf } from '../../plan/warnings';
+import { protectionWarnings, warningsOf } from '../../plan/warnings';
+import { type FieldError, formatFieldError, formatPath } from '../../support/field-error';
 import { isError, problemsOf } from '../manifests';
 import type { AddressPredictor } from './addresses';
-import { editErrors, ownErrors } from './validation';
 import type { DeclaredSet } from './sets';
+import { editErrors, ownErrors } from './validation';
 
 const NO_EFFECT: Prediction = { steps: [], volumes: [], warnings: [] };
 
 /** Plans what a set's new manifest does to the existing objects of that name. */
 export function planOfSet(
   { set, manifest }: DeclaredSet,
-  snapshot: Standing,
+  snapshot: SetSnapshot,
   addresses: AddressPredictor,
   nowMs = 0,
 ): SetPlan {
@@ -27,10 +27,10 @@ export function planOfSet(
   const errors = own.length > 0 ? own : editErrors(set, snapshot);
   if (errors.length > 0) return refused(set, errors);
   try {
-    const simulation = rehearse(set, snapshot, nowMs);
+    const simulation = simulateChange(set, snapshot, nowMs);
     const steps = stepsOf({ set, snapshot, addressOf: addresses.changeOf }, simulation);
     const makesPods = steps.some(({ action }) => action === 'start' || action === 'recreate');
-    const podErrors = makesPods ? podFindingsOf(set).errors : [];
+    const podErrors = makesPods ? lintWorkload(set).errors : [];
     const warnings = [
       ...podErrors.map((error) => ({ reason: 'InvalidTemplate', message: formatFieldError(error) })),
       ...warningsOf({ set, snapshot, simulation, steps }),
@@ -47,14 +47,14 @@ export function planOfSet(
 }
 
 /** An empty plan, for an unchanged set that has warnings. */
-export function planOfUntouched(set: Subject): SetPlan {
+export function planOfUntouched(set: PlannedSet): SetPlan {
   return planOf(set, 'update', NO_EFFECT);
 }
 
 /** `created` lists the new sets. One of them may be this set under a new name. */
 export function planOfDeletion(
-  snapshot: Standing,
-  created: readonly Subject[],
+  snapshot: SetSnapshot,
+  created: readonly PlannedSet[],
   addresses: AddressPredictor,
   nowMs = 0,
 ): SetPlan {
@@ -70,7 +70,7 @@ export function planOfDeletion(
     steps,
     volumes: volumesOfDeletion(snapshot, successorOf(set, created)),
     warnings: [
-      ...(snapshot.live ? [] : protectedUnseen({ set, steps })),
+      ...(snapshot.live ? [] : protectionWarnings({ set, steps })),
       ...noPruneAnnotations.map(([key]) => ({
         reason: 'MarkedToKeep',
         message: `a tool that honours ${key} leaves the set running`,
@@ -79,7 +79,7 @@ export function planOfDeletion(
   });
 }
 
-function planOf({ kind, metadata }: Subject, change: SetPlan['change'], prediction: Prediction): SetPlan {
+function planOf({ kind, metadata }: PlannedSet, change: SetPlan['change'], prediction: Prediction): SetPlan {
   return {
     kind,
     namespace: metadata.namespace,
@@ -91,7 +91,7 @@ function planOf({ kind, metadata }: Subject, change: SetPlan['change'], predicti
   };
 }
 
-function refused(set: Subject, errors: readonly FieldError[]): SetPlan {
+function refused(set: PlannedSet, errors: readonly FieldError[]): SetPlan {
   const refusals = errors.map(({ path, message }) => ({ field: formatPath(path), message }));
   return { ...planOf(set, 'refused', NO_EFFECT), refusals };
 }

@@ -1,13 +1,13 @@
+import { GameServerSets } from '../../api/game-server-set';
 import { withDefaults } from '../../api/schema/kind';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { StatefulSets } from '../../api/stateful-set/schema';
+import { StatefulSets } from '../../api/stateful-set';
 import { MAX_REPLICAS } from '../../api/stateful-set/id-validation';
-import { kindOf, type Subject } from '../../plan/subject';
+import { kindOf, type PlannedSet } from '../../plan/planned-set';
 import { formatProblem, type Manifest, ownKindOf, problemsOf } from '../manifests';
 
 /** A set as a file declares it. Its spec is not validated yet. */
 export interface DeclaredSet {
-  readonly set: Subject;
+  readonly set: PlannedSet;
   readonly manifest: Manifest;
   /** Whether the file gives `replicas`. */
   readonly counted: boolean;
@@ -16,7 +16,7 @@ export interface DeclaredSet {
 /** Bounds the run time, which grows with the number of servers. */
 const MAX_SERVERS = 1_000_000;
 
-export function setKey({ kind, metadata: { namespace, name } }: Subject): string {
+export function setKey({ kind, metadata: { namespace, name } }: PlannedSet): string {
   return `${namespace}/${name}/${kind}`;
 }
 
@@ -24,7 +24,7 @@ export function setKey({ kind, metadata: { namespace, name } }: Subject): string
 export function setsIn(manifests: readonly Manifest[], namespace: string): Map<string, DeclaredSet> {
   const sets = new Map<string, DeclaredSet>();
   for (const manifest of manifests) {
-    const { apiVersion, kind, metadata, spec } = manifest.object as Partial<Subject>;
+    const { apiVersion, kind, metadata, spec } = manifest.object as Partial<PlannedSet>;
     // Keep a set with a misspelt apiVersion so that it is refused. If it were skipped, it would look deleted.
     const isSet =
       kind === GameServerSets.kind
@@ -44,7 +44,7 @@ export function setsIn(manifests: readonly Manifest[], namespace: string): Map<s
       kind,
       metadata: { ...metadata, namespace: metadata?.namespace || namespace },
       spec: withDefaults(kindOf({ kind }) as never, spec),
-    } as Subject;
+    } as PlannedSet;
     const first = sets.get(setKey(set))?.manifest;
     if (first) fail('name', `is also declared at ${first.file}:${first.lineOf(['metadata', 'name'])}; keep one`);
     sets.set(setKey(set), { set, manifest, counted: typeof spec?.replicas === 'number' });

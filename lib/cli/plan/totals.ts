@@ -1,5 +1,5 @@
+import { disturbs, type SetPlan } from '../../plan/prediction';
 import { counted } from '../../support/wording';
-import { disturbs, type SetPlan } from '../../plan/outcome';
 import type { PlanReport } from './predict';
 
 export type PlanTotals = Record<

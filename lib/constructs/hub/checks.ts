@@ -1,10 +1,10 @@
 import type { Duration } from 'cdk8s';
 import * as z from 'zod';
-import { errorIf, type FieldError, type Path } from '../../support/field-error';
 import { hubConfig, hubGrant, hubName, hubRuleErrors, hubUrl, oidcFields } from '../../api/hub/config';
 import { isAnnotationKey, isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
-import { nearMiss } from '../../support/near-miss';
 import { schemaErrors } from '../../api/schema/validate';
+import { closestMatch } from '../../support/closest-match';
+import { errorIf, type FieldError, type Path } from '../../support/field-error';
 import { instanceWithMethod, managerErrors, managerSchema, objectName } from '../platform/checks';
 import type { HubExposure, HubOidc, HubProps } from './props';
 
@@ -87,7 +87,7 @@ export function hubErrors(props: HubProps): FieldError[] {
 function withRemedy(error: FieldError): FieldError {
   if (!error.unknownField) return error;
   const typed = String(error.path.at(-1));
-  const suggestion = error.path.length === 1 ? nearMiss(typed, Object.keys(PROPS.shape)) : undefined;
+  const suggestion = error.path.length === 1 ? closestMatch(typed, Object.keys(PROPS.shape)) : undefined;
   return {
     ...error,
     message: UNSUPPORTED_PROPS.get(typed) ?? `is not a known prop${suggestion ? `; did you mean ${suggestion}?` : ''}`,

@@ -2,16 +2,16 @@ import { Construct } from 'constructs';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { PodSpec, Service, ServiceAccount } from 'kubernetes-types/core/v1';
 import type { Ingress } from 'kubernetes-types/networking/v1';
-import { formatFieldError } from '../../support/field-error';
 import { HUB } from '../../api/hub/config';
+import { formatFieldError } from '../../support/field-error';
 import { ControllerImage } from '../controller-image';
 import { addObject, ownNamespace } from '../platform/objects';
 import { healthProbes, labelsOf, processPod } from '../platform/process-pod';
 import { resourcesOf } from '../pod/resources';
 import { withConstructPath } from '../workload/prop-error';
 import { hubErrors } from './checks';
-import type { HubProps } from './props';
 import { configVolumeOf } from './config-volume';
+import type { HubProps } from './props';
 
 const DEFAULT_NAME = 'shardkit-hub';
 const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '1Gi' } };

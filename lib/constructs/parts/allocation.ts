@@ -2,10 +2,10 @@ import { ApiObject, Chart } from 'cdk8s';
 import type { ISubject } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { ALLOCATOR } from '../../api/allocation';
+import { GameServerSets } from '../../api/game-server-set';
 import { ConfigMaps } from '../../api/kubernetes/resources';
-import { GameServerSets } from '../../api/game-server-set/schema';
 import { may } from '../../api/platform/process';
-import { PropError, formatValue } from '../workload/prop-error';
+import { formatValue, PropError } from '../workload/prop-error';
 
 /** Who may allocate, as a subject of a role binding. */
 export interface AllocationSubject {

@@ -1,5 +1,5 @@
 import type { Duration } from 'cdk8s';
-import type { GameServerSetSpec } from '../../api/game-server-set/schema';
+import type { GameServerSetSpec } from '../../api/game-server-set';
 import type { Part } from '../workload/part';
 import { PropError, rejectUnknownProps, requireList } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';

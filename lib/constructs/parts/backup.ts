@@ -1,6 +1,6 @@
 import { ApiObject, type Cron, type Duration } from 'cdk8s';
 import { COMMAND_RIGHT } from '../../api/backup';
-import type { GameServerSetSpec } from '../../api/game-server-set/schema';
+import type { GameServerSetSpec } from '../../api/game-server-set';
 import { GAME_MANAGER } from '../../api/platform/game-manager';
 import type { Resources } from '../pod/container-options';
 import { resourcesOf } from '../pod/resources';

@@ -1,15 +1,15 @@
 import { ApiObject } from 'cdk8s';
-import { digestOf } from '../../support/equality';
+import type { GameServerSetSpec } from '../../api/game-server-set';
+import { serverNameOf } from '../../api/kubernetes/names';
 import {
-  type FileDigests,
-  FILES_DIGEST_ANNOTATION,
-  FILES_SUFFIX,
-  FILES_VOLUME as VOLUME,
+    type FileDigests,
+    FILES_DIGEST_ANNOTATION,
+    FILES_SUFFIX,
+    FILES_VOLUME as VOLUME,
 } from '../../api/stateful-set/files';
+import { digestOf } from '../../support/equality';
 import { type IdList, IdSet } from '../../support/id-set';
-import { isFields } from '../../support/json';
-import type { GameServerSetSpec } from '../../api/game-server-set/schema';
-import { memberName } from '../../api/kubernetes/names';
+import { isJsonObject } from '../../support/json';
 import { NEEDS_SHARDKIT, type Part, type PartContext } from '../workload/part';
 import { formatValue, PropError, rejectUnknownProps } from '../workload/prop-error';
 
@@ -115,7 +115,7 @@ function filesOf({ files = {} }: FileOptions, { defaults, target }: PartContext)
   return Object.entries(files).map(([path, given]) => {
     const prop = `files[${JSON.stringify(path)}]`;
     const settings = (
-      isFields(given) && ('text' in given || 'rollOut' in given) ? given : { text: given }
+      isJsonObject(given) && ('text' in given || 'rollOut' in given) ? given : { text: given }
     ) as FileSettings;
     rejectUnknownProps(settings, ['text', 'rollOut'], prop);
     const { text, rollOut = defaults && target === 'shardkit' } = settings;
@@ -159,7 +159,7 @@ function entriesOf(path: string, contents: FileContents, prop: string, { name }:
     if (!/^(0|[1-9][0-9]{0,8})$/.test(id))
       throw new PropError(prop, `has the key ${formatValue(id)}; use ids, such as 0 and 1`);
     if (typeof text !== 'string') throw new PropError(`${prop}[${id}]`, `must be text, got ${typeof text}`);
-    return [memberName(name, Number(id)) + keyOf(path), text];
+    return [serverNameOf(name, Number(id)) + keyOf(path), text];
   });
 }
 

@@ -1,4 +1,4 @@
-import type { GameServerSetSpec } from '../../api/game-server-set/schema';
+import type { GameServerSetSpec } from '../../api/game-server-set';
 import type { LifecycleHook } from '../../api/stateful-set/fields';
 import { compact } from '../workload/merge';
 import type { Part } from '../workload/part';

@@ -1,5 +1,5 @@
-import type { GameServerSetSpec } from '../../api/game-server-set/schema';
-import { additionIn } from '../../network/stock';
+import type { GameServerSetSpec } from '../../api/game-server-set';
+import { shardkitOnlyFeatureIn } from '../../network/openkruisegame-support';
 import type { Network } from '../network';
 import { NEEDS_SHARDKIT, type Part } from '../workload/part';
 import { formatValue, PropError } from '../workload/prop-error';
@@ -19,7 +19,7 @@ export const network: Part<NetworkOptions, GameServerSetSpec> = {
     if (network === undefined) return undefined;
     try {
       const spec = network._toSpec(pod.spec?.containers ?? []);
-      const addition = target === 'shardkit' ? undefined : additionIn(spec);
+      const addition = target === 'shardkit' ? undefined : shardkitOnlyFeatureIn(spec);
       return addition ? new PropError('network', `${addition} ${NEEDS_SHARDKIT}`) : { network: spec };
     } catch (error) {
       // The network may name a port or a container that has not been added yet.

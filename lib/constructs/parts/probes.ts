@@ -1,10 +1,10 @@
 import type { Duration } from 'cdk8s';
-import type { GameServerSetSpec, QualityAction, ServiceQuality as QualitySpec } from '../../api/game-server-set/schema';
+import type { GameServerSetSpec, QualityAction, ServiceQuality as QualitySpec } from '../../api/game-server-set';
 import type { PlayerQuery, QueryProtocol } from '../../api/probes/players';
 import type { HttpGet } from '../../api/probes/probe';
 import { compact, nonEmpty } from '../workload/merge';
 import type { Part } from '../workload/part';
-import { exactlyOneOf, requireList, PropError, rejectUnknownProps, formatValue } from '../workload/prop-error';
+import { exactlyOneOf, formatValue, PropError, rejectUnknownProps, requireList } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
 
 /** A request to the server's own address. */

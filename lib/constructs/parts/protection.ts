@@ -1,5 +1,5 @@
 import type { Duration } from 'cdk8s';
-import type { GameServerSetSpec } from '../../api/game-server-set/schema';
+import type { GameServerSetSpec } from '../../api/game-server-set';
 import { DEFAULT_MAX_WAIT_SECONDS } from '../../api/protection';
 import type { Part } from '../workload/part';
 import { formatValue, PropError, rejectUnknownProps } from '../workload/prop-error';

@@ -1,11 +1,11 @@
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { Gate } from '../../api/game-server/keys';
-import type { StatefulSetSpec } from '../../api/stateful-set/schema';
-import { wantsHeadlessService, type HeadlessServiceOptions } from './headless-service';
+import type { StatefulSetSpec } from '../../api/stateful-set';
 import { compact } from '../workload/merge';
 import type { Part } from '../workload/part';
 import { PropError } from '../workload/prop-error';
 import type { Ids } from './game-server-set';
+import { type HeadlessServiceOptions, wantsHeadlessService } from './headless-service';
 import type { Budget, UpdateOptions } from './updates';
 
 /** Which pods update first. */

@@ -1,7 +1,7 @@
 import type { Duration } from 'cdk8s';
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { GameServerSetSpec } from '../../api/game-server-set';
 import { Gate } from '../../api/game-server/keys';
-import type { GameServerSetSpec } from '../../api/game-server-set/schema';
 import { compact } from '../workload/merge';
 import type { Part, PartContext } from '../workload/part';
 import { PropError } from '../workload/prop-error';

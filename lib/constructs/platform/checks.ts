@@ -1,13 +1,13 @@
 import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import * as z from 'zod';
-import { errorIf, type FieldError, formatFieldError, under } from '../../support/field-error';
 import { isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
 import { MANAGERS } from '../../api/platform/managers';
-import { amountOf } from '../../support/quantity';
 import { labelErrors } from '../../api/pod-template/validation';
 import { schemaErrors } from '../../api/schema/validate';
 import { optionErrors } from '../../network/config';
+import { errorIf, type FieldError, formatFieldError, under } from '../../support/field-error';
+import { amountOf } from '../../support/quantity';
 import { quantityOf } from '../workload/units';
 import { SOCKET_PRESETS } from './daemon';
 import { portsOf, WEBHOOK_PORT } from './manager-ports';

@@ -1,8 +1,8 @@
 import { Construct } from 'constructs';
-import { crdOf } from '../../api/schema/crd';
-import { type InstallMode, installMode, servedIn } from '../../api/platform/install-mode';
 import { NO_PRUNING } from '../../api/game-server/keys';
 import { KINDS } from '../../api/kinds';
+import { type InstallMode, installMode, servedIn } from '../../api/platform/install-mode';
+import { crdOf } from '../../api/schema/crd';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkCrdsProps } from './checks';
 import { addObject, SYNC_WAVE, SyncWave } from './objects';

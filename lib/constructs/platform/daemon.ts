@@ -1,7 +1,7 @@
-import { posix } from 'node:path';
 import type { Construct } from 'constructs';
 import type { DaemonSet } from 'kubernetes-types/apps/v1';
 import type { Container, NodeSelectorRequirement, Volume } from 'kubernetes-types/core/v1';
+import { posix } from 'node:path';
 import { DAEMON } from '../../api/platform/daemon';
 import { rightsIn, rivalsIn } from '../../api/platform/placement';
 import { mayWatchRivals, selectorOf } from '../../api/platform/process';

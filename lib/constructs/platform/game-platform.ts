@@ -2,13 +2,13 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { Namespace } from 'kubernetes-types/core/v1';
 import type { PriorityClass } from 'kubernetes-types/scheduling/v1';
-import { installMode } from '../../api/platform/install-mode';
 import { NO_PRUNING } from '../../api/game-server/keys';
 import { GAME_MANAGER } from '../../api/platform/game-manager';
+import { installMode } from '../../api/platform/install-mode';
 import { managerIn } from '../../api/platform/placement';
 import { SECRET_COPY_RIGHTS, SECRET_READ_RIGHTS, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
 import { formatProviderConfig, providerConfig } from '../../network/config';
-import { networkRights } from '../../network/rights';
+import { networkRbacRules } from '../../network/rbac';
 import { ControllerImage } from '../controller-image';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkProps } from './checks';
@@ -64,7 +64,7 @@ export class GamePlatform extends Construct {
         definition: managerIn(mode, GAME_MANAGER),
         props: props.gameManager ?? {},
         providerConfig: config,
-        providerRights: networkRights(network),
+        providerRights: networkRbacRules(network),
         ownArgs: [
           ...(props.healthyNodeConditions?.length
             ? [`--healthy-node-conditions=${props.healthyNodeConditions.join(',')}`]

@@ -1,17 +1,17 @@
-import { createHash } from 'node:crypto';
-import { posix } from 'node:path';
 import type { Construct } from 'constructs';
 import type { ValidatingWebhookConfiguration } from 'kubernetes-types/admissionregistration/v1';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { ConfigMap, Container, PodSpec, Service } from 'kubernetes-types/core/v1';
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
+import { createHash } from 'node:crypto';
+import { posix } from 'node:path';
 import {
-  clusterRightsOf,
-  type ManagerDefinition,
-  namespaceRightsOf,
-  PROVIDER_CONFIG_PATH,
-  type Right,
-  selectorOf,
+    clusterRightsOf,
+    type ManagerDefinition,
+    namespaceRightsOf,
+    type PolicyRule,
+    PROVIDER_CONFIG_PATH,
+    selectorOf,
 } from '../../api/platform/process';
 import { webhookEntryOf } from '../../api/platform/webhook-entry';
 import { resourcesOf } from '../pod/resources';
@@ -28,7 +28,7 @@ export interface ManagerDeployment {
   /** The text of `config.toml`. */
   readonly providerConfig: string;
   /** What the enabled network providers need, beyond the definition's rights. */
-  readonly providerRights: readonly Right[];
+  readonly providerRights: readonly PolicyRule[];
   /** Flags that only this manager takes. */
   readonly ownArgs?: readonly string[];
 }

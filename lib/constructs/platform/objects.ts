@@ -1,8 +1,8 @@
 import { ApiObject, Chart, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { Namespace } from 'kubernetes-types/core/v1';
-import { PART_OF } from '../../api/schema/crd';
 import type { KubeObject } from '../../api/kubernetes/object';
+import { PART_OF } from '../../api/schema/crd';
 
 export interface Manifest extends KubeObject {
   apiVersion: string;

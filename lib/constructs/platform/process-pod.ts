@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import type { Container, PodSpec, PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { PART_OF } from '../../api/schema/crd';
 import type { InstallMode } from '../../api/platform/install-mode';
+import { PART_OF } from '../../api/schema/crd';
 import type { ControllerImage } from '../controller-image';
 import type { GamePlatformProps } from './props';
 

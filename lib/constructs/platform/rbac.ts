@@ -1,13 +1,13 @@
 import type { Construct } from 'constructs';
 import type { ServiceAccount } from 'kubernetes-types/core/v1';
 import { ALLOCATOR } from '../../api/allocation';
-import { type InstallMode, servedIn } from '../../api/platform/install-mode';
+import { GameServerSets } from '../../api/game-server-set';
 import { NO_PRUNING } from '../../api/game-server/keys';
 import { KINDS } from '../../api/kinds';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { GAME_MANAGER } from '../../api/platform/game-manager';
-import { may, type Right, selectorOf } from '../../api/platform/process';
 import type { Ref } from '../../api/kubernetes/object';
+import { GAME_MANAGER } from '../../api/platform/game-manager';
+import { type InstallMode, servedIn } from '../../api/platform/install-mode';
+import { may, type PolicyRule, selectorOf } from '../../api/platform/process';
 import { addObject } from './objects';
 
 const RBAC = 'rbac.authorization.k8s.io';
@@ -19,8 +19,8 @@ export interface ProcessRbac {
   readonly entry: string;
   readonly namespace: string;
   readonly serviceAccount: string;
-  readonly clusterRights: readonly Right[];
-  readonly namespaceRights: readonly Right[];
+  readonly clusterRights: readonly PolicyRule[];
+  readonly namespaceRights: readonly PolicyRule[];
 }
 
 export function addServiceAccountAndRoles(scope: Construct, identity: ProcessRbac): void {
@@ -44,7 +44,7 @@ export function addRole(
   scope: Construct,
   holder: Pick<ProcessRbac, 'namespace' | 'serviceAccount'>,
   metadata: Ref,
-  rules: readonly Right[],
+  rules: readonly PolicyRule[],
 ): void {
   if (rules.length === 0) return;
   const kind = metadata.namespace ? 'Role' : 'ClusterRole';

@@ -1,12 +1,12 @@
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { type InstallMode, servedIn } from '../../api/platform/install-mode';
-import { ContainerRecreateRequests } from '../../api/container-recreate/schema';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
+import { ContainerRecreateRequests } from '../../api/container-recreate';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { ImagePullJobs } from '../../api/image-pull/image-pull-job';
-import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
-import { DAEMON } from '../../api/platform/daemon';
 import type { Resource } from '../../api/kubernetes/object';
+import { DAEMON } from '../../api/platform/daemon';
+import { type InstallMode, servedIn } from '../../api/platform/install-mode';
+import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
 import { objectsIn } from './objects';
 
 /** Fails synthesis if the app has objects that need the node daemon, but no platform that runs one. */

@@ -1,12 +1,12 @@
-import { errorIf, type FieldError, type Path, under } from '../../support/field-error';
-import { isFields, valueAt } from '../../support/json';
-import type { Kind } from '../../api/schema/kind';
 import { isDnsLabel } from '../../api/kubernetes/names';
 import type { KubeObject } from '../../api/kubernetes/object';
-import { openKruiseFindingsOf } from '../../api/pod-template/openkruise-keys';
-import { podFindingsOf } from '../../api/pod-template/lint';
+import { lintWorkload } from '../../api/pod-template/lint';
+import { lintOpenKruiseKeys } from '../../api/pod-template/openkruise-keys';
 import { labelErrors } from '../../api/pod-template/validation';
+import type { Kind } from '../../api/schema/kind';
 import { errorsOf } from '../../api/schema/validate';
+import { errorIf, type FieldError, type Path, under } from '../../support/field-error';
+import { isJsonObject, valueAt } from '../../support/json';
 import type { WorkloadDefinition } from './definition';
 import { isPlainObject } from './merge';
 import type { PartContext } from './part';
@@ -15,7 +15,7 @@ import type { PartContext } from './part';
 export function manifestErrors(kind: Kind, manifest: KubeObject, context: PartContext): FieldError[] {
   const general = generalErrors(kind, manifest);
   if (general.length > 0) return general;
-  const { errors, warnings } = podFindingsOf(manifest);
+  const { errors, warnings } = lintWorkload(manifest);
   return [...errors, ...synthesisOnlyErrors(manifest, warnings, context)];
 }
 
@@ -29,7 +29,7 @@ export function validateUnfinished(
   context: PartContext,
 ): { permanentErrors: FieldError[]; isValid: boolean } {
   const general = generalErrors(kind, manifest);
-  const { errors, warnings } = general.length > 0 ? { errors: general, warnings: [] } : podFindingsOf(manifest);
+  const { errors, warnings } = general.length > 0 ? { errors: general, warnings: [] } : lintWorkload(manifest);
   const hasContainers = valueAt(manifest, ['spec', templateField, 'spec', 'containers']);
   const isFixable = (path: Path): boolean =>
     (!hasContainers && path[1] === templateField) || (path.at(-3) === 'volumeMounts' && path.at(-1) === 'name');
@@ -45,7 +45,7 @@ function generalErrors(kind: Kind, manifest: KubeObject): FieldError[] {
 
 /** Warnings about the pod count as errors, except in a verbatim template, which may hold whatever a cluster accepts. */
 function synthesisOnlyErrors(manifest: KubeObject, podWarnings: FieldError[], { verbatim }: PartContext): FieldError[] {
-  return [...openKruiseFindingsOf(manifest).errors, ...(verbatim ? [] : podWarnings)];
+  return [...lintOpenKruiseKeys(manifest).errors, ...(verbatim ? [] : podWarnings)];
 }
 
 /** Errors in the namespace, labels and annotations. In a cluster the API server checks these itself. */
@@ -68,6 +68,6 @@ export function metadataErrors({ metadata }: KubeObject): FieldError[] {
 function isUnresolved(root: unknown, path: Path): boolean {
   return path.some((_, index) => {
     const value = valueAt(root, path.slice(0, index + 1));
-    return isFields(value) && !isPlainObject(value);
+    return isJsonObject(value) && !isPlainObject(value);
   });
 }

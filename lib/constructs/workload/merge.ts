@@ -1,4 +1,4 @@
-import type { Fields } from '../../support/json';
+import type { JsonObject } from '../../support/json';
 
 /** A Kubernetes type with every field optional and room for fields newer than this package. `null` removes a field. */
 export type Open<T> = T extends readonly (infer Item)[]
@@ -21,7 +21,7 @@ const ALL_MERGE_KEYS = new Map([
   ['volumeMounts', 'mountPath'],
 ]);
 
-export function isPlainObject(value: unknown): value is Fields {
+export function isPlainObject(value: unknown): value is JsonObject {
   return (
     typeof value === 'object' && value !== null && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? value) === null
   );
@@ -58,18 +58,18 @@ function merge(
   if (!Array.isArray(base) || !Array.isArray(patch)) return patch;
   const key = mergeKeys.get(field);
   if (key === undefined) return mergeLists(base, patch);
-  const result = [...(base as Fields[])];
-  for (const item of patch as Fields[]) {
-    const index = (base as Fields[]).findIndex((old) => old?.[key] === item?.[key]);
+  const result = [...(base as JsonObject[])];
+  for (const item of patch as JsonObject[]) {
+    const index = (base as JsonObject[]).findIndex((old) => old?.[key] === item?.[key]);
     if (index < 0) result.push(item);
-    else result[index] = merge(result[index], item, mergeKeys, mergeLists) as Fields;
+    else result[index] = merge(result[index], item, mergeKeys, mergeLists) as JsonObject;
   }
   return result;
 }
 
 /** The object without its undefined fields, or undefined when that leaves none. */
 export function compact<T extends object>(object: T): T | undefined {
-  let result: Fields | undefined;
+  let result: JsonObject | undefined;
   for (const key in object) {
     if (object[key] === undefined) continue;
     result ??= {};
@@ -91,7 +91,7 @@ export function nonEmpty<T>(list: readonly T[] | undefined): T[] | undefined {
 export function copyOfPlain<T>(value: T): T {
   if (Array.isArray(value)) return value.map(copyOfPlain) as T;
   if (!isPlainObject(value)) return value;
-  const copy: Fields = {};
+  const copy: JsonObject = {};
   for (const key in value) copy[key] = copyOfPlain(value[key]);
   return copy as T;
 }

@@ -1,5 +1,5 @@
-import { isFields } from '../../support/json';
-import { nearMiss } from '../../support/near-miss';
+import { closestMatch } from '../../support/closest-match';
+import { isJsonObject } from '../../support/json';
 
 /** An invalid prop, found by code that does not know its construct. The construct adds its path to the message. */
 export class PropError extends Error {
@@ -21,12 +21,12 @@ export function formatValue(value: unknown): string {
 /** Throws for unknown keys. The compiler misses them in JavaScript and in spread objects, and they would be ignored. */
 export function rejectUnknownProps(value: unknown, known: readonly string[], where = ''): void {
   if (value === undefined) return;
-  if (!isFields(value)) {
+  if (!isJsonObject(value)) {
     throw new PropError(where || 'props', `must be an object, got ${formatValue(value)}`);
   }
   for (const [key, given] of Object.entries(value)) {
     if (given === undefined || known.includes(key)) continue;
-    const suggestion = nearMiss(key, known);
+    const suggestion = closestMatch(key, known);
     const remedy = suggestion ? `did you mean ${suggestion}?` : `use one of ${known.toSorted().join(', ')}`;
     throw new PropError(/(^|: )$/.test(where) ? where + key : `${where}.${key}`, `is not a known prop; ${remedy}`);
   }

@@ -1,21 +1,21 @@
 import {
-  type Allocation,
-  type AllocationAction,
-  AllocationError,
-  type AllocationRequest,
-  liveAllocationOn,
-  REQUEST_LABEL,
-  requestErrors,
+    type Allocation,
+    type AllocationAction,
+    AllocationError,
+    type AllocationRequest,
+    liveAllocationOn,
+    REQUEST_LABEL,
+    requestErrors,
 } from '../../api/allocation';
-import { formatFieldError } from '../../support/field-error';
-import { GameServers } from '../../api/game-server/schema';
+import { GameServers } from '../../api/game-server';
 import { keyOf, type Ref } from '../../api/kubernetes/object';
-import { allocationOf, returnedAllocationFirst, answersRepeat, confirmPatch, requestLabelOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
+import { formatFieldError } from '../../support/field-error';
 import { KeyedMutex } from '../../support/keyed-mutex';
-import { allocateCandidate, type AllocationContext, patchWhileAllocated, release, resumeAllocation } from './steps';
 import { AllocatorCache, type Server } from './cache';
-import { type LostServers, CandidatePool } from './candidate-pool';
+import { CandidatePool, type LostServers } from './candidate-pool';
+import { allocationOf, answersRepeat, confirmPatch, requestLabelOf, returnedAllocationFirst } from './policy/record';
+import { allocateCandidate, type AllocationContext, patchWhileAllocated, release, resumeAllocation } from './steps';
 import { UnconfirmedKeys } from './unconfirmed-keys';
 
 /** Reports that a caller waits for a server of a set with none idle. Call the result when the wait ends. */

@@ -1,27 +1,27 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { allocationOn, type AllocationRequest, REQUEST_LABEL } from '../../api/allocation';
-import { findCondition } from '../../api/kubernetes/conditions';
-import { Nodes, Pods } from '../../api/kubernetes/resources';
-import { IdSet } from '../../support/id-set';
+import { type GameServer, GameServers } from '../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import { findCondition } from '../../api/kubernetes/conditions';
 import { idOf } from '../../api/kubernetes/names';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import { gameStatusOf } from '../../api/kubernetes/pods';
-import { isAnchored, protectionOf } from '../../api/protection';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { Nodes, Pods } from '../../api/kubernetes/resources';
 import { matchesSelector } from '../../api/kubernetes/selector';
-import { canHost, isAllocatable, isOnTrial } from './policy/idle';
-import { inOrderOfPreference } from './policy/preference';
-import { hasPlayers, isOccupied } from '../protection/policy/occupancy';
-import { isBeingEmptied } from '../protection/policy/protection';
-import { startedIdsOf } from '../game-server-set/policy/scaling';
+import { isOwnedByNamespace, protectionOf } from '../../api/protection';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
+import { IdSet } from '../../support/id-set';
+import { startedIdsOf } from '../game-server-set/policy/scaling';
+import { hasPlayers, isOccupied } from '../protection/policy/occupancy';
+import { isNodeDraining } from '../protection/policy/protection';
+import { canHost, isAllocatable, isOnTrial } from './policy/idle';
+import { inOrderOfPreference } from './policy/preference';
 
 export type Server = Stored<GameServer>;
 
@@ -34,7 +34,7 @@ export interface AllocationCandidate {
 
 /** A cache transform that keeps only the nodes that are cordoned or about to be removed. */
 export function keepDrainingNode(node: Stored<Node>): true | undefined {
-  return isBeingEmptied(node) || undefined;
+  return isNodeDraining(node) || undefined;
 }
 
 /** The allocator's cached view of sets, servers, pods and nodes. */
@@ -121,7 +121,7 @@ export class AllocatorCache {
   }
 
   isAnchored({ metadata }: AllocationCandidate['set']): boolean {
-    return isAnchored(this.workloads.get(keyOf(metadata)) ?? {});
+    return isOwnedByNamespace(this.workloads.get(keyOf(metadata)) ?? {});
   }
 
   /** Whether the server's set still wants its id, so that no scale-down is removing it. */

@@ -1,9 +1,9 @@
 import type { AllocationRequest } from '../../api/allocation';
 import { keyOf } from '../../api/kubernetes/object';
-import { BoundedMap } from '../../support/bounded-map';
-import { isAllocatable } from './policy/idle';
 import type { Clock } from '../../runtime/clock';
-import type { AllocatorCache, AllocationCandidate } from './cache';
+import { BoundedMap } from '../../support/bounded-map';
+import type { AllocationCandidate, AllocatorCache } from './cache';
+import { isAllocatable } from './policy/idle';
 
 /** The servers that a request failed to allocate: each server's key, with the resourceVersion that was tried. */
 export type LostServers = Map<string, string | undefined>;

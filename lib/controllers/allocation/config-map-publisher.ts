@@ -1,13 +1,13 @@
 import type { ConfigMap } from 'kubernetes-types/core/v1';
 import { ALLOCATOR } from '../../api/allocation';
-import { ConfigMaps } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
-import { GameServerSets } from '../../api/game-server-set/schema';
+import { GameServerSets } from '../../api/game-server-set';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { ConfigMaps } from '../../api/kubernetes/resources';
 import type { Cache } from '../../runtime/cache/watcher';
 import { hasCode } from '../../runtime/kube/error';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
 
 /**
  * Publishes a ConfigMap with the allocator's CA in every namespace that has a set. The copy in the manager's own

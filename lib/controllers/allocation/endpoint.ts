@@ -1,35 +1,35 @@
-import type { RequestListener } from 'node:http';
 import type { Context } from 'hono';
-import type { Allocator } from './allocator';
+import type { RequestListener } from 'node:http';
 import {
-  actionRequest,
-  ALLOCATION_ACTIONS,
-  type AllocationAction,
-  AllocationError,
-  type AllocationRequest,
-  LARGEST_REQUEST_BYTES,
-  REFUSALS,
+    actionRequest,
+    ALLOCATION_ACTIONS,
+    type AllocationAction,
+    AllocationError,
+    type AllocationRequest,
+    LARGEST_REQUEST_BYTES,
+    REFUSALS,
 } from '../../api/allocation';
-import { formatFieldError } from '../../support/field-error';
-import { isFields, parsedJson } from '../../support/json';
 import { isDnsLabel, parseServerName } from '../../api/kubernetes/names';
 import { schemaErrors } from '../../api/schema/validate';
 import {
-  bearerTokenOf,
-  type BodyLimit,
-  createApp,
-  type HttpEnv,
-  readBody,
-  requestListener,
+    bearerTokenOf,
+    type BodyLimit,
+    createApp,
+    type HttpEnv,
+    readBody,
+    requestListener,
 } from '../../runtime/http/app';
 import { type Logger, messageOf } from '../../runtime/log';
-import type { Access } from './access';
+import { formatFieldError } from '../../support/field-error';
+import { isJsonObject, parsedJson } from '../../support/json';
+import type { Allocator } from './allocator';
+import type { AllocationAuthorizer } from './authorizer';
 import type { Forwarder } from './forwarding';
 import { openApi } from './open-api';
 
 export interface EndpointContext {
   readonly allocator: Allocator;
-  readonly access: Access;
+  readonly access: AllocationAuthorizer;
   readonly log: Logger;
   /** Resolves once this replica may allocate. Undefined while it is not the leader. */
   readonly leading: () => Promise<void> | undefined;
@@ -121,7 +121,7 @@ function isAction(action: string): action is AllocationAction {
 
 function parseBody(bytes: Buffer): Body {
   const body = parsedJson(bytes.toString().trim() || '{}');
-  if (isFields(body)) return body;
+  if (isJsonObject(body)) return body;
   throw new AllocationError('Invalid', 'the body must be a JSON object, such as {"set": "arena"}');
 }
 

@@ -1,10 +1,10 @@
 import { ALLOCATION_ANNOTATION } from '../../api/allocation';
-import { GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
+import { GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
 import { setKeyOf } from '../../api/kubernetes/ownership';
-import { expiryActionOf } from './policy/record';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { expiryActionOf } from './policy/record';
 
 /** Releases allocations that nobody joined in time, and removes the record from servers that were set back to None. */
 export function registerAllocationExpiry(manager: Manager): void {

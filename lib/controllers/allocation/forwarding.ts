@@ -1,6 +1,6 @@
+import type { Context } from 'hono';
 import { Agent, request as httpsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
-import type { Context } from 'hono';
 import { AllocationError } from '../../api/allocation';
 import type { HttpEnv } from '../../runtime/http/app';
 

@@ -1,24 +1,24 @@
 import type { RequestListener } from 'node:http';
 import { createServer } from 'node:https';
-import { Allocator, type DemandSink } from './allocator';
 import { ALLOCATOR } from '../../api/allocation';
 import { joinHostPort } from '../../api/kubernetes/names';
-import { type Address, listen } from '../../runtime/listener';
+import { listen, type ListenAddress } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
-import { keepCertificate } from '../../runtime/webhook/certificate-keeper';
-import type { Material } from '../../runtime/webhook/renewal';
-import { Access } from './access';
-import type { EndpointContext } from './endpoint';
-import { forwarder } from './forwarding';
+import { rotateCertificate } from '../../runtime/webhook/certificate-rotation';
+import type { ServingCertificate } from '../../runtime/webhook/renewal';
+import { Allocator, type DemandSink } from './allocator';
+import { AllocationAuthorizer } from './authorizer';
 import { ConfigMapPublisher } from './config-map-publisher';
+import type { EndpointContext } from './endpoint';
 import { registerAllocationExpiry } from './expiry';
+import { forwarder } from './forwarding';
 
 export { Allocator, type DemandSink } from './allocator';
 export { keepDrainingNode } from './cache';
 
 export interface AllocationOptions {
   /** Where to listen. Undefined turns the endpoint off. */
-  readonly address: Address | undefined;
+  readonly address: ListenAddress | undefined;
   /** The host at which other replicas reach this one. */
   readonly ownHost: string;
   readonly demand: DemandSink;
@@ -45,7 +45,7 @@ function lazyEndpoint(context: EndpointContext): RequestListener {
 export function registerAllocation(manager: Manager, { address, ownHost, demand }: AllocationOptions): Allocations {
   registerAllocationExpiry(manager);
   if (!address) return { isAllocating: () => false };
-  const { clock, metrics, ownNamespace, unfenced } = manager;
+  const { clock, metrics, ownNamespace, kubeWithoutLease } = manager;
   const log = manager.log.child({ logger: 'allocator' });
   const allocator = new Allocator(manager, demand);
   const publisher = new ConfigMapPublisher(manager);
@@ -62,7 +62,7 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
     { keepAliveTimeout: 120_000, requestTimeout: 30_000 },
     lazyEndpoint({
       allocator,
-      access: new Access(unfenced, clock),
+      access: new AllocationAuthorizer(kubeWithoutLease, clock),
       log,
       leading: () => {
         if (!manager.leading) return undefined;
@@ -84,7 +84,7 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
     const port = await listen(server, 'allocator', address, log);
     const host = address.host ?? ownHost;
     let cancel = (): void => {};
-    const serve = ({ cert, key, bundle }: Material): void => {
+    const serve = ({ cert, key, bundle }: ServingCertificate): void => {
       if (bundle === ca) return;
       ca = bundle;
       publisher.publish(ca, joinHostPort(host, port));
@@ -97,10 +97,10 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
       else use();
     };
     const options = { secret: { namespace: ownNamespace, name: ALLOCATOR.secret }, dnsName: servername };
-    await keepCertificate(
+    await rotateCertificate(
       options,
       { serving: false, serve, trusted: () => {} },
-      { kube: unfenced, log, clock },
+      { kube: kubeWithoutLease, log, clock },
       signal,
     );
     cancel();

@@ -1,39 +1,39 @@
 // The I/O of each state in policy/state-machine.ts, and the loop that runs it.
-import { randomUUID } from 'node:crypto';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { randomUUID } from 'node:crypto';
 import {
-  allocationOn,
-  ALLOCATION_ID_ANNOTATION,
-  type AllocationRecord,
-  type AllocationRequest,
-  liveAllocationOn,
+    ALLOCATION_ID_ANNOTATION,
+    allocationOn,
+    type AllocationRecord,
+    type AllocationRequest,
+    liveAllocationOn,
 } from '../../api/allocation';
-import { Pods } from '../../api/kubernetes/resources';
-import { GameServers } from '../../api/game-server/schema';
-import { GameServerSets, type GameServerSetSpec } from '../../api/game-server-set/schema';
-import { setKeyOf } from '../../api/kubernetes/ownership';
-import { PROTECTION_FINALIZER, protectionOf } from '../../api/protection';
+import { GameServers } from '../../api/game-server';
+import { GameServerSets, type GameServerSetSpec } from '../../api/game-server-set';
+import { mergePatches, patchedMetadata } from '../../api/kubernetes/metadata-patch';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { matchMarks } from './policy/match';
-import { allocatePatch, allocationProgressOf, releasePatch, repeatPatch, type ServerPatch } from './policy/record';
-import {
-  checkPod,
-  MAX_WRITE_ATTEMPTS,
-  NEW_ALLOCATION,
-  REPEATED_REQUEST,
-  SECURING,
-  transition,
-  type TransitionTable,
-} from './policy/state-machine';
-import { patchedMetadata, mergePatches } from '../../api/kubernetes/metadata-patch';
-import { serverMarks } from '../game-server/policy/pod-marks';
-import { protectionMarks } from '../protection/policy/protection';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
+import { PROTECTION_FINALIZER, protectionOf } from '../../api/protection';
 import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode, KubeError } from '../../runtime/kube/error';
-import { untracked } from '../../runtime/kube/field-tracking';
-import type { AllocatorCache, AllocationCandidate, Server } from './cache';
+import { clearManagedFields } from '../../runtime/kube/field-tracking';
+import { podPatchFromServer } from '../game-server/policy/pod-metadata';
+import { protectionPatch } from '../protection/policy/protection';
+import type { AllocationCandidate, AllocatorCache, Server } from './cache';
+import { matchMetadataPatch } from './policy/match';
+import { allocatePatch, allocationProgressOf, releasePatch, repeatPatch, type ServerPatch } from './policy/record';
+import {
+    checkPod,
+    MAX_WRITE_ATTEMPTS,
+    NEW_ALLOCATION,
+    REPEATED_REQUEST,
+    SECURING,
+    transition,
+    type TransitionTable,
+} from './policy/state-machine';
 
 export interface AllocationContext {
   readonly cache: AllocatorCache;
@@ -236,7 +236,7 @@ function allocatedServer(
     nowMs,
   });
   // Service qualities tell from managedFields whether an opsState is newer than their verdict.
-  const tracking = set.spec.serviceQualities?.length ? undefined : untracked(server.metadata);
+  const tracking = set.spec.serviceQualities?.length ? undefined : clearManagedFields(server.metadata);
   const metadata = { ...patchedMetadata(server.metadata, patch.metadata ?? {}), ...tracking };
   return { metadata, spec: { ...server.spec, ...patch.spec } };
 }
@@ -244,9 +244,9 @@ function allocatedServer(
 function markedPod(pod: Stored<Pod>, server: Server, spec: GameServerSetSpec, nowMs: number): Stored<Pod> {
   const template = spec.gameServerTemplate?.metadata;
   const patch = mergePatches(
-    serverMarks(server, pod.metadata, template, nowMs),
-    matchMarks({ spec, server, pod }),
-    protectionMarks({ protection: protectionOf(spec), server, pod, nodeIsBeingEmptied: false, template, nowMs }),
+    podPatchFromServer(server, pod.metadata, template, nowMs),
+    matchMetadataPatch({ spec, server, pod }),
+    protectionPatch({ protection: protectionOf(spec), server, pod, nodeIsBeingEmptied: false, template, nowMs }),
     // Always a change, so that a write which was about to remove the last match's protection label conflicts.
     { annotations: { [ALLOCATION_ID_ANNOTATION]: allocationOn(server)?.id ?? '' } },
   );

@@ -1,25 +1,25 @@
-import { keepDrainingNode, type DemandSink } from '../allocation';
 import { DEMAND_ANNOTATION } from '../../api/allocation';
-import type { Worlds } from '../../api/backup';
-import { Nodes } from '../../api/kubernetes/resources';
-import { IdSet } from '../../support/id-set';
-import { Label } from '../../api/game-server/keys';
-import { GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { StatefulSets } from '../../api/stateful-set/schema';
-import { setKeyOf } from '../../api/kubernetes/ownership';
-import { protectionOf } from '../../api/protection';
-import { keyOf, type KubeObject } from '../../api/kubernetes/object';
-import { autoscalingErrors } from '../../api/autoscaling/validation';
-import { idListErrors } from '../../api/stateful-set/id-validation';
 import { DEFAULT_SETTLE_SECONDS } from '../../api/autoscaling/schema';
-import { isAllocatable } from '../allocation/policy/idle';
-import { isBusy, isFinished, nextScheduleChangeMs, StabilizationWindow, wantedSize } from './policy/buffer';
-import { idsOf } from '../game-server-set/policy/scaling';
+import { autoscalingErrors } from '../../api/autoscaling/validation';
+import type { SetBackupState } from '../../api/backup';
+import { GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
+import { Label } from '../../api/game-server/keys';
+import { keyOf, type KubeObject } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Nodes } from '../../api/kubernetes/resources';
+import { protectionOf } from '../../api/protection';
+import { StatefulSets } from '../../api/stateful-set';
+import { idListErrors } from '../../api/stateful-set/id-validation';
 import { changed, type Predicate } from '../../runtime/builder';
 import type { Clock } from '../../runtime/clock';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { IdSet } from '../../support/id-set';
+import { type DemandSink, keepDrainingNode } from '../allocation';
+import { isAllocatable } from '../allocation/policy/idle';
+import { idsOf } from '../game-server-set/policy/scaling';
+import { isBusy, isFinished, nextScheduleChangeMs, StabilizationWindow, wantedSize } from './policy/buffer';
 
 /** A burst of allocations within this time grows the set in one step. */
 const DEBOUNCE_MS = 100;
@@ -61,7 +61,7 @@ const isDemandSignalled: Predicate<KubeObject> = (now, before) => {
 };
 
 /** Keeps each autoscaled set's buffer of idle servers, by writing its `replicas`. */
-export function registerAutoscaler(manager: Manager, backups: Worlds): DemandSink {
+export function registerAutoscaler(manager: Manager, backups: SetBackupState): DemandSink {
   const { kube, clock } = manager;
   const sets = manager.watch(GameServerSets);
   const workloads = manager.watch(StatefulSets);

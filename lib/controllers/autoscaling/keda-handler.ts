@@ -1,28 +1,28 @@
 import { Code, ConnectError } from '@connectrpc/connect';
-import type { Worlds } from '../../api/backup';
-import type { GameServerSet } from '../../api/game-server-set/schema';
+import type { SetBackupState } from '../../api/backup';
+import type { GameServerSet } from '../../api/game-server-set';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { countsOf, kedaReplicas, minAvailableOf } from './policy/keda';
-import { withHeld } from '../backup/policy/holds';
-import type { HandOver } from '../game-server-set/policy/scale-plan';
 import type { Cache } from '../../runtime/cache/watcher';
 import { type GrpcHandler, grpcHandler } from '../../runtime/grpc/handler';
+import { withHeldIds } from '../backup/policy/holds';
+import type { ScalePlan } from '../game-server-set/policy/scale-plan';
 import { ExternalScaler, type ScaledObjectRef } from './externalscaler_pb';
+import { kedaCountsOf, kedaReplicas, minAvailableOf } from './policy/keda';
 
 export interface ScalerInputs {
   /** The scale plan that the GameServerSet controller would make now. */
-  readonly handOverOf: (set: Stored<GameServerSet>) => HandOver;
-  readonly worlds: Worlds;
+  readonly scalePlanOf: (set: Stored<GameServerSet>) => ScalePlan;
+  readonly worlds: SetBackupState;
 }
 
 const metricName = 'gssReplicas';
 
 /** Implements KEDA's external scaler API for GameServerSets. */
-export function kedaHandler(sets: Cache<Stored<GameServerSet>>, { handOverOf, worlds }: ScalerInputs): GrpcHandler {
+export function kedaHandler(sets: Cache<Stored<GameServerSet>>, { scalePlanOf, worlds }: ScalerInputs): GrpcHandler {
   const setOf = (ref: ScaledObjectRef | undefined): Stored<GameServerSet> => {
     const key = keyOf({ namespace: ref?.namespace, name: ref?.scalerMetadata.gameServerSet || ref?.name || '' });
     const set = sets.get(key);
-    if (set) return { ...set, spec: withHeld(set.spec, worlds.held(key)) };
+    if (set) return { ...set, spec: withHeldIds(set.spec, worlds.held(key)) };
     const remedy = 'give the ScaledObject the name of its set, or name the set in the metadata key gameServerSet';
     throw new ConnectError(`there is no GameServerSet ${key}; ${remedy}`, Code.NotFound);
   };
@@ -43,7 +43,7 @@ export function kedaHandler(sets: Cache<Stored<GameServerSet>>, { handOverOf, wo
       getMetricSpec: () => ({ metricSpecs: [{ metricName, targetSize: 1n }] }),
       getMetrics({ scaledObjectRef: ref }) {
         const set = setOf(ref);
-        const replicas = kedaReplicas(countsOf(set.spec, handOverOf(set)), ref?.scalerMetadata ?? {});
+        const replicas = kedaReplicas(kedaCountsOf(set.spec, scalePlanOf(set)), ref?.scalerMetadata ?? {});
         return { metricValues: [{ metricName, metricValue: BigInt(replicas) }] };
       },
     }),

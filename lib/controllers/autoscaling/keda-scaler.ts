@@ -1,12 +1,12 @@
-import { GameServerSets } from '../../api/game-server-set/schema';
+import { GameServerSets } from '../../api/game-server-set';
 import { lazyGrpcServer } from '../../runtime/grpc/lazy-server';
-import { type Address, listen } from '../../runtime/listener';
+import { listen, type ListenAddress } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
 import type { ScalerInputs } from './keda-handler';
 
 export interface KedaOptions extends ScalerInputs {
   /** The address to listen on. Undefined turns the scaler off. */
-  readonly address: Address | undefined;
+  readonly address: ListenAddress | undefined;
 }
 
 /** Serves KEDA's external scaler API on every replica of the manager. */

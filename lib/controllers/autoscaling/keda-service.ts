@@ -1,11 +1,11 @@
+import { keyOf } from '../../api/kubernetes/object';
 import { Services } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
 import { GAME_MANAGER, KEDA_SERVICE, SCALER_PORT } from '../../api/platform/game-manager';
 import { isSelecting, selectorOf } from '../../api/platform/process';
 import { OPENKRUISE_GAME } from '../../api/platform/rivals';
-import { keyOf } from '../../api/kubernetes/object';
 import type { Manager } from '../../runtime/manager';
 import type { StandDown } from '../../runtime/stand-down';
+import { sameJson } from '../../support/equality';
 
 /**
  * Points the address that ScaledObjects name at whichever game manager serves. The Service is in no manifest, since
@@ -14,7 +14,7 @@ import type { StandDown } from '../../runtime/stand-down';
 export function keepKedaService(manager: Manager, standDown: StandDown): void {
   const ref = { namespace: manager.ownNamespace, name: KEDA_SERVICE };
   const services = manager.watch(Services, { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` });
-  const wake = standDown.keep('keda-service', async () => {
+  const wake = standDown.runOnEveryReplica('keda-service', async () => {
     const found = services.get(keyOf(ref));
     const theirs = standDown.active.find(({ rival }) => rival === OPENKRUISE_GAME)?.workload;
     // Where OpenKruiseGame is installed after us, the Service keeps our selector, or has both and selects nothing.
@@ -24,7 +24,7 @@ export function keepKedaService(manager: Manager, standDown: StandDown): void {
     const ports = [{ port: SCALER_PORT, targetPort: SCALER_PORT, protocol: 'TCP' }];
     const metadata = { name: ref.name, resourceVersion: found?.metadata.resourceVersion };
     // An apply, since RBAC can limit that to one name and cannot so limit a create.
-    await manager.unfenced.patch(
+    await manager.kubeWithoutLease.patch(
       Services,
       ref,
       { metadata, spec: { selector, ports } },

@@ -1,14 +1,14 @@
 import { BackupLabel } from '../../api/backup';
-import { timestamp } from '../../api/kubernetes/conditions';
 import { type BackupStatus, GameServerBackups } from '../../api/backup/game-server-backup';
 import { GameServerRestores, type RestoreStatus } from '../../api/backup/game-server-restore';
 import { type CheckStatus, RepositoryChecks } from '../../api/backup/repository-check';
+import { timestamp } from '../../api/kubernetes/conditions';
 import { keyOf } from '../../api/kubernetes/object';
-import { nextToAdmit, type BackupWork } from './policy/admission';
+import type { BackupContext } from './caches';
+import { type BackupWork, nextToAdmit } from './policy/admission';
 import { jobStateOf } from './policy/job-state';
 import { nextStatus } from './policy/status';
 import { type Backup, type Check, type Restore, serverKeyOf } from './policy/tasks';
-import type { BackupContext } from './caches';
 
 type OpenWork = BackupWork & { readonly object: Backup | Restore | Check; readonly secret: string | undefined };
 

@@ -1,31 +1,31 @@
 import type { SelfSubjectAccessReview } from 'kubernetes-types/authorization/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
-import { AFTER_FINALIZER, BackupAnnotation, COMMAND_RIGHT, isOpen } from '../../api/backup';
+import { AFTER_FINALIZER, BackupAnnotation, COMMAND_RIGHT, isUnfinished } from '../../api/backup';
+import { GameServerBackups as Backups, type BackupStatus } from '../../api/backup/game-server-backup';
 import { excludesOf, volumesOf } from '../../api/backup/scope';
-import { type Cause, timestamp } from '../../api/kubernetes/conditions';
-import { Pods, resource } from '../../api/kubernetes/resources';
-import { GAME_MANAGER } from '../../api/platform/game-manager';
 import { Label } from '../../api/game-server/keys';
-import { type BackupStatus, GameServerBackups as Backups } from '../../api/backup/game-server-backup';
+import { type Cause, timestamp } from '../../api/kubernetes/conditions';
 import { controllerReference } from '../../api/kubernetes/ownership';
 import { gameContainerIn } from '../../api/kubernetes/pods';
+import { Pods, resource } from '../../api/kubernetes/resources';
+import { GAME_MANAGER } from '../../api/platform/game-manager';
+import type { Kube } from '../../runtime/kube/client';
+import { execInPod } from '../../runtime/kube/exec';
+import { messageOf } from '../../runtime/log';
+import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
+import { type BackupConfig, type BackupContext, setKeyOfServer } from './caches';
+import { checkIfDamaged } from './checks';
+import { mountableClaims, readClaims, withMountedClaims } from './claims';
+import { createJob, deleteJobs, readJobState } from './jobs';
 import { unresolvedDamage } from './policy/checks';
 import { jobNameOf } from './policy/job';
 import { type JobReport, sizesIn, snapshotsIn } from './policy/job-state';
 import { backupsOfWorld } from './policy/retention';
 import { shrinkageCause, shrinkageOf } from './policy/shrinkage';
-import { nextStatus, formatSize } from './policy/status';
-import { type Backup, backupTask, prepareTask, type JobTask, serverKeyOf } from './policy/tasks';
+import { formatSize, nextStatus } from './policy/status';
+import { type Backup, backupTask, type JobTask, prepareTask, serverKeyOf } from './policy/tasks';
 import { restoreIdOf, worldIdOfBackup, worldIdOfClaims } from './policy/world-id';
-import type { Kube } from '../../runtime/kube/client';
-import { execInPod } from '../../runtime/kube/exec';
-import { messageOf } from '../../runtime/log';
-import { at } from '../../runtime/next';
-import type { Next } from '../../runtime/queue';
-import { type BackupContext, type BackupConfig, setKeyOfServer } from './caches';
-import { checkIfDamaged } from './checks';
-import { withMountedClaims, mountableClaims, readClaims } from './claims';
-import { readJobState, createJob, deleteJobs } from './jobs';
 
 const DONE: Next = { on: 'change' };
 const RETRY_AFTER: Next = { on: 'timer', afterMs: 10_000 };
@@ -44,7 +44,7 @@ const Reviews = resource<SelfSubjectAccessReview>(
 export async function reconcileBackup(key: string, context: BackupContext): Promise<Next> {
   const backup = context.caches.backups.get(key);
   if (!backup) return DONE;
-  if (!isOpen(backup)) {
+  if (!isUnfinished(backup)) {
     await deleteJobs(backup.metadata.uid, context);
     await setFinalizer(backup, false, context);
     return DONE;
@@ -69,7 +69,7 @@ export async function reconcileBackup(key: string, context: BackupContext): Prom
       return recordResult(backup, jobState.state === 'failed' ? jobState.cause : undefined, context, jobState.report);
     }
     await writeStatus(backup, { phase: 'Running' }, jobState.message, context);
-    return at(jobState.requeueAtMs, context.clock);
+    return requeueAt(jobState.requeueAtMs, context.clock);
   }
 
   const config = context.caches.configFor(backup);

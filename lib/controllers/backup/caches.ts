@@ -1,25 +1,25 @@
 import type { Job } from 'kubernetes-types/batch/v1';
 import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
-import { BackupLabel, type BackupSettings, isOpen, splitServerName } from '../../api/backup';
-import { usesClaim } from '../../api/backup/scope';
-import type { Cause } from '../../api/kubernetes/conditions';
-import { Claims, Jobs, Pods } from '../../api/kubernetes/resources';
-import { formatFieldError } from '../../support/field-error';
+import { BackupLabel, type BackupSettings, isUnfinished, splitServerName } from '../../api/backup';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
 import { GameServerRestores } from '../../api/backup/game-server-restore';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
 import { RepositoryChecks } from '../../api/backup/repository-check';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import { controllerOf } from '../../api/kubernetes/ownership';
-import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
+import { usesClaim } from '../../api/backup/scope';
 import { backupErrors } from '../../api/backup/validation';
-import { type Backup, type Check, type Restore, serverKeyOf } from './policy/tasks';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
+import type { Cause } from '../../api/kubernetes/conditions';
+import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
+import { controllerOf } from '../../api/kubernetes/ownership';
+import { Claims, Jobs, Pods } from '../../api/kubernetes/resources';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
 import type { Manager } from '../../runtime/manager';
+import { formatFieldError } from '../../support/field-error';
+import { type Backup, type Check, type Restore, serverKeyOf } from './policy/tasks';
 
 export type Claim = Stored<PersistentVolumeClaim>;
 
@@ -90,8 +90,8 @@ export class BackupCaches {
 
     this.backupsOfSet = this.backups.index((backup) => setKeyOfServer(serverKeyOf(backup)));
     this.backupsIn = this.backups.index(({ metadata }) => metadata.namespace);
-    this.openBackups = this.backups.index((backup) => (isOpen(backup) ? 'open' : undefined));
-    this.openRestoresOfSet = this.restores.index((one) => (isOpen(one) ? setKeyOfServer(serverKeyOf(one)) : undefined));
+    this.openBackups = this.backups.index((backup) => (isUnfinished(backup) ? 'open' : undefined));
+    this.openRestoresOfSet = this.restores.index((one) => (isUnfinished(one) ? setKeyOfServer(serverKeyOf(one)) : undefined));
     this.restoresOfServer = this.restores.index(serverKeyOf);
     this.checksIn = this.checks.index(({ metadata }) => metadata.namespace);
     this.halfRestoredBySet = this.halfRestoredClaims.index(setKeyOfClaim);
@@ -100,7 +100,7 @@ export class BackupCaches {
   }
 
   open(): { backups: Backup[]; restores: Restore[]; checks: Check[] } {
-    const [restores, checks] = [this.restores.values().filter(isOpen), this.checks.values().filter(isOpen)];
+    const [restores, checks] = [this.restores.values().filter(isUnfinished), this.checks.values().filter(isUnfinished)];
     return { backups: this.openBackups.get('open'), restores, checks };
   }
 

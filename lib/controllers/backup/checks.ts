@@ -1,20 +1,20 @@
-import { isOpen } from '../../api/backup';
-import { type Cause, timestamp } from '../../api/kubernetes/conditions';
+import { isUnfinished } from '../../api/backup';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
 import { type CheckStatus, RepositoryChecks } from '../../api/backup/repository-check';
-import { controllerReference } from '../../api/kubernetes/ownership';
+import { type Cause, timestamp } from '../../api/kubernetes/conditions';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { controllerReference } from '../../api/kubernetes/ownership';
+import { hasCode } from '../../runtime/kube/error';
+import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
 import { counted } from '../../support/wording';
+import { type BackupConfig, type BackupContext, setKeyOfServer } from './caches';
+import { createJob, deleteJobs, readJobState, readListing } from './jobs';
 import { newCheck } from './policy/checks';
 import { recordChanges } from './policy/records';
 import { completeSnapshots, type ListedSnapshot } from './policy/snapshots';
 import { nextStatus } from './policy/status';
 import { type Check, checkTask } from './policy/tasks';
-import { hasCode } from '../../runtime/kube/error';
-import { at } from '../../runtime/next';
-import type { Next } from '../../runtime/queue';
-import { type BackupContext, type BackupConfig, setKeyOfServer } from './caches';
-import { readJobState, createJob, readListing, deleteJobs } from './jobs';
 
 const DONE: Next = { on: 'change' };
 
@@ -23,7 +23,7 @@ export async function reconcileCheck(key: string, context: BackupContext): Promi
   const check = context.caches.checks.get(key);
   if (!check) return DONE;
   const { metadata, status } = check;
-  if (!isOpen(check)) return deleteJobs(metadata.uid, context).then(() => DONE);
+  if (!isUnfinished(check)) return deleteJobs(metadata.uid, context).then(() => DONE);
   if (status?.job) return awaitResult(check, status.job, context);
 
   const config = context.caches.configFor(check);
@@ -57,7 +57,7 @@ export function ignoreForbidden(error: unknown): void {
 async function awaitResult(check: Check, name: string, context: BackupContext): Promise<Next> {
   const job = { namespace: check.metadata.namespace, name };
   const jobState = await readJobState(job, context);
-  if (jobState.state === 'running') return at(jobState.requeueAtMs, context.clock);
+  if (jobState.state === 'running') return requeueAt(jobState.requeueAtMs, context.clock);
   const failure = jobState.state === 'failed' ? jobState.cause : undefined;
   if (failure?.reason === 'NoRepository') {
     // A missing repository is normal before the first backup. After it, it means that every backup is gone.

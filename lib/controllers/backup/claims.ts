@@ -1,11 +1,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { claimNamesOf, volumesOf } from '../../api/backup/scope';
-import type { Cause } from '../../api/kubernetes/conditions';
-import { Claims } from '../../api/kubernetes/resources';
-import { Annotation } from '../../api/game-server/keys';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { claimNameOf, existingClaimsOf } from '../../api/game-server-set/server-volumes';
-import type { Claim, BackupContext, BackupConfig } from './caches';
+import { Annotation } from '../../api/game-server/keys';
+import type { Cause } from '../../api/kubernetes/conditions';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { Claims } from '../../api/kubernetes/resources';
+import type { BackupConfig, BackupContext, Claim } from './caches';
 
 /** The set with the claims that a server's pod really mounts. A pod that awaits its update still has the old ones. */
 export function withMountedClaims({ set, settings }: BackupConfig, pod: Stored<Pod>): BackupConfig {

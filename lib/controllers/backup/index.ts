@@ -1,31 +1,31 @@
-import { isOpen, serverName, splitServerName, type Worlds } from '../../api/backup';
-import { findCondition } from '../../api/kubernetes/conditions';
-import { sameJson } from '../../support/equality';
-import { IdSet } from '../../support/id-set';
-import { Semaphore } from '../../support/semaphore';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { Jobs } from '../../api/kubernetes/resources';
+import { isUnfinished, serverName, type SetBackupState, splitServerName } from '../../api/backup';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
 import { GameServerRestores } from '../../api/backup/game-server-restore';
 import { RepositoryChecks } from '../../api/backup/repository-check';
-import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
+import { GameServerSets } from '../../api/game-server-set';
+import { findCondition } from '../../api/kubernetes/conditions';
 import { keyOf, type KubeObject, refOf, type Resource, type Stored } from '../../api/kubernetes/object';
-import { halfRestoredConditions, holdsServer } from './policy/holds';
-import type { Backup, Restore } from './policy/tasks';
+import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
+import { Jobs } from '../../api/kubernetes/resources';
 import { changed, ControllerBuilder, type ObjectSource, type Predicate } from '../../runtime/builder';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
-import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
+import { sameJson } from '../../support/equality';
+import { IdSet } from '../../support/id-set';
+import { Semaphore } from '../../support/semaphore';
+import { admitNext } from './admission';
 import { reconcileBackup } from './backups';
 import { BackupCaches, halfRestoredServerOf, setKeyOfClaim, setKeyOfWork } from './caches';
 import { reconcileCheck } from './checks';
-import { admitNext } from './admission';
 import { registerBackupMetrics } from './metrics';
+import { halfRestoredConditions, holdsServer } from './policy/holds';
+import type { Backup, Restore } from './policy/tasks';
 import { reconcileRestore } from './restore/reconcile';
 import { BackupScheduler } from './schedules';
 
-export interface BackupOptions {
+export interface BackupControllerOptions {
   readonly maxJobs: number;
   /** The pods of game servers. */
   readonly pods: Cache<KubeObject>;
@@ -52,7 +52,7 @@ function ownerKeyOf(object: KubeObject | undefined, { kind }: Resource): string 
 }
 
 /** Registers the backup, restore and check controllers. Returns what the GameServerSet controller needs from them. */
-export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptions): Worlds {
+export function registerBackups(manager: Manager, { maxJobs, pods }: BackupControllerOptions): SetBackupState {
   const { kube, clock } = manager;
   const caches = new BackupCaches(manager);
   const context = { caches, kube, clock, events: manager.events('backup-controller') };
@@ -66,7 +66,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
   let nextStartMs = 0;
   async function reconcileAdmission(): Promise<Next> {
     if (clock.now() >= nextStartMs && (await admitNext(maxJobs, context))) nextStartMs = clock.now() + STAGGER_MS;
-    return at(clock.now() < nextStartMs ? nextStartMs : Infinity, clock);
+    return requeueAt(clock.now() < nextStartMs ? nextStartMs : Infinity, clock);
   }
   async function reconcileSchedule(key: string): Promise<Next> {
     const before = scheduler.health.get(key)?.condition;
@@ -76,7 +76,7 @@ export function registerBackups(manager: Manager, { maxJobs, pods }: BackupOptio
     return next;
   }
 
-  const backupProgressed: Predicate<Backup> = (now, before) => phaseChanged(now, before) || !now || !isOpen(now);
+  const backupProgressed: Predicate<Backup> = (now, before) => phaseChanged(now, before) || !now || !isUnfinished(now);
   const ownerOfPod = (pod: KubeObject, owner: Resource): string | undefined =>
     ownerKeyOf(caches.jobs.get(ownerKeyOf(pod, Jobs) ?? ''), owner);
   const ifScheduled = (key: string | undefined): string | undefined =>

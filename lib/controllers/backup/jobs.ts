@@ -1,19 +1,19 @@
 import type { Namespace, Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import type { Cause } from '../../api/kubernetes/conditions';
-import { Jobs, Namespaces, Pods } from '../../api/kubernetes/resources';
-import { gameContainerIn } from '../../api/kubernetes/pods';
-import { keyOf, type Ref } from '../../api/kubernetes/object';
 import { claimNameOf } from '../../api/game-server-set/server-volumes';
-import { jobNameOf, jobOf } from './policy/job';
-import { failedJob, type JobState, jobStateOf, type JobReport } from './policy/job-state';
-import { type ListedSnapshot, parseListing } from './policy/snapshots';
-import type { JobTask } from './policy/tasks';
-import { namespaceLevelOf, serverLevelOf } from '../game-server/policy/selinux';
+import type { Cause } from '../../api/kubernetes/conditions';
+import { keyOf, type Ref } from '../../api/kubernetes/object';
+import { gameContainerIn } from '../../api/kubernetes/pods';
+import { Jobs, Namespaces, Pods } from '../../api/kubernetes/resources';
 import { hasCode } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';
 import { messageOf } from '../../runtime/log';
-import type { BackupContext, BackupConfig } from './caches';
+import { namespaceLevelOf, serverLevelOf } from '../game-server/policy/selinux';
+import type { BackupConfig, BackupContext } from './caches';
+import { jobNameOf, jobOf } from './policy/job';
+import { failedJob, type JobReport, type JobState, jobStateOf } from './policy/job-state';
+import { type ListedSnapshot, parseListing } from './policy/snapshots';
+import type { JobTask } from './policy/tasks';
 
 export interface JobRequest {
   readonly task: JobTask;

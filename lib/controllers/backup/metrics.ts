@@ -1,10 +1,10 @@
 import { refOf } from '../../api/kubernetes/object';
+import type { Metrics } from '../../runtime/metrics';
+import type { BackupCaches } from './caches';
 import { REPOSITORY_STATES } from './policy/checks';
 import { isRegular, isRestorable, newestFirst, takenAtMs } from './policy/retention';
 import { BACKUP_STATES } from './policy/schedule';
 import type { Backup } from './policy/tasks';
-import type { Metrics } from '../../runtime/metrics';
-import type { BackupCaches } from './caches';
 import type { SetBackupHealth } from './schedules';
 
 const NEWEST_BACKUP_GAUGES: [string, string, (backup: Backup) => number][] = [

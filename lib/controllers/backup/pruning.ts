@@ -1,17 +1,17 @@
 import type { Job } from 'kubernetes-types/batch/v1';
-import type { Cause } from '../../api/kubernetes/conditions';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { controllerReference } from '../../api/kubernetes/ownership';
+import { GameServerSets } from '../../api/game-server-set';
+import type { Cause } from '../../api/kubernetes/conditions';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { controllerReference } from '../../api/kubernetes/ownership';
+import { openWork, repositoriesBeingPruned } from './admission';
+import type { BackupConfig, BackupContext } from './caches';
+import { checkIfDamaged } from './checks';
+import { createJob, deleteJobs, readJobState } from './jobs';
 import { countJobSlots } from './policy/admission';
 import { unresolvedDamage } from './policy/checks';
 import { isRestorable, snapshotsOf } from './policy/retention';
 import { type Backup, pruneTask } from './policy/tasks';
-import type { BackupContext, BackupConfig } from './caches';
-import { checkIfDamaged } from './checks';
-import { openWork, repositoriesBeingPruned } from './admission';
-import { readJobState, createJob, deleteJobs } from './jobs';
 
 export interface PruneResult {
   readonly problem?: Cause;

@@ -1,32 +1,32 @@
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
 import { DEFAULT_RETENTION } from '../../api/backup';
-import { claimNamesOf } from '../../api/backup/scope';
-import type { Condition } from '../../api/kubernetes/conditions';
-import { Claims } from '../../api/kubernetes/resources';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
 import { RepositoryChecks } from '../../api/backup/repository-check';
-import { memberName } from '../../api/kubernetes/names';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { claimNamesOf } from '../../api/backup/scope';
 import { existingClaimsOf } from '../../api/game-server-set/server-volumes';
+import type { Condition } from '../../api/kubernetes/conditions';
+import { serverNameOf } from '../../api/kubernetes/names';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { Claims } from '../../api/kubernetes/resources';
+import { OnDemandCache } from '../../runtime/cache/on-demand';
+import { hasCode } from '../../runtime/kube/error';
+import type { Manager } from '../../runtime/manager';
+import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
+import { idsOf } from '../game-server-set/policy/scaling';
+import type { BackupConfig, BackupContext } from './caches';
 import { expiredChecks, newCheck, type RepositoryHealth, repositoryHealthOf } from './policy/checks';
 import { expiredBackups, isRestorable } from './policy/retention';
 import {
-  backedUpCondition,
-  minuteOf,
-  scheduledName,
-  type ServerBackupHealth,
-  serverHealthOf,
-  type ScheduledServer,
+    backedUpCondition,
+    minuteOf,
+    scheduledName,
+    type ScheduledServer,
+    type ServerBackupHealth,
+    serverHealthOf,
 } from './policy/schedule';
 import type { Backup } from './policy/tasks';
 import { fingerprintOf, worldIdOf } from './policy/world-id';
-import { idsOf } from '../game-server-set/policy/scaling';
-import { OnDemand } from '../../runtime/cache/on-demand';
-import { hasCode } from '../../runtime/kube/error';
-import type { Manager } from '../../runtime/manager';
-import { at } from '../../runtime/next';
-import type { Next } from '../../runtime/queue';
-import type { BackupContext, BackupConfig } from './caches';
 import { prune } from './pruning';
 
 export interface SetBackupHealth {
@@ -54,20 +54,20 @@ const RETRY_MS = 30_000;
 export class BackupScheduler {
   /** By the set's key. */
   readonly health = new Map<string, SetBackupHealth>();
-  readonly claims: OnDemand<PersistentVolumeClaim, ClaimSummary>;
+  readonly claims: OnDemandCache<PersistentVolumeClaim, ClaimSummary>;
 
   constructor(
     manager: Manager,
     private readonly maxJobs: number,
     private readonly context: BackupContext,
   ) {
-    this.claims = new OnDemand(manager, Claims, { transform: summaryOf, keysOf: ({ key }) => key });
+    this.claims = new OnDemandCache(manager, Claims, { transform: summaryOf, keysOf: ({ key }) => key });
   }
 
   async reconcile(key: string): Promise<Next> {
     const { caches, clock } = this.context;
     const config = caches.configOfSet(key);
-    await this.claims.need(key, 'reason' in config ? [] : [config.set.metadata.namespace ?? '']);
+    await this.claims.watchNamespaces(key, 'reason' in config ? [] : [config.set.metadata.namespace ?? '']);
     if ('reason' in config) {
       const condition = { type: 'BackedUp', status: 'False', ...config };
       if (config.reason === 'InvalidSpec') this.health.set(key, { servers: [], condition });
@@ -95,7 +95,7 @@ export class BackupScheduler {
     const condition = backedUpCondition([...mostSevereFirst, pruned.problem]);
     this.health.set(key, { servers: serverHealth, repository: repository.state, condition });
     const retryMs = repository.due || serverHealth.some(({ due }) => due) ? nowMs + RETRY_MS : Infinity;
-    return at(
+    return requeueAt(
       [...serverHealth, pruned, repository].reduce((soonest, { nextMs }) => Math.min(soonest, nextMs), retryMs),
       clock,
     );
@@ -146,7 +146,7 @@ export class BackupScheduler {
 
   private claimsOf({ set }: BackupConfig, server: string): (ClaimSummary | undefined)[] {
     const { namespace } = set.metadata;
-    return claimNamesOf(set.spec, server).map((name) => this.claims.under(keyOf({ namespace, name }))[0]);
+    return claimNamesOf(set.spec, server).map((name) => this.claims.byIndexKey(keyOf({ namespace, name }))[0]);
   }
 
   private scheduledServersOf(config: BackupConfig, byServer: ReadonlyMap<string, Backup[]>): ScheduledServer[] {
@@ -155,7 +155,7 @@ export class BackupScheduler {
     const { namespace, name } = set.metadata;
     const workload = caches.workloads.get(keyOf(set.metadata));
     const restoring = new Set(caches.openRestoresOfSet.get(keyOf(set.metadata)).map(({ spec }) => spec.server));
-    return Array.from(workload ? idsOf(workload.spec).running : [], (id) => memberName(name, id)).flatMap((server) => {
+    return Array.from(workload ? idsOf(workload.spec).running : [], (id) => serverNameOf(name, id)).flatMap((server) => {
       const claims = this.claimsOf(config, server);
       // A server that waits for a missing existing claim still runs on its old claim, so it still needs backups.
       if (claims.includes(undefined) && existingClaimsOf(set.spec).length === 0) return [];

@@ -1,16 +1,16 @@
-import { Pods } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
 import {
-  type ContainerRecreateRequest,
-  ContainerRecreateRequests as Requests,
-} from '../../api/container-recreate/schema';
+    type ContainerRecreateRequest,
+    ContainerRecreateRequests as Requests,
+} from '../../api/container-recreate';
 import { UNREADY_ACQUIRED } from '../../api/container-recreate/keys';
 import type { Stored } from '../../api/kubernetes/object';
-import * as rules from './policy/request';
+import { Pods } from '../../api/kubernetes/resources';
 import type { Manager } from '../../runtime/manager';
-import { at } from '../../runtime/next';
-import type { Daemons } from '../../runtime/node-view';
+import type { ReadyDaemons } from '../../runtime/node-caches';
 import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
+import { sameJson } from '../../support/equality';
+import * as rules from './policy/request';
 
 type Request = Stored<ContainerRecreateRequest>;
 
@@ -24,7 +24,7 @@ const POD_POLL_MS = 3000;
  * Binds each ContainerRecreateRequest to its pod, keeps the pod unready if asked, and fails requests that cannot
  * finish.
  */
-export function registerRecreateRequests(manager: Manager, daemons: Daemons): void {
+export function registerRecreateRequests(manager: Manager, daemons: ReadyDaemons): void {
   const { kube, clock } = manager;
   const events = manager.events('containerrecreaterequest-controller');
   const requests = manager.watch(Requests);
@@ -51,8 +51,8 @@ export function registerRecreateRequests(manager: Manager, daemons: Daemons): vo
 
     const { metadata, spec, status } = await withMetadata(request, rules.needsHold(request));
     const dueMs = Date.parse(status?.completionTime ?? '') + (spec.ttlSecondsAfterFinished ?? Infinity) * 1000;
-    if (rules.isOpen(request)) return at(Math.min(nextMs, clock.now() + POD_POLL_MS), clock);
-    if (!(clock.now() >= dueMs)) return at(dueMs, clock);
+    if (rules.isOpen(request)) return requeueAt(Math.min(nextMs, clock.now() + POD_POLL_MS), clock);
+    if (!(clock.now() >= dueMs)) return requeueAt(dueMs, clock);
     await kube.delete(Requests, metadata, { uid: metadata.uid });
     return { on: 'change' };
   }

@@ -1,10 +1,10 @@
-import type { Worlds } from '../../api/backup';
+import type { SetBackupState } from '../../api/backup';
 import type { NetworkProviderName } from '../../network/config';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
-import type { SpecValidation } from './checks';
 import type { SetCaches } from './set-caches';
+import type { SpecValidation } from './validation';
 
 /** What the controller remembers about one generation of a set. */
 export interface SetReconcileState {
@@ -20,7 +20,7 @@ export interface GameServerSetContext {
   readonly kube: Kube;
   readonly clock: Clock;
   readonly events: Recorder;
-  readonly worlds: Worlds;
+  readonly worlds: SetBackupState;
   /** By the set's key. */
   readonly states: Map<string, SetReconcileState>;
   /** The network providers that the platform enables. */

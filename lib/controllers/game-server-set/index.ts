@@ -1,22 +1,22 @@
-import type { Worlds } from '../../api/backup';
-import type { GameServerSet } from '../../api/game-server-set/schema';
+import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
+import type { SetBackupState } from '../../api/backup';
+import type { GameServer } from '../../api/game-server';
+import type { GameServerSet } from '../../api/game-server-set';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import { GAME_SERVER_SET_WEBHOOK } from '../../api/platform/game-manager';
 import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
 import type { NetworkProviderName } from '../../network/config';
-import { decideScalePlan, type HandOver } from './policy/scale-plan';
+import { changed, generationChanged, type Keys, type Predicate } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
-import { review } from './checks';
+import { decideScalePlan, type ScalePlan } from './policy/scale-plan';
 import { reconcile } from './reconcile';
 import { SetCaches } from './set-caches';
-import { changed, generationChanged, type Keys, type Predicate } from '../../runtime/builder';
-import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
-import type { GameServer } from '../../api/game-server/schema';
+import { review } from './validation';
 
 export interface GameServerSetOptions {
   readonly workers: number;
-  readonly worlds: Worlds;
+  readonly worlds: SetBackupState;
   readonly providers: readonly NetworkProviderName[];
 }
 
@@ -40,7 +40,7 @@ const wasKilled: Predicate<GameServer> = (now, before) =>
 export function registerGameServerSets(
   manager: Manager,
   { workers, providers, worlds }: GameServerSetOptions,
-): (set: Stored<GameServerSet>) => HandOver {
+): (set: Stored<GameServerSet>) => ScalePlan {
   const caches = new SetCaches(manager);
   const { kube, clock } = manager;
   const context = {

@@ -1,33 +1,33 @@
+import { GameServers } from '../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
+import { Label } from '../../api/game-server/keys';
 import { type Cause, findCondition, isTrue, type Progress } from '../../api/kubernetes/conditions';
+import { changesTo } from '../../api/kubernetes/metadata-patch';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { isControlledBy } from '../../api/kubernetes/ownership';
+import { PROTECTION_FINALIZER } from '../../api/protection';
+import type { StatefulSet } from '../../api/stateful-set';
+import { holdsInPlaceUpdates } from '../../network/network-spec';
+import type { Next } from '../../runtime/queue';
 import { sameJson } from '../../support/equality';
 import { type FieldError, formatFieldError } from '../../support/field-error';
 import type { IdSet } from '../../support/id-set';
-import { Label } from '../../api/game-server/keys';
-import { GameServers } from '../../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import type { StatefulSet } from '../../api/stateful-set/schema';
-import { isControlledBy } from '../../api/kubernetes/ownership';
-import { PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { holdsInPlaceUpdates } from '../../network/network-spec';
-import { withHeld } from '../backup/policy/holds';
-import { decideScalePlan, type HandOver } from './policy/scale-plan';
-import { changesTo } from '../../api/kubernetes/metadata-patch';
+import { withHeldIds } from '../backup/policy/holds';
 import { retirementPatch } from '../game-server/policy/reclaim';
+import {
+    deleteLeftoverWorkload,
+    drainWorkload,
+    needsFinalizer,
+    syncBudget,
+    syncDeletionWitness,
+    withFinalizer,
+} from '../protection';
+import { isResizeStuck, STORAGE_SIZED } from '../stateful-set/policy/claim-size';
+import type { GameServerSetContext, SetReconcileState } from './context';
+import { decideScalePlan, type ScalePlan } from './policy/scale-plan';
 import { isProgressOnly, progressDelayMs, setStatusOf } from './policy/status';
 import { scaled, workloadSpecOf } from './policy/workload-spec';
-import { isResizeStuck, STORAGE_SIZED } from '../stateful-set/policy/claim-size';
-import type { Next } from '../../runtime/queue';
-import {
-  deleteLeftoverWorkload,
-  drainWorkload,
-  needsFinalizer,
-  syncBudget,
-  syncDeletionWitness,
-  withFinalizer,
-} from '../protection';
-import { check } from './checks';
-import type { GameServerSetContext, SetReconcileState } from './context';
+import { validateStoredSet } from './validation';
 import { obstacleTo, writeWorkload } from './workload';
 
 type StoredSet = Stored<GameServerSet>;
@@ -123,7 +123,7 @@ function reconcileStateOf(set: StoredSet, { states, providers }: GameServerSetCo
   const key = keyOf(set.metadata);
   const known = states.get(key);
   if (known?.uid === uid && known.generation === generation) return known;
-  const fresh = { uid, generation, validation: check(set, providers) };
+  const fresh = { uid, generation, validation: validateStoredSet(set, providers) };
   states.set(key, fresh);
   return fresh;
 }
@@ -144,7 +144,7 @@ async function syncWorkload(
   if (blocked || !canScale) return { set: found, obstacle: invalid ?? blocked };
 
   const restoring = (): IdSet => context.worlds.held(keyOf(found.metadata));
-  const holding = { ...found, spec: withHeld(found.spec, restoring()) };
+  const holding = { ...found, spec: withHeldIds(found.spec, restoring()) };
   const { scaling, setPatch, returning } = await confirmedScalePlan(holding, workload, context);
   const set = setPatch ? await kube.patchIfUnchanged(GameServerSets, found, setPatch) : found;
   for (const { server, pod } of returning) {
@@ -155,7 +155,7 @@ async function syncWorkload(
   }
 
   const options = { current: workload?.spec, networkHoldsUpdates: holdsInPlaceUpdates(set.spec.network) };
-  const spec = withHeld(set.spec, restoring());
+  const spec = withHeldIds(set.spec, restoring());
   const whole = invalid ? undefined : workloadSpecOf(set.metadata.name, spec, scaling, options);
   const obstacle = whole ? await writeWorkload(set, workload, whole, context) : invalid;
   if (obstacle && workload) await writeWorkload(set, workload, scaled(workload.spec, spec, scaling), context);
@@ -166,7 +166,7 @@ async function confirmedScalePlan(
   set: StoredSet,
   workload: StatefulSet | undefined,
   { caches, kube }: GameServerSetContext,
-): Promise<HandOver> {
+): Promise<ScalePlan> {
   const { namespace, name } = set.metadata;
   const objects = caches.objectsOf(set.metadata);
   const cached = decideScalePlan(set, workload, objects);

@@ -1,22 +1,22 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
-import { type Cause, findCondition } from '../../api/kubernetes/conditions';
-import { DisruptionBudgets, Pods } from '../../api/kubernetes/resources';
+import { type GameServer, GameServers } from '../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type PodProbeMarker, PodProbeMarkers } from '../../api/probes/pod-probe-marker';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
-import { isProtected } from '../../api/protection';
+import { type Cause, findCondition } from '../../api/kubernetes/conditions';
 import { keyOf, type KubeObject, type Ref, type Stored } from '../../api/kubernetes/object';
-import type { SetObjects } from './policy/scale-plan';
-import { SLOW_NETWORK } from '../game-server/policy/server-status';
-import type { ReplicaCounts, PlayerSum } from './policy/status';
-import { presenceOf, stateOf } from '../game-server/policy/state';
+import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
+import { DisruptionBudgets, Pods } from '../../api/kubernetes/resources';
+import { type PodProbeMarker, PodProbeMarkers } from '../../api/probes/pod-probe-marker';
+import { isProtected } from '../../api/protection';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
+import { SLOW_NETWORK } from '../game-server/policy/server-status';
+import { presenceOf, stateOf } from '../game-server/policy/state';
+import type { SetObjects } from './policy/scale-plan';
+import type { PlayerSum, ReplicaCounts } from './policy/status';
 
 const POD_GROUPS = {
   all: () => true,

@@ -1,13 +1,13 @@
-import type { Progress } from '../../api/kubernetes/conditions';
-import { digestOf, sameJson } from '../../support/equality';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Annotation, Label } from '../../api/game-server/keys';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type StatefulSet, StatefulSets, type StatefulSetSpec } from '../../api/stateful-set/schema';
-import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import type { Progress } from '../../api/kubernetes/conditions';
 import type { Stored } from '../../api/kubernetes/object';
+import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import { type StatefulSet, StatefulSets, type StatefulSetSpec } from '../../api/stateful-set';
 import { hasCode } from '../../runtime/kube/error';
-import type { GameServerSetContext } from './context';
+import { digestOf, sameJson } from '../../support/equality';
 import { isSetLive, otherOwnersOf } from '../protection';
+import type { GameServerSetContext } from './context';
 
 /**
  * Why the set may not write the workload that has its name. A workload with no controller and the right selector may be

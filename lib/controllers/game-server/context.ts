@@ -1,4 +1,4 @@
-import type { GameServer } from '../../api/game-server/schema';
+import type { GameServer } from '../../api/game-server';
 import type { Networks } from '../../api/network/view';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';

@@ -1,15 +1,15 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Pods } from '../../api/kubernetes/resources';
+import { GameServerSets } from '../../api/game-server-set';
 import { Annotation, Label } from '../../api/game-server/keys';
-import { GameServerSets } from '../../api/game-server-set/schema';
 import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
 import type { PodMutator } from '../../api/pod-template/mutator';
 import { containersOf } from '../../api/probes/quality-validation';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 
 /** Records which container is the game, before any webhook sees the pod. */
-export const gameContainerShaping: PodMutator = {
+export const gameContainerMutator: PodMutator = {
   mutate(pod) {
     const { metadata, spec } = pod;
     if (!setKeyOf(pod) || !spec?.containers[0]) return pod;

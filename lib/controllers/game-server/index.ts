@@ -1,20 +1,20 @@
 import { allocationOn } from '../../api/allocation';
-import type { GameServerSet } from '../../api/game-server-set/schema';
-import { memberName } from '../../api/kubernetes/names';
+import type { GameServer } from '../../api/game-server';
+import type { GameServerSet } from '../../api/game-server-set';
+import { serverNameOf } from '../../api/kubernetes/names';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
-import { idsOf } from '../game-server-set/policy/scaling';
+import type { StatefulSet } from '../../api/stateful-set';
+import { changed, type Predicate } from '../../runtime/builder';
+import type { ChangeHandler } from '../../runtime/cache/store';
 import type { Manager } from '../../runtime/manager';
+import { idsOf } from '../game-server-set/policy/scaling';
 import type { GameServerOptions } from './context';
 import { reconcile } from './reconcile';
 import { ServerCaches } from './server-caches';
-import { changed, type Predicate } from '../../runtime/builder';
-import type { ChangeHandler } from '../../runtime/cache/store';
-import type { StatefulSet } from '../../api/stateful-set/schema';
-import type { GameServer } from '../../api/game-server/schema';
 
-export { gameContainerShaping, registerGameContainers } from './game-container';
+export { gameContainerMutator, registerGameContainers } from './game-container';
 export { registerGameMetrics } from './metrics';
-export { gamePodShaping, giveWayToOpsStates } from './pod-mutator';
+export { gamePodMutator, prioritiseOpsStateChanges } from './pod-mutator';
 
 /** Keeps one GameServer for each game pod, and syncs the two in both directions. */
 export function registerGameServers(manager: Manager, options: GameServerOptions): void {
@@ -36,7 +36,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
     reconcile: (key) => reconcile(key, context),
   });
   caches.servers.onChange((now, before, key) => {
-    if (specEdited(now, before)) limiter.giveWay();
+    if (specEdited(now, before)) limiter.throttleBulkWork();
     if (now || !before) return;
     if (allocationOn(before)) context.deleted.set(key, before);
     context.warned.delete(before.metadata.uid);
@@ -68,7 +68,7 @@ function reportScaledServers(caches: ServerCaches, enqueue: (key: string) => voi
     const { namespace, name } = now.metadata;
     const [ids, earlier] = [idsOf(now.spec).running, idsOf(before.spec).running];
     for (const id of ids.minus(earlier).union(earlier.minus(ids))) {
-      const key = keyOf({ namespace, name: memberName(name, id) });
+      const key = keyOf({ namespace, name: serverNameOf(name, id) });
       if (caches.servers.get(key)) enqueue(key);
     }
   };

@@ -1,9 +1,9 @@
+import { type GameServer, GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
 import type { Stored } from '../../api/kubernetes/object';
-import { priorityOf } from '../game-server-set/policy/removal-order';
 import type { Manager } from '../../runtime/manager';
+import { priorityOf } from '../game-server-set/policy/removal-order';
 
 const SET_COUNTS = {
   current: 'currentReplicas',

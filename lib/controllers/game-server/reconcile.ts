@@ -1,27 +1,27 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { allocationOn } from '../../api/allocation';
-import { Pods } from '../../api/kubernetes/resources';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import type { GameServerSet } from '../../api/game-server-set/schema';
-import { hasMatchEnded } from '../../api/allocation/match';
-import { idOf } from '../../api/kubernetes/names';
-import { changesTo, mergePatches, type MetadataPatch } from '../../api/kubernetes/metadata-patch';
-import { controllerOf, isControlledBy, setKeyOf } from '../../api/kubernetes/ownership';
-import { isProtected, PROTECTION_FINALIZER } from '../../api/protection';
-import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
-import { keepsAddress } from '../../network/network-spec';
-import { newServer, ownerOf, placementPatch } from './policy/new-server';
-import { countOverdueAtMs } from '../protection/policy/occupancy';
-import { decideReclaim } from './policy/reclaim';
-import { runningIdsOf } from '../game-server-set/policy/scaling';
-import { conditionEvents } from './policy/server-events';
-import { networkDeadlineMs, serverStatusOf, deferStatusUntilMs } from './policy/server-status';
-import { templateMarks } from './policy/template-metadata';
-import type { Next } from '../../runtime/queue';
-import type { GameServerContext } from './context';
-import { syncPod } from './sync-pod';
 import { randomUUID } from 'node:crypto';
-import { bindingOf, endNews, endOf, type Hosting, isOrphaned } from '../allocation/policy/match';
+import { allocationOn } from '../../api/allocation';
+import { hasMatchEnded } from '../../api/allocation/match';
+import { type GameServer, GameServers } from '../../api/game-server';
+import type { GameServerSet } from '../../api/game-server-set';
+import { changesTo, mergePatches, type MetadataPatch } from '../../api/kubernetes/metadata-patch';
+import { idOf } from '../../api/kubernetes/names';
+import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
+import { controllerOf, isControlledBy, setKeyOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
+import { isProtected, PROTECTION_FINALIZER } from '../../api/protection';
+import { keepsAddress } from '../../network/network-spec';
+import type { Next } from '../../runtime/queue';
+import { bindAllocationPatch, endAllocationPatch, hasOrphanedAllocation, type MatchContext, matchEndEvent } from '../allocation/policy/match';
+import { runningIdsOf } from '../game-server-set/policy/scaling';
+import { countOverdueAtMs } from '../protection/policy/occupancy';
+import type { GameServerContext } from './context';
+import { newServer, ownerOf, placementPatch } from './policy/new-server';
+import { decideReclaim } from './policy/reclaim';
+import { conditionEvents } from './policy/server-events';
+import { deferStatusUntilMs, networkDeadlineMs, serverStatusOf } from './policy/server-status';
+import { templateMetadataPatch } from './policy/template-metadata';
+import { syncPod } from './sync-pod';
 
 type StoredSet = Stored<GameServerSet>;
 type Server = Stored<GameServer>;
@@ -131,7 +131,7 @@ async function syncMetadata(
   reclaimPatch: MetadataPatch | undefined,
   { kube }: GameServerContext,
 ): Promise<Server> {
-  const fromTemplate = templateMarks(set.spec.gameServerTemplate?.metadata, server.metadata);
+  const fromTemplate = templateMetadataPatch(set.spec.gameServerTemplate?.metadata, server.metadata);
   const metadataPatch = changesTo(
     server.metadata,
     mergePatches(fromTemplate, placementPatch(set, pod, server), reclaimPatch),
@@ -150,19 +150,19 @@ async function syncMetadata(
 
 /** Ends an allocation whose game is gone, or binds it to its pod. Returns undefined if the pod cache is stale. */
 async function followMatch(
-  hosting: Hosting & { server: Server },
+  hosting: MatchContext & { server: Server },
   context: GameServerContext,
 ): Promise<Server | undefined> {
   const { kube, clock, events } = context;
   const { spec, server, pod } = hosting;
-  if (!isOrphaned(hosting)) {
-    const patch = bindingOf(hosting, randomUUID(), clock.now());
+  if (!hasOrphanedAllocation(hosting)) {
+    const patch = bindAllocationPatch(hosting, randomUUID(), clock.now());
     return patch ? kube.patchIfUnchanged(GameServers, server, patch) : server;
   }
   const isHostKnown = pod?.metadata.uid === allocationOn(server)?.host;
-  if (!isHostKnown && !isOrphaned({ server, pod: await kube.get(Pods, server.metadata) })) return undefined;
-  const ended = await kube.patchIfUnchanged(GameServers, server, endOf(server, spec.gameServerTemplate?.metadata));
-  const { type, reason, message } = endNews(hosting);
+  if (!isHostKnown && !hasOrphanedAllocation({ server, pod: await kube.get(Pods, server.metadata) })) return undefined;
+  const ended = await kube.patchIfUnchanged(GameServers, server, endAllocationPatch(server, spec.gameServerTemplate?.metadata));
+  const { type, reason, message } = matchEndEvent(hosting);
   events[type](GameServers, server, reason, message);
   return ended;
 }

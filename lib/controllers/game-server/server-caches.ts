@@ -1,19 +1,19 @@
 import type { Node, PersistentVolume, PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
-import type { Condition } from '../../api/kubernetes/conditions';
-import { Claims, Nodes, Pods, Volumes } from '../../api/kubernetes/resources';
+import { type GameServer, GameServers } from '../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
+import type { Condition } from '../../api/kubernetes/conditions';
+import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import { nodeNameOf } from '../../api/kubernetes/pods';
-import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
-import { nodeNormal, podNormal, volumesNormal } from './policy/health';
-import { isBeingEmptied } from '../protection/policy/protection';
+import { Claims, Nodes, Pods, Volumes } from '../../api/kubernetes/resources';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
+import { changed, type ControllerBuilder } from '../../runtime/builder';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
-import { changed, type ControllerBuilder } from '../../runtime/builder';
+import { isNodeDraining } from '../protection/policy/protection';
+import { nodeNormal, podNormal, volumesNormal } from './policy/health';
 
 type Slim<T> = T & { metadata: Ref };
 
@@ -29,7 +29,7 @@ function slimNode(node: Stored<Node>): Slim<Node> {
     reason,
     message,
   }));
-  return { metadata: { name }, spec: { unschedulable: isBeingEmptied(node) }, status: { conditions } };
+  return { metadata: { name }, spec: { unschedulable: isNodeDraining(node) }, status: { conditions } };
 }
 
 function slimClaim({

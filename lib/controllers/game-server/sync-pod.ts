@@ -1,26 +1,26 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn } from '../../api/allocation';
-import { type Cause, findCondition } from '../../api/kubernetes/conditions';
-import { Pods } from '../../api/kubernetes/resources';
-import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import type { GameServerSet } from '../../api/game-server-set/schema';
 import { MATCH_ANNOTATION, matchOn } from '../../api/allocation/match';
+import { type GameServer, GameServers } from '../../api/game-server';
+import type { GameServerSet } from '../../api/game-server-set';
+import { Label } from '../../api/game-server/keys';
+import { type Cause, findCondition } from '../../api/kubernetes/conditions';
 import type { MetadataPatch } from '../../api/kubernetes/metadata-patch';
-import { isProtected, PROTECTED_LABEL, protectionOf } from '../../api/protection';
+import { changesTo, mergePatches, patchedMetadata } from '../../api/kubernetes/metadata-patch';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { Pods } from '../../api/kubernetes/resources';
+import { isProtected, PROTECTED_LABEL, protectionOf } from '../../api/protection';
+import { hasCode } from '../../runtime/kube/error';
+import { clearManagedFields } from '../../runtime/kube/field-tracking';
 import { isOnTrial } from '../allocation/policy/idle';
-import { matchMarks } from '../allocation/policy/match';
-import { changesTo, patchedMetadata, mergePatches } from '../../api/kubernetes/metadata-patch';
+import { matchMetadataPatch } from '../allocation/policy/match';
 import { isOccupied } from '../protection/policy/occupancy';
+import { onlyReportsIdle, protectionPatch } from '../protection/policy/protection';
+import type { GameServerContext } from './context';
 import { overriddenImages, pinnedImagesPatch } from './policy/overrides';
-import { serverMarks, statePatch, invalidLabelValues } from './policy/pod-marks';
-import { onlyReportsIdle, protectionMarks } from '../protection/policy/protection';
+import { invalidLabelValues, podPatchFromServer, statePatch } from './policy/pod-metadata';
 import { drainEvents, labelEvents } from './policy/server-events';
 import { stateOf } from './policy/state';
-import { hasCode } from '../../runtime/kube/error';
-import { untracked } from '../../runtime/kube/field-tracking';
-import type { GameServerContext } from './context';
 
 interface PodSyncInput {
   readonly set: Stored<GameServerSet>;
@@ -55,9 +55,9 @@ export async function syncPod(
         pod.spec?.containers.some((container) => container.name === name && container.image !== image),
       );
   const onTrial = isOnTrial(pod, context.caches.workloads.get(keyOf(set.metadata)));
-  const match = pod.metadata.deletionTimestamp ? undefined : matchMarks({ spec: set.spec, server, pod, onTrial });
+  const match = pod.metadata.deletionTimestamp ? undefined : matchMetadataPatch({ spec: set.spec, server, pod, onTrial });
   const fromServer = mergePatches(
-    serverMarks(server, pod.metadata, template?.metadata, nowMs),
+    podPatchFromServer(server, pod.metadata, template?.metadata, nowMs),
     pinnedImagesPatch(images),
     match,
   );
@@ -104,7 +104,7 @@ export async function syncPod(
     return 'deferred';
   const resourceVersion = removesProtection ? pod.metadata.resourceVersion : undefined;
   const isNew = pod.metadata.labels?.[Label.state] === 'Creating';
-  const tracking = isNew ? untracked(pod.metadata) : {};
+  const tracking = isNew ? clearManagedFields(pod.metadata) : {};
   // Every server makes this write once the kubelet has finished with its pod. An update costs the API server less than a patch.
   const writeMetadata = (changes: MetadataPatch): Promise<Stored<Pod>> =>
     isNew && stateOf(pod) === 'Ready'
@@ -138,7 +138,7 @@ function protectionPatchOf(
   if (pod.metadata.deletionTimestamp) return {};
   const { gameServerTemplate } = set.spec;
   const nodeIsBeingEmptied = caches.isOnNodeBeingEmptied(pod);
-  return protectionMarks({
+  return protectionPatch({
     protection: protectionOf(set.spec),
     server,
     pod,

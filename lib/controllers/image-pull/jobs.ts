@@ -1,17 +1,17 @@
-import { formatFieldError } from '../../support/field-error';
 import { type ImagePullJob, ImagePullJobs } from '../../api/image-pull/image-pull-job';
 import { NodeImages } from '../../api/image-pull/node-image';
-import { isActive } from '../../api/kubernetes/pods';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { isActive } from '../../api/kubernetes/pods';
 import { matchesSelector } from '../../api/kubernetes/selector';
 import { storedErrorsOf } from '../../api/schema/validate';
-import { deadlineMs, invalidJobStatus, planJob } from './policy/job-plan';
-import { withJob } from './policy/node-image';
 import { changed } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
-import { at } from '../../runtime/next';
-import type { NodeView } from '../../runtime/node-view';
+import type { NodeCaches } from '../../runtime/node-caches';
 import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
+import { formatFieldError } from '../../support/field-error';
+import { deadlineMs, invalidJobStatus, planJob } from './policy/job-plan';
+import { withJob } from './policy/node-image';
 import { REREAD_MS, SecretCopies } from './secret-copies';
 
 type Job = Stored<ImagePullJob>;
@@ -19,7 +19,7 @@ type Job = Stored<ImagePullJob>;
 /** A reconcile reads every NodeImage, so changes within this time share one reconcile. */
 const COALESCE_MS = 200;
 
-export function registerJobs(manager: Manager, { pods }: NodeView): void {
+export function registerJobs(manager: Manager, { pods }: NodeCaches): void {
   const { kube, clock } = manager;
   const events = manager.events('imagepulljob-controller');
   const jobs = manager.watch(ImagePullJobs);
@@ -41,7 +41,7 @@ export function registerJobs(manager: Manager, { pods }: NodeView): void {
 
   async function reconcile(key: string): Promise<Next> {
     const job = jobs.get(key);
-    await pods.need('pull jobs', withPodSelector.keys());
+    await pods.watchNamespaces('pull jobs', withPodSelector.keys());
     if (!job || job !== jobs.get(key) || job.metadata.deletionTimestamp) return { on: 'change' };
     if (job.status?.completionTime && (job.status.observedGeneration ?? Infinity) < (job.metadata.generation ?? 0)) {
       // An edit restarts a completed job. Otherwise its conditions would describe the old spec.
@@ -70,19 +70,19 @@ export function registerJobs(manager: Manager, { pods }: NodeView): void {
       events.warning(ImagePullJobs, job, 'PullSecretMissing', message);
     }
     const rereadMs = references.length > 0 ? nowMs + REREAD_MS : Infinity;
-    return at(Math.min(deadlineMs(job, status.startTime ?? ''), rereadMs), clock);
+    return requeueAt(Math.min(deadlineMs(job, status.startTime ?? ''), rereadMs), clock);
   }
 
   function nodesOfPods({ metadata: { namespace = '' }, spec: { podSelector } }: Job): Set<string> {
     const selected = podSelector
-      ? pods.in(namespace).filter((pod) => matchesSelector(podSelector, pod.metadata.labels))
+      ? pods.inNamespace(namespace).filter((pod) => matchesSelector(podSelector, pod.metadata.labels))
       : [];
     return new Set(selected.filter(isActive).flatMap(({ spec }) => spec?.nodeName ?? []));
   }
 
   async function expire({ metadata, spec }: Job, completionTime: string): Promise<Next> {
     const dueMs = Date.parse(completionTime) + (spec.completionPolicy?.ttlSecondsAfterFinished ?? Infinity) * 1000;
-    if (clock.now() < dueMs) return at(dueMs, clock);
+    if (clock.now() < dueMs) return requeueAt(dueMs, clock);
     await kube.delete(ImagePullJobs, metadata, { uid: metadata.uid });
     return { on: 'change' };
   }

@@ -1,18 +1,18 @@
-import { sameJson } from '../../support/equality';
+import { nodeImageStatusOf, pullsOn } from '../../api/image-pull';
 import { type ImagePullJob, ImagePullJobs } from '../../api/image-pull/image-pull-job';
 import { NodeImages } from '../../api/image-pull/node-image';
-import { nodeImageStatusOf, pullsOn } from '../../api/image-pull';
-import { pruneNodeImage } from './policy/node-image';
 import { changed } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
-import { at } from '../../runtime/next';
-import type { NodeView } from '../../runtime/node-view';
+import type { NodeCaches } from '../../runtime/node-caches';
 import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
+import { sameJson } from '../../support/equality';
+import { pruneNodeImage } from './policy/node-image';
 
 /** A NodeImage with this label is kept even though it has no node. */
 const FAKE_NODE_IMAGE_LABEL = 'apps.kruise.io/fake-nodeimage';
 
-export function registerNodeImages(manager: Manager, { nodes, daemons }: NodeView): void {
+export function registerNodeImages(manager: Manager, { nodes, daemons }: NodeCaches): void {
   const { kube, clock } = manager;
   const jobs = manager.watch(ImagePullJobs);
   const nodeImages = manager.watch(NodeImages);
@@ -51,6 +51,6 @@ export function registerNodeImages(manager: Manager, { nodes, daemons }: NodeVie
       ? found
       : await kube.replace(NodeImages, { ...found, metadata: { ...found.metadata, labels }, spec });
     if (timedOut) await kube.writeStatus(NodeImages, nodeImage, nodeImageStatusOf(pulls));
-    return at(nextMs, clock);
+    return requeueAt(nextMs, clock);
   }
 }

@@ -1,16 +1,16 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
-import { findCondition } from '../../api/kubernetes/conditions';
-import { Revisions } from '../../api/kubernetes/resources';
 import { Label } from '../../api/game-server/keys';
 import { type ImagePullJob, ImagePullJobs } from '../../api/image-pull/image-pull-job';
 import { NodeImages } from '../../api/image-pull/node-image';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { findCondition } from '../../api/kubernetes/conditions';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
-import { PreDownloadLabel, preDownloadJobs } from './policy/pre-download';
+import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { Revisions } from '../../api/kubernetes/resources';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import { messageOf } from '../../runtime/log';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { preDownloadJobs, PreDownloadLabel } from './policy/pre-download';
 
 function setOf(object: Stored<KubeObject>): string | undefined {
   const owner = controllerOf(object);

@@ -1,15 +1,15 @@
-import { createHash } from 'node:crypto';
 import type { Secret } from 'kubernetes-types/core/v1';
-import { Secrets } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
+import { createHash } from 'node:crypto';
+import { CopyAnnotation } from '../../api/image-pull';
 import type { ImagePullJob } from '../../api/image-pull/image-pull-job';
 import { isDnsSubdomain } from '../../api/kubernetes/names';
-import { CopyAnnotation } from '../../api/image-pull';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
-import type { SecretReference } from './policy/node-image';
+import { Secrets } from '../../api/kubernetes/resources';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
+import { sameJson } from '../../support/equality';
+import type { SecretReference } from './policy/node-image';
 
 type Job = Stored<ImagePullJob>;
 

@@ -1,15 +1,15 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { sameJson } from '../../support/equality';
-import type { GameServerSet } from '../../api/game-server-set/schema';
-import type { Networks } from '../../api/network/view';
-import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
-import { isAnchored } from '../../api/protection';
+import type { GameServerSet } from '../../api/game-server-set';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
+import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
+import type { Networks } from '../../api/network/view';
+import { isOwnedByNamespace } from '../../api/protection';
 import type { ProviderConfig } from '../../network/config';
 import type { ServerNetworkPlan } from '../../network/server-plan';
 import { viewFrom } from '../../network/view';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
+import { sameJson } from '../../support/equality';
 import { ClusterView } from './cluster-view';
 import { ServerNetworks } from './servers';
 import { registerServiceHolds } from './service-holds';
@@ -17,7 +17,7 @@ import { SetNetworks } from './sets';
 import { registerStableServices } from './stable-services';
 import { registerWarnings } from './warnings';
 
-export { registerNetworkShaping } from './pod-mutator';
+export { registerNetworkMutator } from './pod-mutator';
 
 export interface NetworkControllerOptions {
   /** Pods of game servers. */
@@ -75,5 +75,5 @@ function networkInputsOf(set: Stored<GameServerSet> | undefined): unknown {
 }
 
 function ownersOf(workload: Stored<KubeObject>): string {
-  return `${workload.metadata.uid} ${controllerOf(workload)?.uid} ${isAnchored(workload)}`;
+  return `${workload.metadata.uid} ${controllerOf(workload)?.uid} ${isOwnedByNamespace(workload)}`;
 }

@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Pods } from '../../api/kubernetes/resources';
-import { controllerOf } from '../../api/kubernetes/ownership';
 import { refOf, type Stored } from '../../api/kubernetes/object';
+import { controllerOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
 import type { OwnedObject } from '../../network/server-plan';
 import type { Manager } from '../../runtime/manager';
 

@@ -1,19 +1,19 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import { Nodes, Pods } from '../../api/kubernetes/resources';
-import { formatFieldError } from '../../support/field-error';
 import { Label } from '../../api/game-server/keys';
-import { type PodMutator, PodMutationError } from '../../api/pod-template/mutator';
-import { isActive } from '../../api/kubernetes/pods';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { isActive } from '../../api/kubernetes/pods';
+import { Nodes, Pods } from '../../api/kubernetes/resources';
+import { PodMutationError, type PodMutator } from '../../api/pod-template/mutator';
 import { describeRange, type ProviderConfig } from '../../network/config';
-import { isBlockedByPorts, planRedraw } from '../../network/host-ports/unschedulable';
 import { isEligible } from '../../network/host-ports/eligibility';
 import { HostPortIndex, type HostPortUsage, usageOf } from '../../network/host-ports/port-index';
+import { isBlockedByPorts, planRedraw } from '../../network/host-ports/unschedulable';
 import { isValidNetwork } from '../../network/network-spec';
 import { NetworkReader, serverOf } from '../../network/server';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { formatFieldError } from '../../support/field-error';
 
 /** How often a pod that is unschedulable because of its host ports is checked. The scheduler gets this long first. */
 const RECHECK_MS = 2000;
@@ -36,7 +36,7 @@ function placementOnly({ metadata: { name, labels }, spec }: Stored<Node>): Node
 }
 
 /** The pod mutator that adds what a network type needs at creation: host ports, readiness gates, vendor annotations. */
-export function registerNetworkShaping(manager: Manager, { config }: { config: ProviderConfig }): PodMutator {
+export function registerNetworkMutator(manager: Manager, { config }: { config: ProviderConfig }): PodMutator {
   const reader = new NetworkReader(config.providers);
   const hostPorts = new HostPorts(manager, config);
   return {

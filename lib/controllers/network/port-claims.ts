@@ -1,8 +1,8 @@
-import { type PortClaim, PortClaims } from '../../api/network/port-claim';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
-import { type AssignedPort, type PortOccupancy, portKey, sameAssignedPort } from '../../network/allocator';
-import { portClaimFor, portsInUse } from '../../network/port-claims';
+import { type PortClaim, PortClaims } from '../../api/network/port-claim';
+import { type AssignedPort, portKey, type PortOccupancy, sameAssignedPort } from '../../network/allocator';
 import type { ExistingObject } from '../../network/objects';
+import { portClaimFor, portsInUse } from '../../network/port-claims';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';

@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { isTrue } from '../../api/kubernetes/conditions';
-import { keeperOf } from '../../api/game-server-set/keeper';
+import { workloadOwnerOf } from '../../api/game-server-set/workload-owner';
 import { Annotation, Label } from '../../api/game-server/keys';
-import { setKeyOf } from '../../api/kubernetes/ownership';
+import { isTrue } from '../../api/kubernetes/conditions';
 import { keyOf, type KubeObject, refOf, type Stored } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { PortClaim } from '../../api/network/port-claim';
 import { portsInUse } from '../../network/port-claims';
 import type { NetworkPending } from '../../network/provider';
@@ -13,8 +13,8 @@ import type { Manager } from '../../runtime/manager';
 import type { Next, Queue } from '../../runtime/queue';
 import { type ClusterView, serverKeyOf } from './cluster-view';
 import { Dependencies } from './dependencies';
-import { holderOf, PortClaimIndex } from './port-claims';
 import { OrphanCollector } from './orphans';
+import { holderOf, PortClaimIndex } from './port-claims';
 import { applyWrites } from './writes';
 
 /** Port claims are normally released on watch events. This periodic retry covers a missed event. */
@@ -77,7 +77,7 @@ export class ServerNetworks {
       ...cluster.lookupIn(refOf(key).namespace, onRead),
       pod,
       set: pod && cluster.setOf(pod),
-      workloadOwner: pod && keeperOf(cluster.workloads.get(setKeyOf(pod) ?? '')),
+      workloadOwner: pod && workloadOwnerOf(cluster.workloads.get(setKeyOf(pod) ?? '')),
       node: cluster.nodes.get(pod?.spec?.nodeName ?? ''),
       owned: cluster.ownedBy(key),
       claimed: portClaims.claimedBy(key),

@@ -1,27 +1,27 @@
 import type { Service } from 'kubernetes-types/core/v1';
 import type { EndpointSlice } from 'kubernetes-types/discovery/v1';
-import { EndpointSlices, Services } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
-import { keeperOf } from '../../api/game-server-set/keeper';
-import { GameServerSets } from '../../api/game-server-set/schema';
+import { GameServerSets } from '../../api/game-server-set';
+import { workloadOwnerOf } from '../../api/game-server-set/workload-owner';
+import { changesTo } from '../../api/kubernetes/metadata-patch';
+import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import { setKeyOf } from '../../api/kubernetes/ownership';
+import { EndpointSlices, Services } from '../../api/kubernetes/resources';
 import { SERVICE_WEBHOOK } from '../../api/platform/game-manager';
 import { HELD_LABEL } from '../../api/protection';
-import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import { heldSlicesOf, SERVICE_NAME_LABEL, SLICE_MANAGER } from '../../network/held-endpoints';
 import {
-  DELETE_AT_ANNOTATION,
-  deletionNotice,
-  deletionRefusal,
-  heldUntilMs,
-  holdOf,
-  setServedBy,
-  type ServedSet,
+    DELETE_AT_ANNOTATION,
+    deletionNotice,
+    deletionRefusal,
+    heldUntilMs,
+    holdOf,
+    type ServedSet,
+    setServedBy,
 } from '../../network/service-hold';
 import { isStableService } from '../../network/stable-service';
-import { changesTo } from '../../api/kubernetes/metadata-patch';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
 import type { ClusterView } from './cluster-view';
 
 function serviceKeyOf({ metadata }: KubeObject): string {
@@ -40,7 +40,7 @@ export function registerServiceHolds(manager: Manager, cluster: ClusterView): vo
     return {
       set: cluster.sets.get(key),
       pods: cluster.podsOfSet.get(key),
-      workloadOwner: keeperOf(cluster.workloads.get(key)),
+      workloadOwner: workloadOwnerOf(cluster.workloads.get(key)),
     };
   };
   manager.admit<Service>(SERVICE_WEBHOOK, ({ object }) => {

@@ -1,14 +1,14 @@
-import { sameJson } from '../../support/equality';
-import { keeperOf } from '../../api/game-server-set/keeper';
-import type { GameServerSet } from '../../api/game-server-set/schema';
-import { setKeyOf } from '../../api/kubernetes/ownership';
+import type { GameServerSet } from '../../api/game-server-set';
+import { workloadOwnerOf } from '../../api/game-server-set/workload-owner';
 import type { Stored } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { NetworkPending } from '../../network/provider';
 import { providerOf } from '../../network/providers';
 import { planSet } from '../../network/set-plan';
 import { changed } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
 import type { ClusterView } from './cluster-view';
 import { Dependencies } from './dependencies';
 import { inputsOf } from './servers';
@@ -42,7 +42,7 @@ export class SetNetworks {
       })
       .watches(cluster.workloads, (_, key) => ifSharing(key), {
         delayMs,
-        when: changed((workload) => keeperOf(workload)?.uid),
+        when: changed((workload) => workloadOwnerOf(workload)?.uid),
       })
       .watches(cluster.pods, setKeyOf, {
         delayMs,
@@ -68,7 +68,7 @@ export class SetNetworks {
     const plan = planSet({
       ...lookup,
       set,
-      workloadOwner: keeperOf(cluster.workloads.get(key)),
+      workloadOwner: workloadOwnerOf(cluster.workloads.get(key)),
       pods: cluster.podsOfSet.get(key),
       reader: cluster.reader,
       labelled: (resource, label) =>

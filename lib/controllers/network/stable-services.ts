@@ -1,8 +1,8 @@
 import type { Service } from 'kubernetes-types/core/v1';
-import { Services } from '../../api/kubernetes/resources';
-import { memberName } from '../../api/kubernetes/names';
-import { setKeyOf } from '../../api/kubernetes/ownership';
+import { serverNameOf } from '../../api/kubernetes/names';
 import type { Stored } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Services } from '../../api/kubernetes/resources';
 import { isStableService, retargetingOf } from '../../network/stable-service';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
@@ -27,7 +27,7 @@ export function registerStableServices(manager: Manager, cluster: ClusterView): 
   async function reconcile(key: string): Promise<Next> {
     const [service, set] = [stableService(key), cluster.sets.get(key)];
     if (!service || !set) return { on: 'change' };
-    const pod = cluster.pods.get(memberName(key, 0));
+    const pod = cluster.pods.get(serverNameOf(key, 0));
     const patch = retargetingOf(service, set, pod);
     if (patch) await manager.kube.patchIfUnchanged(Services, service, patch);
     return { on: 'change' };

@@ -1,6 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { GameServers } from '../../api/game-server';
 import { Annotation, Label } from '../../api/game-server/keys';
-import { GameServers } from '../../api/game-server/schema';
 import type { Stored } from '../../api/kubernetes/object';
 import { providerOf } from '../../network/providers';
 import type { Cache } from '../../runtime/cache/watcher';

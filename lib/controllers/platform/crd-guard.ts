@@ -1,12 +1,12 @@
+import type { KubeObject, StoredMeta } from '../../api/kubernetes/object';
 import { ValidatingWebhooks } from '../../api/kubernetes/resources';
-import { Crds } from '../../api/schema/crd';
 import { crdRefusal, sharedRefusal } from '../../api/platform/crd-guard';
-import type { Kind } from '../../api/schema/kind';
 import { rivalsIn } from '../../api/platform/placement';
 import { isForeign, RIVALS } from '../../api/platform/rivals';
-import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
-import type { KubeObject, StoredMeta } from '../../api/kubernetes/object';
 import { type Shared, sharedWith, unsharedKinds } from '../../api/platform/shared-objects';
+import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
+import { Crds } from '../../api/schema/crd';
+import type { Kind } from '../../api/schema/kind';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 import { type StandDown, watchRivals } from '../../runtime/stand-down';
@@ -23,8 +23,8 @@ export function registerCrdGuard(manager: Manager, standDown: StandDown): void {
   const { mode } = manager.kube;
   const queue = manager.control({ name: 'crd-guard', reconcile });
   // Standing down pauses the queue above, so a separate task maintains the guard during that time.
-  const wakeStoodDown = standDown.keep('crd-guard-stood-down', async () => {
-    if (standDown.isForeign) await syncCrdGuard(manager.unfenced, shared());
+  const wakeStoodDown = standDown.runOnEveryReplica('crd-guard-stood-down', async () => {
+    if (standDown.isForeign) await syncCrdGuard(manager.kubeWithoutLease, shared());
   });
   const recheck = (): void => {
     queue.add(CRD_GUARD);
@@ -37,7 +37,7 @@ export function registerCrdGuard(manager: Manager, standDown: StandDown): void {
   recheck();
 
   const refusalIfInUse = (crd: KubeObject): Promise<string | undefined> =>
-    readSamples(manager.unfenced, shared()).then(
+    readSamples(manager.kubeWithoutLease, shared()).then(
       (samples) => crdRefusal(crd.metadata?.name, samples, mode),
       // Refuse and do not throw, because the webhook fails open. The read fails while the platform's RBAC is being
       // deleted.

@@ -1,6 +1,6 @@
 import type { DaemonSet } from 'kubernetes-types/apps/v1';
-import { INLINE_CODE_LABEL } from '../../api/platform/controller-code';
 import { ConfigMaps, DaemonSets, Deployments, ReplicaSets, Revisions } from '../../api/kubernetes/resources';
+import { INLINE_CODE_LABEL } from '../../api/platform/controller-code';
 import type { Kube } from '../../runtime/kube/client';
 import type { Manager } from '../../runtime/manager';
 import { GRACE_MS, unusedCode } from './policy/inline-code';

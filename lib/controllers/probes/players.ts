@@ -1,16 +1,16 @@
-import { Pods } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
+import { GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { setKeyOf } from '../../api/kubernetes/ownership';
-import { PLAYERS_ANNOTATION } from '../../api/probes/annotations';
 import { keyOf } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
+import { PLAYERS_ANNOTATION } from '../../api/probes/annotations';
+import type { Manager } from '../../runtime/manager';
+import { watchDaemons } from '../../runtime/node-caches';
+import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
 import { playersOf } from './policy/players';
 import { isServerOf } from './policy/server-pod';
-import type { Manager } from '../../runtime/manager';
-import { watchDaemons } from '../../runtime/node-view';
-import type { Next } from '../../runtime/queue';
 
 const SERVER_METRICS = [
   ['count', 'shardkit_gameserver_players', 'Players on a server. Absent while unknown.'],

@@ -1,16 +1,16 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { sameJson } from '../../support/equality';
-import { formatFieldError } from '../../support/field-error';
+import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { type NodePodProbe, NodePodProbes, type StartFailure } from '../../api/probes/node-pod-probe';
 import { type PodProbeMarker, PodProbeMarkers } from '../../api/probes/pod-probe-marker';
-import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { storedErrorsOf } from '../../api/schema/validate';
-import { markerStatusOf } from './policy/marker-status';
-import { isMatched, probeEntryOf } from './policy/node-pod-probe';
 import { changed, type Predicate } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
-import type { NodeView } from '../../runtime/node-view';
+import type { NodeCaches } from '../../runtime/node-caches';
 import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
+import { formatFieldError } from '../../support/field-error';
+import { markerStatusOf } from './policy/marker-status';
+import { isMatched, probeEntryOf } from './policy/node-pod-probe';
 
 /** Pods that start within this time share one write of their node's NodePodProbe. */
 const LIST_COALESCE_MS = 250;
@@ -36,7 +36,7 @@ function withoutVerdicts({ metadata, spec, status }: Stored<NodePodProbe>): Stor
 }
 
 /** Derives each node's NodePodProbe from the PodProbeMarkers and the pods, and writes each marker's status. */
-export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }: NodeView): void {
+export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }: NodeCaches): void {
   const { kube, clock } = manager;
   const markers = manager.watch(PodProbeMarkers, { transform: withValidationError });
   const lists = manager.watch(NodePodProbes, { transform: withoutVerdicts });
@@ -53,7 +53,7 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
       : [];
   const nodesUsedBy = (namespace = ''): (string | undefined)[] => [
     ...listsByNamespace.get(namespace).map(({ metadata }) => metadata.name),
-    ...pods.in(namespace).map(({ spec }) => spec?.nodeName),
+    ...pods.inNamespace(namespace).map(({ spec }) => spec?.nodeName),
   ];
   const markerChanged: Predicate<ValidatedMarker> = changed(({ marker: { metadata } }) => [
     metadata.uid,
@@ -87,14 +87,14 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
   async function writeList(name: string): Promise<Next> {
     // Wait for the pod cache. A list made from a partial cache would stop probes, and restarting them would repeat
     // their verdicts.
-    await pods.need('probe markers', valid.keys());
+    await pods.watchNamespaces('probe markers', valid.keys());
     const list = lists.get(name);
     if (!nodes.get(name)) {
       if (list) await kube.delete(NodePodProbes, list.metadata, { uid: list.metadata.uid });
       return { on: 'change' };
     }
     const podProbes = pods
-      .under(name)
+      .byIndexKey(name)
       .sort((a, b) => (keyOf(a.metadata) < keyOf(b.metadata) ? -1 : 1))
       .flatMap((pod) => probeEntryOf(pod, markersIn(pod.metadata.namespace)).entry ?? []);
     if (!list) {
@@ -106,11 +106,11 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
   }
 
   async function writeStatus(key: string): Promise<Next> {
-    await pods.need('probe markers', valid.keys());
+    await pods.watchNamespaces('probe markers', valid.keys());
     const { marker, error } = markers.get(key) ?? {};
     if (!marker || marker.metadata.deletionTimestamp) return { on: 'change' };
     const { namespace = '' } = marker.metadata;
-    const observed = { marker, error, markers: markersIn(namespace), pods: pods.in(namespace), nowMs: clock.now() };
+    const observed = { marker, error, markers: markersIn(namespace), pods: pods.inNamespace(namespace), nowMs: clock.now() };
     await kube.writeStatus(
       PodProbeMarkers,
       marker,

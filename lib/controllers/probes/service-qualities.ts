@@ -1,16 +1,16 @@
-import { Pods } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
+import { type GameServer, GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { setKeyOf } from '../../api/kubernetes/ownership';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
+import type { Manager } from '../../runtime/manager';
+import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
 import { type ActionInputs, planActions } from './policy/actions';
 import { qualitiesOf } from './policy/marker';
 import { qualityConditionsOf } from './policy/record';
 import { isServerOf } from './policy/server-pod';
-import type { Manager } from '../../runtime/manager';
-import type { Next } from '../../runtime/queue';
 
 /** Runs the actions of service qualities, once for each change of a verdict. */
 export function registerServiceQualities(manager: Manager): void {

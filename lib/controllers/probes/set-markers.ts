@@ -1,14 +1,14 @@
-import { digestOf, sameJson } from '../../support/equality';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
-import { StatefulSets } from '../../api/stateful-set/schema';
+import { GameServerSets } from '../../api/game-server-set';
+import { withWorkloadOwner, workloadOwnerOf } from '../../api/game-server-set/workload-owner';
 import { controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
-import { isAnchored } from '../../api/protection';
-import { keeperOf, withKeeper } from '../../api/game-server-set/keeper';
-import { markerSpecOf } from './policy/marker';
+import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
+import { isOwnedByNamespace } from '../../api/protection';
+import { StatefulSets } from '../../api/stateful-set';
 import { generationChanged } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { digestOf, sameJson } from '../../support/equality';
+import { markerSpecOf } from './policy/marker';
 
 const HASH_ANNOTATION = 'game.kruise.io/ppm-hash';
 
@@ -24,7 +24,7 @@ export function registerSetMarkers(manager: Manager): void {
     .for(sets, { when: (now, before) => now !== undefined && generationChanged(now, before) })
     .for(workloads, {
       when: (now, before) =>
-        now !== undefined && isAnchored(now) && !(before?.metadata.uid === now.metadata.uid && isAnchored(before)),
+        now !== undefined && isOwnedByNamespace(now) && !(before?.metadata.uid === now.metadata.uid && isOwnedByNamespace(before)),
     })
     .for(markers);
 
@@ -34,9 +34,9 @@ export function registerSetMarkers(manager: Manager): void {
     if (!set || set.metadata.deletionTimestamp || (marker && !isControlledBy(marker, set))) return { on: 'change' };
     const spec = markerSpecOf(set);
     const { name, namespace } = set.metadata;
-    const keeper = keeperOf(workloads.get(key));
+    const workloadOwner = workloadOwnerOf(workloads.get(key));
     const owners = marker?.metadata.ownerReferences ?? [controllerReference(GameServerSets, set)];
-    const ownerReferences = withKeeper(owners, keeper);
+    const ownerReferences = withWorkloadOwner(owners, workloadOwner);
     if (!spec) {
       if (marker) await kube.delete(PodProbeMarkers, marker.metadata, { uid: marker.metadata.uid });
     } else if (!marker) {

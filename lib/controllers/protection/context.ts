@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import type { Ref, Stored } from '../../api/kubernetes/object';
-import type { StatefulSet } from '../../api/stateful-set/schema';
+import type { StatefulSet } from '../../api/stateful-set';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Kube } from '../../runtime/kube/client';
 import type { SetObjects } from '../game-server-set/policy/scale-plan';

@@ -1,14 +1,14 @@
+import type { GameServerSet } from '../../api/game-server-set';
+import { withWorkloadOwner, workloadOwnerOf } from '../../api/game-server-set/workload-owner';
 import type { Cause } from '../../api/kubernetes/conditions';
-import { DisruptionBudgets } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
-import { keeperOf, withKeeper } from '../../api/game-server-set/keeper';
-import type { GameServerSet } from '../../api/game-server-set/schema';
-import { isControlledBy } from '../../api/kubernetes/ownership';
-import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { budgetOf, deletionWitnessOf, overlapOf, type OwnedBudget } from './policy/disruption-budget';
+import { isControlledBy } from '../../api/kubernetes/ownership';
+import { DisruptionBudgets } from '../../api/kubernetes/resources';
+import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import { hasCode } from '../../runtime/kube/error';
+import { sameJson } from '../../support/equality';
 import type { ProtectionContext } from './context';
+import { budgetOf, deletionWitnessOf, overlapOf, type OwnedBudget } from './policy/disruption-budget';
 import { isSetLive } from './set-deletion';
 
 type StoredSet = Stored<GameServerSet>;
@@ -20,7 +20,7 @@ type StoredSet = Stored<GameServerSet>;
 export async function syncBudget(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
   const { caches } = context;
   const { metadata, spec } = budgetOf(set);
-  const ownerReferences = withKeeper(metadata.ownerReferences, keeperOf(caches.workloads.get(keyOf(set.metadata))));
+  const ownerReferences = withWorkloadOwner(metadata.ownerReferences, workloadOwnerOf(caches.workloads.get(keyOf(set.metadata))));
   const problem = await sync(set, { metadata: { ...metadata, ownerReferences }, spec }, context);
   return problem ?? (isWanted(set) ? overlapOf(set, caches.budgetsIn(set.metadata.namespace ?? '')) : undefined);
 }

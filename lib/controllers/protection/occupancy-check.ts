@@ -1,25 +1,25 @@
-import { Pods } from '../../api/kubernetes/resources';
-import { GameServers } from '../../api/game-server/schema';
+import { GameServers } from '../../api/game-server';
 import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
 import { COUNT_REQUEST_ANNOTATION } from '../../api/probes/annotations';
-import { drainNoticeOn, type Objection } from '../../api/protection';
-import { freshCountOf, isOccupied } from './policy/occupancy';
-import { hasExpired } from './policy/protection';
-import { speaksFor } from '../game-server/policy/reclaim';
+import { type DisruptionVeto, drainNoticeOn } from '../../api/protection';
 import { hasCode } from '../../runtime/kube/error';
 import type { Manager } from '../../runtime/manager';
+import { isCurrentServer } from '../game-server/policy/reclaim';
+import { freshCountOf, isOccupied } from './policy/occupancy';
+import { hasExpired } from './policy/protection';
 
 /**
  * The last check before a game pod is disrupted. It reads the GameServer from the API server, not from a cache, and has
  * the daemon count the players again.
  */
-export function occupiedServers({ kube, clock }: Manager): Objection {
+export function occupancyCheck({ kube, clock }: Manager): DisruptionVeto {
   return async (pod, coverage = { scope: 'InUseOrMaintaining' }) => {
     // The allocator labels a pod before it responds, so under this scope the label is never late.
     if (!setKeyOf(pod) || coverage.scope === 'Allocations') return false;
     const found = await kube.get(GameServers, pod.metadata);
     // A pod that starts while the game manager is down can have players before it has a server.
-    const server = found && speaksFor(found, pod) ? found : undefined;
+    const server = found && isCurrentServer(found, pod) ? found : undefined;
     const nowMs = clock.now();
     if (server?.spec.opsState === 'Kill' || hasExpired(drainNoticeOn(pod), nowMs)) return false;
     if (isOccupied(server, pod, coverage, nowMs)) return true;

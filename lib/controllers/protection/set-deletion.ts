@@ -3,17 +3,17 @@
 // has the namespace as a second owner, and the objects that its servers need have the workload as theirs.
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { DisruptionBudgets, Namespaces, Pods } from '../../api/kubernetes/resources';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import { isControlledBy, ownerReference } from '../../api/kubernetes/ownership';
-import { isAnchored, PROTECTION_FINALIZER, protectionOf, withoutAnchor } from '../../api/protection';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
-import { deletionWitnessNameOf } from './policy/disruption-budget';
+import { isControlledBy, ownerReference } from '../../api/kubernetes/ownership';
+import { DisruptionBudgets, Namespaces, Pods } from '../../api/kubernetes/resources';
+import { isOwnedByNamespace, PROTECTION_FINALIZER, protectionOf, withoutNamespaceOwner } from '../../api/protection';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import { runningIdsOf } from '../game-server-set/policy/scaling';
 import { presenceOf } from '../game-server/policy/state';
 import type { ProtectionContext } from './context';
+import { deletionWitnessNameOf } from './policy/disruption-budget';
 
 type StoredSet = Stored<GameServerSet>;
 type Workload = Stored<StatefulSet>;
@@ -55,8 +55,8 @@ export async function otherOwnersOf(
   const others = workload?.metadata.ownerReferences?.filter((owner) => owner.uid !== uid) ?? [];
   const witness = context.caches.budgets.get(keyOf({ namespace, name: deletionWitnessNameOf(name) }));
   if (!finalizers?.includes(PROTECTION_FINALIZER) || !witness || !isControlledBy(witness, set))
-    return withoutAnchor(others);
-  const anchor = workload && isAnchored(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
+    return withoutNamespaceOwner(others);
+  const anchor = workload && isOwnedByNamespace(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
   return anchor ? [...others, ownerReference(Namespaces, anchor)] : others;
 }
 
@@ -68,8 +68,8 @@ export async function drainWorkload(set: StoredSet, context: ProtectionContext):
   const workload = await kube.get(StatefulSets, set.metadata);
   if (!workload) return true;
   const isBackground = isControlledBy(workload, set);
-  if (workload.metadata.deletionTimestamp) return !isAnchored(workload);
-  if (!isBackground && (!isAnchored(workload) || (await releaseIfOrphaned(workload, context)))) return true;
+  if (workload.metadata.deletionTimestamp) return !isOwnedByNamespace(workload);
+  if (!isBackground && (!isOwnedByNamespace(workload) || (await releaseIfOrphaned(workload, context)))) return true;
 
   // Hold the ordinals instead of scaling down, so that the claims follow `whenDeleted` and not `whenScaled`.
   const { metadata, spec } = workload;
@@ -100,7 +100,7 @@ async function releaseIfOrphaned({ metadata, spec }: Workload, { kube }: Protect
     name: deletionWitnessNameOf(metadata.name),
   });
   if (!witness || witness.metadata.ownerReferences?.length) return false;
-  const ownerReferences = withoutAnchor(metadata.ownerReferences);
+  const ownerReferences = withoutNamespaceOwner(metadata.ownerReferences);
   await kube.replace(StatefulSets, { metadata: { ...metadata, ownerReferences }, spec });
   await kube.delete(DisruptionBudgets, witness.metadata, witness.metadata);
   return true;
@@ -115,7 +115,7 @@ export async function deleteLeftoverWorkload(
   context: ProtectionContext,
 ): Promise<void> {
   const { kube } = context;
-  if (!workload || !isAnchored(workload) || workload.metadata.deletionTimestamp) return;
+  if (!workload || !isOwnedByNamespace(workload) || workload.metadata.deletionTimestamp) return;
   if ((await kube.get(GameServerSets, workload.metadata)) || (await releaseIfOrphaned(workload, context))) return;
   await kube.delete(StatefulSets, workload.metadata, workload.metadata);
 }

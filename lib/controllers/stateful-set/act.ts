@@ -1,13 +1,6 @@
 import type { Progress } from '../../api/kubernetes/conditions';
-import { memberName } from '../../api/kubernetes/names';
+import { serverNameOf } from '../../api/kubernetes/names';
 import { keyOf } from '../../api/kubernetes/object';
-import type { ReconcilePlan } from './policy/decide';
-import { type PodIntent, nextWrite } from './policy/lifecycle';
-import type { Replica } from './policy/replica';
-import type { PodWrite } from './policy/pod-write';
-import type { PodIndex } from './policy/pod-index';
-import type { WorkloadSettings } from './policy/settings';
-import { disruptionRequestWrite } from './policy/disruption-requests';
 import { hasCode } from '../../runtime/kube/error';
 import { growClaims, repairClaims } from './claims';
 import type { StatefulSetContext } from './context';
@@ -15,6 +8,13 @@ import { createPod } from './create-pod';
 import { mountObstacle } from './existing-claims';
 import { recordFailure } from './failure';
 import { FilesReader } from './files';
+import type { ReconcilePlan } from './policy/decide';
+import { disruptionRequestWrite } from './policy/disruption-requests';
+import { nextWrite, type PodIntent } from './policy/lifecycle';
+import type { PodIndex } from './policy/pod-index';
+import type { PodWrite } from './policy/pod-write';
+import type { Replica } from './policy/replica';
+import type { WorkloadSettings } from './policy/settings';
 import type { ReconcileState } from './reconcile-state';
 import { convergePod, writeOnce } from './write-pod';
 
@@ -106,7 +106,7 @@ async function runTask(
     }
   } catch (error) {
     if (hasCode(error, 404, 409)) return undefined;
-    const what = `${grow ? 'grow' : 'update'} the claims of pod ${memberName(settings.set.metadata.name, ordinal)}`;
+    const what = `${grow ? 'grow' : 'update'} the claims of pod ${serverNameOf(settings.set.metadata.name, ordinal)}`;
     return recordFailure(settings.set, { reason: grow ? 'FailedResize' : 'FailedUpdatePVC', what }, error, context);
   }
   try {
@@ -120,7 +120,7 @@ async function runTask(
     const obstacle = change?.[1].to === 'delete' && change[1].why === 'Outdated' && (await files.obstacle(change[0]));
     if (obstacle) return obstacle;
   } catch (error) {
-    const what = `read the files of pod ${memberName(settings.set.metadata.name, ordinal)}`;
+    const what = `read the files of pod ${serverNameOf(settings.set.metadata.name, ordinal)}`;
     return recordFailure(settings.set, { reason: 'FailedUpdate', what }, error, context);
   }
   if (disruptionRequest) return writeOnce(disruptionRequest[0].pod, disruptionRequest[1], settings, context);

@@ -1,24 +1,24 @@
-import { StorageClasses } from '../../api/kubernetes/resources';
-import { type FieldError, formatFieldError } from '../../support/field-error';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
 import { controllerOf } from '../../api/kubernetes/ownership';
-import { openKruiseFindingsOf } from '../../api/pod-template/openkruise-keys';
-import { statefulSetDeleteErrors } from '../../api/stateful-set/validation';
-import { namesake } from '../../api/pod-template/update-validation';
+import { StorageClasses } from '../../api/kubernetes/resources';
 import { isTooSmall } from '../../api/pod-template/claims';
-import { newErrors, refusalsOf } from '../../api/schema/validate';
+import { lintOpenKruiseKeys } from '../../api/pod-template/openkruise-keys';
+import { templateWithSameName } from '../../api/pod-template/update-validation';
+import { admissionErrorsOf, newErrors } from '../../api/schema/validate';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
+import { statefulSetDeleteErrors } from '../../api/stateful-set/validation';
 import type { Kube } from '../../runtime/kube/client';
-import type { Review, Verdict } from '../../runtime/webhook/review';
+import type { AdmissionAttributes, AdmissionResult } from '../../runtime/webhook/admission';
+import { type FieldError, formatFieldError } from '../../support/field-error';
 
-export async function review({ operation, object, before }: Review<StatefulSet>, kube: Kube): Promise<Verdict> {
+export async function review({ operation, object, before }: AdmissionAttributes<StatefulSet>, kube: Kube): Promise<AdmissionResult> {
   if (operation === 'DELETE') return { errors: statefulSetDeleteErrors(object) };
-  const errors = refusalsOf(StatefulSets, object, before);
+  const errors = admissionErrorsOf(StatefulSets, object, before);
   if (errors.length > 0) return { errors };
   const expansion = before ? await expansionErrors(object, before, kube) : [];
   // A GameServerSet reports these errors itself, and its workload must be admitted in spite of them.
   if (controllerOf(object)?.kind === 'GameServerSet') return { errors: expansion };
-  const keys = openKruiseFindingsOf(object);
-  const order = newErrors(keys.errors, before ? openKruiseFindingsOf(before).errors : []);
+  const keys = lintOpenKruiseKeys(object);
+  const order = newErrors(keys.errors, before ? lintOpenKruiseKeys(before).errors : []);
   return { errors: [...expansion, ...order], warnings: keys.warnings.map(formatFieldError) };
 }
 
@@ -30,7 +30,7 @@ async function expansionErrors({ spec }: StatefulSet, before: StatefulSet, kube:
   if (spec.volumeClaimUpdateStrategy?.type !== 'OnPodRollingUpdate') return [];
   const errors: FieldError[] = [];
   for (const [index, template] of (spec.volumeClaimTemplates ?? []).entries()) {
-    const old = namesake(before.spec.volumeClaimTemplates ?? [], template);
+    const old = templateWithSameName(before.spec.volumeClaimTemplates ?? [], template);
     const name = template.spec?.storageClassName;
     if (!old || !name || !isTooSmall(old, template)) continue;
     const storageClass = await kube.get(StorageClasses, { name });

@@ -1,12 +1,12 @@
-import { Claims, Pods, Revisions } from '../../api/kubernetes/resources';
 import { Label } from '../../api/game-server/keys';
-import { StatefulSets } from '../../api/stateful-set/schema';
 import { idOf } from '../../api/kubernetes/names';
-import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
 import type { KubeObject, Resource, Stored } from '../../api/kubernetes/object';
+import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import { Claims, Pods, Revisions } from '../../api/kubernetes/resources';
 import { matchesSelector } from '../../api/kubernetes/selector';
+import { StatefulSets } from '../../api/stateful-set';
 import { KubeError } from '../../runtime/kube/error';
-import type { StatefulSetContext, LiveSet } from './context';
+import type { LiveSet, StatefulSetContext } from './context';
 
 type Found = Stored<KubeObject>;
 

@@ -1,12 +1,12 @@
-import { Claims } from '../../api/kubernetes/resources';
 import { Annotation } from '../../api/game-server/keys';
+import { Claims } from '../../api/kubernetes/resources';
 import { isTooSmall } from '../../api/pod-template/claims';
-import { type Claim, correctedOwners, newClaim } from './policy/claims';
-import type { OrdinalSlot } from './policy/replica';
-import { missingClaimsOf } from './policy/pod-index';
-import type { WorkloadSettings } from './policy/settings';
 import { labelClaim } from './adoption';
 import type { StatefulSetContext } from './context';
+import { type Claim, correctedOwners, newClaim } from './policy/claims';
+import { missingClaimsOf } from './policy/pod-index';
+import type { OrdinalSlot } from './policy/replica';
+import type { WorkloadSettings } from './policy/settings';
 
 /** Creates an ordinal's claim, or labels and returns the existing claim of that name. */
 export async function ensureClaim(

@@ -1,17 +1,17 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Histogram } from 'prom-client';
-import type { StatefulSet } from '../../api/stateful-set/schema';
-import type { PodMutator } from '../../api/pod-template/mutator';
-import type { Objection } from '../../api/protection';
 import type { Stored } from '../../api/kubernetes/object';
-import type { Claim } from './policy/claims';
+import type { PodMutator } from '../../api/pod-template/mutator';
+import type { DisruptionVeto } from '../../api/protection';
+import type { StatefulSet } from '../../api/stateful-set';
+import type { AdaptiveLimiter } from '../../runtime/adaptive-limiter';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
-import type { AdaptiveLimiter } from '../../runtime/adaptive-limiter';
+import type { Claim } from './policy/claims';
 import type { UnlabelledFinder } from './unlabelled';
 
 export type LiveSet = Stored<StatefulSet>;
@@ -24,7 +24,7 @@ export interface StatefulSetContext {
   readonly limiter: AdaptiveLimiter;
   readonly events: Recorder;
   readonly mutators: readonly PodMutator[];
-  readonly isOccupied: Objection;
+  readonly isOccupied: DisruptionVeto;
   readonly unlabelled: UnlabelledFinder;
   /** Pods whose creation is in flight, and which a list request would therefore miss. */
   readonly creating: Set<Pod>;

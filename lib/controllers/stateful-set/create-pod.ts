@@ -1,21 +1,21 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Progress } from '../../api/kubernetes/conditions';
-import { Pods } from '../../api/kubernetes/resources';
-import { StatefulSets } from '../../api/stateful-set/schema';
-import { memberName } from '../../api/kubernetes/names';
-import { controllerOf } from '../../api/kubernetes/ownership';
+import { serverNameOf } from '../../api/kubernetes/names';
 import { keyOf } from '../../api/kubernetes/object';
-import { isDueForDeletion } from './policy/claims';
-import { KEEP } from './policy/lifecycle';
-import { type PodCreation, newPod } from './policy/new-pod';
-import type { PodIndex } from './policy/pod-index';
+import { controllerOf } from '../../api/kubernetes/ownership';
+import { Pods } from '../../api/kubernetes/resources';
+import { StatefulSets } from '../../api/stateful-set';
 import { adopt, belongsTo } from './adoption';
 import { ensureClaim, repairClaims } from './claims';
-import type { StatefulSetContext, LivePod, LiveSet } from './context';
+import type { LivePod, LiveSet, StatefulSetContext } from './context';
+import type { EventAggregator } from './event-aggregator';
 import { mountObstacle } from './existing-claims';
 import { recordFailure } from './failure';
 import type { FilesReader } from './files';
-import type { EventAggregator } from './event-aggregator';
+import { isDueForDeletion } from './policy/claims';
+import { KEEP } from './policy/lifecycle';
+import { newPod, type PodCreation } from './policy/new-pod';
+import type { PodIndex } from './policy/pod-index';
 import { convergePod } from './write-pod';
 
 /** Creates an ordinal's claims and then its pod. Returns the cause if the pod could not be created. */
@@ -29,7 +29,7 @@ export async function createPod(
   const { ordinal } = creation;
   const { settings, history } = podIndex;
   const { set } = settings;
-  const ref = { namespace: set.metadata.namespace, name: memberName(set.metadata.name, ordinal) };
+  const ref = { namespace: set.metadata.namespace, name: serverNameOf(set.metadata.name, ordinal) };
   const slot = podIndex.slot(ordinal);
   let pod: LivePod | undefined;
   try {

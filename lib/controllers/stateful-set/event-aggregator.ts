@@ -1,6 +1,6 @@
-import { IdSet } from '../../support/id-set';
-import { StatefulSets } from '../../api/stateful-set/schema';
+import { StatefulSets } from '../../api/stateful-set';
 import type { Recorder } from '../../runtime/events';
+import { IdSet } from '../../support/id-set';
 import type { LiveSet } from './context';
 
 const EVENT_VERBS = {

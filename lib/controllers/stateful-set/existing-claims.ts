@@ -1,13 +1,13 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { Progress } from '../../api/kubernetes/conditions';
-import { Claims, Pods } from '../../api/kubernetes/resources';
 import { Annotation } from '../../api/game-server/keys';
-import { idOf, memberName } from '../../api/kubernetes/names';
+import type { Progress } from '../../api/kubernetes/conditions';
+import { idOf, serverNameOf } from '../../api/kubernetes/names';
 import { keyOf } from '../../api/kubernetes/object';
+import { Claims, Pods } from '../../api/kubernetes/resources';
+import type { LiveSet, StatefulSetContext } from './context';
 import { claimName, isExistingClaim } from './policy/claims';
 import { claimObstacle, existingClaimNamesOf, foreignOwnersOf, writerObstacle } from './policy/existing-claims';
 import type { WorkloadSettings } from './policy/settings';
-import type { StatefulSetContext, LiveSet } from './context';
 
 /**
  * Removes the set's owner references from its existing claims, and from the template claims that those replace, so that
@@ -47,7 +47,7 @@ export async function mountObstacle(
   ];
   if (names.length === 0) return undefined;
 
-  const own = memberName(name, ordinal);
+  const own = serverNameOf(name, ordinal);
   const withContext = (cause: Progress): Progress => ({
     ...cause,
     message: `cannot ${action} pod ${own}: ${cause.message}`,

@@ -1,10 +1,10 @@
 import type { Progress } from '../../api/kubernetes/conditions';
-import { StatefulSets } from '../../api/stateful-set/schema';
 import { PodMutationError } from '../../api/pod-template/mutator';
-import { refusalOf } from './policy/progress';
+import { StatefulSets } from '../../api/stateful-set';
 import { KubeError } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
-import type { StatefulSetContext, LiveSet } from './context';
+import type { LiveSet, StatefulSetContext } from './context';
+import { refusalOf } from './policy/progress';
 
 /** Describes a failed write. `what` completes the phrase "cannot ...". */
 export interface FailedWrite {

@@ -1,10 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Progress } from '../../api/kubernetes/conditions';
 import { ConfigMaps } from '../../api/kubernetes/resources';
+import type { Kube } from '../../runtime/kube/client';
 import { correctedRecord, filesConfigMapOf, filesRecord, type StoredFiles, storedFilesOf } from './policy/files';
 import type { Replica } from './policy/replica';
 import type { WorkloadSettings } from './policy/settings';
-import type { Kube } from '../../runtime/kube/client';
 
 /** Reads the ConfigMap of a set's files when it is first needed, and at most once in a pass. */
 export class FilesReader {

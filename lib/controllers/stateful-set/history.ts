@@ -1,11 +1,11 @@
-import { Revisions } from '../../api/kubernetes/resources';
-import { isControlledBy } from '../../api/kubernetes/ownership';
 import { keyOf } from '../../api/kubernetes/object';
-import { expiredRevisions, findRevision, RevisionHistory, newRevision, templateIn } from './policy/revisions';
-import type { PodIndex } from './policy/pod-index';
+import { isControlledBy } from '../../api/kubernetes/ownership';
+import { Revisions } from '../../api/kubernetes/resources';
 import { adopt, belongsTo } from './adoption';
-import type { StatefulSetContext, LiveSet, Revision } from './context';
+import type { LiveSet, Revision, StatefulSetContext } from './context';
 import { goJson } from './go-json';
+import type { PodIndex } from './policy/pod-index';
+import { expiredRevisions, findRevision, newRevision, RevisionHistory, templateIn } from './policy/revisions';
 
 /** Ensures that the set's template is stored as its newest ControllerRevision. */
 export async function recordHistory(

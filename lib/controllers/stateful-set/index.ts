@@ -1,17 +1,17 @@
-import { Claims, Pods, Revisions } from '../../api/kubernetes/resources';
 import { Label } from '../../api/game-server/keys';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import type { PodMutator } from '../../api/pod-template/mutator';
-import { STATEFUL_SET_WEBHOOK } from '../../api/platform/workload-manager';
-import type { Objection } from '../../api/protection';
+import { parseServerName } from '../../api/kubernetes/names';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
+import { Claims, Pods, Revisions } from '../../api/kubernetes/resources';
+import { STATEFUL_SET_WEBHOOK } from '../../api/platform/workload-manager';
+import type { PodMutator } from '../../api/pod-template/mutator';
+import type { DisruptionVeto } from '../../api/protection';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import type { Manager } from '../../runtime/manager';
 import { review } from './admission';
-import type { StatefulSetContext, LiveSet } from './context';
-import type { ReconcileState } from './reconcile-state';
+import type { LiveSet, StatefulSetContext } from './context';
 import { reconcile } from './reconcile';
+import type { ReconcileState } from './reconcile-state';
 import { UnlabelledFinder } from './unlabelled';
-import { parseServerName } from '../../api/kubernetes/names';
 
 export { registerStartOrder } from './start-order';
 
@@ -19,9 +19,9 @@ type Child = Stored<KubeObject>;
 
 export interface StatefulSetOptions {
   /** Applied in order to each pod, just before it is created. */
-  readonly steps: readonly PodMutator[];
+  readonly mutators: readonly PodMutator[];
   /** Checked just before a pod is updated or deleted, in a set with `spareProtected`. */
-  readonly objects: Objection;
+  readonly isOccupied: DisruptionVeto;
   /** The number of sets that are reconciled concurrently. */
   readonly workers: number;
 }
@@ -43,8 +43,8 @@ export function registerStatefulSets(manager: Manager, options: StatefulSetOptio
     clock: manager.clock,
     limiter: manager.limiter,
     events: manager.events('statefulset-controller'),
-    mutators: options.steps,
-    isOccupied: options.objects,
+    mutators: options.mutators,
+    isOccupied: options.isOccupied,
     unlabelled,
     creating: new Set(),
     sets,
@@ -105,7 +105,7 @@ export function registerStatefulSets(manager: Manager, options: StatefulSetOptio
       state.revisionsChanged = true;
     });
   });
-  manager.admit<StatefulSet>(STATEFUL_SET_WEBHOOK, (request) => review(request, manager.unfenced));
+  manager.admit<StatefulSet>(STATEFUL_SET_WEBHOOK, (request) => review(request, manager.kubeWithoutLease));
 }
 
 function setByName({ metadata: { name, namespace } }: Child): string | undefined {

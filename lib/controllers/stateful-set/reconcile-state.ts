@@ -1,14 +1,14 @@
 import type { Cause } from '../../api/kubernetes/conditions';
-import { memberName, parseServerName } from '../../api/kubernetes/names';
-import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
+import { parseServerName, serverNameOf } from '../../api/kubernetes/names';
 import { keyOf } from '../../api/kubernetes/object';
+import { controllerOf, isControlledBy } from '../../api/kubernetes/ownership';
 import { matchesSelector } from '../../api/kubernetes/selector';
+import type { LivePod, StatefulSetContext } from './context';
+import { EventAggregator } from './event-aggregator';
 import { claimName } from './policy/claims';
 import type { PodIndex } from './policy/pod-index';
-import type { StatefulSetContext, LivePod } from './context';
 import { Resizer } from './resizer';
 import { SlowStartBackoff } from './slow-start-backoff';
-import { EventAggregator } from './event-aggregator';
 
 /** What the controller remembers about one generation of a set. All of it can be derived again from the cluster. */
 export class ReconcileState {
@@ -55,7 +55,7 @@ export class ReconcileState {
     const { set, claimTemplates } = podIndex.settings;
     const { name, namespace } = set.metadata;
     for (const ordinal of this.changed) {
-      const pod = pods.get(keyOf({ namespace, name: memberName(name, ordinal) }));
+      const pod = pods.get(keyOf({ namespace, name: serverNameOf(name, ordinal) }));
       const owned = pod !== undefined && isControlledBy(pod, set);
       const fits = pod !== undefined && matchesSelector(set.spec.selector, pod.metadata.labels);
       const changesOwner = pod && !pod.metadata.deletionTimestamp && (owned ? !fits : fits && !controllerOf(pod));

@@ -1,10 +1,10 @@
 import type { StorageClass } from 'kubernetes-types/storage/v1';
 import { Claims, StorageClasses } from '../../api/kubernetes/resources';
-import { cannotGrow, expansionObstacle, type SizeMismatch, storageClassOf } from './policy/claim-size';
-import type { PodIndex } from './policy/pod-index';
 import { hasCode } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
 import type { StatefulSetContext } from './context';
+import { cannotGrow, expansionObstacle, type SizeMismatch, storageClassOf } from './policy/claim-size';
+import type { PodIndex } from './policy/pod-index';
 import { SlowStartBackoff } from './slow-start-backoff';
 
 /** StorageClasses are not watched, so a change to `allowVolumeExpansion` is noticed within this time. */

@@ -1,9 +1,9 @@
-import { Pods } from '../../api/kubernetes/resources';
 import { Label } from '../../api/game-server/keys';
+import { Pods } from '../../api/kubernetes/resources';
 import type { PodMutator } from '../../api/pod-template/mutator';
-import { startGateOpenings, withStartGates } from './policy/start-order';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { startGateOpenings, withStartGates } from './policy/start-order';
 
 /**
  * Opens the start gates that the returned mutator adds. It reads only the pod, so containers still start while their

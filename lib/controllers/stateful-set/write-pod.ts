@@ -1,17 +1,17 @@
+import { hasFinished, hasRestartGate, matchOn } from '../../api/allocation/match';
+import { Annotation, Label } from '../../api/game-server/keys';
 import type { Progress } from '../../api/kubernetes/conditions';
 import { Pods } from '../../api/kubernetes/resources';
-import { Annotation, Label } from '../../api/game-server/keys';
-import { StatefulSets } from '../../api/stateful-set/schema';
-import { hasFinished, hasGate, matchOn } from '../../api/allocation/match';
+import { StatefulSets } from '../../api/stateful-set';
+import { hasCode } from '../../runtime/kube/error';
+import type { LivePod, StatefulSetContext } from './context';
+import type { EventAggregator } from './event-aggregator';
+import { recordFailure } from './failure';
 import { lifecycleStateOf } from './policy/hooks';
 import { resizeRefusedWrite } from './policy/in-place-writes';
-import { type PodIntent, nextWrite } from './policy/lifecycle';
-import type { StrategicPodPatch, PodWrite } from './policy/pod-write';
+import { nextWrite, type PodIntent } from './policy/lifecycle';
+import type { PodWrite, StrategicPodPatch } from './policy/pod-write';
 import type { WorkloadSettings } from './policy/settings';
-import { hasCode } from '../../runtime/kube/error';
-import type { StatefulSetContext, LivePod } from './context';
-import { recordFailure } from './failure';
-import type { EventAggregator } from './event-aggregator';
 
 /**
  * More than the longest sequence of writes. It is reached only if something, such as a mutating webhook, undoes them.
@@ -88,7 +88,7 @@ async function send(
     case 'delete': {
       // No container runs or can start, so delete without a grace period: the replacement need not wait for the
       // kubelet.
-      const hasEnded = matchOn(pod) === 'Ended' && hasGate(pod) && !runsAnything(pod);
+      const hasEnded = matchOn(pod) === 'Ended' && hasRestartGate(pod) && !runsAnything(pod);
       await kube.delete(Pods, pod.metadata, { uid, resourceVersion, gracePeriodSeconds: hasEnded ? 0 : undefined });
       return undefined;
     }

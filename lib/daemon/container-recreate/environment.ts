@@ -1,20 +1,20 @@
 import type { Container, ContainerStatus, Pod } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
+import { Annotation, Gate } from '../../api/game-server/keys';
 import { findCondition } from '../../api/kubernetes/conditions';
+import type { Stored } from '../../api/kubernetes/object';
+import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
 import { Pods } from '../../api/kubernetes/resources';
 import {
-  type ContainerMeta,
-  containersMetaKeyOf,
-  containersWithStaleEnv,
-  envDigest,
-  envFromMetadata,
+    type ContainerMeta,
+    containersMetaKeyOf,
+    containersWithStaleEnv,
+    envDigest,
+    envFromMetadata,
 } from '../../api/stateful-set/env-from-metadata';
-import { parsedAs } from '../../support/json';
-import { Annotation, Gate } from '../../api/game-server/keys';
-import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
-import type { Stored } from '../../api/kubernetes/object';
-import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
+import { parsedAs } from '../../support/json';
 import type { NodeContext } from '../context';
 import type { RuntimeContainer } from '../cri/container-runtime';
 import { graceSecondsOf, stopContainer } from './stop';
@@ -83,7 +83,7 @@ export function registerEnvRestarts(context: NodeContext): void {
         { subresource: 'status' },
       );
     }
-    return at(Math.min(...results.map(({ nextMs = Infinity }) => nextMs)), clock);
+    return requeueAt(Math.min(...results.map(({ nextMs = Infinity }) => nextMs)), clock);
   }
 
   /** Returns the container's metadata entry if it runs with the right values. Otherwise restarts it, now or later. */

@@ -1,14 +1,14 @@
 import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
-import { findCondition, timestamp } from '../../api/kubernetes/conditions';
 import type {
-  ContainerRecreateRequest,
-  RecreateState,
-  RecreateStatus,
-  Replacement,
-} from '../../api/container-recreate/schema';
-import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
+    ContainerRecreateRequest,
+    RecreateState,
+    RecreateStatus,
+    Replacement,
+} from '../../api/container-recreate';
 import { completed, GRACE_CONDITION, nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
+import { findCondition, timestamp } from '../../api/kubernetes/conditions';
 import type { Stored } from '../../api/kubernetes/object';
+import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
 
 export interface RecreateStep {
   /** The caller must write this status before it stops a container. */

@@ -1,13 +1,13 @@
 import {
-  type ContainerRecreateRequest,
-  ContainerRecreateRequests as Requests,
-} from '../../api/container-recreate/schema';
+    type ContainerRecreateRequest,
+    ContainerRecreateRequests as Requests,
+} from '../../api/container-recreate';
 import { nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
 import { keyOf } from '../../api/kubernetes/object';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
-import { at } from '../../runtime/next';
 import type { Next } from '../../runtime/queue';
+import { requeueAt } from '../../runtime/requeue';
 import type { NodeContext } from '../context';
 import { afterStop, byQueueOrder, isTargetOf, nextStep } from './next-step';
 import { stopContainer } from './stop';
@@ -56,7 +56,7 @@ export function registerContainerRecreate(context: NodeContext): void {
 
     const { status, stop, nextMs } = nextStep(request, pod, clock.now());
     await kube.writeStatus(Requests, request, status);
-    if (!stop) return at(nextMs, clock);
+    if (!stop) return requeueAt(nextMs, clock);
 
     const { name, uid } = request.metadata;
     const graceSeconds = request.spec.strategy?.terminationGracePeriodSeconds;

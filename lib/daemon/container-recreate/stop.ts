@@ -1,11 +1,11 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
-import { Pods } from '../../api/kubernetes/resources';
-import { containerOf, portNumberOf } from '../../api/kubernetes/pods';
 import type { Stored } from '../../api/kubernetes/object';
+import { containerOf, portNumberOf } from '../../api/kubernetes/pods';
+import { Pods } from '../../api/kubernetes/resources';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import type { NodeContext } from '../context';
-import { podAddressOf, httpGet } from '../pod-network';
+import { httpGet, podAddressOf } from '../pod-network';
 
 export interface StopRequest {
   readonly name: string;

@@ -1,6 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { parsedJson, valueAt } from '../../support/json';
 import { type CallOptions, GrpcClient } from '../../runtime/grpc/client';
+import { parsedJson, valueAt } from '../../support/json';
 import type { PullCredential } from '../image-pull/credentials';
 import { ContainerState, ImageService, RuntimeService } from './api_pb';
 

@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { formatFieldError } from '../../support/field-error';
-import { decodeText } from '../../support/saved-text';
 import { schemaErrors } from '../../api/schema/validate';
 import { messageOf } from '../../runtime/log';
-import { type PullCredential, credentialsAmong, isInScope } from './credentials';
+import { formatFieldError } from '../../support/field-error';
+import { decodeText } from '../../support/saved-text';
+import { credentialsAmong, isInScope, type PullCredential } from './credentials';
 
 export interface CredentialPluginOptions {
   /** The kubelet's CredentialProviderConfig. With no such file there are no plug-ins. */

@@ -1,7 +1,7 @@
 import type { Secret } from 'kubernetes-types/core/v1';
-import { canonicalRegistry, DOCKER_HUB, parseReference } from '../../support/image-reference';
-import type { WantedTag } from '../../api/image-pull/node-image';
 import { CopyAnnotation } from '../../api/image-pull';
+import type { WantedTag } from '../../api/image-pull/node-image';
+import { canonicalRegistry, DOCKER_HUB, parseReference } from '../../support/image-reference';
 
 export interface PullCredential {
   readonly username: string;

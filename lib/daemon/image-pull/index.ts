@@ -1,9 +1,9 @@
-import { timestamp } from '../../api/kubernetes/conditions';
-import { Secrets } from '../../api/kubernetes/resources';
+import { imageOf, isFinished, type ListedPull, nodeImageStatusOf, pullsOn } from '../../api/image-pull';
 import { ImagePullJobs } from '../../api/image-pull/image-pull-job';
 import { type NodeImage, NodeImages, type TagStatus } from '../../api/image-pull/node-image';
-import { imageOf, isFinished, type ListedPull, nodeImageStatusOf, pullsOn } from '../../api/image-pull';
+import { timestamp } from '../../api/kubernetes/conditions';
 import type { Stored } from '../../api/kubernetes/object';
+import { Secrets } from '../../api/kubernetes/resources';
 import { messageOf } from '../../runtime/log';
 import type { Next } from '../../runtime/queue';
 import type { NodeContext } from '../context';

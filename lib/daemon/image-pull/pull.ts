@@ -5,7 +5,7 @@ import { backoffMs, type Clock } from '../../runtime/clock';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import type { ContainerRuntime } from '../cri/container-runtime';
-import { pluginCredentials, type CredentialPluginOptions } from './credential-plugins';
+import { type CredentialPluginOptions, pluginCredentials } from './credential-plugins';
 import { credentialsFor, isSecretAllowedFor } from './credentials';
 
 export interface PullContext {

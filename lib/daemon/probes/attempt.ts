@@ -4,9 +4,9 @@ import type { Probe } from '../../api/probes/probe';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
 import { type ContainerRuntime, MAX_OUTPUT_BYTES } from '../cri/container-runtime';
-import { podAddressOf, type PodEndpoint, httpGet, tcpConnect } from '../pod-network';
+import { httpGet, podAddressOf, type PodEndpoint, tcpConnect } from '../pod-network';
 import { queryGame } from './game-query';
-import { type PlayerCount, parseHeadCount } from './head-count';
+import { parsePlayerCount, type PlayerCount } from './player-count';
 import { ExecStartError } from './start-failures';
 import type { ProbeResult } from './verdict';
 
@@ -61,7 +61,7 @@ export async function countPlayers(query: PlayerQuery, target: ProbeTarget): Pro
   if (protocol) return queryGame({ protocol, ignoreBots, ...endpointOf(target, port, timeoutSeconds) });
   const { succeeded, message } = await attemptProbe({ exec, httpGet, timeoutSeconds }, target, MAX_PLAYERS_BODY_BYTES);
   if (!succeeded) throw new Error(message.slice(0, 200) || 'the command failed');
-  return parseHeadCount(message, query);
+  return parsePlayerCount(message, query);
 }
 
 function endpointOf({ pod }: ProbeTarget, port: number | string | undefined, timeoutSeconds: number): PodEndpoint {

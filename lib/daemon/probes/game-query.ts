@@ -1,7 +1,7 @@
-import type { Socket } from 'node:net';
 import type * as gamedig from 'gamedig';
+import type { Socket } from 'node:net';
 import type { QueryProtocol } from '../../api/probes/players';
-import { type PlayerCount, wholeNumber } from './head-count';
+import { type PlayerCount, wholeNumber } from './player-count';
 
 export interface GameQuery {
   readonly protocol: QueryProtocol;

@@ -1,10 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { Pods } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
-import { type ListedPod, type NodePodProbe, NodePodProbes, PLAYER_QUERY_NAME } from '../../api/probes/node-pod-probe';
-import { isActive } from '../../api/kubernetes/pods';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { isActive } from '../../api/kubernetes/pods';
+import { Pods } from '../../api/kubernetes/resources';
+import { type ListedPod, type NodePodProbe, NodePodProbes, PLAYER_QUERY_NAME } from '../../api/probes/node-pod-probe';
 import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
 import type { NodeContext } from '../context';
 import { PlayerCounter } from './player-counter';
 import { podPatchOf } from './pod-patch';

@@ -1,6 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { containerStatusOf } from '../../api/kubernetes/pods';
 import type { Stored } from '../../api/kubernetes/object';
+import { containerStatusOf } from '../../api/kubernetes/pods';
 import type { NodeContext } from '../context';
 import type { ProbeTarget } from './attempt';
 

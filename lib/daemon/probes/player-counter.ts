@@ -1,12 +1,12 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { Stored } from '../../api/kubernetes/object';
 import { Pods } from '../../api/kubernetes/resources';
 import { countRequestOn, playersOfGame } from '../../api/probes/annotations';
-import type { Stored } from '../../api/kubernetes/object';
 import { PLAYER_QUERY_DEFAULTS, type PlayerQuery, type Players } from '../../api/probes/players';
 import { messageOf } from '../../runtime/log';
 import { countPlayers, type ProbeTarget } from './attempt';
-import { withAnswer, withFailedQuery, type PlayerCountState } from './head-count';
 import { type ContainerInstance, PeriodicCheck } from './periodic-check';
+import { type PlayerCountState, withAnswer, withFailedQuery } from './player-count';
 import { ExecStartError, StartFailures } from './start-failures';
 
 /** A game does not answer while it starts, so warn only after this many failed queries. */

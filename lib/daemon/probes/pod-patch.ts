@@ -1,9 +1,9 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../api/kubernetes/conditions';
-import { canonicalJson, sameJson } from '../../support/equality';
-import type { ListedProbe } from '../../api/probes/node-pod-probe';
 import { COUNT_ANSWER_ANNOTATION, PLAYERS_ANNOTATION } from '../../api/probes/annotations';
+import type { ListedProbe } from '../../api/probes/node-pod-probe';
 import type { Players } from '../../api/probes/players';
+import { canonicalJson, sameJson } from '../../support/equality';
 import type { ProbeVerdict } from './verdict';
 
 export interface ProbeReport {

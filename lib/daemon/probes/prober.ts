@@ -1,17 +1,17 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../api/kubernetes/conditions';
-import { Pods } from '../../api/kubernetes/resources';
-import { sameJson } from '../../support/equality';
-import type { ListedProbe } from '../../api/probes/node-pod-probe';
-import { verdictReasonOn } from '../../api/probes/annotations';
 import type { Stored } from '../../api/kubernetes/object';
+import { Pods } from '../../api/kubernetes/resources';
+import { verdictReasonOn } from '../../api/probes/annotations';
+import type { ListedProbe } from '../../api/probes/node-pod-probe';
 import { messageOf } from '../../runtime/log';
+import { sameJson } from '../../support/equality';
 import type { NodeContext } from '../context';
 import { attemptProbe, type ProbeTarget } from './attempt';
+import { type ContainerInstance, instanceOf, PeriodicCheck } from './periodic-check';
 import { type ProbeReport, verdictIn } from './pod-patch';
 import { StartFailures } from './start-failures';
-import { noVerdict, withResult, type VerdictState, type ProbeVerdict } from './verdict';
-import { type ContainerInstance, instanceOf, PeriodicCheck } from './periodic-check';
+import { noVerdict, type ProbeVerdict, type VerdictState, withResult } from './verdict';
 
 /** Runs one probe of one pod. */
 export class Prober extends PeriodicCheck implements ProbeReport {

@@ -7,19 +7,19 @@ import { discoverMode } from '../../runtime/kube/discovery';
 import { type Logger, messageOf } from '../../runtime/log';
 import { aborted, Manager } from '../../runtime/manager';
 import {
-  type AgentCommand,
-  HEARTBEAT_MS,
-  type LinkToHub,
-  PROTOCOL_VERSION,
-  type AgentQuery,
-  AgentError,
+    type AgentCommand,
+    AgentError,
+    type AgentQuery,
+    HEARTBEAT_MS,
+    type LinkToHub,
+    PROTOCOL_VERSION,
 } from '../protocol';
 import { runCommand } from './commands';
-import { runQuery, type FactReader } from './queries';
 import { expiredError, toAgentError } from './errors';
-import { ViewReporter, type ViewSource } from './reporter';
-import { type SessionHandlers, type QueryStream, type CommandEnvelope, HubSession } from './session';
 import { NamespaceCache } from './namespace-cache';
+import { type FactReader, runQuery } from './queries';
+import { ViewReporter, type ViewSource } from './reporter';
+import { type CommandEnvelope, HubSession, type QueryStream, type SessionHandlers } from './session';
 
 export interface AgentOptions {
   readonly connection: Connection;

@@ -1,21 +1,21 @@
-import { isOpen } from '../../api/backup';
-import { claimNamesOf } from '../../api/backup/scope';
-import { type Condition, findCondition } from '../../api/kubernetes/conditions';
-import { Claims } from '../../api/kubernetes/resources';
+import { isUnfinished } from '../../api/backup';
 import { GameServerBackups } from '../../api/backup/game-server-backup';
 import { GameServerRestores } from '../../api/backup/game-server-restore';
-import type { GameServerSet } from '../../api/game-server-set/schema';
 import { RepositoryChecks } from '../../api/backup/repository-check';
+import { claimNamesOf } from '../../api/backup/scope';
+import type { GameServerSet } from '../../api/game-server-set';
+import { type Condition, findCondition } from '../../api/kubernetes/conditions';
 import type { Stored, StoredMeta } from '../../api/kubernetes/object';
+import { Claims } from '../../api/kubernetes/resources';
 import { newCheck } from '../../controllers/backup/policy/checks';
-import { notesOn } from '../../controllers/backup/policy/records';
+import { backupWarnings } from '../../controllers/backup/policy/records';
 import { newestFirst, takenAtMs } from '../../controllers/backup/policy/retention';
 import { minuteOf } from '../../controllers/backup/policy/schedule';
 import { worldIdOfClaims } from '../../controllers/backup/policy/world-id';
 import { hasCode } from '../../runtime/kube/error';
 import type { QueryOf, QueryResult } from '../protocol';
-import { truncateMessage, newestRows } from './truncate';
 import type { NamespaceCache } from './namespace-cache';
+import { newestRows, truncateMessage } from './truncate';
 
 /** How often the repository is listed while a backups page stays open. */
 const REPOSITORY_REFRESH_MS = 5 * 60_000;
@@ -47,7 +47,7 @@ export async function backups(
         ...taskOf(backup),
         sizeBytes: backup.status?.sizeBytes,
         safetyCopy: backup.spec.safetyCopy ?? false,
-        notes: notesOn(backup, world),
+        notes: backupWarnings(backup, world),
       })),
     ),
     restores: newestRows(restored.filter(isOurs).map((restore) => ({ ...taskOf(restore), from: restore.spec.from }))),
@@ -71,8 +71,8 @@ async function latestRepositoryCheck(
     status?.repositorySecret ? status.repositorySecret === secret : spec.set === set.metadata.name,
   );
   // Prefer a list-only check: a full check may take an hour, and lists the backups only at the end.
-  let latest = checks.find((check) => (readOnly ? !isOpen(check) : check.spec.listOnly));
-  if (!readOnly && (!latest || (!isOpen(latest) && clock.now() - takenAtMs(latest) > REPOSITORY_REFRESH_MS))) {
+  let latest = checks.find((check) => (readOnly ? !isUnfinished(check) : check.spec.listOnly));
+  if (!readOnly && (!latest || (!isUnfinished(latest) && clock.now() - takenAtMs(latest) > REPOSITORY_REFRESH_MS))) {
     const check = newCheck(set, { listOnly: true }, minuteOf(clock.now()));
     latest = (await kube.createIfAbsent(RepositoryChecks, check).catch(unlessWithheld)) ?? latest;
   }

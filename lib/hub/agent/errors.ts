@@ -1,7 +1,7 @@
 import { AllocationError, type RefusalReason } from '../../api/allocation';
 import { KubeError } from '../../runtime/kube/error';
 import { messageOf } from '../../runtime/log';
-import { type FailureCode, AgentError } from '../protocol';
+import { AgentError, type FailureCode } from '../protocol';
 
 const BY_STATUS: Readonly<Record<number, FailureCode>> = {
   400: 'Invalid',

@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import { text } from 'node:stream/consumers';
-import { Pods } from '../../api/kubernetes/resources';
-import { gameContainerIn } from '../../api/kubernetes/pods';
 import { keyOf } from '../../api/kubernetes/object';
+import { gameContainerIn } from '../../api/kubernetes/pods';
+import { Pods } from '../../api/kubernetes/resources';
 import { errorOfReply } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';
-import { MAX_LOG_LINE_LENGTH, MAX_LOG_LINES, type QueryOf, AgentError } from '../protocol';
-import type { QueryStream } from './session';
+import { AgentError, MAX_LOG_LINE_LENGTH, MAX_LOG_LINES, type QueryOf } from '../protocol';
 import type { NamespaceCache } from './namespace-cache';
+import type { QueryStream } from './session';
 
 const DEFAULT_TAIL_LINES = 200;
 

@@ -1,22 +1,22 @@
 import type { HorizontalPodAutoscaler } from 'kubernetes-types/autoscaling/v2';
 import type { Pod, Service } from 'kubernetes-types/core/v1';
-import { Allocator } from '../../controllers/allocation';
 import { DEMAND_ANNOTATION } from '../../api/allocation';
-import { Autoscalers, Pods, Services } from '../../api/kubernetes/resources';
-import { IdSet } from '../../support/id-set';
+import { type GameServer, GameServers } from '../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import { type GameServer, GameServers } from '../../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set/schema';
-import { type ServerTemplate, ServerTemplates } from '../../api/server-template/schema';
-import { type StatefulSet, StatefulSets } from '../../api/stateful-set/schema';
-import { memberName, parseServerName } from '../../api/kubernetes/names';
-import { setKeyOf } from '../../api/kubernetes/ownership';
+import { parseServerName, serverNameOf } from '../../api/kubernetes/names';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
+import { Autoscalers, Pods, Services } from '../../api/kubernetes/resources';
+import { type ServerTemplate, ServerTemplates } from '../../api/server-template';
+import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
+import { Allocator } from '../../controllers/allocation';
 import { ControllerBuilder } from '../../runtime/builder';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
-import { type FieldOwner, AgentError, type ServerView, type SetView, type TemplateView } from '../protocol';
+import { IdSet } from '../../support/id-set';
+import { AgentError, type FieldOwner, type ServerView, type SetView, type TemplateView } from '../protocol';
 import { serverViewOf, setViewOf, templateViewOf } from './views';
 
 export interface ViewsByKind {
@@ -80,7 +80,7 @@ export class NamespaceCache {
     viewsOf('servers')
       .for(this.servers)
       .for(this.pods)
-      .watches(this.services, (_, key) => memberName(key, 0))
+      .watches(this.services, (_, key) => serverNameOf(key, 0))
       .watches(this.workloads, (_, key) => serverKeysOf(key), {
         when: (now, before) => !heldIn(now).equals(heldIn(before)),
       });
@@ -143,7 +143,7 @@ function heldIn(workload: StatefulSet | undefined): IdSet {
 
 /** Keeps only the Services of dedicated servers. */
 function dedicatedService(service: Stored<Service>): Stored<Service> | undefined {
-  return service.spec?.selector?.[Label.podName] === memberName(service.metadata.name, 0) ? service : undefined;
+  return service.spec?.selector?.[Label.podName] === serverNameOf(service.metadata.name, 0) ? service : undefined;
 }
 
 /** KEDA scales through a HorizontalPodAutoscaler of its own. */

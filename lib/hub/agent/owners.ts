@@ -1,6 +1,6 @@
 import type { ManagedFieldsEntry, ObjectMeta } from 'kubernetes-types/meta/v1';
-import { isFields, parsedJson, valueAt } from '../../support/json';
-import { type FieldOwner, AgentError, type OwnershipWarning } from '../protocol';
+import { isJsonObject, parsedJson, valueAt } from '../../support/json';
+import { AgentError, type FieldOwner, type OwnershipWarning } from '../protocol';
 import { truncateShortText } from './truncate';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
@@ -32,7 +32,7 @@ function toolOf({ manager = '', operation }: ManagedFieldsEntry): string | undef
 
 function jsonIn({ annotations }: ObjectMeta, key: string): object {
   const value = parsedJson(annotations?.[key]);
-  return isFields(value) ? value : {};
+  return isJsonObject(value) ? value : {};
 }
 
 /** The tool that declares a field such as `spec.replicas`, or anything below it. It needs `managedFields`. */

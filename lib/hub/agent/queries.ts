@@ -1,22 +1,22 @@
 import type { Event } from 'kubernetes-types/core/v1';
-import { Claims, Events } from '../../api/kubernetes/resources';
 import { Label } from '../../api/game-server/keys';
-import { containerStatusOf, gameContainerIn } from '../../api/kubernetes/pods';
 import { keyOf } from '../../api/kubernetes/object';
-import type { Facts } from '../../explain/facts';
-import { explain } from '../../explain/why';
+import { containerStatusOf, gameContainerIn } from '../../api/kubernetes/pods';
+import { Claims, Events } from '../../api/kubernetes/resources';
 import { templateIn } from '../../controllers/stateful-set/policy/revisions';
+import type { ServerFacts } from '../../explain/facts';
+import { explain } from '../../explain/why';
 import type { Kube } from '../../runtime/kube/client';
-import { MAX_ROWS, type AgentQuery, type QueryOf, type QueryResult, type QueryType, AgentError } from '../protocol';
+import { AgentError, type AgentQuery, MAX_ROWS, type QueryOf, type QueryResult, type QueryType } from '../protocol';
 import { backups } from './backups';
-import { truncateMessage, truncateShortText, newestRows } from './truncate';
 import { streamLogs } from './logs';
+import type { NamespaceCache } from './namespace-cache';
 import { LAST_APPLIED } from './owners';
 import { revisionsOf } from './revisions';
 import type { QueryStream } from './session';
-import type { NamespaceCache } from './namespace-cache';
+import { newestRows, truncateMessage, truncateShortText } from './truncate';
 
-export type FactReader = (kube: Kube, namespace: string, name: string, nowMs: number) => Promise<Facts>;
+export type FactReader = (kube: Kube, namespace: string, name: string, nowMs: number) => Promise<ServerFacts>;
 
 export async function runQuery(
   query: AgentQuery,
@@ -59,7 +59,7 @@ async function why(query: QueryOf<'why'>, cache: NamespaceCache, read?: FactRead
 }
 
 /** Gathers the facts for `why` from this namespace alone. Pods come from the cache, because a set may be large. */
-async function namespacedFacts(cache: NamespaceCache, { namespace, server: name }: QueryOf<'why'>): Promise<Facts> {
+async function namespacedFacts(cache: NamespaceCache, { namespace, server: name }: QueryOf<'why'>): Promise<ServerFacts> {
   const { kube, clock } = cache.manager;
   const set = cache.setOfServer(namespace, name);
   const [key, setKey] = [keyOf({ namespace, name }), keyOf(set.metadata)];

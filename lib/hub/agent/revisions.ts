@@ -1,9 +1,9 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
-import { Revisions } from '../../api/kubernetes/resources';
+import type { GameServerSet, GameServerSetSpec } from '../../api/game-server-set';
 import { Annotation, Gate, Label } from '../../api/game-server/keys';
-import type { GameServerSet, GameServerSetSpec } from '../../api/game-server-set/schema';
-import { isControlledBy } from '../../api/kubernetes/ownership';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
+import { isControlledBy } from '../../api/kubernetes/ownership';
+import { Revisions } from '../../api/kubernetes/resources';
 import { templateIn } from '../../controllers/stateful-set/policy/revisions';
 import type { NamespaceCache } from './namespace-cache';
 

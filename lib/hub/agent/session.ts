@@ -1,17 +1,17 @@
 import { setMaxListeners } from 'node:events';
-import { formatFieldError } from '../../support/field-error';
 import { schemaErrors } from '../../api/schema/validate';
 import type { Clock } from '../../runtime/clock';
 import { type Logger, messageOf } from '../../runtime/log';
+import { formatFieldError } from '../../support/field-error';
 import {
-  type AgentCommand,
-  COMMAND_DEADLINE_MS,
-  HEARTBEAT_MS,
-  hubMessage,
-  type LinkToHub,
-  type AgentQuery,
-  AgentError,
-  IDLE_TIMEOUT_MS,
+    type AgentCommand,
+    AgentError,
+    type AgentQuery,
+    COMMAND_DEADLINE_MS,
+    HEARTBEAT_MS,
+    hubMessage,
+    IDLE_TIMEOUT_MS,
+    type LinkToHub,
 } from '../protocol';
 import { truncateMessage } from './truncate';
 

@@ -1,13 +1,13 @@
 import { render, type VNode } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
+import { Brand } from './components/layout';
+import { Loading } from './components/messages';
+import { LoadFailure } from './components/query-view';
+import { applyTheme } from './components/theme';
 import { errorOf } from './data/api';
 import { useValue } from './data/observable';
 import { loadSession, sessionState } from './data/session';
 import { NoRole, SignIn } from './pages/sign-in';
-import { LoadFailure } from './components/query-view';
-import { Brand } from './components/layout';
-import { Loading } from './components/messages';
-import { applyTheme } from './components/theme';
 import { Shell } from './shell';
 
 function App(): VNode {

@@ -1,25 +1,25 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { DialogHost } from './actions/dialog';
-import { errorOf } from './data/api';
-import { clusterLink, navigate, linkTo, type PageLocation, pageLocation } from './data/location';
-import { useValue } from './data/observable';
-import { signOut } from './data/session';
-import { visible } from './data/visibility';
-import { fleet, resetFleet, outage, watchFleet } from './data/watch';
-import { formatNumber, formatDateTime, toSentence } from './model/format';
-import { NotFound } from './pages/not-found';
-import { Overview } from './pages/overview';
-import { ServerPage } from './pages/server/page';
-import { ServersPage } from './pages/servers/page';
-import { SetPage } from './pages/set/page';
-import { TemplatesPage } from './pages/templates';
 import { IconButton } from './components/button';
 import { Icon } from './components/icon';
 import { Brand } from './components/layout';
 import { Badge, Loading, Notice } from './components/messages';
 import { ThemeSwitch } from './components/theme';
 import { toast, Toasts } from './components/toasts';
+import { errorOf } from './data/api';
+import { clusterLink, linkTo, navigate, type PageLocation, pageLocation } from './data/location';
+import { useValue } from './data/observable';
+import { signOut } from './data/session';
+import { visible } from './data/visibility';
+import { fleet, outage, resetFleet, watchFleet } from './data/watch';
+import { formatDateTime, formatNumber, toSentence } from './model/format';
+import { NotFound } from './pages/not-found';
+import { Overview } from './pages/overview';
+import { ServerPage } from './pages/server/page';
+import { ServersPage } from './pages/servers/page';
+import { SetPage } from './pages/set/page';
+import { TemplatesPage } from './pages/templates';
 
 function Page({ path: [section, ...rest], query }: PageLocation): VNode {
   const id = rest.join('/');

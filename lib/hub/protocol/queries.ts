@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count, message, name, objectName, time, shortText } from './fields';
+import { count, message, name, objectName, shortText, time } from './fields';
 import type { Role } from './roles';
 
 export const MAX_ROWS = 200;

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { setting } from '../../api/server-template/settings';
-import { count, message, name, time, uid, shortText } from './fields';
+import { count, message, name, shortText, time, uid } from './fields';
 
 // The views that an agent reports of its cluster. No view holds a Secret, an environment variable or a pod template. A
 // hub drops unknown fields, so that it can work with a newer agent.

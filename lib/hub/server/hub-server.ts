@@ -1,10 +1,10 @@
 import type { Server as HttpServer } from 'node:http';
 import type { Clock } from '../../runtime/clock';
 import type { LinkToAgent } from '../protocol';
-import type { Authenticator } from './auth/authenticator';
-import { MultiClusterAllocator } from './agents/multi-cluster-allocator';
 import { ClusterLink } from './agents/cluster-link';
 import { CommandDispatcher } from './agents/command-dispatcher';
+import { MultiClusterAllocator } from './agents/multi-cluster-allocator';
+import type { Authenticator } from './auth/authenticator';
 import { type DeclaredCluster, FleetCache } from './fleet/fleet-cache';
 import { ListCache } from './fleet/list-cache';
 import { PlayerHistory, SAMPLE_MS } from './fleet/player-history';

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { createSecureContext } from 'node:tls';
 import { type HubConfig, SHORTEST_TOKEN } from '../../api/hub/config';
-import { decodeText } from '../../support/saved-text';
 import { type Logger, messageOf } from '../../runtime/log';
-import { factsOf, type KeyPair } from '../../runtime/webhook/certificate';
+import { type KeyPair, parseCertificate } from '../../runtime/webhook/certificate';
+import { decodeText } from '../../support/saved-text';
 import { type TokenOwner, TokenStore } from './auth/token-store';
 
 /** What the hub reads from its mounted Secrets. The kubelet replaces the files when a Secret changes. */
@@ -56,7 +56,7 @@ export class MountedSecrets {
     this.providerCa = await text('oidc.ca', oidc?.caFile);
     if (tls !== 'proxy') {
       const pair = { cert: (await text('tls', tls.certFile)) ?? '', key: (await text('tls', tls.keyFile)) ?? '' };
-      const facts = isUsableForTls(pair) ? factsOf(pair) : undefined;
+      const facts = isUsableForTls(pair) ? parseCertificate(pair) : undefined;
       if (!facts) problems.add(`tls: ${tls.certFile} and ${tls.keyFile} must be a PEM certificate and its key`);
       else if (pair.cert !== this.certificate?.cert) this.certificate = { ...pair, notAfter: facts.notAfter };
     }

@@ -2,14 +2,14 @@ import { createServer as createPlainServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import type { HubConfig } from '../../api/hub/config';
 import type { Clock } from '../../runtime/clock';
-import { type Address, listen } from '../../runtime/listener';
+import { listen, type ListenAddress } from '../../runtime/listener';
 import type { Logger } from '../../runtime/log';
 import type { Metrics } from '../../runtime/metrics';
 import type { Asset } from '../assets';
+import { AgentAcceptor } from './agents/agent-acceptor';
 import { ConfiguredAuthenticator } from './auth/configured-authenticator';
 import { OidcLogin } from './auth/oidc';
 import { SessionStore } from './auth/sessions';
-import { AgentAcceptor } from './agents/agent-acceptor';
 import { HubServer, SERVER_TIMEOUTS } from './hub-server';
 import { MountedSecrets } from './mounted-secrets';
 
@@ -17,7 +17,7 @@ const SESSION_SECONDS = 8 * 3600;
 
 export interface ServeOptions {
   readonly config: HubConfig;
-  readonly address: Address;
+  readonly address: ListenAddress;
   /** How often the Secrets' files are read again. */
   readonly reloadMs: number;
   readonly assets: ReadonlyMap<string, Asset>;

@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { canonicalRegistry, DOCKER_HUB } from '../../support/image-reference';
 import { parsedAs } from '../../support/json';
 import { decodeText } from '../../support/saved-text';
-import { canonicalRegistry, DOCKER_HUB } from '../../support/image-reference';
 
 /** Used to find Docker's config, and passed to credential helpers. */
 export type DockerEnvironment = Readonly<Record<string, string | undefined>>;

@@ -1,6 +1,6 @@
 import { contentOf } from '../oci';
 import type { RegistryCredentials } from './credentials';
-import { isLoopback, jsonOf, responseError, type RegistryRequest, send } from './http';
+import { isLoopback, jsonOf, type RegistryRequest, responseError, send } from './http';
 
 /** The authentication that a registry asks for. */
 export type AuthChallenge =

@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
-import { type OciContent, type OciDescriptor, digestOf, MediaType } from '../oci';
-import { DIGEST, type Reference } from '../../support/image-reference';
+import { DIGEST, type ImageReference } from '../../support/image-reference';
+import { digestOf, MediaType, type OciContent, type OciDescriptor } from '../oci';
 import type { DockerEnvironment } from './credentials';
 import {
-  bodyOf,
-  collect,
-  locationOf,
-  MAX_DOCUMENT_BYTES,
-  type RegistryRequest,
-  type RegistryResponse,
-  withRetries,
+    bodyOf,
+    collect,
+    locationOf,
+    MAX_DOCUMENT_BYTES,
+    type RegistryRequest,
+    type RegistryResponse,
+    withRetries,
 } from './http';
 import { RegistrySession } from './session';
 
@@ -29,7 +29,7 @@ export class RegistryRepository {
   private readonly name: string;
   private readonly path: string;
 
-  constructor({ registry, path }: Reference, env: DockerEnvironment, { push, mountFrom }: RepositoryAccess = {}) {
+  constructor({ registry, path }: ImageReference, env: DockerEnvironment, { push, mountFrom }: RepositoryAccess = {}) {
     const scopes = [`repository:${path}:${push ? 'pull,push' : 'pull'}`];
     if (mountFrom) scopes.push(`repository:${mountFrom}:pull`);
     this.session = new RegistrySession(registry, scopes, env);

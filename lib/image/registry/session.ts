@@ -1,6 +1,6 @@
 import { DOCKER_HUB } from '../../support/image-reference';
-import { type RegistryCredentials, credentialsFor, type DockerEnvironment } from './credentials';
-import { isLoopback, responseError, type RegistryRequest, type RegistryResponse, send } from './http';
+import { credentialsFor, type DockerEnvironment, type RegistryCredentials } from './credentials';
+import { isLoopback, type RegistryRequest, type RegistryResponse, responseError, send } from './http';
 import { logIn, loginAdvice, parseChallenge } from './login';
 
 /** Sends requests to one registry. It logs in when the registry asks, and again when a token expires. */

@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { grouped } from '../addresses';
 import { withAnnotations } from '../pod-edits';
-import { type ServerAddresses, type NetworkPending, type Provider, type ProviderServer, waiting } from '../provider';
+import { type NetworkPending, type Provider, type ProviderServer, type ServerAddresses, waiting } from '../provider';
 import { annotationsFrom, type Settings, type StringMap, type ValuesOf } from '../settings/setting';
 
 // Network types in which the vendor's controller reads annotations on the pod and reports the address that it assigned.

@@ -1,30 +1,30 @@
 import type { LoadBalancerIngress, ServiceSpec } from 'kubernetes-types/core/v1';
 import { Services } from '../../api/kubernetes/resources';
 import { type AddressHost, podIps, split } from '../addresses';
-import type { PortRequest, PortAllocation, BalancerPool } from '../allocator';
+import type { BalancerPool, PortAllocation, PortRequest } from '../allocator';
 import { describeRange, type PortRangeName, portsOf, type ProviderConfig } from '../config';
 import { NetworkKey } from '../keys';
-import type { AllocatedContext, Provider, ProviderServer, DesiredObject } from '../provider';
+import type { AllocatedContext, DesiredObject, Provider, ProviderServer } from '../provider';
 import {
-  ingressOf,
-  type ServiceListener,
-  listenersOf,
-  noIngress,
-  selectorOf,
-  servicePorts,
-  switchedType,
+    ingressOf,
+    listenersOf,
+    noIngress,
+    selectorOf,
+    type ServiceListener,
+    servicePorts,
+    switchedType,
 } from '../service';
 import { identifier } from '../settings/codecs';
 import { allowNotReadyContainers, fixed } from '../settings/common';
 import { type ExposedPort, portProtocols, slotOf } from '../settings/ports';
 import {
-  list,
-  required,
-  type Setting,
-  type Settings,
-  strict,
-  type StringMap,
-  type ValuesOf,
+    list,
+    required,
+    type Setting,
+    type Settings,
+    strict,
+    type StringMap,
+    type ValuesOf,
 } from '../settings/setting';
 
 // Network types with one Service for each server, on ports of a load balancer that many servers share.

@@ -1,12 +1,12 @@
+import { Label } from '../../api/game-server/keys';
 import { type Condition, findCondition } from '../../api/kubernetes/conditions';
+import type { KubeObject } from '../../api/kubernetes/object';
 import { resource, Services } from '../../api/kubernetes/resources';
 import { digestOf } from '../../support/equality';
-import { Label } from '../../api/game-server/keys';
-import type { KubeObject } from '../../api/kubernetes/object';
 import { podIps, split } from '../addresses';
 import { balancerOf, balancerSettings, rangeRequest, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';
-import { defineProvider, type AllocatedContext, messages, stuck, waiting, type DesiredObject } from '../provider';
+import { type AllocatedContext, defineProvider, type DesiredObject, messages, stuck, waiting } from '../provider';
 import { listenersOf, selectorOf, servicePorts } from '../service';
 import { bad, boolean, type Codec, identifier, integer, oneOf, pair, textWhere } from '../settings/codecs';
 import { annotationList } from '../settings/common';

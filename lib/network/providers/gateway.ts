@@ -1,20 +1,20 @@
 import { type Condition, findCondition } from '../../api/kubernetes/conditions';
-import { resource, Services } from '../../api/kubernetes/resources';
 import { isDnsSubdomain } from '../../api/kubernetes/names';
 import { type KubeObject, refOf, type Resource } from '../../api/kubernetes/object';
-import { familyOf, grouped, type AddressHost, type IpFamily, podIps, split } from '../addresses';
+import { resource, Services } from '../../api/kubernetes/resources';
+import { type AddressHost, familyOf, grouped, type IpFamily, podIps, split } from '../addresses';
 import { balancerOf, balancerSettings, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';
 import {
-  defineProvider,
-  type AllocatedContext,
-  type ClusterLookup,
-  messages,
-  notInstalled,
-  type NetworkPending,
-  stuck,
-  waiting,
-  type DesiredObject,
+    type AllocatedContext,
+    type ClusterLookup,
+    defineProvider,
+    type DesiredObject,
+    messages,
+    type NetworkPending,
+    notInstalled,
+    stuck,
+    waiting,
 } from '../provider';
 import { familyFields, listenersOf, servicePorts, switchedSelector } from '../service';
 import { textWhere } from '../settings/codecs';

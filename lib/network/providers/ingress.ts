@@ -1,6 +1,6 @@
 import type { Ingress } from 'kubernetes-types/networking/v1';
-import { resource, Services } from '../../api/kubernetes/resources';
 import { isDnsSubdomain } from '../../api/kubernetes/names';
+import { resource, Services } from '../../api/kubernetes/resources';
 import { grouped, podIps } from '../addresses';
 import { NetworkKey } from '../keys';
 import { defineProvider } from '../provider';

@@ -1,7 +1,7 @@
-import { isIP } from 'node:net';
 import type { ServiceSpec } from 'kubernetes-types/core/v1';
-import { Services } from '../../api/kubernetes/resources';
+import { isIP } from 'node:net';
 import { isLabelKey } from '../../api/kubernetes/names';
+import { Services } from '../../api/kubernetes/resources';
 import { familyOf, podIps, split } from '../addresses';
 import { portsOf, rangeProblem } from '../config';
 import { balancerOf, balancerSettings, hostOf, singly } from '../families/shared-balancer';

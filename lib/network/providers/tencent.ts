@@ -1,5 +1,5 @@
-import { parsedJson } from '../../support/json';
 import { isDnsSubdomain } from '../../api/kubernetes/names';
+import { parsedJson } from '../../support/json';
 import { joined, podIps, split, splitHostPort } from '../addresses';
 import { annotationOf, NO_RESULT, podAddress, recordsIn } from '../families/pod-address';
 import type { ProviderServer } from '../provider';

@@ -1,7 +1,7 @@
+import type { NetworkSpec } from '../../api/game-server-set';
 import type { FieldError } from '../../support/field-error';
-import type { NetworkSpec } from '../../api/game-server-set/schema';
 import { BadValue } from './codecs';
-import type { TryParse, ConfEntry, Settings } from './setting';
+import type { ConfEntry, Settings, TryParse } from './setting';
 
 /** Paths are relative to the `network` block. */
 export interface NetworkProblems {

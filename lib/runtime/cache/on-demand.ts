@@ -12,7 +12,7 @@ interface Watch<U> {
 }
 
 /** Watches a kind only in the namespaces that some controller currently needs. */
-export class OnDemand<T extends KubeObject, U> {
+export class OnDemandCache<T extends KubeObject, U> {
   private readonly watches = new Map<string, Watch<U>>();
   private readonly needs = new Map<string, ReadonlySet<string>>();
   private readonly handlers: ChangeHandler<U>[] = [];
@@ -24,7 +24,7 @@ export class OnDemand<T extends KubeObject, U> {
   ) {}
 
   /** Replaces the namespaces that `consumer` needs, and resolves when their caches are synced. */
-  async need(consumer: string, namespaces: Iterable<string>): Promise<void> {
+  async watchNamespaces(consumer: string, namespaces: Iterable<string>): Promise<void> {
     const own = new Set(namespaces);
     this.needs.set(consumer, own);
     const wanted = new Set([...this.needs.values()].flatMap((each) => [...each]));
@@ -38,12 +38,12 @@ export class OnDemand<T extends KubeObject, U> {
     );
   }
 
-  in(namespace: string): U[] {
+  inNamespace(namespace: string): U[] {
     return this.watches.get(namespace)?.values() ?? [];
   }
 
   /** The objects with this index key, in every watched namespace. */
-  under(key: string): U[] {
+  byIndexKey(key: string): U[] {
     return [...this.watches.values()].flatMap((watch) => watch.under(key));
   }
 

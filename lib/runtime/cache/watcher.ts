@@ -6,7 +6,7 @@ import { hasCode, KubeError } from '../kube/error';
 import { pathOf } from '../kube/paths';
 import type { Logger } from '../log';
 import { selects } from './selection';
-import { type StoreEntry, Store } from './store';
+import { Store, type StoreEntry } from './store';
 
 export interface WatchOptions<T extends KubeObject, U = Stored<T>> extends Selection {
   /** What to keep of an object, or undefined to leave it out. It must not change its argument. */

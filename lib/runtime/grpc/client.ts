@@ -1,7 +1,7 @@
-import { createConnection } from 'node:net';
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from '@bufbuild/protobuf';
 import { Code, ConnectError, type Transport } from '@connectrpc/connect';
 import { createGrpcTransport, Http2SessionManager } from '@connectrpc/connect-node';
+import { createConnection } from 'node:net';
 import { messageOf } from '../log';
 
 export { Code as GrpcCode };

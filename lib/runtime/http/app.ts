@@ -1,8 +1,8 @@
 // The hono setup that the hub and the allocation endpoint share. Importing it loads Node's fetch classes, which cost
 // about 6 MiB, so a process that serves only probes and metrics uses `textServer` instead.
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 
 /** `c.env` holds Node's own request and response. `Variables` are the values of `c.get` and `c.set`. */
 export interface HttpEnv<Variables extends object = object> {

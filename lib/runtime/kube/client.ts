@@ -1,11 +1,11 @@
 import type { ListMeta, Status } from 'kubernetes-types/meta/v1';
-import { sameJson } from '../../support/equality';
-import { type InstallMode, servedIn, STANDALONE } from '../../api/platform/install-mode';
 import { apiVersionOf, type KubeObject, type Ref, type Resource, type Stored } from '../../api/kubernetes/object';
+import { type InstallMode, servedIn, STANDALONE } from '../../api/platform/install-mode';
+import { sameJson } from '../../support/equality';
 import type { Connection } from './connection';
 import { hasCode } from './error';
-import { pathOf, type ResourcePath, type QueryParams } from './paths';
-import { type Call, Transport, type TransportOptions } from './transport';
+import { pathOf, type QueryParams, type ResourcePath } from './paths';
+import { type ApiRequest, Transport, type TransportOptions } from './transport';
 
 export interface Selection {
   /** @default - every namespace */
@@ -21,7 +21,7 @@ export interface WriteOptions {
   readonly fieldValidation?: 'Strict' | 'Warn' | 'Ignore';
   readonly subresource?: string;
   /** For an object whose exact bytes matter. */
-  readonly encode?: Call['encode'];
+  readonly encode?: ApiRequest['encode'];
 }
 
 export interface PatchOptions extends WriteOptions {
@@ -80,7 +80,7 @@ export class Kube {
   }
 
   /** Any call that the methods below do not cover: discovery, evictions, `/version`. It does not update the caches. */
-  async request<T>(call: Call): Promise<T> {
+  async request<T>(call: ApiRequest): Promise<T> {
     const text = await this.transport.send(call);
     try {
       return JSON.parse(text) as T;
@@ -234,7 +234,7 @@ export class Kube {
   private async write<T extends KubeObject>(
     resource: Resource<T>,
     target: ResourcePath,
-    call: Pick<Call, 'method' | 'body' | 'contentType'>,
+    call: Pick<ApiRequest, 'method' | 'body' | 'contentType'>,
     { subresource, dryRun, fieldManager, fieldValidation = this.fieldValidation, encode }: WriteOptions = {},
     more?: QueryParams,
   ): Promise<Stored<T>> {

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import type { Agent, AgentOptions } from 'node:https';
-import type { InstallMode } from '../../api/platform/install-mode';
 import { joinHostPort } from '../../api/kubernetes/names';
+import type { InstallMode } from '../../api/platform/install-mode';
 import { decodeText } from '../../support/saved-text';
 import { type Clock, systemClock } from '../clock';
 import { messageOf } from '../log';

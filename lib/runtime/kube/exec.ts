@@ -1,7 +1,7 @@
-import { text as readText } from 'node:stream/consumers';
 import type { Status } from 'kubernetes-types/meta/v1';
-import { Pods } from '../../api/kubernetes/resources';
+import { text as readText } from 'node:stream/consumers';
 import type { Ref } from '../../api/kubernetes/object';
+import { Pods } from '../../api/kubernetes/resources';
 import type { Kube } from './client';
 import { errorOfReply } from './error';
 import { pathOf } from './paths';

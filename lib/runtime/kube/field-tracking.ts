@@ -21,7 +21,7 @@ export function wasApplied(metadata: ObjectMeta): boolean {
  *
  * Do not use this on an object whose managedFields we read, such as a GameServer in a set with service qualities.
  */
-export function untracked(metadata: ObjectMeta): Pick<ObjectMeta, 'managedFields'> {
+export function clearManagedFields(metadata: ObjectMeta): Pick<ObjectMeta, 'managedFields'> {
   dropManagedFields(metadata);
   return applied.has(metadata) ? {} : { managedFields: [{}] };
 }

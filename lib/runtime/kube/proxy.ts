@@ -1,7 +1,7 @@
 import { BlockList, isIP } from 'node:net';
 import { checkServerIdentity } from 'node:tls';
-import { HttpsProxyAgent } from './kubeconfig-libraries';
 import type { HttpProxy } from './connection';
+import { HttpsProxyAgent } from './kubeconfig-libraries';
 
 /** Tunnels to an API server through an HTTP proxy. */
 export function tunnelTo(server: string, proxy: string): HttpProxy {

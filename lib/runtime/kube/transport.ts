@@ -12,7 +12,7 @@ import { createAgent } from './agent';
 import type { Connection, Credentials } from './connection';
 import { errorOfReply, hasCode, KubeError } from './error';
 
-export interface Call {
+export interface ApiRequest {
   readonly method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** Includes the query string. */
   readonly path: string;
@@ -40,7 +40,7 @@ export interface TransportOptions {
   /** The lease check. Called immediately before each write is sent, retries included. */
   readonly mayWrite?: () => boolean;
   /** Called after every attempt. The code is 0 when there was no response. */
-  readonly observe?: (call: Call, code: number, durationMs: number) => void;
+  readonly observe?: (call: ApiRequest, code: number, durationMs: number) => void;
   /** Called with each warning from the API server, including those of webhooks. */
   readonly warn?: (warning: string) => void;
 }
@@ -85,7 +85,7 @@ export class Transport {
   }
 
   /** Returns the body of a successful response. A write with no response is not retried: it may have been applied. */
-  async send(call: Call): Promise<string> {
+  async send(call: ApiRequest): Promise<string> {
     const body = call.body === undefined ? undefined : Buffer.from((call.encode ?? JSON.stringify)(call.body));
     let refused: Credentials | undefined;
     for (let attempt = 1; ; attempt++) {
@@ -185,7 +185,7 @@ export class Transport {
     this.closing.abort();
   }
 
-  private async observedAttempt(call: Call, body: Buffer | undefined, credentials: Credentials): Promise<Reply> {
+  private async observedAttempt(call: ApiRequest, body: Buffer | undefined, credentials: Credentials): Promise<Reply> {
     const startedAt = this.clock.monotonic();
     let code = 0;
     try {
@@ -197,7 +197,7 @@ export class Transport {
     }
   }
 
-  private attempt(call: Call, body: Buffer | undefined, credentials: Credentials): Promise<Reply> {
+  private attempt(call: ApiRequest, body: Buffer | undefined, credentials: Credentials): Promise<Reply> {
     const { timeoutMs = 30_000, warn } = this.options;
     const isRead = call.method === 'GET';
     return new Promise((resolve, reject) => {
@@ -239,7 +239,7 @@ export class Transport {
   }
 
   /** Starts a request, and sends nothing yet. */
-  private open(call: Call, credentials: Credentials, more?: http.OutgoingHttpHeaders): http.ClientRequest {
+  private open(call: ApiRequest, credentials: Credentials, more?: http.OutgoingHttpHeaders): http.ClientRequest {
     if (this.closing.signal.aborted) throw this.unreachable(this.closing.signal.reason);
     const { method, path, accept = 'application/json' } = call;
     const agent = this.agentFor(credentials);
@@ -331,7 +331,7 @@ function wasConnectionReset(error: unknown): boolean {
   return code === 'ECONNRESET' || code === 'EPIPE';
 }
 
-function retryAfterMs({ method }: Call, { code, headers }: Reply, attempt: number): number | undefined {
+function retryAfterMs({ method }: ApiRequest, { code, headers }: Reply, attempt: number): number | undefined {
   const requestedMs = Number(headers['retry-after']) * 1000;
   if ((code === 429 || (code === 503 && requestedMs >= 0)) && attempt < MAX_THROTTLED_ATTEMPTS) {
     return Math.min(requestedMs || 0, LONGEST_RETRY_AFTER_MS) + backoffMs(attempt, 50, 5000);

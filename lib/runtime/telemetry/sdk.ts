@@ -1,11 +1,11 @@
 import {
-  type Attributes,
-  createNoopMeter,
-  type Meter,
-  type MeterProvider,
-  ROOT_CONTEXT,
-  trace,
-  TraceFlags,
+    type Attributes,
+    createNoopMeter,
+    type Meter,
+    type MeterProvider,
+    ROOT_CONTEXT,
+    trace,
+    TraceFlags,
 } from '@opentelemetry/api';
 import { ProtobufLogsSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { resourceFromAttributes } from '@opentelemetry/resources';
@@ -13,7 +13,7 @@ import { BatchLogRecordProcessor, LoggerProvider } from '@opentelemetry/sdk-logs
 import { BatchSpanProcessor, TraceIdRatioBasedSampler, TracerProvider } from '@opentelemetry/sdk-trace';
 import type { Clock } from '../clock';
 import { GrpcClient } from '../grpc/client';
-import type { Fields, LogEntry } from '../log';
+import type { LogEntry, LogFields } from '../log';
 import { type CollectorOptions, EXPORT_TIMEOUT_MS, OtlpExporter } from './exporter';
 import { LogsService } from './logs-service_pb';
 import { TraceService } from './trace-service_pb';
@@ -102,7 +102,7 @@ export class TelemetrySdk {
 }
 
 /** Objects and arrays are sent as JSON text. */
-function attributesOf(fields: Fields): Attributes {
+function attributesOf(fields: LogFields): Attributes {
   const valueOf = (value: unknown): string | number | boolean =>
     typeof value === 'string' || typeof value === 'number' || typeof value === 'boolean'
       ? value

@@ -1,16 +1,16 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import {
-  type Attributes,
-  ROOT_CONTEXT,
-  type Span,
-  SpanKind,
-  SpanStatusCode,
-  trace,
-  type Tracer as OtelTracer,
+    type Attributes,
+    type Tracer as OtelTracer,
+    ROOT_CONTEXT,
+    type Span,
+    SpanKind,
+    SpanStatusCode,
+    trace,
 } from '@opentelemetry/api';
-import { type Fields, messageOf } from '../log';
-import type { Call } from '../kube/transport';
-import type { Attempt } from '../queue';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { ApiRequest } from '../kube/transport';
+import { type LogFields, messageOf } from '../log';
+import type { ReconcileAttempt } from '../queue';
 
 export interface SpanDescription {
   readonly name: string;
@@ -29,7 +29,7 @@ export class Tracer {
     private readonly describe: DescribeSpan,
   ) {}
 
-  async reconcile(controller: string, key: string, run: () => Promise<Attempt>): Promise<Attempt> {
+  async reconcile(controller: string, key: string, run: () => Promise<ReconcileAttempt>): Promise<ReconcileAttempt> {
     const { name, attributes } = this.describe(controller, key);
     const span = this.otel.startSpan(name, { kind: SpanKind.SERVER, attributes }, ROOT_CONTEXT);
     const attempt = await this.storage.run(span, run);
@@ -40,7 +40,7 @@ export class Tracer {
   }
 
   /** Records an API request that has just ended. The status code is 0 if there was no response. */
-  request({ method, path, resource }: Call, code: number, durationMs: number): void {
+  request({ method, path, resource }: ApiRequest, code: number, durationMs: number): void {
     const parent = this.activeSpan();
     if (!parent) return;
     const nowMs = Date.now();
@@ -59,7 +59,7 @@ export class Tracer {
   }
 
   /** The fields that link a log line to the reconcile that wrote it. */
-  logFields(): Fields {
+  logFields(): LogFields {
     const context = this.activeSpan()?.spanContext();
     return context ? { trace_id: context.traceId, span_id: context.spanId } : {};
   }

@@ -13,7 +13,7 @@ export interface CertificateInfo {
 }
 
 /** Parses a certificate. Undefined if it or the key cannot be parsed, or if they do not match. */
-export function factsOf({ cert, key }: KeyPair): CertificateInfo | undefined {
+export function parseCertificate({ cert, key }: KeyPair): CertificateInfo | undefined {
   try {
     const parsed = new X509Certificate(cert);
     if (!parsed.checkPrivateKey(createPrivateKey(key))) return undefined;

@@ -1,10 +1,10 @@
 // Maintains the webhook configuration that guards the CRDs. Used by the workload manager and by `shardkit uninstall`.
+import type { KubeObject, Stored } from '../../api/kubernetes/object';
 import { ValidatingWebhooks } from '../../api/kubernetes/resources';
 import { crdGuardOf, type Samples } from '../../api/platform/crd-guard';
-import { sameJson } from '../../support/equality';
-import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
-import type { KubeObject, Stored } from '../../api/kubernetes/object';
 import { NOTHING_SHARED, type Shared, unsharedKinds } from '../../api/platform/shared-objects';
+import { CRD_GUARD, CRD_WEBHOOK, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
+import { sameJson } from '../../support/equality';
 import type { Kube } from '../kube/client';
 import { hasCode } from '../kube/error';
 import { pathOf } from '../kube/paths';

@@ -1,7 +1,7 @@
-import { type CertificateInfo, factsOf, type KeyPair } from './certificate';
+import { type CertificateInfo, type KeyPair, parseCertificate } from './certificate';
 
 /** The contents of the certificate's Secret. */
-export interface Material extends KeyPair {
+export interface ServingCertificate extends KeyPair {
   /** The CA bundle: the certificates that clients should trust. */
   readonly bundle: string;
 }
@@ -14,8 +14,8 @@ function renewalTimeOf({ notBefore, notAfter }: CertificateInfo): number {
 }
 
 /** The Secret's new contents, or undefined if it needs no change. Renewal is due with a third of the lifetime left. */
-export async function renewIfNeeded(stored: Material, dnsName: string, now: number): Promise<Material | undefined> {
-  const info = factsOf(stored);
+export async function renewIfNeeded(stored: ServingCertificate, dnsName: string, now: number): Promise<ServingCertificate | undefined> {
+  const info = parseCertificate(stored);
   const usable = info && now < info.notAfter ? info : undefined;
   if (usable?.dnsNames.includes(dnsName) && now < renewalTimeOf(usable)) {
     return stored.bundle ? undefined : { ...stored, bundle: stored.cert };

@@ -2,16 +2,16 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { Logger } from '../log';
 import type { Metrics } from '../metrics';
-import { factsOf, type KeyPair } from './certificate';
-import type { CertificateConsumer } from './certificate-keeper';
 import {
-  type AdmissionRequest,
-  admissionResponse,
-  attributesOf,
-  parseAdmissionRequest,
-  type Reviewer,
-  type Verdict,
-} from './review';
+    type AdmissionHandler,
+    type AdmissionRequest,
+    admissionResponse,
+    type AdmissionResult,
+    attributesOf,
+    parseAdmissionRequest,
+} from './admission';
+import { type KeyPair, parseCertificate } from './certificate';
+import type { CertificateConsumer } from './certificate-rotation';
 
 /** The API server takes objects of up to 3 MiB, and an update carries two. */
 const MAX_BODY_BYTES = 7 * 2 ** 20;
@@ -29,7 +29,7 @@ export class WebhookServer implements CertificateConsumer {
   private readonly observe: (webhook: string, result: string, seconds: number) => void;
 
   constructor(
-    private readonly reviewers: ReadonlyMap<string, Reviewer>,
+    private readonly reviewers: ReadonlyMap<string, AdmissionHandler>,
     private readonly log: Logger,
     metrics: Metrics,
   ) {
@@ -73,7 +73,7 @@ export class WebhookServer implements CertificateConsumer {
   serve({ cert, key }: KeyPair): void {
     if (cert === this.served?.cert) return;
     this.server.setSecureContext({ cert, key });
-    this.served = { cert, notAfter: factsOf({ cert, key })?.notAfter ?? 0 };
+    this.served = { cert, notAfter: parseCertificate({ cert, key })?.notAfter ?? 0 };
     this.log.info('Serving a webhook certificate', { expires: new Date(this.served.notAfter) });
   }
 
@@ -101,7 +101,7 @@ export class WebhookServer implements CertificateConsumer {
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
   }
 
-  private async review(webhook: string, reviewer: Reviewer, admission: AdmissionRequest): Promise<Verdict> {
+  private async review(webhook: string, reviewer: AdmissionHandler, admission: AdmissionRequest): Promise<AdmissionResult> {
     const startedAt = performance.now();
     let result = 'error';
     try {

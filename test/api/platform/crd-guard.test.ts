@@ -1,12 +1,12 @@
-import { crdNameOf } from '../../../lib/api/schema/crd';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { NodeImages } from '../../../lib/api/image-pull/node-image';
+import { KINDS } from '../../../lib/api/kinds';
 import { crdGuardOf, crdRefusal, sharedRefusal } from '../../../lib/api/platform/crd-guard';
 import { BESIDE_OPENKRUISE, STANDALONE } from '../../../lib/api/platform/install-mode';
-import type { Kind } from '../../../lib/api/schema/kind';
-import { KINDS } from '../../../lib/api/kinds';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { NodeImages } from '../../../lib/api/image-pull/node-image';
 import { OPENKRUISE_DAEMON, OPENKRUISE_GAME, RIVALS } from '../../../lib/api/platform/rivals';
 import { sharedWith } from '../../../lib/api/platform/shared-objects';
+import { crdNameOf } from '../../../lib/api/schema/crd';
+import type { Kind } from '../../../lib/api/schema/kind';
 
 const samplesOf = (kinds: readonly string[]) =>
   new Map<Kind, any>(

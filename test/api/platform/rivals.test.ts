@@ -1,5 +1,5 @@
-import { PART_OF } from '../../../lib/api/schema/crd';
 import { activeRivals, isInstalledIn, OPENKRUISE_GAME, standDownReason } from '../../../lib/api/platform/rivals';
+import { PART_OF } from '../../../lib/api/schema/crd';
 
 const NOW = Date.parse('2030-01-01T00:00:00Z');
 

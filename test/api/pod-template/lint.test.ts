@@ -1,12 +1,12 @@
 import fc from 'fast-check';
-import { formatFieldError } from '../../../lib/support/field-error';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { podFindings, podFindingsOf } from '../../../lib/api/pod-template/lint';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { lintPodSpec, lintWorkload } from '../../../lib/api/pod-template/lint';
 import { errorsOf } from '../../../lib/api/schema/validate';
+import { formatFieldError } from '../../../lib/support/field-error';
 import { ACCEPTED, DOUBTED, REFUSED } from './lint-cases';
 
 function findings(pod: any) {
-  const { errors, warnings } = podFindings(pod);
+  const { errors, warnings } = lintPodSpec(pod);
   return { errors: errors.map(formatFieldError), warnings: warnings.map(formatFieldError) };
 }
 
@@ -31,10 +31,10 @@ test('knows the volumes that the controllers add, and checks the claims', () => 
     metadata: { name: 'world' },
     spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage } } },
   });
-  expect(podFindingsOf(setOf({ ...template, volumeClaimTemplates: [claim('1Gi')] })).errors).toEqual([]);
+  expect(lintWorkload(setOf({ ...template, volumeClaimTemplates: [claim('1Gi')] })).errors).toEqual([]);
 
   const statefulSet = { kind: 'StatefulSet', spec: { template, volumeClaimTemplates: [claim('1GB')] } };
-  expect(podFindingsOf(statefulSet).errors.map(formatFieldError)).toEqual([
+  expect(lintWorkload(statefulSet).errors.map(formatFieldError)).toEqual([
     expect.stringContaining('spec.template.spec.containers[0].volumeMounts[1].name: "shardkit-server"'),
     expect.stringContaining('spec.volumeClaimTemplates[0].spec.resources.requests.storage: must be a size above zero'),
   ]);
@@ -51,7 +51,7 @@ test('never throws, whatever a field holds', () => {
     const path = paths(pod)[pick % paths(pod).length]!;
     path.slice(0, -1).reduce((value, key) => value[key], pod)[path.at(-1)!] = junk;
     const set = setOf({ spec: pod });
-    if (errorsOf(GameServerSets, set).length === 0) expect(podFindingsOf(set).errors).toBeInstanceOf(Array);
+    if (errorsOf(GameServerSets, set).length === 0) expect(lintWorkload(set).errors).toBeInstanceOf(Array);
   });
   fc.assert(damage, { seed: 1, numRuns: 1500 });
 });

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { formatFieldError } from '../../../lib/support/field-error';
 import { parseManifests, problemsOf } from '../../../lib/cli/manifests';
+import { formatFieldError } from '../../../lib/support/field-error';
 import { arena, workload } from '../../support/plan-cases';
 
 const validated = (object: object) =>

@@ -1,23 +1,23 @@
+import { App, Chart } from 'cdk8s';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { join } from 'node:path';
-import { App, Chart } from 'cdk8s';
 import { GameServerSet } from 'shardkit';
 import { parse, stringify } from 'yaml';
 import { ALLOCATOR } from '../../../lib/api/allocation';
+import { GameServers } from '../../../lib/api/game-server';
 import { Pods, Secrets } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
 import { connect } from '../../../lib/runtime/kube/kubeconfig';
 import {
-  api,
-  cluster,
-  eventually,
-  gameServerSetManifest,
-  hostPortNetwork,
-  images,
-  kubectl,
-  simulate,
-  useScope,
+    api,
+    cluster,
+    eventually,
+    gameServerSetManifest,
+    hostPortNetwork,
+    images,
+    kubectl,
+    simulate,
+    useScope,
 } from '../../support';
 import { clientOf, endpointOf, matchmakerOf, tokenOf } from '../../support/allocation';
 import { startApiProxy } from '../../support/api-proxy';

@@ -1,18 +1,18 @@
-import { requestErrors, allocationOn } from '../../../lib/api/allocation';
-import { formatFieldError } from '../../../lib/support/field-error';
+import { allocationOn, requestErrors } from '../../../lib/api/allocation';
+import { patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
 import { isAllocatable } from '../../../lib/controllers/allocation/policy/idle';
 import { inOrderOfPreference } from '../../../lib/controllers/allocation/policy/preference';
 import {
-  allocationOf,
-  answersRepeat,
-  allocatePatch,
-  releasePatch,
-  expiryActionOf,
-  allocationProgressOf,
-  returnedAllocationFirst,
-  repeatPatch,
+    allocatePatch,
+    allocationOf,
+    allocationProgressOf,
+    answersRepeat,
+    expiryActionOf,
+    releasePatch,
+    repeatPatch,
+    returnedAllocationFirst,
 } from '../../../lib/controllers/allocation/policy/record';
-import { patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
+import { formatFieldError } from '../../../lib/support/field-error';
 
 const networkStatus = { currentNetworkState: 'Ready', externalAddresses: [{ ip: '192.0.2.1' }] };
 const server = (spec = {}, status = {}): any => ({

@@ -1,9 +1,9 @@
 // Uses real containers. Each start of a game appends a line, with the map that it read, to a file on the node.
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { eventually, gameServerSetManifest, images, useScope } from '../../support';
 import { clientOf, matchmakerOf } from '../../support/allocation';
 import { claimSpec } from '../../support/claims';

@@ -1,6 +1,6 @@
 // The real daemon counts the players of real containers, in sets that say nothing about protection.
+import { GameServers } from '../../../lib/api/game-server';
 import { Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
 import { eventually, gameServerSetManifest, images, kubectl, platformReady, usePlatform } from '../../support';
 import { daemonPod, podTools } from '../../support/daemon';
 import { gameSets } from '../../support/game-sets';

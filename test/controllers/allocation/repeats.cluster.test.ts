@@ -1,20 +1,18 @@
 // Tests an allocator whose cache is frozen, and whose requests fail at the worst moment.
 import { json } from 'node:stream/consumers';
-import { Allocator } from '../../../lib/controllers/allocation/allocator';
 import {
-  ALLOCATION_ID_ANNOTATION,
-  allocationOn,
-  ALLOCATION_ANNOTATION,
-  REQUEST_LABEL,
+    ALLOCATION_ANNOTATION,
+    ALLOCATION_ID_ANNOTATION,
+    allocationOn,
+    REQUEST_LABEL,
 } from '../../../lib/api/allocation';
+import { GameServers } from '../../../lib/api/game-server';
 import { Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
+import { Allocator } from '../../../lib/controllers/allocation/allocator';
 import { systemClock as clock } from '../../../lib/runtime/clock';
 import { connect } from '../../../lib/runtime/kube/kubeconfig';
 import { silentLogger as log } from '../../../lib/runtime/log';
 import { Manager } from '../../../lib/runtime/manager';
-// Loaded now, because jest refuses a late import once another concurrent test has ended.
-import '../../../lib/runtime/kube/kubeconfig-context';
 import { cluster, eventually, useScope } from '../../support';
 import { startApiProxy } from '../../support/api-proxy';
 import { gameSets } from '../../support/game-sets';

@@ -2,8 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parse, stringify } from 'yaml';
 import { allocationOn } from '../../../lib/api/allocation';
+import { GameServers } from '../../../lib/api/game-server';
 import { Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
 import { connect } from '../../../lib/runtime/kube/kubeconfig';
 import { cluster, consistently, eventually, useScope } from '../../support';
 import { startApiProxy } from '../../support/api-proxy';

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BackupLabel } from '../../../lib/api/backup';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Claims } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { attempt, eventually, kubectl, useScope } from '../../support';
 import { clientOf, matchmakerOf } from '../../support/allocation';
 import { claimSpec } from '../../support/claims';

@@ -2,11 +2,11 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BackupLabel } from '../../../lib/api/backup';
-import { Claims, Jobs, Namespaces, Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
 import { GameServerBackups as Backups } from '../../../lib/api/backup/game-server-backup';
 import { GameServerRestores as Restores } from '../../../lib/api/backup/game-server-restore';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { Claims, Jobs, Namespaces, Pods } from '../../../lib/api/kubernetes/resources';
 import { api, consistently, eventually, expectKstatus, run, useScope } from '../../support';
 import { backedUpSets, PATIENT } from '../../support/backups';
 import { startObjectStore } from '../../support/object-store';

@@ -1,6 +1,6 @@
+import { App, Chart, Duration } from 'cdk8s';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, Chart, Duration } from 'cdk8s';
 import { GameServerSet } from 'shardkit';
 import { images, run, usePlatform } from '../../support';
 import { backedUpSets } from '../../support/backups';

@@ -3,13 +3,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BackupLabel } from '../../../lib/api/backup';
-import { Claims, Jobs, Pods } from '../../../lib/api/kubernetes/resources';
 import { GameServerBackups as Backups } from '../../../lib/api/backup/game-server-backup';
 import { GameServerRestores as Restores } from '../../../lib/api/backup/game-server-restore';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { RepositoryChecks } from '../../../lib/api/backup/repository-check';
-// Loaded now, because jest refuses a late import once another concurrent test has ended.
-import '../../../lib/runtime/kube/kubeconfig-context';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { Claims, Jobs, Pods } from '../../../lib/api/kubernetes/resources';
 import { cluster, consistently, eventually, podManifest, run, useScope } from '../../support';
 import { backedUpSets } from '../../support/backups';
 import { runPlan } from '../../support/plans';

@@ -1,8 +1,8 @@
-import { IdSet } from '../../../lib/support/id-set';
-import { nextToAdmit, type BackupWork } from '../../../lib/controllers/backup/policy/admission';
-import { isHeld, obstacleToWriting, withHeld } from '../../../lib/controllers/backup/policy/holds';
+import { type BackupWork, nextToAdmit } from '../../../lib/controllers/backup/policy/admission';
+import { isHeld, obstacleToWriting, withHeldIds } from '../../../lib/controllers/backup/policy/holds';
 import { backedUpCondition, serverHealthOf } from '../../../lib/controllers/backup/policy/schedule';
 import { nextStatus } from '../../../lib/controllers/backup/policy/status';
+import { IdSet } from '../../../lib/support/id-set';
 import { expectKstatus } from '../../support/kstatus';
 import { backup, ms } from './builders';
 
@@ -144,7 +144,7 @@ describe('choosing the work to start next', () => {
 
 describe('stopping a server', () => {
   test("a restore's hold is added to the user's held ids", () => {
-    expect(withHeld({ shardkit: { heldIds: [7] } }, IdSet.of([2])).shardkit?.heldIds).toEqual([2, 7]);
+    expect(withHeldIds({ shardkit: { heldIds: [7] } }, IdSet.of([2])).shardkit?.heldIds).toEqual([2, 7]);
   });
 
   test('a hold counts once the workload manager has seen it', () => {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { chooseSnapshot } from '../../../lib/controllers/backup/policy/snapshot-choice';
 import { recordChanges } from '../../../lib/controllers/backup/policy/records';
+import { chooseSnapshot } from '../../../lib/controllers/backup/policy/snapshot-choice';
 import { completeSnapshots, parseListing } from '../../../lib/controllers/backup/policy/snapshots';
 import { restoreIdOf } from '../../../lib/controllers/backup/policy/world-id';
 import { backup, idOf, listed } from './builders';

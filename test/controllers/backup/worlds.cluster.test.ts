@@ -1,10 +1,10 @@
 // Tests several worlds under one name: after a namespace is lost, a name is reused, or shardkit is upgraded.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Claims, Namespaces } from '../../../lib/api/kubernetes/resources';
 import { GameServerBackups as Backups } from '../../../lib/api/backup/game-server-backup';
 import { GameServerRestores as Restores } from '../../../lib/api/backup/game-server-restore';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { Claims, Namespaces } from '../../../lib/api/kubernetes/resources';
 import { api, eventually, run, useScope } from '../../support';
 import { startAgent } from '../../support/agents';
 import { backedUpSets, PATIENT } from '../../support/backups';

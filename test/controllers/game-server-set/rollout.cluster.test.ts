@@ -1,5 +1,5 @@
+import { GameServers } from '../../../lib/api/game-server';
 import { Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
 import { eventually, gameServerSetManifest, images, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Events, Pods } from '../../../lib/api/kubernetes/resources';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import { IdSet } from '../../../lib/support/id-set';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
 import { eventually, expectKstatus, gameServerSetManifest, simulate, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { SCALING_EXAMPLES } from './scaling-examples';

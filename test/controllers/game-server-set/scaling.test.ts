@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { IdSet } from '../../../lib/support/id-set';
 import { decideScaling, idsOf } from '../../../lib/controllers/game-server-set/policy/scaling';
+import { IdSet } from '../../../lib/support/id-set';
 import { SCALING_EXAMPLES } from './scaling-examples';
 
 /** `pods` lists the exceptions: every other id that ran has a running pod. */

@@ -1,6 +1,6 @@
 // In these tests, a webhook injects a proxy container before the game in each pod.
-import { Jobs, Pods } from '../../../lib/api/kubernetes/resources';
 import { GameServerBackups } from '../../../lib/api/backup/game-server-backup';
+import { Jobs, Pods } from '../../../lib/api/kubernetes/resources';
 import { eventually, images, useScope } from '../../support';
 import { startAgent } from '../../support/agents';
 import { backedUpSets } from '../../support/backups';

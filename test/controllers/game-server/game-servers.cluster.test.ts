@@ -1,21 +1,21 @@
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { Events, Nodes, Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import {
-  api,
-  attempt,
-  auditMark,
-  consistently,
-  eventually,
-  expectKstatus,
-  gameServerSetManifest,
-  hostPortNetwork,
-  images,
-  simulate,
-  statefulSetManifest,
-  useScope,
+    api,
+    attempt,
+    auditMark,
+    consistently,
+    eventually,
+    expectKstatus,
+    gameServerSetManifest,
+    hostPortNetwork,
+    images,
+    simulate,
+    statefulSetManifest,
+    useScope,
 } from '../../support';
 import { gameSets } from '../../support/game-sets';
 

@@ -1,17 +1,17 @@
+import { changesTo, patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
 import { gamePodOf } from '../../../lib/controllers/game-server/policy/game-pod';
 import {
-  HEALTHY_WHEN_TRUE,
-  nodeNormal,
-  podNormal,
-  volumesNormal,
+    HEALTHY_WHEN_TRUE,
+    nodeNormal,
+    podNormal,
+    volumesNormal,
 } from '../../../lib/controllers/game-server/policy/health';
-import { changesTo, patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
-import { serverMarks, statePatch, invalidLabelValues } from '../../../lib/controllers/game-server/policy/pod-marks';
+import { invalidLabelValues, podPatchFromServer, statePatch } from '../../../lib/controllers/game-server/policy/pod-metadata';
 import { decideReclaim } from '../../../lib/controllers/game-server/policy/reclaim';
 import { conditionEvents, labelEvents } from '../../../lib/controllers/game-server/policy/server-events';
-import { serverStatusOf, deferStatusUntilMs } from '../../../lib/controllers/game-server/policy/server-status';
+import { deferStatusUntilMs, serverStatusOf } from '../../../lib/controllers/game-server/policy/server-status';
 import { stateOf } from '../../../lib/controllers/game-server/policy/state';
-import { templateMarks } from '../../../lib/controllers/game-server/policy/template-metadata';
+import { templateMetadataPatch } from '../../../lib/controllers/game-server/policy/template-metadata';
 
 const G = 'game.kruise.io/';
 const BORN = '2030-01-01T00:00:00Z';
@@ -123,7 +123,7 @@ test.each<any>([
 
 describe('labels and annotations on the pod', () => {
   const synced = (metadata, edits, template = undefined) =>
-    patchedMetadata(metadata, serverMarks(edits, metadata, template, BORN_MS));
+    patchedMetadata(metadata, podPatchFromServer(edits, metadata, template, BORN_MS));
 
   test('a value that is not a valid label is skipped and reported, and the rest are written', () => {
     const spec = { opsState: 'in a match', updatePriority: -4, deletionPriority: '7', networkDisabled: true };
@@ -142,7 +142,7 @@ describe('labels and annotations on the pod', () => {
     const own = ({ labels }) => Object.fromEntries(Object.entries(labels).filter(([key]) => !key.startsWith(G)));
     expect(own(first)).toEqual({ 'gs-sync/a': 'mine', 'gs-sync/b': 'mine', 'gs-sync/by-hand': 'x' });
     expect(own(second)).toEqual({ 'gs-sync/a': 'template', 'gs-sync/by-hand': 'x' });
-    expect(changesTo(second, serverMarks({ spec: {} }, second, undefined, BORN_MS + 9000))).toBeUndefined();
+    expect(changesTo(second, podPatchFromServer({ spec: {} }, second, undefined, BORN_MS + 9000))).toBeUndefined();
   });
 
   test('only containers that will change are listed as updating', () => {
@@ -162,10 +162,10 @@ describe('labels and annotations on the pod', () => {
 test('a released hook label survives a change to another key of the template', () => {
   const first: any = patchedMetadata(
     {},
-    templateMarks({ labels: { 'gs-sync/busy': 'true', map: 'a', gone: 'x' } }, {}),
+    templateMetadataPatch({ labels: { 'gs-sync/busy': 'true', map: 'a', gone: 'x' } }, {}),
   );
   first.labels['gs-sync/busy'] = 'false';
-  const second = patchedMetadata(first, templateMarks({ labels: { 'gs-sync/busy': 'true', map: 'b' } }, first));
+  const second = patchedMetadata(first, templateMetadataPatch({ labels: { 'gs-sync/busy': 'true', map: 'b' } }, first));
   expect(second.labels).toEqual({ 'gs-sync/busy': 'false', map: 'b', gone: 'x' });
 });
 

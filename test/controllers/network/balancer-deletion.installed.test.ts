@@ -1,5 +1,5 @@
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Services } from '../../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { consistently, eventually, usePlatform } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { webServers } from '../../support/web-server';

@@ -1,7 +1,7 @@
 // Tests the load-balancer port allocator and a server's network objects under crashes and edits by others.
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { auditMark, consistently, eventually, simulate, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { networks } from '../../support/networks';

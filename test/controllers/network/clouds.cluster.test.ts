@@ -1,12 +1,12 @@
 // Tests every network type that needs a cloud or a gateway, against a real API server and mock vendor controllers.
-import { Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { apiVersionOf, type Resource } from '../../../lib/api/kubernetes/object';
+import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import { PROVIDER_NAMES } from '../../../lib/network/config';
 import { NetworkKey } from '../../../lib/network/keys';
-import { kindsOf } from '../../../lib/network/rights';
-import { auditMark, consistently, eventually, images, installCrds, useScope } from '../../support';
+import { kindsOf } from '../../../lib/network/rbac';
 import { cloudCases } from '../../network/cloud-cases';
+import { auditMark, consistently, eventually, images, installCrds, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { networks } from '../../support/networks';
 import { PUBLIC_IP, runCloudStandIn, Vendor, VENDOR_CRDS } from '../../support/stand-ins/cloud';

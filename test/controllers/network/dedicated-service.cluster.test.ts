@@ -1,8 +1,8 @@
 import { Duration } from 'cdk8s';
-import { EndpointSlices, Events, Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { ownerReference } from '../../../lib/api/kubernetes/ownership';
+import { EndpointSlices, Events, Pods, Services } from '../../../lib/api/kubernetes/resources';
 import { consistently, eventually, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { DELETE_AT, webServers } from '../../support/web-server';

@@ -1,30 +1,26 @@
 import { get, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import {
-  Deployments,
-  Events,
-  Namespaces,
-  Pods,
-  Secrets,
-  Services,
-  ValidatingWebhooks,
-} from '../../../lib/api/kubernetes/resources';
-import { crdNameOf } from '../../../lib/api/schema/crd';
-import { KINDS } from '../../../lib/api/kinds';
-import { ContainerRecreateRequests } from '../../../lib/api/container-recreate/schema';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
-import { CRD_GUARD } from '../../../lib/api/platform/workload-manager';
+import { ContainerRecreateRequests } from '../../../lib/api/container-recreate';
 import { UNREADY_ACQUIRED } from '../../../lib/api/container-recreate/keys';
-import { api, auditMark, consistently, eventually, gameServerSetManifest, installPlatform } from '../../support';
-import { kubectl, platformPods, podManifest, removePlatform, requestKind, usePlatform } from '../../support';
-import { attempt, auditLog, installCrds, platformReady, projectRoot, run } from '../../support';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { KINDS } from '../../../lib/api/kinds';
+import {
+    Deployments,
+    Events,
+    Namespaces,
+    Pods,
+    Secrets,
+    Services,
+    ValidatingWebhooks,
+} from '../../../lib/api/kubernetes/resources';
+import { CRD_GUARD } from '../../../lib/api/platform/workload-manager';
+import { crdNameOf } from '../../../lib/api/schema/crd';
+import { StatefulSets } from '../../../lib/api/stateful-set';
+import { api, attempt, auditLog, auditMark, consistently, eventually, gameServerSetManifest, installCrds, installPlatform, kubectl, platformPods, platformReady, podManifest, projectRoot, removePlatform, requestKind, run, usePlatform } from '../../support';
 import { Crds } from '../../support/crds';
-import { installOpenKruise, installOpenKruiseGame, openKruiseGameObjects } from '../../support/openkruise';
-import { openKruiseObjects, reach, removeOpenKruise, THEIR_SCALER } from '../../support/openkruise';
+import { installOpenKruise, installOpenKruiseGame, openKruiseGameObjects, openKruiseObjects, reach, removeOpenKruise, THEIR_SCALER } from '../../support/openkruise';
 import { operate, operateForJson } from '../../support/operations';
-import { platformYaml } from '../../support/synthesised';
 import { platformYaml } from '../../support/synthesised';
 
 const scope = usePlatform({ install: false });

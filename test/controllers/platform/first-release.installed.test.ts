@@ -1,11 +1,10 @@
 // The first release used OpenKruise's object names, so an upgrade from it replaces objects instead of updating them.
-import { createRequire } from 'node:module';
 import * as cdk8s from 'cdk8s';
+import { createRequire } from 'node:module';
 import * as thisBuild from 'shardkit';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { DaemonSets, Deployments, Leases, Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { api, auditMark, consistently, eventually, gameServerSetManifest, kubectl } from '../../support';
-import { platformPods, platformReady, removePlatform, usePlatform } from '../../support';
+import { api, auditMark, consistently, eventually, gameServerSetManifest, kubectl, platformPods, platformReady, removePlatform, usePlatform } from '../../support';
 import { missingRights } from '../../support/audit';
 import { gameSets } from '../../support/game-sets';
 import { reach } from '../../support/openkruise';

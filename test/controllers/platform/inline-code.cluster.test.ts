@@ -1,5 +1,5 @@
-import { INLINE_CODE_LABEL } from '../../../lib/api/platform/controller-code';
 import { ConfigMaps, ReplicaSets, Revisions } from '../../../lib/api/kubernetes/resources';
+import { INLINE_CODE_LABEL } from '../../../lib/api/platform/controller-code';
 import { sweep } from '../../../lib/controllers/platform/inline-code';
 import { GRACE_MS } from '../../../lib/controllers/platform/policy/inline-code';
 import { systemClock } from '../../../lib/runtime/clock';

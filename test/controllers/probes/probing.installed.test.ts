@@ -1,5 +1,5 @@
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { consistently, eventually, usePlatform } from '../../support';
 import { podTools } from '../../support/daemon';
 import { gameSets } from '../../support/game-sets';

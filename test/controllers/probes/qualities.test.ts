@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { PodProbeMarkers } from '../../../lib/api/probes/pod-probe-marker';
 import { errorsOf } from '../../../lib/api/schema/validate';
 import { adoptionAnnotationsOf } from '../../../lib/cli/adopt/server-annotations';
-import { check } from '../../../lib/controllers/game-server-set/checks';
+import { validateStoredSet } from '../../../lib/controllers/game-server-set/validation';
 import { planActions } from '../../../lib/controllers/probes/policy/actions';
 import { markerSpecOf } from '../../../lib/controllers/probes/policy/marker';
 import { playersOf } from '../../../lib/controllers/probes/policy/players';
@@ -285,7 +285,7 @@ describe("a set's marker", () => {
     expect([spec.probes.map(({ name }) => name), spec.shardkit]).toEqual([['good'], undefined]);
     expect(errorsOf(PodProbeMarkers, { spec } as any)).toEqual([]);
     expect(errorsOf(GameServerSets, invalid).map(({ path }) => path[1])).toEqual(['serviceQualities', 'shardkit']);
-    expect(check(invalid, []).errors).toEqual([]);
+    expect(validateStoredSet(invalid, []).errors).toEqual([]);
     expect(probingCondition(invalid, undefined)).toMatchObject([{ status: 'False', reason: 'InvalidProbe' }]);
   });
 

@@ -1,7 +1,7 @@
 // Tests the game manager on simulated nodes. The tests write the verdicts that a daemon would.
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { PodProbeMarkers } from '../../../lib/api/probes/pod-probe-marker';
 import { eventually, useScope } from '../../support';
 import { kruise } from '../../support/daemon';

@@ -1,9 +1,9 @@
 // These tests run real containers, in sets that do not configure protection.
 import { App, Chart, Duration } from 'cdk8s';
 import { GameServerSet } from 'shardkit';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { DisruptionBudgets, Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { eventually, gameServerSetManifest, images, needsHarness, useScope } from '../../support';
 import { clientOf, matchmakerOf } from '../../support/allocation';
 import { gameSets } from '../../support/game-sets';

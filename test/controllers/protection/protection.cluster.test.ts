@@ -1,8 +1,8 @@
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { DisruptionBudgets, Events, Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import { consistently, eventually, gameServerSetManifest, images, kubectl, useScope } from '../../support';
 import { confirmCounts } from '../../support/counts';
 import { gameSets } from '../../support/game-sets';

@@ -1,7 +1,7 @@
-import { IdSet } from '../../../lib/support/id-set';
 import { patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
-import { isBeingEmptied, protectionMarks } from '../../../lib/controllers/protection/policy/protection';
 import { decideScaling, idsOf } from '../../../lib/controllers/game-server-set/policy/scaling';
+import { isNodeDraining, protectionPatch } from '../../../lib/controllers/protection/policy/protection';
+import { IdSet } from '../../../lib/support/id-set';
 
 const START_MS = Date.parse('2030-01-01T00:00:00Z');
 const SAFE = 'cluster-autoscaler.kubernetes.io/safe-to-evict';
@@ -12,7 +12,7 @@ test.each<any>([
   [{ taints: [{ key: 'ToBeDeletedByClusterAutoscaler' }] }, true],
   [{ taints: [{ key: 'karpenter.sh/disrupted' }] }, true],
   [{ taints: [{ key: 'DeletionCandidateOfClusterAutoscaler' }] }, false],
-])('a node with %j is being emptied: %s', (spec, emptied) => expect(isBeingEmptied({ spec })).toBe(emptied));
+])('a node with %j is being emptied: %s', (spec, emptied) => expect(isNodeDraining({ spec })).toBe(emptied));
 
 describe('the protection deadline', () => {
   /**
@@ -31,7 +31,7 @@ describe('the protection deadline', () => {
         nodeIsBeingEmptied: cordoned,
         template,
       };
-      metadata = patchedMetadata(metadata, protectionMarks({ ...input, nowMs: START_MS + at * 1000 }));
+      metadata = patchedMetadata(metadata, protectionPatch({ ...input, nowMs: START_MS + at * 1000 }));
       const notice = JSON.parse(metadata.annotations['shardkit.dev/drain'] ?? 'null');
       const until = notice && ` ${notice.reason} ${(Date.parse(notice.until) - START_MS) / 1000}`;
       return `${metadata.labels['shardkit.dev/protected']} ${metadata.annotations[SAFE]}${until ?? ''}`;

@@ -1,10 +1,10 @@
 import { App, Chart, Duration } from 'cdk8s';
 import { GameServerSet } from 'shardkit';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Claims, DisruptionBudgets, Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
 import { PodProbeMarkers } from '../../../lib/api/probes/pod-probe-marker';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import { consistently, eventually, gameServerSetManifest, images, needsHarness, useScope } from '../../support';
 import { clientOf, matchmakerOf } from '../../support/allocation';
 import { claimSpec } from '../../support/claims';

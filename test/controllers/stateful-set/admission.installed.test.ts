@@ -1,5 +1,5 @@
 import { Label } from '../../../lib/api/game-server/keys';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import { eventually, gameServerSetManifest, usePlatform } from '../../support';
 import { claimTemplate, parallelSet, statefulSet } from '../../support/stateful-sets';
 

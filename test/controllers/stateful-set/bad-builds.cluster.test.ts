@@ -1,5 +1,5 @@
-import { Pods } from '../../../lib/api/kubernetes/resources';
 import { Label } from '../../../lib/api/game-server/keys';
+import { Pods } from '../../../lib/api/kubernetes/resources';
 import { PROTECTED_LABEL } from '../../../lib/api/protection';
 import { eventually, gameServerSetManifest, images, simulate, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';

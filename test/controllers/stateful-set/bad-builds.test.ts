@@ -1,8 +1,8 @@
-import { timestamp } from '../../../lib/api/kubernetes/conditions';
 import { Label } from '../../../lib/api/game-server/keys';
+import { timestamp } from '../../../lib/api/kubernetes/conditions';
 import { PROTECTED_LABEL } from '../../../lib/api/protection';
-import { explain } from '../../../lib/explain/why';
 import { nextDeadlineMs } from '../../../lib/controllers/stateful-set/policy/progress';
+import { explain } from '../../../lib/explain/why';
 import { simulate } from '../../support/stand-ins/simulation';
 import { type Manifest, WorkloadModel } from './workload-model';
 

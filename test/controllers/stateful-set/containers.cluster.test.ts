@@ -1,6 +1,6 @@
-import { Claims, Pods } from '../../../lib/api/kubernetes/resources';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Annotation, Label } from '../../../lib/api/game-server/keys';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { Claims, Pods } from '../../../lib/api/kubernetes/resources';
 import { eventually, expectKstatus, gameServerSetManifest, images, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { claimTemplate, conditionOf, statefulSet } from '../../support/stateful-sets';

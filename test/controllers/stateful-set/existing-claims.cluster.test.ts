@@ -1,21 +1,21 @@
+import { App, Chart } from 'cdk8s';
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { App, Chart } from 'cdk8s';
 import { DedicatedServer } from 'shardkit';
-import { Claims, Pods, Volumes } from '../../../lib/api/kubernetes/resources';
 import { GameServerBackups } from '../../../lib/api/backup/game-server-backup';
 import { GameServerRestores } from '../../../lib/api/backup/game-server-restore';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { Claims, Pods, Volumes } from '../../../lib/api/kubernetes/resources';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import {
-  api,
-  consistently,
-  eventually,
-  gameServerSetManifest,
-  needsHarness,
-  podManifest,
-  run,
-  useScope,
+    api,
+    consistently,
+    eventually,
+    gameServerSetManifest,
+    needsHarness,
+    podManifest,
+    run,
+    useScope,
 } from '../../support';
 import { backedUpSets, PATIENT } from '../../support/backups';
 import { claimSpec, storedSets } from '../../support/claims';

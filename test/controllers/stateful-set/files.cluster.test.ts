@@ -1,12 +1,12 @@
 import { App, Chart, Duration } from 'cdk8s';
 import { GameServerSet, ServerTemplate } from 'shardkit';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { Label } from '../../../lib/api/game-server/keys';
 import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { Pods } from '../../../lib/api/kubernetes/resources';
+import { ServerTemplates } from '../../../lib/api/server-template';
 import { FILES_ANNOTATION } from '../../../lib/api/stateful-set/files';
-import { Label } from '../../../lib/api/game-server/keys';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { ServerTemplates } from '../../../lib/api/server-template/schema';
-import { instanceOf } from '../../../lib/hub/agent/instance';
+import { renderTemplate } from '../../../lib/hub/agent/render-template';
 import { cluster, eventually, images, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import type { TestNamespace } from '../../support/namespace';
@@ -143,7 +143,7 @@ test.concurrent("a plan warns that a template's servers keep an edited text, and
     return chart.toJson();
   };
   for (const object of declared('old')) await scope.apply(object);
-  const { set } = instanceOf(await scope.get(ServerTemplates, 'kit'), 'from-hub', {});
+  const { set } = renderTemplate(await scope.get(ServerTemplates, 'kit'), 'from-hub', {});
   await scope.apply({ apiVersion: 'game.kruise.io/v1alpha1', kind: 'GameServerSet', ...set });
 
   for (const flags of [[], ['--prune']]) {

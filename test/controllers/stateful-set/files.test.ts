@@ -1,9 +1,9 @@
-import { digestOf } from '../../../lib/support/equality';
-import { FILES_ANNOTATION, FILES_DIGEST_ANNOTATION } from '../../../lib/api/stateful-set/files';
 import { Label } from '../../../lib/api/game-server/keys';
 import { PROTECTED_LABEL } from '../../../lib/api/protection';
-import { explain } from '../../../lib/explain/why';
+import { FILES_ANNOTATION, FILES_DIGEST_ANNOTATION } from '../../../lib/api/stateful-set/files';
 import { filesRecord, storedFilesOf } from '../../../lib/controllers/stateful-set/policy/files';
+import { explain } from '../../../lib/explain/why';
+import { digestOf } from '../../../lib/support/equality';
 import { simulate } from '../../support/stand-ins/simulation';
 import { type Manifest, WorkloadModel } from './workload-model';
 

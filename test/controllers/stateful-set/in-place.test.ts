@@ -1,6 +1,6 @@
+import { Annotation, Gate, Label } from '../../../lib/api/game-server/keys';
 import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { envDigest } from '../../../lib/api/stateful-set/env-from-metadata';
-import { Annotation, Gate, Label } from '../../../lib/api/game-server/keys';
 import { holdsCondition, holdsOf } from '../../../lib/api/stateful-set/readiness-holds';
 import { resizeRefusedWrite } from '../../../lib/controllers/stateful-set/policy/in-place-writes';
 import { isServing, type Manifest, WorkloadModel } from './workload-model';

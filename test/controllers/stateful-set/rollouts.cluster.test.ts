@@ -1,7 +1,7 @@
-import { Claims, Pods, Revisions } from '../../../lib/api/kubernetes/resources';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Annotation, Label } from '../../../lib/api/game-server/keys';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { Claims, Pods, Revisions } from '../../../lib/api/kubernetes/resources';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import { consistently, eventually, expectKstatus, gameServerSetManifest, useScope } from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { claimTemplate, conditionOf, statefulSet } from '../../support/stateful-sets';

@@ -1,6 +1,6 @@
-import { Claims, Events, Pods, Revisions } from '../../../lib/api/kubernetes/resources';
 import { Label } from '../../../lib/api/game-server/keys';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { Claims, Events, Pods, Revisions } from '../../../lib/api/kubernetes/resources';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import { auditMark, consistently, eventually, podManifest, requestKind, simulate, useScope } from '../../support';
 import { claimTemplate, conditionOf, statefulSet } from '../../support/stateful-sets';
 

@@ -1,18 +1,18 @@
 // These tests run real containers, since it is the kubelet that holds a container back.
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { ConfigMaps, Pods } from '../../../lib/api/kubernetes/resources';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
+import { StatefulSets } from '../../../lib/api/stateful-set';
 import {
-  cluster,
-  consistently,
-  eventually,
-  expectKstatus,
-  gameServerSetManifest,
-  images,
-  kubectl,
-  run,
-  statefulSetManifest,
-  useScope,
+    cluster,
+    consistently,
+    eventually,
+    expectKstatus,
+    gameServerSetManifest,
+    images,
+    kubectl,
+    run,
+    statefulSetManifest,
+    useScope,
 } from '../../support';
 import { shardkit } from '../../support/shardkit';
 

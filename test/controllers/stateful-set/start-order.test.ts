@@ -1,14 +1,14 @@
+import { podProblemsOf } from '../../../lib/api/kubernetes/pod-problems';
 import { containersWithStaleEnv } from '../../../lib/api/stateful-set/env-from-metadata';
-import { troublesOf } from '../../../lib/api/kubernetes/pod-problems';
 import { ORDER_ANNOTATION, PRIORITY_VARIABLE, startWaitsOf } from '../../../lib/api/stateful-set/start-order';
 import { linesOf } from '../../../lib/cli/plan/lines';
-import { check } from '../../../lib/controllers/game-server-set/checks';
+import { validateStoredSet } from '../../../lib/controllers/game-server-set/validation';
 import { podNormal } from '../../../lib/controllers/game-server/policy/health';
 import { startGateOpenings, withStartGates } from '../../../lib/controllers/stateful-set/policy/start-order';
+import { arena as construct } from '../../constructs/charts';
 import { imported, synthesisOf } from '../../support/imported';
 import { arena, planOf } from '../../support/plan-cases';
 import { WorkloadModel } from './workload-model';
-import { arena as construct } from '../../constructs/charts';
 
 const priority = (value: unknown) => ({ env: [{ name: PRIORITY_VARIABLE, value: String(value) }] });
 const ORDERED = { [ORDER_ANNOTATION]: 'Ordered' };
@@ -57,8 +57,8 @@ describe('start gates', () => {
     const held = (message: string) =>
       gated({ name: 'b', state: { waiting: { reason: 'CreateContainerConfigError', message } } });
     const [waiting, broken] = [held('missing value for SHARDKIT_START_IN_ORDER'), held('secret "key" not found')];
-    expect([troublesOf(waiting), podNormal(waiting).status]).toEqual([[], 'True']);
-    expect([troublesOf(broken).length, podNormal(broken).status]).toEqual([1, 'False']);
+    expect([podProblemsOf(waiting), podNormal(waiting).status]).toEqual([[], 'True']);
+    expect([podProblemsOf(broken).length, podNormal(broken).status]).toEqual([1, 'False']);
   });
 
   test("an update in place does not wait for the daemon to report a gate's variable", () => {
@@ -137,7 +137,7 @@ describe('plan', () => {
 });
 
 test('a stored set with a bad value keeps working, and says that its order is ignored', () => {
-  expect(check(arena({ sidecar: priority('high') }), [])).toEqual({
+  expect(validateStoredSet(arena({ sidecar: priority('high') }), [])).toEqual({
     errors: [],
     warnings: [expect.stringContaining('the start order is ignored')],
   });

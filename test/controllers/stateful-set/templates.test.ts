@@ -1,12 +1,12 @@
-import { formatFieldError, formatPath } from '../../../lib/support/field-error';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
-import { StatefulSets } from '../../../lib/api/stateful-set/schema';
-import { troublesOf } from '../../../lib/api/kubernetes/pod-problems';
-import { nanosOf } from '../../../lib/support/quantity';
-import { statefulSetDeleteErrors } from '../../../lib/api/stateful-set/validation';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { podProblemsOf } from '../../../lib/api/kubernetes/pod-problems';
 import { differencesOf } from '../../../lib/api/pod-template/diff';
-import { refusalsOf } from '../../../lib/api/schema/validate';
+import { admissionErrorsOf } from '../../../lib/api/schema/validate';
+import { StatefulSets } from '../../../lib/api/stateful-set';
+import { statefulSetDeleteErrors } from '../../../lib/api/stateful-set/validation';
 import { newRevision } from '../../../lib/controllers/stateful-set/policy/revisions';
+import { formatFieldError, formatPath } from '../../../lib/support/field-error';
+import { nanosOf } from '../../../lib/support/quantity';
 import { WorkloadModel } from './workload-model';
 
 const template = ({ metadata, pod, ...container }: any = {}): any => ({
@@ -81,7 +81,7 @@ describe('admission', () => {
   const refused = (before: object, after: object) => {
     const model = new WorkloadModel(before);
     const old = model.set;
-    return refusalsOf(StatefulSets, model.edit(after).set, old).map(formatFieldError);
+    return admissionErrorsOf(StatefulSets, model.edit(after).set, old).map(formatFieldError);
   };
   const inPlaceOnly = { rollingUpdate: { podUpdatePolicy: 'InPlaceOnly' } };
   const args = { container: { args: ['hard'] } };
@@ -99,8 +99,8 @@ describe('admission', () => {
     const set = (change?: object): any => ({
       spec: { updateStrategy: inPlaceOnly, gameServerTemplate: template(change) },
     });
-    expect(refusalsOf(GameServerSets, set({ image: 'game:2' }), set())).toEqual([]);
-    expect(refusalsOf(GameServerSets, set(args.container), set()).map(({ path }) => formatPath(path))).toEqual([
+    expect(admissionErrorsOf(GameServerSets, set({ image: 'game:2' }), set())).toEqual([]);
+    expect(admissionErrorsOf(GameServerSets, set(args.container), set()).map(({ path }) => formatPath(path))).toEqual([
       'spec.gameServerTemplate.spec.containers[0].args',
     ]);
   });
@@ -151,7 +151,7 @@ test.each([
   { state: { terminated: { exitCode: 0 } }, restartCount: 2, reasons: [] },
 ])('an init container in $state has the troubles $reasons', ({ reasons, ...status }) => {
   const pod: any = { ...template(init({})), status: { initContainerStatuses: [{ name: 'fetch', ...status }] } };
-  expect(troublesOf(pod).map(({ reason }) => reason)).toEqual(reasons);
+  expect(podProblemsOf(pod).map(({ reason }) => reason)).toEqual(reasons);
 });
 
 test("network settings in OpenKruiseGame's JSON encoding are no difference, and a change is written in our encoding", () => {

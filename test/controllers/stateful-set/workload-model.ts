@@ -1,17 +1,17 @@
-import { findCondition, timestamp } from '../../../lib/api/kubernetes/conditions';
 import { Label } from '../../../lib/api/game-server/keys';
+import { findCondition, timestamp } from '../../../lib/api/kubernetes/conditions';
 import { decide } from '../../../lib/controllers/stateful-set/policy/decide';
 import { filesRecord } from '../../../lib/controllers/stateful-set/policy/files';
 import { nextWrite } from '../../../lib/controllers/stateful-set/policy/lifecycle';
 import { newPod } from '../../../lib/controllers/stateful-set/policy/new-pod';
+import { PodIndex } from '../../../lib/controllers/stateful-set/policy/pod-index';
 import type { PodWrite } from '../../../lib/controllers/stateful-set/policy/pod-write';
 import {
-  findRevision,
-  RevisionHistory,
-  newRevision,
-  templateIn,
+    findRevision,
+    newRevision,
+    RevisionHistory,
+    templateIn,
 } from '../../../lib/controllers/stateful-set/policy/revisions';
-import { PodIndex } from '../../../lib/controllers/stateful-set/policy/pod-index';
 import { settingsOf } from '../../../lib/controllers/stateful-set/policy/settings';
 import { statusOf } from '../../../lib/controllers/stateful-set/policy/status';
 import { nextPodStatus } from '../../support/stand-ins/pod-status';

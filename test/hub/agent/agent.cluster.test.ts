@@ -1,22 +1,22 @@
 // Tests the agent against a mock hub that can send any message.
+import { Size } from 'cdk8s';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { Size } from 'cdk8s';
 import { ServerTemplate } from '../../../lib';
-import { Claims, Events, Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { GameServers } from '../../../lib/api/game-server/schema';
 import { GameServerBackups } from '../../../lib/api/backup/game-server-backup';
 import { GameServerRestores } from '../../../lib/api/backup/game-server-restore';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
+import { Claims, Events, Pods, Services } from '../../../lib/api/kubernetes/resources';
 import {
-  api,
-  auditMark,
-  eventually,
-  images,
-  onSimulatedNodes,
-  podManifest,
-  requestKind,
-  useScope,
+    api,
+    auditMark,
+    eventually,
+    images,
+    onSimulatedNodes,
+    podManifest,
+    requestKind,
+    useScope,
 } from '../../support';
 import { startAgent, synthesisedIn } from '../../support/agents';
 import { gameSets } from '../../support/game-sets';

@@ -1,5 +1,5 @@
-import { declaringToolOf, LAST_APPLIED, TAKEN_FROM } from '../../../lib/hub/agent/owners';
 import { toAgentError } from '../../../lib/hub/agent/errors';
+import { declaringToolOf, LAST_APPLIED, TAKEN_FROM } from '../../../lib/hub/agent/owners';
 import { KubeError } from '../../../lib/runtime/kube/error';
 
 const by = (manager: string, operation = 'Update', field = 'replicas') => ({

@@ -1,6 +1,6 @@
-import { ViewReporter } from '../../../lib/hub/agent/reporter';
-import { type SessionHandlers, type CommandEnvelope, HubSession } from '../../../lib/hub/agent/session';
 import { linesOf } from '../../../lib/hub/agent/logs';
+import { ViewReporter } from '../../../lib/hub/agent/reporter';
+import { type CommandEnvelope, HubSession, type SessionHandlers } from '../../../lib/hub/agent/session';
 import { AgentClock, agentMessage, type LinkListener, MAX_LOG_LINE_LENGTH } from '../../../lib/hub/protocol';
 import { systemClock } from '../../../lib/runtime/clock';
 import { silentLogger } from '../../../lib/runtime/log';

@@ -1,7 +1,7 @@
 import { AgentError } from '../../../lib/hub/protocol';
 import { useDashboard } from '../../support/dashboard/fixture';
 import { sampleHistory } from '../../support/dashboard/sample-fleet';
-import { DESKTOP, PHONE, violations, type TestPage } from '../../support/dashboard/visit';
+import { DESKTOP, PHONE, type TestPage, violations } from '../../support/dashboard/visit';
 import { eventually } from '../../support/eventually';
 
 const open = useDashboard();

@@ -1,7 +1,7 @@
 import { FleetStore } from '../../../lib/hub/dashboard/model/fleet';
 import { impactOn, removedBy } from '../../../lib/hub/dashboard/model/impact';
 import { search } from '../../../lib/hub/dashboard/model/search';
-import { statusOf, SERVER_STATUSES } from '../../../lib/hub/dashboard/model/status';
+import { SERVER_STATUSES, statusOf } from '../../../lib/hub/dashboard/model/status';
 import { playerSummary } from '../../../lib/hub/dashboard/model/summary';
 import { serverView } from '../../support/hub/views';
 

@@ -1,5 +1,5 @@
-import { GameServers } from '../../../lib/api/game-server/schema';
-import { GameServerSets } from '../../../lib/api/game-server-set/schema';
+import { GameServers } from '../../../lib/api/game-server';
+import { GameServerSets } from '../../../lib/api/game-server-set';
 import { eventually, gameServerSetManifest, useScope } from '../../support';
 import { launchChromium } from '../../support/dashboard/chromium';
 import { openPage } from '../../support/dashboard/visit';

@@ -1,6 +1,6 @@
-import { TokenStore } from '../../../lib/hub/server/auth/token-store';
 import { userFromClaims } from '../../../lib/hub/server/auth/oidc';
 import { Permissions } from '../../../lib/hub/server/auth/permissions';
+import { TokenStore } from '../../../lib/hub/server/auth/token-store';
 import { clientAddressOf } from '../../../lib/hub/server/http/input';
 
 const permissionsOf = (subject: any) =>

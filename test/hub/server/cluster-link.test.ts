@@ -1,4 +1,4 @@
-import { RESPONSE_TIMEOUT_MS, COMMAND_DEADLINE_MS, HEARTBEAT_MS, IDLE_TIMEOUT_MS } from '../../../lib/hub/protocol';
+import { COMMAND_DEADLINE_MS, HEARTBEAT_MS, IDLE_TIMEOUT_MS, RESPONSE_TIMEOUT_MS } from '../../../lib/hub/protocol';
 import { ClusterLink } from '../../../lib/hub/server/agents/cluster-link';
 import { FleetCache } from '../../../lib/hub/server/fleet/fleet-cache';
 import { systemClock } from '../../../lib/runtime/clock';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Permissions } from '../../../lib/hub/server/auth/permissions';
-import { FleetCache } from '../../../lib/hub/server/fleet/fleet-cache';
 import { ChangeLog } from '../../../lib/hub/server/fleet/change-log';
+import { FleetCache } from '../../../lib/hub/server/fleet/fleet-cache';
 import { ListCache } from '../../../lib/hub/server/fleet/list-cache';
 import { PlayerHistory } from '../../../lib/hub/server/fleet/player-history';
 import { FleetWatch } from '../../../lib/hub/server/fleet/watch';

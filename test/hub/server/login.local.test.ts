@@ -1,5 +1,5 @@
 import { eventually } from '../../support/eventually';
-import { localhostCertificate, serverView, setView, type MockAgent, startHub, type TestHub } from '../../support/hub';
+import { localhostCertificate, type MockAgent, serverView, setView, startHub, type TestHub } from '../../support/hub';
 
 jest.setTimeout(30_000);
 

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../lib/hub/server/limits';
 import { eventually } from '../../support/eventually';
-import { type HubClient, never, serverView, type MockAgent, startHub, type TestHub } from '../../support/hub';
+import { type HubClient, type MockAgent, never, serverView, startHub, type TestHub } from '../../support/hub';
 
 jest.setTimeout(30_000);
 

@@ -1,6 +1,6 @@
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import { PUBLIC_IP as ip, Vendor } from '../../support/stand-ins/cloud';
-import { type CloudCase, ALI, NLB, PortProtocols, udp, annotated, noBalancer, noMember, gate } from './case';
+import { ALI, annotated, type CloudCase, gate, NLB, noBalancer, noMember, PortProtocols, udp } from './case';
 
 export function alibabaOnly(lb: (name: string) => string): CloudCase[] {
   const onDemand = { PortProtocols, MaxPort: '1001' };

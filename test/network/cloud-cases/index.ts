@@ -2,8 +2,8 @@
 import { Pods, Services } from '../../../lib/api/kubernetes/resources';
 import type { Conf } from '../../support/network-block';
 import { PUBLIC_IP as ip, Vendor } from '../../support/stand-ins/cloud';
-import { type CloudCase, SB, ALI, ELB, NLB, PortProtocols, udp, annotated, noBalancer } from './case';
 import { alibabaOnly } from './alibaba';
+import { ALI, annotated, type CloudCase, ELB, NLB, noBalancer, PortProtocols, SB, udp } from './case';
 
 /** `unique` goes into load balancer ids, because port claims are cluster-scoped. */
 export function cloudCases(unique: string): CloudCase[] {

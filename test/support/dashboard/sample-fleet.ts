@@ -1,7 +1,7 @@
 // Sample clusters, for the browser tests and the screenshot.
 import type { Page } from 'playwright-core';
 import type { ServerView, SetView, TemplateView } from '../../../lib/hub/protocol';
-import { never, type Script, serverView, setView, MockAgent, templateView, type TestHub } from '../hub';
+import { MockAgent, never, type Script, serverView, setView, templateView, type TestHub } from '../hub';
 
 export const SAMPLE_CLUSTERS = { 'eu-west': 20, 'us-east': 10, 'ap-south': 0 };
 

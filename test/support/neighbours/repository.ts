@@ -1,3 +1,4 @@
+import { App } from 'cdk8s';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
@@ -5,7 +6,6 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { App } from 'cdk8s';
 import { run } from '../commands';
 import type { TestNamespace } from '../namespace';
 

@@ -1,9 +1,9 @@
 // The games of a recorded OpenKruiseGame install, made again in the test cluster with real containers.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isTrue } from '../../../lib/api/kubernetes/conditions';
 import { Pods } from '../../../lib/api/kubernetes/resources';
 import { goJson } from '../../../lib/controllers/stateful-set/go-json';
-import { isTrue } from '../../../lib/api/kubernetes/conditions';
 import { api, pathOf } from '../api';
 import { eventually } from '../eventually';
 import type { TestNamespace } from '../namespace';

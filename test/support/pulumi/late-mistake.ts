@@ -1,9 +1,9 @@
 // Deploys a set, renames it, then makes a mistake that only a resolved input shows, and prints the result of each step.
 // It is a program of its own because jest fails a test for the rejections that Pulumi handles.
-import { mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
 import * as kubernetes from '@pulumi/kubernetes';
 import * as pulumi from '@pulumi/pulumi';
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
 import { GameServerSet } from '../../../lib/pulumi';
 import { cluster } from '../cluster-facts';
 import { changesIn, stackOf } from './stack';

@@ -1,9 +1,9 @@
 // Runs the platform's components with a mock engine and the real cluster, and prints each one's result. It is a
 // process of its own, since a component that fails leaves rejections that nobody handles.
-import { readFileSync } from 'node:fs';
 import { Provider } from '@pulumi/kubernetes';
 import * as pulumi from '@pulumi/pulumi';
 import { MockMonitor } from '@pulumi/pulumi/runtime/mocks';
+import { readFileSync } from 'node:fs';
 import { ControllerImage, GamePlatform, GamePlatformCrds } from '../../../lib/pulumi';
 
 const registered: string[] = [];

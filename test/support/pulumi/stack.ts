@@ -1,6 +1,6 @@
+import { LocalWorkspace, type OpMap, type PulumiFn } from '@pulumi/pulumi/automation';
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { LocalWorkspace, type OpMap, type PulumiFn } from '@pulumi/pulumi/automation';
 import { cluster } from '../cluster-facts';
 
 /** A stack on a `file://` backend in the test cluster's folder, under the engine that `npm run test:pulumi` built. */

@@ -1,7 +1,7 @@
 // Stands in for the controllers of clouds and gateways. It answers what is asked for, and moves no traffic.
+import type { Resource } from '../../../lib/api/kubernetes/object';
 import { Pods, resource, Services } from '../../../lib/api/kubernetes/resources';
 import { sameJson } from '../../../lib/support/equality';
-import type { Resource } from '../../../lib/api/kubernetes/object';
 import { tolerate } from '../api';
 import { eventually } from '../eventually';
 import type { TestNamespace } from '../namespace';

@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Node, Pod, PodStatus } from 'kubernetes-types/core/v1';
-import { Nodes, Pods } from '../../../lib/api/kubernetes/resources';
+import { isDeepStrictEqual } from 'node:util';
 import { keyOf, type KubeObject, type Stored } from '../../../lib/api/kubernetes/object';
+import { Nodes, Pods } from '../../../lib/api/kubernetes/resources';
 import { api, pathOf } from '../api';
 import { mirror } from '../mirror';
 import { nextPodStatus } from './pod-status';

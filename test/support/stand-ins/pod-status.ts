@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { Container, ContainerStatus, Pod, PodCondition, PodStatus } from 'kubernetes-types/core/v1';
+import { createHash } from 'node:crypto';
 import { simulate } from './simulation';
 
 export interface Surroundings {

@@ -1,9 +1,9 @@
-import { chmod, mkdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { PersistentVolume, PersistentVolumeClaim } from 'kubernetes-types/core/v1';
 import type { StorageClass } from 'kubernetes-types/storage/v1';
-import { Claims, StorageClasses, Volumes } from '../../../lib/api/kubernetes/resources';
+import { chmod, mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { keyOf, type Stored } from '../../../lib/api/kubernetes/object';
+import { Claims, StorageClasses, Volumes } from '../../../lib/api/kubernetes/resources';
 import { api, tolerate } from '../api';
 import { mirror } from '../mirror';
 import { workQueue } from './queue';

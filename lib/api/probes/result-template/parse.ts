@@ -6,10 +6,10 @@ export type Expression =
   | { readonly is: 'literal'; readonly value: Value }
   | { readonly is: 'call'; readonly name: string; readonly values: readonly Expression[] };
 
-export type Part =
+export type TemplateNode =
   Expression | { readonly is: 'if'; readonly test: Expression; readonly then: Template; readonly otherwise: Template };
 
-export type Template = readonly Part[];
+export type Template = readonly TemplateNode[];
 
 /** Plain text, or the words between a pair of braces. */
 type Piece = string | string[];
@@ -65,7 +65,7 @@ function piecesOf(source: string): Piece[] {
 
 /** Consumes pieces up to the next `else` or `end`. */
 function block(pieces: Piece[]): Template {
-  const parts: Part[] = [];
+  const parts: TemplateNode[] = [];
   for (let piece = pieces[0]; piece !== undefined; piece = pieces[0]) {
     if (typeof piece !== 'string' && (piece[0] === 'else' || piece[0] === 'end')) break;
     pieces.shift();
@@ -75,7 +75,7 @@ function block(pieces: Piece[]): Template {
   return parts;
 }
 
-function conditional(words: string[], pieces: Piece[]): Part {
+function conditional(words: string[], pieces: Piece[]): TemplateNode {
   const [test, then] = [whole(words), block(pieces)];
   let next = pieces.shift() as string[] | undefined;
   if (next?.[0] === 'else' && next[1] === 'if') {

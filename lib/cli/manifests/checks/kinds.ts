@@ -1,17 +1,17 @@
-import { errorIf, type FieldError } from '../../../support/field-error';
+import { GameServerSets } from '../../../api/game-server-set';
+import { KINDS } from '../../../api/kinds';
+import { apiVersionOf, type KubeObject } from '../../../api/kubernetes/object';
 import {
-  BESIDE_OPENKRUISE,
-  GROUPS,
-  installMode,
-  modeOfApiVersion,
-  servedIn,
-  STANDALONE,
+    BESIDE_OPENKRUISE,
+    GROUPS,
+    installMode,
+    modeOfApiVersion,
+    servedIn,
+    STANDALONE,
 } from '../../../api/platform/install-mode';
 import type { Kind } from '../../../api/schema/kind';
-import { KINDS } from '../../../api/kinds';
-import { GameServerSets } from '../../../api/game-server-set/schema';
-import { nearMiss } from '../../../support/near-miss';
-import { apiVersionOf, type KubeObject } from '../../../api/kubernetes/object';
+import { closestMatch } from '../../../support/closest-match';
+import { errorIf, type FieldError } from '../../../support/field-error';
 import type { Manifest } from '../manifest';
 
 function serves(kind: Kind, apiVersion: string | undefined): boolean {
@@ -31,15 +31,15 @@ export function intendedKindOf(object: Manifest['object']): { kind?: Kind; error
   const exact = ownKindOf(object);
   if (exact) return { kind: exact, errors: [] };
   const group = object.apiVersion.replace(/\/.*/s, '');
-  const name = nearMiss(object.kind, NAMES);
+  const name = closestMatch(object.kind, NAMES);
   const kind = KINDS.find((own) => own.kind === name || own.shortNames?.includes(object.kind));
   // Kubernetes has a StatefulSet of its own, and Agones a GameServer and a GameServerSet.
   const builtIn = !group.includes('.') && name !== 'StatefulSet';
-  if (!kind || !(builtIn || nearMiss(group, GROUPS))) {
+  if (!kind || !(builtIn || closestMatch(group, GROUPS))) {
     const choices = KINDS.filter((own) => own.group === group).map((own) => own.kind);
     return { errors: errorIf(group === GameServerSets.group, ['kind'], `must be one of ${choices.join(', ')}`) };
   }
-  const mode = installMode(nearMiss(group, GROUPS) === BESIDE_OPENKRUISE.workloadGroup);
+  const mode = installMode(closestMatch(group, GROUPS) === BESIDE_OPENKRUISE.workloadGroup);
   const notServed = (got: string, suggestion: string): string =>
     `${JSON.stringify(got)} is not served; did you mean "${suggestion}"?`;
   return {

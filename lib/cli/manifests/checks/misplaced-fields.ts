@@ -1,5 +1,5 @@
 import { formatPath, type Path } from '../../../support/field-error';
-import { isFields } from '../../../support/json';
+import { isJsonObject } from '../../../support/json';
 import type { ObjectShape, Shape } from './shape';
 
 /** The object that is being checked, or one of its ancestors. */
@@ -38,8 +38,8 @@ function find({ fields }: ObjectShape, name: string, value: unknown, depth: numb
 export function matchesType(shape: Shape | undefined, value: unknown): boolean {
   if (!shape || value === null) return shape !== undefined;
   if (shape.is === 'list') return Array.isArray(value);
-  if (shape.is === 'map') return isFields(value);
+  if (shape.is === 'map') return isJsonObject(value);
   if (shape.is !== 'object') return typeof value !== 'object';
-  const keys = isFields(value) ? Object.keys(value) : undefined;
+  const keys = isJsonObject(value) ? Object.keys(value) : undefined;
   return keys !== undefined && (keys.length === 0 || keys.some((key) => shape.fields.has(key)));
 }

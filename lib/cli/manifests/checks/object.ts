@@ -1,19 +1,19 @@
-import { errorIf, type FieldError, startsWith, under } from '../../../support/field-error';
-import { type Fields, valueAt } from '../../../support/json';
-import type { Kind } from '../../../api/schema/kind';
-import type { GameServerSet } from '../../../api/game-server-set/schema';
+import type { GameServerSet } from '../../../api/game-server-set';
 import { isAnnotationKey, isDnsSubdomain } from '../../../api/kubernetes/names';
-import { nearMiss } from '../../../support/near-miss';
 import type { KubeObject } from '../../../api/kubernetes/object';
-import { openKruiseFindingsOf } from '../../../api/pod-template/openkruise-keys';
-import { podFindingsOf } from '../../../api/pod-template/lint';
+import { lintWorkload } from '../../../api/pod-template/lint';
+import { lintOpenKruiseKeys } from '../../../api/pod-template/openkruise-keys';
 import { labelErrors } from '../../../api/pod-template/validation';
+import type { Kind } from '../../../api/schema/kind';
 import { errorsOf } from '../../../api/schema/validate';
 import { metadataErrors } from '../../../constructs/workload/field-errors';
-import { networkFindings } from '../../../network/network-spec';
-import { warningsOf } from './warnings';
-import { checkShape, type ShapeError } from './shape-errors';
+import { networkProblemsOf } from '../../../network/network-spec';
+import { closestMatch } from '../../../support/closest-match';
+import { errorIf, type FieldError, startsWith, under } from '../../../support/field-error';
+import { type JsonObject, valueAt } from '../../../support/json';
 import { shapeOf } from './shape';
+import { checkShape, type ShapeError } from './shape-errors';
+import { warningsOf } from './warnings';
 
 export interface ObjectProblems {
   readonly errors: ShapeError[];
@@ -23,8 +23,8 @@ export interface ObjectProblems {
 const ANNOTATION_BYTES = 256 * 1024;
 
 /** The errors and warnings of one object. Each field gets only its first error. */
-export function findingsOf(kind: Kind, given: KubeObject): ObjectProblems {
-  const { shapeErrors: errors, repaired } = checkShape(shapeOf(kind), given as Fields);
+export function objectProblemsOf(kind: Kind, given: KubeObject): ObjectProblems {
+  const { shapeErrors: errors, repaired } = checkShape(shapeOf(kind), given as JsonObject);
   const object = { ...repaired, kind: kind.kind } as KubeObject;
   const warnings: FieldError[] = [];
   const isNew = ({ path }: FieldError): boolean => !errors.some((error) => startsWith(path, error.path));
@@ -46,11 +46,11 @@ export function findingsOf(kind: Kind, given: KubeObject): ObjectProblems {
   }
   run(() => ({ errors: under(['metadata'], identityErrors(object)) }));
   run(() => {
-    const { errors, warnings } = podFindingsOf(object, { typed: true });
+    const { errors, warnings } = lintWorkload(object, { typed: true });
     return { errors, warnings };
   });
   run(() => {
-    const { errors, warnings } = openKruiseFindingsOf(object);
+    const { errors, warnings } = lintOpenKruiseKeys(object);
     return { errors, warnings };
   });
   run(() => (kind.kind === 'GameServerSet' ? networkOf(object as GameServerSet) : {}));
@@ -60,7 +60,7 @@ export function findingsOf(kind: Kind, given: KubeObject): ObjectProblems {
 
 function withNearMiss(error: FieldError): FieldError {
   const [, choices = '', got] = /^must be one of (.*), got "(.*)"$/.exec(error.message) ?? [];
-  const suggestion = got && nearMiss(got, choices.split(', '));
+  const suggestion = got && closestMatch(got, choices.split(', '));
   return suggestion ? { ...error, message: `${error.message}; did you mean "${suggestion}"?` } : error;
 }
 
@@ -70,7 +70,7 @@ function podLabelErrors(object: KubeObject): FieldError[] {
 }
 
 function networkOf({ spec }: GameServerSet): ObjectProblems {
-  const { errors, warnings } = networkFindings(spec.network, spec.gameServerTemplate);
+  const { errors, warnings } = networkProblemsOf(spec.network, spec.gameServerTemplate);
   return { errors: under(['spec', 'network'], errors), warnings: under(['spec', 'network'], warnings) };
 }
 

@@ -1,10 +1,10 @@
+import { closestMatch } from '../../../support/closest-match';
 import type { FieldError, Path } from '../../../support/field-error';
-import { type Fields, isFields } from '../../../support/json';
-import { nearMiss } from '../../../support/near-miss';
+import { isJsonObject, type JsonObject } from '../../../support/json';
 import { amountOf } from '../../../support/quantity';
 import { gotAt, isPrivate } from '../../../support/wording';
 import type { Problem } from '../manifest';
-import { findProperPlace, type EnclosingObject, matchesType } from './misplaced-fields';
+import { type EnclosingObject, findProperPlace, matchesType } from './misplaced-fields';
 import { KUBERNETES_VERSION } from './pod-schema';
 import type { ObjectShape, Scalar, Shape } from './shape';
 
@@ -13,7 +13,7 @@ export type ShapeError = FieldError & Pick<Problem, 'ignored'>;
 export interface ShapeCheck {
   readonly shapeErrors: ShapeError[];
   /** A copy with typos corrected and other invalid fields removed, for the rules that rely on correct types. */
-  readonly repaired: Fields;
+  readonly repaired: JsonObject;
 }
 
 const isInt32 = (value: unknown): boolean => typeof value === 'number' && (value | 0) === value;
@@ -29,7 +29,7 @@ const SCALARS: Record<Scalar, readonly [fits: (value: unknown) => boolean, wante
 };
 
 /** Compares an object with its shape. A field that is null counts as absent, as it does in the API server. */
-export function checkShape(root: ObjectShape, object: Fields): ShapeCheck {
+export function checkShape(root: ObjectShape, object: JsonObject): ShapeCheck {
   const shapeErrors: ShapeError[] = [];
   const path: (string | number)[] = [];
   const ancestors: { shape: ObjectShape; depth: number }[] = [];
@@ -51,11 +51,11 @@ export function checkShape(root: ObjectShape, object: Fields): ShapeCheck {
         return value.map((item, index) => visitChild(index, shape.of, item) ?? (shape.of.is === 'object' ? {} : ''));
       case 'map':
       case 'object':
-        if (isFields(value)) return shape.is === 'object' ? fieldsOf(shape, value) : entriesOf(shape.of, value);
+        if (isJsonObject(value)) return shape.is === 'object' ? fieldsOf(shape, value) : entriesOf(shape.of, value);
         return report(`must be an object${gotAt(path, value)}${Array.isArray(value) ? '; remove the "-"' : ''}`);
       case 'choice': {
         if (value === '' || shape.values.includes(value as string)) return value;
-        const suggestion = typeof value === 'string' ? nearMiss(value, shape.values) : undefined;
+        const suggestion = typeof value === 'string' ? closestMatch(value, shape.values) : undefined;
         report(
           `must be one of ${shape.values.join(', ')}${gotAt(path, value)}${suggestion ? `; did you mean "${suggestion}"?` : ''}`,
         );
@@ -72,7 +72,7 @@ export function checkShape(root: ObjectShape, object: Fields): ShapeCheck {
     if (type === 'string' && !Array.isArray(value)) {
       const why = typeof value === 'boolean' ? ', since YAML reads y, n, yes, no, on and off as true or false' : '';
       report(`${problem}; put it in quotes${why}`);
-      return isFields(value) ? undefined : String(value);
+      return isJsonObject(value) ? undefined : String(value);
     }
     const unquoted: unknown =
       typeof value === 'string' && /^(true|false|0|-?[1-9]\d*)$/.test(value) ? JSON.parse(value) : null;
@@ -80,16 +80,16 @@ export function checkShape(root: ObjectShape, object: Fields): ShapeCheck {
     return fits(unquoted) ? unquoted : undefined;
   }
 
-  function entriesOf(shape: Shape, given: Fields): Fields {
+  function entriesOf(shape: Shape, given: JsonObject): JsonObject {
     const entries = Object.entries(given).map(([key, value]) => [
       key,
       value === null ? undefined : visitChild(key, shape, value),
     ]);
-    return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as Fields;
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as JsonObject;
   }
 
-  function fieldsOf(shape: ObjectShape, given: Fields): Fields {
-    const repaired: Fields = {};
+  function fieldsOf(shape: ObjectShape, given: JsonObject): JsonObject {
+    const repaired: JsonObject = {};
     ancestors.push({ shape, depth: path.length });
     for (const key in given) {
       // In `{ value: a,b }`, YAML reads the rest of the value as a key.
@@ -113,9 +113,9 @@ export function checkShape(root: ObjectShape, object: Fields): ShapeCheck {
   /**
    * Reports an unknown field. If it is a typo of a known field whose type fits the value, returns that field's name.
    */
-  function reportUnknownField({ fields, keepsUnknown }: ObjectShape, key: string, given: Fields): string | undefined {
+  function reportUnknownField({ fields, keepsUnknown }: ObjectShape, key: string, given: JsonObject): string | undefined {
     const levels = ancestors.map(({ shape, depth }): EnclosingObject => ({ shape, path: path.slice(0, depth) }));
-    const near = nearMiss(key, fields.keys());
+    const near = closestMatch(key, fields.keys());
     const usable = near !== undefined && !(near in given) && matchesType(fields.get(near), given[key]);
     const properPlace = usable ? undefined : findProperPlace(key, given[key], levels);
     const guess =

@@ -1,6 +1,6 @@
-import type { Path } from '../../../support/field-error';
 import { type Kind, specSchemaOf } from '../../../api/schema/kind';
 import type { JsonSchema } from '../../../api/schema/structural';
+import type { Path } from '../../../support/field-error';
 import { POD_SCHEMA } from './pod-schema';
 
 export type Scalar = 'string' | 'boolean' | 'int32' | 'int64' | 'intOrString' | 'quantity' | 'any';

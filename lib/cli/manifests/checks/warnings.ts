@@ -1,10 +1,10 @@
 import type { PersistentVolumeClaim, PodSpec } from 'kubernetes-types/core/v1';
-import { type FieldError, errorIf, type Path, under } from '../../../support/field-error';
-import type { GameServerSet } from '../../../api/game-server-set/schema';
-import type { StatefulSet } from '../../../api/stateful-set/schema';
-import { usedVolumesOf } from '../../../api/kubernetes/pods';
-import type { KubeObject } from '../../../api/kubernetes/object';
+import type { GameServerSet } from '../../../api/game-server-set';
 import { existingClaimsOf } from '../../../api/game-server-set/server-volumes';
+import type { KubeObject } from '../../../api/kubernetes/object';
+import { usedVolumesOf } from '../../../api/kubernetes/pods';
+import type { StatefulSet } from '../../../api/stateful-set';
+import { errorIf, type FieldError, type Path, under } from '../../../support/field-error';
 
 /** Warnings for what a cluster accepts but the constructs would reject. */
 export function warningsOf(object: KubeObject): FieldError[] {

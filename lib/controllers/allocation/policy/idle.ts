@@ -1,13 +1,13 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { IdSet } from '../../../support/id-set';
+import type { Address, GameServer } from '../../../api/game-server';
 import { Label } from '../../../api/game-server/keys';
-import type { Address, GameServer } from '../../../api/game-server/schema';
-import type { StatefulSet } from '../../../api/stateful-set/schema';
 import { gameContainerIn } from '../../../api/kubernetes/pods';
-import { isWaitedFor } from '../../../api/protection';
-import { hasPlayers } from '../../protection/policy/occupancy';
-import { speaksFor } from '../../game-server/policy/reclaim';
+import { isDraining } from '../../../api/protection';
+import type { StatefulSet } from '../../../api/stateful-set';
+import { IdSet } from '../../../support/id-set';
+import { isCurrentServer } from '../../game-server/policy/reclaim';
 import { stateOf } from '../../game-server/policy/state';
+import { hasPlayers } from '../../protection/policy/occupancy';
 
 /** Whether a server has no players, no allocation and no drain, and is in service. It may still be starting. */
 export function isIdle(server: GameServer): boolean {
@@ -25,7 +25,7 @@ export function isAllocatable(server: GameServer): boolean {
 
 /** Whether a pod can take a match. A pod shows that it is about to be removed a moment before its GameServer does. */
 export function canHost(pod: Pod | undefined, server: GameServer): pod is Pod {
-  if (!pod || !speaksFor(server, pod) || stateOf(pod) !== 'Ready' || isWaitedFor(pod)) return false;
+  if (!pod || !isCurrentServer(server, pod) || stateOf(pod) !== 'Ready' || isDraining(pod)) return false;
   const labels = pod.metadata?.labels ?? {};
   return (labels[Label.lifecycleState] ?? 'Normal') === 'Normal' && !(Label.specifiedDelete in labels);
 }

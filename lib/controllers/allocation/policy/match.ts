@@ -2,29 +2,29 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn, REQUEST_LABEL } from '../../../api/allocation';
-import { Annotation, Label } from '../../../api/game-server/keys';
-import type { GameServer } from '../../../api/game-server/schema';
-import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
 import {
-  hasFinished,
-  hasGate,
-  hasMatchEnded,
-  lastExitOf,
-  MATCH_ANNOTATION,
-  matchOn,
-  RESTART_GATE,
+    hasFinished,
+    hasMatchEnded,
+    hasRestartGate,
+    lastExitOf,
+    MATCH_ANNOTATION,
+    matchOn,
+    RESTART_GATE,
 } from '../../../api/allocation/match';
+import type { GameServer } from '../../../api/game-server';
+import type { GameServerSetSpec } from '../../../api/game-server-set';
+import { Annotation, Label } from '../../../api/game-server/keys';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import { patchedMetadata } from '../../../api/kubernetes/metadata-patch';
+import type { Stored } from '../../../api/kubernetes/object';
 import { controllerOf } from '../../../api/kubernetes/ownership';
 import { gameStatusOf } from '../../../api/kubernetes/pods';
 import { isProtected } from '../../../api/protection';
-import type { Stored } from '../../../api/kubernetes/object';
-import { patchedMetadata } from '../../../api/kubernetes/metadata-patch';
-import type { News } from '../../game-server/policy/server-events';
+import type { ServerEvent } from '../../game-server/policy/server-events';
 import { stateOf } from '../../game-server/policy/state';
-import { clearAllocationMetadata, releasePatch, recordPatch, type ServerPatch } from './record';
+import { clearAllocationMetadata, recordPatch, releasePatch, type ServerPatch } from './record';
 
-export interface Hosting {
+export interface MatchContext {
   readonly spec: GameServerSetSpec;
   readonly server: GameServer;
   readonly pod: Stored<Pod> | undefined;
@@ -37,21 +37,21 @@ export function hasOwnSettings({ spec }: GameServer): boolean {
 }
 
 /** The patch that removes an allocation from its server. An opsState of Kill or WaitToBeDeleted is kept. */
-export function endOf(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
+export function endAllocationPatch(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
   return liveAllocationOn(server)
     ? releasePatch(server, template)
     : { metadata: clearAllocationMetadata(server, template) };
 }
 
 /** The server as its next pod should see it: without an allocation that was bound to an earlier pod. */
-export function afterLastPod(server: GameServer): GameServer {
+export function withoutBoundAllocation(server: GameServer): GameServer {
   if (!allocationOn(server)?.host) return server;
-  const { metadata = {}, spec } = endOf(server, undefined);
+  const { metadata = {}, spec } = endAllocationPatch(server, undefined);
   return { metadata: patchedMetadata(server.metadata ?? {}, metadata), spec: { ...server.spec, ...spec } };
 }
 
 /** Whether the game process that the server's allocation is bound to has ended. */
-export function isOrphaned({ server, pod }: Omit<Hosting, 'spec'>): boolean {
+export function hasOrphanedAllocation({ server, pod }: Omit<MatchContext, 'spec'>): boolean {
   const host = allocationOn(server)?.host;
   return !!host && server.spec.opsState !== 'Kill' && (host !== pod?.metadata.uid || hasMatchEnded(pod));
 }
@@ -61,7 +61,7 @@ export function isOrphaned({ server, pod }: Omit<Hosting, 'spec'>): boolean {
  * running pod. A plain OpenKruiseGame set is left to its scripts. A scripted allocation of a persistent world is not
  * bound, so that it stays Allocated when its process ends.
  */
-export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: number): ServerPatch | undefined {
+export function bindAllocationPatch({ spec, server, pod }: MatchContext, id: string, nowMs: number): ServerPatch | undefined {
   const { protection, players, autoscaling } = spec.shardkit ?? {};
   const known = liveAllocationOn(server);
   const isMarked =
@@ -80,18 +80,18 @@ export function bindingOf({ spec, server, pod }: Hosting, id: string, nowMs: num
 }
 
 /** Binds a pod to its server's match, and keeps a copy of the allocation on it, in case the server is deleted. */
-export function matchMarks(context: Hosting & { pod: Stored<Pod> }): MetadataPatch {
+export function matchMetadataPatch(context: MatchContext & { pod: Stored<Pod> }): MetadataPatch {
   const { server, pod } = context;
   const record = server.spec.opsState === 'None' ? undefined : allocationOn(server);
   const request = record && server.metadata?.labels?.[REQUEST_LABEL];
   const copy = { [ALLOCATION_ANNOTATION]: record ? JSON.stringify(record) : null, [REQUEST_LABEL]: request ?? null };
   const match = matchStateOf(context, record?.host === pod.metadata.uid) ?? null;
-  const gate = hasGate(pod) && { [RESTART_GATE.annotation]: !match || match === 'Released' ? RESTART_GATE.open : null };
+  const gate = hasRestartGate(pod) && { [RESTART_GATE.annotation]: !match || match === 'Released' ? RESTART_GATE.open : null };
   return { annotations: { ...copy, ...gate, [MATCH_ANNOTATION]: match } };
 }
 
 function matchStateOf(
-  { spec, server, pod, onTrial }: Hosting & { pod: Stored<Pod> },
+  { spec, server, pod, onTrial }: MatchContext & { pod: Stored<Pod> },
   isHost: boolean,
 ): string | undefined {
   const before = matchOn(pod);
@@ -116,7 +116,7 @@ function matchStateOf(
 }
 
 /** The initial metadata and spec of a GameServer that is recreated for an occupied pod, taken from that pod. */
-export function survivalOf(pod: Pod): ServerPatch | undefined {
+export function recreatedServerPatch(pod: Pod): ServerPatch | undefined {
   const { labels = {}, annotations = {} } = pod.metadata ?? {};
   const opsState = labels[Label.opsState];
   if (opsState !== 'Allocated' && !annotations[ALLOCATION_ANNOTATION] && !isProtected(pod)) return undefined;
@@ -141,7 +141,7 @@ export function survivalOf(pod: Pod): ServerPatch | undefined {
 }
 
 /** The event for the end of a match. The pod's log is deleted with the pod, so the event has the details of a crash. */
-export function endNews({ spec, server, pod }: Hosting): News {
+export function matchEndEvent({ spec, server, pod }: MatchContext): ServerEvent {
   const isHost = pod && pod.metadata.uid === allocationOn(server)?.host;
   const game = isHost ? gameStatusOf(pod, spec.shardkit?.players) : undefined;
   const exit = isHost && hasFinished(pod, game?.containerID) ? { exitCode: 0, reason: 'Completed' } : lastExitOf(game);

@@ -1,25 +1,25 @@
-import { createHash } from 'node:crypto';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { createHash } from 'node:crypto';
 import {
-  type Allocation,
-  ALLOCATION_ANNOTATION,
-  ALLOCATION_ID_ANNOTATION,
-  allocationOn,
-  type AllocationRecord,
-  type AllocationRequest,
-  attached,
-  liveAllocationOn,
-  REQUEST_LABEL,
+    type Allocation,
+    ALLOCATION_ANNOTATION,
+    ALLOCATION_ID_ANNOTATION,
+    allocationOn,
+    type AllocationRecord,
+    type AllocationRequest,
+    liveAllocationOn,
+    REQUEST_LABEL,
+    withSyncPrefix,
 } from '../../../api/allocation';
-import { timestamp } from '../../../api/kubernetes/conditions';
-import { firstAddress } from '../../../api/network/first-address';
-import { Label } from '../../../api/game-server/keys';
-import type { GameServer, GameServerSpec } from '../../../api/game-server/schema';
-import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { hasMatchEnded } from '../../../api/allocation/match';
-import type { Stored } from '../../../api/kubernetes/object';
+import type { GameServer, GameServerSpec } from '../../../api/game-server';
+import { Label } from '../../../api/game-server/keys';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { mergePatches } from '../../../api/kubernetes/metadata-patch';
+import type { Stored } from '../../../api/kubernetes/object';
+import { firstAddress } from '../../../api/network/first-address';
 import { hasPlayers } from '../../protection/policy/occupancy';
 import { addressesOf } from './idle';
 
@@ -46,7 +46,7 @@ export function allocatePatch(
     nowMs,
   }: { id: string; pod?: string; host: string; template: ObjectMeta | undefined; nowMs: number },
 ): ServerPatch {
-  const [labels, annotations] = [attached(request.labels), attached(request.annotations)];
+  const [labels, annotations] = [withSyncPrefix(request.labels), withSyncPrefix(request.annotations)];
   const { key, joinTimeoutSeconds } = request;
   const record: AllocationRecord = {
     id,

@@ -3,7 +3,7 @@
 // row says otherwise. The steps, which do the I/O, are in ../steps.ts.
 import type { Pod } from 'kubernetes-types/core/v1';
 import { allocationOn } from '../../../api/allocation';
-import type { GameServer } from '../../../api/game-server/schema';
+import type { GameServer } from '../../../api/game-server';
 import { canHost } from './idle';
 
 /** Allocates a server that the cache shows as idle. `Lost` means that the request should try another one. */

@@ -1,6 +1,6 @@
-import { nextTimeMs } from '../../../support/cron';
-import type { GameServer } from '../../../api/game-server/schema';
 import type { Autoscaling, Schedule } from '../../../api/autoscaling/schema';
+import type { GameServer } from '../../../api/game-server';
+import { nextTimeMs } from '../../../support/cron';
 import { isIdle } from '../../allocation/policy/idle';
 import { hasPlayers } from '../../protection/policy/occupancy';
 

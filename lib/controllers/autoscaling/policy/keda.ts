@@ -1,6 +1,6 @@
+import type { GameServerSetSpec } from '../../../api/game-server-set';
 import { IdSet } from '../../../support/id-set';
-import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
-import type { HandOver } from '../../game-server-set/policy/scale-plan';
+import type { ScalePlan } from '../../game-server-set/policy/scale-plan';
 import { presenceOf } from '../../game-server/policy/state';
 
 /**
@@ -12,7 +12,7 @@ export interface KedaCounts {
   readonly waitToBeDeleted: number;
 }
 
-export function countsOf({ shardkit }: GameServerSetSpec, { scaling, slotOf }: HandOver): KedaCounts {
+export function kedaCountsOf({ shardkit }: GameServerSetSpec, { scaling, slotOf }: ScalePlan): KedaCounts {
   const opsStates = Array.from(scaling.running.minus(IdSet.of(shardkit?.heldIds)), (id) => {
     const { pod, server } = slotOf(id);
     // A GameServer that its pod owns is deleted with it, and is recreated with opsState None.

@@ -1,9 +1,9 @@
-import { type BackupSettings, DEFAULT_CHECK_SCHEDULE, isOpen } from '../../../api/backup';
-import { type Cause, findCondition } from '../../../api/kubernetes/conditions';
-import { nextTimeMs } from '../../../support/cron';
-import { GameServerSets } from '../../../api/game-server-set/schema';
+import { type BackupSettings, DEFAULT_CHECK_SCHEDULE, isUnfinished } from '../../../api/backup';
 import { CHECK_PARTS, type RepositoryCheck } from '../../../api/backup/repository-check';
+import { GameServerSets } from '../../../api/game-server-set';
+import { type Cause, findCondition } from '../../../api/kubernetes/conditions';
 import { apiVersionOf, type Stored } from '../../../api/kubernetes/object';
+import { nextTimeMs } from '../../../support/cron';
 import { completedAtMs, newestFirst, takenAtMs } from './retention';
 import type { Check } from './tasks';
 
@@ -44,11 +44,11 @@ export function repositoryHealthOf(
   { hasBackups, nowMs }: { hasBackups: boolean; nowMs: number },
 ): RepositoryHealth {
   const all = newestFirst(checks.filter(({ spec }) => !spec.listOnly));
-  const [last, damage] = [all.find((one) => !isOpen(one)), unresolvedDamage(all)];
+  const [last, damage] = [all.find((one) => !isUnfinished(one)), unresolvedDamage(all)];
   const couldNotRun = last?.status?.phase === 'Failed' && last !== damage;
   const scheduledMs = last ? (nextTimeMs(checkSchedule, timeZone, takenAtMs(last)) ?? Infinity) : nowMs;
   const retryMs = couldNotRun ? completedAtMs(last) + RETRY_MS : Infinity;
-  const dueMs = hasBackups && !all.some(isOpen) ? Math.min(scheduledMs, retryMs) : Infinity;
+  const dueMs = hasBackups && !all.some(isUnfinished) ? Math.min(scheduledMs, retryMs) : Infinity;
 
   const lastPart = all.find(({ spec, status }) => spec.part && status?.phase === 'Succeeded')?.spec.part ?? 0;
   const due = dueMs > nowMs ? undefined : { part: damage ? undefined : (lastPart % CHECK_PARTS) + 1 };
@@ -64,7 +64,7 @@ export function repositoryHealthOf(
 
 /** The finished checks that a newer check of the same type and result has made redundant. */
 export function expiredChecks(checks: readonly Check[], nowMs: number): Check[] {
-  const ended = newestFirst(checks.filter((one) => !isOpen(one)));
+  const ended = newestFirst(checks.filter((one) => !isUnfinished(one)));
   const sortOf = (one: Check): string => [!!one.spec.listOnly, !!one.spec.part, resultOf(one).reason].join();
   return ended
     .filter((one) => ended.find((other) => sortOf(other) === sortOf(one)) !== one)

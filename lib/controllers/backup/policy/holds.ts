@@ -1,10 +1,10 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { BackupLabel } from '../../../api/backup';
+import type { GameServerSetSpec } from '../../../api/game-server-set';
 import type { Condition } from '../../../api/kubernetes/conditions';
-import { IdSet } from '../../../support/id-set';
-import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
-import type { StatefulSet } from '../../../api/stateful-set/schema';
 import { drainNoticeOn } from '../../../api/protection';
+import type { StatefulSet } from '../../../api/stateful-set';
+import { IdSet } from '../../../support/id-set';
 import type { Restore } from './tasks';
 
 /**
@@ -16,7 +16,7 @@ export function holdsServer({ status }: Restore): boolean {
 }
 
 /** The spec with these ids added to `heldIds`. The result is never written to the API server. */
-export function withHeld(spec: GameServerSetSpec, ids: IdSet): GameServerSetSpec {
+export function withHeldIds(spec: GameServerSetSpec, ids: IdSet): GameServerSetSpec {
   if (ids.size === 0) return spec;
   return { ...spec, shardkit: { ...spec.shardkit, heldIds: IdSet.of(spec.shardkit?.heldIds).union(ids).toList() } };
 }

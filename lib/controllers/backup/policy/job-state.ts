@@ -1,8 +1,8 @@
 import type { Job } from 'kubernetes-types/batch/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
-import { type Cause, findCondition, isTrue } from '../../../api/kubernetes/conditions';
 import type { BackupStatus } from '../../../api/backup/game-server-backup';
-import { troublesOf } from '../../../api/kubernetes/pod-problems';
+import { type Cause, findCondition, isTrue } from '../../../api/kubernetes/conditions';
+import { podProblemsOf } from '../../../api/kubernetes/pod-problems';
 
 /** The `key=value` lines of a script's termination message: each key with all its values. */
 export type JobReport = Readonly<Record<string, readonly string[] | undefined>>;
@@ -89,7 +89,7 @@ export function jobStateOf(job: Job, pods: readonly Pod[], nowMs: number): JobSt
     return { state: 'running', message: `Job ${name} has yet to start`, requeueAtMs: podDueMs };
 
   // The game may be paused meanwhile, so fail early on problems that will not resolve by themselves.
-  const [trouble] = pod ? troublesOf(pod) : [];
+  const [trouble] = pod ? podProblemsOf(pod) : [];
   const why = trouble?.message ?? (pod ? 'has yet to start' : 'has no pod yet; a quota or a policy may refuse it');
   const isPermanent = trouble?.reason === 'BadContainerConfig' && why.includes('not found');
   const timeoutMs = isPermanent ? 0 : trouble?.reason === 'BadImage' ? 60_000 : START_TIMEOUT_MS;

@@ -1,4 +1,4 @@
-import { isOpen, serverName } from '../../../api/backup';
+import { isUnfinished, serverName } from '../../../api/backup';
 import type { GameServerBackup } from '../../../api/backup/game-server-backup';
 import { isDnsSubdomain } from '../../../api/kubernetes/names';
 import { keyOf, refOf } from '../../../api/kubernetes/object';
@@ -25,7 +25,7 @@ export function recordChanges(
   { records, isCovered }: { records: readonly Backup[]; isCovered: (server: string) => boolean },
 ): RecordChanges {
   const { repositorySecret = '', startTime = '' } = status ?? {};
-  const underWay = new Set(records.filter(isOpen).map(({ metadata }) => keyOf(metadata)));
+  const underWay = new Set(records.filter(isUnfinished).map(({ metadata }) => keyOf(metadata)));
   const create = snapshots.flatMap(({ id, time, kind, world, sizeBytes, record, ...tags }) => {
     const [{ name: server }, { name }] = [refOf(tags.server ?? ''), refOf(tags.name ?? '')];
     if (record || kind === 'other' || underWay.has(tags.name ?? '')) return [];
@@ -42,13 +42,13 @@ export function recordChanges(
   const listed = new Set(snapshots.map(({ record }) => record));
   const flip = records
     .filter(({ status }) => status?.snapshot && status.repositorySecret === repositorySecret)
-    .filter((one) => !isOpen(one) && completedAtMs(one) < Date.parse(startTime))
+    .filter((one) => !isUnfinished(one) && completedAtMs(one) < Date.parse(startTime))
     .filter((one) => listed.has(one) === !!one.status?.missing);
   return { create, toggleMissing: flip };
 }
 
 /** Warnings to show before a backup is restored. `world` is the id of the world on the server's claims, if any. */
-export function notesOn(backup: Backup, world: string | undefined): string[] {
+export function backupWarnings(backup: Backup, world: string | undefined): string[] {
   const own = worldIdOfBackup(backup);
   const isOther = backup.status?.snapshot && world && own !== world;
   return [

@@ -1,4 +1,4 @@
-import { isOpen, type Retention } from '../../../api/backup';
+import { isUnfinished, type Retention } from '../../../api/backup';
 import { isSuspect, sizeBaselines } from './shrinkage';
 import type { Backup, Check } from './tasks';
 import { worldIdOfBackup } from './world-id';
@@ -56,7 +56,7 @@ export function expiredBackups(
   retention: Retention,
   { world, nowMs }: { world: string | undefined; nowMs: number },
 ): Backup[] {
-  const ended = newestFirst(backups.filter((one) => !isOpen(one) && !one.spec.found));
+  const ended = newestFirst(backups.filter((one) => !isUnfinished(one) && !one.spec.found));
   const copies = ended.filter((one) => one.spec.safetyCopy && isRestorable(one) && worldIdOfBackup(one) === world);
   const regular = backupsOfWorld(ended, world);
   const [trusted, suspect] = [regular.filter((one) => !isSuspect(one)), regular.filter(isSuspect)];

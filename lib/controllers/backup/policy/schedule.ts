@@ -1,4 +1,4 @@
-import { type BackupSettings, DEFAULT_TIMEOUT_SECONDS, isOpen } from '../../../api/backup';
+import { type BackupSettings, DEFAULT_TIMEOUT_SECONDS, isUnfinished } from '../../../api/backup';
 import { type Cause, type Condition, timestamp } from '../../../api/kubernetes/conditions';
 import { nextTimeMs } from '../../../support/cron';
 import { isRegular, isRestorable, newestFirst, takenAtMs } from './retention';
@@ -47,14 +47,14 @@ export function serverHealthOf(
   return servers.map(({ server, sinceMs, backups, restoring }) => {
     const own = newestFirst(backups.filter(isRegular));
     const createdMs = own.map(({ metadata }) => Date.parse(metadata.creationTimestamp));
-    const dueMs = restoring || own.some(isOpen) ? Infinity : nextRunAfter(Math.max(sinceMs, ...createdMs));
+    const dueMs = restoring || own.some(isUnfinished) ? Infinity : nextRunAfter(Math.max(sinceMs, ...createdMs));
 
     const good = own.find(isRestorable);
     const owedMs = good ? nextRunAfter(Math.max(sinceMs, takenAtMs(good))) : Math.min(...createdMs);
     const overdueMs = schedule ? owedMs + Math.max(timeoutSeconds, DEFAULT_TIMEOUT_SECONDS) * 1000 : Infinity;
     const timing = { server, due: dueMs <= nowMs, nextMs: Math.min(...[dueMs, overdueMs].filter((ms) => ms > nowMs)) };
 
-    const last = own.find((backup) => backup.status?.failure || !isOpen(backup));
+    const last = own.find((backup) => backup.status?.failure || !isUnfinished(backup));
     const failure = last?.status?.failure;
     if (failure) {
       const message = `backup ${last.metadata.name} failed: ${failure.message}`;

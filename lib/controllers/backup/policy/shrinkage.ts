@@ -1,6 +1,6 @@
 import { BackupAnnotation } from '../../../api/backup';
-import type { Cause } from '../../../api/kubernetes/conditions';
 import type { BackupStatus } from '../../../api/backup/game-server-backup';
+import type { Cause } from '../../../api/kubernetes/conditions';
 import { counted } from '../../../support/wording';
 import { formatSize } from './status';
 import type { Backup } from './tasks';

@@ -1,6 +1,6 @@
 import type { Cause } from '../../../api/kubernetes/conditions';
 import { keyOf } from '../../../api/kubernetes/object';
-import { few } from '../../../support/wording';
+import { firstFew } from '../../../support/wording';
 import { completedAtMs, isRestorable, newestFirst, takenAtMs } from './retention';
 import { hasShrunk, isSuspect } from './shrinkage';
 import { type Snapshot, snapshotOf } from './snapshots';
@@ -140,7 +140,7 @@ function causeWithOptions(reason: string, problem: string, options: readonly Sna
     const size = sizeBytes === undefined ? '' : `, ${formatSize(sizeBytes)}`;
     return `${id.slice(0, 8)} (world ${world}, ${time}${size})`;
   });
-  return { reason, message: `${problem}; choose with --from: ${few(offers)}, or see ${listCommandOf(restore)}` };
+  return { reason, message: `${problem}; choose with --from: ${firstFew(offers)}, or see ${listCommandOf(restore)}` };
 }
 
 /** The failure of a restore that was allowed only into empty volumes, when the volumes turn out to hold files. */

@@ -1,4 +1,4 @@
-import { type Cause, type Condition, progressConditions, stamped } from '../../../api/kubernetes/conditions';
+import { type Cause, type Condition, progressConditions, stampConditions } from '../../../api/kubernetes/conditions';
 
 interface Phased {
   readonly phase: string;
@@ -16,7 +16,7 @@ export function nextStatus<Status extends Phased>(
   const { phase } = change;
   const state = phase === 'Succeeded' ? 'ready' : phase === 'Failed' ? 'stalled' : 'reconciling';
   const { reason, message } = typeof cause === 'string' ? { reason: phase, message: cause } : cause;
-  const conditions = stamped(progressConditions({ state, reason, message }), status?.conditions, {
+  const conditions = stampConditions(progressConditions({ state, reason, message }), status?.conditions, {
     generation: metadata.generation,
     nowMs,
   });

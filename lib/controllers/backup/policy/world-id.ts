@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { createHash } from 'node:crypto';
 import { BackupAnnotation } from '../../../api/backup';
 import type { GameServerBackup } from '../../../api/backup/game-server-backup';
 import type { GameServerRestore } from '../../../api/backup/game-server-restore';

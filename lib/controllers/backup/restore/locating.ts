@@ -1,23 +1,23 @@
 // The Locating phase. It runs before the server stops, so that a wrong password, a wrong name or a damaged backup
 // interrupts no game.
 import { BackupAnnotation, splitServerName } from '../../../api/backup';
-import { excludesOf, volumesOf } from '../../../api/backup/scope';
-import { Pods } from '../../../api/kubernetes/resources';
 import { GameServerRestores as Restores } from '../../../api/backup/game-server-restore';
-import { controllerReference } from '../../../api/kubernetes/ownership';
+import { excludesOf, volumesOf } from '../../../api/backup/scope';
 import { keyOf, type Ref } from '../../../api/kubernetes/object';
-import { chooseSnapshot, otherWorldCause, type RestoreTarget } from '../policy/snapshot-choice';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { Pods } from '../../../api/kubernetes/resources';
+import type { Next } from '../../../runtime/queue';
+import { requeueAt } from '../../../runtime/requeue';
+import { idsOf } from '../../game-server-set/policy/scaling';
+import type { BackupConfig, BackupContext } from '../caches';
+import { claimOwnershipProblem, mountableClaims, readClaims } from '../claims';
+import { createJob, deleteJobs, readJobState, readListing } from '../jobs';
 import { jobNameOf } from '../policy/job';
 import type { JobReport } from '../policy/job-state';
+import { chooseSnapshot, otherWorldCause, type RestoreTarget } from '../policy/snapshot-choice';
 import { completeSnapshots, snapshotOf } from '../policy/snapshots';
-import { listTask, type Restore, verifyTask, serverKeyOf } from '../policy/tasks';
+import { listTask, type Restore, serverKeyOf, verifyTask } from '../policy/tasks';
 import { worldIdOfClaims } from '../policy/world-id';
-import { idsOf } from '../../game-server-set/policy/scaling';
-import { at } from '../../../runtime/next';
-import type { Next } from '../../../runtime/queue';
-import type { BackupContext, BackupConfig } from '../caches';
-import { claimOwnershipProblem, mountableClaims, readClaims } from '../claims';
-import { readJobState, createJob, readListing, deleteJobs } from '../jobs';
 import { fail, waitOrFail, writeStatus } from './status';
 import { restoreJobRequest } from './writing';
 
@@ -29,7 +29,7 @@ export async function locate(restore: Restore, config: BackupConfig, context: Ba
   if (status?.job !== job.name) return (isChosen ? startVerifying : startListing)(restore, config, context);
 
   const jobState = await readJobState(job, context);
-  if (jobState.state === 'running') return at(jobState.requeueAtMs, context.clock);
+  if (jobState.state === 'running') return requeueAt(jobState.requeueAtMs, context.clock);
   if (jobState.state === 'failed') {
     return fail(restore, jobState.cause.reason === 'NotEmpty' ? otherWorldCause(restore) : jobState.cause, context);
   }

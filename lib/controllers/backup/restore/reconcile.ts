@@ -1,9 +1,9 @@
-import { isOpen } from '../../../api/backup';
-import { volumesOf } from '../../../api/backup/scope';
-import { formatFieldError } from '../../../support/field-error';
+import { isUnfinished } from '../../../api/backup';
 import { GameServerRestores } from '../../../api/backup/game-server-restore';
+import { volumesOf } from '../../../api/backup/scope';
 import { storedErrorsOf } from '../../../api/schema/validate';
 import type { Next } from '../../../runtime/queue';
+import { formatFieldError } from '../../../support/field-error';
 import type { BackupContext } from '../caches';
 import { deleteJobs } from '../jobs';
 import { locate } from './locating';
@@ -16,7 +16,7 @@ export async function reconcileRestore(key: string, context: BackupContext): Pro
   const restore = context.caches.restores.get(key);
   if (!restore) return DONE;
   const { metadata, status } = restore;
-  if (!isOpen(restore)) return deleteJobs(metadata.uid, context).then(() => DONE);
+  if (!isUnfinished(restore)) return deleteJobs(metadata.uid, context).then(() => DONE);
   if (metadata.deletionTimestamp) return fail(restore, { reason: 'Deleted', message: 'it was deleted' }, context);
   if (status?.phase === 'Restoring' && status.job) {
     return awaitWriting(restore, { namespace: metadata.namespace, name: status.job }, context);

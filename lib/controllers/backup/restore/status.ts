@@ -1,14 +1,14 @@
 import { BackupAnnotation } from '../../../api/backup';
-import { type Cause, timestamp } from '../../../api/kubernetes/conditions';
 import { GameServerRestores as Restores, type RestoreStatus } from '../../../api/backup/game-server-restore';
+import { type Cause, timestamp } from '../../../api/kubernetes/conditions';
+import type { Next } from '../../../runtime/queue';
+import { requeueAt } from '../../../runtime/requeue';
+import type { BackupContext, Claim } from '../caches';
+import { checkIfDamaged } from '../checks';
 import { halfRestoredAdvice } from '../policy/holds';
 import { START_TIMEOUT_MS } from '../policy/job-state';
 import { nextStatus } from '../policy/status';
 import { type Restore, serverKeyOf } from '../policy/tasks';
-import { at } from '../../../runtime/next';
-import type { Next } from '../../../runtime/queue';
-import type { Claim, BackupContext } from '../caches';
-import { checkIfDamaged } from '../checks';
 
 export const DONE: Next = { on: 'change' };
 
@@ -30,7 +30,7 @@ export async function waitOrFail(restore: Restore, cause: Cause, since: string, 
   const untilMs = Date.parse(since) + START_TIMEOUT_MS;
   if (context.clock.now() >= untilMs) return fail(restore, cause, context);
   await writeStatus(restore, { phase: restore.status?.phase ?? 'Pending' }, cause, context);
-  return at(untilMs, context.clock);
+  return requeueAt(untilMs, context.clock);
 }
 
 function halfRestoredAdviceFor(restore: Restore, { caches }: BackupContext): string | undefined {

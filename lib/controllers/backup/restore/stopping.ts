@@ -1,15 +1,15 @@
-import { isOpen, splitServerName } from '../../../api/backup';
-import { claimNamesOf, volumesOf } from '../../../api/backup/scope';
-import { Claims, Pods } from '../../../api/kubernetes/resources';
+import { isUnfinished, splitServerName } from '../../../api/backup';
 import { GameServerBackups } from '../../../api/backup/game-server-backup';
+import { claimNamesOf, volumesOf } from '../../../api/backup/scope';
 import { keyOf, type Ref } from '../../../api/kubernetes/object';
+import { Claims, Pods } from '../../../api/kubernetes/resources';
+import type { Next } from '../../../runtime/queue';
+import { newClaim } from '../../stateful-set/policy/claims';
+import { settingsOf } from '../../stateful-set/policy/settings';
+import type { BackupConfig, BackupContext } from '../caches';
 import { isHeld, obstacleToWriting } from '../policy/holds';
 import { scheduledName } from '../policy/schedule';
 import type { Restore } from '../policy/tasks';
-import { newClaim } from '../../stateful-set/policy/claims';
-import { settingsOf } from '../../stateful-set/policy/settings';
-import type { Next } from '../../../runtime/queue';
-import type { BackupContext, BackupConfig } from '../caches';
 import { DONE, fail, writeStatus } from './status';
 
 /** Polls, because any pod may mount a claim and no cache holds all pods. */
@@ -43,7 +43,7 @@ export async function makeSafetyCopy(restore: Restore, context: BackupContext): 
     const spec = { server: restore.spec.server, safetyCopy: true };
     return context.kube.createIfAbsent(GameServerBackups, { metadata, spec }).then(() => DONE);
   }
-  if (isOpen(copy)) return DONE;
+  if (isUnfinished(copy)) return DONE;
   if (copy.status?.snapshot) return writeStatus(restore, { phase: 'Restoring' }, 'replacing the world', context);
   const message = `the safety copy failed: ${copy.status?.failure?.message}; mend that, or skip the safety copy`;
   return fail(restore, { reason: 'SafetyCopyFailed', message }, context);

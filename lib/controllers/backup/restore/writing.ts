@@ -1,18 +1,18 @@
 import { BackupAnnotation, BackupLabel } from '../../../api/backup';
-import { claimNamesOf, excludesOf } from '../../../api/backup/scope';
-import { Claims } from '../../../api/kubernetes/resources';
 import { GameServerRestores as Restores } from '../../../api/backup/game-server-restore';
-import { controllerReference } from '../../../api/kubernetes/ownership';
+import { claimNamesOf, excludesOf } from '../../../api/backup/scope';
 import { keyOf, type Ref } from '../../../api/kubernetes/object';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { Claims } from '../../../api/kubernetes/resources';
+import type { Next } from '../../../runtime/queue';
+import { requeueAt } from '../../../runtime/requeue';
+import { type BackupConfig, type BackupContext, setKeyOfServer } from '../caches';
+import { claimOwnershipProblem, readClaims } from '../claims';
+import { createJob, type JobRequest, readJobState } from '../jobs';
 import { type Restore, restoreTask, serverKeyOf } from '../policy/tasks';
 import { restoreIdOf } from '../policy/world-id';
-import { at } from '../../../runtime/next';
-import type { Next } from '../../../runtime/queue';
-import { type BackupContext, type BackupConfig, setKeyOfServer } from '../caches';
-import { claimOwnershipProblem, readClaims } from '../claims';
-import { readJobState, createJob, type JobRequest } from '../jobs';
 import { DONE, fail, succeed, writeStatus } from './status';
-import { readObstacleToWriting, POLL } from './stopping';
+import { POLL, readObstacleToWriting } from './stopping';
 
 export function restoreJobRequest(
   restore: Restore,
@@ -67,7 +67,7 @@ export async function awaitWriting(restore: Restore, job: Ref, context: BackupCo
   const jobState = await readJobState(job, context);
   if (jobState.state === 'running') {
     await writeStatus(restore, { phase: 'Restoring' }, `replacing the world: ${jobState.message}`, context);
-    return at(jobState.requeueAtMs, context.clock);
+    return requeueAt(jobState.requeueAtMs, context.clock);
   }
   if (jobState.state === 'failed') {
     if (jobState.report.untouched) await clearHalfRestored(restore, 'untouched', context);

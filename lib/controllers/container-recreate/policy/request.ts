@@ -1,28 +1,28 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
-import { findCondition, isTrue, timestamp } from '../../../api/kubernetes/conditions';
-import { formatFieldError } from '../../../support/field-error';
+import type { ContainerRecreateRequest, RecreateStatus } from '../../../api/container-recreate';
+import {
+    completed,
+    GRACE_CONDITION,
+    nodeLabelOf,
+    RecreateLabel,
+    SNAPSHOT_ANNOTATION,
+    UNREADY_ACQUIRED,
+} from '../../../api/container-recreate/keys';
+import { recreateErrors, targetErrors } from '../../../api/container-recreate/validation';
 import { Gate } from '../../../api/game-server/keys';
-import type { ContainerRecreateRequest, RecreateStatus } from '../../../api/container-recreate/schema';
+import { findCondition, isTrue, timestamp } from '../../../api/kubernetes/conditions';
+import { keyOf, type Stored } from '../../../api/kubernetes/object';
 import { containerOf, containerStatusOf, isActive } from '../../../api/kubernetes/pods';
 import { DAEMON_REMEDY } from '../../../api/platform/daemon';
-import { hasGate, holdsCondition, holdsOf } from '../../../api/stateful-set/readiness-holds';
-import {
-  completed,
-  GRACE_CONDITION,
-  nodeLabelOf,
-  RecreateLabel,
-  SNAPSHOT_ANNOTATION,
-  UNREADY_ACQUIRED,
-} from '../../../api/container-recreate/keys';
-import { keyOf, type Stored } from '../../../api/kubernetes/object';
-import { recreateErrors, targetErrors } from '../../../api/container-recreate/validation';
+import { hasReadinessGate, holdsCondition, holdsOf } from '../../../api/stateful-set/readiness-holds';
+import { formatFieldError } from '../../../support/field-error';
 
 // The workload manager's decisions about a ContainerRecreateRequest. The daemon stops the containers.
 
 type Request = Stored<ContainerRecreateRequest>;
 
 const DAEMON_RESPONSE_TIMEOUT_MS = 60_000;
-export const USER_AGENT = 'ContainerRecreateRequest';
+export const RECREATE_USER_AGENT = 'ContainerRecreateRequest';
 
 export function isOpen({ metadata, status }: Request): boolean {
   return !metadata.deletionTimestamp && status?.phase !== 'Completed';
@@ -92,11 +92,11 @@ export function needsHold(request: Request): boolean {
 
 /** Returns the pod conditions that add or remove the request's readiness hold. Empty if the pod is up to date. */
 export function holdConditions(request: Request, pod: Pod, nowMs: number): PodCondition[] {
-  const own = { userAgent: USER_AGENT, key: keyOf(request.metadata) };
+  const own = { userAgent: RECREATE_USER_AGENT, key: keyOf(request.metadata) };
   const all = holdsOf(pod);
   const others = all.filter(({ userAgent, key }) => userAgent !== own.userAgent || key !== own.key);
   const wanted = needsHold(request);
-  if (!hasGate(pod, Gate.podReady) || wanted === others.length < all.length) return [];
+  if (!hasReadinessGate(pod, Gate.podReady) || wanted === others.length < all.length) return [];
   const lastTransitionTime = timestamp(nowMs);
   const gate = { ...holdsCondition(wanted ? [...others, own] : others), lastTransitionTime };
   const ready = { type: 'Ready', status: 'False', reason: 'ReadinessGatesNotReady', lastTransitionTime };

@@ -1,10 +1,10 @@
-import type { GameServerSpec } from '../../../api/game-server/schema';
+import type { GameServerSpec } from '../../../api/game-server';
 
 /** The state of an id's pod. A `draining` pod is due for deletion, and held by the preDelete hook. */
 export type PodPresence = 'running' | 'missing' | 'terminating' | 'draining';
 
 /** The facts that decide which ids a scale-down removes. */
-export interface Member {
+export interface RemovalCandidate {
   readonly id: number;
   readonly pod: PodPresence;
   /** The spec of its server, or an empty one while there is none. */
@@ -20,7 +20,7 @@ export function priorityOf(value: number | string | undefined): number {
   return /^[-+]?[0-9]+$/.test(String(value)) ? Number(value) : 0;
 }
 
-function rankOf({ pod, spec, held }: Member): number {
+function rankOf({ pod, spec, held }: RemovalCandidate): number {
   if (spec.opsState === 'Kill') return 0;
   if (held) return 3;
   return pod === 'running' ? 2 : 1;
@@ -32,12 +32,12 @@ const OPS_STATE_RANK = new Map([
   ['Maintaining', 3],
 ]);
 
-function opsStateRankOf({ spec: { opsState = '' }, inUse }: Member): number {
+function opsStateRankOf({ spec: { opsState = '' }, inUse }: RemovalCandidate): number {
   return OPS_STATE_RANK.get(opsState) ?? (inUse ? 1 : 0);
 }
 
 /** Sorts servers in the order in which a scale-down removes them. */
-export function byRemovalOrder(a: Member, b: Member): number {
+export function byRemovalOrder(a: RemovalCandidate, b: RemovalCandidate): number {
   return (
     rankOf(a) - rankOf(b) ||
     opsStateRankOf(a) - opsStateRankOf(b) ||

@@ -1,18 +1,18 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { IdSet } from '../../../support/id-set';
+import type { GameServer } from '../../../api/game-server';
+import type { GameServerSet, GameServerSetSpec } from '../../../api/game-server-set';
 import { Annotation } from '../../../api/game-server/keys';
-import type { GameServer } from '../../../api/game-server/schema';
-import type { GameServerSet, GameServerSetSpec } from '../../../api/game-server-set/schema';
-import type { StatefulSet } from '../../../api/stateful-set/schema';
-import { idOf, memberName } from '../../../api/kubernetes/names';
 import { changesTo, type MetadataPatch } from '../../../api/kubernetes/metadata-patch';
-import { isProtected, protectionOf } from '../../../api/protection';
+import { idOf, serverNameOf } from '../../../api/kubernetes/names';
 import type { Stored } from '../../../api/kubernetes/object';
+import { isProtected, protectionOf } from '../../../api/protection';
+import type { StatefulSet } from '../../../api/stateful-set';
+import { IdSet } from '../../../support/id-set';
 import { isIdle } from '../../allocation/policy/idle';
-import { isOccupied } from '../../protection/policy/occupancy';
-import { speaksFor } from '../../game-server/policy/reclaim';
-import { decideScaling, type WorkloadIds, idsOf, type ScalingDecision } from './scaling';
+import { isCurrentServer } from '../../game-server/policy/reclaim';
 import { presenceOf } from '../../game-server/policy/state';
+import { isOccupied } from '../../protection/policy/occupancy';
+import { decideScaling, idsOf, type ScalingDecision, type WorkloadIds } from './scaling';
 
 /**
  * A set's pods and servers. They are looked up on demand, so that a reconcile which changes nothing reads none of them.
@@ -28,7 +28,7 @@ export interface SetObjects {
   orphans(): readonly string[];
 }
 
-export interface HandOver {
+export interface ScalePlan {
   readonly scaling: ScalingDecision;
   /** A merge patch for the set, to be written before the workload. */
   readonly setPatch: { readonly metadata?: MetadataPatch; readonly spec?: GameServerSetSpec } | undefined;
@@ -42,13 +42,13 @@ export function decideScalePlan(
   set: GameServerSet & { metadata: { name: string } },
   workload: StatefulSet | undefined,
   objects: SetObjects,
-): HandOver {
+): ScalePlan {
   const { spec, metadata } = set;
   const idsNamed = (names: readonly string[]): number[] => names.flatMap((name) => idOf(metadata.name, name) ?? []);
   const slotOf = (id: number): ServerSlot => {
-    const name = memberName(metadata.name, id);
+    const name = serverNameOf(metadata.name, id);
     const [pod, server] = [objects.pod(name), objects.server(name)];
-    return { id, pod, server: server && speaksFor(server, pod, metadata.uid) ? server : undefined };
+    return { id, pod, server: server && isCurrentServer(server, pod, metadata.uid) ? server : undefined };
   };
   const kills = new CountedKills(metadata.annotations?.[Annotation.countedKills], slotOf);
   const killed = IdSet.of(idsNamed(objects.killed()).filter((id) => slotOf(id).server));

@@ -1,8 +1,8 @@
+import type { GameServerSetSpec } from '../../../api/game-server-set';
+import type { StatefulSetSpec } from '../../../api/stateful-set';
 import { IdSet } from '../../../support/id-set';
-import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
-import type { StatefulSetSpec } from '../../../api/stateful-set/schema';
 import { initialSize } from '../../autoscaling/policy/buffer';
-import { byRemovalOrder, type Member } from './removal-order';
+import { byRemovalOrder, type RemovalCandidate } from './removal-order';
 
 /** The ids that a workload runs, and those that it skips. */
 export interface WorkloadIds {
@@ -49,7 +49,7 @@ export interface ScalingInput {
   /** Ids whose pod is protected. A scale-up first takes back those of them that were scaled away. */
   readonly protectedIds?: () => IdSet;
   /** Called only when the set has to grow or shrink. */
-  readonly candidateOf: (id: number) => Omit<Member, 'held'>;
+  readonly candidateOf: (id: number) => Omit<RemovalCandidate, 'held'>;
 }
 
 export interface ScalingDecision extends WorkloadIds {
@@ -131,6 +131,6 @@ function resize(
  * An id whose pod is draining or killed cannot be reused yet. One whose pod is terminating can, since it gets a new
  * pod.
  */
-function isStillInUse({ pod, spec }: Omit<Member, 'held'>): boolean {
+function isStillInUse({ pod, spec }: Omit<RemovalCandidate, 'held'>): boolean {
   return pod === 'draining' || (pod === 'running' && spec.opsState === 'Kill');
 }

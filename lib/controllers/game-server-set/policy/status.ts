@@ -1,20 +1,20 @@
-import {
-  type Cause,
-  type Condition,
-  findCondition,
-  type Progress,
-  progressConditions,
-  stamped,
-} from '../../../api/kubernetes/conditions';
-import { sameJson } from '../../../support/equality';
+import type { GameServerSet, GameServerSetStatus } from '../../../api/game-server-set';
 import { Label } from '../../../api/game-server/keys';
-import type { GameServerSet, GameServerSetStatus } from '../../../api/game-server-set/schema';
-import type { PodProbeMarker } from '../../../api/probes/pod-probe-marker';
-import type { StatefulSet } from '../../../api/stateful-set/schema';
-import { type DrainNotice, MOST_LISTED, PROTECTION_FINALIZER } from '../../../api/protection';
+import {
+    type Cause,
+    type Condition,
+    findCondition,
+    type Progress,
+    progressConditions,
+    stampConditions,
+} from '../../../api/kubernetes/conditions';
 import type { Stored } from '../../../api/kubernetes/object';
-import { INT32_MAX } from '../../../api/schema/fields';
 import type { PlayerTotals } from '../../../api/probes/players';
+import type { PodProbeMarker } from '../../../api/probes/pod-probe-marker';
+import { type DrainNotice, MAX_LISTED_SERVERS, PROTECTION_FINALIZER } from '../../../api/protection';
+import { INT32_MAX } from '../../../api/schema/fields';
+import type { StatefulSet } from '../../../api/stateful-set';
+import { sameJson } from '../../../support/equality';
 import { counted } from '../../../support/wording';
 import { probingCondition } from '../../probes/policy/probing-condition';
 import { isResizeStuck, STORAGE_SIZED } from '../../stateful-set/policy/claim-size';
@@ -94,7 +94,7 @@ export function setStatusOf(observed: SetObservation): GameServerSetStatus {
     preDeleteReplicas: replicaCounts.preDelete,
     labelSelector: `${Label.ownerSet}=${name}`,
     shardkit: additionsOf(observed),
-    conditions: stamped(conditions, set.status?.conditions, { generation, nowMs }),
+    conditions: stampConditions(conditions, set.status?.conditions, { generation, nowMs }),
   };
 }
 
@@ -140,7 +140,7 @@ function additionsOf({ set, replicaCounts }: SetObservation): GameServerSetStatu
     players: set.spec.shardkit?.players && playerTotals(replicaCounts),
     protectedReplicas: protects ? replicaCounts.protected : undefined,
     waitingReplicas: protects ? soonestFirst.length : undefined,
-    waitingFor: soonestFirst.length > 0 ? soonestFirst.slice(0, MOST_LISTED) : undefined,
+    waitingFor: soonestFirst.length > 0 ? soonestFirst.slice(0, MAX_LISTED_SERVERS) : undefined,
   };
   return sameJson(additions, {}) ? undefined : additions;
 }

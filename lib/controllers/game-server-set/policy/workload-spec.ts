@@ -1,10 +1,10 @@
-import { IdSet } from '../../../support/id-set';
-import { Annotation, Gate, Label } from '../../../api/game-server/keys';
-import { withDefaults } from '../../../api/schema/kind';
-import type { GameServerSetSpec } from '../../../api/game-server-set/schema';
-import { type StatefulSetSpec, StatefulSets } from '../../../api/stateful-set/schema';
-import { protectionOf } from '../../../api/protection';
+import type { GameServerSetSpec } from '../../../api/game-server-set';
 import { templateWithClaims } from '../../../api/game-server-set/server-volumes';
+import { Annotation, Gate, Label } from '../../../api/game-server/keys';
+import { protectionOf } from '../../../api/protection';
+import { withDefaults } from '../../../api/schema/kind';
+import { StatefulSets, type StatefulSetSpec } from '../../../api/stateful-set';
+import { IdSet } from '../../../support/id-set';
 import type { ScalingDecision } from './scaling';
 
 export interface WorkloadSpecOptions {

@@ -1,14 +1,14 @@
 import type { Container, Pod, Volume, VolumeMount } from 'kubernetes-types/core/v1';
-import { Annotation, Label, SERVER_INFO } from '../../../api/game-server/keys';
-import type { GameServer } from '../../../api/game-server/schema';
 import { RESTART_GATE } from '../../../api/allocation/match';
+import type { GameServer } from '../../../api/game-server';
+import { Annotation, Label, SERVER_INFO } from '../../../api/game-server/keys';
+import { mergePatches, patchedMetadata } from '../../../api/kubernetes/metadata-patch';
 import { DRAIN_ANNOTATION } from '../../../api/protection';
-import { afterLastPod } from '../../allocation/policy/match';
-import { patchedMetadata, mergePatches } from '../../../api/kubernetes/metadata-patch';
+import { withoutBoundAllocation } from '../../allocation/policy/match';
 import { INITIAL_SPEC } from './new-server';
 import { overridden, overriddenImages, pinnedImagesPatch } from './overrides';
-import { serverMarks } from './pod-marks';
-import { speaksFor } from './reclaim';
+import { podPatchFromServer } from './pod-metadata';
+import { isCurrentServer } from './reclaim';
 
 const FILES = {
   id: `metadata.labels['${Label.podIndex}']`,
@@ -33,10 +33,10 @@ const SERVER_VOLUME: Volume = {
 export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: number, game?: string): Pod {
   const { metadata = {}, spec } = pod;
   if (!spec || metadata.labels?.[Label.ownerSet] === undefined) return pod;
-  const server = existing && speaksFor(existing, undefined) ? afterLastPod(existing) : { spec: INITIAL_SPEC };
+  const server = existing && isCurrentServer(existing, undefined) ? withoutBoundAllocation(existing) : { spec: INITIAL_SPEC };
   const metadataPatch = mergePatches(
-    serverMarks({ spec: INITIAL_SPEC }, {}, undefined, nowMs),
-    serverMarks(server, {}, undefined, nowMs),
+    podPatchFromServer({ spec: INITIAL_SPEC }, {}, undefined, nowMs),
+    podPatchFromServer(server, {}, undefined, nowMs),
     pinnedImagesPatch(overriddenImages(server.spec, pod)),
     { labels: { [Label.state]: 'Creating' }, annotations: { [RESTART_GATE.annotation]: RESTART_GATE.open } },
   );

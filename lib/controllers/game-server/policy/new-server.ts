@@ -1,19 +1,19 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { allocationOn } from '../../../api/allocation';
-import { Pods } from '../../../api/kubernetes/resources';
-import { Label } from '../../../api/game-server/keys';
-import { type GameServer, GameServers, type GameServerSpec } from '../../../api/game-server/schema';
-import { type GameServerSet, GameServerSets } from '../../../api/game-server-set/schema';
 import { hasMatchEnded } from '../../../api/allocation/match';
-import { isLabelValue } from '../../../api/kubernetes/names';
+import { type GameServer, GameServers, type GameServerSpec } from '../../../api/game-server';
+import { type GameServerSet, GameServerSets } from '../../../api/game-server-set';
+import { Label } from '../../../api/game-server/keys';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
-import { controllerReference } from '../../../api/kubernetes/ownership';
+import { mergePatches, patchedMetadata } from '../../../api/kubernetes/metadata-patch';
+import { isLabelValue } from '../../../api/kubernetes/names';
 import { apiVersionOf, type Stored } from '../../../api/kubernetes/object';
-import { hasOwnSettings, matchMarks, survivalOf } from '../../allocation/policy/match';
-import { patchedMetadata, mergePatches } from '../../../api/kubernetes/metadata-patch';
-import { serverMarks } from './pod-marks';
-import { templateMarks } from './template-metadata';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { Pods } from '../../../api/kubernetes/resources';
+import { hasOwnSettings, matchMetadataPatch, recreatedServerPatch } from '../../allocation/policy/match';
+import { podPatchFromServer } from './pod-metadata';
+import { templateMetadataPatch } from './template-metadata';
 
 export const INITIAL_SPEC: GameServerSpec = {
   opsState: 'None',
@@ -30,13 +30,13 @@ export function newServer(set: Stored<GameServerSet>, pod: Stored<Pod>, deleted?
   const isHosted = deleted && allocationOn(deleted)?.host === pod.metadata.uid && deleted.spec.opsState !== 'None';
   const unsent = isHosted
     ? mergePatches(
-        serverMarks(deleted, pod.metadata, undefined, 0),
-        matchMarks({ spec: set.spec, server: deleted, pod }),
+        podPatchFromServer(deleted, pod.metadata, undefined, 0),
+        matchMetadataPatch({ spec: set.spec, server: deleted, pod }),
       )
     : {};
-  const match = survivalOf({ ...pod, metadata: patchedMetadata(pod.metadata, unsent) });
+  const match = recreatedServerPatch({ ...pod, metadata: patchedMetadata(pod.metadata, unsent) });
   const metadataPatch = mergePatches(
-    templateMarks(set.spec.gameServerTemplate?.metadata, {}),
+    templateMetadataPatch(set.spec.gameServerTemplate?.metadata, {}),
     placementPatch(set, pod),
     match?.metadata,
   );

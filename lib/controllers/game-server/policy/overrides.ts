@@ -1,6 +1,6 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
+import type { GameServerSpec } from '../../../api/game-server';
 import { Annotation } from '../../../api/game-server/keys';
-import type { GameServerSpec } from '../../../api/game-server/schema';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 
 /** The images that a server overrides, by container name. Containers that the pod lacks are left out. */

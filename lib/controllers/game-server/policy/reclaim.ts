@@ -1,6 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { GameServer } from '../../../api/game-server';
 import { Annotation, Label } from '../../../api/game-server/keys';
-import type { GameServer } from '../../../api/game-server/schema';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { controllerOf } from '../../../api/kubernetes/ownership';
 import { presenceOf } from './state';
@@ -29,7 +29,7 @@ const UNDO_RETIREMENT: MetadataPatch = {
  * Whether a GameServer belongs to the pod of its name, or to the next pod if there is none. A server that is left over
  * from an earlier pod or an earlier set must not pass on its opsState or its overrides.
  */
-export function speaksFor(server: GameServer, pod: Pod | undefined, setUid?: string): boolean {
+export function isCurrentServer(server: GameServer, pod: Pod | undefined, setUid?: string): boolean {
   if (server.metadata?.deletionTimestamp && !pod) return false;
   const podUid = pod?.metadata?.uid;
   const owner = controllerOf(server);
@@ -53,7 +53,7 @@ export type ReclaimDecision =
 export function decideReclaim({ server, pod, setUid, wanted, replacesKilled }: ReclaimInput): ReclaimDecision {
   const owner = controllerOf(server);
   if (!pod && !owner) return { to: 'ignore' };
-  if (!speaksFor(server, pod, setUid)) return { to: 'delete' };
+  if (!isCurrentServer(server, pod, setUid)) return { to: 'delete' };
   if (!pod) return !wanted || (replacesKilled && server.spec.opsState === 'Kill') ? { to: 'delete' } : { to: 'keep' };
   if (owner?.uid !== setUid) return { to: 'keep' };
   if (!wanted) return { to: 'keep', metadataPatch: retirementPatch(pod) };

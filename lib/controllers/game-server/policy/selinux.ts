@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { Container, Namespace, Pod, SELinuxOptions } from 'kubernetes-types/core/v1';
+import { createHash } from 'node:crypto';
 import { Label } from '../../../api/game-server/keys';
 import { keyOf, type Ref } from '../../../api/kubernetes/object';
 

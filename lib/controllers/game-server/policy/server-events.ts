@@ -1,12 +1,12 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { type Cause, findCondition } from '../../../api/kubernetes/conditions';
+import type { GameServerStatus } from '../../../api/game-server';
 import { Gate, Label } from '../../../api/game-server/keys';
-import type { GameServerStatus } from '../../../api/game-server/schema';
+import { type Cause, findCondition } from '../../../api/kubernetes/conditions';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { drainNoticeOn, isProtected } from '../../../api/protection';
 import { SLOW_NETWORK } from './server-status';
 
-export interface News extends Cause {
+export interface ServerEvent extends Cause {
   readonly type: 'normal' | 'warning';
 }
 
@@ -21,8 +21,8 @@ const SUBJECTS = [
 /**
  * Events for the labels that change on a pod. An ordinary start or stop has none, since the set's events cover those.
  */
-export function labelEvents(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady: boolean): News[] {
-  return SUBJECTS.flatMap(([subject, label]): News[] => {
+export function labelEvents(pod: Pod, { labels = {} }: MetadataPatch, hasBeenReady: boolean): ServerEvent[] {
+  return SUBJECTS.flatMap(([subject, label]): ServerEvent[] => {
     const [from, to] = [pod.metadata?.labels?.[label], labels[label]];
     if (from === undefined || to === undefined) return [];
     const ordinary = to === 'Deleting' || (!hasBeenReady && (to === 'NotReady' || to === 'Ready'));
@@ -33,7 +33,7 @@ export function labelEvents(pod: Pod, { labels = {} }: MetadataPatch, hasBeenRea
 }
 
 /** Events for the start and the expiry of a wait for the server to empty. */
-export function drainEvents(isOccupied: boolean, before: Pod, pod: Pod): News[] {
+export function drainEvents(isOccupied: boolean, before: Pod, pod: Pod): ServerEvent[] {
   const notice = drainNoticeOn(pod);
   if (!notice || !isOccupied) return [];
   if (!isProtected(pod)) {
@@ -50,10 +50,10 @@ export function drainEvents(isOccupied: boolean, before: Pod, pod: Pod): News[] 
 const PASSING = new Set(['ContainersNotReady', 'ContainersNotInitialized', 'ReadinessGatesNotReady']);
 
 /** Warnings for the conditions that have turned False, or that have a new cause. An ordinary start or update has none. */
-export function conditionEvents(status: GameServerStatus, before: GameServerStatus | undefined): News[] {
+export function conditionEvents(status: GameServerStatus, before: GameServerStatus | undefined): ServerEvent[] {
   if (status.currentState === 'Deleting') return [];
   const isStarting = !status.shardkit?.startup?.readyTime || status.currentState === 'Updating';
-  return (status.conditions ?? []).flatMap(({ type, status: holds, reason, message }): News[] => {
+  return (status.conditions ?? []).flatMap(({ type, status: holds, reason, message }): ServerEvent[] => {
     const earlier = findCondition(before?.conditions, type);
     // A slow network is reported only once, even if its message changes.
     const isKnown =

@@ -1,11 +1,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { GameServer, GameServerStatus, NetworkStatus } from '../../../api/game-server';
+import { Annotation, Label } from '../../../api/game-server/keys';
 import { type Cause, type Condition, findCondition, timestamp } from '../../../api/kubernetes/conditions';
+import type { Stored } from '../../../api/kubernetes/object';
+import { drainNoticeOn } from '../../../api/protection';
 import { sameJson } from '../../../support/equality';
 import { parsedJson } from '../../../support/json';
-import { Annotation, Label } from '../../../api/game-server/keys';
-import type { GameServer, GameServerStatus, NetworkStatus } from '../../../api/game-server/schema';
-import { drainNoticeOn } from '../../../api/protection';
-import type { Stored } from '../../../api/kubernetes/object';
 import { priorityOf } from '../../game-server-set/policy/removal-order';
 import { stateOf } from './state';
 

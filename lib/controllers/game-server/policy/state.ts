@@ -1,8 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { isTrue } from '../../../api/kubernetes/conditions';
-import { Label } from '../../../api/game-server/keys';
-import type { ServerState } from '../../../api/game-server/schema';
 import { hasMatchEnded } from '../../../api/allocation/match';
+import type { ServerState } from '../../../api/game-server';
+import { Label } from '../../../api/game-server/keys';
+import { isTrue } from '../../../api/kubernetes/conditions';
 import type { PodPresence } from '../../game-server-set/policy/removal-order';
 
 const LIFECYCLE_STATES = new Map<string | undefined, ServerState>([

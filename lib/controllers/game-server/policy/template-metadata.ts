@@ -1,8 +1,8 @@
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { canonicalJson, digestOf } from '../../../support/equality';
-import { parsedJson } from '../../../support/json';
 import { Annotation } from '../../../api/game-server/keys';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
+import { canonicalJson, digestOf } from '../../../support/equality';
+import { parsedJson } from '../../../support/json';
 
 type Strings = Record<string, string>;
 
@@ -11,7 +11,7 @@ type Strings = Record<string, string>;
  * since they were last copied. A hook label that the game has released therefore stays released when another key
  * changes. No key is ever removed.
  */
-export function templateMarks(template: ObjectMeta | undefined, server: ObjectMeta): MetadataPatch {
+export function templateMetadataPatch(template: ObjectMeta | undefined, server: ObjectMeta): MetadataPatch {
   const [labels, annotations] = [template?.labels ?? {}, template?.annotations ?? {}];
   const hash = digestOf({ labels, annotations });
   if (server.annotations?.[Annotation.templateMetadataHash] === hash) return {};

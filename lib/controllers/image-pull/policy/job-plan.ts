@@ -1,11 +1,11 @@
-import { type Progress, progressConditions, stamped, timestamp } from '../../../api/kubernetes/conditions';
+import { entryOf, nodeImageRefOf, pullOn } from '../../../api/image-pull';
 import type { ImagePullJob, ImagePullJobStatus } from '../../../api/image-pull/image-pull-job';
 import type { NodeImage, TagStatus } from '../../../api/image-pull/node-image';
-import { DAEMON_REMEDY } from '../../../api/platform/daemon';
-import { entryOf, pullableOf, pullOn } from '../../../api/image-pull';
-import type { Stored } from '../../../api/kubernetes/object';
 import { MAX_NODE_IMAGES } from '../../../api/image-pull/node-image';
+import { type Progress, progressConditions, stampConditions, timestamp } from '../../../api/kubernetes/conditions';
+import type { Stored } from '../../../api/kubernetes/object';
 import { matchesSelector } from '../../../api/kubernetes/selector';
+import { DAEMON_REMEDY } from '../../../api/platform/daemon';
 
 export interface PullJobInputs {
   readonly job: Stored<ImagePullJob>;
@@ -88,7 +88,7 @@ function selects({ job, podNodes }: PullJobInputs, { metadata }: Stored<NodeImag
 }
 
 function pullStateOn(node: NodeImage, job: Stored<ImagePullJob>): NodePullState {
-  const pullable = pullableOf(job.spec.image);
+  const pullable = nodeImageRefOf(job.spec.image);
   const pull = pullOn(node, pullable);
   if (pull?.wanted.ownerReferences?.some(({ uid }) => uid === job.metadata.uid)) {
     return pull.status ?? { phase: 'Waiting' };
@@ -113,6 +113,6 @@ function conditionsAndGeneration(
   progress: Progress,
   nowMs: number,
 ): Pick<ImagePullJobStatus, 'observedGeneration' | 'conditions'> {
-  const conditions = stamped(progressConditions(progress), status?.conditions, { generation, nowMs });
+  const conditions = stampConditions(progressConditions(progress), status?.conditions, { generation, nowMs });
   return { observedGeneration: generation, conditions };
 }

@@ -1,11 +1,11 @@
-import { timestamp } from '../../../api/kubernetes/conditions';
-import { digestOf } from '../../../support/equality';
+import { entryOf, imageOf, isFinished, type ListedPull, nodeImageRefOf, pullOn, pullsOn } from '../../../api/image-pull';
+import { PULL_DEFAULTS } from '../../../api/image-pull/fields';
 import { type ImagePullJob, ImagePullJobs } from '../../../api/image-pull/image-pull-job';
 import type { NodeImage, NodeImageSpec, TagStatus, WantedImage, WantedTag } from '../../../api/image-pull/node-image';
-import { entryOf, imageOf, isFinished, type ListedPull, pullableOf, pullOn, pullsOn } from '../../../api/image-pull';
-import { ownerReference } from '../../../api/kubernetes/ownership';
+import { timestamp } from '../../../api/kubernetes/conditions';
 import { keyOf, type Stored } from '../../../api/kubernetes/object';
-import { PULL_DEFAULTS } from '../../../api/image-pull/fields';
+import { ownerReference } from '../../../api/kubernetes/ownership';
+import { digestOf } from '../../../support/equality';
 
 // Decides how a job is added to a NodeImage, and when a tag is removed from it.
 
@@ -17,7 +17,7 @@ const DAEMON_RESPONSE_TIMEOUT_MS = 600_000;
 
 /** Returns the NodeImage's spec with the job's tag added, at a version that the daemon has not pulled yet. */
 export function withJob(node: NodeImage, job: Job, secrets: readonly SecretReference[], nowMs: number): NodeImageSpec {
-  const { repository, tag } = pullableOf(job.spec.image);
+  const { repository, tag } = nodeImageRefOf(job.spec.image);
   const image = entryOf(node.spec.images, repository);
   const listed = pullOn(node, { repository, tag });
   const leftover = entryOf(node.status?.imageStatuses, repository)?.tags.find((entry) => entry.tag === tag);
@@ -104,7 +104,7 @@ export function pruneNodeImage(
 
 function asksFor({ spec }: Job, { repository, wanted: { tag } }: ListedPull): boolean {
   try {
-    return imageOf(pullableOf(spec.image)) === imageOf({ repository, tag });
+    return imageOf(nodeImageRefOf(spec.image)) === imageOf({ repository, tag });
   } catch {
     return false;
   }

@@ -1,10 +1,10 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import { Label } from '../../../api/game-server/keys';
 import type { ImagePullJob } from '../../../api/image-pull/image-pull-job';
-import { type StatefulSet, StatefulSets } from '../../../api/stateful-set/schema';
-import { controllerReference } from '../../../api/kubernetes/ownership';
 import type { Stored } from '../../../api/kubernetes/object';
-import { differencesOf, obstaclesOf } from '../../../api/pod-template/diff';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { differencesOf, immutablePathsOf } from '../../../api/pod-template/diff';
+import { type StatefulSet, StatefulSets } from '../../../api/stateful-set';
 import { templateIn } from '../../stateful-set/policy/revisions';
 
 /** Labels on a ControllerRevision during its rollout. They record whether pre-download jobs were created or skipped. */
@@ -36,7 +36,7 @@ export function preDownloadJobs(
   const template = templateIn(update);
   const differences = differencesOf(templateIn(current), template);
   const allAtOnce = partition === 0 && (amountOf(maxUnavailable, replicas, Math.floor) ?? 1) >= replicas;
-  const inPlace = type !== 'OnDelete' && podUpdatePolicy !== 'ReCreate' && obstaclesOf(differences).length === 0;
+  const inPlace = type !== 'OnDelete' && podUpdatePolicy !== 'ReCreate' && immutablePathsOf(differences).length === 0;
   if (!inPlace || replicas <= FEW_REPLICAS || allAtOnce) return [];
 
   const setting = (field: number | string | undefined, name: string): number | undefined =>

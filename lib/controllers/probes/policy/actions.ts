@@ -1,16 +1,16 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
 import type { ManagedFieldsEntry } from 'kubernetes-types/meta/v1';
+import type { GameServer, GameServerSpec } from '../../../api/game-server';
+import type { ServiceQuality } from '../../../api/game-server-set';
 import { type Cause, findCondition, timestamp } from '../../../api/kubernetes/conditions';
-import type { GameServer, GameServerSpec } from '../../../api/game-server/schema';
-import type { ServiceQuality } from '../../../api/game-server-set/schema';
-import { isActive } from '../../../api/kubernetes/pods';
-import { verdictReason } from '../../../api/probes/annotations';
-import { GAME_MANAGER } from '../../../api/platform/game-manager';
 import type { Stored } from '../../../api/kubernetes/object';
-import { mergeEffects, type ActionEffect, effectOfVerdict } from './effect';
+import { isActive } from '../../../api/kubernetes/pods';
+import { GAME_MANAGER } from '../../../api/platform/game-manager';
+import { verdictReason } from '../../../api/probes/annotations';
+import { type ActionEffect, effectOfVerdict, mergeEffects } from './effect';
 import { withMaintainingKept } from './maintaining';
 import { conditionTypeOf } from './marker';
-import { type HandledVerdict, RECORD_ANNOTATION, recordOn, type VerdictRecord } from './record';
+import { type HandledVerdict, recordOn, type VerdictRecord, VERDICTS_ANNOTATION } from './record';
 
 export interface ActionInputs {
   readonly qualities: readonly ServiceQuality[];
@@ -85,7 +85,7 @@ export function planActions({ qualities, server, pod, nowMs }: ActionInputs): Qu
   };
   const metadata = {
     labels: changedIn(effect.labels, labels),
-    annotations: { ...changedIn(effect.annotations, annotations), [RECORD_ANNOTATION]: JSON.stringify(next) },
+    annotations: { ...changedIn(effect.annotations, annotations), [VERDICTS_ANNOTATION]: JSON.stringify(next) },
   };
   return {
     patch: { spec, metadata },

@@ -1,6 +1,6 @@
+import type { GameServerSpec } from '../../../api/game-server';
+import type { QualityAction, ServiceQuality } from '../../../api/game-server-set';
 import type { Cause } from '../../../api/kubernetes/conditions';
-import type { GameServerSpec } from '../../../api/game-server/schema';
-import type { QualityAction, ServiceQuality } from '../../../api/game-server-set/schema';
 import { isAnnotationKey, isLabelKey, isLabelValue } from '../../../api/kubernetes/names';
 import { isTemplate } from '../../../api/probes/result-template/parse';
 import { renderTemplate } from '../../../api/probes/result-template/render';

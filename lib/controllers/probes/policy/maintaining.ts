@@ -1,5 +1,5 @@
+import type { ServiceQuality } from '../../../api/game-server-set';
 import type { Cause } from '../../../api/kubernetes/conditions';
-import type { ServiceQuality } from '../../../api/game-server-set/schema';
 import { type ActionEffect, effectOfVerdict } from './effect';
 import type { HandledVerdict } from './record';
 

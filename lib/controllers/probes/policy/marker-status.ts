@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { type Progress, progressConditions, stamped } from '../../../api/kubernetes/conditions';
+import { type Progress, progressConditions, stampConditions } from '../../../api/kubernetes/conditions';
+import type { Stored } from '../../../api/kubernetes/object';
+import { DAEMON_REMEDY } from '../../../api/platform/daemon';
 import { PLAYER_QUERY_NAME, type StartFailure } from '../../../api/probes/node-pod-probe';
 import type { MarkerStatus, PodProbeMarker } from '../../../api/probes/pod-probe-marker';
-import { DAEMON_REMEDY } from '../../../api/platform/daemon';
-import type { Stored } from '../../../api/kubernetes/object';
 import { isMatched, probeEntryOf } from './node-pod-probe';
 
 export interface MarkerObservation {
@@ -29,7 +29,7 @@ export function markerStatusOf(observed: MarkerObservation): MarkerStatus {
   return {
     observedGeneration: generation,
     matchedPods: matched.length,
-    conditions: stamped(conditions, marker.status?.conditions, { generation, nowMs }),
+    conditions: stampConditions(conditions, marker.status?.conditions, { generation, nowMs }),
   };
 }
 

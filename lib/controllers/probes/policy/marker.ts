@@ -1,7 +1,7 @@
+import type { GameServerSet, ServiceQuality } from '../../../api/game-server-set';
 import { Label } from '../../../api/game-server/keys';
-import type { GameServerSet, ServiceQuality } from '../../../api/game-server-set/schema';
-import type { MarkerProbe, MarkerSpec } from '../../../api/probes/pod-probe-marker';
 import type { Stored } from '../../../api/kubernetes/object';
+import type { MarkerProbe, MarkerSpec } from '../../../api/probes/pod-probe-marker';
 import { containersOf, playersErrors, qualityProbeErrors } from '../../../api/probes/quality-validation';
 
 export function conditionTypeOf(quality: Pick<ServiceQuality, 'name'>): string {

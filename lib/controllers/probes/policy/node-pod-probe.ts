@@ -1,12 +1,12 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { isTrue } from '../../../api/kubernetes/conditions';
-import type { ListedPod, ListedProbe } from '../../../api/probes/node-pod-probe';
-import type { PodProbeMarker } from '../../../api/probes/pod-probe-marker';
-import { containerOf, gameContainerIn, isActive, portNumberOf } from '../../../api/kubernetes/pods';
 import type { Stored } from '../../../api/kubernetes/object';
-import type { PlayerQuery } from '../../../api/probes/players';
-import type { Probe } from '../../../api/probes/probe';
+import { containerOf, gameContainerIn, isActive, portNumberOf } from '../../../api/kubernetes/pods';
 import { matchesSelector } from '../../../api/kubernetes/selector';
+import type { ListedPod, ListedProbe } from '../../../api/probes/node-pod-probe';
+import type { PlayerQuery } from '../../../api/probes/players';
+import type { PodProbeMarker } from '../../../api/probes/pod-probe-marker';
+import type { Probe } from '../../../api/probes/probe';
 
 export function isMatched({ spec }: PodProbeMarker, pod: Pod): boolean {
   return (

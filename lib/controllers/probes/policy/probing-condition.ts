@@ -1,11 +1,11 @@
+import type { GameServerSet } from '../../../api/game-server-set';
 import { type Condition, findCondition } from '../../../api/kubernetes/conditions';
+import type { Stored } from '../../../api/kubernetes/object';
+import { isControlledBy } from '../../../api/kubernetes/ownership';
+import type { PodProbeMarker } from '../../../api/probes/pod-probe-marker';
+import { probingErrors } from '../../../api/probes/quality-validation';
 import { sameJson } from '../../../support/equality';
 import { formatFieldError } from '../../../support/field-error';
-import type { GameServerSet } from '../../../api/game-server-set/schema';
-import type { PodProbeMarker } from '../../../api/probes/pod-probe-marker';
-import { isControlledBy } from '../../../api/kubernetes/ownership';
-import type { Stored } from '../../../api/kubernetes/object';
-import { probingErrors } from '../../../api/probes/quality-validation';
 import { isProbed, markerSpecOf } from './marker';
 
 /** Reports whether a set's service qualities and player query run. This condition does not affect `Ready`. */

@@ -1,14 +1,14 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
+import type { GameServer, GameServerStatus } from '../../../api/game-server';
+import type { ServiceQuality } from '../../../api/game-server-set';
 import { findCondition } from '../../../api/kubernetes/conditions';
-import { parsedAs } from '../../../support/json';
-import type { GameServer, GameServerStatus } from '../../../api/game-server/schema';
-import type { ServiceQuality } from '../../../api/game-server-set/schema';
 import type { Stored } from '../../../api/kubernetes/object';
+import { parsedAs } from '../../../support/json';
 import { conditionTypeOf } from './marker';
 
 /** The annotation on a GameServer that lists the handled verdicts. It is written in the same patch as their actions. */
-export const RECORD_ANNOTATION = 'shardkit.dev/verdicts';
+export const VERDICTS_ANNOTATION = 'shardkit.dev/verdicts';
 
 const handled = z.object({
   name: z.string(),
@@ -37,7 +37,7 @@ export type VerdictRecord = z.infer<typeof verdictRecord>;
 
 /** Returns undefined if the record is about an earlier pod. */
 export function recordOn({ metadata }: GameServer, pod: Stored<Pod>): VerdictRecord | undefined {
-  const record = parsedAs(verdictRecord, metadata?.annotations?.[RECORD_ANNOTATION]);
+  const record = parsedAs(verdictRecord, metadata?.annotations?.[VERDICTS_ANNOTATION]);
   return record?.podUid === pod.metadata.uid ? record : undefined;
 }
 

@@ -1,8 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { GameServer } from '../../../api/game-server';
 import { Annotation } from '../../../api/game-server/keys';
-import type { GameServer } from '../../../api/game-server/schema';
-import { controllerOf } from '../../../api/kubernetes/ownership';
 import type { Stored } from '../../../api/kubernetes/object';
+import { controllerOf } from '../../../api/kubernetes/ownership';
 
 /** False for a server that is left over from an earlier pod of the same name, and is about to be replaced. */
 export function isServerOf(server: GameServer, pod: Stored<Pod>): boolean {

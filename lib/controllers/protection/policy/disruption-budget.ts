@@ -1,13 +1,13 @@
-import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
-import type { Cause } from '../../../api/kubernetes/conditions';
-import { Label } from '../../../api/game-server/keys';
-import { type GameServerSet, GameServerSets } from '../../../api/game-server-set/schema';
-import { controllerReference, isControlledBy } from '../../../api/kubernetes/ownership';
-import { BUDGET_LABEL, PROTECTED_LABEL } from '../../../api/protection';
-import type { Ref, Stored } from '../../../api/kubernetes/object';
-import { MAX_REPLICAS } from '../../../api/stateful-set/id-validation';
-import { matchesSelector } from '../../../api/kubernetes/selector';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
+import { type GameServerSet, GameServerSets } from '../../../api/game-server-set';
+import { Label } from '../../../api/game-server/keys';
+import type { Cause } from '../../../api/kubernetes/conditions';
+import type { Ref, Stored } from '../../../api/kubernetes/object';
+import { controllerReference, isControlledBy } from '../../../api/kubernetes/ownership';
+import { matchesSelector } from '../../../api/kubernetes/selector';
+import { BUDGET_LABEL, PROTECTED_LABEL } from '../../../api/protection';
+import { MAX_REPLICAS } from '../../../api/stateful-set/id-validation';
 
 export type OwnedBudget = PodDisruptionBudget & { metadata: Ref & { ownerReferences: OwnerReference[] } };
 

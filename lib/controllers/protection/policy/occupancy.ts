@@ -1,13 +1,13 @@
 // Decides whether a server has players, or is allocated to players who are about to join.
 import type { Pod } from 'kubernetes-types/core/v1';
 import { liveAllocationOn } from '../../../api/allocation';
-import { Label } from '../../../api/game-server/keys';
-import type { GameServer } from '../../../api/game-server/schema';
 import { hasMatchEnded } from '../../../api/allocation/match';
+import type { GameServer } from '../../../api/game-server';
+import { Label } from '../../../api/game-server/keys';
 import { gameStatusOf } from '../../../api/kubernetes/pods';
 import { countRequestOn, playersOfGame, playersOn } from '../../../api/probes/annotations';
-import type { Coverage } from '../../../api/protection';
 import type { PlayerQuery, Players } from '../../../api/probes/players';
+import type { Coverage } from '../../../api/protection';
 import { counted } from '../../../support/wording';
 
 /** How long to wait for a requested player count. The daemon answers within a query's timeout. */

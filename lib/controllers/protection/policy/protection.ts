@@ -1,18 +1,18 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import type { GameServer } from '../../../api/game-server';
 import { timestamp } from '../../../api/kubernetes/conditions';
-import type { GameServer } from '../../../api/game-server/schema';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import {
-  DO_NOT_DISRUPT,
-  DRAIN_ANNOTATION,
-  type DrainNotice,
-  drainNoticeOn,
-  isProtected,
-  PROTECTED_LABEL,
-  type Protection,
-  SAFE_TO_EVICT,
-  WANTED_FOR_ANNOTATION,
+    DO_NOT_DISRUPT,
+    DRAIN_ANNOTATION,
+    type DrainNotice,
+    drainNoticeOn,
+    isProtected,
+    PROTECTED_LABEL,
+    type Protection,
+    SAFE_TO_EVICT,
+    WANTED_FOR_ANNOTATION,
 } from '../../../api/protection';
 import { isOccupied } from './occupancy';
 
@@ -26,7 +26,7 @@ const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupte
  * Whether the node is being drained. We cannot see refused evictions, so a cordon or an autoscaler's taint is the only
  * sign.
  */
-export function isBeingEmptied({ spec }: Node): boolean {
+export function isNodeDraining({ spec }: Node): boolean {
   return !!spec?.unschedulable || !!spec?.taints?.some(({ key }) => LEAVING_TAINTS.includes(key));
 }
 
@@ -40,13 +40,13 @@ export interface ProtectionInput {
 }
 
 /** A pod's protected label, the drain notice for its game, and the annotations that node autoscalers read. */
-export function protectionMarks(input: ProtectionInput): MetadataPatch {
+export function protectionPatch(input: ProtectionInput): MetadataPatch {
   const { protection, server, pod, template, nowMs } = input;
-  if (!protection) return releaseMarks(pod, template);
+  if (!protection) return unprotectPatch(pod, template);
   const notice = noticeOf(input, protection);
   const protect = isOccupied(server, pod, protection, nowMs) && !hasExpired(notice, nowMs);
   // Only a set with the widest scope knows that its unprotected servers are empty, and may tell node autoscalers so.
-  if (!protect && !notice && protection.scope !== 'InUseOrMaintaining') return releaseMarks(pod, template);
+  if (!protect && !notice && protection.scope !== 'InUseOrMaintaining') return unprotectPatch(pod, template);
   return {
     labels: { [PROTECTED_LABEL]: String(protect) },
     annotations: {
@@ -61,7 +61,7 @@ export function protectionMarks(input: ProtectionInput): MetadataPatch {
  * Removes the protection label and annotations. A pod that never had the label keeps the annotations that others gave
  * it.
  */
-export function releaseMarks(pod: Pod, template?: ObjectMeta): MetadataPatch {
+export function unprotectPatch(pod: Pod, template?: ObjectMeta): MetadataPatch {
   if (pod.metadata?.labels?.[PROTECTED_LABEL] === undefined) return {};
   const restored = [SAFE_TO_EVICT, DO_NOT_DISRUPT].map((key) => [key, template?.annotations?.[key] ?? null] as const);
   return {

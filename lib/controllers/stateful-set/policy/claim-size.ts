@@ -2,8 +2,8 @@
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
 import type { StorageClass } from 'kubernetes-types/storage/v1';
 import { type Cause, type Condition, isTrue } from '../../../api/kubernetes/conditions';
-import { isLess, nanosOf } from '../../../support/quantity';
 import { isTooSmall, storageOf } from '../../../api/pod-template/claims';
+import { isLess, nanosOf } from '../../../support/quantity';
 import { type Claim, hasCapacity } from './claims';
 import type { OrdinalSlot } from './replica';
 import type { WorkloadSettings } from './settings';

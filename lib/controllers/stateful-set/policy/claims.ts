@@ -1,14 +1,14 @@
 import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
-import { isTrue } from '../../../api/kubernetes/conditions';
 import { Annotation, Label } from '../../../api/game-server/keys';
-import { StatefulSets } from '../../../api/stateful-set/schema';
-import { memberName } from '../../../api/kubernetes/names';
-import { isLess } from '../../../support/quantity';
-import { modeOfApiVersion } from '../../../api/platform/install-mode';
-import { ownerReference } from '../../../api/kubernetes/ownership';
+import { isTrue } from '../../../api/kubernetes/conditions';
+import { serverNameOf } from '../../../api/kubernetes/names';
 import type { Ref, Stored } from '../../../api/kubernetes/object';
+import { ownerReference } from '../../../api/kubernetes/ownership';
+import { modeOfApiVersion } from '../../../api/platform/install-mode';
 import { storageOf } from '../../../api/pod-template/claims';
+import { StatefulSets } from '../../../api/stateful-set';
+import { isLess } from '../../../support/quantity';
 import type { WorkloadSettings } from './settings';
 
 export type Claim = Stored<PersistentVolumeClaim>;
@@ -19,7 +19,7 @@ export function claimTemplateName({ metadata }: PersistentVolumeClaim): string {
 }
 
 export function claimName(template: PersistentVolumeClaim, set: string, ordinal: number): string {
-  return `${template.metadata?.name}-${memberName(set, ordinal)}`;
+  return `${template.metadata?.name}-${serverNameOf(set, ordinal)}`;
 }
 
 /** The owner whose deletion should also delete an ordinal's claims: its pod, the set, or none. */
@@ -71,7 +71,7 @@ export function correctedOwners(
   if (claim.metadata.deletionTimestamp || (owner === 'pod' && !pod)) return undefined;
   if (!pod && isDueForDeletion(claim, ordinal, settings)) return undefined;
 
-  const podName = memberName(name, ordinal);
+  const podName = serverNameOf(name, ordinal);
   const wanted =
     owner === 'pod' && pod
       ? [{ apiVersion: 'v1', kind: 'Pod', name: podName, uid: pod.metadata.uid }]
@@ -96,7 +96,7 @@ export function isDueForDeletion(claim: Claim, ordinal: number, { set, held }: W
     return true;
   }
   if (set.spec.persistentVolumeClaimRetentionPolicy?.whenScaled !== 'Delete' || held.has(ordinal)) return false;
-  return owners.some((one) => one.kind === 'Pod' && one.name === memberName(name, ordinal));
+  return owners.some((one) => one.kind === 'Pod' && one.name === serverNameOf(name, ordinal));
 }
 
 export function hasCapacity(claim: Claim): boolean {

@@ -1,13 +1,13 @@
 import type { Cause } from '../../../api/kubernetes/conditions';
-import type { WantedFor } from '../../../api/protection';
-import { type RolloutLimits, rolloutLimitsOf } from './rollout-limits';
-import { type PodIntent, KEEP } from './lifecycle';
-import { isUnavailable, type Replica } from './replica';
-import type { PodCreation } from './new-pod';
-import { rollout } from './rollout';
-import type { PodIndex } from './pod-index';
-import { creations, removals } from './scaling';
+import type { DisruptionReason } from '../../../api/protection';
 import { disruptionRequests } from './disruption-requests';
+import { KEEP, type PodIntent } from './lifecycle';
+import type { PodCreation } from './new-pod';
+import type { PodIndex } from './pod-index';
+import { isUnavailable, type Replica } from './replica';
+import { rollout } from './rollout';
+import { type RolloutLimits, rolloutLimitsOf } from './rollout-limits';
+import { creations, removals } from './scaling';
 
 /**
  * What a set should do now. Deciding again after any part of the plan has been carried out leads to the same result.
@@ -23,7 +23,7 @@ export interface ReconcilePlan extends RolloutLimits {
   /** The first replica that is due for an update and is held back only by `maxUnavailable`. */
   readonly waiting: Replica | undefined;
   /** The disruption that waits for each protected replica. `null` withdraws an earlier request. */
-  readonly disruptionRequests: ReadonlyMap<Replica, WantedFor | null>;
+  readonly disruptionRequests: ReadonlyMap<Replica, DisruptionReason | null>;
 }
 
 export function decide(podIndex: PodIndex, nowMs: number, maxCreations = Infinity): ReconcilePlan {

@@ -1,15 +1,15 @@
-import { WANTED_FOR_ANNOTATION, type WantedFor } from '../../../api/protection';
-import type { Replica } from './replica';
-import type { PodWrite } from './pod-write';
+import { type DisruptionReason, WANTED_FOR_ANNOTATION } from '../../../api/protection';
 import type { PodIndex } from './pod-index';
+import type { PodWrite } from './pod-write';
+import type { Replica } from './replica';
 
 /**
  * The disruption that waits for each protected pod. The protection deadline runs from this request, so the request
  * stays after the pod loses its protection, until the pod is disrupted or no longer needs to be. While a rollout is
  * `stuck`, the request is withdrawn from a server that has emptied, so that it can be allocated again.
  */
-export function disruptionRequests(podIndex: PodIndex, stuck: boolean): Map<Replica, WantedFor | null> {
-  const result = new Map<Replica, WantedFor | null>();
+export function disruptionRequests(podIndex: PodIndex, stuck: boolean): Map<Replica, DisruptionReason | null> {
+  const result = new Map<Replica, DisruptionReason | null>();
   const protectedReplicas = [...podIndex.unsettled.values()].filter((replica) => replica.protected);
   for (const replica of [
     ...protectedReplicas,
@@ -24,12 +24,12 @@ export function disruptionRequests(podIndex: PodIndex, stuck: boolean): Map<Repl
   return result;
 }
 
-export function disruptionRequestWrite({ pod }: Replica, purpose: WantedFor | null): PodWrite | undefined {
+export function disruptionRequestWrite({ pod }: Replica, purpose: DisruptionReason | null): PodWrite | undefined {
   if ((pod.metadata.annotations?.[WANTED_FOR_ANNOTATION] ?? null) === purpose) return undefined;
   return { to: 'pod', patch: { metadata: { annotations: { [WANTED_FOR_ANNOTATION]: purpose } } } };
 }
 
-function purposeOf(replica: Replica, { settings, updateQueue, protectedQueue, outdated }: PodIndex): WantedFor | null {
+function purposeOf(replica: Replica, { settings, updateQueue, protectedQueue, outdated }: PodIndex): DisruptionReason | null {
   if (!replica.wanted) return settings.held.has(replica.ordinal) ? 'Stop' : 'ScaleDown';
   if (replica.deleteRequested) return 'Restart';
   if (!replica.outdated || !settings.rolling || settings.paused) return null;

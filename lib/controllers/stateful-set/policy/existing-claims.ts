@@ -3,11 +3,11 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import { BackupLabel } from '../../../api/backup';
-import type { Progress } from '../../../api/kubernetes/conditions';
-import { modeOfApiVersion } from '../../../api/platform/install-mode';
 import { Label } from '../../../api/game-server/keys';
-import type { StatefulSet } from '../../../api/stateful-set/schema';
+import type { Progress } from '../../../api/kubernetes/conditions';
 import { allContainersOf } from '../../../api/kubernetes/pods';
+import { modeOfApiVersion } from '../../../api/platform/install-mode';
+import type { StatefulSet } from '../../../api/stateful-set';
 import type { Claim } from './claims';
 
 export function existingClaimNamesOf(set: StatefulSet | undefined): readonly string[] {

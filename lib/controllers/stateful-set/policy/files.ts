@@ -1,9 +1,9 @@
 import type { ConfigMap, Pod, PodSpec } from 'kubernetes-types/core/v1';
-import { digestOf } from '../../../support/equality';
-import { FILES_ANNOTATION, FILES_DIGEST_ANNOTATION, FILES_SUFFIX, FILES_VOLUME } from '../../../api/stateful-set/files';
-import { parsedAs } from '../../../support/json';
-import { memberName } from '../../../api/kubernetes/names';
+import { serverNameOf } from '../../../api/kubernetes/names';
 import { stringMap } from '../../../api/schema/fields';
+import { FILES_ANNOTATION, FILES_DIGEST_ANNOTATION, FILES_SUFFIX, FILES_VOLUME } from '../../../api/stateful-set/files';
+import { digestOf } from '../../../support/equality';
+import { parsedAs } from '../../../support/json';
 import type { WorkloadSettings } from './settings';
 
 /** What the ConfigMap of a set's files holds. */
@@ -55,7 +55,7 @@ export function filesRecord(
   settings: WorkloadSettings,
   stored: StoredFiles | undefined,
 ): Record<string, string> {
-  const name = memberName(settings.set.metadata.name, ordinal);
+  const name = serverNameOf(settings.set.metadata.name, ordinal);
   // Prefer the set's digests, since a tool such as Flux may substitute variables in the ConfigMap.
   const asWanted = !stored || stored.madeFor === settings.filesDigest;
   const entries = mountsOf(pod).map(({ path, key }) => [

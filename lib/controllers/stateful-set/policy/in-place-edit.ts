@@ -1,8 +1,8 @@
 import type { Container, Pod, ResourceRequirements } from 'kubernetes-types/core/v1';
-import type { Path } from '../../../support/field-error';
 import { Annotation, Label } from '../../../api/game-server/keys';
-import { sameQuantity } from '../../../support/quantity';
 import type { Difference } from '../../../api/pod-template/diff';
+import type { Path } from '../../../support/field-error';
+import { sameQuantity } from '../../../support/quantity';
 
 /** The changes that an in-place update makes to one pod. A null value removes its key. */
 export interface InPlaceEdit {

@@ -1,11 +1,11 @@
 import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
-import { findCondition } from '../../../api/kubernetes/conditions';
-import { containersWithStaleEnv } from '../../../api/stateful-set/env-from-metadata';
 import { Gate } from '../../../api/game-server/keys';
-import type { Trouble } from '../../../api/kubernetes/pod-problems';
+import { findCondition } from '../../../api/kubernetes/conditions';
+import type { PodProblem } from '../../../api/kubernetes/pod-problems';
+import { containersWithStaleEnv } from '../../../api/stateful-set/env-from-metadata';
 import { lifecycleStateOf } from './hooks';
 import { containerOf, resized } from './in-place-edit';
-import { type UpdateState, updateStateOf, pendingEditOf } from './in-place-state';
+import { pendingEditOf, type UpdateState, updateStateOf } from './in-place-state';
 
 /** How long a resize may wait for room on its node before it counts as failed. */
 const DEFERRED_RESIZE_TIMEOUT_MS = 300_000;
@@ -59,7 +59,7 @@ export function resizeFailureOf(pod: Pod): { readonly message: string; readonly 
 }
 
 /** Whether the problem belongs to a container from before the update, which the kubelet still reports. */
-export function predatesUpdate({ reason, container }: Trouble, pod: Pod): boolean {
+export function predatesUpdate({ reason, container }: PodProblem, pod: Pod): boolean {
   if (container === undefined) return false;
   if (pendingEditOf(pod)?.edit.images[container]) return true;
   const before = updateStateOf(pod)?.shardkit?.replaces?.[container];

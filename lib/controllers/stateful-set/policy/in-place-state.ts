@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
-import { parsedAs } from '../../../support/json';
 import { Annotation } from '../../../api/game-server/keys';
+import { parsedAs } from '../../../support/json';
 import type { InPlaceEdit } from './in-place-edit';
 
 // The whole state of an in-place update is in two annotations of the pod, so that another manager can resume it.

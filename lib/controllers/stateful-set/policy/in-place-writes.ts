@@ -1,12 +1,12 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { timestamp } from '../../../api/kubernetes/conditions';
 import { Annotation, Gate, Label } from '../../../api/game-server/keys';
-import { hasGate } from '../../../api/stateful-set/readiness-holds';
+import { timestamp } from '../../../api/kubernetes/conditions';
 import type { Difference } from '../../../api/pod-template/diff';
-import { containerOf, type InPlaceEdit, editOf, restartsOf } from './in-place-edit';
-import { isGateClosed, isUpdating, statusOfContainer, containersAwaitingRestart } from './in-place-progress';
-import { graceAnnotation, NO_GRACE, type UpdateState, updateStateOf, pendingEditOf } from './in-place-state';
-import { conditionsPatch, lifecycleMetadata, type StrategicPodPatch, type PodWrite } from './pod-write';
+import { hasReadinessGate } from '../../../api/stateful-set/readiness-holds';
+import { containerOf, editOf, type InPlaceEdit, restartsOf } from './in-place-edit';
+import { containersAwaitingRestart, isGateClosed, isUpdating, statusOfContainer } from './in-place-progress';
+import { graceAnnotation, NO_GRACE, pendingEditOf, type UpdateState, updateStateOf } from './in-place-state';
+import { conditionsPatch, lifecycleMetadata, type PodWrite, type StrategicPodPatch } from './pod-write';
 import { imageWaitsOf } from './start-order';
 
 export interface UpdateTarget {
@@ -24,7 +24,7 @@ export function startWrite(
   const pending = pendingEditOf(pod);
   const edit = editOf(pod, differences, pending?.edit);
   const restarts = restartsOf(pod, edit);
-  if (restarts.length > 0 && hasGate(pod, Gate.inPlaceUpdate) && !isGateClosed(pod)) {
+  if (restarts.length > 0 && hasReadinessGate(pod, Gate.inPlaceUpdate) && !isGateClosed(pod)) {
     const closed = { type: Gate.inPlaceUpdate, status: 'False', reason: 'StartInPlaceUpdate' };
     return { to: 'status', patch: conditionsPatch(pod, [closed], nowMs) };
   }

@@ -1,12 +1,12 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
-import { findCondition } from '../../../api/kubernetes/conditions';
-import type { Path } from '../../../support/field-error';
-import { Gate, Label, type LifecycleState } from '../../../api/game-server/keys';
 import { hasMatchEnded } from '../../../api/allocation/match';
-import { hasGate, type Hold, holdsCondition, holdsOf } from '../../../api/stateful-set/readiness-holds';
-import { isHeldByHook, hasAllHandlers, lifecycleStateOf } from './hooks';
+import { Gate, Label, type LifecycleState } from '../../../api/game-server/keys';
+import { findCondition } from '../../../api/kubernetes/conditions';
+import { hasReadinessGate, holdsCondition, holdsOf, type ReadinessHold } from '../../../api/stateful-set/readiness-holds';
+import type { Path } from '../../../support/field-error';
+import { hasAllHandlers, isHeldByHook, lifecycleStateOf } from './hooks';
 import { isUpdating } from './in-place-progress';
-import { startWrite, type UpdateTarget, pendingEditWrite } from './in-place-writes';
+import { pendingEditWrite, startWrite, type UpdateTarget } from './in-place-writes';
 import { identityLabels } from './new-pod';
 import { conditionsPatch, lifecycleMetadata, type PodMetadataPatch, type PodWrite } from './pod-write';
 import type { WorkloadSettings } from './settings';
@@ -27,8 +27,8 @@ export type PodIntent =
 
 export const KEEP: PodIntent = { to: 'keep' };
 
-const UPDATE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preUpdateHook' };
-const DELETE_HOLD: Hold = { userAgent: 'Lifecycle', key: 'preDeleteHook' };
+const UPDATE_HOLD: ReadinessHold = { userAgent: 'Lifecycle', key: 'preUpdateHook' };
+const DELETE_HOLD: ReadinessHold = { userAgent: 'Lifecycle', key: 'preDeleteHook' };
 
 /**
  * The next write that brings a pod closer to the intent, or undefined if it is there or must wait. The write is derived
@@ -100,10 +100,10 @@ function gatesWrite(pod: Pod, settings: WorkloadSettings, nowMs: number): PodWri
     findCondition(pod.status?.conditions, type),
   );
   const gates: PodCondition[] = [];
-  if (hasGate(pod, Gate.inPlaceUpdate) && update?.status !== 'True' && !isUpdating(pod)) {
+  if (hasReadinessGate(pod, Gate.inPlaceUpdate) && update?.status !== 'True' && !isUpdating(pod)) {
     gates.push({ type: Gate.inPlaceUpdate, status: 'True', reason: '' });
   }
-  if (hasGate(pod, Gate.podReady)) {
+  if (hasReadinessGate(pod, Gate.podReady)) {
     const wanted = holdsCondition(wantedHolds(pod, settings));
     const listed = holdsCondition(holdsOf(pod));
     if (ready?.status !== wanted.status || listed.message !== wanted.message) gates.push(wanted);
@@ -113,7 +113,7 @@ function gatesWrite(pod: Pod, settings: WorkloadSettings, nowMs: number): PodWri
   return { to: first ? 'gates' : 'status', patch: conditionsPatch(pod, gates, nowMs) };
 }
 
-function wantedHolds(pod: Pod, { hooks }: WorkloadSettings): Hold[] {
+function wantedHolds(pod: Pod, { hooks }: WorkloadSettings): ReadinessHold[] {
   const state = lifecycleStateOf(pod);
   const present = holdsOf(pod);
   const hadUpdateHold = present.some(({ userAgent, key }) => userAgent === 'Lifecycle' && key === UPDATE_HOLD.key);

@@ -1,11 +1,11 @@
 import type { Pod, Volume } from 'kubernetes-types/core/v1';
-import { timestamp } from '../../../api/kubernetes/conditions';
 import { Annotation, Gate, Label } from '../../../api/game-server/keys';
-import { StatefulSets } from '../../../api/stateful-set/schema';
-import { memberName } from '../../../api/kubernetes/names';
+import { timestamp } from '../../../api/kubernetes/conditions';
+import { serverNameOf } from '../../../api/kubernetes/names';
 import { controllerReference } from '../../../api/kubernetes/ownership';
-import { hasGate } from '../../../api/stateful-set/readiness-holds';
 import { DEFAULT_PULL_POLICY } from '../../../api/pod-template/normalize';
+import { StatefulSets } from '../../../api/stateful-set';
+import { hasReadinessGate } from '../../../api/stateful-set/readiness-holds';
 import { claimName, claimTemplateName } from './claims';
 import { hasAllHandlers } from './hooks';
 import type { RevisionHistory } from './revisions';
@@ -18,7 +18,7 @@ export interface PodCreation {
 
 /** The labels that tie a pod to its set and ordinal. The controller restores them if they are changed. */
 export function identityLabels(set: string, ordinal: number): Record<string, string> {
-  return { [Label.workload]: set, [Label.podName]: memberName(set, ordinal), [Label.podIndex]: String(ordinal) };
+  return { [Label.workload]: set, [Label.podName]: serverNameOf(set, ordinal), [Label.podIndex]: String(ordinal) };
 }
 
 /** A pod before the mutators run. It shares no objects with the template, so a mutator may change it freely. */
@@ -31,7 +31,7 @@ export function newPod(
   const { set, hooks, claimTemplates } = settings;
   const template = structuredClone(history.template(revision));
   const spec = template.spec!;
-  const name = memberName(set.metadata.name, ordinal);
+  const name = serverNameOf(set.metadata.name, ordinal);
   const claimed = claimTemplates.map((claim): Volume => ({
     name: claimTemplateName(claim),
     persistentVolumeClaim: { claimName: claimName(claim, set.metadata.name, ordinal) },
@@ -64,7 +64,7 @@ export function newPod(
       volumes: volumes.length > 0 ? volumes : undefined,
       readinessGates: [
         ...(spec.readinessGates ?? []),
-        ...(hasGate(template, Gate.podReady) ? [] : [{ conditionType: Gate.podReady }]),
+        ...(hasReadinessGate(template, Gate.podReady) ? [] : [{ conditionType: Gate.podReady }]),
       ],
     },
   };

@@ -1,15 +1,15 @@
-import { IdSet } from '../../../support/id-set';
-import { Annotation } from '../../../api/game-server/keys';
 import { matchOn } from '../../../api/allocation/match';
-import { WANTED_FOR_ANNOTATION } from '../../../api/protection';
+import { Annotation } from '../../../api/game-server/keys';
 import { isTooSmall, mismatchOf } from '../../../api/pod-template/claims';
+import { WANTED_FOR_ANNOTATION } from '../../../api/protection';
+import { IdSet } from '../../../support/id-set';
+import { SortedList } from '../../../support/sorted-list';
 import { type SizeMismatch, sizeMismatchesOf } from './claim-size';
 import { correctedOwners, hasCapacity } from './claims';
 import { KEEP, nextWrite } from './lifecycle';
-import { byRank, isCrashing, isUnavailable, type Replica, replicaOf, type OrdinalSlot } from './replica';
+import { byRank, isCrashing, isUnavailable, type OrdinalSlot, type Replica, replicaOf } from './replica';
 import type { RevisionHistory } from './revisions';
 import type { WorkloadSettings } from './settings';
-import { SortedList } from '../../../support/sorted-list';
 
 /**
  * A set's pods and claims for one spec and revision history, classified as each changes. A pod that is available and

@@ -1,6 +1,6 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
-import { findCondition, timestamp } from '../../../api/kubernetes/conditions';
 import { Annotation, Label, type LifecycleState } from '../../../api/game-server/keys';
+import { findCondition, timestamp } from '../../../api/kubernetes/conditions';
 import { lifecycleStateOf } from './hooks';
 
 export interface PodMetadataPatch {

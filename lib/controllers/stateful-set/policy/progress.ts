@@ -1,6 +1,6 @@
 import type { Cause, Progress } from '../../../api/kubernetes/conditions';
-import { memberName } from '../../../api/kubernetes/names';
-import { type Trouble, troublesOf } from '../../../api/kubernetes/pod-problems';
+import { serverNameOf } from '../../../api/kubernetes/names';
+import { type PodProblem, podProblemsOf } from '../../../api/kubernetes/pod-problems';
 import { startWaitText } from '../../../api/stateful-set/start-order';
 import { isDueForDeletion } from './claims';
 import type { ReconcilePlan } from './decide';
@@ -8,8 +8,8 @@ import { hookHandlersOf, lifecycleStateOf } from './hooks';
 import { predatesUpdate, resizeFailureOf } from './in-place-progress';
 import { graceEndMs } from './in-place-writes';
 import type { PodIntent } from './lifecycle';
-import { isUnavailable, type Replica } from './replica';
 import type { PodIndex } from './pod-index';
+import { isUnavailable, type Replica } from './replica';
 import { currentWaitsOf } from './start-order';
 
 /** The set's progress, naming the pod that it waits for. The set is ready once all that its strategy allows is done. */
@@ -23,7 +23,7 @@ export function progressOf(podIndex: PodIndex, plan: ReconcilePlan, nowMs: numbe
   );
   for (const [replica, intent] of awaited) {
     const problem = problemOf(replica, intent);
-    if (problem && nowMs >= (problem.excusedUntilMs ?? 0))
+    if (problem && nowMs >= (problem.ignoreUntilMs ?? 0))
       return { state: 'stalled', ...withPodName(replica, problem) };
   }
   if (plan.crashed?.crash) return { state: 'stalled', ...withPodName(plan.crashed, plan.crashed.crash) };
@@ -45,7 +45,7 @@ export function progressOf(podIndex: PodIndex, plan: ReconcilePlan, nowMs: numbe
   }
   const [ordinal] = missing;
   if (ordinal !== undefined) {
-    const pod = `pod ${memberName(settings.set.metadata.name, ordinal)}`;
+    const pod = `pod ${serverNameOf(settings.set.metadata.name, ordinal)}`;
     const old = podIndex.slot(ordinal).claims.find((claim) => claim && isDueForDeletion(claim, ordinal, settings));
     if (old) return reconciling({ reason: 'WaitingForClaim', message: `${pod} waits for ${old.metadata.name} to go` });
     return reconciling({ reason: 'Starting', message: `${pod} is about to be created${next}` });
@@ -70,7 +70,7 @@ export function nextDeadlineMs({ unsettled }: PodIndex, nowMs: number): number |
       stableAtMs,
       crash?.untilMs,
       ...(updating ? [graceEndMs(pod), resizeFailureOf(pod)?.fromMs] : []),
-      ...(ready ? [] : troublesOf(pod).map(({ excusedUntilMs }) => excusedUntilMs)),
+      ...(ready ? [] : podProblemsOf(pod).map(({ ignoreUntilMs }) => ignoreUntilMs)),
     ];
     for (const time of times) if (time !== undefined && time > nowMs) next = Math.min(next, time);
   }
@@ -86,9 +86,9 @@ function isAwaited(replica: Replica, intent: PodIntent, nowMs: number): boolean 
 }
 
 /** The problem that keeps a pod unready. It is ignored for a pod that is about to be replaced or updated. */
-function problemOf({ pod, ready, terminating, updating }: Replica, intent: PodIntent): Trouble | undefined {
+function problemOf({ pod, ready, terminating, updating }: Replica, intent: PodIntent): PodProblem | undefined {
   if (ready || terminating || intent.to === 'update' || intent.to === 'delete') return undefined;
-  return troublesOf(pod).find((problem) => !(updating && predatesUpdate(problem, pod)));
+  return podProblemsOf(pod).find((problem) => !(updating && predatesUpdate(problem, pod)));
 }
 
 export function hookCause({ pod, terminating }: Replica, { settings: { hooks } }: PodIndex): Cause | undefined {

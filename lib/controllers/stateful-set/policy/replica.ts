@@ -1,9 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
-import { findCondition } from '../../../api/kubernetes/conditions';
-import { Annotation, Label } from '../../../api/game-server/keys';
 import { matchOn } from '../../../api/allocation/match';
-import { troublesOf } from '../../../api/kubernetes/pod-problems';
+import { Annotation, Label } from '../../../api/game-server/keys';
+import { findCondition } from '../../../api/kubernetes/conditions';
 import type { Stored } from '../../../api/kubernetes/object';
+import { podProblemsOf } from '../../../api/kubernetes/pod-problems';
 import { matchesSelector } from '../../../api/kubernetes/selector';
 import { type Claim, isGrowing } from './claims';
 import { lacksFilesRecord, staleFilesOf } from './files';
@@ -81,7 +81,7 @@ export function replicaOf(
   const outdated = wanted && !terminating && !finished && !deleteRequested && !updated;
   const healthy = ready && !updating && (normal || isAtHook(pod));
   const unhealthyOnAbandoned =
-    outdated && !healthy && (revision !== history.current || (staleFiles.length > 0 && troublesOf(pod).length > 0));
+    outdated && !healthy && (revision !== history.current || (staleFiles.length > 0 && podProblemsOf(pod).length > 0));
   const updateStarted = outdated && (isAtHook(pod) || growing || (isGateClosed(pod) && !updating));
   return {
     ordinal: slot.ordinal,

@@ -1,12 +1,12 @@
 import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { digestOf, sameJson } from '../../../support/equality';
 import { Label } from '../../../api/game-server/keys';
-import { type StatefulSet, StatefulSets } from '../../../api/stateful-set/schema';
-import { controllerReference } from '../../../api/kubernetes/ownership';
 import type { Ref, Stored } from '../../../api/kubernetes/object';
+import { controllerReference } from '../../../api/kubernetes/ownership';
 import { type Difference, differencesOf } from '../../../api/pod-template/diff';
-import { comparableOf, meaningOf } from '../../../api/pod-template/normalize';
+import { comparableOf, normalizeTemplate } from '../../../api/pod-template/normalize';
+import { type StatefulSet, StatefulSets } from '../../../api/stateful-set';
+import { digestOf, sameJson } from '../../../support/equality';
 
 /** The templates that a set's pods were created from, by revision name. */
 export class RevisionHistory {
@@ -57,7 +57,7 @@ export function newRevision(
 ): ControllerRevision & { metadata: Ref } {
   const { name, namespace, annotations } = set.metadata;
   const { template } = set.spec;
-  const hash = digestOf([meaningOf(template), collisionCount]);
+  const hash = digestOf([normalizeTemplate(template), collisionCount]);
   const { 'kubectl.kubernetes.io/last-applied-configuration': _manifest, ...kept } = annotations ?? {};
   return {
     apiVersion: 'apps/v1',

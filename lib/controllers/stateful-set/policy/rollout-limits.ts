@@ -1,6 +1,6 @@
-import { troublesOf } from '../../../api/kubernetes/pod-problems';
-import { isCrashing, isUnavailable, type Replica } from './replica';
+import { podProblemsOf } from '../../../api/kubernetes/pod-problems';
 import type { PodIndex } from './pod-index';
+import { isCrashing, isUnavailable, type Replica } from './replica';
 
 /** What limits a rollout at the moment. */
 export interface RolloutLimits {
@@ -28,7 +28,7 @@ export function rolloutLimitsOf(podIndex: PodIndex, wanted: readonly Replica[], 
   const crashed =
     pendingOrdinals.size > 0 ? wanted.find((replica) => replica.updated && isCrashing(replica, nowMs)) : undefined;
   const isBroken = ({ updated, ready, pod }: Replica): boolean =>
-    updated && !ready && troublesOf(pod).some(({ excusedUntilMs = 0 }) => nowMs >= excusedUntilMs);
+    updated && !ready && podProblemsOf(pod).some(({ ignoreUntilMs = 0 }) => nowMs >= ignoreUntilMs);
   const { settings, history } = podIndex;
   const fails = !!crashed || (settings.rolling && history.current !== history.update && wanted.some(isBroken));
   return { usingBudget: wanted.filter(usesBudget), crashed, halted: fails && !!settings.set.spec.shardkit?.coverage };

@@ -1,15 +1,15 @@
 import type { Cause } from '../../../api/kubernetes/conditions';
-import { formatPath } from '../../../support/field-error';
-import { troublesOf } from '../../../api/kubernetes/pod-problems';
-import { NEEDS_NEW_PODS } from '../../../api/pod-template/update-validation';
-import { obstaclesOf } from '../../../api/pod-template/diff';
+import { podProblemsOf } from '../../../api/kubernetes/pod-problems';
 import { isTooSmall, mismatchOf } from '../../../api/pod-template/claims';
-import { needsRecovery } from './rollout-limits';
+import { immutablePathsOf } from '../../../api/pod-template/diff';
+import { NEEDS_NEW_PODS } from '../../../api/pod-template/update-validation';
+import { formatPath } from '../../../support/field-error';
 import { editOf } from './in-place-edit';
 import { resizeFailureOf } from './in-place-progress';
 import type { PodIntent } from './lifecycle';
-import { byRank, isCrashing, isUnavailable, type Replica } from './replica';
 import type { PodIndex } from './pod-index';
+import { byRank, isCrashing, isUnavailable, type Replica } from './replica';
+import { needsRecovery } from './rollout-limits';
 
 export interface Rollout {
   readonly intents: Map<Replica, PodIntent>;
@@ -62,10 +62,10 @@ export function rollout(
       // The partition never keeps a pod on an abandoned revision. It only decides which revision the pod moves to.
       planUpdate(replica, candidate ? history.update : history.current, podIndex, result);
     } else if (candidate && isUnavailable(replica, nowMs)) {
-      if (halted && !replica.updateStarted && troublesOf(replica.pod).length === 0) continue;
+      if (halted && !replica.updateStarted && podProblemsOf(replica.pod).length === 0) continue;
       // Under OrderedReady, wait for a pod that is merely starting. A pod that can never start must not block its own
       // fix.
-      const stuck = replica === lowestOut && troublesOf(replica.pod).length > 0;
+      const stuck = replica === lowestOut && podProblemsOf(replica.pod).length > 0;
       if (afford(replica, !settings.orderedReady || replica.updateStarted || stuck))
         planUpdate(replica, history.update, podIndex, result);
     }
@@ -113,7 +113,7 @@ export function updateMethodOf(
   { settings, history }: PodIndex,
 ): PodIntent | Cause {
   const differences = history.between(from, revision);
-  const obstacles = obstaclesOf(differences ?? []);
+  const obstacles = immutablePathsOf(differences ?? []);
   // A subPath mount is not refreshed in a running container, so only a new pod is sure to read the new file.
   const possible = differences && obstacles.length === 0 && staleFiles.length === 0;
   const inPlace = possible ? ({ to: 'update', revision, differences } as const) : undefined;

@@ -1,10 +1,10 @@
-import { troublesOf } from '../../../api/kubernetes/pod-problems';
+import { podProblemsOf } from '../../../api/kubernetes/pod-problems';
 import { isDueForDeletion } from './claims';
-import type { PodIntent } from './lifecycle';
 import { lifecycleStateOf } from './hooks';
-import { isUnavailable, type Replica } from './replica';
+import type { PodIntent } from './lifecycle';
 import type { PodCreation } from './new-pod';
 import type { PodIndex } from './pod-index';
+import { isUnavailable, type Replica } from './replica';
 
 /**
  * The pods to create now, lowest ordinal first. `out` holds the wanted replicas that are unavailable, in the same
@@ -46,7 +46,7 @@ export function removals(
     if (replica !== due.at(-1) || !othersAvailable) return false;
     if (lifecycleStateOf(replica.pod) === 'PreparingDelete' || !isUnavailable(replica, nowMs)) return true;
     // Two pods that will never start would otherwise wait for each other for ever.
-    return troublesOf(replica.pod).length > 0 || replica === due.find((one) => isUnavailable(one, nowMs));
+    return podProblemsOf(replica.pod).length > 0 || replica === due.find((one) => isUnavailable(one, nowMs));
   };
   return new Map(
     due.toReversed().map((replica): [Replica, PodIntent] => {

@@ -1,12 +1,12 @@
 import type { PersistentVolumeClaim, Pod } from 'kubernetes-types/core/v1';
-import { digestOf } from '../../../support/equality';
-import type { FileDigests } from '../../../api/stateful-set/files';
-import { IdSet } from '../../../support/id-set';
 import { Label } from '../../../api/game-server/keys';
-import type { StatefulSet, StatefulSetSpec } from '../../../api/stateful-set/schema';
-import { isProtected } from '../../../api/protection';
 import type { Stored } from '../../../api/kubernetes/object';
+import { isProtected } from '../../../api/protection';
+import type { StatefulSet, StatefulSetSpec } from '../../../api/stateful-set';
+import type { FileDigests } from '../../../api/stateful-set/files';
 import { rollingUpdateOf } from '../../../api/stateful-set/validation';
+import { digestOf } from '../../../support/equality';
+import { IdSet } from '../../../support/id-set';
 
 const DEFAULT_MIN_UPTIME_SECONDS = 10;
 

@@ -1,7 +1,7 @@
 import type { Container, Pod } from 'kubernetes-types/core/v1';
 import { closedStartGatesOf, START_GATE, type StartWait, startWaitsOf } from '../../../api/stateful-set/start-order';
-import { statusOfContainer, containersAwaitingRestart } from './in-place-progress';
-import { type UpdateState, updateStateOf, pendingEditOf } from './in-place-state';
+import { containersAwaitingRestart, statusOfContainer } from './in-place-progress';
+import { pendingEditOf, type UpdateState, updateStateOf } from './in-place-state';
 
 /** A new pod, with a closed gate on each container that has to wait. */
 export function withStartGates(pod: Pod): Pod {

@@ -1,18 +1,18 @@
 import {
-  type Cause,
-  type Condition,
-  type Progress,
-  progressConditions,
-  stamped,
+    type Cause,
+    type Condition,
+    type Progress,
+    progressConditions,
+    stampConditions,
 } from '../../../api/kubernetes/conditions';
-import { IdSet } from '../../../support/id-set';
-import type { StatefulSet, StatefulSetStatus } from '../../../api/stateful-set/schema';
 import { formatSelector } from '../../../api/kubernetes/selector';
+import type { StatefulSet, StatefulSetStatus } from '../../../api/stateful-set';
+import { IdSet } from '../../../support/id-set';
 import { type SizeMismatch, storageSized } from './claim-size';
-import type { ReconcilePlan } from './decide';
-import { progressOf, withPodName } from './progress';
-import type { PodIndex } from './pod-index';
 import { claimTemplateName } from './claims';
+import type { ReconcilePlan } from './decide';
+import type { PodIndex } from './pod-index';
+import { progressOf, withPodName } from './progress';
 
 /** What the status needs besides the pod index and the plan. */
 export interface WorkloadStatusInput {
@@ -62,7 +62,7 @@ export function statusOf(
     updateRevision: history.update,
     collisionCount,
     labelSelector: formatSelector(spec.selector),
-    conditions: stamped(conditions, earlier?.conditions, { generation: metadata.generation, nowMs }),
+    conditions: stampConditions(conditions, earlier?.conditions, { generation: metadata.generation, nowMs }),
     volumeClaims: volumeClaims.length > 0 ? volumeClaims : undefined,
     shardkit: pendingOrdinals.size > 0 ? { pendingOrdinals: IdSet.of(pendingOrdinals).toList() } : undefined,
   };
@@ -79,7 +79,7 @@ export function stalledStatus({ metadata, status }: StatefulSet, cause: Cause, n
     ...{ replicas: 0, readyReplicas: 0, availableReplicas: 0, currentReplicas: 0, updatedReplicas: 0 },
     ...status,
     observedGeneration: generation,
-    conditions: stamped(conditions, status?.conditions, { generation, nowMs }),
+    conditions: stampConditions(conditions, status?.conditions, { generation, nowMs }),
   };
 }
 

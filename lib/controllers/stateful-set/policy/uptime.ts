@@ -1,6 +1,6 @@
 import type { ContainerStateTerminated, Pod } from 'kubernetes-types/core/v1';
 import { findCondition } from '../../../api/kubernetes/conditions';
-import type { Trouble } from '../../../api/kubernetes/pod-problems';
+import type { PodProblem } from '../../../api/kubernetes/pod-problems';
 import { updateStateOf } from './in-place-state';
 
 /** An exit after a longer run than this is not blamed on the new build. */
@@ -12,7 +12,7 @@ export interface Uptime {
   /**
    * The last early exit of a container. It counts until `untilMs`, when the container has stayed up for long enough.
    */
-  readonly crash?: (Trouble & { readonly untilMs: number }) | undefined;
+  readonly crash?: (PodProblem & { readonly untilMs: number }) | undefined;
 }
 
 /**

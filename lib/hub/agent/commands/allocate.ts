@@ -1,4 +1,4 @@
-import { GameServers } from '../../../api/game-server/schema';
+import { GameServers } from '../../../api/game-server';
 import { keyOf } from '../../../api/kubernetes/object';
 import type { CommandOf, CommandResult } from '../../protocol';
 import { expiredError, toAgentError } from '../errors';

@@ -1,12 +1,12 @@
-import { isOpen, splitServerName } from '../../../api/backup';
-import { GameServers } from '../../../api/game-server/schema';
+import { isUnfinished, splitServerName } from '../../../api/backup';
 import { GameServerBackups } from '../../../api/backup/game-server-backup';
 import { GameServerRestores } from '../../../api/backup/game-server-restore';
-import { GameServerSets } from '../../../api/game-server-set/schema';
+import { GameServers } from '../../../api/game-server';
+import { GameServerSets } from '../../../api/game-server-set';
 import { keyOf } from '../../../api/kubernetes/object';
 import { scheduledName } from '../../../controllers/backup/policy/schedule';
 import { idsOf } from '../../../controllers/game-server-set/policy/scaling';
-import { type CommandOf, type CommandResult, AgentError } from '../../protocol';
+import { AgentError, type CommandOf, type CommandResult } from '../../protocol';
 import { ACTOR_ANNOTATION, type CommandContext, recordEvent } from './context';
 
 type ServerRef = Pick<CommandOf<'backUp'>, 'namespace' | 'server'>;
@@ -55,11 +55,11 @@ function requireBackups({ namespace, server }: ServerRef, { cache }: CommandCont
 }
 
 function requireNoneOpen(
-  tasks: readonly (Parameters<typeof isOpen>[0] & { spec: { server: string } })[],
+  tasks: readonly (Parameters<typeof isUnfinished>[0] & { spec: { server: string } })[],
   server: string,
   noun: string,
 ): void {
-  if (tasks.some((task) => task.spec.server === server && isOpen(task))) {
+  if (tasks.some((task) => task.spec.server === server && isUnfinished(task))) {
     throw new AgentError('Conflict', `a ${noun} of ${server} is under way; wait for its end`);
   }
 }

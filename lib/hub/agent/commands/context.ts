@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { timestamp } from '../../../api/kubernetes/conditions';
-import { Events } from '../../../api/kubernetes/resources';
 import { AGENT } from '../../../api/hub/agent';
+import { timestamp } from '../../../api/kubernetes/conditions';
 import { apiVersionOf, type Resource } from '../../../api/kubernetes/object';
-import type { Subject } from '../../../runtime/events';
+import { Events } from '../../../api/kubernetes/resources';
+import type { InvolvedObject } from '../../../runtime/events';
 import type { Kube } from '../../../runtime/kube/client';
 import { AgentError, type CommandTarget } from '../../protocol';
-import type { CommandEnvelope } from '../session';
 import type { NamespaceCache } from '../namespace-cache';
+import type { CommandEnvelope } from '../session';
 
 /** What a command handler works with. */
 export interface CommandContext extends CommandEnvelope {
@@ -19,7 +19,7 @@ export interface CommandContext extends CommandEnvelope {
 export const ACTOR_ANNOTATION = 'shardkit.dev/actor';
 
 /** Throws unless the object exists and has the target's uid, so a re-created object is not changed by mistake. */
-export function requireSameUid<T extends Subject>(found: T | undefined, noun: string, { name, uid }: CommandTarget): T {
+export function requireSameUid<T extends InvolvedObject>(found: T | undefined, noun: string, { name, uid }: CommandTarget): T {
   if (!found) throw new AgentError('NotFound', `there is no ${noun} ${name}`);
   if (found.metadata.uid !== uid)
     throw new AgentError('Conflict', `${name} has been replaced since you saw it; look again`);
@@ -34,7 +34,7 @@ export function requireSameUid<T extends Subject>(found: T | undefined, noun: st
 export async function recordEvent(
   { actor, cache }: CommandContext,
   resource: Resource,
-  { metadata: { namespace, name, uid } }: Subject,
+  { metadata: { namespace, name, uid } }: InvolvedObject,
   reason: string,
   description: string,
 ): Promise<void> {

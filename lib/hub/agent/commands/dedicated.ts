@@ -1,18 +1,18 @@
 import type { Service } from 'kubernetes-types/core/v1';
-import { Claims, Services } from '../../../api/kubernetes/resources';
-import { sameJson } from '../../../support/equality';
-import { type GameServerSet, GameServerSets } from '../../../api/game-server-set/schema';
-import { DEFAULT_MAX_SERVERS, TEMPLATE_LABEL } from '../../../api/server-template/schema';
-import { memberName } from '../../../api/kubernetes/names';
-import { controllerReference } from '../../../api/kubernetes/ownership';
+import { type GameServerSet, GameServerSets } from '../../../api/game-server-set';
+import { serverNameOf } from '../../../api/kubernetes/names';
 import { keyOf, type Stored } from '../../../api/kubernetes/object';
+import { controllerReference } from '../../../api/kubernetes/ownership';
+import { Claims, Services } from '../../../api/kubernetes/resources';
+import { DEFAULT_MAX_SERVERS, TEMPLATE_LABEL } from '../../../api/server-template';
 import { messageOf } from '../../../runtime/log';
+import { sameJson } from '../../../support/equality';
 import { KeyedMutex } from '../../../support/keyed-mutex';
-import { type CommandOf, type CommandResult, AgentError } from '../../protocol';
-import { instanceOf } from '../instance';
-import { declaringToolOf, requireConfirmation, warningOf } from '../owners';
+import { AgentError, type CommandOf, type CommandResult } from '../../protocol';
 import type { NamespaceCache } from '../namespace-cache';
-import { type CommandContext, requireSameUid, recordEvent } from './context';
+import { declaringToolOf, requireConfirmation, warningOf } from '../owners';
+import { renderTemplate } from '../render-template';
+import { type CommandContext, recordEvent, requireSameUid } from './context';
 
 type Creation = CommandOf<'createDedicated'>;
 type Created = CommandResult<'createDedicated'>;
@@ -29,7 +29,7 @@ async function create(command: Creation, context: CommandContext): Promise<Creat
   const { kube, cache } = context;
   const template = cache.templates.get(keyOf({ namespace, name: command.template }));
   if (!template) throw new AgentError('NotFound', `namespace ${namespace} has no template ${command.template}`);
-  const { set, service } = instanceOf(template, name, settings);
+  const { set, service } = renderTemplate(template, name, settings);
   const taken = new AgentError('Conflict', `the name ${name} is taken in namespace ${namespace}; choose another`);
 
   const siblings = await kube.list(GameServerSets, {
@@ -51,7 +51,7 @@ async function create(command: Creation, context: CommandContext): Promise<Creat
   if (!made) throw taken;
   await recordEvent(context, GameServerSets, made, 'Created', `created it from the template ${command.template}`);
   await addService(made, service, context);
-  return { name, server: memberName(name, 0) };
+  return { name, server: serverNameOf(name, 0) };
 }
 
 /** Volume claims outlive their set, and a new set with the same name would mount them. */
@@ -61,7 +61,7 @@ async function refuseForeignClaims(
   { kube }: CommandContext,
 ): Promise<void> {
   for (const { metadata } of set.spec.gameServerTemplate?.volumeClaimTemplates ?? []) {
-    const claimName = `${metadata?.name}-${memberName(name, 0)}`;
+    const claimName = `${metadata?.name}-${serverNameOf(name, 0)}`;
     const [claim] = await kube.list(Claims, { namespace, fieldSelector: `metadata.name=${claimName}` });
     if (claim && claim.metadata.labels?.[TEMPLATE_LABEL] !== template) {
       throw new AgentError(

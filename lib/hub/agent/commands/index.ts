@@ -1,10 +1,10 @@
 import type { CommandOf, CommandResult, CommandType } from '../../protocol';
 import { allocate } from './allocate';
-import { createDedicated, deleteDedicated } from './dedicated';
+import { backUp, restore } from './backups';
 import type { CommandContext } from './context';
+import { createDedicated, deleteDedicated } from './dedicated';
 import { restartServers, updateServers } from './servers';
 import { pauseOrResume, rollBack, scale, stopOrStart } from './sets';
-import { backUp, restore } from './backups';
 
 type Handlers = { [T in CommandType]: (command: CommandOf<T>, context: CommandContext) => Promise<CommandResult<T>> };
 

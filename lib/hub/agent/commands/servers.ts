@@ -1,13 +1,13 @@
-import { Pods } from '../../../api/kubernetes/resources';
-import { type GameServer, GameServers } from '../../../api/game-server/schema';
+import { type GameServer, GameServers } from '../../../api/game-server';
 import { keyOf, type Stored } from '../../../api/kubernetes/object';
-import { speaksFor } from '../../../controllers/game-server/policy/reclaim';
+import { Pods } from '../../../api/kubernetes/resources';
+import { isCurrentServer } from '../../../controllers/game-server/policy/reclaim';
 import { hasCode } from '../../../runtime/kube/error';
 import { wasApplied } from '../../../runtime/kube/field-tracking';
-import { type CommandOf, type CommandResult, AgentError, type ServerChange, type CommandTarget } from '../../protocol';
-import { declaringToolOf, LAST_APPLIED, requireConfirmation, warningOf } from '../owners';
+import { AgentError, type CommandOf, type CommandResult, type CommandTarget, type ServerChange } from '../../protocol';
 import { expiredError, toAgentError } from '../errors';
-import { type CommandContext, requireSameUid, recordEvent } from './context';
+import { declaringToolOf, LAST_APPLIED, requireConfirmation, warningOf } from '../owners';
+import { type CommandContext, recordEvent, requireSameUid } from './context';
 
 type Outcomes = CommandResult<'updateServers'>;
 type Server = Stored<GameServer>;
@@ -53,7 +53,7 @@ export async function updateServers(command: CommandOf<'updateServers'>, context
 export function restartServers(command: CommandOf<'restartServers'>, context: CommandContext): Promise<Outcomes> {
   return forEachServer(command, context, async (server) => {
     const pod = await context.kube.get(Pods, server.metadata);
-    if (!pod || !speaksFor(server, pod)) throw new AgentError('Conflict', `${server.metadata.name} is not running`);
+    if (!pod || !isCurrentServer(server, pod)) throw new AgentError('Conflict', `${server.metadata.name} is not running`);
     if (pod.metadata.deletionTimestamp) return false;
     const deleted = await context.kube.delete(Pods, pod.metadata, { uid: pod.metadata.uid });
     if (deleted) await recordEvent(context, GameServers, server, 'Restarted', 'restarted it');

@@ -1,16 +1,16 @@
+import { type GameServerSet, GameServerSets, type GameServerSetSpec } from '../../../api/game-server-set';
+import { keyOf, type Stored } from '../../../api/kubernetes/object';
+import { admissionErrorsOf } from '../../../api/schema/validate';
+import { TEMPLATE_LABEL } from '../../../api/server-template';
+import { hasCode } from '../../../runtime/kube/error';
 import { sameJson } from '../../../support/equality';
 import { formatFieldError } from '../../../support/field-error';
 import { IdSet } from '../../../support/id-set';
-import { type GameServerSet, GameServerSets, type GameServerSetSpec } from '../../../api/game-server-set/schema';
-import { TEMPLATE_LABEL } from '../../../api/server-template/schema';
-import { keyOf, type Stored } from '../../../api/kubernetes/object';
-import { refusalsOf } from '../../../api/schema/validate';
-import { hasCode } from '../../../runtime/kube/error';
-import { type CommandOf, type CommandResult, AgentError, type CommandTarget } from '../../protocol';
+import { AgentError, type CommandOf, type CommandResult, type CommandTarget } from '../../protocol';
 import { declaringToolOf, requireConfirmation, takenFromAnnotation, warningOf } from '../owners';
 import { revisionsOf, rolledBack } from '../revisions';
 import { isDedicated } from '../views';
-import { type CommandContext, requireSameUid, recordEvent } from './context';
+import { type CommandContext, recordEvent, requireSameUid } from './context';
 
 type LiveSet = Stored<GameServerSet>;
 type Changed = CommandResult<'scale'>;
@@ -138,7 +138,7 @@ async function edit(
     const { spec, description } = await plan(set);
     if (sameJson(spec, set.spec)) return { changed: false };
     const next = { ...set, spec: JSON.parse(JSON.stringify(spec)) as GameServerSetSpec };
-    const [error] = refusalsOf(GameServerSets, next, set);
+    const [error] = admissionErrorsOf(GameServerSets, next, set);
     if (error) throw new AgentError('Invalid', formatFieldError(error));
 
     const declaringTool = declaringToolOf(metadata, field);

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { CommandType } from '../../protocol';
 import type { ObjectAddress } from '../../server/contract';
-import { mayRun, disabledReasonFor } from '../data/permissions';
 import { Button } from '../components/button';
 import type { IconName } from '../components/icon';
+import { disabledReasonFor, mayRun } from '../data/permissions';
 import { openDialog } from './dialog';
 
 interface ActionButtonProps {

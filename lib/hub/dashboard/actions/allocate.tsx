@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AllocationResult, SetItem } from '../../server/contract';
-import { call } from '../data/api';
-import { serverLink } from '../data/location';
-import { mayRun } from '../data/permissions';
 import { Address } from '../components/address';
 import { Field } from '../components/field';
 import { Notice } from '../components/messages';
-import { ActionDialog } from './dialog';
+import { call } from '../data/api';
+import { serverLink } from '../data/location';
+import { mayRun } from '../data/permissions';
 import { ActionButton } from './action-button';
+import { ActionDialog } from './dialog';
 
 const nameOf = ({ namespace, name }: SetItem): string => `${namespace}/${name}`;
 

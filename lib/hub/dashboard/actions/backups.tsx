@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { BackupView } from '../../protocol';
+import { Notice } from '../components/messages';
 import { call } from '../data/api';
 import type { ServerRow } from '../model/fleet';
 import { formatDateTime } from '../model/format';
-import { Notice } from '../components/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
 

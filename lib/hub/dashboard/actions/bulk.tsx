@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
-import type { ObjectAddress, ApiError, BulkResult } from '../../server/contract';
+import { firstFew } from '../../../support/wording';
+import type { ApiError, BulkResult, ObjectAddress } from '../../server/contract';
+import { Notice } from '../components/messages';
 import { errorOf, RequestError } from '../data/api';
 import { keyOf, type ServerRow } from '../model/fleet';
 import { counted, formatNumber } from '../model/format';
-import { few } from '../../../support/wording';
-import { Notice } from '../components/messages';
 
 /** This many servers fit in the hub's body limit, even with the longest names. */
 const MAX_SERVERS_PER_REQUEST = 500;
@@ -24,7 +24,7 @@ function Errors({ failed, done }: { failed: readonly (readonly [ServerRow, ApiEr
     <Notice tone="bad" title={`${done}, and ${formatNumber(failed.length)} failed`} role="alert">
       {[...groups.values()].slice(0, MAX_ERRORS_SHOWN).map(({ names, message }) => (
         <p>
-          <b>{few(names)}:</b> {message}
+          <b>{firstFew(names)}:</b> {message}
         </p>
       ))}
     </Notice>

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { Setting, SettingValue } from '../../../api/server-template/settings';
 import type { TemplateItem } from '../../server/contract';
+import { Field } from '../components/field';
 import { call } from '../data/api';
 import { navigate, serverLink } from '../data/location';
-import { Field } from '../components/field';
 import { ActionDialog } from './dialog';
 
 /** The prefix keeps a setting called `name` or `action` from shadowing another control or a property of the form. */

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import type { SetItem } from '../../server/contract';
-import { call } from '../data/api';
-import { navigate, linkTo } from '../data/location';
-import { useFleet } from '../data/watch';
 import { Field } from '../components/field';
 import { Notice } from '../components/messages';
+import { call } from '../data/api';
+import { linkTo, navigate } from '../data/location';
+import { useFleet } from '../data/watch';
+import { ActionButton } from './action-button';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
-import { ActionButton } from './action-button';
 
 interface Props {
   readonly set: SetItem;

@@ -1,13 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ApiError } from '../../server/contract';
+import { Button } from '../components/button';
+import { Notice } from '../components/messages';
+import { toast } from '../components/toasts';
 import { errorOf } from '../data/api';
 import { pageLocation } from '../data/location';
 import { Observable, useValue } from '../data/observable';
 import { toSentence } from '../model/format';
-import { Button } from '../components/button';
-import { Notice } from '../components/messages';
-import { toast } from '../components/toasts';
 
 const opened = new Observable<VNode | undefined>(undefined);
 export const openDialog = (dialog: VNode): void => opened.set(dialog);

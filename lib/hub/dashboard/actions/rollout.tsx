@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { SetItem } from '../../server/contract';
-import { useQuery } from '../data/query';
+import { Field } from '../components/field';
+import { Notice } from '../components/messages';
+import { QueryView } from '../components/query-view';
 import { call } from '../data/api';
+import { useQuery } from '../data/query';
 import { useFleet } from '../data/watch';
 import { isOutdated } from '../model/fleet';
 import { counted } from '../model/format';
-import { QueryView } from '../components/query-view';
-import { Field } from '../components/field';
-import { Notice } from '../components/messages';
+import { ActionButton } from './action-button';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
-import { ActionButton } from './action-button';
 
 interface Props {
   readonly set: SetItem;

@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { few } from '../../../support/wording';
+import { firstFew } from '../../../support/wording';
 import type { SetItem } from '../../server/contract';
+import { Field } from '../components/field';
+import { Notice } from '../components/messages';
 import { call } from '../data/api';
 import { useFleet } from '../data/watch';
 import { keyOf } from '../model/fleet';
 import { counted } from '../model/format';
 import { removedBy } from '../model/impact';
-import { Field } from '../components/field';
-import { Notice } from '../components/messages';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
 
@@ -41,7 +41,7 @@ export function ScaleDialog({ set }: { set: SetItem }): VNode {
       </Field>
       {removed.length > 0 && (
         <>
-          <p>As things stand, this removes {few(removed.map(({ name }) => name))}.</p>
+          <p>As things stand, this removes {firstFew(removed.map(({ name }) => name))}.</p>
           <ImpactNotice servers={removed} waits={set.protection} />
           {scalingDeletesVolumes && (
             <Notice tone="bad" title="Their volumes are deleted too, with the worlds on them." />

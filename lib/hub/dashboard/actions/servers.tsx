@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { ServerChange } from '../../protocol';
+import { Field } from '../components/field';
 import { call } from '../data/api';
 import type { ServerRow } from '../model/fleet';
-import { Field } from '../components/field';
-import { runOnServers, describeServers } from './bulk';
+import { ActionButton } from './action-button';
+import { describeServers, runOnServers } from './bulk';
 import { ActionDialog } from './dialog';
 import { ImpactNotice } from './impact-notice';
-import { ActionButton } from './action-button';
 
 interface Props {
   readonly servers: readonly ServerRow[];

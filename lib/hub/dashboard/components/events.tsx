@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { ObjectAddress } from '../../server/contract';
-import { useQuery } from '../data/query';
 import { call } from '../data/api';
+import { useQuery } from '../data/query';
 import { formatDateTime } from '../model/format';
-import { QueryView } from './query-view';
 import { Badge, Placeholder } from './messages';
+import { QueryView } from './query-view';
 
 const REFRESH_MS = 10_000;
 

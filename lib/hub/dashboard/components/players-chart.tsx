@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Api, HistoryResult } from '../../server/contract';
-import { useQuery } from '../data/query';
 import { call } from '../data/api';
-import { formatTime, counted, formatNumber } from '../model/format';
-import { QueryView } from './query-view';
+import { useQuery } from '../data/query';
+import { counted, formatNumber, formatTime } from '../model/format';
 import { Card } from './layout';
 import { Placeholder } from './messages';
+import { QueryView } from './query-view';
 
 const REFRESH_MS = 5000;
 const SIDE = 1000;

@@ -1,4 +1,4 @@
-import type { ObjectAddress, Api, ApiError } from '../../server/contract';
+import type { Api, ApiError, ObjectAddress } from '../../server/contract';
 import { Observable } from './observable';
 
 const REQUEST_TIMEOUT_MS = 60_000;

@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { ApiError } from '../../server/contract';
 import { errorOf } from './api';
-import { outage } from './watch';
 import { useValue } from './observable';
 import { visible } from './visibility';
+import { outage } from './watch';
 
 export interface QueryState<T> {
   /** The last value is kept while the next is fetched, and if that fetch fails. */

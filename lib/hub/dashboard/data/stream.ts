@@ -1,5 +1,5 @@
 import type { Api, LogEvents } from '../../server/contract';
-import { type RequestOptions, RequestError, hubError, send } from './api';
+import { hubError, RequestError, type RequestOptions, send } from './api';
 
 /** The hub sends a heartbeat every 15 seconds. */
 const IDLE_TIMEOUT_MS = 35_000;

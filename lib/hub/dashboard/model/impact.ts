@@ -1,4 +1,4 @@
-import { byRemovalOrder, type Member } from '../../../controllers/game-server-set/policy/removal-order';
+import { byRemovalOrder, type RemovalCandidate } from '../../../controllers/game-server-set/policy/removal-order';
 import type { ServerView, SetView } from '../../protocol';
 import { counted, formatNumber, sum } from './format';
 
@@ -36,7 +36,7 @@ export function impactOn<T extends ServerUsage>(servers: readonly T[], current: 
 type Removable = ServerUsage &
   Pick<ServerView, 'id' | 'deletionPriority'> &
   Partial<Pick<ServerView, 'networkDisabled' | 'drain'>>;
-const PODS: Partial<Record<ServerView['state'], Member['pod']>> = { Deleting: 'terminating', PreDelete: 'draining' };
+const PODS: Partial<Record<ServerView['state'], RemovalCandidate['pod']>> = { Deleting: 'terminating', PreDelete: 'draining' };
 
 /** The servers that a scale-down would remove now, in the controller's own removal order. */
 export function removedBy<T extends Removable>(
@@ -44,7 +44,7 @@ export function removedBy<T extends Removable>(
   servers: readonly T[],
   set: Pick<SetView, 'protection' | 'autoscaling'>,
 ): T[] {
-  const member = ({ id, state, opsState, deletionPriority, players, networkDisabled, drain }: T): Member => ({
+  const member = ({ id, state, opsState, deletionPriority, players, networkDisabled, drain }: T): RemovalCandidate => ({
     id,
     pod: PODS[state] ?? 'running',
     spec: { opsState, deletionPriority },

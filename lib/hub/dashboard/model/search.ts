@@ -1,5 +1,5 @@
 import { compare, type ServerRow } from './fleet';
-import { STATUS_ORDER, SERVER_STATUSES } from './status';
+import { SERVER_STATUSES, STATUS_ORDER } from './status';
 
 const SORTS = {
   name: ({ set }) => set,

@@ -1,4 +1,4 @@
-import type { SetItem, ServerItem } from '../../server/contract';
+import type { ServerItem, SetItem } from '../../server/contract';
 import { counted, formatNumber, sum } from './format';
 
 type Tone = 'neutral' | 'good' | 'moving' | 'warning' | 'bad';

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { ClusterItem, SetItem } from '../../server/contract';
+import { Card } from '../components/layout';
+import { Placeholder } from '../components/messages';
 import { clusterLink, linkTo, serverLink, setLink } from '../data/location';
 import type { ServerRow } from '../model/fleet';
 import { counted, formatDateTime, toSentence } from '../model/format';
-import { Card } from '../components/layout';
-import { Placeholder } from '../components/messages';
 
 const MAX_SERVERS = 20;
 

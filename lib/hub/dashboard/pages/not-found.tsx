@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { linkTo } from '../data/location';
 import { PageHead } from '../components/layout';
 import { Placeholder } from '../components/messages';
+import { linkTo } from '../data/location';
 
 export function NotFound({ what, name }: { what: string; name: string }): VNode {
   return (

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ApiError, SessionInfo } from '../../server/contract';
+import { Button } from '../components/button';
+import { Field } from '../components/field';
+import { PageHead } from '../components/layout';
+import { Notice } from '../components/messages';
 import { errorOf } from '../data/api';
 import { pageLocation } from '../data/location';
 import { useValue } from '../data/observable';
 import { signIn, signOut } from '../data/session';
 import { toSentence } from '../model/format';
-import { Button } from '../components/button';
-import { Field } from '../components/field';
-import { PageHead } from '../components/layout';
-import { Notice } from '../components/messages';
 
 function TokenForm({ only }: { only: boolean }): VNode {
   const [error, setError] = useState<ApiError>();

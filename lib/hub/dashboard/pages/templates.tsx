@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
 import type { TemplateItem } from '../../server/contract';
-import { CreateDialog } from '../actions/create';
 import { ActionButton } from '../actions/action-button';
+import { CreateDialog } from '../actions/create';
+import { PageHead } from '../components/layout';
+import { Badge, Placeholder } from '../components/messages';
 import { serverLink, setLink } from '../data/location';
 import { useFleet } from '../data/watch';
 import { type FleetSnapshot, keyOf } from '../model/fleet';
 import { counted } from '../model/format';
 import { badgeOf } from '../model/summary';
-import { PageHead } from '../components/layout';
-import { Badge, Placeholder } from '../components/messages';
 
 function TemplateCard({ template, fleet }: { template: TemplateItem; fleet: FleetSnapshot }): VNode {
   const { cluster, namespace, name, description, image, maxServers } = template;

@@ -6,7 +6,7 @@ import { bearerTokenOf } from '../../../runtime/http/app';
 import type { Logger } from '../../../runtime/log';
 import { AGENT_PATH, MAX_AGENT_MESSAGE_BYTES } from '../../protocol';
 import { socketLink } from '../../protocol/socket-link';
-import type { ValidToken, TokenStore } from '../auth/token-store';
+import type { TokenStore, ValidToken } from '../auth/token-store';
 import { HttpError } from '../http/http-error';
 import type { HubServer } from '../hub-server';
 import { LIMITS } from '../limits';

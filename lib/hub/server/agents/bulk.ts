@@ -1,8 +1,8 @@
-import { type CommandOf, MAX_TARGETS, type CommandTarget } from '../../protocol';
+import { type CommandOf, type CommandTarget, MAX_TARGETS } from '../../protocol';
 import type { Caller } from '../auth/authenticator';
-import type { ObjectAddress, BulkResult } from '../contract';
+import type { BulkResult, ObjectAddress } from '../contract';
 import { HttpError } from '../http/http-error';
-import { requireRole, type CommandDispatcher } from './command-dispatcher';
+import { type CommandDispatcher, requireRole } from './command-dispatcher';
 
 type ServerResult = BulkResult['results'][number];
 type ServerRef = ObjectAddress & { readonly uid?: string | undefined };

@@ -1,16 +1,16 @@
-import { formatFieldError } from '../../../support/field-error';
 import { schemaErrors } from '../../../api/schema/validate';
 import type { Clock } from '../../../runtime/clock';
 import type { Logger } from '../../../runtime/log';
+import { formatFieldError } from '../../../support/field-error';
 import {
-  type AgentMessage,
-  agentMessage,
-  HEARTBEAT_MS,
-  type LinkToAgent,
-  PROTOCOL_VERSION,
-  IDLE_TIMEOUT_MS,
+    type AgentMessage,
+    agentMessage,
+    HEARTBEAT_MS,
+    IDLE_TIMEOUT_MS,
+    type LinkToAgent,
+    PROTOCOL_VERSION,
 } from '../../protocol';
-import type { ClusterView } from '../fleet/fleet-cache';
+import type { ClusterSnapshot } from '../fleet/fleet-cache';
 import { ClusterInventory } from '../fleet/inventory';
 import { HttpError } from '../http/http-error';
 import { LIMITS } from '../limits';
@@ -37,7 +37,7 @@ export class ClusterLink {
   private syncing: Connection | undefined;
 
   constructor(
-    readonly view: ClusterView,
+    readonly view: ClusterSnapshot,
     private readonly clock: Clock,
     private readonly log: Logger,
   ) {}

@@ -1,24 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { nearMiss } from '../../../support/near-miss';
 import type { Logger } from '../../../runtime/log';
 import type { Metrics } from '../../../runtime/metrics';
+import { closestMatch } from '../../../support/closest-match';
 import {
-  type AgentCommand,
-  COMMAND_ROLES,
-  type CommandResult,
-  MAX_ACTOR_LENGTH,
-  type AgentQuery,
-  QUERY_ROLES,
-  type QueryResult,
-  type Role,
-  type CommandTarget,
+    type AgentCommand,
+    type AgentQuery,
+    COMMAND_ROLES,
+    type CommandResult,
+    type CommandTarget,
+    MAX_ACTOR_LENGTH,
+    QUERY_ROLES,
+    type QueryResult,
+    type Role,
 } from '../../protocol';
 import type { Caller } from '../auth/authenticator';
 import type { ObjectAddress } from '../contract';
-import type { ItemsByKind, ItemKind } from '../fleet/inventory';
+import type { ItemKind, ItemsByKind } from '../fleet/inventory';
 import { HttpError } from '../http/http-error';
-import type { ClusterLink } from './cluster-link';
 import type { QueryOptions } from './agent-rpc';
+import type { ClusterLink } from './cluster-link';
 
 /** Without a `scope`, the caller needs the role in at least one namespace. */
 export function requireRole({ id, permissions }: Caller, role: Role, scope?: Omit<ObjectAddress, 'name'>): void {
@@ -49,7 +49,7 @@ export class CommandDispatcher {
     const visible = (name: string): boolean => caller.permissions.seesCluster(name);
     const link = this.links.get(cluster);
     if (link && visible(cluster)) return link;
-    const close = nearMiss(cluster, [...this.links.keys()].filter(visible));
+    const close = closestMatch(cluster, [...this.links.keys()].filter(visible));
     const remedy = close ? `did you mean ${close}?` : 'GET /api/v1/clusters lists them';
     throw new HttpError('NotFound', `there is no cluster ${cluster}; ${remedy}`);
   }

@@ -1,13 +1,13 @@
 import type * as z from 'zod';
 import { requestErrors } from '../../../api/allocation';
+import { BoundedMap } from '../../../support/bounded-map';
+import { KeyedMutex } from '../../../support/keyed-mutex';
 import type { Caller } from '../auth/authenticator';
 import type { AllocationResult, ErrorCode } from '../contract';
 import type { FleetCache } from '../fleet/fleet-cache';
 import { HttpError } from '../http/http-error';
-import { BoundedMap } from '../../../support/bounded-map';
-import { KeyedMutex } from '../../../support/keyed-mutex';
 import type { allocate } from '../schemas/requests';
-import { requireRole, type CommandDispatcher } from './command-dispatcher';
+import { type CommandDispatcher, requireRole } from './command-dispatcher';
 
 /** After these errors no server was taken. If every cluster fails, the earliest code in this list is reported. */
 const FAILOVER_CODES = ['Exhausted', 'Conflict', 'Unavailable', 'Expired', 'Forbidden', 'NotFound'] as const;

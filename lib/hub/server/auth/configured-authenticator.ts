@@ -1,15 +1,15 @@
 import type { IncomingMessage } from 'node:http';
 import type { Grant } from '../../../api/hub/config';
-import { shown } from '../../../support/wording';
 import { bearerTokenOf } from '../../../runtime/http/app';
 import type { Logger } from '../../../runtime/log';
+import { quoted } from '../../../support/wording';
 import type { HubContext } from '../http/context';
 import { HttpError } from '../http/http-error';
 import type { Authenticator, Caller, LoginHandler } from './authenticator';
-import type { TokenStore } from './token-store';
 import type { OidcLogin } from './oidc';
 import { Permissions } from './permissions';
 import type { SessionStore } from './sessions';
+import type { TokenStore } from './token-store';
 
 export interface ConfiguredAuthenticatorOptions {
   /** The hub's public URL. */
@@ -40,7 +40,7 @@ export class ConfiguredAuthenticator implements Authenticator {
     }
     // Matching the Host header allows a port-forward. It is safe: a page on another host name has none of our cookies.
     if (origin !== undefined && origin !== this.origin && origin !== `https://${host}`) {
-      throw new HttpError('Forbidden', `Origin: ${shown(origin)} is not this hub, and other sites may not call it`);
+      throw new HttpError('Forbidden', `Origin: ${quoted(origin)} is not this hub, and other sites may not call it`);
     }
   }
 

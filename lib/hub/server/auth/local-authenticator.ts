@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { EVERY } from '../../../api/hub/config';
-import { shown } from '../../../support/wording';
 import { bearerTokenOf } from '../../../runtime/http/app';
+import { quoted } from '../../../support/wording';
 import { Cookie, type HubContext } from '../http/context';
 import { HttpError } from '../http/http-error';
 import type { Authenticator, Caller, LoginHandler } from './authenticator';
@@ -38,12 +38,12 @@ export class LocalAuthenticator implements Authenticator {
     const port = localPort === 80 ? '' : `:${localPort}`;
     // Any other host name would be DNS rebinding.
     if (host !== `127.0.0.1${port}` && host !== `localhost${port}`) {
-      throw new HttpError('Forbidden', `Host: ${shown(host)} is not this dashboard; open the link that it printed`);
+      throw new HttpError('Forbidden', `Host: ${quoted(host)} is not this dashboard; open the link that it printed`);
     }
     if (origin !== undefined && origin !== `http://${host}`) {
       throw new HttpError(
         'Forbidden',
-        `Origin: ${shown(origin)} is not this dashboard, and other sites may not call it`,
+        `Origin: ${quoted(origin)} is not this dashboard, and other sites may not call it`,
       );
     }
   }

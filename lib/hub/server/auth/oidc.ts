@@ -3,9 +3,9 @@ import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
 import * as client from 'openid-client';
 import type { HubConfig } from '../../../api/hub/config';
-import { shown } from '../../../support/wording';
 import type { Clock } from '../../../runtime/clock';
 import { type Logger, messageOf } from '../../../runtime/log';
+import { quoted } from '../../../support/wording';
 import { Cookie, type HubContext } from '../http/context';
 import { HttpError } from '../http/http-error';
 
@@ -91,7 +91,7 @@ export class OidcLogin {
       const { error: code, error_description: description } = error as Partial<client.ResponseBodyError>;
       const why = code ? [code, description].filter(Boolean).join(': ') : messageOf(error);
       log.warn('Cannot sign someone in', { why, cause: (error as { cause?: Error }).cause?.message });
-      throw error instanceof HttpError ? error : new HttpError('Unauthenticated', `the sign-in failed: ${shown(why)}`);
+      throw error instanceof HttpError ? error : new HttpError('Unauthenticated', `the sign-in failed: ${quoted(why)}`);
     }
   }
 
@@ -178,7 +178,7 @@ export function userFromClaims(
   if (usernameClaim === 'email' && String(claims.email_verified) === 'false') {
     throw new HttpError(
       'Unauthenticated',
-      `the provider has not verified ${shown(name)}; verify the address there first`,
+      `the provider has not verified ${quoted(name)}; verify the address there first`,
     );
   }
   return { name, groups: [claims[groupsClaim]].flat().filter((group) => typeof group === 'string') };

@@ -2,7 +2,7 @@ import type { Clock } from '../../../runtime/clock';
 import { Cookie, type HubContext } from '../http/context';
 import { LIMITS } from '../limits';
 import type { Caller } from './authenticator';
-import { digestOf, credentialLifetime, randomSecret } from './secrets';
+import { credentialLifetime, digestOf, randomSecret } from './secrets';
 
 // The cookie can be Strict: the redirect from the provider only loads the page, which needs no session.
 const COOKIE = new Cookie('__Host-shardkit-session', 'Secure; SameSite=Strict; Path=/');

@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import { digestOf, credentialLifetime } from './secrets';
+import { credentialLifetime, digestOf } from './secrets';
 
 export interface TokenOwner {
   readonly kind: 'cluster' | 'token';

@@ -1,7 +1,7 @@
 import type { Permissions } from '../auth/permissions';
-import type { SetItem, ServerItem, TemplateItem } from '../contract';
+import type { ServerItem, SetItem, TemplateItem } from '../contract';
 import type { SERVER_SORTS, SET_SORTS } from '../schemas/requests';
-import { type ItemsByKind, type ItemKind, nameOrder } from './inventory';
+import { type ItemKind, type ItemsByKind, nameOrder } from './inventory';
 
 type Names = readonly string[] | undefined;
 

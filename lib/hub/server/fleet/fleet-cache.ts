@@ -3,7 +3,7 @@ import type { ViewChanges } from '../../protocol';
 import type { Permissions } from '../auth/permissions';
 import type { ClusterItem } from '../contract';
 import { ChangeLog } from './change-log';
-import { type ItemChange, ClusterInventory, isOf, type ItemKind, type ItemRow } from './inventory';
+import { ClusterInventory, isOf, type ItemChange, type ItemKind, type ItemRow } from './inventory';
 
 export interface DeclaredCluster {
   readonly name: string;
@@ -54,7 +54,7 @@ class ClusterTotals {
 }
 
 /** What the hub knows of one cluster. A stale cluster keeps its last reported state. */
-export class ClusterView {
+export class ClusterSnapshot {
   readonly inventory: ClusterInventory;
   private readonly totals = new ClusterTotals();
   seen = false;
@@ -107,7 +107,7 @@ export class ClusterView {
 /** The state of every configured cluster, as last reported. After a restart it is rebuilt as the agents reconnect. */
 export class FleetCache {
   /** Highest priority first, and then in the order of the configuration. */
-  readonly clusters: ReadonlyMap<string, ClusterView>;
+  readonly clusters: ReadonlyMap<string, ClusterSnapshot>;
   private readonly listeners = new Set<() => void>();
 
   constructor(
@@ -119,12 +119,12 @@ export class FleetCache {
       for (const change of changes) changeLog.append(change);
       for (const listener of this.listeners) listener();
     };
-    const views = declared.map(({ name, priority = 0 }) => new ClusterView(name, priority, record));
+    const views = declared.map(({ name, priority = 0 }) => new ClusterSnapshot(name, priority, record));
     for (const view of views) view.markStale('its agent has not reported since the hub started', clock.now());
     this.clusters = new Map(views.sort((a, b) => b.priority - a.priority).map((view) => [view.name, view]));
   }
 
-  visibleTo(permissions: Permissions): ClusterView[] {
+  visibleTo(permissions: Permissions): ClusterSnapshot[] {
     return [...this.clusters.values()].filter(({ name }) => permissions.seesCluster(name));
   }
 

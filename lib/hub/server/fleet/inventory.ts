@@ -1,5 +1,5 @@
 import type { ViewChanges } from '../../protocol';
-import type { SetItem, ServerItem, TemplateItem } from '../contract';
+import type { ServerItem, SetItem, TemplateItem } from '../contract';
 import { LIMITS } from '../limits';
 
 export interface ItemsByKind {

@@ -1,14 +1,14 @@
 import * as z from 'zod';
+import { BoundedMap } from '../../../support/bounded-map';
 import { parsedAs } from '../../../support/json';
 import { SortedList } from '../../../support/sorted-list';
 import type { Permissions } from '../auth/permissions';
 import type { ClusterItem, ListPage } from '../contract';
 import { HttpError } from '../http/http-error';
-import { BoundedMap } from '../../../support/bounded-map';
+import type { ChangeLog } from './change-log';
 import { type ListFilter, matcherOf, type SortValue, sortValueOf } from './filters';
 import type { FleetCache } from './fleet-cache';
-import type { ChangeLog } from './change-log';
-import { isOf, ITEM_KINDS, type ItemsByKind, type ItemKind, type ItemRow } from './inventory';
+import { isOf, ITEM_KINDS, type ItemKind, type ItemRow, type ItemsByKind } from './inventory';
 
 export interface Paging {
   readonly sort?: string | undefined;

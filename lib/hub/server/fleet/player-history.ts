@@ -1,6 +1,6 @@
 import type { Clock } from '../../../runtime/clock';
 import type { Permissions } from '../auth/permissions';
-import type { ObjectAddress, HistoryResult } from '../contract';
+import type { HistoryResult, ObjectAddress } from '../contract';
 import { type ListFilter, namespaceMatcher } from './filters';
 import type { FleetCache } from './fleet-cache';
 

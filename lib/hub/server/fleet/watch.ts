@@ -5,7 +5,7 @@ import type { EventStream } from '../http/event-stream';
 import { HttpError } from '../http/http-error';
 import { type ListFilter, matcherOf } from './filters';
 import type { FleetCache } from './fleet-cache';
-import { type ItemChange, ITEM_KINDS, type ItemsByKind, type ItemKind, type ItemRow } from './inventory';
+import { ITEM_KINDS, type ItemChange, type ItemKind, type ItemRow, type ItemsByKind } from './inventory';
 
 const CHANGES_PER_EVENT = 500;
 /** The first change is sent at once. Further changes within this time are sent together. */

@@ -1,5 +1,5 @@
-import type { ServerResponse } from 'node:http';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
+import type { ServerResponse } from 'node:http';
 import type { Clock } from '../../../runtime/clock';
 import type { Logger } from '../../../runtime/log';
 import type { Caller } from '../auth/authenticator';

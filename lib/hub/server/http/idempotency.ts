@@ -1,7 +1,7 @@
 import type { Clock } from '../../../runtime/clock';
+import { BoundedMap } from '../../../support/bounded-map';
 import { digestOf } from '../auth/secrets';
 import { LIMITS } from '../limits';
-import { BoundedMap } from '../../../support/bounded-map';
 import { HttpError } from './http-error';
 
 interface CachedResult {

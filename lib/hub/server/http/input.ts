@@ -1,11 +1,11 @@
 import type { IncomingMessage } from 'node:http';
 import * as z from 'zod';
-import type { FieldError } from '../../../support/field-error';
-import { nearMiss } from '../../../support/near-miss';
-import { decodeText } from '../../../support/saved-text';
 import { schemaErrors } from '../../../api/schema/validate';
 import { readBody } from '../../../runtime/http/app';
 import { messageOf } from '../../../runtime/log';
+import { closestMatch } from '../../../support/closest-match';
+import type { FieldError } from '../../../support/field-error';
+import { decodeText } from '../../../support/saved-text';
 import type { HubContext } from './context';
 import { HttpError } from './http-error';
 
@@ -41,7 +41,7 @@ export function parseInput<T>(where: 'body' | 'query' | 'path', schema: z.ZodTyp
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
   const withRemedy = (error: FieldError): FieldError => {
     if (!error.unknownField || error.path.length > 1) return error;
-    const close = nearMiss(String(error.path[0]), known);
+    const close = closestMatch(String(error.path[0]), known);
     const remedy = close ? `did you mean ${close}?` : known.length > 0 ? `use ${known.join(', ')}` : 'leave it out';
     return { ...error, message: `${error.message}; ${remedy}` };
   };

@@ -1,15 +1,15 @@
+import type { Hono, MiddlewareHandler } from 'hono';
 import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream';
-import type { Hono, MiddlewareHandler } from 'hono';
 import * as z from 'zod';
-import { shown } from '../../../support/wording';
 import { createApp, type HttpEnv, type HttpListener, requestListener } from '../../../runtime/http/app';
 import type { Logger } from '../../../runtime/log';
 import type { Metrics } from '../../../runtime/metrics';
+import { quoted } from '../../../support/wording';
 import type { Asset } from '../../assets';
+import { requireRole } from '../agents/command-dispatcher';
 import type { Caller } from '../auth/authenticator';
 import { sameSecret } from '../auth/secrets';
-import { requireRole } from '../agents/command-dispatcher';
 import type { ObjectAddress } from '../contract';
 import { LIMITS } from '../limits';
 import { openApi } from '../routes/open-api';
@@ -17,11 +17,11 @@ import type { RouteCall, RouteServices } from '../routes/route';
 import { type ApiOperation, OPERATIONS } from '../routes/table';
 import { address } from '../schemas/requests';
 import type { HubContext, HubVariables } from './context';
-import { IdempotencyCache } from './idempotency';
-import { parseInput, clientAddressOf, queryValues, readJson } from './input';
 import { HttpError } from './http-error';
-import { assetResponse, jsonResponse, securityHeaders, signInErrorPage } from './responses';
+import { IdempotencyCache } from './idempotency';
+import { clientAddressOf, parseInput, queryValues, readJson } from './input';
 import { KeyedRateLimiter } from './rate-limiter';
+import { assetResponse, jsonResponse, securityHeaders, signInErrorPage } from './responses';
 
 export interface RequestPipelineOptions {
   readonly assets: ReadonlyMap<string, Asset>;
@@ -196,7 +196,7 @@ function countRequests(metrics: Metrics): MiddlewareHandler<HttpEnv<HubVariables
 }
 
 function shownPath(c: HubContext): string {
-  return shown(new URL(c.req.url).pathname);
+  return quoted(new URL(c.req.url).pathname);
 }
 
 function unauthenticated(): HttpError {

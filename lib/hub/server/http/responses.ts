@@ -1,7 +1,7 @@
-import { gzipSync } from 'node:zlib';
 import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { gzipSync } from 'node:zlib';
 import type { Asset } from '../../assets';
 import type { HttpError } from './http-error';
 

@@ -3,7 +3,7 @@ import { HttpError } from '../http/http-error';
 import { LIMITS } from '../limits';
 import { logLines } from '../schemas/items';
 import { logQuery } from '../schemas/requests';
-import type { RouteCall, ApiRoutes } from './route';
+import type { ApiRoutes, RouteCall } from './route';
 
 export const logRoute: ApiRoutes<'servers'>['GET /servers/{cluster}/{namespace}/{name}/logs'] = {
   id: 'getLogs',

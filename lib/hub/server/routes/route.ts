@@ -1,10 +1,10 @@
 import type * as z from 'zod';
 import type { Clock } from '../../../runtime/clock';
 import type { Role } from '../../protocol';
-import type { Authenticator, Caller } from '../auth/authenticator';
-import type { MultiClusterAllocator } from '../agents/multi-cluster-allocator';
 import type { CommandDispatcher } from '../agents/command-dispatcher';
-import type { ObjectAddress, Api } from '../contract';
+import type { MultiClusterAllocator } from '../agents/multi-cluster-allocator';
+import type { Authenticator, Caller } from '../auth/authenticator';
+import type { Api, ObjectAddress } from '../contract';
 import type { FleetCache } from '../fleet/fleet-cache';
 import type { ListCache } from '../fleet/list-cache';
 import type { PlayerHistory } from '../fleet/player-history';

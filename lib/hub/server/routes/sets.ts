@@ -1,7 +1,7 @@
 import { COMMAND_RESULTS, COMMAND_ROLES, type CommandOf, QUERY_RESULTS } from '../../protocol';
 import * as items from '../schemas/items';
 import * as requests from '../schemas/requests';
-import type { RouteCall, ApiRoutes } from './route';
+import type { ApiRoutes, RouteCall } from './route';
 
 type OnSet = { uid?: string | undefined; confirm?: boolean | undefined };
 

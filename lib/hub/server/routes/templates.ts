@@ -1,6 +1,6 @@
-import { type FieldError, errorIf } from '../../../support/field-error';
-import { nearMiss } from '../../../support/near-miss';
 import { type Setting, settingError, type SettingValue } from '../../../api/server-template/settings';
+import { closestMatch } from '../../../support/closest-match';
+import { errorIf, type FieldError } from '../../../support/field-error';
 import { COMMAND_RESULTS, COMMAND_ROLES } from '../../protocol';
 import { HttpError } from '../http/http-error';
 import * as items from '../schemas/items';
@@ -11,7 +11,7 @@ import type { ApiRoutes } from './route';
 function settingErrors(declared: readonly Setting[], given: Readonly<Record<string, SettingValue>>): FieldError[] {
   const names = declared.map(({ name }) => name);
   const unknown = Object.keys(given).flatMap((name) => {
-    const close = nearMiss(name, names);
+    const close = closestMatch(name, names);
     const remedy = close ? `did you mean ${close}?` : `it has ${names.join(', ') || 'none'}`;
     return errorIf(!names.includes(name), ['settings', name], `is not a setting of this template; ${remedy}`);
   });

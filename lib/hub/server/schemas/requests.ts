@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { settingName, settingValue } from '../../../api/server-template/settings';
 import { immediateAllocationRequest, MAX_REPLICAS, SERVER_STATES, serverChange, setView } from '../../protocol';
-import { count, name, objectName, uid, shortText } from '../../protocol/fields';
+import { count, name, objectName, shortText, uid } from '../../protocol/fields';
 import { MAX_LOG_LINES } from '../../protocol/queries';
 import { LIMITS } from '../limits';
 

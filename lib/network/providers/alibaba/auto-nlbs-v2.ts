@@ -1,24 +1,24 @@
-import { resource, Services } from '../../../api/kubernetes/resources';
 import { Label } from '../../../api/game-server/keys';
-import { memberName } from '../../../api/kubernetes/names';
+import { serverNameOf } from '../../../api/kubernetes/names';
 import type { KubeObject } from '../../../api/kubernetes/object';
+import { resource, Services } from '../../../api/kubernetes/resources';
 import { joined, podIps, split } from '../../addresses';
 import { balancerService } from '../../families/shared-balancer';
-import { defineProvider, type ClusterLookup, type SetProviderContext, type DesiredObject } from '../../provider';
+import { type ClusterLookup, defineProvider, type DesiredObject, type SetProviderContext } from '../../provider';
 import { ingressOf, listenersOf, noIngress } from '../../service';
 import { bad, type Codec, identifier } from '../../settings/codecs';
 import { allowNotReadyContainers } from '../../settings/common';
 import { list, required, single, strict, type ValuesOf, withDefault } from '../../settings/setting';
 import { directNlb, inName, nlbHealth, nlbHealthAnnotations, onBalancer, PROXY_LABEL } from './common';
 import {
-  balancerIndexOf,
-  balancerName,
-  balancersFor,
-  idsOn,
-  isPrivate,
-  onDemandErrors,
-  onDemandSettings,
-  portsInPlace,
+    balancerIndexOf,
+    balancerName,
+    balancersFor,
+    idsOn,
+    isPrivate,
+    onDemandErrors,
+    onDemandSettings,
+    portsInPlace,
 } from './on-demand';
 
 const G = 'game.kruise.io/';
@@ -86,7 +86,7 @@ function serviceOf(
   line: string,
 ): DesiredObject {
   const { set, id, disabled } = server;
-  const pod = memberName(set, id);
+  const pod = serverNameOf(set, id);
   const name = `${pod}-${inName(line)}`;
   const balancer = find(Nlbs, balancerName(set, line, balancerIndexOf(id, values)))?.status?.loadBalancerId;
   if (!balancer) return { resource: Services, name };
@@ -158,7 +158,7 @@ export const alibabaAutoNlbsV2 = defineProvider({
     const ahead = balancers.flatMap(({ line, index }) =>
       idsOn(index, values).map((id) => ({
         ...serviceOf(context, values, { set: set.name, id, disabled: false }, line),
-        precreatedFor: memberName(set.name, id),
+        precreatedFor: serverNameOf(set.name, id),
       })),
     );
     return [...balancers.flatMap(({ line, index }) => balancerObjects(context, line, index)), ...ahead];

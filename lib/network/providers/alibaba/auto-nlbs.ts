@@ -1,22 +1,22 @@
-import { Services } from '../../../api/kubernetes/resources';
 import { Label } from '../../../api/game-server/keys';
+import { Services } from '../../../api/kubernetes/resources';
 import { grouped, podIps } from '../../addresses';
 import { portsOf } from '../../config';
 import { withPorts } from '../../pod-edits';
 import { defineProvider, waiting } from '../../provider';
-import { ingressOf, type ServiceListener, listenersOf, noIngress } from '../../service';
+import { ingressOf, listenersOf, noIngress, type ServiceListener } from '../../service';
 import { identifier } from '../../settings/codecs';
 import { required, single, strict } from '../../settings/setting';
 import { ALI, directNlb, gatedOn, nlbHealth, nlbHealthAnnotations, PROXY_LABEL, unlessReady } from './common';
 import {
-  balancerIndexOf,
-  balancerName,
-  balancersFor,
-  idsOn,
-  isPrivate,
-  onDemandErrors,
-  onDemandSettings,
-  rangeOf,
+    balancerIndexOf,
+    balancerName,
+    balancersFor,
+    idsOn,
+    isPrivate,
+    onDemandErrors,
+    onDemandSettings,
+    rangeOf,
 } from './on-demand';
 
 /** One Service selects the whole set, and a port reaches one pod because only that pod declares its name. */

@@ -1,35 +1,35 @@
-import { Services } from '../../../api/kubernetes/resources';
 import { Annotation } from '../../../api/game-server/keys';
+import { Services } from '../../../api/kubernetes/resources';
 import { podIps, split } from '../../addresses';
 import {
-  balancerIds,
-  balancerService,
-  balancerSettings,
-  hostOf,
-  rangeRequest,
-  sharedBalancer,
+    balancerIds,
+    balancerService,
+    balancerSettings,
+    hostOf,
+    rangeRequest,
+    sharedBalancer,
 } from '../../families/shared-balancer';
+import { NetworkKey } from '../../keys';
 import { defineProvider, messages } from '../../provider';
 import { ingressOf, listenersOf, noIngress, protocolName } from '../../service';
 import { bad, type Codec, identifier, oneOf } from '../../settings/codecs';
 import { fixed, trafficPolicy } from '../../settings/common';
 import { list, required, single, strict, withDefault } from '../../settings/setting';
 import {
-  directNlb,
-  gatedOn,
-  ID_KEY,
-  inName,
-  lineName,
-  NLB_CLASS,
-  nlbHealth,
-  nlbHealthAnnotations,
-  onBalancer,
-  PROXY_LABEL,
-  slbHealth,
-  slbHealthAnnotations,
-  unlessReady,
+    directNlb,
+    gatedOn,
+    ID_KEY,
+    inName,
+    lineName,
+    NLB_CLASS,
+    nlbHealth,
+    nlbHealthAnnotations,
+    onBalancer,
+    PROXY_LABEL,
+    slbHealth,
+    slbHealthAnnotations,
+    unlessReady,
 } from './common';
-import { NetworkKey } from '../../keys';
 
 export const alibabaSlb = sharedBalancer({
   type: 'AlibabaCloud-SLB',

@@ -1,5 +1,5 @@
-import { resource } from '../../../api/kubernetes/resources';
 import type { KubeObject } from '../../../api/kubernetes/object';
+import { resource } from '../../../api/kubernetes/resources';
 import { joined, split } from '../../addresses';
 import { elasticIp, NO_RESULT, podAddress, recordsIn } from '../../families/pod-address';
 import { notInstalled } from '../../provider';

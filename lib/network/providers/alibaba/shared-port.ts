@@ -1,17 +1,17 @@
 import type { Service, ServiceSpec } from 'kubernetes-types/core/v1';
-import { Services } from '../../../api/kubernetes/resources';
 import { Label } from '../../../api/game-server/keys';
 import { isDnsLabel, isLabelKey, isLabelValue } from '../../../api/kubernetes/names';
+import { Services } from '../../../api/kubernetes/resources';
 import { podIps, split } from '../../addresses';
 import { portsOf } from '../../config';
 import { singly } from '../../families/shared-balancer';
 import { NetworkKey } from '../../keys';
 import {
-  type ServerAddresses,
-  defineProvider,
-  type NetworkPending,
-  type ProviderContext,
-  type DesiredObject,
+    defineProvider,
+    type DesiredObject,
+    type NetworkPending,
+    type ProviderContext,
+    type ServerAddresses,
 } from '../../provider';
 import { ingressOf, listenersOf, noIngress, servicePorts } from '../../service';
 import { textWhere } from '../../settings/codecs';

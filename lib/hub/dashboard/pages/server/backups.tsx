@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
 import type { QueryResult } from '../../../protocol';
-import { BackUpDialog, RestoreDialog } from '../../actions/backups';
 import { ActionButton } from '../../actions/action-button';
-import { useQuery } from '../../data/query';
+import { BackUpDialog, RestoreDialog } from '../../actions/backups';
+import { Badge, Notice, Placeholder } from '../../components/messages';
+import { QueryView } from '../../components/query-view';
 import { call } from '../../data/api';
+import { useQuery } from '../../data/query';
 import type { ServerRow } from '../../model/fleet';
 import { formatBytes, formatDateTime, toSentence } from '../../model/format';
-import { QueryView } from '../../components/query-view';
-import { Badge, Notice, Placeholder } from '../../components/messages';
 
 const REFRESH_MS = 3000;
 

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ApiError, LogEvents } from '../../../server/contract';
+import { Button } from '../../components/button';
+import { Badge } from '../../components/messages';
+import { LoadFailure } from '../../components/query-view';
 import { errorOf } from '../../data/api';
 import { useValue } from '../../data/observable';
 import { isLive } from '../../data/permissions';
 import { readEvents } from '../../data/stream';
 import { visible } from '../../data/visibility';
 import type { ServerRow } from '../../model/fleet';
-import { LoadFailure } from '../../components/query-view';
-import { Button } from '../../components/button';
-import { Badge } from '../../components/messages';
 
 const MAX_LINES = 2000;
 const TAIL_LINES = 500;

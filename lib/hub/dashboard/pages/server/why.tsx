@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { useQuery } from '../../data/query';
-import { call } from '../../data/api';
-import type { ServerRow } from '../../model/fleet';
-import { formatDateTime, toSentence } from '../../model/format';
-import { QueryView } from '../../components/query-view';
 import { Card } from '../../components/layout';
 import { Notice } from '../../components/messages';
+import { QueryView } from '../../components/query-view';
+import { call } from '../../data/api';
+import { useQuery } from '../../data/query';
+import type { ServerRow } from '../../model/fleet';
+import { formatDateTime, toSentence } from '../../model/format';
 
 const REFRESH_MS = 10_000;
 const TONES = { stuck: 'bad', waiting: 'moving', intended: 'neutral' } as const;

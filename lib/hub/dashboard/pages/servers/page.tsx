@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { OPS_STATES, ServerActions } from '../../actions/servers';
+import { Button } from '../../components/button';
+import { PageHead } from '../../components/layout';
+import { Placeholder } from '../../components/messages';
 import { linkTo, replaceLocation, updateQuery } from '../../data/location';
 import { mayRun } from '../../data/permissions';
 import { useFleet } from '../../data/watch';
 import type { ServerRow } from '../../model/fleet';
 import { counted, formatNumber } from '../../model/format';
 import { search } from '../../model/search';
-import { STATUS_ORDER, SERVER_STATUSES } from '../../model/status';
-import { Button } from '../../components/button';
-import { PageHead } from '../../components/layout';
-import { Placeholder } from '../../components/messages';
+import { SERVER_STATUSES, STATUS_ORDER } from '../../model/status';
 import { type RowSelection, ServerTable } from './table';
 
 interface FilterProps {

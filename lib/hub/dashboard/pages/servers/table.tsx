@@ -1,15 +1,15 @@
 import { Component, type ComponentChildren, type VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import { updateQuery, serverLink } from '../../data/location';
+import { Icon } from '../../components/icon';
+import { Badge } from '../../components/messages';
+import { useVirtualList } from '../../components/virtual-list';
+import { serverLink, updateQuery } from '../../data/location';
 import { isLive } from '../../data/permissions';
 import type { ServerRow } from '../../model/fleet';
 import { formatAge } from '../../model/format';
 import type { Sort } from '../../model/search';
 import { SERVER_STATUSES } from '../../model/status';
 import { occupancy } from '../../model/summary';
-import { Icon } from '../../components/icon';
-import { Badge } from '../../components/messages';
-import { useVirtualList } from '../../components/virtual-list';
 
 /** Must match table.css. */
 const ROW_PX = 44;

@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { SetItem } from '../../../server/contract';
+import { Icon } from '../../components/icon';
+import { Card } from '../../components/layout';
+import { Placeholder } from '../../components/messages';
+import { useVirtualList } from '../../components/virtual-list';
 import { linkTo, serverLink } from '../../data/location';
 import { isOutdated, type ServerRow } from '../../model/fleet';
 import { counted, formatNumber } from '../../model/format';
 import { countByStatus, type DisplayStatus, SERVER_STATUSES } from '../../model/status';
 import { occupancy } from '../../model/summary';
-import { Icon } from '../../components/icon';
-import { Card } from '../../components/layout';
-import { Placeholder } from '../../components/messages';
-import { useVirtualList } from '../../components/virtual-list';
 
 const ROW_PX = 52;
 

@@ -1,20 +1,20 @@
 import type { VNode } from 'preact';
 import type { SetItem } from '../../../server/contract';
+import { ActionButton } from '../../actions/action-button';
 import { AllocateAction } from '../../actions/allocate';
 import { DedicatedActions } from '../../actions/dedicated';
-import { ActionButton } from '../../actions/action-button';
 import { RolloutActions } from '../../actions/rollout';
 import { ScaleDialog } from '../../actions/scale';
-import { clusterLink } from '../../data/location';
-import { isLive } from '../../data/permissions';
-import { useFleet } from '../../data/watch';
-import { counted, formatNumber, toSentence } from '../../model/format';
-import { playerSummary, badgeOf } from '../../model/summary';
 import { Events } from '../../components/events';
 import { Bar, Card, DescriptionList, PageHead, Stat } from '../../components/layout';
 import { Badge, Notice } from '../../components/messages';
 import { PlayersChart } from '../../components/players-chart';
 import { Staleness } from '../../components/staleness';
+import { clusterLink } from '../../data/location';
+import { isLive } from '../../data/permissions';
+import { useFleet } from '../../data/watch';
+import { counted, formatNumber, toSentence } from '../../model/format';
+import { badgeOf, playerSummary } from '../../model/summary';
 import { NotFound } from '../not-found';
 import { ServerGrid } from './grid';
 

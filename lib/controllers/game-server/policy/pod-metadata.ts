@@ -1,13 +1,13 @@
 import type { Pod, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { type Cause, timestamp } from '../../../api/kubernetes/conditions';
+import type { GameServer, GameServerSpec, ServerState } from '../../../api/game-server';
 import { Annotation, Label, SYNC_PREFIX } from '../../../api/game-server/keys';
-import type { GameServer, GameServerSpec, ServerState } from '../../../api/game-server/schema';
-import { isLabelValue } from '../../../api/kubernetes/names';
+import { type Cause, timestamp } from '../../../api/kubernetes/conditions';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { mergePatches } from '../../../api/kubernetes/metadata-patch';
-import { overriddenImages } from './overrides';
+import { isLabelValue } from '../../../api/kubernetes/names';
 import { priorityOf } from '../../game-server-set/policy/removal-order';
+import { overriddenImages } from './overrides';
 
 type ServerFields = Pick<GameServer, 'metadata' | 'spec'>;
 
@@ -21,7 +21,7 @@ const SPEC_LABELS = [
  * The labels and annotations that a pod gets from its GameServer. A value that is not a valid label is left out, so
  * that it cannot block the rest.
  */
-export function serverMarks(
+export function podPatchFromServer(
   server: ServerFields,
   pod: ObjectMeta,
   template: ObjectMeta | undefined,

@@ -1,13 +1,13 @@
+import { type ImageReference, parseReference } from '../support/image-reference';
+import type { ImageInputs } from './inputs';
 import { blobsOf, type OciContent, type OciImage, type TransferProgress, withProgress } from './oci';
-import type { ImageInputs } from './recipe';
-import { parseReference, type Reference } from '../support/image-reference';
 import type { DockerEnvironment } from './registry/credentials';
 
 /** An image to build, and the name to give it. */
 export interface ImageBuild {
   /** A repository, with or without a tag. The default tag is the hash of the inputs. */
   readonly name: string;
-  readonly recipe: ImageInputs;
+  readonly inputs: ImageInputs;
   readonly env: DockerEnvironment;
   readonly onProgress?: (progress: TransferProgress) => void;
 }
@@ -20,13 +20,13 @@ export interface BuiltImage {
   readonly platforms: readonly string[];
 }
 
-export function targetReferenceOf({ name, recipe }: ImageBuild): Reference & { readonly tag: string } {
+export function targetReferenceOf({ name, inputs: recipe }: ImageBuild): ImageReference & { readonly tag: string } {
   const target = parseReference(name, 'repository');
   if (target.digest) throw new Error(`repository "${name}" has a digest, which only the build can tell; leave it out`);
   return { ...target, tag: target.tag ?? recipe.tag };
 }
 
-export function resultOf({ name, recipe }: ImageBuild, { root, platforms }: OciImage): BuiltImage {
+export function builtImageOf({ name, inputs: recipe }: ImageBuild, { root, platforms }: OciImage): BuiltImage {
   return {
     image: parseReference(name).tag ? name : `${name}:${recipe.tag}`,
     digest: root.digest,

@@ -2,7 +2,7 @@
 import type { StartWait } from '../api/stateful-set/start-order';
 
 /** A field of the set's manifest. Values are given only where they cannot be secret: counts, ids, images, resources. */
-export interface Cause {
+export interface FieldChange {
   readonly field: string;
   readonly from?: string | undefined;
   readonly to?: string | undefined;
@@ -12,9 +12,9 @@ export interface Cause {
  * `update` is in place. `keep` leaves a server on an old template as the spec asks, and `blocked` because it cannot be
  * updated.
  */
-export type Action = 'start' | 'stop' | 'update' | 'recreate' | 'keep' | 'blocked';
+export type PlanAction = 'start' | 'stop' | 'update' | 'recreate' | 'keep' | 'blocked';
 
-export type AddressFate = 'kept' | 'changes' | 'hostMayChange' | 'mayChange' | 'lost' | 'new';
+export type AddressChange = 'kept' | 'changes' | 'hostMayChange' | 'mayChange' | 'lost' | 'new';
 
 /** What only a plan against a live cluster knows about a server. */
 export interface LiveServer {
@@ -32,39 +32,39 @@ export interface LiveServer {
 }
 
 export interface StepEffect {
-  readonly action: Action;
-  readonly causes: readonly Cause[];
+  readonly action: PlanAction;
+  readonly causes: readonly FieldChange[];
   /** A reason that is not a field of the manifest. */
   readonly reason?: string | undefined;
   /** The containers that an update in place restarts. */
   readonly restarts?: readonly string[] | undefined;
   /** The containers that start, or get their new image, only once others are ready. */
   readonly waits?: readonly StartWait[] | undefined;
-  readonly address?: AddressFate | undefined;
+  readonly address?: AddressChange | undefined;
   /** The lifecycle hook that holds these servers first. */
   readonly hook?: 'preDelete' | 'inPlaceUpdate' | undefined;
 }
 
 /** Servers that get the same action for the same causes. */
-export interface Step extends StepEffect {
+export interface PlanStep extends StepEffect {
   readonly ids: number[];
   readonly servers?: LiveServer[] | undefined;
 }
 
 /** The claims `<template>-<set>-<id>`. An abandoned one stays, while the server that takes its place starts empty. */
-export interface Volumes {
+export interface VolumeChange {
   readonly fate: 'deleted' | 'abandoned' | 'kept' | 'grown';
   readonly template: string;
   /** Set for an existing claim. `template` then holds the name of its volume. */
   readonly claimName?: string;
   readonly ids: readonly number[];
-  readonly causes: readonly Cause[];
+  readonly causes: readonly FieldChange[];
 }
 
 export const RISKS = ['restart', 'data-loss'] as const;
 export type Risk = (typeof RISKS)[number];
 
-export interface Warning {
+export interface PlanWarning {
   readonly reason: string;
   readonly message: string;
   /** What may happen although the steps do not show it. */
@@ -72,9 +72,9 @@ export interface Warning {
 }
 
 export interface Prediction {
-  readonly steps: readonly Step[];
-  readonly volumes: readonly Volumes[];
-  readonly warnings: readonly Warning[];
+  readonly steps: readonly PlanStep[];
+  readonly volumes: readonly VolumeChange[];
+  readonly warnings: readonly PlanWarning[];
 }
 
 export interface SetPlan extends Prediction {

@@ -1,7 +1,7 @@
+import type { Resource } from '../api/kubernetes/object';
 import { EndpointSlices, Services } from '../api/kubernetes/resources';
 import { PortClaims } from '../api/network/port-claim';
-import { may, type Right, WATCH } from '../api/platform/process';
-import type { Resource } from '../api/kubernetes/object';
+import { may, type PolicyRule, WATCH } from '../api/platform/process';
 import type { ProviderConfig } from './config';
 import { PROVIDERS } from './providers';
 
@@ -13,7 +13,7 @@ export function kindsOf({ providers }: Pick<ProviderConfig, 'providers'>): { own
 }
 
 /** The RBAC rules that the game manager needs in every namespace for the enabled network types. */
-export function networkRights(config: Pick<ProviderConfig, 'providers'>): Right[] {
+export function networkRbacRules(config: Pick<ProviderConfig, 'providers'>): PolicyRule[] {
   const { owned, read } = kindsOf(config);
   const rights = [
     may([...WATCH, 'create', 'delete'], PortClaims),

@@ -2,7 +2,7 @@
 export class UsageError extends Error {}
 
 /** The command has already printed its findings: exit code 1, with no further message. */
-export class Finding extends Error {}
+export class ReportedFailure extends Error {}
 
 /** An error's message on one line, without control characters, because it may quote a file or a server. */
 export function oneLine(error: unknown): string {

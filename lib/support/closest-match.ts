@@ -1,5 +1,5 @@
 /** The choice that `typed` is most likely a typo of: another case, or a few letters lost, added, changed or swapped. */
-export function nearMiss(typed: string, choices: Iterable<string>): string | undefined {
+export function closestMatch(typed: string, choices: Iterable<string>): string | undefined {
   const word = plain(typed);
   let allowed = word.length < 3 ? 0 : word.length < 8 ? 1 : word.length < 20 ? 2 : 3;
   let best: string | undefined;

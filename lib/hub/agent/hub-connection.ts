@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { WebSocket } from 'ws';
-import { decodeText } from '../../support/saved-text';
 import { backoffMs, systemClock as clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/log';
-import { AGENT_PATH, MAX_HUB_MESSAGE_BYTES, IDLE_TIMEOUT_MS } from '../protocol';
+import { decodeText } from '../../support/saved-text';
+import { AGENT_PATH, IDLE_TIMEOUT_MS, MAX_HUB_MESSAGE_BYTES } from '../protocol';
 import { socketLink } from '../protocol/socket-link';
 import type { Agent } from './agent';
 
@@ -21,7 +21,7 @@ const FIRST_RETRY_MS = 250;
 const MAX_RETRY_MS = 10_000;
 
 /** Keeps an agent connected to its hub until the signal aborts. */
-export async function stayLinked(agent: Agent, options: DialOptions, signal: AbortSignal): Promise<void> {
+export async function stayConnected(agent: Agent, options: DialOptions, signal: AbortSignal): Promise<void> {
   const { log, hubUrl } = options;
   for (let failures = 1; !signal.aborted; failures++) {
     const startedAtMs = clock.monotonic();

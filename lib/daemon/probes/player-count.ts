@@ -1,8 +1,8 @@
 import { timestamp } from '../../api/kubernetes/conditions';
-import { parsedJson } from '../../support/json';
 import { unknownPlayers } from '../../api/probes/annotations';
-import { INT32_MAX } from '../../api/schema/fields';
 import type { PlayerQuery, Players } from '../../api/probes/players';
+import { INT32_MAX } from '../../api/schema/fields';
+import { parsedJson } from '../../support/json';
 
 /** The result of one player query. */
 export interface PlayerCount {
@@ -39,7 +39,7 @@ export function withFailedQuery(state: PlayerCountState, failureThreshold: numbe
 }
 
 /** Reads `3`, `3/16` or JSON. Anything else throws, since a guess of zero could end a match. */
-export function parseHeadCount(output: string, query: Pick<PlayerQuery, 'countField' | 'capacityField'>): PlayerCount {
+export function parsePlayerCount(output: string, query: Pick<PlayerQuery, 'countField' | 'capacityField'>): PlayerCount {
   const { countField = 'count', capacityField = 'capacity' } = query;
   const text = output.trim();
   const plain = /^(\d+)(?:\s*\/\s*(\d+))?$/.exec(text);

@@ -1,7 +1,7 @@
+import { GameServers } from '../../api/game-server';
+import { GameServerSets } from '../../api/game-server-set';
 import { Namespaces, Pods } from '../../api/kubernetes/resources';
-import { GameServers } from '../../api/game-server/schema';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { StatefulSets } from '../../api/stateful-set/schema';
+import { StatefulSets } from '../../api/stateful-set';
 import type { Kube } from '../../runtime/kube/client';
 import { hasCode, ifAllowed } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';
@@ -12,7 +12,7 @@ const NEEDED = [GameServerSets, GameServers, StatefulSets, Pods];
  * The namespaces in which the user may list game servers, or undefined for all. Only `own` is tried if `only` is set,
  * or if the user may not list namespaces.
  */
-export async function reachOf(kube: Kube, own: string, only: boolean): Promise<string[] | undefined> {
+export async function readableNamespaces(kube: Kube, own: string, only: boolean): Promise<string[] | undefined> {
   if (!only && (await mayRead(kube, undefined))) return undefined;
   const listed = only ? undefined : await ifAllowed(kube.list(Namespaces));
   const names = listed?.map(({ metadata }) => metadata.name) ?? [own];

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '../../image/bundles';
 import type { CommandEntry } from '../commands';
-import { Finding, oneLine, UsageError } from './failure';
+import { oneLine, ReportedFailure, UsageError } from './failure';
 import { examples } from './help';
 import type { Terminal } from './terminal';
 
@@ -50,7 +50,7 @@ export async function run(
     return 0;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    if (error instanceof Finding) return 1;
+    if (error instanceof ReportedFailure) return 1;
     report(terminal, error);
     if (terminal.env.SHARDKIT_DEBUG && error instanceof Error) terminal.err.line(error.stack);
     return error instanceof UsageError ? 2 : 1;

@@ -1,27 +1,27 @@
 import type { Pod, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { StorageClass } from 'kubernetes-types/storage/v1';
-import { IdSet } from '../support/id-set';
+import type { GameServer } from '../api/game-server';
 import { Label } from '../api/game-server/keys';
-import type { GameServer } from '../api/game-server/schema';
-import type { StatefulSet } from '../api/stateful-set/schema';
-import { idOf, memberName } from '../api/kubernetes/names';
+import { idOf, serverNameOf } from '../api/kubernetes/names';
+import type { Stored, StoredMeta } from '../api/kubernetes/object';
 import { controllerOf } from '../api/kubernetes/ownership';
 import { isProtected } from '../api/protection';
-import type { Stored, StoredMeta } from '../api/kubernetes/object';
-import { withHeld } from '../controllers/backup/policy/holds';
+import type { StatefulSet } from '../api/stateful-set';
+import { withHeldIds } from '../controllers/backup/policy/holds';
 import { decideScalePlan, type SetObjects } from '../controllers/game-server-set/policy/scale-plan';
 import type { ScalingDecision } from '../controllers/game-server-set/policy/scaling';
-import { presenceOf } from '../controllers/game-server/policy/state';
 import { workloadSpecOf } from '../controllers/game-server-set/policy/workload-spec';
+import { presenceOf } from '../controllers/game-server/policy/state';
 import { type Claim, newClaim } from '../controllers/stateful-set/policy/claims';
 import type { StoredFiles } from '../controllers/stateful-set/policy/files';
 import { settingsOf } from '../controllers/stateful-set/policy/settings';
-import type { Subject } from './subject';
+import { IdSet } from '../support/id-set';
+import type { PlannedSet } from './planned-set';
 
 /** What runs under a set's name before the change: read from a cluster, or assumed from a manifest. */
-export interface Standing {
+export interface SetSnapshot {
   readonly live: boolean;
-  readonly set?: Subject | undefined;
+  readonly set?: PlannedSet | undefined;
   readonly workload?: Stored<StatefulSet> | undefined;
   /** By revision. */
   readonly templates: ReadonlyMap<string, PodTemplateSpec>;
@@ -41,26 +41,26 @@ export interface Standing {
 
 const NONE = new Map<never, never>();
 
-export const NOTHING: Standing = { live: false, templates: NONE, pods: NONE, servers: NONE, claims: () => NONE };
+export const EMPTY_SNAPSHOT: SetSnapshot = { live: false, templates: NONE, pods: NONE, servers: NONE, claims: () => NONE };
 
 /** The workload that the controller would write for a valid set, given what runs. */
 export function workloadOf(
-  set: Subject,
-  snapshot: Standing,
+  set: PlannedSet,
+  snapshot: SetSnapshot,
 ): { workload: Stored<StatefulSet>; scaling?: ScalingDecision } {
   const { name, namespace } = set.metadata;
   const metadata = snapshot.workload?.metadata ?? storedMeta(name, namespace);
   if (set.kind === 'StatefulSet') return { workload: { metadata, spec: set.spec } };
-  const spec = withHeld(set.spec, snapshot.restoring ?? IdSet.EMPTY);
+  const spec = withHeldIds(set.spec, snapshot.restoring ?? IdSet.EMPTY);
   const { scaling } = decideScalePlan({ ...set, spec }, snapshot.workload, objectsOf(name, snapshot));
   // The network releases its own hook, so the hook does not affect the end result.
   const options = { current: snapshot.workload?.spec, networkHoldsUpdates: false };
   return { workload: { metadata, spec: workloadSpecOf(name, spec, scaling, options) }, scaling };
 }
 
-function objectsOf(set: string, { pods, servers }: Standing): SetObjects {
+function objectsOf(set: string, { pods, servers }: SetSnapshot): SetObjects {
   const namesOf = <T>(all: ReadonlyMap<number, T>, test: (one: T) => boolean): string[] =>
-    [...all].filter(([, one]) => test(one)).map(([id]) => memberName(set, id));
+    [...all].filter(([, one]) => test(one)).map(([id]) => serverNameOf(set, id));
   return {
     pod: (name) => pods.get(idOf(set, name) ?? -1),
     server: (name) => servers.get(idOf(set, name) ?? -1),
@@ -74,9 +74,9 @@ const REVISION = 'old';
 const READY = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
 
 /** Assumes a set that was created from this manifest, and whose servers are all Ready, idle and up to date. */
-export function supposedStanding(set: Subject): Standing {
+export function assumedSnapshot(set: PlannedSet): SetSnapshot {
   const { name, namespace } = set.metadata;
-  const made = workloadOf(set, NOTHING).workload;
+  const made = workloadOf(set, EMPTY_SNAPSHOT).workload;
   const workload = { ...made, status: { currentRevision: REVISION, updateRevision: REVISION } } as Stored<StatefulSet>;
   const settings = settingsOf(workload);
   const { template } = workload.spec;

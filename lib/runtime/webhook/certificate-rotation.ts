@@ -1,12 +1,12 @@
 import type { Secret } from 'kubernetes-types/core/v1';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Secrets, ValidatingWebhooks } from '../../api/kubernetes/resources';
 import type { KubeObject, Ref, Resource } from '../../api/kubernetes/object';
+import { Secrets, ValidatingWebhooks } from '../../api/kubernetes/resources';
 import { type WatchContext, Watcher } from '../cache/watcher';
 import { type Next, WorkQueue } from '../queue';
-import { factsOf } from './certificate';
-import { type Material, renewIfNeeded } from './renewal';
+import { parseCertificate } from './certificate';
+import { renewIfNeeded, type ServingCertificate } from './renewal';
 
 export interface CertificateRotationOptions {
   readonly secret: Ref;
@@ -19,7 +19,7 @@ export interface CertificateRotationOptions {
 /** A TLS server that is given each new certificate. */
 export interface CertificateConsumer {
   readonly serving: boolean;
-  serve(certificate: Material): void;
+  serve(certificate: ServingCertificate): void;
   /** Reports whether the webhook configuration's `caBundle` is known to hold the certificate. */
   trusted(trusted: boolean): void;
 }
@@ -32,7 +32,7 @@ const FILE_POLL_MS = 10_000;
  * Every replica runs this, without a lease: each write is conditional, so after a conflict a replica reads the Secret
  * again and uses what the other wrote.
  */
-export async function keepCertificate(
+export async function rotateCertificate(
   options: CertificateRotationOptions,
   consumer: CertificateConsumer,
   context: WatchContext,
@@ -85,7 +85,7 @@ async function reconcileCertificate(
 async function ensureCertificate(
   { secret: ref, dnsName }: CertificateRotationOptions,
   context: WatchContext,
-): Promise<Material> {
+): Promise<ServingCertificate> {
   const { kube, clock, log } = context;
   const secret = await kube.get(Secrets, ref);
   const field = (name: string): string => Buffer.from(secret?.data?.[name] ?? '', 'base64').toString();
@@ -112,7 +112,7 @@ export async function followCertificateFiles(
   while (!signal.aborted) {
     try {
       const pair = { cert: await read('tls.crt'), key: await read('tls.key') };
-      if (!factsOf(pair)) throw new Error('tls.crt and tls.key are not a certificate and its key');
+      if (!parseCertificate(pair)) throw new Error('tls.crt and tls.key are not a certificate and its key');
       consumer.serve({ ...pair, bundle: pair.cert });
     } catch (error) {
       log.warn('Cannot read the webhook certificate', { directory, error });

@@ -1,31 +1,31 @@
 import type { Container, Node, Pod } from 'kubernetes-types/core/v1';
-import { findCondition, isTrue } from '../api/kubernetes/conditions';
-import { Nodes, Pods } from '../api/kubernetes/resources';
 import { Annotation } from '../api/game-server/keys';
+import { findCondition, isTrue } from '../api/kubernetes/conditions';
+import type { Stored } from '../api/kubernetes/object';
 import { isActive } from '../api/kubernetes/pods';
+import { Nodes, Pods } from '../api/kubernetes/resources';
+import { formatSelector } from '../api/kubernetes/selector';
 import { DAEMON } from '../api/platform/daemon';
 import { selectorOf } from '../api/platform/process';
-import type { Stored } from '../api/kubernetes/object';
-import { formatSelector } from '../api/kubernetes/selector';
-import { OnDemand } from './cache/on-demand';
+import { OnDemandCache } from './cache/on-demand';
 import type { Cache } from './cache/watcher';
 import type { Manager } from './manager';
 
 /** Which nodes have a daemon that is ready. */
-export interface Daemons {
+export interface ReadyDaemons {
   runsOn(node: string): boolean;
   onChange(handler: (node: string) => void): void;
 }
 
 /** The caches shared by the controllers that assign work to the node daemons. */
-export interface NodeView {
-  readonly daemons: Daemons;
+export interface NodeCaches {
+  readonly daemons: ReadyDaemons;
   readonly nodes: Cache<{ readonly name: string; readonly labels: Record<string, string> | undefined }>;
   /** Pods of any kind, indexed by node and trimmed to the fields that these controllers read. */
-  readonly pods: OnDemand<Pod, Stored<Pod>>;
+  readonly pods: OnDemandCache<Pod, Stored<Pod>>;
 }
 
-export function watchDaemons(manager: Manager): Daemons {
+export function watchDaemons(manager: Manager): ReadyDaemons {
   const labelSelector = formatSelector({ matchLabels: selectorOf(DAEMON) });
   const nodes = manager.watch(Pods, {
     namespace: manager.kube.mode.workloadNamespace,
@@ -43,11 +43,11 @@ export function watchDaemons(manager: Manager): Daemons {
   };
 }
 
-export function watchNodes(manager: Manager): NodeView {
+export function watchNodes(manager: Manager): NodeCaches {
   return {
     daemons: watchDaemons(manager),
     nodes: manager.watch(Nodes, { transform: ({ metadata: { name, labels } }: Stored<Node>) => ({ name, labels }) }),
-    pods: new OnDemand(manager, Pods, { transform: slimPod, keysOf: ({ spec }) => spec?.nodeName }),
+    pods: new OnDemandCache(manager, Pods, { transform: slimPod, keysOf: ({ spec }) => spec?.nodeName }),
   };
 }
 

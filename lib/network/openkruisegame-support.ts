@@ -1,4 +1,4 @@
-import type { NetworkSpec } from '../api/game-server-set/schema';
+import type { NetworkSpec } from '../api/game-server-set';
 
 // The network types and settings that shardkit adds, which OpenKruiseGame's controllers do not understand.
 
@@ -15,7 +15,7 @@ const TYPES_WITH_TCPUDP = [
 ];
 
 /** Names a part of the block that needs our controllers, if there is one. */
-export function additionIn({ networkType, networkConf = [] }: NetworkSpec): string | undefined {
+export function shardkitOnlyFeatureIn({ networkType, networkConf = [] }: NetworkSpec): string | undefined {
   if (ADDED_TYPES.includes(networkType)) return networkType;
   const mixes = networkConf.some(({ name, value }) => name === 'PortProtocols' && value?.includes('/TCPUDP'));
   if (mixes && !TYPES_WITH_TCPUDP.includes(networkType)) return `a TCPUDP port under ${networkType}`;

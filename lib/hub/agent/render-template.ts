@@ -1,15 +1,15 @@
 import type { EnvVar, Service } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
-import { formatFieldError } from '../../support/field-error';
+import type { GameServerSet } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
-import type { GameServerSet } from '../../api/game-server-set/schema';
-import { type ServerTemplate, ServerTemplates, TEMPLATE_LABEL } from '../../api/server-template/schema';
-import { MAX_SET_NAME_LENGTH, memberName } from '../../api/kubernetes/names';
-import { literalEnvValue } from '../../api/kubernetes/pods';
+import { MAX_SET_NAME_LENGTH, serverNameOf } from '../../api/kubernetes/names';
 import type { Stored } from '../../api/kubernetes/object';
-import { defaultOf } from '../../api/server-template/validation';
-import { settingError, type SettingValue } from '../../api/server-template/settings';
+import { literalEnvValue } from '../../api/kubernetes/pods';
 import { storedErrorsOf } from '../../api/schema/validate';
+import { type ServerTemplate, ServerTemplates, TEMPLATE_LABEL } from '../../api/server-template';
+import { settingError, type SettingValue } from '../../api/server-template/settings';
+import { defaultOf } from '../../api/server-template/validation';
+import { formatFieldError } from '../../support/field-error';
 import { AgentError } from '../protocol';
 
 type Values = Readonly<Record<string, SettingValue>>;
@@ -20,7 +20,7 @@ export interface TemplateInstance {
 }
 
 /** Renders a template into one server's objects. The caller controls only the name and the declared settings. */
-export function instanceOf(template: Stored<ServerTemplate>, name: string, values: Values): TemplateInstance {
+export function renderTemplate(template: Stored<ServerTemplate>, name: string, values: Values): TemplateInstance {
   const { namespace, name: templateName } = template.metadata;
   const [error] = storedErrorsOf(ServerTemplates, template);
   if (error) throw new AgentError('Conflict', `the template ${templateName} is faulty: ${formatFieldError(error)}`);
@@ -46,7 +46,7 @@ export function instanceOf(template: Stored<ServerTemplate>, name: string, value
   if (env.length > 0) main.env = env;
   for (const claim of volumeClaimTemplates)
     claim.metadata = { ...claim.metadata, labels: marked(claim.metadata?.labels) };
-  const selector = { [Label.ownerSet]: name, [Label.podName]: memberName(name, 0) };
+  const selector = { [Label.ownerSet]: name, [Label.podName]: serverNameOf(name, 0) };
   return {
     set: { metadata: metadataOf(set.metadata), spec: { ...set.spec, replicas: 1 } },
     service: { metadata: metadataOf(service.metadata), spec: { ...service.spec, selector } },

@@ -1,9 +1,9 @@
 import type { Status } from 'kubernetes-types/meta/v1';
-import { type FieldError, formatFieldError, formatPath } from '../../support/field-error';
 import type { KubeObject } from '../../api/kubernetes/object';
+import { type FieldError, formatFieldError, formatPath } from '../../support/field-error';
 
 /** A write under admission. The objects have passed the CRD's schema, and no other check. */
-export interface Review<T extends KubeObject = KubeObject> {
+export interface AdmissionAttributes<T extends KubeObject = KubeObject> {
   readonly operation: 'CREATE' | 'UPDATE' | 'DELETE';
   /** The object that would be stored or, for a deletion, deleted. */
   readonly object: T;
@@ -13,18 +13,18 @@ export interface Review<T extends KubeObject = KubeObject> {
 }
 
 /** Any error denies the write. Warnings are shown to the user whether or not it is denied. */
-export interface Verdict {
+export interface AdmissionResult {
   readonly errors?: readonly FieldError[];
   readonly warnings?: readonly string[];
 }
 
 /** Validates a write. It must have no side effects. If it throws, the write is allowed. */
-export type Reviewer<T extends KubeObject = KubeObject> = (review: Review<T>) => Verdict | Promise<Verdict>;
+export type AdmissionHandler<T extends KubeObject = KubeObject> = (review: AdmissionAttributes<T>) => AdmissionResult | Promise<AdmissionResult>;
 
 /** The parts of an AdmissionReview's `request` that we read. */
 export interface AdmissionRequest {
   readonly uid: string;
-  readonly operation: Review['operation'];
+  readonly operation: AdmissionAttributes['operation'];
   readonly kind?: { readonly group?: string; readonly kind?: string };
   readonly namespace?: string;
   readonly name?: string;
@@ -46,12 +46,12 @@ export function parseAdmissionRequest(body: string): AdmissionRequest | undefine
   }
 }
 
-export function attributesOf({ operation, object, oldObject, userInfo }: AdmissionRequest): Review {
+export function attributesOf({ operation, object, oldObject, userInfo }: AdmissionRequest): AdmissionAttributes {
   const before = object && oldObject ? oldObject : undefined;
   return { operation, object: object ?? oldObject ?? {}, before, username: userInfo?.username ?? '' };
 }
 
-export function admissionResponse(request: AdmissionRequest, verdict: Verdict): object {
+export function admissionResponse(request: AdmissionRequest, verdict: AdmissionResult): object {
   const allowed = !verdict.errors?.length;
   // The API server drops a warning that holds a control character.
   const warnings = verdict.warnings?.map((warning) => warning.replace(/\p{Cc}+/gu, ' '));
@@ -64,7 +64,7 @@ export function admissionResponse(request: AdmissionRequest, verdict: Verdict): 
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
-function denialStatus({ operation, kind, name }: AdmissionRequest, { errors = [] }: Verdict): Status {
+function denialStatus({ operation, kind, name }: AdmissionRequest, { errors = [] }: AdmissionResult): Status {
   const shown = errors.slice(0, MAX_ERRORS_SHOWN);
   const lines = shown.map((error) => (error.path.length > 0 ? formatFieldError(error) : error.message));
   if (errors.length > shown.length) lines.push(`and ${errors.length - shown.length} more`);

@@ -1,11 +1,11 @@
 import type { TokenReview, UserInfo } from 'kubernetes-types/authentication/v1';
 import type { SubjectAccessReview } from 'kubernetes-types/authorization/v1';
 import { AllocationError, ALLOCATOR } from '../../api/allocation';
+import { GameServerSets } from '../../api/game-server-set';
 import { AccessReviews, TokenReviews } from '../../api/kubernetes/resources';
-import { GameServerSets } from '../../api/game-server-set/schema';
-import { BoundedMap } from '../../support/bounded-map';
 import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
+import { BoundedMap } from '../../support/bounded-map';
 
 /** A revoked permission still works for this long. */
 const ALLOWED_TTL_MS = 10_000;
@@ -14,7 +14,7 @@ const DENIED_TTL_MS = 1000;
 const MAX_CACHED_REVIEWS = 1000;
 
 /** Delegates authentication and authorisation to the API server, with TokenReviews and SubjectAccessReviews. */
-export class Access {
+export class AllocationAuthorizer {
   private readonly users: ReviewCache<UserInfo | undefined>;
   private readonly permissions: ReviewCache<boolean>;
 

@@ -1,8 +1,8 @@
 import { PassThrough } from 'node:stream';
 import type { CommandEntry } from '../../lib/cli/commands';
-import { Finding, UsageError } from '../../lib/cli/frame/failure';
-import { run } from '../../lib/cli/frame/run';
-import { outputTo } from '../../lib/cli/frame/terminal';
+import { ReportedFailure, UsageError } from '../../lib/cli/common/failure';
+import { run } from '../../lib/cli/common/run';
+import { outputTo } from '../../lib/cli/common/terminal';
 import { showProgress } from '../../lib/cli/image/progress';
 
 function screen(isTTY = false, env = {}) {
@@ -40,7 +40,7 @@ test.each([
   { args: ['first', '--nope'], code: 2, err: "error: unknown option '--nope'\n" },
   { args: [], code: 2, err: expect.stringContaining('Usage: shardkit') },
   { args: ['first'], error: new UsageError('wrong'), code: 2, err: 'error: wrong\n' },
-  { args: ['first'], error: new Finding(), code: 1, err: '' },
+  { args: ['first'], error: new ReportedFailure(), code: 1, err: '' },
   { args: ['first'], error: new Error('two\n  lines\x1b[2J'), code: 1, err: 'error: two lines [2J\n' },
 ])('$args with $error exits with $code', async ({ args, error, code, err }) => {
   expect(await call(args, error)).toMatchObject({ code, err, out: '' });

@@ -1,25 +1,25 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import type { GameServer } from '../api/game-server';
 import type { Cause as Obstacle } from '../api/kubernetes/conditions';
-import { sameJson } from '../support/equality';
-import { IdSet } from '../support/id-set';
-import type { GameServer } from '../api/game-server/schema';
-import { drainNoticeOn, type Protection, protectionOf, WANTED_FOR_ANNOTATION } from '../api/protection';
-import type { Stored } from '../api/kubernetes/object';
 import { patchedMetadata } from '../api/kubernetes/metadata-patch';
-import { protectionMarks } from '../controllers/protection/policy/protection';
+import type { Stored } from '../api/kubernetes/object';
+import { drainNoticeOn, type Protection, protectionOf, WANTED_FOR_ANNOTATION } from '../api/protection';
+import { protectionPatch } from '../controllers/protection/policy/protection';
 import { type SizeMismatch, sizeMismatchesOf } from '../controllers/stateful-set/policy/claim-size';
+import { claimTemplateName } from '../controllers/stateful-set/policy/claims';
 import { decide } from '../controllers/stateful-set/policy/decide';
 import { filesRecord, lacksFilesRecord } from '../controllers/stateful-set/policy/files';
 import type { PodIntent } from '../controllers/stateful-set/policy/lifecycle';
-import type { Replica } from '../controllers/stateful-set/policy/replica';
 import type { PodCreation } from '../controllers/stateful-set/policy/new-pod';
+import { PodIndex } from '../controllers/stateful-set/policy/pod-index';
+import type { Replica } from '../controllers/stateful-set/policy/replica';
 import { RevisionHistory } from '../controllers/stateful-set/policy/revisions';
 import { updateMethodOf } from '../controllers/stateful-set/policy/rollout';
-import { PodIndex } from '../controllers/stateful-set/policy/pod-index';
 import { settingsOf, type WorkloadSettings } from '../controllers/stateful-set/policy/settings';
-import { type Standing, workloadOf } from './standing';
-import type { Subject } from './subject';
-import { claimTemplateName } from '../controllers/stateful-set/policy/claims';
+import { sameJson } from '../support/equality';
+import { IdSet } from '../support/id-set';
+import type { PlannedSet } from './planned-set';
+import { type SetSnapshot, workloadOf } from './snapshot';
 
 /** What eventually happens to one pod. `Killed` means that a fresh server replaces a killed one. */
 export type PodAction = PodIntent | Obstacle | { readonly to: 'delete'; readonly why: 'Killed' };
@@ -47,7 +47,7 @@ export interface Simulation {
 
 const WHY = { ScaleDown: 'Surplus', Stop: 'Held', Restart: 'Requested' } as const;
 
-export function rehearse(set: Subject, snapshot: Standing, nowMs: number): Simulation {
+export function simulateChange(set: PlannedSet, snapshot: SetSnapshot, nowMs: number): Simulation {
   const { workload, scaling } = workloadOf(set, snapshot);
   const killed = scaling?.replacing ?? IdSet.EMPTY;
   const settings = settingsOf(workload);
@@ -112,7 +112,7 @@ export function rehearse(set: Subject, snapshot: Standing, nowMs: number): Simul
   };
 }
 
-function predictedMismatchesOf(settings: WorkloadSettings, snapshot: Standing): SizeMismatch[] {
+function predictedMismatchesOf(settings: WorkloadSettings, snapshot: SetSnapshot): SizeMismatch[] {
   // Assumed claims always match their old templates, and generating them for a large set is expensive.
   const asBefore = !snapshot.live && sameJson(snapshot.workload?.spec.volumeClaimTemplates, settings.claimTemplates);
   if (asBefore || !settings.resizesClaims) return [];
@@ -130,7 +130,7 @@ export function isIdle(action: PodAction): boolean {
 const NEXT = 'new template';
 
 /** As in the controller, a template that is equivalent to an existing revision reuses that revision. */
-function historyOf({ set }: WorkloadSettings, { templates, workload }: Standing): RevisionHistory {
+function historyOf({ set }: WorkloadSettings, { templates, workload }: SetSnapshot): RevisionHistory {
   const { currentRevision = '', updateRevision = '' } = workload?.status ?? {};
   const all = new Map(templates).set(NEXT, set.spec.template);
   const endingIn = (update: string): RevisionHistory =>
@@ -155,5 +155,5 @@ export function withDisruptionRequested(
     metadata: patchedMetadata(pod.metadata, { annotations: { [WANTED_FOR_ANNOTATION]: 'Update' } }),
   };
   const input = { protection, server, pod: wanted, nodeIsBeingEmptied: false, template: undefined, nowMs };
-  return { ...pod, metadata: patchedMetadata(pod.metadata, protectionMarks(input)) };
+  return { ...pod, metadata: patchedMetadata(pod.metadata, protectionPatch(input)) };
 }
