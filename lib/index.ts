@@ -16,12 +16,12 @@ export type { FileContents, FileSettings } from './constructs/parts/files';
 export type { Ids } from './constructs/parts/game-server-set';
 export type { Hook } from './constructs/parts/hooks';
 export type {
-    HttpCheck,
-    PlayerCount,
-    PlayerFields,
-    ProtocolQuery,
-    ServiceQuality,
-    ServiceQualityAction
+  HttpCheck,
+  PlayerCount,
+  PlayerFields,
+  ProtocolQuery,
+  ServiceQuality,
+  ServiceQualityAction,
 } from './constructs/parts/probes';
 export type { Protection } from './constructs/parts/protection';
 export type { UpdatePriority } from './constructs/parts/stateful-set';
@@ -29,15 +29,15 @@ export type { ExistingStorage, Storage } from './constructs/parts/storage';
 export type { Budget, UpdateStrategy } from './constructs/parts/updates';
 export * from './constructs/platform';
 export type {
-    Allowance,
-    EnvFromSource,
-    EnvSource,
-    HealthCheck,
-    Mount,
-    Named,
-    Port,
-    Resources,
-    Sidecar
+  Allowance,
+  EnvFromSource,
+  EnvSource,
+  HealthCheck,
+  Mount,
+  Named,
+  Port,
+  Resources,
+  Sidecar,
 } from './constructs/pod/container-options';
 export { ServerTemplate, type ServerTemplateProps, type TemplateSetting } from './constructs/server-template';
 export type { Target } from './constructs/workload/part';

@@ -12,7 +12,7 @@ kubectl explain gss.spec.shardkit.autoscaling
 \`\`\`
 
 Every field of the kinds that the platform installs, for those who write or read YAML. \`npm run docs\` writes this page
-from the schemas in \`lib/api/kinds/\`, so edit those. \`[]\` stands for each item of a list, and \`*\` for each value of a
+from the schemas in \`lib/api/\`, so edit those. \`[]\` stands for each item of a list, and \`*\` for each value of a
 map. The default column has what the API server fills in; a description names any default that a controller applies.`;
 
 export function kindsPage(): string {

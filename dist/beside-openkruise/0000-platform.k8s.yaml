@@ -7161,7 +7161,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:b983d274e788a07226b4
+        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -7210,7 +7210,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:b983d274e788a07226b4
+          image: registry.example.com/shardkit:db219d00391e3e4b452e
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -7296,6 +7296,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/process: game-manager
   name: kruise-game-controller-manager
   namespace: kruise-game-system
 ---
@@ -7987,7 +7988,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:b983d274e788a07226b4
+        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -8036,7 +8037,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:b983d274e788a07226b4
+          image: registry.example.com/shardkit:db219d00391e3e4b452e
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8285,7 +8286,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:b983d274e788a07226b4
+        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -8340,7 +8341,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:b983d274e788a07226b4
+          image: registry.example.com/shardkit:db219d00391e3e4b452e
           livenessProbe:
             failureThreshold: 6
             httpGet:

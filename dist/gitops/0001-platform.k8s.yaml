@@ -715,9 +715,27 @@ rules:
       - list
       - watch
   - apiGroups:
+      - apps
+    resourceNames:
+      - kruise-game-controller-manager
+    resources:
+      - deployments
+    verbs:
+      - list
+      - watch
+  - apiGroups:
       - admissionregistration.k8s.io
     resourceNames:
       - kruise-mutating-webhook-configuration
+    resources:
+      - mutatingwebhookconfigurations
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resourceNames:
+      - kruise-game-mutating-webhook
     resources:
       - mutatingwebhookconfigurations
     verbs:
@@ -1002,7 +1020,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:b983d274e788a07226b4
+        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1050,7 +1068,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:b983d274e788a07226b4
+          image: registry.example.com/shardkit:db219d00391e3e4b452e
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1136,6 +1154,7 @@ metadata:
     kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/part-of: shardkit
+    shardkit.dev/process: game-manager
   name: kruise-game-controller-manager
   namespace: kruise-game-system
 ---
@@ -1854,7 +1873,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:b983d274e788a07226b4
+        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1902,7 +1921,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:b983d274e788a07226b4
+          image: registry.example.com/shardkit:db219d00391e3e4b452e
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2160,7 +2179,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:b983d274e788a07226b4
+        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2214,7 +2233,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:b983d274e788a07226b4
+          image: registry.example.com/shardkit:db219d00391e3e4b452e
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -9,10 +9,10 @@ import { modeChange } from '../runtime/installation';
 import { counted } from '../support/wording';
 import { awaitHandedOver, awaitObserved, handOver } from './adopt/hand-over';
 import {
-    findOpenKruiseGameManager,
-    removeOpenKruiseGameManager,
-    ROLLBACK_SECRET,
-    stopOpenKruiseGameManager,
+  findOpenKruiseGameManager,
+  removeOpenKruiseGameManager,
+  ROLLBACK_SECRET,
+  stopOpenKruiseGameManager,
 } from './adopt/openkruisegame-manager';
 import { clusterDifferences, providerConfigIn } from './adopt/platform-file';
 import { type SetSurvey, survey } from './adopt/survey';

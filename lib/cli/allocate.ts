@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import {
-    type Allocation,
-    type AllocationRequest,
-    DEMAND_ANNOTATION,
-    LONGEST_WAIT_SECONDS,
-    requestErrors,
+  type Allocation,
+  type AllocationRequest,
+  DEMAND_ANNOTATION,
+  LONGEST_WAIT_SECONDS,
+  requestErrors,
 } from '../api/allocation';
 import { GameServers } from '../api/game-server';
 import { GameServerSets } from '../api/game-server-set';

@@ -17,7 +17,16 @@ import { examples } from './common/help';
 import { outputFlag, plain, printJson, printWarning } from './common/print';
 import type { Terminal } from './common/terminal';
 import { release, type Released } from './operations/release';
-import { awaitGone, find, findLabelled, findMadeByManagers, type RemovableObject, RUNNING, SUPPORTING, unlabelShared } from './operations/removal';
+import {
+  awaitGone,
+  find,
+  findLabelled,
+  findMadeByManagers,
+  type RemovableObject,
+  RUNNING,
+  SUPPORTING,
+  unlabelShared,
+} from './operations/removal';
 import { readServers } from './operations/servers';
 
 interface Flags extends ClusterFlags {
@@ -59,7 +68,10 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   const servers = openKruiseOwnsGames ? [] : await readServers(kube, {});
   const moving = servers.filter(({ state }) => IN_TRANSIT.includes(state)).map(keyOf);
   if (moving.length > 0) {
-    printWarning(err, `what is starting, updating or stopping may stay unready until the next deploy: ${firstFew(moving)}`);
+    printWarning(
+      err,
+      `what is starting, updating or stopping may stay unready until the next deploy: ${firstFew(moving)}`,
+    );
   }
   if (!flags.yes) {
     const where = plain(connection.context ? `${connection.context} (${connection.server})` : connection.server);
@@ -80,7 +92,8 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
   await remove(await findLabelled(kube, RUNNING));
   err.line('Waiting for the controllers to stop');
   const remaining = await awaitGone(() => findLabelled(kube, [Pods]), systemClock);
-  if (remaining.length > 0) printWarning(err, `${firstFew(remaining)} did not stop; going on, which takes their rights`);
+  if (remaining.length > 0)
+    printWarning(err, `${firstFew(remaining)} did not stop; going on, which takes their rights`);
   // Once its RBAC rules are gone, even a manager on an unreachable node cannot recreate anything.
   await remove(await findLabelled(kube, SUPPORTING));
   await remove(await findMadeByManagers(kube));

@@ -133,7 +133,8 @@ function settingsOf(settings: unknown): JsonObject[] | undefined {
   if (!isJsonObject(settings))
     throw new PropError('settings', `must be an object of settings by name, got ${quoted(settings)}`);
   const list = Object.entries(settings).map(([name, setting]) => {
-    if (!isJsonObject(setting)) throw new PropError(`settings.${name}`, `must be { type, env }, got ${quoted(setting)}`);
+    if (!isJsonObject(setting))
+      throw new PropError(`settings.${name}`, `must be { type, env }, got ${quoted(setting)}`);
     const [given, wanted] = [setting.default, DEFAULT_TYPES[setting.type as string] ?? 'string'];
     if (given !== undefined && typeof given !== wanted) {
       throw new PropError(`settings.${name}.default`, `must be a ${wanted}, got ${quoted(given)}`);

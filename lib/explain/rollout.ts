@@ -92,7 +92,9 @@ function updateReasons(replica: Replica, view: WorkloadView, facts: ServerFacts)
 
   const ahead = [...plan.intents].flatMap(([other, { to }]) => (to === 'update' || to === 'delete' ? [other] : []));
   const ids = new Set([...podIndex.missing, ...[...plan.usingBudget, ...ahead].map(({ ordinal }) => ordinal)]);
-  const names = [...ids].filter((id) => id !== replica.ordinal).map((id) => serverNameOf(settings.set.metadata.name, id));
+  const names = [...ids]
+    .filter((id) => id !== replica.ordinal)
+    .map((id) => serverNameOf(settings.set.metadata.name, id));
   const busy = names.length > 0 ? `; it waits for ${firstFew(names)}` : '';
   const message = `${old}, and maxUnavailable lets ${settings.updateBudget} be out of service at a time${busy}`;
   return [waiting('UpdateBudget', message, names[0] && `shardkit why ${names[0]} -n ${facts.namespace}`)];

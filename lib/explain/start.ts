@@ -153,7 +153,12 @@ function gateReasons(pod: Pod): WaitReason[] {
  * The latest warning about an object. It is matched by UID, since the events of an earlier pod of this name last an
  * hour.
  */
-function lastWarning({ events = [] }: ServerFacts, uid: string, reasons?: string[], fieldPath?: string): Event | undefined {
+function lastWarning(
+  { events = [] }: ServerFacts,
+  uid: string,
+  reasons?: string[],
+  fieldPath?: string,
+): Event | undefined {
   const timeOf = (event: Event): string =>
     event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? '';
   return events

@@ -2,14 +2,14 @@ import { parse } from 'smol-toml';
 import { isJsonObject } from '../support/json';
 import { decodeText } from '../support/saved-text';
 import {
-    type PortRange,
-    type PortRangeName,
-    PROVIDER_NAMES,
-    type ProviderConfig,
-    providerConfig,
-    RANGE_NAMES,
-    rangeProblem,
-    RANGES,
+  type PortRange,
+  type PortRangeName,
+  PROVIDER_NAMES,
+  type ProviderConfig,
+  providerConfig,
+  RANGE_NAMES,
+  rangeProblem,
+  RANGES,
 } from './config';
 import { hint } from './settings/parse';
 

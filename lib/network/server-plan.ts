@@ -8,13 +8,13 @@ import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
 import { Pods, Services } from '../api/kubernetes/resources';
 import { formatFieldError } from '../support/field-error';
 import {
-    allocate,
-    type AssignedPort,
-    NO_ALLOCATION,
-    type PortAllocation,
-    portKey,
-    type PortOccupancy,
-    sameAssignedPort,
+  allocate,
+  type AssignedPort,
+  NO_ALLOCATION,
+  type PortAllocation,
+  portKey,
+  type PortOccupancy,
+  sameAssignedPort,
 } from './allocator';
 import { describeRange, type ProviderConfig } from './config';
 import { isBlockedByPorts } from './host-ports/unschedulable';
@@ -23,14 +23,14 @@ import { NetworkKey } from './keys';
 import { isValidNetwork, notReadyContainers, outlivesPod, type ParsedNetwork } from './network-spec';
 import { assignedPortsOf, compare, type ExistingObject, type ObjectWrite, obstacleIn, type Ownership } from './objects';
 import {
-    type AllocatedContext,
-    type ClusterLookup,
-    type DesiredObject,
-    type NetworkPending,
-    notInstalled,
-    type ServerAddresses,
-    stuck,
-    waiting,
+  type AllocatedContext,
+  type ClusterLookup,
+  type DesiredObject,
+  type NetworkPending,
+  notInstalled,
+  type ServerAddresses,
+  stuck,
+  waiting,
 } from './provider';
 import { type NetworkReader, serverOf } from './server';
 

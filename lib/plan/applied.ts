@@ -64,7 +64,9 @@ function childOf(tree: Tree | undefined, key: string): Tree | undefined {
 /** The spec of a client-side apply, in the form of managed fields. */
 function lastApplied({ metadata }: PlannedSet): Tree | undefined {
   const asFields = (value: unknown): Tree =>
-    isJsonObject(value) ? Object.fromEntries(Object.entries(value).map(([key, item]) => [`f:${key}`, asFields(item)])) : {};
+    isJsonObject(value)
+      ? Object.fromEntries(Object.entries(value).map(([key, item]) => [`f:${key}`, asFields(item)]))
+      : {};
   return childOf(asFields(parsedJson(metadata.annotations?.[LAST_APPLIED])), 'spec');
 }
 

@@ -41,7 +41,13 @@ export interface SetSnapshot {
 
 const NONE = new Map<never, never>();
 
-export const EMPTY_SNAPSHOT: SetSnapshot = { live: false, templates: NONE, pods: NONE, servers: NONE, claims: () => NONE };
+export const EMPTY_SNAPSHOT: SetSnapshot = {
+  live: false,
+  templates: NONE,
+  pods: NONE,
+  servers: NONE,
+  claims: () => NONE,
+};
 
 /** The workload that the controller would write for a valid set, given what runs. */
 export function workloadOf(

@@ -20,7 +20,11 @@ import { type SimulatedPod, type Simulation, withDisruptionRequested } from './s
 import type { SetSnapshot } from './snapshot';
 
 /** What becomes of a server's address. `before` is its pod, and `after` the template of the pod that it is to have. */
-export type AddressRule = (action: PlanAction, before: Pod, after: PodTemplateSpec | undefined) => AddressChange | undefined;
+export type AddressRule = (
+  action: PlanAction,
+  before: Pod,
+  after: PodTemplateSpec | undefined,
+) => AddressChange | undefined;
 
 export interface StepContext {
   readonly set: PlannedSet;

@@ -3,7 +3,14 @@ import { isTooSmall, storageOf } from '../api/pod-template/claims';
 import { templateWithSameName } from '../api/pod-template/update-validation';
 import { expansionObstacle, type SizeMismatch, storageClassOf } from '../controllers/stateful-set/policy/claim-size';
 import { claimOwnerOf, claimTemplateName, isExistingClaim } from '../controllers/stateful-set/policy/claims';
-import { claimTemplatesOf, EXISTING_CLAIMS, existingClaimsOfSet, fieldsOf, type PlannedSet, templateOf } from './planned-set';
+import {
+  claimTemplatesOf,
+  EXISTING_CLAIMS,
+  existingClaimsOfSet,
+  fieldsOf,
+  type PlannedSet,
+  templateOf,
+} from './planned-set';
 import type { VolumeChange } from './prediction';
 import type { Simulation } from './simulation';
 import type { SetSnapshot } from './snapshot';

@@ -1,11 +1,11 @@
 import {
-    ComponentResource,
-    type ComponentResourceOptions,
-    CustomResource,
-    log,
-    mergeOptions,
-    type Output,
-    output,
+  ComponentResource,
+  type ComponentResourceOptions,
+  CustomResource,
+  log,
+  mergeOptions,
+  type Output,
+  output,
 } from '@pulumi/pulumi';
 import { copyOfPlain, isPlainObject } from '../constructs/workload/merge';
 import { formatValue, PropError, rejectUnknownProps, withConstructPath } from '../constructs/workload/prop-error';

@@ -6,12 +6,12 @@ export { HubAgent, type HubAgentArgs } from './hub-agent';
 export { ImagePullJob, type ImagePullJobArgs } from './image-pull-job';
 export { GamePlatform, type GamePlatformArgs, GamePlatformCrds } from './platform';
 export {
-    AdvancedStatefulSet,
-    type AdvancedStatefulSetArgs,
-    DedicatedServer,
-    type DedicatedServerArgs,
-    GameServerSet,
-    type GameServerSetArgs,
-    ServerTemplate,
-    type ServerTemplateArgs
+  AdvancedStatefulSet,
+  type AdvancedStatefulSetArgs,
+  DedicatedServer,
+  type DedicatedServerArgs,
+  GameServerSet,
+  type GameServerSetArgs,
+  ServerTemplate,
+  type ServerTemplateArgs,
 } from './workloads';

@@ -4,14 +4,14 @@ import { MutatingWebhooks } from '../api/kubernetes/resources';
 import { installMode, servedIn } from '../api/platform/install-mode';
 import { rivalsIn } from '../api/platform/placement';
 import {
-    type FoundRival,
-    isForeign,
-    isInstalledIn,
-    OPENKRUISE,
-    type Rival,
-    RIVALS,
-    STAND_DOWN_REMEDY,
-    titleOf,
+  type FoundRival,
+  isForeign,
+  isInstalledIn,
+  OPENKRUISE,
+  type Rival,
+  RIVALS,
+  STAND_DOWN_REMEDY,
+  titleOf,
 } from '../api/platform/rivals';
 import { crdNameOf, Crds, isOfPlatform } from '../api/schema/crd';
 import { StatefulSets } from '../api/stateful-set';
@@ -56,7 +56,9 @@ const STAY_HINT = "To stay on OpenKruiseGame, deploy only games, made with targe
 
 /** The reason why a platform of the client's install mode may not be applied to the cluster, if there is one. */
 export async function platformRefusal(kube: Kube): Promise<string | undefined> {
-  const remedy = kube.mode.besideOpenKruise ? 'Run `shardkit adopt` to take over; see docs/differences.md' : STAND_DOWN_REMEDY;
+  const remedy = kube.mode.besideOpenKruise
+    ? 'Run `shardkit adopt` to take over; see docs/differences.md'
+    : STAND_DOWN_REMEDY;
   return (
     (await foreignInstall(kube, `this platform would replace their CRDs. ${remedy}. ${STAY_HINT}`)) ?? modeChange(kube)
   );

@@ -10,7 +10,12 @@ export interface ListenAddress {
 }
 
 /** Starts listening, and logs the port, which is how a caller that passed port 0 finds it. */
-export async function listen(server: Server, name: string, { host, port }: ListenAddress, log: Logger): Promise<number> {
+export async function listen(
+  server: Server,
+  name: string,
+  { host, port }: ListenAddress,
+  log: Logger,
+): Promise<number> {
   await new Promise<void>((resolve, reject) => {
     server.once('error', (cause) => reject(new Error(`cannot serve ${name}: ${messageOf(cause)}`, { cause })));
     server.listen({ host, port }, resolve);

@@ -40,7 +40,8 @@ export interface QueueContext {
   readonly clock: Clock;
   readonly observe?: (run: { outcome: ReconcileResult; waitedMs: number; ranMs: number }) => void;
   /** Wraps each attempt, for tracing. */
-  readonly around?: ((controller: string, key: string, run: () => Promise<ReconcileAttempt>) => Promise<ReconcileAttempt>) | undefined;
+  readonly around?:
+    ((controller: string, key: string, run: () => Promise<ReconcileAttempt>) => Promise<ReconcileAttempt>) | undefined;
 }
 
 const FIRST_RETRY_MS = 100;

@@ -1,11 +1,11 @@
 import { MutatingWebhooks, Pods } from '../api/kubernetes/resources';
 import {
-    activeRivals,
-    type FoundRival,
-    isForeign,
-    isInstalledIn,
-    type Rival,
-    standDownReason,
+  activeRivals,
+  type FoundRival,
+  isForeign,
+  isInstalledIn,
+  type Rival,
+  standDownReason,
 } from '../api/platform/rivals';
 import { EventSink, type InvolvedObject } from './events';
 import { aborted, type Manager } from './manager';

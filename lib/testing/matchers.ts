@@ -1,5 +1,5 @@
 import { Construct, type IConstruct } from 'constructs';
-import type { } from 'expect';
+import type {} from 'expect';
 import { types } from 'node:util';
 import { formatPath } from '../support/field-error';
 import { distance, isAsymmetric, mismatches } from './mismatches';

@@ -15,15 +15,15 @@ import { connect } from '../../lib/runtime/kube/kubeconfig';
 import { syncCrdGuard } from '../../lib/runtime/webhook/crd-guard';
 import { formatFieldError } from '../../lib/support/field-error';
 import {
-    api,
-    ApiError,
-    cluster,
-    eventually,
-    gameServerSetManifest,
-    hostPortNetwork,
-    kubectl,
-    statefulSetManifest,
-    useScope,
+  api,
+  ApiError,
+  cluster,
+  eventually,
+  gameServerSetManifest,
+  hostPortNetwork,
+  kubectl,
+  statefulSetManifest,
+  useScope,
 } from '../support';
 import { Crds } from '../support/crds';
 import { kruise } from '../support/daemon';

@@ -6,11 +6,11 @@ import { Pods, resource } from '../../lib/api/kubernetes/resources';
 import { api, pathOf } from '../support/api';
 import { eventually } from '../support/eventually';
 import {
-    gameServerSetManifest,
-    hostPortNetwork,
-    podManifest,
-    type PodOptions,
-    podTemplate,
+  gameServerSetManifest,
+  hostPortNetwork,
+  podManifest,
+  type PodOptions,
+  podTemplate,
 } from '../support/manifests';
 import type { TestNamespace } from '../support/namespace';
 import { inParallel, PATIENCE_MS, secondsUntil, untilQuiet } from './measure';

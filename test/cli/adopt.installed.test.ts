@@ -9,14 +9,14 @@ import { ImagePullJobs } from '../../lib/api/image-pull/image-pull-job';
 import { KINDS } from '../../lib/api/kinds';
 import { findCondition } from '../../lib/api/kubernetes/conditions';
 import {
-    Claims,
-    Deployments,
-    Events,
-    Namespaces,
-    Pods,
-    Secrets,
-    Services,
-    ValidatingWebhooks,
+  Claims,
+  Deployments,
+  Events,
+  Namespaces,
+  Pods,
+  Secrets,
+  Services,
+  ValidatingWebhooks,
 } from '../../lib/api/kubernetes/resources';
 import { PortClaims } from '../../lib/api/network/port-claim';
 import { BESIDE_OPENKRUISE, servedIn } from '../../lib/api/platform/install-mode';
@@ -25,7 +25,23 @@ import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
 import { crdNameOf } from '../../lib/api/schema/crd';
 import { StatefulSets } from '../../lib/api/stateful-set';
 import { connect } from '../../lib/runtime/kube/kubeconfig';
-import { api, auditLog, auditMark, cluster, consistently, eventually, expectKstatus, images, kubectl, projectRoot, removePlatform, requestKind, run, statefulSetManifest, usePlatform } from '../support';
+import {
+  api,
+  auditLog,
+  auditMark,
+  cluster,
+  consistently,
+  eventually,
+  expectKstatus,
+  images,
+  kubectl,
+  projectRoot,
+  removePlatform,
+  requestKind,
+  run,
+  statefulSetManifest,
+  usePlatform,
+} from '../support';
 import { synthesisedIn } from '../support/agents';
 import { startApiProxy } from '../support/api-proxy';
 import { Crds } from '../support/crds';

@@ -3,7 +3,19 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { GameServers } from '../../lib/api/game-server';
 import { Pods } from '../../lib/api/kubernetes/resources';
-import { api, cluster, eventually, kubectl, platformPods, platformReady, projectRoot, removePlatform, run, teeworldsInfo, usePlatform } from '../support';
+import {
+  api,
+  cluster,
+  eventually,
+  kubectl,
+  platformPods,
+  platformReady,
+  projectRoot,
+  removePlatform,
+  run,
+  teeworldsInfo,
+  usePlatform,
+} from '../support';
 import { arenaProgram } from '../support/arena-program';
 import { useScratch } from '../support/image/scratch';
 import { shardkit } from '../support/shardkit';

@@ -4,7 +4,19 @@ import { parse } from 'yaml';
 import { GameServers } from '../../lib/api/game-server';
 import { GameServerSets } from '../../lib/api/game-server-set';
 import { ConfigMaps, Nodes, Pods } from '../../lib/api/kubernetes/resources';
-import { api, cluster, eventually, gameServerSetManifest, hostPortNetwork, images, needsHarness, run, simulate, statefulSetManifest, useScope } from '../support';
+import {
+  api,
+  cluster,
+  eventually,
+  gameServerSetManifest,
+  hostPortNetwork,
+  images,
+  needsHarness,
+  run,
+  simulate,
+  statefulSetManifest,
+  useScope,
+} from '../support';
 import { createAccount } from '../support/accounts';
 import { operate, operateForJson } from '../support/operations';
 

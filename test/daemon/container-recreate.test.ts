@@ -1,8 +1,8 @@
 import {
-    bindToPod,
-    earlyEnd,
-    holdConditions,
-    targetPodOf,
+  bindToPod,
+  earlyEnd,
+  holdConditions,
+  targetPodOf,
 } from '../../lib/controllers/container-recreate/policy/request';
 import { valuesIn } from '../../lib/daemon/container-recreate/environment';
 import { afterStop, byQueueOrder, isTargetOf, nextStep } from '../../lib/daemon/container-recreate/next-step';

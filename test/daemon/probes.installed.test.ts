@@ -4,20 +4,20 @@ import { Pods } from '../../lib/api/kubernetes/resources';
 import { NodePodProbes } from '../../lib/api/probes/node-pod-probe';
 import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
 import {
-    api,
-    auditMark,
-    cluster,
-    consistently,
-    eventually,
-    expectKstatus,
-    gameServerSetManifest,
-    installPlatform,
-    kubectl,
-    platformPods,
-    podManifest,
-    requestKind,
-    restartContainerd,
-    usePlatform,
+  api,
+  auditMark,
+  cluster,
+  consistently,
+  eventually,
+  expectKstatus,
+  gameServerSetManifest,
+  installPlatform,
+  kubectl,
+  platformPods,
+  podManifest,
+  requestKind,
+  restartContainerd,
+  usePlatform,
 } from '../support';
 import { daemonPod, kruise, podTools, restartDaemon } from '../support/daemon';
 import { OPENARENA, publishOpenArena, rcon } from '../support/openarena';

@@ -2,7 +2,12 @@ import { PodProbeMarkers } from '../../lib/api/probes/pod-probe-marker';
 import { errorsOf } from '../../lib/api/schema/validate';
 import { markerStatusOf } from '../../lib/controllers/probes/policy/marker-status';
 import { probeEntryOf } from '../../lib/controllers/probes/policy/node-pod-probe';
-import { parsePlayerCount, type PlayerCountState, withAnswer, withFailedQuery } from '../../lib/daemon/probes/player-count';
+import {
+  parsePlayerCount,
+  type PlayerCountState,
+  withAnswer,
+  withFailedQuery,
+} from '../../lib/daemon/probes/player-count';
 import { podPatchOf } from '../../lib/daemon/probes/pod-patch';
 import { noVerdict, withResult } from '../../lib/daemon/probes/verdict';
 import { formatFieldError } from '../../lib/support/field-error';

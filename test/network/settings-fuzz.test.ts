@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { TomlError } from 'smol-toml';
 import {
-    formatProviderConfig,
-    optionErrors,
-    PROVIDER_NAMES,
-    providerConfig,
-    RANGE_NAMES,
+  formatProviderConfig,
+  optionErrors,
+  PROVIDER_NAMES,
+  providerConfig,
+  RANGE_NAMES,
 } from '../../lib/network/config';
 import { parseProviderConfig } from '../../lib/network/config-file';
 import { isValidNetwork, readNetwork } from '../../lib/network/network-spec';

@@ -169,7 +169,11 @@ test('the network block decides whether the address lasts, updates are held and 
   });
   const unsupported = networkBlock('Kubernetes-HostPort', { Fixed: '1', AllowNotReadyContainers: 'a' });
   expect(
-    [plain, rich, unsupported].map((block) => [keepsAddress(block), holdsInPlaceUpdates(block), shardkitOnlyFeatureIn(block)]),
+    [plain, rich, unsupported].map((block) => [
+      keepsAddress(block),
+      holdsInPlaceUpdates(block),
+      shardkitOnlyFeatureIn(block),
+    ]),
   ).toEqual([
     [false, false, undefined],
     [true, true, 'IPFamilies'],

@@ -2,15 +2,15 @@
 import { isTrue } from '../../lib/api/kubernetes/conditions';
 import { Claims, Nodes, Pods } from '../../lib/api/kubernetes/resources';
 import {
-    attempt,
-    cluster,
-    consistently,
-    eventually,
-    images,
-    podManifest,
-    simulate,
-    teeworldsInfo,
-    useScope,
+  attempt,
+  cluster,
+  consistently,
+  eventually,
+  images,
+  podManifest,
+  simulate,
+  teeworldsInfo,
+  useScope,
 } from '../support';
 import { missingRights } from '../support/audit';
 import { Scope } from '../support/scope';

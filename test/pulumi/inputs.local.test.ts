@@ -2,12 +2,12 @@ import * as pulumi from '@pulumi/pulumi';
 import { Duration } from 'cdk8s';
 import * as constructs from 'shardkit';
 import {
-    AdvancedStatefulSet,
-    DedicatedServer,
-    GameServerSet,
-    type GameServerSetArgs,
-    ImagePullJob,
-    Network,
+  AdvancedStatefulSet,
+  DedicatedServer,
+  GameServerSet,
+  type GameServerSetArgs,
+  ImagePullJob,
+  Network,
 } from 'shardkit/pulumi';
 import { traceInputs } from '../../lib/pulumi/influence';
 import { synthesise } from '../../lib/pulumi/synthesis';

@@ -36,7 +36,11 @@ test.each([2030, 2049, 2060])('a certificate issued in %i is valid for a year, a
   expect(parsed.keyUsage).toEqual(['1.3.6.1.5.5.7.3.1']);
   // This is the standard PEM layout, whose final newline lets certificates be joined into a CA bundle.
   expect(issued.cert).toBe(parsed.toString());
-  expect(parseCertificate(issued)).toEqual({ dnsNames: [NAME], notBefore: now - 3_600_000, notAfter: now + 365 * DAY_MS });
+  expect(parseCertificate(issued)).toEqual({
+    dnsNames: [NAME],
+    notBefore: now - 3_600_000,
+    notAfter: now + 365 * DAY_MS,
+  });
 });
 
 test.each([

@@ -3,7 +3,16 @@ import { Pods, Secrets, ValidatingWebhooks } from '../../lib/api/kubernetes/reso
 import { GAME_MANAGER } from '../../lib/api/platform/game-manager';
 import { WORKLOAD_MANAGER } from '../../lib/api/platform/workload-manager';
 import { selfSigned } from '../../lib/runtime/webhook/self-signed';
-import { api, attempt, eventually, gameServerSetManifest, kubectl, podManifest, statefulSetManifest, usePlatform } from '../support';
+import {
+  api,
+  attempt,
+  eventually,
+  gameServerSetManifest,
+  kubectl,
+  podManifest,
+  statefulSetManifest,
+  usePlatform,
+} from '../support';
 
 const scope = usePlatform();
 

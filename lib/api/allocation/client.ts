@@ -4,12 +4,12 @@ import { Agent, request } from 'node:https';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-    type Allocation,
-    type AllocationAction,
-    AllocationError,
-    type AllocationRequest,
-    ALLOCATOR,
-    type RefusalReason,
+  type Allocation,
+  type AllocationAction,
+  AllocationError,
+  type AllocationRequest,
+  ALLOCATOR,
+  type RefusalReason,
 } from './index';
 
 export { type Allocation, AllocationError, type AllocationRequest, type RefusalReason };

@@ -12,6 +12,9 @@ export function workloadOwnerOf(workload: Stored<KubeObject> | undefined): Owner
 }
 
 /** Returns the same array if the owner is already in it. */
-export function withWorkloadOwner(owners: OwnerReference[], workloadOwner: OwnerReference | undefined): OwnerReference[] {
+export function withWorkloadOwner(
+  owners: OwnerReference[],
+  workloadOwner: OwnerReference | undefined,
+): OwnerReference[] {
   return !workloadOwner || owners.some(({ uid }) => uid === workloadOwner.uid) ? owners : [...owners, workloadOwner];
 }

@@ -1,6 +1,6 @@
 import type {
-    MutatingWebhookConfiguration,
-    ValidatingWebhookConfiguration,
+  MutatingWebhookConfiguration,
+  ValidatingWebhookConfiguration,
 } from 'kubernetes-types/admissionregistration/v1';
 import type { ControllerRevision, DaemonSet, Deployment, ReplicaSet } from 'kubernetes-types/apps/v1';
 import type { TokenReview } from 'kubernetes-types/authentication/v1';

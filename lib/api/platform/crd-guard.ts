@@ -1,8 +1,8 @@
 // Which CRDs and shared objects may not be deleted, and the webhook configuration that holds them while no manager runs.
 import type {
-    ValidatingWebhook,
-    ValidatingWebhookConfiguration,
-    WebhookClientConfig,
+  ValidatingWebhook,
+  ValidatingWebhookConfiguration,
+  WebhookClientConfig,
 } from 'kubernetes-types/admissionregistration/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { RepositoryChecks } from '../backup/repository-check';

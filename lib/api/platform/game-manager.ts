@@ -5,18 +5,18 @@ import { RepositoryChecks } from '../backup/repository-check';
 import { GameServers } from '../game-server';
 import { GameServerSets } from '../game-server-set';
 import {
-    AccessReviews,
-    Claims,
-    ConfigMaps,
-    DisruptionBudgets,
-    Jobs,
-    Namespaces,
-    Nodes,
-    Pods,
-    Secrets,
-    Services,
-    TokenReviews,
-    Volumes,
+  AccessReviews,
+  Claims,
+  ConfigMaps,
+  DisruptionBudgets,
+  Jobs,
+  Namespaces,
+  Nodes,
+  Pods,
+  Secrets,
+  Services,
+  TokenReviews,
+  Volumes,
 } from '../kubernetes/resources';
 import { PodProbeMarkers } from '../probes/pod-probe-marker';
 import { HELD_LABEL } from '../protection';

@@ -1,16 +1,16 @@
 import type { Service } from 'kubernetes-types/core/v1';
 import type { Resource } from '../kubernetes/object';
 import {
-    ConfigMaps,
-    DaemonSets,
-    Deployments,
-    Events,
-    Leases,
-    MutatingWebhooks,
-    ReplicaSets,
-    Revisions,
-    Secrets,
-    ValidatingWebhooks,
+  ConfigMaps,
+  DaemonSets,
+  Deployments,
+  Events,
+  Leases,
+  MutatingWebhooks,
+  ReplicaSets,
+  Revisions,
+  Secrets,
+  ValidatingWebhooks,
 } from '../kubernetes/resources';
 import type { Rival } from './rivals';
 
@@ -113,7 +113,13 @@ export function clusterRightsOf({ rights, rivals, watchedRivals = [], admission 
 }
 
 /** Rights in the manager's own namespace. RBAC cannot limit `create` to a name. */
-export function namespaceRightsOf({ namespace, lease, admission, rivals, ownRights = [] }: ManagerDefinition): PolicyRule[] {
+export function namespaceRightsOf({
+  namespace,
+  lease,
+  admission,
+  rivals,
+  ownRights = [],
+}: ManagerDefinition): PolicyRule[] {
   return [
     may(['create'], Leases),
     may(['get', 'update'], Leases, { name: lease }),

@@ -7,15 +7,15 @@ import { GameServerSets } from '../game-server-set';
 import { ImagePullJobs } from '../image-pull/image-pull-job';
 import { NodeImages } from '../image-pull/node-image';
 import {
-    Claims,
-    ConfigMaps,
-    Namespaces,
-    Nodes,
-    Pods,
-    Revisions,
-    Secrets,
-    StorageClasses,
-    ValidatingWebhooks,
+  Claims,
+  ConfigMaps,
+  Namespaces,
+  Nodes,
+  Pods,
+  Revisions,
+  Secrets,
+  StorageClasses,
+  ValidatingWebhooks,
 } from '../kubernetes/resources';
 import { PortClaims } from '../network/port-claim';
 import { NodePodProbes } from '../probes/node-pod-probe';

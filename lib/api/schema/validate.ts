@@ -17,7 +17,11 @@ export function storedErrorsOf<T extends KubeObject>(kind: Kind<T>, object: Kube
 }
 
 /** Why a write should be refused. Errors that the object already had are let through, so that it stays editable. */
-export function admissionErrorsOf<T extends KubeObject>(kind: Kind<T>, object: KubeObject, before?: KubeObject): FieldError[] {
+export function admissionErrorsOf<T extends KubeObject>(
+  kind: Kind<T>,
+  object: KubeObject,
+  before?: KubeObject,
+): FieldError[] {
   const errors = storedErrorsOf(kind, object);
   if (!before) return errors;
   const comparable = fits(shapeErrors(kind, object)) && fits(shapeErrors(kind, before));

@@ -30,7 +30,9 @@ export const spec = z
     description: optional(text.max(500), 'For the person who picks a template.'),
     maxServers: optional(count, `The most servers that may be made from it. Default ${DEFAULT_MAX_SERVERS}.`),
     settings: optional(z.array(setting).max(100), 'All that a caller may choose.'),
-    set: verbatim<ObjectTemplate<GameServerSetSpec>>().describe("The metadata and spec of each server's GameServerSet."),
+    set: verbatim<ObjectTemplate<GameServerSetSpec>>().describe(
+      "The metadata and spec of each server's GameServerSet.",
+    ),
     service: verbatim<ObjectTemplate<ServiceSpec>>().describe("The metadata and spec of each server's Service."),
   })
   .describe('What is made.');

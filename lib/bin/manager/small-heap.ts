@@ -10,4 +10,4 @@ setFlagsFromString('--no-parallel-scavenge');
 setFlagsFromString('--no-turbo-inlining');
 
 // Without an export, the bundler takes this file for CommonJS and runs it after the shared chunks have loaded.
-export { };
+export {};

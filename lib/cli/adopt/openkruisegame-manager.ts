@@ -4,13 +4,13 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import {
-    Deployments,
-    MutatingWebhooks,
-    Pods,
-    Secrets,
-    ServiceAccounts,
-    Services,
-    ValidatingWebhooks,
+  Deployments,
+  MutatingWebhooks,
+  Pods,
+  Secrets,
+  ServiceAccounts,
+  Services,
+  ValidatingWebhooks,
 } from '../../api/kubernetes/resources';
 import { formatSelector } from '../../api/kubernetes/selector';
 import { GAME_MANAGER, KEDA_SERVICE } from '../../api/platform/game-manager';

@@ -21,7 +21,8 @@ export function plainObjectOf(object: KubeObject, { id, namespace }: ConstructLo
     if (Array.isArray(value))
       return value.map((item, index) => (item === null ? null : (writable(item, [...path, index]) ?? {})));
     const needsPatch =
-      value === null || (isJsonObject(value) && path.length > 0 && UNSAFE_KEYS.some((key) => Object.hasOwn(value, key)));
+      value === null ||
+      (isJsonObject(value) && path.length > 0 && UNSAFE_KEYS.some((key) => Object.hasOwn(value, key)));
     if (needsPatch) return void patch(path, value);
     if (!isJsonObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, writable(item, [...path, key])]));

@@ -59,7 +59,8 @@ function collect(value: unknown, at: Path, context: CollectContext): void {
   const lineOf = (path: Path): number => context.lineOf([...at, ...path]);
   const reportError = (path: Path, message: string): void =>
     void result.problems.push({ severity: 'error', file, line: lineOf(path), path, message });
-  if (!isJsonObject(value)) return reportError([], 'is not a Kubernetes object, which has apiVersion, kind and metadata');
+  if (!isJsonObject(value))
+    return reportError([], 'is not a Kubernetes object, which has apiVersion, kind and metadata');
   for (const key of TYPE_FIELDS) {
     const misspelt = key in value ? undefined : Object.keys(value).find((other) => closestMatch(other, [key]));
     if (misspelt !== undefined) {

@@ -51,7 +51,8 @@ export function valueOf(root: ParsedNode | null, warn: Warn): unknown {
       const offset = key.range[0];
       if (isScalar(key) && key.value === '<<' && key.type === 'PLAIN') {
         const sources = [read(value, depth - 1)].flat().reverse();
-        if (!sources.every(isJsonObject)) throw new DocumentError(offset, '"<<" must be given an object or a list of them');
+        if (!sources.every(isJsonObject))
+          throw new DocumentError(offset, '"<<" must be given an object or a list of them');
         for (const [name, item] of sources.flatMap((source) => Object.entries(source))) {
           if (Object.hasOwn(fields, name) && !merged?.has(name)) {
             warn(

@@ -9,22 +9,22 @@ import { MANAGERS } from '../../api/platform/managers';
 import { managerIn, rivalsIn } from '../../api/platform/placement';
 import { type ManagerDefinition, selectorOf } from '../../api/platform/process';
 import {
-    activeRivals,
-    OPENKRUISE_DAEMON,
-    OPENKRUISE_GAME,
-    OPENKRUISE_MANAGER,
-    type Rival,
-    RIVALS,
+  activeRivals,
+  OPENKRUISE_DAEMON,
+  OPENKRUISE_GAME,
+  OPENKRUISE_MANAGER,
+  type Rival,
+  RIVALS,
 } from '../../api/platform/rivals';
 import { WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
 import { Crds, isOfPlatform, PART_OF } from '../../api/schema/crd';
 import {
-    type ComponentHealth,
-    daemonHealth,
-    type Health,
-    managerHealth,
-    rivalHealth,
-    withRivals,
+  type ComponentHealth,
+  daemonHealth,
+  type Health,
+  managerHealth,
+  rivalHealth,
+  withRivals,
 } from '../../explain/platform';
 import { findRivals } from '../../runtime/installation';
 import type { Kube } from '../../runtime/kube/client';

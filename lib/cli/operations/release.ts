@@ -12,11 +12,11 @@ import { keyOf, type KubeObject, type Ref, type Resource, type Stored } from '..
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import { EndpointSlices, Pods, Services } from '../../api/kubernetes/resources';
 import {
-    HELD_LABEL,
-    isOwnedByNamespace,
-    PROTECTION_FINALIZER,
-    WANTED_FOR_ANNOTATION,
-    withoutNamespaceOwner,
+  HELD_LABEL,
+  isOwnedByNamespace,
+  PROTECTION_FINALIZER,
+  WANTED_FOR_ANNOTATION,
+  withoutNamespaceOwner,
 } from '../../api/protection';
 import { StatefulSets } from '../../api/stateful-set';
 import { holdsCondition, holdsOf } from '../../api/stateful-set/readiness-holds';
@@ -46,7 +46,8 @@ export async function release(kube: Kube, nowMs: number, { skipRecreateRequests 
     patchOf: (object: Stored<T>) => object | undefined,
     options?: WriteOptions & { type: 'strategic' },
   ): Promise<void> {
-    for (let [object, attempt] = [found, 1]; object; object = await kube.get(resource, object.metadata), attempt++) {
+    let object = found;
+    for (let attempt = 1; object; attempt++) {
       const patch = patchOf(object);
       if (!patch) return;
       try {
@@ -59,6 +60,7 @@ export async function release(kube: Kube, nowMs: number, { skipRecreateRequests 
       } catch (error) {
         if (!hasCode(error, 404, 409) || attempt === ATTEMPTS) throw error;
       }
+      object = await kube.get(resource, object.metadata);
     }
   }
 

@@ -3,7 +3,18 @@ import { ALLOCATOR } from '../../api/allocation';
 import { AGENT } from '../../api/hub/agent';
 import { HUB } from '../../api/hub/config';
 import { keyOf, type Resource, type StoredMeta } from '../../api/kubernetes/object';
-import { ConfigMaps, DaemonSets, Deployments, DisruptionBudgets, Leases, resource, Secrets, ServiceAccounts, Services, ValidatingWebhooks } from '../../api/kubernetes/resources';
+import {
+  ConfigMaps,
+  DaemonSets,
+  Deployments,
+  DisruptionBudgets,
+  Leases,
+  resource,
+  Secrets,
+  ServiceAccounts,
+  Services,
+  ValidatingWebhooks,
+} from '../../api/kubernetes/resources';
 import { GAME_MANAGER, KEDA_SERVICE } from '../../api/platform/game-manager';
 import { INSTALL_MODES } from '../../api/platform/install-mode';
 import { MANAGERS } from '../../api/platform/managers';

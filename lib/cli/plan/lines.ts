@@ -1,13 +1,13 @@
 import { startWaitText } from '../../api/stateful-set/start-order';
 import {
-    type AddressChange,
-    disturbs,
-    type FieldChange,
-    type LiveServer,
-    type PlanAction,
-    type PlanStep,
-    type SetPlan,
-    type VolumeChange,
+  type AddressChange,
+  disturbs,
+  type FieldChange,
+  type LiveServer,
+  type PlanAction,
+  type PlanStep,
+  type SetPlan,
+  type VolumeChange,
 } from '../../plan/prediction';
 import { IdSet } from '../../support/id-set';
 import { counted } from '../../support/wording';
@@ -113,7 +113,10 @@ const VOLUMES: Record<VolumeChange['fate'], readonly [LinePrefix, string, string
   grown: ['~', 'grow', ': if their class and the quota allow it'],
 };
 
-function volumeLines({ fate, template, claimName, ids, causes }: VolumeChange, { name, idsKnown }: SetPlan): PlanLine[] {
+function volumeLines(
+  { fate, template, claimName, ids, causes }: VolumeChange,
+  { name, idsKnown }: SetPlan,
+): PlanLine[] {
   const [prefix, verb, remark] = VOLUMES[fate];
   const which = idsKnown ? `{${IdSet.of(ids).toString()}}` : '*';
   const claims = ids.length === 1 && idsKnown ? `${template}-${name}-${ids[0]}` : `${template}-${name}-${which}`;

@@ -79,7 +79,11 @@ export interface LiveOptions {
 }
 
 /** What applying manifests does to a cluster. `cluster` is by `setKey`. */
-export function planOfCluster(cluster: ReadonlyMap<string, SetSnapshot>, after: Sets, options: LiveOptions): PlanReport {
+export function planOfCluster(
+  cluster: ReadonlyMap<string, SetSnapshot>,
+  after: Sets,
+  options: LiveOptions,
+): PlanReport {
   const { configs = NO_CONFIGS } = options;
   const addresses = new AddressPredictor();
   const plans = [...after].map(([key, next]): SetPlan | undefined => {

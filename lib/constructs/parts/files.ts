@@ -2,10 +2,10 @@ import { ApiObject } from 'cdk8s';
 import type { GameServerSetSpec } from '../../api/game-server-set';
 import { serverNameOf } from '../../api/kubernetes/names';
 import {
-    type FileDigests,
-    FILES_DIGEST_ANNOTATION,
-    FILES_SUFFIX,
-    FILES_VOLUME as VOLUME,
+  type FileDigests,
+  FILES_DIGEST_ANNOTATION,
+  FILES_SUFFIX,
+  FILES_VOLUME as VOLUME,
 } from '../../api/stateful-set/files';
 import { digestOf } from '../../support/equality';
 import { type IdList, IdSet } from '../../support/id-set';

@@ -6,12 +6,12 @@ import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import {
-    clusterRightsOf,
-    type ManagerDefinition,
-    namespaceRightsOf,
-    type PolicyRule,
-    PROVIDER_CONFIG_PATH,
-    selectorOf,
+  clusterRightsOf,
+  type ManagerDefinition,
+  namespaceRightsOf,
+  type PolicyRule,
+  PROVIDER_CONFIG_PATH,
+  selectorOf,
 } from '../../api/platform/process';
 import { webhookEntryOf } from '../../api/platform/webhook-entry';
 import { resourcesOf } from '../pod/resources';

@@ -1,11 +1,11 @@
 import {
-    type Allocation,
-    type AllocationAction,
-    AllocationError,
-    type AllocationRequest,
-    liveAllocationOn,
-    REQUEST_LABEL,
-    requestErrors,
+  type Allocation,
+  type AllocationAction,
+  AllocationError,
+  type AllocationRequest,
+  liveAllocationOn,
+  REQUEST_LABEL,
+  requestErrors,
 } from '../../api/allocation';
 import { GameServers } from '../../api/game-server';
 import { keyOf, type Ref } from '../../api/kubernetes/object';

@@ -1,23 +1,23 @@
 import type { Context } from 'hono';
 import type { RequestListener } from 'node:http';
 import {
-    actionRequest,
-    ALLOCATION_ACTIONS,
-    type AllocationAction,
-    AllocationError,
-    type AllocationRequest,
-    LARGEST_REQUEST_BYTES,
-    REFUSALS,
+  actionRequest,
+  ALLOCATION_ACTIONS,
+  type AllocationAction,
+  AllocationError,
+  type AllocationRequest,
+  LARGEST_REQUEST_BYTES,
+  REFUSALS,
 } from '../../api/allocation';
 import { isDnsLabel, parseServerName } from '../../api/kubernetes/names';
 import { schemaErrors } from '../../api/schema/validate';
 import {
-    bearerTokenOf,
-    type BodyLimit,
-    createApp,
-    type HttpEnv,
-    readBody,
-    requestListener,
+  bearerTokenOf,
+  type BodyLimit,
+  createApp,
+  type HttpEnv,
+  readBody,
+  requestListener,
 } from '../../runtime/http/app';
 import { type Logger, messageOf } from '../../runtime/log';
 import { formatFieldError } from '../../support/field-error';

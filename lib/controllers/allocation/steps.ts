@@ -3,11 +3,11 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { randomUUID } from 'node:crypto';
 import {
-    ALLOCATION_ID_ANNOTATION,
-    allocationOn,
-    type AllocationRecord,
-    type AllocationRequest,
-    liveAllocationOn,
+  ALLOCATION_ID_ANNOTATION,
+  allocationOn,
+  type AllocationRecord,
+  type AllocationRequest,
+  liveAllocationOn,
 } from '../../api/allocation';
 import { GameServers } from '../../api/game-server';
 import { GameServerSets, type GameServerSetSpec } from '../../api/game-server-set';
@@ -26,13 +26,13 @@ import type { AllocationCandidate, AllocatorCache, Server } from './cache';
 import { matchMetadataPatch } from './policy/match';
 import { allocatePatch, allocationProgressOf, releasePatch, repeatPatch, type ServerPatch } from './policy/record';
 import {
-    checkPod,
-    MAX_WRITE_ATTEMPTS,
-    NEW_ALLOCATION,
-    REPEATED_REQUEST,
-    SECURING,
-    transition,
-    type TransitionTable,
+  checkPod,
+  MAX_WRITE_ATTEMPTS,
+  NEW_ALLOCATION,
+  REPEATED_REQUEST,
+  SECURING,
+  transition,
+  type TransitionTable,
 } from './policy/state-machine';
 
 export interface AllocationContext {

@@ -91,7 +91,9 @@ export class BackupCaches {
     this.backupsOfSet = this.backups.index((backup) => setKeyOfServer(serverKeyOf(backup)));
     this.backupsIn = this.backups.index(({ metadata }) => metadata.namespace);
     this.openBackups = this.backups.index((backup) => (isUnfinished(backup) ? 'open' : undefined));
-    this.openRestoresOfSet = this.restores.index((one) => (isUnfinished(one) ? setKeyOfServer(serverKeyOf(one)) : undefined));
+    this.openRestoresOfSet = this.restores.index((one) =>
+      isUnfinished(one) ? setKeyOfServer(serverKeyOf(one)) : undefined,
+    );
     this.restoresOfServer = this.restores.index(serverKeyOf);
     this.checksIn = this.checks.index(({ metadata }) => metadata.namespace);
     this.halfRestoredBySet = this.halfRestoredClaims.index(setKeyOfClaim);

@@ -18,12 +18,12 @@ import type { BackupConfig, BackupContext } from './caches';
 import { expiredChecks, newCheck, type RepositoryHealth, repositoryHealthOf } from './policy/checks';
 import { expiredBackups, isRestorable } from './policy/retention';
 import {
-    backedUpCondition,
-    minuteOf,
-    scheduledName,
-    type ScheduledServer,
-    type ServerBackupHealth,
-    serverHealthOf,
+  backedUpCondition,
+  minuteOf,
+  scheduledName,
+  type ScheduledServer,
+  type ServerBackupHealth,
+  serverHealthOf,
 } from './policy/schedule';
 import type { Backup } from './policy/tasks';
 import { fingerprintOf, worldIdOf } from './policy/world-id';
@@ -155,16 +155,19 @@ export class BackupScheduler {
     const { namespace, name } = set.metadata;
     const workload = caches.workloads.get(keyOf(set.metadata));
     const restoring = new Set(caches.openRestoresOfSet.get(keyOf(set.metadata)).map(({ spec }) => spec.server));
-    return Array.from(workload ? idsOf(workload.spec).running : [], (id) => serverNameOf(name, id)).flatMap((server) => {
-      const claims = this.claimsOf(config, server);
-      // A server that waits for a missing existing claim still runs on its old claim, so it still needs backups.
-      if (claims.includes(undefined) && existingClaimsOf(set.spec).length === 0) return [];
-      return {
-        server,
-        sinceMs: Math.max(...claims.map((claim) => claim?.createdMs ?? Date.parse(set.metadata.creationTimestamp))),
-        backups: byServer.get(server) ?? [],
-        restoring: restoring.has(server) || caches.halfRestoredClaimsOf(keyOf({ namespace, name: server })).length > 0,
-      };
-    });
+    return Array.from(workload ? idsOf(workload.spec).running : [], (id) => serverNameOf(name, id)).flatMap(
+      (server) => {
+        const claims = this.claimsOf(config, server);
+        // A server that waits for a missing existing claim still runs on its old claim, so it still needs backups.
+        if (claims.includes(undefined) && existingClaimsOf(set.spec).length === 0) return [];
+        return {
+          server,
+          sinceMs: Math.max(...claims.map((claim) => claim?.createdMs ?? Date.parse(set.metadata.creationTimestamp))),
+          backups: byServer.get(server) ?? [],
+          restoring:
+            restoring.has(server) || caches.halfRestoredClaimsOf(keyOf({ namespace, name: server })).length > 0,
+        };
+      },
+    );
   }
 }

@@ -1,7 +1,4 @@
-import {
-    type ContainerRecreateRequest,
-    ContainerRecreateRequests as Requests,
-} from '../../api/container-recreate';
+import { type ContainerRecreateRequest, ContainerRecreateRequests as Requests } from '../../api/container-recreate';
 import { UNREADY_ACQUIRED } from '../../api/container-recreate/keys';
 import type { Stored } from '../../api/kubernetes/object';
 import { Pods } from '../../api/kubernetes/resources';

@@ -15,12 +15,12 @@ import type { IdSet } from '../../support/id-set';
 import { withHeldIds } from '../backup/policy/holds';
 import { retirementPatch } from '../game-server/policy/reclaim';
 import {
-    deleteLeftoverWorkload,
-    drainWorkload,
-    needsFinalizer,
-    syncBudget,
-    syncDeletionWitness,
-    withFinalizer,
+  deleteLeftoverWorkload,
+  drainWorkload,
+  needsFinalizer,
+  syncBudget,
+  syncDeletionWitness,
+  withFinalizer,
 } from '../protection';
 import { isResizeStuck, STORAGE_SIZED } from '../stateful-set/policy/claim-size';
 import type { GameServerSetContext, SetReconcileState } from './context';

@@ -34,6 +34,7 @@ export function gamePodMutator(manager: Manager): PodMutator {
 export function prioritiseOpsStateChanges(manager: Manager): void {
   manager.watch(Pods, { labelSelector: Label.workload }).onChange((now, before) => {
     if (!now || now.metadata.uid !== before?.metadata.uid) return;
-    if (now.metadata.labels?.[Label.opsState] !== before.metadata.labels?.[Label.opsState]) manager.limiter.throttleBulkWork();
+    if (now.metadata.labels?.[Label.opsState] !== before.metadata.labels?.[Label.opsState])
+      manager.limiter.throttleBulkWork();
   });
 }

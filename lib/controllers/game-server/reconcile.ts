@@ -12,7 +12,13 @@ import { Pods } from '../../api/kubernetes/resources';
 import { isProtected, PROTECTION_FINALIZER } from '../../api/protection';
 import { keepsAddress } from '../../network/network-spec';
 import type { Next } from '../../runtime/queue';
-import { bindAllocationPatch, endAllocationPatch, hasOrphanedAllocation, type MatchContext, matchEndEvent } from '../allocation/policy/match';
+import {
+  bindAllocationPatch,
+  endAllocationPatch,
+  hasOrphanedAllocation,
+  type MatchContext,
+  matchEndEvent,
+} from '../allocation/policy/match';
 import { runningIdsOf } from '../game-server-set/policy/scaling';
 import { countOverdueAtMs } from '../protection/policy/occupancy';
 import type { GameServerContext } from './context';
@@ -161,7 +167,11 @@ async function followMatch(
   }
   const isHostKnown = pod?.metadata.uid === allocationOn(server)?.host;
   if (!isHostKnown && !hasOrphanedAllocation({ server, pod: await kube.get(Pods, server.metadata) })) return undefined;
-  const ended = await kube.patchIfUnchanged(GameServers, server, endAllocationPatch(server, spec.gameServerTemplate?.metadata));
+  const ended = await kube.patchIfUnchanged(
+    GameServers,
+    server,
+    endAllocationPatch(server, spec.gameServerTemplate?.metadata),
+  );
   const { type, reason, message } = matchEndEvent(hosting);
   events[type](GameServers, server, reason, message);
   return ended;

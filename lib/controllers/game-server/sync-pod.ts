@@ -55,7 +55,9 @@ export async function syncPod(
         pod.spec?.containers.some((container) => container.name === name && container.image !== image),
       );
   const onTrial = isOnTrial(pod, context.caches.workloads.get(keyOf(set.metadata)));
-  const match = pod.metadata.deletionTimestamp ? undefined : matchMetadataPatch({ spec: set.spec, server, pod, onTrial });
+  const match = pod.metadata.deletionTimestamp
+    ? undefined
+    : matchMetadataPatch({ spec: set.spec, server, pod, onTrial });
   const fromServer = mergePatches(
     podPatchFromServer(server, pod.metadata, template?.metadata, nowMs),
     pinnedImagesPatch(images),

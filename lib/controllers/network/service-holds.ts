@@ -10,13 +10,13 @@ import { SERVICE_WEBHOOK } from '../../api/platform/game-manager';
 import { HELD_LABEL } from '../../api/protection';
 import { heldSlicesOf, SERVICE_NAME_LABEL, SLICE_MANAGER } from '../../network/held-endpoints';
 import {
-    DELETE_AT_ANNOTATION,
-    deletionNotice,
-    deletionRefusal,
-    heldUntilMs,
-    holdOf,
-    type ServedSet,
-    setServedBy,
+  DELETE_AT_ANNOTATION,
+  deletionNotice,
+  deletionRefusal,
+  heldUntilMs,
+  holdOf,
+  type ServedSet,
+  setServedBy,
 } from '../../network/service-hold';
 import { isStableService } from '../../network/stable-service';
 import type { Manager } from '../../runtime/manager';

@@ -13,7 +13,11 @@ export function retireEarlierRelease({ kubeWithoutLease, ownNamespace, log }: Ma
       if (metadata.namespace !== ownNamespace || metadata.deletionTimestamp) continue;
       const { uid, resourceVersion } = metadata;
       // Foreground deletion keeps the workload until its pods have ended, so we stand down until then.
-      await kubeWithoutLease.delete(found.rival.resource, metadata, { uid, resourceVersion, propagationPolicy: 'Foreground' });
+      await kubeWithoutLease.delete(found.rival.resource, metadata, {
+        uid,
+        resourceVersion,
+        propagationPolicy: 'Foreground',
+      });
       log.info('Deleted a workload of an earlier release', { workload: titleOf(found) });
     }
   });

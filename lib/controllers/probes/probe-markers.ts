@@ -110,7 +110,13 @@ export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }:
     const { marker, error } = markers.get(key) ?? {};
     if (!marker || marker.metadata.deletionTimestamp) return { on: 'change' };
     const { namespace = '' } = marker.metadata;
-    const observed = { marker, error, markers: markersIn(namespace), pods: pods.inNamespace(namespace), nowMs: clock.now() };
+    const observed = {
+      marker,
+      error,
+      markers: markersIn(namespace),
+      pods: pods.inNamespace(namespace),
+      nowMs: clock.now(),
+    };
     await kube.writeStatus(
       PodProbeMarkers,
       marker,

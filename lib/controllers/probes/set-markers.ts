@@ -24,7 +24,9 @@ export function registerSetMarkers(manager: Manager): void {
     .for(sets, { when: (now, before) => now !== undefined && generationChanged(now, before) })
     .for(workloads, {
       when: (now, before) =>
-        now !== undefined && isOwnedByNamespace(now) && !(before?.metadata.uid === now.metadata.uid && isOwnedByNamespace(before)),
+        now !== undefined &&
+        isOwnedByNamespace(now) &&
+        !(before?.metadata.uid === now.metadata.uid && isOwnedByNamespace(before)),
     })
     .for(markers);
 

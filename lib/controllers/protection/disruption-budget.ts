@@ -20,7 +20,10 @@ type StoredSet = Stored<GameServerSet>;
 export async function syncBudget(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
   const { caches } = context;
   const { metadata, spec } = budgetOf(set);
-  const ownerReferences = withWorkloadOwner(metadata.ownerReferences, workloadOwnerOf(caches.workloads.get(keyOf(set.metadata))));
+  const ownerReferences = withWorkloadOwner(
+    metadata.ownerReferences,
+    workloadOwnerOf(caches.workloads.get(keyOf(set.metadata))),
+  );
   const problem = await sync(set, { metadata: { ...metadata, ownerReferences }, spec }, context);
   return problem ?? (isWanted(set) ? overlapOf(set, caches.budgetsIn(set.metadata.namespace ?? '')) : undefined);
 }

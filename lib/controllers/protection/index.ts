@@ -6,7 +6,10 @@
 export { syncBudget, syncDeletionWitness } from './disruption-budget';
 export { occupancyCheck } from './occupancy-check';
 export {
-    deleteLeftoverWorkload,
-    drainWorkload, isSetLive, needsFinalizer, otherOwnersOf,
-    withFinalizer
+  deleteLeftoverWorkload,
+  drainWorkload,
+  isSetLive,
+  needsFinalizer,
+  otherOwnersOf,
+  withFinalizer,
 } from './set-deletion';

@@ -56,7 +56,8 @@ export async function otherOwnersOf(
   const witness = context.caches.budgets.get(keyOf({ namespace, name: deletionWitnessNameOf(name) }));
   if (!finalizers?.includes(PROTECTION_FINALIZER) || !witness || !isControlledBy(witness, set))
     return withoutNamespaceOwner(others);
-  const anchor = workload && isOwnedByNamespace(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
+  const anchor =
+    workload && isOwnedByNamespace(workload) ? undefined : await context.kube.get(Namespaces, { name: namespace });
   return anchor ? [...others, ownerReference(Namespaces, anchor)] : others;
 }
 

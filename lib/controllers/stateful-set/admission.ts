@@ -10,7 +10,10 @@ import type { Kube } from '../../runtime/kube/client';
 import type { AdmissionAttributes, AdmissionResult } from '../../runtime/webhook/admission';
 import { type FieldError, formatFieldError } from '../../support/field-error';
 
-export async function review({ operation, object, before }: AdmissionAttributes<StatefulSet>, kube: Kube): Promise<AdmissionResult> {
+export async function review(
+  { operation, object, before }: AdmissionAttributes<StatefulSet>,
+  kube: Kube,
+): Promise<AdmissionResult> {
   if (operation === 'DELETE') return { errors: statefulSetDeleteErrors(object) };
   const errors = admissionErrorsOf(StatefulSets, object, before);
   if (errors.length > 0) return { errors };

@@ -6,11 +6,11 @@ import type { Stored } from '../../api/kubernetes/object';
 import { containerStatusOf, isActive } from '../../api/kubernetes/pods';
 import { Pods } from '../../api/kubernetes/resources';
 import {
-    type ContainerMeta,
-    containersMetaKeyOf,
-    containersWithStaleEnv,
-    envDigest,
-    envFromMetadata,
+  type ContainerMeta,
+  containersMetaKeyOf,
+  containersWithStaleEnv,
+  envDigest,
+  envFromMetadata,
 } from '../../api/stateful-set/env-from-metadata';
 import type { Next } from '../../runtime/queue';
 import { requeueAt } from '../../runtime/requeue';

@@ -1,9 +1,9 @@
 import type { ContainerStatus, Pod } from 'kubernetes-types/core/v1';
 import type {
-    ContainerRecreateRequest,
-    RecreateState,
-    RecreateStatus,
-    Replacement,
+  ContainerRecreateRequest,
+  RecreateState,
+  RecreateStatus,
+  Replacement,
 } from '../../api/container-recreate';
 import { completed, GRACE_CONDITION, nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
 import { findCondition, timestamp } from '../../api/kubernetes/conditions';

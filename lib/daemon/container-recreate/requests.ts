@@ -1,7 +1,4 @@
-import {
-    type ContainerRecreateRequest,
-    ContainerRecreateRequests as Requests,
-} from '../../api/container-recreate';
+import { type ContainerRecreateRequest, ContainerRecreateRequests as Requests } from '../../api/container-recreate';
 import { nodeLabelOf, RecreateLabel } from '../../api/container-recreate/keys';
 import { keyOf } from '../../api/kubernetes/object';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';

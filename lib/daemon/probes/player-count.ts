@@ -39,7 +39,10 @@ export function withFailedQuery(state: PlayerCountState, failureThreshold: numbe
 }
 
 /** Reads `3`, `3/16` or JSON. Anything else throws, since a guess of zero could end a match. */
-export function parsePlayerCount(output: string, query: Pick<PlayerQuery, 'countField' | 'capacityField'>): PlayerCount {
+export function parsePlayerCount(
+  output: string,
+  query: Pick<PlayerQuery, 'countField' | 'capacityField'>,
+): PlayerCount {
   const { countField = 'count', capacityField = 'capacity' } = query;
   const text = output.trim();
   const plain = /^(\d+)(?:\s*\/\s*(\d+))?$/.exec(text);

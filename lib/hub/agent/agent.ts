@@ -7,12 +7,12 @@ import { discoverMode } from '../../runtime/kube/discovery';
 import { type Logger, messageOf } from '../../runtime/log';
 import { aborted, Manager } from '../../runtime/manager';
 import {
-    type AgentCommand,
-    AgentError,
-    type AgentQuery,
-    HEARTBEAT_MS,
-    type LinkToHub,
-    PROTOCOL_VERSION,
+  type AgentCommand,
+  AgentError,
+  type AgentQuery,
+  HEARTBEAT_MS,
+  type LinkToHub,
+  PROTOCOL_VERSION,
 } from '../protocol';
 import { runCommand } from './commands';
 import { expiredError, toAgentError } from './errors';

@@ -59,7 +59,10 @@ async function why(query: QueryOf<'why'>, cache: NamespaceCache, read?: FactRead
 }
 
 /** Gathers the facts for `why` from this namespace alone. Pods come from the cache, because a set may be large. */
-async function namespacedFacts(cache: NamespaceCache, { namespace, server: name }: QueryOf<'why'>): Promise<ServerFacts> {
+async function namespacedFacts(
+  cache: NamespaceCache,
+  { namespace, server: name }: QueryOf<'why'>,
+): Promise<ServerFacts> {
   const { kube, clock } = cache.manager;
   const set = cache.setOfServer(namespace, name);
   const [key, setKey] = [keyOf({ namespace, name }), keyOf(set.metadata)];

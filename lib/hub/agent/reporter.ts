@@ -1,12 +1,12 @@
 import type { Clock } from '../../runtime/clock';
 import type { Logger } from '../../runtime/log';
 import {
-    type AgentMessage,
-    MAX_AGENT_MESSAGE_BYTES,
-    MAX_VIEWS_PER_MESSAGE,
-    serverView,
-    setView,
-    templateView,
+  type AgentMessage,
+  MAX_AGENT_MESSAGE_BYTES,
+  MAX_VIEWS_PER_MESSAGE,
+  serverView,
+  setView,
+  templateView,
 } from '../protocol';
 import type { ViewKind } from './namespace-cache';
 

@@ -4,14 +4,14 @@ import type { Clock } from '../../runtime/clock';
 import { type Logger, messageOf } from '../../runtime/log';
 import { formatFieldError } from '../../support/field-error';
 import {
-    type AgentCommand,
-    AgentError,
-    type AgentQuery,
-    COMMAND_DEADLINE_MS,
-    HEARTBEAT_MS,
-    hubMessage,
-    IDLE_TIMEOUT_MS,
-    type LinkToHub,
+  type AgentCommand,
+  AgentError,
+  type AgentQuery,
+  COMMAND_DEADLINE_MS,
+  HEARTBEAT_MS,
+  hubMessage,
+  IDLE_TIMEOUT_MS,
+  type LinkToHub,
 } from '../protocol';
 import { truncateMessage } from './truncate';
 

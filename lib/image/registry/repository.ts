@@ -3,13 +3,13 @@ import { DIGEST, type ImageReference } from '../../support/image-reference';
 import { digestOf, MediaType, type OciContent, type OciDescriptor } from '../oci';
 import type { DockerEnvironment } from './credentials';
 import {
-    bodyOf,
-    collect,
-    locationOf,
-    MAX_DOCUMENT_BYTES,
-    type RegistryRequest,
-    type RegistryResponse,
-    withRetries,
+  bodyOf,
+  collect,
+  locationOf,
+  MAX_DOCUMENT_BYTES,
+  type RegistryRequest,
+  type RegistryResponse,
+  withRetries,
 } from './http';
 import { RegistrySession } from './session';
 

@@ -6,25 +6,25 @@ import { describeRange, type PortRangeName, portsOf, type ProviderConfig } from 
 import { NetworkKey } from '../keys';
 import type { AllocatedContext, DesiredObject, Provider, ProviderServer } from '../provider';
 import {
-    ingressOf,
-    listenersOf,
-    noIngress,
-    selectorOf,
-    type ServiceListener,
-    servicePorts,
-    switchedType,
+  ingressOf,
+  listenersOf,
+  noIngress,
+  selectorOf,
+  type ServiceListener,
+  servicePorts,
+  switchedType,
 } from '../service';
 import { identifier } from '../settings/codecs';
 import { allowNotReadyContainers, fixed } from '../settings/common';
 import { type ExposedPort, portProtocols, slotOf } from '../settings/ports';
 import {
-    list,
-    required,
-    type Setting,
-    type Settings,
-    strict,
-    type StringMap,
-    type ValuesOf,
+  list,
+  required,
+  type Setting,
+  type Settings,
+  strict,
+  type StringMap,
+  type ValuesOf,
 } from '../settings/setting';
 
 // Network types with one Service for each server, on ports of a load balancer that many servers share.

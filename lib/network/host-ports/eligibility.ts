@@ -1,10 +1,10 @@
 import type {
-    Node,
-    NodeSelectorRequirement,
-    NodeSelectorTerm,
-    PodSpec,
-    Taint,
-    Toleration,
+  Node,
+  NodeSelectorRequirement,
+  NodeSelectorTerm,
+  PodSpec,
+  Taint,
+  Toleration,
 } from 'kubernetes-types/core/v1';
 
 /** Whether the scheduler would consider the node, judging only by node name, labels and taints. */

@@ -6,15 +6,15 @@ import { type AddressHost, familyOf, grouped, type IpFamily, podIps, split } fro
 import { balancerOf, balancerSettings, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';
 import {
-    type AllocatedContext,
-    type ClusterLookup,
-    defineProvider,
-    type DesiredObject,
-    messages,
-    type NetworkPending,
-    notInstalled,
-    stuck,
-    waiting,
+  type AllocatedContext,
+  type ClusterLookup,
+  defineProvider,
+  type DesiredObject,
+  messages,
+  type NetworkPending,
+  notInstalled,
+  stuck,
+  waiting,
 } from '../provider';
 import { familyFields, listenersOf, servicePorts, switchedSelector } from '../service';
 import { textWhere } from '../settings/codecs';

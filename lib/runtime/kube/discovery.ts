@@ -1,11 +1,11 @@
 import type { APIResourceList } from 'kubernetes-types/meta/v1';
 import { apiVersionOf } from '../../api/kubernetes/object';
 import {
-    BESIDE_OPENKRUISE,
-    type InstallMode,
-    installMode,
-    servedIn,
-    STANDALONE,
+  BESIDE_OPENKRUISE,
+  type InstallMode,
+  installMode,
+  servedIn,
+  STANDALONE,
 } from '../../api/platform/install-mode';
 import { StatefulSets } from '../../api/stateful-set';
 import type { Kube } from './client';

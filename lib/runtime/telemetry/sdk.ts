@@ -1,11 +1,11 @@
 import {
-    type Attributes,
-    createNoopMeter,
-    type Meter,
-    type MeterProvider,
-    ROOT_CONTEXT,
-    trace,
-    TraceFlags,
+  type Attributes,
+  createNoopMeter,
+  type Meter,
+  type MeterProvider,
+  ROOT_CONTEXT,
+  trace,
+  TraceFlags,
 } from '@opentelemetry/api';
 import { ProtobufLogsSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
 import { resourceFromAttributes } from '@opentelemetry/resources';

@@ -1,11 +1,11 @@
 import {
-    type Attributes,
-    type Tracer as OtelTracer,
-    ROOT_CONTEXT,
-    type Span,
-    SpanKind,
-    SpanStatusCode,
-    trace,
+  type Attributes,
+  type Tracer as OtelTracer,
+  ROOT_CONTEXT,
+  type Span,
+  SpanKind,
+  SpanStatusCode,
+  trace,
 } from '@opentelemetry/api';
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { ApiRequest } from '../kube/transport';

@@ -19,7 +19,9 @@ export interface AdmissionResult {
 }
 
 /** Validates a write. It must have no side effects. If it throws, the write is allowed. */
-export type AdmissionHandler<T extends KubeObject = KubeObject> = (review: AdmissionAttributes<T>) => AdmissionResult | Promise<AdmissionResult>;
+export type AdmissionHandler<T extends KubeObject = KubeObject> = (
+  review: AdmissionAttributes<T>,
+) => AdmissionResult | Promise<AdmissionResult>;
 
 /** The parts of an AdmissionReview's `request` that we read. */
 export interface AdmissionRequest {

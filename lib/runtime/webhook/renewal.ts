@@ -14,7 +14,11 @@ function renewalTimeOf({ notBefore, notAfter }: CertificateInfo): number {
 }
 
 /** The Secret's new contents, or undefined if it needs no change. Renewal is due with a third of the lifetime left. */
-export async function renewIfNeeded(stored: ServingCertificate, dnsName: string, now: number): Promise<ServingCertificate | undefined> {
+export async function renewIfNeeded(
+  stored: ServingCertificate,
+  dnsName: string,
+  now: number,
+): Promise<ServingCertificate | undefined> {
   const info = parseCertificate(stored);
   const usable = info && now < info.notAfter ? info : undefined;
   if (usable?.dnsNames.includes(dnsName) && now < renewalTimeOf(usable)) {

@@ -1,9 +1,9 @@
 // Load this file only with `await import()`: the X.509 library is large, and a manager needs it about once a year.
 import {
-    ExtendedKeyUsage,
-    ExtendedKeyUsageExtension,
-    SubjectAlternativeNameExtension,
-    X509CertificateGenerator,
+  ExtendedKeyUsage,
+  ExtendedKeyUsageExtension,
+  SubjectAlternativeNameExtension,
+  X509CertificateGenerator,
 } from '@peculiar/x509';
 import { KeyObject, randomBytes, webcrypto } from 'node:crypto';
 import type { CertificateInfo, KeyPair } from './certificate';

@@ -3,12 +3,12 @@ import { createServer, type Server } from 'node:https';
 import type { Logger } from '../log';
 import type { Metrics } from '../metrics';
 import {
-    type AdmissionHandler,
-    type AdmissionRequest,
-    admissionResponse,
-    type AdmissionResult,
-    attributesOf,
-    parseAdmissionRequest,
+  type AdmissionHandler,
+  type AdmissionRequest,
+  admissionResponse,
+  type AdmissionResult,
+  attributesOf,
+  parseAdmissionRequest,
 } from './admission';
 import { type KeyPair, parseCertificate } from './certificate';
 import type { CertificateConsumer } from './certificate-rotation';
@@ -101,7 +101,11 @@ export class WebhookServer implements CertificateConsumer {
     response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(answer));
   }
 
-  private async review(webhook: string, reviewer: AdmissionHandler, admission: AdmissionRequest): Promise<AdmissionResult> {
+  private async review(
+    webhook: string,
+    reviewer: AdmissionHandler,
+    admission: AdmissionRequest,
+  ): Promise<AdmissionResult> {
     const startedAt = performance.now();
     let result = 'error';
     try {

@@ -9,15 +9,15 @@ import { GameServers } from '../../../lib/api/game-server';
 import { Pods, Secrets } from '../../../lib/api/kubernetes/resources';
 import { connect } from '../../../lib/runtime/kube/kubeconfig';
 import {
-    api,
-    cluster,
-    eventually,
-    gameServerSetManifest,
-    hostPortNetwork,
-    images,
-    kubectl,
-    simulate,
-    useScope,
+  api,
+  cluster,
+  eventually,
+  gameServerSetManifest,
+  hostPortNetwork,
+  images,
+  kubectl,
+  simulate,
+  useScope,
 } from '../../support';
 import { clientOf, endpointOf, matchmakerOf, tokenOf } from '../../support/allocation';
 import { startApiProxy } from '../../support/api-proxy';

@@ -3,14 +3,14 @@ import { patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
 import { isAllocatable } from '../../../lib/controllers/allocation/policy/idle';
 import { inOrderOfPreference } from '../../../lib/controllers/allocation/policy/preference';
 import {
-    allocatePatch,
-    allocationOf,
-    allocationProgressOf,
-    answersRepeat,
-    expiryActionOf,
-    releasePatch,
-    repeatPatch,
-    returnedAllocationFirst,
+  allocatePatch,
+  allocationOf,
+  allocationProgressOf,
+  answersRepeat,
+  expiryActionOf,
+  releasePatch,
+  repeatPatch,
+  returnedAllocationFirst,
 } from '../../../lib/controllers/allocation/policy/record';
 import { formatFieldError } from '../../../lib/support/field-error';
 

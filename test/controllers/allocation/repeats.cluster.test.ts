@@ -1,10 +1,10 @@
 // Tests an allocator whose cache is frozen, and whose requests fail at the worst moment.
 import { json } from 'node:stream/consumers';
 import {
-    ALLOCATION_ANNOTATION,
-    ALLOCATION_ID_ANNOTATION,
-    allocationOn,
-    REQUEST_LABEL,
+  ALLOCATION_ANNOTATION,
+  ALLOCATION_ID_ANNOTATION,
+  allocationOn,
+  REQUEST_LABEL,
 } from '../../../lib/api/allocation';
 import { GameServers } from '../../../lib/api/game-server';
 import { Pods } from '../../../lib/api/kubernetes/resources';

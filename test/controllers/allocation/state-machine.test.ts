@@ -1,11 +1,11 @@
 import {
-    checkPod,
-    MAX_WRITE_ATTEMPTS,
-    NEW_ALLOCATION,
-    REPEATED_REQUEST,
-    SECURING,
-    transition,
-    type TransitionTable,
+  checkPod,
+  MAX_WRITE_ATTEMPTS,
+  NEW_ALLOCATION,
+  REPEATED_REQUEST,
+  SECURING,
+  transition,
+  type TransitionTable,
 } from '../../../lib/controllers/allocation/policy/state-machine';
 
 type Path = { rule: string; events: string; states: string };

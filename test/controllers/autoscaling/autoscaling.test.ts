@@ -2,9 +2,9 @@ import { Duration } from 'cdk8s';
 import { HorizontalPodAutoscaler, ServiceAccount } from 'cdk8s-plus-27';
 import fc from 'fast-check';
 import {
-    nextScheduleChangeMs,
-    StabilizationWindow,
-    wantedSize,
+  nextScheduleChangeMs,
+  StabilizationWindow,
+  wantedSize,
 } from '../../../lib/controllers/autoscaling/policy/buffer';
 import { kedaReplicas } from '../../../lib/controllers/autoscaling/policy/keda';
 import { arena } from '../../constructs/charts';

@@ -8,12 +8,12 @@ import { parseReport } from '../../../lib/controllers/backup/policy/job-state';
 import { SCRIPTS } from '../../../lib/controllers/backup/policy/scripts';
 import { completeSnapshots, parseListing } from '../../../lib/controllers/backup/policy/snapshots';
 import {
-    backupTask,
-    checkTask,
-    type JobTask,
-    pruneTask,
-    restoreTask,
-    verifyTask,
+  backupTask,
+  checkTask,
+  type JobTask,
+  pruneTask,
+  restoreTask,
+  verifyTask,
 } from '../../../lib/controllers/backup/policy/tasks';
 import { attempt, eventually, run, useScope } from '../../support';
 import { damage, objectsIn, snapshotsIn, startObjectStore } from '../../support/object-store';

@@ -4,18 +4,18 @@ import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { Events, Nodes, Pods } from '../../../lib/api/kubernetes/resources';
 import { StatefulSets } from '../../../lib/api/stateful-set';
 import {
-    api,
-    attempt,
-    auditMark,
-    consistently,
-    eventually,
-    expectKstatus,
-    gameServerSetManifest,
-    hostPortNetwork,
-    images,
-    simulate,
-    statefulSetManifest,
-    useScope,
+  api,
+  attempt,
+  auditMark,
+  consistently,
+  eventually,
+  expectKstatus,
+  gameServerSetManifest,
+  hostPortNetwork,
+  images,
+  simulate,
+  statefulSetManifest,
+  useScope,
 } from '../../support';
 import { gameSets } from '../../support/game-sets';
 

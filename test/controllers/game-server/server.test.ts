@@ -1,12 +1,16 @@
 import { changesTo, patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
 import { gamePodOf } from '../../../lib/controllers/game-server/policy/game-pod';
 import {
-    HEALTHY_WHEN_TRUE,
-    nodeNormal,
-    podNormal,
-    volumesNormal,
+  HEALTHY_WHEN_TRUE,
+  nodeNormal,
+  podNormal,
+  volumesNormal,
 } from '../../../lib/controllers/game-server/policy/health';
-import { invalidLabelValues, podPatchFromServer, statePatch } from '../../../lib/controllers/game-server/policy/pod-metadata';
+import {
+  invalidLabelValues,
+  podPatchFromServer,
+  statePatch,
+} from '../../../lib/controllers/game-server/policy/pod-metadata';
 import { decideReclaim } from '../../../lib/controllers/game-server/policy/reclaim';
 import { conditionEvents, labelEvents } from '../../../lib/controllers/game-server/policy/server-events';
 import { deferStatusUntilMs, serverStatusOf } from '../../../lib/controllers/game-server/policy/server-status';

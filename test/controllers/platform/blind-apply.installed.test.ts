@@ -6,20 +6,47 @@ import { GameServers } from '../../../lib/api/game-server';
 import { GameServerSets } from '../../../lib/api/game-server-set';
 import { KINDS } from '../../../lib/api/kinds';
 import {
-    Deployments,
-    Events,
-    Namespaces,
-    Pods,
-    Secrets,
-    Services,
-    ValidatingWebhooks,
+  Deployments,
+  Events,
+  Namespaces,
+  Pods,
+  Secrets,
+  Services,
+  ValidatingWebhooks,
 } from '../../../lib/api/kubernetes/resources';
 import { CRD_GUARD } from '../../../lib/api/platform/workload-manager';
 import { crdNameOf } from '../../../lib/api/schema/crd';
 import { StatefulSets } from '../../../lib/api/stateful-set';
-import { api, attempt, auditLog, auditMark, consistently, eventually, gameServerSetManifest, installCrds, installPlatform, kubectl, platformPods, platformReady, podManifest, projectRoot, removePlatform, requestKind, run, usePlatform } from '../../support';
+import {
+  api,
+  attempt,
+  auditLog,
+  auditMark,
+  consistently,
+  eventually,
+  gameServerSetManifest,
+  installCrds,
+  installPlatform,
+  kubectl,
+  platformPods,
+  platformReady,
+  podManifest,
+  projectRoot,
+  removePlatform,
+  requestKind,
+  run,
+  usePlatform,
+} from '../../support';
 import { Crds } from '../../support/crds';
-import { installOpenKruise, installOpenKruiseGame, openKruiseGameObjects, openKruiseObjects, reach, removeOpenKruise, THEIR_SCALER } from '../../support/openkruise';
+import {
+  installOpenKruise,
+  installOpenKruiseGame,
+  openKruiseGameObjects,
+  openKruiseObjects,
+  reach,
+  removeOpenKruise,
+  THEIR_SCALER,
+} from '../../support/openkruise';
 import { operate, operateForJson } from '../../support/operations';
 import { platformYaml } from '../../support/synthesised';
 

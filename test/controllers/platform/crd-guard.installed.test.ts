@@ -11,7 +11,19 @@ import { NodePodProbes } from '../../../lib/api/probes/node-pod-probe';
 import { crdNameOf } from '../../../lib/api/schema/crd';
 import { ServerTemplates } from '../../../lib/api/server-template';
 import { StatefulSets } from '../../../lib/api/stateful-set';
-import { api, attempt, auditMark, consistently, eventually, installCrds, installPlatform, kubectl, projectRoot, requestKind, usePlatform } from '../../support';
+import {
+  api,
+  attempt,
+  auditMark,
+  consistently,
+  eventually,
+  installCrds,
+  installPlatform,
+  kubectl,
+  projectRoot,
+  requestKind,
+  usePlatform,
+} from '../../support';
 import { Crds } from '../../support/crds';
 import { gameSets } from '../../support/game-sets';
 import { codeBlocksOf } from '../../support/markdown';

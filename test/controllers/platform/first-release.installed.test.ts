@@ -4,7 +4,18 @@ import { createRequire } from 'node:module';
 import * as thisBuild from 'shardkit';
 import { GameServerSets } from '../../../lib/api/game-server-set';
 import { DaemonSets, Deployments, Leases, Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { api, auditMark, consistently, eventually, gameServerSetManifest, kubectl, platformPods, platformReady, removePlatform, usePlatform } from '../../support';
+import {
+  api,
+  auditMark,
+  consistently,
+  eventually,
+  gameServerSetManifest,
+  kubectl,
+  platformPods,
+  platformReady,
+  removePlatform,
+  usePlatform,
+} from '../../support';
 import { missingRights } from '../../support/audit';
 import { gameSets } from '../../support/game-sets';
 import { reach } from '../../support/openkruise';

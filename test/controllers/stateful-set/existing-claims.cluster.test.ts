@@ -8,14 +8,14 @@ import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Claims, Pods, Volumes } from '../../../lib/api/kubernetes/resources';
 import { StatefulSets } from '../../../lib/api/stateful-set';
 import {
-    api,
-    consistently,
-    eventually,
-    gameServerSetManifest,
-    needsHarness,
-    podManifest,
-    run,
-    useScope,
+  api,
+  consistently,
+  eventually,
+  gameServerSetManifest,
+  needsHarness,
+  podManifest,
+  run,
+  useScope,
 } from '../../support';
 import { backedUpSets, PATIENT } from '../../support/backups';
 import { claimSpec, storedSets } from '../../support/claims';

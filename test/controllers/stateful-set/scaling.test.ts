@@ -1,10 +1,10 @@
 import { Label } from '../../../lib/api/game-server/keys';
 import { PROTECTED_LABEL } from '../../../lib/api/protection';
 import {
-    claimOwnerOf,
-    correctedOwners,
-    isDueForDeletion,
-    newClaim,
+  claimOwnerOf,
+  correctedOwners,
+  isDueForDeletion,
+  newClaim,
 } from '../../../lib/controllers/stateful-set/policy/claims';
 import { decide } from '../../../lib/controllers/stateful-set/policy/decide';
 import { newPod } from '../../../lib/controllers/stateful-set/policy/new-pod';

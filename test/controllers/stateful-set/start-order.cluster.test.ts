@@ -3,16 +3,16 @@ import { GameServerSets } from '../../../lib/api/game-server-set';
 import { ConfigMaps, Pods } from '../../../lib/api/kubernetes/resources';
 import { StatefulSets } from '../../../lib/api/stateful-set';
 import {
-    cluster,
-    consistently,
-    eventually,
-    expectKstatus,
-    gameServerSetManifest,
-    images,
-    kubectl,
-    run,
-    statefulSetManifest,
-    useScope,
+  cluster,
+  consistently,
+  eventually,
+  expectKstatus,
+  gameServerSetManifest,
+  images,
+  kubectl,
+  run,
+  statefulSetManifest,
+  useScope,
 } from '../../support';
 import { shardkit } from '../../support/shardkit';
 

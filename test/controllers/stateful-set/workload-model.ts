@@ -7,10 +7,10 @@ import { newPod } from '../../../lib/controllers/stateful-set/policy/new-pod';
 import { PodIndex } from '../../../lib/controllers/stateful-set/policy/pod-index';
 import type { PodWrite } from '../../../lib/controllers/stateful-set/policy/pod-write';
 import {
-    findRevision,
-    newRevision,
-    RevisionHistory,
-    templateIn,
+  findRevision,
+  newRevision,
+  RevisionHistory,
+  templateIn,
 } from '../../../lib/controllers/stateful-set/policy/revisions';
 import { settingsOf } from '../../../lib/controllers/stateful-set/policy/settings';
 import { statusOf } from '../../../lib/controllers/stateful-set/policy/status';

@@ -9,14 +9,14 @@ import { GameServers } from '../../../lib/api/game-server';
 import { GameServerSets } from '../../../lib/api/game-server-set';
 import { Claims, Events, Pods, Services } from '../../../lib/api/kubernetes/resources';
 import {
-    api,
-    auditMark,
-    eventually,
-    images,
-    onSimulatedNodes,
-    podManifest,
-    requestKind,
-    useScope,
+  api,
+  auditMark,
+  eventually,
+  images,
+  onSimulatedNodes,
+  podManifest,
+  requestKind,
+  useScope,
 } from '../../support';
 import { startAgent, synthesisedIn } from '../../support/agents';
 import { gameSets } from '../../support/game-sets';

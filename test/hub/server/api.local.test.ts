@@ -4,14 +4,14 @@ import { AgentError } from '../../../lib/hub/protocol';
 import { OPERATIONS } from '../../../lib/hub/server/routes/table';
 import { eventually } from '../../support/eventually';
 import {
-    type HubClient,
-    type MockAgent,
-    never,
-    serverView,
-    setView,
-    startHub,
-    templateView,
-    type TestHub,
+  type HubClient,
+  type MockAgent,
+  never,
+  serverView,
+  setView,
+  startHub,
+  templateView,
+  type TestHub,
 } from '../../support/hub';
 
 jest.setTimeout(30_000);

@@ -6,15 +6,15 @@ import { systemClock } from '../../../lib/runtime/clock';
 import { silentLogger } from '../../../lib/runtime/log';
 import { eventually } from '../../support/eventually';
 import {
-    HubClient,
-    localhostCertificate,
-    MockAgent,
-    newToken,
-    serverView,
-    setView,
-    startHub,
-    templateView,
-    type TestHubOptions,
+  HubClient,
+  localhostCertificate,
+  MockAgent,
+  newToken,
+  serverView,
+  setView,
+  startHub,
+  templateView,
+  type TestHubOptions,
 } from '../../support/hub';
 
 jest.setTimeout(30_000);

@@ -2,12 +2,12 @@ import { GameServerSets } from '../../../api/game-server-set';
 import { KINDS } from '../../../api/kinds';
 import { apiVersionOf, type KubeObject } from '../../../api/kubernetes/object';
 import {
-    BESIDE_OPENKRUISE,
-    GROUPS,
-    installMode,
-    modeOfApiVersion,
-    servedIn,
-    STANDALONE,
+  BESIDE_OPENKRUISE,
+  GROUPS,
+  installMode,
+  modeOfApiVersion,
+  servedIn,
+  STANDALONE,
 } from '../../../api/platform/install-mode';
 import type { Kind } from '../../../api/schema/kind';
 import { closestMatch } from '../../../support/closest-match';

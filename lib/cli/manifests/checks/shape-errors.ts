@@ -113,7 +113,11 @@ export function checkShape(root: ObjectShape, object: JsonObject): ShapeCheck {
   /**
    * Reports an unknown field. If it is a typo of a known field whose type fits the value, returns that field's name.
    */
-  function reportUnknownField({ fields, keepsUnknown }: ObjectShape, key: string, given: JsonObject): string | undefined {
+  function reportUnknownField(
+    { fields, keepsUnknown }: ObjectShape,
+    key: string,
+    given: JsonObject,
+  ): string | undefined {
     const levels = ancestors.map(({ shape, depth }): EnclosingObject => ({ shape, path: path.slice(0, depth) }));
     const near = closestMatch(key, fields.keys());
     const usable = near !== undefined && !(near in given) && matchesType(fields.get(near), given[key]);

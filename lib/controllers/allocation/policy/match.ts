@@ -3,13 +3,13 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn, REQUEST_LABEL } from '../../../api/allocation';
 import {
-    hasFinished,
-    hasMatchEnded,
-    hasRestartGate,
-    lastExitOf,
-    MATCH_ANNOTATION,
-    matchOn,
-    RESTART_GATE,
+  hasFinished,
+  hasMatchEnded,
+  hasRestartGate,
+  lastExitOf,
+  MATCH_ANNOTATION,
+  matchOn,
+  RESTART_GATE,
 } from '../../../api/allocation/match';
 import type { GameServer } from '../../../api/game-server';
 import type { GameServerSetSpec } from '../../../api/game-server-set';
@@ -61,7 +61,11 @@ export function hasOrphanedAllocation({ server, pod }: Omit<MatchContext, 'spec'
  * running pod. A plain OpenKruiseGame set is left to its scripts. A scripted allocation of a persistent world is not
  * bound, so that it stays Allocated when its process ends.
  */
-export function bindAllocationPatch({ spec, server, pod }: MatchContext, id: string, nowMs: number): ServerPatch | undefined {
+export function bindAllocationPatch(
+  { spec, server, pod }: MatchContext,
+  id: string,
+  nowMs: number,
+): ServerPatch | undefined {
   const { protection, players, autoscaling } = spec.shardkit ?? {};
   const known = liveAllocationOn(server);
   const isMarked =
@@ -86,7 +90,9 @@ export function matchMetadataPatch(context: MatchContext & { pod: Stored<Pod> })
   const request = record && server.metadata?.labels?.[REQUEST_LABEL];
   const copy = { [ALLOCATION_ANNOTATION]: record ? JSON.stringify(record) : null, [REQUEST_LABEL]: request ?? null };
   const match = matchStateOf(context, record?.host === pod.metadata.uid) ?? null;
-  const gate = hasRestartGate(pod) && { [RESTART_GATE.annotation]: !match || match === 'Released' ? RESTART_GATE.open : null };
+  const gate = hasRestartGate(pod) && {
+    [RESTART_GATE.annotation]: !match || match === 'Released' ? RESTART_GATE.open : null,
+  };
   return { annotations: { ...copy, ...gate, [MATCH_ANNOTATION]: match } };
 }
 

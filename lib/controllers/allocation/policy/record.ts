@@ -2,15 +2,15 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { createHash } from 'node:crypto';
 import {
-    type Allocation,
-    ALLOCATION_ANNOTATION,
-    ALLOCATION_ID_ANNOTATION,
-    allocationOn,
-    type AllocationRecord,
-    type AllocationRequest,
-    liveAllocationOn,
-    REQUEST_LABEL,
-    withSyncPrefix,
+  type Allocation,
+  ALLOCATION_ANNOTATION,
+  ALLOCATION_ID_ANNOTATION,
+  allocationOn,
+  type AllocationRecord,
+  type AllocationRequest,
+  liveAllocationOn,
+  REQUEST_LABEL,
+  withSyncPrefix,
 } from '../../../api/allocation';
 import { hasMatchEnded } from '../../../api/allocation/match';
 import type { GameServer, GameServerSpec } from '../../../api/game-server';

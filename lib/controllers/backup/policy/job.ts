@@ -2,11 +2,11 @@ import type { Job } from 'kubernetes-types/batch/v1';
 import type { Container, PodSecurityContext, PodSpec, SecurityContext } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
 import {
-    BackupLabel,
-    type BackupSettings,
-    DEFAULT_RESTIC_IMAGE,
-    DEFAULT_TIMEOUT_SECONDS,
-    VOLUMES_PATH,
+  BackupLabel,
+  type BackupSettings,
+  DEFAULT_RESTIC_IMAGE,
+  DEFAULT_TIMEOUT_SECONDS,
+  VOLUMES_PATH,
 } from '../../../api/backup';
 import { gameContainerOf } from '../../../api/backup/scope';
 import type { Cause } from '../../../api/kubernetes/conditions';

@@ -1,12 +1,12 @@
 import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
 import type { ContainerRecreateRequest, RecreateStatus } from '../../../api/container-recreate';
 import {
-    completed,
-    GRACE_CONDITION,
-    nodeLabelOf,
-    RecreateLabel,
-    SNAPSHOT_ANNOTATION,
-    UNREADY_ACQUIRED,
+  completed,
+  GRACE_CONDITION,
+  nodeLabelOf,
+  RecreateLabel,
+  SNAPSHOT_ANNOTATION,
+  UNREADY_ACQUIRED,
 } from '../../../api/container-recreate/keys';
 import { recreateErrors, targetErrors } from '../../../api/container-recreate/validation';
 import { Gate } from '../../../api/game-server/keys';

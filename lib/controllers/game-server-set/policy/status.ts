@@ -1,12 +1,12 @@
 import type { GameServerSet, GameServerSetStatus } from '../../../api/game-server-set';
 import { Label } from '../../../api/game-server/keys';
 import {
-    type Cause,
-    type Condition,
-    findCondition,
-    type Progress,
-    progressConditions,
-    stampConditions,
+  type Cause,
+  type Condition,
+  findCondition,
+  type Progress,
+  progressConditions,
+  stampConditions,
 } from '../../../api/kubernetes/conditions';
 import type { Stored } from '../../../api/kubernetes/object';
 import type { PlayerTotals } from '../../../api/probes/players';

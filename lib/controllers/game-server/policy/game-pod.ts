@@ -33,7 +33,8 @@ const SERVER_VOLUME: Volume = {
 export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: number, game?: string): Pod {
   const { metadata = {}, spec } = pod;
   if (!spec || metadata.labels?.[Label.ownerSet] === undefined) return pod;
-  const server = existing && isCurrentServer(existing, undefined) ? withoutBoundAllocation(existing) : { spec: INITIAL_SPEC };
+  const server =
+    existing && isCurrentServer(existing, undefined) ? withoutBoundAllocation(existing) : { spec: INITIAL_SPEC };
   const metadataPatch = mergePatches(
     podPatchFromServer({ spec: INITIAL_SPEC }, {}, undefined, nowMs),
     podPatchFromServer(server, {}, undefined, nowMs),

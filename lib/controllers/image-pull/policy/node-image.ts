@@ -1,4 +1,12 @@
-import { entryOf, imageOf, isFinished, type ListedPull, nodeImageRefOf, pullOn, pullsOn } from '../../../api/image-pull';
+import {
+  entryOf,
+  imageOf,
+  isFinished,
+  type ListedPull,
+  nodeImageRefOf,
+  pullOn,
+  pullsOn,
+} from '../../../api/image-pull';
 import { PULL_DEFAULTS } from '../../../api/image-pull/fields';
 import { type ImagePullJob, ImagePullJobs } from '../../../api/image-pull/image-pull-job';
 import type { NodeImage, NodeImageSpec, TagStatus, WantedImage, WantedTag } from '../../../api/image-pull/node-image';

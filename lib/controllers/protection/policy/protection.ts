@@ -4,15 +4,15 @@ import type { GameServer } from '../../../api/game-server';
 import { timestamp } from '../../../api/kubernetes/conditions';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import {
-    DO_NOT_DISRUPT,
-    DRAIN_ANNOTATION,
-    type DrainNotice,
-    drainNoticeOn,
-    isProtected,
-    PROTECTED_LABEL,
-    type Protection,
-    SAFE_TO_EVICT,
-    WANTED_FOR_ANNOTATION,
+  DO_NOT_DISRUPT,
+  DRAIN_ANNOTATION,
+  type DrainNotice,
+  drainNoticeOn,
+  isProtected,
+  PROTECTED_LABEL,
+  type Protection,
+  SAFE_TO_EVICT,
+  WANTED_FOR_ANNOTATION,
 } from '../../../api/protection';
 import { isOccupied } from './occupancy';
 

@@ -29,7 +29,10 @@ export function disruptionRequestWrite({ pod }: Replica, purpose: DisruptionReas
   return { to: 'pod', patch: { metadata: { annotations: { [WANTED_FOR_ANNOTATION]: purpose } } } };
 }
 
-function purposeOf(replica: Replica, { settings, updateQueue, protectedQueue, outdated }: PodIndex): DisruptionReason | null {
+function purposeOf(
+  replica: Replica,
+  { settings, updateQueue, protectedQueue, outdated }: PodIndex,
+): DisruptionReason | null {
   if (!replica.wanted) return settings.held.has(replica.ordinal) ? 'Stop' : 'ScaleDown';
   if (replica.deleteRequested) return 'Restart';
   if (!replica.outdated || !settings.rolling || settings.paused) return null;

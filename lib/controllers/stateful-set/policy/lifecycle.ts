@@ -2,7 +2,12 @@ import type { Pod, PodCondition } from 'kubernetes-types/core/v1';
 import { hasMatchEnded } from '../../../api/allocation/match';
 import { Gate, Label, type LifecycleState } from '../../../api/game-server/keys';
 import { findCondition } from '../../../api/kubernetes/conditions';
-import { hasReadinessGate, holdsCondition, holdsOf, type ReadinessHold } from '../../../api/stateful-set/readiness-holds';
+import {
+  hasReadinessGate,
+  holdsCondition,
+  holdsOf,
+  type ReadinessHold,
+} from '../../../api/stateful-set/readiness-holds';
 import type { Path } from '../../../support/field-error';
 import { hasAllHandlers, isHeldByHook, lifecycleStateOf } from './hooks';
 import { isUpdating } from './in-place-progress';

@@ -23,8 +23,7 @@ export function progressOf(podIndex: PodIndex, plan: ReconcilePlan, nowMs: numbe
   );
   for (const [replica, intent] of awaited) {
     const problem = problemOf(replica, intent);
-    if (problem && nowMs >= (problem.ignoreUntilMs ?? 0))
-      return { state: 'stalled', ...withPodName(replica, problem) };
+    if (problem && nowMs >= (problem.ignoreUntilMs ?? 0)) return { state: 'stalled', ...withPodName(replica, problem) };
   }
   if (plan.crashed?.crash) return { state: 'stalled', ...withPodName(plan.crashed, plan.crashed.crash) };
 

@@ -1,9 +1,9 @@
 import {
-    type Cause,
-    type Condition,
-    type Progress,
-    progressConditions,
-    stampConditions,
+  type Cause,
+  type Condition,
+  type Progress,
+  progressConditions,
+  stampConditions,
 } from '../../../api/kubernetes/conditions';
 import { formatSelector } from '../../../api/kubernetes/selector';
 import type { StatefulSet, StatefulSetStatus } from '../../../api/stateful-set';

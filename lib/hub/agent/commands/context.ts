@@ -19,7 +19,11 @@ export interface CommandContext extends CommandEnvelope {
 export const ACTOR_ANNOTATION = 'shardkit.dev/actor';
 
 /** Throws unless the object exists and has the target's uid, so a re-created object is not changed by mistake. */
-export function requireSameUid<T extends InvolvedObject>(found: T | undefined, noun: string, { name, uid }: CommandTarget): T {
+export function requireSameUid<T extends InvolvedObject>(
+  found: T | undefined,
+  noun: string,
+  { name, uid }: CommandTarget,
+): T {
   if (!found) throw new AgentError('NotFound', `there is no ${noun} ${name}`);
   if (found.metadata.uid !== uid)
     throw new AgentError('Conflict', `${name} has been replaced since you saw it; look again`);

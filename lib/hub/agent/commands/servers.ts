@@ -53,7 +53,8 @@ export async function updateServers(command: CommandOf<'updateServers'>, context
 export function restartServers(command: CommandOf<'restartServers'>, context: CommandContext): Promise<Outcomes> {
   return forEachServer(command, context, async (server) => {
     const pod = await context.kube.get(Pods, server.metadata);
-    if (!pod || !isCurrentServer(server, pod)) throw new AgentError('Conflict', `${server.metadata.name} is not running`);
+    if (!pod || !isCurrentServer(server, pod))
+      throw new AgentError('Conflict', `${server.metadata.name} is not running`);
     if (pod.metadata.deletionTimestamp) return false;
     const deleted = await context.kube.delete(Pods, pod.metadata, { uid: pod.metadata.uid });
     if (deleted) await recordEvent(context, GameServers, server, 'Restarted', 'restarted it');

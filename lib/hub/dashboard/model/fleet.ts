@@ -1,10 +1,10 @@
 import type {
-    ClusterItem,
-    ObjectAddress,
-    ServerItem,
-    SetItem,
-    TemplateItem,
-    WatchChanges,
+  ClusterItem,
+  ObjectAddress,
+  ServerItem,
+  SetItem,
+  TemplateItem,
+  WatchChanges,
 } from '../../server/contract';
 import { type DisplayStatus, statusOf } from './status';
 

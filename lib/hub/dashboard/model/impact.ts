@@ -36,7 +36,10 @@ export function impactOn<T extends ServerUsage>(servers: readonly T[], current: 
 type Removable = ServerUsage &
   Pick<ServerView, 'id' | 'deletionPriority'> &
   Partial<Pick<ServerView, 'networkDisabled' | 'drain'>>;
-const PODS: Partial<Record<ServerView['state'], RemovalCandidate['pod']>> = { Deleting: 'terminating', PreDelete: 'draining' };
+const PODS: Partial<Record<ServerView['state'], RemovalCandidate['pod']>> = {
+  Deleting: 'terminating',
+  PreDelete: 'draining',
+};
 
 /** The servers that a scale-down would remove now, in the controller's own removal order. */
 export function removedBy<T extends Removable>(

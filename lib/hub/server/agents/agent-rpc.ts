@@ -1,18 +1,18 @@
 import type * as z from 'zod';
 import type { Clock } from '../../../runtime/clock';
 import {
-    AgentClock,
-    type AgentCommand,
-    type AgentMessage,
-    type AgentQuery,
-    COMMAND_RESULTS,
-    type CommandResult,
-    type HubMessage,
-    type LinkToAgent,
-    MAX_HUB_MESSAGE_BYTES,
-    QUERY_RESULTS,
-    type QueryResult,
-    RESPONSE_TIMEOUT_MS,
+  AgentClock,
+  type AgentCommand,
+  type AgentMessage,
+  type AgentQuery,
+  COMMAND_RESULTS,
+  type CommandResult,
+  type HubMessage,
+  type LinkToAgent,
+  MAX_HUB_MESSAGE_BYTES,
+  QUERY_RESULTS,
+  type QueryResult,
+  RESPONSE_TIMEOUT_MS,
 } from '../../protocol';
 import { HttpError } from '../http/http-error';
 import { LIMITS } from '../limits';

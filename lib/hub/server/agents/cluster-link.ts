@@ -3,12 +3,12 @@ import type { Clock } from '../../../runtime/clock';
 import type { Logger } from '../../../runtime/log';
 import { formatFieldError } from '../../../support/field-error';
 import {
-    type AgentMessage,
-    agentMessage,
-    HEARTBEAT_MS,
-    IDLE_TIMEOUT_MS,
-    type LinkToAgent,
-    PROTOCOL_VERSION,
+  type AgentMessage,
+  agentMessage,
+  HEARTBEAT_MS,
+  IDLE_TIMEOUT_MS,
+  type LinkToAgent,
+  PROTOCOL_VERSION,
 } from '../../protocol';
 import type { ClusterSnapshot } from '../fleet/fleet-cache';
 import { ClusterInventory } from '../fleet/inventory';

@@ -3,15 +3,15 @@ import type { Logger } from '../../../runtime/log';
 import type { Metrics } from '../../../runtime/metrics';
 import { closestMatch } from '../../../support/closest-match';
 import {
-    type AgentCommand,
-    type AgentQuery,
-    COMMAND_ROLES,
-    type CommandResult,
-    type CommandTarget,
-    MAX_ACTOR_LENGTH,
-    QUERY_ROLES,
-    type QueryResult,
-    type Role,
+  type AgentCommand,
+  type AgentQuery,
+  COMMAND_ROLES,
+  type CommandResult,
+  type CommandTarget,
+  MAX_ACTOR_LENGTH,
+  QUERY_ROLES,
+  type QueryResult,
+  type Role,
 } from '../../protocol';
 import type { Caller } from '../auth/authenticator';
 import type { ObjectAddress } from '../contract';

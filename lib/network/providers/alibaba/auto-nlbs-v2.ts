@@ -11,14 +11,14 @@ import { allowNotReadyContainers } from '../../settings/common';
 import { list, required, single, strict, type ValuesOf, withDefault } from '../../settings/setting';
 import { directNlb, inName, nlbHealth, nlbHealthAnnotations, onBalancer, PROXY_LABEL } from './common';
 import {
-    balancerIndexOf,
-    balancerName,
-    balancersFor,
-    idsOn,
-    isPrivate,
-    onDemandErrors,
-    onDemandSettings,
-    portsInPlace,
+  balancerIndexOf,
+  balancerName,
+  balancersFor,
+  idsOn,
+  isPrivate,
+  onDemandErrors,
+  onDemandSettings,
+  portsInPlace,
 } from './on-demand';
 
 const G = 'game.kruise.io/';

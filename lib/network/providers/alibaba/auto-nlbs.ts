@@ -9,14 +9,14 @@ import { identifier } from '../../settings/codecs';
 import { required, single, strict } from '../../settings/setting';
 import { ALI, directNlb, gatedOn, nlbHealth, nlbHealthAnnotations, PROXY_LABEL, unlessReady } from './common';
 import {
-    balancerIndexOf,
-    balancerName,
-    balancersFor,
-    idsOn,
-    isPrivate,
-    onDemandErrors,
-    onDemandSettings,
-    rangeOf,
+  balancerIndexOf,
+  balancerName,
+  balancersFor,
+  idsOn,
+  isPrivate,
+  onDemandErrors,
+  onDemandSettings,
+  rangeOf,
 } from './on-demand';
 
 /** One Service selects the whole set, and a port reaches one pod because only that pod declares its name. */

@@ -2,12 +2,12 @@ import { Annotation } from '../../../api/game-server/keys';
 import { Services } from '../../../api/kubernetes/resources';
 import { podIps, split } from '../../addresses';
 import {
-    balancerIds,
-    balancerService,
-    balancerSettings,
-    hostOf,
-    rangeRequest,
-    sharedBalancer,
+  balancerIds,
+  balancerService,
+  balancerSettings,
+  hostOf,
+  rangeRequest,
+  sharedBalancer,
 } from '../../families/shared-balancer';
 import { NetworkKey } from '../../keys';
 import { defineProvider, messages } from '../../provider';
@@ -16,19 +16,19 @@ import { bad, type Codec, identifier, oneOf } from '../../settings/codecs';
 import { fixed, trafficPolicy } from '../../settings/common';
 import { list, required, single, strict, withDefault } from '../../settings/setting';
 import {
-    directNlb,
-    gatedOn,
-    ID_KEY,
-    inName,
-    lineName,
-    NLB_CLASS,
-    nlbHealth,
-    nlbHealthAnnotations,
-    onBalancer,
-    PROXY_LABEL,
-    slbHealth,
-    slbHealthAnnotations,
-    unlessReady,
+  directNlb,
+  gatedOn,
+  ID_KEY,
+  inName,
+  lineName,
+  NLB_CLASS,
+  nlbHealth,
+  nlbHealthAnnotations,
+  onBalancer,
+  PROXY_LABEL,
+  slbHealth,
+  slbHealthAnnotations,
+  unlessReady,
 } from './common';
 
 export const alibabaSlb = sharedBalancer({

@@ -4,14 +4,14 @@ import { withReadinessGates } from '../../pod-edits';
 import { type NetworkPending, waiting } from '../../provider';
 import { type Codec, integer, oneOf, textWhere } from '../../settings/codecs';
 import {
-    annotated,
-    annotationsFrom,
-    type Setting,
-    single,
-    strict,
-    type StringMap,
-    type ValuesOf,
-    withDefault,
+  annotated,
+  annotationsFrom,
+  type Setting,
+  single,
+  strict,
+  type StringMap,
+  type ValuesOf,
+  withDefault,
 } from '../../settings/setting';
 
 export const ALI = 'service.beta.kubernetes.io/alibaba-cloud-loadbalancer-';

@@ -7,11 +7,11 @@ import { portsOf } from '../../config';
 import { singly } from '../../families/shared-balancer';
 import { NetworkKey } from '../../keys';
 import {
-    defineProvider,
-    type DesiredObject,
-    type NetworkPending,
-    type ProviderContext,
-    type ServerAddresses,
+  defineProvider,
+  type DesiredObject,
+  type NetworkPending,
+  type ProviderContext,
+  type ServerAddresses,
 } from '../../provider';
 import { ingressOf, listenersOf, noIngress, servicePorts } from '../../service';
 import { textWhere } from '../../settings/codecs';
