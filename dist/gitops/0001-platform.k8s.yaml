@@ -1020,7 +1020,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
+        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1068,7 +1068,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:db219d00391e3e4b452e
+          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1873,7 +1873,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
+        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1921,7 +1921,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:db219d00391e3e4b452e
+          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2179,7 +2179,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
+        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2233,7 +2233,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:db219d00391e3e4b452e
+          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
           livenessProbe:
             failureThreshold: 6
             httpGet:

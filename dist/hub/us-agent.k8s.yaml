@@ -211,7 +211,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:db219d00391e3e4b452e
+        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -247,7 +247,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:db219d00391e3e4b452e
+          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
           livenessProbe:
             failureThreshold: 6
             httpGet:

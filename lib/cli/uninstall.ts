@@ -1,14 +1,15 @@
 import type { Command } from 'commander';
 import { keyOf } from '../api/kubernetes/object';
 import { DisruptionBudgets, Pods, ValidatingWebhooks } from '../api/kubernetes/resources';
-import { guardedKinds } from '../api/platform/crd-guard';
+import { guardedKinds, type Samples } from '../api/platform/crd-guard';
 import { rivalsIn } from '../api/platform/placement';
 import { isForeign } from '../api/platform/rivals';
+import { NOTHING_SHARED, type Shared, sharedWith } from '../api/platform/shared-objects';
 import { CRD_GUARD, WORKLOAD_MANAGER } from '../api/platform/workload-manager';
 import { BUDGET_LABEL } from '../api/protection';
 import { crdNameOf } from '../api/schema/crd';
 import { systemClock } from '../runtime/clock';
-import { findRivals, foreignInstall } from '../runtime/installation';
+import { findForeign, findRivals, foreignInstall } from '../runtime/installation';
 import { syncCrdGuard } from '../runtime/webhook/crd-guard';
 import { counted, firstFew } from '../support/wording';
 import { addClusterFlags, type Cluster, type ClusterFlags, withCluster } from './common/cluster';
@@ -88,37 +89,43 @@ async function uninstall({ kube, connection }: Cluster, flags: Flags, terminal: 
       err.line(`${resource.kind} ${plain(keyOf(metadata))} deleted`);
     }
   };
+  const syncGuard = async (shared: Shared, held: Shared): Promise<Samples> => {
+    const guard = await syncCrdGuard(kube, shared, held);
+    if (guard.deleted) {
+      deleted.push({ kind: ValidatingWebhooks.kind, name: CRD_GUARD });
+      err.line(`${ValidatingWebhooks.kind} ${CRD_GUARD} deleted`);
+    }
+    return guard.samples;
+  };
 
   await remove(await findLabelled(kube, RUNNING));
   err.line('Waiting for the controllers to stop');
   const remaining = await awaitGone(() => findLabelled(kube, [Pods]), systemClock);
   if (remaining.length > 0)
     printWarning(err, `${firstFew(remaining)} did not stop; going on, which takes their rights`);
+  // The guard may still hold the service account for an OpenKruiseGame that has gone since the manager stopped.
+  const shared = sharedWith(await findForeign(kube), kube.mode);
+  if (await kube.get(ValidatingWebhooks, { name: CRD_GUARD })) await syncGuard(shared, shared);
   // Once its RBAC rules are gone, even a manager on an unreachable node cannot recreate anything.
   await remove(await findLabelled(kube, SUPPORTING));
   await remove(await findMadeByManagers(kube));
   await remove(await find(kube, DisruptionBudgets, { labelSelector: BUDGET_LABEL }));
   const released = await release(kube, systemClock.now(), { skipRecreateRequests: openKruiseOwnsGames });
-  if (openKruiseOwnsGames) await unlabelShared(kube);
+  if (openKruiseOwnsGames) await unlabelShared(kube, shared);
   // The guard comes last, because removing the finalizers above may have completed the deletion of some objects.
-  const guard = openKruiseOwnsGames
-    ? { samples: new Map(), deleted: await kube.delete(ValidatingWebhooks, { name: CRD_GUARD }) }
-    : await syncCrdGuard(kube);
-  if (guard.deleted) {
-    deleted.push({ kind: ValidatingWebhooks.kind, name: CRD_GUARD });
-    err.line(`${ValidatingWebhooks.kind} ${CRD_GUARD} deleted`);
-  }
+  const samples = await syncGuard(openKruiseOwnsGames ? shared : NOTHING_SHARED, NOTHING_SHARED);
 
   if (flags.output) return printJson(out, { deleted, released, keptServers: servers.length });
   out.line(`Deleted ${counted(deleted.length, 'object')} and released ${released.length}.`);
   if (openKruiseOwnsGames) {
     out.line('Kept the CRDs, and all of OpenKruise and OpenKruiseGame. Apply their own CRDs again.');
-    return out.line("Do not run kubectl delete -f on the platform's file now: it names their CRDs and namespaces.");
+    out.line("Do not run kubectl delete -f on the platform's file now: it names their CRDs and namespaces.");
+  } else {
+    out.line(
+      `Kept the CRDs, volumes, port claims and ${counted(servers.length, 'server')}; shardkit deploy picks them up again.`,
+    );
   }
-  out.line(
-    `Kept the CRDs, volumes, port claims and ${counted(servers.length, 'server')}; shardkit deploy picks them up again.`,
-  );
-  const guarded = guardedKinds(guard.samples).map((kind) => crdNameOf(kube.served(kind)));
+  const guarded = guardedKinds(samples).map((kind) => crdNameOf(kube.served(kind)));
   if (guarded.length === 0) return;
   out.line(`These CRDs have objects and cannot be deleted: ${guarded.join(', ')}.`);
   out.line('To free them, delete the objects and run shardkit uninstall again.');

@@ -1,7 +1,8 @@
 import { KINDS } from '../api/kinds';
 import { keyOf } from '../api/kubernetes/object';
-import { MutatingWebhooks } from '../api/kubernetes/resources';
-import { installMode, servedIn } from '../api/platform/install-mode';
+import { MutatingWebhooks, ValidatingWebhooks } from '../api/kubernetes/resources';
+import { holdsNamespace } from '../api/platform/crd-guard';
+import { installMode, servedIn, STANDALONE } from '../api/platform/install-mode';
 import { rivalsIn } from '../api/platform/placement';
 import {
   type FoundRival,
@@ -12,7 +13,9 @@ import {
   RIVALS,
   STAND_DOWN_REMEDY,
   titleOf,
+  UNDO_APPLY,
 } from '../api/platform/rivals';
+import { CRD_GUARD } from '../api/platform/workload-manager';
 import { crdNameOf, Crds, isOfPlatform } from '../api/schema/crd';
 import { StatefulSets } from '../api/stateful-set';
 import { firstFew } from '../support/wording';
@@ -77,7 +80,12 @@ export async function modeChange(kube: Kube): Promise<string | undefined> {
     );
   }
   // A platform that was applied over OpenKruise has left its label on OpenKruise's CRD.
-  if ((await findRivals(kube, OPENKRUISE)).some(isForeign)) return undefined;
+  if ((await findRivals(kube, OPENKRUISE)).some(isForeign)) {
+    // Beside OpenKruise the manager shares nothing with it, and so would stop guarding what still has that label.
+    return holdsNamespace(await kube.get(ValidatingWebhooks, { name: CRD_GUARD }), STANDALONE.workloadNamespace)
+      ? `a platform without besideOpenKruise was applied over OpenKruise. Nothing was changed. ${UNDO_APPLY}`
+      : undefined;
+  }
   const names = (await kube.list(others)).map(({ metadata }) => keyOf(metadata));
   if (names.length === 0) return undefined;
   return `a platform without besideOpenKruise runs ${firstFew(names)}. Nothing was changed; leave the prop out, or delete them first`;

@@ -92,6 +92,11 @@ export function crdGuardOf(
   return { metadata: { name: CRD_GUARD, labels: { 'app.kubernetes.io/managed-by': 'shardkit' } }, webhooks };
 }
 
+export function holdsNamespace(guard: ValidatingWebhookConfiguration | undefined, name: string): boolean {
+  const selectors = guard?.webhooks?.flatMap(({ objectSelector }) => objectSelector?.matchExpressions ?? []) ?? [];
+  return selectors.some(({ key, values }) => key === NAMESPACE_NAME_LABEL && values?.includes(name));
+}
+
 /** The objects that one webhook of the guard selects. */
 interface Hold extends Pick<ValidatingWebhook, 'name' | 'objectSelector' | 'namespaceSelector'> {
   readonly resource: Resource;

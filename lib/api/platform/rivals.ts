@@ -84,12 +84,17 @@ export const STAND_DOWN_REMEDY =
   'Set besideOpenKruise: true on GamePlatform to run beside OpenKruise, and run `shardkit adopt` to take over from ' +
   'OpenKruiseGame; see docs/differences.md';
 
+export const UNDO_APPLY = 'First run `shardkit uninstall`, and apply their CRDs again';
+
 /** Why a process stands down and what to do about it, or undefined if it does not. */
 export function standDownReason(active: readonly FoundRival[]): string | undefined {
   const foreign = active.filter(isForeign);
   if (foreign.length > 0) {
     const products = [...new Set(foreign.map(({ rival }) => rival.product))].join(' and ');
-    return `the same kinds are served by ${products} (${foreign.map(titleOf).join(', ')}). ${STAND_DOWN_REMEDY}`;
+    const remedy = foreign.some(({ rival }) => OPENKRUISE.includes(rival))
+      ? `${UNDO_APPLY}. ${STAND_DOWN_REMEDY}`
+      : STAND_DOWN_REMEDY;
+    return `the same kinds are served by ${products} (${foreign.map(titleOf).join(', ')}). ${remedy}`;
   }
   if (active.length === 0) return undefined;
   return (

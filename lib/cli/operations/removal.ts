@@ -21,7 +21,7 @@ import { MANAGERS } from '../../api/platform/managers';
 import { managersIn } from '../../api/platform/placement';
 import { clusterRightsOf, isSelecting, namespaceRightsOf, type PolicyRule } from '../../api/platform/process';
 import { type FoundRival, OPENKRUISE_GAME } from '../../api/platform/rivals';
-import { objectsOf, sharedWith } from '../../api/platform/shared-objects';
+import { objectsOf, type Shared } from '../../api/platform/shared-objects';
 import { isOfPlatform, PART_OF } from '../../api/schema/crd';
 import type { Clock } from '../../runtime/clock';
 import { findForeign } from '../../runtime/installation';
@@ -147,9 +147,9 @@ export async function awaitGone(look: () => Promise<readonly RemovableObject[]>,
 }
 
 /** Removes the platform's label from objects shared with another product, so that a deletion by label skips them. */
-export async function unlabelShared(kube: Kube): Promise<void> {
+export async function unlabelShared(kube: Kube, shared: Shared): Promise<void> {
   const labels = Object.fromEntries(Object.keys(PART_OF).map((key) => [key, null]));
-  for (const { resource, ref } of objectsOf(sharedWith(await findForeign(kube), kube.mode))) {
+  for (const { resource, ref } of objectsOf(shared)) {
     const object = await kube.get(resource, ref);
     if (object && isOfPlatform(object)) await kube.patch(resource, ref, { metadata: { labels } });
   }

@@ -32,10 +32,11 @@ export async function readSamples(kube: Kube, shared: Shared): Promise<Samples> 
   return new Map((await Promise.all(lists)).flat());
 }
 
-/** Writes or deletes the guard, depending on which kinds have objects. */
+/** Writes or deletes the guard, depending on which kinds have objects and on how much of what is shared it holds. */
 export async function syncCrdGuard(
   kube: Kube,
   shared = NOTHING_SHARED,
+  held = shared,
 ): Promise<{ samples: Samples; deleted: boolean }> {
   // Read the guard before the objects, so that its resourceVersion fails a write that is based on stale samples.
   const found = await kube.get(ValidatingWebhooks, { name: CRD_GUARD });
@@ -46,7 +47,7 @@ export async function syncCrdGuard(
   const existing = found?.webhooks ?? [];
   // The platform's own webhook has the current caBundle, whoever issues the certificate.
   const source = installed?.webhooks?.find(({ name }) => name === CRD_WEBHOOK.name) ?? existing[0];
-  const wanted = crdGuardOf(samples, source?.clientConfig, kube.mode, shared);
+  const wanted = crdGuardOf(samples, source?.clientConfig, kube.mode, held);
   if (!wanted) {
     return { samples, deleted: !!found && (await kube.delete(ValidatingWebhooks, found.metadata, found.metadata)) };
   }

@@ -55,6 +55,7 @@ afterAll(removeOpenKruise);
 
 const KEDA = { namespace: 'kruise-game-system', name: 'kruise-game-external-scaler' };
 const WAY_ON = /OpenKruise.*besideOpenKruise: true.*shardkit adopt/;
+const UNDO_FIRST = /shardkit uninstall.*besideOpenKruise: true/;
 const props = { gameManager: { replicas: 1 }, workloadManager: { replicas: 1 } };
 
 const OURS = 'app.kubernetes.io/part-of=shardkit';
@@ -142,7 +143,8 @@ test('kubectl apply over OpenKruise changes none of its objects, and every proce
     });
   }
   await eventually(async () => expect(await states()).toEqual(Array(3).fill('standing-down')));
-  expect((await operate(['status'])).stdout).toMatch(WAY_ON);
+  const { stdout } = await operate(['status']);
+  for (const advice of [WAY_ON, UNDO_FIRST]) expect(stdout).toMatch(advice);
 
   await consistently(async () => {
     await tryBadSet();
@@ -166,6 +168,15 @@ test('deploy and Pulumi refuse, before any write', async () => {
   expect(auditLog({ since: mark, mentioning: '"userAgent":"shardkit"' })).toEqual([]);
 
   expect(await pulumiOutcomes()).toEqual(Array(3).fill({ registered: false, error: expect.stringMatching(WAY_ON) }));
+});
+
+test('adopt does not switch to besideOpenKruise, which would lift the guard, until the apply is undone', async () => {
+  expect(await operate(['adopt', '-', '--dry-run'], { input: platformYaml({ besideOpenKruise: true }) })).toMatchObject(
+    {
+      code: 1,
+      stderr: expect.stringMatching(/applied over OpenKruise.*shardkit uninstall/),
+    },
+  );
 });
 
 test("OpenKruise's manager can start again after it has been down", async () => {
@@ -296,4 +307,23 @@ test('deleting the platform by its file or its label leaves all that is shared, 
   expect(await deleteByLabel()).toMatchObject({ code: 0 });
   expect(await shared()).toEqual(before);
   await scope.apply(podManifest('third-bystander'));
+});
+
+test('uninstall gets past a guard that is out of date, and goes on guarding the sets that are not shared', async () => {
+  await installPlatform(props);
+  await eventually(guardsShared);
+  await kubectl(['delete', 'deployment,daemonset', '-A', '-l', OURS]);
+  await eventually(async () => expect(await platformPods()).toEqual([]));
+  for (const one of openKruiseGameObjects().filter(({ kind }) => /Deployment|WebhookConfiguration/.test(kind)))
+    await api.delete(await api.resourceOf(one), one.metadata);
+
+  expect(await operate(['uninstall', '--yes'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining(`cannot be deleted: ${crdNameOf(GameServerSets)}`),
+  });
+
+  expect(await guardsShared()).toBe(false);
+  await expect(kubectl(['delete', '--dry-run=server', `crd/${crdNameOf(GameServerSets)}`])).rejects.toThrow(
+    'delete-its-objects-first',
+  );
 });
