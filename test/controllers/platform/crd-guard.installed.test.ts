@@ -85,6 +85,8 @@ beforeEach(() => {
 });
 
 test('a CRD cannot be deleted while it has any object', async () => {
+  // The objects of earlier files change the guard as they go.
+  await guardGone();
   await eventually(async () => expect(await tryToDelete(ServerTemplates)).toMatchObject({ code: 0 }));
   for (const name of ['a', 'b']) await scope.apply(template(name));
   await eventually(async () => expect(await tryToDelete(ServerTemplates)).toMatchObject(refusal(WITH_MANAGER)));

@@ -154,6 +154,8 @@ test('createDedicated refuses a taken name or volume, respects maxServers, and c
   expect(both).toMatchObject([{ name: 'mine', server: 'mine-0' }, { code: 'Exhausted' }]);
   expect(await create('mine')).toMatchObject({ code: 'Conflict' });
   await scope.delete(Services, 'mine');
+  // The game manager may already have put its finalizer on the Service.
+  await eventually(async () => expect(await scope.names(Services)).toEqual(['database']));
   expect(await create('mine')).toEqual({ name: 'mine', server: 'mine-0' });
   expect(await scope.names(Services)).toEqual(['database', 'mine']);
 
