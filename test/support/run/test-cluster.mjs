@@ -24,7 +24,7 @@ for (const { project, workers, files } of stages) {
   if ((await jest([project], [...args, `--maxWorkers=${Math.min(workers, files)}`])) !== 0) process.exitCode = 1;
 }
 
-// The rights audit reads the log of a whole run that went well, which CI makes in two parts.
+// The rights audit reads the log of a whole run that went well, which CI makes in parts.
 if (!process.exitCode && !process.env.EXISTING_CLUSTER) {
   const { KEEP_AUDIT_LOG, CLUSTER_DIR } = process.env;
   if (KEEP_AUDIT_LOG) copyFileSync(join(CLUSTER_DIR, 'audit.log'), KEEP_AUDIT_LOG);

@@ -4,11 +4,18 @@ import { node, orExit } from './launch.mjs';
 import { AUDIT_LOGS, browserTiers, clusterTiers, conclude, faultTier, MAIN_PATH, rightsAudit } from './tiers.mjs';
 
 await orExit(node('scripts/install.mjs'), node('scripts/build.mjs', '--no-types'));
-rmSync(AUDIT_LOGS.rest, { force: true });
-const others = MAIN_PATH.map((file) => `--testPathIgnorePatterns=${file}`);
+
+/** One tier without the main path, in a cluster of its own. */
+function restOf(tier, otherTier) {
+  const ignored = [...MAIN_PATH, `\\.${otherTier}\\.test\\.ts$`].map((file) => `--testPathIgnorePatterns=${file}`);
+  rmSync(AUDIT_LOGS[tier], { force: true });
+  return clusterTiers(ignored, { auditLog: AUDIT_LOGS[tier] });
+}
+
 conclude([
   ...(await browserTiers([])),
-  ...(await clusterTiers(others, { auditLog: AUDIT_LOGS.rest })),
+  // Both tiers mostly wait, so they run side by side.
+  ...(await Promise.all([restOf('cluster', 'installed'), restOf('installed', 'cluster')])).flat(),
   ...(await rightsAudit(Object.values(AUDIT_LOGS))),
   ...(await faultTier([])),
 ]);

@@ -13,7 +13,9 @@ export const MAIN_PATH = [
   'test/controllers/protection/defaults.cluster.test.ts',
 ];
 
-export const AUDIT_LOGS = { main: join(root, 'build/audit-main.log'), rest: join(root, 'build/audit-rest.log') };
+export const AUDIT_LOGS = Object.fromEntries(
+  ['main', 'cluster', 'installed'].map((part) => [part, join(root, `build/audit-${part}.log`)]),
+);
 
 const testCluster = (...args) => node('test/support/run/test-cluster.mjs', ...args);
 
