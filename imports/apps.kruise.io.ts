@@ -5118,6 +5118,13 @@ export interface StatefulSetSpecShardkit {
   readonly minUptimeSeconds?: number;
 
   /**
+   * For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent.
+   *
+   * @schema StatefulSetSpecShardkit#defaultPullPolicy
+   */
+  readonly defaultPullPolicy?: StatefulSetSpecShardkitDefaultPullPolicy;
+
+  /**
    * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
    *
    * @schema StatefulSetSpecShardkit#files
@@ -5155,6 +5162,7 @@ export function toJson_StatefulSetSpecShardkit(obj: StatefulSetSpecShardkit | un
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
     'minUptimeSeconds': obj.minUptimeSeconds,
+    'defaultPullPolicy': obj.defaultPullPolicy,
     'files': obj.files?.map(y => toJson_StatefulSetSpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetSpecShardkitCoverage(obj.coverage),
@@ -5491,6 +5499,18 @@ export class StatefulSetSpecShardkitHeldOrdinals {
   }
   private constructor(public readonly value: number | string) {
   }
+}
+
+/**
+ * For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent.
+ *
+ * @schema StatefulSetSpecShardkitDefaultPullPolicy
+ */
+export enum StatefulSetSpecShardkitDefaultPullPolicy {
+  /** Always */
+  ALWAYS = "Always",
+  /** ByTag */
+  BY_TAG = "ByTag",
 }
 
 /**
@@ -6493,6 +6513,13 @@ export interface StatefulSetV1Beta1SpecShardkit {
   readonly minUptimeSeconds?: number;
 
   /**
+   * For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#defaultPullPolicy
+   */
+  readonly defaultPullPolicy?: StatefulSetV1Beta1SpecShardkitDefaultPullPolicy;
+
+  /**
    * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
    *
    * @schema StatefulSetV1Beta1SpecShardkit#files
@@ -6530,6 +6557,7 @@ export function toJson_StatefulSetV1Beta1SpecShardkit(obj: StatefulSetV1Beta1Spe
   const result = {
     'heldOrdinals': obj.heldOrdinals?.map(y => y?.value),
     'minUptimeSeconds': obj.minUptimeSeconds,
+    'defaultPullPolicy': obj.defaultPullPolicy,
     'files': obj.files?.map(y => toJson_StatefulSetV1Beta1SpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetV1Beta1SpecShardkitCoverage(obj.coverage),
@@ -6866,6 +6894,18 @@ export class StatefulSetV1Beta1SpecShardkitHeldOrdinals {
   }
   private constructor(public readonly value: number | string) {
   }
+}
+
+/**
+ * For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent.
+ *
+ * @schema StatefulSetV1Beta1SpecShardkitDefaultPullPolicy
+ */
+export enum StatefulSetV1Beta1SpecShardkitDefaultPullPolicy {
+  /** Always */
+  ALWAYS = "Always",
+  /** ByTag */
+  BY_TAG = "ByTag",
 }
 
 /**

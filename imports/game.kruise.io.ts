@@ -927,6 +927,13 @@ export interface GameServerSetSpecShardkit {
   readonly minUptimeSeconds?: number;
 
   /**
+   * For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent.
+   *
+   * @schema GameServerSetSpecShardkit#defaultPullPolicy
+   */
+  readonly defaultPullPolicy?: GameServerSetSpecShardkitDefaultPullPolicy;
+
+  /**
    * Written by the files prop of the constructs. A server is recreated when the digest of one of its files changes.
    *
    * @schema GameServerSetSpecShardkit#files
@@ -961,6 +968,7 @@ export function toJson_GameServerSetSpecShardkit(obj: GameServerSetSpecShardkit 
     'onKill': obj.onKill,
     'heldIds': obj.heldIds?.map(y => y?.value),
     'minUptimeSeconds': obj.minUptimeSeconds,
+    'defaultPullPolicy': obj.defaultPullPolicy,
     'files': obj.files?.map(y => toJson_GameServerSetSpecShardkitFiles(y)),
     'existingClaims': obj.existingClaims?.map(y => toJson_GameServerSetSpecShardkitExistingClaims(y)),
     'backup': toJson_GameServerSetSpecShardkitBackup(obj.backup),
@@ -1774,6 +1782,18 @@ export class GameServerSetSpecShardkitHeldIds {
   }
   private constructor(public readonly value: number | string) {
   }
+}
+
+/**
+ * For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent.
+ *
+ * @schema GameServerSetSpecShardkitDefaultPullPolicy
+ */
+export enum GameServerSetSpecShardkitDefaultPullPolicy {
+  /** Always */
+  ALWAYS = "Always",
+  /** ByTag */
+  BY_TAG = "ByTag",
 }
 
 /**

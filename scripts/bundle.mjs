@@ -1,6 +1,7 @@
 // Bundles each lib/bin/NAME.ts but the command line into build/bundles/NAME.js. The same source gives the same bytes.
 // Code that several processes use, and code that is only reached by `await import()`, goes into chunk-*.js files.
 // This uses Rolldown because esbuild cannot split CommonJS output, which the inline loader needs.
+import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'rolldown';
@@ -94,6 +95,8 @@ const filesInPod = (entry) =>
 
 const entries = chunks.filter((chunk) => chunk.isEntry);
 const files = new Map(chunks.map(({ fileName, code }) => [fileName, code]));
+const digest = createHash('sha256').update(JSON.stringify([...files].sort()));
+files.set('release.txt', digest.digest('hex').slice(0, 12));
 files.set('processes.json', JSON.stringify(Object.fromEntries(entries.map((each) => [each.name, filesInPod(each)]))));
 files.set('LICENSES.txt', notices([...chunks.flatMap(modulesOf), ...dashboard.modules]));
 for (const [name, contents] of files) replaceFile(join(outdir, name), contents);

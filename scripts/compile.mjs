@@ -9,7 +9,11 @@ const FOLDERS = ['lib', 'imports'];
 /** It runs in a browser, and scripts/dashboard.mjs builds it. */
 const DASHBOARD = join('lib', 'hub', 'dashboard', sep);
 /** Modules that take their libraries with them. These are ESM-only, which a user's jest cannot load, or large. */
-const BUNDLED = [join('lib', 'support', 'saved-text.ts'), join('lib', 'runtime', 'kube', 'kubeconfig-libraries.ts')];
+const BUNDLED = [
+  join('lib', 'support', 'saved-text.ts'),
+  join('lib', 'support', 'proxy.ts'),
+  join('lib', 'runtime', 'kube', 'kubeconfig-libraries.ts'),
+];
 
 const sources = FOLDERS.flatMap((folder) =>
   readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' }).map((file) => join(folder, file)),

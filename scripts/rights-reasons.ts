@@ -34,7 +34,7 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     configmaps: "Reading a set's `files` by name, to know which text a pod starts with",
     storageclasses: 'Whether a claim can grow',
     gameservers: 'Applying overrides to a new pod, and sparing occupied servers',
-    namespaces: "The SELinux level that OpenShift demands of a namespace's pods",
+    namespaces: "The SELinux level and the users that OpenShift demands of a namespace's pods",
     nodes: 'Host ports, and which nodes get work',
     'imagepulljobs nodeimages': 'Handing image pulls to the daemons',
     containerrecreaterequests: 'Handing restarts to the daemons',
@@ -84,6 +84,16 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     'nodeimages nodepodprobes containerrecreaterequests': 'Taking its work, and reporting on it',
   },
   'Role shardkit-daemon-pull-secrets': { secrets: 'Reading the copies of pull Secrets' },
+  'ClusterRole shardkit-prober': {
+    ...STANDING_DOWN,
+    events: 'Reporting',
+    pods: 'Finding their addresses; writing verdicts and player counts. Only a platform without the daemon has this role',
+    nodepodprobes: 'Taking its work, and reporting on it',
+  },
+  'Role shardkit-prober': { leases: MANAGER_AT_HOME.leases },
+  'Role shardkit-prober-exec': {
+    pods: 'Probes and counts that are commands. `allowProber` binds this in one namespace',
+  },
   'Role shardkit-agent': {
     gameserversets: 'Showing and changing them; making and deleting those that come from a template',
     gameservers: 'Showing and changing them; allocation',

@@ -25,8 +25,10 @@ export function boundRoles(): BoundRole[] {
     crds: false,
     network: { providers: PROVIDER_NAMES },
   });
+  new GamePlatform(new Chart(app, 'without-daemon'), 'platform', { image, crds: false, daemon: false });
   new GameServerSet(new Chart(app, 'games', { namespace: PLACEHOLDERS.namespace }), PLACEHOLDERS.set, {
     image: 'game',
+    players: { command: ['count'] },
     storage: { size: '1Gi', path: '/data' },
     backup: { repositorySecret: 'worlds', after: ['resume'] },
   }).grantAllocate({ kind: 'ServiceAccount', name: PLACEHOLDERS.matchmaker });
@@ -34,14 +36,19 @@ export function boundRoles(): BoundRole[] {
   new HubAgent(new Chart(app, 'agent'), 'agent', { ...link, image, namespaces: [PLACEHOLDERS.namespace] });
 
   const objects = app.charts.flatMap((chart) => chart.toJson() as object[]);
-  return (objects as Partial<RoleBinding>[]).flatMap(({ metadata, roleRef, subjects = [] }) =>
+  const roles = (objects as Partial<RoleBinding>[]).flatMap(({ metadata, roleRef, subjects = [] }) =>
     subjects.map((account) => {
       const { kind, name } = roleRef!;
       const namespace = metadata?.namespace;
       const role = (objects as Role[]).find(
-        (one) => one.kind === kind && one.metadata?.name === name && one.metadata.namespace === namespace,
+        (one) =>
+          one.kind === kind && one.metadata?.name === name && (one.metadata.namespace ?? namespace) === namespace,
       );
       return { name, namespace, account, rights: role!.rules as PolicyRule[] };
     }),
+  );
+  // The two platforms share most roles, and the first has more network providers.
+  return roles.filter(
+    (role) => role === roles.find(({ name, namespace }) => name === role.name && namespace === role.namespace),
   );
 }

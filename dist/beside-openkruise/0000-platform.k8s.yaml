@@ -694,6 +694,12 @@ spec:
                       required:
                         - repositorySecret
                       type: object
+                    defaultPullPolicy:
+                      description: "For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent."
+                      enum:
+                        - Always
+                        - ByTag
+                      type: string
                     existingClaims:
                       description: Claims that hold a world already, for a set of one server. They are never created, resized or deleted.
                       items:
@@ -1834,6 +1840,12 @@ spec:
                       required:
                         - scope
                       type: object
+                    defaultPullPolicy:
+                      description: "For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent."
+                      enum:
+                        - Always
+                        - ByTag
+                      type: string
                     existingClaims:
                       description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
                       items:
@@ -2466,6 +2478,12 @@ spec:
                       required:
                         - scope
                       type: object
+                    defaultPullPolicy:
+                      description: "For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent."
+                      enum:
+                        - Always
+                        - ByTag
+                      type: string
                     existingClaims:
                       description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
                       items:
@@ -7161,7 +7179,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -7210,7 +7228,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+          image: registry.example.com/shardkit:6b32752175f9073729d5
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -7988,7 +8006,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -8037,7 +8055,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+          image: registry.example.com/shardkit:6b32752175f9073729d5
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8286,7 +8304,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -8308,7 +8326,7 @@ spec:
                       - fargate
       containers:
         - args:
-            - --socket=/run/containerd/containerd.sock
+            - --socket=/host/run/containerd/containerd.sock
             - --metrics-bind-address=:10231
             - --health-probe-bind-address=:10231
             - --beside-openkruise
@@ -8341,7 +8359,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+          image: registry.example.com/shardkit:6b32752175f9073729d5
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8376,7 +8394,7 @@ spec:
             readOnlyRootFilesystem: true
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
-            - mountPath: /run/containerd
+            - mountPath: /host/run/containerd
               mountPropagation: HostToContainer
               name: runtime
               readOnly: true

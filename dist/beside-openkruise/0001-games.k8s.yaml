@@ -60,6 +60,7 @@ spec:
         value: game:8303/UDP
     networkType: Kubernetes-HostPort
   shardkit:
+    defaultPullPolicy: ByTag
     protection:
       maintaining: false
       maxWaitSeconds: 3600

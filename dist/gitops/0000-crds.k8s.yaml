@@ -653,6 +653,12 @@ spec:
                       required:
                         - repositorySecret
                       type: object
+                    defaultPullPolicy:
+                      description: "For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent."
+                      enum:
+                        - Always
+                        - ByTag
+                      type: string
                     existingClaims:
                       description: Claims that hold a world already, for a set of one server. They are never created, resized or deleted.
                       items:
@@ -1796,6 +1802,12 @@ spec:
                       required:
                         - scope
                       type: object
+                    defaultPullPolicy:
+                      description: "For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent."
+                      enum:
+                        - Always
+                        - ByTag
+                      type: string
                     existingClaims:
                       description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
                       items:
@@ -2428,6 +2440,12 @@ spec:
                       required:
                         - scope
                       type: object
+                    defaultPullPolicy:
+                      description: "For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent."
+                      enum:
+                        - Always
+                        - ByTag
+                      type: string
                     existingClaims:
                       description: Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
                       items:

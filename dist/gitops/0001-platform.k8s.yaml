@@ -1020,7 +1020,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1068,7 +1068,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+          image: registry.example.com/shardkit:6b32752175f9073729d5
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1873,7 +1873,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1921,7 +1921,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+          image: registry.example.com/shardkit:6b32752175f9073729d5
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2179,7 +2179,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2201,7 +2201,7 @@ spec:
                       - fargate
       containers:
         - args:
-            - --socket=/run/containerd/containerd.sock
+            - --socket=/host/run/containerd/containerd.sock
             - --metrics-bind-address=:10231
             - --health-probe-bind-address=:10231
           command:
@@ -2233,7 +2233,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:f5414b15d7ab1fc9a5dd
+          image: registry.example.com/shardkit:6b32752175f9073729d5
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2268,7 +2268,7 @@ spec:
             readOnlyRootFilesystem: true
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
-            - mountPath: /run/containerd
+            - mountPath: /host/run/containerd
               mountPropagation: HostToContainer
               name: runtime
               readOnly: true

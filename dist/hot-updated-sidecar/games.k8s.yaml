@@ -100,6 +100,7 @@ spec:
     networkType: Kubernetes-HostPort
   replicas: 10
   shardkit:
+    defaultPullPolicy: ByTag
     onKill: Replace
     protection:
       maintaining: false

@@ -70,6 +70,7 @@ spec:
         networkType: Kubernetes-NodePort
       replicas: 1
       shardkit:
+        defaultPullPolicy: ByTag
         onKill: Replace
         protection:
           maintaining: false

@@ -65,6 +65,7 @@ spec:
     networkType: Kubernetes-LoadBalancer
   replicas: 4
   shardkit:
+    defaultPullPolicy: ByTag
     onKill: Replace
     protection:
       maintaining: false
@@ -134,6 +135,7 @@ spec:
     networkType: Kubernetes-NodePort
   replicas: 2
   shardkit:
+    defaultPullPolicy: ByTag
     onKill: Replace
     protection:
       maintaining: false
@@ -211,6 +213,7 @@ spec:
     networkType: Kubernetes-Ingress
   replicas: 2
   shardkit:
+    defaultPullPolicy: ByTag
     onKill: Replace
     protection:
       maintaining: false

@@ -87,6 +87,7 @@ spec:
       repositorySecret: worlds
       schedule: 0 4 * * *
       timeZone: Europe/Berlin
+    defaultPullPolicy: ByTag
     onKill: Replace
     protection:
       maintaining: false
@@ -136,6 +137,7 @@ spec:
     backup:
       repositorySecret: worlds
       schedule: 0 5 * * *
+    defaultPullPolicy: ByTag
     existingClaims:
       - claimName: old-world
         volume: data
@@ -279,6 +281,7 @@ spec:
         daily: 14
         hourly: 24
       schedule: 30 * * * *
+    defaultPullPolicy: ByTag
     files:
       - digests:
           "0": "4261625581"

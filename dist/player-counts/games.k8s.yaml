@@ -72,6 +72,7 @@ spec:
         - opsState: Maintaining
           state: false
   shardkit:
+    defaultPullPolicy: ByTag
     onKill: Replace
     players:
       ignoreBots: true

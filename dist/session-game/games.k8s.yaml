@@ -66,6 +66,7 @@ spec:
           idle: 20
           start: 0 18 * * FRI
           timeZone: Europe/Berlin
+    defaultPullPolicy: ByTag
     minUptimeSeconds: 30
     protection:
       maxWaitSeconds: 2700

@@ -89,6 +89,7 @@ spec:
     networkType: Kubernetes-HostPort
   replicas: 3
   shardkit:
+    defaultPullPolicy: ByTag
     onKill: Replace
     protection:
       maintaining: false

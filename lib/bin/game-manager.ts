@@ -15,6 +15,7 @@ import { registerPlayers, registerServiceQualities, registerSetMarkers } from '.
 import { HEALTHY_WHEN_TRUE } from '../controllers/game-server/policy/health';
 import { flag, runManager } from './manager';
 import { loadProviderConfig, networkFlags, networkTiming } from './manager/network-settings';
+import { podEnvironmentFlags, podEnvironmentOf } from './manager/pod-environment';
 
 runManager(
   GAME_MANAGER,
@@ -22,8 +23,9 @@ runManager(
     const config = loadProviderConfig(flags['provider-config']);
     const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
     const { retryMs, totalWaitMs = 60_000 } = networkTiming();
-    const networks = registerNetworks(manager, { pods, config, retryMs });
-    const worlds = registerBackups(manager, { pods, maxJobs: Math.max(1, flags['max-backup-jobs']) });
+    const environment = podEnvironmentOf(flags);
+    const networks = registerNetworks(manager, { pods, config, retryMs, podDefaults: environment.podDefaults });
+    const worlds = registerBackups(manager, { pods, environment, maxJobs: Math.max(1, flags['max-backup-jobs']) });
     const scalePlanOf = registerGameServerSets(manager, {
       workers: flags['gameserverset-workers'],
       providers: config.providers,
@@ -38,6 +40,7 @@ runManager(
     });
     registerGameServers(manager, {
       isAllocating,
+      podDefaults: environment.podDefaults,
       workers: flags['gameserver-workers'],
       networks,
       networkWaitMs: totalWaitMs,
@@ -51,6 +54,7 @@ runManager(
   },
   {
     ...networkFlags,
+    ...podEnvironmentFlags,
     'allocator-bind-address': flag.address(`:${ALLOCATOR.port}`, 'Where to serve allocation; 0 for nowhere.'),
     'scale-server-bind-address': flag.address(`:${SCALER_PORT}`, "Where to serve KEDA's scaler; 0 for nowhere."),
     'gameserver-workers': flag.integer(10, 'Servers that are worked on at once.'),

@@ -9,10 +9,12 @@ import { Metrics } from '../runtime/metrics';
 import { formatFieldError } from '../support/field-error';
 import { decodeText } from '../support/saved-text';
 import { flag, parseFlags, UsageError, usageOf } from './manager/flags';
+import { releaseFlags, requireRelease } from './manager/release';
 import { exit, exitWith, stopSignal } from './manager/shutdown';
 
 // There is no flag for the log's level, since the log is also the audit log.
 const FLAGS = {
+  ...releaseFlags,
   config: flag.string(
     `${HUB.folder}/${HUB.configFile}`,
     'The clusters, the roles, and where the secrets are, as JSON.',
@@ -42,6 +44,7 @@ async function readConfig(file: string): Promise<HubConfig> {
 async function main(args: readonly string[]): Promise<void> {
   if (args.some((arg) => /^--?(h|help)$/.test(arg))) return void process.stdout.write(usageOf(HUB.entry, FLAGS));
   const flags = parseFlags(FLAGS, args);
+  requireRelease(flags);
   const { 'bind-address': address, 'health-probe-bind-address': health, 'secret-reload-period': reloadMs } = flags;
   if (!address) throw new UsageError('--bind-address must be PORT, :PORT or HOST:PORT');
   if (reloadMs === 0) throw new UsageError('--secret-reload-period must be more than 0');

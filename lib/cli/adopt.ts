@@ -25,6 +25,7 @@ import { outputFlag, plain, printJson, printWarning } from './common/print';
 import type { Terminal } from './common/terminal';
 import { type Manifest, ownKindOf, readManifests } from './manifests';
 import { Applier } from './operations/applier';
+import { requirePlatformFits } from './operations/cluster-facts';
 import { ProgressPoller } from './operations/progress-poller';
 import { findObsolete } from './operations/prune';
 import { rollOutPlatform } from './operations/roll-out-platform';
@@ -81,6 +82,7 @@ async function adopt(
   const { dryRun = false } = flags;
   const refusal = await modeChange(kube);
   if (refusal) throw new Error(refusal);
+  await requirePlatformFits(kube, manifests, terminal.err);
   const stages = stagesOf(await locate(kube, manifests, namespace));
   const [manager, surveys] = await Promise.all([findOpenKruiseGameManager(kube), survey(kube, config)]);
   const clusterWide = manager ? await clusterDifferences(kube, manager, config) : [];

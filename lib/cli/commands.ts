@@ -10,6 +10,7 @@ export interface CommandEntry {
 
 /** In the order of `shardkit --help`. */
 export const COMMANDS: readonly CommandEntry[] = [
+  { name: 'doctor', summary: 'check a cluster, before or after installing', load: () => import('./doctor.js') },
   { name: 'platform', summary: 'print the default platform as YAML', load: () => import('./platform.js') },
   { name: 'image', summary: "build the controllers' image, and push or save it", load: () => import('./image.js') },
   { name: 'validate', summary: 'check manifests, with no cluster', load: () => import('./validate.js') },

@@ -16,6 +16,7 @@ import type { Terminal } from './common/terminal';
 import { formatProblem, isError, type Manifest, ownKindOf, problemsOf, readManifests } from './manifests';
 import { type AppliedObject, Applier } from './operations/applier';
 import { awaitSets, type WaitResult, type WaitTarget } from './operations/await-sets';
+import { requirePlatformFits } from './operations/cluster-facts';
 import { modeOfPlatform, sharesKruiseNames } from './operations/installation';
 import { ProgressPoller } from './operations/progress-poller';
 import { findObsolete } from './operations/prune';
@@ -40,7 +41,10 @@ export function define(command: Command, terminal: Terminal): void {
     .option('--dry-run', 'have the cluster check everything, and change nothing')
     .option('--no-wait', 'wait for CRDs and managers, but not for servers')
     .option('--no-prune', 'keep the objects of the platform that the manifests no longer have')
-    .option('--no-validate', 'apply even what shardkit validate finds fault with')
+    .option(
+      '--no-validate',
+      'apply even what shardkit validate finds fault with, or a platform that does not suit the cluster',
+    )
     .addOption(timeoutFlag('10m'))
     .addOption(outputFlag('json'))
     .addHelpText(
@@ -66,6 +70,7 @@ async function deploy(paths: readonly string[], flags: Flags, terminal: Terminal
   await withCluster({ ...flags, mode }, terminal, async ({ kube, namespace, connection }) => {
     const refusal = manifests.some(({ object }) => sharesKruiseNames(object)) && (await platformRefusal(kube));
     if (refusal) throw new Error(refusal);
+    if (flags.validate) await requirePlatformFits(kube, manifests, err);
     const stages = stagesOf(await locate(kube, manifests, namespace));
     const where = plain(connection.context ?? connection.server);
     err.line(`${dryRun ? 'Checking' : 'Deploying'} ${counted(manifests.length, 'object')} on ${where}`);

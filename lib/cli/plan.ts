@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { modeOfApiVersion } from '../api/platform/install-mode';
 import { type Risk, RISKS, risksOf } from '../plan/prediction';
@@ -9,6 +10,7 @@ import type { Terminal } from './common/terminal';
 import { type Manifest, readManifests } from './manifests';
 import { claimsByName, readNamespace, snapshotsIn } from './plan/cluster';
 import { configsIn, readConfigs } from './plan/configs';
+import { planOfFolders } from './plan/folders';
 import { asJson, asMarkdown, asText } from './plan/formats';
 import { planOfCluster, planOfFiles, type PlanReport } from './plan/predict';
 import { setsIn, wantedSetsIn } from './plan/sets';
@@ -65,6 +67,8 @@ async function fromFiles(paths: readonly string[], flags: Flags, { stdin }: Term
   if (ofCluster) throw new UsageError(`--${ofCluster} needs --live`);
   const { namespace = 'default' } = flags;
   const [old, next] = [await readManifests([oldPath], stdin), await readManifests([newPath], stdin)];
+  if (paths.every((path) => path !== '-' && statSync(path).isDirectory()))
+    return planOfFolders({ root: oldPath, manifests: old }, { root: newPath, manifests: next }, namespace);
   const configs = [configsIn(old, namespace), configsIn(next, namespace)] as const;
   return planOfFiles(setsIn(old, namespace), wantedSetsIn(next, namespace), configs);
 }

@@ -5,7 +5,7 @@ import type { Cause, Progress } from '../api/kubernetes/conditions';
 import { idOf } from '../api/kubernetes/names';
 import { keyOf, type Stored } from '../api/kubernetes/object';
 import type { PlayerTotals } from '../api/probes/players';
-import { type ComponentHealth, isDown } from '../explain/platform';
+import { type ComponentHealth, isDown, isManager } from '../explain/platform';
 import { readinessOf } from '../explain/readiness';
 import { systemClock } from '../runtime/clock';
 import { IdSet } from '../support/id-set';
@@ -128,7 +128,7 @@ export function printStatus(out: Output, { platform, sets, servers }: Status, wi
   if (servers.length > 0) out.line();
   printServers(out, servers, withNamespace);
 
-  const unmanaged = platform.some((part) => part.name !== 'daemon' && isDown(part));
+  const unmanaged = platform.some((part) => isManager(part) && isDown(part));
   const warnings = [
     ...(unmanaged && sets.length > 0
       ? ['a manager is not running, so sets and servers may show their last known state']

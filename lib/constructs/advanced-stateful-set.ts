@@ -3,6 +3,7 @@ import { StatefulSetV1Beta1 as Imported } from '../../imports/apps.kruise.io';
 import { StatefulSets, type StatefulSetSpec } from '../api/stateful-set';
 import { headlessService, type HeadlessServiceOptions } from './parts/headless-service';
 import { type HookOptions, hooks } from './parts/hooks';
+import { pullPolicy } from './parts/pull-policy';
 import { type OrdinalOptions, ordinals, selectorOf } from './parts/stateful-set';
 import { storage, type StorageOptions } from './parts/storage';
 import { type UpdateOptions, updates } from './parts/updates';
@@ -35,7 +36,7 @@ const definition = defineWorkload<AdvancedStatefulSetProps, StatefulSetSpec>({
   containerName: 'main',
   selectorOf,
   // Parts add to the pod in this order. Append new ones: a reordered list in a template restarts pods.
-  parts: [ordinals, updates, hooks, storage(), headlessService],
+  parts: [ordinals, updates, hooks, storage(), headlessService, pullPolicy],
 });
 
 /**

@@ -1,8 +1,15 @@
 import { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { Volume, VolumeMount } from 'kubernetes-types/core/v1';
-import { BUILT_IMAGE_ANNOTATION, IMAGE_BASE_ANNOTATION, INLINE_CODE_LABEL } from '../api/platform/controller-code';
-import { readBundle } from '../image/bundles';
+import { readFileSync } from 'node:fs';
+import {
+  BUILT_IMAGE_ANNOTATION,
+  IMAGE_BASE_ANNOTATION,
+  INLINE_CODE_LABEL,
+  RELEASE_FILE,
+  RELEASE_FLAG,
+} from '../api/platform/controller-code';
+import { bundlePath, readBundle } from '../image/bundles';
 import { inlineCode, loaderCommand } from '../image/inline';
 import { DEFAULT_BASE, HOST_BASE, imageInputsFor } from '../image/inputs';
 import { commandOf } from '../image/layer';
@@ -33,6 +40,8 @@ export interface ImageConsumer {
 export interface BoundImage {
   readonly image: string;
   readonly command: string[];
+  /** They go before the process's own. */
+  readonly args?: string[];
   readonly volumes: Volume[];
   readonly volumeMounts: VolumeMount[];
   /** Annotations for the pod template. */
@@ -67,7 +76,7 @@ export class ControllerImage {
     return new ControllerImage({ kind: 'build', repository: props?.repository, base: props?.base ?? DEFAULT_BASE });
   }
 
-  /** An image that `shardkit image push` of this same release published earlier. */
+  /** An image that `shardkit image push` of this same release published earlier. One of another release refuses to start. */
   static fromRegistry(image: string): ControllerImage {
     return new ControllerImage({ kind: 'registry', image });
   }
@@ -94,7 +103,8 @@ export class ControllerImage {
       const plain = { command: commandOf(consumer.process), volumes: [], volumeMounts: [] };
       if (source.kind === 'registry') {
         parseReference(source.image, 'ControllerImage.fromRegistry:');
-        return { ...plain, image: source.image };
+        const release = readFileSync(bundlePath(RELEASE_FILE), 'utf8');
+        return { ...plain, image: source.image, args: [`${RELEASE_FLAG}=${release}`] };
       }
       checkRepository(source.repository);
       this.tag ??= imageInputsFor(source.base).tag;

@@ -13,6 +13,7 @@ import { type HookOptions, hooks } from './parts/hooks';
 import { network, type NetworkOptions } from './parts/network';
 import { type ProbeOptions, probes } from './parts/probes';
 import { protection, type ProtectionOptions } from './parts/protection';
+import { pullPolicy } from './parts/pull-policy';
 import { storage, type StorageOptions } from './parts/storage';
 import { type UpdateOptions, updates } from './parts/updates';
 import { defineWorkload } from './workload/definition';
@@ -56,6 +57,7 @@ const definition = defineWorkload<GameServerSetProps, GameServerSetSpec>({
     probes,
     autoscaling,
     backup,
+    pullPolicy,
   ],
 });
 

@@ -5,20 +5,23 @@ import * as z from 'zod';
 import { AGENT } from '../api/hub/agent';
 import { hubUrlError } from '../api/hub/url';
 import { isDnsLabel, isDnsSubdomain } from '../api/kubernetes/names';
+import { withDefaultMetadata } from '../api/platform/pod-defaults';
 import { schemaErrors } from '../api/schema/validate';
 import { formatPath } from '../support/field-error';
 import { quoted } from '../support/wording';
 import { ControllerImage } from './controller-image';
-import { managerErrors, managerSchema, objectName } from './platform/checks';
+import { objectName } from './platform/checks';
+import { managerErrors, managerSchema } from './platform/manager-checks';
 import { addObject, ownNamespace } from './platform/objects';
+import { inheritedEnvironment, podDefaultsErrors, podEnvironmentShape } from './platform/pod-defaults';
 import { healthProbes, processPod } from './platform/process-pod';
-import type { GamePlatformProps, PlatformScheduling } from './platform/props';
+import type { GamePlatformProps, PlatformScheduling, PodEnvironmentProps } from './platform/props';
 import { addRole } from './platform/rbac';
 import type { Resources } from './pod/container-options';
 import { resourcesOf } from './pod/resources';
 import { PropError, rejectUnknownProps, requireList, withConstructPath } from './workload/prop-error';
 
-export interface HubAgentProps {
+export interface HubAgentProps extends PodEnvironmentProps {
   /** The hub, such as `https://hub.example.com`. */
   readonly hubUrl: string;
   /** The name of a Secret in the agent's namespace, whose key `token` holds this cluster's token. */
@@ -58,8 +61,11 @@ const PROPS: readonly (keyof HubAgentProps)[] = [
   'resources',
   'scheduling',
   'logLevel',
+  'cluster',
+  'podDefaults',
 ];
 const POD_PROPS = z.object({
+  ...podEnvironmentShape,
   resources: managerSchema.shape.resources,
   scheduling: managerSchema.shape.scheduling,
   imagePullSecrets: z.array(objectName).optional(),
@@ -99,9 +105,10 @@ function addAgent(scope: Construct, props: HubAgentProps): void {
   }
 
   const selector = { 'app.kubernetes.io/name': `shardkit-${AGENT.entry}`, 'app.kubernetes.io/instance': name };
+  const environment = inheritedEnvironment(scope, props);
   const template = processPod(
     scope,
-    { image, imagePullSecrets, logLevel },
+    { ...environment, image, imagePullSecrets, logLevel },
     {
       entry: AGENT.entry,
       namespace,
@@ -114,7 +121,7 @@ function addAgent(scope: Construct, props: HubAgentProps): void {
   addObject<Deployment>(scope, {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
-    metadata,
+    metadata: withDefaultMetadata(metadata, environment.podDefaults),
     // The hub keeps one connection per cluster, so two agent pods would keep disconnecting each other.
     spec: {
       replicas: 1,
@@ -154,7 +161,7 @@ function linkVolume({ tokenSecret, caConfigMap }: HubAgentProps): Volume {
 
 function check(props: HubAgentProps): void {
   rejectUnknownProps(props ?? null, PROPS);
-  const schemaError = schemaErrors(POD_PROPS, props)[0] ?? managerErrors(props)[0];
+  const schemaError = schemaErrors(POD_PROPS, props)[0] ?? managerErrors(props)[0] ?? podDefaultsErrors(props)[0];
   if (schemaError) throw new PropError(formatPath(schemaError.path), schemaError.message);
   const error = hubUrlError(props.hubUrl);
   if (error) throw new PropError('hubUrl', error);

@@ -8,6 +8,8 @@ import { type FieldError, formatPath } from '../support/field-error';
 import { isJsonObject, type JsonObject } from '../support/json';
 import { quoted } from '../support/wording';
 import { DedicatedServer, type DedicatedServerProps } from './dedicated-server';
+import { allowsProber } from './parts/prober-access';
+import { runsCommands } from './parts/probes';
 import type { ExistingStorage } from './parts/storage';
 import { objectsIn } from './platform/objects';
 import { PropError, withConstructPath } from './workload/prop-error';
@@ -97,6 +99,8 @@ export class ServerTemplate extends Construct {
       const model = new DedicatedServer(chart, 'server', {
         ...props,
         files,
+        allowProber:
+          props.allowProber ?? (runsCommands(props) && allowsProber(this, undefined, { target: 'shardkit' })),
         metadata,
         name: `template-${name}`.slice(0, 52),
       });

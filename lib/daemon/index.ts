@@ -1,17 +1,18 @@
-import type { Container, Pod } from 'kubernetes-types/core/v1';
-import type { Stored } from '../api/kubernetes/object';
 import { Pods } from '../api/kubernetes/resources';
 import { DAEMON } from '../api/platform/daemon';
+import type { PodDefaults } from '../api/platform/pod-defaults';
+import { NodePodProbes } from '../api/probes/node-pod-probe';
 import { messageOf } from '../runtime/log';
 import type { Manager } from '../runtime/manager';
 import { registerEnvRestarts } from './container-recreate/environment';
 import { registerContainerRecreate } from './container-recreate/requests';
-import type { NodeContext } from './context';
+import { type NodeContext, trimPod } from './context';
 import { ContainerRuntime } from './cri/container-runtime';
 import { registerPulls } from './image-pull';
 import type { CredentialPluginOptions } from './image-pull/credential-plugins';
 import { registerMatchExits } from './match-exits';
 import { registerProbes } from './probes';
+import { commandsThroughRuntime } from './probes/commands-through-runtime';
 
 export interface DaemonOptions {
   readonly nodeName: string;
@@ -22,6 +23,8 @@ export interface DaemonOptions {
   readonly maxPulls: number;
   /** The kubelet's credential provider plug-ins. */
   readonly plugins?: CredentialPluginOptions | undefined;
+  /** Images are pulled by the name that a pod would be given. */
+  readonly podDefaults?: PodDefaults;
 }
 
 /**
@@ -36,9 +39,13 @@ export async function registerDaemon(manager: Manager, options: DaemonOptions): 
     pods: manager.watch(Pods, { fieldSelector: `spec.nodeName=${nodeName}`, transform: trimPod }),
     events: manager.events(DAEMON.daemonSet),
   };
-  registerProbes(context);
+  registerProbes({
+    ...context,
+    lists: manager.watch(NodePodProbes, { fieldSelector: `metadata.name=${nodeName}` }),
+    commandsIn: commandsThroughRuntime(context.runtime),
+  });
   registerMatchExits(context);
-  registerPulls(context, maxPulls || Infinity, options.plugins);
+  registerPulls(context, maxPulls || Infinity, options);
   registerContainerRecreate(context);
   registerEnvRestarts(context);
 }
@@ -55,17 +62,11 @@ async function connectRuntime({ clock, log }: Manager, options: DaemonOptions): 
       if (clock.monotonic() < deadline) await clock.sleep(500);
       else {
         throw new Error(
-          `no container runtime answers at ${socket} on node ${nodeName} (${messageOf(cause)}); ` +
-            "set GamePlatform's daemon.socket to 'containerd', 'cri-o', 'k3s' or the socket's path",
+          `no container runtime answers at ${socket.replace(DAEMON.hostRoot, '')} on node ${nodeName} (${messageOf(cause)}); ` +
+            "set GamePlatform's cluster, or its daemon.socket to 'containerd', 'cri-o', 'k3s' or the socket's path",
           { cause },
         );
       }
     }
   }
-}
-
-function trimPod({ metadata, spec, status }: Stored<Pod>): Stored<Pod> {
-  const { nodeName, terminationGracePeriodSeconds, containers = [] } = spec ?? {};
-  const trim = ({ name, ports, lifecycle, env }: Container): Container => ({ name, ports, lifecycle, env });
-  return { metadata, spec: { nodeName, terminationGracePeriodSeconds, containers: containers.map(trim) }, status };
 }

@@ -7,13 +7,17 @@ import { BUILT_IMAGE_ANNOTATION } from '../api/platform/controller-code';
 import { type FoundRival, isForeign, standDownReason } from '../api/platform/rivals';
 
 export interface ComponentHealth {
-  readonly name: 'workload-manager' | 'game-manager' | 'daemon';
+  readonly name: 'workload-manager' | 'game-manager' | 'daemon' | 'prober';
   /** `unknown` if the user lacks the permission to check. */
   readonly state: 'up' | 'degraded' | 'down' | 'standing-down' | 'absent' | 'unknown';
   readonly message: string;
 }
 
 export type Health = Omit<ComponentHealth, 'name'>;
+
+export function isManager({ name }: ComponentHealth): boolean {
+  return name.endsWith('-manager');
+}
 
 export function isDown({ state }: Health): boolean {
   return state === 'down' || state === 'absent';

@@ -56,17 +56,21 @@ export function explain(facts: ServerFacts): Explanation {
   return { name, namespace, state: pod ? stateOf(pod) : 'NoPod', verdict: reasons[0]?.level ?? 'fine', reasons };
 }
 
+const NOT_PROBED = 'players are not counted and service qualities are not probed';
 const WITHOUT = {
   'workload-manager': 'no pod is made, updated or removed',
   'game-manager': 'sets, states and addresses are not kept up, and no deadline passes',
-  daemon: 'players are not counted and service qualities are not probed',
+  daemon: NOT_PROBED,
+  prober: NOT_PROBED,
 };
 
 function platformReasons({ platform = [], set }: ServerFacts): WaitReason[] {
+  const isProbed = !!set?.spec.shardkit?.players || !!set?.spec.serviceQualities?.length;
   const needed = {
     'workload-manager': true,
     'game-manager': !!set,
-    daemon: !!set?.spec.shardkit?.players || !!set?.spec.serviceQualities?.length,
+    daemon: isProbed,
+    prober: isProbed,
   };
   return platform
     .filter((part) => needed[part.name] && (isDown(part) || part.state === 'standing-down'))
@@ -74,10 +78,8 @@ function platformReasons({ platform = [], set }: ServerFacts): WaitReason[] {
       if (state === 'standing-down')
         return stuck('StandingDown', `the ${name.replace('-', ' ')} stands down: ${message}`);
       const how = state === 'absent' ? 'is not installed' : `is down (${message})`;
-      const install =
-        name === 'daemon' ? 'deploy the platform without daemon: false' : 'install the platform with shardkit deploy';
-      const remedy = state === 'absent' ? install : 'see shardkit status';
-      const reason = name === 'daemon' ? 'DaemonDown' : 'ManagerDown';
+      const remedy = state === 'absent' ? 'install the platform with shardkit deploy' : 'see shardkit status';
+      const reason = name.endsWith('-manager') ? 'ManagerDown' : 'DaemonDown';
       return stuck(reason, `the ${name.replace('-', ' ')} ${how}, so ${WITHOUT[name]}`, remedy);
     });
 }

@@ -7,7 +7,7 @@ export function packageRoot(): string {
   return existsSync(join(above, 'package.json')) ? above : dirname(above);
 }
 
-function bundlePath(name: string): string {
+export function bundlePath(name: string): string {
   const path = join(packageRoot(), 'build', 'bundles', name);
   if (!existsSync(path)) throw new Error(`${path} is missing; run "npm run build" in ${packageRoot()}`);
   return path;

@@ -79,12 +79,14 @@ export function nodeHosts(
     const what = `${NetworkKey.publicAddress} of node ${name} holds ${JSON.stringify(wrong)}`;
     return stuck('BadNodeAddress', `${what}; write IP addresses or DNS names, without ports`);
   }
-  const reported = nodeAddressTypes.flatMap((wanted) =>
-    (node.status?.addresses ?? [])
+  const reported = nodeAddressTypes.flatMap((wanted) => {
+    const listed = (node.status?.addresses ?? [])
       .filter(({ type, address }) => type === wanted && (!type.endsWith('IP') || isIP(address)))
-      .map(({ address }) => address)
-      .reverse(),
-  );
+      .map(({ address }) => address);
+    // The node's primary family comes first. Within a family the last address does, as in OpenKruiseGame.
+    const isSecondary = (address: string): number => Number(familyOf(address) !== familyOf(listed[0] ?? ''));
+    return listed.toReversed().sort((a, b) => isSecondary(a) - isSecondary(b));
+  });
   const all = [...stated, ...reported];
   const chosen = ipFamilies?.flatMap((family) => all.find((a) => (familyOf(a) ?? family) === family) ?? []);
   const hosts = [...new Set(chosen ?? all.slice(0, 1))].map((ip) => ({ ip }));

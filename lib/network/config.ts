@@ -55,7 +55,7 @@ export const RANGE_NAMES = Object.keys(RANGES) as PortRangeName[];
 export interface NetworkOptions {
   /**
    * The groups of network types that sets may use. The game manager gets rights for these alone.
-   * @default - kubernetes, alibabacloud, hwcloud, volcengine and tencentcloud
+   * @default - kubernetes, alibabacloud, hwcloud, volcengine and tencentcloud; under a named `cluster`, kubernetes and that cloud's
    */
   readonly providers?: readonly NetworkProviderName[];
   /** Ports to hand out. @default - host ports 8000 to 9000; docs/networking.md lists the rest */

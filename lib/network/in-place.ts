@@ -2,6 +2,7 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import type { GameServerSet } from '../api/game-server-set';
 import { Annotation, Label } from '../api/game-server/keys';
 import { isTrue } from '../api/kubernetes/conditions';
+import { mirrored, type PodDefaults } from '../api/platform/pod-defaults';
 
 // `AllowNotReadyContainers`: the blocker label delays an in-place update until the server's Services publish endpoints
 // that are not Ready.
@@ -11,17 +12,30 @@ export function isPreparingUpdate(pod: Pod): boolean {
 }
 
 /** Whether one of these containers does not have the set's image yet. Images that the server overrides are ignored. */
-export function hasOutdatedImage(pod: Pod, set: GameServerSet, containers: readonly string[]): boolean {
+export function hasOutdatedImage(
+  pod: Pod,
+  set: GameServerSet,
+  containers: readonly string[],
+  defaults: PodDefaults = {},
+): boolean {
   const imageIn = (spec: Pod['spec'], name: string): string | undefined =>
     spec?.containers.find((container) => container.name === name)?.image;
   const next = set.spec.gameServerTemplate?.spec;
   const pinned = pod.metadata?.annotations?.[Annotation.pinnedImages]?.split(',');
-  return containers.some((name) => !pinned?.includes(name) && imageIn(pod.spec, name) !== imageIn(next, name));
+  return containers.some((name) => {
+    const wanted = imageIn(next, name);
+    return !pinned?.includes(name) && ![wanted, wanted && mirrored(wanted, defaults)].includes(imageIn(pod.spec, name));
+  });
 }
 
 /** Whether the update that the pod is about to get restarts one of these containers. */
-export function needsNotReadyAddresses(pod: Pod, set: GameServerSet, containers: readonly string[]): boolean {
-  return isPreparingUpdate(pod) && hasOutdatedImage(pod, set, containers);
+export function needsNotReadyAddresses(
+  pod: Pod,
+  set: GameServerSet,
+  containers: readonly string[],
+  defaults?: PodDefaults,
+): boolean {
+  return isPreparingUpdate(pod) && hasOutdatedImage(pod, set, containers, defaults);
 }
 
 /** A pod is still Ready just after its update is unblocked, so only its lifecycle state shows that the update ended. */

@@ -75,9 +75,9 @@ export function compare(
     spec: specPatch && resource === Services ? servicePatch(specPatch, spec, existing.spec ?? {}) : specPatch,
   };
   if (!specPatch && Object.values(patch.metadata).every((change) => change === undefined)) return {};
-  // A change of publishNotReadyAddresses alone does not interrupt traffic, so the network stays Ready.
-  const reconfigured = Object.keys(specPatch ?? {}).some((key) => key !== 'publishNotReadyAddresses');
-  const differs = reconfigured || changes(wanted.annotations ?? {}, metadata.annotations, []) !== undefined;
+  const harmless = ['publishNotReadyAddresses', ...(wanted.harmless ?? [])];
+  const changed = { ...specPatch, ...changes(wanted.annotations ?? {}, metadata.annotations, []) };
+  const differs = Object.keys(changed).some((key) => !harmless.includes(key));
   return {
     write: { verb: 'patch', resource, object: existing, patch },
     ...(differs && { pending: waiting('Updating', `${what} is being brought in line with the settings`) }),

@@ -3,7 +3,7 @@ import type { NetworkSpec } from '../api/game-server-set';
 // The network types and settings that shardkit adds, which OpenKruiseGame's controllers do not understand.
 
 const ADDED_TYPES = ['Kubernetes-LoadBalancer', 'Kubernetes-Gateway'];
-const ADDED_SETTINGS = ['IPFamilies', 'NodeAddressTypes', 'PortPool'];
+const ADDED_SETTINGS = ['IPFamilies', 'NlbAllowFrom', 'NodeAddressTypes', 'PortPool'];
 const TYPES_WITH_TCPUDP = [
   'Kubernetes-HostPort',
   'AlibabaCloud-SLB',

@@ -3,6 +3,7 @@ import type { Address } from '../api/game-server';
 import type { Cause } from '../api/kubernetes/conditions';
 import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
 import type { KubeObject, Resource, Stored } from '../api/kubernetes/object';
+import type { ClusterProfile } from '../api/platform/clusters';
 import type { AssignedPort, PortAllocation, PortRequest } from './allocator';
 import type { NetworkProviderName, ProviderConfig } from './config';
 import type { Settings, StringMap, ValuesOf } from './settings/setting';
@@ -37,6 +38,13 @@ export interface AllocatedContext<V> extends ProviderContext<V> {
   readonly allocation: PortAllocation;
 }
 
+export interface MutationContext {
+  readonly config: ProviderConfig;
+  readonly cluster: ClusterProfile;
+  /** Returns distinct host ports. */
+  readonly drawHostPorts: (count: number) => readonly number[];
+}
+
 export interface SetProviderContext<V> extends ClusterLookup {
   readonly set: { readonly name: string; readonly namespace: string; readonly highestId: number };
   readonly settings: V;
@@ -50,6 +58,8 @@ export interface DesiredObject {
   readonly annotations?: StringMap;
   /** Omitted while the spec cannot be computed yet. An existing object is then left unchanged. */
   readonly spec?: object;
+  /** Annotations and fields of the spec whose change interrupts no traffic, so that the network stays Ready. */
+  readonly harmless?: readonly string[];
   /** The annotation that gets a digest of the spec. */
   readonly hashKey?: string;
   /** The claimed ports that the object listens on. They are not released until it is gone. */
@@ -112,8 +122,8 @@ export interface Provider<S extends Settings = Settings, V = ValuesOf<S>> {
   keepsAddress?(settings: V): boolean;
   /** Validation across settings. Each message is printed after the field name `networkConf`. */
   check?(settings: V, pod: PodSpec | undefined): { errors?: string[]; warnings?: string[] };
-  /** Changes a pod before it is created. `drawHostPorts` returns distinct host ports. */
-  mutatePod?(server: ProviderServer, settings: V, drawHostPorts: (count: number) => readonly number[]): Pod;
+  /** Changes a pod before it is created. */
+  mutatePod?(server: ProviderServer, settings: V, context: MutationContext): Pod;
   /** The load-balancer ports to claim before any object is created. */
   portRequest?(context: ProviderContext<V>): PortRequest | NetworkPending | undefined;
   objects?(context: AllocatedContext<V>): DesiredObject[];

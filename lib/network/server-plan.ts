@@ -6,6 +6,7 @@ import type { MetadataPatch } from '../api/kubernetes/metadata-patch';
 import type { Resource, Stored } from '../api/kubernetes/object';
 import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
 import { Pods, Services } from '../api/kubernetes/resources';
+import type { PodDefaults } from '../api/platform/pod-defaults';
 import { formatFieldError } from '../support/field-error';
 import {
   allocate,
@@ -41,6 +42,7 @@ export interface OwnedObject {
 
 /** The observed state for one server name, whether or not it has a pod. */
 export interface ObservedServerNetwork extends ClusterLookup {
+  readonly podDefaults?: PodDefaults;
   readonly pod: Stored<Pod> | undefined;
   /** The set that owns the pod. Undefined if only a later set of the same name exists. */
   readonly set: Stored<GameServerSet> | undefined;
@@ -249,7 +251,8 @@ function withNotReadyAddresses(
   const containers = notReadyContainersOf(observed);
   if (wanted.resource !== Services || !wanted.spec || !set || containers.length === 0) return wanted;
   const begun = find(Services, wanted.name)?.spec?.publishNotReadyAddresses === true;
-  if (!needsNotReadyAddresses(pod, set, containers) && !(begun && !isPastUpdate(pod))) return wanted;
+  if (!needsNotReadyAddresses(pod, set, containers, observed.podDefaults) && !(begun && !isPastUpdate(pod)))
+    return wanted;
   return { ...wanted, spec: { ...wanted.spec, publishNotReadyAddresses: true } satisfies ServiceSpec };
 }
 
@@ -265,7 +268,7 @@ function blockerOf(
   if (!set) return {};
   const prepared =
     regardless ||
-    !needsNotReadyAddresses(pod, set, containers) ||
+    !needsNotReadyAddresses(pod, set, containers, observed.podDefaults) ||
     services.every((name) => {
       const service = find(Services, name);
       return !service || service.spec?.publishNotReadyAddresses;

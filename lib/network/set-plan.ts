@@ -6,6 +6,7 @@ import type { Resource, Stored } from '../api/kubernetes/object';
 import { controllerOf, controllerReference } from '../api/kubernetes/ownership';
 import { Services } from '../api/kubernetes/resources';
 import { PROTECTION_FINALIZER } from '../api/protection';
+import type { PodDefaults } from '../api/platform/pod-defaults';
 import { hasOutdatedImage, isPastUpdate, needsNotReadyAddresses } from './in-place';
 import { NetworkKey, TEARDOWN_FINALIZER } from './keys';
 import { isValidNetwork, notReadyContainers, type ParsedNetwork } from './network-spec';
@@ -14,6 +15,7 @@ import { type ClusterLookup, type NetworkPending, notInstalled } from './provide
 import { type NetworkReader, serverOf } from './server';
 
 export interface ObservedSetNetwork extends ClusterLookup {
+  readonly podDefaults?: PodDefaults;
   readonly set: Stored<GameServerSet>;
   /** The second owner of the objects that the set owns. */
   readonly workloadOwner?: OwnerReference | undefined;
@@ -94,13 +96,13 @@ function finalizerWrites(set: Stored<GameServerSet>, wanted: boolean): ObjectWri
 
 /** A shared Service publishes not-ready addresses until all of its pods have finished their update. */
 function notReadyAddressWrites(
-  { set, pods, find }: ObservedSetNetwork,
+  { set, pods, find, podDefaults }: ObservedSetNetwork,
   { provider, values }: ParsedNetwork,
 ): ObjectWrite[] {
   const containers = notReadyContainers(values);
   if (containers.length === 0) return [];
-  const needed = pods.some((pod) => needsNotReadyAddresses(pod, set, containers));
-  const over = pods.every((pod) => isPastUpdate(pod) && !hasOutdatedImage(pod, set, containers));
+  const needed = pods.some((pod) => needsNotReadyAddresses(pod, set, containers, podDefaults));
+  const over = pods.every((pod) => isPastUpdate(pod) && !hasOutdatedImage(pod, set, containers, podDefaults));
   return (provider.sharedServices?.(values) ?? []).flatMap((name): ObjectWrite[] => {
     const object = find(Services, name);
     const on = object?.spec?.publishNotReadyAddresses === true;

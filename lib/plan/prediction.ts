@@ -78,6 +78,8 @@ export interface Prediction {
 }
 
 export interface SetPlan extends Prediction {
+  /** The folder of its cluster, in a plan of several. */
+  readonly folder?: string;
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;

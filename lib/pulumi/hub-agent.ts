@@ -6,7 +6,7 @@ import { pinBuiltImage } from './built-image';
 import { Component } from './component';
 import type { ComponentDefinition } from './synthesis';
 
-const PLAIN = ['name', 'namespace', 'namespaces', 'readOnly'] as const;
+const PLAIN = ['cluster', 'name', 'namespace', 'namespaces', 'readOnly'] as const;
 
 const AGENT: ComponentDefinition = {
   type: 'HubAgent',
@@ -16,7 +16,7 @@ const AGENT: ComponentDefinition = {
   prepare: pinBuiltImage,
 };
 
-/** The construct's props as inputs, except `name`, `namespace`, `namespaces` and `readOnly`. */
+/** The construct's props as inputs, except `cluster`, `name`, `namespace`, `namespaces` and `readOnly`. */
 export interface HubAgentArgs extends Inputs<agent.HubAgentProps, (typeof PLAIN)[number]>, WaitArgs {}
 
 /** Joins a cluster to a hub. It is ready once it has read its namespaces, whether or not the hub answers. */

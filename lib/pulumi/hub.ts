@@ -7,7 +7,7 @@ import { pinBuiltImage } from './built-image';
 import { Component } from './component';
 import type { ComponentDefinition } from './synthesis';
 
-const PLAIN = ['name', 'namespace', 'behindTlsProxy'] as const;
+const PLAIN = ['cluster', 'name', 'namespace', 'behindTlsProxy'] as const;
 
 const HUB: ComponentDefinition = {
   type: 'Hub',
@@ -23,7 +23,7 @@ const HUB: ComponentDefinition = {
   prepare: pinBuiltImage,
 };
 
-/** The construct's props as inputs, except `name`, `namespace` and `behindTlsProxy`. `expose` may hold inputs, but not be one. */
+/** The construct's props as inputs, except `cluster`, `name`, `namespace` and `behindTlsProxy`. `expose` may hold inputs, but not be one. */
 export interface HubArgs extends Inputs<HubProps, (typeof PLAIN)[number]>, WaitArgs {}
 
 /** The HTTP API and dashboard for many clusters. It is ready once it serves, whether or not any agent has connected. */

@@ -8,7 +8,7 @@ import { refuseForeignInstall } from './foreign-install';
 import type { ComponentDefinition } from './synthesis';
 
 // `network` must be plain because the managers' pods carry a hash of it, and a hash of a secret would leak it.
-const PLAIN = ['crds', 'besideOpenKruise', 'network', 'monitoring', 'networkPolicies'] as const;
+const PLAIN = ['cluster', 'crds', 'besideOpenKruise', 'network', 'monitoring', 'networkPolicies'] as const;
 
 const PLATFORM: ComponentDefinition = {
   type: 'GamePlatform',
@@ -29,7 +29,7 @@ const CRDS: ComponentDefinition = {
   checkCluster: refuseForeignInstall,
 };
 
-/** The construct's props as inputs, except `crds`, `besideOpenKruise`, `network`, `monitoring` and `networkPolicies`. */
+/** The construct's props as inputs, except `cluster`, `crds`, `besideOpenKruise`, `network`, `monitoring` and `networkPolicies`. */
 export interface GamePlatformArgs
   extends Inputs<constructs.GamePlatformProps, (typeof PLAIN)[number]>, WaitArgs, CrdArgs {}
 

@@ -13,7 +13,7 @@ import type { Inputs, WaitArgs } from './args';
 import { Component, ObjectComponent } from './component';
 import type { ComponentDefinition } from './synthesis';
 
-const PLAIN = ['name', 'target', 'besideOpenKruise', 'defaults', 'headlessService', 'isolate'] as const;
+const PLAIN = ['name', 'target', 'besideOpenKruise', 'defaults', 'headlessService', 'isolate', 'allowProber'] as const;
 const WORKLOAD = {
   plain: PLAIN,
   shallowPlain: ['files', 'grantAllocate', 'backup'],
@@ -21,7 +21,7 @@ const WORKLOAD = {
 };
 const SERVER_PLACEHOLDERS = { image: 'unknown', ports: [{ port: 1 }], storage: { size: '1Gi', path: '/unknown' } };
 
-/** A workload's props as inputs, except `name`, `target`, `besideOpenKruise`, `defaults`, `headlessService` and `isolate`. */
+/** A workload's props as inputs, except `name`, `target`, `besideOpenKruise`, `defaults`, `headlessService`, `isolate` and `allowProber`. */
 export type WorkloadInputs<Props> = Inputs<Props, (typeof PLAIN)[number] & keyof Props>;
 
 export interface GameServerSetArgs extends WorkloadInputs<set.GameServerSetProps>, WaitArgs {

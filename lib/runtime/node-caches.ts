@@ -6,6 +6,7 @@ import { isActive } from '../api/kubernetes/pods';
 import { Nodes, Pods } from '../api/kubernetes/resources';
 import { formatSelector } from '../api/kubernetes/selector';
 import { DAEMON } from '../api/platform/daemon';
+import { PROBER } from '../api/platform/prober';
 import { selectorOf } from '../api/platform/process';
 import { OnDemandCache } from './cache/on-demand';
 import type { Cache } from './cache/watcher';
@@ -40,6 +41,23 @@ export function watchDaemons(manager: Manager): ReadyDaemons {
         const node = now ?? before;
         if (node !== undefined && now !== before) handler(node);
       }),
+  };
+}
+
+/** Which nodes' pods are probed: those with a ready daemon, or all of `nodes` while a prober is ready. */
+export function watchProbing(manager: Manager, nodes: () => Iterable<string>): ReadyDaemons {
+  const daemons = watchDaemons(manager);
+  const labelSelector = formatSelector({ matchLabels: selectorOf(PROBER) });
+  const probers = manager.watch(Pods, { namespace: PROBER.namespace, labelSelector, transform: nodeOfReadyPod });
+  const ready = probers.index((node) => node && 'ready');
+  return {
+    runsOn: (node) => daemons.runsOn(node) || ready.count('ready') > 0,
+    onChange(handler) {
+      daemons.onChange(handler);
+      probers.onChange((now, before) => {
+        if (now !== before) for (const node of nodes()) handler(node);
+      });
+    },
   };
 }
 

@@ -1,6 +1,6 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { stringify } from 'yaml';
-import { BUILT_IMAGE_ANNOTATION, INLINE_CODE_LABEL } from '../api/platform/controller-code';
+import { BUILT_IMAGE_ANNOTATION, INLINE_CODE_LABEL, RELEASE_FLAG } from '../api/platform/controller-code';
 import { isOfPlatform } from '../api/schema/crd';
 import { CONFIG_HASH_ANNOTATION } from '../constructs/platform/manager';
 import type { Manifest } from './resource-types';
@@ -75,7 +75,8 @@ function foldPod({ metadata, spec }: PodTemplateSpec): void {
     isInline = true;
   }
   for (const container of spec?.containers ?? []) {
-    if (built && container.image === built) container.image = annotations[BUILT_IMAGE_ANNOTATION];
+    if (built) container.image = container.image?.replace(built.slice(built.lastIndexOf(':')), ':<hash>');
+    if (container.args?.[0]?.startsWith(RELEASE_FLAG)) container.args[0] = `${RELEASE_FLAG}=<hash>`;
     if (isInline && container.command?.[1] === '-e') container.command = ['node', '<loader>'];
   }
 }

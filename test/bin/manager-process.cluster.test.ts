@@ -18,6 +18,17 @@ test('prints its usage, and reports a wrong flag or a missing kubeconfig', async
   expect([code, JSON.parse(stdout).error]).toEqual([1, expect.stringContaining('found no kubeconfig')]);
 });
 
+test.each(['game-manager', 'workload-manager', 'daemon', 'prober', 'agent', 'hub'])(
+  'the %s refuses manifests of another release',
+  async (entry) => {
+    const bundle = join(projectRoot, `build/bundles/${entry}.js`);
+    expect(await attempt(process.execPath, [bundle, '--require-release=0.0.1'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/manifests are of release 0\.0\.1; run `shardkit image push`/),
+    });
+  },
+);
+
 test('sends traces under the names that existing queries use', async () => {
   const { endpoint, received, stop } = await startCollector();
   const { launch } = scope.replica('game');

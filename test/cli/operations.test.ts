@@ -85,9 +85,11 @@ test.each(['deploy', 'wait', 'status', 'why', 'uninstall'])('%s --help has examp
 });
 
 test('uninstall knows every kind that a platform can hold', () => {
-  const made = platformObjects({ monitoring: {}, networkPolicies: { metricsFrom: ['monitoring'] } }).map(
-    ({ kind }) => kind,
-  );
+  const made = platformObjects({
+    cluster: 'openshift',
+    monitoring: {},
+    networkPolicies: { metricsFrom: ['monitoring'] },
+  }).map(({ kind }) => kind);
   const handled = [...RUNNING, ...SUPPORTING].map(({ kind }) => kind);
   expect(new Set(made)).toEqual(new Set([...handled, 'Namespace', 'CustomResourceDefinition']));
 });

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { problemsOf, readFiles, readManifests } from '../../lib/cli/manifests';
-import { exampleApp, EXAMPLES } from '../support/examples';
+import { exampleApps, EXAMPLES } from '../support/examples';
 import { useScratch } from '../support/image/scratch';
 import { shardkit } from '../support/shardkit';
 
@@ -61,8 +61,10 @@ test('a missing file is a usage error, and empty input is a failure', async () =
 });
 
 test.each(EXAMPLES)('the example %s is valid', async (name) => {
-  const manifests = await readManifests(['-'], stdin(exampleApp(name).synthYaml()));
-  expect([manifests.length > 0, problemsOf(manifests)]).toEqual([true, []]);
+  for (const app of exampleApps(name)) {
+    const manifests = await readManifests(['-'], stdin(app.synthYaml()));
+    expect([manifests.length > 0, problemsOf(manifests)]).toEqual([true, []]);
+  }
 });
 
 test.each<[string, Buffer]>([

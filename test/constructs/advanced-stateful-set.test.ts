@@ -21,6 +21,7 @@ test('an image alone gives a set that updates in place, and its headless Service
     spec: {
       selector: { matchLabels },
       serviceName: 'lobby',
+      shardkit: { defaultPullPolicy: 'ByTag' },
       template: expect.any(Object),
       updateStrategy: { rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible' } },
     },

@@ -19,7 +19,7 @@ describe('the daemon', () => {
   ] as const)('with the socket %s mounts only %s, and is not privileged', (socket, path, file) => {
     const { volumes, containers, hostPID } = objectsOf(platform({ socket }), 'DaemonSet')[0].spec.template.spec;
     expect([volumes.map(({ hostPath }: any) => hostPath.path), hostPID]).toEqual([[path], undefined]);
-    expect(containers[0].args).toContain(`--socket=${path}/${file}`);
+    expect(containers[0].args).toContain(`--socket=/host${path}/${file}`);
     expect(containers[0].volumeMounts).toMatchObject([{ readOnly: true }]);
     expect(containers[0].securityContext).toEqual({
       allowPrivilegeEscalation: false,
@@ -41,18 +41,14 @@ describe('the daemon', () => {
     expect(JSON.stringify(objectsOf(chart, 'ClusterRole'))).not.toContain('"secrets"');
   });
 
-  test.each([
-    ['games/arena: players', (chart: Chart) => arena({ players: { protocol: 'valve', port: 27015 } }, chart)],
-    [
-      'games/arena: serviceQualities',
-      (chart: Chart) => arena({ serviceQualities: [{ name: 'q', command: ['x'] }] }, chart),
-    ],
-    ['games/pull: this ImagePullJob', (chart: Chart) => new ImagePullJob(chart, 'pull', { image: 'x' })],
-  ])('with daemon: false, synthesis fails for %s', (what, add) => {
+  test('with daemon: false, players and service qualities are accepted, and an ImagePullJob is not', () => {
     const app = new App();
     platform(false, app);
-    add(new Chart(app, 'games'));
-    expect(() => app.synthYaml()).toThrow(`${what} needs the node daemon`);
+    const chart = new Chart(app, 'games');
+    arena({ players: { protocol: 'valve', port: 27015 }, serviceQualities: [{ name: 'q', command: ['x'] }] }, chart);
+    expect(app.synthYaml()).toContain('shardkit-prober');
+    new ImagePullJob(chart, 'pull', { image: 'x' });
+    expect(() => app.synthYaml()).toThrow('games/pull: this ImagePullJob needs the node daemon');
     platform(true, app);
     expect(app.synthYaml()).toContain('DaemonSet');
   });

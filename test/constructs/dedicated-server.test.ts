@@ -17,7 +17,11 @@ function survival(props: Partial<DedicatedServerProps> = {}) {
 test('a DedicatedServer is a set of one, behind a ClusterIP Service', () => {
   const { set, service, others } = survival();
   expect(set.spec).toMatchObject({ replicas: 1, gameServerTemplate: { reclaimPolicy: 'Delete' } });
-  expect(set.spec.shardkit).toEqual({ onKill: 'Replace', protection: { maxWaitSeconds: 3600, maintaining: false } });
+  expect(set.spec.shardkit).toEqual({
+    defaultPullPolicy: 'ByTag',
+    onKill: 'Replace',
+    protection: { maxWaitSeconds: 3600, maintaining: false },
+  });
   expect(service.metadata).toEqual({ name: 'survival', namespace: 'play' });
   expect(service.spec).toEqual({
     type: 'ClusterIP',

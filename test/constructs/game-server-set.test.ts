@@ -22,7 +22,7 @@ describe('defaults', () => {
         metadata,
         spec: {
           gameServerTemplate: expect.any(Object),
-          shardkit: { protection },
+          shardkit: { defaultPullPolicy: 'ByTag', protection },
           updateStrategy: { rollingUpdate: { podUpdatePolicy: 'InPlaceIfPossible' } },
         },
       },
@@ -30,8 +30,16 @@ describe('defaults', () => {
   });
 
   test('a declared number of replicas makes Kill replace the server', () => {
-    expect(arena({ replicas: 0 }).spec().shardkit).toEqual({ onKill: 'Replace', protection });
-    expect(arena({ replicas: 2, onKill: 'Shrink' }).spec().shardkit).toEqual({ onKill: 'Shrink', protection });
+    expect(arena({ replicas: 0 }).spec().shardkit).toEqual({
+      defaultPullPolicy: 'ByTag',
+      onKill: 'Replace',
+      protection,
+    });
+    expect(arena({ replicas: 2, onKill: 'Shrink' }).spec().shardkit).toEqual({
+      defaultPullPolicy: 'ByTag',
+      onKill: 'Shrink',
+      protection,
+    });
   });
 
   test('the name is the prop, or else the id in lower case', () => {
@@ -145,7 +153,7 @@ test('every field of the spec has a prop', () => {
       ],
     }),
     network: { networkType: 'Kubernetes-NodePort', networkConf: [{ name: 'PortProtocols', value: '80' }] },
-    shardkit: { onKill: 'Replace', heldIds: [2], protection },
+    shardkit: { defaultPullPolicy: 'ByTag', onKill: 'Replace', heldIds: [2], protection },
   });
   expect(all('Service')[0].metadata.name).toBe('peers');
 });

@@ -19,7 +19,7 @@ test('pulls with a password from a kubelet credential provider, runs only matchi
     plugin('broken', 'echo no role >&2; exit 1', scope.namespace),
     plugin(
       'cloud',
-      'grep -q CredentialProviderRequest && [ "$1" = get ] && echo "$ANSWER"',
+      'grep -q CredentialProviderRequest && grep -q CERTIFICATE "$SSL_CERT_FILE" && [ "$1" = get ] && echo "$ANSWER"',
       `${scope.namespace}/ours`,
       {
         args: ['get'],

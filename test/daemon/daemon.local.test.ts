@@ -10,6 +10,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { ContainerRuntime } from '../../lib/daemon/cri/container-runtime';
 import { attemptProbe, countPlayers } from '../../lib/daemon/probes/attempt';
+import { commandsThroughRuntime } from '../../lib/daemon/probes/commands-through-runtime';
 
 const target: any = { pod: { status: { podIP: '127.0.0.1' } } };
 const portOf = (server: { address(): unknown }) => (server.address() as { port: number }).port;
@@ -139,7 +140,17 @@ describe('the CRI client', () => {
 
   test('fails an exec probe that prints more than 1 MiB, and runs the next probe', async () => {
     const probe = (bytes: number) =>
-      attemptProbe({ exec: { command: [String(bytes)] } }, { ...target, runtime, runtimeId: async () => 'abc' });
+      attemptProbe(
+        { exec: { command: [String(bytes)] } },
+        {
+          ...target,
+          run: commandsThroughRuntime({ containerOf: async () => ({ id: 'abc' }), exec: runtime.exec.bind(runtime) })(
+            target.pod,
+            'game',
+            'abc',
+          ),
+        },
+      );
     expect(await probe(2 ** 21)).toEqual({ succeeded: false, message: 'command printed more than 1048576 bytes' });
     expect(await probe(3)).toEqual({ succeeded: true, message: 'xxx' });
     // A graceful shutdown waits for open streams, so it shows that the client closed the oversized one.

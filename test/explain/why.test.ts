@@ -143,7 +143,7 @@ test.each<[string, () => WorkloadModel, object, ...RegExp[]]>([
   ['a manager that stands down', running, part('game-manager', 'standing-down'), /^stuck StandingDown the game manager stands down/],
   ['a manager that the user may not read', running, part('game-manager', 'unknown')],
   ['a daemon that is not needed', running, part('daemon', 'absent')],
-  ['a daemon that is needed and absent', running, { ...part('daemon', 'absent'), setSpec: { shardkit: { players: {} } } }, /^stuck DaemonDown .* without daemon: false/],
+  ['a daemon that is needed and absent', running, { ...part('daemon', 'absent'), setSpec: { shardkit: { players: {} } } }, /^stuck DaemonDown the daemon is not installed.* shardkit deploy/],
 ])('%s', (_, model, facts, ...expected) => {
   const { reasons, verdict } = why(model(), facts);
   const lines = reasons.map((one) => [one.level, one.reason, one.message, one.remedy, one.until].join(' '));

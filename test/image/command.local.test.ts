@@ -1,7 +1,13 @@
 import { App, Chart } from 'cdk8s';
 import { readdirSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { createServer as createTlsServer } from 'node:tls';
 import { parseAllDocuments } from 'yaml';
 import { ControllerImage, GamePlatform } from '../../lib';
+import { listen } from '../../lib/runtime/listener';
+import { silentLogger } from '../../lib/runtime/log';
+import { certificateFor } from '../support/certificate';
 import { FakeRegistry } from '../support/image/fake-registry';
 import { useScratch } from '../support/image/scratch';
 import { shardkit } from '../support/shardkit';
@@ -37,6 +43,33 @@ test.concurrent('push and save build the image that the manifests name, in UTF-8
   const saved = await shardkit(['image', 'save', 'image.tar', '--from', 'other.yml'], { cwd, env });
   expect(saved).toMatchObject({ code: 0, stdout: pushed.stdout });
   expect(readdirSync(cwd).sort()).toEqual(['dist', 'image.tar', 'other.yml']);
+});
+
+test.concurrent('push reaches a registry through HTTPS_PROXY', async () => {
+  const [behind, tls, asked] = [await new FakeRegistry().start(), certificateFor('registry.test'), new Set()];
+  const front = createTlsServer(tls, (socket) => {
+    socket
+      .on('error', () => {})
+      .pipe(connect(Number(behind.host.split(':')[1]), '127.0.0.1'))
+      .pipe(socket);
+  });
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    asked.add(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    front.emit('connection', socket);
+  });
+  const port = await listen(proxy, 'proxy', { host: '127.0.0.1', port: 0 }, silentLogger);
+  const cwd = scratch({ 'ca.pem': tls.cert });
+  const behindProxy = { ...env, HTTPS_PROXY: `127.0.0.1:${port}`, NO_PROXY: '', NODE_EXTRA_CA_CERTS: `${cwd}/ca.pem` };
+
+  const args = ['image', 'push', 'registry.test/shardkit', '--base', `${registry.host}/node:base`];
+  const pushed = await shardkit(args, { cwd, env: behindProxy });
+  proxy.close();
+  behind.stop();
+
+  expect(pushed).toMatchObject({ code: 0, stdout: expect.stringMatching(/^registry.test\/shardkit:/) });
+  expect([...asked]).toEqual(['registry.test:443']);
+  expect(behind.manifests.has(pushed.stdout.trim().split('@')[1])).toBe(true);
 });
 
 test.concurrent('manifests of another release are refused', async () => {

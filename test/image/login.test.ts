@@ -13,7 +13,7 @@ test.each([
 });
 
 // If the HTTPS check breaks, the test fails without opening a connection.
-jest.mock('node:http', () => ({}));
+jest.mock('node:http', () => ({ Agent: class {} }));
 
 test.each([
   ['https://registry.invalid', 'http://auth.invalid/token'],

@@ -1,5 +1,7 @@
 import { Annotation, Label } from '../../lib/api/game-server/keys';
+import { CLUSTERS } from '../../lib/api/platform/clusters';
 import { nodeHosts } from '../../lib/network/addresses';
+import { providerConfig } from '../../lib/network/config';
 import { readNetwork } from '../../lib/network/network-spec';
 import { portsInPlace } from '../../lib/network/providers/alibaba/on-demand';
 import { serverOf } from '../../lib/network/server';
@@ -29,7 +31,11 @@ test('HostPort appends ports without touching the template, and publishes the ex
   // Outside the configured range, as after it has been narrowed.
   model.pods.set(
     name,
-    provider.mutatePod(serverOf(template), values, (count: number) => [412, 413, 414].slice(0, count)),
+    provider.mutatePod(serverOf(template), values, {
+      config: providerConfig(),
+      cluster: CLUSTERS.generic,
+      drawHostPorts: (count: number) => [412, 413, 414].slice(0, count),
+    }),
   );
   expect(template.spec.containers[0].ports).toBeUndefined();
   model.editPod(name, { status: { podIP: '10.4.1.9' } });

@@ -5,7 +5,7 @@ import { ControllerImage, Hub } from 'shardkit';
 import { synth } from 'shardkit/testing';
 import { Namespaces } from '../../lib/api/kubernetes/resources';
 import { api, eventually, useScope } from '../support';
-import { exampleApp, EXAMPLES } from '../support/examples';
+import { exampleApps, EXAMPLES } from '../support/examples';
 import { platformObjects } from '../support/platform-objects';
 
 const scope = useScope({ managers: [] });
@@ -51,11 +51,11 @@ async function refusalsOf(objects: any[]) {
 }
 
 test.each(EXAMPLES)('the API server accepts %s under strict field validation', async (name) => {
-  expect(await refusalsOf(synth(exampleApp(name)))).toEqual([]);
+  expect(await refusalsOf(exampleApps(name).flatMap((app) => synth(app)))).toEqual([]);
 });
 
 test('strict validation does see a stray field, in a set and in its pod template', async () => {
-  const set: any = synth(exampleApp('quickstart')).find(({ kind }) => kind === 'GameServerSet');
+  const set: any = synth(exampleApps('quickstart')[0]).find(({ kind }) => kind === 'GameServerSet');
   set.spec.replica = 3;
   set.spec.gameServerTemplate.spec.hostname2 = 'x';
   expect(await refusalsOf([set])).toEqual([expect.stringContaining('replica'), expect.stringContaining('hostname2')]);

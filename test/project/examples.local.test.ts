@@ -7,7 +7,7 @@ import { ControllerImage, GamePlatform, GameServerSet } from 'shardkit';
 import { serializer, synth } from 'shardkit/testing';
 import { parse } from 'yaml';
 import { readBundle, readBundles } from '../../lib/image/bundles';
-import { exampleApp, EXAMPLES, isOfPlatform } from '../support/examples';
+import { exampleApps, EXAMPLES, isOfPlatform } from '../support/examples';
 import { platformObjects, publishedImage } from '../support/platform-objects';
 
 jest.mock('../../lib/image/bundles', () => {
@@ -19,7 +19,11 @@ expect.addSnapshotSerializer(serializer);
 
 // The platform has tests of its own, and dist/gitops shows each change to it.
 test.each(EXAMPLES)('the games of %s', (name) => {
-  expect(synth(exampleApp(name)).filter((object) => !isOfPlatform(object))).toMatchSnapshot();
+  expect(
+    exampleApps(name)
+      .flatMap((app) => synth(app))
+      .filter((object) => !isOfPlatform(object)),
+  ).toMatchSnapshot();
 });
 
 test('files are named in the order in which to apply them, even with the games declared first', () => {

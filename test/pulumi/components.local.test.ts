@@ -9,6 +9,7 @@ import { useScratch } from '../support/image/scratch';
 import { markedIn, mocked, type Registered, UNKNOWN, Upstream, valueOf } from '../support/pulumi/mocks';
 
 jest.mock('../../lib/image/bundles', () => ({
+  ...jest.requireActual('../../lib/image/bundles'),
   readBundle: () => Buffer.from('code'),
   readBundles: () => new Map([['game-manager.js', Buffer.from('code')]]),
 }));

@@ -2,7 +2,7 @@ import type { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import * as components from 'shardkit/pulumi';
 import { objectsIn } from '../../lib/constructs/platform/objects';
-import { exampleApp, EXAMPLES } from '../support/examples';
+import { exampleApps, EXAMPLES } from '../support/examples';
 import { mocked } from '../support/pulumi/mocks';
 
 const mockCalls: { type: string; chart: Chart; id: string; props: any; made: any }[] = [];
@@ -44,7 +44,7 @@ test('every construct has a component', () => {
 
 test.each(EXAMPLES)('cdk8s and Pulumi yield the same objects for %s', async (name) => {
   mockCalls.length = 0;
-  exampleApp(name);
+  exampleApps(name);
   const expected = mockCalls.flatMap(({ made }) => objectsIn(made).map((object) => object.toJson()));
   const { resources } = await mocked(() => {
     for (const { type, chart, id, props, made } of mockCalls) {

@@ -10,10 +10,10 @@ import { stringify } from 'yaml';
 import { Kube } from '../../lib/runtime/kube/client';
 import { inClusterConnection } from '../../lib/runtime/kube/connection';
 import { connect, type ConnectOptions } from '../../lib/runtime/kube/kubeconfig';
-import { proxyFor } from '../../lib/runtime/kube/proxy';
 import { listen } from '../../lib/runtime/listener';
 import { silentLogger } from '../../lib/runtime/log';
-import { certificateFor } from '../support/certificate';
+import { proxyFor } from '../../lib/support/proxy';
+import { certificateFor, chainFor } from '../support/certificate';
 
 const dir = mkdtempSync(join(tmpdir(), 'kubeconfig-'));
 const [serving, mine] = [certificateFor('api.test'), certificateFor('me')];
@@ -143,6 +143,19 @@ cat <<END\n{"kind": "ExecCredential", "status": ${status}}\nEND\n`;
     const { file } = plugin(JSON.stringify({ clientCertificateData: mine.cert, clientKeyData: mine.key }));
     expect((await ask(file, { env })).cert).toBe('DNS:me');
   });
+});
+
+test('a CA bundle that holds only an intermediate is trusted, and one of another chain is not', async () => {
+  const [{ intermediate, leaf }, other] = [chainFor('api.test'), chainFor('api.test')];
+  const issued = createServer(leaf, (_request, response) => response.end('{"reached":true}'));
+  const trusting = (ca: string) => ({ server: `https://${host}`, 'certificate-authority-data': base64(ca) });
+  const host = `127.0.0.1:${await open(issued)}`;
+  try {
+    expect(await ask(fileOf({ token: 't' }, trusting(intermediate)))).toMatchObject({ reached: true });
+    await expect(ask(fileOf({ token: 't' }, trusting(other.intermediate)))).rejects.toThrow(/certificate/);
+  } finally {
+    issued.close();
+  }
 });
 
 test('proxy-url tunnels through the proxy', async () => {

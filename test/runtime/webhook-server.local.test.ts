@@ -63,9 +63,15 @@ test.each([
   { operation: 'DELETE', object: null, seen: { object: { kind: 'Old' } } },
 ])('passes the reviewer the objects of $operation', async ({ operation, object, seen }) => {
   reviewer.mockReturnValue({ errors: [] });
-  const response = await review({ operation, object, oldObject: { kind: 'Old' }, userInfo: { username: 'ann' } });
+  const response = await review({
+    operation,
+    namespace: 'games',
+    object,
+    oldObject: { kind: 'Old' },
+    userInfo: { username: 'ann' },
+  });
   expect(response).toEqual({ uid: 'u1', allowed: true });
-  expect(reviewer).toHaveBeenLastCalledWith({ operation, username: 'ann', ...seen });
+  expect(reviewer).toHaveBeenLastCalledWith({ operation, namespace: 'games', username: 'ann', ...seen });
 });
 
 test('a reviewer that throws lets the write through, and is counted', async () => {

@@ -1,4 +1,5 @@
 import { GAME_MANAGER } from '../../lib/api/platform/game-manager';
+import { PROBER } from '../../lib/api/platform/prober';
 import { WORKLOAD_MANAGER } from '../../lib/api/platform/workload-manager';
 import type { Implied } from './unused-rights';
 
@@ -25,6 +26,12 @@ export const IMPLIED_RIGHTS: readonly Implied[] = [
     right: 'create pods/exec',
     ...game('get pods/exec'),
     role: 'arena-backup-commands',
+    why: 'Newer clusters ask for it beside get when a WebSocket opens',
+  },
+  {
+    right: 'create pods/exec',
+    role: PROBER.execRole,
+    by: `${PROBER.serviceAccount} get pods/exec`,
     why: 'Newer clusters ask for it beside get when a WebSocket opens',
   },
   {

@@ -77,6 +77,8 @@ export interface InstalledOptions {
 export class InstalledScope extends TestNamespace {
   /** Set it in a test that makes a container of the platform fail. */
   crashesExpected = false;
+  /** Set it in a test that withholds a right on purpose. */
+  refusalsExpected: RegExp | undefined;
   private lacked: string[] | undefined;
   private readonly opened = { mark: auditMark(), at: Date.now() };
 
@@ -109,7 +111,7 @@ export class InstalledScope extends TestNamespace {
   }
 
   private missingRights() {
-    return inHarness ? missingRights(this.requests()) : [];
+    return inHarness ? missingRights(this.requests()).filter((line) => !this.refusalsExpected?.test(line)) : [];
   }
 
   async finish() {

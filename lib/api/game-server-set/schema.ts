@@ -75,6 +75,7 @@ const additions = z.strictObject({
   ),
   heldIds: optional(idList, DOC.held),
   minUptimeSeconds: workload.minUptimeSeconds,
+  defaultPullPolicy: workload.defaultPullPolicy,
   files: fileDigests,
   existingClaims: optional(
     z

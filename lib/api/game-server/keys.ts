@@ -51,6 +51,8 @@ export const Annotation = {
   gameContainer: 'shardkit.dev/game-container',
   /** On a pod: comma-separated containers whose image an update in place must leave alone. */
   pinnedImages: 'shardkit.dev/pinned-images',
+  /** On a pod: the same for requests and limits, each as `game/requests/cpu`. */
+  pinnedResources: 'shardkit.dev/pinned-resources',
   /** On a pod: the `gs-sync/` keys that came from its server, so that removing one there removes it here. */
   syncedKeys: 'shardkit.dev/synced-keys',
   /** On a pod: an update priority below zero, which a label cannot hold. */

@@ -4,3 +4,7 @@ export const INLINE_CODE_LABEL = 'shardkit.dev/inline-code';
 /** On pods whose image `shardkit image push` has to publish: its name with the tag, and the base to build it on. */
 export const BUILT_IMAGE_ANNOTATION = 'shardkit.dev/built-image';
 export const IMAGE_BASE_ANNOTATION = 'shardkit.dev/image-base';
+
+/** Beside the bundles: a digest of them all, which tells one release from another. */
+export const RELEASE_FILE = 'release.txt';
+export const RELEASE_FLAG = '--require-release';

@@ -39,6 +39,28 @@ export const SERVICE_WEBHOOK: Webhook = {
   matchLabels: { [HELD_LABEL]: 'load-balancer' },
 };
 
+/** The eviction webhook fails closed, so it must not hold up what the game manager itself needs. */
+export const EVICTION_EXEMPT = ['kube-system', 'kruise-game-system'];
+
+/** Does the work of the sets' disruption budgets, on a cluster that refuses those. Only such a platform lists it. */
+export const EVICTION_WEBHOOK: Webhook = {
+  name: 'eviction.shardkit.dev',
+  path: '/validate-eviction',
+  resource: Pods,
+  subresource: 'eviction',
+  whileStandingDown: true,
+  operations: ['CREATE'],
+  entry: {
+    // A drain must not end a match while the manager is down.
+    failurePolicy: 'Fail',
+    // An Eviction has none of its pod's labels. A server's name ends in its id, which spares nearly all other pods.
+    matchConditions: [
+      { name: 'named-like-a-server', expression: "request.name.matches('-[0-9]+$')" },
+      { name: 'not-the-system', expression: `!(request.namespace in ${JSON.stringify(EVICTION_EXEMPT)})` },
+    ],
+  },
+};
+
 export const SCALER_PORT = 6000;
 /** The Service that ScaledObjects name. OpenKruiseGame has one of the same name. */
 export const KEDA_SERVICE = 'kruise-game-external-scaler';

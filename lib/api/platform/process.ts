@@ -1,3 +1,4 @@
+import type { ValidatingWebhook } from 'kubernetes-types/admissionregistration/v1';
 import type { Service } from 'kubernetes-types/core/v1';
 import type { Resource } from '../kubernetes/object';
 import {
@@ -14,7 +15,7 @@ import {
 } from '../kubernetes/resources';
 import type { Rival } from './rivals';
 
-export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete';
+export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'use';
 
 /** One RBAC rule. */
 export interface PolicyRule {
@@ -44,9 +45,12 @@ export interface Webhook {
   readonly name: string;
   readonly path: string;
   readonly resource: Resource;
+  readonly subresource?: string;
   readonly operations: readonly ('CREATE' | 'UPDATE' | 'DELETE')[];
   /** Limits it to the objects with these labels. */
   readonly matchLabels?: Readonly<Record<string, string>>;
+  /** Fields of its entry that differ from those of a webhook on our own kinds. */
+  readonly entry?: Partial<ValidatingWebhook>;
   /** It also answers while its manager stands down for another product, when the others admit everything. */
   readonly whileStandingDown?: boolean;
 }

@@ -3,11 +3,11 @@ import type { ManagerDefinition, Webhook } from './process';
 
 /** A webhook as its configuration lists it. */
 export function webhookEntryOf({ namespace, admission }: ManagerDefinition, webhook: Webhook): ValidatingWebhook {
-  const { name, path, resource, operations, matchLabels } = webhook;
+  const { name, path, resource, subresource, operations, matchLabels } = webhook;
   const rule = {
     apiGroups: [resource.group],
     apiVersions: [resource.version],
-    resources: [resource.plural],
+    resources: [subresource ? `${resource.plural}/${subresource}` : resource.plural],
     operations: [...operations],
     // The list is replaced as a whole, so a default left to the API server would be patched on every apply.
     scope: '*',
@@ -22,5 +22,6 @@ export function webhookEntryOf({ namespace, admission }: ManagerDefinition, webh
     sideEffects: 'None',
     timeoutSeconds: 3,
     rules: [rule],
+    ...webhook.entry,
   };
 }

@@ -95,10 +95,14 @@ export function withRequests(container: Container): Container {
   return { ...container, resources: { ...resources, requests: { ...resources?.limits, ...resources?.requests } } };
 }
 
+/** Whether Kubernetes pulls the image always by default. */
+export function hasFloatingTag(image = ''): boolean {
+  const name = image.split('/').at(-1) ?? '';
+  return !name.includes(':') || name.split('@')[0]!.endsWith(':latest');
+}
+
 function withoutInitPullPolicy(container: Container): Container {
-  const name = container.image?.split('/').at(-1) ?? '';
-  const floats = !name.includes(':') || name.split('@')[0]!.endsWith(':latest');
-  const implied = container.imagePullPolicy === (floats ? 'Always' : 'IfNotPresent');
+  const implied = container.imagePullPolicy === (hasFloatingTag(container.image) ? 'Always' : 'IfNotPresent');
   return implied ? { ...container, imagePullPolicy: undefined } : container;
 }
 

@@ -42,6 +42,12 @@ export const minUptimeSeconds = optional(
     'Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0.',
 );
 
+export const defaultPullPolicy = optional(
+  z.enum(['Always', 'ByTag']),
+  'For containers with no imagePullPolicy, in pods made from now on. Default: Always. ' +
+    'ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent.',
+);
+
 export const inPlaceUpdateStrategy = optional(
   z.strictObject({
     gracePeriodSeconds: optional(count, 'Wait between making a pod unready and changing it. Default 0.'),

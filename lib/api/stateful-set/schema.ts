@@ -94,6 +94,7 @@ export const spec = z
       z.strictObject({
         heldOrdinals: optional(idList, DOC.held),
         minUptimeSeconds: workload.minUptimeSeconds,
+        defaultPullPolicy: workload.defaultPullPolicy,
         files: fileDigests,
         existingClaims: optional(
           z.array(text),

@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
 import type { ManagerDefinition } from '../../api/platform/process';
 import { registerInlineCode, retireEarlierRelease } from '../../controllers/platform';
 import type { Manager } from '../../runtime/manager';
 import type { StandDown } from '../../runtime/stand-down';
 import type { Flags, FlagValues } from './flags';
-import { leaseTimingOf, managerFlags, type ManagerFlagValues } from './manager-flags';
+import { electionOf, managerFlags, type ManagerFlagValues } from './manager-flags';
 import { runProcess } from './run-process';
 import { serveWebhooks } from './webhooks';
 
@@ -22,14 +20,7 @@ export function runManager<F extends Flags = Record<never, never>>(
     namespace: definition.namespace,
     rivals: definition.rivals,
     flags: { ...managerFlags(definition), ...(ownFlags as object) },
-    election: (flags, ownNamespace) => {
-      if (!flags['leader-elect']) return undefined;
-      return {
-        lease: { namespace: flags['leader-election-namespace'] || ownNamespace, name: definition.lease },
-        identity: `${process.env.POD_NAME || hostname()}_${randomUUID()}`,
-        timing: leaseTimingOf(flags),
-      };
-    },
+    election: (flags, ownNamespace) => electionOf(definition.lease, flags, ownNamespace),
     setup: async (manager, flags, _connection, standDown) => {
       retireEarlierRelease(manager, standDown);
       registerInlineCode(manager);

@@ -1,14 +1,18 @@
-import { tmpdir } from 'node:os';
+import { randomUUID } from 'node:crypto';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ManagerDefinition } from '../../api/platform/process';
 import type { LeaseTiming } from '../../runtime/lease';
+import type { ManagerOptions } from '../../runtime/manager';
 import { flag, type FlagValues, UsageError } from './flags';
+import { releaseFlags } from './release';
 
 /* eslint-disable @typescript-eslint/explicit-function-return-type -- the flags' types are inferred from these tables */
 
 /** The flags of every process that runs in the cluster. */
 export function processFlags(ports: { readonly metrics: number; readonly health: number }) {
   return {
+    ...releaseFlags,
     kubeconfig: flag.string('', "A kubeconfig file, in place of the pod's service account."),
     namespace: flag.string('', 'Act on this namespace alone.'),
     'beside-openkruise': flag.boolean(false, 'The platform has besideOpenKruise.'),
@@ -31,14 +35,18 @@ export function processFlags(ports: { readonly metrics: number; readonly health:
   };
 }
 
+export const electionFlags = {
+  'leader-elect': flag.boolean(false, 'Run the controllers only while holding the lease.'),
+  'leader-election-namespace': flag.string('', "Where the lease is, if not in the manager's own namespace."),
+  'leader-elect-lease-duration': flag.duration('15s', 'How long a standby waits for a silent leader.'),
+  'leader-elect-renew-deadline': flag.duration('10s', 'How long a leader goes on writing without a renewal.'),
+  'leader-elect-retry-period': flag.duration('2s', 'How often the lease is renewed or asked for.'),
+};
+
 export function managerFlags({ ports, namespace, admission }: ManagerDefinition) {
   return {
     ...processFlags(ports),
-    'leader-elect': flag.boolean(false, 'Run the controllers only while holding the lease.'),
-    'leader-election-namespace': flag.string('', "Where the lease is, if not in the manager's own namespace."),
-    'leader-elect-lease-duration': flag.duration('15s', 'How long a standby waits for a silent leader.'),
-    'leader-elect-renew-deadline': flag.duration('10s', 'How long a leader goes on writing without a renewal.'),
-    'leader-elect-retry-period': flag.duration('2s', 'How often the lease is renewed or asked for.'),
+    ...electionFlags,
     'webhook-port': flag.address(String(ports.webhook), 'PORT or HOST:PORT for the webhooks; 0 for none.'),
     'webhook-service-name': flag.string(admission.service, 'The Service that the certificate is made out to.'),
     'webhook-service-namespace': flag.string('', `That Service's namespace, if not the manager's own (${namespace}).`),
@@ -53,7 +61,18 @@ export function managerFlags({ ports, namespace, admission }: ManagerDefinition)
 export type ProcessFlagValues = FlagValues<ReturnType<typeof processFlags>>;
 export type ManagerFlagValues = FlagValues<ReturnType<typeof managerFlags>>;
 
-export function leaseTimingOf(flags: ManagerFlagValues): LeaseTiming {
+type ElectionFlagValues = FlagValues<typeof electionFlags>;
+
+export function electionOf(lease: string, flags: ElectionFlagValues, ownNamespace: string): ManagerOptions['election'] {
+  if (!flags['leader-elect']) return undefined;
+  return {
+    lease: { namespace: flags['leader-election-namespace'] || ownNamespace, name: lease },
+    identity: `${process.env.POD_NAME || hostname()}_${randomUUID()}`,
+    timing: leaseTimingOf(flags),
+  };
+}
+
+export function leaseTimingOf(flags: ElectionFlagValues): LeaseTiming {
   const durationMs = flags['leader-elect-lease-duration'];
   const renewDeadlineMs = flags['leader-elect-renew-deadline'];
   const retryMs = flags['leader-elect-retry-period'];

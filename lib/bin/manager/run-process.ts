@@ -10,6 +10,7 @@ import { StandDown } from '../../runtime/stand-down';
 import { sameJson } from '../../support/equality';
 import { type Flags, type FlagValues, parseFlags, usageOf } from './flags';
 import type { ProcessFlagValues } from './manager-flags';
+import { requireRelease } from './release';
 import { exit, exitWith, stopSignal } from './shutdown';
 import { type Telemetry, telemetryOf } from './telemetry';
 
@@ -50,6 +51,7 @@ export function runProcess<F extends Flags>(definition: ProcessDefinition<F>): v
   process.on('uncaughtException', fail);
   const main = async (): Promise<void> => {
     const flags = parseFlags(definition.flags, args) as FlagValues<F> & ProcessFlagValues;
+    requireRelease(flags);
     const telemetry = await telemetryOf(
       process.env.OKG_SERVICE_NAME || (SERVICE_NAMES[entry] ?? `shardkit-${entry}`),
       flags,

@@ -1,3 +1,4 @@
+import { EVICTION_WEBHOOK } from '../../api/platform/game-manager';
 import type { ManagerDefinition } from '../../api/platform/process';
 import { listen } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
@@ -22,7 +23,9 @@ export function serveWebhooks(
   // While standing down for another product, admit its objects without validation.
   const reviewers = new Map<string, AdmissionHandler>();
   for (const [path, reviewer] of manager.reviewers) {
-    const always = admission.webhooks.some((webhook) => webhook.path === path && webhook.whileStandingDown);
+    const always = [...admission.webhooks, EVICTION_WEBHOOK].some(
+      (webhook) => webhook.path === path && webhook.whileStandingDown,
+    );
     reviewers.set(path, (review) => (standDown.isForeign && !always ? {} : reviewer(review)));
   }
   const webhooks = new WebhookServer(reviewers, log, manager.metrics);

@@ -2,7 +2,7 @@ import { GameServers } from '../../api/game-server';
 import { GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
 import { keyOf, type KubeObject, type Resource } from '../../api/kubernetes/object';
-import { isDown } from '../../explain/platform';
+import { isDown, isManager } from '../../explain/platform';
 import { type AnySet, type ReadinessGoal, readinessOf, UNOBSERVED } from '../../explain/readiness';
 import { Watcher, type WatchOptions } from '../../runtime/cache/watcher';
 import type { Kube, Selection } from '../../runtime/kube/client';
@@ -82,7 +82,7 @@ export async function awaitSets(
         askAtMs = Infinity;
         for (const part of await readHealth(kube, clock.now())) {
           const isIdle = isDown(part) || part.state === 'standing-down';
-          if (part.name !== 'daemon' && isIdle) printWarning(output, `${part.name}: ${part.message}`);
+          if (isManager(part) && isIdle) printWarning(output, `${part.name}: ${part.message}`);
         }
       }
       return sets.map((set) => {

@@ -7,6 +7,7 @@ import { GAME_MANAGER } from '../../api/platform/game-manager';
 import { BESIDE_OPENKRUISE, type InstallMode, STANDALONE } from '../../api/platform/install-mode';
 import { MANAGERS } from '../../api/platform/managers';
 import { managerIn, rivalsIn } from '../../api/platform/placement';
+import { PROBER } from '../../api/platform/prober';
 import { type ManagerDefinition, selectorOf } from '../../api/platform/process';
 import {
   activeRivals,
@@ -66,15 +67,20 @@ export async function readHealth(kube: Kube, nowMs: number): Promise<ComponentHe
     const other = health.state === 'absent' && active.length > 0 && found.find(({ rival }) => rival === counterpart);
     return other ? rivalHealth(other, nowMs) : withRivals(health, active);
   };
+  const elected = async (
+    process: Pick<ManagerDefinition, 'entry' | 'namespace' | 'deployment' | 'lease'>,
+  ): Promise<Health> => {
+    const { namespace } = process;
+    const [deployment, lease, pods] = await Promise.all([
+      kube.get(Deployments, { namespace, name: process.deployment }),
+      kube.get(Leases, { namespace, name: process.lease }),
+      podsOf(kube, process),
+    ]);
+    return managerHealth({ deployment, lease, pods, nowMs });
+  };
   const manager = (standalone: ManagerDefinition, counterpart: Rival): Promise<Health> => {
     const definition = managerIn(mode, standalone);
-    const { namespace } = definition;
-    const own = Promise.all([
-      kube.get(Deployments, { namespace, name: definition.deployment }),
-      kube.get(Leases, { namespace, name: definition.lease }),
-      podsOf(kube, definition),
-    ]).then(([deployment, lease, pods]) => managerHealth({ deployment, lease, pods, nowMs }));
-    return withOthers(own, definition.rivals, counterpart);
+    return withOthers(elected(definition), definition.rivals, counterpart);
   };
   const daemon = async (): Promise<Health> => {
     const namespace = mode.workloadNamespace;
@@ -82,10 +88,16 @@ export async function readHealth(kube: Kube, nowMs: number): Promise<ComponentHe
     const pods = daemonSet?.status?.numberUnavailable ? await podsOf(kube, { ...DAEMON, namespace }) : [];
     return daemonHealth(daemonSet, pods, nowMs);
   };
+  // A platform has either the daemon or the prober.
+  const prober = await ifAllowed(elected(PROBER));
+  const hasProber = !!prober && prober.state !== 'absent' && (await ifAllowed(daemon()))?.state === 'absent';
   const parts = [
     ['workload-manager', manager(WORKLOAD_MANAGER, OPENKRUISE_MANAGER)],
     ['game-manager', manager(GAME_MANAGER, OPENKRUISE_GAME)],
-    ['daemon', withOthers(daemon(), rivalsIn(mode, DAEMON.rivals), OPENKRUISE_DAEMON)],
+    [
+      hasProber ? 'prober' : 'daemon',
+      withOthers(hasProber ? Promise.resolve(prober) : daemon(), rivalsIn(mode, DAEMON.rivals), OPENKRUISE_DAEMON),
+    ],
   ] as const;
   const unknown = { state: 'unknown', message: 'you may not read its namespace' } as const;
   return Promise.all(parts.map(async ([name, read]) => ({ name, ...((await ifAllowed(read)) ?? unknown) })));

@@ -18,6 +18,7 @@ import {
 import { GAME_MANAGER, KEDA_SERVICE } from '../../api/platform/game-manager';
 import { INSTALL_MODES } from '../../api/platform/install-mode';
 import { MANAGERS } from '../../api/platform/managers';
+import { SecurityContextConstraints } from '../../api/platform/openshift';
 import { managersIn } from '../../api/platform/placement';
 import { clusterRightsOf, isSelecting, namespaceRightsOf, type PolicyRule } from '../../api/platform/process';
 import { type FoundRival, OPENKRUISE_GAME } from '../../api/platform/rivals';
@@ -58,6 +59,7 @@ export const SUPPORTING: readonly Resource[] = [
   resource('monitoring.coreos.com/v1', 'ServiceMonitor', 'servicemonitors'),
   resource('monitoring.coreos.com/v1', 'PrometheusRule', 'prometheusrules'),
   resource('scheduling.k8s.io/v1', 'PriorityClass', 'priorityclasses', 'Cluster'),
+  SecurityContextConstraints,
 ];
 
 export async function find(kube: Kube, resource: Resource, selection: Selection): Promise<RemovableObject[]> {

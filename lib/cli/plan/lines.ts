@@ -44,8 +44,8 @@ const CHANGES = { create: 'is created', update: 'changes', delete: 'is deleted',
 /** The most causes or servers that are listed under one step. The JSON output has all of them. */
 const MAX_LISTED = 10;
 
-export function headingOf({ kind, namespace, name, change }: SetPlan): string {
-  return `${kind} ${namespace}/${name} ${CHANGES[change]}`;
+export function headingOf({ folder, kind, namespace, name, change }: SetPlan): string {
+  return `${folder ? `${folder}: ` : ''}${kind} ${namespace}/${name} ${CHANGES[change]}`;
 }
 
 export function linesOf(plan: SetPlan): PlanLine[] {

@@ -32,7 +32,7 @@ export interface PlanReport {
 /** Plans the change between two sets of manifests, assuming that the servers match the first. */
 export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): PlanReport {
   const addresses = new AddressPredictor();
-  const plans = [...after].map(([key, next]): SetPlan | undefined => {
+  const planOf = (key: string, next: DeclaredSet): SetPlan | undefined => {
     const { set: old, counted } = before.get(key) ?? {};
     if (!old) return planOfSet(next, EMPTY_SNAPSHOT, addresses);
     const same = old.apiVersion === next.set.apiVersion && sameJson(old.spec, next.set.spec);
@@ -42,6 +42,12 @@ export function planOfFiles(before: Sets, after: Sets, configs = NO_CONFIGS): Pl
     const assume = (set: PlannedSet): SetSnapshot => withFiles(assumedSnapshot(set), configs);
     const plan = counted ? planOfSet(next, assume(old), addresses) : planOfSample(old, next, assume, addresses);
     return withConfigs(plan, old, next.set, configs);
+  };
+  const plans = [...after].map(([key, next]) => {
+    const [plan, old] = [planOf(key, next), before.get(key)];
+    return old && areApart(old.folder, next.folder)
+      ? warned(plan ?? planOfUntouched(old.set), [moved(old, next)])
+      : plan;
   });
 
   const created = createdIn(after, plans);
@@ -153,6 +159,22 @@ function createdIn(after: Sets, plans: readonly (SetPlan | undefined)[]): Planne
 function oldIsInvalid(error: FieldError): PlanWarning {
   const message = `the old manifest is invalid (${formatFieldError(error)}), so it does not say what runs; use --live`;
   return { reason: 'OldIsInvalid', message, risks: ['restart'] };
+}
+
+/** Whether neither folder holds the other. */
+function areApart(a = '', b = ''): boolean {
+  return !!a && !!b && !`${a}/`.startsWith(`${b}/`) && !`${b}/`.startsWith(`${a}/`);
+}
+
+function moved({ folder: from, set }: DeclaredSet, { folder: to }: DeclaredSet): PlanWarning {
+  const message =
+    `it moves from the folder ${from} to ${to}. If that is another cluster, or another Argo CD ` +
+    'Application or Flux Kustomization, its servers are deleted and start anew';
+  return {
+    reason: 'MovedFolder',
+    message,
+    risks: claimTemplatesOf(set).length > 0 ? ['restart', 'data-loss'] : ['restart'],
+  };
 }
 
 function looksRenamed({ metadata: { namespace, name } }: PlannedSet): PlanWarning {

@@ -11,6 +11,8 @@ export interface DeclaredSet {
   readonly manifest: Manifest;
   /** Whether the file gives `replicas`. */
   readonly counted: boolean;
+  /** Its file's folder within OLD or NEW, when both are folders. */
+  readonly folder?: string;
 }
 
 /** Bounds the run time, which grows with the number of servers. */
@@ -46,20 +48,26 @@ export function setsIn(manifests: readonly Manifest[], namespace: string): Map<s
       spec: withDefaults(kindOf({ kind }) as never, spec),
     } as PlannedSet;
     const first = sets.get(setKey(set))?.manifest;
-    if (first) fail('name', `is also declared at ${first.file}:${first.lineOf(['metadata', 'name'])}; keep one`);
+    if (first)
+      fail(
+        'name',
+        `is also declared at ${first.file}:${first.lineOf(['metadata', 'name'])}; keep one, or plan each cluster's folder by itself`,
+      );
     sets.set(setKey(set), { set, manifest, counted: typeof spec?.replicas === 'number' });
   }
+  requireWithinLimit(sets.values());
+  return sets;
+}
+
+export function requireWithinLimit(sets: Iterable<DeclaredSet>): void {
   // A count above the limit for one set is not added here, because that set is refused anyway.
-  const counts = Array.from(sets.values(), ({ set }) => Number(set.spec?.replicas)).filter(
-    (n) => n > 0 && n <= MAX_REPLICAS,
-  );
+  const counts = Array.from(sets, ({ set }) => Number(set.spec?.replicas)).filter((n) => n > 0 && n <= MAX_REPLICAS);
   const servers = counts.reduce((sum, count) => sum + count, 0);
   if (servers > MAX_SERVERS) {
     throw new Error(
       `the sets declare ${servers} servers, and a plan takes at most ${MAX_SERVERS}; plan one cluster at a time`,
     );
   }
-  return sets;
 }
 
 /** `setsIn` for the NEW manifests. Throws on a misspelt kind, which would otherwise look like a deleted set. */

@@ -5,7 +5,9 @@ import { isAnnotationKey, isDnsLabel, isDnsSubdomain } from '../../api/kubernete
 import { schemaErrors } from '../../api/schema/validate';
 import { closestMatch } from '../../support/closest-match';
 import { errorIf, type FieldError, type Path } from '../../support/field-error';
-import { instanceWithMethod, managerErrors, managerSchema, objectName } from '../platform/checks';
+import { instanceWithMethod, objectName } from '../platform/checks';
+import { managerErrors, managerSchema } from '../platform/manager-checks';
+import { podDefaultsErrors, podEnvironmentShape } from '../platform/pod-defaults';
 import type { HubExposure, HubOidc, HubProps } from './props';
 
 /** Checked by `secretNameErrors`, which never quotes the value, in case it is the secret itself. */
@@ -53,6 +55,7 @@ const PROPS = z.strictObject({
     'must be made by ControllerImage.inline(), .build() or .fromRegistry()',
   ).optional(),
   imagePullSecrets: z.array(objectName).optional(),
+  ...podEnvironmentShape,
   resources: managerSchema.shape.resources,
   scheduling: managerSchema.shape.scheduling,
 } satisfies Record<keyof HubProps, z.ZodType>);
@@ -76,6 +79,7 @@ export function hubErrors(props: HubProps): FieldError[] {
     ...hubRuleErrors(props),
     ...exposureErrors(props),
     ...managerErrors(props),
+    ...podDefaultsErrors(props),
     ...errorIf(
       sessionMs < 60_000 || sessionMs > 30 * 86_400_000,
       ['sessionDuration'],

@@ -3,9 +3,11 @@ import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { PodSpec, Service, ServiceAccount } from 'kubernetes-types/core/v1';
 import type { Ingress } from 'kubernetes-types/networking/v1';
 import { HUB } from '../../api/hub/config';
+import { withDefaultMetadata } from '../../api/platform/pod-defaults';
 import { formatFieldError } from '../../support/field-error';
 import { ControllerImage } from '../controller-image';
 import { addObject, ownNamespace } from '../platform/objects';
+import { inheritedEnvironment } from '../platform/pod-defaults';
 import { healthProbes, labelsOf, processPod } from '../platform/process-pod';
 import { resourcesOf } from '../pod/resources';
 import { withConstructPath } from '../workload/prop-error';
@@ -93,9 +95,10 @@ function addService(scope: Construct, { expose, behindTlsProxy }: HubProps, { me
 function addDeployment(scope: Construct, props: HubProps, { metadata, selector }: HubIdentity): void {
   const { image = ControllerImage.inline(), imagePullSecrets, resources, scheduling } = props;
   const { annotations, volume, mount } = configVolumeOf(props);
+  const environment = inheritedEnvironment(scope, props);
   const template = processPod(
     scope,
-    { image, imagePullSecrets },
+    { ...environment, image, imagePullSecrets },
     {
       entry: HUB.entry,
       namespace: metadata.namespace,
@@ -118,7 +121,7 @@ function addDeployment(scope: Construct, props: HubProps, { metadata, selector }
   addObject<Deployment>(scope, {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
-    metadata,
+    metadata: withDefaultMetadata(metadata, environment.podDefaults),
     spec: {
       // Agent connections, sessions and idempotency keys are kept in memory, so there can be only one replica.
       replicas: 1,

@@ -1,7 +1,7 @@
 import type { Duration } from 'cdk8s';
 import type { HubRole } from '../../api/hub/config';
 import type { ControllerImage } from '../controller-image';
-import type { PlatformScheduling } from '../platform/props';
+import type { PlatformScheduling, PodEnvironmentProps } from '../platform/props';
 import type { Resources } from '../pod/container-options';
 
 /** A cluster whose agent may connect. */
@@ -71,7 +71,7 @@ export interface HubExposure {
 }
 
 /** Which clusters a hub serves, who may use it, and how it is reached. */
-export interface HubProps {
+export interface HubProps extends PodEnvironmentProps {
   /** The clusters whose agents may connect, each with a token of its own. */
   readonly clusters: readonly HubCluster[];
   /** The name of a `kubernetes.io/tls` Secret in the hub's namespace. A renewal needs no restart. @default - required, unless `behindTlsProxy` */

@@ -2,10 +2,11 @@ import type { Duration } from 'cdk8s';
 import type { GameServerSetSpec, QualityAction, ServiceQuality as QualitySpec } from '../../api/game-server-set';
 import type { PlayerQuery, QueryProtocol } from '../../api/probes/players';
 import type { HttpGet } from '../../api/probes/probe';
-import { compact, nonEmpty } from '../workload/merge';
+import { compact, isPlainObject, nonEmpty } from '../workload/merge';
 import type { Part } from '../workload/part';
 import { exactlyOneOf, formatValue, PropError, rejectUnknownProps, requireList } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
+import { addExecBinding, addProberPolicy, allowsProber } from './prober-access';
 
 /** A request to the server's own address. */
 export interface HttpCheck {
@@ -94,10 +95,17 @@ export type PlayerCount = (ProtocolQuery | ((HttpCheck | { readonly command: rea
 };
 
 export interface ProbeOptions {
-  /** Probes whose results change each server's opsState, priorities or labels. They need the node daemon. @default - none */
+  /** Probes whose results change each server's opsState, priorities or labels. @default - none */
   readonly serviceQualities?: readonly ServiceQuality[];
-  /** Counts each server's players into its status, with no SDK in the game. It needs the node daemon. @default - not counted */
+  /** Counts each server's players into its status, with no SDK in the game. @default - not counted */
   readonly players?: PlayerCount;
+  /**
+   * For a platform without the node daemon. If a probe or the count is a command, adds a RoleBinding that lets the
+   * platform's prober run commands in the namespace's pods. If the pods are isolated, adds a NetworkPolicy that lets it in.
+   *
+   * @default - true if the app's `GamePlatform`, which must then come first, has no daemon
+   */
+  readonly allowProber?: boolean;
 }
 
 const HTTP_PROPS = ['path', 'https', 'headers'];
@@ -132,7 +140,7 @@ const FIELD_TO_PROP: readonly (readonly [RegExp, string])[] = [
 ];
 
 export const probes: Part<ProbeOptions, GameServerSetSpec> = {
-  fields: { serviceQualities: 'serviceQualities', players: 'shardkit.players' },
+  fields: { serviceQualities: 'serviceQualities', players: 'shardkit.players', allowProber: '' },
   rename: (prop) =>
     /^(serviceQualities|players)\b/.test(prop)
       ? FIELD_TO_PROP.reduce((text, [from, to]) => text.replace(from, to), prop)
@@ -146,7 +154,25 @@ export const probes: Part<ProbeOptions, GameServerSetSpec> = {
     ),
     shardkit: compact({ players: players === undefined ? undefined : queryOf(players) }),
   }),
+  objects(scope, props, context) {
+    if (runsCommands(props) && allowsProber(scope, props.allowProber, context)) addExecBinding(scope, context);
+  },
+  policies(scope, props, context) {
+    const connects = checksOf(props).some((check) => !('command' in check));
+    if (connects && allowsProber(scope, props.allowProber, context)) addProberPolicy(scope, context);
+  },
 };
+
+export function runsCommands(props: ProbeOptions): boolean {
+  return checksOf(props).some((check) => 'command' in check);
+}
+
+/** The props are not validated yet, so anything but an object is left out. */
+function checksOf({ serviceQualities, players }: ProbeOptions): object[] {
+  return [...requireList(serviceQualities, 'serviceQualities'), players].flatMap((check) =>
+    isPlainObject(check) ? [check] : [],
+  );
+}
 
 function qualityOf(quality: ServiceQuality, prop: string, mainContainer: string | undefined): QualitySpec {
   rejectUnknownProps(quality ?? null, ['command', 'tcp', 'http', ...HTTP_PROPS, ...QUALITY_PROPS], prop);

@@ -2,81 +2,33 @@ import type { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import * as z from 'zod';
 import { isDnsLabel, isDnsSubdomain } from '../../api/kubernetes/names';
+import { CLUSTERS, isSocketPreset, SOCKETS } from '../../api/platform/clusters';
 import { MANAGERS } from '../../api/platform/managers';
 import { labelErrors } from '../../api/pod-template/validation';
 import { schemaErrors } from '../../api/schema/validate';
-import { optionErrors } from '../../network/config';
+import { optionErrors, providerConfig } from '../../network/config';
 import { errorIf, type FieldError, formatFieldError, under } from '../../support/field-error';
-import { amountOf } from '../../support/quantity';
-import { quantityOf } from '../workload/units';
-import { SOCKET_PRESETS } from './daemon';
+import { labels, managerErrors, managerSchema, scheduling, schedulingErrors } from './manager-checks';
 import { portsOf, WEBHOOK_PORT } from './manager-ports';
-import type { DaemonProps, GamePlatformProps, ManagerProps, PlatformScheduling } from './props';
+import { podDefaultsErrors, podEnvironmentShape } from './pod-defaults';
+import type { DaemonProps, GamePlatformProps } from './props';
 
 /** Recognises a class instance by one of its methods. `instanceof` fails if a program has two copies of cdk8s. */
 export function instanceWithMethod<T>(method: string, message: string): z.ZodType<T> {
   return z.custom<T>((value) => typeof (value as Record<string, unknown> | null)?.[method] === 'function', message);
 }
 
-type Amount = Parameters<typeof quantityOf>[0];
-const valueOf = (amount: Amount): number => amountOf(quantityOf(amount)) ?? NaN;
-
 export const objectName = z
   .string()
   .refine(isDnsSubdomain, 'must be a name of lower-case letters, digits, "-" and "."');
 const namespaces = z.array(z.string().refine(isDnsLabel, 'must be the name of a namespace'));
-const labels = z.record(z.string(), z.string());
-const amount = z.custom<Amount>(
-  (value) => valueOf(value as Amount) > 0,
-  'must be more than 0, and a Cpu, a Size or a quantity such as "500m" or "2Gi"',
-);
-const allowance = z.strictObject({ request: amount, limit: amount }).partial();
-
 const portRange = z.strictObject({ min: z.int(), max: z.int(), blocked: z.array(z.int()).optional() });
-
-const toleration = z
-  .strictObject({
-    key: z.string(),
-    operator: z.enum(['Exists', 'Equal']),
-    value: z.string(),
-    effect: z.enum(['NoSchedule', 'PreferNoSchedule', 'NoExecute']),
-    tolerationSeconds: z.int(),
-  })
-  .partial();
-
-const scheduling = z
-  .strictObject({
-    nodeSelector: labels,
-    tolerations: z.array(toleration),
-    affinity: z
-      .strictObject({
-        nodeAffinity: z.looseObject({}),
-        podAffinity: z.looseObject({}),
-        podAntiAffinity: z.looseObject({}),
-      })
-      .partial(),
-    topologySpreadConstraints: z.array(
-      z.looseObject({
-        maxSkew: z.int().min(1),
-        topologyKey: z.string().min(1),
-        whenUnsatisfiable: z.enum(['DoNotSchedule', 'ScheduleAnyway']),
-      }),
-    ),
-  })
-  .partial();
-
-export const managerSchema = z
-  .strictObject({
-    replicas: z.int32().min(0),
-    resources: z.strictObject({ cpu: allowance, memory: allowance, ephemeralStorage: allowance }).partial(),
-    scheduling,
-  })
-  .partial();
 
 const PROPS = z
   .strictObject({
     image: instanceWithMethod('_bind', 'must be made by ControllerImage.inline(), .build() or .fromRegistry()'),
     imagePullSecrets: z.array(objectName),
+    ...podEnvironmentShape,
     crds: z.boolean(),
     besideOpenKruise: z.boolean(),
     network: z
@@ -127,8 +79,8 @@ const daemon = z
     socket: z
       .string()
       .refine(
-        (socket) => SOCKET_PRESETS.has(socket) || nodePath.safeParse(socket).success,
-        `must be ${[...SOCKET_PRESETS.keys()].join(', ')}, or a socket's absolute path such as /run/containerd/containerd.sock`,
+        (socket) => isSocketPreset(socket) || nodePath.safeParse(socket).success,
+        `must be ${Object.keys(SOCKETS).join(', ')}, or a socket's absolute path such as /run/containerd/containerd.sock`,
       ),
     nodeSelector: labels,
     resources: managerSchema.shape.resources,
@@ -162,6 +114,8 @@ function ruleErrors(props: GamePlatformProps): FieldError[] {
   const intervalMs = monitoring?.scrapeInterval?.toMilliseconds({ integral: false }) ?? 1000;
   return [
     ...under(['network'], optionErrors(props.network ?? {})),
+    ...clusterErrors(props),
+    ...podDefaultsErrors(props),
     ...under(['scheduling'], schedulingErrors(props.scheduling)),
     ...under(['gameManager'], managerErrors(props.gameManager)),
     ...under(['workloadManager'], managerErrors(props.workloadManager)),
@@ -183,25 +137,19 @@ function ruleErrors(props: GamePlatformProps): FieldError[] {
   ];
 }
 
-export function managerErrors({ resources = {}, scheduling }: ManagerProps = {}): FieldError[] {
-  const above = (['cpu', 'memory', 'ephemeralStorage'] as const).filter(
-    (name) => valueOf(resources[name]?.request) > valueOf(resources[name]?.limit),
-  );
+function clusterErrors({ cluster = 'generic', daemon, network }: GamePlatformProps): FieldError[] {
+  const { title, socket, hostPortAnnotation } = CLUSTERS[cluster];
+  const { min, max, blocked = [] } = providerConfig(network).portRanges.hostPort;
   return [
-    ...above.map((name) => ({
-      path: ['resources', name, 'request'],
-      message: 'is above its limit; lower it or raise the limit',
-    })),
-    ...under(['scheduling'], schedulingErrors(scheduling)),
-  ];
-}
-
-function schedulingErrors({ nodeSelector, tolerations = [] }: PlatformScheduling = {}): FieldError[] {
-  return [
-    ...under(['nodeSelector'], labelErrors(nodeSelector)),
-    ...tolerations.flatMap(({ key, operator, value }, index) => [
-      ...errorIf(!key && operator !== 'Exists', ['tolerations', index], 'has no key; give one, or operator "Exists"'),
-      ...errorIf(value && operator === 'Exists', ['tolerations', index, 'value'], 'must be left out with "Exists"'),
-    ]),
+    ...errorIf(
+      daemon && !socket,
+      ['daemon'],
+      `needs the host's network and paths, which ${title} refuses; leave it out`,
+    ),
+    ...errorIf(
+      hostPortAnnotation && (max - min < 1000 || blocked.length > 0),
+      ['network', 'portRanges', 'hostPort'],
+      `must have max at least 1000 above min, and no blocked ports, since ${title} chooses among them`,
+    ),
   ];
 }

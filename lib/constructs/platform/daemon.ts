@@ -1,24 +1,25 @@
 import type { Construct } from 'constructs';
 import type { DaemonSet } from 'kubernetes-types/apps/v1';
-import type { Container, NodeSelectorRequirement, Volume } from 'kubernetes-types/core/v1';
+import type { Container, NodeSelectorRequirement, Volume, VolumeMount } from 'kubernetes-types/core/v1';
 import { posix } from 'node:path';
+import { isSocketPreset, SOCKETS } from '../../api/platform/clusters';
 import { DAEMON } from '../../api/platform/daemon';
 import { rightsIn, rivalsIn } from '../../api/platform/placement';
+import { REQUIRED_SCC } from '../../api/platform/openshift';
+import { withDefaultMetadata } from '../../api/platform/pod-defaults';
 import { mayWatchRivals, selectorOf } from '../../api/platform/process';
 import { resourcesOf } from '../pod/resources';
 import { addObject } from './objects';
+import { mayUseScc } from './openshift';
+import { podDefaultsArgs } from './pod-defaults';
 import { healthProbes, labelsOf, type PlatformSettings, processPod } from './process-pod';
 import type { DaemonProps } from './props';
 import { addRole, addServiceAccountAndRoles } from './rbac';
 
-export const SOCKET_PRESETS = new Map([
-  ['containerd', '/run/containerd/containerd.sock'],
-  ['cri-o', '/run/crio/crio.sock'],
-  ['k3s', '/run/k3s/containerd/containerd.sock'],
-  ['rke2', '/run/k3s/containerd/containerd.sock'],
-]);
-
 const PLUGINS = { config: 'credential-provider-config', bin: 'credential-provider-bin' };
+
+/** The only one of OpenShift's own that allows both the host's network and its paths to root. */
+const SCC = 'privileged';
 
 const DEFAULT_RESOURCES = { requests: { cpu: '20m', memory: '80Mi' }, limits: { memory: '512Mi' } };
 
@@ -30,13 +31,15 @@ const REAL_NODES: NodeSelectorRequirement[] = [
 
 export function addDaemon(scope: Construct, settings: PlatformSettings, props: DaemonProps): void {
   const { entry, serviceAccount } = DAEMON;
-  const { mode } = settings;
+  const { mode, cluster, podDefaults } = settings;
   const namespace = mode.workloadNamespace;
   const selector = selectorOf(DAEMON);
-  const { socket: presetOrPath = 'containerd' } = props;
-  const socket = SOCKET_PRESETS.get(presetOrPath) ?? presetOrPath;
+  const { socket: presetOrPath = cluster.socket ?? 'containerd' } = props;
+  const socket = isSocketPreset(presetOrPath) ? SOCKETS[presetOrPath] : presetOrPath;
+  const plugins = pluginFiles(props, settings);
   const clusterRights = [...rightsIn(mode, DAEMON.rights), ...mayWatchRivals(rivalsIn(mode, DAEMON.rivals))];
-  addServiceAccountAndRoles(scope, { entry, namespace, serviceAccount, clusterRights, namespaceRights: [] });
+  const namespaceRights = cluster.assignsUsers ? [mayUseScc(SCC)] : [];
+  addServiceAccountAndRoles(scope, { entry, namespace, serviceAccount, clusterRights, namespaceRights });
   addRole(
     scope,
     { namespace, serviceAccount },
@@ -48,12 +51,24 @@ export function addDaemon(scope: Construct, settings: PlatformSettings, props: D
     namespace,
     serviceAccount,
     selector,
-    container: containerOf(props, socket),
+    annotations: cluster.assignsUsers && { [REQUIRED_SCC]: SCC },
+    container: containerOf(
+      props,
+      settings,
+      socket,
+      plugins.map(({ mount }) => mount),
+    ),
     pod: {
       // Probes then come from the node, as the kubelet's do, and no network policy stops them.
       hostNetwork: true,
       // The daemon runs as root because root owns the socket. It has no capabilities and is not privileged.
-      securityContext: { runAsUser: 0, runAsGroup: 0, seccompProfile: { type: 'RuntimeDefault' } },
+      securityContext: {
+        runAsUser: 0,
+        runAsGroup: 0,
+        seccompProfile: { type: 'RuntimeDefault' },
+        // SELinux keeps an ordinary container from the runtime's socket.
+        seLinuxOptions: cluster.assignsUsers && { type: 'spc_t' },
+      },
       tolerations: [{ operator: 'Exists' }],
       nodeSelector: props.nodeSelector,
       affinity: {
@@ -65,14 +80,14 @@ export function addDaemon(scope: Construct, settings: PlatformSettings, props: D
       // missing, so that the daemon still starts and can report which prop to set.
       volumes: [
         { name: 'runtime', hostPath: { path: posix.dirname(socket), type: 'DirectoryOrCreate' } },
-        ...pluginVolumes(props),
+        ...plugins.map(({ volume }) => volume),
       ],
     },
   });
   addObject<DaemonSet>(scope, {
     apiVersion: 'apps/v1',
     kind: 'DaemonSet',
-    metadata: { name: DAEMON.daemonSet, namespace, labels: labelsOf(entry) },
+    metadata: withDefaultMetadata({ name: DAEMON.daemonSet, namespace, labels: labelsOf(entry) }, podDefaults),
     spec: {
       revisionHistoryLimit: 3,
       updateStrategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: '10%' } },
@@ -86,26 +101,44 @@ export function addDaemon(scope: Construct, settings: PlatformSettings, props: D
  * The credential provider files are mounted at fixed paths, because their paths on the node could hide part of the
  * image.
  */
-function pluginVolumes({ credentialProviders: plugins }: DaemonProps): Volume[] {
+function pluginFiles(
+  { credentialProviders: plugins }: DaemonProps,
+  { cluster: { pluginFile } }: PlatformSettings,
+): { volume: Volume; mount: VolumeMount }[] {
   if (!plugins) return [];
+  const fromNode = (
+    name: string,
+    path: string,
+    type: string,
+    mountPath = `/${name}`,
+  ): { volume: Volume; mount: VolumeMount } => ({
+    volume: { name, hostPath: { path, type } },
+    mount: { name, mountPath, readOnly: true },
+  });
   return [
-    { name: PLUGINS.config, hostPath: { path: plugins.configFile, type: 'File' } },
-    { name: PLUGINS.bin, hostPath: { path: plugins.binDir, type: 'Directory' } },
+    fromNode(PLUGINS.config, plugins.configFile, 'File'),
+    fromNode(PLUGINS.bin, plugins.binDir, 'Directory'),
+    ...(pluginFile ? [fromNode('cloud-config', pluginFile, 'File', pluginFile)] : []),
+    // The daemon writes the plug-ins' certificate authorities here.
+    { volume: { name: 'scratch', emptyDir: {} }, mount: { name: 'scratch', mountPath: '/tmp' } },
   ];
 }
 
 function containerOf(
   { port = DAEMON.port, resources, maxParallelPulls, credentialProviders }: DaemonProps,
+  { podDefaults: { registryMirrors } }: PlatformSettings,
   socket: string,
+  pluginMounts: readonly VolumeMount[],
 ): Container {
   return {
     name: 'daemon',
     args: [
-      `--socket=${socket}`,
+      `--socket=${DAEMON.hostRoot}${socket}`,
       `--metrics-bind-address=:${port}`,
       `--health-probe-bind-address=:${port}`,
       ...(maxParallelPulls ? [`--max-workers-for-pull-image=${maxParallelPulls}`] : []),
       ...(credentialProviders ? [`--plugin-config-file=/${PLUGINS.config}`, `--plugin-bin-dir=/${PLUGINS.bin}`] : []),
+      ...podDefaultsArgs({ registryMirrors }),
     ],
     env: [{ name: 'NODE_NAME', valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: 'spec.nodeName' } } }],
     ports: [{ name: 'http-metrics', containerPort: port, hostPort: port, protocol: 'TCP' }],
@@ -113,9 +146,14 @@ function containerOf(
     ...healthProbes(port),
     volumeMounts: [
       // containerd mounts containers' file systems under this directory. Without propagation, the daemon's copies of
-      // those mounts would keep them busy.
-      { name: 'runtime', mountPath: posix.dirname(socket), readOnly: true, mountPropagation: 'HostToContainer' },
-      ...pluginVolumes({ credentialProviders }).map(({ name }) => ({ name, mountPath: `/${name}`, readOnly: true })),
+      // those mounts would keep them busy. At its own path, a directory such as /var/run would hide the token's.
+      {
+        name: 'runtime',
+        mountPath: DAEMON.hostRoot + posix.dirname(socket),
+        readOnly: true,
+        mountPropagation: 'HostToContainer',
+      },
+      ...pluginMounts,
     ],
   };
 }

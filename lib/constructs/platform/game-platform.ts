@@ -3,26 +3,30 @@ import { Construct } from 'constructs';
 import type { Namespace } from 'kubernetes-types/core/v1';
 import type { PriorityClass } from 'kubernetes-types/scheduling/v1';
 import { NO_PRUNING } from '../../api/game-server/keys';
-import { GAME_MANAGER } from '../../api/platform/game-manager';
+import { CLUSTERS } from '../../api/platform/clusters';
+import { EVICTION_WEBHOOK, GAME_MANAGER } from '../../api/platform/game-manager';
 import { installMode } from '../../api/platform/install-mode';
 import { managerIn } from '../../api/platform/placement';
 import { SECRET_COPY_RIGHTS, SECRET_READ_RIGHTS, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
 import { formatProviderConfig, providerConfig } from '../../network/config';
 import { networkRbacRules } from '../../network/rbac';
 import { ControllerImage } from '../controller-image';
+import { declarePlatform } from './app-platforms';
 import { applyFirst, isOfOurKinds } from './apply-order';
 import { checkProps } from './checks';
 import { addCrds } from './crds';
 import { addDaemon } from './daemon';
 import { addManager, addWebhooks, type ManagerDeployment } from './manager';
-import { declareMode } from './mode';
 import { addMonitoring } from './monitoring';
 import { addNetworkPolicy } from './network-policy';
 import { addObject, isNamespaceOrCrd, objectsIn, SYNC_WAVE, SyncWave } from './objects';
+import { addHostPortsScc } from './openshift';
+import { podDefaultsArgs, podDefaultsOf } from './pod-defaults';
+import { addProber } from './prober';
 import type { PlatformSettings } from './process-pod';
 import type { GamePlatformProps } from './props';
 import { addRole, addUserRoles } from './rbac';
-import { rejectDaemonFeatures } from './without-daemon';
+import { hasDaemon, rejectDaemonFeatures } from './without-daemon';
 
 const PRIORITY_CLASS = 'shardkit-critical';
 const PRIVILEGED = { 'pod-security.kubernetes.io/enforce': 'privileged' };
@@ -47,25 +51,39 @@ export class GamePlatform extends Construct {
         `${this.node.path}: a cluster takes one GamePlatform, and this chart has ${other.node.path}; remove one`,
       );
     const mode = installMode(props.besideOpenKruise);
-    declareMode(this, mode);
+    declarePlatform(this, props);
+    const cluster = CLUSTERS[props.cluster ?? 'generic'];
     const workloadManager = managerIn(mode, WORKLOAD_MANAGER);
     const settings: PlatformSettings = {
       ...props,
       mode,
+      cluster,
+      podDefaults: podDefaultsOf(props),
       image: props.image ?? ControllerImage.inline(),
       priorityClassName: props.priorityClassName ?? PRIORITY_CLASS,
     };
-    const { daemon = true } = props;
-    const network = providerConfig(props.network);
+    const daemon = hasDaemon(props);
+    const environmentArgs = [
+      ...(props.cluster ? [`--cluster=${props.cluster}`] : []),
+      ...podDefaultsArgs(settings.podDefaults),
+    ];
+    const network = providerConfig({ ...props.network, providers: props.network?.providers ?? cluster.providers });
     const config = formatProviderConfig(network);
     const managers: ManagerDeployment[] = [
-      { definition: workloadManager, props: props.workloadManager ?? {}, providerConfig: config, providerRights: [] },
+      {
+        definition: workloadManager,
+        props: props.workloadManager ?? {},
+        providerConfig: config,
+        providerRights: [],
+        ownArgs: environmentArgs,
+      },
       {
         definition: managerIn(mode, GAME_MANAGER),
         props: props.gameManager ?? {},
         providerConfig: config,
         providerRights: networkRbacRules(network),
         ownArgs: [
+          ...environmentArgs,
           ...(props.healthyNodeConditions?.length
             ? [`--healthy-node-conditions=${props.healthyNodeConditions.join(',')}`]
             : []),
@@ -91,14 +109,22 @@ export class GamePlatform extends Construct {
       SECRET_COPY_RIGHTS,
     );
     if (daemon) addRole(this, workloadManager, { name: 'shardkit-pull-secret-sources' }, SECRET_READ_RIGHTS);
+    if (cluster.assignsUsers) addHostPortsScc(this, workloadManager);
     for (const manager of managers) {
       const part = new Construct(this, manager.definition.entry);
       if (props.networkPolicies) addNetworkPolicy(part, manager.definition, props.networkPolicies);
       addManager(part, settings, manager);
     }
-    if (daemon) addDaemon(new Construct(this, 'daemon'), settings, daemon === true ? {} : daemon);
-    else rejectDaemonFeatures(this, mode);
-    for (const { definition } of managers) addWebhooks(this, definition);
+    if (daemon)
+      addDaemon(new Construct(this, 'daemon'), settings, typeof props.daemon === 'object' ? props.daemon : {});
+    else {
+      addProber(new Construct(this, 'prober'), settings);
+      rejectDaemonFeatures(this, mode);
+    }
+    for (const { definition } of managers) {
+      const guardsEvictions = cluster.refusesStrictBudgets && definition.entry === GAME_MANAGER.entry;
+      addWebhooks(this, definition, guardsEvictions ? [EVICTION_WEBHOOK] : []);
+    }
     if (props.monitoring)
       addMonitoring(
         this,

@@ -1,10 +1,11 @@
 import type { Construct } from 'constructs';
 import type { ValidatingWebhookConfiguration } from 'kubernetes-types/admissionregistration/v1';
 import type { Deployment } from 'kubernetes-types/apps/v1';
-import type { ConfigMap, Container, PodSpec, Service } from 'kubernetes-types/core/v1';
+import type { ConfigMap, Container, PodSpec, PodTemplateSpec, Service } from 'kubernetes-types/core/v1';
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { withDefaultMetadata } from '../../api/platform/pod-defaults';
 import {
   clusterRightsOf,
   type ManagerDefinition,
@@ -12,6 +13,7 @@ import {
   type PolicyRule,
   PROVIDER_CONFIG_PATH,
   selectorOf,
+  type Webhook,
 } from '../../api/platform/process';
 import { webhookEntryOf } from '../../api/platform/webhook-entry';
 import { resourcesOf } from '../pod/resources';
@@ -29,7 +31,7 @@ export interface ManagerDeployment {
   readonly providerConfig: string;
   /** What the enabled network providers need, beyond the definition's rights. */
   readonly providerRights: readonly PolicyRule[];
-  /** Flags that only this manager takes. */
+  /** Flags beyond the common ones. */
   readonly ownArgs?: readonly string[];
 }
 
@@ -42,7 +44,6 @@ export function addManager(scope: Construct, settings: PlatformSettings, manager
   const { entry, namespace, serviceAccount } = definition;
   const metadata = (name: string): Deployment['metadata'] => ({ name, namespace, labels: labelsOf(entry) });
   const matchLabels = selectorOf(definition);
-  const selector = { matchLabels };
 
   addServiceAccountAndRoles(scope, {
     ...definition,
@@ -77,15 +78,30 @@ export function addManager(scope: Construct, settings: PlatformSettings, manager
       volumes: [{ name: 'config', configMap: { name: definition.configMap } }],
     },
   });
+  addReplicas(scope, settings, definition, template, props.replicas);
+}
+
+/** The Deployment and the disruption budget of a process whose replicas elect a leader. */
+export function addReplicas(
+  scope: Construct,
+  { podDefaults }: PlatformSettings,
+  process: Pick<ManagerDefinition, 'entry' | 'namespace' | 'deployment'>,
+  template: PodTemplateSpec,
+  replicas = 2,
+): void {
+  const metadata = { name: process.deployment, namespace: process.namespace, labels: labelsOf(process.entry) };
+  const selector = { matchLabels: selectorOf(process) };
+  // With several replicas, one may stop first, so that a rollout finishes even if no extra pod can be scheduled.
+  const maxUnavailable = replicas > 1 ? 1 : 0;
   addObject<Deployment>(scope, {
     apiVersion: 'apps/v1',
     kind: 'Deployment',
-    metadata: metadata(definition.deployment),
+    metadata: withDefaultMetadata(metadata, podDefaults),
     spec: {
-      replicas: props.replicas ?? 2,
+      replicas,
       // Each kept revision keeps its inline code too.
       revisionHistoryLimit: 3,
-      strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: maxUnavailableOf(props) } },
+      strategy: { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable } },
       selector,
       template,
     },
@@ -93,14 +109,9 @@ export function addManager(scope: Construct, settings: PlatformSettings, manager
   addObject<PodDisruptionBudget>(scope, {
     apiVersion: 'policy/v1',
     kind: 'PodDisruptionBudget',
-    metadata: metadata(definition.deployment),
+    metadata,
     spec: { selector, maxUnavailable: 1, unhealthyPodEvictionPolicy: 'AlwaysAllow' },
   });
-}
-
-/** With several replicas, one may stop first, so that a rollout finishes even if no extra pod can be scheduled. */
-function maxUnavailableOf({ replicas = 2 }: ManagerProps): number {
-  return replicas > 1 ? 1 : 0;
 }
 
 function containerOf(
@@ -127,7 +138,10 @@ function containerOf(
   };
 }
 
-function placementOf(scheduling: PlatformScheduling, matchLabels: Record<string, string>): Omit<PodSpec, 'containers'> {
+export function placementOf(
+  scheduling: PlatformScheduling,
+  matchLabels: Record<string, string>,
+): Omit<PodSpec, 'containers'> {
   const podAffinityTerm = { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels } };
   const podAntiAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] };
   return {
@@ -139,12 +153,12 @@ function placementOf(scheduling: PlatformScheduling, matchLabels: Record<string,
 }
 
 /** The manager writes `caBundle` itself. The manifest omits it, so that a sync or apply does not reset it. */
-export function addWebhooks(scope: Construct, definition: ManagerDefinition): void {
+export function addWebhooks(scope: Construct, definition: ManagerDefinition, more: readonly Webhook[] = []): void {
   const { entry, admission } = definition;
   addObject<ValidatingWebhookConfiguration>(scope, {
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind: 'ValidatingWebhookConfiguration',
     metadata: { name: admission.configuration, labels: labelsOf(entry) },
-    webhooks: admission.webhooks.map((webhook) => webhookEntryOf(definition, webhook)),
+    webhooks: [...admission.webhooks, ...more].map((webhook) => webhookEntryOf(definition, webhook)),
   });
 }

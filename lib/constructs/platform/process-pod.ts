@@ -1,12 +1,13 @@
 import type { Construct } from 'constructs';
 import type { Container, PodSpec, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { InstallMode } from '../../api/platform/install-mode';
+import { type PodEnvironment, withPodDefaults } from '../../api/platform/pod-defaults';
 import { PART_OF } from '../../api/schema/crd';
 import type { ControllerImage } from '../controller-image';
 import type { GamePlatformProps } from './props';
 
 /** The platform's props, with the defaults that every process shares filled in. */
-export interface PlatformSettings extends GamePlatformProps {
+export interface PlatformSettings extends Omit<GamePlatformProps, keyof PodEnvironment>, PodEnvironment {
   readonly image: ControllerImage;
   readonly priorityClassName: string;
   readonly mode: InstallMode;
@@ -14,7 +15,8 @@ export interface PlatformSettings extends GamePlatformProps {
 
 /** The settings that affect the pod of every process. */
 type PodSettings = Pick<GamePlatformProps, 'priorityClassName' | 'imagePullSecrets' | 'logLevel' | 'besideOpenKruise'> &
-  Pick<PlatformSettings, 'image'>;
+  Pick<PlatformSettings, 'image'> &
+  PodEnvironment;
 
 /** The parts of a pod that are specific to one process. */
 export interface ProcessPod {
@@ -61,7 +63,7 @@ export function processPod(scope: Construct, settings: PodSettings, own: Process
     valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath } },
   }));
   const annotations = { ...code.annotations, ...own.annotations };
-  return {
+  const template: PodTemplateSpec = {
     metadata: {
       labels: { ...labelsOf(entry), ...own.selector },
       // The API server drops an empty map, so a server-side apply would see a change, and a conflict, every time.
@@ -74,8 +76,7 @@ export function processPod(scope: Construct, settings: PodSettings, own: Process
       enableServiceLinks: false,
       securityContext: {
         runAsNonRoot: true,
-        runAsUser: NOBODY,
-        runAsGroup: NOBODY,
+        ...(!settings.cluster.assignsUsers && { runAsUser: NOBODY, runAsGroup: NOBODY }),
         seccompProfile: { type: 'RuntimeDefault' },
       },
       ...pod,
@@ -93,6 +94,7 @@ export function processPod(scope: Construct, settings: PodSettings, own: Process
           },
           ...container,
           args: [
+            ...(code.args ?? []),
             ...(container.args ?? []),
             ...(settings.besideOpenKruise ? ['--beside-openkruise'] : []),
             ...(settings.logLevel ? [`--log-level=${settings.logLevel}`] : []),
@@ -103,4 +105,5 @@ export function processPod(scope: Construct, settings: PodSettings, own: Process
       ],
     },
   };
+  return withPodDefaults(template, settings.podDefaults);
 }

@@ -1,5 +1,6 @@
 import type { Duration } from 'cdk8s';
 import type { Affinity, Toleration, TopologySpreadConstraint } from 'kubernetes-types/core/v1';
+import type { ClusterKind } from '../../api/platform/clusters';
 import type { NetworkOptions } from '../../network/config';
 import type { ControllerImage } from '../controller-image';
 import type { Resources } from '../pod/container-options';
@@ -16,7 +17,7 @@ export interface ManagerProps {
 
 /** How the node daemon runs. */
 export interface DaemonProps {
-  /** The container runtime on the nodes, or the path of its socket. @default 'containerd' */
+  /** The container runtime on the nodes, or the path of its socket. @default - that of the platform's `cluster`, which is mostly 'containerd' */
   readonly socket?: 'containerd' | 'cri-o' | 'k3s' | 'rke2' | `/${string}`;
   /** Labels that a node must have to get a daemon. It tolerates every taint. @default - every Linux node */
   readonly nodeSelector?: Record<string, string>;
@@ -79,8 +80,32 @@ export interface NetworkPolicyProps {
   readonly webhooksFrom?: readonly string[];
 }
 
+/** What every pod gets, unless it says otherwise itself. A change reaches a server when its pod is next made. */
+export interface PodDefaultsProps {
+  /** Labels for every pod, and for the Deployments, DaemonSet and Jobs that own them. @default - none */
+  readonly labels?: Record<string, string>;
+  /** Annotations for the same objects. @default - none */
+  readonly annotations?: Record<string, string>;
+  /** Where to pull each registry's images from, such as `{ 'docker.io': 'mirror.example.com/hub' }`. @default - none */
+  readonly registryMirrors?: Record<string, string>;
+  /** Each request and limit, for every container that lacks it. @default - none */
+  readonly resources?: Resources;
+}
+
+/** What a cluster and its owners ask of pods. */
+export interface PodEnvironmentProps {
+  /** The kind of cluster that it runs on. @default - as on the app's `GamePlatform`, which must then come first */
+  readonly cluster?: ClusterKind;
+  /** Labels, annotations, registry mirrors and resources for its pod. @default - as on the app's `GamePlatform` */
+  readonly podDefaults?: PodDefaultsProps;
+}
+
 /** What `GamePlatform` installs, and how. */
 export interface GamePlatformProps {
+  /** The kind of cluster. It sets the defaults that the cluster needs; `shardkit doctor` says which to choose. @default 'generic' */
+  readonly cluster?: ClusterKind;
+  /** Labels, annotations, registry mirrors and resources for every pod: the platform's, games' and backups'. @default - none */
+  readonly podDefaults?: PodDefaultsProps;
   /** How the controllers' code reaches the cluster. @default ControllerImage.inline() */
   readonly image?: ControllerImage;
   /** Names of Secrets for pulling the image. Each must exist in both of the platform's namespaces. @default - none */
@@ -106,9 +131,9 @@ export interface GamePlatformProps {
   readonly workloadManager?: ManagerProps;
   /**
    * The node daemon, which pulls images, restarts containers, runs probes and counts players. It mounts the container
-   * runtime's socket; `false` suits a cluster that forbids host paths.
+   * runtime's socket; `false` suits a cluster that forbids host paths. A Deployment then runs the probes and counts.
    *
-   * @default - on every node, for containerd
+   * @default - on every node, unless the `cluster` forbids it
    */
   readonly daemon?: boolean | DaemonProps;
   /** Where both managers run. @default - any Linux node, replicas apart where possible */

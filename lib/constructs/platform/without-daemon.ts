@@ -1,13 +1,17 @@
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { ContainerRecreateRequests } from '../../api/container-recreate';
-import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { ImagePullJobs } from '../../api/image-pull/image-pull-job';
 import type { Resource } from '../../api/kubernetes/object';
+import { CLUSTERS } from '../../api/platform/clusters';
 import { DAEMON } from '../../api/platform/daemon';
 import { type InstallMode, servedIn } from '../../api/platform/install-mode';
-import { PodProbeMarkers } from '../../api/probes/pod-probe-marker';
 import { objectsIn } from './objects';
+import type { GamePlatformProps } from './props';
+
+export function hasDaemon({ daemon, cluster = 'generic' }: GamePlatformProps): boolean {
+  return Boolean(daemon ?? CLUSTERS[cluster].socket);
+}
 
 /** Fails synthesis if the app has objects that need the node daemon, but no platform that runs one. */
 export function rejectDaemonFeatures(platform: Construct, mode: InstallMode): void {
@@ -26,17 +30,12 @@ function errorsAmong(objects: readonly ApiObject[], mode: InstallMode): string[]
   // If any platform of the app has a daemon, the objects may be meant for that platform's cluster.
   if (objects.some(({ kind, name }) => kind === 'DaemonSet' && name === DAEMON.daemonSet)) return [];
   return objects.flatMap((object) => {
-    const need = needOf(object, mode);
+    const is = (kind: Resource): boolean => object.apiGroup === servedIn(mode, kind).group && object.kind === kind.kind;
     const path = ((object.node.id === 'Resource' && object.node.scope) || object).node.path;
-    return need
-      ? [`${path}: ${need} needs the node daemon; remove it, or remove daemon: false from the GamePlatform`]
+    return [ImagePullJobs, ContainerRecreateRequests].some(is)
+      ? [
+          `${path}: this ${object.kind} needs the node daemon, and the GamePlatform has none; remove it, or give the platform a daemon`,
+        ]
       : [];
   });
-}
-
-function needOf(object: ApiObject, mode: InstallMode): string | undefined {
-  const is = (kind: Resource): boolean => object.apiGroup === servedIn(mode, kind).group && object.kind === kind.kind;
-  if ([ImagePullJobs, ContainerRecreateRequests, PodProbeMarkers].some(is)) return `this ${object.kind}`;
-  const spec = is(GameServerSets) ? (object.toJson() as Partial<GameServerSet>).spec : undefined;
-  return spec?.serviceQualities?.length ? 'serviceQualities' : spec?.shardkit?.players && 'players';
 }

@@ -112,7 +112,7 @@ export interface ContainerOptions {
   readonly mounts?: readonly Mount[];
   /** @default - no requests and no limits */
   readonly resources?: Resources;
-  /** @default - as in Kubernetes: Always for the tag `latest` or none, otherwise IfNotPresent */
+  /** @default - as in Kubernetes: Always for the tag `latest` or none, otherwise IfNotPresent. With `defaults: false` or the target OpenKruiseGame, Always */
   readonly imagePullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
   /** While it fails, the pod is not Ready. @default - ready once started */
   readonly readiness?: HealthCheck | kplus.Probe;

@@ -9,12 +9,20 @@ export class GameConnections extends kplus.PodConnections {
   constructor(
     instance: kplus.AbstractPod,
     private readonly containers: () => readonly Container[],
+    /** Called when the first policy restricts who may connect. */
+    private onRestricted: (() => void) | undefined,
   ) {
     super(instance);
   }
 
+  override isolate(): void {
+    super.isolate();
+    this.restricted();
+  }
+
   override allowFrom(peer: kplus.INetworkPolicyPeer, options: kplus.PodConnectionsAllowFromOptions = {}): void {
     super.allowFrom(peer, { isolation: kplus.PodConnectionsIsolation.POD, ports: this.ports(), ...options });
+    if (options.isolation !== kplus.PodConnectionsIsolation.PEER) this.restricted();
   }
 
   override allowTo(peer: kplus.INetworkPolicyPeer, options: kplus.PodConnectionsAllowToOptions = {}): void {
@@ -24,6 +32,11 @@ export class GameConnections extends kplus.PodConnections {
         ? connections.ports()
         : containers.flatMap(({ ports }) => ports.map(({ number, protocol }) => policyPort(number, protocol)));
     super.allowTo(peer, { isolation: kplus.PodConnectionsIsolation.POD, ports, ...options });
+  }
+
+  private restricted(): void {
+    this.onRestricted?.();
+    this.onRestricted = undefined;
   }
 
   private ports(): kplus.NetworkPolicyPort[] {

@@ -56,7 +56,13 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
       const hardened = options.hardened ?? (context.defaults && !options.template);
       this.settings = { target: context.target, hardened, securityContext };
       this.resourceType = definition.kind.plural;
-      this.connections = new GameConnections(this, () => this.podTemplate().spec?.containers ?? []);
+      this.connections = new GameConnections(
+        this,
+        () => this.podTemplate().spec?.containers ?? [],
+        () => {
+          for (const part of definition.parts) part.policies?.(this, options, context);
+        },
+      );
       for (const part of definition.parts) part.check?.(options, context);
       for (const part of definition.parts) part.objects?.(this, options, context);
       const metadata = { ...options.metadata, name: context.name, namespace: context.namespace };

@@ -11,6 +11,7 @@ import type { Cause } from '../../api/kubernetes/conditions';
 import { keyOf, refOf, type Stored } from '../../api/kubernetes/object';
 import { controllerOf } from '../../api/kubernetes/ownership';
 import { Claims, Jobs, Pods } from '../../api/kubernetes/resources';
+import type { PodEnvironment } from '../../api/platform/pod-defaults';
 import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import type { Index } from '../../runtime/cache/key-index';
 import type { Cache } from '../../runtime/cache/watcher';
@@ -28,6 +29,7 @@ export interface BackupContext {
   readonly kube: Kube;
   readonly clock: Clock;
   readonly events: Recorder;
+  readonly environment: PodEnvironment;
 }
 
 /** A set with valid backup settings. */

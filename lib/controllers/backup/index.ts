@@ -7,6 +7,7 @@ import { findCondition } from '../../api/kubernetes/conditions';
 import { keyOf, type KubeObject, refOf, type Resource, type Stored } from '../../api/kubernetes/object';
 import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
 import { Jobs } from '../../api/kubernetes/resources';
+import type { PodEnvironment } from '../../api/platform/pod-defaults';
 import { changed, ControllerBuilder, type ObjectSource, type Predicate } from '../../runtime/builder';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
@@ -27,6 +28,7 @@ import { BackupScheduler } from './schedules';
 
 export interface BackupControllerOptions {
   readonly maxJobs: number;
+  readonly environment: PodEnvironment;
   /** The pods of game servers. */
   readonly pods: Cache<KubeObject>;
 }
@@ -52,10 +54,13 @@ function ownerKeyOf(object: KubeObject | undefined, { kind }: Resource): string 
 }
 
 /** Registers the backup, restore and check controllers. Returns what the GameServerSet controller needs from them. */
-export function registerBackups(manager: Manager, { maxJobs, pods }: BackupControllerOptions): SetBackupState {
+export function registerBackups(
+  manager: Manager,
+  { maxJobs, pods, environment }: BackupControllerOptions,
+): SetBackupState {
   const { kube, clock } = manager;
   const caches = new BackupCaches(manager);
-  const context = { caches, kube, clock, events: manager.events('backup-controller') };
+  const context = { caches, kube, clock, environment, events: manager.events('backup-controller') };
   const scheduler = new BackupScheduler(manager, maxJobs, context);
   const subscribers: ((key: string) => void)[] = [];
   const notifySubscribers = (key: string): void => subscribers.forEach((handler) => handler(key));

@@ -5,6 +5,7 @@ import type { Cause } from '../../api/kubernetes/conditions';
 import { keyOf, type Ref } from '../../api/kubernetes/object';
 import { gameContainerIn } from '../../api/kubernetes/pods';
 import { Jobs, Namespaces, Pods } from '../../api/kubernetes/resources';
+import { namespaceIdsOf, withNamespaceIds } from '../../api/platform/openshift';
 import { hasCode } from '../../runtime/kube/error';
 import { pathOf } from '../../runtime/kube/paths';
 import { messageOf } from '../../runtime/log';
@@ -32,11 +33,13 @@ const LOG_RETRY_MS = 2 * 60_000;
 export async function createJob(
   { task, owner, server: name, pod, dryRun }: JobRequest,
   { set, settings }: BackupConfig,
-  { kube }: BackupContext,
+  { kube, environment: { cluster, podDefaults } }: BackupContext,
 ): Promise<string | Cause> {
   const { namespace = '' } = set.metadata;
-  const namespaceObject: Namespace = (name && (await kube.get(Namespaces, { name: namespace }))) || {};
-  const restricted = namespaceObject.metadata?.labels?.['pod-security.kubernetes.io/enforce'] === 'restricted';
+  const namespaceObject: Namespace =
+    ((name || cluster.assignsUsers) && (await kube.get(Namespaces, { name: namespace }))) || {};
+  const ids = cluster.assignsUsers && namespaceIdsOf(namespaceObject);
+  const restricted = !!ids || namespaceObject.metadata?.labels?.['pod-security.kubernetes.io/enforce'] === 'restricted';
   const server = name
     ? {
         name,
@@ -44,9 +47,19 @@ export async function createJob(
         level: namespaceLevelOf(namespaceObject) ?? serverLevelOf({ namespace, name }),
       }
     : undefined;
-  const game = pod?.spec ?? set.spec.gameServerTemplate?.spec;
+  const game = pod?.spec ?? withNamespaceIds(set.spec.gameServerTemplate ?? {}, ids).spec;
   const container = settings.container ?? gameContainerIn(pod)?.name;
-  const job = jobOf({ task, namespace, owner, settings: { ...settings, container }, game, restricted, server });
+  const job = jobOf({
+    task,
+    namespace,
+    owner,
+    settings: { ...settings, container },
+    game,
+    restricted,
+    server,
+    assignedUser: ids?.firstUser,
+    podDefaults,
+  });
   if ('reason' in job) return job;
   try {
     await kube.createIfAbsent(Jobs, job, { dryRun });

@@ -1,5 +1,6 @@
 import type { SetBackupState } from '../../api/backup';
 import type { NetworkProviderName } from '../../network/config';
+import type { Cache } from '../../runtime/cache/watcher';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
@@ -17,6 +18,7 @@ export interface SetReconcileState {
 
 export interface GameServerSetContext {
   readonly caches: SetCaches;
+  readonly evictionWebhook: Cache<boolean>;
   readonly kube: Kube;
   readonly clock: Clock;
   readonly events: Recorder;

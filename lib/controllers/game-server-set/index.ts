@@ -9,6 +9,7 @@ import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import type { NetworkProviderName } from '../../network/config';
 import { changed, generationChanged, type Keys, type Predicate } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
+import { registerEvictionWebhook } from '../protection';
 import { decideScalePlan, type ScalePlan } from './policy/scale-plan';
 import { reconcile } from './reconcile';
 import { SetCaches } from './set-caches';
@@ -45,6 +46,7 @@ export function registerGameServerSets(
   const { kube, clock } = manager;
   const context = {
     caches,
+    evictionWebhook: registerEvictionWebhook(manager),
     kube,
     clock,
     providers,
@@ -73,6 +75,9 @@ export function registerGameServerSets(
     .watches(caches.pods, setKeyOf, { delayMs })
     .watches(caches.servers, setKeyOf, { when: wasKilled, urgent: () => true })
     .watches(caches.servers, setKeyOf, { when: (now, before) => !wasKilled(now, before), delayMs })
+    .watches(context.evictionWebhook, () => caches.sets.values().map(({ metadata }) => keyOf(metadata)), {
+      when: changed(),
+    })
     .watches(caches.budgets, setsAffectedBy, { when: generationChanged, delayMs });
 
   manager.admit(GAME_SERVER_SET_WEBHOOK, review(providers));

@@ -1,5 +1,6 @@
 import type { GameServer } from '../../api/game-server';
 import type { Networks } from '../../api/network/view';
+import type { PodDefaults } from '../../api/platform/pod-defaults';
 import type { Clock } from '../../runtime/clock';
 import type { Recorder } from '../../runtime/events';
 import type { Kube } from '../../runtime/kube/client';
@@ -8,6 +9,7 @@ import type { ServerCaches } from './server-caches';
 export interface GameServerOptions {
   readonly workers: number;
   readonly networks: Networks;
+  readonly podDefaults: PodDefaults;
   /** Whether writes that follow from this server's allocation should wait. */
   readonly isAllocating: (serverKey: string) => boolean;
   /** How long a network may take before it is reported. */

@@ -1,8 +1,11 @@
+import type { Namespace } from 'kubernetes-types/core/v1';
 import { type GameServer, GameServers } from '../../api/game-server';
 import { Label } from '../../api/game-server/keys';
 import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
 import { controllerOf } from '../../api/kubernetes/ownership';
 import { Namespaces, Pods } from '../../api/kubernetes/resources';
+import type { ClusterProfile } from '../../api/platform/clusters';
+import { namespaceIdsOf, withNamespaceIds } from '../../api/platform/openshift';
 import type { PodMutator } from '../../api/pod-template/mutator';
 import type { Manager } from '../../runtime/manager';
 import { gamePodOf } from './policy/game-pod';
@@ -13,10 +16,15 @@ function keptServer({ metadata, spec }: Stored<GameServer>): GameServer | undefi
   return controllerOf({ metadata })?.kind === 'Pod' ? undefined : { metadata, spec };
 }
 
-/** Gives each new game pod its server's labels and overrides, the downward API volume, and an SELinux level. */
-export function gamePodMutator(manager: Manager): PodMutator {
+/** Gives each new game pod its server's labels and overrides, the downward API volume, and an SELinux level. On OpenShift every pod also gets a user that its namespace allows. */
+export function gamePodMutator(manager: Manager, { assignsUsers }: ClusterProfile): PodMutator {
   const servers = manager.watch(GameServers, { labelSelector: `!${Label.goesWithPod}`, transform: keptServer });
-  const levels = manager.watch(Namespaces, { transform: namespaceLevelOf });
+  const namespaces = manager.watch(Namespaces, {
+    transform: (namespace: Namespace) => ({
+      level: namespaceLevelOf(namespace),
+      ids: assignsUsers && namespaceIdsOf(namespace),
+    }),
+  });
   return {
     mutate(pod, { shardkit }) {
       const mutated = gamePodOf(
@@ -25,7 +33,8 @@ export function gamePodMutator(manager: Manager): PodMutator {
         manager.clock.now(),
         shardkit?.coverage?.players?.containerName,
       );
-      return withSharedLevel(mutated, levels.get(keyOf({ name: pod.metadata?.namespace ?? '' })));
+      const { level, ids } = namespaces.get(keyOf({ name: pod.metadata?.namespace ?? '' })) ?? {};
+      return withNamespaceIds(withSharedLevel(mutated, level), ids);
     },
   };
 }

@@ -17,7 +17,7 @@ import { matchMetadataPatch } from '../allocation/policy/match';
 import { isOccupied } from '../protection/policy/occupancy';
 import { onlyReportsIdle, protectionPatch } from '../protection/policy/protection';
 import type { GameServerContext } from './context';
-import { overriddenImages, pinnedImagesPatch } from './policy/overrides';
+import { imagesPatch, overriddenImages, pinsPatch } from './policy/overrides';
 import { invalidLabelValues, podPatchFromServer, statePatch } from './policy/pod-metadata';
 import { drainEvents, labelEvents } from './policy/server-events';
 import { stateOf } from './policy/state';
@@ -48,19 +48,14 @@ export async function syncPod(
   const { spec } = server;
   const nowMs = clock.now();
   const template = set.spec.gameServerTemplate;
-  const images = overriddenImages(spec, pod);
-  const swaps = pod.metadata.deletionTimestamp
-    ? []
-    : [...images].filter(([name, image]) =>
-        pod.spec?.containers.some((container) => container.name === name && container.image !== image),
-      );
+  const newImages = imagesPatch(pod, overriddenImages(spec, pod), context.podDefaults);
   const onTrial = isOnTrial(pod, context.caches.workloads.get(keyOf(set.metadata)));
   const match = pod.metadata.deletionTimestamp
     ? undefined
     : matchMetadataPatch({ spec: set.spec, server, pod, onTrial });
   const fromServer = mergePatches(
     podPatchFromServer(server, pod.metadata, template?.metadata, nowMs),
-    pinnedImagesPatch(images),
+    pinsPatch(spec, pod),
     match,
   );
   const protectionChanges = protectionPatchOf({ set, server, pod }, nowMs, context);
@@ -68,7 +63,7 @@ export async function syncPod(
     fromServer,
     onlyReportsIdle(protectionChanges, pod) ? undefined : protectionChanges,
   );
-  if (deferrable && swaps.length === 0 && !changesTo(pod.metadata, urgentChanges)) return 'deferred';
+  if (deferrable && !newImages && !changesTo(pod.metadata, urgentChanges)) return 'deferred';
 
   const network = networks.viewOf({ ...pod, metadata: patchedMetadata(pod.metadata, fromServer) });
   const changed = changesTo(
@@ -126,8 +121,7 @@ export async function syncPod(
     ])
       events[type](GameServers, server, reason, message);
   }
-  const containers = swaps.map(([name, image]) => ({ name, image }));
-  if (swaps.length > 0) await write(() => patch({ metadata: { uid }, spec: { containers } }), 'FailedOverride');
+  if (newImages) await write(() => patch(newImages), 'FailedOverride');
   warnOnce(server, warnings, context);
   return { pod: labelled ?? pod, networkProblem: network.problem, networkWaitingFor: network.waitingFor };
 }

@@ -5,6 +5,7 @@ import { controllerOf, isControlledBy, setKeyOf } from '../../api/kubernetes/own
 import { nodeNameOf } from '../../api/kubernetes/pods';
 import { Nodes } from '../../api/kubernetes/resources';
 import { StatefulSets } from '../../api/stateful-set';
+import type { PodDefaults } from '../../api/platform/pod-defaults';
 import type { ProviderConfig } from '../../network/config';
 import { NetworkKey } from '../../network/keys';
 import type { ExistingObject } from '../../network/objects';
@@ -58,6 +59,7 @@ export class ClusterView {
     manager: Manager,
     readonly pods: Cache<Stored<Pod>>,
     readonly config: ProviderConfig,
+    readonly podDefaults: PodDefaults,
   ) {
     this.reader = new NetworkReader(config.providers);
     this.sets = manager.watch(GameServerSets);

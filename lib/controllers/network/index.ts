@@ -4,6 +4,7 @@ import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object
 import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
 import type { Networks } from '../../api/network/view';
 import { isOwnedByNamespace } from '../../api/protection';
+import type { PodDefaults } from '../../api/platform/pod-defaults';
 import type { ProviderConfig } from '../../network/config';
 import type { ServerNetworkPlan } from '../../network/server-plan';
 import { viewFrom } from '../../network/view';
@@ -23,6 +24,7 @@ export interface NetworkControllerOptions {
   /** Pods of game servers. */
   readonly pods: Cache<Stored<Pod>>;
   readonly config: ProviderConfig;
+  readonly podDefaults: PodDefaults;
   /** The delay before a write that the API server refused is retried. @default 5000 */
   readonly retryMs?: number | undefined;
 }
@@ -33,7 +35,7 @@ export function registerNetworks(manager: Manager, options: NetworkControllerOpt
   const listeners: ((podKey: string) => void)[] = [];
   const changed = (podKey: string): void => listeners.forEach((listener) => listener(podKey));
 
-  const cluster = new ClusterView(manager, pods, config);
+  const cluster = new ClusterView(manager, pods, config, options.podDefaults);
   const servers = new ServerNetworks(manager, cluster, { retryMs, changed });
   const revisitSet = (key: string): void => cluster.podsOfSet.get(key).forEach((pod) => servers.revisit(pod));
   const sets = new SetNetworks(manager, cluster, { retryMs, changed: revisitSet });

@@ -3,6 +3,7 @@ import { Label } from '../../api/game-server/keys';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { isActive } from '../../api/kubernetes/pods';
 import { Nodes, Pods } from '../../api/kubernetes/resources';
+import type { ClusterProfile } from '../../api/platform/clusters';
 import { PodMutationError, type PodMutator } from '../../api/pod-template/mutator';
 import { describeRange, type ProviderConfig } from '../../network/config';
 import { isEligible } from '../../network/host-ports/eligibility';
@@ -36,7 +37,10 @@ function placementOnly({ metadata: { name, labels }, spec }: Stored<Node>): Node
 }
 
 /** The pod mutator that adds what a network type needs at creation: host ports, readiness gates, vendor annotations. */
-export function registerNetworkMutator(manager: Manager, { config }: { config: ProviderConfig }): PodMutator {
+export function registerNetworkMutator(
+  manager: Manager,
+  { config, cluster }: { config: ProviderConfig; cluster: ClusterProfile },
+): PodMutator {
   const reader = new NetworkReader(config.providers);
   const hostPorts = new HostPorts(manager, config);
   return {
@@ -45,7 +49,8 @@ export function registerNetworkMutator(manager: Manager, { config }: { config: P
       if (!network) return pod;
       if (!isValidNetwork(network))
         throw new PodMutationError('InvalidNetwork', network.errors.map(formatFieldError).join('; '));
-      return network.provider.mutatePod?.(serverOf(pod), network.values, (count) => hostPorts.draw(pod, count)) ?? pod;
+      const drawHostPorts = (count: number): number[] => hostPorts.draw(pod, count);
+      return network.provider.mutatePod?.(serverOf(pod), network.values, { drawHostPorts, config, cluster }) ?? pod;
     },
     abandon: (pod) => hostPorts.abandon(pod),
   };

@@ -83,6 +83,7 @@ export class ServerNetworks {
       claimed: portClaims.claimedBy(key),
       occupancy: portClaims.occupancyFor(key),
       config: cluster.config,
+      podDefaults: cluster.podDefaults,
       reader: cluster.reader,
     });
   }

@@ -71,6 +71,7 @@ export class SetNetworks {
       workloadOwner: workloadOwnerOf(cluster.workloads.get(key)),
       pods: cluster.podsOfSet.get(key),
       reader: cluster.reader,
+      podDefaults: cluster.podDefaults,
       labelled: (resource, label) =>
         (cluster.cacheOf(resource)?.values() ?? [])
           .filter(({ metadata }) => metadata.namespace === namespace && metadata.labels?.[label] === name)

@@ -6,7 +6,7 @@ import { setKeyOf } from '../../api/kubernetes/ownership';
 import { Pods } from '../../api/kubernetes/resources';
 import { PLAYERS_ANNOTATION } from '../../api/probes/annotations';
 import type { Manager } from '../../runtime/manager';
-import { watchDaemons } from '../../runtime/node-caches';
+import { watchProbing } from '../../runtime/node-caches';
 import type { Next } from '../../runtime/queue';
 import { sameJson } from '../../support/equality';
 import { playersOf } from './policy/players';
@@ -29,11 +29,11 @@ export function registerPlayers(manager: Manager): void {
   const servers = manager.watch(GameServers);
   const serversOfSet = servers.index(setKeyOf);
   const pods = manager.watch(Pods, { labelSelector: Label.ownerSet });
-  // A manager that is confined to a namespace cannot see the daemons, so it trusts the pods' annotations.
-  const daemons = manager.namespace ? undefined : watchDaemons(manager);
   const countedPodsOn = pods.index(({ metadata, spec }) =>
     metadata.annotations?.[PLAYERS_ANNOTATION] ? spec?.nodeName : undefined,
   );
+  // A manager that is confined to a namespace cannot see the daemons, so it trusts the pods' annotations.
+  const daemons = manager.namespace ? undefined : watchProbing(manager, () => countedPodsOn.keys());
 
   const ifCounted = (key: string): string | undefined =>
     pods.get(key)?.metadata.annotations?.[PLAYERS_ANNOTATION] || servers.get(key)?.status?.shardkit?.players

@@ -5,7 +5,7 @@ import { type PodProbeMarker, PodProbeMarkers } from '../../api/probes/pod-probe
 import { storedErrorsOf } from '../../api/schema/validate';
 import { changed, type Predicate } from '../../runtime/builder';
 import type { Manager } from '../../runtime/manager';
-import type { NodeCaches } from '../../runtime/node-caches';
+import { type NodeCaches, watchProbing } from '../../runtime/node-caches';
 import type { Next } from '../../runtime/queue';
 import { sameJson } from '../../support/equality';
 import { formatFieldError } from '../../support/field-error';
@@ -36,8 +36,9 @@ function withoutVerdicts({ metadata, spec, status }: Stored<NodePodProbe>): Stor
 }
 
 /** Derives each node's NodePodProbe from the PodProbeMarkers and the pods, and writes each marker's status. */
-export function registerProbeMarkers(manager: Manager, { nodes, daemons, pods }: NodeCaches): void {
+export function registerProbeMarkers(manager: Manager, { nodes, pods }: NodeCaches): void {
   const { kube, clock } = manager;
+  const daemons = watchProbing(manager, () => nodes.values().map(({ name }) => name));
   const markers = manager.watch(PodProbeMarkers, { transform: withValidationError });
   const lists = manager.watch(NodePodProbes, { transform: withoutVerdicts });
   const valid = markers.index(({ marker: { metadata }, error }) =>

@@ -9,6 +9,8 @@ import type { SetObjects } from '../game-server-set/policy/scale-plan';
 /** The part of the GameServerSet controller's context that protection uses. */
 export interface ProtectionContext {
   readonly kube: Kube;
+  /** Holds `true` while our webhook refuses evictions, so that no budget has to. */
+  readonly evictionWebhook: Cache<boolean>;
   readonly caches: {
     readonly workloads: Cache<Stored<StatefulSet>>;
     readonly budgets: Cache<Stored<PodDisruptionBudget>>;

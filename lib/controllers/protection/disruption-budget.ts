@@ -4,11 +4,12 @@ import type { Cause } from '../../api/kubernetes/conditions';
 import { keyOf, type Stored } from '../../api/kubernetes/object';
 import { isControlledBy } from '../../api/kubernetes/ownership';
 import { DisruptionBudgets } from '../../api/kubernetes/resources';
+import { EVICTION_EXEMPT } from '../../api/platform/game-manager';
 import { BUDGET_LABEL, PROTECTION_FINALIZER } from '../../api/protection';
 import { hasCode } from '../../runtime/kube/error';
 import { sameJson } from '../../support/equality';
 import type { ProtectionContext } from './context';
-import { budgetOf, deletionWitnessOf, overlapOf, type OwnedBudget } from './policy/disruption-budget';
+import { budgetOf, deletionWitnessOf, overlapOf, type OwnedBudget, SELECTS_NOTHING } from './policy/disruption-budget';
 import { isSetLive } from './set-deletion';
 
 type StoredSet = Stored<GameServerSet>;
@@ -19,13 +20,18 @@ type StoredSet = Stored<GameServerSet>;
  */
 export async function syncBudget(set: StoredSet, context: ProtectionContext): Promise<Cause | undefined> {
   const { caches } = context;
-  const { metadata, spec } = budgetOf(set);
+  const isGuarded =
+    context.evictionWebhook.values().includes(true) && !EVICTION_EXEMPT.includes(set.metadata.namespace ?? '');
+  const { metadata, spec } = { ...budgetOf(set), ...(isGuarded && { spec: SELECTS_NOTHING }) };
   const ownerReferences = withWorkloadOwner(
     metadata.ownerReferences,
     workloadOwnerOf(caches.workloads.get(keyOf(set.metadata))),
   );
   const problem = await sync(set, { metadata: { ...metadata, ownerReferences }, spec }, context);
-  return problem ?? (isWanted(set) ? overlapOf(set, caches.budgetsIn(set.metadata.namespace ?? '')) : undefined);
+  return (
+    problem ??
+    (isWanted(set) && !isGuarded ? overlapOf(set, caches.budgetsIn(set.metadata.namespace ?? '')) : undefined)
+  );
 }
 
 /** Keeps the deletion witness, from which `releaseIfOrphaned` learns how the set was deleted. */

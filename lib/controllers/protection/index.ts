@@ -4,6 +4,7 @@
 // - The StatefulSet controller skips labelled pods, and calls `occupancyCheck` before it disrupts any other.
 // - The GameServerSet controller keeps the disruption budget and the finalizer.
 export { syncBudget, syncDeletionWitness } from './disruption-budget';
+export { registerEvictionWebhook } from './evictions';
 export { occupancyCheck } from './occupancy-check';
 export {
   deleteLeftoverWorkload,

@@ -2,6 +2,7 @@ import type { ControllerRevision } from 'kubernetes-types/apps/v1';
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Histogram } from 'prom-client';
 import type { Stored } from '../../api/kubernetes/object';
+import type { PodDefaults } from '../../api/platform/pod-defaults';
 import type { PodMutator } from '../../api/pod-template/mutator';
 import type { DisruptionVeto } from '../../api/protection';
 import type { StatefulSet } from '../../api/stateful-set';
@@ -24,6 +25,7 @@ export interface StatefulSetContext {
   readonly limiter: AdaptiveLimiter;
   readonly events: Recorder;
   readonly mutators: readonly PodMutator[];
+  readonly podDefaults: PodDefaults;
   readonly isOccupied: DisruptionVeto;
   readonly unlabelled: UnlabelledFinder;
   /** Pods whose creation is in flight, and which a list request would therefore miss. */

@@ -35,7 +35,10 @@ export async function recordHistory(
   const templates = new Map([...revisions, update].map((one) => [one.metadata.name, templateIn(one)]));
   const current = set.status?.currentRevision ?? '';
   const { name } = update.metadata;
-  return { history: new RevisionHistory(templates, templates.has(current) ? current : name, name), collisionCount };
+  return {
+    history: new RevisionHistory(templates, templates.has(current) ? current : name, name, context.podDefaults),
+    collisionCount,
+  };
 }
 
 export async function pruneHistory(

@@ -2,6 +2,7 @@ import { Label } from '../../api/game-server/keys';
 import { parseServerName } from '../../api/kubernetes/names';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import { Claims, Pods, Revisions } from '../../api/kubernetes/resources';
+import type { PodDefaults } from '../../api/platform/pod-defaults';
 import { STATEFUL_SET_WEBHOOK } from '../../api/platform/workload-manager';
 import type { PodMutator } from '../../api/pod-template/mutator';
 import type { DisruptionVeto } from '../../api/protection';
@@ -20,6 +21,8 @@ type Child = Stored<KubeObject>;
 export interface StatefulSetOptions {
   /** Applied in order to each pod, just before it is created. */
   readonly mutators: readonly PodMutator[];
+  /** For updates in place. A mutator gives them to new pods. */
+  readonly podDefaults: PodDefaults;
   /** Checked just before a pod is updated or deleted, in a set with `spareProtected`. */
   readonly isOccupied: DisruptionVeto;
   /** The number of sets that are reconciled concurrently. */
@@ -44,6 +47,7 @@ export function registerStatefulSets(manager: Manager, options: StatefulSetOptio
     limiter: manager.limiter,
     events: manager.events('statefulset-controller'),
     mutators: options.mutators,
+    podDefaults: options.podDefaults,
     isOccupied: options.isOccupied,
     unlabelled,
     creating: new Set(),

@@ -8,7 +8,7 @@ import type { LivePod, StatefulSetContext } from './context';
 import type { EventAggregator } from './event-aggregator';
 import { recordFailure } from './failure';
 import { lifecycleStateOf } from './policy/hooks';
-import { resizeRefusedWrite } from './policy/in-place-writes';
+import { resizeRefusedWrite, resizeRewrittenWrite } from './policy/in-place-writes';
 import { nextWrite, type PodIntent } from './policy/lifecycle';
 import type { PodWrite, StrategicPodPatch } from './policy/pod-write';
 import type { WorkloadSettings } from './policy/settings';
@@ -98,9 +98,9 @@ async function send(
       return kube.patchIfUnchanged(Pods, pod, write.patch, { type, subresource: 'status' });
     case 'gates':
       return kube.patch(Pods, pod.metadata, { ...write.patch, metadata: { uid } }, { type, subresource: 'status' });
-    case 'resize':
+    case 'resize': {
       try {
-        return await resize(pod, write.patch, context);
+        pod = await resize(pod, write.patch, context);
       } catch (error) {
         if (!hasCode(error, 400, 403, 422)) throw error;
         // On a cluster without in-place resize, the rest of the message quotes the whole pod.
@@ -109,6 +109,9 @@ async function send(
         context.events.warning(StatefulSets, settings.set, 'FailedUpdatePodInPlace', text);
         return send(pod, resizeRefusedWrite(pod, message, context.clock.now()), settings, context);
       }
+      const rewritten = resizeRewrittenWrite(pod, context.clock.now());
+      return rewritten ? send(pod, rewritten, settings, context) : pod;
+    }
   }
 }
 

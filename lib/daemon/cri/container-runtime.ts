@@ -2,6 +2,7 @@ import type { Pod } from 'kubernetes-types/core/v1';
 import { type CallOptions, GrpcClient } from '../../runtime/grpc/client';
 import { parsedJson, valueAt } from '../../support/json';
 import type { PullCredential } from '../image-pull/credentials';
+import { MAX_OUTPUT_BYTES } from '../probes/commands';
 import { ContainerState, ImageService, RuntimeService } from './api_pb';
 
 export interface RuntimeContainer {
@@ -34,7 +35,6 @@ const SHORT_TIMEOUT = { timeoutMs: 10_000 };
 const SLACK_SECONDS = 5;
 /** Node fires a timer of more than 24 days at once. */
 const MAX_CALL_SECONDS = 20 * 86_400;
-export const MAX_OUTPUT_BYTES = 1024 * 1024;
 
 /** The container runtime of this node. It can stop containers and pull images, and creates and removes nothing. */
 export class ContainerRuntime {

@@ -1,7 +1,9 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import * as z from 'zod';
 import { schemaErrors } from '../../api/schema/validate';
 import { messageOf } from '../../runtime/log';
@@ -25,6 +27,14 @@ const provider = z.object({
 });
 const config = z.object({ providers: z.array(provider) });
 type Provider = z.infer<typeof provider>;
+
+/** The plug-ins call their cloud over HTTPS, and a slim image has no certificate authorities but those inside Node. */
+export function withCertificateAuthorities(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  if (env.SSL_CERT_FILE) return env;
+  const file = join(tmpdir(), 'shardkit-ca-certificates.crt');
+  writeFileSync(file, rootCertificates.join('\n'));
+  return { ...env, SSL_CERT_FILE: file };
+}
 
 /** The same timeout as the kubelet's. */
 const TIMEOUT_MS = 60_000;

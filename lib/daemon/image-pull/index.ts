@@ -18,7 +18,7 @@ interface PullTask {
 export function registerPulls(
   { manager, nodeName, runtime, events }: NodeContext,
   maxPulls: number,
-  plugins?: PullContext['plugins'],
+  { plugins, podDefaults }: Pick<PullContext, 'plugins' | 'podDefaults'>,
 ): void {
   const { kube, clock } = manager;
   const nodeImages = manager.watch(NodeImages, { fieldSelector: `metadata.name=${nodeName}` });
@@ -27,6 +27,7 @@ export function registerPulls(
     runtime,
     clock,
     plugins,
+    podDefaults,
     secret: (name) => kube.get(Secrets, { namespace: kube.mode.pullSecretNamespace, name }),
   };
   /** Pulls in progress, and finished pulls whose result is not in the status yet. */

@@ -1,6 +1,7 @@
 import type { Secret } from 'kubernetes-types/core/v1';
 import { imageOf, type ListedPull } from '../../api/image-pull';
 import { PULL_DEFAULTS } from '../../api/image-pull/fields';
+import { mirrored, type PodDefaults } from '../../api/platform/pod-defaults';
 import { backoffMs, type Clock } from '../../runtime/clock';
 import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
@@ -12,6 +13,7 @@ export interface PullContext {
   readonly runtime: Pick<ContainerRuntime, 'imageId' | 'pull'>;
   readonly clock: Clock;
   readonly plugins?: CredentialPluginOptions | undefined;
+  readonly podDefaults?: PodDefaults | undefined;
   /** Returns undefined if the Secret does not exist. Called at each attempt, so that a corrected password is used. */
   secret(name: string): Promise<Secret | undefined>;
 }
@@ -59,7 +61,7 @@ interface AttemptLimits {
 
 async function pullOnce(
   pull: ListedPull,
-  { runtime, clock, secret, plugins }: PullContext,
+  { runtime, clock, secret, plugins, podDefaults = {} }: PullContext,
   { endMs, signal }: AttemptLimits,
 ): Promise<string> {
   const {
@@ -67,7 +69,7 @@ async function pullOnce(
     wanted,
     image: { pullSecrets = [], sandboxConfig },
   } = pull;
-  const image = imageOf({ repository, tag: wanted.tag });
+  const image = mirrored(imageOf({ repository, tag: wanted.tag }), podDefaults);
   const present = wanted.imagePullPolicy === 'Always' ? undefined : await runtime.imageId(image);
   if (present) return present;
 

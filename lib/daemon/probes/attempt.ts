@@ -1,21 +1,17 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { PLAYER_QUERY_DEFAULTS, type PlayerQuery } from '../../api/probes/players';
 import type { Probe } from '../../api/probes/probe';
-import { GrpcCode, hasGrpcCode } from '../../runtime/grpc/client';
 import { messageOf } from '../../runtime/log';
-import { type ContainerRuntime, MAX_OUTPUT_BYTES } from '../cri/container-runtime';
 import { httpGet, podAddressOf, type PodEndpoint, tcpConnect } from '../pod-network';
+import type { RunCommand } from './commands';
 import { queryGame } from './game-query';
 import { parsePlayerCount, type PlayerCount } from './player-count';
-import { ExecStartError } from './start-failures';
 import type { ProbeResult } from './verdict';
 
 /** A running container to probe. */
 export interface ProbeTarget {
   readonly pod: Pod;
-  readonly runtime: Pick<ContainerRuntime, 'exec'>;
-  /** Returns the container's ID in the runtime, after checking that it belongs to the pod. */
-  runtimeId(): Promise<string>;
+  readonly run: RunCommand;
 }
 
 const MAX_PROBE_BODY_BYTES = 2048;
@@ -28,7 +24,7 @@ export async function attemptProbe(
   maxBodyBytes = MAX_PROBE_BODY_BYTES,
 ): Promise<ProbeResult> {
   const timeoutSeconds = probe.timeoutSeconds || 1;
-  if (probe.exec) return execute(probe.exec.command ?? [], timeoutSeconds, target);
+  if (probe.exec) return target.run(probe.exec.command ?? [], timeoutSeconds);
   const endpoint = endpointOf(target, (probe.httpGet ?? probe.tcpSocket)?.port, timeoutSeconds);
   try {
     if (!probe.httpGet) return await tcpConnect(endpoint).then(() => ({ succeeded: true, message: '' }));
@@ -37,21 +33,6 @@ export async function attemptProbe(
     return { succeeded, message: succeeded ? body : `HTTP probe failed with status code ${status}` };
   } catch (error) {
     return { succeeded: false, message: messageOf(error) };
-  }
-}
-
-async function execute(command: readonly string[], timeoutSeconds: number, target: ProbeTarget): Promise<ProbeResult> {
-  const id = await target.runtimeId();
-  try {
-    const { exitCode, stdout, stderr } = await target.runtime.exec(id, command, timeoutSeconds);
-    return { succeeded: exitCode === 0, message: exitCode === 0 ? stdout : stderr };
-  } catch (error) {
-    // Use fixed messages. The runtime's differ between attempts, and each difference would cause a write to the pod.
-    if (hasGrpcCode(error, GrpcCode.DeadlineExceeded)) {
-      return { succeeded: false, message: `command timed out after ${timeoutSeconds} s` };
-    }
-    if (!hasGrpcCode(error, GrpcCode.ResourceExhausted)) throw new ExecStartError(messageOf(error), { cause: error });
-    return { succeeded: false, message: `command printed more than ${MAX_OUTPUT_BYTES} bytes` };
   }
 }
 

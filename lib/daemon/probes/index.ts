@@ -5,7 +5,7 @@ import { Pods } from '../../api/kubernetes/resources';
 import { type ListedPod, type NodePodProbe, NodePodProbes, PLAYER_QUERY_NAME } from '../../api/probes/node-pod-probe';
 import type { Next } from '../../runtime/queue';
 import { sameJson } from '../../support/equality';
-import type { NodeContext } from '../context';
+import type { ProbeContext } from './context';
 import { PlayerCounter } from './player-counter';
 import { podPatchOf } from './pod-patch';
 import { Prober } from './prober';
@@ -13,6 +13,7 @@ import type { ProbeVerdict } from './verdict';
 
 /** The probes and the player query of one pod. */
 interface PodChecks {
+  readonly node: string;
   readonly pod: Pick<ListedPod, 'name' | 'namespace' | 'uid'>;
   readonly probers: Map<string, Prober>;
   counter?: PlayerCounter | undefined;
@@ -20,55 +21,63 @@ interface PodChecks {
 
 const STATUS_INTERVAL_MS = 1000;
 
-/** Runs the probes of this node's NodePodProbe, and writes their verdicts straight onto the pods. */
-export function registerProbes(context: NodeContext): void {
-  const { manager, nodeName, pods } = context;
-  const nodePodProbes = manager.watch(NodePodProbes, { fieldSelector: `metadata.name=${nodeName}` });
+/** Runs the probes that the NodePodProbes list, and writes their verdicts straight onto the pods. */
+export function registerProbes(context: ProbeContext): void {
+  const { manager, pods, lists, leftTo } = context;
   const checksByPod = new Map<string, PodChecks>();
-  let listed = new Map<string, ListedPod>();
+  /** Each node's entries, by the pod's key. */
+  const listed = new Map<string, Map<string, ListedPod>>();
   /**
-   * The probes that were listed when this daemon started, by `uid/name`, with the verdicts in the NodePodProbe status.
+   * The probes that were listed when this process took over, by `uid/name`, with the verdicts in the NodePodProbe status.
    */
   let previousVerdicts = new Map<string, ProbeVerdict | undefined>();
 
   const queue = manager.control({ name: 'probes', workers: 8, reconcile }).for(pods);
   const statusQueue = manager.control({ name: 'probe-mirror', reconcile: writeStatus });
-  const enqueueStatus = (): void => statusQueue.add(nodeName, { delayMs: STATUS_INTERVAL_MS });
+  const enqueueStatus = (node: string): void => statusQueue.add(node, { delayMs: STATUS_INTERVAL_MS });
 
-  nodePodProbes.onChange((now) => {
-    const before = listed;
-    listed = new Map(now?.spec.podProbes?.map((entry) => [keyOf(entry), entry]));
-    for (const key of new Set([...before.keys(), ...listed.keys()])) {
-      if (!sameJson(before.get(key), listed.get(key))) queue.add(key);
+  lists.onChange((now, _, node) => {
+    const before = listed.get(node);
+    const entries = new Map(now?.spec.podProbes?.map((entry) => [keyOf(entry), entry]));
+    if (now) listed.set(node, entries);
+    else listed.delete(node);
+    for (const key of new Set([...(before?.keys() ?? []), ...entries.keys()])) {
+      if (!sameJson(before?.get(key), entries.get(key))) queue.add(key);
     }
   });
+  leftTo?.onChange((node) => {
+    for (const [id, verdict] of previousVerdictsIn(lists.get(node))) previousVerdicts.set(id, verdict);
+    for (const key of listed.get(node)?.keys() ?? []) queue.add(key);
+  });
   manager.whileLeading(() => {
-    previousVerdicts = previousVerdictsIn(nodePodProbes.get(nodeName));
-    return Promise.resolve(enqueueStatus());
+    previousVerdicts = new Map(lists.values().flatMap(previousVerdictsIn));
+    return Promise.resolve([...listed.keys()].forEach(enqueueStatus));
   });
   manager.metrics.collect(
-    { name: 'shardkit_daemon_probes', help: 'Probes and player queries that this node runs.' },
+    { name: 'shardkit_daemon_probes', help: 'Probes and player queries that this process runs.' },
     () => [...checksByPod.values()].map(({ probers, counter }) => ({ value: probers.size + (counter ? 1 : 0) })),
   );
 
   async function reconcile(key: string): Promise<Next> {
     const pod = pods.get(key);
-    const live = pod && isActive(pod) ? pod : undefined;
-    const entry = live && listed.get(key)?.uid === live.metadata.uid ? listed.get(key) : undefined;
+    const node = pod?.spec?.nodeName ?? '';
+    const live = pod && isActive(pod) && !leftTo?.runsOn(node) ? pod : undefined;
+    const named = listed.get(node)?.get(key);
+    const entry = live && named?.uid === live.metadata.uid ? named : undefined;
     let checks = checksByPod.get(key);
     if (checks && checks.pod.uid !== entry?.uid) {
       for (const check of [...checks.probers.values(), checks.counter]) check?.stop();
       checksByPod.delete(key);
+      enqueueStatus(checks.node);
       checks = undefined;
-      enqueueStatus();
     }
     if (!live) return { on: 'change' };
     if (entry) {
       const { name, namespace, uid } = entry;
-      checks ??= { pod: { name, namespace, uid }, probers: new Map() };
+      checks ??= { node, pod: { name, namespace, uid }, probers: new Map() };
       checksByPod.set(key, checks);
       syncChecks(checks, live, entry);
-      enqueueStatus();
+      enqueueStatus(node);
     }
     const patch = podPatchOf(
       live,
@@ -108,9 +117,9 @@ export function registerProbes(context: NodeContext): void {
     checks.counter = undefined;
   }
 
-  async function writeStatus(): Promise<Next> {
-    const list = nodePodProbes.get(nodeName);
-    const statuses = [...listed.keys()].flatMap((key) => {
+  async function writeStatus(node: string): Promise<Next> {
+    const list = leftTo?.runsOn(node) ? undefined : lists.get(node);
+    const statuses = [...(listed.get(node)?.keys() ?? [])].flatMap((key) => {
       const checks = checksByPod.get(key);
       const probeStates = [...(checks?.probers ?? [])].map(([name, { verdict }]) => ({
         name,
@@ -134,11 +143,9 @@ export function registerProbes(context: NodeContext): void {
   }
 }
 
-function previousVerdictsIn(list: NodePodProbe | undefined): Map<string, ProbeVerdict | undefined> {
+function previousVerdictsIn(list: NodePodProbe | undefined): (readonly [string, ProbeVerdict | undefined])[] {
   const reported = new Map(list?.status?.podProbeStatuses?.map(({ uid, probeStates }) => [uid, probeStates]));
-  return new Map(
-    list?.spec.podProbes?.flatMap(({ uid, probes = [] }) =>
-      probes.map(({ name }) => [`${uid}/${name}`, reported.get(uid)?.find((state) => state.name === name)] as const),
-    ),
+  return (list?.spec.podProbes ?? []).flatMap(({ uid, probes = [] }) =>
+    probes.map(({ name }) => [`${uid}/${name}`, reported.get(uid)?.find((state) => state.name === name)] as const),
   );
 }

@@ -1,8 +1,9 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { Stored } from '../../api/kubernetes/object';
 import { containerStatusOf } from '../../api/kubernetes/pods';
-import type { NodeContext } from '../context';
 import type { ProbeTarget } from './attempt';
+import type { RunCommand } from './commands';
+import type { ProbeContext } from './context';
 
 /** One instance of a container, as its pod's status shows it. */
 export interface ContainerInstance {
@@ -29,7 +30,7 @@ export function instanceOf(pod: Pod, containerName: string): ContainerInstance |
 export abstract class PeriodicCheck {
   protected instance: ContainerInstance | undefined;
   private timing: CheckTiming | undefined;
-  private runtimeId: string | undefined;
+  private runCommand: RunCommand | undefined;
   private lastRunMs = -Infinity;
   private checking = false;
   /** Incremented when the result of a run in progress must be discarded. */
@@ -37,7 +38,7 @@ export abstract class PeriodicCheck {
   private cancel = (): void => {};
 
   constructor(
-    protected readonly context: NodeContext,
+    protected readonly context: ProbeContext,
     protected pod: Stored<Pod>,
     /** Called when there is something new to write. */
     protected readonly changed: () => void,
@@ -59,7 +60,7 @@ export abstract class PeriodicCheck {
   protected track(pod: Stored<Pod>, timing: CheckTiming, reset: boolean): boolean {
     const instance = instanceOf(pod, timing.containerName);
     const invalidated = this.timing !== undefined && (reset || instance?.containerID !== this.instance?.containerID);
-    if (invalidated) [this.runtimeId, this.lastRunMs, this.epoch] = [undefined, -Infinity, this.epoch + 1];
+    if (invalidated) [this.runCommand, this.lastRunMs, this.epoch] = [undefined, -Infinity, this.epoch + 1];
     [this.pod, this.timing, this.instance] = [pod, timing, instance];
     this.schedule();
     return invalidated;
@@ -92,21 +93,14 @@ export abstract class PeriodicCheck {
   }
 
   private async run({ containerName }: CheckTiming, instance: ContainerInstance): Promise<void> {
-    const {
-      pod,
-      epoch,
-      context: { runtime, manager },
-    } = this;
-    const runtimeId = async (): Promise<string> => {
-      const id = this.runtimeId ?? (await runtime.containerOf(pod, containerName, instance.containerID)).id;
-      if (epoch === this.epoch) this.runtimeId = id;
-      return id;
-    };
+    const { pod, epoch } = this;
+    const { manager, commandsIn } = this.context;
+    this.runCommand ??= commandsIn(pod, containerName, instance.containerID);
     this.lastRunMs = manager.clock.monotonic();
     // Do not probe while standing down for OpenKruise's daemon: it runs the same probe, which may have side effects.
     if (!manager.leading) return this.schedule();
     this.checking = true;
-    const apply = await this.check({ pod, runtime, runtimeId }, instance);
+    const apply = await this.check({ pod, run: this.runCommand }, instance);
     this.checking = false;
     if (epoch === this.epoch) apply();
     this.schedule();

@@ -6,8 +6,8 @@ import { verdictReasonOn } from '../../api/probes/annotations';
 import type { ListedProbe } from '../../api/probes/node-pod-probe';
 import { messageOf } from '../../runtime/log';
 import { sameJson } from '../../support/equality';
-import type { NodeContext } from '../context';
 import { attemptProbe, type ProbeTarget } from './attempt';
+import type { ProbeContext } from './context';
 import { type ContainerInstance, instanceOf, PeriodicCheck } from './periodic-check';
 import { type ProbeReport, verdictIn } from './pod-patch';
 import { StartFailures } from './start-failures';
@@ -19,7 +19,7 @@ export class Prober extends PeriodicCheck implements ProbeReport {
   private state: VerdictState;
 
   constructor(
-    context: NodeContext,
+    context: ProbeContext,
     pod: Stored<Pod>,
     changed: () => void,
     public listed: ListedProbe,

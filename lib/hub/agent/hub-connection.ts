@@ -44,11 +44,11 @@ async function dial(
 ): Promise<string> {
   const token = decodeText(await readFile(tokenFile)).trim();
   if (!/^[!-~]+$/.test(token)) throw new Error(`${tokenFile} must hold the token alone, on one line`);
-  const ca = caFile ? decodeText(await readFile(caFile)) : undefined;
+  const trust = { ca: caFile ? decodeText(await readFile(caFile)) : undefined, allowPartialTrustChain: true };
   const socket = new WebSocket(
     hubUrl.origin.replace(/^http/, 'ws') + hubUrl.pathname.replace(/\/+$/, '') + AGENT_PATH,
     {
-      ca,
+      ...trust,
       headers: { authorization: `Bearer ${token}` },
       handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
       maxPayload: MAX_HUB_MESSAGE_BYTES,

@@ -3,6 +3,7 @@ import { request as secureRequest } from 'node:https';
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parsedJson } from '../../support/json';
+import { proxyFor, tunnelTo } from '../../support/proxy';
 import type { OciContent } from '../oci';
 
 const IDLE_TIMEOUT_MS = 120_000;
@@ -44,17 +45,25 @@ export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || /^127(\.\d+){3}$/.test(hostname);
 }
 
-function networkFailure(url: URL, cause: NodeJS.ErrnoException): Error {
-  const text = `cannot reach ${url.host}: ${cause.message || cause.code}`;
+function networkFailure(url: URL, cause: NodeJS.ErrnoException, proxy?: string): Error {
+  const text = `cannot reach ${url.host}${proxy ? ` through the proxy ${proxy}` : ''}: ${cause.message || cause.code}`;
   if (['ECONNRESET', 'EPIPE', 'EAI_AGAIN'].includes(cause.code ?? '')) return new TransientError(text);
   const remedy = /CERT|SIGNATURE/.test(cause.code ?? '') ? '; name its CA certificate in NODE_EXTRA_CA_CERTS' : '';
   return new Error(text + remedy, { cause });
 }
 
-function sendOnce(url: URL, { method, headers, body, secret }: RegistryRequest): Promise<IncomingMessage> {
+function sendOnce(
+  url: URL,
+  { method, headers, body, secret }: RegistryRequest,
+  env: NodeJS.ProcessEnv,
+): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
+    // Plain HTTP is for loopback only, which no proxy serves.
+    const proxy = url.protocol === 'https:' ? proxyFor(url.href, undefined, env) : undefined;
+    const tunnel = proxy ? tunnelTo(url.href, proxy) : undefined;
     const outgoing = (url.protocol === 'http:' ? plainRequest : secureRequest)(url, {
       method,
+      agent: tunnel?.createAgent({ timeout: IDLE_TIMEOUT_MS }),
       timeout: IDLE_TIMEOUT_MS,
       headers: {
         'user-agent': 'shardkit',
@@ -64,7 +73,7 @@ function sendOnce(url: URL, { method, headers, body, secret }: RegistryRequest):
       },
     });
     outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer for ${IDLE_TIMEOUT_MS / 1000} s`)));
-    outgoing.on('error', (cause) => reject(networkFailure(url, cause)));
+    outgoing.on('error', (cause) => reject(networkFailure(url, cause, tunnel?.origin)));
     outgoing.on('response', (message) => {
       // An error response may arrive before the whole body has been sent. Then stop sending it.
       message.on('end', () => outgoing.writableEnded || outgoing.destroy());
@@ -96,10 +105,10 @@ export function locationOf({ url, message }: RegistryResponse): URL {
 }
 
 /** Sends a request and follows redirects. The caller must read or resume the response's message. */
-export async function send(request: RegistryRequest): Promise<RegistryResponse> {
+export async function send(request: RegistryRequest, env: NodeJS.ProcessEnv): Promise<RegistryResponse> {
   let { url } = request;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const message = await sendOnce(url, request);
+    const message = await sendOnce(url, request, env);
     const response = { status: message.statusCode ?? 0, url, message };
     if (![301, 302, 303, 307, 308].includes(response.status)) return response;
     message.resume();

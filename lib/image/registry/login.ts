@@ -40,6 +40,7 @@ export interface RegistryLogin {
   /** Such as `repository:games/shardkit:pull,push`. */
   readonly scopes: readonly string[];
   readonly credentials: RegistryCredentials | undefined;
+  readonly env: NodeJS.ProcessEnv;
 }
 
 function tokenRequest(url: URL, service: string | undefined, { scopes, credentials }: RegistryLogin): RegistryRequest {
@@ -71,7 +72,7 @@ export async function logIn(login: RegistryLogin): Promise<string | undefined> {
   if (!realm || !(realm.protocol === 'https:' || local)) {
     throw new Error(`${registry.host} asks for a login at ${challenge.realm}, which is not HTTPS; nothing was sent`);
   }
-  const response = await send(tokenRequest(realm, challenge.service, login));
+  const response = await send(tokenRequest(realm, challenge.service, login), login.env);
   if (response.status !== 200) {
     const advice = response.status < 429 ? loginAdvice(registry.host, credentials) : undefined;
     throw await responseError(response, `log in to ${registry.host}`, advice);

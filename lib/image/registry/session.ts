@@ -25,7 +25,10 @@ export class RegistrySession {
     const registry = await this.url('');
     const attempt = async (login: Promise<string | undefined>): Promise<RegistryResponse> => {
       const authorization = await login;
-      return send({ ...request, secret: authorization ? { origin: registry.origin, authorization } : undefined });
+      return send(
+        { ...request, secret: authorization ? { origin: registry.origin, authorization } : undefined },
+        this.env,
+      );
     };
     const used = this.authorization;
     const response = await attempt(used);
@@ -38,7 +41,7 @@ export class RegistrySession {
     if (this.authorization === used) {
       this.credentials ??= credentialsFor(this.registry, this.env);
       const login = this.credentials.then((credentials) =>
-        logIn({ registry, challenge, scopes: this.scopes, credentials }),
+        logIn({ registry, challenge, scopes: this.scopes, credentials, env: this.env }),
       );
       this.authorization = login;
       login.catch(() => {
@@ -59,7 +62,7 @@ export class RegistrySession {
     const secure = new URL(`https://${this.registry === DOCKER_HUB ? 'registry-1.docker.io' : this.registry}/v2/`);
     if (!isLoopback(secure)) return secure;
     try {
-      (await send({ method: 'GET', url: secure })).message.resume();
+      (await send({ method: 'GET', url: secure }, this.env)).message.resume();
       return secure;
     } catch (error) {
       const { code = '' } = ((error as Error).cause ?? {}) as NodeJS.ErrnoException;

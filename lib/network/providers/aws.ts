@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Label } from '../../api/game-server/keys';
 import { type Condition, findCondition } from '../../api/kubernetes/conditions';
 import type { KubeObject } from '../../api/kubernetes/object';
@@ -6,6 +7,7 @@ import { digestOf } from '../../support/equality';
 import { podIps, split } from '../addresses';
 import { balancerOf, balancerSettings, rangeRequest, singly } from '../families/shared-balancer';
 import { NetworkKey } from '../keys';
+import { withReadinessGates } from '../pod-edits';
 import { type AllocatedContext, defineProvider, type DesiredObject, messages, stuck, waiting } from '../provider';
 import { listenersOf, selectorOf, servicePorts } from '../service';
 import { bad, boolean, type Codec, identifier, integer, oneOf, pair, textWhere } from '../settings/codecs';
@@ -14,6 +16,7 @@ import { itemsOf, list, required, type Setting, single, strict, type ValuesOf } 
 
 /** An object of the AWS Controllers for Kubernetes. */
 interface Managed extends KubeObject {
+  spec?: { name?: string; attributes?: unknown };
   status?: { conditions?: Condition[]; ackResourceMetadata?: { arn?: string } };
 }
 
@@ -25,7 +28,12 @@ const ARN_KEY = 'service.beta.kubernetes.io/aws-load-balancer-nlb-arn';
 const PORT_KEY = 'service.beta.kubernetes.io/aws-load-balancer-nlb-port';
 const ARN = /^arn:(aws[\w-]*):elasticloadbalancing:([\w-]+):\d+:loadbalancer\/net\/([\w-]+)\/(\w+)$/;
 const TAGS = [{ key: 'managed-by', value: 'game.kruise.io' }];
+const TARGET_MANAGEMENT = 'elbv2.services.k8s.aws/target-management';
 const MAX_GROUP_NAME = 32;
+/** Followed by a binding's name. The Load Balancer Controller sets the condition once the target is healthy. */
+const HEALTH_GATE = 'target-health.elbv2.k8s.aws/';
+/** A server is in one zone, and the load balancer's name resolves to a node in each. */
+const CROSS_ZONE = [{ key: 'load_balancing.cross_zone.enabled', value: 'true' }];
 
 const HEALTH_FIELDS = {
   healthCheckEnabled: boolean,
@@ -75,17 +83,55 @@ const settings = {
   ),
   vpcId: strict(required(single('NlbVPCId', identifier, 'Their VPC.'))),
   healthCheck,
+  allowFrom: strict(
+    list(
+      'NlbAllowFrom',
+      textWhere('a security group id or a CIDR', (text) => /^sg-\w+$/.test(text) || isCidr(text)),
+      "Opens the servers' ports to these, in the pods' security group. Name the load balancer's security group.",
+    ),
+  ),
   annotations: annotationList,
 };
+type Values = ValuesOf<typeof settings>;
 
-function groupName(name: string, namespace: string): string {
-  if (name.length <= MAX_GROUP_NAME) return name;
-  const digest = Number(digestOf([namespace, name])).toString(36);
+function isCidr(text: string): boolean {
+  return isIP(/^(.*)\/\d{1,3}$/.exec(text)?.[1] ?? '') !== 0;
+}
+
+function healthPortOf({ healthCheck }: Values): number | undefined {
+  return Number(healthCheck?.healthCheckPort) || undefined;
+}
+
+/**
+ * The port whose target's health the pod waits for, or -1. An NLB has no UDP health check. It also forwards to a target
+ * that fails its check, so nothing shows that a check which nobody has set up can pass.
+ */
+function checkedPortIndex(values: Values): number {
+  if (!values.healthCheck && !values.allowFrom?.length) return -1;
+  return values.ports.findIndex(({ protocol = 'TCP' }) => protocol === 'TCP' || healthPortOf(values));
+}
+
+function networkingOf(values: Values, port: number, protocol: string): object | undefined {
+  if (!values.allowFrom?.length) return undefined;
+  const from = values.allowFrom.map((id) =>
+    isCidr(id) ? { ipBlock: { cidr: id } } : { securityGroup: { groupID: id } },
+  );
+  const health = healthPortOf(values);
+  const ports = [
+    ...protocol.split('_').map((one) => ({ port, protocol: one })),
+    ...(health ? [{ port: health, protocol: 'TCP' }] : []),
+  ];
+  return { ingress: [{ from, ports }] };
+}
+
+/** It must be unique in the account and region. No two servers, in any cluster, have one port of one load balancer. */
+function groupName(name: string, loadBalancerARN: string): string {
+  const digest = Number(digestOf([loadBalancerARN, name])).toString(36);
   return `${name.slice(0, MAX_GROUP_NAME - digest.length - 1)}-${digest}`;
 }
 
 /** The target group is created first, because the listener and the binding need the ARN that AWS gives it. */
-function objectsOfPort(context: AllocatedContext<ValuesOf<typeof settings>>, index: number): DesiredObject[] {
+function objectsOfPort(context: AllocatedContext<Values>, index: number): DesiredObject[] {
   const { server, settings: values, allocation, find } = context;
   const { port: target, protocol: asked = 'TCP' } = values.ports[index]!;
   const [port, loadBalancerARN] = [allocation.ports[index]!, balancerOf(allocation)];
@@ -96,8 +142,14 @@ function objectsOfPort(context: AllocatedContext<ValuesOf<typeof settings>>, ind
     labels: labelsOf(server.name),
     holds: allocation.assignedPorts.filter((assigned) => assigned.port === port),
   };
-  const targetGroupARN = arnOf(find(TargetGroups, name));
-  const synced = Boolean(find(Listeners, name) && (server.disabled || find(Bindings, name)));
+  const { metadata, spec, status } = server.pod;
+  const group = find(TargetGroups, name);
+  const targetGroupARN = arnOf(group);
+  // A gate names its binding, and is added before the port is known.
+  const isGated = spec?.readinessGates?.some(({ conditionType }) => conditionType === HEALTH_GATE + server.name);
+  const bindingName = isGated && index === checkedPortIndex(values) ? server.name : name;
+  const synced = Boolean(find(Listeners, name) && (server.disabled || find(Bindings, bindingName)));
+  const isTarget = status?.podIP && !server.disabled && !metadata?.deletionTimestamp;
   const listener = {
     loadBalancerARN,
     port,
@@ -105,25 +157,42 @@ function objectsOfPort(context: AllocatedContext<ValuesOf<typeof settings>>, ind
     defaultActions: [{ type: 'forward', targetGroupARN }],
     tags: TAGS,
   };
-  const binding = { targetGroupARN, targetType: 'ip', serviceRef: { name: server.name, port } };
+  const binding = {
+    targetGroupARN,
+    targetType: 'ip',
+    serviceRef: { name: server.name, port },
+    networking: networkingOf(values, target, protocol),
+  };
   return [
     {
       ...common,
       resource: TargetGroups,
       labels: { ...common.labels, 'aws-load-balancer-nlb-target-group-synced': String(synced) },
-      annotations: { [ARN_KEY]: loadBalancerARN, [PORT_KEY]: String(port) },
+      annotations: {
+        [ARN_KEY]: loadBalancerARN,
+        [PORT_KEY]: String(port),
+        [TARGET_MANAGEMENT]: 'ignore',
+      },
+      harmless: [TARGET_MANAGEMENT, 'targets'],
       spec: {
-        name: groupName(name, server.namespace),
+        // AWS cannot rename a target group.
+        name: group?.spec?.name ?? groupName(name, loadBalancerARN),
         protocol,
         port: target,
         vpcID: values.vpcId,
         targetType: 'ip',
+        // An ACK that predates the annotation deregisters, at each resync, every target that is not listed here.
+        targets: isTarget ? [{ id: status.podIP, port: target }] : undefined,
+        // Only at creation: an older CRD drops the field, and an operator may add to it.
+        attributes: group ? group.spec?.attributes : CROSS_ZONE,
         tags: TAGS,
         ...values.healthCheck,
       },
     },
     { ...common, resource: Listeners, ...(targetGroupARN && { spec: listener }) },
-    ...(server.disabled ? [] : [{ ...common, resource: Bindings, ...(targetGroupARN && { spec: binding }) }]),
+    ...(server.disabled
+      ? []
+      : [{ ...common, name: bindingName, resource: Bindings, ...(targetGroupARN && { spec: binding }) }]),
   ];
 }
 
@@ -131,9 +200,9 @@ function labelsOf(server: string): Record<string, string> {
   return { 'managed-by': 'game.kruise.io', [Label.podName]: server };
 }
 
-function failureOf(object: Managed | undefined): string | undefined {
-  const terminal = findCondition(object?.status?.conditions, 'ACK.Terminal');
-  return terminal?.status === 'True' ? (terminal.message ?? 'no reason given') : undefined;
+function failureOf(object: Managed | undefined, type = 'ACK.Terminal'): string | undefined {
+  const condition = findCondition(object?.status?.conditions, type);
+  return condition?.status === 'True' ? (condition.message ?? 'no reason given') : undefined;
 }
 
 function arnOf(object: Managed | undefined): string | undefined {
@@ -150,11 +219,18 @@ export const awsNlb = defineProvider({
   disabling: 'binding removed',
   owns: [Services, TargetGroups, Listeners, Bindings],
   balancerKeys: [ARN_KEY],
-  check: ({ ports }) => ({
+  check: (values) => ({
     errors: messages(
-      ports.some(({ protocol }) => protocol === 'SCTP') && 'has an SCTP port, which an NLB does not serve',
+      values.ports.some(({ protocol }) => protocol === 'SCTP') && 'has an SCTP port, which an NLB does not serve',
+    ),
+    warnings: messages(
+      checkedPortIndex(values) < 0 &&
+        'has no health check to wait for, so a server is Ready minutes before players can reach it; ' +
+          'set healthCheckPort in NlbHealthCheck to a TCP port of the pod',
     ),
   }),
+  mutatePod: ({ pod, name, disabled }, values) =>
+    disabled || checkedPortIndex(values) < 0 ? pod : withReadinessGates(pod, [HEALTH_GATE + name]),
   portRequest: ({ settings: { arns, ports }, config }) => rangeRequest(singly(arns), ports, 'awsNlb', config),
 
   objects(context) {
@@ -178,8 +254,12 @@ export const awsNlb = defineProvider({
   failure({ server, allocation, find }) {
     for (const name of allocation.ports.map((port) => `${server.name}-${port}`)) {
       for (const kind of [TargetGroups, Listeners]) {
-        const message = failureOf(find(kind, name));
+        const object = find(kind, name);
+        const message = failureOf(object);
         if (message) return stuck('VendorRefused', `AWS refuses ${kind.kind} ${name}: ${message}`);
+        // ACK retries errors of IAM and quotas. Once the object exists in AWS, they do not stop its traffic.
+        const retried = !arnOf(object) && failureOf(object, 'ACK.Recoverable');
+        if (retried) return waiting('VendorRefused', `AWS refuses ${kind.kind} ${name} for now: ${retried}`);
       }
     }
     return undefined;

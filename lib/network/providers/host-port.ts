@@ -1,3 +1,4 @@
+import { PodMutationError } from '../../api/pod-template/mutator';
 import { grouped, nodeHosts, podIps } from '../addresses';
 import { drawnPorts } from '../host-ports/unschedulable';
 import { NetworkKey } from '../keys';
@@ -33,8 +34,12 @@ export const hostPort = defineProvider({
     };
   },
 
-  mutatePod({ pod }, { ports }, drawHostPorts) {
+  mutatePod({ pod }, { ports }, { drawHostPorts, config, cluster }) {
     const items = ports.filter(({ container }) => pod.spec?.containers.some(({ name }) => name === container));
+    if (cluster.hostPortAnnotation && items.some(({ port }) => port === 'SameAsHost')) {
+      const message = `${cluster.title} chooses host ports after the pod is made, so SameAsHost cannot work; give the game's port a number`;
+      throw new PodMutationError('InvalidNetwork', message);
+    }
     const drawn = drawHostPorts(items.length);
     const entries = items.flatMap((item, index) => {
       const hostPort = drawn[index]!;
@@ -47,7 +52,12 @@ export const hostPort = defineProvider({
     const mutated = withPorts(pod, (container) =>
       entries.filter(({ name }) => name === container).map(({ port }) => port),
     );
-    return drawn.length > 0 ? withAnnotations(mutated, { [NetworkKey.hostPorts]: drawn.join(',') }) : mutated;
+    if (drawn.length === 0) return mutated;
+    const { min, max } = config.portRanges.hostPort;
+    // Where the cluster chooses, the drawn ports are only placeholders, and are not recorded.
+    return cluster.hostPortAnnotation
+      ? withAnnotations(mutated, { [cluster.hostPortAnnotation]: JSON.stringify({ min, max }) })
+      : withAnnotations(mutated, { [NetworkKey.hostPorts]: drawn.join(',') });
   },
 
   addresses({ server: { pod }, settings, config, node }) {

@@ -19,8 +19,10 @@ export const ipFamilies = strict(
   list('IPFamilies', oneOf('IPv4', 'IPv6'), 'Publishes an address of each family, in this order.', { lastWins: true }),
 );
 
+export const DEFAULT_NODE_ADDRESS_TYPES = ['ExternalDNS', 'ExternalIP', 'InternalDNS', 'InternalIP'] as const;
+
 export const nodeAddressTypes = withDefault(
-  ['ExternalDNS', 'ExternalIP', 'InternalDNS', 'InternalIP'],
+  DEFAULT_NODE_ADDRESS_TYPES,
   list(
     'NodeAddressTypes',
     oneOf('ExternalDNS', 'ExternalIP', 'InternalDNS', 'InternalIP', 'Hostname'),

@@ -20,7 +20,8 @@ export function createAgent(connection: Connection, { cert, key }: Credentials, 
   if (new URL(server).protocol === 'http:') return prepareSockets(new http.Agent(options), signal);
   const tlsOptions = {
     ...options,
-    secureContext: createSecureContext({ ca, cert, key }),
+    // Like Go, trust every certificate in the bundle: a cluster's CA is often an intermediate one.
+    secureContext: createSecureContext({ ca, cert, key, allowPartialTrustChain: true }),
     rejectUnauthorized: !insecure,
     ...(serverName && { servername: serverName }),
   };

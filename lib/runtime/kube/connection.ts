@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import type { Agent, AgentOptions } from 'node:https';
 import { joinHostPort } from '../../api/kubernetes/names';
 import type { InstallMode } from '../../api/platform/install-mode';
+import type { Tunnel } from '../../support/proxy';
 import { decodeText } from '../../support/saved-text';
 import { type Clock, systemClock } from '../clock';
 import { messageOf } from '../log';
@@ -14,13 +14,6 @@ export interface Credentials {
   readonly key?: string | undefined;
 }
 
-export interface HttpProxy {
-  /** For messages, so it has no user name or password. */
-  readonly origin: string;
-  /** `signal` cancels the tunnels that are still being opened. */
-  createAgent(options: AgentOptions, signal: AbortSignal): Agent;
-}
-
 /** How to reach an API server and authenticate to it. */
 export interface Connection {
   /** `https://host:port`, perhaps with a path. */
@@ -29,8 +22,7 @@ export interface Connection {
   readonly ca?: string | undefined;
   readonly insecure?: boolean | undefined;
   readonly serverName?: string | undefined;
-  /** An HTTP proxy to tunnel through. */
-  readonly proxy?: HttpProxy | undefined;
+  readonly proxy?: Tunnel | undefined;
   readonly headers?: Readonly<Record<string, string | string[]>> | undefined;
   /** The pod's namespace, or the context's. */
   readonly namespace?: string | undefined;

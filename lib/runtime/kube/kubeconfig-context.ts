@@ -7,7 +7,7 @@ import { messageOf } from '../log';
 import { type Connection, type CredentialSource, tokenFile } from './connection';
 import { execCredentials } from './exec-plugin';
 import { KubeConfig, parseYaml } from './kubeconfig-libraries';
-import { proxyFor, tunnelTo } from './proxy';
+import { proxyFor, tunnelTo } from '../../support/proxy';
 
 export interface KubeconfigText {
   readonly file: string;

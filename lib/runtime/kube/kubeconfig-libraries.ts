@@ -3,5 +3,4 @@
 
 // The package's index would also bring in its generated API clients.
 export { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-export { HttpsProxyAgent } from 'hpagent';
 export { load as parseYaml } from 'js-yaml';

@@ -9,6 +9,8 @@ export interface AdmissionAttributes<T extends KubeObject = KubeObject> {
   readonly object: T;
   /** The stored object. Only an update has it. */
   readonly before?: T;
+  /** From the request's path, since an Eviction need not have one. */
+  readonly namespace: string;
   readonly username: string;
 }
 
@@ -16,6 +18,8 @@ export interface AdmissionAttributes<T extends KubeObject = KubeObject> {
 export interface AdmissionResult {
   readonly errors?: readonly FieldError[];
   readonly warnings?: readonly string[];
+  /** Denies the write for now, with the status that makes a drain wait and try again. */
+  readonly retryLater?: string;
 }
 
 /** Validates a write. It must have no side effects. If it throws, the write is allowed. */
@@ -48,13 +52,19 @@ export function parseAdmissionRequest(body: string): AdmissionRequest | undefine
   }
 }
 
-export function attributesOf({ operation, object, oldObject, userInfo }: AdmissionRequest): AdmissionAttributes {
+export function attributesOf({
+  operation,
+  object,
+  oldObject,
+  userInfo,
+  namespace = '',
+}: AdmissionRequest): AdmissionAttributes {
   const before = object && oldObject ? oldObject : undefined;
-  return { operation, object: object ?? oldObject ?? {}, before, username: userInfo?.username ?? '' };
+  return { operation, object: object ?? oldObject ?? {}, before, namespace, username: userInfo?.username ?? '' };
 }
 
 export function admissionResponse(request: AdmissionRequest, verdict: AdmissionResult): object {
-  const allowed = !verdict.errors?.length;
+  const allowed = !verdict.errors?.length && !verdict.retryLater;
   // The API server drops a warning that holds a control character.
   const warnings = verdict.warnings?.map((warning) => warning.replace(/\p{Cc}+/gu, ' '));
   const response = {
@@ -66,7 +76,11 @@ export function admissionResponse(request: AdmissionRequest, verdict: AdmissionR
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response };
 }
 
-function denialStatus({ operation, kind, name }: AdmissionRequest, { errors = [] }: AdmissionResult): Status {
+function denialStatus(
+  { operation, kind, name }: AdmissionRequest,
+  { errors = [], retryLater }: AdmissionResult,
+): Status {
+  if (retryLater) return { code: 429, reason: 'TooManyRequests', message: retryLater };
   const shown = errors.slice(0, MAX_ERRORS_SHOWN);
   const lines = shown.map((error) => (error.path.length > 0 ? formatFieldError(error) : error.message));
   if (errors.length > shown.length) lines.push(`and ${errors.length - shown.length} more`);

@@ -110,7 +110,7 @@ export class WebhookServer implements CertificateConsumer {
     let result = 'error';
     try {
       const verdict = await reviewer(attributesOf(admission));
-      result = verdict.errors?.length ? 'refused' : 'allowed';
+      result = verdict.errors?.length || verdict.retryLater ? 'refused' : 'allowed';
       return verdict;
     } catch (error) {
       this.log.error('Cannot review a write; letting it through', { webhook, name: admission.name, error });

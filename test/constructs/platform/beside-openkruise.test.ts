@@ -73,7 +73,9 @@ test('a workload whose target is OpenKruiseGame is left to OpenKruise', () => {
 test('refuses a platform that comes after a workload which would have followed it', () => {
   const chart = new Chart(new App(), 'all');
   new AdvancedStatefulSet(chart, 'lobby', { image: 'lobby:1' });
-  expect(() => new GamePlatform(chart, 'platform', beside)).toThrow('all/lobby was made before it');
+  expect(() => new GamePlatform(chart, 'platform', beside)).toThrow(
+    'all/lobby takes its besideOpenKruise from the platform, but was made before it',
+  );
 });
 
 test("a workload requires besideOpenKruise when the app's platforms differ in it", () => {

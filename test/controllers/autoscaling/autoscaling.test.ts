@@ -94,6 +94,7 @@ describe('the construct', () => {
     }).spec();
     expect(spec).not.toHaveProperty('replicas');
     expect(spec.shardkit).toEqual({
+      defaultPullPolicy: 'ByTag',
       autoscaling: {
         idle: '20%',
         max: 5,

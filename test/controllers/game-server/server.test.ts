@@ -1,5 +1,6 @@
 import { changesTo, patchedMetadata } from '../../../lib/api/kubernetes/metadata-patch';
 import { gamePodOf } from '../../../lib/controllers/game-server/policy/game-pod';
+import { pinsPatch } from '../../../lib/controllers/game-server/policy/overrides';
 import {
   HEALTHY_WHEN_TRUE,
   nodeNormal,
@@ -180,10 +181,16 @@ describe('a new pod', () => {
     spec: { containers: [{ name: 'game', image: 'game:1', resources: { requests: { cpu: '1', memory: '1Gi' } } }] },
   });
 
+  test('a running pod has only those resources pinned that it got from its server', () => {
+    const pinned = (one: any) => pinsPatch(server(spec).spec, one).annotations!['shardkit.dev/pinned-resources'];
+    expect([plain, gamePodOf(plain, server(spec), BORN_MS)].map(pinned)).toEqual([null, 'game/requests/cpu']);
+  });
+
   test('takes the labels and overrides of a kept server', () => {
     const mutated: any = gamePodOf(plain, server(spec), BORN_MS);
     expect(mutated.metadata.labels).toMatchObject({ [`${G}gs-opsState`]: 'Allocated', [`${G}gs-state`]: 'Creating' });
     expect(mutated.metadata.annotations['shardkit.dev/pinned-images']).toBe('game');
+    expect(mutated.metadata.annotations['shardkit.dev/pinned-resources']).toBe('game/requests/cpu');
     expect(mutated.spec.containers[0].image).toBe('game:9');
     expect(mutated.spec.containers[0].resources).toEqual({ requests: { cpu: '2', memory: '1Gi' } });
   });

@@ -90,17 +90,30 @@ test('a label that a container reads is done when the daemon reports the new val
   expect(model.settle().states()).toEqual(['Normal']);
 });
 
-test("a resize leaves a pod's own resources alone, and closes the gate if the container is to restart", () => {
+test("a resize leaves a pod's pinned resources alone, and closes the gate if the container is to restart", () => {
   const policy = { resizePolicy: [{ resourceName: 'cpu', restartPolicy: 'RestartContainer' }] };
   const model = running({ replicas: 2, ...cpu('1', policy), rollingUpdate: { maxUnavailable: 2 } });
   model
-    .patch(1, { spec: { containers: [{ name: 'game', ...cpu('8').container }] } })
+    .patch(1, {
+      metadata: { annotations: { [Annotation.pinnedResources]: 'game/requests/cpu' } },
+      spec: { containers: [{ name: 'game', ...cpu('8').container }] },
+    })
     .edit(cpu('2', policy))
     .pass();
   expect(model.each((pod) => [pod.spec.containers[0].resources.requests.cpu, isServing(pod)])).toEqual([
     ['2', false],
     ['8', true],
   ]);
+});
+
+test('a request that outgrows a default limit takes the limit with it', () => {
+  const model = running(cpu('1'));
+  const resources = { requests: { cpu: '1' }, limits: { cpu: '2' } };
+  model
+    .patch(0, { spec: { containers: [{ name: 'game', resources }] } })
+    .edit(cpu('3'))
+    .pass();
+  expect(model.pods.get(0).spec.containers[0].resources).toEqual({ requests: { cpu: '3' }, limits: { cpu: '3' } });
 });
 
 describe.each([

@@ -177,7 +177,8 @@ function aws(unique: string): CloudCase {
         {
           metadata: { labels: { 'aws-load-balancer-nlb-target-group-synced': 'true' } },
           spec: {
-            name,
+            name: expect.stringMatching(`^${name}-\\w+$`),
+            targets: [{ id: expect.stringMatching(/^\d+\./), port: 7777 }],
             port: 7777,
             protocol: 'UDP',
             vpcID: 'vpc-1',
@@ -191,9 +192,9 @@ function aws(unique: string): CloudCase {
         name,
         { spec: { loadBalancerARN, port: 30001, defaultActions: [{ type: 'forward', targetGroupARN }] } },
       ],
-      [Vendor.Bindings, name, { spec: { targetGroupARN, serviceRef: { name: 'aws-0', port: 30001 } } }],
+      [Vendor.Bindings, 'aws-0', { spec: { targetGroupARN, serviceRef: { name: 'aws-0', port: 30001 } } }],
     ],
-    cuts: async (find) => !(await find(Vendor.Bindings, name)),
+    cuts: async (find) => !(await find(Vendor.Bindings, 'aws-0')),
   };
 }
 

@@ -46,6 +46,11 @@ async function interact(request, response) {
 
 const callback = provider.callback();
 server.on('request', (request, response) => {
+  // Google looks the client up by the id as it was sent, where the standard says to decode it first.
+  const basic = /^Basic (.*)/.exec(request.headers.authorization ?? '')?.[1];
+  if (basic && !atob(basic).startsWith(`${clients[0].client_id}:`)) {
+    return response.writeHead(401, { 'content-type': 'application/json' }).end('{"error":"invalid_client"}');
+  }
   if (!request.url.startsWith('/interaction/')) return callback(request, response);
   interact(request, response).catch((error) => response.writeHead(500).end(error.message));
 });

@@ -68,6 +68,7 @@ export async function startHub(options: TestHubOptions = {}) {
   const [port, tls, { log, lines }] = [await freePort(), await localhostCertificate(), recordedLog()];
   const url = `${options.config?.tls === 'proxy' ? 'http' : 'https'}://localhost:${port}`;
 
+  const clientId = '1234-hub_1.apps.example.com';
   const secret = options.oidc === 'public' ? undefined : newToken();
   const credentials = secret ? { client_secret: secret } : { token_endpoint_auth_method: 'none' };
   const provider = options.oidc
@@ -76,7 +77,7 @@ export async function startHub(options: TestHubOptions = {}) {
   provider?.send({
     tls,
     people: PEOPLE,
-    clients: [{ client_id: 'hub', ...credentials, redirect_uris: [`${url}/auth/callback`] }],
+    clients: [{ client_id: clientId, ...credentials, redirect_uris: [`${url}/auth/callback`] }],
   });
   const issuer: string | undefined = provider && (await once(provider, 'message'))[0];
 
@@ -95,7 +96,7 @@ export async function startHub(options: TestHubOptions = {}) {
     clusters: Object.entries(clusters).map(([name, priority]) => ({ ...held(name), priority })),
     tokens: programs.map(held),
     oidc: issuer
-      ? { issuer, clientId: 'hub', clientSecretFile: secret && write('client', secret), caFile: write('ca', tls.cert) }
+      ? { issuer, clientId, clientSecretFile: secret && write('client', secret), caFile: write('ca', tls.cert) }
       : undefined,
     roles,
     requestsPerSecond: 10_000,

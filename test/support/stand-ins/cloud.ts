@@ -122,6 +122,15 @@ export async function runCloudStandIn(scope: TestNamespace) {
     report(Vendor.Nlbs, ({ metadata }) => ({ loadBalancerId: `id-${metadata.name}` })),
     report(Vendor.TargetGroups, managed),
     report(Vendor.Listeners, managed),
+    answer(scope, Vendor.Bindings, async ({ metadata, spec }) => {
+      const conditions = [{ type: `target-health.elbv2.k8s.aws/${metadata.name}`, status: 'True' }];
+      await scope.patch(
+        Pods,
+        spec.serviceRef.name,
+        { status: { conditions } },
+        { type: 'strategic', subresource: 'status' },
+      );
+    }),
     report(Vendor.Gateways, () => ({ addresses: [{ type: 'IPAddress', value: PUBLIC_IP }] })),
     ...[Vendor.HttpRoutes, Vendor.TcpRoutes, Vendor.UdpRoutes].map((kind) => report(kind, accepted)),
     answer(scope, Pods, async (pod) => {

@@ -35,6 +35,7 @@ export function workloadSpecOf(
     shardkit: {
       existingClaims: spec.shardkit?.existingClaims?.map(({ claimName }) => claimName),
       minUptimeSeconds: spec.shardkit?.minUptimeSeconds,
+      defaultPullPolicy: spec.shardkit?.defaultPullPolicy,
       files: spec.shardkit?.files,
     },
   };

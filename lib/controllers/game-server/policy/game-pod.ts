@@ -6,7 +6,7 @@ import { mergePatches, patchedMetadata } from '../../../api/kubernetes/metadata-
 import { DRAIN_ANNOTATION } from '../../../api/protection';
 import { withoutBoundAllocation } from '../../allocation/policy/match';
 import { INITIAL_SPEC } from './new-server';
-import { overridden, overriddenImages, pinnedImagesPatch } from './overrides';
+import { overridden, pinsPatch } from './overrides';
 import { podPatchFromServer } from './pod-metadata';
 import { isCurrentServer } from './reclaim';
 
@@ -35,10 +35,11 @@ export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: num
   if (!spec || metadata.labels?.[Label.ownerSet] === undefined) return pod;
   const server =
     existing && isCurrentServer(existing, undefined) ? withoutBoundAllocation(existing) : { spec: INITIAL_SPEC };
+  const containers = spec.containers.map((container) => overridden(container, server.spec));
   const metadataPatch = mergePatches(
     podPatchFromServer({ spec: INITIAL_SPEC }, {}, undefined, nowMs),
     podPatchFromServer(server, {}, undefined, nowMs),
-    pinnedImagesPatch(overriddenImages(server.spec, pod)),
+    pinsPatch(server.spec, { spec: { containers } }),
     { labels: { [Label.state]: 'Creating' }, annotations: { [RESTART_GATE.annotation]: RESTART_GATE.open } },
   );
   const volumes = spec.volumes ?? [];
@@ -54,7 +55,7 @@ export function gamePodOf(pod: Pod, existing: GameServer | undefined, nowMs: num
     metadata: patchedMetadata(metadata, metadataPatch),
     spec: {
       ...spec,
-      containers: spec.containers.map((container) => mounted(overridden(container, server.spec))),
+      containers: containers.map(mounted),
       initContainers: spec.initContainers?.map(mounted),
       volumes: nameIsTaken ? volumes : [...volumes, SERVER_VOLUME],
     },

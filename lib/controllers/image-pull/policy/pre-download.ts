@@ -3,6 +3,7 @@ import { Label } from '../../../api/game-server/keys';
 import type { ImagePullJob } from '../../../api/image-pull/image-pull-job';
 import type { Stored } from '../../../api/kubernetes/object';
 import { controllerReference } from '../../../api/kubernetes/ownership';
+import { hasFloatingTag } from '../../../api/pod-template/normalize';
 import { differencesOf, immutablePathsOf } from '../../../api/pod-template/diff';
 import { type StatefulSet, StatefulSets } from '../../../api/stateful-set';
 import { templateIn } from '../../stateful-set/policy/revisions';
@@ -59,6 +60,8 @@ export function preDownloadJobs(
     },
     spec: {
       image,
+      // A pod keeps its pull policy through an update in place, so it may not ask the registry itself.
+      ...(hasFloatingTag(image) && { imagePullPolicy: 'Always' as const }),
       pullSecrets,
       podSelector: { ...selector, matchExpressions: [...(selector.matchExpressions ?? []), notUpdated] },
       parallelism: setting(settings?.imagePreDownloadParallelism, 'parallelism') ?? 1,

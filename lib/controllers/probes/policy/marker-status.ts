@@ -1,7 +1,8 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import { type Progress, progressConditions, stampConditions } from '../../../api/kubernetes/conditions';
 import type { Stored } from '../../../api/kubernetes/object';
-import { DAEMON_REMEDY } from '../../../api/platform/daemon';
+import { DAEMON } from '../../../api/platform/daemon';
+import { PROBER } from '../../../api/platform/prober';
 import { PLAYER_QUERY_NAME, type StartFailure } from '../../../api/probes/node-pod-probe';
 import type { MarkerStatus, PodProbeMarker } from '../../../api/probes/pod-probe-marker';
 import { isMatched, probeEntryOf } from './node-pod-probe';
@@ -57,7 +58,7 @@ function progressOf(
     ? {
         state: 'reconciling',
         reason: 'NoDaemon',
-        message: `no daemon is ready on node ${nodeWithoutDaemon}; ${DAEMON_REMEDY}`,
+        message: `no daemon is ready on node ${nodeWithoutDaemon}; see the DaemonSet ${DAEMON.daemonSet}, or in a platform without it the Deployment ${PROBER.deployment}`,
       }
     : { state: 'ready', reason: 'Probing', message: 'every matched pod is probed' };
 }

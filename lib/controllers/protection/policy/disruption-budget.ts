@@ -11,6 +11,9 @@ import { MAX_REPLICAS } from '../../../api/stateful-set/id-validation';
 
 export type OwnedBudget = PodDisruptionBudget & { metadata: Ref & { ownerReferences: OwnerReference[] } };
 
+/** AKS refuses to upgrade while `minAvailable` is not below a budget's number of pods, which `0` would not be here. */
+export const SELECTS_NOTHING = { maxUnavailable: 1 };
+
 /** The budget that refuses to evict a set's protected pods, and covers no others. */
 export function budgetOf(set: Stored<GameServerSet>): OwnedBudget {
   const { name, namespace } = set.metadata;
@@ -36,7 +39,7 @@ export function budgetOf(set: Stored<GameServerSet>): OwnedBudget {
 export function deletionWitnessOf(set: Stored<GameServerSet>): OwnedBudget {
   return {
     metadata: { ...budgetOf(set).metadata, name: deletionWitnessNameOf(set.metadata.name) },
-    spec: { minAvailable: 0 },
+    spec: SELECTS_NOTHING,
   };
 }
 

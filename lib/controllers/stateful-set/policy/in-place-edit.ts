@@ -2,7 +2,7 @@ import type { Container, Pod, ResourceRequirements } from 'kubernetes-types/core
 import { Annotation, Label } from '../../../api/game-server/keys';
 import type { Difference } from '../../../api/pod-template/diff';
 import type { Path } from '../../../support/field-error';
-import { sameQuantity } from '../../../support/quantity';
+import { isLess, sameQuantity } from '../../../support/quantity';
 
 /** The changes that an in-place update makes to one pod. A null value removes its key. */
 export interface InPlaceEdit {
@@ -24,33 +24,41 @@ const OWN_LABELS: readonly string[] = [Label.workload, Label.podName, Label.podI
 
 /**
  * Turns the differences between two revisions into an edit of this pod, on top of any pending edit. The result holds
- * only actual changes, and leaves the pod's overrides alone: pinned images, and resources that differ from the
- * template.
+ * only actual changes, and leaves the pod's pinned images and resources alone. A value that merely differs from the
+ * template is no override: admission may have rewritten it.
  */
 export function editOf(pod: Pod, differences: readonly Difference[], pending?: InPlaceEdit): InPlaceEdit {
   const edit: InPlaceEdit = structuredClone(pending) ?? { images: {}, resources: {}, labels: {}, annotations: {} };
+  const pinned = (key: string): string[] =>
+    (pod.metadata?.annotations?.[key] ?? '').split(',').map((name) => name.trim());
   for (const difference of differences) {
     if (difference.kind === 'image') {
       edit.images[difference.container] = difference.image;
     } else if (difference.kind === 'resource') {
-      const { container, bound, resource, from, to } = difference;
+      const { container, bound, resource, to } = difference;
       const planned = edit.resources[container];
-      const value = planned?.[bound]?.[resource] ?? containerOf(pod, container)?.resources?.[bound]?.[resource];
-      if (!sameQuantity(value, from)) continue;
+      if (pinned(Annotation.pinnedResources).includes(`${container}/${bound}/${resource}`)) continue;
       edit.resources[container] = { ...planned, [bound]: { ...planned?.[bound], [resource]: to } };
+      // A default limit, which the template lacks, rises with the request, as it would in a new pod.
+      const limit = planned?.limits?.[resource] ?? containerOf(pod, container)?.resources?.limits?.[resource];
+      if (bound === 'requests' && limit && isLess(limit, to) && !differences.some((one) => setsLimit(one, difference)))
+        edit.resources[container].limits = { ...planned?.limits, [resource]: to };
     } else if (difference.kind !== 'fixed' && !OWN_LABELS.includes(difference.key)) {
       edit[difference.kind][difference.key] = difference.value;
     }
   }
-  const pinned = (pod.metadata?.annotations?.[Annotation.pinnedImages] ?? '').split(',').map((name) => name.trim());
   return {
     images: only(edit.images, (name, image) => {
-      return !pinned.includes(name) && (containerOf(pod, name)?.image ?? image) !== image;
+      return !pinned(Annotation.pinnedImages).includes(name) && (containerOf(pod, name)?.image ?? image) !== image;
     }),
     resources: only(edit.resources, (name, resources) => resized(containerOf(pod, name), resources).length > 0),
     labels: only(edit.labels, (key, value) => (pod.metadata?.labels?.[key] ?? null) !== value),
     annotations: only(edit.annotations, (key, value) => (pod.metadata?.annotations?.[key] ?? null) !== value),
   };
+}
+
+function setsLimit(one: Difference, { container, resource }: { container: string; resource: string }): boolean {
+  return one.kind === 'resource' && one.bound === 'limits' && one.container === container && one.resource === resource;
 }
 
 /** Each container that the edit restarts, once, with the first cause found. */

@@ -76,6 +76,14 @@ export function pendingEditWrite(pod: Pod, nowMs: number): PodWrite | undefined 
   return { to: 'pod', patch: editPatch(pod, edit, state, nowMs) };
 }
 
+/** After a resize that admission has rewritten, drops it from the pending edit. It would otherwise be sent for ever. */
+export function resizeRewrittenWrite(resized: Pod, nowMs: number): PodWrite | undefined {
+  const pending = pendingEditOf(resized);
+  if (!pending || Object.keys(editOf(resized, [], pending.edit).resources).length === 0) return undefined;
+  const rest = graceAnnotation({ ...pending, edit: { ...pending.edit, resources: {} } }, stateOrNew(resized, nowMs));
+  return { to: 'pod', patch: { metadata: { annotations: { [Annotation.inPlaceGrace]: rest } } } };
+}
+
 /** Records on the pod that the API server refused to resize it. */
 export function resizeRefusedWrite(pod: Pod, message: string, nowMs: number): PodWrite {
   const state = stateOrNew(pod, nowMs);

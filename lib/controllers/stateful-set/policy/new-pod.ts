@@ -1,10 +1,10 @@
-import type { Pod, Volume } from 'kubernetes-types/core/v1';
+import type { Container, Pod, Volume } from 'kubernetes-types/core/v1';
 import { Annotation, Gate, Label } from '../../../api/game-server/keys';
 import { timestamp } from '../../../api/kubernetes/conditions';
 import { serverNameOf } from '../../../api/kubernetes/names';
 import { controllerReference } from '../../../api/kubernetes/ownership';
 import { DEFAULT_PULL_POLICY } from '../../../api/pod-template/normalize';
-import { StatefulSets } from '../../../api/stateful-set';
+import { StatefulSets, type StatefulSetSpec } from '../../../api/stateful-set';
 import { hasReadinessGate } from '../../../api/stateful-set/readiness-holds';
 import { claimName, claimTemplateName } from './claims';
 import { hasAllHandlers } from './hooks';
@@ -19,6 +19,17 @@ export interface PodCreation {
 /** The labels that tie a pod to its set and ordinal. The controller restores them if they are changed. */
 export function identityLabels(set: string, ordinal: number): Record<string, string> {
   return { [Label.workload]: set, [Label.podName]: serverNameOf(set, ordinal), [Label.podIndex]: String(ordinal) };
+}
+
+/** Undefined leaves the choice to the API server. */
+function pullPolicyOf(
+  { name, imagePullPolicy }: Container,
+  { shardkit, template }: StatefulSetSpec,
+): string | undefined {
+  const policy = imagePullPolicy || DEFAULT_PULL_POLICY;
+  if (policy !== DEFAULT_PULL_POLICY || shardkit?.defaultPullPolicy !== 'ByTag') return policy;
+  // Always and no policy are one revision, so only the set's own template tells which was meant.
+  return template.spec?.containers.find((one) => one.name === name)?.imagePullPolicy || undefined;
 }
 
 /** A pod before the mutators run. It shares no objects with the template, so a mutator may change it freely. */
@@ -57,10 +68,7 @@ export function newPod(
       ...spec,
       hostname: name,
       subdomain: set.spec.serviceName || undefined,
-      containers: spec.containers.map((one) => ({
-        ...one,
-        imagePullPolicy: one.imagePullPolicy || DEFAULT_PULL_POLICY,
-      })),
+      containers: spec.containers.map((one) => ({ ...one, imagePullPolicy: pullPolicyOf(one, set.spec) })),
       volumes: volumes.length > 0 ? volumes : undefined,
       readinessGates: [
         ...(spec.readinessGates ?? []),

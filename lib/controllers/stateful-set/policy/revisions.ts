@@ -3,6 +3,7 @@ import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { Label } from '../../../api/game-server/keys';
 import type { Ref, Stored } from '../../../api/kubernetes/object';
 import { controllerReference } from '../../../api/kubernetes/ownership';
+import { differenceWithDefaults, type PodDefaults } from '../../../api/platform/pod-defaults';
 import { type Difference, differencesOf } from '../../../api/pod-template/diff';
 import { comparableOf, normalizeTemplate } from '../../../api/pod-template/normalize';
 import { type StatefulSet, StatefulSets } from '../../../api/stateful-set';
@@ -18,6 +19,7 @@ export class RevisionHistory {
     readonly current: string,
     /** The revision of the set's template. */
     readonly update: string,
+    private readonly podDefaults: PodDefaults = {},
   ) {}
 
   template(revision: string): PodTemplateSpec {
@@ -30,7 +32,13 @@ export class RevisionHistory {
   between(from: string, to: string): readonly Difference[] | undefined {
     if (!this.templates.has(from)) return undefined;
     const key = `${from} ${to}`;
-    if (!this.differences.has(key)) this.differences.set(key, differencesOf(this.template(from), this.template(to)));
+    if (!this.differences.has(key)) {
+      const all = differencesOf(this.template(from), this.template(to));
+      this.differences.set(
+        key,
+        all.map((one) => differenceWithDefaults(one, this.podDefaults)),
+      );
+    }
     return this.differences.get(key);
   }
 }

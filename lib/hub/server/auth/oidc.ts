@@ -121,7 +121,7 @@ export class OidcLogin {
     const authenticate: client.ClientAuth = (server, ...rest) => {
       const secret = clientSecret();
       const basic = server.token_endpoint_auth_methods_supported?.includes('client_secret_basic') ?? true;
-      const method = basic ? client.ClientSecretBasic : client.ClientSecretPost;
+      const method = basic ? basicAuth : client.ClientSecretPost;
       return (secret ? method(secret) : client.None())(server, ...rest);
     };
     try {
@@ -157,6 +157,15 @@ export class OidcLogin {
   }
 }
 
+/**
+ * The library's Basic also escapes `-`, `.` and `_`. Google compares the id without decoding it, so it then finds no
+ * such client. A provider that does decode reads both spellings alike.
+ */
+function basicAuth(secret: string): client.ClientAuth {
+  return (_server, { client_id: id }, _body, headers) =>
+    headers.set('authorization', `Basic ${btoa([id, secret].map(encodeURIComponent).join(':'))}`);
+}
+
 /** Accepts only a fragment of the dashboard's single page, which prevents an open redirect. */
 function safeReturnPath(returnTo: string | null): string {
   const fragment = /^\/?(#[!-~]{1,1000})$/.exec(returnTo ?? '')?.[1];
@@ -187,9 +196,9 @@ export function userFromClaims(
 /** Node's own `fetch` cannot be given a private CA after the process has started. */
 function providerFetch(caOf: () => string | undefined): client.CustomFetch {
   return async (url, { method, headers, body, signal }) => {
-    const ca = caOf();
+    const options = { method, headers, signal, ca: caOf(), allowPartialTrustChain: true, agent: false };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request(url, { method, headers, signal, ca, agent: false }, resolve).on('error', reject).end(body?.toString());
+      request(url, options, resolve).on('error', reject).end(body?.toString());
     });
     const chunks: Buffer[] = [];
     let length = 0;
