@@ -222,6 +222,11 @@ describe('pre-download for a rollout', () => {
     (settings) => expect(jobs(settings)).toEqual([]),
   );
 
+  test('asks the registry for a floating tag, which the node may have cached', () => {
+    const policyOf = (image: string) => jobs({ game: { image } })![0].spec!.imagePullPolicy;
+    expect(['g:latest', 'g', 'g:2'].map(policyOf)).toEqual(['Always', 'Always', undefined]);
+  });
+
   test('waits for min-updated-ready-pods', () => {
     expect(jobs({ annotations: { 'apps.kruise.io/image-predownload-min-updated-ready-pods': '1%' } })).toBeUndefined();
   });

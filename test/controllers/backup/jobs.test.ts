@@ -106,3 +106,10 @@ test('a missing pod is blamed on a quota only once it is late', () => {
   });
   expect(jobStateOf(job, [], 10_000)).toMatchObject({ message: expect.stringContaining('a quota') });
 });
+
+test("a Job on its game's node, which may be full, gets a default limit and no default request", () => {
+  const podDefaults = { resources: { requests: { cpu: '1' }, limits: { memory: '2Gi' } } };
+  const resourcesOf = (more: object) => podOf({ podDefaults, ...more }).containers[0].resources;
+  expect(resourcesOf({})).toEqual({ requests: { cpu: '0', memory: '0' }, limits: { memory: '2Gi' } });
+  expect(resourcesOf({ game: { ...game, nodeName: undefined } })).toEqual(podDefaults.resources);
+});

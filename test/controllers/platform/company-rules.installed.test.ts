@@ -1,8 +1,9 @@
 import { GameServers } from '../../../lib/api/game-server';
-import { DisruptionBudgets, Pods } from '../../../lib/api/kubernetes/resources';
+import { Deployments, DisruptionBudgets, Pods } from '../../../lib/api/kubernetes/resources';
 import { GAME_MANAGER } from '../../../lib/api/platform/game-manager';
 import { PROTECTED_LABEL } from '../../../lib/api/protection';
 import {
+  api,
   eventually,
   gameServerSetManifest,
   images,
@@ -17,6 +18,8 @@ import { backedUpSets } from '../../support/backups';
 import { podTools } from '../../support/daemon';
 import { requireCompanyRules } from '../../support/mock-clusters';
 import { startObjectStore } from '../../support/object-store';
+import { openKruiseGameObjects } from '../../support/openkruise';
+import { operate } from '../../support/operations';
 
 // The test cluster's node serves every registry's name from one registry, by the image's path.
 const MIRROR = 'mirror.example.com';
@@ -96,6 +99,15 @@ test('on AKS no budget is unsatisfiable, and an occupied server is not evicted, 
     message: expect.stringContaining('is occupied'),
   });
   await scope.evict('match-1');
+
+  // The manager also answers while it stands down.
+  const [theirs] = openKruiseGameObjects().filter(({ kind }) => kind === Deployments.kind);
+  const metadata = { ...theirs.metadata, labels: podDefaults.labels };
+  await api.create(Deployments, { metadata, spec: { ...theirs.spec, replicas: 0 } });
+  scope.atEnd(() => api.delete(Deployments, metadata));
+  await eventually(async () => expect((await operate(['status'])).stdout).toMatch(/game-manager +standing-down/));
+  await expect(scope.evict('match-0')).rejects.toThrow('is occupied');
+  await api.delete(Deployments, metadata);
 
   const other = podManifest('web', {
     podLabels: podDefaults.labels,
