@@ -1020,7 +1020,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
+        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1068,7 +1068,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:6b32752175f9073729d5
+          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1873,7 +1873,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
+        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1921,7 +1921,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:6b32752175f9073729d5
+          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2179,7 +2179,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:6b32752175f9073729d5
+        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2233,7 +2233,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:6b32752175f9073729d5
+          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -260,7 +260,7 @@ describe('during restarts and outages', () => {
       await eventually(async () => {
         const { state, lastState } = (await daemonPod()).status.containerStatuses[0];
         expect((state.terminated ?? lastState.terminated).message).toMatch(
-          /k3s\/containerd.*set GamePlatform's daemon.socket/,
+          /k3s\/containerd.*set GamePlatform's cluster, or its daemon.socket/,
         );
       });
       await eventually(async () => {

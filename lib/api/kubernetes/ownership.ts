@@ -16,6 +16,14 @@ export function controllerReference(resource: Resource, owner: Owner): OwnerRefe
   return { ...ownerReference(resource, owner), controller: true, blockOwnerDeletion: true };
 }
 
+/**
+ * Whether a write was refused because admission has yet to learn of its owner's CRD. Where rights over owners are checked,
+ * as on OpenShift, that takes up to 30 s after an install.
+ */
+export function isOwnerKindUnknown(message: string): boolean {
+  return message.includes('cannot find RESTMapping');
+}
+
 export function controllerOf(object: KubeObject): OwnerReference | undefined {
   return object.metadata?.ownerReferences?.find((owner) => owner.controller);
 }

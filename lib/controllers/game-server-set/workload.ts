@@ -2,7 +2,7 @@ import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
 import { Annotation, Label } from '../../api/game-server/keys';
 import type { Progress } from '../../api/kubernetes/conditions';
 import type { Stored } from '../../api/kubernetes/object';
-import { controllerOf, controllerReference, isControlledBy } from '../../api/kubernetes/ownership';
+import { controllerOf, controllerReference, isControlledBy, isOwnerKindUnknown } from '../../api/kubernetes/ownership';
 import { type StatefulSet, StatefulSets, type StatefulSetSpec } from '../../api/stateful-set';
 import { hasCode } from '../../runtime/kube/error';
 import { digestOf, sameJson } from '../../support/equality';
@@ -57,7 +57,8 @@ export async function writeWorkload(
     await (workload ? kube.replace(StatefulSets, { metadata, spec }) : kube.create(StatefulSets, { metadata, spec }));
   } catch (error) {
     if (!hasCode(error, 400, 403, 413, 422)) throw error;
-    return { state: 'stalled', reason: 'WorkloadRefused', message: error.message };
+    const state = isOwnerKindUnknown(error.message) ? 'reconciling' : 'stalled';
+    return { state, reason: 'WorkloadRefused', message: error.message };
   }
 
   const note = (reason: string, message: string): undefined => void events.normal(GameServerSets, set, reason, message);

@@ -133,8 +133,15 @@ test.concurrent(
     for (const starts of [2, 3]) {
       await game.client.release(await game.allocate());
       await eventually(() => sh(game.name, '! grep dust /etc/shardkit/labels'), { timeoutMs: 150_000 });
+      const { containerID } = await container(game.name);
       await game.exit(0);
       await eventually(() => expect(game.starts()).toHaveLength(starts));
+      // Until the kubelet reports the exit, the server looks ready with its old container.
+      await eventually(async () => {
+        const now = await container(game.name);
+        return now.ready && now.containerID !== containerID;
+      });
+      await eventually(async () => (await scope.get(GameServers, game.name)).status.currentState === 'Ready');
       await settled('polite');
     }
     expect(await game.podUid()).not.toBe(uid);

@@ -174,6 +174,7 @@ test.each([
   { code: 403, message: 'violates PodSecurity: hostPort', state: 'stalled', ends: 'privileged on namespace games' },
   { code: 403, message: 'violates PodSecurity: runAsNonRoot', state: 'stalled', ends: 'enforce on namespace games' },
   { code: 403, message: 'serviceaccount "default" not found', state: 'reconciling', ends: 'not found' },
+  { code: 403, message: 'cannot find RESTMapping for a kind', state: 'reconciling', ends: 'a kind' },
   { code: 503, message: 'etcd is down', state: 'reconciling', ends: 'etcd is down' },
 ])('a create that is answered "$message" leaves the set $state', ({ state, ends, ...answer }) => {
   const cause = refusalOf('FailedCreate', 'create pod arena-0', 'games', answer);

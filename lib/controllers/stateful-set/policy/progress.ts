@@ -1,5 +1,6 @@
 import type { Cause, Progress } from '../../../api/kubernetes/conditions';
 import { serverNameOf } from '../../../api/kubernetes/names';
+import { isOwnerKindUnknown } from '../../../api/kubernetes/ownership';
 import { type PodProblem, podProblemsOf } from '../../../api/kubernetes/pod-problems';
 import { startWaitText } from '../../../api/stateful-set/start-order';
 import { isDueForDeletion } from './claims';
@@ -148,5 +149,5 @@ export function refusalOf(reason: string, what: string, namespace: string, { cod
   }
   // A new namespace gets its default service account a moment after it is created.
   const passing = code === 0 || code === 429 || code >= 500 || message.includes('serviceaccount "default" not found');
-  return { state: passing ? 'reconciling' : 'stalled', reason, message: text };
+  return { state: passing || isOwnerKindUnknown(message) ? 'reconciling' : 'stalled', reason, message: text };
 }
