@@ -37,6 +37,8 @@ export async function startObjectStore(scope: TestNamespace, takePort: () => num
   scope.atEnd(() => weed.kill('SIGKILL'));
   const address = `http://${cluster.nodeIP}:${port}`;
   await eventually(async () => (await fetch(`${address}/healthz`)).ok);
+  // Tests that start together would race to create the bucket.
+  await eventually(() => s3('--request', 'PUT', `${address}/worlds`));
   return (folder: string) => ({
     ...KEYS,
     RESTIC_REPOSITORY: `s3:${address}/worlds/${folder}`,
