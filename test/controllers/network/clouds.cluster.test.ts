@@ -189,9 +189,14 @@ test('an object of any kind is repaired after an edit, and removed if its server
 });
 
 test('a restarted manager writes no network object', async () => {
-  const mark = auditMark();
+  const [mark, startedMs] = [auditMark(), Date.now()];
   await scope.crashAndRestart('game');
   const others = ['events', 'secrets', 'gameserversets', 'gameservers', 'statefulsets'];
-  const ours = () => scope.writes(mark).filter(({ objectRef }) => !others.includes(objectRef?.resource ?? ''));
+  const ours = () =>
+    scope
+      .writes(mark)
+      // The last test's final write may be logged after the mark.
+      .filter(({ requestReceivedTimestamp }: any) => Date.parse(requestReceivedTimestamp) >= startedMs)
+      .filter(({ objectRef }) => !others.includes(objectRef?.resource ?? ''));
   await consistently(() => expect(ours()).toEqual([]));
 });
