@@ -1,9 +1,7 @@
 export { ControllerImage } from '../constructs/controller-image';
 export { Network } from '../constructs/network';
 export type { CrdArgs } from './args';
-export { Hub, type HubArgs } from './hub';
-export { HubAgent, type HubAgentArgs } from './hub-agent';
-export { ImagePullJob, type ImagePullJobArgs } from './image-pull-job';
+export { Hub, HubAgent, type HubAgentArgs, type HubArgs } from './hub';
 export { GamePlatform, type GamePlatformArgs, GamePlatformCrds } from './platform';
 export {
   AdvancedStatefulSet,
@@ -12,6 +10,8 @@ export {
   type DedicatedServerArgs,
   GameServerSet,
   type GameServerSetArgs,
+  ImagePullJob,
+  type ImagePullJobArgs,
   ServerTemplate,
   type ServerTemplateArgs,
 } from './workloads';

@@ -2,10 +2,12 @@ import type { ComponentResourceOptions, Output } from '@pulumi/pulumi';
 import type { Construct } from 'constructs';
 import type { Service } from 'kubernetes-types/core/v1';
 import type { GameServerSetStatus } from '../api/game-server-set';
+import type { ImagePullJobStatus } from '../api/image-pull/image-pull-job';
 import type { StatefulSetStatus } from '../api/stateful-set';
 import * as statefulSet from '../constructs/advanced-stateful-set';
 import * as server from '../constructs/dedicated-server';
 import * as set from '../constructs/game-server-set';
+import * as job from '../constructs/image-pull-job';
 import type { AllocationSubject } from '../constructs/parts/allocation';
 import * as template from '../constructs/server-template';
 import { requireList } from '../constructs/workload/prop-error';
@@ -89,6 +91,26 @@ export class ServerTemplate extends Component {
       componentArgs: [],
     };
     super({ ...WORKLOAD, ...own }, name, args, options);
+    this.finish();
+  }
+}
+
+export interface ImagePullJobArgs extends Inputs<job.ImagePullJobProps, 'besideOpenKruise'>, WaitArgs {}
+
+/** Pulls an image onto nodes before any pod needs it. It is ready once every node has the image. */
+export class ImagePullJob extends ObjectComponent<ImagePullJobStatus> {
+  constructor(name: string, args: ImagePullJobArgs, options?: ComponentResourceOptions) {
+    super(
+      {
+        type: 'ImagePullJob',
+        construct: job.ImagePullJob,
+        plain: ['besideOpenKruise'],
+        placeholders: { image: 'unknown' },
+      },
+      name,
+      args,
+      options,
+    );
     this.finish();
   }
 }

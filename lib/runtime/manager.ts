@@ -62,8 +62,7 @@ export class Manager {
   /** The namespace that watches are limited to, if any. */
   readonly namespace: string | undefined;
   readonly ownNamespace: string;
-  /** By the webhook's path. */
-  readonly reviewers = new Map<string, AdmissionHandler>();
+  readonly reviewers = new Map<Webhook, AdmissionHandler>();
 
   private readonly caches = new Set<AnyWatcher>();
   private readonly shared: { id: string; transform: unknown; cache: AnyWatcher }[] = [];
@@ -170,7 +169,7 @@ export class Manager {
 
   /** Registers an admission webhook's handler, which runs on every replica. */
   admit<T extends KubeObject = KubeObject>(webhook: Webhook, reviewer: AdmissionHandler<T>): void {
-    this.reviewers.set(webhook.path, reviewer as AdmissionHandler);
+    this.reviewers.set(webhook, reviewer as AdmissionHandler);
   }
 
   /** Starts a task just before the controllers start. */

@@ -21,7 +21,13 @@ export type Difference = { readonly path: Path } & (
   | { readonly kind: 'fixed' }
 );
 
-const RESIZABLE = ['cpu', 'memory'];
+export const RESIZABLE = ['cpu', 'memory'] as const;
+export const BOUNDS = ['requests', 'limits'] as const;
+
+/** How a pod's annotation of pinned resources names one value. */
+export function resourceKeyOf(container: string, bound: string, resource: string): string {
+  return `${container}/${bound}/${resource}`;
+}
 
 /** How two templates differ in meaning. This one rule tells admission, the controller and `plan` what works in place. */
 export function differencesOf(from: PodTemplateSpec, to: PodTemplateSpec): Difference[] {
@@ -42,7 +48,7 @@ export function differencesOf(from: PodTemplateSpec, to: PodTemplateSpec): Diffe
     if (inner === 'image') return { path, kind: 'image', container, image: next!.image ?? '' };
     if (inner === 'resources' && (bound === 'requests' || bound === 'limits') && typeof resource === 'string') {
       const [was, is] = [old, next].map((one) => one!.resources?.[bound]?.[resource]);
-      if (sameClass && RESIZABLE.includes(resource) && was && is) {
+      if (sameClass && RESIZABLE.some((name) => name === resource) && was && is) {
         return { path, kind: 'resource', container, bound, resource, from: String(was), to: String(is) };
       }
     }

@@ -1,4 +1,3 @@
-import { EVICTION_WEBHOOK } from '../../api/platform/game-manager';
 import type { ManagerDefinition } from '../../api/platform/process';
 import { listen } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
@@ -22,12 +21,8 @@ export function serveWebhooks(
   const context = { kube: manager.kubeWithoutLease, log, clock };
   // While standing down for another product, admit its objects without validation.
   const reviewers = new Map<string, AdmissionHandler>();
-  for (const [path, reviewer] of manager.reviewers) {
-    const always = [...admission.webhooks, EVICTION_WEBHOOK].some(
-      (webhook) => webhook.path === path && webhook.whileStandingDown,
-    );
-    reviewers.set(path, (review) => (standDown.isForeign && !always ? {} : reviewer(review)));
-  }
+  for (const [{ path, whileStandingDown }, reviewer] of manager.reviewers)
+    reviewers.set(path, (review) => (standDown.isForeign && !whileStandingDown ? {} : reviewer(review)));
   const webhooks = new WebhookServer(reviewers, log, manager.metrics);
   const options = {
     secret: { namespace: ownNamespace, name: admission.secret },

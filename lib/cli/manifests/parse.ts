@@ -2,7 +2,6 @@ import type { ParsedNode } from 'yaml';
 import { closestMatch } from '../../support/closest-match';
 import type { Path } from '../../support/field-error';
 import { isJsonObject, type JsonObject } from '../../support/json';
-import { documentsOf, type DocumentText, lineAt } from './documents';
 import { DocumentError } from './limits';
 import type { Manifest, Problem } from './manifest';
 import { offsetOf, treeOf } from './syntax';
@@ -85,4 +84,41 @@ function collect(value: unknown, at: Path, context: CollectContext): void {
 
 function isText(value: unknown): boolean {
   return typeof value === 'string' && value !== '';
+}
+
+interface DocumentText {
+  readonly text: string;
+  readonly firstLine: number;
+}
+
+function lineAt({ text, firstLine }: DocumentText, offset: number): number {
+  let line = firstLine;
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+  return line;
+}
+
+/**
+ * Splits the text into documents before parsing, as kubectl does, so one broken document leaves the others readable.
+ */
+function documentsOf(text: string): DocumentText[] {
+  const cuts = /^\s*\{\s*"/.test(text) ? endsOfJsonValues(text) : [];
+  for (const { index } of text.matchAll(/(?<=\n)---(?=\s|$)/g)) cuts.push(index);
+  let [start, firstLine] = [0, 1];
+  return [...cuts.sort((a, b) => a - b), text.length].map((end) => {
+    const document = { text: text.slice(start, end), firstLine };
+    [start, firstLine] = [end, lineAt(document, Infinity)];
+    return document;
+  });
+}
+
+/** JSON objects may follow each other with nothing between, as jq prints them. */
+function endsOfJsonValues(text: string): number[] {
+  const ends: number[] = [];
+  let [depth, quoted] = [0, false];
+  for (const { 0: mark, index } of text.matchAll(/\\.|["{}\n]/g)) {
+    if (mark === '"' || mark === '\n') quoted = mark === '"' && !quoted;
+    else if (!quoted && mark === '{') depth++;
+    else if (!quoted && mark === '}' && --depth === 0) ends.push(index + 1);
+  }
+  return ends;
 }

@@ -2,9 +2,11 @@ import type { Construct } from 'constructs';
 import type { ValidatingWebhookConfiguration } from 'kubernetes-types/admissionregistration/v1';
 import type { Deployment } from 'kubernetes-types/apps/v1';
 import type { ConfigMap, Container, PodSpec, PodTemplateSpec, Service } from 'kubernetes-types/core/v1';
+import type { NetworkPolicy, NetworkPolicyIngressRule } from 'kubernetes-types/networking/v1';
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { ALLOCATOR } from '../../api/allocation';
 import { withDefaultMetadata } from '../../api/platform/pod-defaults';
 import {
   clusterRightsOf,
@@ -17,10 +19,10 @@ import {
 } from '../../api/platform/process';
 import { webhookEntryOf } from '../../api/platform/webhook-entry';
 import { resourcesOf } from '../pod/resources';
-import { HEALTH_PORT, portsOf } from './manager-ports';
+import { HEALTH_PORT, METRICS_PORT, portsOf, WEBHOOK_PORT } from './manager-ports';
 import { addObject } from './objects';
 import { healthProbes, labelsOf, type PlatformSettings, processPod } from './process-pod';
-import type { ManagerProps, PlatformScheduling } from './props';
+import type { ManagerProps, NetworkPolicyProps, PlatformScheduling } from './props';
 import { addServiceAccountAndRoles } from './rbac';
 
 /** One manager as this platform runs it. */
@@ -161,4 +163,33 @@ export function addWebhooks(scope: Construct, definition: ManagerDefinition, mor
     metadata: { name: admission.configuration, labels: labelsOf(entry) },
     webhooks: [...admission.webhooks, ...more].map((webhook) => webhookEntryOf(definition, webhook)),
   });
+}
+
+/** The health port needs no rule, because a NetworkPolicy never blocks traffic from the pod's own node. */
+export function addNetworkPolicy(scope: Construct, manager: ManagerDefinition, props: NetworkPolicyProps): void {
+  const served = portsOf(manager).filter(({ service }) => service);
+  addObject<NetworkPolicy>(scope, {
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'NetworkPolicy',
+    metadata: { name: manager.deployment, namespace: manager.namespace, labels: labelsOf(manager.entry) },
+    spec: {
+      podSelector: { matchLabels: selectorOf(manager) },
+      policyTypes: ['Ingress'],
+      ingress: served.flatMap(({ name }) => rulesFor(name, manager, props)),
+    },
+  });
+}
+
+function rulesFor(port: string, manager: ManagerDefinition, props: NetworkPolicyProps): NetworkPolicyIngressRule[] {
+  const ports = [{ port, protocol: 'TCP' }];
+  if (port === WEBHOOK_PORT) return [{ ports, from: props.webhooksFrom?.map((cidr) => ({ ipBlock: { cidr } })) }];
+  const namespaces = (port === METRICS_PORT ? props.metricsFrom : props.servicesFrom) ?? [];
+  const from = namespaces.map((name) => ({
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } },
+  }));
+  // A standby passes allocation requests on to the leader.
+  if (port === ALLOCATOR.portName)
+    return [{ ports, from: [...from, { podSelector: { matchLabels: selectorOf(manager) } }] }];
+  // A rule with an empty `from` would let everyone in.
+  return from.length > 0 ? [{ ports, from }] : [];
 }

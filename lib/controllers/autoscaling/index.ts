@@ -1,3 +1,2 @@
 export { registerAutoscaler } from './autoscaler';
-export { registerKedaScaler } from './keda-scaler';
-export { keepKedaService } from './keda-service';
+export { keepKedaService, registerKedaScaler } from './keda';

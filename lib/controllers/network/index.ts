@@ -1,11 +1,14 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { GameServers } from '../../api/game-server';
 import type { GameServerSet } from '../../api/game-server-set';
+import { Annotation, Label } from '../../api/game-server/keys';
 import { keyOf, type KubeObject, type Stored } from '../../api/kubernetes/object';
 import { controllerOf, setKeyOf } from '../../api/kubernetes/ownership';
 import type { Networks } from '../../api/network/view';
-import { isOwnedByNamespace } from '../../api/protection';
 import type { PodDefaults } from '../../api/platform/pod-defaults';
+import { isOwnedByNamespace } from '../../api/protection';
 import type { ProviderConfig } from '../../network/config';
+import { providerOf } from '../../network/providers';
 import type { ServerNetworkPlan } from '../../network/server-plan';
 import { viewFrom } from '../../network/view';
 import type { Cache } from '../../runtime/cache/watcher';
@@ -16,7 +19,6 @@ import { ServerNetworks } from './servers';
 import { registerServiceHolds } from './service-holds';
 import { SetNetworks } from './sets';
 import { registerStableServices } from './stable-services';
-import { registerWarnings } from './warnings';
 
 export { registerNetworkMutator } from './pod-mutator';
 
@@ -78,4 +80,28 @@ function networkInputsOf(set: Stored<GameServerSet> | undefined): unknown {
 
 function ownersOf(workload: Stored<KubeObject>): string {
   return `${workload.metadata.uid} ${controllerOf(workload)?.uid} ${isOwnedByNamespace(workload)}`;
+}
+
+/** The pod's network type, if `networkDisabled` is set and that type cannot cut traffic. */
+function typeIgnoringDisable(pod: Stored<Pod> | undefined): string | undefined {
+  if (pod?.metadata.labels?.[Label.networkDisabled] !== 'true') return undefined;
+  const provider = providerOf(pod.metadata.annotations?.[Annotation.networkType] ?? '');
+  return provider?.disabling ? undefined : provider?.type;
+}
+
+/** Records one warning event when `networkDisabled` has no effect on a server. */
+function registerWarnings(manager: Manager, pods: Cache<Stored<Pod>>): void {
+  const servers = manager.watch(GameServers);
+  const events = manager.events('network-controller');
+  // The event goes through a queue, so that only the leader records it.
+  const queue = manager.control({
+    name: 'network-warnings',
+    reconcile(key) {
+      const [type, server] = [typeIgnoringDisable(pods.get(key)), servers.get(key)];
+      const message = `${type} cannot cut traffic, so networkDisabled has no effect`;
+      if (type && server) events.warning(GameServers, server, 'NetworkNotDisabled', message);
+      return Promise.resolve({ on: 'change' });
+    },
+  });
+  queue.for(pods, { when: (now, before) => !!typeIgnoringDisable(now) && !typeIgnoringDisable(before) });
 }

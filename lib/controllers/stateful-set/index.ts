@@ -8,13 +8,13 @@ import type { PodMutator } from '../../api/pod-template/mutator';
 import type { DisruptionVeto } from '../../api/protection';
 import { type StatefulSet, StatefulSets } from '../../api/stateful-set';
 import type { Manager } from '../../runtime/manager';
+import type { Next } from '../../runtime/queue';
 import { review } from './admission';
 import type { LiveSet, StatefulSetContext } from './context';
+import { startGateOpenings, withStartGates } from './policy/start-order';
 import { reconcile } from './reconcile';
 import type { ReconcileState } from './reconcile-state';
 import { UnlabelledFinder } from './unlabelled';
-
-export { registerStartOrder } from './start-order';
 
 type Child = Stored<KubeObject>;
 
@@ -120,4 +120,24 @@ function setByName({ metadata: { name, namespace } }: Child): string | undefined
 function setByLabel({ metadata: { labels, namespace } }: Child): string | undefined {
   const name = labels?.[Label.workload];
   return name && keyOf({ namespace, name });
+}
+
+/**
+ * Opens the start gates that the returned mutator adds. It reads only the pod, so containers still start while their
+ * set is invalid or paused, and while a hook waits for the game.
+ */
+export function registerStartOrder(manager: Manager): PodMutator {
+  const pods = manager.watch(Pods, { labelSelector: Label.workload });
+  manager
+    .control({ name: 'start-order', workers: 10, reconcile })
+    .for(pods, { when: (now) => !!now && !!startGateOpenings(now) });
+
+  async function reconcile(key: string): Promise<Next> {
+    const pod = pods.get(key);
+    const annotations = pod && startGateOpenings(pod);
+    if (annotations) await manager.kube.patchIfUnchanged(Pods, pod, { metadata: { annotations } });
+    return { on: 'change' };
+  }
+
+  return { mutate: withStartGates };
 }

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTrue } from '../../../lib/api/kubernetes/conditions';
 import { Pods } from '../../../lib/api/kubernetes/resources';
-import { goJson } from '../../../lib/controllers/stateful-set/go-json';
+import { goJson } from '../../../lib/controllers/stateful-set/history';
 import { api, pathOf } from '../api';
 import { eventually } from '../eventually';
 import type { TestNamespace } from '../namespace';

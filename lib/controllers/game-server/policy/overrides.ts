@@ -3,11 +3,9 @@ import type { GameServerSpec } from '../../../api/game-server';
 import { Annotation } from '../../../api/game-server/keys';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { MIRRORED_ANNOTATION, mirrored, mirrorRecordOf, type PodDefaults } from '../../../api/platform/pod-defaults';
+import { BOUNDS, RESIZABLE, resourceKeyOf } from '../../../api/pod-template/diff';
 import { parsedJson } from '../../../support/json';
 import { sameQuantity } from '../../../support/quantity';
-
-const SIDES = ['requests', 'limits'] as const;
-const RESIZABLE = ['cpu', 'memory'];
 
 /** The images that a server overrides, by container name. Containers that the pod lacks are left out. */
 export function overriddenImages({ containers = [] }: GameServerSpec, pod: Pod): Map<string, string> {
@@ -45,10 +43,10 @@ export function pinsPatch(spec: GameServerSpec, pod: Pod): MetadataPatch {
   // An override of resources reaches only the next pod.
   const resources = (spec.containers ?? []).flatMap(({ name, resources: wanted }) => {
     const actual = pod.spec?.containers.find((container) => container.name === name)?.resources;
-    return SIDES.flatMap((side) =>
+    return BOUNDS.flatMap((bound) =>
       RESIZABLE.flatMap((resource) => {
-        const [key, amount] = [`${name}/${side}/${resource}`, wanted?.[side]?.[resource]];
-        return amount !== undefined && (earlier?.includes(key) || sameQuantity(amount, actual?.[side]?.[resource]))
+        const [key, amount] = [resourceKeyOf(name, bound, resource), wanted?.[bound]?.[resource]];
+        return amount !== undefined && (earlier?.includes(key) || sameQuantity(amount, actual?.[bound]?.[resource]))
           ? key
           : [];
       }),
@@ -68,10 +66,10 @@ export function overridden(container: Container, { containers = [] }: GameServer
   const override = containers.findLast(({ name }) => name === container.name);
   if (!override) return container;
   const resources = { ...container.resources };
-  for (const side of SIDES) {
+  for (const bound of BOUNDS) {
     for (const resource of RESIZABLE) {
-      const amount = override.resources?.[side]?.[resource];
-      if (amount !== undefined) resources[side] = { ...resources[side], [resource]: String(amount) };
+      const amount = override.resources?.[bound]?.[resource];
+      if (amount !== undefined) resources[bound] = { ...resources[bound], [resource]: String(amount) };
     }
   }
   return { ...container, image: override.image || container.image, resources };

@@ -1,6 +1,6 @@
 import type { Container, Pod, ResourceRequirements } from 'kubernetes-types/core/v1';
 import { Annotation, Label } from '../../../api/game-server/keys';
-import type { Difference } from '../../../api/pod-template/diff';
+import { BOUNDS, type Difference, RESIZABLE, resourceKeyOf } from '../../../api/pod-template/diff';
 import type { Path } from '../../../support/field-error';
 import { isLess, sameQuantity } from '../../../support/quantity';
 
@@ -19,7 +19,6 @@ export interface ContainerRestart {
   readonly field: Path;
 }
 
-const BOUNDS = ['requests', 'limits'] as const;
 const OWN_LABELS: readonly string[] = [Label.workload, Label.podName, Label.podIndex];
 
 /**
@@ -37,7 +36,7 @@ export function editOf(pod: Pod, differences: readonly Difference[], pending?: I
     } else if (difference.kind === 'resource') {
       const { container, bound, resource, to } = difference;
       const planned = edit.resources[container];
-      if (pinned(Annotation.pinnedResources).includes(`${container}/${bound}/${resource}`)) continue;
+      if (pinned(Annotation.pinnedResources).includes(resourceKeyOf(container, bound, resource))) continue;
       edit.resources[container] = { ...planned, [bound]: { ...planned?.[bound], [resource]: to } };
       // A default limit, which the template lacks, rises with the request, as it would in a new pod.
       const limit = planned?.limits?.[resource] ?? containerOf(pod, container)?.resources?.limits?.[resource];
@@ -90,9 +89,9 @@ export function resized(
   wanted: ResourceRequirements = {},
 ): [bound: string, resource: string][] {
   return BOUNDS.flatMap((bound) =>
-    ['cpu', 'memory']
-      .filter((name) => wanted[bound]?.[name] && !sameQuantity(wanted[bound][name], has?.resources?.[bound]?.[name]))
-      .map((name): [string, string] => [bound, name]),
+    RESIZABLE.filter(
+      (name) => wanted[bound]?.[name] && !sameQuantity(wanted[bound][name], has?.resources?.[bound]?.[name]),
+    ).map((name): [string, string] => [bound, name]),
   );
 }
 

@@ -1,9 +1,8 @@
 import type { CommandOf, CommandResult, CommandType } from '../../protocol';
-import { allocate } from './allocate';
 import { backUp, restore } from './backups';
 import type { CommandContext } from './context';
 import { createDedicated, deleteDedicated } from './dedicated';
-import { restartServers, updateServers } from './servers';
+import { allocate, restartServers, updateServers } from './servers';
 import { pauseOrResume, rollBack, scale, stopOrStart } from './sets';
 
 type Handlers = { [T in CommandType]: (command: CommandOf<T>, context: CommandContext) => Promise<CommandResult<T>> };

@@ -2,9 +2,12 @@ import type { Hono, MiddlewareHandler } from 'hono';
 import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream';
 import * as z from 'zod';
+import type { Clock } from '../../../runtime/clock';
 import { createApp, type HttpEnv, type HttpListener, requestListener } from '../../../runtime/http/app';
 import type { Logger } from '../../../runtime/log';
 import type { Metrics } from '../../../runtime/metrics';
+import { type Rate, TokenBucket } from '../../../runtime/token-bucket';
+import { BoundedMap } from '../../../support/bounded-map';
 import { quoted } from '../../../support/wording';
 import type { Asset } from '../../assets';
 import { requireRole } from '../agents/command-dispatcher';
@@ -20,8 +23,28 @@ import type { HubContext, HubVariables } from './context';
 import { HttpError } from './http-error';
 import { IdempotencyCache } from './idempotency';
 import { clientAddressOf, parseInput, queryValues, readJson } from './input';
-import { KeyedRateLimiter } from './rate-limiter';
 import { assetResponse, jsonResponse, securityHeaders, signInErrorPage } from './responses';
+
+const MAX_TRACKED_KEYS = 10_000;
+
+/** A token bucket for each caller or address. */
+class KeyedRateLimiter {
+  private readonly buckets = new BoundedMap<TokenBucket>(MAX_TRACKED_KEYS);
+
+  constructor(
+    private readonly what: string,
+    private readonly rate: Rate,
+    private readonly clock: Clock,
+  ) {}
+
+  take(who: string): void {
+    if (this.buckets.obtain(who, () => new TokenBucket(this.rate, this.clock)).take()) return;
+    throw new HttpError(
+      'RateLimited',
+      `over ${this.rate.perSecond} ${this.what} a second; wait a second and try again`,
+    );
+  }
+}
 
 export interface RequestPipelineOptions {
   readonly assets: ReadonlyMap<string, Asset>;
