@@ -5132,6 +5132,13 @@ export interface StatefulSetSpecShardkit {
   readonly files?: StatefulSetSpecShardkitFiles[];
 
   /**
+   * Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
+   *
+   * @schema StatefulSetSpecShardkit#surge
+   */
+  readonly surge?: StatefulSetSpecShardkitSurge;
+
+  /**
    * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
    *
    * @schema StatefulSetSpecShardkit#existingClaims
@@ -5164,6 +5171,7 @@ export function toJson_StatefulSetSpecShardkit(obj: StatefulSetSpecShardkit | un
     'minUptimeSeconds': obj.minUptimeSeconds,
     'defaultPullPolicy': obj.defaultPullPolicy,
     'files': obj.files?.map(y => toJson_StatefulSetSpecShardkitFiles(y)),
+    'surge': toJson_StatefulSetSpecShardkitSurge(obj.surge),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetSpecShardkitCoverage(obj.coverage),
     'spareProtected': obj.spareProtected,
@@ -5549,6 +5557,42 @@ export function toJson_StatefulSetSpecShardkitFiles(obj: StatefulSetSpecShardkit
     'path': obj.path,
     'digest': obj.digest,
     'digests': ((obj.digests) === undefined) ? undefined : (Object.entries(obj.digests).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
+ *
+ * @schema StatefulSetSpecShardkitSurge
+ */
+export interface StatefulSetSpecShardkitSurge {
+  /**
+   * How many of spec.replicas are extra.
+   *
+   * @schema StatefulSetSpecShardkitSurge#replicas
+   */
+  readonly replicas: number;
+
+  /**
+   * How many pods beyond those may be unavailable.
+   *
+   * @schema StatefulSetSpecShardkitSurge#maxUnavailable
+   */
+  readonly maxUnavailable: number;
+}
+
+/**
+ * Converts an object of type 'StatefulSetSpecShardkitSurge' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetSpecShardkitSurge(obj: StatefulSetSpecShardkitSurge | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'replicas': obj.replicas,
+    'maxUnavailable': obj.maxUnavailable,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -6527,6 +6571,13 @@ export interface StatefulSetV1Beta1SpecShardkit {
   readonly files?: StatefulSetV1Beta1SpecShardkitFiles[];
 
   /**
+   * Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#surge
+   */
+  readonly surge?: StatefulSetV1Beta1SpecShardkitSurge;
+
+  /**
    * Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.
    *
    * @schema StatefulSetV1Beta1SpecShardkit#existingClaims
@@ -6559,6 +6610,7 @@ export function toJson_StatefulSetV1Beta1SpecShardkit(obj: StatefulSetV1Beta1Spe
     'minUptimeSeconds': obj.minUptimeSeconds,
     'defaultPullPolicy': obj.defaultPullPolicy,
     'files': obj.files?.map(y => toJson_StatefulSetV1Beta1SpecShardkitFiles(y)),
+    'surge': toJson_StatefulSetV1Beta1SpecShardkitSurge(obj.surge),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetV1Beta1SpecShardkitCoverage(obj.coverage),
     'spareProtected': obj.spareProtected,
@@ -6944,6 +6996,42 @@ export function toJson_StatefulSetV1Beta1SpecShardkitFiles(obj: StatefulSetV1Bet
     'path': obj.path,
     'digest': obj.digest,
     'digests': ((obj.digests) === undefined) ? undefined : (Object.entries(obj.digests).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {})),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
+ *
+ * @schema StatefulSetV1Beta1SpecShardkitSurge
+ */
+export interface StatefulSetV1Beta1SpecShardkitSurge {
+  /**
+   * How many of spec.replicas are extra.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitSurge#replicas
+   */
+  readonly replicas: number;
+
+  /**
+   * How many pods beyond those may be unavailable.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkitSurge#maxUnavailable
+   */
+  readonly maxUnavailable: number;
+}
+
+/**
+ * Converts an object of type 'StatefulSetV1Beta1SpecShardkitSurge' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_StatefulSetV1Beta1SpecShardkitSurge(obj: StatefulSetV1Beta1SpecShardkitSurge | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'replicas': obj.replicas,
+    'maxUnavailable': obj.maxUnavailable,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});

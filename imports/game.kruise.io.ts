@@ -131,6 +131,13 @@ export interface GameServerSpec {
    * @schema GameServerSpec#containers
    */
   readonly containers?: GameServerSpecContainers[];
+
+  /**
+   * What shardkit adds to the OpenKruiseGame API. It is in the spec so that one write allocates and counts.
+   *
+   * @schema GameServerSpec#shardkit
+   */
+  readonly shardkit?: GameServerSpecShardkit;
 }
 
 /**
@@ -145,6 +152,7 @@ export function toJson_GameServerSpec(obj: GameServerSpec | undefined): Record<s
     'deletionPriority': obj.deletionPriority?.value,
     'networkDisabled': obj.networkDisabled,
     'containers': obj.containers?.map(y => toJson_GameServerSpecContainers(y)),
+    'shardkit': toJson_GameServerSpecShardkit(obj.shardkit),
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -226,6 +234,50 @@ export function toJson_GameServerSpecContainers(obj: GameServerSpecContainers | 
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
+ * What shardkit adds to the OpenKruiseGame API. It is in the spec so that one write allocates and counts.
+ *
+ * @schema GameServerSpecShardkit
+ */
+export interface GameServerSpecShardkit {
+  /**
+   * Numbers that the game and the allocator share, by name. A server starts with those of its set.
+   *
+   * @schema GameServerSpecShardkit#counters
+   */
+  readonly counters?: { [key: string]: GameServerSpecShardkitCounters };
+
+  /**
+   * The same for lists of distinct strings.
+   *
+   * @schema GameServerSpecShardkit#lists
+   */
+  readonly lists?: { [key: string]: GameServerSpecShardkitLists };
+
+  /**
+   * What the game has told the Agones SDK.
+   *
+   * @schema GameServerSpecShardkit#sdk
+   */
+  readonly sdk?: GameServerSpecShardkitSdk;
+}
+
+/**
+ * Converts an object of type 'GameServerSpecShardkit' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSpecShardkit(obj: GameServerSpecShardkit | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'counters': ((obj.counters) === undefined) ? undefined : (Object.entries(obj.counters).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: toJson_GameServerSpecShardkitCounters(i[1]) }), {})),
+    'lists': ((obj.lists) === undefined) ? undefined : (Object.entries(obj.lists).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: toJson_GameServerSpecShardkitLists(i[1]) }), {})),
+    'sdk': toJson_GameServerSpecShardkitSdk(obj.sdk),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
  * Applied to the next pod of this server, so only under reclaim policy Delete.
  *
  * @schema GameServerSpecContainersResources
@@ -270,6 +322,166 @@ export function toJson_GameServerSpecContainersResources(obj: GameServerSpecCont
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
+ * @schema GameServerSpecShardkitCounters
+ */
+export interface GameServerSpecShardkitCounters {
+  /**
+   * Default 0.
+   *
+   * @schema GameServerSpecShardkitCounters#count
+   */
+  readonly count?: number;
+
+  /**
+   * The highest count. Default 1000.
+   *
+   * @schema GameServerSpecShardkitCounters#capacity
+   */
+  readonly capacity?: number;
+}
+
+/**
+ * Converts an object of type 'GameServerSpecShardkitCounters' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSpecShardkitCounters(obj: GameServerSpecShardkitCounters | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'count': obj.count,
+    'capacity': obj.capacity,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema GameServerSpecShardkitLists
+ */
+export interface GameServerSpecShardkitLists {
+  /**
+   * Default: none.
+   *
+   * @schema GameServerSpecShardkitLists#values
+   */
+  readonly values?: string[];
+
+  /**
+   * The most values. Default 1000, which is also the limit.
+   *
+   * @schema GameServerSpecShardkitLists#capacity
+   */
+  readonly capacity?: number;
+}
+
+/**
+ * Converts an object of type 'GameServerSpecShardkitLists' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSpecShardkitLists(obj: GameServerSpecShardkitLists | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'values': obj.values?.map(y => y),
+    'capacity': obj.capacity,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * What the game has told the Agones SDK.
+ *
+ * @schema GameServerSpecShardkitSdk
+ */
+export interface GameServerSpecShardkitSdk {
+  /**
+   * The UID of the pod that called.
+   *
+   * @schema GameServerSpecShardkitSdk#pod
+   */
+  readonly pod: string;
+
+  /**
+   * When it called Ready, Reserve or Allocate, by its node's clock.
+   *
+   * @schema GameServerSpecShardkitSdk#readyTime
+   */
+  readonly readyTime?: Date;
+
+  /**
+   * When a reservation ends.
+   *
+   * @schema GameServerSpecShardkitSdk#reservedUntil
+   */
+  readonly reservedUntil?: Date;
+
+  /**
+   * Why the pod is to be replaced.
+   *
+   * @schema GameServerSpecShardkitSdk#ended
+   */
+  readonly ended?: GameServerSpecShardkitSdkEnded;
+
+  /**
+   * The allocation that ends once the parties that it expects have timed out.
+   *
+   * @schema GameServerSpecShardkitSdk#readyAfter
+   */
+  readonly readyAfter?: string;
+
+  /**
+   * When the last allocation was made, once the game has ended it.
+   *
+   * @schema GameServerSpecShardkitSdk#lastAllocated
+   */
+  readonly lastAllocated?: string;
+
+  /**
+   * The labels and annotations that ended allocations have left.
+   *
+   * @schema GameServerSpecShardkitSdk#keptKeys
+   */
+  readonly keptKeys?: string[];
+
+  /**
+   * Names the sidecar's process.
+   *
+   * @schema GameServerSpecShardkitSdk#session
+   */
+  readonly session?: string;
+
+  /**
+   * The last of its calls that was applied, so that none is applied twice.
+   *
+   * @schema GameServerSpecShardkitSdk#sequence
+   */
+  readonly sequence?: number;
+}
+
+/**
+ * Converts an object of type 'GameServerSpecShardkitSdk' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSpecShardkitSdk(obj: GameServerSpecShardkitSdk | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'pod': obj.pod,
+    'readyTime': obj.readyTime?.toISOString(),
+    'reservedUntil': obj.reservedUntil?.toISOString(),
+    'ended': obj.ended,
+    'readyAfter': obj.readyAfter,
+    'lastAllocated': obj.lastAllocated,
+    'keptKeys': obj.keptKeys?.map(y => y),
+    'session': obj.session,
+    'sequence': obj.sequence,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
  * @schema GameServerSpecContainersResourcesRequests
  */
 export class GameServerSpecContainersResourcesRequests {
@@ -295,6 +507,18 @@ export class GameServerSpecContainersResourcesLimits {
   }
   private constructor(public readonly value: number | string) {
   }
+}
+
+/**
+ * Why the pod is to be replaced.
+ *
+ * @schema GameServerSpecShardkitSdkEnded
+ */
+export enum GameServerSpecShardkitSdkEnded {
+  /** Shutdown */
+  SHUTDOWN = "Shutdown",
+  /** Unhealthy */
+  UNHEALTHY = "Unhealthy",
 }
 
 
@@ -892,7 +1116,7 @@ export interface GameServerSetSpecShardkit {
   readonly players?: GameServerSetSpecShardkitPlayers;
 
   /**
-   * Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.
+   * Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players, autoscaling or agonesSdk protects the servers in use, and any other those that the allocator handed out.
    *
    * @schema GameServerSetSpecShardkit#protection
    */
@@ -911,6 +1135,48 @@ export interface GameServerSetSpecShardkit {
    * @schema GameServerSetSpecShardkit#onKill
    */
   readonly onKill?: GameServerSetSpecShardkitOnKill;
+
+  /**
+   * Extra servers that run during a rollout, so that as many stay on offer. maxUnavailable then defaults to 0.
+   *
+   * @schema GameServerSetSpecShardkit#maxSurge
+   */
+  readonly maxSurge?: GameServerSetSpecShardkitMaxSurge;
+
+  /**
+   * The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.
+   *
+   * @schema GameServerSetSpecShardkit#placement
+   */
+  readonly placement?: GameServerSetSpecShardkitPlacement;
+
+  /**
+   * Runs the Agones SDK server beside each game, which is not on offer before Ready.
+   *
+   * @schema GameServerSetSpecShardkit#agonesSdk
+   */
+  readonly agonesSdk?: GameServerSetSpecShardkitAgonesSdk;
+
+  /**
+   * Numbers that the game and the allocator share, by name. A server starts with those of its set.
+   *
+   * @schema GameServerSetSpecShardkit#counters
+   */
+  readonly counters?: { [key: string]: GameServerSetSpecShardkitCounters };
+
+  /**
+   * The same for lists of distinct strings.
+   *
+   * @schema GameServerSetSpecShardkit#lists
+   */
+  readonly lists?: { [key: string]: GameServerSetSpecShardkitLists };
+
+  /**
+   * What holds a server's seats. Default: the counter or list named players.
+   *
+   * @schema GameServerSetSpecShardkit#seats
+   */
+  readonly seats?: GameServerSetSpecShardkitSeats;
 
   /**
    * Ids that count as replicas but run no pod. Nothing replaces them, and their claims are kept.
@@ -966,6 +1232,12 @@ export function toJson_GameServerSetSpecShardkit(obj: GameServerSetSpecShardkit 
     'protection': toJson_GameServerSetSpecShardkitProtection(obj.protection),
     'autoscaling': toJson_GameServerSetSpecShardkitAutoscaling(obj.autoscaling),
     'onKill': obj.onKill,
+    'maxSurge': obj.maxSurge?.value,
+    'placement': obj.placement,
+    'agonesSdk': toJson_GameServerSetSpecShardkitAgonesSdk(obj.agonesSdk),
+    'counters': ((obj.counters) === undefined) ? undefined : (Object.entries(obj.counters).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: toJson_GameServerSetSpecShardkitCounters(i[1]) }), {})),
+    'lists': ((obj.lists) === undefined) ? undefined : (Object.entries(obj.lists).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: toJson_GameServerSetSpecShardkitLists(i[1]) }), {})),
+    'seats': toJson_GameServerSetSpecShardkitSeats(obj.seats),
     'heldIds': obj.heldIds?.map(y => y?.value),
     'minUptimeSeconds': obj.minUptimeSeconds,
     'defaultPullPolicy': obj.defaultPullPolicy,
@@ -1037,11 +1309,11 @@ export enum GameServerSetSpecUpdateStrategyType {
  */
 export interface GameServerSetSpecUpdateStrategyRollingUpdate {
   /**
-   * How many pods stay on the old revision: a count, not an id. Default 0.
+   * How many servers stay on the old revision: a count, not an id, or a percentage. Default 0.
    *
    * @schema GameServerSetSpecUpdateStrategyRollingUpdate#partition
    */
-  readonly partition?: number;
+  readonly partition?: GameServerSetSpecUpdateStrategyRollingUpdatePartition;
 
   /**
    * Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1.
@@ -1086,7 +1358,7 @@ export interface GameServerSetSpecUpdateStrategyRollingUpdate {
 export function toJson_GameServerSetSpecUpdateStrategyRollingUpdate(obj: GameServerSetSpecUpdateStrategyRollingUpdate | undefined): Record<string, any> | undefined {
   if (obj === undefined) { return undefined; }
   const result = {
-    'partition': obj.partition,
+    'partition': obj.partition?.value,
     'maxUnavailable': obj.maxUnavailable?.value,
     'podUpdatePolicy': obj.podUpdatePolicy,
     'paused': obj.paused,
@@ -1647,7 +1919,7 @@ export function toJson_GameServerSetSpecShardkitPlayers(obj: GameServerSetSpecSh
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
- * Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.
+ * Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players, autoscaling or agonesSdk protects the servers in use, and any other those that the allocator handed out.
  *
  * @schema GameServerSetSpecShardkitProtection
  */
@@ -1667,11 +1939,18 @@ export interface GameServerSetSpecShardkitProtection {
   readonly maintaining?: boolean;
 
   /**
-   * Longest wait for an occupied server, from when it is first wanted. Default 3600.
+   * Longest wait for an occupied server, from when it is first wanted. Default 3600, and no limit with agonesSdk.
    *
    * @schema GameServerSetSpecShardkitProtection#maxWaitSeconds
    */
   readonly maxWaitSeconds?: number;
+
+  /**
+   * Wait (default). AllowDrains lets a node drain end a match, and Allow also a node autoscaler.
+   *
+   * @schema GameServerSetSpecShardkitProtection#evictions
+   */
+  readonly evictions?: GameServerSetSpecShardkitProtectionEvictions;
 }
 
 /**
@@ -1684,6 +1963,7 @@ export function toJson_GameServerSetSpecShardkitProtection(obj: GameServerSetSpe
     'enabled': obj.enabled,
     'maintaining': obj.maintaining,
     'maxWaitSeconds': obj.maxWaitSeconds,
+    'evictions': obj.evictions,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -1697,11 +1977,18 @@ export function toJson_GameServerSetSpecShardkitProtection(obj: GameServerSetSpe
  */
 export interface GameServerSetSpecShardkitAutoscaling {
   /**
-   * Idle servers to keep: a number, or a percentage of all servers.
+   * Idle servers to keep: a number, or a percentage of all servers. Give this, freeSeats or both.
    *
    * @schema GameServerSetSpecShardkitAutoscaling#idle
    */
-  readonly idle: GameServerSetSpecShardkitAutoscalingIdle;
+  readonly idle?: GameServerSetSpecShardkitAutoscalingIdle;
+
+  /**
+   * Seats to keep free, on idle servers and open lobbies: a number, or a percentage of all.
+   *
+   * @schema GameServerSetSpecShardkitAutoscaling#freeSeats
+   */
+  readonly freeSeats?: GameServerSetSpecShardkitAutoscalingFreeSeats;
 
   /**
    * The fewest servers. Default 0.
@@ -1747,6 +2034,7 @@ export function toJson_GameServerSetSpecShardkitAutoscaling(obj: GameServerSetSp
   if (obj === undefined) { return undefined; }
   const result = {
     'idle': obj.idle?.value,
+    'freeSeats': obj.freeSeats?.value,
     'min': obj.min,
     'max': obj.max,
     'settleSeconds': obj.settleSeconds,
@@ -1769,6 +2057,198 @@ export enum GameServerSetSpecShardkitOnKill {
   /** Replace */
   REPLACE = "Replace",
 }
+
+/**
+ * Extra servers that run during a rollout, so that as many stay on offer. maxUnavailable then defaults to 0.
+ *
+ * @schema GameServerSetSpecShardkitMaxSurge
+ */
+export class GameServerSetSpecShardkitMaxSurge {
+  public static fromNumber(value: number): GameServerSetSpecShardkitMaxSurge {
+    return new GameServerSetSpecShardkitMaxSurge(value);
+  }
+  public static fromString(value: string): GameServerSetSpecShardkitMaxSurge {
+    return new GameServerSetSpecShardkitMaxSurge(value);
+  }
+  private constructor(public readonly value: number | string) {
+  }
+}
+
+/**
+ * The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.
+ *
+ * @schema GameServerSetSpecShardkitPlacement
+ */
+export enum GameServerSetSpecShardkitPlacement {
+  /** Pack */
+  PACK = "Pack",
+  /** Spread */
+  SPREAD = "Spread",
+}
+
+/**
+ * Runs the Agones SDK server beside each game, which is not on offer before Ready.
+ *
+ * @schema GameServerSetSpecShardkitAgonesSdk
+ */
+export interface GameServerSetSpecShardkitAgonesSdk {
+  /**
+   * Default 9357.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdk#grpcPort
+   */
+  readonly grpcPort?: number;
+
+  /**
+   * Default 9358. Unreal's SDK knows no other.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdk#httpPort
+   */
+  readonly httpPort?: number;
+
+  /**
+   * debug logs every call. Default info.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdk#logLevel
+   */
+  readonly logLevel?: GameServerSetSpecShardkitAgonesSdkLogLevel;
+
+  /**
+   * When a silent game is replaced.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdk#health
+   */
+  readonly health?: GameServerSetSpecShardkitAgonesSdkHealth;
+
+  /**
+   * The ports in the game's status, in order. Default: those of the pod, by their own names.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdk#ports
+   */
+  readonly ports?: GameServerSetSpecShardkitAgonesSdkPorts[];
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitAgonesSdk' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitAgonesSdk(obj: GameServerSetSpecShardkitAgonesSdk | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'grpcPort': obj.grpcPort,
+    'httpPort': obj.httpPort,
+    'logLevel': obj.logLevel,
+    'health': toJson_GameServerSetSpecShardkitAgonesSdkHealth(obj.health),
+    'ports': obj.ports?.map(y => toJson_GameServerSetSpecShardkitAgonesSdkPorts(y)),
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema GameServerSetSpecShardkitCounters
+ */
+export interface GameServerSetSpecShardkitCounters {
+  /**
+   * Default 0.
+   *
+   * @schema GameServerSetSpecShardkitCounters#count
+   */
+  readonly count?: number;
+
+  /**
+   * The highest count. Default 1000.
+   *
+   * @schema GameServerSetSpecShardkitCounters#capacity
+   */
+  readonly capacity?: number;
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitCounters' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitCounters(obj: GameServerSetSpecShardkitCounters | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'count': obj.count,
+    'capacity': obj.capacity,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema GameServerSetSpecShardkitLists
+ */
+export interface GameServerSetSpecShardkitLists {
+  /**
+   * Default: none.
+   *
+   * @schema GameServerSetSpecShardkitLists#values
+   */
+  readonly values?: string[];
+
+  /**
+   * The most values. Default 1000, which is also the limit.
+   *
+   * @schema GameServerSetSpecShardkitLists#capacity
+   */
+  readonly capacity?: number;
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitLists' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitLists(obj: GameServerSetSpecShardkitLists | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'values': obj.values?.map(y => y),
+    'capacity': obj.capacity,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * What holds a server's seats. Default: the counter or list named players.
+ *
+ * @schema GameServerSetSpecShardkitSeats
+ */
+export interface GameServerSetSpecShardkitSeats {
+  /**
+   * A name among counters.
+   *
+   * @schema GameServerSetSpecShardkitSeats#counter
+   */
+  readonly counter?: string;
+
+  /**
+   * A name among lists.
+   *
+   * @schema GameServerSetSpecShardkitSeats#list
+   */
+  readonly list?: string;
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitSeats' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitSeats(obj: GameServerSetSpecShardkitSeats | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'counter': obj.counter,
+    'list': obj.list,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
  * @schema GameServerSetSpecShardkitHeldIds
@@ -2011,6 +2491,22 @@ export function toJson_GameServerSetSpecShardkitBackup(obj: GameServerSetSpecSha
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
 }
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * How many servers stay on the old revision: a count, not an id, or a percentage. Default 0.
+ *
+ * @schema GameServerSetSpecUpdateStrategyRollingUpdatePartition
+ */
+export class GameServerSetSpecUpdateStrategyRollingUpdatePartition {
+  public static fromNumber(value: number): GameServerSetSpecUpdateStrategyRollingUpdatePartition {
+    return new GameServerSetSpecUpdateStrategyRollingUpdatePartition(value);
+  }
+  public static fromString(value: string): GameServerSetSpecUpdateStrategyRollingUpdatePartition {
+    return new GameServerSetSpecUpdateStrategyRollingUpdatePartition(value);
+  }
+  private constructor(public readonly value: number | string) {
+  }
+}
 
 /**
  * Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1.
@@ -2403,7 +2899,21 @@ export function toJson_GameServerSetSpecShardkitPlayersExec(obj: GameServerSetSp
 /* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
 
 /**
- * Idle servers to keep: a number, or a percentage of all servers.
+ * Wait (default). AllowDrains lets a node drain end a match, and Allow also a node autoscaler.
+ *
+ * @schema GameServerSetSpecShardkitProtectionEvictions
+ */
+export enum GameServerSetSpecShardkitProtectionEvictions {
+  /** Wait */
+  WAIT = "Wait",
+  /** AllowDrains */
+  ALLOW_DRAINS = "AllowDrains",
+  /** Allow */
+  ALLOW = "Allow",
+}
+
+/**
+ * Idle servers to keep: a number, or a percentage of all servers. Give this, freeSeats or both.
  *
  * @schema GameServerSetSpecShardkitAutoscalingIdle
  */
@@ -2413,6 +2923,22 @@ export class GameServerSetSpecShardkitAutoscalingIdle {
   }
   public static fromString(value: string): GameServerSetSpecShardkitAutoscalingIdle {
     return new GameServerSetSpecShardkitAutoscalingIdle(value);
+  }
+  private constructor(public readonly value: number | string) {
+  }
+}
+
+/**
+ * Seats to keep free, on idle servers and open lobbies: a number, or a percentage of all.
+ *
+ * @schema GameServerSetSpecShardkitAutoscalingFreeSeats
+ */
+export class GameServerSetSpecShardkitAutoscalingFreeSeats {
+  public static fromNumber(value: number): GameServerSetSpecShardkitAutoscalingFreeSeats {
+    return new GameServerSetSpecShardkitAutoscalingFreeSeats(value);
+  }
+  public static fromString(value: string): GameServerSetSpecShardkitAutoscalingFreeSeats {
+    return new GameServerSetSpecShardkitAutoscalingFreeSeats(value);
   }
   private constructor(public readonly value: number | string) {
   }
@@ -2444,11 +2970,32 @@ export interface GameServerSetSpecShardkitAutoscalingSchedules {
   readonly durationSeconds: number;
 
   /**
+   * It does not apply before this time.
+   *
+   * @schema GameServerSetSpecShardkitAutoscalingSchedules#from
+   */
+  readonly from?: Date;
+
+  /**
+   * It does not apply from this time on.
+   *
+   * @schema GameServerSetSpecShardkitAutoscalingSchedules#until
+   */
+  readonly until?: Date;
+
+  /**
    * The buffer meanwhile.
    *
    * @schema GameServerSetSpecShardkitAutoscalingSchedules#idle
    */
   readonly idle?: GameServerSetSpecShardkitAutoscalingSchedulesIdle;
+
+  /**
+   * The free seats meanwhile.
+   *
+   * @schema GameServerSetSpecShardkitAutoscalingSchedules#freeSeats
+   */
+  readonly freeSeats?: GameServerSetSpecShardkitAutoscalingSchedulesFreeSeats;
 
   /**
    * The fewest servers meanwhile.
@@ -2475,9 +3022,128 @@ export function toJson_GameServerSetSpecShardkitAutoscalingSchedules(obj: GameSe
     'start': obj.start,
     'timeZone': obj.timeZone,
     'durationSeconds': obj.durationSeconds,
+    'from': obj.from?.toISOString(),
+    'until': obj.until?.toISOString(),
     'idle': obj.idle?.value,
+    'freeSeats': obj.freeSeats?.value,
     'min': obj.min,
     'max': obj.max,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * debug logs every call. Default info.
+ *
+ * @schema GameServerSetSpecShardkitAgonesSdkLogLevel
+ */
+export enum GameServerSetSpecShardkitAgonesSdkLogLevel {
+  /** debug */
+  DEBUG = "debug",
+  /** info */
+  INFO = "info",
+  /** error */
+  ERROR = "error",
+}
+
+/**
+ * When a silent game is replaced.
+ *
+ * @schema GameServerSetSpecShardkitAgonesSdkHealth
+ */
+export interface GameServerSetSpecShardkitAgonesSdkHealth {
+  /**
+   * The game need not call Health. Default false.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkHealth#disabled
+   */
+  readonly disabled?: boolean;
+
+  /**
+   * A ping is due this often. Default 5.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkHealth#periodSeconds
+   */
+  readonly periodSeconds?: number;
+
+  /**
+   * Missed pings in a row that replace the server. Default 3.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkHealth#failureThreshold
+   */
+  readonly failureThreshold?: number;
+
+  /**
+   * No ping is due for this long after the game's start. Default 5.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkHealth#initialDelaySeconds
+   */
+  readonly initialDelaySeconds?: number;
+
+  /**
+   * The same for a game that has not called Ready yet. Default 120.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkHealth#startupSeconds
+   */
+  readonly startupSeconds?: number;
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitAgonesSdkHealth' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitAgonesSdkHealth(obj: GameServerSetSpecShardkitAgonesSdkHealth | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'disabled': obj.disabled,
+    'periodSeconds': obj.periodSeconds,
+    'failureThreshold': obj.failureThreshold,
+    'initialDelaySeconds': obj.initialDelaySeconds,
+    'startupSeconds': obj.startupSeconds,
+  };
+  // filter undefined values
+  return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
+}
+/* eslint-enable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+
+/**
+ * @schema GameServerSetSpecShardkitAgonesSdkPorts
+ */
+export interface GameServerSetSpecShardkitAgonesSdkPorts {
+  /**
+   * The name that the game sees.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkPorts#name
+   */
+  readonly name: string;
+
+  /**
+   * The container port, or SameAsHost.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkPorts#port
+   */
+  readonly port: GameServerSetSpecShardkitAgonesSdkPortsPort;
+
+  /**
+   * Default UDP. TCPUDP gives <name>-tcp and <name>-udp.
+   *
+   * @schema GameServerSetSpecShardkitAgonesSdkPorts#protocol
+   */
+  readonly protocol?: GameServerSetSpecShardkitAgonesSdkPortsProtocol;
+}
+
+/**
+ * Converts an object of type 'GameServerSetSpecShardkitAgonesSdkPorts' to JSON representation.
+ */
+/* eslint-disable max-len, @stylistic/max-len, quote-props, @stylistic/quote-props */
+export function toJson_GameServerSetSpecShardkitAgonesSdkPorts(obj: GameServerSetSpecShardkitAgonesSdkPorts | undefined): Record<string, any> | undefined {
+  if (obj === undefined) { return undefined; }
+  const result = {
+    'name': obj.name,
+    'port': obj.port?.value,
+    'protocol': obj.protocol,
   };
   // filter undefined values
   return Object.entries(result).reduce((r, i) => (i[1] === undefined) ? r : ({ ...r, [i[0]]: i[1] }), {});
@@ -2680,6 +3346,52 @@ export class GameServerSetSpecShardkitAutoscalingSchedulesIdle {
   }
   private constructor(public readonly value: number | string) {
   }
+}
+
+/**
+ * The free seats meanwhile.
+ *
+ * @schema GameServerSetSpecShardkitAutoscalingSchedulesFreeSeats
+ */
+export class GameServerSetSpecShardkitAutoscalingSchedulesFreeSeats {
+  public static fromNumber(value: number): GameServerSetSpecShardkitAutoscalingSchedulesFreeSeats {
+    return new GameServerSetSpecShardkitAutoscalingSchedulesFreeSeats(value);
+  }
+  public static fromString(value: string): GameServerSetSpecShardkitAutoscalingSchedulesFreeSeats {
+    return new GameServerSetSpecShardkitAutoscalingSchedulesFreeSeats(value);
+  }
+  private constructor(public readonly value: number | string) {
+  }
+}
+
+/**
+ * The container port, or SameAsHost.
+ *
+ * @schema GameServerSetSpecShardkitAgonesSdkPortsPort
+ */
+export class GameServerSetSpecShardkitAgonesSdkPortsPort {
+  public static fromNumber(value: number): GameServerSetSpecShardkitAgonesSdkPortsPort {
+    return new GameServerSetSpecShardkitAgonesSdkPortsPort(value);
+  }
+  public static fromString(value: string): GameServerSetSpecShardkitAgonesSdkPortsPort {
+    return new GameServerSetSpecShardkitAgonesSdkPortsPort(value);
+  }
+  private constructor(public readonly value: number | string) {
+  }
+}
+
+/**
+ * Default UDP. TCPUDP gives <name>-tcp and <name>-udp.
+ *
+ * @schema GameServerSetSpecShardkitAgonesSdkPortsProtocol
+ */
+export enum GameServerSetSpecShardkitAgonesSdkPortsProtocol {
+  /** UDP */
+  UDP = "UDP",
+  /** TCP */
+  TCP = "TCP",
+  /** TCPUDP */
+  TCPUDP = "TCPUDP",
 }
 
 /**

@@ -9,12 +9,14 @@ export { Hub } from './constructs/hub/hub';
 export type { HubCluster, HubExposure, HubGrant, HubOidc, HubProps, HubToken } from './constructs/hub/props';
 export { ImagePullJob, type ImagePullJobProps } from './constructs/image-pull-job';
 export * from './constructs/network';
+export type { AgonesHealth, AgonesPort, AgonesSdk } from './constructs/parts/agones-sdk';
 export type { AllocationSubject } from './constructs/parts/allocation';
 export type { Autoscaling, AutoscalingSchedule, IdleBuffer } from './constructs/parts/autoscaling';
 export type { Backup, BackupRetention } from './constructs/parts/backup';
 export type { FileContents, FileSettings } from './constructs/parts/files';
 export type { Ids } from './constructs/parts/game-server-set';
 export type { Hook } from './constructs/parts/hooks';
+export type { LobbyCounter, LobbyList } from './constructs/parts/lobbies';
 export type {
   HttpCheck,
   PlayerCount,

@@ -20,6 +20,7 @@ const MAY_IMPORT = {
   explain: ['api', 'policy'],
   controllers: ['api', 'policy', 'network', 'runtime'],
   daemon: ['api', 'runtime'],
+  'agones-sdk': ['api', 'runtime'],
   hub: ['api', 'policy', 'explain', 'runtime', 'controllers'],
   constructs: ['api', 'network', 'image'],
   pulumi: ['api', 'constructs', 'image', 'runtime'],

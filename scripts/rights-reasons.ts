@@ -54,7 +54,7 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     gameserversets: 'Running them; Kill and autoscaling write `replicas`',
     gameservers: 'One for each pod; allocation',
     statefulsets: "A set's workload. It deletes none itself, but adopting one takes `delete`",
-    pods: "Passing a server's state, address and overrides to its pod; reading the list of snapshots from a Job's log",
+    pods: "Passing a server's state, address and overrides to its pod; opening the Agones SDK's readiness gate; reading the list of snapshots from a Job's log",
     poddisruptionbudgets: 'Protection from evictions',
     podprobemarkers: "A set's probes",
     nodes: 'Addresses, health and drains',
@@ -63,7 +63,7 @@ export const REASONS: Readonly<Record<string, Reasons>> = {
     'gameserverbackups gameserverrestores repositorychecks': 'Running them; schedules and retention',
     jobs: 'Running restic',
     namespaces: "The Pod Security and SELinux levels that a backup's Job must meet",
-    'tokenreviews subjectaccessreviews': "Checking the allocator's callers",
+    'tokenreviews subjectaccessreviews': "Checking the allocator's callers and the Agones SDK's sidecars",
     configmaps: "Publishing the allocator's certificate",
     portclaims: 'Giving each port of a load balancer once',
     'services ingresses':

@@ -497,14 +497,106 @@ spec:
                 shardkit:
                   description: What shardkit adds to the OpenKruiseGame API.
                   properties:
+                    agonesSdk:
+                      description: Runs the Agones SDK server beside each game, which is not on offer before Ready.
+                      properties:
+                        grpcPort:
+                          description: Default 9357.
+                          format: int32
+                          maximum: 65535
+                          minimum: 1024
+                          type: integer
+                        health:
+                          description: When a silent game is replaced.
+                          properties:
+                            disabled:
+                              description: The game need not call Health. Default false.
+                              type: boolean
+                            failureThreshold:
+                              description: Missed pings in a row that replace the server. Default 3.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            initialDelaySeconds:
+                              description: No ping is due for this long after the game's start. Default 5.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                            periodSeconds:
+                              description: A ping is due this often. Default 5.
+                              format: int32
+                              maximum: 86400
+                              minimum: 1
+                              type: integer
+                            startupSeconds:
+                              description: The same for a game that has not called Ready yet. Default 120.
+                              format: int32
+                              maximum: 2147483647
+                              minimum: 0
+                              type: integer
+                          type: object
+                        httpPort:
+                          description: Default 9358. Unreal's SDK knows no other.
+                          format: int32
+                          maximum: 65535
+                          minimum: 1024
+                          type: integer
+                        logLevel:
+                          description: debug logs every call. Default info.
+                          enum:
+                            - debug
+                            - info
+                            - error
+                          type: string
+                        ports:
+                          description: "The ports in the game's status, in order. Default: those of the pod, by their own names."
+                          items:
+                            properties:
+                              name:
+                                description: The name that the game sees.
+                                type: string
+                              port:
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                description: The container port, or SameAsHost.
+                                maximum: 65535
+                                minimum: 1
+                                pattern: ^SameAsHost$
+                                x-kubernetes-int-or-string: true
+                              protocol:
+                                description: Default UDP. TCPUDP gives <name>-tcp and <name>-udp.
+                                enum:
+                                  - UDP
+                                  - TCP
+                                  - TCPUDP
+                                type: string
+                            required:
+                              - name
+                              - port
+                            type: object
+                          maxItems: 100
+                          type: array
+                      type: object
                     autoscaling:
                       description: Has the manager set replicas, so as to keep a buffer of idle servers.
                       properties:
+                        freeSeats:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: "Seats to keep free, on idle servers and open lobbies: a number, or a percentage of all."
+                          maximum: 2147483647
+                          minimum: 0
+                          pattern: ^[1-9][0-9]?%$
+                          x-kubernetes-int-or-string: true
                         idle:
                           anyOf:
                             - type: integer
                             - type: string
-                          description: "Idle servers to keep: a number, or a percentage of all servers."
+                          description: "Idle servers to keep: a number, or a percentage of all servers. Give this, freeSeats or both."
                           maximum: 2147483647
                           minimum: 0
                           pattern: ^[1-9][0-9]?%$
@@ -531,6 +623,19 @@ spec:
                                 maximum: 2147483647
                                 minimum: 1
                                 type: integer
+                              freeSeats:
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                description: The free seats meanwhile.
+                                maximum: 2147483647
+                                minimum: 0
+                                pattern: ^[1-9][0-9]?%$
+                                x-kubernetes-int-or-string: true
+                              from:
+                                description: It does not apply before this time.
+                                format: date-time
+                                type: string
                               idle:
                                 anyOf:
                                   - type: integer
@@ -560,6 +665,10 @@ spec:
                                 description: "Such as Europe/Berlin. Default: UTC."
                                 maxLength: 100
                                 type: string
+                              until:
+                                description: It does not apply from this time on.
+                                format: date-time
+                                type: string
                             required:
                               - start
                               - durationSeconds
@@ -579,7 +688,6 @@ spec:
                           minimum: 1
                           type: integer
                       required:
-                        - idle
                         - max
                       type: object
                     backup:
@@ -694,6 +802,22 @@ spec:
                       required:
                         - repositorySecret
                       type: object
+                    counters:
+                      additionalProperties:
+                        properties:
+                          capacity:
+                            description: The highest count. Default 1000.
+                            format: int64
+                            minimum: 0
+                            type: integer
+                          count:
+                            description: Default 0.
+                            format: int64
+                            minimum: 0
+                            type: integer
+                        type: object
+                      description: Numbers that the game and the allocator share, by name. A server starts with those of its set.
+                      type: object
                     defaultPullPolicy:
                       description: "For containers with no imagePullPolicy, in pods made from now on. Default: Always. ByTag is as in Kubernetes: Always for the tag latest or none, and otherwise IfNotPresent."
                       enum:
@@ -746,6 +870,34 @@ spec:
                         pattern: ^[0-9]{1,10}-[0-9]{1,10}$
                         x-kubernetes-int-or-string: true
                       type: array
+                    lists:
+                      additionalProperties:
+                        properties:
+                          capacity:
+                            description: The most values. Default 1000, which is also the limit.
+                            format: int32
+                            maximum: 1000
+                            minimum: 0
+                            type: integer
+                          values:
+                            description: "Default: none."
+                            items:
+                              maxLength: 128
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      description: The same for lists of distinct strings.
+                      type: object
+                    maxSurge:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      description: Extra servers that run during a rollout, so that as many stay on offer. maxUnavailable then defaults to 0.
+                      maximum: 2147483647
+                      minimum: 1
+                      pattern: ^(100|[1-9][0-9]?)%$
+                      x-kubernetes-int-or-string: true
                     minUptimeSeconds:
                       description: "Time that an updated pod must stay up; a crash halts the rollout, and 0 turns both off. Default: 10 in a GameServerSet with a container that has no readiness probe, and otherwise 0."
                       format: int32
@@ -757,6 +909,12 @@ spec:
                       enum:
                         - Shrink
                         - Replace
+                      type: string
+                    placement:
+                      description: The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.
+                      enum:
+                        - Pack
+                        - Spread
                       type: string
                     players:
                       description: "Counts each server's players: by one of protocol, httpGet and exec."
@@ -882,20 +1040,37 @@ spec:
                           type: integer
                       type: object
                     protection:
-                      description: Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.
+                      description: Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players, autoscaling or agonesSdk protects the servers in use, and any other those that the allocator handed out.
                       properties:
                         enabled:
                           description: False protects no server, not even one that the allocator handed out. Default true.
                           type: boolean
+                        evictions:
+                          description: Wait (default). AllowDrains lets a node drain end a match, and Allow also a node autoscaler.
+                          enum:
+                            - Wait
+                            - AllowDrains
+                            - Allow
+                          type: string
                         maintaining:
                           description: Whether a server counts as occupied just for being Maintaining. Default true.
                           type: boolean
                         maxWaitSeconds:
-                          description: Longest wait for an occupied server, from when it is first wanted. Default 3600.
+                          description: Longest wait for an occupied server, from when it is first wanted. Default 3600, and no limit with agonesSdk.
                           format: int32
                           maximum: 2147483647
                           minimum: 0
                           type: integer
+                      type: object
+                    seats:
+                      description: "What holds a server's seats. Default: the counter or list named players."
+                      properties:
+                        counter:
+                          description: A name among counters.
+                          type: string
+                        list:
+                          description: A name among lists.
+                          type: string
                       type: object
                   type: object
                 updateStrategy:
@@ -950,11 +1125,14 @@ spec:
                           minimum: 0
                           type: integer
                         partition:
-                          description: "How many pods stay on the old revision: a count, not an id. Default 0."
-                          format: int32
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          description: "How many servers stay on the old revision: a count, not an id, or a percentage. Default 0."
                           maximum: 2147483647
                           minimum: 0
-                          type: integer
+                          pattern: ^(100|[1-9]?[0-9])%$
+                          x-kubernetes-int-or-string: true
                         paused:
                           description: Starts no further update. Scaling goes on.
                           type: boolean
@@ -1292,6 +1470,86 @@ spec:
                 opsState:
                   description: None, Allocated, Maintaining, WaitToBeDeleted, Kill, or a word of your own.
                   type: string
+                shardkit:
+                  description: What shardkit adds to the OpenKruiseGame API. It is in the spec so that one write allocates and counts.
+                  properties:
+                    counters:
+                      additionalProperties:
+                        properties:
+                          capacity:
+                            description: The highest count. Default 1000.
+                            format: int64
+                            minimum: 0
+                            type: integer
+                          count:
+                            description: Default 0.
+                            format: int64
+                            minimum: 0
+                            type: integer
+                        type: object
+                      description: Numbers that the game and the allocator share, by name. A server starts with those of its set.
+                      type: object
+                    lists:
+                      additionalProperties:
+                        properties:
+                          capacity:
+                            description: The most values. Default 1000, which is also the limit.
+                            format: int32
+                            maximum: 1000
+                            minimum: 0
+                            type: integer
+                          values:
+                            description: "Default: none."
+                            items:
+                              maxLength: 128
+                              type: string
+                            maxItems: 1000
+                            type: array
+                        type: object
+                      description: The same for lists of distinct strings.
+                      type: object
+                    sdk:
+                      description: What the game has told the Agones SDK.
+                      properties:
+                        ended:
+                          description: Why the pod is to be replaced.
+                          enum:
+                            - Shutdown
+                            - Unhealthy
+                          type: string
+                        keptKeys:
+                          description: The labels and annotations that ended allocations have left.
+                          items:
+                            type: string
+                          type: array
+                        lastAllocated:
+                          description: When the last allocation was made, once the game has ended it.
+                          type: string
+                        pod:
+                          description: The UID of the pod that called.
+                          type: string
+                        readyAfter:
+                          description: The allocation that ends once the parties that it expects have timed out.
+                          type: string
+                        readyTime:
+                          description: When it called Ready, Reserve or Allocate, by its node's clock.
+                          format: date-time
+                          type: string
+                        reservedUntil:
+                          description: When a reservation ends.
+                          format: date-time
+                          type: string
+                        sequence:
+                          description: The last of its calls that was applied, so that none is applied twice.
+                          format: int64
+                          type: integer
+                        session:
+                          description: Names the sidecar's process.
+                          type: string
+                      required:
+                        - pod
+                      type: object
+                  type: object
                 updatePriority:
                   anyOf:
                     - type: integer
@@ -1890,6 +2148,25 @@ spec:
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
+                    surge:
+                      description: Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
+                      properties:
+                        maxUnavailable:
+                          description: How many pods beyond those may be unavailable.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        replicas:
+                          description: How many of spec.replicas are extra.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                      required:
+                        - replicas
+                        - maxUnavailable
+                      type: object
                   type: object
                 template:
                   description: The pod to run for each ordinal.
@@ -2170,6 +2447,12 @@ spec:
                 shardkit:
                   description: What shardkit adds to the OpenKruise API.
                   properties:
+                    dueReplicas:
+                      description: "With spec.shardkit.surge: the unprotected pods that wait for their turn."
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
                     pendingOrdinals:
                       description: Pods that the rollout has yet to update, or to see stay up.
                       items:
@@ -2528,6 +2811,25 @@ spec:
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
+                    surge:
+                      description: Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
+                      properties:
+                        maxUnavailable:
+                          description: How many pods beyond those may be unavailable.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                        replicas:
+                          description: How many of spec.replicas are extra.
+                          format: int32
+                          maximum: 2147483647
+                          minimum: 0
+                          type: integer
+                      required:
+                        - replicas
+                        - maxUnavailable
+                      type: object
                   type: object
                 template:
                   description: The pod to run for each ordinal.
@@ -2808,6 +3110,12 @@ spec:
                 shardkit:
                   description: What shardkit adds to the OpenKruise API.
                   properties:
+                    dueReplicas:
+                      description: "With spec.shardkit.surge: the unprotected pods that wait for their turn."
+                      format: int32
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
                     pendingOrdinals:
                       description: Pods that the rollout has yet to update, or to see stay up.
                       items:
@@ -7179,7 +7487,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -7228,7 +7536,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -7394,6 +7702,12 @@ rules:
       - pods/finalizers
     verbs:
       - update
+  - apiGroups:
+      - ""
+    resources:
+      - pods/status
+    verbs:
+      - patch
   - apiGroups:
       - policy
     resources:
@@ -8006,7 +8320,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -8055,7 +8369,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8304,7 +8618,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -8359,7 +8673,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -1020,7 +1020,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1068,7 +1068,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1234,6 +1234,12 @@ rules:
       - pods/finalizers
     verbs:
       - update
+  - apiGroups:
+      - ""
+    resources:
+      - pods/status
+    verbs:
+      - patch
   - apiGroups:
       - policy
     resources:
@@ -1873,7 +1879,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1921,7 +1927,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2179,7 +2185,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2233,7 +2239,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:

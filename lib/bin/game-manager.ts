@@ -1,10 +1,13 @@
 import './manager/small-heap';
+import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { ALLOCATOR } from '../api/allocation';
 import { DEFAULT_MAX_JOBS } from '../api/backup';
 import { Pods } from '../api/kubernetes/resources';
 import { Label } from '../api/game-server/keys';
 import { GAME_MANAGER, SCALER_PORT } from '../api/platform/game-manager';
+import { registerAgonesSdk } from '../controllers/agones-sdk';
 import { registerAllocation } from '../controllers/allocation';
 import { keepKedaService, registerAutoscaler, registerKedaScaler } from '../controllers/autoscaling';
 import { registerBackups } from '../controllers/backup';
@@ -13,6 +16,7 @@ import { registerGameServerSets } from '../controllers/game-server-set';
 import { registerNetworks } from '../controllers/network';
 import { registerPlayers, registerServiceQualities, registerSetMarkers } from '../controllers/probes';
 import { HEALTHY_WHEN_TRUE } from '../controllers/game-server/policy/health';
+import { archivedFile, joinFiles } from '../support/code-archive';
 import { flag, runManager } from './manager';
 import { loadProviderConfig, networkFlags, networkTiming } from './manager/network-settings';
 import { podEnvironmentFlags, podEnvironmentOf } from './manager/pod-environment';
@@ -37,6 +41,10 @@ runManager(
       address: flags['allocator-bind-address'],
       ownHost: process.env.POD_IP || hostname(),
       demand: registerAutoscaler(manager, worlds),
+      sdkEndpoint: registerAgonesSdk(manager, {
+        readCode: readSidecarCode,
+        isStandingDown: () => standDown.active.length > 0,
+      }),
     });
     registerGameServers(manager, {
       isAllocating,
@@ -63,3 +71,9 @@ runManager(
     'healthy-node-conditions': flag.string('', 'More node conditions that are healthy when True, with commas between.'),
   },
 );
+
+function readSidecarCode(): Buffer {
+  const read = (name: string): Buffer => archivedFile(name) ?? readFileSync(join(__dirname, name));
+  const names = read('agones-sdk.txt').toString().split('\n');
+  return joinFiles(new Map(names.map((name) => [name, read(name)])));
+}

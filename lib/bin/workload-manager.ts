@@ -1,3 +1,4 @@
+import './manager/small-heap';
 import { type ContainerRecreateRequest, ContainerRecreateRequests } from '../api/container-recreate';
 import { suppliedFieldErrors, targetErrors } from '../api/container-recreate/validation';
 import { Pods } from '../api/kubernetes/resources';
@@ -5,6 +6,7 @@ import { withPodDefaults } from '../api/platform/pod-defaults';
 import { NODE_WORK_WEBHOOKS, WORKLOAD_MANAGER } from '../api/platform/workload-manager';
 import type { Kind } from '../api/schema/kind';
 import { admissionErrorsOf } from '../api/schema/validate';
+import { sdkSidecarMutator } from '../controllers/agones-sdk';
 import { registerRecreateRequests } from '../controllers/container-recreate';
 import { gameContainerMutator, gamePodMutator, prioritiseOpsStateChanges } from '../controllers/game-server';
 import { registerImagePulls, registerPreDownload } from '../controllers/image-pull';
@@ -13,12 +15,12 @@ import { registerCrdGuard } from '../controllers/platform';
 import { registerProbeMarkers } from '../controllers/probes';
 import { occupancyCheck } from '../controllers/protection';
 import { registerStartOrder, registerStatefulSets } from '../controllers/stateful-set';
+import { DEFAULT_BASE } from '../support/image-reference';
 import type { Manager } from '../runtime/manager';
 import { watchNodes } from '../runtime/node-caches';
 import { flag, runManager } from './manager';
 import { loadProviderConfig, networkFlags } from './manager/network-settings';
 import { podEnvironmentFlags, podEnvironmentOf } from './manager/pod-environment';
-import './manager/small-heap';
 
 runManager(
   WORKLOAD_MANAGER,
@@ -29,6 +31,11 @@ runManager(
       podDefaults,
       mutators: [
         gameContainerMutator,
+        sdkSidecarMutator(manager, {
+          image: flags['sdk-image'],
+          ownPod: process.env.POD_UID && process.env.POD_NAME,
+          fallback: DEFAULT_BASE,
+        }),
         gamePodMutator(manager, cluster),
         registerNetworkMutator(manager, { config, cluster }),
         registerStartOrder(manager),
@@ -45,6 +52,7 @@ runManager(
   {
     ...networkFlags,
     ...podEnvironmentFlags,
+    'sdk-image': flag.string('', "The image with Node for the Agones SDK's sidecars. Empty takes this pod's own."),
     'statefulset-workers': flag.integer(10, 'StatefulSets that are worked on at once.'),
   },
 );

@@ -24,7 +24,7 @@ import type { Terminal } from './common/terminal';
 
 type Pairs = Record<string, string>;
 
-interface Flags extends ClusterFlags, Pick<AllocationRequest, 'key' | 'placement'> {
+interface Flags extends ClusterFlags, Pick<AllocationRequest, 'key' | 'placement' | 'seats' | 'backfill'> {
   readonly selector?: Pairs[];
   readonly label?: Pairs;
   readonly annotation?: Pairs;
@@ -46,6 +46,8 @@ export function define(command: Command, terminal: Terminal): void {
     )
     .option('--label <key=value>', 'a label for the game to read, as gs-sync/<key>; repeatable', withPair)
     .option('--annotation <key=value>', 'the same for an annotation', withPair)
+    .option('--seats <n>', 'seats for one party, on the fullest server that has room', seatsOf)
+    .option('--backfill', 'with --seats, also join a server that was allocated whole')
     .option('--key <text>', 'repeating a key gives the same server')
     .addOption(
       new Option('--placement <how>', 'fill the busiest node first, or the least busy').choices(['Pack', 'Spread']),
@@ -61,6 +63,7 @@ export function define(command: Command, terminal: Terminal): void {
       'after',
       examples({
         'Take an idle server, and print its name and address': 'shardkit allocate arena',
+        'Put a party of three on a server that others may share': 'shardkit allocate lobby --seats 3',
         'Wake a set that has scaled to zero, and tell the game which map to load':
           'shardkit allocate arena --wait 2m --label map=dust -o json',
       }),
@@ -69,13 +72,26 @@ export function define(command: Command, terminal: Terminal): void {
       const {
         key,
         placement,
+        seats,
+        backfill,
         label: labels,
         annotation: annotations,
         wait: waitSeconds,
         joinTimeout: joinTimeoutSeconds,
       } = flags;
       const selectors = flags.selector?.map((matchLabels) => ({ matchLabels }));
-      const request = { set, selectors, key, placement, labels, annotations, waitSeconds, joinTimeoutSeconds };
+      const request = {
+        set,
+        selectors,
+        key,
+        placement,
+        seats,
+        backfill,
+        labels,
+        annotations,
+        waitSeconds,
+        joinTimeoutSeconds,
+      };
       const [error] = requestErrors(request);
       if (error) throw new UsageError(formatFieldError(error));
       const allocation = await withCluster(flags, terminal, (cluster) => allocate(cluster, request, terminal));
@@ -132,6 +148,11 @@ function pairOf(text: string): [string, string] {
 
 function withPair(text: string, earlier: Pairs = {}): Pairs {
   return { ...earlier, ...Object.fromEntries([pairOf(text)]) };
+}
+
+function seatsOf(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number of 1 or more.');
+  return Number(text);
 }
 
 function secondsOf(text: string): number {

@@ -1,10 +1,10 @@
 import { type Command, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import type { BuiltImage, ImageBuild } from '../image/image-build';
-import { DEFAULT_BASE, HOST_BASE, imageInputsFor } from '../image/inputs';
+import { HOST_BASE, imageInputsFor } from '../image/inputs';
 import { pushImage } from '../image/push';
 import { saveImage } from '../image/save';
-import { parseReference } from '../support/image-reference';
+import { DEFAULT_BASE, parseReference } from '../support/image-reference';
 import { UsageError } from './common/failure';
 import { examples } from './common/help';
 import type { Terminal } from './common/terminal';

@@ -11,9 +11,9 @@ import {
 } from '../api/platform/controller-code';
 import { bundlePath, readBundle } from '../image/bundles';
 import { inlineCode, loaderCommand } from '../image/inline';
-import { DEFAULT_BASE, HOST_BASE, imageInputsFor } from '../image/inputs';
+import { HOST_BASE, imageInputsFor } from '../image/inputs';
 import { commandOf } from '../image/layer';
-import { parseReference } from '../support/image-reference';
+import { DEFAULT_BASE, parseReference } from '../support/image-reference';
 
 export interface InlineImageProps {
   /** Image with Node 20.19 or later as `node` on its PATH. Pin a digest or name a mirror here. @default 'docker.io/library/node:24-slim' */

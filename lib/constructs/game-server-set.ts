@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import { GameServerSet as Imported } from '../../imports/game.kruise.io';
 import { GameServerSets, type GameServerSetSpec } from '../api/game-server-set';
 import { Label } from '../api/game-server/keys';
+import { agonesSdk, type AgonesSdkOptions } from './parts/agones-sdk';
 import { AllocationGrant, type AllocationSubject } from './parts/allocation';
 import { autoscaling, type AutoscalingOptions } from './parts/autoscaling';
 import { backup, type BackupOptions } from './parts/backup';
@@ -10,6 +11,7 @@ import { type FileOptions, files } from './parts/files';
 import { scaling, type ScalingOptions } from './parts/game-server-set';
 import { headlessService, type HeadlessServiceOptions } from './parts/headless-service';
 import { type HookOptions, hooks } from './parts/hooks';
+import { lobbies, type LobbyOptions } from './parts/lobbies';
 import { network, type NetworkOptions } from './parts/network';
 import { type ProbeOptions, probes } from './parts/probes';
 import { protection, type ProtectionOptions } from './parts/protection';
@@ -35,7 +37,9 @@ export interface GameServerSetProps
     BackupOptions,
     FileOptions,
     HeadlessServiceOptions,
-    ProbeOptions {}
+    ProbeOptions,
+    AgonesSdkOptions,
+    LobbyOptions {}
 
 const definition = defineWorkload<GameServerSetProps, GameServerSetSpec>({
   kind: GameServerSets,
@@ -58,6 +62,8 @@ const definition = defineWorkload<GameServerSetProps, GameServerSetSpec>({
     autoscaling,
     backup,
     pullPolicy,
+    agonesSdk,
+    lobbies,
   ],
 });
 

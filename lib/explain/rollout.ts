@@ -96,7 +96,10 @@ function updateReasons(replica: Replica, view: WorkloadView, facts: ServerFacts)
     .filter((id) => id !== replica.ordinal)
     .map((id) => serverNameOf(settings.set.metadata.name, id));
   const busy = names.length > 0 ? `; it waits for ${firstFew(names)}` : '';
-  const message = `${old}, and maxUnavailable lets ${settings.updateBudget} be out of service at a time${busy}`;
+  const limit = settings.set.spec.shardkit?.surge
+    ? 'under maxSurge it keeps serving until another server has started'
+    : `maxUnavailable lets ${settings.updateBudget} be out of service at a time`;
+  const message = `${old}, and ${limit}${busy}`;
   return [waiting('UpdateBudget', message, names[0] && `shardkit why ${names[0]} -n ${facts.namespace}`)];
 }
 

@@ -1,9 +1,10 @@
 import type { Event, Pod } from 'kubernetes-types/core/v1';
+import { SDK_GATE, SIDECAR } from '../api/agones-sdk/pod';
 import { Gate } from '../api/game-server/keys';
 import { findCondition, isTrue } from '../api/kubernetes/conditions';
 import type { Stored } from '../api/kubernetes/object';
 import { describeTermination, type PodProblem, podProblemsOf } from '../api/kubernetes/pod-problems';
-import { allContainersOf, containerStatusOf } from '../api/kubernetes/pods';
+import { allContainersOf, containerOf, containerStatusOf, isNativeSidecar } from '../api/kubernetes/pods';
 import { holdsOf } from '../api/stateful-set/readiness-holds';
 import { startGateHolding, startWaitText } from '../api/stateful-set/start-order';
 import { isUpdating, predatesUpdate } from '../controllers/stateful-set/policy/in-place-progress';
@@ -111,9 +112,14 @@ function stepReasons(pod: Stored<Pod>, facts: ServerFacts): WaitReason[] {
     return [waiting('SchedulingGate', `its pod gets no node until the scheduling gate ${gates} is removed`)];
   }
   if (!spec?.nodeName) return [waiting('Scheduling', 'its pod waits for the scheduler to pick a node')];
-  const init = status?.initContainerStatuses?.find(({ state }) => state?.terminated?.exitCode !== 0 && state?.running);
+  // A native sidecar that has started holds nothing up.
+  const init = status?.initContainerStatuses?.find(
+    ({ name, state, started }) => state?.running && !(started && isNativeSidecar(containerOf(pod, name))),
+  );
   if (init && !isTrue(status?.conditions, 'Initialized')) {
     const remedy = `kubectl -n ${facts.namespace} logs ${facts.name} -c ${init.name}`;
+    if (init.name === SIDECAR.name)
+      return [waiting('SdkSidecar', "its SDK sidecar is starting, which needs the game manager's port 8443", remedy)];
     return [waiting('Initializing', `its init container ${init.name} has not finished`, remedy)];
   }
   const waits = currentWaitsOf(pod);
@@ -140,6 +146,10 @@ function gateReasons(pod: Pod): WaitReason[] {
   return (pod.spec?.readinessGates ?? []).flatMap(({ conditionType: gate }): WaitReason[] => {
     const condition = findCondition(pod.status?.conditions, gate);
     if (condition?.status === 'True' || (gate === Gate.inPlaceUpdate && isUpdating(pod))) return [];
+    if (gate === SDK_GATE) {
+      const remedy = `see the logs of the game, and of container ${SIDECAR.name}`;
+      return [waiting('SdkReady', 'its game has not called Ready() of the Agones SDK', remedy)];
+    }
     const holds = gate === Gate.podReady ? holdsOf(pod).map(({ userAgent, key }) => `${userAgent} ${key}`) : [];
     if (holds.length > 0) return [waiting('ReadinessGate', `it is kept unready by ${holds.join(', ')}`)];
     const message = `its readiness gate ${gate} is ${condition?.status ?? 'not set'}`;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { joinFiles } from '../support/code-archive';
 
 /** The folder with package.json. This file runs from lib/ under a TypeScript loader, and from build/lib/ otherwise. */
 export function packageRoot(): string {
@@ -13,21 +14,12 @@ export function bundlePath(name: string): string {
   return path;
 }
 
-/**
- * All the code that one process, such as `game-manager`, can load in a pod. The first line is JSON that lists each
- * file's name and size in bytes, starting with the entry. The files' contents follow in that order.
- */
+/** All the code that one process, such as `game-manager`, can load in a pod, as an archive. */
 export function readBundle(process: string): Buffer {
   const processes = JSON.parse(readFileSync(bundlePath('processes.json'), 'utf8')) as Record<string, string[]>;
   const names = processes[process];
   if (!names) throw new Error(`there is no bundle named ${process}`);
   return joinFiles(new Map(names.map((name) => [name, readFileSync(bundlePath(name))])));
-}
-
-/** Joins files into the format of `readBundle`. */
-export function joinFiles(files: ReadonlyMap<string, Buffer>): Buffer {
-  const index = [...files].map(([name, data]) => [name, data.length]);
-  return Buffer.concat([Buffer.from(`${JSON.stringify(index)}\n`), ...files.values()]);
 }
 
 /** The entries and chunks of every process, and the licences of the libraries in them, by file name. */

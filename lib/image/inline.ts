@@ -1,12 +1,12 @@
+import { RUN_ARCHIVE } from '../support/code-archive';
 import { compress, sha256 } from './layer';
 
 /** Client-side apply copies an object into an annotation of at most 256 KiB, and base64 adds a third. */
 const SHARD_BYTES = 180_000;
 
 /**
- * Runs as `node -e LOADER -- FOLDER SHA256 ARG...`. It checks the hash of the shards before it unpacks them, and never
- * loads code from disk, so the right to edit ConfigMaps is not the right to run code. A file of the bundle is parsed
- * only when it is first required. The script must hold no dollar sign, which the kubelet would expand.
+ * Runs as `node -e LOADER -- FOLDER SHA256 ARG...`. It checks the hash of the shards before it unpacks them, so the
+ * right to edit ConfigMaps is not the right to run code. The script must hold no dollar sign.
  */
 const LOADER = `const fs = require('fs');
 const [folder, pinned] = process.argv.splice(1, 2);
@@ -19,26 +19,7 @@ if (found !== pinned) {
   process.exit(1);
 }
 const archive = require('zlib').gunzipSync(packed);
-let offset = archive.indexOf(10) + 1;
-const files = new Map();
-for (const [name, size] of JSON.parse(archive.subarray(0, offset))) {
-  files.set('./' + name, { filename: folder + '/' + name, source: archive.subarray(offset, offset + size) });
-  offset += size;
-}
-function load(id) {
-  const file = files.get(id);
-  if (!file && require('module').isBuiltin(id)) return require(id);
-  if (!file) throw Object.assign(new Error(id + ' is not part of the inline code'), { code: 'MODULE_NOT_FOUND' });
-  if (!file.module) {
-    file.module = { exports: {} };
-    require('vm').compileFunction(file.source.toString(), ['exports', 'require', 'module', '__filename', '__dirname'],
-      { filename: file.filename })(file.module.exports, load, file.module, file.filename, folder);
-  }
-  return file.module.exports;
-}
-const [[entry, { filename }]] = files;
-process.argv.splice(1, 0, filename);
-load(entry);`;
+${RUN_ARCHIVE}`;
 
 /** A bundle, compressed and cut into shards that each fit in a ConfigMap. */
 export interface InlineCode {

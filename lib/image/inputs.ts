@@ -1,8 +1,6 @@
-import { formatReference, type ImageReference, parseReference } from '../support/image-reference';
+import { DEFAULT_BASE, formatReference, type ImageReference, parseReference } from '../support/image-reference';
 import { hostLayer } from './host-runtime';
 import { codeLayer, sha256 } from './layer';
-
-export const DEFAULT_BASE = 'docker.io/library/node:24-slim';
 
 /** The value of `base` that means this machine's own Node runtime. */
 export const HOST_BASE = 'host';

@@ -1,4 +1,5 @@
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
+import { SDK_ANNOTATION } from '../api/agones-sdk/pod';
 import { Annotation } from '../api/game-server/keys';
 import type { Difference } from '../api/pod-template/diff';
 import type { StatefulSetSpec } from '../api/stateful-set';
@@ -9,7 +10,9 @@ import { IdSet } from '../support/id-set';
 import { fieldsOf, heldBy, type PlannedSet, reservedBy } from './planned-set';
 import type { FieldChange } from './prediction';
 
-const NETWORK_FIELDS = new Map<unknown, string>([
+/** The set's fields that reach its pods as annotations. */
+const ANNOTATED_FIELDS = new Map<unknown, string>([
+  [SDK_ANNOTATION, 'spec.shardkit.agonesSdk'],
   [Annotation.networkType, 'spec.network.networkType'],
   [Annotation.networkConf, 'spec.network.networkConf'],
 ]);
@@ -17,8 +20,8 @@ const NETWORK_FIELDS = new Map<unknown, string>([
 /** A difference between two pod templates, as a field of the set. */
 export function templateCause(set: PlannedSet, difference: Difference, before: PodTemplateSpec): FieldChange {
   const { path } = difference;
-  const ofNetwork = set.kind === 'GameServerSet' && difference.kind === 'annotations' && NETWORK_FIELDS.get(path[2]);
-  const field = ofNetwork || templateField(set, path);
+  const ofSet = set.kind === 'GameServerSet' && difference.kind === 'annotations' && ANNOTATED_FIELDS.get(path[2]);
+  const field = ofSet || templateField(set, path);
   if (difference.kind === 'resource') return { field, from: difference.from, to: difference.to };
   if (difference.kind !== 'image') return { field };
   return { field, from: before.spec?.containers[Number(path[2])]?.image, to: difference.image };

@@ -14,7 +14,9 @@ const MAX_RESERVED = 1000;
  */
 export function sampleSize(set: PlannedSet, counted: boolean): number {
   if (counted) return set.spec.replicas!;
-  const partition = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0;
+  const given = set.spec.updateStrategy?.rollingUpdate?.partition ?? 0;
+  // A percentage keeps one of two servers.
+  const partition = typeof given === 'number' ? given : 1;
   if (partition >= MAX_REPLICAS) return 1;
   const reserved = Math.min(IdSet.of(reservedBy(set)).size, MAX_RESERVED);
   const ids = (set.spec.shardkit?.files ?? []).flatMap(({ digests = {} }) => Object.keys(digests));

@@ -1,6 +1,6 @@
 import { isTooSmall, mismatchOf } from '../api/pod-template/claims';
 import { templateWithSameName } from '../api/pod-template/update-validation';
-import { protectionOf } from '../api/protection';
+import { NO_WAIT_LIMIT, protectionOf } from '../api/protection';
 import { startWaitsOf } from '../api/stateful-set/start-order';
 import { storageSized } from '../controllers/stateful-set/policy/claim-size';
 import { claimObstacle } from '../controllers/stateful-set/policy/existing-claims';
@@ -25,7 +25,9 @@ export interface WarningInput {
 /** What a reviewer should know beyond the steps. */
 export function warningsOf(input: WarningInput): PlanWarning[] {
   const rules = input.snapshot.live ? [overwritten, stalled] : [released, protectionWarnings];
-  return [...rules, claimEdits, claimSizes, missingClaims, autoscaled, lateStartOrder].flatMap((rule) => rule(input));
+  return [...rules, claimEdits, claimSizes, missingClaims, autoscaled, lateStartOrder, surges].flatMap((rule) =>
+    rule(input),
+  );
 }
 
 /** Warns when the manifest overwrites a field that Kill, ReserveIds, `kubectl scale` or an autoscaler has written. */
@@ -51,9 +53,16 @@ function overwritten({ set, snapshot: { set: live, workload }, simulation }: War
 
 function stalled({ simulation: { down, settings }, steps }: WarningInput): PlanWarning[] {
   const rolls = steps.some(({ action }) => action === 'update' || action === 'recreate');
-  if (!rolls || down.length < settings.updateBudget) return [];
+  if (!rolls || settings.set.spec.shardkit?.surge || down.length < settings.updateBudget) return [];
   const message = `the rollout waits, since ids that are not Ready use up maxUnavailable: ${IdSet.of(down).toString()}`;
   return [{ reason: 'BudgetUsedUp', message }];
+}
+
+function surges({ set, steps }: WarningInput): PlanWarning[] {
+  const maxSurge = set.kind === 'GameServerSet' && set.spec.shardkit?.maxSurge;
+  if (!maxSurge || !steps.some(({ action }) => action === 'update' || action === 'recreate')) return [];
+  const message = `extra servers run during the rollout, up to ${maxSurge}, and other ids may be left after it`;
+  return [{ reason: 'Surge', message }];
 }
 
 function claimEdits({ set, snapshot, simulation: { settings, grow } }: WarningInput): PlanWarning[] {
@@ -115,9 +124,8 @@ export function protectionWarnings({ set, steps }: Pick<WarningInput, 'set' | 's
   const protection = set.kind === 'GameServerSet' && protectionOf(set.spec);
   if (!protection || protection.scope === 'Allocations' || !steps.some(disturbs)) return [];
   const { maxWaitSeconds } = protection;
-  return [
-    { reason: 'Protected', message: `occupied servers are waited for, up to ${maxWaitSeconds} s; --live names them` },
-  ];
+  const limit = maxWaitSeconds === NO_WAIT_LIMIT ? 'with no limit' : `up to ${maxWaitSeconds} s`;
+  return [{ reason: 'Protected', message: `occupied servers are waited for, ${limit}; --live names them` }];
 }
 
 /** The steps show the set before the autoscaler acts, and the autoscaler may then scale it further. */

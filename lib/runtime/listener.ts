@@ -1,4 +1,4 @@
-import { createServer, type Server as HttpServer } from 'node:http';
+import { createServer, type RequestListener, type Server as HttpServer } from 'node:http';
 import type { AddressInfo, Server } from 'node:net';
 import { type Logger, messageOf } from './log';
 
@@ -24,6 +24,16 @@ export async function listen(
   const bound = (server.address() as AddressInfo).port;
   log.info('Listening', { listener: name, port: bound });
   return bound;
+}
+
+/** Loads a listener at the first request, since hono costs start-up time and memory, and many clusters never call. */
+export function lazyListener(load: () => Promise<RequestListener>): RequestListener {
+  let loaded: Promise<RequestListener> | undefined;
+  return (request, response) => {
+    loaded ??= load();
+    // A caller that disconnected meanwhile must not be given a server.
+    void loaded.then((listener) => request.socket.destroyed || listener(request, response));
+  };
 }
 
 export interface TextResponse {

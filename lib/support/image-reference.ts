@@ -54,3 +54,6 @@ export function parseReference(text: string, what = 'image'): ImageReference {
 export function formatReference({ registry, path, tag, digest }: ImageReference): string {
   return `${registry}/${path}${tag ? `:${tag}` : ''}${digest ? `@${digest}` : ''}`;
 }
+
+/** The stock image that our code runs on. */
+export const DEFAULT_BASE = 'docker.io/library/node:24-slim';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { joinFiles } from '../../lib/image/bundles';
 import { inlineCode, loaderCommand } from '../../lib/image/inline';
+import { joinFiles } from '../../lib/support/code-archive';
 import { attempt } from '../support/commands';
 import { useScratch } from '../support/image/scratch';
 

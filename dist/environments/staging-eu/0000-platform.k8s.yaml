@@ -1021,7 +1021,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: 3afb3a10489fe096
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1072,7 +1072,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1238,6 +1238,12 @@ rules:
       - pods/finalizers
     verbs:
       - update
+  - apiGroups:
+      - ""
+    resources:
+      - pods/status
+    verbs:
+      - patch
   - apiGroups:
       - policy
     resources:
@@ -1844,7 +1850,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: 3afb3a10489fe096
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1895,7 +1901,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2154,7 +2160,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2209,7 +2215,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:

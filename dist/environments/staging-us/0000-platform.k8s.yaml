@@ -1021,7 +1021,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: 29d3f66994eeb6e5
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1072,7 +1072,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -1238,6 +1238,12 @@ rules:
       - pods/finalizers
     verbs:
       - update
+  - apiGroups:
+      - ""
+    resources:
+      - pods/status
+    verbs:
+      - patch
   - apiGroups:
       - policy
     resources:
@@ -1874,7 +1880,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/config-hash: 29d3f66994eeb6e5
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -1925,7 +1931,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -2184,7 +2190,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+        shardkit.dev/built-image: registry.example.com/shardkit:608b262331616f9fd6ad
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -2239,7 +2245,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:ac7ed8b7fb49bf7628e3
+          image: registry.example.com/shardkit:608b262331616f9fd6ad
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -43,7 +43,7 @@ export class AllocatorClient {
 
   constructor(private readonly options: AllocatorClientOptions) {}
 
-  /** Takes one Ready, idle server. A request with no key is given one, so that a retry cannot take a second. */
+  /** Takes one Ready, idle server, or seats on one that is in use. A request with no key is given one, so that a retry cannot take a second. */
   async allocate(request: AllocationRequest): Promise<Allocation> {
     const key = request.key ?? randomUUID();
     return (await this.post('', { ...request, key }, request.waitSeconds)) as Allocation;
@@ -54,7 +54,7 @@ export class AllocatorClient {
     return this.act('confirm', allocation);
   }
 
-  /** Makes the server idle again. An allocation that is already over is left alone. */
+  /** Makes the server idle again, or frees a party's seats. An allocation that is already over is left alone. */
   release(allocation: Pick<Allocation, 'name' | 'id'>): Promise<void> {
     return this.act('release', allocation);
   }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { count, INT32_MAX, optional, text } from '../schema/fields';
+import { count, INT32_MAX, optional, text, time } from '../schema/fields';
 
 export const DEFAULT_SETTLE_SECONDS = 60;
 
@@ -12,14 +12,18 @@ const schedule = z.strictObject({
     .describe('Five cron fields such as "0 18 * * FRI", or one local time such as "2030-01-31T18:00".'),
   timeZone: optional(text.max(100), 'Such as Europe/Berlin. Default: UTC.'),
   durationSeconds: count.min(1).describe('How long it lasts from each start.'),
+  from: optional(time, 'It does not apply before this time.'),
+  until: optional(time, 'It does not apply from this time on.'),
   idle: optional(idle, 'The buffer meanwhile.'),
+  freeSeats: optional(idle, 'The free seats meanwhile.'),
   min: optional(count, 'The fewest servers meanwhile.'),
   max: optional(count, 'The most servers meanwhile.'),
 });
 export type Schedule = z.infer<typeof schedule>;
 
 export const autoscaling = z.strictObject({
-  idle: idle.describe('Idle servers to keep: a number, or a percentage of all servers.'),
+  idle: optional(idle, 'Idle servers to keep: a number, or a percentage of all servers. Give this, freeSeats or both.'),
+  freeSeats: optional(idle, 'Seats to keep free, on idle servers and open lobbies: a number, or a percentage of all.'),
   min: optional(count, 'The fewest servers. Default 0.'),
   max: count.describe('The most servers.'),
   settleSeconds: optional(count, 'How long servers must have been too many before any is removed. Default 60.'),

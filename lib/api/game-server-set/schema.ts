@@ -1,11 +1,23 @@
 import * as z from 'zod';
+import { agonesSdk } from '../agones-sdk/schema';
+import { lobbyFields, seatSource } from '../lobby/schema';
 import { autoscaling } from '../autoscaling/schema';
 import { backupSettings } from '../backup';
 import { gameServerSpecFields } from '../game-server';
 import { playerQuery, playerTotals } from '../probes/players';
 import { probeFields } from '../probes/probe';
 import { protection, protectionStatus } from '../protection/schema';
-import { budget, condition, count, idList, int64, optional, stringMap, text } from '../schema/fields';
+import {
+  budget,
+  condition,
+  count,
+  countOrPercentage,
+  idList,
+  int64,
+  optional,
+  stringMap,
+  text,
+} from '../schema/fields';
 import { type Custom } from '../schema/kind';
 import * as workload from '../stateful-set/fields';
 import { fileDigests } from '../stateful-set/files';
@@ -53,7 +65,10 @@ const network = z
 export type NetworkSpec = z.infer<typeof network>;
 
 const rollingUpdate = z.strictObject({
-  partition: optional(count, DOC.partition),
+  partition: optional(
+    countOrPercentage,
+    'How many servers stay on the old revision: a count, not an id, or a percentage. Default 0.',
+  ),
   maxUnavailable: optional(budget, DOC.maxUnavailable),
   podUpdatePolicy: optional(workload.podUpdatePolicy, DOC.podUpdatePolicy),
   paused: optional(z.boolean(), DOC.paused),
@@ -65,7 +80,7 @@ const additions = z.strictObject({
   players: optional(playerQuery, "Counts each server's players: by one of protocol, httpGet and exec."),
   protection: optional(
     protection,
-    'Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players or autoscaling protects the servers in use, and any other those that the allocator handed out.',
+    'Keeps rollouts, scale-downs, drains and deletion from an occupied server until it empties. Without it, a set with players, autoscaling or agonesSdk protects the servers in use, and any other those that the allocator handed out.',
   ),
   autoscaling: optional(autoscaling, 'Has the manager set replicas, so as to keep a buffer of idle servers.'),
   onKill: optional(
@@ -73,6 +88,17 @@ const additions = z.strictObject({
     'What opsState Kill does. Shrink (default) removes the server and lowers replicas. ' +
       'Replace starts a fresh server with the same id and volumes, and leaves the spec alone.',
   ),
+  maxSurge: optional(
+    budget,
+    'Extra servers that run during a rollout, so that as many stay on offer. maxUnavailable then defaults to 0.',
+  ),
+  placement: optional(
+    z.enum(['Pack', 'Spread']),
+    "The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.",
+  ),
+  agonesSdk: optional(agonesSdk, 'Runs the Agones SDK server beside each game, which is not on offer before Ready.'),
+  ...lobbyFields,
+  seats: optional(seatSource, "What holds a server's seats. Default: the counter or list named players."),
   heldIds: optional(idList, DOC.held),
   minUptimeSeconds: workload.minUptimeSeconds,
   defaultPullPolicy: workload.defaultPullPolicy,

@@ -1,13 +1,16 @@
 import { errorIf, type FieldError, under } from '../../support/field-error';
+import { agonesSdkErrors } from '../agones-sdk/validation';
 import { autoscalingErrors } from '../autoscaling/validation';
 import { backupErrors } from '../backup/validation';
 import { isDnsLabel } from '../kubernetes/names';
+import { hasSeats, HOW_TO_HAVE_SEATS } from '../lobby';
+import { lobbyErrors } from '../lobby/schema';
 import { inPlaceOnlyErrors } from '../pod-template/update-validation';
 import { claimTemplateErrors, podTemplateErrors } from '../pod-template/validation';
 import { probingErrors } from '../probes/quality-validation';
 import { idListErrors, replicasErrors } from '../stateful-set/id-validation';
 import { existingClaimErrors } from './existing-claims';
-import type { GameServerSet } from './schema';
+import type { GameServerSet, GameServerSetSpec } from './schema';
 import { NETWORK_TYPE_IS_FIXED } from './schema';
 import { templateWithClaims } from './server-volumes';
 
@@ -24,6 +27,7 @@ export function gameServerSetErrors(set: GameServerSet): FieldError[] {
     ...under(['spec', 'reserveGameServerIds'], idListErrors(spec.reserveGameServerIds)),
     ...under(['spec', 'shardkit', 'autoscaling'], autoscalingErrors(spec.shardkit?.autoscaling)),
     ...under(['spec', 'shardkit', 'heldIds'], idListErrors(spec.shardkit?.heldIds)),
+    ...under(['spec', 'shardkit'], matchErrors(spec)),
     ...existingClaimErrors(set),
     ...probingErrors(spec),
     ...backupErrors(spec),
@@ -31,6 +35,24 @@ export function gameServerSetErrors(set: GameServerSet): FieldError[] {
       serviceName && !isDnsLabel(serviceName),
       ['spec', 'serviceName'],
       `must be at most 63 lower-case letters, digits and "-", got ${JSON.stringify(serviceName)}`,
+    ),
+  ];
+}
+
+function matchErrors(spec: GameServerSetSpec): FieldError[] {
+  const { shardkit = {}, gameServerTemplate: template } = spec;
+  const { agonesSdk, autoscaling, maxSurge } = shardkit;
+  const keepsSeats = [autoscaling, ...(autoscaling?.schedules ?? [])].some((one) => one?.freeSeats !== undefined);
+  return [
+    ...lobbyErrors(shardkit),
+    ...(agonesSdk && podTemplateErrors(template).length === 0
+      ? under(['agonesSdk'], agonesSdkErrors(agonesSdk, template?.spec))
+      : []),
+    ...errorIf(keepsSeats && !hasSeats(shardkit), ['autoscaling', 'freeSeats'], `needs seats; ${HOW_TO_HAVE_SEATS}`),
+    ...errorIf(
+      maxSurge !== undefined && (template?.volumeClaimTemplates?.length || shardkit.existingClaims),
+      ['maxSurge'],
+      'cannot go with storage, since the ids that run after a surge may be others than before; remove it',
     ),
   ];
 }

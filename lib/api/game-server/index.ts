@@ -1,5 +1,7 @@
 import type { PodStatus } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
+import { sdkState } from '../agones-sdk/schema';
+import { lobbyFields } from '../lobby/schema';
 import { players } from '../probes/players';
 import { drainNotice } from '../protection/schema';
 import { condition, defaulted, intOrString, optional, quantity, text, time, verbatim } from '../schema/fields';
@@ -77,7 +79,13 @@ const additions = z.strictObject({
   ),
 });
 
-const spec = z.strictObject(gameServerSpecFields);
+const spec = z.strictObject({
+  ...gameServerSpecFields,
+  shardkit: optional(
+    z.strictObject({ ...lobbyFields, sdk: optional(sdkState, 'What the game has told the Agones SDK.') }),
+    'What shardkit adds to the OpenKruiseGame API. It is in the spec so that one write allocates and counts.',
+  ),
+});
 
 const status = z
   .strictObject({

@@ -1,4 +1,5 @@
 import type { ContainerStateTerminated, ContainerStatus, Pod } from 'kubernetes-types/core/v1';
+import { hasSdk, SIDECAR } from '../agones-sdk/pod';
 import { hasMatchEnded } from '../allocation/match';
 import { startGateHolding } from '../stateful-set/start-order';
 import { type Cause, findCondition } from './conditions';
@@ -28,6 +29,11 @@ export function podProblemsOf(pod: Pod): PodProblem[] {
     const graceMs = message.includes('unbound immediate') ? PROVISIONING_GRACE_MS : SCHEDULING_GRACE_MS;
     const ignoreUntilMs = (Date.parse(lastTransitionTime) || 0) + graceMs;
     return [{ reason: 'Unschedulable', message: `cannot be scheduled: ${message}`, ignoreUntilMs }];
+  }
+  // An older API server drops the field, and the sidecar then holds up the pod as an init container.
+  if (pod.spec?.initContainers?.some((one) => one.name === SIDECAR.name && hasSdk(pod) && !one.restartPolicy)) {
+    const message = 'cannot start its game: agonesSdk needs native sidecars, which Kubernetes has from 1.29';
+    return [{ reason: 'BadContainerConfig', container: SIDECAR.name, message }];
   }
   return [...initContainerStatuses, ...containerStatuses].flatMap((status) => containerProblem(pod, status) ?? []);
 }

@@ -15,6 +15,16 @@ export function allContainersOf(spec: PodSpec | undefined): Container[] {
   return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
 }
 
+export function isNativeSidecar(container: Container | undefined): boolean {
+  return container?.restartPolicy === 'Always';
+}
+
+/** The containers that run for as long as the pod does, and so can serve a port. */
+export function servingContainersOf(spec: Partial<PodSpec> | undefined): Container[] {
+  const init = Array.isArray(spec?.initContainers) ? spec.initContainers : [];
+  return [...(spec?.containers ?? []), ...init.filter(isNativeSidecar)];
+}
+
 export function containerOf({ spec }: Pod, name: string): Container | undefined {
   return allContainersOf(spec).find((container) => container.name === name);
 }

@@ -101,6 +101,8 @@ export const GAME_MANAGER: ManagerDefinition = {
     may(['get', ...WATCH, 'create', 'update', 'delete'], StatefulSets),
     may(['get', ...WATCH, 'update', 'patch'], Pods),
     mayUpdateFinalizers(Pods),
+    // The readiness gate of a game with the Agones SDK.
+    may(['patch'], Pods, { subresource: 'status' }),
     may(['get', ...WATCH, 'create', 'update', 'delete'], DisruptionBudgets),
     may([...WATCH, 'create', 'update', 'delete'], PodProbeMarkers),
     may(WATCH, Nodes),

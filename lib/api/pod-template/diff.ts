@@ -76,7 +76,7 @@ function differingPaths(a: unknown, b: unknown, path: Path): Path[] {
 }
 
 /** Guaranteed is the only quality-of-service class that a pod can enter or leave by a change of values alone. */
-function isGuaranteed({ spec }: PodTemplateSpec): boolean {
+export function isGuaranteed({ spec }: PodTemplateSpec): boolean {
   const pinned = ({ resources }: Container): boolean =>
     RESIZABLE.every((name) => resources?.limits?.[name] && resources.limits[name] === resources.requests?.[name]);
   return allContainersOf(spec).every(pinned);

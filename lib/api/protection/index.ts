@@ -13,23 +13,27 @@ export { MAX_LISTED_SERVERS } from './schema';
 // game, and takes the label off when the server empties or the time is up.
 
 export const DEFAULT_MAX_WAIT_SECONDS = 3600;
+/** 68 years. A game built for Agones expects its match to be waited for, however long it lasts. */
+export const NO_WAIT_LIMIT = 2 ** 31 - 1;
 
 /** Which of a set's servers count as occupied. */
 export type Coverage = z.infer<typeof coverage>;
 
 export interface Protection extends Coverage {
   readonly maxWaitSeconds: number;
+  readonly evictions?: 'Wait' | 'AllowDrains' | 'Allow' | undefined;
 }
 
 /** Undefined for a set that has opted out. */
 export function protectionOf(spec: GameServerSetSpec): Protection | undefined {
-  const { protection: given, players, autoscaling } = spec.shardkit ?? {};
+  const { protection: given, players, autoscaling, agonesSdk } = spec.shardkit ?? {};
   if (given?.enabled === false) return undefined;
-  const implied = (given ?? players ?? autoscaling) ? 'InUse' : 'Allocations';
+  const implied = (given ?? players ?? autoscaling ?? agonesSdk) ? 'InUse' : 'Allocations';
   return {
     scope: given && given.maintaining !== false ? 'InUseOrMaintaining' : implied,
     players: players && { containerName: players.containerName },
-    maxWaitSeconds: given?.maxWaitSeconds ?? DEFAULT_MAX_WAIT_SECONDS,
+    maxWaitSeconds: given?.maxWaitSeconds ?? (agonesSdk ? NO_WAIT_LIMIT : DEFAULT_MAX_WAIT_SECONDS),
+    evictions: given?.evictions,
   };
 }
 
@@ -52,6 +56,9 @@ export function withoutNamespaceOwner(owners: readonly OwnerReference[] = []): O
 
 /** On a pod, "true" while it must not be updated, removed or evicted. */
 export const PROTECTED_LABEL = 'shardkit.dev/protected';
+
+/** On a protected pod, "true" if its set allows evictions all the same. */
+export const EVICTABLE_ANNOTATION = 'shardkit.dev/evictable';
 
 /** On a pod, from its StatefulSet: what it would have done to the pod by now. */
 export const WANTED_FOR_ANNOTATION = 'shardkit.dev/wanted-for';

@@ -5,7 +5,14 @@ import { count, optional, text, time } from '../schema/fields';
 export const protection = z.strictObject({
   enabled: optional(z.boolean(), 'False protects no server, not even one that the allocator handed out. Default true.'),
   maintaining: optional(z.boolean(), 'Whether a server counts as occupied just for being Maintaining. Default true.'),
-  maxWaitSeconds: optional(count, 'Longest wait for an occupied server, from when it is first wanted. Default 3600.'),
+  maxWaitSeconds: optional(
+    count,
+    'Longest wait for an occupied server, from when it is first wanted. Default 3600, and no limit with agonesSdk.',
+  ),
+  evictions: optional(
+    z.enum(['Wait', 'AllowDrains', 'Allow']),
+    'Wait (default). AllowDrains lets a node drain end a match, and Allow also a node autoscaler.',
+  ),
 });
 
 export const coverage = z.strictObject({

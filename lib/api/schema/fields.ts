@@ -21,6 +21,12 @@ export const budget = z.union(
   BUDGET,
 );
 
+const SHARE = 'must be a whole number of 0 or more, or a percentage such as "25%"';
+export const countOrPercentage = z.union(
+  [z.int().min(0, SHARE).max(INT32_MAX), z.string().regex(/^(100|[1-9]?[0-9])%$/, SHARE)],
+  SHARE,
+);
+
 const ID_ENTRY = 'must be an id of 0 or more without quotes, or a range such as "12-19"';
 export const idList = z.array(
   z.union([z.int().min(0, ID_ENTRY).max(INT32_MAX), z.string().regex(/^[0-9]{1,10}-[0-9]{1,10}$/, ID_ENTRY)], ID_ENTRY),

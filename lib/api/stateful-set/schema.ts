@@ -96,6 +96,13 @@ export const spec = z
         minUptimeSeconds: workload.minUptimeSeconds,
         defaultPullPolicy: workload.defaultPullPolicy,
         files: fileDigests,
+        surge: optional(
+          z.strictObject({
+            replicas: count.describe('How many of spec.replicas are extra.'),
+            maxUnavailable: count.describe('How many pods beyond those may be unavailable.'),
+          }),
+          "Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.",
+        ),
         existingClaims: optional(
           z.array(text),
           'Claims that the template mounts. A pod is created only while they exist and no other pod can write to them.',
@@ -159,6 +166,7 @@ export const status = z
     shardkit: optional(
       z.strictObject({
         pendingOrdinals: optional(idList, 'Pods that the rollout has yet to update, or to see stay up.'),
+        dueReplicas: optional(count, 'With spec.shardkit.surge: the unprotected pods that wait for their turn.'),
       }),
       'What shardkit adds to the OpenKruise API.',
     ),

@@ -40,7 +40,14 @@ export async function handOver(kube: Kube, { set, workload, pods, records }: Set
 
   // Only the workload records the id gaps left by scale-down, and the old revision that a partition keeps.
   const { replicas = 1 } = workload.spec;
-  const scaling = { ...idsOf(workload.spec), replicas, reserved: IdSet.EMPTY, replacing: IdSet.EMPTY, ranked: false };
+  const scaling = {
+    ...idsOf(workload.spec),
+    replicas,
+    reserved: IdSet.EMPTY,
+    replacing: IdSet.EMPTY,
+    ranked: false,
+    surge: 0,
+  };
   const circumstances = { current: workload.spec, networkHoldsUpdates: holdsInPlaceUpdates(set.spec.network) };
   const ours = {
     metadata: { name, namespace, ownerReferences: [controllerReference(GameServerSets, set)] },

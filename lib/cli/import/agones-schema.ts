@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { intOrString, stringMap, text } from '../../api/schema/fields';
+import { count, intOrString, stringMap, text } from '../../api/schema/fields';
 
 // The Agones fields that `import` converts. The schemas allow other fields, which are reported as not converted.
 
@@ -16,6 +16,9 @@ const port = z.looseObject({
 });
 export type FleetPort = z.infer<typeof port>;
 
+/** An int64, which may be too large for an exact number. */
+const amount = z.number().min(0);
+
 const containers = z.array(z.looseObject({ name: text, ports: z.array(z.looseObject({})).optional() }));
 
 export const fleet = z.looseObject({
@@ -25,14 +28,35 @@ export const fleet = z.looseObject({
     strategy: z
       .looseObject({
         type: z.enum(['RollingUpdate', 'Recreate']).optional(),
-        rollingUpdate: z.looseObject({ maxUnavailable: intOrString.optional() }).optional(),
+        rollingUpdate: z.looseObject({ maxUnavailable: intOrString, maxSurge: intOrString }).partial().optional(),
       })
       .optional(),
+    scheduling: z.enum(['Packed', 'Distributed']).optional(),
     template: z.looseObject({
       metadata,
       spec: z.looseObject({
         container: text.optional(),
         ports: z.array(port).optional(),
+        health: z
+          .looseObject({
+            disabled: z.boolean(),
+            periodSeconds: count,
+            failureThreshold: count,
+            initialDelaySeconds: count,
+          })
+          .partial()
+          .optional(),
+        sdkServer: z
+          .looseObject({
+            grpcPort: portNumber,
+            httpPort: portNumber,
+            logLevel: z.enum(['Info', 'Debug', 'Error', 'Trace']).optional(),
+          })
+          .optional(),
+        counters: z.record(text, z.looseObject({ count: amount, capacity: amount }).partial()).optional(),
+        lists: z.record(text, z.looseObject({ values: z.array(text), capacity: count }).partial()).optional(),
+        players: z.looseObject({ initialCapacity: count.optional() }).optional(),
+        eviction: z.looseObject({ safe: z.enum(['Never', 'OnUpgrade', 'Always']).optional() }).optional(),
         template: z.looseObject({
           metadata,
           spec: z.looseObject({ containers: containers.min(1), initContainers: containers.optional() }),
@@ -43,37 +67,48 @@ export const fleet = z.looseObject({
 });
 export type Fleet = z.infer<typeof fleet>;
 
-export const bufferAutoscaler = z.looseObject({
-  spec: z.looseObject({
-    fleetName: text,
-    policy: z.looseObject({
-      type: text,
-      buffer: z.looseObject({
-        bufferSize: intOrString,
-        minReplicas: z.int().min(0).optional(),
-        maxReplicas: z.int().min(1),
-      }),
-    }),
-  }),
+const capacityPolicy = z.looseObject({
+  key: text,
+  bufferSize: intOrString,
+  minCapacity: amount.optional(),
+  maxCapacity: amount,
 });
-export type BufferAutoscaler = z.infer<typeof bufferAutoscaler>;
 
-const SDK_ONLY = 'it is set through the Agones SDK; use the players prop for counts, and labels for the rest';
+const policy = z.looseObject({
+  id: text.optional(),
+  type: text,
+  buffer: z
+    .looseObject({ bufferSize: intOrString, minReplicas: count.optional(), maxReplicas: z.int().min(1) })
+    .optional(),
+  counter: capacityPolicy.optional(),
+  list: capacityPolicy.optional(),
+  webhook: z.unknown().optional(),
+  get schedule() {
+    return schedule.optional();
+  },
+  get chain() {
+    return z.array(policy).optional();
+  },
+});
+export type ScalingPolicy = z.infer<typeof policy>;
+
+const schedule = z.looseObject({
+  between: z.looseObject({ start: text, end: text }).partial().optional(),
+  activePeriod: z.looseObject({ timezone: text, startCron: text, duration: text }).partial().optional(),
+  get policy() {
+    return policy;
+  },
+});
+
+export const autoscaler = z.looseObject({ spec: z.looseObject({ fleetName: text, policy }) });
+export type Autoscaler = z.infer<typeof autoscaler>;
 
 /** What to do in place of a field that has no equivalent. */
 export const ALTERNATIVES: Readonly<Record<string, string>> = {
-  scheduling: 'place pods with `spread` or `scheduling`; an allocation packs or spreads as its caller asks',
-  allocationOverflow: 'a server that is waited for finds the reason in a file in its pod',
+  allocationOverflow: 'the game of a server that is waited for sees the annotation shardkit.dev/drain',
   priorities: 'set deletionPriority on a server, or from a service quality',
-  maxSurge: 'ids are fixed, so an update starts no extra server',
-  health: 'give the container a liveness probe in place of the health pings',
-  sdkServer: 'there is no sidecar',
-  counters: SDK_ONLY,
-  lists: SDK_ONLY,
-  players: 'the players prop asks the game itself for its count and capacity',
-  eviction: 'protection lets a drain take idle servers at once, and occupied ones after protection.maxWait',
   range: 'all host ports come from portRanges.hostPort of the platform',
-  restartPolicy: 'a container that ends is restarted; to retire a server, set its opsState to Kill',
-  activeDeadlineSeconds: 'to retire a server, set its opsState to Kill',
+  restartPolicy: 'a game that exits outside a match is restarted, and must call Ready() again',
+  activeDeadlineSeconds: 'to retire a server, have its game call Shutdown()',
   sync: 'the buffer is refilled as soon as a server is taken',
 };

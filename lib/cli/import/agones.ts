@@ -1,15 +1,20 @@
 import type { Container } from 'kubernetes-types/core/v1';
 import * as z from 'zod';
+import { FLEET_LABEL } from '../../api/agones-sdk/protocol';
+import type { AgonesSdk } from '../../api/agones-sdk/schema';
 import { GameServerSets } from '../../api/game-server-set';
 import { apiVersionOf } from '../../api/kubernetes/object';
+import { servingContainersOf } from '../../api/kubernetes/pods';
+import { type Lobby, lobbyOf, PLAYERS } from '../../api/lobby';
 import { schemaErrors } from '../../api/schema/validate';
-import { compact } from '../../constructs/workload/merge';
+import { compact, omitUndefined } from '../../constructs/workload/merge';
 import { type FieldError, formatFieldError, type Path } from '../../support/field-error';
 import { isJsonObject, valueAt } from '../../support/json';
 import { type Manifest, type Problem, titleOf } from '../manifests/manifest';
 import { asStored, problemAt } from '../manifests/problems';
+import { type ConvertedPolicy, convertPolicy } from './agones-autoscaler';
 import { convertPorts } from './agones-ports';
-import { ALTERNATIVES, type BufferAutoscaler, bufferAutoscaler, type Fleet, fleet } from './agones-schema';
+import { ALTERNATIVES, autoscaler, type Autoscaler, fleet, type Fleet } from './agones-schema';
 
 /** An object to import, with the comments to print above it. */
 export interface ImportedObject {
@@ -19,11 +24,8 @@ export interface ImportedObject {
 
 const SERVER = ['spec', 'template', 'spec'];
 const POD = [...SERVER, 'template'];
-const NO_SDK =
-  'loses the Agones SDK, and calls to it will fail. A server is Ready when its pod is, so add a readiness probe in ' +
-  'place of Ready(), and set its opsState to Kill in place of Shutdown()';
-const PROTECTED =
-  'now spares an allocated server in an update or a drain only for protection.maxWait, by default an hour';
+const EVICTIONS = { Never: undefined, OnUpgrade: 'AllowDrains', Always: 'Allow' } as const;
+const LOG_LEVELS = { Info: undefined, Debug: 'debug', Trace: 'debug', Error: 'error' } as const;
 
 const isAgones = ({ object }: Manifest): boolean => /(^|\.)agones\.dev\//.test(object.apiVersion);
 const fleetKey = ({ object }: Manifest, name: unknown): string => JSON.stringify([object.metadata?.namespace, name]);
@@ -70,8 +72,13 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
   const given: object = asStored(manifest.object);
   if (report(manifest, 'error', schemaErrors(fleet, given))) return undefined;
   const { metadata, spec } = given as Fleet;
-  const { template: pod, ports = [], container } = spec.template.spec;
-  const { restartPolicy, activeDeadlineSeconds, ...podSpec } = pod.spec;
+  const { template: pod, ports = [], container, eviction } = spec.template.spec;
+  const { restartPolicy, activeDeadlineSeconds, serviceAccountName, ...podSpec } = pod.spec;
+  // Agones' own account exists only where Agones is installed, and it hides that account's token from the game.
+  const account =
+    (serviceAccountName ?? 'agones-sdk') === 'agones-sdk'
+      ? { automountServiceAccountToken: false }
+      : { serviceAccountName };
   const written = podSpec.containers as Container[];
   const game = container ? written.find(({ name }) => name === container) : written.length === 1 && written[0];
   if (!game) {
@@ -79,36 +86,50 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
     return undefined;
   }
   const containers = [game, ...written.filter((one) => one !== game)];
-  const { network, errors, losses } = convertPorts(ports, containers, [...SERVER, 'ports']);
+  const serving = servingContainersOf({ containers, initContainers: podSpec.initContainers as Container[] });
+  const { network, named, errors } = convertPorts(ports, serving, [...SERVER, 'ports']);
   if (report(manifest, 'error', errors)) return undefined;
   const lifetimeFields = compact({
     restartPolicy: restartPolicy === 'Always' ? undefined : restartPolicy,
     activeDeadlineSeconds,
   });
   report(manifest, 'warning', [
-    { path: [], message: NO_SDK },
-    { path: [], message: PROTECTED },
     ...unconverted(fleet.shape.spec, spec, ['spec']),
     ...Object.keys(lifetimeFields ?? {}).map((field) => unconvertedField([...POD, 'spec', field])),
-    ...losses,
   ]);
-  const autoscaling = autoscalingOf(scalers, report);
+  const lobby = lobbySettingsOf(spec.template.spec);
+  const { autoscaling, seats } = autoscalingOf(scalers, lobbyOf(lobby), spec.replicas ?? 0, report) ?? {};
+  const { maxSurge, maxUnavailable } = budgetsOf(spec);
   const mergedMap = (map: 'labels' | 'annotations'): object | undefined =>
     compact({ ...spec.template.metadata?.[map], ...pod.metadata?.[map] });
-  const podMetadata = compact({ ...pod.metadata, labels: mergedMap('labels'), annotations: mergedMap('annotations') });
+  const podMetadata = compact({
+    ...pod.metadata,
+    labels: { ...mergedMap('labels'), [FLEET_LABEL]: metadata.name },
+    annotations: mergedMap('annotations'),
+  });
   const object = {
     apiVersion: apiVersionOf(GameServerSets),
     kind: GameServerSets.kind,
     metadata,
     spec: compact({
       replicas: autoscaling ? undefined : (spec.replicas ?? 0),
-      gameServerTemplate: compact({ metadata: podMetadata, spec: { ...podSpec, containers } }),
+      gameServerTemplate: compact({ metadata: podMetadata, spec: { ...account, ...podSpec, containers } }),
       network,
-      updateStrategy: { rollingUpdate: { maxUnavailable: maxUnavailableOf(spec) } },
-      shardkit: compact({ autoscaling, protection: {}, onKill: 'Replace' }),
+      updateStrategy: maxUnavailable && { rollingUpdate: { maxUnavailable } },
+      shardkit: withoutUndefined({
+        agonesSdk: sdkSettingsOf(spec.template.spec, named),
+        ...lobby,
+        seats,
+        placement: spec.scheduling === 'Distributed' ? 'Spread' : 'Pack',
+        autoscaling,
+        maxSurge,
+        protection: { evictions: EVICTIONS[eviction?.safe ?? 'Never'] },
+        onKill: 'Replace',
+      }),
     }),
   };
   const lineOf = (path: Path): number => {
+    if (path[1] === 'shardkit') return manifest.lineOf([...SERVER, ...path.slice(2)]);
     if (path[1] !== 'gameServerTemplate') return manifest.lineOf(path);
     const inPod = path
       .slice(2)
@@ -120,31 +141,77 @@ function setOf(manifest: Manifest, scalers: readonly Manifest[], report: Report)
   return { file: manifest.file, object, lineOf };
 }
 
-function maxUnavailableOf({ strategy }: Fleet['spec']): number | string {
-  if (strategy?.type === 'Recreate') return '100%';
-  const { maxUnavailable = '25%' } = strategy?.rollingUpdate ?? {};
-  // With no surge, a budget of none would stop every update.
-  return maxUnavailable === 0 || maxUnavailable === '0%' ? 1 : maxUnavailable;
+function withoutUndefined(value: object): object {
+  return JSON.parse(JSON.stringify(value)) as object;
 }
 
-function autoscalingOf(scalers: readonly Manifest[], report: Report): object | undefined {
-  let autoscaling: object | undefined;
+type ServerSpec = Fleet['spec']['template']['spec'];
+
+/** Agones takes 0 for the default. */
+function sdkSettingsOf({ health = {}, sdkServer = {} }: ServerSpec, ports: AgonesSdk['ports']): AgonesSdk {
+  const checks = {
+    periodSeconds: health.periodSeconds || undefined,
+    failureThreshold: health.failureThreshold || undefined,
+    initialDelaySeconds: health.initialDelaySeconds || undefined,
+  };
+  return {
+    health: health.disabled ? { disabled: true } : compact(checks),
+    ports,
+    grpcPort: sdkServer.grpcPort || undefined,
+    httpPort: sdkServer.httpPort || undefined,
+    logLevel: LOG_LEVELS[sdkServer.logLevel ?? 'Info'],
+  };
+}
+
+/** Player tracking keeps its players in a list. */
+function lobbySettingsOf({
+  counters = {},
+  lists = {},
+  players,
+}: ServerSpec): NonNullable<Parameters<typeof lobbyOf>[0]> {
+  const exact = (amount: number | undefined): number | undefined => amount && Math.min(amount, Number.MAX_SAFE_INTEGER);
+  const converted = <T, U extends object>(entries: Record<string, T>, convert: (entry: T) => U): Record<string, U> =>
+    Object.fromEntries(Object.entries(entries).map(([name, entry]) => [name, omitUndefined(convert(entry))]));
+  return {
+    counters: compact(
+      converted(counters, ({ count, capacity }) => ({ count: exact(count), capacity: exact(capacity) })),
+    ),
+    lists: compact({
+      ...(players && { [PLAYERS]: { capacity: players.initialCapacity ?? 0 } }),
+      ...converted(lists, ({ values, capacity }) => ({ values, capacity })),
+    }),
+  };
+}
+
+/** A Fleet that names no maxUnavailable gets none, since 25% of all its servers may be all of its idle ones. */
+function budgetsOf({ strategy }: Fleet['spec']): Record<'maxSurge' | 'maxUnavailable', number | string | undefined> {
+  if (strategy?.type === 'Recreate') return { maxSurge: undefined, maxUnavailable: '100%' };
+  const { maxSurge = '25%', maxUnavailable } = strategy?.rollingUpdate ?? {};
+  const some = (budget: number | string | undefined): typeof budget =>
+    budget === 0 || budget === '0%' ? undefined : budget;
+  return { maxSurge: some(maxSurge), maxUnavailable: some(maxUnavailable ?? (some(maxSurge) ? 0 : '25%')) };
+}
+
+function autoscalingOf(
+  scalers: readonly Manifest[],
+  lobby: Lobby,
+  replicas: number,
+  report: Report,
+): ConvertedPolicy | undefined {
+  let result: ConvertedPolicy | undefined;
   for (const scaler of scalers) {
     const given: object = asStored(scaler.object);
-    const path = ['spec', 'policy', 'type'];
-    if (autoscaling || valueAt(given, path) !== 'Buffer') {
-      const why = autoscaling
-        ? 'the Fleet has another autoscaler'
-        : 'only Buffer has an equivalent; see the autoscaling prop';
-      report(scaler, 'warning', [{ path, message: `is left out with its autoscaler, since ${why}` }]);
-    } else if (!report(scaler, 'error', schemaErrors(bufferAutoscaler, given))) {
-      const { spec } = given as BufferAutoscaler;
-      const { bufferSize, minReplicas, maxReplicas } = spec.policy.buffer;
-      report(scaler, 'warning', unconverted(bufferAutoscaler.shape.spec, spec, ['spec']));
-      autoscaling = compact({ idle: bufferSize, min: minReplicas || undefined, max: maxReplicas });
+    if (result?.autoscaling) {
+      const message = 'is left out with its autoscaler, since the Fleet has another autoscaler';
+      report(scaler, 'warning', [{ path: ['spec', 'policy', 'type'], message }]);
+    } else if (!report(scaler, 'error', schemaErrors(autoscaler, given))) {
+      const { spec } = given as Autoscaler;
+      result = convertPolicy(spec.policy, lobby, replicas);
+      report(scaler, 'error', result.errors);
+      report(scaler, 'warning', [...result.losses, ...unconverted(autoscaler.shape.spec, spec, ['spec'])]);
     }
   }
-  return autoscaling;
+  return result;
 }
 
 function unconvertedField(path: Path): FieldError {
@@ -155,6 +222,10 @@ function unconvertedField(path: Path): FieldError {
 /** The fields that a schema does not list, outside the pod template, which is kept whole. */
 function unconverted(schema: z.core.$ZodType, value: unknown, path: Path): FieldError[] {
   if (schema instanceof z.ZodOptional) return unconverted(schema.unwrap(), value, path);
+  if (schema instanceof z.ZodRecord)
+    return Object.entries(value as object).flatMap(([key, item]) =>
+      unconverted(schema.valueType, item, [...path, key]),
+    );
   if (schema instanceof z.ZodArray)
     return (value as unknown[]).flatMap((item, i) => unconverted(schema.element, item, [...path, i]));
   if (!(schema instanceof z.ZodObject) || !isJsonObject(value) || path.join() === POD.join()) return [];

@@ -1,8 +1,10 @@
 import type { PersistentVolumeClaim } from 'kubernetes-types/core/v1';
+import type { AgonesSdk } from '../../api/agones-sdk/schema';
 import type { NetworkSpec, ServiceQuality } from '../../api/game-server-set';
 import type { PlayerQuery } from '../../api/probes/players';
 import { IN_PLACE, ROLLING } from '../../constructs/parts/updates';
 import { factoryCallOf } from '../../network/network-spec';
+import { sameJson } from '../../support/equality';
 import { CallExpression } from './code';
 import { candidatesFrom, propsOf } from './prop-candidates';
 import { seconds } from './statement';
@@ -46,15 +48,19 @@ export const SET_PROPS = {
   storage: ['gameServerTemplate.volumeClaimTemplates', storageOf],
   reclaimPolicy: 'gameServerTemplate.reclaimPolicy',
   network: ['network', networkOf],
+  agonesSdk: [
+    'shardkit.agonesSdk',
+    ({ health, ...settings }: AgonesSdk) =>
+      trueIfEmpty({ ...(health && { health: !health.disabled && withDurations(health) }), ...settings }),
+  ],
+  counters: 'shardkit.counters',
+  lists: 'shardkit.lists',
+  seats: 'shardkit.seats',
+  placement: 'shardkit.placement',
   autoscaling: ['shardkit.autoscaling', withDurations],
   protection: [
     'shardkit.protection',
-    ({ enabled, maintaining, maxWaitSeconds }: { enabled?: boolean; maintaining?: boolean; maxWaitSeconds?: number }) =>
-      enabled !== false &&
-      ((maxWaitSeconds ?? maintaining) === undefined || {
-        maxWait: maxWaitSeconds === undefined ? undefined : seconds(maxWaitSeconds),
-        maintaining,
-      }),
+    ({ enabled, ...settings }: { enabled?: boolean }) => enabled !== false && trueIfEmpty(withDurations(settings)),
   ],
   players: ['shardkit.players', probeOf],
   backup: ['shardkit.backup', backupOf],
@@ -62,6 +68,7 @@ export const SET_PROPS = {
   reservedIds: 'reserveGameServerIds',
   heldIds: 'shardkit.heldIds',
   'scaleStrategy.scaleDown': 'scaleStrategy.scaleDownStrategyType',
+  'updateStrategy.maxSurge': 'shardkit.maxSurge',
   ...SHARED,
   serviceQualities: ['serviceQualities', (qualities: ServiceQuality[]) => qualities.map(qualityOf)],
 } as const;
@@ -76,6 +83,10 @@ export const STATEFUL_SET_PROPS = {
   revisionHistoryLimit: 'revisionHistoryLimit',
   ...SHARED,
 } as const;
+
+function trueIfEmpty(settings: unknown): unknown {
+  return sameJson(settings, {}) || settings;
+}
 
 function networkOf(network: NetworkSpec): CallExpression {
   const call = factoryCallOf(network);

@@ -15,6 +15,12 @@ export interface AutoscalingSchedule {
   readonly duration: Duration;
   /** The zone of `start`, such as `'Europe/Berlin'`. @default 'UTC' */
   readonly timeZone?: string;
+  /** It does not apply before this time, such as `'2030-01-01T00:00:00Z'`. @default - no limit */
+  readonly from?: string;
+  /** It does not apply from this time on. @default - no limit */
+  readonly until?: string;
+  /** Seats to keep free during the period. @default - `autoscaling.freeSeats` */
+  readonly freeSeats?: IdleBuffer;
   /** Idle servers to keep during the period. @default - `autoscaling.idle` */
   readonly idle?: IdleBuffer;
   /** The fewest servers during the period. @default - `autoscaling.min` */
@@ -23,10 +29,12 @@ export interface AutoscalingSchedule {
   readonly max?: number;
 }
 
-/** A buffer of idle servers, kept by the game manager. */
+/** A buffer of idle servers or of free seats, kept by the game manager. */
 export interface Autoscaling {
-  /** Idle servers to keep. With 0 or a percentage, an unused set falls to `min` and wakes on the first request. */
-  readonly idle: IdleBuffer;
+  /** Idle servers to keep. With 0 or a percentage, an unused set falls to `min` and wakes on the first request. @default - none: give `freeSeats` */
+  readonly idle?: IdleBuffer;
+  /** Seats to keep free, on idle servers and on those that parties can join. A percentage is of all seats. @default - none */
+  readonly freeSeats?: IdleBuffer;
   /** The fewest servers. @default 0 */
   readonly min?: number;
   /** The most servers. */
@@ -50,6 +58,7 @@ export const autoscaling: Part<AutoscalingOptions & { replicas?: number }, GameS
   fields: {
     autoscaling: FIELD,
     'autoscaling.idle': `${FIELD}.idle`,
+    'autoscaling.freeSeats': `${FIELD}.freeSeats`,
     'autoscaling.min': `${FIELD}.min`,
     'autoscaling.max': `${FIELD}.max`,
     'autoscaling.settle': `${FIELD}.settleSeconds`,
@@ -61,10 +70,14 @@ export const autoscaling: Part<AutoscalingOptions & { replicas?: number }, GameS
     if (replicas !== undefined && defaults) {
       throw new PropError('replicas', 'would undo the autoscaler at every apply; remove it, and use autoscaling.min');
     }
-    const { idle, min, max, settle, sleepAfter } = autoscaling;
+    const { idle, freeSeats, min, max, settle, sleepAfter } = autoscaling;
     const schedules = requireList(autoscaling.schedules, 'autoscaling.schedules').map((schedule, index) => {
       const where = `autoscaling.schedules[${index}]`;
-      rejectUnknownProps(schedule, ['start', 'duration', 'timeZone', 'idle', 'min', 'max'], where);
+      rejectUnknownProps(
+        schedule,
+        ['start', 'duration', 'timeZone', 'from', 'until', 'idle', 'freeSeats', 'min', 'max'],
+        where,
+      );
       const { duration, ...rest } = schedule;
       const durationSeconds = secondsOf(duration, `${where}.duration`);
       if (durationSeconds === undefined)
@@ -74,6 +87,8 @@ export const autoscaling: Part<AutoscalingOptions & { replicas?: number }, GameS
     const settleSeconds = secondsOf(settle, 'autoscaling.settle');
     const sleepAfterSeconds = secondsOf(sleepAfter, 'autoscaling.sleepAfter');
     const listed = autoscaling.schedules && schedules;
-    return { shardkit: { autoscaling: { idle, min, max, settleSeconds, sleepAfterSeconds, schedules: listed } } };
+    return {
+      shardkit: { autoscaling: { idle, freeSeats, min, max, settleSeconds, sleepAfterSeconds, schedules: listed } },
+    };
   },
 };

@@ -1,4 +1,5 @@
 import type { GameServerSetSpec } from '../../api/game-server-set';
+import { servingContainersOf } from '../../api/kubernetes/pods';
 import { shardkitOnlyFeatureIn } from '../../network/openkruisegame-support';
 import type { Network } from '../network';
 import { NEEDS_SHARDKIT, type Part } from '../workload/part';
@@ -18,7 +19,7 @@ export const network: Part<NetworkOptions, GameServerSetSpec> = {
   spec({ network }, { target }, pod) {
     if (network === undefined) return undefined;
     try {
-      const spec = network._toSpec(pod.spec?.containers ?? []);
+      const spec = network._toSpec(servingContainersOf(pod.spec));
       const addition = target === 'shardkit' ? undefined : shardkitOnlyFeatureIn(spec);
       return addition ? new PropError('network', `${addition} ${NEEDS_SHARDKIT}`) : { network: spec };
     } catch (error) {

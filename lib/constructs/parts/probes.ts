@@ -157,8 +157,8 @@ export const probes: Part<ProbeOptions, GameServerSetSpec> = {
   objects(scope, props, context) {
     if (runsCommands(props) && allowsProber(scope, props.allowProber, context)) addExecBinding(scope, context);
   },
-  policies(scope, props, context) {
-    const connects = checksOf(props).some((check) => !('command' in check));
+  policies(scope, props, context, direction) {
+    const connects = direction === 'Ingress' && checksOf(props).some((check) => !('command' in check));
     if (connects && allowsProber(scope, props.allowProber, context)) addProberPolicy(scope, context);
   },
 };

@@ -2,8 +2,9 @@ import type { Duration } from 'cdk8s';
 import type { PodTemplateSpec } from 'kubernetes-types/core/v1';
 import type { GameServerSetSpec } from '../../api/game-server-set';
 import { Gate } from '../../api/game-server/keys';
+import type { StatefulSetSpec } from '../../api/stateful-set';
 import { compact } from '../workload/merge';
-import type { Part, PartContext } from '../workload/part';
+import { NEEDS_SHARDKIT, type Part, type PartContext } from '../workload/part';
 import { PropError } from '../workload/prop-error';
 import { secondsOf } from '../workload/units';
 
@@ -21,9 +22,11 @@ export interface UpdateStrategy {
    * @default 'InPlaceIfPossible'
    */
   readonly podUpdatePolicy?: 'ReCreate' | 'InPlaceIfPossible' | 'InPlaceOnly';
-  /** How many pods stay on the old revision: a count, not an id. @default 0 */
-  readonly partition?: number;
-  /** Unavailable pods tolerated during an update. @default 1 */
+  /** How many pods stay on the old revision: a count, not an id, or in a GameServerSet a percentage. @default 0 */
+  readonly partition?: Budget;
+  /** Extra game servers that run during an update, so that as many stay on offer. Not with `storage`. @default - none */
+  readonly maxSurge?: Budget;
+  /** Unavailable pods tolerated during an update. @default - 1, and 0 with `maxSurge` */
   readonly maxUnavailable?: Budget;
   /** Starts no further update. Scaling goes on. @default false */
   readonly paused?: boolean;
@@ -57,15 +60,18 @@ export interface UpdateOptions {
 export const ROLLING = 'updateStrategy.rollingUpdate';
 export const IN_PLACE = `${ROLLING}.inPlaceUpdateStrategy`;
 
-type Uptime = { shardkit?: { minUptimeSeconds?: number | undefined } | undefined };
+type Uptime = {
+  shardkit?: { minUptimeSeconds?: number | undefined; maxSurge?: number | string | undefined } | undefined;
+};
 
-export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrategy'> & Uptime> = {
+export const updates: Part<UpdateOptions, Pick<GameServerSetSpec & StatefulSetSpec, 'updateStrategy'> & Uptime> = {
   fields: {
     updateStrategy: 'updateStrategy',
     'updateStrategy.type': 'updateStrategy.type',
     'updateStrategy.podUpdatePolicy': `${ROLLING}.podUpdatePolicy`,
     'updateStrategy.partition': `${ROLLING}.partition`,
     'updateStrategy.maxUnavailable': `${ROLLING}.maxUnavailable`,
+    'updateStrategy.maxSurge': 'shardkit.maxSurge',
     'updateStrategy.paused': `${ROLLING}.paused`,
     'updateStrategy.minReady': `${ROLLING}.minReadySeconds`,
     'updateStrategy.minUptime': 'shardkit.minUptimeSeconds',
@@ -87,12 +93,17 @@ export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrateg
         );
       return { updateStrategy: { type } };
     }
-    const { partition, maxUnavailable, paused, preDownload } = rolling;
+    const { partition, maxSurge, maxUnavailable, paused, preDownload } = rolling;
+    if (typeof partition === 'string' && context.target !== 'shardkit')
+      throw new PropError('updateStrategy.partition', `as a percentage ${NEEDS_SHARDKIT}`);
+    if (maxSurge !== undefined && context.kind !== 'GameServerSet')
+      throw new PropError('updateStrategy.maxSurge', 'is only for a GameServerSet; remove it');
     const rollingUpdate = compact({
       podUpdatePolicy:
         rolling.podUpdatePolicy ??
         (context.defaults && canUpdateInPlace(context, pod) ? 'InPlaceIfPossible' : undefined),
-      partition,
+      // The StatefulSet's own validation refuses a percentage.
+      partition: partition as number | undefined,
       maxUnavailable,
       paused,
       minReadySeconds: secondsOf(rolling.minReady, 'updateStrategy.minReady'),
@@ -103,7 +114,7 @@ export const updates: Part<UpdateOptions, Pick<GameServerSetSpec, 'updateStrateg
         imagePreDownloadMinUpdatedReadyPods: preDownload?.minUpdatedReady,
       }),
     });
-    const shardkit = compact({ minUptimeSeconds: secondsOf(rolling.minUptime, 'updateStrategy.minUptime') });
+    const shardkit = compact({ minUptimeSeconds: secondsOf(rolling.minUptime, 'updateStrategy.minUptime'), maxSurge });
     return { updateStrategy: compact({ type, rollingUpdate }), shardkit };
   },
 };

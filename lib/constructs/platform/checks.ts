@@ -38,6 +38,7 @@ const PROPS = z
       z.string().regex(/^[\w./-]+$/, 'must be the type of a condition, such as KernelReady'),
     ),
     maxBackupJobs: z.int().min(1).max(1000),
+    sdkImage: z.string().regex(/^[\w][\w.:/@-]*$/, 'must be the name of an image, such as node:24-slim'),
     gameManager: managerSchema,
     workloadManager: managerSchema,
     daemon: z.unknown(),

@@ -10,6 +10,7 @@ import { managerIn } from '../../api/platform/placement';
 import { SECRET_COPY_RIGHTS, SECRET_READ_RIGHTS, WORKLOAD_MANAGER } from '../../api/platform/workload-manager';
 import { formatProviderConfig, providerConfig } from '../../network/config';
 import { networkRbacRules } from '../../network/rbac';
+import { DEFAULT_BASE } from '../../support/image-reference';
 import { ControllerImage } from '../controller-image';
 import { declarePlatform } from './app-platforms';
 import { applyFirst, isOfOurKinds } from './apply-order';
@@ -66,6 +67,8 @@ export class GamePlatform extends Construct {
       ...(props.cluster ? [`--cluster=${props.cluster}`] : []),
       ...podDefaultsArgs(settings.podDefaults),
     ];
+    // The games' namespaces lack the platform's pull Secrets.
+    const sdkImage = props.sdkImage ?? (props.imagePullSecrets?.length ? DEFAULT_BASE : undefined);
     const network = providerConfig({ ...props.network, providers: props.network?.providers ?? cluster.providers });
     const config = formatProviderConfig(network);
     const managers: ManagerDeployment[] = [
@@ -74,7 +77,7 @@ export class GamePlatform extends Construct {
         props: props.workloadManager ?? {},
         providerConfig: config,
         providerRights: [],
-        ownArgs: environmentArgs,
+        ownArgs: [...environmentArgs, ...(sdkImage ? [`--sdk-image=${sdkImage}`] : [])],
       },
       {
         definition: managerIn(mode, GAME_MANAGER),

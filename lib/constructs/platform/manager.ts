@@ -6,6 +6,7 @@ import type { NetworkPolicy, NetworkPolicyIngressRule } from 'kubernetes-types/n
 import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { SIDECAR } from '../../api/agones-sdk/pod';
 import { ALLOCATOR } from '../../api/allocation';
 import { withDefaultMetadata } from '../../api/platform/pod-defaults';
 import {
@@ -187,9 +188,12 @@ function rulesFor(port: string, manager: ManagerDefinition, props: NetworkPolicy
   const from = namespaces.map((name) => ({
     namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': name } },
   }));
-  // A standby passes allocation requests on to the leader.
-  if (port === ALLOCATOR.portName)
-    return [{ ports, from: [...from, { podSelector: { matchLabels: selectorOf(manager) } }] }];
+  if (port === ALLOCATOR.portName) {
+    // A standby passes allocation requests on to the leader.
+    const standbys = { podSelector: { matchLabels: selectorOf(manager) } };
+    const sidecars = { namespaceSelector: {}, podSelector: { matchLabels: { [SIDECAR.label]: 'true' } } };
+    return [{ ports, from: [...from, standbys, sidecars] }];
+  }
   // A rule with an empty `from` would let everyone in.
   return from.length > 0 ? [{ ports, from }] : [];
 }

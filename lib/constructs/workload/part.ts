@@ -52,8 +52,8 @@ export interface Part<Props, Spec, Own = Props> {
   podError?(props: Props, pod: PodTemplateSpec): Error | undefined;
   /** Creates the feature's other Kubernetes objects, once. */
   objects?(scope: Construct, props: Props, context: PartContext): void;
-  /** Creates the NetworkPolicies that it needs, once, when another policy first restricts who may reach the pods. */
-  policies?(scope: Construct, props: Props, context: PartContext): void;
+  /** Creates the NetworkPolicies that it needs, once, when another policy first restricts the pods in this direction. */
+  policies?(scope: Construct, props: Props, context: PartContext, direction: 'Ingress' | 'Egress'): void;
 }
 
 export const NEEDS_SHARDKIT = "needs shardkit's controllers, but target is OpenKruiseGame; remove one of the two";

@@ -59,8 +59,8 @@ export abstract class NumberedWorkload extends kplus.Workload implements kplus.I
       this.connections = new GameConnections(
         this,
         () => this.podTemplate().spec?.containers ?? [],
-        () => {
-          for (const part of definition.parts) part.policies?.(this, options, context);
+        (direction) => {
+          for (const part of definition.parts) part.policies?.(this, options, context, direction);
         },
       );
       for (const part of definition.parts) part.check?.(options, context);

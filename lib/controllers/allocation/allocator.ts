@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import {
   type Allocation,
   type AllocationAction,
   AllocationError,
+  allocationOn,
   type AllocationRequest,
   liveAllocationOn,
   REQUEST_LABEL,
@@ -9,34 +11,41 @@ import {
 } from '../../api/allocation';
 import { GameServers } from '../../api/game-server';
 import { keyOf, type Ref } from '../../api/kubernetes/object';
+import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { Manager } from '../../runtime/manager';
 import { formatFieldError } from '../../support/field-error';
 import { KeyedMutex } from '../../support/keyed-mutex';
-import { AllocatorCache, type Server } from './cache';
+import { type AllocationCandidate, AllocatorCache, type Server } from './cache';
 import { CandidatePool, type LostServers } from './candidate-pool';
+import { type AttemptResult, Lobbies, type PartyCall } from './lobbies';
+import { isLobbyRequest, joinWithKey, lobbyRequestProblem, withConfirmedJoin, withoutJoins } from './policy/lobby';
 import { allocationOf, answersRepeat, confirmPatch, requestLabelOf, returnedAllocationFirst } from './policy/record';
-import { allocateCandidate, type AllocationContext, patchWhileAllocated, release, resumeAllocation } from './steps';
+import {
+  allocateCandidate,
+  type AllocationContext,
+  patchWhileAllocated,
+  release,
+  resumeAllocation,
+  updateWhileAllocated,
+} from './steps';
 import { UnconfirmedKeys } from './unconfirmed-keys';
 
-/** Reports that a caller waits for a server of a set with none idle. Call the result when the wait ends. */
-export type DemandSink = (setKey: string) => (served: boolean) => void;
-
-type AttemptResult = Server | 'none' | 'lost';
+/** Reports that a caller waits for a server of a set, or for seats on one. Call the result when the wait ends. */
+export type DemandSink = (setKey: string, seats?: number) => (served: boolean) => void;
 
 /** One call of `allocate`. */
-interface AllocationCall {
-  readonly namespace: string;
-  readonly request: AllocationRequest;
-  readonly signal: Pick<AbortSignal, 'aborted'> | undefined;
+interface AllocationCall extends PartyCall {
   readonly deadlineMs: number;
-  /** The digest of the request's key, as it is labelled on servers. `key` is that digest within its namespace. */
-  readonly label: string | undefined;
+  /** `label` within its namespace. */
   readonly key: string | undefined;
   readonly lost: LostServers;
 }
 
 /** How many servers in a row a request may lose to other writers before it fails with `Contended`, or backs off. */
 const MAX_LOST_ATTEMPTS = 8;
+/** Parties compete for one server, and each lost attempt means that another party got in. */
+const MAX_LOST_JOINS = 300;
+const JOIN_RETRY_MS = 20;
 const RETRY_MS = 250;
 /** This many concurrent allocations start a burst. It ends once there have been fewer for `BURST_GAP_MS`. */
 const BURST_SIZE = 4;
@@ -53,6 +62,9 @@ export class Allocator {
    * Locked by request key alone, since a request without a set takes from any. Never held while waiting for a server.
    */
   private readonly attemptLocks = new KeyedMutex();
+  private readonly lobbies: Lobbies;
+  /** The parties of one server take turns to confirm and release, which spares them conflicts. */
+  private readonly serverLocks = new KeyedMutex();
   private readonly unconfirmedKeys: UnconfirmedKeys;
   private waiting = 0;
   private inFlight = 0;
@@ -65,6 +77,7 @@ export class Allocator {
   ) {
     this.context = { cache: new AllocatorCache(manager, seesNodes), kube: manager.kube, clock: manager.clock };
     this.candidates = new CandidatePool(this.context.cache, manager.clock);
+    this.lobbies = new Lobbies(this.context);
     this.unconfirmedKeys = new UnconfirmedKeys(manager.clock);
   }
 
@@ -77,8 +90,11 @@ export class Allocator {
   async takeOver(): Promise<void> {
     const { kube, namespace } = this.manager;
     const servers = await kube.list(GameServers, { namespace, labelSelector: REQUEST_LABEL });
-    for (const { metadata } of servers)
-      this.unconfirmedKeys.add(`${metadata.namespace}/${metadata.labels?.[REQUEST_LABEL]}`);
+    for (const server of servers) {
+      const { namespace, labels } = server.metadata;
+      for (const label of [labels?.[REQUEST_LABEL], ...(allocationOn(server)?.joins ?? []).map(({ key }) => key)])
+        this.unconfirmedKeys.add(`${namespace}/${label}`);
+    }
   }
 
   /** Throws an `AllocationError`. The signal aborts when the caller disconnects. */
@@ -93,7 +109,16 @@ export class Allocator {
     const key = label && `${namespace}/${label}`;
     const deadlineMs = this.context.clock.monotonic() + (request.waitSeconds ?? 0) * 1000;
     return this.requestLocks.run(key && `${key}/${request.set ?? ''}`, () =>
-      this.search({ namespace, request, signal, deadlineMs, label, key, lost: new Map() }),
+      this.search({
+        namespace,
+        request,
+        signal,
+        deadlineMs,
+        label,
+        key,
+        joinId: randomUUID().slice(0, 8),
+        lost: new Map(),
+      }),
     );
   }
 
@@ -101,24 +126,40 @@ export class Allocator {
    * Confirms, ends or releases an allocation. With `id`, a repeated call cannot affect the server's next allocation.
    */
   async act(action: AllocationAction, ref: Ref, id?: string): Promise<void> {
-    const server = await this.context.kube.get(GameServers, ref);
-    const record = server && liveAllocationOn(server);
-    if (record && (id ?? record.id) === record.id) {
-      const actions = {
-        confirm: () => patchWhileAllocated(server, (_, current) => confirmPatch(current), this.context),
-        end: () => patchWhileAllocated(server, () => ({ spec: { opsState: 'Kill' } }), this.context),
-        release: () => release(server, this.context),
-      };
-      if (await actions[action]()) return;
-    }
+    const { context } = this;
+    const [allocationId, joinId] = id?.split('.') ?? [];
+    const isDone = await this.serverLocks.run(joinId && keyOf(ref), async () => {
+      const server = await context.kube.get(GameServers, ref);
+      const record = server && liveAllocationOn(server);
+      if (!record || (allocationId ?? record.id) !== record.id) return false;
+      if (action === 'end') return patchWhileAllocated(server, () => ({ spec: { opsState: 'Kill' } }), context);
+      if (joinId === undefined) {
+        if (action === 'release') return release(server, context);
+        return patchWhileAllocated(server, (_, current) => confirmPatch(current), context);
+      }
+      if (!record.joins?.some((join) => join.id === joinId)) return false;
+      return updateWhileAllocated(
+        server,
+        (spec, current) =>
+          action === 'confirm'
+            ? withConfirmedJoin(spec, current, joinId)
+            : withoutJoins(spec, current, (join) => join.id === joinId),
+        context,
+      );
+    });
+    if (isDone) return;
     throw new AllocationError('NotFound', `${ref.name} is not under ${id === undefined ? 'an' : 'that'} allocation`);
   }
 
   private async search(search: AllocationCall): Promise<Allocation> {
     const { namespace, request, signal, deadlineMs, key } = search;
     const { cache, clock } = this.context;
-    if (request.set !== undefined && !cache.sets.get(keyOf({ namespace, name: request.set }))) {
-      throw new AllocationError('NotFound', `namespace ${namespace} has no GameServerSet ${request.set}`);
+    const isParty = isLobbyRequest(request);
+    if (request.set !== undefined) {
+      const set = cache.sets.get(keyOf({ namespace, name: request.set }));
+      if (!set) throw new AllocationError('NotFound', `namespace ${namespace} has no GameServerSet ${request.set}`);
+      const problem = isParty && lobbyRequestProblem(set.spec, request);
+      if (problem) throw new AllocationError('Invalid', problem);
     }
     let withdraw: ReturnType<DemandSink> | undefined;
     let served = false;
@@ -126,10 +167,15 @@ export class Allocator {
       for (let losses = 0; !signal?.aborted;) {
         const result = await this.attemptLocks.run(key, () => this.attempt(search));
         served = typeof result === 'object';
-        if (typeof result === 'object') return allocationOf(result, cache.pods.get(keyOf(result.metadata)));
+        if (typeof result === 'object') {
+          const [pod, set] = [cache.pods.get(keyOf(result.metadata)), cache.sets.get(setKeyOf(result) ?? '')];
+          const joinId = isParty ? (joinWithKey(result, search.label)?.id ?? search.joinId) : undefined;
+          return allocationOf(result, pod, set?.spec, joinId);
+        }
         const leftMs = deadlineMs - clock.monotonic();
         if (result === 'lost') {
-          if (++losses < MAX_LOST_ATTEMPTS) continue;
+          if (isParty) await clock.sleep(JOIN_RETRY_MS * (0.5 + Math.random()));
+          if (++losses < (isParty ? MAX_LOST_JOINS : MAX_LOST_ATTEMPTS)) continue;
           if (leftMs <= 0)
             throw new AllocationError('Contended', `others took ${losses} servers in a row first; try again`);
           // With a stale cache, or a pod that cannot be marked, every attempt is lost and costs writes, so back off.
@@ -139,7 +185,7 @@ export class Allocator {
         if (!withdraw) {
           const sets = cache.autoscaledSetsFor(namespace, request);
           const set = sets.find(({ spec }) => (spec.replicas ?? 0) < (spec.shardkit?.autoscaling?.max ?? 0)) ?? sets[0];
-          withdraw = set ? this.demand(keyOf(set.metadata)) : () => {};
+          withdraw = set ? this.demand(keyOf(set.metadata), request.seats) : () => {};
         }
         if (leftMs <= 0 || this.waiting >= MAX_WAITING) break;
         this.waiting++;
@@ -152,14 +198,20 @@ export class Allocator {
     const where = request.set === undefined ? `namespace ${namespace}` : `set ${request.set}`;
     throw new AllocationError(
       'Exhausted',
-      `no ${request.selectors ? 'matching ' : ''}server in ${where} is Ready and idle`,
+      `no ${request.selectors ? 'matching ' : ''}server in ${where} ${isParty ? 'has room for this request' : 'is Ready and idle'}`,
     );
   }
 
   private async attempt(search: AllocationCall): Promise<AttemptResult> {
     const { key } = search;
     try {
-      const result = (await this.resumeEarlier(search)) ?? (await this.allocateNext(search));
+      const result = isLobbyRequest(search.request)
+        ? await this.lobbies.attempt(
+            search,
+            { cacheMayLack: !!key && this.unconfirmedKeys.has(key) },
+            (request, lobby) => this.allocateNext({ ...search, request }, lobby),
+          )
+        : ((await this.resumeEarlier(search)) ?? (await this.allocateNext(search)));
       // An allocation that was found by a GET, as after a lost response, may not be in the cache yet.
       if (key && typeof result === 'object' && !this.context.cache.hasAllocationOf(result))
         this.unconfirmedKeys.add(key);
@@ -170,13 +222,16 @@ export class Allocator {
     }
   }
 
-  private async allocateNext({ namespace, request, lost, signal }: AllocationCall): Promise<AttemptResult> {
-    const candidate = this.candidates.reserve(namespace, request, lost);
+  /** `given` is a server that has players and no allocation. */
+  private async allocateNext(call: AllocationCall, given?: AllocationCandidate): Promise<AttemptResult> {
+    const { namespace, request, lost, signal } = call;
+    const join = isLobbyRequest(request) ? { id: call.joinId, key: call.label } : undefined;
+    const candidate = given ?? this.candidates.reserve(namespace, request, lost);
     if (!candidate) return 'none';
     if (++this.inFlight >= BURST_SIZE) this.burstAtMs = this.context.clock.monotonic();
     try {
       const onWritten = (): void => this.unconfirmedKeys.allocationSucceeded();
-      const server = await allocateCandidate({ candidate, request, signal, onWritten }, this.context);
+      const server = await allocateCandidate({ candidate, request, join, signal, onWritten }, this.context);
       if (!server) lost.set(keyOf(candidate.server.metadata), candidate.server.metadata.resourceVersion);
       return server ?? 'lost';
     } finally {

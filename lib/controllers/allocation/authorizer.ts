@@ -5,12 +5,10 @@ import { GameServerSets } from '../../api/game-server-set';
 import { AccessReviews, TokenReviews } from '../../api/kubernetes/resources';
 import type { Clock } from '../../runtime/clock';
 import type { Kube } from '../../runtime/kube/client';
-import { BoundedMap } from '../../support/bounded-map';
+import { ReviewCache } from '../../runtime/kube/review-cache';
 
 /** A revoked permission still works for this long. */
 const ALLOWED_TTL_MS = 10_000;
-/** A new permission takes up to this long to work. */
-const DENIED_TTL_MS = 1000;
 const MAX_CACHED_REVIEWS = 1000;
 
 /** Delegates authentication and authorisation to the API server, with TokenReviews and SubjectAccessReviews. */
@@ -22,8 +20,8 @@ export class AllocationAuthorizer {
     private readonly kube: Kube,
     clock: Clock,
   ) {
-    this.users = new ReviewCache(clock);
-    this.permissions = new ReviewCache(clock);
+    this.users = new ReviewCache(clock, ALLOWED_TTL_MS, MAX_CACHED_REVIEWS);
+    this.permissions = new ReviewCache(clock, ALLOWED_TTL_MS, MAX_CACHED_REVIEWS);
   }
 
   async authenticate(token: string | undefined): Promise<UserInfo> {
@@ -51,29 +49,5 @@ export class AllocationAuthorizer {
     const what = set === undefined ? 'every set' : `set ${set}`;
     const remedy = `grant it create on ${resource}/${subresource}, as set.grantAllocate(subject) does`;
     throw new AllocationError('Forbidden', `${user.username} may not allocate from ${what} in ${namespace}; ${remedy}`);
-  }
-}
-
-/** Caches the results of reviews for a short time. Concurrent requests for the same key share one review. */
-class ReviewCache<T> {
-  private readonly entries = new BoundedMap<{ result: Promise<T>; expiresAtMs: number }>(MAX_CACHED_REVIEWS);
-
-  constructor(private readonly clock: Clock) {}
-
-  get(key: string, review: () => Promise<T>): Promise<T> {
-    const nowMs = this.clock.monotonic();
-    const cached = this.entries.get(key);
-    if (cached && nowMs < cached.expiresAtMs) return cached.result;
-    const entry = { result: review(), expiresAtMs: nowMs + ALLOWED_TTL_MS };
-    entry.result.then(
-      (result) => {
-        if (!result) entry.expiresAtMs = nowMs + DENIED_TTL_MS;
-      },
-      () => {
-        entry.expiresAtMs = 0;
-      },
-    );
-    this.entries.set(key, entry);
-    return entry.result;
   }
 }

@@ -21,7 +21,8 @@ import { startedIdsOf } from '../game-server-set/policy/scaling';
 import { hasPlayers, isOccupied } from '../protection/policy/occupancy';
 import { isNodeDraining } from '../protection/policy/protection';
 import { canHost, isAllocatable, isOnTrial } from './policy/idle';
-import { inOrderOfPreference } from './policy/preference';
+import { isOpenLobby, roomAfter } from './policy/lobby';
+import { canaryShareOf, inOrderOfPreference } from './policy/preference';
 
 export type Server = Stored<GameServer>;
 
@@ -37,6 +38,11 @@ export function keepDrainingNode(node: Stored<Node>): true | undefined {
   return isNodeDraining(node) || undefined;
 }
 
+/** The key under which the indexes hold a set's servers, or with no set those of the namespace. */
+function scopeOf(namespace: string, set: string | undefined): string {
+  return set === undefined ? namespace : keyOf({ namespace, name: set });
+}
+
 /** The allocator's cached view of sets, servers, pods and nodes. */
 export class AllocatorCache {
   readonly sets: Cache<Stored<GameServerSet>>;
@@ -46,6 +52,9 @@ export class AllocatorCache {
   private readonly drainingNodes: Pick<Cache<true>, 'get'>;
   /** Indexed both by set key and by namespace. */
   private readonly allocatable: Index<Server>;
+  private readonly inUse: Index<Server>;
+  private readonly canaries: Index<Stored<StatefulSet>>;
+  private readonly byJoinKey: Index<Server>;
   private readonly occupiedByNode: Index<Server>;
   private readonly byRequest: Index<Server>;
 
@@ -58,6 +67,15 @@ export class AllocatorCache {
     this.drainingNodes = seesNodes ? manager.watch(Nodes, { transform: keepDrainingNode, optional: true }) : new Map();
     this.allocatable = this.servers.index((server) =>
       isAllocatable(server) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
+    );
+    this.inUse = this.servers.index((server) =>
+      isOpenLobby(server, { backfill: true }) ? [setKeyOf(server) ?? '', server.metadata.namespace ?? ''] : [],
+    );
+    this.canaries = this.workloads.index((workload) =>
+      canaryShareOf(workload) === undefined ? [] : [keyOf(workload.metadata), workload.metadata.namespace ?? ''],
+    );
+    this.byJoinKey = this.servers.index((server) =>
+      (allocationOn(server)?.joins ?? []).flatMap(({ key }) => (key ? keyOf({ ...server.metadata, name: key }) : [])),
     );
     this.occupiedByNode = this.servers.index((server) =>
       isOccupied(server, undefined, { scope: 'InUseOrMaintaining' }, 0)
@@ -74,40 +92,85 @@ export class AllocatorCache {
     return this.byRequest.get(keyOf({ namespace, name: value }));
   }
 
+  withJoinKey(namespace: string, value: string): Server[] {
+    return this.byJoinKey.get(keyOf({ namespace, name: value }));
+  }
+
   hasAllocationOf(server: Server): boolean {
-    const cached = this.servers.get(keyOf(server.metadata));
-    return !!cached && allocationOn(cached)?.id === allocationOn(server)?.id;
+    const [cached, record] = [allocationOn(this.servers.get(keyOf(server.metadata)) ?? {}), allocationOn(server)];
+    return cached?.id === record?.id && (cached?.joined ?? '') >= (record?.joined ?? '');
+  }
+
+  /** The sets whose canary does not get a request with this draw, which is a number from 0 to 1. */
+  setsOnOldRevision(namespace: string, { set }: AllocationRequest, draw: number): string[] {
+    const held = this.canaries.get(scopeOf(namespace, set));
+    return held.filter((workload) => draw >= (canaryShareOf(workload) ?? 1)).map(({ metadata }) => metadata.name);
+  }
+
+  /** The server in use on which the request fits, the fullest under `Pack`. */
+  bestLobby(
+    namespace: string,
+    request: AllocationRequest,
+    selector: LabelSelector,
+    accepts: (lobby: AllocationCandidate) => boolean,
+  ): AllocationCandidate | undefined {
+    const fitting = this.inUse.get(scopeOf(namespace, request.set)).flatMap((server) => {
+      const set = isOpenLobby(server, request) && this.sets.get(setKeyOf(server) ?? '');
+      const room = set ? roomAfter(set.spec, server, request) : undefined;
+      return room === undefined ? [] : { server, room };
+    });
+    const sign = this.placementOf(namespace, request) === 'Pack' ? 1 : -1;
+    fitting.sort((a, b) => sign * (a.room - b.room) || (a.server.metadata.name < b.server.metadata.name ? -1 : 1));
+    for (const { server } of fitting) {
+      const lobby = this.usable(server, selector);
+      if (lobby && accepts(lobby)) return lobby;
+    }
+    return undefined;
+  }
+
+  private placementOf(namespace: string, { set, placement }: AllocationRequest): 'Pack' | 'Spread' {
+    return placement ?? this.sets.get(scopeOf(namespace, set))?.spec.shardkit?.placement ?? 'Pack';
   }
 
   /** The keys of the allocatable servers that match, best first. */
-  rankedKeys(namespace: string, { set, placement = 'Pack' }: AllocationRequest, selector: LabelSelector): string[] {
-    const rankable = this.allocatable
-      .get(set === undefined ? namespace : keyOf({ namespace, name: set }))
-      .flatMap((server) => {
-        const key = keyOf(server.metadata);
-        const candidate = this.candidateOf(key, selector);
-        if (!candidate) return [];
-        const node = candidate.pod.spec?.nodeName ?? '';
-        const workload = this.workloads.get(keyOf(candidate.set.metadata));
-        const outdated = candidate.pod.metadata.labels?.[Label.revision] !== workload?.status?.updateRevision;
-        return [
-          {
-            name: key,
-            node,
-            outdated,
-            onTrial: isOnTrial(candidate.pod, workload),
-            draining: this.drainingNodes.get(node) ?? false,
-          },
-        ];
-      });
+  rankedKeys(
+    namespace: string,
+    request: AllocationRequest,
+    selector: LabelSelector,
+    preferOld: readonly string[],
+  ): string[] {
+    const placement = this.placementOf(namespace, request);
+    const rankable = this.allocatable.get(scopeOf(namespace, request.set)).flatMap((server) => {
+      const key = keyOf(server.metadata);
+      const candidate = this.candidateOf(key, selector);
+      if (!candidate) return [];
+      const node = candidate.pod.spec?.nodeName ?? '';
+      const workload = this.workloads.get(keyOf(candidate.set.metadata));
+      const isNew = candidate.pod.metadata.labels?.[Label.revision] === workload?.status?.updateRevision;
+      const outdated = isNew === preferOld.includes(candidate.set.metadata.name);
+      return [
+        {
+          name: key,
+          node,
+          outdated,
+          onTrial: isOnTrial(candidate.pod, workload),
+          draining: this.drainingNodes.get(node) ?? false,
+        },
+      ];
+    });
     return inOrderOfPreference(rankable, placement, (node) => this.occupiedByNode.count(node)).map(({ name }) => name);
   }
 
   candidateOf(key: string, selector: LabelSelector): AllocationCandidate | undefined {
-    const [server, pod] = [this.servers.get(key), this.pods.get(key)];
-    const set = server && this.sets.get(setKeyOf(server) ?? '');
-    if (!server || !set || !isAllocatable(server) || !matchesSelector(selector, server.metadata.labels))
-      return undefined;
+    const server = this.servers.get(key);
+    const candidate = server && isAllocatable(server) ? this.usable(server, selector) : undefined;
+    return candidate && !hasPlayers(undefined, candidate.pod) ? candidate : undefined;
+  }
+
+  /** Whether the server's pod, node and set allow it further players. */
+  private usable(server: Server, selector: LabelSelector): AllocationCandidate | undefined {
+    const [pod, set] = [this.pods.get(keyOf(server.metadata)), this.sets.get(setKeyOf(server) ?? '')];
+    if (!set || !matchesSelector(selector, server.metadata.labels)) return undefined;
     // Under protection, a new match on a draining node would block the drain, and an eviction may be under way.
     if (protectionOf(set.spec) && this.drainingNodes.get(pod?.spec?.nodeName ?? '')) return undefined;
     // A revision in a crash loop is Ready between two crashes.
@@ -115,9 +178,7 @@ export class AllocatorCache {
     const isCrashing = findCondition(workload?.status?.conditions, 'Stalled')?.reason === 'CrashLoop';
     if (isCrashing && pod && isOnTrial(pod, workload) && gameStatusOf(pod, set.spec.shardkit?.players)?.restartCount)
       return undefined;
-    return pod && canHost(pod, server) && !hasPlayers(undefined, pod) && this.isKept(server)
-      ? { server, pod, set }
-      : undefined;
+    return pod && canHost(pod, server) && this.isKept(server) ? { server, pod, set } : undefined;
   }
 
   isAnchored({ metadata }: AllocationCandidate['set']): boolean {
@@ -142,7 +203,8 @@ export class AllocatorCache {
     const { replicas = Infinity, reserveGameServerIds, shardkit } = set.spec;
     const barred = [...(reserveGameServerIds ?? []), ...(shardkit?.heldIds ?? [])];
     return (
-      replicas < (workload.spec.replicas ?? 0) || startedIdsOf(workload.spec).intersection(IdSet.of(barred)).size > 0
+      replicas + (workload.spec.shardkit?.surge?.replicas ?? 0) < (workload.spec.replicas ?? 0) ||
+      startedIdsOf(workload.spec).intersection(IdSet.of(barred)).size > 0
     );
   }
 

@@ -4,6 +4,7 @@ import type { Clock } from '../../runtime/clock';
 import { BoundedMap } from '../../support/bounded-map';
 import type { AllocationCandidate, AllocatorCache } from './cache';
 import { isAllocatable } from './policy/idle';
+import { isLobbyRequest, roomAfter } from './policy/lobby';
 
 /** The servers that a request failed to allocate: each server's key, with the resourceVersion that was tried. */
 export type LostServers = Map<string, string | undefined>;
@@ -21,6 +22,8 @@ interface Ranking {
 const FRESH_MS = 100;
 const FRESH_MS_PER_SERVER = 1;
 const MAX_RANKINGS = 1000;
+/** Steps of the golden ratio cover 0 to 1 evenly, so a canary gets its share of even a few requests. */
+const DRAW_STEP = (Math.sqrt(5) - 1) / 2;
 
 /** Ranks the idle servers once for a whole burst of requests, and gives each to one request at a time. */
 export class CandidatePool {
@@ -28,6 +31,8 @@ export class CandidatePool {
   private readonly reserved = new Set<string>();
   private readonly waiting = new Set<() => void>();
   private arrivals = 0;
+  /** Starts anywhere, since a process may make only one request. */
+  private draw = Math.random();
 
   constructor(
     private readonly cache: AllocatorCache,
@@ -44,12 +49,17 @@ export class CandidatePool {
    */
   reserve(namespace: string, request: AllocationRequest, lost: LostServers): AllocationCandidate | undefined {
     let chosen: AllocationCandidate | undefined;
+    this.draw = (this.draw + DRAW_STEP) % 1;
+    const preferOld = this.cache.setsOnOldRevision(namespace, request, this.draw);
+    const { set, placement, seats, counters, lists } = request;
+    const fits = ({ set, server }: AllocationCandidate): boolean =>
+      !isLobbyRequest(request) || roomAfter(set.spec, server, request) !== undefined;
     for (const selector of request.selectors ?? [{}]) {
-      const id = JSON.stringify([namespace, request.set, request.placement, selector]);
+      const id = JSON.stringify([namespace, set, placement, selector, preferOld, seats, counters, lists]);
       const next = ({ keys }: Ranking): AllocationCandidate | undefined => {
         for (let key = keys.pop(); key !== undefined; key = keys.pop()) {
           const candidate = this.reserved.has(key) ? undefined : this.cache.candidateOf(key, selector);
-          if (candidate) return candidate;
+          if (candidate && fits(candidate)) return candidate;
         }
         return undefined;
       };
@@ -58,7 +68,7 @@ export class CandidatePool {
       const fresh = kept && nowMs < kept.staleAtMs ? kept : undefined;
       let candidate = fresh && next(fresh);
       if (!candidate && fresh?.arrivals !== this.arrivals) {
-        const keys = this.cache.rankedKeys(namespace, request, selector).reverse();
+        const keys = this.cache.rankedKeys(namespace, request, selector, preferOld).reverse();
         if (lost.size > 0) keys.sort((a, b) => Number(lost.has(b)) - Number(lost.has(a)));
         const list = { keys, staleAtMs: nowMs + FRESH_MS + keys.length * FRESH_MS_PER_SERVER, arrivals: this.arrivals };
         this.rankings.set(id, list);

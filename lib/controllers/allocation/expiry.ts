@@ -1,12 +1,14 @@
-import { ALLOCATION_ANNOTATION } from '../../api/allocation';
+import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn } from '../../api/allocation';
 import { GameServers } from '../../api/game-server';
 import { GameServerSets } from '../../api/game-server-set';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
+import { sameJson } from '../../support/equality';
+import { withoutJoins } from './policy/lobby';
 import { expiryActionOf } from './policy/record';
 
-/** Releases allocations that nobody joined in time, and removes the record from servers that were set back to None. */
+/** Releases allocations and seats that nobody took in time, and removes the record from servers that were set back to None. */
 export function registerAllocationExpiry(manager: Manager): void {
   const { kube, clock } = manager;
   const servers = manager.watch(GameServers);
@@ -19,14 +21,26 @@ export function registerAllocationExpiry(manager: Manager): void {
     if (!server || !set) return { on: 'change' };
     const { gameServerTemplate, shardkit } = set.spec;
     const nowMs = clock.now();
+    const record = liveAllocationOn(server);
+    if (record?.joined) {
+      const settled = withoutJoins(set.spec, server, ({ expires = '' }) => nowMs >= Date.parse(expires));
+      if (!sameJson(allocationOn(settled), record)) {
+        await kube.replace(GameServers, { metadata: settled.metadata, spec: settled.spec });
+        return { on: 'change' };
+      }
+    }
     const due = expiryActionOf(server, {
       template: gameServerTemplate?.metadata,
       countsPlayers: !!shardkit?.players,
       nowMs,
     });
-    if (due && 'atMs' in due) return { on: 'timer', afterMs: due.atMs - nowMs };
-    if (due) await kube.patchIfUnchanged(GameServers, server, due.patch);
-    if (due?.expired)
+    if (!due || 'atMs' in due) {
+      const joinsEndMs = (record?.joins ?? []).map(({ expires = '' }) => Date.parse(expires) || Infinity);
+      const atMs = Math.min(due?.atMs ?? Infinity, ...joinsEndMs);
+      return atMs < Infinity ? { on: 'timer', afterMs: atMs - nowMs } : { on: 'change' };
+    }
+    await kube.patchIfUnchanged(GameServers, server, due.patch);
+    if (due.expired)
       events.normal(GameServers, server, 'AllocationExpired', 'nobody joined in time, so the server is idle again');
     return { on: 'change' };
   };

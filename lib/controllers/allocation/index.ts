@@ -2,7 +2,7 @@ import type { RequestListener } from 'node:http';
 import { createServer } from 'node:https';
 import { ALLOCATOR } from '../../api/allocation';
 import { joinHostPort } from '../../api/kubernetes/names';
-import { listen, type ListenAddress } from '../../runtime/listener';
+import { lazyListener, listen, type ListenAddress } from '../../runtime/listener';
 import type { Manager } from '../../runtime/manager';
 import { rotateCertificate } from '../../runtime/webhook/certificate-rotation';
 import type { ServingCertificate } from '../../runtime/webhook/renewal';
@@ -22,6 +22,8 @@ export interface AllocationOptions {
   /** The host at which other replicas reach this one. */
   readonly ownHost: string;
   readonly demand: DemandSink;
+  /** Answers the sidecars of the Agones SDK, which share the port and its certificate. */
+  readonly sdkEndpoint: RequestListener;
 }
 
 export interface Allocations {
@@ -32,17 +34,10 @@ export interface Allocations {
 /** A mounted ConfigMap takes a minute or two to show a renewed certificate. */
 const TRUST_DELAY_MS = 10 * 60_000;
 
-/** Loads hono on the first request, since it costs start-up time and memory, and many clusters never allocate. */
-function lazyEndpoint(context: EndpointContext): RequestListener {
-  let loaded: Promise<RequestListener> | undefined;
-  return (request, response) => {
-    loaded ??= import('./endpoint.js').then(({ endpoint }) => endpoint(context));
-    // A caller that disconnected meanwhile must not be given a server.
-    void loaded.then((listener) => request.socket.destroyed || listener(request, response));
-  };
-}
-
-export function registerAllocation(manager: Manager, { address, ownHost, demand }: AllocationOptions): Allocations {
+export function registerAllocation(
+  manager: Manager,
+  { address, ownHost, demand, sdkEndpoint }: AllocationOptions,
+): Allocations {
   registerAllocationExpiry(manager);
   if (!address) return { isAllocating: () => false };
   const { clock, metrics, ownNamespace, kubeWithoutLease } = manager;
@@ -58,26 +53,27 @@ export function registerAllocation(manager: Manager, { address, ownHost, demand 
     help: 'Time that a request for a server took, by result: Allocated, or the reason of its refusal.',
     labels: ['result'],
   });
-  const server = createServer(
-    { keepAliveTimeout: 120_000, requestTimeout: 30_000 },
-    lazyEndpoint({
-      allocator,
-      access: new AllocationAuthorizer(kubeWithoutLease, clock),
-      log,
-      leading: () => {
-        if (!manager.leading) return undefined;
-        if (!tookOver) {
-          tookOver = allocator.takeOver();
-          // After a failure, the next request tries again.
-          tookOver.catch(() => {
-            tookOver = undefined;
-          });
-        }
-        return tookOver;
-      },
-      forward: forwarder(() => (publisher.leader ? { address: publisher.leader, servername, ca } : undefined)),
-      observe: (result, seconds) => duration.observe({ result }, seconds),
-    }),
+  const context: EndpointContext = {
+    allocator,
+    access: new AllocationAuthorizer(kubeWithoutLease, clock),
+    log,
+    leading: () => {
+      if (!manager.leading) return undefined;
+      if (!tookOver) {
+        tookOver = allocator.takeOver();
+        // After a failure, the next request tries again.
+        tookOver.catch(() => {
+          tookOver = undefined;
+        });
+      }
+      return tookOver;
+    },
+    forward: forwarder(() => (publisher.leader ? { address: publisher.leader, servername, ca } : undefined)),
+    observe: (result, seconds) => duration.observe({ result }, seconds),
+  };
+  const endpoint = lazyListener(async () => (await import('./endpoint.js')).endpoint(context));
+  const server = createServer({ keepAliveTimeout: 120_000, requestTimeout: 30_000 }, (request, response) =>
+    (request.url?.startsWith('/v1/sdk/') ? sdkEndpoint : endpoint)(request, response),
   );
 
   manager.whileRunning(async (signal) => {

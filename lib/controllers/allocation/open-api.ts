@@ -39,7 +39,7 @@ export function openApi(): object {
       {
         path: ALLOCATIONS,
         operationId: 'allocate',
-        summary: 'Takes one Ready, idle server.',
+        summary: 'Takes one Ready, idle server, or seats on one that is in use.',
         ...post(allocationRequest, allocation),
       },
       ...Object.entries(ALLOCATION_ACTIONS).map(([action, summary]) => ({

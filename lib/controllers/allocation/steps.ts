@@ -23,8 +23,16 @@ import { clearManagedFields } from '../../runtime/kube/field-tracking';
 import { podPatchFromServer } from '../game-server/policy/pod-metadata';
 import { protectionPatch } from '../protection/policy/protection';
 import type { AllocationCandidate, AllocatorCache, Server } from './cache';
+import { type NewJoin, withJoin } from './policy/lobby';
 import { matchMetadataPatch } from './policy/match';
-import { allocatePatch, allocationProgressOf, releasePatch, repeatPatch, type ServerPatch } from './policy/record';
+import {
+  allocatePatch,
+  allocationProgressOf,
+  patchedServer,
+  releasePatch,
+  repeatPatch,
+  type ServerPatch,
+} from './policy/record';
 import {
   checkPod,
   MAX_WRITE_ATTEMPTS,
@@ -73,6 +81,8 @@ async function run<Table extends TransitionTable>(
 export interface NewAllocation {
   readonly candidate: AllocationCandidate;
   readonly request: AllocationRequest;
+  /** For a request that shares its server. */
+  readonly join?: Pick<NewJoin, 'id' | 'key'> | undefined;
   /** Aborts when the caller disconnects. */
   readonly signal: Pick<AbortSignal, 'aborted'> | undefined;
   /** Called once the server is known to be written. */
@@ -81,7 +91,7 @@ export interface NewAllocation {
 
 /** Allocates a candidate. Returns undefined if it was lost to another writer, or had to be rolled back. */
 export async function allocateCandidate(
-  { candidate, request, signal, onWritten }: NewAllocation,
+  { candidate, request, join, signal, onWritten }: NewAllocation,
   context: AllocationContext,
 ): Promise<Server | undefined> {
   const { kube, clock } = context;
@@ -97,7 +107,13 @@ export async function allocateCandidate(
   const end = await run(NEW_ALLOCATION, 'ProtectingSet', {
     ProtectingSet: () => protectSet(candidate.set, context),
     async WritingServer() {
-      const allocated = allocatedServer(candidate, request, { id, nowMs: clock.now() });
+      const nowMs = clock.now();
+      // A party's key is in its join, and ends with that.
+      const whole = allocatedServer(candidate, join ? { ...request, key: undefined } : request, { id, nowMs });
+      const { metadata, spec } = join
+        ? withJoin(candidate.set.spec, { ...server, ...whole }, request, { ...join, nowMs, isFirst: true })
+        : whole;
+      const allocated = { metadata, spec };
       try {
         // A PUT costs the API server less than a patch. It carries the candidate's resourceVersion, and keeps the status.
         return written(await kube.replace(GameServers, allocated));
@@ -237,8 +253,8 @@ function allocatedServer(
   });
   // Service qualities tell from managedFields whether an opsState is newer than their verdict.
   const tracking = set.spec.serviceQualities?.length ? undefined : clearManagedFields(server.metadata);
-  const metadata = { ...patchedMetadata(server.metadata, patch.metadata ?? {}), ...tracking };
-  return { metadata, spec: { ...server.spec, ...patch.spec } };
+  const { metadata, spec } = patchedServer(server, patch);
+  return { metadata: { ...metadata, ...tracking }, spec };
 }
 
 function markedPod(pod: Stored<Pod>, server: Server, spec: GameServerSetSpec, nowMs: number): Stored<Pod> {
@@ -261,26 +277,50 @@ async function podWhileAllocated(server: Server, kube: Kube): Promise<Stored<Pod
 }
 
 /** Patches a server, retrying on conflict. False if its allocation has ended or changed, or if there is no patch. */
-export async function patchWhileAllocated(
+export function patchWhileAllocated(
   server: Server,
   patchOf: (current: Server, record: AllocationRecord) => ServerPatch | undefined,
   { kube }: AllocationContext,
+): Promise<boolean> {
+  return whileAllocated(server, kube, async (current, record) => {
+    const patch = patchOf(current, record);
+    if (patch) await kube.patchIfUnchanged(GameServers, current, patch);
+    return !!patch;
+  });
+}
+
+async function whileAllocated(
+  server: Server,
+  kube: Kube,
+  write: (current: Server, record: AllocationRecord) => Promise<boolean>,
 ): Promise<boolean> {
   const id = allocationOn(server)?.id;
   let current: Server | undefined = server;
   for (let attempt = 1; current; attempt++) {
     const record = liveAllocationOn(current);
-    const patch = record && record.id === id && patchOf(current, record);
-    if (!patch) break;
+    if (!record || record.id !== id) break;
     try {
-      await kube.patchIfUnchanged(GameServers, current, patch);
-      return true;
+      return await write(current, record);
     } catch (error) {
       if (!hasCode(error, 404, 409) || attempt === MAX_WRITE_ATTEMPTS) throw error;
       current = await kube.get(GameServers, server.metadata);
     }
   }
   return false;
+}
+
+/** As `patchWhileAllocated`, for a change to the server's joins. */
+export function updateWhileAllocated(
+  server: Server,
+  change: (spec: GameServerSetSpec, current: Server) => Server,
+  context: AllocationContext,
+): Promise<boolean> {
+  const setSpec = context.cache.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
+  return whileAllocated(server, context.kube, async (current) => {
+    const { metadata, spec } = change(setSpec, current);
+    await context.kube.replace(GameServers, { metadata, spec });
+    return true;
+  });
 }
 
 export function release(server: Server, context: AllocationContext): Promise<boolean> {

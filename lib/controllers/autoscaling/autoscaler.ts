@@ -2,12 +2,13 @@ import { DEMAND_ANNOTATION } from '../../api/allocation';
 import { DEFAULT_SETTLE_SECONDS } from '../../api/autoscaling/schema';
 import { autoscalingErrors } from '../../api/autoscaling/validation';
 import type { SetBackupState } from '../../api/backup';
-import { GameServers } from '../../api/game-server';
+import { type GameServer, GameServers } from '../../api/game-server';
 import { GameServerSets } from '../../api/game-server-set';
 import { Label } from '../../api/game-server/keys';
 import { keyOf, type KubeObject } from '../../api/kubernetes/object';
 import { setKeyOf } from '../../api/kubernetes/ownership';
 import { Nodes } from '../../api/kubernetes/resources';
+import { hasSeats } from '../../api/lobby';
 import { protectionOf } from '../../api/protection';
 import { StatefulSets } from '../../api/stateful-set';
 import { idListErrors } from '../../api/stateful-set/id-validation';
@@ -18,8 +19,9 @@ import type { Next } from '../../runtime/queue';
 import { IdSet } from '../../support/id-set';
 import { type DemandSink, keepDrainingNode } from '../allocation';
 import { isAllocatable } from '../allocation/policy/idle';
+import { freeSeatsOf, isOpenLobby } from '../allocation/policy/lobby';
 import { idsOf } from '../game-server-set/policy/scaling';
-import { isBusy, isFinished, nextScheduleChangeMs, StabilizationWindow, wantedSize } from './policy/buffer';
+import { isBusy, isFinished, nextScheduleChangeMs, seatLoadOf, StabilizationWindow, wantedSize } from './policy/buffer';
 
 /** A burst of allocations within this time grows the set in one step. */
 const DEBOUNCE_MS = 100;
@@ -28,25 +30,32 @@ const REMEMBERED_MS = 10_000;
 
 /** Counts, for each set, the callers that found no idle server. */
 class DemandTracker {
-  private readonly sets = new Map<string, { waiting: number; refusedAtMs: number }>();
+  private readonly sets = new Map<string, { waiting: number; seats: number; refusedAtMs: number }>();
 
   constructor(private readonly clock: Clock) {}
 
   /** Counts a waiting caller until the returned function is called. */
-  add(key: string): (served: boolean) => void {
-    const callers = this.sets.get(key) ?? { waiting: 0, refusedAtMs: -Infinity };
+  add(key: string, seats?: number): (served: boolean) => void {
+    const callers = this.sets.get(key) ?? { waiting: 0, seats: 0, refusedAtMs: -Infinity };
     this.sets.set(key, callers);
-    callers.waiting++;
+    callers[seats ? 'seats' : 'waiting'] += seats ?? 1;
     return (served) => {
-      callers.waiting--;
+      callers[seats ? 'seats' : 'waiting'] -= seats ?? 1;
       if (!served) callers.refusedAtMs = this.clock.now();
     };
   }
 
-  of(key: string): { count: number; fallsAtMs: number } {
-    const { waiting = 0, refusedAtMs = -Infinity } = this.sets.get(key) ?? {};
+  /** The servers that the callers need. Parties share one. */
+  of(key: string, seatsPerServer = Infinity): { count: number; fallsAtMs: number } {
+    const { waiting = 0, seats = 0, refusedAtMs = -Infinity } = this.sets.get(key) ?? {};
     const fallsAtMs = refusedAtMs + REMEMBERED_MS;
-    return { count: Math.max(waiting, Number(this.clock.now() < fallsAtMs)), fallsAtMs };
+    return {
+      count: Math.max(
+        waiting + (seats && (Math.ceil(seats / seatsPerServer) || 1)),
+        Number(this.clock.now() < fallsAtMs),
+      ),
+      fallsAtMs,
+    };
   }
 
   forget(key: string): void {
@@ -103,7 +112,8 @@ export function registerAutoscaler(manager: Manager, backups: SetBackupState): D
     const state =
       known?.uid === uid ? known : { uid, stabilization: new StabilizationWindow(current), activeAtMs: nowMs };
     scalingStates.set(key, state);
-    const callers = demand.of(key);
+    const seats = hasSeats(set.spec.shardkit) ? seatLoadOf(set.spec, busy.get(key), idle.get(key)) : undefined;
+    const callers = demand.of(key, seats?.perServer);
     if (busy.count(key) + callers.count > 0) state.activeAtMs = Infinity;
     else state.activeAtMs = Math.min(state.activeAtMs, nowMs);
     const sleepsAtMs = state.activeAtMs + (autoscaling.sleepAfterSeconds ?? Infinity) * 1000;
@@ -112,7 +122,7 @@ export function registerAutoscaler(manager: Manager, backups: SetBackupState): D
     const stopped = IdSet.of(set.spec.shardkit?.heldIds).union(backups.held(key));
     const held = workload ? idsOf(workload).running.intersection(stopped).size : 0;
     const unusable = held + (protectionOf(set.spec) ? idleOnDrainingNodes(key) : 0);
-    const load = { busy: busy.count(key), held: unusable, demand: callers.count, asleep: nowMs >= sleepsAtMs };
+    const load = { busy: busy.count(key), held: unusable, demand: callers.count, asleep: nowMs >= sleepsAtMs, seats };
     const { replicas: wanted, max } = wantedSize(autoscaling, load, nowMs);
     const floor = state.stabilization.floor(
       wanted,
@@ -139,6 +149,11 @@ export function registerAutoscaler(manager: Manager, backups: SetBackupState): D
   const ifAutoscaled = (key: string | undefined): string | undefined =>
     key && sets.get(key)?.spec.shardkit?.autoscaling ? key : undefined;
   const specChanged = changed<KubeObject>(({ metadata }) => metadata?.generation);
+  const seatsChanged: Predicate<GameServer> = (now, before) => {
+    const { spec } = sets.get(setKeyOf(now ?? {}) ?? '') ?? {};
+    if (!now || !before || !spec?.shardkit?.autoscaling || !hasSeats(spec.shardkit)) return false;
+    return freeSeatsOf(spec, now) !== freeSeatsOf(spec, before) || isOpenLobby(now) !== isOpenLobby(before);
+  };
   const delayMs = DEBOUNCE_MS;
   const queue = manager
     .control({ name: 'autoscaler', workers: 4, reconcile })
@@ -150,16 +165,17 @@ export function registerAutoscaler(manager: Manager, backups: SetBackupState): D
         [isBusy, isFinished, isAllocatable].some((is) => (!!now && is(now)) !== (!!before && is(before))),
       delayMs,
     })
+    .watches(servers, (server) => ifAutoscaled(setKeyOf(server)), { when: seatsChanged, delayMs })
     .watches(drainingNodes, () => sets.values().map(({ metadata }) => ifAutoscaled(keyOf(metadata))), {
       when: (now, before) => now !== before,
       delayMs,
     });
 
-  return (key) => {
+  return (key, seats) => {
     const enqueue = (): void => {
       if (ifAutoscaled(key)) queue.add(key, { delayMs });
     };
-    const withdraw = demand.add(key);
+    const withdraw = demand.add(key, seats);
     enqueue();
     return (served) => {
       withdraw(served);

@@ -25,6 +25,6 @@ export interface GameServerContext extends GameServerOptions {
   readonly events: Recorder;
   /** The last warnings about invalid values, by the server's UID, so that they are not repeated on every reconcile. */
   readonly warned: Map<string, string>;
-  /** Allocated GameServers that were deleted while their pods ran, by key. Each is kept until it has been recreated. */
+  /** GameServers with an allocation or a game's state that were deleted while their pods ran, by key. Each is kept until it has been recreated. */
   readonly deleted: Map<string, GameServer>;
 }

@@ -38,7 +38,7 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
   caches.servers.onChange((now, before, key) => {
     if (specEdited(now, before)) limiter.throttleBulkWork();
     if (now || !before) return;
-    if (allocationOn(before)) context.deleted.set(key, before);
+    if (allocationOn(before) ?? before.spec.shardkit) context.deleted.set(key, before);
     context.warned.delete(before.metadata.uid);
   });
 
@@ -54,8 +54,11 @@ export function registerGameServers(manager: Manager, options: GameServerOptions
   caches.watchNodesAndVolumes(controller);
 }
 
+const operatorFieldsChanged = changed<GameServer>(({ spec: { shardkit, ...fields } }) => fields);
+
+/** Counters change all the time, and the pod needs none of them. */
 const specEdited: Predicate<Stored<GameServer>> = (now, before) =>
-  !!now && !!before && now.metadata.generation !== before.metadata.generation;
+  !!now && !!before && now.metadata.generation !== before.metadata.generation && operatorFieldsChanged(now, before);
 
 const inheritedFieldsChanged = changed(inheritedFieldsOf);
 

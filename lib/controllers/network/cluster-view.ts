@@ -37,7 +37,7 @@ export function objectKey({ group, kind }: Resource, key: string): string {
 }
 
 /** Keeps only a node's addresses, so that a heartbeat does not count as a change. */
-function addressesOnly({ metadata: { name, annotations }, status }: Stored<Node>): Node {
+export function keepNodeAddresses({ metadata: { name, annotations }, status }: Stored<Node>): Node {
   const stated = annotations?.[NetworkKey.publicAddress];
   return {
     metadata: { name, ...(stated !== undefined && { annotations: { [NetworkKey.publicAddress]: stated } }) },
@@ -64,7 +64,7 @@ export class ClusterView {
     this.reader = new NetworkReader(config.providers);
     this.sets = manager.watch(GameServerSets);
     this.workloads = manager.watch<KubeObject>(StatefulSets);
-    this.nodes = manager.watch(Nodes, { transform: addressesOnly });
+    this.nodes = manager.watch(Nodes, { transform: keepNodeAddresses });
     this.podsOfSet = pods.index(setKeyOf);
     this.podsOnNode = pods.index(nodeNameOf);
 

@@ -20,6 +20,7 @@ import { registerServiceHolds } from './service-holds';
 import { SetNetworks } from './sets';
 import { registerStableServices } from './stable-services';
 
+export { keepNodeAddresses } from './cluster-view';
 export { registerNetworkMutator } from './pod-mutator';
 
 export interface NetworkControllerOptions {

@@ -22,7 +22,8 @@ export async function syncBudget(set: StoredSet, context: ProtectionContext): Pr
   const { caches } = context;
   const isGuarded =
     context.evictionWebhook.values().includes(true) && !EVICTION_EXEMPT.includes(set.metadata.namespace ?? '');
-  const { metadata, spec } = { ...budgetOf(set), ...(isGuarded && { spec: SELECTS_NOTHING }) };
+  const selectsPods = !isGuarded && (set.spec.shardkit?.protection?.evictions ?? 'Wait') === 'Wait';
+  const { metadata, spec } = { ...budgetOf(set), ...(!selectsPods && { spec: SELECTS_NOTHING }) };
   const ownerReferences = withWorkloadOwner(
     metadata.ownerReferences,
     workloadOwnerOf(caches.workloads.get(keyOf(set.metadata))),
@@ -30,7 +31,7 @@ export async function syncBudget(set: StoredSet, context: ProtectionContext): Pr
   const problem = await sync(set, { metadata: { ...metadata, ownerReferences }, spec }, context);
   return (
     problem ??
-    (isWanted(set) && !isGuarded ? overlapOf(set, caches.budgetsIn(set.metadata.namespace ?? '')) : undefined)
+    (isWanted(set) && selectsPods ? overlapOf(set, caches.budgetsIn(set.metadata.namespace ?? '')) : undefined)
   );
 }
 

@@ -2,7 +2,7 @@ import { Label } from '../../api/game-server/keys';
 import { isActive } from '../../api/kubernetes/pods';
 import { Pods, ValidatingWebhooks } from '../../api/kubernetes/resources';
 import { EVICTION_WEBHOOK, GAME_MANAGER } from '../../api/platform/game-manager';
-import { isProtected } from '../../api/protection';
+import { EVICTABLE_ANNOTATION, isProtected } from '../../api/protection';
 import type { Cache } from '../../runtime/cache/watcher';
 import type { Manager } from '../../runtime/manager';
 
@@ -15,7 +15,12 @@ export function registerEvictionWebhook(manager: Manager): Cache<boolean> {
     const ref = { namespace, name: object.metadata?.name ?? '' };
     // The cache may not have the label of a match that has just begun.
     const refusal = await manager.kubeWithoutLease.get(Pods, ref).then(
-      (pod) => pod?.metadata.labels?.[Label.ownerSet] && isProtected(pod) && isActive(pod) && 'is occupied',
+      (pod) =>
+        pod?.metadata.labels?.[Label.ownerSet] &&
+        isProtected(pod) &&
+        !pod.metadata.annotations?.[EVICTABLE_ANNOTATION] &&
+        isActive(pod) &&
+        'is occupied',
       () => 'cannot be read',
     );
     return refusal ? { retryLater: `server ${ref.name} ${refusal}` } : {};

@@ -14,6 +14,8 @@ import { DEFAULT_MAX_SERVERS, type ServerTemplate, TEMPLATE_LABEL } from '../../
 import { defaultOf } from '../../api/server-template/validation';
 import type { StatefulSet } from '../../api/stateful-set';
 import { addressesOf } from '../../controllers/allocation/policy/idle';
+import { partitionOf } from '../../controllers/game-server-set/policy/rollout-size';
+import { isPacked } from '../../controllers/game-server-set/policy/scale-plan';
 import { readinessOf } from '../../explain/readiness';
 import { IdSet } from '../../support/id-set';
 import { type FieldOwner, SERVER_STATES, type ServerView, type SetView, type TemplateView } from '../protocol';
@@ -107,7 +109,7 @@ export function setViewOf(
   const { metadata, spec, status } = set;
   const { state, reason, message } = readinessOf(set);
   const { autoscaling, backup, heldIds } = spec.shardkit ?? {};
-  const { paused = false, partition = 0 } = spec.updateStrategy?.rollingUpdate ?? {};
+  const { paused = false } = spec.updateStrategy?.rollingUpdate ?? {};
   const dedicated = isDedicated(set);
   return {
     namespace: metadata.namespace ?? '',
@@ -127,7 +129,8 @@ export function setViewOf(
     revision: workload?.status?.updateRevision,
     rolledOut: isTrue(status?.conditions, 'RolledOut'),
     paused,
-    partition,
+    partition: partitionOf(spec, spec.replicas ?? 0),
+    packed: isPacked(spec) || undefined,
     network: spec.network?.networkType,
     autoscaling: autoscaling && { min: autoscaling.min ?? 0, max: autoscaling.max },
     scaledBy,

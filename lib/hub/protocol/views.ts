@@ -76,6 +76,7 @@ export const setView = z.object({
   rolledOut: z.boolean(),
   paused: z.boolean(),
   partition: count,
+  packed: z.boolean().optional().describe('A scale-down empties nodes.'),
   network: shortText.optional().describe('The network type.'),
   autoscaling: z.object({ min: count, max: count }).optional(),
   scaledBy: owner.optional().describe('The autoscaler that owns replicas.'),

@@ -1,3 +1,6 @@
+import type { Pod } from 'kubernetes-types/core/v1';
+import { hasSdk } from '../../api/agones-sdk/pod';
+import { servingContainersOf } from '../../api/kubernetes/pods';
 import { PodMutationError } from '../../api/pod-template/mutator';
 import { grouped, nodeHosts, podIps } from '../addresses';
 import { drawnPorts } from '../host-ports/unschedulable';
@@ -6,6 +9,11 @@ import { withAnnotations, withPorts } from '../pod-edits';
 import { defineProvider, messages, stuck } from '../provider';
 import { ipFamilies, nodeAddressTypes } from '../settings/common';
 import { containerPorts, protocolsOf } from '../settings/ports';
+
+/** The kubelet maps no port of an init container, so the first container declares those of native sidecars. */
+function carrierOf({ spec }: Pod, container: string | undefined): string | undefined {
+  return spec?.initContainers?.some(({ name }) => name === container) ? spec.containers[0]?.name : container;
+}
 
 export const hostPort = defineProvider({
   type: 'Kubernetes-HostPort',
@@ -16,7 +24,7 @@ export const hostPort = defineProvider({
   forgetsAddresses: true,
 
   check({ ports }, pod) {
-    const names = pod?.containers.map(({ name }) => name);
+    const names = pod && servingContainersOf(pod).map(({ name }) => name);
     const unknown = new Set(
       ports.map(({ container = '' }) => container).filter((name) => names?.includes(name) === false),
     );
@@ -35,7 +43,7 @@ export const hostPort = defineProvider({
   },
 
   mutatePod({ pod }, { ports }, { drawHostPorts, config, cluster }) {
-    const items = ports.filter(({ container }) => pod.spec?.containers.some(({ name }) => name === container));
+    const items = ports.filter(({ container }) => servingContainersOf(pod.spec).some(({ name }) => name === container));
     if (cluster.hostPortAnnotation && items.some(({ port }) => port === 'SameAsHost')) {
       const message = `${cluster.title} chooses host ports after the pod is made, so SameAsHost cannot work; give the game's port a number`;
       throw new PodMutationError('InvalidNetwork', message);
@@ -45,7 +53,7 @@ export const hostPort = defineProvider({
       const hostPort = drawn[index]!;
       const containerPort = item.port === 'SameAsHost' ? hostPort : item.port;
       return protocolsOf(item).map((protocol) => ({
-        name: item.container,
+        name: carrierOf(pod, item.container),
         port: { containerPort, hostPort, protocol },
       }));
     });
@@ -63,10 +71,14 @@ export const hostPort = defineProvider({
   addresses({ server: { pod }, settings, config, node }) {
     const { min, max } = config.portRanges.hostPort;
     const drawn = drawnPorts(pod);
+    const ownerOf = (carrier: string, inside: number): string =>
+      settings.ports.find(({ port, container }) => port === inside && carrierOf(pod, container) === carrier)
+        ?.container ?? carrier;
     const mappings = (pod.spec?.containers ?? []).flatMap(({ name, ports = [] }) =>
       ports.flatMap(({ containerPort: inside, hostPort: outside = 0, protocol = 'TCP' }) =>
-        drawn.includes(outside) || (outside >= min && outside <= max)
-          ? [{ name: `${name}-${inside}`, protocol, inside, outside }]
+        // A game built for Agones may also have static host ports.
+        drawn.includes(outside) || (outside >= min && outside <= max) || (outside > 0 && hasSdk(pod))
+          ? [{ name: `${ownerOf(name, inside)}-${inside}`, protocol, inside, outside }]
           : [],
       ),
     );

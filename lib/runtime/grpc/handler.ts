@@ -16,13 +16,13 @@ const keepErrorMessage: Interceptor = (next) => (request) =>
  * Serves the services that `routes` registers, over gRPC only. To add a service, write a .proto file next to its code
  * and run `npm run protos`. A method throws a `ConnectError` to choose the status code. Streams are async iterables.
  */
-export function grpcHandler(routes: (router: ConnectRouter) => void): GrpcHandler {
+export function grpcHandler(routes: (router: ConnectRouter) => void, interceptors = [keepErrorMessage]): GrpcHandler {
   return connectNodeAdapter({
     routes,
     connect: false,
     grpcWeb: false,
     acceptCompression: [],
     readMaxBytes: MAX_REQUEST_BYTES,
-    interceptors: [keepErrorMessage],
+    interceptors,
   });
 }

@@ -1,4 +1,6 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { hasSdk, isReadyButForSdk, readyTimeOf } from '../../../api/agones-sdk/pod';
+import { hasMatchEnded } from '../../../api/allocation/match';
 import type { Address, GameServer } from '../../../api/game-server';
 import { Label } from '../../../api/game-server/keys';
 import { gameContainerIn } from '../../../api/kubernetes/pods';
@@ -17,15 +19,30 @@ export function isIdle(server: GameServer): boolean {
 
 /** Whether a server can be allocated, judging by the GameServer alone. `canHost` checks its pod. */
 export function isAllocatable(server: GameServer): boolean {
-  const { metadata, status } = server;
-  return (
-    isIdle(server) && status?.currentState === 'Ready' && !metadata?.deletionTimestamp && addressesOf(server).length > 0
-  );
+  return isIdle(server) && inService(server);
+}
+
+/** Whether players can be sent to a server, in use or not. A game's call of Ready counts before its pod shows it. */
+export function inService(server: GameServer): boolean {
+  const { metadata, spec, status } = server;
+  const { readyTime, ended } = spec.shardkit?.sdk ?? {};
+  const isReady =
+    status?.currentState === 'Ready' ||
+    (status?.currentState === 'NotReady' && !!readyTime && isReadyButForSdk({ status: status.podStatus }));
+  const isLeaving = !!ended || !!metadata?.deletionTimestamp || !!status?.shardkit?.drain;
+  return isReady && !isLeaving && !spec.networkDisabled && addressesOf(server).length > 0;
 }
 
 /** Whether a pod can take a match. A pod shows that it is about to be removed a moment before its GameServer does. */
 export function canHost(pod: Pod | undefined, server: GameServer): pod is Pod {
-  if (!pod || !isCurrentServer(server, pod) || stateOf(pod) !== 'Ready' || isDraining(pod)) return false;
+  if (!pod || !isCurrentServer(server, pod) || isDraining(pod)) return false;
+  const isReady = hasSdk(pod)
+    ? !!readyTimeOf(server, pod) &&
+      ['Ready', 'NotReady'].includes(stateOf(pod)) &&
+      isReadyButForSdk(pod) &&
+      !hasMatchEnded(pod)
+    : stateOf(pod) === 'Ready';
+  if (!isReady) return false;
   const labels = pod.metadata?.labels ?? {};
   return (labels[Label.lifecycleState] ?? 'Normal') === 'Normal' && !(Label.specifiedDelete in labels);
 }

@@ -1,6 +1,7 @@
 // Binds an allocation to its game's process, and decides what happens when that process ends.
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
+import { sdkStateOf } from '../../../api/agones-sdk/pod';
 import { ALLOCATION_ANNOTATION, allocationOn, liveAllocationOn, REQUEST_LABEL } from '../../../api/allocation';
 import {
   hasFinished,
@@ -11,18 +12,17 @@ import {
   matchOn,
   RESTART_GATE,
 } from '../../../api/allocation/match';
-import type { GameServer } from '../../../api/game-server';
+import type { GameServer, GameServerSpec } from '../../../api/game-server';
 import type { GameServerSetSpec } from '../../../api/game-server-set';
 import { Annotation, Label } from '../../../api/game-server/keys';
 import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
-import { patchedMetadata } from '../../../api/kubernetes/metadata-patch';
 import type { Stored } from '../../../api/kubernetes/object';
 import { controllerOf } from '../../../api/kubernetes/ownership';
 import { gameStatusOf } from '../../../api/kubernetes/pods';
 import { isProtected } from '../../../api/protection';
 import type { ServerEvent } from '../../game-server/policy/server-events';
 import { stateOf } from '../../game-server/policy/state';
-import { clearAllocationMetadata, recordPatch, releasePatch, type ServerPatch } from './record';
+import { clearAllocationMetadata, patchedServer, recordPatch, releasePatch, type ServerPatch } from './record';
 
 export interface MatchContext {
   readonly spec: GameServerSetSpec;
@@ -46,8 +46,7 @@ export function endAllocationPatch(server: GameServer, template: ObjectMeta | un
 /** The server as its next pod should see it: without an allocation that was bound to an earlier pod. */
 export function withoutBoundAllocation(server: GameServer): GameServer {
   if (!allocationOn(server)?.host) return server;
-  const { metadata = {}, spec } = endAllocationPatch(server, undefined);
-  return { metadata: patchedMetadata(server.metadata ?? {}, metadata), spec: { ...server.spec, ...spec } };
+  return patchedServer(server, endAllocationPatch(server, undefined));
 }
 
 /** Whether the game process that the server's allocation is bound to has ended. */
@@ -66,10 +65,11 @@ export function bindAllocationPatch(
   id: string,
   nowMs: number,
 ): ServerPatch | undefined {
-  const { protection, players, autoscaling } = spec.shardkit ?? {};
+  const { protection, players, autoscaling, agonesSdk } = spec.shardkit ?? {};
   const known = liveAllocationOn(server);
   const isMarked =
-    server.spec.opsState === 'Allocated' && !!(players ?? autoscaling ?? (protection && protection.enabled !== false));
+    server.spec.opsState === 'Allocated' &&
+    !!(players ?? autoscaling ?? agonesSdk ?? (protection && protection.enabled !== false));
   if (known?.host || !(known ?? isMarked) || !pod || pod.metadata.deletionTimestamp || hasMatchEnded(pod))
     return undefined;
   if (!gameStatusOf(pod, spec.shardkit?.players)?.state?.running) return undefined;
@@ -106,6 +106,7 @@ function matchStateOf(
   if (before === 'Ended' || opsState === 'Kill') return before;
   // Keep the pod if deleting it would also delete its GameServer, and with it an operator's settings.
   const mayReplace = controllerOf(server)?.kind !== 'Pod' || !(hasOwnSettings(server) || opsState === 'Maintaining');
+  if (mayReplace && sdkStateOf(server, pod)?.ended) return 'Ended';
   const game = gameStatusOf(pod, spec.shardkit?.players);
   // Keep a crashed pod of a revision on trial, so that the rollout sees the crash.
   const isTrialCrash = onTrial && !hasFinished(pod, before) && !!lastExitOf(game)?.exitCode;
@@ -122,7 +123,7 @@ function matchStateOf(
 }
 
 /** The initial metadata and spec of a GameServer that is recreated for an occupied pod, taken from that pod. */
-export function recreatedServerPatch(pod: Pod): ServerPatch | undefined {
+export function recreatedServerPatch(pod: Pod): (ServerPatch & { spec: GameServerSpec }) | undefined {
   const { labels = {}, annotations = {} } = pod.metadata ?? {};
   const opsState = labels[Label.opsState];
   if (opsState !== 'Allocated' && !annotations[ALLOCATION_ANNOTATION] && !isProtected(pod)) return undefined;

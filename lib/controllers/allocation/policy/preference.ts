@@ -1,8 +1,12 @@
+import type { StatefulSet } from '../../../api/stateful-set';
+import { rollingUpdateOf } from '../../../api/stateful-set/validation';
+
 export interface RankableServer {
   readonly name: string;
   readonly node: string;
   /** Its node is cordoned, or is about to be removed. */
   readonly draining: boolean;
+  /** Its revision is not the one that this request prefers, which is the newest unless a partition holds. */
   readonly outdated: boolean;
   /** A rollout has just updated it, and it may still crash. */
   readonly onTrial?: boolean;
@@ -10,7 +14,7 @@ export interface RankableServer {
 
 /**
  * Sorts servers in the order in which to allocate them: those on nodes that are not draining first, then those not on
- * trial, then those on the newest revision, then by the number of matches on their node. The order counts the matches
+ * trial, then those on the preferred revision, then by the number of matches on their node. The order counts the matches
  * that it will itself add, so it is valid for a whole burst of requests.
  */
 export function inOrderOfPreference<C extends RankableServer>(
@@ -38,4 +42,12 @@ export function inOrderOfPreference<C extends RankableServer>(
     });
   ranked.sort((a, b) => byTier(a.candidate, b.candidate) || a.load - b.load || a.group - b.group);
   return ranked.map(({ candidate }) => candidate);
+}
+
+/** The share of a set's matches that its new revision should get, while a partition keeps servers on the old one. */
+export function canaryShareOf({ spec, status }: StatefulSet): number | undefined {
+  const { partition = 0 } = rollingUpdateOf(spec);
+  if (partition === 0 || status?.currentRevision === status?.updateRevision) return undefined;
+  const replicas = (spec.replicas ?? 1) - (spec.shardkit?.surge?.replicas ?? 0);
+  return Math.max(0, 1 - partition / replicas);
 }

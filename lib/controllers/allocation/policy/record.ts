@@ -1,6 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { createHash } from 'node:crypto';
+import { hasSdk } from '../../../api/agones-sdk/pod';
 import {
   type Allocation,
   ALLOCATION_ANNOTATION,
@@ -14,12 +15,14 @@ import {
 } from '../../../api/allocation';
 import { hasMatchEnded } from '../../../api/allocation/match';
 import type { GameServer, GameServerSpec } from '../../../api/game-server';
+import type { GameServerSetSpec } from '../../../api/game-server-set';
 import { Label } from '../../../api/game-server/keys';
 import { timestamp } from '../../../api/kubernetes/conditions';
-import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
-import { mergePatches } from '../../../api/kubernetes/metadata-patch';
+import { mergePatches, type MetadataPatch, patchedMetadata } from '../../../api/kubernetes/metadata-patch';
 import type { Stored } from '../../../api/kubernetes/object';
+import { lobbyOf, storedLobby } from '../../../api/lobby';
 import { firstAddress } from '../../../api/network/first-address';
+import { sdkPortsOf } from '../../agones-sdk/policy/ports';
 import { hasPlayers } from '../../protection/policy/occupancy';
 import { addressesOf } from './idle';
 
@@ -27,7 +30,14 @@ import { addressesOf } from './idle';
 
 export interface ServerPatch {
   readonly metadata?: MetadataPatch;
-  readonly spec?: GameServerSpec;
+  readonly spec?: Omit<GameServerSpec, 'shardkit'> & { readonly shardkit?: GameServerSpec['shardkit'] | null };
+}
+
+/** The server as a patch would leave it, except that `spec.shardkit` is replaced whole. */
+export function patchedServer<S extends GameServer>(server: S, { metadata = {}, spec }: ServerPatch): S {
+  const patched = { ...server.spec, ...spec };
+  const shardkit = patched.shardkit && Object.values(patched.shardkit).some(Boolean) ? patched.shardkit : undefined;
+  return { ...server, metadata: patchedMetadata(server.metadata ?? {}, metadata), spec: { ...patched, shardkit } };
 }
 
 /** Hashed, because a request key may be any text and a label value may not. */
@@ -68,7 +78,12 @@ export function allocatePatch(
 export function releasePatch(server: GameServer, template: ObjectMeta | undefined): ServerPatch {
   // If an operator has set the server to Maintaining meanwhile, keep that.
   const opsState = server.spec.opsState === 'Maintaining' ? 'Maintaining' : 'None';
-  return { metadata: clearAllocationMetadata(server, template), spec: { opsState } };
+  return { metadata: clearAllocationMetadata(server, template), spec: { opsState, ...lobbyResetOf(server) } };
+}
+
+/** Counters and lists end with their allocation, unless a game with the SDK keeps them. */
+function lobbyResetOf({ spec: { shardkit } }: GameServer): ServerPatch['spec'] {
+  return shardkit && !shardkit.sdk ? { shardkit: null } : undefined;
 }
 
 export function confirmPatch(record: AllocationRecord): ServerPatch {
@@ -137,8 +152,10 @@ export function expiryActionOf(
   const record = allocationOn(server);
   if (!record) return undefined;
   const { opsState = 'None' } = server.spec;
-  if (opsState === 'None') return { patch: { metadata: clearAllocationMetadata(server, template) } };
-  if (record.expires === undefined || opsState === 'Kill') return undefined;
+  if (opsState === 'None')
+    return { patch: { metadata: clearAllocationMetadata(server, template), spec: lobbyResetOf(server) } };
+  // A shared allocation ends when its last party does.
+  if (record.expires === undefined || record.shared || opsState === 'Kill') return undefined;
   if (opsState !== 'Allocated' || hasPlayers(server, undefined)) return { patch: confirmPatch(record) };
   if (nowMs < Date.parse(record.expires)) return { atMs: Date.parse(record.expires) };
   // An unknown player count does not mean that the server is empty.
@@ -146,10 +163,28 @@ export function expiryActionOf(
   return { patch: releasePatch(server, template), expired: true };
 }
 
-export function allocationOf(server: Stored<GameServer>, pod: Pod | undefined): Allocation {
+/** A party's id is that of the allocation and that of its join, with a dot between. */
+export function allocationOf(
+  server: Stored<GameServer>,
+  pod: Pod | undefined,
+  spec: GameServerSetSpec | undefined,
+  joinId?: string,
+): Allocation {
   const { name, namespace = '', labels = {} } = server.metadata;
   const addresses = addressesOf(server, pod);
   const address = firstAddress(addresses);
-  const id = allocationOn(server)?.id ?? '';
-  return { id, name, namespace, set: labels[Label.ownerSet] ?? '', node: pod?.spec?.nodeName, address, addresses };
+  const id = [allocationOn(server)?.id, joinId].filter(Boolean).join('.');
+  const ports = pod && hasSdk(pod) ? sdkPortsOf(pod, server) : undefined;
+  const lobby = storedLobby(lobbyOf(spec?.shardkit, server.spec.shardkit));
+  return {
+    id,
+    name,
+    namespace,
+    set: labels[Label.ownerSet] ?? '',
+    node: pod?.spec?.nodeName,
+    address,
+    addresses,
+    ports,
+    ...lobby,
+  };
 }

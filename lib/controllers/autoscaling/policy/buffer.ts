@@ -1,7 +1,9 @@
 import type { Autoscaling, Schedule } from '../../../api/autoscaling/schema';
 import type { GameServer } from '../../../api/game-server';
+import type { GameServerSetSpec } from '../../../api/game-server-set';
 import { nextTimeMs } from '../../../support/cron';
 import { isIdle } from '../../allocation/policy/idle';
+import { freeSeatsOf, isOpenLobby, seatCapacityOf } from '../../allocation/policy/lobby';
 import { hasPlayers } from '../../protection/policy/occupancy';
 
 export interface SetLoad {
@@ -12,6 +14,36 @@ export interface SetLoad {
   /** Callers that found no idle server. */
   readonly demand: number;
   readonly asleep: boolean;
+  readonly seats?: SeatLoad | undefined;
+}
+
+export interface SeatLoad {
+  /** On the busy servers that parties can join. */
+  readonly free: number;
+  /** On all busy servers. Those of a server that no party can join count as taken. */
+  readonly taken: number;
+  /** Infinity until some server has reported its capacity. */
+  readonly perServer: number;
+}
+
+export function seatLoadOf(
+  spec: GameServerSetSpec,
+  busy: readonly GameServer[],
+  idle: readonly GameServer[],
+): SeatLoad {
+  const capacities = [undefined, idle[0], busy[0]].map((server) => seatCapacityOf(spec, server));
+  const perServer = capacities.find(Boolean) ?? Infinity;
+  let [free, all] = [0, 0];
+  for (const server of busy) {
+    all += seatCapacityOf(spec, server) ?? 0;
+    if (isOpenLobby(server)) free += Math.max(0, freeSeatsOf(spec, server) ?? 0);
+  }
+  return { free, taken: all - free, perServer };
+}
+
+/** How much to keep free beside what is in use. */
+function bufferOf(buffer: number | string, inUse: number): number {
+  return typeof buffer === 'number' ? buffer : Math.ceil((inUse * 100) / (100 - Number.parseInt(buffer))) - inUse;
 }
 
 /** Whether the server is marked WaitToBeDeleted and has no players left. */
@@ -22,19 +54,29 @@ export function isFinished(server: GameServer): boolean {
 /** Whether the server is in use. One that is being removed is not, and one that is still starting counts as idle. */
 export function isBusy(server: GameServer): boolean {
   const leaving =
-    server.spec.opsState === 'Kill' || ['Deleting', 'PreDelete'].includes(server.status?.currentState ?? '');
+    server.spec.opsState === 'Kill' ||
+    !!server.spec.shardkit?.sdk?.ended ||
+    ['Deleting', 'PreDelete'].includes(server.status?.currentState ?? '');
   return !leaving && !isFinished(server) && !isIdle(server);
 }
 
 /** How many servers the set should have now, and the maximum that applies now. */
 export function wantedSize(autoscaling: Autoscaling, load: SetLoad, nowMs: number): { replicas: number; max: number } {
-  const active = (autoscaling.schedules ?? []).filter((schedule) => (startOf(schedule, nowMs) ?? Infinity) <= nowMs);
+  const active = (autoscaling.schedules ?? []).filter(
+    (schedule) =>
+      (startOf(schedule, nowMs) ?? Infinity) <= nowMs &&
+      !(nowMs < Date.parse(schedule.from ?? '') || nowMs >= Date.parse(schedule.until ?? '')),
+  );
   const sizes = (active.length > 0 ? active : [undefined]).map((schedule) => {
     const { min = 0, max } = { min: schedule?.min ?? autoscaling.min, max: schedule?.max ?? autoscaling.max };
     // An active schedule overrides sleep, since a planned event is quiet before it begins.
-    const idle = schedule?.idle ?? (load.asleep && !schedule ? 0 : autoscaling.idle);
+    const [idle = 0, freeSeats = 0] = (['idle', 'freeSeats'] as const).map(
+      (buffer) => schedule?.[buffer] ?? (load.asleep && !schedule ? 0 : autoscaling[buffer]),
+    );
     const inUse = load.busy + load.demand;
-    const needed = typeof idle === 'number' ? inUse + idle : Math.ceil((inUse * 100) / (100 - Number.parseInt(idle)));
+    const { free = 0, taken = 0, perServer = Infinity } = load.seats ?? {};
+    const lacking = bufferOf(freeSeats, taken) - free;
+    const needed = inUse + Math.max(bufferOf(idle, inUse), lacking > 0 ? Math.ceil(lacking / perServer) || 1 : 0);
     return { replicas: Math.min(max, Math.max(min, needed + load.held)), max };
   });
   return {
@@ -45,9 +87,10 @@ export function wantedSize(autoscaling: Autoscaling, load: SetLoad, nowMs: numbe
 
 /** When a schedule next begins or ends. */
 export function nextScheduleChangeMs({ schedules = [] }: Autoscaling, nowMs: number): number {
-  const changesMs = schedules.map((schedule) => {
+  const changesMs = schedules.flatMap((schedule) => {
     const startMs = startOf(schedule, nowMs) ?? Infinity;
-    return startMs > nowMs ? startMs : startMs + schedule.durationSeconds * 1000;
+    const limitsMs = [schedule.from, schedule.until].map((time) => Date.parse(time ?? '')).filter((ms) => ms > nowMs);
+    return [startMs > nowMs ? startMs : startMs + schedule.durationSeconds * 1000, ...limitsMs];
   });
   return Math.min(...changesMs);
 }
@@ -58,8 +101,9 @@ function startOf({ start, timeZone, durationSeconds }: Schedule, nowMs: number):
 }
 
 /** The size of a newly created set. */
-export function initialSize(autoscaling: Autoscaling): number {
-  return wantedSize({ ...autoscaling, schedules: [] }, { busy: 0, held: 0, demand: 0, asleep: false }, 0).replicas;
+export function initialSize(spec: GameServerSetSpec, autoscaling: Autoscaling): number {
+  const load = { busy: 0, held: 0, demand: 0, asleep: false, seats: seatLoadOf(spec, [], []) };
+  return wantedSize({ ...autoscaling, schedules: [] }, load, 0).replicas;
 }
 
 /**

@@ -13,6 +13,10 @@ export interface RemovalCandidate {
   readonly inUse?: boolean;
   /** The server is stopped on purpose, so its missing pod does not make it the first to be removed. */
   readonly held?: boolean;
+  /** It cannot take a match now, or is due for an update. Only in a set whose ids are interchangeable. */
+  readonly spare?: boolean;
+  /** Only in a packed set. */
+  readonly node?: string | undefined;
 }
 
 /** A priority as a number: `7` and `"7"` are the same, and anything else counts as 0. */
@@ -36,12 +40,27 @@ function opsStateRankOf({ spec: { opsState = '' }, inUse }: RemovalCandidate): n
   return OPS_STATE_RANK.get(opsState) ?? (inUse ? 1 : 0);
 }
 
-/** Sorts servers in the order in which a scale-down removes them. */
-export function byRemovalOrder(a: RemovalCandidate, b: RemovalCandidate): number {
-  return (
-    rankOf(a) - rankOf(b) ||
-    opsStateRankOf(a) - opsStateRankOf(b) ||
-    priorityOf(b.spec.deletionPriority) - priorityOf(a.spec.deletionPriority) ||
-    b.id - a.id
+/** The order in which a scale-down removes servers. Among equals it empties the node that has the least to lose. */
+export function inRemovalOrder<C extends RemovalCandidate>(candidates: readonly C[]): C[] {
+  const loads = new Map<string | undefined, { inUse: number; all: number; lowestId: number }>();
+  const ranked = candidates.map((candidate) => {
+    const load = loads.get(candidate.node) ?? { inUse: 0, all: 0, lowestId: Infinity };
+    loads.set(candidate.node, load);
+    load.inUse += Number(opsStateRankOf(candidate) > 0);
+    load.all++;
+    load.lowestId = Math.min(load.lowestId, candidate.id);
+    return { load, candidate };
+  });
+  ranked.sort(
+    ({ candidate: a, load: onA }, { candidate: b, load: onB }) =>
+      rankOf(a) - rankOf(b) ||
+      opsStateRankOf(a) - opsStateRankOf(b) ||
+      priorityOf(b.spec.deletionPriority) - priorityOf(a.spec.deletionPriority) ||
+      Number(!!b.spare) - Number(!!a.spare) ||
+      onA.inUse - onB.inUse ||
+      onA.all - onB.all ||
+      onB.lowestId - onA.lowestId ||
+      b.id - a.id,
   );
+  return ranked.map(({ candidate }) => candidate);
 }

@@ -1,7 +1,7 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { GameServer } from '../../../api/game-server';
 import type { GameServerSet, GameServerSetSpec } from '../../../api/game-server-set';
-import { Annotation } from '../../../api/game-server/keys';
+import { Annotation, Label } from '../../../api/game-server/keys';
 import { changesTo, type MetadataPatch } from '../../../api/kubernetes/metadata-patch';
 import { idOf, serverNameOf } from '../../../api/kubernetes/names';
 import type { Stored } from '../../../api/kubernetes/object';
@@ -10,8 +10,9 @@ import type { StatefulSet } from '../../../api/stateful-set';
 import { IdSet } from '../../../support/id-set';
 import { isIdle } from '../../allocation/policy/idle';
 import { isCurrentServer } from '../../game-server/policy/reclaim';
-import { presenceOf } from '../../game-server/policy/state';
+import { presenceOf, stateOf } from '../../game-server/policy/state';
 import { isOccupied } from '../../protection/policy/occupancy';
+import { partitionOf, surgeOf } from './rollout-size';
 import { decideScaling, idsOf, type ScalingDecision, type WorkloadIds } from './scaling';
 
 /**
@@ -57,9 +58,18 @@ export function decideScalePlan(
     : idsOfOrphans(IdSet.of(idsNamed(objects.orphans())).union(heldIdsOn(set)));
 
   const protection = protectionOf(spec);
+  const surge = { now: surgeOf(spec, workload), before: workload?.spec.shardkit?.surge?.replicas ?? 0 };
+  const packs = isPacked(spec);
+  // The last pods of a rollout go first when its surge ends. The cache may still show them as they were.
+  const { updateRevision } = workload?.status ?? {};
+  const isDue = ({ metadata }: Pod): boolean =>
+    surge.before > 0 &&
+    partitionOf(spec, spec.replicas ?? 0) === 0 &&
+    metadata?.labels?.[Label.revision] !== updateRevision;
   const scaling = decideScaling({
     spec,
     before,
+    surge,
     actedOn: metadata.annotations?.[Annotation.reserveIds] ?? '',
     newKills: kills.uncounted(killed),
     countedKills: kills.due,
@@ -69,7 +79,9 @@ export function decideScalePlan(
       // An overdue player count already shows in the protected label, so the time is not needed here.
       const mustWait = !!protection && (isOccupied(server, pod, protection, 0) || (!!pod && isProtected(pod)));
       const inUse = mustWait || (!!spec.shardkit?.autoscaling && !!server && !isIdle(server));
-      return { id, pod: presenceOf(pod), spec: server?.spec ?? {}, inUse };
+      const spare = (packs || surge.before > 0) && !!pod && (stateOf(pod) !== 'Ready' || isDue(pod));
+      const node = packs ? pod?.spec?.nodeName : undefined;
+      return { id, pod: presenceOf(pod), spec: server?.spec ?? {}, inUse, spare, node };
     },
   });
 
@@ -95,6 +107,14 @@ export function decideScalePlan(
         ? Array.from(scaling.running.minus(before.running), slotOf).filter(({ server }) => server)
         : [],
   };
+}
+
+/** A set with worlds or spread pods is not packed unless it says so, since it matters which of its servers stay. */
+export function isPacked(spec: GameServerSetSpec): boolean {
+  const { placement, autoscaling } = spec.shardkit ?? {};
+  if (placement) return placement === 'Pack';
+  const spreads = spec.gameServerTemplate?.spec?.topologySpreadConstraints?.length;
+  return !!autoscaling && !spreads && !spec.gameServerTemplate?.volumeClaimTemplates?.length;
 }
 
 /** A workload that was deleted without its pods is recreated with their ids, including any gaps. */

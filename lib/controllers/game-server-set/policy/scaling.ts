@@ -2,7 +2,7 @@ import type { GameServerSetSpec } from '../../../api/game-server-set';
 import type { StatefulSetSpec } from '../../../api/stateful-set';
 import { IdSet } from '../../../support/id-set';
 import { initialSize } from '../../autoscaling/policy/buffer';
-import { byRemovalOrder, type RemovalCandidate } from './removal-order';
+import { inRemovalOrder, type RemovalCandidate } from './removal-order';
 
 /** The ids that a workload runs, and those that it skips. */
 export interface WorkloadIds {
@@ -40,6 +40,8 @@ export interface ScalingInput {
   readonly spec: GameServerSetSpec;
   /** Absent while the set has no workload and no pods. */
   readonly before?: WorkloadIds | undefined;
+  /** Servers to run beyond `replicas`, now and in `before`. */
+  readonly surge?: { readonly now: number; readonly before: number };
   /** The reserve list last acted on, in its canonical form. */
   readonly actedOn: string;
   /** Ids of servers that were set to Kill, and that `replicas` has not been lowered for. */
@@ -55,6 +57,8 @@ export interface ScalingInput {
 export interface ScalingDecision extends WorkloadIds {
   /** The value for `spec.replicas`: filled in when absent, and lowered by Kill. */
   readonly replicas: number;
+  /** How many of the running ids are beyond `replicas`. */
+  readonly surge: number;
   /** The value for `spec.reserveGameServerIds`, which grows under the ReserveIds strategy. */
   readonly reserved: IdSet;
   /** Servers were ranked for removal, so the decision is valid only if `candidateOf` returned current data. */
@@ -71,13 +75,14 @@ const NONE: WorkloadIds = { running: IdSet.EMPTY, skipped: IdSet.EMPTY };
  * written does no harm.
  */
 export function decideScaling(input: ScalingInput): ScalingDecision {
-  const { spec, before = NONE, actedOn, newKills, countedKills } = input;
+  const { spec, before = NONE, actedOn, newKills, countedKills, surge = { now: 0, before: 0 } } = input;
   const reserved = IdSet.of(spec.reserveGameServerIds);
   const autoscaling = spec.shardkit?.autoscaling;
-  const asked = spec.replicas ?? input.before?.running.size ?? (autoscaling ? initialSize(autoscaling) : 1);
+  const current = input.before && input.before.running.size - surge.before;
+  const asked = spec.replicas ?? current ?? (autoscaling ? initialSize(spec, autoscaling) : 1);
   const staying = before.running.minus(reserved).minus(countedKills);
 
-  const resized = resize(staying, asked, reserved.union(countedKills), input);
+  const resized = resize(staying, asked + surge.now, reserved.union(countedKills), input);
   const killed = resized.running.intersection(staying).intersection(newKills);
   const replaces = spec.shardkit?.onKill === 'Replace';
   const running = replaces ? resized.running : resized.running.minus(killed);
@@ -88,12 +93,14 @@ export function decideScaling(input: ScalingInput): ScalingDecision {
     .union(reserved)
     .union(IdSet.range(0, running.max))
     .minus(running);
+  const extra = Math.min(surge.now, running.size);
   const steps = !running.equals(before.running) || reserved.toString() !== actedOn;
   const reserves = steps && spec.scaleStrategy?.scaleDownStrategyType === 'ReserveIds';
   return {
     running,
     skipped,
-    replicas: running.size,
+    replicas: running.size - extra,
+    surge: extra,
     reserved: reserves ? skipped : reserved,
     ranked: resized.ranked,
     replacing: replaces ? killed : IdSet.EMPTY,
@@ -111,7 +118,7 @@ function resize(
   if (surplus > 0) {
     const held = IdSet.of(spec.shardkit?.heldIds);
     const candidates = Array.from(staying, (id) => ({ ...candidateOf(id), held: held.has(id) }));
-    const picked = candidates.sort(byRemovalOrder).slice(0, surplus);
+    const picked = inRemovalOrder(candidates).slice(0, surplus);
     const ranked = picked.some((candidate) => candidate.spec.opsState !== 'Kill');
     return { running: staying.minus(IdSet.of(picked.map(({ id }) => id))), ranked };
   }

@@ -1,3 +1,4 @@
+import type { PodAffinity } from 'kubernetes-types/core/v1';
 import type { GameServerSetSpec } from '../../../api/game-server-set';
 import { templateWithClaims } from '../../../api/game-server-set/server-volumes';
 import { Annotation, Gate, Label } from '../../../api/game-server/keys';
@@ -5,6 +6,8 @@ import { protectionOf } from '../../../api/protection';
 import { withDefaults } from '../../../api/schema/kind';
 import { StatefulSets, type StatefulSetSpec } from '../../../api/stateful-set';
 import { IdSet } from '../../../support/id-set';
+import { withSdkSettings } from '../../agones-sdk/policy/sidecar';
+import { countOf, partitionOf } from './rollout-size';
 import type { ScalingDecision } from './scaling';
 
 export interface WorkloadSpecOptions {
@@ -30,7 +33,7 @@ export function workloadSpecOf(
     volumeClaimTemplates: spec.gameServerTemplate?.volumeClaimTemplates,
     persistentVolumeClaimRetentionPolicy: spec.persistentVolumeClaimRetentionPolicy,
     scaleStrategy: maxUnavailable === undefined ? undefined : { maxUnavailable },
-    updateStrategy: updateStrategyOf(spec),
+    updateStrategy: updateStrategyOf(spec, scaling.replicas),
     lifecycle: networkHoldsUpdates ? withBlocker(spec) : spec.lifecycle,
     shardkit: {
       existingClaims: spec.shardkit?.existingClaims?.map(({ claimName }) => claimName),
@@ -46,15 +49,20 @@ export function workloadSpecOf(
 export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scaling: ScalingDecision): StatefulSetSpec {
   const held = IdSet.of(spec.shardkit?.heldIds).union(scaling.replacing);
   const protection = protectionOf(spec);
+  const { replicas, surge } = scaling;
+  const { maxUnavailable = 0 } = spec.updateStrategy?.rollingUpdate ?? {};
   const shardkit = {
     ...workload.shardkit,
     heldOrdinals: listOf(held),
     spareProtected: protection && true,
+    surge: spec.shardkit?.maxSurge
+      ? { replicas: surge, maxUnavailable: countOf(maxUnavailable, replicas, Math.floor) }
+      : undefined,
     coverage: protection && { scope: protection.scope, players: protection.players },
   };
   return {
     ...workload,
-    replicas: scaling.replicas,
+    replicas: replicas + surge,
     reserveOrdinals: listOf(scaling.skipped),
     shardkit: Object.values(shardkit).some((value) => value !== undefined) ? shardkit : undefined,
   };
@@ -63,6 +71,18 @@ export function scaled(workload: StatefulSetSpec, spec: GameServerSetSpec, scali
 function listOf(ids: IdSet): (number | string)[] | undefined {
   return ids.size > 0 ? ids.toList() : undefined;
 }
+
+const NEAR_GAMES: PodAffinity = {
+  preferredDuringSchedulingIgnoredDuringExecution: [
+    {
+      weight: 100,
+      podAffinityTerm: {
+        topologyKey: 'kubernetes.io/hostname',
+        labelSelector: { matchExpressions: [{ key: Label.ownerSet, operator: 'Exists' }] },
+      },
+    },
+  ],
+};
 
 function podTemplateOf(name: string, set: GameServerSetSpec): StatefulSetSpec['template'] {
   const { network } = set;
@@ -76,16 +96,27 @@ function podTemplateOf(name: string, set: GameServerSetSpec): StatefulSetSpec['t
       }
     : metadata?.annotations;
   const otherGates = (spec?.readinessGates ?? []).filter((gate) => gate.conditionType !== Gate.inPlaceUpdate);
-  return {
+  const affinity = set.shardkit?.placement === 'Pack' && { affinity: { podAffinity: NEAR_GAMES, ...spec?.affinity } };
+  const template = {
     metadata: { ...metadata, labels: { ...metadata?.labels, [Label.ownerSet]: name }, annotations },
-    spec: { containers: [], ...spec, readinessGates: [...otherGates, { conditionType: Gate.inPlaceUpdate }] },
+    spec: {
+      containers: [],
+      ...spec,
+      ...affinity,
+      readinessGates: [...otherGates, { conditionType: Gate.inPlaceUpdate }],
+    },
   };
+  return set.shardkit?.agonesSdk ? { ...withSdkSettings(template, set.shardkit.agonesSdk) } : template;
 }
 
-function updateStrategyOf({ updateStrategy }: GameServerSetSpec): StatefulSetSpec['updateStrategy'] {
-  if (!updateStrategy?.rollingUpdate) return updateStrategy;
+function updateStrategyOf(spec: GameServerSetSpec, replicas: number): StatefulSetSpec['updateStrategy'] {
+  const { type, rollingUpdate } = spec.updateStrategy ?? {};
+  if (!rollingUpdate) return type && { type };
   const unorderedUpdate = { priorityStrategy: { orderPriority: [{ orderedKey: Label.updatePriority }] } };
-  return { type: 'RollingUpdate', rollingUpdate: { ...updateStrategy.rollingUpdate, unorderedUpdate } };
+  return {
+    type: 'RollingUpdate',
+    rollingUpdate: { ...rollingUpdate, partition: partitionOf(spec, replicas), unorderedUpdate },
+  };
 }
 
 function withBlocker({ lifecycle }: GameServerSetSpec): StatefulSetSpec['lifecycle'] {

@@ -1,12 +1,13 @@
 import type { Pod } from 'kubernetes-types/core/v1';
 import type { OwnerReference } from 'kubernetes-types/meta/v1';
+import { readyTimeOn, sdkStateOf } from '../../../api/agones-sdk/pod';
+import { SDK_PREFIX } from '../../../api/agones-sdk/protocol';
 import { allocationOn } from '../../../api/allocation';
 import { hasMatchEnded } from '../../../api/allocation/match';
 import { type GameServer, GameServers, type GameServerSpec } from '../../../api/game-server';
 import { type GameServerSet, GameServerSets } from '../../../api/game-server-set';
 import { Label } from '../../../api/game-server/keys';
-import type { MetadataPatch } from '../../../api/kubernetes/metadata-patch';
-import { mergePatches, patchedMetadata } from '../../../api/kubernetes/metadata-patch';
+import { mergePatches, type MetadataPatch, patchedMetadata } from '../../../api/kubernetes/metadata-patch';
 import { isLabelValue } from '../../../api/kubernetes/names';
 import { apiVersionOf, type Stored } from '../../../api/kubernetes/object';
 import { controllerReference } from '../../../api/kubernetes/ownership';
@@ -35,17 +36,31 @@ export function newServer(set: Stored<GameServerSet>, pod: Stored<Pod>, deleted?
       )
     : {};
   const match = recreatedServerPatch({ ...pod, metadata: patchedMetadata(pod.metadata, unsent) });
+  const isOfPod = deleted && (isHosted || sdkStateOf(deleted, pod));
+  const readyTime = readyTimeOn(pod);
+  const shardkit = isOfPod
+    ? deleted.spec.shardkit
+    : readyTime
+      ? { sdk: { pod: pod.metadata.uid, readyTime } }
+      : undefined;
   const metadataPatch = mergePatches(
     templateMetadataPatch(set.spec.gameServerTemplate?.metadata, {}),
     placementPatch(set, pod),
     match?.metadata,
+    isOfPod
+      ? { labels: setByGame(deleted.metadata?.labels), annotations: setByGame(deleted.metadata?.annotations) }
+      : undefined,
   );
   return {
     apiVersion: apiVersionOf(GameServers),
     kind: GameServers.kind,
     metadata: patchedMetadata({ name, namespace, ownerReferences: [ownerOf(set, pod)] }, metadataPatch),
-    spec: { ...INITIAL_SPEC, ...match?.spec },
+    spec: { ...INITIAL_SPEC, ...match?.spec, ...(shardkit && { shardkit }) },
   };
+}
+
+function setByGame(entries: Record<string, string> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(entries).filter(([key]) => key.startsWith(SDK_PREFIX)));
 }
 
 export function ownerOf(set: Stored<GameServerSet>, pod: Stored<Pod>, server?: GameServer): OwnerReference {
@@ -71,6 +86,7 @@ function outlivesPod({ metadata, spec }: GameServerSet, pod: Pod, server: GameSe
   // The garbage collector may be deleting everything that a deleted set owns.
   if (metadata?.deletionTimestamp) return false;
   return (
-    spec.gameServerTemplate?.reclaimPolicy === 'Delete' || (!!server && hasOwnSettings(server) && hasMatchEnded(pod))
+    spec.gameServerTemplate?.reclaimPolicy === 'Delete' ||
+    (!!server && hasOwnSettings(server) && (hasMatchEnded(pod) || !!sdkStateOf(server, pod)?.ended))
   );
 }

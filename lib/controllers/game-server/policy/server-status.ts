@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { hasSdk } from '../../../api/agones-sdk/pod';
 import type { GameServer, GameServerStatus, NetworkStatus } from '../../../api/game-server';
 import { Annotation, Label } from '../../../api/game-server/keys';
 import { type Cause, type Condition, findCondition, timestamp } from '../../../api/kubernetes/conditions';
@@ -150,6 +151,8 @@ export function deferStatusUntilMs(
   awaitsAddress: () => boolean = () => false,
 ): number {
   if ((server?.status?.currentState ?? 'Creating') !== 'Creating') return 0;
+  // The game's container starts only once its sidecar has the address.
+  if (hasSdk(pod) && pod.status?.podIP) return 0;
   const state = stateOf(pod);
   if (state !== 'Creating' && state !== 'NotReady' && !(state === 'Ready' && awaitsAddress())) return 0;
   const createdMs = Date.parse(pod.metadata.creationTimestamp);

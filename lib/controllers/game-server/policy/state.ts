@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { hasStaleGate } from '../../../api/agones-sdk/pod';
 import { hasMatchEnded } from '../../../api/allocation/match';
 import type { ServerState } from '../../../api/game-server';
 import { Label } from '../../../api/game-server/keys';
@@ -17,7 +18,8 @@ export function stateOf(pod: Pod): ServerState {
   if (status?.phase === 'Pending') return 'Creating';
   if (status?.phase === 'Failed') return 'Crash';
   if (status?.phase !== 'Running') return 'Unknown';
-  const readiness = isTrue(status.conditions, 'Ready') && !hasMatchEnded(pod) ? 'Ready' : 'NotReady';
+  const readiness =
+    isTrue(status.conditions, 'Ready') && !hasMatchEnded(pod) && !hasStaleGate(pod) ? 'Ready' : 'NotReady';
   return LIFECYCLE_STATES.get(metadata?.labels?.[Label.lifecycleState]) ?? readiness;
 }
 

@@ -43,7 +43,8 @@ export function occupancyOf(
   const isDown = record?.scripted && pod && gameStatusOf(pod, players)?.state?.running === undefined;
   const isAllocated = (opsState === 'Allocated' || record) && !isTakenBack && !isDown;
   const isMaintained = scope === 'InUseOrMaintaining' && opsState === 'Maintaining';
-  const state = isAllocated ? [allocated] : isMaintained ? ['is Maintaining'] : [];
+  const isReserved = opsState === 'Reserved' && !!server?.spec.shardkit?.sdk;
+  const state = isAllocated ? [allocated] : isMaintained || isReserved ? [`is ${opsState}`] : [];
   if (!pod || !players) return hasPlayers(server, pod) ? [...state, 'has players'] : state;
   return [...state, ...playersIn(server, pod, players, nowMs)];
 }

@@ -8,6 +8,7 @@ import {
   DRAIN_ANNOTATION,
   type DrainNotice,
   drainNoticeOn,
+  EVICTABLE_ANNOTATION,
   isProtected,
   PROTECTED_LABEL,
   type Protection,
@@ -47,12 +48,15 @@ export function protectionPatch(input: ProtectionInput): MetadataPatch {
   const protect = isOccupied(server, pod, protection, nowMs) && !hasExpired(notice, nowMs);
   // Only a set with the widest scope knows that its unprotected servers are empty, and may tell node autoscalers so.
   if (!protect && !notice && protection.scope !== 'InUseOrMaintaining') return unprotectPatch(pod, template);
+  const { evictions = 'Wait' } = protection;
+  const pins = protect && evictions !== 'Allow';
   return {
     labels: { [PROTECTED_LABEL]: String(protect) },
     annotations: {
       [DRAIN_ANNOTATION]: notice ? JSON.stringify(notice) : null,
-      [SAFE_TO_EVICT]: protect ? 'false' : (template?.annotations?.[SAFE_TO_EVICT] ?? 'true'),
-      [DO_NOT_DISRUPT]: protect ? 'true' : (template?.annotations?.[DO_NOT_DISRUPT] ?? null),
+      [EVICTABLE_ANNOTATION]: protect && evictions !== 'Wait' ? 'true' : null,
+      [SAFE_TO_EVICT]: pins ? 'false' : (template?.annotations?.[SAFE_TO_EVICT] ?? 'true'),
+      [DO_NOT_DISRUPT]: pins ? 'true' : (template?.annotations?.[DO_NOT_DISRUPT] ?? null),
     },
   };
 }
@@ -66,7 +70,7 @@ export function unprotectPatch(pod: Pod, template?: ObjectMeta): MetadataPatch {
   const restored = [SAFE_TO_EVICT, DO_NOT_DISRUPT].map((key) => [key, template?.annotations?.[key] ?? null] as const);
   return {
     labels: { [PROTECTED_LABEL]: null },
-    annotations: { [DRAIN_ANNOTATION]: null, ...Object.fromEntries(restored) },
+    annotations: { [DRAIN_ANNOTATION]: null, [EVICTABLE_ANNOTATION]: null, ...Object.fromEntries(restored) },
   };
 }
 

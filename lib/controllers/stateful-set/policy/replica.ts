@@ -1,4 +1,5 @@
 import type { Pod } from 'kubernetes-types/core/v1';
+import { hasStaleGate } from '../../../api/agones-sdk/pod';
 import { matchOn } from '../../../api/allocation/match';
 import { Annotation, Label } from '../../../api/game-server/keys';
 import { findCondition } from '../../../api/kubernetes/conditions';
@@ -70,7 +71,7 @@ export function replicaOf(
   const terminating = deletionTimestamp !== undefined;
   const finished = phase === 'Failed' || phase === 'Succeeded' || matchOn(pod) === 'Ended';
   const readiness = findCondition(conditions, 'Ready');
-  const ready = phase === 'Running' && !finished && readiness?.status === 'True';
+  const ready = phase === 'Running' && !finished && readiness?.status === 'True' && !hasStaleGate(pod);
   const readyAtMs = settings.minReadyMs && (Date.parse(readiness?.lastTransitionTime ?? '') || 0) + settings.minReadyMs;
   const normal = lifecycleStateOf(pod) === 'Normal';
   const updating = isUpdating(pod);

@@ -61,7 +61,7 @@ export function settingsOf(set: Stored<StatefulSet>): WorkloadSettings {
   const rolling = spec.updateStrategy?.type !== 'OnDelete';
   const runsServers = spec.selector.matchLabels?.[Label.ownerSet] !== undefined;
   const unprobed = runsServers && spec.template.spec?.containers?.some(({ readinessProbe }) => !readinessProbe);
-  const { files = [], minUptimeSeconds = unprobed ? DEFAULT_MIN_UPTIME_SECONDS : 0 } = spec.shardkit ?? {};
+  const { files = [], surge, minUptimeSeconds = unprobed ? DEFAULT_MIN_UPTIME_SECONDS : 0 } = spec.shardkit ?? {};
   return {
     set,
     running: lowest(replicas).minus(held),
@@ -73,7 +73,7 @@ export function settingsOf(set: Stored<StatefulSet>): WorkloadSettings {
     partition,
     lastOldOrdinal: lowest(partition).max,
     unordered: update.unorderedUpdate,
-    updateBudget: budgetOf(update.maxUnavailable ?? 1, replicas),
+    updateBudget: surge ? surge.replicas + surge.maxUnavailable : budgetOf(update.maxUnavailable ?? 1, replicas),
     podUpdatePolicy: update.podUpdatePolicy ?? 'ReCreate',
     minReadyMs: (update.minReadySeconds ?? 0) * 1000,
     minUptimeMs: rolling ? minUptimeSeconds * 1000 : 0,

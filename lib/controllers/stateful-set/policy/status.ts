@@ -54,6 +54,8 @@ export function statusOf(
     volumeClaimName: claimTemplateName(template),
     ...podIndex.claims[index]!,
   }));
+  const pending = pendingOrdinals.size > 0 ? IdSet.of(pendingOrdinals).toList() : undefined;
+  const dueReplicas = (spec.shardkit?.surge && dueCountOf(podIndex)) || undefined;
   return {
     observedGeneration: metadata.generation,
     ...counts,
@@ -64,8 +66,17 @@ export function statusOf(
     labelSelector: formatSelector(spec.selector),
     conditions: stampConditions(conditions, earlier?.conditions, { generation: metadata.generation, nowMs }),
     volumeClaims: volumeClaims.length > 0 ? volumeClaims : undefined,
-    shardkit: pendingOrdinals.size > 0 ? { pendingOrdinals: IdSet.of(pendingOrdinals).toList() } : undefined,
+    shardkit: (pending ?? dueReplicas) ? { pendingOrdinals: pending, dueReplicas } : undefined,
   };
+}
+
+/** The pods that need a place in the update budget. */
+function dueCountOf({ settings, updateQueue, outdated, unsettled }: PodIndex): number {
+  if (!settings.rolling || settings.paused) return 0;
+  const restarts = [...unsettled.values()].filter(
+    (replica) => replica.wanted && replica.deleteRequested && !replica.protected && !replica.terminating,
+  );
+  return Math.max(0, Math.min(updateQueue.size, outdated - settings.partition)) + restarts.length;
 }
 
 /** The status of a set that the controller cannot act on. The counts stay as they last were. */

@@ -1,4 +1,4 @@
-import { byRemovalOrder, type RemovalCandidate } from '../../../controllers/game-server-set/policy/removal-order';
+import { inRemovalOrder, type RemovalCandidate } from '../../../controllers/game-server-set/policy/removal-order';
 import type { ServerView, SetView } from '../../protocol';
 import { counted, formatNumber, sum } from './format';
 
@@ -35,7 +35,7 @@ export function impactOn<T extends ServerUsage>(servers: readonly T[], current: 
 
 type Removable = ServerUsage &
   Pick<ServerView, 'id' | 'deletionPriority'> &
-  Partial<Pick<ServerView, 'networkDisabled' | 'drain'>>;
+  Partial<Pick<ServerView, 'networkDisabled' | 'node' | 'drain'>>;
 const PODS: Partial<Record<ServerView['state'], RemovalCandidate['pod']>> = {
   Deleting: 'terminating',
   PreDelete: 'draining',
@@ -45,9 +45,18 @@ const PODS: Partial<Record<ServerView['state'], RemovalCandidate['pod']>> = {
 export function removedBy<T extends Removable>(
   replicas: number,
   servers: readonly T[],
-  set: Pick<SetView, 'protection' | 'autoscaling'>,
+  set: Pick<SetView, 'protection' | 'autoscaling' | 'packed'>,
 ): T[] {
-  const member = ({ id, state, opsState, deletionPriority, players, networkDisabled, drain }: T): RemovalCandidate => ({
+  const member = ({
+    id,
+    state,
+    opsState,
+    deletionPriority,
+    players,
+    networkDisabled,
+    drain,
+    node,
+  }: T): RemovalCandidate => ({
     id,
     pod: PODS[state] ?? 'running',
     spec: { opsState, deletionPriority },
@@ -55,8 +64,9 @@ export function removedBy<T extends Removable>(
       ? Boolean(players || networkDisabled || drain) || opsState !== 'None'
       : set.protection && Boolean(players),
     held: state === 'Stopped',
+    ...(set.packed && { spare: state !== 'Ready', node }),
   });
-  return servers
-    .toSorted((a, b) => byRemovalOrder(member(a), member(b)))
-    .slice(0, Math.max(0, servers.length - replicas));
+  return inRemovalOrder(servers.map((server) => ({ ...member(server), server })))
+    .slice(0, Math.max(0, servers.length - replicas))
+    .map(({ server }) => server);
 }
