@@ -21,6 +21,22 @@ const withoutCjkTables = {
   },
 };
 
+const playersSource = readFileSync(join(root, 'lib/api/probes/players.ts'), 'utf8');
+const protocols = /QUERY_PROTOCOLS = \[(.*?)\]/s.exec(playersSource)?.[1]?.match(/\w+/g) ?? [];
+
+/** Only the protocols that a set may name, and no table of games. The rest would add 100 kB to the YAML. */
+const onlyOfferedProtocols = {
+  name: 'only-offered-protocols',
+  load: {
+    filter: { id: /gamedig[\\/](protocols[\\/]index|lib[\\/]games)\.js$/ },
+    /** @param {string} id */
+    handler: (id) =>
+      id.endsWith('games.js')
+        ? 'export const games = {};'
+        : protocols.map((name) => `export { default as ${name} } from './${name}.js';`).join('\n'),
+  },
+};
+
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const outdir = join(root, 'build', 'bundles');
 
@@ -45,7 +61,7 @@ const { output } = await build({
   },
   // By default a missing package is only a warning, and the process would fail in the cluster.
   onLog: (level, log, report) => report(log.code === 'UNRESOLVED_IMPORT' ? 'error' : level, log),
-  plugins: [withoutCjkTables],
+  plugins: [withoutCjkTables, onlyOfferedProtocols],
   checks: { pluginTimings: false },
   write: false,
   output: {

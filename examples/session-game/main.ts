@@ -1,27 +1,35 @@
-// Short matches: a matchmaker takes idle servers, and the set grows and shrinks around it. It needs the platform installed.
+// Short matches in lobbies of four. The game is game.mjs, and runs as it is once the platform is installed:
+//
+//   shardkit allocate guess --seats 1 --label highest=20   # prints an address
+//   nc -u HOST PORT                                        # then type "join ada"
 import { App, Chart, Duration } from 'cdk8s';
 import { ServiceAccount } from 'cdk8s-plus-27';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { GameServerSet, Network } from 'shardkit';
 
 const app = new App();
 const games = new Chart(app, 'games', { namespace: 'default' });
 
-const duels = new GameServerSet(games, 'duels', {
-  image: 'registry.example.com/duels:5.1',
+const guess = new GameServerSet(games, 'guess', {
+  image: 'docker.io/library/node:24-slim',
+  command: ['node', '/game/game.mjs'],
+  files: { '/game/game.mjs': readFileSync(join(__dirname, 'game.mjs'), 'utf8') },
   ports: [{ name: 'game', port: 7777, protocol: 'UDP' }],
   network: Network.hostPort(),
+  agonesSdk: true,
+  lists: { players: { capacity: 4 } },
   autoscaling: {
-    idle: 2,
+    freeSeats: 4,
     max: 200,
-    schedules: [{ start: '0 18 * * FRI', timeZone: 'Europe/Berlin', duration: Duration.hours(6), idle: 20 }],
+    schedules: [{ start: '0 18 * * FRI', timeZone: 'Europe/Berlin', duration: Duration.hours(6), freeSeats: 12 }],
   },
-  // No match lasts this long, so neither a rollout nor a node upgrade cuts one short.
+  // No match lasts this long, so a lobby that everybody has walked out of holds up no rollout for good.
   protection: { maxWait: Duration.minutes(45) },
-  // This game loads its maps for 20 seconds, so a bad build may take that long to crash.
-  updateStrategy: { maxUnavailable: '25%', minUptime: Duration.seconds(30) },
+  updateStrategy: { maxSurge: '25%' },
 });
 
-duels.grantAllocate(
+guess.grantAllocate(
   new ServiceAccount(games, 'matchmaker', { metadata: { name: 'matchmaker' }, automountToken: true }),
 );
 
