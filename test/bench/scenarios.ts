@@ -1,3 +1,4 @@
+import { agonesSdk } from './agones-sdk';
 import { allocation } from './allocation';
 import { churn } from './churn';
 import { daemon } from './daemon';
@@ -26,5 +27,6 @@ export const SCENARIOS: readonly Scenario[] = [
   daemon,
   allocation,
   matchEnd,
+  agonesSdk,
   dashboard,
 ];

@@ -179,10 +179,10 @@ test('the session-game example is played to its end, and its pod passes the rest
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   await api.patch(Namespaces, { name: scope.namespace }, { metadata: { labels } });
   const admit = (changes: object) =>
-    api.apply(
-      { apiVersion: 'v1', kind: 'Pod', metadata: scope.ref('copy'), spec: { ...spec, ...changes } },
-      { dryRun: 'All' },
-    );
+    api.request('POST', `/api/v1/namespaces/${scope.namespace}/pods`, {
+      body: { apiVersion: 'v1', kind: 'Pod', metadata: scope.ref('copy'), spec: { ...spec, ...changes } },
+      query: { dryRun: 'All' },
+    });
   await eventually(() => expect(admit({})).rejects.toThrow('hostPort'));
   await admit({ containers: spec.containers.map((one: any) => ({ ...one, ports: undefined })) });
 }, 300_000);
