@@ -150,26 +150,137 @@ describe('an Agones Fleet', () => {
     ],
   ])('with the port %j', (port, drawn, declared) => {
     const { network, gameServerTemplate } = specOf(fleet({ ports: [port] }));
-    expect([network?.networkConf[0].value, gameServerTemplate.spec.containers[0].ports]).toEqual([drawn, declared]);
+    expect([network?.networkConf?.[0].value, gameServerTemplate.spec.containers[0].ports]).toEqual([drawn, declared]);
+  });
+
+  test('has its static ports among its addresses, and tells its game the names of all', () => {
+    const ports = [
+      { name: 'Voice Chat', portPolicy: 'Static', containerPort: 1, hostPort: 2, protocol: 'TCP' },
+      { name: 'query', portPolicy: 'None', containerPort: 3 },
+    ];
+    const { network, shardkit } = specOf(fleet({ ports }));
+    expect([network, shardkit.agonesSdk.ports]).toEqual([
+      { networkType: 'Kubernetes-HostPort' },
+      [
+        { name: 'Voice Chat', port: 1, protocol: 'TCP' },
+        { name: 'query', port: 3 },
+      ],
+    ]);
   });
 
   test.each([
-    [undefined, '25%'],
-    [{ type: 'Recreate' }, '100%'],
-    [{ rollingUpdate: { maxUnavailable: 0 } }, 1],
-  ])('with the strategy %j', (strategy, budget) => {
-    expect(specOf(fleet({}, { strategy }))).toMatchObject({
-      replicas: 0,
-      updateStrategy: { rollingUpdate: { maxUnavailable: budget } },
+    [undefined, '25%', undefined],
+    [{ type: 'Recreate' }, undefined, '100%'],
+    [{ rollingUpdate: { maxUnavailable: 0, maxSurge: 2 } }, 2, undefined],
+    [{ rollingUpdate: { maxUnavailable: '10%' } }, '25%', '10%'],
+    [{ rollingUpdate: { maxSurge: 0 } }, undefined, '25%'],
+  ])('with the strategy %j', (strategy, maxSurge, maxUnavailable) => {
+    const { replicas, shardkit, updateStrategy } = specOf(fleet({}, { strategy }));
+    expect([replicas, shardkit.maxSurge, updateStrategy?.rollingUpdate.maxUnavailable]).toEqual([
+      0,
+      maxSurge,
+      maxUnavailable,
+    ]);
+  });
+
+  test('keeps its health, SDK server, counters, lists, players and eviction, as props', () => {
+    const server = {
+      health: { periodSeconds: 10, initialDelaySeconds: 0 },
+      sdkServer: { logLevel: 'Debug', grpcPort: 9400 },
+      counters: { rooms: { count: 1, capacity: 2 ** 63 } },
+      lists: { maps: { values: ['dust'] } },
+      players: { initialCapacity: 8 },
+      eviction: { safe: 'OnUpgrade' },
+    };
+    const { program, problems } = imported([
+      fleet(server, { scheduling: 'Distributed' }, { serviceAccountName: 'agones-sdk' }),
+    ]);
+    const [{ spec }] = synthesisOf(program);
+    expect([problems, program.includes('specOverrides'), spec.gameServerTemplate.spec.serviceAccountName]).toEqual([
+      [],
+      false,
+      undefined,
+    ]);
+    expect(spec.shardkit).toEqual({
+      agonesSdk: { health: { periodSeconds: 10 }, logLevel: 'debug', grpcPort: 9400, ports: [] },
+      counters: { rooms: { count: 1, capacity: Number.MAX_SAFE_INTEGER } },
+      lists: { players: { capacity: 8 }, maps: { values: ['dust'] } },
+      protection: { evictions: 'AllowDrains' },
+      placement: 'Spread',
+      maxSurge: '25%',
+      onKill: 'Replace',
     });
   });
 
-  test('gets autoscaling from its buffer autoscaler instead of replicas, in any file order', () => {
-    const spec = specOf(scaler(buffer), fleet({}, { replicas: 3 }));
-    expect([spec.replicas, spec.shardkit]).toEqual([
-      undefined,
-      { autoscaling: { idle: 5, max: 20 }, protection: {}, onKill: 'Replace' },
-    ]);
+  const counter = { type: 'Counter', counter: { key: 'rooms', bufferSize: '20%', minCapacity: 9, maxCapacity: 42 } };
+  const during = (schedule: object, policy: object = counter) => ({
+    type: 'Schedule',
+    schedule: { ...schedule, policy },
+  });
+  const evenings = {
+    activePeriod: { startCron: '0 18 * * *', timezone: 'Europe/Berlin', duration: '4h' },
+    between: { end: '2031-01-01T00:00:00+01:00' },
+  };
+  test.each<any>([
+    { policy: buffer, autoscaling: { idle: 5, max: 20 } },
+    { policy: counter, autoscaling: { freeSeats: '20%', min: 3, max: 10 }, seats: { counter: 'rooms' } },
+    {
+      policy: { type: 'List', list: { key: 'players', bufferSize: 7, maxCapacity: 100 } },
+      autoscaling: { freeSeats: 7, min: 1, max: 20 },
+      seats: { list: 'players' },
+    },
+    {
+      policy: {
+        type: 'Chain',
+        chain: [
+          { id: 'peak', ...during(evenings) },
+          { id: 'else', ...buffer },
+        ],
+      },
+      autoscaling: {
+        idle: 5,
+        max: 20,
+        schedules: [
+          {
+            start: '0 18 * * *',
+            timeZone: 'Europe/Berlin',
+            durationSeconds: 14_400,
+            until: '2031-01-01T00:00:00+01:00',
+            idle: 0,
+            freeSeats: '20%',
+            min: 3,
+            max: 10,
+          },
+        ],
+      },
+      seats: { counter: 'rooms' },
+    },
+    {
+      policy: during({ between: { start: '2030-05-01T12:00:00-07:00' }, activePeriod: { duration: '1h' } }, buffer),
+      autoscaling: {
+        idle: 0,
+        min: 3,
+        max: 20,
+        schedules: [{ start: '2030-05-01T19:00:00', durationSeconds: 3600, idle: 5, min: 0, max: 20 }],
+      },
+    },
+  ])(
+    'gets autoscaling from a $policy.type policy instead of replicas, in any file order',
+    ({ policy, autoscaling, seats }) => {
+      const lobby = { counters: { rooms: { capacity: 4 } }, lists: { players: { capacity: 5 } } };
+      const { replicas, shardkit } = specOf(scaler(policy), fleet(lobby, { replicas: 3 }));
+      expect([replicas, shardkit.autoscaling, shardkit.seats]).toEqual([undefined, autoscaling, seats]);
+    },
+  );
+
+  test.each([
+    [counter, 'counter.key: must name a counter of the Fleet'],
+    [{ type: 'Buffer' }, 'policy.buffer: is required'],
+    [during({ activePeriod: { duration: 'a while' } }, buffer), 'activePeriod.duration: must be a duration'],
+    [during({ between: { start: 'tomorrow' } }, buffer), 'between.start: must be a time'],
+  ])('is refused with a wrong policy: %#', (policy, error) => {
+    const { program, problems } = imported([fleet(), scaler(policy)]);
+    expect([program, problems]).toEqual([undefined, [expect.stringContaining(error)]]);
   });
 
   test('lists what has no equivalent, in the program too', () => {
@@ -178,15 +289,7 @@ describe('an Agones Fleet', () => {
       scaler({ type: 'Webhook' }),
       scaler(buffer, 'elsewhere'),
     ]);
-    for (const lost of [
-      'Agones SDK',
-      'counters',
-      'novelty',
-      'priorities',
-      'restartPolicy',
-      'only Buffer',
-      'not among the files',
-    ]) {
+    for (const lost of ['novelty', 'priorities', 'restartPolicy', 'is Webhook', 'not among the files']) {
       expect([program.replaceAll('\n//  ', ''), problems.join()]).toEqual([
         expect.stringContaining(lost),
         expect.stringContaining(lost),

@@ -22,7 +22,7 @@ export interface PartyCall {
 
 export type AttemptResult = Server | 'none' | 'lost';
 
-/** An allocation that has not reached its pod within this time was abandoned, and is not waited for. */
+/** An allocation that has not reached its pod within this time was abandoned, and is waited for only as the last room. */
 const SECURING_MS = 5000;
 
 /** Puts parties on servers that are in use. Requests for one set take turns, so each sees what the last one left. */
@@ -43,13 +43,13 @@ export class Lobbies {
     return this.setLocks.run(`${namespace}/${request.set ?? ''}`, async () => {
       const earlier = await this.resumeEarlier(call, cacheMayLack);
       if (earlier || signal?.aborted) return earlier ?? 'none';
+      let isRoomComing = false;
+      const isWorthWaitingFor = (lobby: AllocationCandidate): boolean => {
+        isRoomComing = true;
+        return this.isSecured(lobby) !== 'late';
+      };
       for (const selector of request.selectors ?? [{}]) {
-        const lobby = this.context.cache.bestLobby(
-          namespace,
-          request,
-          selector,
-          (one) => this.isSecured(one) !== 'never',
-        );
+        const lobby = this.context.cache.bestLobby(namespace, request, selector, isWorthWaitingFor);
         if (lobby && liveAllocationOn(lobby.server))
           return this.isSecured(lobby) === 'yes' ? this.join(lobby, call) : 'lost';
         this.opening.add(call);
@@ -60,15 +60,15 @@ export class Lobbies {
       }
       const overlaps = (other: PartyCall): boolean =>
         other.namespace === namespace && !(request.set && other.request.set);
-      return [...this.opening].some(overlaps) ? 'lost' : 'none';
+      return isRoomComing || [...this.opening].some(overlaps) ? 'lost' : 'none';
     });
   }
 
   /** Until the pod is labelled, an update may take it and the allocation be rolled back. */
-  private isSecured({ server, pod, set }: AllocationCandidate): 'yes' | 'soon' | 'never' {
+  private isSecured({ server, pod, set }: AllocationCandidate): 'yes' | 'soon' | 'late' {
     const record = liveAllocationOn(server);
     if (!record || !protectionOf(set.spec) || (isProtected(pod) && allocationOn(pod)?.id === record.id)) return 'yes';
-    return this.context.clock.now() < Date.parse(record.time) + SECURING_MS ? 'soon' : 'never';
+    return this.context.clock.now() < Date.parse(record.time) + SECURING_MS ? 'soon' : 'late';
   }
 
   private async join(

@@ -143,9 +143,10 @@ describe('network policies', () => {
     }).spec?.ingress;
 
   const peers = { podSelector: { matchLabels: { 'shardkit.dev/process': 'game-manager' } } };
-  const amongReplicas = { ports: [{ port: 'allocator', protocol: 'TCP' }], from: [peers] };
+  const sidecars = { namespaceSelector: {}, podSelector: { matchLabels: { 'shardkit.dev/sdk-sidecar': 'true' } } };
+  const amongReplicas = { ports: [{ port: 'allocator', protocol: 'TCP' }], from: [peers, sidecars] };
 
-  test('with nothing listed, only the webhook is open to others', () => {
+  test('with nothing listed, only the webhook is open to others than standbys and SDK sidecars', () => {
     expect(ingressOf({ metricsFrom: [] })).toEqual([{ ports: [{ port: 'webhook', protocol: 'TCP' }] }, amongReplicas]);
   });
 

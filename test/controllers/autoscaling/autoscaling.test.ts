@@ -21,6 +21,37 @@ test.each<any>([
   ['stays above min', { idle: 0, min: 3 }, { busy: 1 }, 3],
   ['stays below max', { idle: 5, max: 6 }, { busy: 4 }, 6],
   ['does not count a stopped id as idle', { idle: 1 }, { held: 2 }, 3],
+  [
+    'starts servers for the seats that open lobbies lack',
+    { freeSeats: 10 },
+    { busy: 2, seats: { free: 3, taken: 5, perServer: 4 } },
+    4,
+  ],
+  [
+    'starts none while open lobbies have the seats',
+    { freeSeats: 3 },
+    { busy: 2, seats: { free: 3, taken: 5, perServer: 4 } },
+    2,
+  ],
+  ['keeps a share of all seats free', { freeSeats: '50%' }, { busy: 2, seats: { free: 0, taken: 8, perServer: 4 } }, 4],
+  [
+    'starts one server to learn its capacity',
+    { freeSeats: 9 },
+    { seats: { free: 0, taken: 0, perServer: Infinity } },
+    1,
+  ],
+  [
+    'skips a schedule before its from',
+    { idle: 1, schedules: [{ start: '0 0 * * *', durationSeconds: 60, idle: 9, from: '2030-01-02T00:00:00Z' }] },
+    {},
+    1,
+  ],
+  [
+    'skips a schedule from its until on',
+    { idle: 1, schedules: [{ start: '0 0 * * *', durationSeconds: 60, idle: 9, until: '2030-01-01T00:00:00Z' }] },
+    {},
+    1,
+  ],
   ['drops the buffer while asleep', { idle: 4, min: 1 }, { asleep: true }, 1],
 ])('the autoscaler %s', (_, autoscaling, load, replicas) => expect(size(autoscaling, load)).toBe(replicas));
 

@@ -1,0 +1,36 @@
+import { arena, briefOf, inPlace, planOf } from '../support/plan-cases';
+
+const v2 = { image: 'arena:2' };
+const only = (before, after) => planOf(before, after).sets[0];
+const idsOf = (plan, action) => plan.steps.filter((step) => step.action === action).map(({ ids }) => String(ids));
+
+test('turning the SDK on recreates the pods, and a change to its health check updates them in place', () => {
+  const on = arena({ shardkit: { agonesSdk: {} } });
+  expect(idsOf(only(arena(), on), 'recreate')).toEqual(['0-2']);
+  const tuned = only(on, arena({ shardkit: { agonesSdk: { health: { periodSeconds: 9 } } } }));
+  expect(briefOf(tuned).join()).toContain('spec.shardkit.agonesSdk');
+  expect(idsOf(tuned, 'recreate')).toEqual([]);
+});
+
+test('counters, seats and maxSurge change no pod', () => {
+  const shardkit = { counters: { players: { capacity: 4 } }, maxSurge: 1 };
+  expect(only(arena(), arena({ shardkit }))?.steps ?? []).toEqual([]);
+});
+
+test.each([
+  { partition: '80%', replicas: 10, updated: '8-9' },
+  { partition: '99%', replicas: 3, updated: '2' },
+  { partition: '100%', replicas: 3, updated: undefined },
+])('a partition of $partition of $replicas updates $updated', ({ partition, replicas, updated }) => {
+  const plan = only(arena({ replicas }), arena({ replicas, game: v2, updateStrategy: inPlace({ partition }) }));
+  expect(idsOf(plan, 'update')[0]).toBe(updated);
+});
+
+test('a rollout with maxSurge and the SDK says that extra servers run, and that matches have no time limit', () => {
+  const shardkit = { maxSurge: '25%', agonesSdk: {} };
+  const { warnings } = only(arena({ shardkit }), arena({ shardkit, game: v2 }));
+  expect(warnings.map(({ message }) => message)).toEqual([
+    expect.stringContaining('with no limit'),
+    expect.stringContaining('extra servers run during the rollout, up to 25%'),
+  ]);
+});
