@@ -4,29 +4,32 @@ import type { ServerView } from '../api/agones-sdk/protocol';
 export class HealthCheck {
   private lastPingMs = -Infinity;
   private missed = 0;
-  /** The start of the game that is not judged: it was reported, or its ping stream broke when this process restarted. */
-  private exempt: { readonly gameStart: string | undefined; readonly untilPing: boolean };
+  /** This process restarted during a match. Most clients do not reopen their ping stream, and the match must go on. */
+  private isSpared: boolean;
 
-  constructor({ gameStart }: ServerView) {
-    this.exempt = { gameStart, untilPing: true };
+  constructor(first: ServerView) {
+    this.isSpared = !!first.gameStart && isInMatch(first);
   }
 
   ping(nowMs: number): void {
     this.lastPingMs = nowMs;
     this.missed = 0;
-    if (this.exempt.untilPing) this.exempt = { gameStart: undefined, untilPing: false };
+    this.isSpared = false;
   }
 
-  /** Call it once in each period. Returns the game's start if that game has just turned unhealthy. */
-  check({ health, state, gameStart }: ServerView, nowMs: number): string | undefined {
+  /** Call it once in each period. Returns the game's start if that game is unhealthy. */
+  check(view: ServerView, nowMs: number): string | undefined {
+    const { health, state, gameStart } = view;
+    this.isSpared &&= isInMatch(view);
     const graceSeconds = Math.max(health.initialDelaySeconds, state === 'Scheduled' ? health.startupSeconds : 0);
-    const isDue =
-      !health.disabled &&
-      gameStart !== this.exempt.gameStart &&
-      nowMs >= Date.parse(gameStart ?? '') + graceSeconds * 1000;
+    const isDue = !health.disabled && !this.isSpared && nowMs >= Date.parse(gameStart ?? '') + graceSeconds * 1000;
     this.missed = isDue && nowMs - this.lastPingMs > health.periodSeconds * 1000 ? this.missed + 1 : 0;
     if (this.missed < health.failureThreshold) return undefined;
-    this.exempt = { gameStart, untilPing: false };
+    this.missed = 0;
     return gameStart;
   }
+}
+
+function isInMatch({ state }: ServerView): boolean {
+  return state === 'Allocated' || state === 'Reserved';
 }

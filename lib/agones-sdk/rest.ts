@@ -68,8 +68,15 @@ export function restServer(services: SdkServices): Server {
   });
   return server.on('upgrade', (request, socket, head) => {
     socket.on('error', () => socket.destroy());
-    if (WATCH.test(pathOf(request))) void upgrade(request, socket, head, services);
-    else socket.end('HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n');
+    const { upgrade: protocol, ...headers } = request.headers;
+    if (WATCH.test(pathOf(request)) && protocol?.toLowerCase() === 'websocket')
+      return void upgrade(request, socket, head, services);
+    // Java's client offers HTTP/2 with each request. Node has stopped parsing, so it is given the request again.
+    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
+    socket.unshift(
+      Buffer.concat([Buffer.from(`${request.method} ${request.url} HTTP/1.1\r\n${lines.join('')}\r\n`), head]),
+    );
+    server.emit('connection', socket);
   });
 }
 

@@ -26,6 +26,7 @@ interface PendingCall {
 const BATCH_RATE = { perSecond: 5, burst: 20 };
 /** A call returns once it is stored, or else after this long. It is kept either way. */
 const CONFIRMATION_TIMEOUT_MS = 500;
+const MAX_CALL_BYTES = 256 * 1024;
 const MAX_PENDING_BYTES = 4 * 2 ** 20;
 
 /**
@@ -77,6 +78,7 @@ export class ServerState {
     if (isDataCall(call) && contentOf(after) === contentOf(this.view)) return after;
     const sent = { ...call, sequence: ++this.sequence, time: new Date(clock.now()).toISOString() };
     const entry: PendingCall = { call: sent, bytes: Buffer.byteLength(JSON.stringify(sent)) };
+    if (entry.bytes > MAX_CALL_BYTES) throw new CallError(`a call may take ${MAX_CALL_BYTES / 1024} KiB`, true);
     // The last room is for the calls that change the state.
     if (this.pendingBytes + entry.bytes > MAX_PENDING_BYTES * (isDataCall(call) ? 1 : 1.25))
       throw new CallError('too many calls wait for the game manager; try again later');

@@ -19,6 +19,13 @@ test.each([
   { rule: 'a game that is not Ready has its start-up period', state: 'Scheduled', at: 130 },
   { rule: 'a longer initial delay wins', state: 'Scheduled', health: { initialDelaySeconds: 300 }, at: 310 },
   { rule: 'a disabled check reports nothing', health: { disabled: true }, at: undefined },
-  { rule: 'a game whose stream broke with the last sidecar is left alone', foundRunning: true, at: undefined },
-  { rule: 'that game is checked again once it pings', foundRunning: true, pings: (second) => second === 100, at: 120 },
+  { rule: 'an idle game whose stream broke with the last sidecar is reported', foundRunning: true, at: 15 },
+  { rule: 'such a game is left alone during its match', state: 'Allocated', foundRunning: true, at: undefined },
+  {
+    rule: 'that game is checked again once it pings',
+    state: 'Allocated',
+    foundRunning: true,
+    pings: (second) => second === 100,
+    at: 120,
+  },
 ])('$rule', ({ at, ...game }) => expect(reportedAt(game)).toBe(at));

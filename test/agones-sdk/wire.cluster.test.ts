@@ -117,6 +117,12 @@ test.each([
   expect(received).toContain(`Sec-WebSocket-Accept: ${accept}\r\n`);
 });
 
+test("a request that offers HTTP/2, as Java's client does, is answered in HTTP/1.1", async () => {
+  const headers = { connection: 'Upgrade, HTTP2-Settings', upgrade: 'h2c', 'http2-settings': '', 'content-length': 2 };
+  const [response] = await once(request(`${game.origin}/health`, { method: 'POST', headers }).end('{}'), 'response');
+  expect([response.statusCode, await text(response)]).toEqual([200, '{}']);
+});
+
 const refusal = (status: number, code: number, start: string) => ({
   status,
   body: { code, message: expect.stringMatching(`^${start}`), details: [] },
@@ -152,6 +158,7 @@ test.each<[string, string, unknown, object]>([
   ['PATCH', MAPS, { capacity: 1 }, maps('1', 'dust')],
   ['PATCH', MAPS, { capacity: '3', values: ['a', 'b'] }, maps('3', 'a', 'b')],
   ['PATCH', MAPS, { capacity: 1001 }, refusal(500, 2, 'out of range')],
+  ['PATCH', MAPS, { values: Array(100_000).fill('v') }, refusal(400, 3, 'a call')],
   ['PATCH', MAPS, { size: 1 }, refusal(400, 3, '')],
   ['PATCH', MAPS, {}, refusal(500, 2, 'invalid argument')],
   ['POST', `${MAPS}:removeValue`, { value: 'a' }, maps('3', 'b')],

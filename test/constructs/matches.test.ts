@@ -39,7 +39,10 @@ test.each<any>([
     'updateStrategy.maxSurge cannot go with storage',
   ],
   [{ updateStrategy: { partition: '120%' } }, 'updateStrategy.partition must be'],
-  [{ updateStrategy: { partition: '20%' }, target: 'OpenKruiseGame' }, "as a percentage needs shardkit's controllers"],
+  [
+    { updateStrategy: { partition: '20%' }, replicas: 2, target: 'OpenKruiseGame' },
+    "as a percentage needs shardkit's controllers",
+  ],
 ])('refuses %j', (props, error) => expect(() => arena(props).spec()).toThrow(error));
 
 test.each<any>([[{ maxSurge: 1 }], [{ partition: '20%' }]])('an AdvancedStatefulSet refuses %j', (updateStrategy) => {

@@ -1,4 +1,4 @@
-import { arena, briefOf, inPlace, planOf } from '../support/plan-cases';
+import { arena, inPlace, planOf } from '../support/plan-cases';
 
 const v2 = { image: 'arena:2' };
 const only = (before, after) => planOf(before, after).sets[0];
@@ -6,10 +6,17 @@ const idsOf = (plan, action) => plan.steps.filter((step) => step.action === acti
 
 test('turning the SDK on recreates the pods, and a change to its health check updates them in place', () => {
   const on = arena({ shardkit: { agonesSdk: {} } });
-  expect(idsOf(only(arena(), on), 'recreate')).toEqual(['0-2']);
+  expect(idsOf(only(arena(), on), 'recreate')).toEqual(['0,1,2']);
   const tuned = only(on, arena({ shardkit: { agonesSdk: { health: { periodSeconds: 9 } } } }));
-  expect(briefOf(tuned).join()).toContain('spec.shardkit.agonesSdk');
+  expect(JSON.stringify(tuned.steps)).toContain('spec.shardkit.agonesSdk');
   expect(idsOf(tuned, 'recreate')).toEqual([]);
+});
+
+test('a game with the SDK gets a new pod for a new image, but not for that of a sidecar', () => {
+  const shardkit = { agonesSdk: {} };
+  const actionsFor = (change) =>
+    only(arena({ shardkit }), arena({ shardkit, ...change })).steps.map(({ action }) => action);
+  expect([actionsFor({ game: v2 }), actionsFor({ sidecar: { image: 'agent:2' } })]).toEqual([['recreate'], ['update']]);
 });
 
 test('counters, seats and maxSurge change no pod', () => {
@@ -18,7 +25,7 @@ test('counters, seats and maxSurge change no pod', () => {
 });
 
 test.each([
-  { partition: '80%', replicas: 10, updated: '8-9' },
+  { partition: '80%', replicas: 10, updated: '8,9' },
   { partition: '99%', replicas: 3, updated: '2' },
   { partition: '100%', replicas: 3, updated: undefined },
 ])('a partition of $partition of $replicas updates $updated', ({ partition, replicas, updated }) => {

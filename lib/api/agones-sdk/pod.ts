@@ -35,18 +35,20 @@ export function gameStartOf(pod: Pod): string | undefined {
 /** A runtime notes a container's start after its process has begun, so a quick game may call before that. */
 const START_LAG_MS = 5000;
 
-/** Whether a call at this time, by the node's clock, came from a process that has since ended. */
-export function predatesGame(time: string, pod: Pod): boolean {
+/** Which run of the game's container made a call at this time, by the node's clock. A container's times are whole seconds. */
+export function callerAt(time: string, pod: Pod): 'current' | 'earlier' | 'unknown' {
   const game = gameStatusOf(pod, undefined);
+  const [callMs, startMs] = [Date.parse(time), Date.parse(gameStartOf(pod) ?? '')];
   const endMs = Date.parse(lastExitOf(game)?.finishedAt ?? '');
-  const restartMs = game?.restartCount ? Date.parse(gameStartOf(pod) ?? '') - START_LAG_MS : NaN;
-  return Date.parse(time) < endMs || Date.parse(time) < restartMs;
+  if (callMs < endMs || (game?.restartCount && callMs < startMs - START_LAG_MS)) return 'earlier';
+  if (callMs < endMs + 1000) return startMs > endMs ? 'earlier' : 'unknown';
+  return 'current';
 }
 
 /** When the running game called Ready, according to its pod. */
 export function readyTimeOn(pod: Pod): string | undefined {
   const { status, lastProbeTime: time } = findCondition(pod.status?.conditions, SDK_GATE) ?? {};
-  return status === 'True' && time && !predatesGame(time, pod) ? time : undefined;
+  return status === 'True' && time && callerAt(time, pod) === 'current' ? time : undefined;
 }
 
 /** Whether the gate is open for a game that has been restarted since. The kubelet then calls the pod ready too early. */
@@ -63,7 +65,7 @@ export function sdkStateOf(server: GameServer, pod: Pod): SdkState | undefined {
 /** When the running game called Ready, according to its server, which hears first. */
 export function readyTimeOf(server: GameServer, pod: Pod): string | undefined {
   const { readyTime, ended } = sdkStateOf(server, pod) ?? {};
-  return readyTime && !ended && !predatesGame(readyTime, pod) ? readyTime : undefined;
+  return readyTime && !ended && callerAt(readyTime, pod) === 'current' ? readyTime : undefined;
 }
 
 /** Whether the pod turns ready once the SDK's gate opens. Without `spec`, it sees only the gates that are reported. */

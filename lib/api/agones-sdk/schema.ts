@@ -47,9 +47,10 @@ export type AgonesSdk = z.infer<typeof agonesSdk>;
 /** What the game has told the SDK, on its GameServer. */
 export const sdkState = z.strictObject({
   pod: text.describe('The UID of the pod that called.'),
-  readyTime: optional(time, "When it called Ready, Reserve or Allocate, by its node's clock."),
+  time: optional(time, "Its last call that changed anything, by its node's clock."),
+  readyTime: optional(time, 'When it called Ready, Reserve or Allocate, by the same clock.'),
   reservedUntil: optional(time, 'When a reservation ends.'),
-  ended: optional(z.enum(['Shutdown', 'Unhealthy']), 'Why the pod is to be replaced.'),
+  ended: optional(z.enum(['Shutdown', 'Unhealthy', 'Restarted']), 'Why the pod is to be replaced.'),
   readyAfter: optional(text, 'The allocation that ends once the parties that it expects have timed out.'),
   lastAllocated: optional(text, 'When the last allocation was made, once the game has ended it.'),
   keptKeys: optional(z.array(text), 'The labels and annotations that ended allocations have left.'),

@@ -1,11 +1,12 @@
 // What sidecars call. Every replica answers, since each write is conditional, so a failover delays no game.
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { TokenReview } from 'kubernetes-types/authentication/v1';
 import { createHash, randomUUID } from 'node:crypto';
 import type { RequestListener, ServerResponse } from 'node:http';
 import * as z from 'zod';
+import { hasSdk } from '../../api/agones-sdk/pod';
 import {
   type Batch,
   type BatchResult,
@@ -86,7 +87,8 @@ export function sdkEndpoint(context: SdkEndpointContext): RequestListener {
       }));
     if (!caller) throw refusal(401, `send a token that is bound to a pod, for the audience ${SDK_AUDIENCE}`);
     const key = keyOf({ namespace: c.req.param('namespace'), name: c.req.param('name') ?? '' });
-    if (caller.key !== key || games.pods.get(key)?.metadata.uid !== caller.uid)
+    const pod = games.pods.get(key);
+    if (caller.key !== key || pod?.metadata.uid !== caller.uid || !hasSdk(pod))
       throw refusal(403, `the token is not that of the pod of ${key}`);
     if (context.isStandingDown()) throw refusal(503, 'the game manager stands down');
     return caller;

@@ -1,5 +1,4 @@
 import type { Node, Pod } from 'kubernetes-types/core/v1';
-import { hasSdk } from '../../api/agones-sdk/pod';
 import type { ServerView } from '../../api/agones-sdk/protocol';
 import { type GameServer, GameServers } from '../../api/game-server';
 import { type GameServerSet, GameServerSets } from '../../api/game-server-set';
@@ -39,7 +38,7 @@ export class SdkGames {
   /** Undefined until the pod has its own GameServer. */
   get(key: string, server = this.servers.get(key)): SdkGame | undefined {
     const pod = this.pods.get(key);
-    if (!pod || !server || !hasSdk(pod) || !isCurrentServer(server, pod)) return undefined;
+    if (!pod || !server || !isCurrentServer(server, pod)) return undefined;
     return { pod, server, spec: this.sets.get(setKeyOf(pod) ?? '')?.spec ?? {} };
   }
 

@@ -76,7 +76,9 @@ export function registerAgonesSdk(
 
   manager
     .control({ name: 'agones-sdk', workers: 10, reconcile })
-    .for(games.pods, { when: hasSdk })
+    .for(games.pods, {
+      when: (now) => hasSdk(now) || !!(now && games.servers.get(keyOf(now.metadata))?.spec.shardkit?.sdk),
+    })
     .for(games.servers, { when: (now) => !!now?.spec.shardkit?.sdk });
 
   games.servers.onChange((now, before, key) => {
@@ -84,7 +86,14 @@ export function registerAgonesSdk(
     const pod = games.pods.get(key);
     if (!now || !pod || !ended || !before || before.spec.shardkit?.sdk?.ended || !manager.leading) return;
     if (ended === 'Shutdown')
-      return events.normal(GameServers, now, ended, 'the game called Shutdown, so its pod is replaced');
+      return events.normal(GameServers, now, ended, 'the game called Shutdown, so its pod is to be replaced');
+    if (ended === 'Restarted')
+      return events.warning(
+        GameServers,
+        now,
+        ended,
+        'the game restarted as it called Ready, so its pod is to be replaced',
+      );
     const { periodSeconds, failureThreshold } = { ...HEALTH_DEFAULTS, ...sdkSettingsOn(pod).health };
     const hint = now.spec.shardkit?.sdk?.readyTime
       ? ''

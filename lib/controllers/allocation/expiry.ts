@@ -5,7 +5,7 @@ import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 import { sameJson } from '../../support/equality';
-import { withoutJoins } from './policy/lobby';
+import { takenSeatsOf, withoutJoins } from './policy/lobby';
 import { expiryActionOf } from './policy/record';
 
 /** Releases allocations and seats that nobody took in time, and removes the record from servers that were set back to None. */
@@ -32,6 +32,7 @@ export function registerAllocationExpiry(manager: Manager): void {
     const due = expiryActionOf(server, {
       template: gameServerTemplate?.metadata,
       countsPlayers: !!shardkit?.players,
+      takenSeats: takenSeatsOf(set.spec, server),
       nowMs,
     });
     if (!due || 'atMs' in due) {

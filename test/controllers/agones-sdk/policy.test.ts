@@ -1,7 +1,8 @@
-import { withCalls } from '../../../lib/controllers/agones-sdk/policy/calls';
+import { readyTimeOf } from '../../../lib/api/agones-sdk/pod';
+import { podProblemsOf } from '../../../lib/api/kubernetes/pod-problems';
+import { settledServer, withCalls } from '../../../lib/controllers/agones-sdk/policy/calls';
 import { sdkPortsOf } from '../../../lib/controllers/agones-sdk/policy/ports';
 import { withSdkSettings, withSidecar } from '../../../lib/controllers/agones-sdk/policy/sidecar';
-import { podProblemsOf } from '../../../lib/api/kubernetes/pod-problems';
 
 const NOW = '2030-01-01T00:10:00.000Z';
 const podOf = (sdk: object = {}, container: object = {}): any => {
@@ -88,6 +89,30 @@ test('a report about an earlier process does not replace the pod', () => {
   expect(reports.map((call) => after(gameOf('None'), call).spec.shardkit?.sdk?.ended)).toEqual([
     undefined,
     'Unhealthy',
+  ]);
+});
+
+test.each([
+  { ready: '00:09:59.9', exit: '00:10:00', start: '00:10:00', isReady: false, ended: undefined },
+  { ready: '00:10:00.1', exit: '00:10:00', start: '00:10:01', isReady: false, ended: undefined },
+  { ready: '00:10:00.1', exit: '00:10:00', start: '00:10:00', isReady: false, ended: 'Restarted' },
+  { ready: '00:10:01.9', exit: '00:10:00', start: '00:10:02', isReady: true, ended: undefined },
+])('Ready at $ready, with an exit at $exit and a start at $start', ({ ready: at, exit, start, ...expected }) => {
+  const [time, finishedAt, startedAt] = [at, exit, start].map((clock) => `2030-01-01T${clock}Z`);
+  const game = gameOf('None');
+  game.server = after(game, { ...ready(), time });
+  game.pod.status.containerStatuses = [
+    { name: 'game', restartCount: 1, state: { running: { startedAt } }, lastState: { terminated: { finishedAt } } },
+  ];
+  const server = settledServer(game, 0);
+  expect({ isReady: !!readyTimeOf(server, game.pod), ended: server.spec.shardkit?.sdk?.ended }).toEqual(expected);
+});
+
+test('a game keeps the capacities that it started with, and one under maintenance is not replaced for silence', () => {
+  const server = after(gameOf('Maintaining'), ready(), { call: 'Unhealthy', gameStart: '2030-01-01T00:00:00Z' });
+  expect([server.spec.shardkit?.counters, server.spec.shardkit?.sdk?.ended]).toEqual([
+    { rooms: { count: 0, capacity: 5 } },
+    undefined,
   ]);
 });
 

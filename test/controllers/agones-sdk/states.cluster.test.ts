@@ -1,6 +1,7 @@
 // The real sidecar and managers, for pods on simulated nodes. The test is the game.
 import { request } from 'node:https';
 import { serverPath } from '../../../lib/api/agones-sdk/protocol';
+import { allocationOn } from '../../../lib/api/allocation';
 import { GameServers } from '../../../lib/api/game-server';
 import { DisruptionBudgets, Pods } from '../../../lib/api/kubernetes/resources';
 import {
@@ -47,6 +48,8 @@ const sees = (state: string) => eventually(async () => expect((await game.server
 const isOffOffer = (set: string) => expect(client.allocate({ set })).rejects.toMatchObject({ reason: 'Exhausted' });
 const isReported = (set: string, state: string) =>
   eventually(async () => expect((await server(set)).status.currentState).toBe(state));
+/** A container's times are whole seconds. */
+const afterSecondOf = (time: string) => eventually(() => Date.now() > Date.parse(time) + 1000);
 const count = (countDiff: number) => game.call('PATCH', '/v1beta1/counters/players', { countDiff });
 
 test('a server is on offer only after Ready, and returns with its labels and counters after a match', async () => {
@@ -113,21 +116,44 @@ test('a game that allocates itself is protected, and Shutdown replaces it with n
   await isOffOffer('own');
 });
 
-test('a game that is restarted while idle must call Ready again', async () => {
+test('a game that is restarted while idle starts afresh, and must call Ready again', async () => {
   await start('again');
   await game.call('POST', '/ready');
+  await count(4);
   await isReported('again', 'Ready');
-  // A container's times are whole seconds.
-  const { readyTime } = (await server('again')).spec.shardkit.sdk;
-  await eventually(() => Date.now() > Date.parse(readyTime) + 1000);
-  await scope.patch(Pods, 'again-0', {
-    metadata: { annotations: { [simulate.exited]: (await container('again-0')).containerID } },
-  });
-  await sees('Scheduled');
+  await afterSecondOf((await server('again')).spec.shardkit.sdk.time);
+  const { containerID } = await container('again-0');
+  await scope.patch(Pods, 'again-0', { metadata: { annotations: { [simulate.exited]: containerID } } });
+  await eventually(async () =>
+    expect((await game.server()).status).toMatchObject({ state: 'Scheduled', counters: { players: { count: '0' } } }),
+  );
   await isOffOffer('again');
   await isReported('again', 'NotReady');
+  await afterSecondOf((await container('again-0')).state.running.startedAt);
   await game.call('POST', '/ready');
   await isReported('again', 'Ready');
+});
+
+test('players that the game counts keep a join timeout from releasing their match', async () => {
+  await start('joined');
+  await game.call('POST', '/ready');
+  await client.allocate({ set: 'joined', joinTimeoutSeconds: 600, waitSeconds: 30 });
+  await count(3);
+  await eventually(async () => expect(allocationOn(await server('joined'))).not.toHaveProperty('expires'));
+  expect((await server('joined')).spec.opsState).toBe('Allocated');
+});
+
+test('turning the SDK off waits for a reservation, and leaves nothing of it on a server that outlives its pod', async () => {
+  const template = { reclaimPolicy: 'Delete' };
+  await start('off', {}, { template });
+  await game.call('POST', '/reserve', { seconds: 0 });
+  await eventually(async () => (await scope.get(Pods, 'off-0')).metadata.labels['shardkit.dev/protected'] === 'true');
+  const uid = await uidOf('off');
+  await scope.apply(manifest('off', { agonesSdk: undefined }, { template }));
+  await eventually(async () => expect((await server('off')).status.shardkit.drain.reason).toBe('Update'));
+  expect(await uidOf('off')).toBe(uid);
+  await game.call('POST', '/shutdown');
+  await client.allocate({ set: 'off', waitSeconds: 30 });
 });
 
 test('a return to Ready waits for a party that is on its way', async () => {

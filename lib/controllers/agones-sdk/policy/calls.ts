@@ -1,12 +1,13 @@
 // What the calls of a game, and the passing of time, do to its GameServer.
 import { applyDataCall, CallError } from '../../../api/agones-sdk/data-calls';
-import { gameStartOf, predatesGame, readyTimeOf, sdkStateOf } from '../../../api/agones-sdk/pod';
+import { callerAt, gameStartOf, readyTimeOf, sdkStateOf } from '../../../api/agones-sdk/pod';
 import {
   type Batch,
   type BatchResult,
   type DataCall,
   isDataCall,
   SDK_PREFIX,
+  type SentCall,
   type StateCall,
 } from '../../../api/agones-sdk/protocol';
 import type { SdkState } from '../../../api/agones-sdk/schema';
@@ -35,8 +36,11 @@ export function withCalls(
   const before = sdkStateOf(game.server, game.pod);
   const applied = before?.session === session ? (before.sequence ?? 0) : 0;
   const refused: BatchResult['refused'][number][] = [];
-  let server = withoutEarlierPod(game);
-  for (const call of calls.filter(({ sequence }) => sequence > applied)) {
+  let server = withoutEarlierGame(game);
+  // A game that has called Shutdown expects a new pod, even if the kubelet has restarted it meanwhile.
+  const isDue = (call: SentCall): boolean =>
+    call.sequence > applied && (call.call === 'Shutdown' || callerAt(call.time, game.pod) !== 'earlier');
+  for (const call of calls.filter(isDue)) {
     try {
       server = isDataCall(call)
         ? withDataCall({ ...game, server }, call)
@@ -47,14 +51,20 @@ export function withCalls(
     }
   }
   if (sameJson(server, game.server)) return { server: game.server, refused };
-  return { server: withState({ ...game, server }, { session, sequence: calls.at(-1)?.sequence }), refused };
+  return {
+    server: withState({ ...game, server }, { session, sequence: calls.at(-1)?.sequence, time: calls.at(-1)?.time }),
+    refused,
+  };
 }
 
 /** The server once a reservation has run out, or the parties that delayed a return to Ready have timed out. */
 export function settledServer(game: SdkGame, nowMs: number): Server {
-  const current = { ...game, server: withoutEarlierPod(game) };
+  const current = { ...game, server: withoutEarlierGame(game) };
   const { server, pod, spec } = current;
   const state = sdkStateOf(server, pod);
+  // The running game may be waiting for a call that cannot be told from its predecessor's to take effect.
+  if (state?.readyTime && !state.ended && gameStartOf(pod) && callerAt(state.readyTime, pod) === 'unknown')
+    return withState(current, { ended: 'Restarted' });
   if (state && !state.ended && server.spec.opsState === 'Reserved') {
     const isOver = !readyTimeOf(server, pod) || nowMs >= Date.parse(state.reservedUntil ?? '');
     return isOver ? returnedToReady(current) : server;
@@ -64,15 +74,20 @@ export function settledServer(game: SdkGame, nowMs: number): Server {
   return promisedSeatsOf(spec, server) > 0 ? server : returnedToReady(current);
 }
 
-function withState({ server, pod }: SdkGame, changes: Partial<SdkState>): Server {
+/** The first call also stores the set's counters and lists, so that a game keeps those that it started with. */
+function withState({ server, pod, spec }: SdkGame, changes: Partial<SdkState>): Server {
   const sdk = { ...sdkStateOf(server, pod), pod: pod.metadata.uid, ...changes };
-  return { ...server, spec: { ...server.spec, shardkit: { ...server.spec.shardkit, sdk } } };
+  return {
+    ...server,
+    spec: { ...server.spec, shardkit: { ...storedLobby(lobbyOf(spec.shardkit, server.spec.shardkit)), sdk } },
+  };
 }
 
-/** A server that outlives its pod passes nothing of one game on to the next. */
-function withoutEarlierPod({ server, pod, spec }: SdkGame): Server {
+/** A server passes nothing on from one run of its game to the next, in the same pod or in another. */
+function withoutEarlierGame({ server, pod, spec }: SdkGame): Server {
   const earlier = server.spec.shardkit?.sdk;
-  if (!earlier || sdkStateOf(server, pod)) return server;
+  const isRestarted = !earlier?.ended && callerAt(earlier?.time ?? '', pod) === 'earlier';
+  if (!earlier || (sdkStateOf(server, pod) && !isRestarted)) return server;
   const cleared = (part: 'labels' | 'annotations'): Record<string, string | null> =>
     Object.fromEntries(
       Object.keys(server.metadata[part] ?? {})
@@ -91,10 +106,9 @@ function withDataCall(game: SdkGame, call: DataCall): Server {
   const before = { labels, annotations, ...lobbyOf(spec.shardkit, server.spec.shardkit) };
   const after = applyDataCall(before, call);
   if (sameJson(after, before)) return server;
-  const counts = after.counters !== before.counters || after.lists !== before.lists;
   const changed = patchedServer(server, {
     metadata: after,
-    spec: counts ? { shardkit: { ...server.spec.shardkit, ...storedLobby(after) } } : {},
+    spec: { shardkit: { ...server.spec.shardkit, ...storedLobby(after) } },
   });
   // A party has arrived after all, so the game is no longer empty.
   const hasArrivals = (takenSeatsOf(spec, changed) ?? 0) > (takenSeatsOf(spec, server) ?? 0);
@@ -107,8 +121,9 @@ function withStateCall(game: SdkGame, call: StateCall & { time: string }, { nowM
     return server;
   if (call.call === 'Shutdown') return withState(game, { ended: 'Shutdown' });
   if (call.call === 'Unhealthy')
-    return call.gameStart === gameStartOf(pod) ? withState(game, { ended: 'Unhealthy' }) : server;
-  if (predatesGame(call.time, pod)) return server;
+    return call.gameStart === gameStartOf(pod) && server.spec.opsState !== 'Maintaining'
+      ? withState(game, { ended: 'Unhealthy' })
+      : server;
 
   const ready = {
     ...game,

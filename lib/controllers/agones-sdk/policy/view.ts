@@ -64,7 +64,7 @@ function shownToGame(entries: Readonly<Record<string, string>> = {}): Record<str
 function agonesStateOf(server: GameServer, pod: Pod): AgonesState {
   const { opsState } = server.spec;
   const { ended } = sdkStateOf(server, pod) ?? {};
-  if (ended) return ended;
+  if (ended) return ended === 'Unhealthy' ? ended : 'Shutdown';
   if (pod.metadata?.deletionTimestamp || opsState === 'Kill' || hasMatchEnded(pod)) return 'Shutdown';
   if (opsState === 'Allocated' || liveAllocationOn(server)) return 'Allocated';
   if (!readyTimeOf(server, pod)) return 'Scheduled';

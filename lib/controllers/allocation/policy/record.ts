@@ -147,7 +147,12 @@ export type ExpiryAction =
 /** The patch that a server with an allocation record needs now, or the time at which to check it again. */
 export function expiryActionOf(
   server: GameServer,
-  { template, countsPlayers, nowMs }: { template: ObjectMeta | undefined; countsPlayers: boolean; nowMs: number },
+  {
+    template,
+    countsPlayers,
+    takenSeats,
+    nowMs,
+  }: { template: ObjectMeta | undefined; countsPlayers: boolean; takenSeats?: number | undefined; nowMs: number },
 ): ExpiryAction {
   const record = allocationOn(server);
   if (!record) return undefined;
@@ -156,7 +161,7 @@ export function expiryActionOf(
     return { patch: { metadata: clearAllocationMetadata(server, template), spec: lobbyResetOf(server) } };
   // A shared allocation ends when its last party does.
   if (record.expires === undefined || record.shared || opsState === 'Kill') return undefined;
-  if (opsState !== 'Allocated' || hasPlayers(server, undefined)) return { patch: confirmPatch(record) };
+  if (opsState !== 'Allocated' || hasPlayers(server, undefined) || takenSeats) return { patch: confirmPatch(record) };
   if (nowMs < Date.parse(record.expires)) return { atMs: Date.parse(record.expires) };
   // An unknown player count does not mean that the server is empty.
   if (countsPlayers && server.status?.shardkit?.players?.count !== 0) return undefined;

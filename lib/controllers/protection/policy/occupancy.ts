@@ -36,6 +36,7 @@ export function occupancyOf(
   if (opsState === 'Kill' || (pod && hasMatchEnded(pod))) return [];
   const record = server && liveAllocationOn(server);
   const allocated = opsState === 'Allocated' ? 'is Allocated' : `is allocated, and ${opsState}`;
+  if (opsState === 'Reserved' && server?.spec.shardkit?.sdk) return ['is Reserved'];
   if (scope === 'Allocations') return record && !record.scripted ? [allocated] : [];
   // Setting Maintaining is how an operator takes back a server that a script has set to Allocated.
   const isTakenBack = record?.scripted && opsState === 'Maintaining';
@@ -43,8 +44,7 @@ export function occupancyOf(
   const isDown = record?.scripted && pod && gameStatusOf(pod, players)?.state?.running === undefined;
   const isAllocated = (opsState === 'Allocated' || record) && !isTakenBack && !isDown;
   const isMaintained = scope === 'InUseOrMaintaining' && opsState === 'Maintaining';
-  const isReserved = opsState === 'Reserved' && !!server?.spec.shardkit?.sdk;
-  const state = isAllocated ? [allocated] : isMaintained || isReserved ? [`is ${opsState}`] : [];
+  const state = isAllocated ? [allocated] : isMaintained ? ['is Maintaining'] : [];
   if (!pod || !players) return hasPlayers(server, pod) ? [...state, 'has players'] : state;
   return [...state, ...playersIn(server, pod, players, nowMs)];
 }

@@ -1,10 +1,12 @@
+import { hasSdk } from '../../../api/agones-sdk/pod';
 import type { Cause } from '../../../api/kubernetes/conditions';
 import { podProblemsOf } from '../../../api/kubernetes/pod-problems';
+import { gameContainerIn } from '../../../api/kubernetes/pods';
 import { isTooSmall, mismatchOf } from '../../../api/pod-template/claims';
 import { immutablePathsOf } from '../../../api/pod-template/diff';
 import { NEEDS_NEW_PODS } from '../../../api/pod-template/update-validation';
 import { formatPath } from '../../../support/field-error';
-import { editOf } from './in-place-edit';
+import { editOf, restartsOf } from './in-place-edit';
 import { resizeFailureOf } from './in-place-progress';
 import type { PodIntent } from './lifecycle';
 import type { PodIndex } from './pod-index';
@@ -113,7 +115,10 @@ export function updateMethodOf(
   { settings, history }: PodIndex,
 ): PodIntent | Cause {
   const differences = history.between(from, revision);
-  const obstacles = immutablePathsOf(differences ?? []);
+  // A game built for Agones takes the end of its process for the end of its pod.
+  const restarts = hasSdk(pod) ? restartsOf(pod, editOf(pod, differences ?? [])) : [];
+  const ofGame = restarts.filter(({ container }) => container === gameContainerIn(pod)?.name);
+  const obstacles = [...immutablePathsOf(differences ?? []), ...ofGame.map(({ field }) => field)];
   // A subPath mount is not refreshed in a running container, so only a new pod is sure to read the new file.
   const possible = differences && obstacles.length === 0 && staleFiles.length === 0;
   const inPlace = possible ? ({ to: 'update', revision, differences } as const) : undefined;
