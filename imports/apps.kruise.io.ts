@@ -5132,6 +5132,13 @@ export interface StatefulSetSpecShardkit {
   readonly files?: StatefulSetSpecShardkitFiles[];
 
   /**
+   * New pods with no podAffinity prefer the nodes that have game pods.
+   *
+   * @schema StatefulSetSpecShardkit#packed
+   */
+  readonly packed?: boolean;
+
+  /**
    * Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
    *
    * @schema StatefulSetSpecShardkit#surge
@@ -5171,6 +5178,7 @@ export function toJson_StatefulSetSpecShardkit(obj: StatefulSetSpecShardkit | un
     'minUptimeSeconds': obj.minUptimeSeconds,
     'defaultPullPolicy': obj.defaultPullPolicy,
     'files': obj.files?.map(y => toJson_StatefulSetSpecShardkitFiles(y)),
+    'packed': obj.packed,
     'surge': toJson_StatefulSetSpecShardkitSurge(obj.surge),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetSpecShardkitCoverage(obj.coverage),
@@ -6571,6 +6579,13 @@ export interface StatefulSetV1Beta1SpecShardkit {
   readonly files?: StatefulSetV1Beta1SpecShardkitFiles[];
 
   /**
+   * New pods with no podAffinity prefer the nodes that have game pods.
+   *
+   * @schema StatefulSetV1Beta1SpecShardkit#packed
+   */
+  readonly packed?: boolean;
+
+  /**
    * Takes the place of the update's maxUnavailable, under a GameServerSet with maxSurge.
    *
    * @schema StatefulSetV1Beta1SpecShardkit#surge
@@ -6610,6 +6625,7 @@ export function toJson_StatefulSetV1Beta1SpecShardkit(obj: StatefulSetV1Beta1Spe
     'minUptimeSeconds': obj.minUptimeSeconds,
     'defaultPullPolicy': obj.defaultPullPolicy,
     'files': obj.files?.map(y => toJson_StatefulSetV1Beta1SpecShardkitFiles(y)),
+    'packed': obj.packed,
     'surge': toJson_StatefulSetV1Beta1SpecShardkitSurge(obj.surge),
     'existingClaims': obj.existingClaims?.map(y => y),
     'coverage': toJson_StatefulSetV1Beta1SpecShardkitCoverage(obj.coverage),

@@ -403,7 +403,14 @@ export interface GameServerSpecShardkitSdk {
   readonly pod: string;
 
   /**
-   * When it called Ready, Reserve or Allocate, by its node's clock.
+   * Its last call that changed anything, by its node's clock.
+   *
+   * @schema GameServerSpecShardkitSdk#time
+   */
+  readonly time?: Date;
+
+  /**
+   * When it called Ready, Reserve or Allocate, by the same clock.
    *
    * @schema GameServerSpecShardkitSdk#readyTime
    */
@@ -467,6 +474,7 @@ export function toJson_GameServerSpecShardkitSdk(obj: GameServerSpecShardkitSdk 
   if (obj === undefined) { return undefined; }
   const result = {
     'pod': obj.pod,
+    'time': obj.time?.toISOString(),
     'readyTime': obj.readyTime?.toISOString(),
     'reservedUntil': obj.reservedUntil?.toISOString(),
     'ended': obj.ended,
@@ -519,6 +527,8 @@ export enum GameServerSpecShardkitSdkEnded {
   SHUTDOWN = "Shutdown",
   /** Unhealthy */
   UNHEALTHY = "Unhealthy",
+  /** Restarted */
+  RESTARTED = "Restarted",
 }
 
 
@@ -1144,7 +1154,7 @@ export interface GameServerSetSpecShardkit {
   readonly maxSurge?: GameServerSetSpecShardkitMaxSurge;
 
   /**
-   * The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.
+   * The default for allocations. Pack also has new pods prefer nodes that have game pods. In a set without storage it makes a scale-down empty nodes, as an autoscaled set's does by default.
    *
    * @schema GameServerSetSpecShardkit#placement
    */
@@ -1316,7 +1326,7 @@ export interface GameServerSetSpecUpdateStrategyRollingUpdate {
   readonly partition?: GameServerSetSpecUpdateStrategyRollingUpdatePartition;
 
   /**
-   * Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1.
+   * Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1. 0 needs spec.shardkit.maxSurge.
    *
    * @schema GameServerSetSpecUpdateStrategyRollingUpdate#maxUnavailable
    */
@@ -2075,7 +2085,7 @@ export class GameServerSetSpecShardkitMaxSurge {
 }
 
 /**
- * The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.
+ * The default for allocations. Pack also has new pods prefer nodes that have game pods. In a set without storage it makes a scale-down empty nodes, as an autoscaled set's does by default.
  *
  * @schema GameServerSetSpecShardkitPlacement
  */
@@ -2509,7 +2519,7 @@ export class GameServerSetSpecUpdateStrategyRollingUpdatePartition {
 }
 
 /**
- * Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1.
+ * Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1. 0 needs spec.shardkit.maxSurge.
  *
  * @schema GameServerSetSpecUpdateStrategyRollingUpdateMaxUnavailable
  */

@@ -911,7 +911,7 @@ spec:
                         - Replace
                       type: string
                     placement:
-                      description: The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.
+                      description: The default for allocations. Pack also has new pods prefer nodes that have game pods. In a set without storage it makes a scale-down empty nodes, as an autoscaled set's does by default.
                       enum:
                         - Pack
                         - Spread
@@ -1113,10 +1113,10 @@ spec:
                           anyOf:
                             - type: integer
                             - type: string
-                          description: Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1.
+                          description: Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1. 0 needs spec.shardkit.maxSurge.
                           maximum: 2147483647
-                          minimum: 1
-                          pattern: ^(100|[1-9][0-9]?)%$
+                          minimum: 0
+                          pattern: ^(100|[1-9]?[0-9])%$
                           x-kubernetes-int-or-string: true
                         minReadySeconds:
                           description: Time Ready before a pod counts as available. Default 0.
@@ -1516,6 +1516,7 @@ spec:
                           enum:
                             - Shutdown
                             - Unhealthy
+                            - Restarted
                           type: string
                         keptKeys:
                           description: The labels and annotations that ended allocations have left.
@@ -1532,7 +1533,7 @@ spec:
                           description: The allocation that ends once the parties that it expects have timed out.
                           type: string
                         readyTime:
-                          description: When it called Ready, Reserve or Allocate, by its node's clock.
+                          description: When it called Ready, Reserve or Allocate, by the same clock.
                           format: date-time
                           type: string
                         reservedUntil:
@@ -1545,6 +1546,10 @@ spec:
                           type: integer
                         session:
                           description: Names the sidecar's process.
+                          type: string
+                        time:
+                          description: Its last call that changed anything, by its node's clock.
+                          format: date-time
                           type: string
                       required:
                         - pod
@@ -2145,6 +2150,9 @@ spec:
                       maximum: 3600
                       minimum: 0
                       type: integer
+                    packed:
+                      description: New pods with no podAffinity prefer the nodes that have game pods.
+                      type: boolean
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
@@ -2808,6 +2816,9 @@ spec:
                       maximum: 3600
                       minimum: 0
                       type: integer
+                    packed:
+                      description: New pods with no podAffinity prefer the nodes that have game pods.
+                      type: boolean
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
@@ -7487,7 +7498,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+        shardkit.dev/built-image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -7536,7 +7547,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+          image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8320,7 +8331,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+        shardkit.dev/built-image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -8369,7 +8380,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+          image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8618,7 +8629,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+        shardkit.dev/built-image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -8673,7 +8684,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+          image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
           livenessProbe:
             failureThreshold: 6
             httpGet:

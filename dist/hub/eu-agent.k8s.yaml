@@ -211,7 +211,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+        shardkit.dev/built-image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -247,7 +247,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:1ff4d5daa2593c493e2e
+          image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
           livenessProbe:
             failureThreshold: 6
             httpGet:

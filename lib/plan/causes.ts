@@ -73,8 +73,9 @@ export function releasesOf(old: StatefulSetSpec, next: StatefulSetSpec): FieldCh
 }
 
 /** The field that leaves a server on an old template. */
-export function holdBackCause({ rolling, paused, partition }: WorkloadSettings): FieldChange {
+export function holdBackCause({ spec }: PlannedSet, { rolling, paused }: WorkloadSettings): FieldChange {
   if (!rolling) return { field: 'spec.updateStrategy.type', to: 'OnDelete' };
+  const { partition = 0 } = spec.updateStrategy?.rollingUpdate ?? {};
   return paused ? { field: `${ROLLING}.paused`, to: 'true' } : { field: `${ROLLING}.partition`, to: String(partition) };
 }
 

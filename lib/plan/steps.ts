@@ -73,7 +73,7 @@ export function stepsOf(context: StepContext, { settings, history, create, affec
   });
 
   const startOf = ({ ordinal, revision }: PodCreation): StepEffect => {
-    const restraint = revision === history.update ? [] : [holdBackCause(settings)];
+    const restraint = revision === history.update ? [] : [holdBackCause(set, settings)];
     const reason = restraint.length > 0 ? 'on the old template' : undefined;
     const waits = waitsOn(revision);
     if (before?.running.has(ordinal)) return { action: 'start', causes: restraint, reason: 'it has no pod', waits };
@@ -104,7 +104,7 @@ export function stepsOf(context: StepContext, { settings, history, create, affec
         hook: hookOf('inPlaceUpdate', pod),
       };
     }
-    if (action.to !== 'delete') return { action: 'keep', causes: [holdBackCause(settings)] };
+    if (action.to !== 'delete') return { action: 'keep', causes: [holdBackCause(set, settings)] };
     if (action.why === 'Surplus' || action.why === 'Held') return stopOf(replica, action.why === 'Held');
     if (action.why !== 'Outdated') return deleting('recreate', replica, [], REASONS[action.why]);
     const all = history.between(revision, history.update);

@@ -183,6 +183,11 @@ describe('an Agones Fleet', () => {
     ]);
   });
 
+  test('with a Static port, a rollout needs no spare node', () => {
+    const ports = [{ portPolicy: 'Static', containerPort: 7654, hostPort: 7654 }];
+    expect(specOf(fleet({ ports })).updateStrategy.rollingUpdate.maxUnavailable).toBe(1);
+  });
+
   test('keeps its health, SDK server, counters, lists, players and eviction, as props', () => {
     const server = {
       health: { periodSeconds: 10, initialDelaySeconds: 0 },
@@ -277,6 +282,7 @@ describe('an Agones Fleet', () => {
     [counter, 'counter.key: must name a counter of the Fleet'],
     [{ type: 'Buffer' }, 'policy.buffer: is required'],
     [during({ activePeriod: { duration: 'a while' } }, buffer), 'activePeriod.duration: must be a duration'],
+    [during({ activePeriod: { duration: '1h' } }, buffer), 'startCron: is required with a duration'],
     [during({ between: { start: 'tomorrow' } }, buffer), 'between.start: must be a time'],
   ])('is refused with a wrong policy: %#', (policy, error) => {
     const { program, problems } = imported([fleet(), scaler(policy)]);

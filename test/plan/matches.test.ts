@@ -19,8 +19,8 @@ test('a game with the SDK gets a new pod for a new image, but not for that of a 
   expect([actionsFor({ game: v2 }), actionsFor({ sidecar: { image: 'agent:2' } })]).toEqual([['recreate'], ['update']]);
 });
 
-test('counters, seats and maxSurge change no pod', () => {
-  const shardkit = { counters: { players: { capacity: 4 } }, maxSurge: 1 };
+test('counters, placement and maxSurge change no pod', () => {
+  const shardkit = { counters: { players: { capacity: 4 } }, placement: 'Pack', maxSurge: 1 };
   expect(only(arena(), arena({ shardkit }))?.steps ?? []).toEqual([]);
 });
 
@@ -31,6 +31,7 @@ test.each([
 ])('a partition of $partition of $replicas updates $updated', ({ partition, replicas, updated }) => {
   const plan = only(arena({ replicas }), arena({ replicas, game: v2, updateStrategy: inPlace({ partition }) }));
   expect(idsOf(plan, 'update')[0]).toBe(updated);
+  expect(plan.steps.at(-1).causes).toEqual([expect.objectContaining({ to: partition })]);
 });
 
 test('a rollout with maxSurge and the SDK says that extra servers run, and that matches have no time limit', () => {

@@ -870,7 +870,7 @@ spec:
                         - Replace
                       type: string
                     placement:
-                      description: The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.
+                      description: The default for allocations. Pack also has new pods prefer nodes that have game pods. In a set without storage it makes a scale-down empty nodes, as an autoscaled set's does by default.
                       enum:
                         - Pack
                         - Spread
@@ -1072,10 +1072,10 @@ spec:
                           anyOf:
                             - type: integer
                             - type: string
-                          description: Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1.
+                          description: Unavailable pods tolerated during an update. A percentage is rounded down, to at least 1. Default 1. 0 needs spec.shardkit.maxSurge.
                           maximum: 2147483647
-                          minimum: 1
-                          pattern: ^(100|[1-9][0-9]?)%$
+                          minimum: 0
+                          pattern: ^(100|[1-9]?[0-9])%$
                           x-kubernetes-int-or-string: true
                         minReadySeconds:
                           description: Time Ready before a pod counts as available. Default 0.
@@ -1475,6 +1475,7 @@ spec:
                           enum:
                             - Shutdown
                             - Unhealthy
+                            - Restarted
                           type: string
                         keptKeys:
                           description: The labels and annotations that ended allocations have left.
@@ -1491,7 +1492,7 @@ spec:
                           description: The allocation that ends once the parties that it expects have timed out.
                           type: string
                         readyTime:
-                          description: When it called Ready, Reserve or Allocate, by its node's clock.
+                          description: When it called Ready, Reserve or Allocate, by the same clock.
                           format: date-time
                           type: string
                         reservedUntil:
@@ -1504,6 +1505,10 @@ spec:
                           type: integer
                         session:
                           description: Names the sidecar's process.
+                          type: string
+                        time:
+                          description: Its last call that changed anything, by its node's clock.
+                          format: date-time
                           type: string
                       required:
                         - pod
@@ -2107,6 +2112,9 @@ spec:
                       maximum: 3600
                       minimum: 0
                       type: integer
+                    packed:
+                      description: New pods with no podAffinity prefer the nodes that have game pods.
+                      type: boolean
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean
@@ -2770,6 +2778,9 @@ spec:
                       maximum: 3600
                       minimum: 0
                       type: integer
+                    packed:
+                      description: New pods with no podAffinity prefer the nodes that have game pods.
+                      type: boolean
                     spareProtected:
                       description: Neither updates nor removes a pod while its label shardkit.dev/protected is "true".
                       type: boolean

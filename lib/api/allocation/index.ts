@@ -89,7 +89,7 @@ export type Allocation = z.infer<typeof allocation>;
 export const ALLOCATION_ACTIONS = {
   confirm: 'Says that the match has begun, so that the allocation no longer expires.',
   release: 'Makes the server idle again, and takes off what the allocation attached. For a party, frees its seats.',
-  end: 'Sets the server to Kill.',
+  end: "Sets the server to Kill. It takes no party's id.",
 } as const;
 export type AllocationAction = keyof typeof ALLOCATION_ACTIONS;
 
@@ -140,6 +140,8 @@ const join = z.object({
   expires: text.optional(),
   /** What is taken back when it is. */
   added: z.object({ counters: z.record(text, z.int()), lists: z.record(text, z.array(text)) }).optional(),
+  /** `expires` alone does not take back what was added. */
+  keeps: z.literal(true).optional(),
 });
 export type Join = z.infer<typeof join>;
 

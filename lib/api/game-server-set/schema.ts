@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { agonesSdk } from '../agones-sdk/schema';
-import { lobbyFields, seatSource } from '../lobby/schema';
 import { autoscaling } from '../autoscaling/schema';
 import { backupSettings } from '../backup';
 import { gameServerSpecFields } from '../game-server';
+import { lobbyFields, seatSource } from '../lobby/schema';
 import { playerQuery, playerTotals } from '../probes/players';
 import { probeFields } from '../probes/probe';
 import { protection, protectionStatus } from '../protection/schema';
@@ -18,7 +18,7 @@ import {
   stringMap,
   text,
 } from '../schema/fields';
-import { type Custom } from '../schema/kind';
+import type { Custom } from '../schema/kind';
 import * as workload from '../stateful-set/fields';
 import { fileDigests } from '../stateful-set/files';
 
@@ -69,7 +69,7 @@ const rollingUpdate = z.strictObject({
     countOrPercentage,
     'How many servers stay on the old revision: a count, not an id, or a percentage. Default 0.',
   ),
-  maxUnavailable: optional(budget, DOC.maxUnavailable),
+  maxUnavailable: optional(countOrPercentage, `${DOC.maxUnavailable} 0 needs spec.shardkit.maxSurge.`),
   podUpdatePolicy: optional(workload.podUpdatePolicy, DOC.podUpdatePolicy),
   paused: optional(z.boolean(), DOC.paused),
   minReadySeconds: optional(workload.minReadySeconds, DOC.minReadySeconds),
@@ -94,7 +94,7 @@ const additions = z.strictObject({
   ),
   placement: optional(
     z.enum(['Pack', 'Spread']),
-    "The default for allocations. Pack also prefers nodes that have game pods, and makes a scale-down empty nodes, as an autoscaled set's does by default.",
+    "The default for allocations. Pack also has new pods prefer nodes that have game pods. In a set without storage it makes a scale-down empty nodes, as an autoscaled set's does by default.",
   ),
   agonesSdk: optional(agonesSdk, 'Runs the Agones SDK server beside each game, which is not on offer before Ready.'),
   ...lobbyFields,

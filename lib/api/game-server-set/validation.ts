@@ -28,6 +28,11 @@ export function gameServerSetErrors(set: GameServerSet): FieldError[] {
     ...under(['spec', 'shardkit', 'autoscaling'], autoscalingErrors(spec.shardkit?.autoscaling)),
     ...under(['spec', 'shardkit', 'heldIds'], idListErrors(spec.shardkit?.heldIds)),
     ...under(['spec', 'shardkit'], matchErrors(spec)),
+    ...errorIf(
+      /^0%?$/.test(String(spec.updateStrategy?.rollingUpdate?.maxUnavailable)) && !spec.shardkit?.maxSurge,
+      ['spec', 'updateStrategy', 'rollingUpdate', 'maxUnavailable'],
+      'must be a whole number of 1 or more, or a percentage above 0; or else set maxSurge',
+    ),
     ...existingClaimErrors(set),
     ...probingErrors(spec),
     ...backupErrors(spec),

@@ -96,6 +96,7 @@ export const spec = z
         minUptimeSeconds: workload.minUptimeSeconds,
         defaultPullPolicy: workload.defaultPullPolicy,
         files: fileDigests,
+        packed: optional(z.boolean(), 'New pods with no podAffinity prefer the nodes that have game pods.'),
         surge: optional(
           z.strictObject({
             replicas: count.describe('How many of spec.replicas are extra.'),

@@ -116,6 +116,11 @@ function timingOf({ between = {}, activePeriod = {} }: NonNullable<ScalingPolicy
       ),
     ),
     ...errorIf(!durationMs, ['activePeriod', 'duration'], 'must be a duration such as 2h30m'),
+    ...errorIf(
+      Number.isFinite(durationMs) && !cron && !from,
+      ['activePeriod', 'startCron'],
+      'is required with a duration, unless between.start says when that begins',
+    ),
     ...under(['activePeriod', 'startCron'], cron ? cronErrors(cron) : []),
     ...under(['activePeriod', 'timezone'], timeZoneErrors(timeZone)),
   ];

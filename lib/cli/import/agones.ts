@@ -183,13 +183,23 @@ function lobbySettingsOf({
   };
 }
 
-/** A Fleet that names no maxUnavailable gets none, since 25% of all its servers may be all of its idle ones. */
-function budgetsOf({ strategy }: Fleet['spec']): Record<'maxSurge' | 'maxUnavailable', number | string | undefined> {
+/**
+ * A Fleet that names no maxUnavailable gets none, since 25% of all its servers may be all of its idle ones. With a
+ * Static port it gets 1, since an extra server would need a node of its own.
+ */
+function budgetsOf({
+  strategy,
+  template,
+}: Fleet['spec']): Record<'maxSurge' | 'maxUnavailable', number | string | undefined> {
   if (strategy?.type === 'Recreate') return { maxSurge: undefined, maxUnavailable: '100%' };
+  const isStatic = template.spec.ports?.some(({ portPolicy }) => portPolicy === 'Static');
   const { maxSurge = '25%', maxUnavailable } = strategy?.rollingUpdate ?? {};
   const some = (budget: number | string | undefined): typeof budget =>
     budget === 0 || budget === '0%' ? undefined : budget;
-  return { maxSurge: some(maxSurge), maxUnavailable: some(maxUnavailable ?? (some(maxSurge) ? 0 : '25%')) };
+  return {
+    maxSurge: some(maxSurge),
+    maxUnavailable: some(maxUnavailable ?? (some(maxSurge) ? Number(!!isStatic) : '25%')),
+  };
 }
 
 function autoscalingOf(

@@ -26,7 +26,8 @@ export interface LobbyOptions {
   /** What holds a server's seats. @default - the counter or list named `players`, and the `players` query */
   readonly seats?: { readonly counter: string } | { readonly list: string };
   /**
-   * The default for allocations. `Pack` also prefers nodes that have game pods, and makes a scale-down empty nodes.
+   * The default for allocations. `Pack` also prefers nodes that have game pods, and makes a scale-down empty
+   * nodes unless the set has `storage`.
    *
    * @default - allocations pack, and so does the scale-down of an autoscaled set with no `storage` and no `spread`
    */

@@ -18,7 +18,7 @@ import { KeyedMutex } from '../../support/keyed-mutex';
 import { type AllocationCandidate, AllocatorCache, type Server } from './cache';
 import { CandidatePool, type LostServers } from './candidate-pool';
 import { type AttemptResult, Lobbies, type PartyCall } from './lobbies';
-import { isLobbyRequest, joinWithKey, lobbyRequestProblem, withConfirmedJoin, withoutJoins } from './policy/lobby';
+import { isLobbyRequest, joinWithKey, lobbyRequestProblem, withConfirmedJoin, withoutJoin } from './policy/lobby';
 import { allocationOf, answersRepeat, confirmPatch, requestLabelOf, returnedAllocationFirst } from './policy/record';
 import {
   allocateCandidate,
@@ -128,6 +128,10 @@ export class Allocator {
   async act(action: AllocationAction, ref: Ref, id?: string): Promise<void> {
     const { context } = this;
     const [allocationId, joinId] = id?.split('.') ?? [];
+    if (action === 'end' && joinId !== undefined) {
+      const fix = `release the party, or end the server for all with the id ${allocationId}`;
+      throw new AllocationError('Invalid', `id: names one party of ${ref.name}, which others may share; ${fix}`);
+    }
     const isDone = await this.serverLocks.run(joinId && keyOf(ref), async () => {
       const server = await context.kube.get(GameServers, ref);
       const record = server && liveAllocationOn(server);
@@ -141,9 +145,7 @@ export class Allocator {
       return updateWhileAllocated(
         server,
         (spec, current) =>
-          action === 'confirm'
-            ? withConfirmedJoin(spec, current, joinId)
-            : withoutJoins(spec, current, (join) => join.id === joinId),
+          action === 'confirm' ? withConfirmedJoin(spec, current, joinId) : withoutJoin(spec, current, joinId),
         context,
       );
     });

@@ -5,7 +5,7 @@ import { setKeyOf } from '../../api/kubernetes/ownership';
 import type { Manager } from '../../runtime/manager';
 import type { Next } from '../../runtime/queue';
 import { sameJson } from '../../support/equality';
-import { takenSeatsOf, withoutJoins } from './policy/lobby';
+import { takenSeatsOf, withoutExpiredJoins } from './policy/lobby';
 import { expiryActionOf } from './policy/record';
 
 /** Releases allocations and seats that nobody took in time, and removes the record from servers that were set back to None. */
@@ -23,7 +23,7 @@ export function registerAllocationExpiry(manager: Manager): void {
     const nowMs = clock.now();
     const record = liveAllocationOn(server);
     if (record?.joined) {
-      const settled = withoutJoins(set.spec, server, ({ expires = '' }) => nowMs >= Date.parse(expires));
+      const settled = withoutExpiredJoins(set.spec, server, nowMs);
       if (!sameJson(allocationOn(settled), record)) {
         await kube.replace(GameServers, { metadata: settled.metadata, spec: settled.spec });
         return { on: 'change' };
@@ -36,8 +36,8 @@ export function registerAllocationExpiry(manager: Manager): void {
       nowMs,
     });
     if (!due || 'atMs' in due) {
-      const joinsEndMs = (record?.joins ?? []).map(({ expires = '' }) => Date.parse(expires) || Infinity);
-      const atMs = Math.min(due?.atMs ?? Infinity, ...joinsEndMs);
+      const joinsEndMs = (record?.joins ?? []).map(({ expires = '' }) => Date.parse(expires));
+      const atMs = Math.min(due?.atMs ?? Infinity, ...joinsEndMs.filter((endMs) => endMs > nowMs));
       return atMs < Infinity ? { on: 'timer', afterMs: atMs - nowMs } : { on: 'change' };
     }
     await kube.patchIfUnchanged(GameServers, server, due.patch);

@@ -1,6 +1,5 @@
 // The I/O of each state in policy/state-machine.ts, and the loop that runs it.
 import type { Pod } from 'kubernetes-types/core/v1';
-import type { ObjectMeta } from 'kubernetes-types/meta/v1';
 import { randomUUID } from 'node:crypto';
 import {
   ALLOCATION_ID_ANNOTATION,
@@ -23,16 +22,9 @@ import { clearManagedFields } from '../../runtime/kube/field-tracking';
 import { podPatchFromServer } from '../game-server/policy/pod-metadata';
 import { protectionPatch } from '../protection/policy/protection';
 import type { AllocationCandidate, AllocatorCache, Server } from './cache';
-import { type NewJoin, withJoin } from './policy/lobby';
+import { type NewJoin, undoPatch, withJoin } from './policy/lobby';
 import { matchMetadataPatch } from './policy/match';
-import {
-  allocatePatch,
-  allocationProgressOf,
-  patchedServer,
-  releasePatch,
-  repeatPatch,
-  type ServerPatch,
-} from './policy/record';
+import { allocatePatch, allocationProgressOf, patchedServer, repeatPatch, type ServerPatch } from './policy/record';
 import {
   checkPod,
   MAX_WRITE_ATTEMPTS,
@@ -163,7 +155,7 @@ export function resumeAllocation(
     Reinspecting: readProgress,
     async Releasing() {
       try {
-        await kube.patchIfUnchanged(GameServers, server, releasePatch(server, templateOf(server, context)));
+        await kube.patchIfUnchanged(GameServers, server, undoPatch(setSpecOf(server, context), server));
         return 'done';
       } catch (error) {
         if (hasCode(error, 404, 409)) return 'conflict';
@@ -195,7 +187,7 @@ function secure(
         if (clock.monotonic() > deadlineMs) return 'timedOut';
         await clock.sleep(POLL_MS);
       }
-      spec = cache.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
+      spec = setSpecOf(server, context);
       return resumed || hasToWait ? 'cacheMayBeStale' : 'cacheSuffices';
     },
     ReadingCachedPod() {
@@ -315,7 +307,7 @@ export function updateWhileAllocated(
   change: (spec: GameServerSetSpec, current: Server) => Server,
   context: AllocationContext,
 ): Promise<boolean> {
-  const setSpec = context.cache.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
+  const setSpec = setSpecOf(server, context);
   return whileAllocated(server, context.kube, async (current) => {
     const { metadata, spec } = change(setSpec, current);
     await context.kube.replace(GameServers, { metadata, spec });
@@ -324,20 +316,19 @@ export function updateWhileAllocated(
 }
 
 export function release(server: Server, context: AllocationContext): Promise<boolean> {
-  const template = templateOf(server, context);
-  return patchWhileAllocated(server, (current) => releasePatch(current, template), context);
+  return patchWhileAllocated(server, (current) => undoPatch(setSpecOf(server, context), current), context);
 }
 
 /** Releases an allocation that will not be returned to its caller, unless it was returned to a repeated request. */
 async function rollBack(server: Server, context: AllocationContext): Promise<'done'> {
   await patchWhileAllocated(
     server,
-    (current, { repeated }) => (repeated ? undefined : releasePatch(current, templateOf(server, context))),
+    (current, { repeated }) => (repeated ? undefined : undoPatch(setSpecOf(server, context), current)),
     context,
   );
   return 'done';
 }
 
-function templateOf(server: Server, { cache }: AllocationContext): ObjectMeta | undefined {
-  return cache.sets.get(setKeyOf(server) ?? '')?.spec.gameServerTemplate?.metadata;
+function setSpecOf(server: Server, { cache }: AllocationContext): GameServerSetSpec {
+  return cache.sets.get(setKeyOf(server) ?? '')?.spec ?? {};
 }

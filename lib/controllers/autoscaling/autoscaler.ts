@@ -30,28 +30,30 @@ const REMEMBERED_MS = 10_000;
 
 /** Counts, for each set, the callers that found no idle server. */
 class DemandTracker {
-  private readonly sets = new Map<string, { waiting: number; seats: number; refusedAtMs: number }>();
+  private readonly sets = new Map<string, { waiting: number; parties: number; seats: number; refusedAtMs: number }>();
 
   constructor(private readonly clock: Clock) {}
 
   /** Counts a waiting caller until the returned function is called. */
-  add(key: string, seats?: number): (served: boolean) => void {
-    const callers = this.sets.get(key) ?? { waiting: 0, seats: 0, refusedAtMs: -Infinity };
+  add(key: string, seats = 0): (served: boolean) => void {
+    const callers = this.sets.get(key) ?? { waiting: 0, parties: 0, seats: 0, refusedAtMs: -Infinity };
     this.sets.set(key, callers);
-    callers[seats ? 'seats' : 'waiting'] += seats ?? 1;
+    callers[seats ? 'parties' : 'waiting']++;
+    callers.seats += seats;
     return (served) => {
-      callers[seats ? 'seats' : 'waiting'] -= seats ?? 1;
+      callers[seats ? 'parties' : 'waiting']--;
+      callers.seats -= seats;
       if (!served) callers.refusedAtMs = this.clock.now();
     };
   }
 
-  /** The servers that the callers need. Parties share one. */
+  /** The servers that the callers need. Parties share one, and none needs two. */
   of(key: string, seatsPerServer = Infinity): { count: number; fallsAtMs: number } {
-    const { waiting = 0, seats = 0, refusedAtMs = -Infinity } = this.sets.get(key) ?? {};
+    const { waiting = 0, parties = 0, seats = 0, refusedAtMs = -Infinity } = this.sets.get(key) ?? {};
     const fallsAtMs = refusedAtMs + REMEMBERED_MS;
     return {
       count: Math.max(
-        waiting + (seats && (Math.ceil(seats / seatsPerServer) || 1)),
+        waiting + Math.min(parties, Math.ceil(seats / seatsPerServer) || 1),
         Number(this.clock.now() < fallsAtMs),
       ),
       fallsAtMs,

@@ -1,4 +1,4 @@
-import type { Namespace } from 'kubernetes-types/core/v1';
+import type { Namespace, Pod } from 'kubernetes-types/core/v1';
 import { type GameServer, GameServers } from '../../api/game-server';
 import { Label } from '../../api/game-server/keys';
 import { keyOf, type Ref, type Stored } from '../../api/kubernetes/object';
@@ -16,6 +16,20 @@ function keptServer({ metadata, spec }: Stored<GameServer>): GameServer | undefi
   return controllerOf({ metadata })?.kind === 'Pod' ? undefined : { metadata, spec };
 }
 
+const NEAR_GAMES = {
+  weight: 100,
+  podAffinityTerm: {
+    topologyKey: 'kubernetes.io/hostname',
+    labelSelector: { matchExpressions: [{ key: Label.ownerSet, operator: 'Exists' }] },
+  },
+};
+
+/** Not in the template, where a change of placement would recreate every pod. */
+function withPacking({ spec = { containers: [] }, ...pod }: Pod): Pod {
+  const podAffinity = { preferredDuringSchedulingIgnoredDuringExecution: [NEAR_GAMES] };
+  return { ...pod, spec: { ...spec, affinity: { podAffinity, ...spec.affinity } } };
+}
+
 /** Gives each new game pod its server's labels and overrides, the downward API volume, and an SELinux level. On OpenShift every pod also gets a user that its namespace allows. */
 export function gamePodMutator(manager: Manager, { assignsUsers }: ClusterProfile): PodMutator {
   const servers = manager.watch(GameServers, { labelSelector: `!${Label.goesWithPod}`, transform: keptServer });
@@ -28,7 +42,7 @@ export function gamePodMutator(manager: Manager, { assignsUsers }: ClusterProfil
   return {
     mutate(pod, { shardkit }) {
       const mutated = gamePodOf(
-        pod,
+        shardkit?.packed ? withPacking(pod) : pod,
         servers.get(keyOf(pod.metadata as Ref)),
         manager.clock.now(),
         shardkit?.coverage?.players?.containerName,

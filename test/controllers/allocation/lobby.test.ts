@@ -3,12 +3,15 @@ import { allocationOn } from '../../../lib/api/allocation';
 import {
   freeSeatsOf,
   isOpenLobby,
+  lobbyRequestProblem,
   roomAfter,
+  undoPatch,
   withConfirmedJoin,
   withJoin,
-  withoutJoins,
+  withoutExpiredJoins,
+  withoutJoin,
 } from '../../../lib/controllers/allocation/policy/lobby';
-import { allocatePatch, patchedServer } from '../../../lib/controllers/allocation/policy/record';
+import { allocatePatch, expiryActionOf, patchedServer } from '../../../lib/controllers/allocation/policy/record';
 
 const queried: any = { shardkit: { players: { exec: { command: ['count'] } } } };
 const unreported: any = { shardkit: { counters: { players: { capacity: 8 } } } };
@@ -26,8 +29,7 @@ function join(spec: any, server: any, request: any, id = 'a', nowMs = 0) {
     : server;
   return withJoin(spec, allocated, request, { id, key: undefined, nowMs, isFirst });
 }
-const at = (spec: any, server: any, seconds: number) =>
-  withoutJoins(spec, server, ({ expires = '' }) => seconds * 1000 >= Date.parse(expires));
+const at = (spec: any, server: any, seconds: number) => withoutExpiredJoins(spec, server, seconds * 1000);
 
 test('a party of three holds its seats until its players are counted, and no longer', () => {
   const promised = join(queried, idle, { seats: 3 });
@@ -68,6 +70,77 @@ test('an unknown count is no room, and an increment of the counter takes no prom
 
 test('a server with players and no allocation is open to parties', () => {
   expect([0, 1].map((count) => isOpenLobby(withCount(idle, count)))).toEqual([false, true]);
+});
+
+test('a party that asks for seats and adds its names takes each seat once', () => {
+  const spec: any = { shardkit: { lists: { players: { capacity: 4 } } } };
+  const request = { seats: 3, lists: { players: { add: ['x', 'y', 'z'] } } };
+  expect([roomAfter(spec, idle, request), freeSeatsOf(spec, join(spec, idle, request))]).toEqual([1, 1]);
+});
+
+test('a party that is larger than any server is refused', () => {
+  expect([8, 9].map((seats) => lobbyRequestProblem(unreported, { seats }))).toEqual([
+    undefined,
+    expect.stringContaining('8'),
+  ]);
+});
+
+test('players who reconnect are not taken for a party that is on its way', () => {
+  let server = join(queried, at(queried, withCount(join(queried, idle, { seats: 2 }), 2), 1), { seats: 2 }, 'b');
+  for (const count of [0, 2]) server = at(queried, withCount(server, count), 2);
+  expect(freeSeatsOf(queried, server)).toBe(4);
+});
+
+test('what a party added stays while it plays, and the lobby is released once it has left', () => {
+  const spec: any = { shardkit: { ...queried.shardkit, lists: { team: {} } } };
+  const arrived = at(spec, withCount(join(spec, idle, { seats: 1, lists: { team: { add: ['x'] } } }), 1), 1);
+  const playing = at(spec, arrived, 500);
+  expect(playing.spec.shardkit.lists.team.values).toEqual(['x']);
+  expect(at(spec, withCount(playing, 0), 501).spec.opsState).toBe('None');
+});
+
+test('a lobby whose counter starts above 0 is released with its last party', () => {
+  const spec: any = { shardkit: { counters: { players: { count: 1, capacity: 4 } } } };
+  expect(withoutJoin(spec, join(spec, idle, { seats: 2 }), 'a').spec.opsState).toBe('None');
+});
+
+test.each([120, undefined])('a backfill with a timeout of %s defers the timeout of the match', (joinTimeoutSeconds) => {
+  const whole = { id: 'x', host: 'pod', template: undefined, nowMs: 0 };
+  const allocated = patchedServer(idle, allocatePatch(idle, { joinTimeoutSeconds: 30 }, whole));
+  const server = join(queried, allocated, { seats: 2, backfill: true, joinTimeoutSeconds }, 'a', 25_000);
+  const expires = (seconds: number) =>
+    !!(expiryActionOf(at(queried, server, seconds), { ...whole, countsPlayers: true, nowMs: seconds * 1000 }) as any)
+      ?.expired;
+  expect([expires(32), expires(150)]).toEqual([false, true]);
+});
+
+describe('with the Agones SDK', () => {
+  const spec: any = { shardkit: { agonesSdk: {}, lists: { players: { capacity: 4 } } } };
+  const ready = { ...idle, spec: { opsState: 'None', shardkit: { sdk: { pod: 'pod' } } } };
+  const adding = (change = {}) => join(spec, ready, { lists: { players: { add: ['x'] } }, ...change });
+  const timed = () => adding({ joinTimeoutSeconds: 30 });
+  const stateOf = ({ spec }: any) => [spec.opsState, spec.shardkit.lists.players.values];
+
+  test.each([
+    ['a rollback', () => patchedServer(adding(), undoPatch(spec, adding()))],
+    ['a release', () => withoutJoin(spec, adding(), 'a')],
+    ['a join timeout', () => at(spec, at(spec, timed(), 1), 32)],
+  ])('%s takes back what the only party added, and frees the server', (_, server) => {
+    expect(stateOf(server())).toEqual(['None', []]);
+  });
+
+  test.each([
+    ['with no timeout', adding],
+    ['that was confirmed', () => withConfirmedJoin(spec, timed(), 'a')],
+  ])('the game is left to take back what a party %s added', (_, server) => {
+    const later = at(spec, server(), 500);
+    expect([...stateOf(later), allocationOn(later)?.joins]).toEqual(['Allocated', ['x'], undefined]);
+  });
+
+  test('the release of a later party leaves the server to a match that the game does not count', () => {
+    const server = join(spec, at(spec, join(spec, ready, { seats: 2 }), 500), { seats: 1 }, 'b', 500_000);
+    expect(withoutJoin(spec, server, 'b').spec.opsState).toBe('Allocated');
+  });
 });
 
 test('in any order of joins, arrivals, departures and upkeep, those present and those on their way fit', () => {

@@ -98,3 +98,33 @@ test('a scale-down of an autoscaled set empties the nodes that have no match', a
     expect((await podsOf('packed')).map((pod) => pod.spec.nodeName)).toEqual(Array(beside).fill(spec.nodeName)),
   );
 });
+
+test('a canary that is left alone by a scale-down is not promoted', async () => {
+  const spec = { updateStrategy: { rollingUpdate: { partition: '80%' } }, shardkit: { minUptimeSeconds: 0 } };
+  await make('alone', { replicas: 3, spec });
+  await scope.apply(gameServerSetManifest('alone', { replicas: 3, spec, image: NEW }));
+  await hasUpdated('alone', 1, 3);
+  await settled('alone');
+  await tell((await podsOf('alone')).find(runsNew).metadata.name, { opsState: 'Allocated' });
+  for (const replicas of [1, 0, 3]) {
+    await edit('alone', { replicas });
+    await hasUpdated('alone', Math.min(replicas, 1), replicas);
+    await settled('alone');
+  }
+});
+
+test('under maxSurge a restart keeps its id, and placement Pack reaches new pods only', async () => {
+  const spec = { updateStrategy: { rollingUpdate: { maxUnavailable: 0 } }, shardkit: { maxSurge: 1 } };
+  await make('restart', { replicas: 3, spec });
+  await edit('restart', { shardkit: { placement: 'Pack' } });
+  await settled('restart');
+  const { metadata } = await scope.get(Pods, 'restart-1');
+  await scope.patch(Pods, 'restart-1', { metadata: { labels: { 'apps.kruise.io/specified-delete': 'true' } } });
+  await eventually(async () => expect((await scope.get(Pods, 'restart-1')).metadata.uid).not.toBe(metadata.uid));
+  await settled('restart');
+  expect((await podsOf('restart')).map((pod) => [pod.metadata.name, !!pod.spec.affinity?.podAffinity])).toEqual([
+    ['restart-0', false],
+    ['restart-1', true],
+    ['restart-2', false],
+  ]);
+});

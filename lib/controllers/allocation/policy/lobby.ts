@@ -16,7 +16,7 @@ import { hasSeats, HOW_TO_HAVE_SEATS, type Lobby, lobbyOf, seatCounterOf, stored
 import { hasPlayers } from '../../protection/policy/occupancy';
 import { inService } from './idle';
 import { additionsOf, lobbyAfter, lobbyWithout } from './lobby-changes';
-import { patchedServer, recordPatch, releasePatch } from './record';
+import { patchedServer, recordPatch, releasePatch, type ServerPatch } from './record';
 
 /** How long seats are held for a party, where the game reports its players. */
 const SEAT_HOLD_SECONDS = 120;
@@ -33,6 +33,10 @@ export function isLobbyRequest({ seats, counters, lists }: AllocationRequest): b
 export function lobbyRequestProblem({ shardkit }: GameServerSetSpec, request: AllocationRequest): string | undefined {
   const lobby = lobbyOf(shardkit);
   if (request.seats && !hasSeats(shardkit)) return `seats: the set has none; ${HOW_TO_HAVE_SEATS}`;
+  const { capacity = Infinity } = seatCounterOf(lobby, shardkit?.seats) ?? {};
+  // A game with the SDK may raise its capacity, and so may the request.
+  if ((request.seats ?? 0) > capacity && !shardkit?.agonesSdk && !request.counters && !request.lists)
+    return `seats: a server of the set has ${capacity}; ask for no more than that`;
   for (const kind of ['counters', 'lists'] as const) {
     const unknown = Object.keys(request[kind] ?? {}).find((name) => !Object.hasOwn(lobby[kind], name));
     if (unknown !== undefined) return `${kind}: the set declares none named ${JSON.stringify(unknown)}`;
@@ -54,6 +58,19 @@ export function takenSeatsOf(
   return queried === undefined ? undefined : Math.max(queried, seatCounterOf(lobby, spec.shardkit?.seats)?.count ?? 0);
 }
 
+/** Whether anybody is counted, apart from the count that a server starts with. Undefined as for `takenSeatsOf`. */
+function hasCounted(spec: GameServerSetSpec, server: GameServer, lobby: Lobby): boolean | undefined {
+  const [now = 0, atFirst = 0] = [lobby, lobbyOf(spec.shardkit)].map(
+    (one) => seatCounterOf(one, spec.shardkit?.seats)?.count,
+  );
+  const queried = takenSeatsOf(spec, server, lobbyOf(undefined));
+  return queried === undefined ? undefined : queried > 0 || now > atFirst;
+}
+
+function withoutAdditions(lobby: Lobby, joins: readonly Join[]): Lobby {
+  return joins.flatMap(({ added }) => added ?? []).reduce(lobbyWithout, lobby);
+}
+
 export function seatCapacityOf(
   spec: GameServerSetSpec,
   server: GameServer = { spec: {} },
@@ -70,12 +87,7 @@ function joinsOf(spec: GameServerSetSpec, server: GameServer): Join[] {
     const taken = Math.min(join.seats, arrivals);
     arrivals -= taken;
     if (taken === 0) return join;
-    // What a party has added stays once the whole party is there.
-    return {
-      ...join,
-      seats: join.seats - taken,
-      expires: join.added && taken === join.seats ? undefined : join.expires,
-    };
+    return { ...join, seats: join.seats - taken, ...(join.added && taken === join.seats && { keeps: true }) };
   });
 }
 
@@ -101,13 +113,31 @@ export function isOpenLobby(server: GameServer, { backfill = false } = {}): bool
   return !!record && (backfill || !!record.shared) && inService(server);
 }
 
+/** A party that adds itself to the seats' counter or list takes each seat once. */
+function seatsToPromise(
+  spec: GameServerSetSpec,
+  server: GameServer,
+  { seats = 0 }: AllocationRequest,
+  after: Lobby,
+): number {
+  const growth = (takenSeatsOf(spec, server, after) ?? 0) - (takenSeatsOf(spec, server) ?? 0);
+  return Math.max(0, seats - Math.max(0, growth));
+}
+
+/** It does not fall while seats are promised, or a player who reconnects would pass for one of a party. */
+function seenOf(server: GameServer, joins: readonly Join[], taken: number | undefined): number | undefined {
+  const { seen = taken } = liveAllocationOn(server) ?? {};
+  return joins.some(({ seats }) => seats > 0) && seen !== undefined ? Math.max(seen, taken ?? 0) : undefined;
+}
+
 /** The room that the request would leave on the server, to rank servers by. Undefined if it does not fit. */
 export function roomAfter(spec: GameServerSetSpec, server: GameServer, request: AllocationRequest): number | undefined {
   const before = lobbyOn(spec, server);
   const after = lobbyAfter(before, request);
   if (!after || JSON.stringify(liveAllocationOn(server) ?? '').length > MAX_RECORD_BYTES) return undefined;
   const [freeBefore = 0, free] = [before, after].map((lobby) => freeSeatsOf(spec, server, lobby));
-  if (request.seats) return free !== undefined && free >= request.seats ? free - request.seats : undefined;
+  const seats = seatsToPromise(spec, server, request, after);
+  if (request.seats) return free !== undefined && free >= seats ? free - seats : undefined;
   // A change to the counter of seats may not take those that are promised either.
   if (free !== undefined && free < Math.min(0, freeBefore)) return undefined;
   const [counter, list] = [request.counters, request.lists].map((entries) => Object.keys(entries ?? {})[0]);
@@ -134,28 +164,30 @@ export function withJoin<S extends GameServer>(
   const [record, before] = [liveAllocationOn(server), lobbyOn(spec, server)];
   const after = lobbyAfter(before, request);
   if (!record || !after) throw new Error('the request does not fit the server');
-  const { seats = 0, joinTimeoutSeconds } = request;
-  // A game with the SDK takes back for itself what a party added.
+  const { joinTimeoutSeconds } = request;
+  const seats = seatsToPromise(spec, server, request, after);
   const hasSdk = !!server.spec.shardkit?.sdk;
-  const added = hasSdk ? undefined : additionsOf(before, after, request);
+  const added = additionsOf(before, after, request);
+  const keeps = (hasSdk && added && joinTimeoutSeconds === undefined) || undefined;
   // If nothing reports players, the caller alone knows when the party has left.
   const isReported = hasSdk || !!spec.shardkit?.players;
-  const holdSeconds = joinTimeoutSeconds ?? (isReported && (seats > 0 || !added) ? SEAT_HOLD_SECONDS : undefined);
+  const holdSeconds =
+    joinTimeoutSeconds ?? (isReported && (seats > 0 || !added || hasSdk) ? SEAT_HOLD_SECONDS : undefined);
   const expires = holdSeconds === undefined ? undefined : timestamp(nowMs + holdSeconds * 1000 + 999);
   const [labels, annotations] = [withSyncPrefix(request.labels), withSyncPrefix(request.annotations)];
   const keysOf = (earlier: string[] = [], entries: object): string[] | undefined =>
     earlier.length + Object.keys(entries).length > 0 ? [...new Set([...earlier, ...Object.keys(entries)])] : undefined;
-  const joins = [...joinsOf(spec, server), { id, key, seats, expires, added }];
+  const joins = [...joinsOf(spec, server), { id, key, seats, expires, added, keeps }];
   const next: AllocationRecord = {
     ...record,
     labels: keysOf(record.labels, labels),
     annotations: keysOf(record.annotations, annotations),
     // The first party's request may no longer roll the allocation back.
     ...(isFirst ? { shared: true } : { repeated: true }),
-    expires: joinTimeoutSeconds === undefined ? undefined : record.expires,
+    expires: record.shared && joinTimeoutSeconds === undefined ? undefined : record.expires,
     joined: new Date(Math.max(nowMs, (Date.parse(record.joined ?? '') || 0) + 1)).toISOString(),
     joins,
-    seen: joins.some((join) => join.seats > 0) ? takenSeatsOf(spec, server, after) : undefined,
+    seen: seenOf(server, joins, takenSeatsOf(spec, server, after)),
   };
   const label = { [REQUEST_LABEL]: server.metadata?.labels?.[REQUEST_LABEL] ?? HAS_JOINS };
   return patchedServer(server, {
@@ -164,38 +196,80 @@ export function withJoin<S extends GameServer>(
   });
 }
 
-/** The server without the joins that are `over`, and without what they added. Once it is empty, it is released. */
-export function withoutJoins<S extends GameServer>(
+/** The server without a party that its caller has released. */
+export function withoutJoin<S extends GameServer>(spec: GameServerSetSpec, server: S, id: string): S {
+  const isIt = (join: Join): boolean => join.id === id;
+  const wasOnlyParty = !liveAllocationOn(server)?.repeated;
+  return withoutJoins(spec, server, { isOver: isIt, isUndone: isIt, wasOnlyParty });
+}
+
+/** What an arrived party added is left to a game with the SDK, and otherwise stays until the query counts nobody. */
+export function withoutExpiredJoins<S extends GameServer>(spec: GameServerSetSpec, server: S, nowMs: number): S {
+  const hasSdk = !!server.spec.shardkit?.sdk;
+  const hasEmptied = server.status?.shardkit?.players?.count === 0;
+  return withoutJoins(spec, server, {
+    isOver: ({ expires = '', keeps }) => nowMs >= Date.parse(expires) && (!keeps || hasSdk || hasEmptied),
+    isUndone: ({ keeps }) => !keeps || !hasSdk,
+  });
+}
+
+interface JoinRemoval {
+  readonly isOver: (join: Join) => boolean;
+  /** Of the joins that are over, those whose additions are taken back. */
+  readonly isUndone: (join: Join) => boolean;
+  readonly wasOnlyParty?: boolean;
+}
+
+/** Once the server is empty, it is released. */
+function withoutJoins<S extends GameServer>(
   spec: GameServerSetSpec,
   server: S,
-  over: (join: Join) => boolean,
+  { isOver, isUndone, wasOnlyParty }: JoinRemoval,
 ): S {
   const record = liveAllocationOn(server);
   if (!record) return server;
   const all = joinsOf(spec, server);
-  const joins = all.filter((join) => !over(join));
-  const undone = all.filter(over).flatMap(({ added }) => added ?? []);
-  const lobby = undone.reduce(lobbyWithout, lobbyOn(spec, server));
-  const taken = takenSeatsOf(spec, server, lobby);
-  const expires = taken ? undefined : record.expires;
-  // A game with the SDK says for itself when it is Ready again, unless every party gave a time limit.
-  const mayRelease = record.shared && server.spec.opsState === 'Allocated' && (!server.spec.shardkit?.sdk || expires);
-  if (mayRelease && joins.length === 0 && taken === 0)
-    return patchedServer(server, releasePatch(server, spec.gameServerTemplate?.metadata));
-  const seen = joins.some(({ seats }) => seats > 0) ? (taken ?? record.seen) : undefined;
-  return patchedServer(server, {
-    ...recordPatch({ ...record, expires, seen, joins: joins.length > 0 ? joins : undefined }),
-    spec: undone.length > 0 ? { shardkit: { ...server.spec.shardkit, ...storedLobby(lobby) } } : {},
-  });
+  const joins = all.filter((join) => !isOver(join));
+  const undone = all.filter((join) => join.added && isOver(join) && isUndone(join));
+  const lobby = withoutAdditions(lobbyOn(spec, server), undone);
+  const settled = undone.length > 0 ? withLobby(server, lobby) : server;
+  const expected = joins.filter(({ keeps }) => !keeps);
+  const isOccupied = hasCounted(spec, server, withoutAdditions(lobby, expected));
+  const expires = isOccupied ? undefined : record.expires;
+  // A game with the SDK may have a match that it does not count, so its callers must have said that nobody came.
+  const isOwnerless = !server.spec.shardkit?.sdk || expires || wasOnlyParty;
+  if (
+    record.shared &&
+    server.spec.opsState === 'Allocated' &&
+    isOwnerless &&
+    joins.length === 0 &&
+    isOccupied === false
+  )
+    return patchedServer(settled, releasePatch(settled, spec.gameServerTemplate?.metadata));
+  const seen = seenOf(server, joins, takenSeatsOf(spec, server, lobby));
+  return patchedServer(settled, recordPatch({ ...record, expires, seen, joins: joins.length > 0 ? joins : undefined }));
+}
+
+function withLobby<S extends GameServer>(server: S, lobby: Lobby): S {
+  return patchedServer(server, { spec: { shardkit: { ...server.spec.shardkit, ...storedLobby(lobby) } } });
+}
+
+/** Releases the whole server. A game with the SDK keeps its counters and lists, less what the parties added. */
+export function undoPatch(spec: GameServerSetSpec, server: GameServer): ServerPatch {
+  const patch = releasePatch(server, spec.gameServerTemplate?.metadata);
+  const { joins } = liveAllocationOn(server) ?? {};
+  if (!joins || !server.spec.shardkit?.sdk) return patch;
+  const { shardkit } = withLobby(server, withoutAdditions(lobbyOn(spec, server), joins)).spec;
+  return { ...patch, spec: { ...patch.spec, shardkit } };
 }
 
 /** The party has arrived. Where the game reports players, its seats still expire, since the game counts them now. */
 export function withConfirmedJoin<S extends GameServer>(spec: GameServerSetSpec, server: S, id: string): S {
   const record = liveAllocationOn(server);
   const isReported = !!server.spec.shardkit?.sdk || !!spec.shardkit?.players;
-  const joins = record?.joins?.map((join) =>
-    join.id === id && (join.added || !isReported) ? { ...join, expires: undefined } : join,
-  );
+  const confirmed = (join: Join): Join =>
+    isReported ? { ...join, keeps: join.added && true } : { ...join, expires: undefined };
+  const joins = record?.joins?.map((join) => (join.id === id ? confirmed(join) : join));
   return record ? patchedServer(server, recordPatch({ ...record, expires: undefined, joins })) : server;
 }
 

@@ -162,6 +162,8 @@ export function expiryActionOf(
   // A shared allocation ends when its last party does.
   if (record.expires === undefined || record.shared || opsState === 'Kill') return undefined;
   if (opsState !== 'Allocated' || hasPlayers(server, undefined) || takenSeats) return { patch: confirmPatch(record) };
+  // A party that was sent to fill the match has its own time to arrive.
+  if (record.joins) return undefined;
   if (nowMs < Date.parse(record.expires)) return { atMs: Date.parse(record.expires) };
   // An unknown player count does not mean that the server is empty.
   if (countsPlayers && server.status?.shardkit?.players?.count !== 0) return undefined;

@@ -13,7 +13,7 @@ export interface RemovalCandidate {
   readonly inUse?: boolean;
   /** The server is stopped on purpose, so its missing pod does not make it the first to be removed. */
   readonly held?: boolean;
-  /** It cannot take a match now, or is due for an update. Only in a set whose ids are interchangeable. */
+  /** It cannot take a match now, is due for an update, or is a canary. Only in a set whose ids are interchangeable. */
   readonly spare?: boolean;
   /** Only in a packed set. */
   readonly node?: string | undefined;
@@ -38,6 +38,10 @@ const OPS_STATE_RANK = new Map([
 
 function opsStateRankOf({ spec: { opsState = '' }, inUse }: RemovalCandidate): number {
   return OPS_STATE_RANK.get(opsState) ?? (inUse ? 1 : 0);
+}
+
+export function isInUse(candidate: RemovalCandidate): boolean {
+  return candidate.pod === 'running' && opsStateRankOf(candidate) > 0;
 }
 
 /** The order in which a scale-down removes servers. Among equals it empties the node that has the least to lose. */

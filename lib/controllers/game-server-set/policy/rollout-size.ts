@@ -6,10 +6,13 @@ export function countOf(amount: number | string, replicas: number, round: (exact
   return typeof amount === 'number' ? amount : round((Number.parseInt(amount) * replicas) / 100);
 }
 
-/** A percentage is rounded up, but below 100% it leaves one server to try the new revision on, if there is a second. */
+/**
+ * A percentage is rounded up, but below 100% it leaves one server to try the new revision on, if there is a second. It
+ * stays above 0 in an empty set, whose canary would otherwise be promoted.
+ */
 export function partitionOf({ updateStrategy }: GameServerSetSpec, replicas: number): number {
   const { partition = 0 } = updateStrategy?.rollingUpdate ?? {};
-  const kept = countOf(partition, replicas, Math.ceil);
+  const kept = countOf(partition, Math.max(replicas, 1), Math.ceil);
   return typeof partition === 'string' && partition !== '100%' && replicas > 1 ? Math.min(kept, replicas - 1) : kept;
 }
 

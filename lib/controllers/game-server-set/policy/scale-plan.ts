@@ -60,12 +60,14 @@ export function decideScalePlan(
   const protection = protectionOf(spec);
   const surge = { now: surgeOf(spec, workload), before: workload?.spec.shardkit?.surge?.replicas ?? 0 };
   const packs = isPacked(spec);
-  // The last pods of a rollout go first when its surge ends. The cache may still show them as they were.
-  const { updateRevision } = workload?.status ?? {};
-  const isDue = ({ metadata }: Pod): boolean =>
-    surge.before > 0 &&
-    partitionOf(spec, spec.replicas ?? 0) === 0 &&
-    metadata?.labels?.[Label.revision] !== updateRevision;
+  const { currentRevision, updateRevision } = workload?.status ?? {};
+  const hasCanaries = partitionOf(spec, spec.replicas ?? 0) > 0;
+  // Canaries go first, so as not to exceed their share. Otherwise the last pods of a rollout do when its surge ends,
+  // which the cache may still show as they were.
+  const goesFirst = ({ metadata }: Pod): boolean =>
+    metadata?.labels?.[Label.revision] === updateRevision
+      ? hasCanaries && currentRevision !== updateRevision
+      : !hasCanaries && surge.before > 0;
   const scaling = decideScaling({
     spec,
     before,
@@ -79,7 +81,7 @@ export function decideScalePlan(
       // An overdue player count already shows in the protected label, so the time is not needed here.
       const mustWait = !!protection && (isOccupied(server, pod, protection, 0) || (!!pod && isProtected(pod)));
       const inUse = mustWait || (!!spec.shardkit?.autoscaling && !!server && !isIdle(server));
-      const spare = (packs || surge.before > 0) && !!pod && (stateOf(pod) !== 'Ready' || isDue(pod));
+      const spare = (packs || surge.before > 0) && !!pod && (stateOf(pod) !== 'Ready' || goesFirst(pod));
       const node = packs ? pod?.spec?.nodeName : undefined;
       return { id, pod: presenceOf(pod), spec: server?.spec ?? {}, inUse, spare, node };
     },
@@ -109,12 +111,11 @@ export function decideScalePlan(
   };
 }
 
-/** A set with worlds or spread pods is not packed unless it says so, since it matters which of its servers stay. */
-export function isPacked(spec: GameServerSetSpec): boolean {
-  const { placement, autoscaling } = spec.shardkit ?? {};
-  if (placement) return placement === 'Pack';
-  const spreads = spec.gameServerTemplate?.spec?.topologySpreadConstraints?.length;
-  return !!autoscaling && !spreads && !spec.gameServerTemplate?.volumeClaimTemplates?.length;
+/** A set with worlds is never packed, since it matters which of its ids stay. */
+export function isPacked({ shardkit = {}, gameServerTemplate: template }: GameServerSetSpec): boolean {
+  if (template?.volumeClaimTemplates?.length || shardkit.existingClaims) return false;
+  if (shardkit.placement) return shardkit.placement === 'Pack';
+  return !!shardkit.autoscaling && !template?.spec?.topologySpreadConstraints?.length;
 }
 
 /** A workload that was deleted without its pods is recreated with their ids, including any gaps. */

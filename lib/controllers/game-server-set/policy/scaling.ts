@@ -2,7 +2,7 @@ import type { GameServerSetSpec } from '../../../api/game-server-set';
 import type { StatefulSetSpec } from '../../../api/stateful-set';
 import { IdSet } from '../../../support/id-set';
 import { initialSize } from '../../autoscaling/policy/buffer';
-import { inRemovalOrder, type RemovalCandidate } from './removal-order';
+import { inRemovalOrder, isInUse, type RemovalCandidate } from './removal-order';
 
 /** The ids that a workload runs, and those that it skips. */
 export interface WorkloadIds {
@@ -82,7 +82,11 @@ export function decideScaling(input: ScalingInput): ScalingDecision {
   const asked = spec.replicas ?? current ?? (autoscaling ? initialSize(spec, autoscaling) : 1);
   const staying = before.running.minus(reserved).minus(countedKills);
 
-  const resized = resize(staying, asked + surge.now, reserved.union(countedKills), input);
+  // The end of a surge takes no server that is in use.
+  const inUse = surge.now < surge.before ? [...staying].filter((id) => isInUse(input.candidateOf(id))).length : 0;
+  const surging = Math.max(surge.now, asked > 0 ? Math.min(surge.before, inUse - asked) : 0);
+
+  const resized = resize(staying, asked + surging, reserved.union(countedKills), input);
   const killed = resized.running.intersection(staying).intersection(newKills);
   const replaces = spec.shardkit?.onKill === 'Replace';
   const running = replaces ? resized.running : resized.running.minus(killed);
@@ -93,7 +97,7 @@ export function decideScaling(input: ScalingInput): ScalingDecision {
     .union(reserved)
     .union(IdSet.range(0, running.max))
     .minus(running);
-  const extra = Math.min(surge.now, running.size);
+  const extra = Math.min(surging, running.size);
   const steps = !running.equals(before.running) || reserved.toString() !== actedOn;
   const reserves = steps && spec.scaleStrategy?.scaleDownStrategyType === 'ReserveIds';
   return {

@@ -1,4 +1,3 @@
-import type { PodAffinity } from 'kubernetes-types/core/v1';
 import type { GameServerSetSpec } from '../../../api/game-server-set';
 import { templateWithClaims } from '../../../api/game-server-set/server-volumes';
 import { Annotation, Gate, Label } from '../../../api/game-server/keys';
@@ -40,6 +39,7 @@ export function workloadSpecOf(
       minUptimeSeconds: spec.shardkit?.minUptimeSeconds,
       defaultPullPolicy: spec.shardkit?.defaultPullPolicy,
       files: spec.shardkit?.files,
+      packed: spec.shardkit?.placement === 'Pack' || undefined,
     },
   };
   return withDefaults(StatefulSets, scaled(wanted, spec, scaling));
@@ -72,18 +72,6 @@ function listOf(ids: IdSet): (number | string)[] | undefined {
   return ids.size > 0 ? ids.toList() : undefined;
 }
 
-const NEAR_GAMES: PodAffinity = {
-  preferredDuringSchedulingIgnoredDuringExecution: [
-    {
-      weight: 100,
-      podAffinityTerm: {
-        topologyKey: 'kubernetes.io/hostname',
-        labelSelector: { matchExpressions: [{ key: Label.ownerSet, operator: 'Exists' }] },
-      },
-    },
-  ],
-};
-
 function podTemplateOf(name: string, set: GameServerSetSpec): StatefulSetSpec['template'] {
   const { network } = set;
   const { metadata, spec } = templateWithClaims(set) ?? {};
@@ -96,13 +84,11 @@ function podTemplateOf(name: string, set: GameServerSetSpec): StatefulSetSpec['t
       }
     : metadata?.annotations;
   const otherGates = (spec?.readinessGates ?? []).filter((gate) => gate.conditionType !== Gate.inPlaceUpdate);
-  const affinity = set.shardkit?.placement === 'Pack' && { affinity: { podAffinity: NEAR_GAMES, ...spec?.affinity } };
   const template = {
     metadata: { ...metadata, labels: { ...metadata?.labels, [Label.ownerSet]: name }, annotations },
     spec: {
       containers: [],
       ...spec,
-      ...affinity,
       readinessGates: [...otherGates, { conditionType: Gate.inPlaceUpdate }],
     },
   };
@@ -113,9 +99,13 @@ function updateStrategyOf(spec: GameServerSetSpec, replicas: number): StatefulSe
   const { type, rollingUpdate } = spec.updateStrategy ?? {};
   if (!rollingUpdate) return type && { type };
   const unorderedUpdate = { priorityStrategy: { orderPriority: [{ orderedKey: Label.updatePriority }] } };
+  // A budget of 0 goes with a surge, which takes its place.
+  const maxUnavailable = Number.parseInt(String(rollingUpdate.maxUnavailable))
+    ? rollingUpdate.maxUnavailable
+    : undefined;
   return {
     type: 'RollingUpdate',
-    rollingUpdate: { ...rollingUpdate, partition: partitionOf(spec, replicas), unorderedUpdate },
+    rollingUpdate: { ...rollingUpdate, maxUnavailable, partition: partitionOf(spec, replicas), unorderedUpdate },
   };
 }
 

@@ -50,10 +50,14 @@ export function rollout(
     return false;
   };
 
+  // A restart gets no surge, after which another id might be the one that stays.
+  const loan = Number(settings.updateBudget === 0);
+  budget += loan;
   for (const replica of live.filter(({ deleteRequested }) => deleteRequested).reverse()) {
     const free = isUnavailable(replica, nowMs) || isCrashing(replica, nowMs);
     if (afford(replica, free)) result.intents.set(replica, { to: 'delete', why: 'Requested' });
   }
+  budget -= loan;
 
   const lowestOut = unsettled.find((replica) => isUnavailable(replica, nowMs));
   for (const replica of live.filter(({ outdated }) => outdated).sort(byRank)) {

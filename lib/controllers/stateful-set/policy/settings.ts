@@ -29,6 +29,7 @@ export interface WorkloadSettings {
   readonly lastOldOrdinal: number;
   readonly unordered: RollingUpdate['unorderedUpdate'];
   readonly updateBudget: number;
+  readonly runsServers: boolean;
   readonly podUpdatePolicy: NonNullable<RollingUpdate['podUpdatePolicy']>;
   readonly minReadyMs: number;
   /** Time that an updated pod must stay up. With 0, readiness alone paces a rollout. */
@@ -67,6 +68,7 @@ export function settingsOf(set: Stored<StatefulSet>): WorkloadSettings {
     running: lowest(replicas).minus(held),
     held,
     orderedReady,
+    runsServers,
     scaleBudget: orderedReady ? 1 : budgetOf(spec.scaleStrategy?.maxUnavailable ?? Infinity, replicas),
     rolling,
     paused: update.paused ?? false,

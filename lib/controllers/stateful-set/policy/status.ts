@@ -35,8 +35,10 @@ export function statusOf(
   const { currentReplicas, updating, ...counts } = countsOf(podIndex, nowMs);
   const behind = counts.replicas - podIndex.updated + updating;
   const allThere = behind === 0 && missing.size === 0;
+  // A scale-down may leave only canaries, which must not promote their revision.
+  const isPromotable = settings.rolling && !(settings.runsServers && settings.partition > 0);
   const done =
-    settings.rolling && allThere && [counts.updatedReplicas, counts.readyReplicas].every((n) => n === counts.replicas);
+    isPromotable && allThere && [counts.updatedReplicas, counts.readyReplicas].every((n) => n === counts.replicas);
 
   const awaited = [...missing].filter((ordinal) => history.current !== history.update || pendingOrdinals.has(ordinal));
   const failure = failedCreate ?? failedUpdate;
@@ -71,12 +73,9 @@ export function statusOf(
 }
 
 /** The pods that need a place in the update budget. */
-function dueCountOf({ settings, updateQueue, outdated, unsettled }: PodIndex): number {
+function dueCountOf({ settings, updateQueue, outdated }: PodIndex): number {
   if (!settings.rolling || settings.paused) return 0;
-  const restarts = [...unsettled.values()].filter(
-    (replica) => replica.wanted && replica.deleteRequested && !replica.protected && !replica.terminating,
-  );
-  return Math.max(0, Math.min(updateQueue.size, outdated - settings.partition)) + restarts.length;
+  return Math.max(0, Math.min(updateQueue.size, outdated - settings.partition));
 }
 
 /** The status of a set that the controller cannot act on. The counts stay as they last were. */
