@@ -176,6 +176,18 @@ test('a return to Ready waits for a party that is on its way', async () => {
   await sees('Ready');
 });
 
+test('what a request added is taken back if nobody comes, or the matchmaker releases the server', async () => {
+  await start('undone');
+  await game.call('POST', '/ready');
+  const request = { set: 'undone', counters: { players: { add: 2 } }, waitSeconds: 30 };
+  await client.allocate({ ...request, joinTimeoutSeconds: 1 });
+  await eventually(async () => (await server('undone')).spec.opsState === 'None');
+  const { name, id, counters } = await client.allocate(request);
+  await client.release({ name, id: id.split('.')[0]! });
+  const { spec } = await server('undone');
+  expect([counters!.players!.count, spec.opsState, spec.shardkit.counters.players.count]).toEqual([2, 'None', 0]);
+});
+
 test('calls that are made while the manager is down are applied once, and a late Ready ends no newer match', async () => {
   await start('late');
   await game.call('POST', '/ready');

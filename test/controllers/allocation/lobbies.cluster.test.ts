@@ -34,6 +34,7 @@ test('parties join the fullest server that has room, and the last to leave makes
   const { stdout } = await shardkit(['allocate', 'fill', '--seats', '1', '-n', scope.namespace]);
   expect(stdout.split(' ')[0]).toBe(three.name);
   await exhausted(seat('fill', 3));
+  await expect(client.end(three)).rejects.toMatchObject({ reason: 'Invalid' });
   await client.release(three);
   expect(await seat('fill', 3)).toBe(three.name);
   await client.release(two);
