@@ -47,7 +47,7 @@ test('a Fleet and its autoscaler become one set, and what is lost goes to standa
     cwd: scratch({ 'fleet.yaml': sample('fleet') }),
   });
   expect(code).toBe(0);
-  expect(stderr).toContain('fleet.yaml:27: warning: Fleet/skirmish: spec.template.spec.health: has no equivalent');
+  expect(stderr).toContain('fleet.yaml:51: warning: FleetAutoscaler/skirmish-buffer: spec.sync: has no equivalent');
   expect(synthesisOf(stdout)).toMatchObject([
     { metadata: { name: 'skirmish' }, spec: { shardkit: { autoscaling: { idle: '20%' } } } },
   ]);

@@ -17,7 +17,7 @@ async function loadedAtStart(entry: string) {
 test.each([
   { entry: 'game-manager', library: '@peculiar/x509', text: 'createSelfSigned({serialNumber' },
   { entry: 'workload-manager', library: '@peculiar/x509', text: 'createSelfSigned({serialNumber' },
-  { entry: 'daemon', library: 'gamedig', text: 'Counter-Strike' },
+  { entry: 'daemon', library: 'gamedig', text: 'Source Engine Query' },
 ])('$entry sets its heap flags first, and does not load $library at start-up', async ({ entry, text }) => {
   const loaded = await loadedAtStart(entry);
   const heapFlags = loaded.findLastIndex((source) => source.includes('setFlagsFromString'));
