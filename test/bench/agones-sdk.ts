@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GameServers } from '../../lib/api/game-server';
 import { AllocatorClient } from '../../lib/api/allocation/client';
-import { ConfigMaps, Services } from '../../lib/api/kubernetes/resources';
+import { ConfigMaps, Events, Services } from '../../lib/api/kubernetes/resources';
 import { matchmakerOf } from '../support/allocation';
 import { api } from '../support/api';
 import { auditLog, auditMark } from '../support/audit';
@@ -61,6 +61,8 @@ export const agonesSdk: Scenario = {
       { timeoutMs: 180_000 },
     );
 
+    // A set that is not Ready records its pods' creation up to 30 s later.
+    await eventually(async () => (await scope.list(Events)).some(({ reason }) => reason === 'SuccessfulCreate'));
     await untilQuiet();
     const mark = auditMark();
     await sleep(45_000);
