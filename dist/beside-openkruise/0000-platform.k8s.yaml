@@ -1155,6 +1155,8 @@ spec:
               x-kubernetes-validations:
                 - message: replicas must be 0 or 1 with shardkit.existingClaims, since two servers cannot share a world
                   rule: "!has(self.shardkit) || !has(self.shardkit.existingClaims) || !has(self.replicas) || self.replicas <= 1"
+                - message: updateStrategy.rollingUpdate.maxUnavailable must be a whole number of 1 or more, or a percentage above 0; or else set maxSurge
+                  rule: "has(self.shardkit) && has(self.shardkit.maxSurge) || !has(self.updateStrategy) || !has(self.updateStrategy.rollingUpdate) || !has(self.updateStrategy.rollingUpdate.maxUnavailable) || (type(self.updateStrategy.rollingUpdate.maxUnavailable) == int ? self.updateStrategy.rollingUpdate.maxUnavailable != 0 : self.updateStrategy.rollingUpdate.maxUnavailable != '0%')"
             status:
               default:
                 availableReplicas: 0
@@ -7498,7 +7500,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
+        shardkit.dev/built-image: registry.example.com/shardkit:36c29c585e7b485b2003
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -7547,7 +7549,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
+          image: registry.example.com/shardkit:36c29c585e7b485b2003
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8331,7 +8333,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
+        shardkit.dev/built-image: registry.example.com/shardkit:36c29c585e7b485b2003
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -8380,7 +8382,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
+          image: registry.example.com/shardkit:36c29c585e7b485b2003
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8629,7 +8631,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
+        shardkit.dev/built-image: registry.example.com/shardkit:36c29c585e7b485b2003
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -8684,7 +8686,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:0f79a8bdc7629ec75aec
+          image: registry.example.com/shardkit:36c29c585e7b485b2003
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -1114,6 +1114,8 @@ spec:
               x-kubernetes-validations:
                 - message: replicas must be 0 or 1 with shardkit.existingClaims, since two servers cannot share a world
                   rule: "!has(self.shardkit) || !has(self.shardkit.existingClaims) || !has(self.replicas) || self.replicas <= 1"
+                - message: updateStrategy.rollingUpdate.maxUnavailable must be a whole number of 1 or more, or a percentage above 0; or else set maxSurge
+                  rule: "has(self.shardkit) && has(self.shardkit.maxSurge) || !has(self.updateStrategy) || !has(self.updateStrategy.rollingUpdate) || !has(self.updateStrategy.rollingUpdate.maxUnavailable) || (type(self.updateStrategy.rollingUpdate.maxUnavailable) == int ? self.updateStrategy.rollingUpdate.maxUnavailable != 0 : self.updateStrategy.rollingUpdate.maxUnavailable != '0%')"
             status:
               default:
                 availableReplicas: 0

@@ -134,6 +134,11 @@ describe('the API server and our validation agree', () => {
     { rule: 'an id past 32 bits', manifest: set({ reserveGameServerIds: [2 ** 31] }), field: 'reserveGameServerIds' },
     { rule: 'a budget of 100%', manifest: set(rolling({ maxUnavailable: '100%' })) },
     { rule: 'a budget of 0', manifest: set(rolling({ maxUnavailable: 0 })), field: 'maxUnavailable' },
+    { rule: 'a budget of 0%', manifest: set(rolling({ maxUnavailable: '0%' })), field: 'maxUnavailable' },
+    {
+      rule: 'a budget of 0 with a surge',
+      manifest: set({ ...rolling({ maxUnavailable: 0 }), shardkit: { maxSurge: 1 } }),
+    },
     { rule: 'a budget of 101%', manifest: set(rolling({ maxUnavailable: '101%' })), field: 'maxUnavailable' },
     { rule: 'an unknown policy', manifest: set(rolling({ podUpdatePolicy: 'InPlace' })), field: 'podUpdatePolicy' },
     { rule: 'a network with no type', manifest: set({ network: {} }), field: 'networkType' },

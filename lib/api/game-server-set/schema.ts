@@ -64,6 +64,9 @@ const network = z
   });
 export type NetworkSpec = z.infer<typeof network>;
 
+const MAX_UNAVAILABLE = 'self.updateStrategy.rollingUpdate.maxUnavailable';
+export const NEEDS_BUDGET = 'must be a whole number of 1 or more, or a percentage above 0; or else set maxSurge';
+
 const rollingUpdate = z.strictObject({
   partition: optional(
     countOrPercentage,
@@ -173,6 +176,14 @@ export const spec = z
       {
         rule: '!has(self.shardkit) || !has(self.shardkit.existingClaims) || !has(self.replicas) || self.replicas <= 1',
         message: `replicas ${ONE_SERVER_ONLY}`,
+      },
+      {
+        rule: [
+          'has(self.shardkit) && has(self.shardkit.maxSurge)',
+          '!has(self.updateStrategy) || !has(self.updateStrategy.rollingUpdate)',
+          `!has(${MAX_UNAVAILABLE}) || (type(${MAX_UNAVAILABLE}) == int ? ${MAX_UNAVAILABLE} != 0 : ${MAX_UNAVAILABLE} != '0%')`,
+        ].join(' || '),
+        message: `updateStrategy.rollingUpdate.maxUnavailable ${NEEDS_BUDGET}`,
       },
     ],
   });

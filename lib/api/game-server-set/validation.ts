@@ -11,7 +11,7 @@ import { probingErrors } from '../probes/quality-validation';
 import { idListErrors, replicasErrors } from '../stateful-set/id-validation';
 import { existingClaimErrors } from './existing-claims';
 import type { GameServerSet, GameServerSetSpec } from './schema';
-import { NETWORK_TYPE_IS_FIXED } from './schema';
+import { NEEDS_BUDGET, NETWORK_TYPE_IS_FIXED } from './schema';
 import { templateWithClaims } from './server-volumes';
 
 export function gameServerSetErrors(set: GameServerSet): FieldError[] {
@@ -31,7 +31,7 @@ export function gameServerSetErrors(set: GameServerSet): FieldError[] {
     ...errorIf(
       /^0%?$/.test(String(spec.updateStrategy?.rollingUpdate?.maxUnavailable)) && !spec.shardkit?.maxSurge,
       ['spec', 'updateStrategy', 'rollingUpdate', 'maxUnavailable'],
-      'must be a whole number of 1 or more, or a percentage above 0; or else set maxSurge',
+      NEEDS_BUDGET,
     ),
     ...existingClaimErrors(set),
     ...probingErrors(spec),

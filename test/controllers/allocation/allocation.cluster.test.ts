@@ -109,6 +109,9 @@ describe('with one manager', () => {
       ]);
       await kubectl(['cordon', node]);
       await make('gold', { replicas: 2, podLabels: { tier: 'gold' }, spec, image: images.busybox2 });
+      // A partition would give the new revision only its share.
+      const paused = { updateStrategy: { rollingUpdate: { paused: true } } };
+      await make('gold', { replicas: 2, podLabels: { tier: 'gold' }, spec: paused, image: images.busybox2 });
       const selectors = ['gold', 'tin'].map((tier) => ({ matchLabels: { tier } }));
       const names = [];
       while (names.length < 4) names.push((await client.allocate({ selectors })).name);

@@ -19,7 +19,8 @@ const opsStates = async (name) =>
   (await scope.list(GameServers, `game.kruise.io/owner-gss=${name}`)).map(({ spec }) => spec.opsState).sort();
 
 test.concurrent('the buffer refills at once up to max, and shrinks only after the settling time', async () => {
-  await make('buffer', scaling({ idle: 2, max: 4, settleSeconds: 4 }));
+  // Which id a packed set removes depends on the scheduler.
+  await make('buffer', scaling({ idle: 2, max: 4, settleSeconds: 4 }, { placement: 'Spread' }));
   expect(await ids('buffer')).toEqual([0, 1]);
   await Promise.all([0, 1].map((id) => tell(`buffer-${id}`, { opsState: 'Allocated' })));
   await settled('buffer', [0, 1, 2, 3]);
