@@ -2,7 +2,7 @@ import { App, Chart, Duration } from 'cdk8s';
 import { AdvancedStatefulSet, DedicatedServer, GameServerSet, Network } from 'shardkit';
 import { GameServers } from '../../lib/api/game-server';
 import { Claims, Namespaces, Pods, Services } from '../../lib/api/kubernetes/resources';
-import { api, cluster, eventually, images, needsHarness, teeworldsInfo, useScope } from '../support';
+import { api, cluster, eventually, images, KUBELET_SYNC, needsHarness, teeworldsInfo, useScope } from '../support';
 
 const scope = useScope();
 
@@ -51,8 +51,9 @@ test.concurrent('a stock game runs hardened, and reads its id, its own file and 
     const { host, port } = await addressOf(`arena-${id}`);
     expect(await eventually(() => teeworldsInfo(host, port))).toMatchObject({ name, map: 'arena' });
     const read = 'echo $(id -u) $ID $(cat /etc/shardkit/id) $(cat /etc/shardkit/address) $(cat /etc/motd)';
-    await eventually(async () =>
-      expect(await inPod(`arena-${id}`, read)).toBe(`1000 ${id} ${id} ${host}:${port} Welcome`),
+    await eventually(
+      async () => expect(await inPod(`arena-${id}`, read)).toBe(`1000 ${id} ${id} ${host}:${port} Welcome`),
+      KUBELET_SYNC,
     );
   }
 

@@ -22,6 +22,9 @@ export async function eventually<T>(check: () => T | Promise<T>, { timeoutMs = 6
   }
 }
 
+/** For a file in /etc/shardkit. A kubelet that misses a change writes it at its next sync, up to 90 seconds later. */
+export const KUBELET_SYNC = { timeoutMs: 120_000 };
+
 /** Shows that something does not happen: `check` must hold for the whole of `forMs`. Wait for its trigger first. */
 export async function consistently(check: () => unknown, { forMs = 2_000 } = {}) {
   const deadline = Date.now() + forMs;

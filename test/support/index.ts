@@ -4,7 +4,7 @@ export { auditLog, auditMark, requestKind } from './audit';
 export { cluster, images, needsHarness } from './cluster-facts';
 export { attempt, kubectl, projectRoot, run } from './commands';
 export { installCrds } from './crds';
-export { consistently, eventually } from './eventually';
+export { consistently, eventually, KUBELET_SYNC } from './eventually';
 export { usePlatform, useScope } from './fixtures';
 export { installPlatform, platformPods, platformReady, removePlatform } from './installed';
 export { expectKstatus } from './kstatus';

@@ -7,7 +7,16 @@ import { text } from 'node:stream/consumers';
 import { GameServerSets } from '../../../lib/api/game-server-set';
 import { isTrue } from '../../../lib/api/kubernetes/conditions';
 import { Events, Pods, Services } from '../../../lib/api/kubernetes/resources';
-import { cluster, consistently, eventually, images, needsHarness, udpExchange, useScope } from '../../support';
+import {
+  cluster,
+  consistently,
+  eventually,
+  images,
+  KUBELET_SYNC,
+  needsHarness,
+  udpExchange,
+  useScope,
+} from '../../support';
 import { gameSets } from '../../support/game-sets';
 import { networks } from '../../support/networks';
 
@@ -40,7 +49,10 @@ test.concurrent('HostPort: each server answers on TCP and UDP, and reads its own
     const { port } = endpoints[0]!;
     expect(endpoints).toEqual(['TCP', 'UDP'].map((protocol) => ({ host: cluster.nodeIP, port, protocol })));
     for (const endpoint of endpoints) {
-      await eventually(async () => expect(await ask(endpoint)).toBe(`${server} ${cluster.nodeIP}:${port}`));
+      await eventually(
+        async () => expect(await ask(endpoint)).toBe(`${server} ${cluster.nodeIP}:${port}`),
+        KUBELET_SYNC,
+      );
     }
   }
 
@@ -137,6 +149,6 @@ test.concurrent('Ingress: traefik routes each host to its own server', async () 
     await eventually(async () => {
       const [response] = await once(get({ host: '127.0.0.1', port, path: '/play', headers: { host } }), 'response');
       expect(await text(response)).toBe(`poker-${id} ${host}/play`);
-    });
+    }, KUBELET_SYNC);
   }
 });
