@@ -7500,7 +7500,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:36c29c585e7b485b2003
+        shardkit.dev/built-image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -7549,7 +7549,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:36c29c585e7b485b2003
+          image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8333,7 +8333,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:36c29c585e7b485b2003
+        shardkit.dev/built-image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
         shardkit.dev/config-hash: bd7c21bd0fb2a0e1
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
@@ -8382,7 +8382,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:36c29c585e7b485b2003
+          image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
           livenessProbe:
             failureThreshold: 6
             httpGet:
@@ -8631,7 +8631,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:36c29c585e7b485b2003
+        shardkit.dev/built-image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/name: shardkit-daemon
@@ -8686,7 +8686,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: spec.nodeName
-          image: registry.example.com/shardkit:36c29c585e7b485b2003
+          image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
           livenessProbe:
             failureThreshold: 6
             httpGet:

@@ -211,7 +211,7 @@ spec:
   template:
     metadata:
       annotations:
-        shardkit.dev/built-image: registry.example.com/shardkit:36c29c585e7b485b2003
+        shardkit.dev/built-image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
         shardkit.dev/image-base: docker.io/library/node:24-slim
       labels:
         app.kubernetes.io/instance: shardkit-agent
@@ -247,7 +247,7 @@ spec:
                 fieldRef:
                   apiVersion: v1
                   fieldPath: status.podIP
-          image: registry.example.com/shardkit:36c29c585e7b485b2003
+          image: registry.example.com/shardkit:5b1c971f20aa51b9dab6
           livenessProbe:
             failureThreshold: 6
             httpGet:

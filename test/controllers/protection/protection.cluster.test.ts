@@ -3,7 +3,15 @@ import { GameServerSets } from '../../../lib/api/game-server-set';
 import { findCondition } from '../../../lib/api/kubernetes/conditions';
 import { DisruptionBudgets, Events, Pods } from '../../../lib/api/kubernetes/resources';
 import { StatefulSets } from '../../../lib/api/stateful-set';
-import { consistently, eventually, gameServerSetManifest, images, kubectl, useScope } from '../../support';
+import {
+  consistently,
+  eventually,
+  gameServerSetManifest,
+  images,
+  kubectl,
+  KUBELET_SYNC,
+  useScope,
+} from '../../support';
 import { confirmCounts } from '../../support/counts';
 import { gameSets } from '../../support/game-sets';
 
@@ -69,15 +77,11 @@ test.concurrent(
     await eventually(async () =>
       expect((await pod('players-1')).metadata.annotations['shardkit.dev/drain']).toBeDefined(),
     );
-    // A kubelet that misses a change rewrites the file at its next sync of the pod, up to 90 seconds later.
-    await eventually(
-      async () => {
-        const notice = JSON.parse(await scope.kubectl(['exec', 'players-1', '--', 'cat', '/etc/shardkit/drain']));
-        expect(notice).toEqual((await scope.get(GameServers, 'players-1')).status.shardkit.drain);
-        expect([notice.reason, Date.parse(notice.until) - Date.parse(notice.since)]).toEqual(['ScaleDown', 3_600_000]);
-      },
-      { timeoutMs: 120_000 },
-    );
+    await eventually(async () => {
+      const notice = JSON.parse(await scope.kubectl(['exec', 'players-1', '--', 'cat', '/etc/shardkit/drain']));
+      expect(notice).toEqual((await scope.get(GameServers, 'players-1')).status.shardkit.drain);
+      expect([notice.reason, Date.parse(notice.until) - Date.parse(notice.since)]).toEqual(['ScaleDown', 3_600_000]);
+    }, KUBELET_SYNC);
 
     await count({ lastCount: 3 });
     await edit('players', { replicas: 1 });

@@ -48,13 +48,18 @@ function lobbyOn({ shardkit }: GameServerSetSpec, server: GameServer): Lobby {
   return lobbyOf(shardkit, server.spec.shardkit);
 }
 
+/** 0 for a set with no player query, and undefined while its query has no answer. */
+function queriedPlayersOf({ shardkit }: GameServerSetSpec, server: GameServer): number | undefined {
+  return shardkit?.players ? server.status?.shardkit?.players?.count : 0;
+}
+
 /** The players that the game has counted. Undefined while a player query has no answer. */
 export function takenSeatsOf(
   spec: GameServerSetSpec,
   server: GameServer,
   lobby = lobbyOn(spec, server),
 ): number | undefined {
-  const queried = spec.shardkit?.players ? server.status?.shardkit?.players?.count : 0;
+  const queried = queriedPlayersOf(spec, server);
   return queried === undefined ? undefined : Math.max(queried, seatCounterOf(lobby, spec.shardkit?.seats)?.count ?? 0);
 }
 
@@ -63,7 +68,7 @@ function hasCounted(spec: GameServerSetSpec, server: GameServer, lobby: Lobby): 
   const [now = 0, atFirst = 0] = [lobby, lobbyOf(spec.shardkit)].map(
     (one) => seatCounterOf(one, spec.shardkit?.seats)?.count,
   );
-  const queried = takenSeatsOf(spec, server, lobbyOf(undefined));
+  const queried = queriedPlayersOf(spec, server);
   return queried === undefined ? undefined : queried > 0 || now > atFirst;
 }
 
